@@ -1,0 +1,168 @@
+// Package edits shows what a tool call does to files, as diffs of bounded size.
+//
+// It works from the call alone and reads no file. So a whole-file write shows
+// only what is new, and a replacement has no line numbers.
+package edits
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// The limits of a Diff, besides its number of lines.
+const (
+	maxFiles     = 50
+	maxLineBytes = 400
+)
+
+// A Diff is what one call changes. Its counts include what is left out.
+type Diff struct {
+	Files          []File
+	OmittedFiles   int
+	Added, Removed int
+}
+
+// A File is the change to one file.
+type File struct {
+	Path           string // as the call gives it; empty if it gives none
+	From           string // the earlier path of a file that is moved
+	Change         Change
+	Lines          []Line
+	OmittedLines   int
+	Added, Removed int
+}
+
+// A Change says what became of a file, in a word that can be shown.
+type Change string
+
+// The changes.
+const (
+	Edited  Change = "edited"
+	Written Change = "written" // whole; it may have been there before
+	Created Change = "created"
+	Deleted Change = "deleted"
+)
+
+// A Line is one line of a diff. Its Text is printable, and has no newline.
+type Line struct {
+	Op   Op
+	Text string
+}
+
+// An Op says what sort of line it is, in a word that can serve as a CSS class.
+type Op string
+
+// The sorts of line.
+const (
+	Keep   Op = "keep"
+	Add    Op = "add"
+	Remove Op = "remove"
+	Hunk   Op = "hunk" // begins another place in the file; Text is the header, "@@" included
+)
+
+// Sign returns what stands before the Text in a unified diff.
+func (l Line) Sign() string {
+	switch l.Op {
+	case Add:
+		return "+"
+	case Remove:
+		return "-"
+	case Keep:
+		return " "
+	default:
+		return ""
+	}
+}
+
+// Of returns what a call changes, in at most maxLines lines over all its files.
+// It has no Files if the call changes none, or does not say how. Give it the
+// call's tool.before: some hosts do not repeat the arguments afterwards.
+func Of(t *envelope.Tool, maxLines int) Diff {
+	b := builder{room: maxLines}
+	var path string
+	if len(t.Paths) > 0 {
+		path = t.Paths[0]
+	}
+	switch {
+	case t.Patch != "":
+		b.patch(t.Patch, path)
+	case len(t.Edits) > 0 && t.Class == taxonomy.ClassWrite:
+		b.begin(path, Written)
+		for line := range strings.Lines(t.Edits[0].New) {
+			b.line(Add, line)
+		}
+	case len(t.Edits) > 0:
+		b.begin(path, Edited)
+		for _, edit := range t.Edits {
+			b.replacement(edit)
+		}
+	case path != "" && t.Class == taxonomy.ClassWrite && strings.EqualFold(t.Name, "delete"):
+		b.begin(path, Deleted)
+	}
+	return b.Diff
+}
+
+// A builder counts every line, and keeps those for which there is room.
+type builder struct {
+	Diff
+	file *File
+	room int
+}
+
+func (b *builder) begin(path string, change Change) {
+	b.file = &File{Path: path, Change: change}
+	if len(b.Files) == maxFiles {
+		b.OmittedFiles++
+		return
+	}
+	b.Files = append(b.Files, *b.file)
+	b.file = &b.Files[len(b.Files)-1]
+}
+
+func (b *builder) line(op Op, text string) {
+	f := b.file
+	switch op {
+	case Add:
+		f.Added, b.Added = f.Added+1, b.Added+1
+	case Remove:
+		f.Removed, b.Removed = f.Removed+1, b.Removed+1
+	case Hunk:
+		if text == "@@" && len(f.Lines)+f.OmittedLines == 0 {
+			return // it names no place, and has nothing to be told from
+		}
+	default:
+	}
+	if b.room <= 0 {
+		f.OmittedLines++
+		return
+	}
+	if text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"); len(text) > maxLineBytes {
+		text = textx.Head(text, maxLineBytes) + "…"
+	}
+	f.Lines, b.room = append(f.Lines, Line{op, textx.Printable(text)}), b.room-1
+}
+
+func (b *builder) replacement(edit envelope.Edit) {
+	old, updated := wholeLines(edit.Old), wholeLines(edit.New)
+	// The only error is for edits that do not fit the text, and these were made from it.
+	diff, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, updated), udiff.DefaultContextLines)
+	for _, hunk := range diff.Hunks {
+		b.line(Hunk, "@@")
+		for _, line := range hunk.Lines {
+			b.line([...]Op{udiff.Delete: Remove, udiff.Insert: Add, udiff.Equal: Keep}[line.Kind], line.Content)
+		}
+	}
+}
+
+// wholeLines ends a fragment's last line, so that adding a line after it does not change it.
+func wholeLines(s string) string {
+	if s != "" && !strings.HasSuffix(s, "\n") {
+		return s + "\n"
+	}
+	return s
+}
