@@ -213,8 +213,7 @@ func (c *chaos) drainAndCompare(producer *testenv.Machine, consumers []*testenv.
 		}
 	}
 	for _, m := range consumers {
-		// A kill just after a session's first write may cost its line in the session index.
-		if out := m.Try("check"); out.Status != 0 && strings.Count(out.Stdout, "\n") != strings.Count(out.Stdout, "no line for session") {
+		if out := m.Try("check"); out.Status != 0 {
 			c.t.Errorf("check: %s%s", out.Stdout, out.Stderr)
 		}
 	}

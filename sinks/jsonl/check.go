@@ -17,6 +17,7 @@ import (
 
 // A Report is the result of checking a ledger.
 type Report struct {
+	// Sessions counts those of the hosts, and Events hookledger's own too.
 	Sessions, Events int
 	Problems         []Problem
 }
@@ -65,7 +66,7 @@ func (l *Ledger) check(ctx context.Context, repair bool) (Report, error) {
 			c.report.Problems = append(c.report.Problems, Problem{File: l.store.SessionPath(ref), Message: err.Error()})
 		}
 	}
-	if err := c.checkSessionIndex(); err != nil || len(c.strays) == 0 {
+	if err := c.checkSessionIndex(ctx); err != nil || len(c.strays) == 0 {
 		return c.report, err
 	}
 	_, err = l.Append(ctx, c.strays)
@@ -109,7 +110,7 @@ func (c *checker) checkSession(ctx context.Context, ref store.Ref) error {
 			}
 		}
 	}
-	if f.events > 0 {
+	if f.events > 0 && ref.Agent != taxonomy.Product {
 		c.report.Sessions++
 	}
 	c.report.Events += f.events

@@ -2,7 +2,7 @@ package jsonl
 
 import (
 	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -15,16 +15,17 @@ import (
 
 // checkSessionIndex holds data/session_index.jsonl to one good line for each
 // session that has started.
-func (c *checker) checkSessionIndex() error {
+func (c *checker) checkSessionIndex(ctx context.Context) error {
 	if !c.store.KeepsSessionIndex() {
 		return nil
 	}
+	c.store.FinishListings(ctx) // for sessions that began while the others were read
 	path := c.store.SessionIndexPath()
 	problem := func(line int64, message string) {
 		c.report.Problems = append(c.report.Problems, Problem{File: path, Line: line, Message: message, Repairable: true, Repaired: c.repair})
 	}
 	listed := map[store.Ref]bool{}
-	err := c.filterSessionIndex(func(number int64, ref store.Ref, ok bool) bool {
+	err := c.filterSessionIndex(ctx, func(number int64, ref store.Ref, ok bool) bool {
 		if ok = ok && !listed[ref]; !ok {
 			problem(number, "the line is damaged or repeated")
 		}
@@ -47,9 +48,10 @@ func (c *checker) checkSessionIndex() error {
 
 // filterSessionIndex takes out of the session index the lines for which keep is
 // false. keep is told whether the line could be read.
-func (l *Ledger) filterSessionIndex(keep func(number int64, ref store.Ref, ok bool) bool) error {
+func (l *Ledger) filterSessionIndex(ctx context.Context, keep func(number int64, ref store.Ref, ok bool) bool) error {
 	path := l.store.SessionIndexPath()
-	if unlock, err := l.store.LockSessionIndex(); err == nil { // a read-only home has no lock to take
+	unlock, unlocked := l.store.LockSessionIndex(ctx, store.LongWait) // a read-only home has no lock to take
+	if unlocked == nil {
 		defer unlock()
 	}
 	content, err := os.ReadFile(path)
@@ -61,17 +63,15 @@ func (l *Ledger) filterSessionIndex(keep func(number int64, ref store.Ref, ok bo
 	var kept []byte
 	var number int64
 	for text := range bytes.Lines(content) {
-		var row struct {
-			Agent     string `json:"agent"`
-			SessionID string `json:"session_id"`
-		}
-		ok := json.Unmarshal(text, &row) == nil && row.SessionID != "" && bytes.HasSuffix(text, []byte("\n"))
-		if number++; keep(number, store.RefOf(row.Agent, row.SessionID), ok) {
+		ref, ok := store.ListedIn(text)
+		if number++; keep(number, ref, ok) {
 			kept = append(kept, text...)
 		}
 	}
 	if len(kept) == len(content) {
 		return nil
+	} else if unlocked != nil {
+		return unlocked
 	}
 	return fsx.WriteFile(path, kept)
 }

@@ -107,7 +107,7 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 			return nil, err
 		}
 	}
-	if err := l.reindexOpener(ref, found); err != nil {
+	if err := l.reindexOpener(ctx, ref, found); err != nil {
 		return nil, err
 	}
 	for i := range s.segments {
@@ -169,12 +169,12 @@ func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
 
 // reindexOpener takes the session's line out of the session index if the event
 // that it came from is erased, and gives the next session.start its place.
-func (l *Ledger) reindexOpener(ref store.Ref, found *picked) error {
+func (l *Ledger) reindexOpener(ctx context.Context, ref store.Ref, found *picked) error {
 	i := slices.IndexFunc(found.openers, func(e envelope.HookEventEnvelope) bool { return !found.keys[e.IdempotencyKey] })
 	if i == 0 || len(found.openers) == 0 {
 		return nil
 	}
-	if err := l.filterSessionIndex(func(_ int64, listed store.Ref, _ bool) bool { return listed != ref }); err != nil || i < 0 {
+	if err := l.filterSessionIndex(ctx, func(_ int64, listed store.Ref, _ bool) bool { return listed != ref }); err != nil || i < 0 {
 		return err
 	}
 	return l.store.IndexSession(&found.openers[i])

@@ -78,8 +78,8 @@ func (l *line) reader() io.Reader {
 	return strings.NewReader(string(l.Text))
 }
 
-// lockWhole takes a session's lock and sets aside any fragment, for a caller
-// that is going to move or rewrite its files.
+// lockWhole takes a session's lock and tidies up after any killed writer, for a
+// caller that is going to move or rewrite its files.
 func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), err error) {
 	if unlock, err = l.store.Lock(ctx, ref, store.LongWait); err != nil {
 		return nil, err
@@ -93,6 +93,7 @@ func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), e
 		if size, err = f.Seek(0, io.SeekEnd); err == nil {
 			_, err = l.store.SetFragmentAside(ref, f, size)
 		}
+		err = errors.Join(err, l.store.FinishListing(ref))
 	}
 	if err != nil {
 		unlock()

@@ -38,15 +38,19 @@ func (s *session) append(entries ...*entry) error {
 	}
 	start.Anchor = Anchor(lines)
 	s.store.mark(s.ref, start)
+	if opener != nil {
+		s.store.promiseListing(s.ref)
+	}
 	if n, err := s.file.WriteAt(lines, start.Offset); err != nil {
 		// A reader may have seen the whole lines, so only the rest goes.
 		_ = s.file.Truncate(start.Offset + int64(bytes.LastIndexByte(lines[:n], '\n')+1))
 		return err
 	}
-	s.saveIndex()
-	if opener != nil {
-		_ = s.store.IndexSession(opener) // the event is safe, and check restores the line
+	// The key index goes last, so that after a kill the next writer looks twice.
+	if opener != nil && s.store.IndexSession(opener) == nil {
+		_ = s.store.dropPromise(s.ref) // one that stays is kept by finding the line there
 	}
+	s.saveIndex()
 	return nil
 }
 

@@ -29,6 +29,20 @@ func RefOf(agent, session string) Ref { return Ref{folderName(agent), folderName
 
 func (r Ref) String() string { return r.Agent + "/" + r.Folder }
 
+// fileName names a file that is about the session.
+func (r Ref) fileName() string { return r.Agent + "+" + r.Folder }
+
+// listFileRefs lists the sessions that the files in dir are about.
+func listFileRefs(dir string) (refs []Ref, err error) {
+	files, err := fsx.ReadDir(dir)
+	for _, file := range files {
+		if agent, folder, ok := strings.Cut(file.Name(), "+"); ok {
+			refs = append(refs, Ref{agent, folder})
+		}
+	}
+	return refs, err
+}
+
 // folderName gives every id a name of its own that is safe on every file
 // system, including those that ignore letter case. A plain id is its own name.
 // Any other keeps a readable start, and gets a hash after a "~".

@@ -19,7 +19,7 @@ import (
 func (s *Store) TrustPath() string { return s.Path("state", "changed", "trusted") }
 
 func (s *Store) markPath(ref Ref) string {
-	return s.Path("state", "changed", ref.Agent+"+"+ref.Folder)
+	return s.Path("state", "changed", ref.fileName())
 }
 
 // mark marks a session, unless it is marked from an earlier line already.
@@ -38,15 +38,7 @@ func (s *Store) mark(ref Ref, from Position) {
 func (s *Store) MarkAll(ref Ref) error { return fsx.WriteFile(s.markPath(ref), nil) }
 
 // Marked lists the marked sessions.
-func (s *Store) Marked() (refs []Ref, err error) {
-	files, err := fsx.ReadDir(s.Path("state", "changed"))
-	for _, file := range files {
-		if agent, folder, ok := strings.Cut(file.Name(), "+"); ok {
-			refs = append(refs, Ref{agent, folder})
-		}
-	}
-	return refs, err
-}
+func (s *Store) Marked() ([]Ref, error) { return listFileRefs(s.Path("state", "changed")) }
 
 // Mark returns where a session is marked from, if it is.
 func (s *Store) Mark(ref Ref) (from Position, marked bool) {

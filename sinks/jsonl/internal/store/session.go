@@ -92,6 +92,9 @@ func (s *session) recover() error {
 	if err != nil {
 		return err
 	}
+	if size > 0 {
+		_ = s.store.FinishListing(s.ref) // the promise stays, and recording goes on
+	}
 	// A file that only grew needs only its new lines read.
 	last := Position{Offset: int64(meta[metaLastOffset]), Anchor: meta[metaLastAnchor]}
 	if ours && indexed > 0 && indexed < info.Size() && indexed <= size && last.Holds(s.file) {

@@ -1,12 +1,18 @@
 package store
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"io"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // SessionIndexPath returns the path of the list of sessions.
@@ -16,8 +22,8 @@ func (s *Store) SessionIndexPath() string { return s.Path("data", "session_index
 func (s *Store) KeepsSessionIndex() bool { return !s.options.NoSessionIndex }
 
 // LockSessionIndex takes the lock on the list of sessions.
-func (s *Store) LockSessionIndex() (unlock func(), err error) {
-	return fsx.Lock(context.Background(), s.Path("data", "session_index.lock"), hookWait/2)
+func (s *Store) LockSessionIndex(ctx context.Context, wait time.Duration) (unlock func(), err error) {
+	return fsx.Lock(ctx, s.Path("data", "session_index.lock"), wait)
 }
 
 // IndexSession adds the line for a session, given its first session.start.
@@ -37,11 +43,112 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 			line = jsontext.AppendQuote(line, field[1])
 		}
 	}
-	// A holder that is stuck is not writing, so the line goes in all the same.
-	if unlock, err := s.LockSessionIndex(); err == nil {
-		defer unlock()
-	} else if !errors.Is(err, fsx.ErrLocked) {
+	unlock, err := s.LockSessionIndex(context.Background(), hookWait/2)
+	if err != nil {
 		return err
 	}
+	defer unlock()
 	return fsx.AppendLines(s.SessionIndexPath(), append(line, "}\n"...))
+}
+
+// ListedIn returns the session that a line of the list is for, if the line is whole.
+func ListedIn(line []byte) (ref Ref, ok bool) {
+	text := string(line)
+	if !strings.HasSuffix(text, "\n") || jsontext.Valid(text, 64) != nil {
+		return ref, false
+	}
+	var agent, session string
+	for name, value := range jsontext.Members(text) {
+		if value[0] == '"' && name == "agent" {
+			agent = jsontext.Unquote(value)
+		} else if value[0] == '"' && name == "session_id" {
+			session = jsontext.Unquote(value)
+		}
+	}
+	return RefOf(agent, session), session != ""
+}
+
+// A session's first session.start and its line in the list are two writes. A
+// promise, an empty file, is made before the one and removed after the other,
+// under the session's lock. Whoever finds it there finishes the job.
+func (s *Store) promisePath(ref Ref) string { return s.Path("data", "unlisted", ref.fileName()) }
+
+func (s *Store) promiseListing(ref Ref) {
+	if s.KeepsSessionIndex() {
+		// The event matters more, and check restores a line that is lost.
+		if f, err := fsx.Open(s.promisePath(ref), os.O_WRONLY|os.O_CREATE); err == nil {
+			_ = f.Close()
+		}
+	}
+}
+
+func (s *Store) dropPromise(ref Ref) error { return fsx.Remove(s.promisePath(ref)) }
+
+// FinishListings keeps every promise that it can. The others stay for next time.
+func (s *Store) FinishListings(ctx context.Context) {
+	refs, _ := listFileRefs(s.Path("data", "unlisted"))
+	for _, ref := range refs {
+		if unlock, err := s.Lock(ctx, ref, hookWait); err == nil {
+			_ = s.FinishListing(ref)
+			unlock()
+		}
+	}
+}
+
+// FinishListing adds the line that a killed writer promised, unless it is there
+// or the event is not. The caller holds the session's lock. It comes before any
+// compression, so the event is in the live file.
+func (s *Store) FinishListing(ref Ref) error {
+	if _, err := os.Lstat(s.promisePath(ref)); err != nil {
+		return nil //nolint:nilerr // nothing was promised
+	}
+	opener, err := s.liveOpener(ref)
+	if err == nil && opener != nil {
+		var listed bool
+		if listed, err = s.isListed(ref); err == nil && !listed {
+			err = s.IndexSession(opener)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.dropPromise(ref)
+}
+
+// liveOpener returns the first session.start in the live file, or nil.
+func (s *Store) liveOpener(ref Ref) (opener *envelope.HookEventEnvelope, err error) {
+	f, err := fsx.Open(s.SessionPath(ref, LiveFile), os.O_RDWR|os.O_CREATE)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err == nil {
+		size, err = fsx.WholeLines(f, size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = EachHead(io.NewSectionReader(f, 0, size), func(line textx.Line, h *Head) error {
+		if opener == nil && h != nil && h.Kind == taxonomy.SessionStart && !h.Purged {
+			if e := new(envelope.HookEventEnvelope); e.UnmarshalJSON(line.Text) == nil {
+				opener = e
+			}
+		}
+		return nil
+	})
+	return opener, err
+}
+
+func (s *Store) isListed(ref Ref) (bool, error) {
+	content, err := os.ReadFile(s.SessionIndexPath())
+	if err != nil && !isMissing(err) {
+		return false, err
+	}
+	for line := range bytes.Lines(content) {
+		if listed, ok := ListedIn(line); ok && listed == ref {
+			return true, nil
+		}
+	}
+	return false, nil
 }

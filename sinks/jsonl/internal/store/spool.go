@@ -50,8 +50,10 @@ func (s *Store) spool(ref Ref, e *envelope.HookEventEnvelope, repeatable bool) e
 	return err
 }
 
-// DrainSpool stores what waits in the spool, and leaves what is still locked out.
+// DrainSpool finishes what writers had to leave: it stores the events in the
+// spool, and completes the session index. What is still locked out stays.
 func (s *Store) DrainSpool(ctx context.Context) error {
+	s.FinishListings(ctx)
 	refs, err := s.Spooled()
 	if err != nil || len(refs) == 0 {
 		return err
