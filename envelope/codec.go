@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 )
@@ -190,11 +191,12 @@ func (c *codec) document(name string, v *json.RawMessage) {
 	switch c.mode {
 	case encoding:
 		var err error
-		if c.out, err = jsontext.Repair(c.out, string(*v), maxDepth-3); err != nil {
+		if c.out, err = jsontext.Repair(c.out, jsontext.View(*v), maxDepth-3); err != nil {
 			c.fail("JSON")
 		}
 	case decoding:
-		*v = json.RawMessage(c.value)
+		// The text is the decoder's own copy, and no other field has this part of it.
+		*v = unsafe.Slice(unsafe.StringData(c.value), len(c.value))
 	case rewriting:
 		// Edits may rely on the text being JSON. If it is not, encoding says so.
 		if old := string(*v); jsontext.Valid(old, maxDepth) == nil {

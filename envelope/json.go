@@ -1,6 +1,8 @@
 package envelope
 
 import (
+	"sync"
+
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 )
 
@@ -24,14 +26,24 @@ func (e HookEventEnvelope) MarshalJSON() ([]byte, error) {
 // is faster. It checks the type of each field; Validate checks the values.
 func (e *HookEventEnvelope) UnmarshalJSON(b []byte) error {
 	*e = HookEventEnvelope{}
-	c := codec{mode: decoding, value: string(b)}
-	if err := jsontext.Valid(c.value, maxDepth); err != nil {
+	text := string(b)
+	if err := jsontext.Valid(text, maxDepth); err != nil {
 		return err
 	}
-	c.members = make([]member, 0, 32)
+	c := decoders.Get().(*codec)
+	c.mode, c.value = decoding, text
 	c.objectValue(e)
-	return c.err
+	err := c.err
+	if cap(c.members) <= 64 {
+		clear(c.members[:cap(c.members)])
+		*c = codec{members: c.members[:0]}
+		decoders.Put(c)
+	}
+	return err
 }
+
+// decoders saves a third of what decoding would allocate.
+var decoders = sync.Pool{New: func() any { return &codec{members: make([]member, 0, 48)} }}
 
 // Rewrite replaces each field of free text by what text returns for it, and
 // each field of arbitrary JSON (Raw, a tool's Input, unknown fields as one

@@ -18,6 +18,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/jsontext"
 )
 
 //go:embed envelope.v1.schema.json
@@ -47,7 +48,7 @@ func Decode(line []byte) (envelope.HookEventEnvelope, error) {
 	if err := e.Validate(); err != nil {
 		return e, err
 	}
-	if root := rootRule(); root.accepts(root, string(bytes.TrimSpace(line))) {
+	if root := rootRule(); root.accepts(root, jsontext.View(bytes.TrimSpace(line))) {
 		return e, nil
 	}
 	return e, validate(line)

@@ -17,13 +17,16 @@ import (
 )
 
 // Messages are received in chunks, which are decoded side by side and then
-// joined into batches. A batch is large because a store pays for each session in it.
+// joined into batches. A store pays for each session in a batch, and the collector
+// for each event, so a batch grows only while it has few events for each session.
 const (
 	chunkMessages = 256
 	chunkBytes    = 256 << 10
 	chunkWait     = 5 * time.Millisecond
 	chunksAhead   = 16
-	batchChunks   = 48
+	batchLeast    = 16 // chunks, while more are waiting
+	batchMost     = 64
+	sessionEvents = 32 // enough to be worth opening a session for
 	batchWait     = 500 * time.Millisecond
 	bufferBytes   = 2 << 20
 )
@@ -210,8 +213,14 @@ func gather(first *chunk, chunks <-chan *chunk) []*chunk {
 	batch := []*chunk{first}
 	timeout := time.NewTimer(batchWait)
 	defer timeout.Stop()
+	events, sessions := 0, map[string]bool{}
 	for c := first; ; batch = append(batch, c) {
-		if <-c.decoded; len(batch) == batchChunks || !c.more && len(chunks) == 0 {
+		<-c.decoded
+		for i := range c.events {
+			events, sessions[c.events[i].SessionID] = events+1, true
+		}
+		enough := len(batch) >= batchLeast && events >= sessionEvents*len(sessions)
+		if enough || len(batch) == batchMost || !c.more && len(chunks) == 0 {
 			return batch
 		}
 		select {

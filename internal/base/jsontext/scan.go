@@ -10,7 +10,12 @@ package jsontext
 import (
 	"iter"
 	"strings"
+	"unsafe"
 )
+
+// View returns b as a string without copying it. Neither the string nor any part
+// of it may be kept once b changes.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Members yields the name and the value's text of each member of an object,
 // and nothing for any other value.

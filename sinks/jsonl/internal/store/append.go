@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -14,11 +15,11 @@ import (
 
 // An entry is an envelope on its way into a session.
 type entry struct {
-	event      envelope.HookEventEnvelope
-	fired      bool // it comes from a hook, with the key of a first occurrence
-	repeatable bool // so it may be a later occurrence, with a key of its own
+	event      *envelope.HookEventEnvelope // which stays as it is
+	fired      bool                        // it comes from a hook, with the key of a first occurrence
+	repeatable bool                        // so it may be a later occurrence, with a key of its own
 
-	final  envelope.HookEventEnvelope // as it is stored
+	final  *envelope.HookEventEnvelope // if not nil, gets the event as it is stored
 	result sinks.Result
 }
 
@@ -59,9 +60,14 @@ func (s *session) append(entries ...*entry) error {
 func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.HookEventEnvelope, err error) {
 	meta := &s.index.Meta
 	fitted := make([][]byte, 0, len(entries))
+	var scratch *envelope.HookEventEnvelope // one for the batch, since an envelope is large
 	for _, en := range entries {
-		en.final, en.result = en.event, sinks.Result{Outcome: sinks.Duplicate}
-		e := &en.final
+		e := cmp.Or(en.final, scratch)
+		if e == nil {
+			scratch = new(envelope.HookEventEnvelope)
+			e = scratch
+		}
+		*e, en.result = *en.event, sinks.Result{Outcome: sinks.Duplicate}
 		if e.Origin == "" {
 			e.Origin = s.store.origin
 		}
@@ -74,7 +80,7 @@ func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.Hook
 			en.result = sinks.Result{Outcome: sinks.Refused, Reason: invalid}
 			continue
 		}
-		if isNew, err := s.isNew(en); err != nil {
+		if isNew, err := s.isNew(en, e); err != nil {
 			return nil, nil, err
 		} else if !isNew {
 			e.Seq = en.event.Seq
@@ -91,7 +97,7 @@ func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.Hook
 			}
 		}
 		if e.Kind == taxonomy.SessionStart && meta[metaStarted] == 0 {
-			opener = e
+			opener = new(*e)
 		}
 		h := HeadOf(e)
 		if err := s.noteLine(line, int64(len(line)), &h); err != nil {
@@ -105,9 +111,8 @@ func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.Hook
 	return slices.Concat(fitted...), opener, nil
 }
 
-// isNew reports whether an entry must be stored, and gives a repeat its key.
-func (s *session) isNew(en *entry) (bool, error) {
-	e := &en.final
+// isNew reports whether an entry must be stored as e, and gives a repeat its key.
+func (s *session) isNew(en *entry, e *envelope.HookEventEnvelope) (bool, error) {
 	h := HeadOf(e)
 	earlier, err := s.index.Lookup(h.Key)
 	switch {

@@ -90,7 +90,7 @@ func (s *session) drainSpool() error {
 		if err != nil {
 			return err
 		}
-		en := entry{fired: true, repeatable: strings.HasSuffix(path, repeatableSuffix)}
+		en := entry{event: new(envelope.HookEventEnvelope), fired: true, repeatable: strings.HasSuffix(path, repeatableSuffix)}
 		if en.event.UnmarshalJSON(content) != nil {
 			en.result.Outcome = sinks.Refused
 		} else if err := s.append(&en); err != nil {

@@ -47,7 +47,7 @@ func New(home string, options Options) *Store {
 // Record appends an event from a hook, and sets its final key, origin and seq.
 // If the session cannot be written in time, the event goes to the spool.
 func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
-	ref, entry := RefOf(e.Agent, e.SessionID), entry{event: *e, fired: true, repeatable: repeatable}
+	ref, entry := RefOf(e.Agent, e.SessionID), entry{event: e, final: new(envelope.HookEventEnvelope), fired: true, repeatable: repeatable}
 	if _, err := s.Origin(ctx); err != nil {
 		return "", err
 	}
@@ -76,7 +76,7 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 		}
 		return sinks.Stored, fmt.Errorf("the event waits in the spool: %w", err)
 	}
-	*e = entry.final
+	*e = *entry.final
 	return entry.result.Outcome, errors.Join(entry.result.Reason, unsynced)
 }
 
@@ -93,7 +93,7 @@ func (s *Store) Append(ctx context.Context, batch []envelope.HookEventEnvelope) 
 		order    []name
 	)
 	for i := range batch {
-		entries[i].event = batch[i]
+		entries[i].event = &batch[i]
 		n := name{batch[i].Agent, batch[i].SessionID}
 		if sessions[n] == nil {
 			order = append(order, n)
