@@ -3,6 +3,7 @@ package hookledger
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -59,7 +60,7 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 	}
 
 	if e.Data.Tool.Command != c.Data.Tool.Command {
-		e.Data.Veto.Reason = "" // it quotes a piece of the command, without what marked that as secret
+		e.Data.Veto.Reason = o.Redactor.Text(withoutQuote(c.Data.Veto))
 	}
 
 	var traceparent string
@@ -70,4 +71,14 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		*e = e.MetadataOnly()
 	}
 	return e
+}
+
+// withoutQuote returns a veto's reason without the piece of the command that it
+// quotes, which may lack what marked a part of it as secret.
+func withoutQuote(v envelope.Veto) string {
+	start, end := strings.IndexByte(v.Reason, '`'), strings.LastIndex(v.Reason, "` (hookledger rule "+v.Rule+")")
+	if end < 0 {
+		return ""
+	}
+	return v.Reason[:start] + "the command" + v.Reason[end+1:]
 }

@@ -120,9 +120,4 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stdout, textx.Printable(fmt.Sprintf(format, args...)))
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+var plural, roughly, lasting = textx.Plural, textx.Roughly, textx.Lasting

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -11,42 +10,15 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A healthCheck looks at one part of the product. h.ledger is nil if the ledger
-// cannot be opened, which checkHome reports.
-type healthCheck func(*app, context.Context, *home) ([]finding, error)
-
-// healthChecks are run in this order.
-var healthChecks = []healthCheck{
-	(*app).checkHosts,
-	(*app).checkHome,
-	(*app).checkConfig,
-	(*app).checkCapture,
-	(*app).checkSinks,
-	(*app).checkMemory,
-	(*app).checkModel,
-	(*app).checkHookErrors,
-}
-
-const (
-	codeOK      = string(wiring.OK)
-	wiringCheck = "wiring"
-)
-
-// A finding is one row of doctor or verify.
-type finding struct {
-	// Agent is a host. It defaults to the product itself.
-	Agent string `json:"agent"`
-	Check string `json:"check"`
-	Code  string `json:"code"`
-	// Broken makes doctor fail. A finding that may be the user's own choice does not.
-	Broken    bool      `json:"broken"`
-	Path      string    `json:"path,omitempty"`
-	Detail    string    `json:"detail,omitempty"`
-	Next      string    `json:"next,omitempty"`
-	LastEvent time.Time `json:"last_event,omitzero"`
+func (a *app) checker(h *home) *health.Checker {
+	return &health.Checker{
+		Home: h.Home, Settings: h.Settings, Ledger: h.ledger, Forwarder: a.forwarder(h), OwnModel: a.Model, Place: here(), Now: a.now(),
+		Hosts: a.wirable(), Wiring: func() (wiring.Options, error) { return a.wiringOptions(h.Home) },
+	}
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -69,13 +41,9 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		if err != nil {
 			h.ledger = nil
 		}
-		var findings []finding
-		for _, check := range healthChecks {
-			more, err := check(a, cmd.Context(), h)
-			if err != nil {
-				return err
-			}
-			findings = append(findings, more...)
+		findings, err := a.checker(h).All(cmd.Context())
+		if err != nil {
+			return err
 		}
 		broken := 0
 		for _, f := range findings {
@@ -93,7 +61,7 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 
 // printFindings gives the cause and the next step lines of their own, since a
 // table would cut them short.
-func (a *app) printFindings(findings []finding, asJSON bool) error {
+func (a *app) printFindings(findings []health.Finding, asJSON bool) error {
 	for _, f := range findings {
 		if asJSON {
 			f.Agent = cmp.Or(f.Agent, taxonomy.Product)

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/projector/dream"
@@ -94,13 +92,6 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 	return t.flush()
 }
 
-// inForce returns the rulings that a dream has recorded, and the replacements, which need none.
-func (m *memories) inForce() []*memory.Ruling {
-	return slices.DeleteFunc(slices.Clone(m.Rulings), func(r *memory.Ruling) bool {
-		return r.Key == "" && r.Action != memory.Replace || !m.listed(m.Get(r.Memory))
-	})
-}
-
 func (a *app) dreamLogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "List the rulings, oldest first", Example: "  hookledger dream log --project ."}
 	cmd.Flags().String("project", "", "only this project: its name, or a folder in it")
@@ -110,7 +101,7 @@ func (a *app) dreamLogCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rulings := m.inForce()
+		rulings := m.InForce()
 		if len(rulings) == 0 {
 			a.note("there are no rulings")
 		}
@@ -136,11 +127,7 @@ aged. No later dream rules on the same two memories again.`,
 			if err != nil {
 				return fmt.Errorf("%w; see hookledger dream log", err)
 			}
-			var events []adapters.Occurrence
-			for _, r := range rulings {
-				events = append(events, m.Undo(r, memory.ByUser, a.now()))
-			}
-			if _, err := a.changeMemory(cmd.Context(), m, events...); err != nil {
+			if err := m.TakeBack(cmd.Context(), m.Store, rulings...); err != nil {
 				return err
 			}
 			for _, r := range rulings {
@@ -154,7 +141,7 @@ aged. No later dream rules on the same two memories again.`,
 // toUndo returns the ruling whose id starts with prefix, or those on the memory whose id does.
 func (m *memories) toUndo(prefix string) (rulings []*memory.Ruling, err error) {
 	var named string
-	for _, r := range m.inForce() {
+	for _, r := range m.InForce() {
 		for _, id := range [...]string{r.ID, r.Memory} {
 			if prefix == "" || !r.Undone.IsZero() || !strings.HasPrefix(id, prefix) {
 				continue

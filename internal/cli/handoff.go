@@ -51,7 +51,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 }
 
 func (a *app) readBrief(ctx context.Context, h *home, name string, among sessions.Filter) (brief *handoff.Brief, err error) {
-	m := &memories{Store: &memory.Store{}, home: h}
+	m := a.newMemories(h)
 	if err := a.loadMemory(ctx, m, nil); err != nil {
 		a.note("warning: the user's decisions are left out: %v", err)
 		m.Store = &memory.Store{}

@@ -112,24 +112,24 @@ func (s servedHome) Recall(ctx context.Context, project, prompt string) ([]recal
 
 func (s servedHome) Remember(ctx context.Context, p memory.Proposal) (*memory.Memory, error) {
 	p.Text, p.At = s.home.Redactor().Text(p.Text), s.app.now()
-	m := &memories{Store: &memory.Store{}, home: s.home}
+	m := s.app.newMemories(s.home)
 	if err := s.mayRemember(p); err != nil {
 		return nil, fmt.Errorf("nothing was remembered: %w", err)
 	}
 	if err := s.app.loadMemory(ctx, m, nil); err != nil {
 		return nil, err
 	}
-	if waiting := m.pick(func(one *memory.Memory) bool { return one.Status == memory.Pending && one.By == memory.ByAgent }); len(waiting) >= maxProposals {
+	if waiting := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Pending && one.By == memory.ByAgent }); len(waiting) >= maxProposals {
 		return nil, fmt.Errorf("nothing was remembered: %d proposals wait already; ask the user to run hookledger memory review", len(waiting))
 	}
-	keys, err := s.app.changeMemory(ctx, m, memory.Add(p))
+	keys, err := m.Change(ctx, memory.Add(p))
 	if err == nil {
 		err = s.app.loadMemory(ctx, m, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if found := m.pick(func(one *memory.Memory) bool { return slices.Contains(one.SourceKeys, keys[0]) }); len(found) > 0 {
+	if found := m.Pick(func(one *memory.Memory) bool { return slices.Contains(one.SourceKeys, keys[0]) }); len(found) > 0 {
 		return found[0], nil
 	}
 	return nil, errors.New("it does not become a memory; the user may have rejected or forgotten it before")

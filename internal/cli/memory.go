@@ -12,7 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/curator"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -54,10 +55,19 @@ func (a *app) memoryProjector(h *home) projector.Projector {
 
 // A memories is a home's memory, as one command sees it.
 type memories struct {
-	*memory.Store
+	curator.View
+	curator.Editor
 	home *home
-	// named is the --project, or "", and project that or else the current folder's.
-	named, project string
+	// project is the --project, or else the current folder's.
+	project string
+}
+
+func (a *app) newMemories(h *home) *memories {
+	return &memories{View: curator.View{Store: &memory.Store{}}, Editor: a.memoryEditor(h), home: h}
+}
+
+func (a *app) memoryEditor(h *home) curator.Editor {
+	return curator.Editor{Syncer: func() *syncer.Syncer { return a.syncer(h) }, Redactor: h.Redactor(), Now: a.now}
 }
 
 // openMemory loads the store. more, which may be nil, reads what else is needed
@@ -67,14 +77,14 @@ func (a *app) openMemory(cmd *cobra.Command, open func() (*home, error), more fu
 	if err != nil {
 		return nil, err
 	}
-	m := &memories{Store: &memory.Store{}, home: h}
+	m := a.newMemories(h)
 	if flag := cmd.Flags().Lookup("project"); flag != nil && flag.Changed {
 		// An empty variable in a script must not mean another project.
-		if m.named = h.projectNamed(flag.Value.String()); m.named == "" {
+		if m.Only = h.projectNamed(flag.Value.String()); m.Only == "" {
 			return nil, usageError(cmd, errors.New("--project is empty"))
 		}
 	}
-	m.project = cmp.Or(m.named, h.Project(here().Project))
+	m.project = cmp.Or(m.Only, h.Project(here().Project))
 	return m, a.loadMemory(cmd.Context(), m, more)
 }
 
@@ -85,25 +95,6 @@ func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, 
 		}
 		return err
 	})
-}
-
-// changeMemory records events. They take effect at the very next prompt, and in the Markdown view.
-func (a *app) changeMemory(ctx context.Context, m *memories, events ...adapters.Occurrence) (keys []string, err error) {
-	if keys, err = a.syncer(m.home).Record(ctx, events...); err != nil {
-		return nil, err
-	}
-	// A first event gives the home its origin, so this syncer is a new one.
-	if err := a.syncer(m.home).RefreshMemory(ctx); err != nil {
-		return keys, fmt.Errorf("it is recorded, but may not have taken effect: %w; run hookledger memory rebuild", err)
-	}
-	return keys, nil
-}
-
-// listed reports whether a memory is of the --project, if one is given.
-func (m *memories) listed(one *memory.Memory) bool { return m.named == "" || one.In(m.named) }
-
-func (m *memories) pick(keep func(*memory.Memory) bool) []*memory.Memory {
-	return slices.DeleteFunc(slices.Clone(m.Memories), func(one *memory.Memory) bool { return !keep(one) })
 }
 
 func (m *memories) find(id string) (*memory.Memory, error) {

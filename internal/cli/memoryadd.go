@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -29,7 +28,7 @@ the prompts that they are relevant to.`,
 	typ, asJSON := addTypeFlag(cmd, "what it is, if the wording does not tell"), jsonFlag(cmd)
 	global := cmd.Flags().Bool("global", false, "it holds in every project")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		text, err := memoryText(args)
+		text, err := curator.Text(strings.Join(args, " "))
 		if err == nil && *global && cmd.Flags().Changed("project") {
 			err = errors.New("give --global or --project, not both")
 		}
@@ -48,34 +47,20 @@ the prompts that they are relevant to.`,
 	return cmd
 }
 
-func memoryText(args []string) (string, error) {
-	switch text := strings.TrimSpace(strings.Join(args, " ")); {
-	case text == "":
-		return "", errors.New("the text is empty")
-	case len(text) > memory.MaxText:
-		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), memory.MaxText)
-	default:
-		return text, nil
-	}
-}
-
 // addMemory records a memory.add, and says what came of it.
 func (a *app) addMemory(ctx context.Context, m *memories, asJSON bool, event adapters.Occurrence) error {
 	before := m.Store
-	keys, err := a.changeMemory(ctx, m, event)
+	keys, err := m.Change(ctx, event)
 	if err == nil {
 		err = a.loadMemory(ctx, m, nil)
 	}
 	if err != nil {
 		return err
 	}
-	found := m.pick(func(one *memory.Memory) bool {
-		return one.Status != memory.Merged && slices.Contains(one.SourceKeys, keys[0])
-	})
-	if len(found) == 0 {
-		return errors.New("it is recorded, but is not among the memories; see hookledger memory diagnose")
+	added, err := m.From(keys[0])
+	if err != nil {
+		return err
 	}
-	added := found[0]
 	if m.home.Memory.Mode == config.MemoryOff {
 		a.note("memory.mode is off, so no agent is told it")
 	}

@@ -61,7 +61,7 @@ folder's project. It exits 1 if something is broken.`,
 		a.diagnoseSettings(&found, m)
 		a.diagnoseRecall(cmd.Context(), &found, m, uses)
 		a.diagnoseModel(cmd.Context(), &found, m.home)
-		if n := len(m.toReview(false)); n > 0 {
+		if n := len(m.ToReview(false)); n > 0 {
 			found.add("review", diagnosisWarn, "%s to look at; run hookledger memory review", countMemories(n))
 		}
 		if gate != "" {
@@ -108,7 +108,7 @@ func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 }
 
 func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]memory.Use) {
-	live := m.pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
+	live := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 	d.add("project", diagnosisOK, "%s has %s", scopeName(m.project, false), countMemories(len(live)))
 	store := m.home.Memory.Recall(m.home.Home, a.Embedder)
 	if len(live) == 0 || store == nil {
@@ -154,7 +154,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 // captureOf says what the settings keep from memory in a project, or "" if nothing.
 func (a *app) captureOf(m *memories) string {
 	e, place := envelope.HookEventEnvelope{Project: m.project}, normalize.Place{}
-	if m.named == "" {
+	if m.Only == "" {
 		place = here()
 		e.Project, e.Cwd, e.Git.Worktree = place.Project, place.Dir, place.Worktree
 	}
@@ -166,15 +166,4 @@ func (a *app) captureOf(m *memories) string {
 	default:
 		return ""
 	}
-}
-
-// checkMemory is doctor's look at the index, which needs no catching up.
-func (a *app) checkMemory(_ context.Context, h *home) ([]finding, error) {
-	if dir := h.MemoryIndex(); memory.IsPublished(dir) && !memory.IsWhole(dir) {
-		return []finding{{
-			Check: "memory", Code: "index-damaged", Broken: true, Path: dir,
-			Detail: "the index that prompts recall from is not as it was written", Next: "run hookledger memory rebuild",
-		}}, nil
-	}
-	return nil, nil
 }

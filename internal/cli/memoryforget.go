@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -40,11 +39,7 @@ func (a *app) withMemories(change func(context.Context, *memories, ...*memory.Me
 }
 
 func (a *app) forgetMemories(ctx context.Context, m *memories, named ...*memory.Memory) error {
-	var events []adapters.Occurrence
-	for _, one := range named {
-		events = append(events, one.Forget(a.now())...)
-	}
-	if _, err := a.changeMemory(ctx, m, events...); err != nil {
+	if err := m.Forget(ctx, named...); err != nil {
 		return err
 	}
 	for _, one := range named {
@@ -79,7 +74,7 @@ It shows what it would forget, and asks on a terminal. --apply goes ahead withou
 		if *all {
 			events, where = m.ClearAll(a.now()), "all projects"
 		}
-		found := m.pick(func(one *memory.Memory) bool {
+		found := m.Pick(func(one *memory.Memory) bool {
 			return (one.Status == memory.Live || one.Status == memory.Pending) && (*all || one.Global == *global && one.In(m.project))
 		})
 		if m.home.origin() == "" {
@@ -95,7 +90,7 @@ It shows what it would forget, and asks on a terminal. --apply goes ahead withou
 				return nil
 			}
 		}
-		if _, err := a.changeMemory(cmd.Context(), m, events...); err != nil {
+		if _, err := m.Change(cmd.Context(), events...); err != nil {
 			return err
 		}
 		a.say("forgot %s (%s)", countMemories(len(found)), where)

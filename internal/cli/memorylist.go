@@ -33,8 +33,8 @@ list that project's and those that hold everywhere.`,
 		if err != nil {
 			return err
 		}
-		found := m.pick(func(one *memory.Memory) bool {
-			return m.listed(one) && (*all || one.Status == memory.Live) && (one.Global || !*global) && one.Type == cmp.Or(typ.value, one.Type)
+		found := m.Pick(func(one *memory.Memory) bool {
+			return m.Listed(one) && (*all || one.Status == memory.Live) && (one.Global || !*global) && one.Type == cmp.Or(typ.value, one.Type)
 		})
 		shown := found[:min(len(found), cmp.Or(*limit, len(found)))]
 		switch {

@@ -18,12 +18,12 @@ the ledger. What was forgotten stays forgotten, and no model is called.`,
 		Example: "  hookledger memory rebuild",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			h, err := a.openHome()
-			m := &memories{Store: &memory.Store{}, home: h}
+			m := a.newMemories(h)
 			if err == nil {
 				err = a.rebuildMemory(cmd.Context(), m)
 			}
 			if err == nil {
-				a.say("rebuilt %s", countMemories(len(m.pick(func(one *memory.Memory) bool { return one.Status == memory.Live }))))
+				a.say("rebuilt %s", countMemories(len(m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live }))))
 			}
 			return err
 		},

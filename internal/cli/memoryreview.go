@@ -2,12 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -28,7 +27,7 @@ Otherwise it lists them, for the subcommands.`,
 		if err != nil {
 			return err
 		}
-		waiting := m.toReview(*all)
+		waiting := m.ToReview(*all)
 		switch {
 		case len(waiting) == 0:
 			a.note("nothing waits for review")
@@ -52,33 +51,8 @@ Otherwise it lists them, for the subcommands.`,
 	return cmd
 }
 
-// conflicts returns, by id, the live memories that a live one may conflict with.
-func (m *memories) conflicts() map[string][]string {
-	with := map[string][]string{}
-	for _, r := range m.Rulings {
-		if r.Action == memory.Keep && r.Undone.IsZero() && m.Get(r.Memory).Status == memory.Live && m.Get(r.Other).Status == memory.Live {
-			with[r.Memory], with[r.Other] = append(with[r.Memory], r.Other), append(with[r.Other], r.Memory)
-		}
-	}
-	return with
-}
-
-func (m *memories) toReview(all bool) []*memory.Memory {
-	conflicts := m.conflicts()
-	return m.pick(func(one *memory.Memory) bool {
-		return m.listed(one) && (one.Status == memory.Pending || one.Status == memory.Live && !one.Reviewed && (all || conflicts[one.ID] != nil))
-	})
-}
-
 func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.Memory) error {
-	var events []adapters.Occurrence
-	for _, one := range named {
-		if one.Successor != "" {
-			return errors.New(one.ID + " is " + string(one.Status) + "; hookledger dream undo " + one.ID + " brings it back")
-		}
-		events = append(events, one.Accept(a.now()))
-	}
-	if _, err := a.changeMemory(ctx, m, events...); err != nil {
+	if err := m.Accept(ctx, named...); err != nil {
 		return err
 	}
 	for _, one := range named {
@@ -99,7 +73,7 @@ func (a *app) memoryEditCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var text string
 		if len(args) > 1 || typ.value == "" {
-			if text, err = memoryText(args[1:]); err != nil {
+			if text, err = curator.Text(strings.Join(args[1:], " ")); err != nil {
 				return usageError(cmd, err)
 			}
 		}
@@ -111,13 +85,13 @@ func (a *app) memoryEditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.addMemory(cmd.Context(), m, *asJSON, one.Edit(m.home.Redactor().Text(text), typ.value, a.now()))
+		return a.addMemory(cmd.Context(), m, *asJSON, m.Rewording(one, text, typ.value))
 	}
 	return cmd
 }
 
 func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Memory) (err error) {
-	conflicts := m.conflicts()
+	conflicts := m.Conflicts()
 	for i := 0; i < len(waiting) && err == nil; i++ {
 		one := waiting[i]
 		a.say("\n%d of %d: %s (%s, %s, by %s)", i+1, len(waiting), m.mention(one.ID), one.Type, scopeName(one.Project, one.Global), one.By)
@@ -134,11 +108,11 @@ func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Mem
 			err = a.forgetMemories(ctx, m, one)
 		case answer == "e", answer == "edit":
 			text, _ := a.ask("New text:")
-			if text, bad := memoryText([]string{text}); bad != nil {
+			if text, bad := curator.Text(text); bad != nil {
 				a.note("%v", bad)
 				i--
 			} else {
-				err = a.addMemory(ctx, m, false, one.Edit(text, "", a.now()))
+				err = a.addMemory(ctx, m, false, m.Rewording(one, text, ""))
 			}
 		}
 	}

@@ -57,9 +57,9 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 }
 
 func (m *memories) count(uses map[string]memory.Use) memoryStats {
-	s := memoryStats{Project: m.named, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.listed)}
+	s := memoryStats{Project: m.Only, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.Listed)}
 	statuses, projects := map[memory.Status]int{}, map[string]bool{}
-	for _, one := range m.pick(m.listed) {
+	for _, one := range m.Pick(m.Listed) {
 		s.Injections += uses[one.ID].Count
 		if statuses[one.Status]++; one.Status != memory.Live {
 			continue

@@ -43,7 +43,7 @@ its recent turns; episodic memory, a summary of each session; and the durable me
 		if err != nil {
 			return err
 		}
-		l.Project, l.Durable = m.project, m.pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
+		l.Project, l.Durable = m.project, m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 		switch {
 		case len(l.Working)+len(l.Episodic)+len(l.Durable) == 0:
 			a.note("nothing is remembered of %s", scopeName(m.project, false))

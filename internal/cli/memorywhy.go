@@ -3,26 +3,13 @@ package cli
 import (
 	"cmp"
 	"database/sql"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/taxonomy"
 )
-
-const shownSources = 5
-
-// A provenance is where a memory came from, and what became of it.
-type provenance struct {
-	*memory.Memory
-	Sources []memory.Turn `json:"sources"`
-	// Predecessors are the memories that it replaced or took in, and theirs.
-	Predecessors []*memory.Memory `json:"predecessors,omitempty"`
-	Rulings      []*memory.Ruling `json:"rulings,omitempty"`
-	Injected     int              `json:"injected"`
-}
 
 func (a *app) memoryWhyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -33,45 +20,35 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var p provenance
-		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) (err error) {
-			if p.Memory, err = m.find(args[0]); err != nil {
-				return err
+		var p *curator.Provenance
+		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) error {
+			one, err := m.find(args[0])
+			if err == nil {
+				p, err = m.Why(cmd.Context(), tx, one)
 			}
-			if p.Sources, err = p.Memory.Sources(cmd.Context(), tx, shownSources); err != nil {
-				return err
-			}
-			uses, err := memory.Uses(cmd.Context(), tx)
-			p.Injected = uses[p.ID].Count
 			return err
 		})
-		if err == nil && p.Memory == nil { // there is no home
+		if err == nil && p == nil { // there is no home
 			_, err = m.find(args[0])
 		}
 		if err != nil {
 			return err
 		}
-		for ids := []string{p.ID}; len(ids) > 0; ids = ids[1:] {
-			for _, old := range m.pick(func(one *memory.Memory) bool { return one.Successor == ids[0] }) {
-				p.Predecessors, ids = append(p.Predecessors, old), append(ids, old.ID)
-			}
-		}
-		p.Rulings = slices.DeleteFunc(slices.Clone(m.Rulings), func(r *memory.Ruling) bool { return r.Memory != p.ID && r.Other != p.ID })
 		if *asJSON {
 			return a.printJSON(p)
 		}
-		a.printProvenance(m, &p)
+		a.printProvenance(m, p)
 		return nil
 	}
 	return cmd
 }
 
-func (a *app) printProvenance(m *memories, p *provenance) {
+func (a *app) printProvenance(m *memories, p *curator.Provenance) {
 	a.say("%s\n\n%s: %s, %s, %s; injected %s", p.Text, p.ID, p.Type, scopeName(p.Project, p.Global), p.Status, plural(p.Injected, "time"))
 	if p.Successor != "" {
 		a.say("its place was taken by %s", m.mention(p.Successor))
 	}
-	if earlier := len(p.SourceKeys) - shownSources; earlier > 0 {
+	if earlier := len(p.SourceKeys) - curator.MaxSources; earlier > 0 {
 		a.say("said %s before these:", plural(earlier, "time"))
 	}
 	for _, t := range p.Sources {
@@ -85,7 +62,7 @@ func (a *app) printProvenance(m *memories, p *provenance) {
 	for _, old := range p.Predecessors {
 		a.say("\n%s %s, said %s", old.Status, m.mention(old.ID), a.minute(old.LastSaid))
 	}
-	for _, one := range m.conflicts()[p.ID] {
+	for _, one := range m.Conflicts()[p.ID] {
 		a.say("\nmay conflict with %s", m.mention(one))
 	}
 }

@@ -132,31 +132,4 @@ func bar(n, most int64) string {
 	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
-// roughly writes a large count in a few characters.
-func roughly(n int64) string {
-	switch {
-	case n < 10_000:
-		return strconv.FormatInt(n, 10)
-	case n < 999_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	case n < 999_950_000:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	}
-	return fmt.Sprintf("%.1fB", float64(n)/1e9)
-}
-
-// lasting writes milliseconds as finely as a person cares to know.
-func lasting(ms int64) string {
-	const minute, hour = 60_000, 3_600_000
-	switch {
-	case ms < 1000:
-		return fmt.Sprintf("%dms", ms)
-	case ms < minute:
-		return fmt.Sprintf("%.1fs", float64(ms)/1000)
-	case ms < hour:
-		return fmt.Sprintf("%dm%02ds", ms/minute, ms%minute/1000)
-	}
-	return fmt.Sprintf("%dh%02dm", ms/hour, ms%hour/minute)
-}
-
 func between(from, to time.Time) string { return lasting(to.UnixMilli() - from.UnixMilli()) }

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/health"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -30,30 +29,19 @@ It only reads files, and exits 1 unless every one of them is ok.`,
 		if len(hosts) == 0 {
 			return errNoHosts(cmd)
 		}
-		findings := make([]finding, len(hosts))
+		findings := make([]health.Finding, len(hosts))
 		for i, host := range hosts {
-			if findings[i], err = verifyHost(host, o); err != nil {
+			if findings[i], err = health.Verify(host, o); err != nil {
 				return err
 			}
 		}
 		if err := a.printFindings(findings, *asJSON); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(findings, func(f finding) bool { return f.Code != codeOK }); i >= 0 {
+		if i := slices.IndexFunc(findings, func(f health.Finding) bool { return f.Code != health.OK }); i >= 0 {
 			return fmt.Errorf("%s: %s; %s", findings[i].Agent, findings[i].Code, findings[i].Next)
 		}
 		return nil
 	}
 	return cmd
-}
-
-func verifyHost(host *adapters.Adapter, o wiring.Options) (finding, error) {
-	s, err := wiring.Verify(host, o)
-	if err != nil {
-		return finding{}, fmt.Errorf("%s: %w", host.Name, err)
-	}
-	return finding{
-		Agent: host.Name, Check: wiringCheck, Code: string(s.Code), Path: s.File, Detail: s.Detail, Next: s.Next,
-		Broken: s.Code != wiring.OK && s.Code != wiring.NotInstalled,
-	}, nil
 }

@@ -70,6 +70,17 @@ func TestWhatIsJudged(t *testing.T) {
 	}
 }
 
+func TestARedactedDenialKeepsItsReason(t *testing.T) {
+	m := testenv.New(t)
+	// What marks the secret is outside the denied piece.
+	m.Write(configFile, `redact.patterns = ['vault.*--hard (?P<secret>\w+)']`)
+	m.Hook(bash("1", "vault open; git reset --hard hunter23x"), "claude", "PreToolUse")
+	reason := m.Events()[0].Data.Veto.Reason
+	if !strings.HasPrefix(reason, "Blocked the command (hookledger rule reset-hard). It overwrites") || strings.Contains(m.Run("events", "--json"), "hunter23x") {
+		t.Errorf("the reason is %q", reason)
+	}
+}
+
 // A shop is a repository with a linked worktree, and an agent that works in it.
 type shop struct {
 	*testenv.Machine

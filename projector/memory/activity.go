@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -29,6 +30,28 @@ func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 		}
 		return err
 	}, `SELECT detail, at FROM events WHERE kind = ? ORDER BY at`, string(taxonomy.MemoryInject))
+}
+
+// Injections counts the times that the memory was injected. It reads one row.
+func (m *Memory) Injections(ctx context.Context, tx *sql.Tx) (n int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id = ?`, m.ID).Scan(&n)
+	return n, err
+}
+
+// Injected returns the ids of the memories and skills that an agent was told in
+// answer to each of some events, such as prompts, by the event's key.
+func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]string, error) {
+	told := map[string][]string{}
+	list, err := json.Marshal(keys)
+	if err != nil {
+		return nil, err
+	}
+	return told, each(ctx, tx, func(scan func(...any) error) error {
+		var target, ids string
+		err := scan(&target, &ids)
+		told[target] = append(told[target], strings.Fields(ids)...)
+		return err
+	}, `SELECT target, ids FROM injections WHERE target IN (SELECT value FROM json_each(?)) ORDER BY target, key`, string(list))
 }
 
 // Stamp returns a text that changes whenever what Load returns may have. It reads one row.

@@ -24,7 +24,7 @@ import (
 // Name is the projector's name.
 const Name = recall.Projector
 
-const version = 3
+const version = 4
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -41,6 +41,10 @@ CREATE TABLE notes (key TEXT, n INTEGER, scope TEXT, id TEXT, other TEXT, type T
 -- Sessions that another session started.
 CREATE TABLE children (agent TEXT, session TEXT, key TEXT, PRIMARY KEY (agent, session, key)) WITHOUT ROWID;
 CREATE INDEX children_by_key ON children (key);
+-- What each memory.inject names, with the event that it answered, and how often each memory is named.
+CREATE TABLE injections (key TEXT PRIMARY KEY, target TEXT, ids TEXT) WITHOUT ROWID;
+CREATE INDEX injections_by_target ON injections (target);
+CREATE TABLE uses (id TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
 -- A sum over the events that gave notes or children: see Stamp.
 CREATE TABLE stamp (sum INTEGER);
 INSERT INTO stamp VALUES (0);
@@ -197,6 +201,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		kind = ""
 	case e.Kind == taxonomy.MemoryInject:
 		detail = strings.Join(d.Memory.IDs, " ")
+		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(d.Targets, " "), detail)
+		w.use(detail, 1)
 	case e.Kind == taxonomy.MemorySummary:
 		detail = tidy(d.Memory.Text)
 	case e.Agent == taxonomy.Product:
@@ -232,6 +238,13 @@ func (w *writer) stamp(rank, sign int64) {
 	w.exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
 }
 
+// use counts an injection of some memories in, or with a sign of -1 out again.
+func (w *writer) use(ids string, sign int) {
+	for id := range strings.FieldsSeq(ids) {
+		w.exec(`INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2`, id, sign)
+	}
+}
+
 // withdraw removes what a lesser copy of an event had said.
 func (w *writer) withdraw(key string, rank int64) {
 	var had, counted bool
@@ -242,6 +255,11 @@ func (w *writer) withdraw(key string, rank int64) {
 	w.get(&had, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
 	w.exec(`DELETE FROM notes WHERE key = ?`, key)
 	w.exec(`DELETE FROM children WHERE key = ?`, key)
+	var ids string
+	if w.get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {
+		w.use(ids, -1)
+		w.exec(`DELETE FROM uses WHERE n = 0`)
+	}
 	if had {
 		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
 	}

@@ -1,22 +1,23 @@
-package cli
+package health
 
 import (
 	"context"
 	"fmt"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/forward"
 )
 
-// checkSinks says how far behind each sink is, and asks none of them. To be
+// Sinks says how far behind each sink is, and asks none of them. To be
 // behind is not to be broken: a laptop may be offline.
-func (a *app) checkSinks(ctx context.Context, h *home) (findings []finding, err error) {
-	if h.ledger == nil || h.Err != nil {
+func (c *Checker) Sinks(ctx context.Context) (findings []Finding, err error) {
+	if c.Ledger == nil || c.Err != nil {
 		return nil, nil //nolint:nilerr // checkHome and checkConfig report those
 	}
-	statuses, err := a.forwarder(h).Status(ctx, nil)
+	statuses, err := c.Forwarder.Status(ctx, nil)
 	if err != nil {
-		return []finding{{Check: "sinks", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger check"}}, nil //nolint:nilerr // it is the finding
+		return []Finding{{Check: "sinks", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger check"}}, nil //nolint:nilerr // it is the finding
 	}
 	for _, s := range statuses {
 		findings = append(findings, sinkFindings(s)...)
@@ -24,16 +25,16 @@ func (a *app) checkSinks(ctx context.Context, h *home) (findings []finding, err 
 	return findings, nil
 }
 
-func sinkFindings(s forward.Status) []finding {
-	f := finding{Check: "sinks", Code: codeOK, Detail: s.Sink + " has everything"}
+func sinkFindings(s forward.Status) []Finding {
+	f := Finding{Check: "sinks", Code: OK, Detail: s.Sink + " has everything"}
 	if s.Err != nil {
 		f.Code, f.Broken, f.Detail, f.Next = "bad-sink", true, s.Sink+": "+s.Err.Error(), "see to that; until then it gets nothing"
-		return []finding{f}
+		return []Finding{f}
 	}
-	var findings []finding
+	var findings []Finding
 	if s.Behind > 0 {
 		f.Code, f.Next = "sink-behind", "run hookledger sync"
-		f.Detail = fmt.Sprintf("%s is %s behind, the oldest from %s", s.Sink, plural(s.Behind, "event"), s.Oldest.Local().Format(time.DateTime))
+		f.Detail = fmt.Sprintf("%s is %s behind, the oldest from %s", s.Sink, textx.Plural(s.Behind, "event"), s.Oldest.Local().Format(time.DateTime))
 		if !s.LastSent.IsZero() {
 			f.Detail += "; last reached " + s.LastSent.Local().Format(time.DateTime)
 		}
@@ -41,11 +42,11 @@ func sinkFindings(s forward.Status) []finding {
 	}
 	if s.SetAside > 0 {
 		f.Code, f.Next = "set-aside", "run hookledger sync --retry, which says why if they are refused again"
-		f.Detail = fmt.Sprintf("%s refused %s", s.Sink, plural(s.SetAside, "event"))
+		f.Detail = fmt.Sprintf("%s refused %s", s.Sink, textx.Plural(s.SetAside, "event"))
 		findings = append(findings, f)
 	}
 	if findings == nil {
-		return []finding{f}
+		return []Finding{f}
 	}
 	return findings
 }

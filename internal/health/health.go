@@ -1,0 +1,67 @@
+// Package health holds the checks behind doctor, verify and the page's overview.
+// They read files, and open no connection.
+package health
+
+import (
+	"context"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// OK is the Code of a finding that needs nothing done.
+const OK = string(wiring.OK)
+
+// A Finding is one row of doctor or verify.
+type Finding struct {
+	// Agent is a host. It defaults to the product itself.
+	Agent string `json:"agent"`
+	Check string `json:"check"`
+	Code  string `json:"code"`
+	// Broken makes doctor fail. A finding that may be the user's own choice does not.
+	Broken    bool      `json:"broken"`
+	Path      string    `json:"path,omitempty"`
+	Detail    string    `json:"detail,omitempty"`
+	Next      string    `json:"next,omitempty"`
+	LastEvent time.Time `json:"last_event,omitzero"`
+}
+
+// A Checker looks at one home, at one moment.
+type Checker struct {
+	config.Home
+	config.Settings
+	// Ledger is nil if it cannot be opened, which is a finding.
+	Ledger    *jsonl.Ledger
+	Forwarder *forward.Forwarder
+	// OwnModel, which may be nil, takes the place of the config's.
+	OwnModel model.Model
+	// Hosts are those that can be wired, and Wiring says how they should be.
+	Hosts  adapters.Registry
+	Wiring func() (wiring.Options, error)
+	// LastEvent, if set, tells when an agent was last heard of. That spares a look
+	// at each of its sessions.
+	LastEvent func(agent string) time.Time
+	// Place is where the repository's own settings are looked for.
+	Place normalize.Place
+	Now   time.Time
+}
+
+// All runs every check, in the order that doctor prints them.
+func (c *Checker) All(ctx context.Context) (findings []Finding, err error) {
+	for _, check := range [...]func(context.Context) ([]Finding, error){
+		c.checkHosts, c.checkHome, c.checkConfig, c.checkCapture, c.Sinks, c.checkMemory, c.ModelUse, c.checkHookErrors,
+	} {
+		more, err := check(ctx)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, more...)
+	}
+	return findings, nil
+}

@@ -1,0 +1,116 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
+	f := Finding{Check: "home", Code: OK, Path: c.Dir}
+	info, absent := os.Stat(c.Dir)
+	_, unopened := jsonl.Open(c.Dir, jsonl.Options{})
+	switch unwritable := probeWrite(c.Path("sessions")); {
+	case unwritable != nil:
+		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+unwritable.Error()
+		f.Next = "make room or fix the folder's rights, or set HOOKLEDGER_HOME"
+	case unopened != nil:
+		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "see to that, or set HOOKLEDGER_HOME"
+	case absent != nil:
+		f.Detail = "the first event will make it"
+	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
+		f.Code, f.Detail, f.Next = "not-private", "other users can look into it", "run "+textx.ShellJoin("chmod", "700", c.Dir)
+	}
+	return []Finding{f}, nil
+}
+
+// probeWrite writes a byte in dir, or in the nearest folder above it that exists.
+func probeWrite(dir string) error {
+	f, err := os.CreateTemp(dir, fsx.TempPattern)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		return probeWrite(filepath.Dir(dir))
+	}
+	if err == nil {
+		_, err = f.WriteString("\n")
+		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", dir, cause.Err)
+	}
+	return err
+}
+
+func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
+	f := Finding{Check: "config", Code: OK, Path: c.ConfigPath()}
+	_, absent := os.Stat(f.Path)
+	switch {
+	case c.Err != nil:
+		f.Code, f.Broken, f.Detail, f.Next = string(wiring.CorruptConfig), true, c.Err.Error(), "fix the file"
+	case len(c.Warnings) > 0:
+		f.Code, f.Detail, f.Next = "unknown-keys", strings.Join(c.Warnings, "; "), "run hookledger config show for the known ones"
+	case absent != nil:
+		f.Detail = "not there, so the defaults apply"
+	}
+	findings, path := []Finding{f}, config.RepoPath(c.Place)
+	if _, err := config.LoadRepo(path); err != nil {
+		findings = append(findings, Finding{
+			Check: "config", Code: string(wiring.CorruptConfig), Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
+		})
+	}
+	return findings, nil
+}
+
+func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
+	f := Finding{Check: "capture", Code: OK}
+	switch until, paused := c.Paused(c.Now); {
+	case paused:
+		f.Code, f.Detail, f.Next = "paused", "nothing is recorded", "run hookledger resume"
+		if !until.IsZero() {
+			f.Detail += " until " + until.Local().Format(time.DateTime)
+		}
+	case c.Capture.Mode == hookledger.CaptureOff:
+		f.Code, f.Detail, f.Next = "off", "nothing is recorded", "change capture.mode in "+c.ConfigPath()
+	}
+	return []Finding{f}, nil
+}
+
+func (c *Checker) checkHookErrors(_ context.Context) ([]Finding, error) {
+	since := c.Now.Add(-24 * time.Hour)
+	recent := slices.DeleteFunc(errlog.Read(c.Dir), func(e errlog.Entry) bool { return e.Time.Before(since) })
+	if len(recent) == 0 {
+		return []Finding{{Check: "errors", Code: OK, Detail: "none in the last 24 hours"}}, nil
+	}
+	last, path := recent[len(recent)-1], c.Path("data", "errors.log")
+	when := strings.Join(strings.Fields(last.Time.Local().Format(time.DateTime)+" "+last.Agent+" "+last.Event), " ")
+	return []Finding{{
+		Check: "errors", Code: "hook-errors", Path: path, Next: "read " + path,
+		Detail: fmt.Sprintf("%s in the last 24 hours; the latest, at %s: %s", textx.Plural(len(recent), "error"), when, textx.OneLine(last.Message, 200)),
+	}}, nil
+}
+
+// checkMemory looks at the index, which needs no catching up.
+func (c *Checker) checkMemory(_ context.Context) ([]Finding, error) {
+	if dir := c.MemoryIndex(); memory.IsPublished(dir) && !memory.IsWhole(dir) {
+		return []Finding{{
+			Check: "memory", Code: "index-damaged", Broken: true, Path: dir,
+			Detail: "the index that prompts recall from is not as it was written", Next: "run hookledger memory rebuild",
+		}}, nil
+	}
+	return nil, nil
+}

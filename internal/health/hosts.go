@@ -1,0 +1,59 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// Verify checks one host's wiring.
+func Verify(host *adapters.Adapter, o wiring.Options) (Finding, error) {
+	s, err := wiring.Verify(host, o)
+	if err != nil {
+		return Finding{}, fmt.Errorf("%s: %w", host.Name, err)
+	}
+	return Finding{
+		Agent: host.Name, Check: "wiring", Code: string(s.Code), Path: s.File, Detail: s.Detail, Next: s.Next,
+		Broken: s.Code != wiring.OK && s.Code != wiring.NotInstalled,
+	}, nil
+}
+
+func (c *Checker) checkHosts(ctx context.Context) (findings []Finding, err error) {
+	o, err := c.Wiring()
+	if err != nil {
+		return nil, err
+	}
+	for _, host := range c.Hosts {
+		f, err := Verify(host, o)
+		if err != nil {
+			return nil, err
+		}
+		switch f.LastEvent = c.lastEvent(ctx, host.Name); {
+		case f.Code == string(wiring.NotInstalled) && !wiring.Found(host, o):
+			f.Path, f.Detail, f.Next = "", "not found on this machine", ""
+		case f.Code == OK && f.LastEvent.IsZero():
+			f.Detail = "no event yet"
+		}
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
+func (c *Checker) lastEvent(ctx context.Context, agent string) (at time.Time) {
+	if c.LastEvent != nil {
+		return c.LastEvent(agent)
+	}
+	if c.Ledger != nil {
+		// A ledger that cannot be read is for checkHome to report.
+		_ = c.Ledger.Events(ctx, jsonl.Query{Agent: agent, Last: 1}, func(e *envelope.HookEventEnvelope) error {
+			at = e.OccurredAt
+			return nil
+		})
+	}
+	return at
+}
