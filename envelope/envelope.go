@@ -109,18 +109,24 @@ type Routing struct {
 }
 
 // A Stamp says whose token a gateway took an event with. The gateway also sets
-// User to that name, ends Origin and SessionID in "@" and that name, and gives
-// the event a key that no other user can have. A stamp is no signature: whoever
-// can write to a ledger or a stream directly can write one.
+// User to that name. A stamp is no signature: whoever can write to a ledger or a
+// stream directly can write one.
 type Stamp struct {
 	User    string `json:"user,omitempty"`
 	TokenID string `json:"token_id,omitempty"` // the token's public id
 	Origin  string `json:"origin,omitempty"`   // of the gateway's home
-	// SentKey is the key that the event has in its sender's own ledger. It is
-	// empty for a hook that was fired at the gateway.
-	SentKey string `json:"sent_key,omitempty"`
 
 	unknown unknownFields
+}
+
+// Author returns the name by which to decide whether an event is trusted: its
+// Origin, followed by "@" and the stamp's user if a gateway took it. Any user of
+// a gateway can claim any origin, but not another's token.
+func (e *HookEventEnvelope) Author() string {
+	if e.Gateway.User == "" {
+		return e.Origin
+	}
+	return e.Origin + "@" + e.Gateway.User
 }
 
 // A Blob is a compressed file beside the ledger. Both fields describe its

@@ -69,7 +69,6 @@ func (s *Stamp) fields(c *codec) {
 	c.word("user", &s.User)
 	c.word("token_id", &s.TokenID)
 	c.word("origin", &s.Origin)
-	c.word("sent_key", &s.SentKey)
 	c.rest(&s.unknown)
 }
 

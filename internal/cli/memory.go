@@ -49,7 +49,7 @@ func (h *home) origin() string {
 
 func (a *app) memoryProjector(h *home) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: append([]string{h.origin()}, h.Memory.TrustedOrigins...), Embedder: h.Memory.Embedder(a.Embedder),
+		Origins: append([]string{h.origin()}, h.Trust.Owners()...), Embedder: h.Memory.Embedder(a.Embedder),
 	})
 }
 

@@ -104,7 +104,7 @@ func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 	if a.getenv("HOOKLEDGER_BACKGROUND") == "0" {
 		d.add("background", diagnosisWarn, "HOOKLEDGER_BACKGROUND=0: what you say is recalled only after hookledger sync")
 	}
-	d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Memory.TrustedOrigins))
+	d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
 }
 
 func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]memory.Use) {

@@ -28,8 +28,7 @@ type Config struct {
 	Retention    Retention `toml:"retention" json:"retention"`
 	Sinks        []Sink    `toml:"sinks,omitempty" json:"sinks,omitempty"`
 	Serve        Serve     `toml:"serve" json:"serve"`
-	// TrustedOrigins are the other homes whose purges take effect in this one.
-	TrustedOrigins []string `toml:"trusted_origins" json:"trusted_origins,omitempty"`
+	Trust        Trust     `toml:"trust" json:"trust"`
 
 	redactor normalize.Redactor
 	userHome string // for ~ in patterns
@@ -68,9 +67,6 @@ func Default() *Config {
 	}
 }
 
-// Trusted returns the origins whose purges take effect: the owner's other homes too.
-func (c *Config) Trusted() []string { return slices.Concat(c.TrustedOrigins, c.Memory.TrustedOrigins) }
-
 // Redactor returns the built-in redaction together with the user's patterns.
 func (c *Config) Redactor() normalize.Redactor { return c.redactor }
 
@@ -94,6 +90,7 @@ func (c *Config) prepare() (err error) {
 		c.Veto.check(),
 		checkSinks(c.Sinks),
 		c.Serve.check(),
+		c.Trust.check(),
 		c.Memory.check(),
 		c.Skills.check(),
 		c.Model.check(),

@@ -15,8 +15,6 @@ type Memory struct {
 	Embedding string     `toml:"embedding" json:"embedding"`
 	// Budget is the most bytes that one prompt is given.
 	Budget int `toml:"budget" json:"budget"`
-	// TrustedOrigins are the owner's other homes, whose events count like this one's.
-	TrustedOrigins []string `toml:"trusted_origins" json:"trusted_origins,omitempty"`
 	// A dream is due after so many hours with a new session, or so many new sessions.
 	DreamHours    int `toml:"dream_hours" json:"dream_hours"`
 	DreamSessions int `toml:"dream_sessions" json:"dream_sessions"`

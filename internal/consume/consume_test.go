@@ -158,7 +158,7 @@ func TestAStreamCannotSpeakForThisOrigin(t *testing.T) {
 	ann := member(t)
 	say(ann, "mine")
 	mine := ann.Events()[0]
-	configure(ann, fmt.Sprintf("trusted_origins = [%q]", mine.Origin))
+	configure(ann, fmt.Sprintf("trust.purges = [%q]", mine.Origin))
 	forged, revised, purge := sinktest.Sample("mine", 900), mine, sinktest.Sample("ledger", 1)
 	revised.Revision, revised.Data.Prompt = 1, "revised"
 	purge.Agent, purge.Kind, purge.Data = "hookledger", "ledger.purge", envelope.Data{Targets: []string{mine.IdempotencyKey}}
@@ -183,7 +183,7 @@ func TestOnlyATrustedOriginsPurgeErases(t *testing.T) {
 	ann.Run("sync")
 	say(ann, "late walrus")
 	late := ann.Events("--session", "late")[0]
-	trust := fmt.Sprintf("trusted_origins = [%q]", late.Origin)
+	trust := fmt.Sprintf("trust.purges = [%q]", late.Origin)
 	friend, stranger := member(t, trust, sink(url)), member(t)
 	drain(t, friend, url)
 	drain(t, stranger, url)

@@ -42,10 +42,10 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 		return nil, err
 	}
 	results := make([]sinks.Result, len(batch))
-	err = in.Purges.around(ctx, func() error {
+	err = in.Purges.Around(ctx, func() error {
 		places := make([]int, 0, len(batch))
 		for i := range batch {
-			if results[i].Outcome = sinks.Duplicate; !settled[i] && !in.Purges.covers(&batch[i]) {
+			if results[i].Outcome = sinks.Duplicate; !settled[i] && !in.Purges.Covers(&batch[i]) {
 				places = append(places, i)
 			}
 		}
@@ -77,7 +77,8 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 
 // settleOwn deals with the events that claim this home's origin. It returns the
 // indexes of those whose keys are here already: a stream can know no better
-// version of them. The others lose the claim.
+// version of them. The others lose the claim. What this home's own gateway took
+// is settled in the same way, so that it is not noted as the stream's.
 func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelope) (map[int]bool, error) {
 	origin, err := in.ledger.Origin(ctx)
 	if err != nil {
@@ -88,7 +89,7 @@ func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelo
 		places []int
 	)
 	for i := range batch {
-		if batch[i].Origin == origin {
+		if batch[i].Origin == origin || batch[i].Gateway.Origin == origin {
 			claims, places = append(claims, batch[i]), append(places, i)
 		}
 	}
@@ -97,7 +98,7 @@ func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelo
 	for n, isKnown := range known {
 		if isKnown {
 			settled[places[n]] = true
-		} else {
+		} else if claims[n].Origin == origin {
 			batch[places[n]].Origin = Unverified + origin
 		}
 	}

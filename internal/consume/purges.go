@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -36,12 +36,12 @@ type Purges struct {
 
 // Apply carries out the purges that are still due. It waits for any sync to end.
 func (p *Purges) Apply(ctx context.Context) error {
-	return p.around(ctx, func() error { return nil })
+	return p.Around(ctx, func() error { return nil })
 }
 
-// around calls store with covers up to date, and then carries out any purge that
+// Around calls store with Covers up to date, and then carries out any purge that
 // it stored. Writers take turns, or an event could slip in just behind its purge.
-func (p *Purges) around(ctx context.Context, store func() error) error {
+func (p *Purges) Around(ctx context.Context, store func() error) error {
 	if len(p.Trusted) == 0 {
 		p.version, p.targets = "", nil
 		return store()
@@ -60,8 +60,8 @@ func (p *Purges) around(ctx context.Context, store func() error) error {
 	return p.catchUp(ctx)
 }
 
-// covers reports whether a purge would have erased e, had e come first.
-func (p *Purges) covers(e *envelope.HookEventEnvelope) bool {
+// Covers reports whether a purge would have erased e, had e come first.
+func (p *Purges) Covers(e *envelope.HookEventEnvelope) bool {
 	return p.targets[e.IdempotencyKey] || purge.IsAbout(e, p.targets)
 }
 
@@ -81,7 +81,7 @@ func (p *Purges) catchUp(ctx context.Context) error {
 	done, targets, due := strings.Fields(string(list)), map[string]bool{}, []string(nil)
 	query := jsonl.Query{Agent: taxonomy.Product, Session: purge.Session, Kinds: []taxonomy.Kind{taxonomy.LedgerPurge}}
 	err = p.Ledger.Events(ctx, query, func(e *envelope.HookEventEnvelope) error {
-		if !slices.Contains(p.Trusted, e.Origin) {
+		if !slices.Contains(p.Trusted, e.Author()) {
 			return nil
 		}
 		for _, key := range e.Data.Targets {
@@ -105,10 +105,8 @@ func (p *Purges) catchUp(ctx context.Context) error {
 }
 
 func (p *Purges) erase(ctx context.Context, keys []string) error {
-	home := purge.Home{Dir: p.Dir, Ledger: p.Ledger, Discard: func() error { return syncer.Discard(p.Dir) }}
-	return syncer.Exclusive(ctx, p.Dir, func() error {
-		erased, err := home.Follow(ctx, keys, time.Now())
-		p.Erased += purge.Count(erased)
-		return err
-	})
+	s := syncer.Syncer{Home: config.Home{Dir: p.Dir}, Ledger: p.Ledger}
+	erased, err := s.FollowPurge(ctx, keys)
+	p.Erased += purge.Count(erased)
+	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/base/parallel"
 	"github.com/hookledger/hookledger/internal/base/receipt"
 	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/schemas"
@@ -36,45 +37,47 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 		}
 	}
 
-	var (
-		settings = g.settings()
-		results  = make([]receipt.Result, len(lines))
-		batch    []envelope.HookEventEnvelope
-		places   []int // of each of those in results
-	)
-	for i, line := range lines {
-		switch e, err := decodeSent(line); {
-		case err != nil:
-			results[i] = resultOf(sinks.Result{Outcome: sinks.Refused, Reason: err})
-		case !settings.Admit(&e):
-			results[i].Outcome = receipt.Excluded
-		default:
-			sentKey := e.IdempotencyKey
-			g.stamp(&e, t)
-			e.Gateway.SentKey = sentKey
-			batch, places = append(batch, e), append(places, i)
-		}
-	}
-	if len(batch) > 0 {
-		stored, err := g.Ledger.Append(r.Context(), batch)
+	answers, sent := g.decodeAll(lines)
+	if len(sent.events) > 0 {
+		err := g.keep(r.Context(), sent, t)
 		if g.wrote(err == nil || r.Context().Err() != nil); err != nil {
 			return err
-		}
-		for i, result := range stored {
-			results[places[i]] = resultOf(result)
 		}
 	}
 
 	// A sender that looks only at the status must not take a loss for a success.
-	status := http.StatusOK
-	for _, result := range results {
-		if g.metrics.event(result.Outcome); result.Outcome == string(sinks.Refused) {
+	status, results := http.StatusOK, make([]receipt.Result, len(answers))
+	for i, answer := range answers {
+		results[i] = resultOf(answer)
+		if g.metrics.event(results[i].Outcome); answer.Outcome == sinks.Refused {
 			status = http.StatusUnprocessableEntity
 		}
 	}
 	w.Header().Set("Content-Type", receipt.MediaType)
 	w.WriteHeader(status)
 	return json.NewEncoder(w).Encode(receipt.Receipt{Results: results})
+}
+
+// decodeAll returns the events that may be stored, redacted, and a result for each
+// line. Those of the others are filled in.
+func (g *gateway) decodeAll(lines [][]byte) (results []sinks.Result, sent parcel) {
+	settings, events := g.settings(), make([]envelope.HookEventEnvelope, len(lines))
+	results = make([]sinks.Result, len(lines))
+	parallel.Each(len(lines), func(i int) {
+		var err error
+		if events[i], err = decodeSent(lines[i]); err != nil {
+			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
+		} else if !settings.Admit(&events[i]) {
+			results[i].Outcome = receipt.Excluded
+		}
+	})
+	sent.events = events[:0]
+	for i := range results {
+		if results[i].Outcome == "" {
+			sent.add(&events[i], &results[i])
+		}
+	}
+	return results, sent
 }
 
 func resultOf(r sinks.Result) receipt.Result {
@@ -84,8 +87,8 @@ func resultOf(r sinks.Result) receipt.Result {
 	return receipt.Result{Outcome: string(r.Outcome), Reason: r.Reason.Error()}
 }
 
-// stampedFields are those that the stamp decides.
-var stampedFields = []string{"gateway", "user", "origin", "session_id", "parent_session_id", "idempotency_key", "trace", "data"}
+// stampedFields are those that say whose event it is, and which.
+var stampedFields = []string{"gateway", "user", "origin", "agent", "session_id", "idempotency_key", "revision", "partial", "purged"}
 
 // decodeSent returns the envelope in a line, if a user may send it.
 func decodeSent(line []byte) (envelope.HookEventEnvelope, error) {
@@ -98,9 +101,6 @@ func decodeSent(line []byte) (envelope.HookEventEnvelope, error) {
 		return e, err
 	case e.Purged:
 		return e, errors.New("it is what is left of a purged event")
-	case e.Gateway != envelope.Stamp{}:
-		// Stamping it again would make a new event of it each time it came round.
-		return e, errors.New("it has been through a gateway already")
 	}
 	// Unknown fields pass through, and Go's own decoder would let "User" replace "user".
 	for name := range jsontext.Members(string(line)) {

@@ -34,6 +34,7 @@ type gateway struct {
 	tokens   *token.Store
 	settings func() *config.Config
 	limiter  limiter
+	purges   purges
 	metrics  *metrics
 	report   func(error)
 	stored   func() // there is something new in the ledger

@@ -19,6 +19,9 @@ import (
 // outcomeHeader says what became of a hook's event, since the body is the host's.
 const outcomeHeader = "Hookledger-Outcome"
 
+// hookOrigin goes before the server's origin on a hook's event, whose machine has none.
+const hookOrigin = "gateway:"
+
 // The outcomes that only a hook can have.
 const (
 	outcomeSkipped = "skipped" // noise, or excluded by the config
@@ -77,7 +80,7 @@ type stampingLedger struct {
 }
 
 func (l *stampingLedger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
-	e.Origin = l.origin
+	e.Origin = hookOrigin + l.origin
 	l.stamp(e, l.token)
 	outcome, err := l.Ledger.Record(ctx, e, repeatable)
 	l.outcome = cmp.Or(string(outcome), outcomeFailed)

@@ -26,14 +26,14 @@ func TestCapturesGiveTheSameEventsAsALocalHook(t *testing.T) {
 			s.want(s.ask("POST /v1/hooks/"+host+"/"+f.Event, token, string(f.Payload)), http.StatusOK, "")
 		}
 	}
-	summary := func(events []event, suffix string) (all []string) {
+	summary := func(events []event) (all []string) {
 		for _, e := range events {
-			all = append(all, fmt.Sprint(e.Agent, " ", e.SessionID+suffix, " ", e.Seq, " ", e.Kind, " ", e.Data.Tool.Command, e.Data.Prompt))
+			all = append(all, fmt.Sprint(e.Agent, " ", e.SessionID, " ", e.IdempotencyKey, " ", e.Seq, " ", e.Kind, " ", e.Data.Tool.Command, e.Data.Prompt))
 		}
 		return slices.Sorted(slices.Values(all))
 	}
 	s.stop()
-	if diff := cmp.Diff(summary(laptop.Events(), "@dev"), summary(s.Events(), "")); diff != "" || len(s.Events()) < 100 {
+	if diff := cmp.Diff(summary(laptop.Events()), summary(s.Events())); diff != "" || len(s.Events()) < 100 {
 		t.Error(diff)
 	}
 	s.Run("check")
@@ -64,7 +64,7 @@ func TestAHookIsJudgedByTheServersConfigAndNotItsMachine(t *testing.T) {
 	if want := []string{"stored", "duplicate", "skipped"}; !slices.Equal(got, want) {
 		t.Errorf("outcomes = %v", got)
 	}
-	if e := s.Events()[0]; e.SessionID != "unknown@mate" || e.Git.Worktree+e.Machine+e.Trace.Link != "" || e.Routing.Owner || e.User != "mate" {
+	if e := s.Events()[0]; e.SessionID != "unknown" || e.Git.Worktree+e.Machine+e.Trace.Link != "" || e.Routing.Owner || e.User != "mate" {
 		t.Errorf("got %s", lines(e))
 	}
 

@@ -31,7 +31,7 @@ func TestTheServersSinksGetATeamsSpansAcrossRestarts(t *testing.T) {
 	natstest.Eventually(t, "the turn is sent", func() bool { return strings.Contains(received.String(), "invoke_agent generic") })
 	s.stop()
 	const want = `"name":"invoke_agent generic","kind":1,"startTimeUnixNano":"1767323045000000000","endTimeUnixNano":"1767323052000000000"`
-	if got := received.String(); strings.Count(got, want) != 1 || !strings.Contains(got, `"s@dev"`) || strings.Contains(got, "PRIVATE") {
+	if got := received.String(); strings.Count(got, want) != 1 || !strings.Contains(got, `"s"`) || strings.Contains(got, "PRIVATE") {
 		t.Errorf("the collector got %s", got)
 	}
 }

@@ -100,6 +100,7 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 	if g.settings, err = followConfig(s.Home, g.report); err != nil {
 		return nil, err
 	}
+	g.purges.Dir, g.purges.Ledger = s.Home.Dir, s.Ledger
 	g.origin, err = s.Ledger.Origin(ctx)
 	return g, err
 }

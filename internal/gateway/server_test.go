@@ -94,7 +94,7 @@ func TestALaptopForwardsOverTLSThroughARenewal(t *testing.T) {
 	laptop.Run("sync")
 	sent, got := laptop.Events(), s.Events()
 	for i := range sent {
-		if len(got) != len(sent) || got[i].Gateway.SentKey != sent[i].IdempotencyKey || got[i].Seq != sent[i].Seq {
+		if len(got) != len(sent) || got[i].IdempotencyKey != sent[i].IdempotencyKey || got[i].Seq != sent[i].Seq {
 			t.Fatalf("the server has %d of %d events, or differs at %d", len(got), len(sent), i)
 		}
 	}

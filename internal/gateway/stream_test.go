@@ -67,14 +67,14 @@ func TestEverythingReachesStreamLedgerAndProjectionsOnce(t *testing.T) {
 		return strings.Contains(metrics, "published_total 2\n") && strings.Contains(metrics, "consumed_total 1\n")
 	})
 	s.stop()
-	if out := s.Run("sync"); !strings.Contains(out, "indexed 0 new") || strings.Count(s.Run("sessions", "--json"), "\n") != 4 {
+	if out := s.Run("sync"); !strings.Contains(out, "indexed 0 new") || strings.Count(s.Run("sessions", "--json"), "\n") != 3 {
 		t.Errorf("serve left work for sync: %s", out)
 	}
 
 	s.start("--nats-listen", "127.0.0.1:0")
 	s.want(s.ask(claude, writer, prompt("again")), http.StatusOK, "")
 	natstest.Eventually(t, "it is published", func() bool { return !strings.Contains(s.ask("GET /metrics", writer, "").body, "published_total 0\n") })
-	if got, want := sessionsIn(t, connect()), []string{"agent:main:42@dev", "direct", "s1@dev", "s1@dev"}; !slices.Equal(got, want) {
+	if got, want := sessionsIn(t, connect()), []string{"agent:main:42", "direct", "s1", "s1"}; !slices.Equal(got, want) {
 		t.Errorf("the stream has %v, want %v", got, want)
 	}
 	reader := testenv.New(t)
@@ -84,13 +84,13 @@ func TestEverythingReachesStreamLedgerAndProjectionsOnce(t *testing.T) {
 	}
 
 	// A stream that is deleted is filled again, without what has been purged.
-	s.Run("purge", "--session", "agent:main:42@dev", "--apply")
+	s.Run("purge", "--session", "agent:main:42", "--apply")
 	if err := os.RemoveAll(filepath.Join(s.Home, "data", "nats")); err != nil {
 		t.Fatal(err)
 	}
 	s.start("--nats-listen", "127.0.0.1:0")
 	stream = connect()
-	natstest.Eventually(t, "the stream is filled", func() bool { return slices.Equal(sessionsIn(t, stream), []string{"s1@dev", "s1@dev"}) })
+	natstest.Eventually(t, "the stream is filled", func() bool { return slices.Equal(sessionsIn(t, stream), []string{"s1", "s1"}) })
 	s.stop()
 
 	err := filepath.WalkDir(filepath.Join(s.Home, "data"), func(path string, entry fs.DirEntry, err error) error {
@@ -175,7 +175,7 @@ func TestWhatWasAnsweredSurvivesAKillAndAnOutage(t *testing.T) {
 		t.Fatal(err)
 	}
 	natstest.Eventually(t, "both have all", func() bool {
-		return slices.Equal(sessionsIn(t, stream), []string{"direct", "s1@dev", "s2@dev"}) && len(s.Events()) == 3
+		return slices.Equal(sessionsIn(t, stream), []string{"direct", "s1", "s2"}) && len(s.Events()) == 3
 	})
 	if s.stop(); strings.Contains(s.log.String(), "made-up") || len(testenv.FilesWith(t, s.Home, "made-up")) > 0 {
 		t.Errorf("the secret was logged:\n%s", s.log)

@@ -35,7 +35,7 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 	}
 	err = w.Ledger.Read(ctx, q.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		for i := range batch {
-			if e := &batch[i]; e.Origin == origin && e.Revision == 0 {
+			if e := &batch[i]; e.Author() == origin && e.Revision == 0 {
 				s.note(e)
 			}
 		}

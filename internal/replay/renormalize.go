@@ -101,9 +101,6 @@ func (n *renormalizer) readAgain(e *envelope.HookEventEnvelope) *envelope.HookEv
 	today.Kind, today.Data, today.Data.Veto = fresh.Kind, fresh.Data, e.Data.Veto
 	today.Data.Memory = e.Data.Memory // like the veto, it was decided at capture
 	today.TurnID, today.SubagentID, today.ParentSessionID = fresh.TurnID, fresh.SubagentID, fresh.ParentSessionID
-	if e.Gateway.User != "" { // the gateway has put the user's name into it
-		today.ParentSessionID = e.ParentSessionID
-	}
 	if !occurrence.Time.IsZero() {
 		today.OccurredAt = fresh.OccurredAt
 	}

@@ -17,10 +17,23 @@ const retainEvery = 24 * time.Hour
 
 // PurgeTarget returns the home as a purge sees it.
 func (s *Syncer) PurgeTarget(settings config.Settings) *purge.Home {
-	return &purge.Home{
-		Dir: s.Home.Dir, Ledger: s.Ledger, Options: settings.Options(s.Warn),
-		Discard: func() error { return Discard(s.Home.Dir) },
-	}
+	target := s.purgeHome()
+	target.Options = settings.Options(s.Warn)
+	return target
+}
+
+func (s *Syncer) purgeHome() *purge.Home {
+	return &purge.Home{Dir: s.Home.Dir, Ledger: s.Ledger, Discard: func() error { return Discard(s.Home.Dir) }}
+}
+
+// FollowPurge erases what another home's purge erased there. It needs only Home
+// and Ledger, and leaves the projections for the next reader or sync to build.
+func (s *Syncer) FollowPurge(ctx context.Context, keys []string) (erased []jsonl.Erased, err error) {
+	err = Exclusive(ctx, s.Home.Dir, func() (err error) {
+		erased, err = s.purgeHome().Follow(ctx, keys, time.Now())
+		return err
+	})
+	return erased, err
 }
 
 // Purge erases events, and builds the projections again from what is left.

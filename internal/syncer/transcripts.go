@@ -55,7 +55,7 @@ func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventE
 		}
 		if origin, err := w.Ledger.Origin(ctx); err != nil {
 			return err
-		} else if e.Origin != origin {
+		} else if e.Author() != origin {
 			continue // its transcript is on another machine, and its path is not to be trusted
 		}
 		at := slices.IndexFunc(w.changed, func(s importer.Session) bool { return s.ID == e.SessionID && s.Agent == e.Agent })

@@ -65,7 +65,8 @@ const (
 
 // Options are the projector's settings. A change builds the projection again.
 type Options struct {
-	// Origins are the homes whose events count: the owner's own. Any other's are ignored.
+	// Origins are the homes whose events count: the owner's own. They are matched
+	// against each event's Author, and any other's are ignored.
 	Origins []string
 	// Embedder, which may be nil, adds vectors to the index.
 	Embedder recall.Embedder
@@ -101,7 +102,7 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}}
 	defer w.close()
 	for i := range batch {
-		if e := &batch[i]; !e.Purged && (bears(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Origin) {
+		if e := &batch[i]; !e.Purged && (bears(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author()) {
 			if w.apply(e); w.err != nil {
 				break
 			}

@@ -98,11 +98,11 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		switch e := &batch[i]; {
 		case e.Purged:
 		case e.Agent == taxonomy.Product:
-			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (e.Origin == p.origin || slices.Contains(p.trusted, e.Origin)) {
+			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (e.Author() == p.origin || slices.Contains(p.trusted, e.Author())) {
 				_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
 					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textx.Head(s.Text, maxText+1), s.Fingerprint)
 			}
-		case e.Origin == p.origin && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
+		case e.Author() == p.origin && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
 			kind, text, dir := stepOf(e)
 			_, err = steps.ExecContext(ctx, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
 				e.OccurredAt.UnixMilli(), e.Seq, text, dir)

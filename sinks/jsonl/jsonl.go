@@ -51,6 +51,15 @@ func (l *Ledger) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 	return l.store.Append(ctx, batch)
 }
 
+// ErrOtherVersion is the reason for AppendNew's own refusals.
+var ErrOtherVersion = store.ErrOtherVersion
+
+// AppendNew is Append for a sender that may not replace what is there. It refuses
+// a further revision, or a full or partial copy, of a key that the session has.
+func (l *Ledger) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return l.store.AppendNew(ctx, batch)
+}
+
 // Has reports for each envelope whether its session holds any record with its
 // key: any revision, a partial copy or a tombstone.
 func (l *Ledger) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]bool, error) {

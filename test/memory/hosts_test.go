@@ -139,6 +139,6 @@ func TestAnotherHomeCountsOnlyIfTrusted(t *testing.T) {
 	u.Env = append(u.Env, "HOOKLEDGER_HOME="+filepath.Join(u.UserHome, "second"))
 	u.Run("import", export)
 	u.wantList()
-	u.Write("second/config.toml", fmt.Sprintf("memory.trusted_origins = [%q]", origin))
+	u.Write("second/config.toml", fmt.Sprintf("trust.own = [%q]", origin))
 	u.wantList("I prefer short answers.")
 }

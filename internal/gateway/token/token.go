@@ -79,8 +79,8 @@ type Store struct {
 // In returns the store in a home. It touches no file.
 func In(homeDir string) *Store { return &Store{path: filepath.Join(homeDir, "data", "tokens.json")} }
 
-// CheckUser reports a name that a token cannot have. A name becomes part of
-// session ids, after an "@", so it has none itself.
+// CheckUser reports a name that a token cannot have. A name follows an origin
+// and an "@" in the config's trust lists, so it has none itself.
 func CheckUser(name string) error {
 	const first = "abcdefghijklmnopqrstuvwxyz0123456789"
 	if name == "" || len(name) > 64 || !strings.Contains(first, name[:1]) || strings.Trim(name, first+"._-") != "" || strings.HasPrefix(name, prefix) {

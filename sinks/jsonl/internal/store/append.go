@@ -13,11 +13,15 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
+// ErrOtherVersion is why AppendNew refuses an envelope.
+var ErrOtherVersion = errors.New("the ledger has another version of that event")
+
 // An entry is an envelope on its way into a session.
 type entry struct {
 	event      *envelope.HookEventEnvelope // which stays as it is
 	fired      bool                        // it comes from a hook, with the key of a first occurrence
 	repeatable bool                        // so it may be a later occurrence, with a key of its own
+	onlyNew    bool                        // it must not be another version of an event that is here
 
 	final  *envelope.HookEventEnvelope // if not nil, gets the event as it is stored
 	result sinks.Result
@@ -123,9 +127,14 @@ func (s *session) isNew(en *entry, e *envelope.HookEventEnvelope) (bool, error) 
 	case en.fired, e.Purged: // a copy of a ledger's tombstone must not erase the event here
 		return false, nil
 	}
-	return !slices.ContainsFunc(earlier, func(x keyindex.Entry) bool {
+	isVersion := !slices.ContainsFunc(earlier, func(x keyindex.Entry) bool {
 		return x.Variant == h.Variant() || x.Variant&purgedFlag != 0
-	}), nil
+	})
+	if isVersion && en.onlyNew {
+		en.result = sinks.Result{Outcome: sinks.Refused, Reason: ErrOtherVersion}
+		return false, nil
+	}
+	return isVersion, nil
 }
 
 // isNewRepeat applies the rule of envelope.Repeats to an event whose first

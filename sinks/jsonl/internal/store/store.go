@@ -83,6 +83,15 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 // Append implements sinks.Sink. An envelope with no origin becomes this home's,
 // and one with no seq gets the session's next.
 func (s *Store) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return s.appendBatch(ctx, batch, false)
+}
+
+// AppendNew is Append, but stores no further version of any event.
+func (s *Store) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return s.appendBatch(ctx, batch, true)
+}
+
+func (s *Store) appendBatch(ctx context.Context, batch []envelope.HookEventEnvelope, onlyNew bool) ([]sinks.Result, error) {
 	if _, err := s.Origin(ctx); err != nil {
 		return nil, err
 	}
@@ -93,7 +102,7 @@ func (s *Store) Append(ctx context.Context, batch []envelope.HookEventEnvelope) 
 		order    []name
 	)
 	for i := range batch {
-		entries[i].event = &batch[i]
+		entries[i].event, entries[i].onlyNew = &batch[i], onlyNew
 		n := name{batch[i].Agent, batch[i].SessionID}
 		if sessions[n] == nil {
 			order = append(order, n)

@@ -1,0 +1,163 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/consume"
+	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+var (
+	errNotYours = errors.New("it would replace an event that is not this user's")
+	errChained  = errors.New("it has been through another gateway; give the sink no_relay = true")
+)
+
+// stamp says whose token an event came with. Trust goes by origin and stamp
+// together, so the origin can stay as it was sent, unless it is this home's own:
+// the ledger numbers those.
+func (g *gateway) stamp(e *envelope.HookEventEnvelope, t *token.Token) {
+	if e.Origin == g.origin {
+		e.Origin = consume.Unverified + e.Origin
+	}
+	e.User, e.Gateway = t.User, envelope.Stamp{User: t.User, TokenID: t.ID, Origin: g.origin}
+}
+
+// A parcel is some of a request's events, each with the place for its result.
+type parcel struct {
+	events  []envelope.HookEventEnvelope
+	results []*sinks.Result
+}
+
+func (p *parcel) add(e *envelope.HookEventEnvelope, result *sinks.Result) {
+	p.events, p.results = append(p.events, *e), append(p.results, result)
+}
+
+func (p *parcel) send(ctx context.Context, to func(context.Context, []envelope.HookEventEnvelope) ([]sinks.Result, error)) error {
+	if len(p.events) == 0 {
+		return nil
+	}
+	results, err := to(ctx, p.events)
+	for i, result := range results {
+		*p.results[i] = result
+	}
+	return err
+}
+
+// keep stores what a user sent, as far as that user may.
+func (g *gateway) keep(ctx context.Context, sent parcel, t *token.Token) error {
+	return g.purges.around(ctx, g.settings().Trusted(), func(purged func(*envelope.HookEventEnvelope) bool) error {
+		var relayed, versions parcel
+		fresh := parcel{sent.events[:0], sent.results[:0]}
+		for i, result := range sent.results {
+			switch e := &sent.events[i]; {
+			case purged(e):
+				result.Outcome = sinks.Duplicate
+			case e.Gateway != envelope.Stamp{}:
+				relayed.add(e, result)
+			default:
+				g.stamp(e, t)
+				fresh.add(e, result)
+			}
+		}
+		if err := errors.Join(relayed.send(ctx, g.recognize), fresh.send(ctx, g.Ledger.AppendNew)); err != nil {
+			return err
+		}
+		for i, result := range fresh.results {
+			if errors.Is(result.Reason, jsonl.ErrOtherVersion) {
+				versions.add(&fresh.events[i], result)
+			}
+		}
+		return versions.send(ctx, g.keepVersions)
+	})
+}
+
+// recognize answers for events that have a stamp, as from a home that consumes
+// the team's stream. A second stamp would make them the sender's.
+func (g *gateway) recognize(ctx context.Context, batch []envelope.HookEventEnvelope) (results []sinks.Result, err error) {
+	known, err := g.Ledger.Has(ctx, batch)
+	for _, isKnown := range known {
+		if isKnown {
+			results = append(results, sinks.Result{Outcome: sinks.Duplicate})
+		} else {
+			results = append(results, sinks.Result{Outcome: sinks.Refused, Reason: errChained})
+		}
+	}
+	return results, err
+}
+
+// keepVersions stores other versions of events that the ledger has, where the
+// one that readers see is the sender's own.
+func (g *gateway) keepVersions(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	type session struct{ agent, id string }
+	var (
+		places  = map[session]map[string][]int{} // in batch, by key
+		results = make([]sinks.Result, len(batch))
+		allowed = make([]bool, len(batch))
+	)
+	for i := range batch {
+		s, key := session{batch[i].Agent, batch[i].SessionID}, batch[i].IdempotencyKey
+		if places[s] == nil {
+			places[s] = map[string][]int{}
+		}
+		places[s][key], results[i] = append(places[s][key], i), sinks.Result{Outcome: sinks.Refused, Reason: errNotYours}
+	}
+	for s, byKey := range places {
+		err := g.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id, Exact: true}, func(held *envelope.HookEventEnvelope) error {
+			for _, i := range byKey[held.IdempotencyKey] {
+				allowed[i] = sameUser(held, &batch[i])
+				if !allowed[i] && !supersedes(&batch[i], held) {
+					results[i] = sinks.Result{Outcome: sinks.Duplicate} // nobody would see it
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var own parcel
+	for i := range batch {
+		if allowed[i] {
+			own.add(&batch[i], &results[i])
+		}
+	}
+	return results, own.send(ctx, g.Ledger.Append)
+}
+
+// sameUser reports whether a held event is that of the user who sent another. Of
+// one that came by the stream, only its own word is known.
+func sameUser(held, sent *envelope.HookEventEnvelope) bool {
+	if held.Gateway.User != "" {
+		return held.Gateway.User == sent.Gateway.User
+	}
+	return held.User == sent.Gateway.User && held.Origin == sent.Origin
+}
+
+func supersedes(e, held *envelope.HookEventEnvelope) bool {
+	if e.Partial != held.Partial {
+		return held.Partial
+	}
+	return e.Revision > held.Revision
+}
+
+// purges carries out the trusted purges that come through the gateway, and keeps
+// out what they name.
+type purges struct {
+	mu sync.Mutex
+	consume.Purges
+}
+
+func (p *purges) around(ctx context.Context, trusted []string, store func(purged func(*envelope.HookEventEnvelope) bool) error) error {
+	if len(trusted) == 0 { // then requests need not take turns
+		return store(func(*envelope.HookEventEnvelope) bool { return false })
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Trusted = trusted
+	return p.Around(ctx, func() error { return store(p.Covers) })
+}
