@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/forward"
 	"github.com/hookledger/hookledger/sinks/nats"
 )
 
@@ -120,12 +121,29 @@ func (a *app) runConsumer(ctx context.Context, h *home, c *consume.Consumer) (co
 	if !c.UntilIdle {
 		// Where no agent runs, no hook starts a sync to relay the events.
 		f := a.forwarder(h)
-		c.Then = append(c.Then, func(ctx context.Context) error {
-			reports, err := f.Forward(ctx, nil)
-			return errors.Join(err, forwardingProblems(reports))
-		})
+		c.Then = append(c.Then, f.Start)
+		relaying, stop := context.WithCancel(ctx)
+		defer stop()
+		go keepForwarding(relaying, f, c.Notice)
 	}
 	return c.Run(ctx)
+}
+
+// keepForwarding goes back to sinks that were away, even while no event comes. It
+// tells of a problem once for as long as that stays the same.
+func keepForwarding(ctx context.Context, f *forward.Forwarder, notice func(error)) {
+	for told := ""; ctx.Err() == nil; {
+		if err := forwardingRound(ctx, f); err == nil {
+			told = ""
+		} else if ctx.Err() == nil && err.Error() != told {
+			told = err.Error()
+			notice(err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(5 * time.Second):
+		}
+	}
 }
 
 func (a *app) reportConsumed(n consume.Counts, asJSON bool) error {

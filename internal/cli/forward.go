@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -24,32 +23,27 @@ func (a *app) forwarder(h *home) *forward.Forwarder {
 	return &forward.Forwarder{Home: h.Home, Ledger: h.ledger, Custom: a.Sinks}
 }
 
-// besideSync carries out trusted purges, and then runs a sync's own steps with
-// forwarding beside them. It returns when the steps are done; the sinks' reports
-// go to done when they are, from a goroutine of running.
-func besideSync(ctx context.Context, f *forward.Forwarder, steps func(context.Context) error, running *sync.WaitGroup, done func([]forward.Report, error)) error {
+// besideSync carries out trusted purges, and then runs a sync with forwarding
+// beside it. It waits for no sink, and no sink waits for the model.
+func besideSync(ctx context.Context, f *forward.Forwarder, s *syncer.Syncer) error {
 	var unpurged error
 	if settings := f.Home.Load(); settings.Err == nil {
 		purges := consume.Purges{Dir: f.Home.Dir, Ledger: f.Ledger, Trusted: settings.Trusted()}
 		unpurged = purges.Apply(ctx)
 	}
-	more := make(chan struct{})
-	defer close(more)
-	running.Go(func() { done(f.Forward(ctx, more)) })
-	return errors.Join(unpurged, steps(ctx))
+	// Only a broken config fails these, and the last call reports that.
+	s.Meanwhile = func() { _ = f.Continue(ctx) }
+	_ = f.Start(ctx)
+	return errors.Join(unpurged, s.Sync(ctx), f.Continue(ctx))
 }
 
 // syncAndForward runs one sync, and waits for every sink.
-func (a *app) syncAndForward(ctx context.Context, h *home, s *syncer.Syncer, retry bool) (reports []forward.Report, err error) {
-	var (
-		running sync.WaitGroup
-		unsent  error
-	)
+func (a *app) syncAndForward(ctx context.Context, h *home, s *syncer.Syncer, retry bool) ([]forward.Report, error) {
 	f := a.forwarder(h)
-	f.Retry = retry
-	err = besideSync(ctx, f, s.Sync, &running, func(r []forward.Report, err error) { reports, unsent = r, err })
-	running.Wait()
-	return reports, errors.Join(err, unsent)
+	f.Retry, f.Probe = retry, true
+	err := besideSync(ctx, f, s)
+	<-f.Idle()
+	return f.Reports(), err
 }
 
 // forwardInBackground runs a background sync whose rounds forward too. A round
@@ -58,22 +52,14 @@ func (a *app) syncAndForward(ctx context.Context, h *home, s *syncer.Syncer, ret
 func (a *app) forwardInBackground(ctx context.Context, s *syncer.Syncer, deadline time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	var running sync.WaitGroup
-	defer running.Wait()
 	f := a.forwarder(&home{Home: s.Home, ledger: s.Ledger})
 	request, _ := wakeup.Paths(s.Home.Dir)
 	s.Background(ctx, deadline, func(context.Context) error {
-		finished := make(chan struct{})
-		err := besideSync(ctx, f, s.Sync, &running, func(reports []forward.Report, err error) {
-			defer close(finished)
-			if ctx.Err() == nil { // else the round tells of the deadline
-				s.Log(errors.Join(err, forwardingProblems(reports)))
-			}
-		})
+		err := besideSync(ctx, f, s)
 		for {
 			select {
-			case <-finished:
-				return err
+			case <-f.Idle():
+				return errors.Join(err, forwardingProblems(f.Reports()))
 			case <-time.After(50 * time.Millisecond):
 				if _, unasked := os.Stat(request); unasked == nil {
 					return err
@@ -81,6 +67,20 @@ func (a *app) forwardInBackground(ctx context.Context, s *syncer.Syncer, deadlin
 			}
 		}
 	})
+	<-f.Idle()
+}
+
+// forwardingRound is for a process that stays up. It waits only a moment for the
+// sinks, so a later round tells of a slow one.
+func forwardingRound(ctx context.Context, f *forward.Forwarder) error {
+	if err := f.Start(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-f.Idle():
+	case <-time.After(time.Second):
+	}
+	return forwardingProblems(f.Reports())
 }
 
 func sinksBehind(reports []forward.Report) (problems error) {
@@ -120,6 +120,9 @@ func (a *app) reportForwarded(reports []forward.Report, asJSON bool) (err error)
 		a.note("%v", reasons)
 	}
 	for _, r := range reports {
+		if r.Restarted {
+			a.note("the stream at %s is a new one, so it is sent everything again", r.Sink)
+		}
 		if asJSON {
 			err = errors.Join(err, a.printJSON(struct {
 				forward.Report

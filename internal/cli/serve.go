@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -98,9 +97,7 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 	h = &home{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
 	syncer, forwarder := a.syncer(h), a.forwarder(h)
 	syncer.Warn, s.Project, s.Sync = s.Warn, syncer.Project, syncer.Sync
-	s.Forward = func(ctx context.Context) error {
-		reports, err := forwarder.Forward(ctx, nil)
-		return errors.Join(err, forwardingProblems(reports))
-	}
+	s.Forward = func(ctx context.Context) error { return forwardingRound(ctx, forwarder) }
+	s.Forwarded = forwarder.Idle
 	return s, nil
 }

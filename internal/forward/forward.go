@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,16 +23,22 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A Forwarder works on one home. It reads the config anew for each call.
+// A Forwarder works on one home. It reads the config anew for each pass, and is
+// safe for concurrent use.
 type Forwarder struct {
 	Home   config.Home
 	Ledger *jsonl.Ledger
 	// Custom opens the URLs of further schemes.
 	Custom map[string]endpoint.Custom
-	// Retry sends the events that were set aside again.
-	Retry bool
+	// Retry sends the events that were set aside again, and Probe asks a stream
+	// whether it has been replaced even with nothing to send it. Each sink's first
+	// pass does so.
+	Retry, Probe bool
 
-	queued sync.Map // the labels of the sinks for which a pass waits for the lock
+	mu    sync.Mutex
+	lanes []*lane // in the config's order
+	busy  int     // how many are running
+	idle  chan struct{}
 }
 
 // A Report says how forwarding to one sink went.
@@ -41,10 +48,35 @@ type Report struct {
 	// Refused counts the events that were set aside just now, and SetAside all that are.
 	Refused  int `json:"refused"`
 	SetAside int `json:"set_aside"`
+	// Restarted says that its stream was replaced, and is sent everything again.
+	Restarted bool `json:"restarted,omitempty"`
 	// Reasons explain the first few refusals.
 	Reasons []error `json:"-"`
 	// Err says why the sink is still behind.
 	Err error `json:"-"`
+}
+
+// A lane is one sink's passes. However often it is asked during one, one more follows.
+type lane struct {
+	report  Report
+	running bool
+	asked   request
+	begun   bool
+}
+
+type request int
+
+const (
+	noPass request = iota
+	unlessFailed
+	inAnyCase
+)
+
+// due reports whether a pass is to start now, and takes the request.
+func (l *lane) due() bool {
+	asked := l.asked
+	l.asked = noPass
+	return asked == inAnyCase || asked == unlessFailed && l.report.Err == nil
 }
 
 // settings returns the config, with no sinks if nothing is to leave: with capture
@@ -64,64 +96,105 @@ func (f *Forwarder) opener() *endpoint.Opener {
 	return &endpoint.Opener{Home: f.Home, Dir: f.Home.Dir, Custom: f.Custom}
 }
 
-// Forward sends each sink what it lacks, and reports in the config's order.
-//
-// If more is not nil, events are still being added: a sink that has caught up
-// waits for more to be closed, and then catches up again.
-func (f *Forwarder) Forward(ctx context.Context, more <-chan struct{}) ([]Report, error) {
-	c, err := f.settings()
-	if err != nil {
-		return nil, err
-	}
-	reports := make([]Report, len(c.Sinks))
-	var running sync.WaitGroup
-	for i := range c.Sinks {
-		running.Go(func() {
-			sink, r := &c.Sinks[i], &reports[i]
-			r.Sink = sink.Label()
-			if r.Err = f.pass(ctx, c, sink, r, f.Retry); r.Err == nil && more != nil {
-				<-more
-				r.Err = f.again(ctx, r)
-			}
-			all, err := readAside(sinkPath(f.Home, r.Sink, asideFile))
-			r.SetAside, r.Err = len(all), cmp.Or(r.Err, err)
-		})
-	}
-	running.Wait()
-	return reports, nil
-}
+// Start sets about sending each sink what it lacks, and returns at once. A sink
+// that is being sent to goes on under the context that it began with.
+func (f *Forwarder) Start(ctx context.Context) error { return f.ask(ctx, inAnyCase) }
 
-// again makes another pass, if the config still has the sink after the wait.
-func (f *Forwarder) again(ctx context.Context, r *Report) error {
+// Continue is Start, but leaves alone any sink whose last pass failed.
+func (f *Forwarder) Continue(ctx context.Context) error { return f.ask(ctx, unlessFailed) }
+
+func (f *Forwarder) ask(ctx context.Context, r request) error {
 	c, err := f.settings()
 	if err != nil {
 		return err
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	known := f.lanes
+	f.lanes = make([]*lane, len(c.Sinks))
 	for i := range c.Sinks {
-		if c.Sinks[i].Label() == r.Sink {
-			return f.pass(ctx, c, &c.Sinks[i], r, false)
+		l := &lane{report: Report{Sink: c.Sinks[i].Label()}}
+		if at := slices.IndexFunc(known, func(k *lane) bool { return k.report.Sink == l.report.Sink }); at >= 0 {
+			l = known[at]
+		}
+		if f.lanes[i], l.asked = l, max(l.asked, r); !l.running && l.due() {
+			if f.busy++; f.busy == 1 {
+				f.idle = make(chan struct{})
+			}
+			l.running = true
+			go f.run(ctx, l, l.report.Sink, !l.begun)
+			l.begun = true
 		}
 	}
 	return nil
 }
 
-func (f *Forwarder) pass(ctx context.Context, c *config.Config, sink *config.Sink, r *Report, retry bool) error {
-	opener := f.opener()
+func (f *Forwarder) run(ctx context.Context, l *lane, label string, first bool) {
+	for again := true; again; first = false {
+		var r Report
+		unsent := f.pass(ctx, label, &r, first)
+		setAside, err := readAside(sinkPath(f.Home, label, asideFile))
+
+		f.mu.Lock()
+		sum := &l.report
+		sum.Sent, sum.Refused, sum.SetAside, sum.Err = sum.Sent+r.Sent, sum.Refused+r.Refused, len(setAside), cmp.Or(unsent, err)
+		sum.Restarted = sum.Restarted || r.Restarted
+		sum.Reasons = append(sum.Reasons, r.Reasons[:min(len(r.Reasons), namedRefusals-len(sum.Reasons))]...)
+		if again = l.due(); !again {
+			l.running = false
+			if f.busy--; f.busy == 0 {
+				close(f.idle)
+			}
+		}
+		f.mu.Unlock()
+	}
+}
+
+// Idle returns a channel that is closed once no sink is being sent to.
+func (f *Forwarder) Idle() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.idle == nil {
+		f.idle = make(chan struct{})
+		close(f.idle)
+	}
+	return f.idle
+}
+
+// Reports returns a report for each sink, in the config's order. It counts the
+// passes that have ended since the last call, and has the latest one's error.
+func (f *Forwarder) Reports() (reports []Report) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, l := range f.lanes {
+		reports = append(reports, l.report)
+		l.report = Report{Sink: l.report.Sink, SetAside: l.report.SetAside, Err: l.report.Err}
+	}
+	return reports
+}
+
+// pass sends one sink what it lacks, if the config still has it.
+func (f *Forwarder) pass(ctx context.Context, label string, r *Report, first bool) error {
 	if _, err := os.Stat(f.Home.Dir); err != nil {
 		return err
-	} else if err := opener.Check(sink.URL); err != nil {
-		return err
 	}
-	// A pass that has yet to start will see these events too, so none pile up
-	// behind a sink that hangs.
-	if _, waiting := f.queued.LoadOrStore(r.Sink, true); waiting {
-		return nil
-	}
-	unlock, err := fsx.Lock(ctx, sinkPath(f.Home, r.Sink, lockFile), math.MaxInt64)
-	if f.queued.Delete(r.Sink); err != nil {
+	unlock, err := fsx.Lock(ctx, sinkPath(f.Home, label, lockFile), math.MaxInt64)
+	if err != nil {
 		return err
 	}
 	defer unlock()
+	c, err := f.settings() // only now, as the wait may have been long
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(c.Sinks, func(s config.Sink) bool { return s.Label() == label })
+	if at < 0 {
+		return nil
+	}
+	opener, sink := f.opener(), &c.Sinks[at]
+	if err := opener.Check(sink.URL); err != nil {
+		return err
+	}
 	o, err := f.openOutbox(ctx, c, sink)
 	if err != nil {
 		return err
@@ -132,11 +205,5 @@ func (f *Forwarder) pass(ctx context.Context, c *config.Config, sink *config.Sin
 	}
 	s := sender{outbox: o, link: link{opener: opener, sink: sink}, report: r, sendBytes: firstSend, savedAt: time.Now()}
 	defer s.link.close()
-	if retry {
-		err = s.sendAside(ctx)
-	}
-	if err == nil {
-		err = s.sendAll(ctx)
-	}
-	return cmp.Or(err, o.save())
+	return cmp.Or(s.catchUp(ctx, first && f.Retry, first && f.Probe), o.save())
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 
@@ -108,9 +109,21 @@ func (r *rig) record(session string, change func(*envelope.HookEventEnvelope)) j
 	return jsonl.Erased{Agent: e.Agent, SessionID: session, Keys: []string{e.IdempotencyKey}}
 }
 
+func (r *rig) forwardAll(ctx context.Context) ([]forward.Report, error) {
+	err := r.Start(ctx)
+	<-r.Idle()
+	return r.Reports(), err
+}
+
+// retry is a new run, which sends what was set aside again.
+func (r *rig) retry() forward.Report {
+	r.Forwarder = &forward.Forwarder{Home: r.Home, Ledger: r.Ledger, Custom: r.Custom, Retry: true}
+	return r.forward()
+}
+
 func (r *rig) forward() forward.Report {
 	r.t.Helper()
-	reports, err := r.Forward(r.t.Context(), nil)
+	reports, err := r.forwardAll(r.t.Context())
 	r.check(err)
 	return reports[0]
 }
@@ -205,7 +218,7 @@ func TestNothingLeavesUnderABrokenConfigOrWithCaptureOff(t *testing.T) {
 	r.record("s", nil)
 	for lines, fails := range map[string]bool{allA + "kinds = [": true, `capture.mode = "off"; ` + allA: false} {
 		r.configure(lines)
-		if _, err := r.Forward(t.Context(), nil); (err != nil) != fails || r.a.take() != "" {
+		if _, err := r.forwardAll(t.Context()); (err != nil) != fails || r.a.take() != "" {
 			t.Errorf("%s: %v", lines, err)
 		}
 	}
@@ -235,7 +248,7 @@ func TestEachInterruptedPassGetsFurther(t *testing.T) {
 			close(returned)
 			return errors.New("cut off")
 		}
-		reports, err := r.Forward(ctx, nil)
+		reports, err := r.forwardAll(ctx)
 		if deadline(); err != nil || passes > 50 {
 			t.Fatalf("pass %d: %v", passes, err)
 		}
@@ -272,19 +285,30 @@ func TestAHangingSinkHoldsUpNoOther(t *testing.T) {
 	release, reached := make(chan struct{}), make(chan struct{}, 2)
 	r.a.before = func() error { <-release; return nil }
 	r.b.before = func() error { reached <- struct{}{}; return nil }
-	more := make(chan struct{})
-	var running sync.WaitGroup
-	running.Go(func() {
-		if reports, err := r.Forward(t.Context(), more); err != nil || reports[0].Sent != 2 || reports[1].Sent != 2 {
-			t.Errorf("Forward = %+v, %v", reports, err)
-		}
-	})
+	r.check(r.Start(t.Context()))
 	<-reached
-	r.record("second", nil) // as a worker would
-	close(more)
+	r.record("second", nil)
+	r.check(r.Continue(t.Context()))
 	<-reached
 	close(release)
-	running.Wait()
+	<-r.Idle()
+	if reports := r.Reports(); reports[0].Sent != 2 || reports[1].Sent != 2 {
+		t.Errorf("reports = %+v", reports)
+	}
+}
+
+func TestOnlyStartGoesBackToASinkThatFailed(t *testing.T) {
+	r := newRig(t)
+	r.configure(allA)
+	r.record("s", nil)
+	r.a.before = func() error { return nats.ErrFull }
+	r.forward()
+	r.a.before = nil
+	r.check(r.Continue(t.Context()))
+	if <-r.Idle(); r.a.take() != "" || !errors.Is(r.Reports()[0].Err, nats.ErrFull) {
+		t.Error("Continue tried again, or forgot the failure")
+	}
+	r.wantSent("s")
 }
 
 func TestRefusedEventsAreSetAsideAndRetried(t *testing.T) {
@@ -301,13 +325,12 @@ func TestRefusedEventsAreSetAsideAndRetried(t *testing.T) {
 		t.Errorf("content is in %v", files)
 	}
 	r.wantSent("")
-	r.Retry = true
-	if got := r.forward(); got.Refused != 2 || got.SetAside != 2 {
+	if got := r.retry(); got.Refused != 2 || got.SetAside != 2 {
 		t.Errorf("report of a retry in vain = %+v", got)
 	}
 	r.a.refuse = ""
 	_, err := r.Ledger.Purge(t.Context(), jsonl.Selection{Query: jsonl.Query{Session: "b"}}, time.Now())
-	if got := r.forward(); err != nil || got.SetAside != 0 || r.a.take() != "a" {
+	if got := r.retry(); err != nil || got.SetAside != 0 || r.a.take() != "a" {
 		t.Errorf("report of a retry after a purge = %+v, %v", got, err)
 	}
 }

@@ -37,13 +37,16 @@ func (l *link) connect(ctx context.Context) error {
 	if l.to != nil {
 		return nil
 	}
-	return l.retry(ctx, func() error {
-		to, err := bounded(ctx, func(ctx context.Context) (endpoint.Endpoint, error) { return l.opener.Open(ctx, l.sink) })
-		if err == nil {
-			l.to, l.reached = &to, to.Stream != nil // other kinds open without a word to anyone
-		}
-		return err
-	})
+	return l.retry(ctx, func() error { return l.open(ctx) })
+}
+
+// open makes one try.
+func (l *link) open(ctx context.Context) error {
+	to, err := bounded(ctx, func(ctx context.Context) (endpoint.Endpoint, error) { return l.opener.Open(ctx, l.sink) })
+	if err == nil {
+		l.to, l.reached = &to, to.Stream != nil // other kinds open without a word to anyone
+	}
+	return err
 }
 
 // append needs the link to be connected.

@@ -32,9 +32,9 @@ type sender struct {
 	link   link
 	report *Report
 
-	sendBytes  int
-	savedAt    time.Time
-	identified bool // StreamID is today's
+	sendBytes int
+	savedAt   time.Time
+	mayNotAsk bool // the server keeps the stream's identity from this user
 }
 
 type delivery struct {
@@ -101,32 +101,26 @@ func (s *sender) saveIfDue() error {
 	return s.save()
 }
 
-// dropEchoes asks a stream who it is, if that can make a difference: one stream
-// may have many addresses, and one address many streams.
+// dropEchoes connects first, unless what is known leaves nothing to send.
 func (s *sender) dropEchoes(ctx context.Context, batch []sinks.Encoded) (_ []sinks.Encoded, err error) {
-	if s.identified || s.StreamID != "" || s.Selection.Filter.NoRelay {
-		if batch, err = s.withoutEchoes(batch); err != nil || s.identified {
+	connected := s.link.to != nil
+	if connected || s.StreamID != "" || s.Selection.Filter.NoRelay {
+		if batch, err = s.withoutEchoes(batch); err != nil || connected {
 			return batch, err
 		}
 	}
-	if !s.hasForeign(batch) {
-		return batch, nil
+	if len(batch) == 0 {
+		return nil, nil
 	}
-	if err := s.link.connect(ctx); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return nil, err
-	}
-	if s.identified = true; s.link.to.Stream != nil {
-		// Without the right to ask, or a stream to ask about, the address has to do.
-		if id, err := s.link.to.Stream.ID(ctx); err == nil {
-			s.StreamID, s.unsaved = id, true
-		}
 	}
 	return s.withoutEchoes(batch)
 }
 
 // sendSome sends the first n of a batch, and returns those of them that were refused.
 func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, refused []aside, err error) {
-	if err := s.link.connect(ctx); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return 0, nil, err
 	}
 	if !s.InFlight {

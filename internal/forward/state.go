@@ -37,7 +37,8 @@ type state struct {
 	// the last record that was of the next.
 	Cursor sinks.Cursor `json:"cursor"`
 	After  string       `json:"after,omitempty"`
-	// StreamID is that of the sink's stream, when it was last asked for.
+	// StreamID is that of the sink's stream, when it was last asked for. The
+	// cursor holds for that stream only.
 	StreamID string    `json:"stream_id,omitempty"`
 	LastSent time.Time `json:"last_sent,omitzero"`
 	// InFlight says that the sink may have events from beyond the cursor, and

@@ -39,6 +39,8 @@ type Server struct {
 	// Project and Forward follow the ledger: into the projections, and to the
 	// config's sinks. Sync, which also runs the workers, comes once a minute.
 	Project, Forward, Sync func(context.Context) error
+	// Forwarded, which may be nil, tells when what Forward left under way has ended.
+	Forwarded func() <-chan struct{}
 	// Page, which may be nil, gets every path that is not the gateway's own, from
 	// tokens with the read right.
 	Page http.Handler
@@ -80,7 +82,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 	tasks := g.startTasks(context.WithoutCancel(ctx), link)
 	err = g.serveHTTP(ctx, listener, secure)
-	tasks.finish(drainTasks)
+	tasks.finish(drainTasks, s.Forwarded)
 	s.Say("stopped")
 	return err
 }

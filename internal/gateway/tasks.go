@@ -89,11 +89,13 @@ func (g *gateway) repeat(serving, ctx context.Context, t *task) {
 }
 
 // finish gives each task a last round, for as long as it may take.
-func (all *tasks) finish(within time.Duration) {
+func (all *tasks) finish(within time.Duration, forwarded func() <-chan struct{}) {
 	defer all.abort()
 	defer time.AfterFunc(within, all.abort).Stop()
 	all.windDown()
-	all.running.Wait()
+	if all.running.Wait(); forwarded != nil {
+		<-forwarded()
+	}
 }
 
 // sleep reports whether the time passed before ctx ended.

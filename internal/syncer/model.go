@@ -36,7 +36,7 @@ func (s *Syncer) guard(settings config.Settings) *modelwork.Guard {
 	return g
 }
 
-// projectIfAsked returns what keeps the projections current while a model is
+// projectIfAsked returns what keeps projections and sinks current while a model is
 // waited for. It leaves a hook's request in place, for the round that follows.
 func (s *Syncer) projectIfAsked() func(context.Context) {
 	request, _ := wakeup.Paths(s.Home.Dir)
@@ -44,6 +44,7 @@ func (s *Syncer) projectIfAsked() func(context.Context) {
 	return func(ctx context.Context) {
 		if info, err := os.Stat(request); err == nil && !info.ModTime().Equal(served) {
 			served = info.ModTime()
+			s.meanwhile()
 			_ = s.Project(ctx) // that round reports a failure
 		}
 	}

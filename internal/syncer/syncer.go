@@ -42,6 +42,9 @@ type Syncer struct {
 	// OwnModel, which may be nil, takes the place of the config's. Workers use Model.
 	OwnModel model.Model
 
+	// Meanwhile, which may be nil, is told that there may be new events while a sync
+	// turns to the model, or waits for it. It must return at once.
+	Meanwhile func()
 	// Warn is told why a reader got a projection that may be behind the ledger.
 	Warn func(error)
 	// Progress, which may be nil, is told the size of each batch that is read for
@@ -64,6 +67,7 @@ func (s *Syncer) runner() *projector.Runner {
 func (s *Syncer) Sync(ctx context.Context) error {
 	defer s.learnSkills(ctx)
 	defer s.askModel(ctx) // once the lock is given up
+	defer s.meanwhile()
 	return s.locked(ctx,
 		s.runner().CatchUp,
 		s.worker(s.readTranscripts),
@@ -72,6 +76,12 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		s.RefreshMemory,
 		s.refreshSkills,
 	)
+}
+
+func (s *Syncer) meanwhile() {
+	if s.Meanwhile != nil {
+		s.Meanwhile()
+	}
 }
 
 // Project catches the projections up, and does nothing else. It waits for no sync.

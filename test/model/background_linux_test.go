@@ -2,6 +2,8 @@ package model
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -29,12 +31,16 @@ func TestPitfallRunawayWorkers(t *testing.T) {
 			wise(w, c)
 		case <-c.Context().Done():
 		}
-	}, "every_turns = 1\ntimeout = '3m'")
+	}, "every_turns = 1\ntimeout = '3m'\n[[sinks]]\nurl = 'file://copy.jsonl'\nsince = 'all'")
 	u.say("s1", hinted)
 	eventually(t, "a call", func() bool { return len(u.Calls()) == 1 })
 	u.say("s2", "Look at the cart.", ruled)
 	eventually(t, "recall of a later turn", func() bool {
 		return strings.Contains(u.fire("UserPromptSubmit", "s3", object{"prompt": "/status"}), "pnpm")
+	})
+	eventually(t, "forwarding of a later turn", func() bool {
+		copied, _ := os.ReadFile(filepath.Join(u.Home, "copy.jsonl")) // it may not be there yet
+		return strings.Contains(string(copied), ruled)
 	})
 	u.want(u.Run("search", "cart"), "s2")
 	u.Run("rebuild")
