@@ -124,14 +124,8 @@ type story struct {
 // above are the ids of the sessions that it is nested in.
 func readStory(ctx context.Context, tx *sql.Tx, s *sessions.Session, turn string, above []string) (st *story, err error) {
 	st = &story{session: s}
-	if st.turns, err = sessions.Turns(ctx, tx, s, sessions.Page{}); err != nil {
-		return nil, err
-	}
 	if turn == "" {
-		st.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{})
-		if err == nil {
-			st.files, err = sessions.Files(ctx, tx, s, sessions.Page{})
-		}
+		err = st.readWhole(ctx, tx)
 	} else {
 		err = st.readTurn(ctx, tx, turn)
 	}
@@ -150,21 +144,26 @@ func readStory(ctx context.Context, tx *sql.Tx, s *sessions.Session, turn string
 	return st, err
 }
 
-func (st *story) readTurn(ctx context.Context, tx *sql.Tx, name string) (err error) {
-	i := slices.IndexFunc(st.turns, func(t sessions.Turn) bool { return fmt.Sprint(t.Number) == name })
-	if i < 0 {
-		i = slices.IndexFunc(st.turns, func(t sessions.Turn) bool { return t.ID == name })
+func (st *story) readWhole(ctx context.Context, tx *sql.Tx) (err error) {
+	if st.turns, err = sessions.Turns(ctx, tx, st.session, sessions.Page{}); err != nil {
+		return err
 	}
-	if i < 0 {
-		return fmt.Errorf("there is no turn %q; the session has %s", name, plural(len(st.turns), "turn"))
+	if st.steps, err = sessions.Timeline(ctx, tx, st.session, sessions.Page{}); err != nil {
+		return err
 	}
-	t := st.turns[i]
-	page := sessions.Page{Offset: t.Step - 1}
-	if later := i + 3; later < len(st.turns) { // a turn may end after the next has begun
-		page.Limit = st.turns[later].Step - t.Step
+	st.files, err = sessions.Files(ctx, tx, st.session, sessions.Page{})
+	return err
+}
+
+func (st *story) readTurn(ctx context.Context, tx *sql.Tx, name string) error {
+	t, err := sessions.TurnNamed(ctx, tx, st.session, name)
+	if err != nil {
+		return err
+	} else if t == nil {
+		return fmt.Errorf("there is no turn %q; the session has %s", name, plural(st.session.Turns, "turn"))
 	}
-	st.turns = st.turns[i : i+1]
-	st.steps, err = sessions.Timeline(ctx, tx, st.session, page)
+	st.turns = []sessions.Turn{*t}
+	st.steps, err = sessions.Timeline(ctx, tx, st.session, sessions.Page{Offset: t.Step - 1, Limit: max(t.LastStep-t.Step+1, 1)})
 	st.steps = slices.DeleteFunc(st.steps, func(step sessions.Step) bool { return step.Turn != t.Number })
 	return err
 }

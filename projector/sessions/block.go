@@ -1,15 +1,5 @@
 package sessions
 
-import (
-	"context"
-	"database/sql"
-	"encoding/json"
-	"errors"
-	"fmt"
-
-	"github.com/hookledger/hookledger/projector"
-)
-
 // A block ends at whichever of these it reaches first. Where blocks end has no
 // effect on any answer.
 var (
@@ -28,7 +18,7 @@ const ofSession = `block BETWEEN s.id << 24 AND (s.id + 1 << 24) - 1`
 // A block is a run of a session's facts, as stored.
 type block struct {
 	id    int64
-	state []byte // of the fold before the first fact; empty at the session's start
+	state string // of the fold before the first fact; empty at the session's start
 	facts []*fact
 }
 
@@ -43,53 +33,46 @@ func scanBlock(row scanner) (b block, err error) {
 
 const selectBlock = `SELECT block, state, facts FROM facts WHERE block `
 
-// readBlock reports whether there is a block with that id.
-func readBlock(ctx context.Context, tx *sql.Tx, id int64) (b block, ok bool, err error) {
-	if b, err = scanBlock(tx.QueryRowContext(ctx, selectBlock+`= ?`, id)); errors.Is(err, sql.ErrNoRows) {
-		return b, false, nil
-	}
-	return b, err == nil, err
-}
-
 // start returns the fold's state at the start of the block.
 func (b *block) start() (s state, err error) {
-	if len(b.state) > 0 {
-		err = unmarshal(b.state, &s)
+	if b.state != "" {
+		err = decode(b.state, &s)
 	}
 	return s, err
 }
 
-func unmarshal(data []byte, v any) error {
-	if json.Unmarshal(data, v) != nil {
-		return fmt.Errorf("%w: a value is not JSON", projector.ErrCorrupt)
-	}
-	return nil
-}
-
 // blockFindings are what one block adds to the tables.
 type blockFindings struct {
-	tallies   map[tallyKey]*tally
+	works     []work
+	places    map[tallyKey]int // in works
 	files     map[string]File
 	subagents map[string]bool
+	reach     int // the first step that it adds or changes
 }
 
 func newBlockFindings() *blockFindings {
-	return &blockFindings{map[tallyKey]*tally{}, map[string]File{}, map[string]bool{}}
+	return &blockFindings{places: map[tallyKey]int{}, files: map[string]File{}, subagents: map[string]bool{}}
 }
 
-func (b *blockFindings) reset() {
-	clear(b.tallies)
+func (b *blockFindings) reset(firstStep int) {
+	b.works, b.reach = b.works[:0], firstStep
+	clear(b.places)
+	b.forgetNames()
+}
+
+func (b *blockFindings) forgetNames() {
 	clear(b.files)
 	clear(b.subagents)
 }
 
+// tally returns a pointer that is good until the next call.
 func (b *blockFindings) tally(key tallyKey) *tally {
-	t := b.tallies[key]
-	if t == nil {
-		t = new(tally)
-		b.tallies[key] = t
+	i, ok := b.places[key]
+	if !ok {
+		i = len(b.works)
+		b.places[key], b.works = i, append(b.works, work{tallyKey: key})
 	}
-	return t
+	return &b.works[i].tally
 }
 
 func (b *blockFindings) touch(f File) {

@@ -31,6 +31,9 @@ type call struct {
 	Outcome  envelope.Outcome
 	Duration int64
 
+	// What a Denial says of it.
+	Subject, Rule, Reason string
+
 	shown *Step
 }
 
@@ -46,6 +49,7 @@ func (s *fold) beforeTool(f *fact) {
 		c.shown.Call.Veto = envelope.Veto{Rule: f.rule, Decision: f.decision, Reason: f.ruleReason}
 	}
 	if c.Vetoed = f.vetoed(); c.Vetoed {
+		c.Rule, c.Reason = f.rule, excerpt(f.ruleReason, maxExcerpt)
 		s.settle(c, envelope.Denied, 0)
 		s.turnNumbered(c.Turn).addErrors(excerpt(f.ruleReason, maxErrorLine))
 	}
@@ -66,12 +70,18 @@ func (s *fold) afterTool(f *fact) {
 	if c.Vetoed && outcome != envelope.OK { // to most hosts a denial is just an error
 		outcome, duration = envelope.Denied, 0
 	}
-	c.Answered = true
+	if c.Answered = true; outcome == envelope.Denied {
+		c.Reason = cmp.Or(c.Reason, f.failure, f.output)
+	}
 	s.settle(c, outcome, duration)
-	s.turnNumbered(c.Turn).addErrors(f.errorLines)
+	t := s.turnNumbered(c.Turn)
+	t.addErrors(f.errorLines)
+	t.noteTime(f)
 	if step := c.shown; step != nil {
 		step.Error, step.Call.Output = cmp.Or(step.Error, f.failure), cmp.Or(step.Call.Output, f.output)
-		setOnce(&step.Call.ResultKey, f.key)
+		if step.Call.ResultKey == "" {
+			step.Call.ResultKey, step.Call.EndedAt = f.key, fromMillis(f.time)
+		}
 		if f.exited != 0 {
 			step.Call.ExitCode = new(f.exitCode)
 		}
@@ -136,6 +146,7 @@ func (s *fold) beginCall(f *fact) *call {
 	c := &call{
 		Step: s.Session.Steps, Turn: t.number(), Wave: s.Wave, Stream: f.stream, ID: f.callID, Subagent: f.subagent,
 		Tool: f.tool, Model: s.model(f), Arguments: f.arguments, Time: f.time, shown: step,
+		Subject: excerpt(cmp.Or(f.command, strings.ReplaceAll(f.paths, pathSeparator, " "), f.input), maxSubject),
 	}
 	s.forgetCalls()
 	s.Calls = append(s.Calls, c)
@@ -144,6 +155,9 @@ func (s *fold) beginCall(f *fact) *call {
 	paths := f.pathList()
 	if step != nil {
 		step.Call = &Call{Name: f.tool, Class: f.class, ID: f.callID, Command: f.command, Paths: paths, Input: f.input}
+	}
+	if s.block == nil { // the rest is for the tables
+		return c
 	}
 	if t != nil {
 		t.Commands.add(f.command)
@@ -154,7 +168,7 @@ func (s *fold) beginCall(f *fact) *call {
 		if t != nil {
 			t.Files.add(cmp.Or(file.InProject, path))
 		}
-		if s.block != nil && !f.vetoed() {
+		if !f.vetoed() {
 			s.block.touch(file)
 		}
 	}
@@ -200,8 +214,15 @@ func (s *fold) settle(c *call, outcome envelope.Outcome, duration int64) {
 		}
 	}
 	s.count(s.turnNumbered(c.Turn), c.tallyKey(), &change)
+	wasDenied := c.Outcome == envelope.Denied
 	if c.Outcome, c.Duration = outcome, duration; c.shown != nil {
 		c.shown.Outcome, c.shown.Call.DurationMS = outcome, duration
+	}
+	if s.block != nil {
+		s.block.reach = min(s.block.reach, c.Step)
+	}
+	if s.denied != nil && (wasDenied || outcome == envelope.Denied) {
+		s.denied(c)
 	}
 }
 

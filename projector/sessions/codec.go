@@ -4,13 +4,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
-	"time"
 
 	"github.com/hookledger/hookledger/projector"
 )
 
-// What is written for every event or turn has a binary form of its own, since
-// JSON would take longer than all the rest of a rebuild.
+// What is stored has a binary form of its own, since JSON would take longer than
+// all the rest of a rebuild.
 
 func appendText(b []byte, s string) []byte {
 	return append(binary.AppendVarint(b, int64(len(s))), s...)
@@ -25,12 +24,16 @@ type decoder struct {
 func (d *decoder) more() bool { return d.data != "" && !d.bad }
 
 func (d *decoder) number() int64 {
-	n, size := binary.Varint([]byte(d.data[:min(len(d.data), binary.MaxVarintLen64)]))
-	if d.bad = d.bad || size <= 0; d.bad {
-		return 0
+	var n uint64
+	for i := 0; i < len(d.data) && !d.bad; i++ {
+		b := d.data[i]
+		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+			d.data = d.data[i+1:]
+			return int64(n>>1) ^ -int64(n&1)
+		}
 	}
-	d.data = d.data[size:]
-	return n
+	d.bad = true
+	return 0
 }
 
 func (d *decoder) text() (s string) {
@@ -116,44 +119,4 @@ func decodeFacts(data string) ([]*fact, error) {
 		all[k], facts[k] = current, &all[k]
 	}
 	return facts, d.err()
-}
-
-func appendCounts(b []byte, c *Counts) []byte {
-	for _, n := range c.numbers() {
-		b = binary.AppendVarint(b, *n)
-	}
-	return b
-}
-
-func (d *decoder) counts(c *Counts) {
-	for _, n := range c.numbers() {
-		*n = d.number()
-	}
-}
-
-func (t *Turn) texts() [5]*string {
-	return [...]*string{&t.ID, (*string)(&t.Outcome), &t.Model, &t.Prompt, &t.Response}
-}
-
-func appendTurn(b []byte, t *Turn) []byte {
-	for _, n := range [...]int64{int64(t.Number), int64(t.Step), t.StartedAt.UnixMilli(), t.EndedAt.UnixMilli()} {
-		b = binary.AppendVarint(b, n)
-	}
-	for _, s := range t.texts() {
-		b = appendText(b, *s)
-	}
-	return appendCounts(b, &t.Counts)
-}
-
-func decodeTurn(data string) (t Turn, err error) {
-	d := decoder{data: data}
-	t.Number, t.Step = int(d.number()), int(d.number())
-	for _, at := range [...]*time.Time{&t.StartedAt, &t.EndedAt} {
-		*at = fromMillis(d.number())
-	}
-	for _, s := range t.texts() {
-		*s = d.text()
-	}
-	d.counts(&t.Counts)
-	return t, d.err()
 }

@@ -23,6 +23,10 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
+var dimensions = []sessions.Dimension{
+	sessions.ByAgent, sessions.ByProject, sessions.ByModel, sessions.ByTool, sessions.ByDay, sessions.ByDayAndAgent,
+}
+
 func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	var out strings.Builder
 	var problems error
@@ -34,12 +38,15 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	for i := range list {
 		s := &list[i]
 		put(s, nil)
+		put(s.Digest, nil)
 		put(sessions.Turns(ctx, tx, s, sessions.Page{}))
 		put(sessions.Timeline(ctx, tx, s, sessions.Page{}))
 		put(sessions.Files(ctx, tx, s, sessions.Page{}))
 	}
-	put(sessions.Stats(ctx, tx, sessions.Filter{}, time.UTC,
-		sessions.ByAgent, sessions.ByProject, sessions.ByModel, sessions.ByTool, sessions.ByDay))
+	put(sessions.Stats(ctx, tx, sessions.Filter{}, time.UTC, dimensions...))
+	put(sessions.Stats(ctx, tx, sessions.Filter{Since: epoch.Add(time.Hour)}, time.FixedZone("", 5*3600+1800), dimensions...))
+	put(sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{}))
+	put(sessions.Choices(ctx, tx))
 	// What the search index was given, which its own tests take on from here.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(search_digest, ' ' ORDER BY agent, session_id, number), '')
@@ -48,7 +55,7 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	return strings.ReplaceAll(out.String(), "},{", "},\n{"), problems
 }
 
-func generated(t *testing.T, count, sessions int) (events []envelope.HookEventEnvelope) {
+func generated(t testing.TB, count, sessions int) (events []envelope.HookEventEnvelope) {
 	err := gen.Each(gen.Options{Seed: 3, Events: count, Sessions: sessions}, func(batch []envelope.HookEventEnvelope) error {
 		events = append(events, batch...)
 		return nil
@@ -99,6 +106,7 @@ func mixed(t *testing.T) []envelope.HookEventEnvelope {
 
 func TestContract(t *testing.T) {
 	sessions.SetBlockSize(t, 5)
+	sessions.SetRecentSize(t, 2000)
 	projectortest.Run(t, sessions.New(), mixed(t), dump)
 }
 
@@ -113,16 +121,19 @@ func TestBlockSizeChangesNoAnswer(t *testing.T) {
 	}
 }
 
-// A spoiler makes a session's first blocks unreadable, and fails if they are
+// A spoiler makes some of a session's blocks unreadable, and fails if they are
 // then read, or built again.
-type spoiler struct{ projector.Projector }
+type spoiler struct {
+	projector.Projector
+	blocks string // a condition on their numbers
+}
 
 func (s spoiler) Extend(c *sqlite3.Conn) error { return s.Projector.(database.Extender).Extend(c) }
 
-func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("an early block was read") }
+func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("a spoiled block was read") }
 
 func (s spoiler) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE facts SET facts = x'ff' WHERE block & 255 < 5`); err != nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE facts SET facts = x'ff' WHERE block & 255 `+s.blocks); err != nil {
 		return err
 	}
 	return s.Projector.Apply(ctx, tx, batch)

@@ -16,6 +16,7 @@ import (
 const (
 	maxCommand = 4 << 10
 	maxExcerpt = 400
+	maxSubject = 200
 )
 
 // A fact is what the index needs of one event.

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"path"
 	"strings"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // A File is one that a session's tool calls named. What a shell command does to
@@ -48,12 +50,12 @@ func slashed(name string) string { return strings.ReplaceAll(name, separatorOf(n
 
 // Files returns a page of the files that a session touched, the changed ones first.
 func Files(ctx context.Context, tx *sql.Tx, s *Session, page Page) (files []File, err error) {
-	err = each(ctx, tx, func(rows *sql.Rows) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var f File
 		err := rows.Scan(&f.Path, &f.InProject, &f.Changed)
 		files = append(files, f)
 		return err
-	}, `SELECT path, max(in_project), max(changed) FROM sessions s JOIN files ON `+ofSession+`
+	}, `SELECT path, max(in_project), max(changed) FROM sessions s CROSS JOIN files ON session = s.id
 		WHERE s.session_id = ? AND s.agent = ? GROUP BY path ORDER BY 3 DESC, 1`+page.clause(), s.ID, s.Agent)
 	return files, err
 }

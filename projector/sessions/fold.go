@@ -15,7 +15,7 @@ const (
 )
 
 // A state is all that the fold remembers of the facts so far. Its size is
-// bounded, and it is stored as JSON at the start of each block.
+// bounded, and it is stored at the start of each block.
 type state struct {
 	Places  places
 	Session Session
@@ -38,6 +38,8 @@ type fold struct {
 	block *blockFindings
 	// settled is told of each turn that can no longer change. It may be nil.
 	settled func(*turn)
+	// denied is told of each call that is denied, or was until now. It may be nil.
+	denied func(*call)
 	// shown is offered each step, and says whether it keeps it. It may be nil.
 	shown func(*Step) bool
 }
@@ -86,6 +88,7 @@ func (s *fold) describe(f *fact) {
 	if n.Events == 1 || at.After(n.ActiveAt) {
 		n.ActiveAt = at
 	}
+	n.Digest += uint64(keyHash(f) * (f.rank<<1 | 1))
 	setOnce(&n.Project, f.project)
 	setOnce(&n.Cwd, f.cwd)
 	setOnce(&n.User, f.user)
@@ -164,7 +167,10 @@ func (s *fold) failure(f *fact) {
 
 // step adds to the timeline. It returns the step if a reader has kept it.
 func (s *fold) step(f *fact, kind taxonomy.Kind, t *turn, text string) *Step {
-	s.Session.Steps++
+	if s.Session.Steps++; t != nil {
+		t.LastStep = s.Session.Steps
+		t.noteTime(f)
+	}
 	if s.block != nil && f.subagent != "" {
 		s.block.subagents[f.subagent] = true
 	}
@@ -192,6 +198,6 @@ func (s *fold) count(t *turn, key tallyKey, c *Counts) {
 		t.add(c)
 	}
 	if s.block != nil {
-		s.block.tally(key).add(c)
+		s.block.tally(key).Counts.add(c)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -131,7 +132,7 @@ func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			events := script(lines + "tool.before\nturn.usage tokens=7 via=history at=1990")
 			x := project(t, events[:2000])
-			x.runner.Projectors[0] = spoiler{sessions.New()}
+			x.runner.Projectors[0] = spoiler{sessions.New(), "< 5"}
 			x.add(events[2000:2001])
 			x.add(events[2001:])
 			x.add(events[:5]) // nor may duplicates from there
@@ -140,5 +141,41 @@ func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 				t.Errorf("got %d steps of %+v", len(last), s)
 			}
 		})
+	}
+}
+
+func TestAPageSkipsTheBlocksBeforeALateResult(t *testing.T) {
+	sessions.SetBlockSize(t, 4)
+	x := project(t, script("tool.before id=slow\ntool.before id=never\n"+strings.Repeat("tool.before id=1\ntool.after id=1\n", 20)+"tool.after id=slow result=failed"))
+	x.runner.Projectors[0] = spoiler{sessions.New(), "BETWEEN 1 AND 9"}
+	x.add(script("session.start session=other"))
+	steps := x.timeline(&sessions.Session{Agent: "claude", ID: "s"}, sessions.Page{Limit: 2})
+	if c := steps[0].Call; steps[0].Outcome != "failed" || !c.EndedAt.Equal(epoch.Add(43*time.Second)) || !steps[1].Call.EndedAt.IsZero() {
+		t.Errorf("got %+v and %+v", c, steps[1].Call)
+	}
+}
+
+func TestDigestChangesWithTheEvents(t *testing.T) {
+	events := script("prompt.submit\nnotification")
+	revised := events[0]
+	revised.Revision = 1
+	x, seen := project(t, nil), map[uint64]bool{}
+	for _, e := range append(events, revised, events[0]) {
+		x.add([]envelope.HookEventEnvelope{e})
+		seen[x.list(sessions.Filter{})[0].Digest] = true
+	}
+	if len(seen) != 3 {
+		t.Errorf("two events, a revision and a duplicate give %d digests", len(seen))
+	}
+}
+
+func TestADenialGivesItsReason(t *testing.T) {
+	events := script("tool.before id=1 run=rm veto=r decision=deny\ntool.after id=1 result=failed\ntool.after id=2 run=ls result=denied")
+	events[0].Data.Veto.Reason, events[1].Data.Tool.Error, events[2].Data.Tool.Error = "the rule's", "an echo", "the host's"
+	got := query(project(t, events), func(ctx context.Context, tx *sql.Tx) ([]sessions.Denial, error) {
+		return sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{})
+	})
+	if len(got) != 2 || got[0].Reason != "the host's" || got[1].Reason != "the rule's" {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -33,7 +33,7 @@ func script(text string) (events []envelope.HookEventEnvelope) {
 		}
 		texts := map[string]*string{
 			"agent": &e.Agent, "session": &e.SessionID, "turn": &e.TurnID, "sub": &e.SubagentID, "parent": &e.ParentSessionID,
-			"via": &e.Via, "origin": &e.Origin, "project": &e.Project, "cwd": &e.Cwd, "top": &e.Git.Worktree, "branch": &e.Git.Branch,
+			"user": &e.User, "via": &e.Via, "origin": &e.Origin, "project": &e.Project, "cwd": &e.Cwd, "top": &e.Git.Worktree, "branch": &e.Git.Branch,
 			"model": &e.Routing.Model, "platform": &e.Routing.Platform, "prompt": &d.Prompt, "reply": &d.Response, "title": &d.Title,
 			"reason": &d.Reason, "type": &d.AgentType, "error": &d.Error.Message, "outcome": (*string)(&d.Outcome),
 			"id": &tool.CallID, "run": &tool.Command, "result": (*string)(&tool.Outcome), "veto": &d.Veto.Rule,

@@ -8,7 +8,8 @@
 // Each event is reduced to a fact. A session's facts are kept in their true
 // order, in blocks, and everything else is a fold over them. Each block has the
 // fold's state at its start, so a new event or a page of the timeline costs a
-// block or two however long the session is.
+// block or two however long the session is. Statistics are also rolled up over
+// all sessions.
 package sessions
 
 import (
@@ -28,31 +29,51 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables, the facts or the fold.
-const version = 2
+const version = 3
 
-// Times are Unix milliseconds. A block's id counts up from firstBlock.
+// Times are Unix milliseconds. A block's id counts up from firstBlock. A summary
+// is a value as its code method writes it.
 const schema = `
+-- Sessions that every filter by name treats alike share a scope. An unlisted one has none.
+CREATE TABLE scopes (
+	id INTEGER PRIMARY KEY, agent TEXT, project TEXT, platform TEXT, user TEXT, models TEXT,
+	UNIQUE (agent, project, platform, user, models)
+);
 CREATE TABLE sessions (
-	id INTEGER PRIMARY KEY, agent TEXT, session_id TEXT,
-	listed INTEGER, parent TEXT, project TEXT, platform TEXT, models TEXT, started INTEGER, active INTEGER,
-	title TEXT, summary TEXT -- a Session, as JSON
+	id INTEGER PRIMARY KEY, agent TEXT, session_id TEXT, scope INTEGER, parent TEXT, started INTEGER, active INTEGER, summary BLOB
 );
 CREATE UNIQUE INDEX sessions_by_id ON sessions (session_id, agent);
 CREATE INDEX sessions_by_time ON sessions (active DESC, agent, session_id);
+CREATE INDEX sessions_by_scope ON sessions (scope, active DESC, agent, session_id);
 CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent != '';
+CREATE INDEX long_sessions ON sessions (active, started) WHERE ` + isLong + `;
 
 CREATE TABLE turns (
 	id INTEGER PRIMARY KEY, session INTEGER, number INTEGER,
 	digest INTEGER, search_digest INTEGER, -- of this row, and of what the search index has
-	turn_id TEXT, summary BLOB             -- a Turn, encoded
+	turn_id TEXT, summary BLOB
 );
 CREATE UNIQUE INDEX turns_in_order ON turns (session, number);
+CREATE INDEX turns_by_id ON turns (session, turn_id);
 
 CREATE TABLE facts (block INTEGER PRIMARY KEY, state BLOB, facts BLOB);
-CREATE TABLE blocks (block INTEGER PRIMARY KEY, step INTEGER, tallies BLOB);
-CREATE TABLE files (block INTEGER, path TEXT, in_project TEXT, changed INTEGER, PRIMARY KEY (block, path)) WITHOUT ROWID;
-CREATE TABLE subagents (block INTEGER, child TEXT, PRIMARY KEY (block, child)) WITHOUT ROWID;
+CREATE TABLE blocks (
+	block INTEGER PRIMARY KEY,
+	step INTEGER, reach INTEGER, -- the first step that it adds, and the first that it adds or changes
+	latest INTEGER,              -- the session's highest slot so far
+	tallies BLOB
+);
+CREATE TABLE rollups (layer INTEGER, slot INTEGER, cells BLOB, PRIMARY KEY (layer, slot));
+
+-- These name the first block that has them.
+CREATE TABLE files (
+	session INTEGER, path TEXT, in_project TEXT, changed INTEGER, block INTEGER, PRIMARY KEY (session, path, in_project, changed)
+) WITHOUT ROWID;
+CREATE TABLE subagents (session INTEGER, child TEXT, block INTEGER, PRIMARY KEY (session, child)) WITHOUT ROWID;
 CREATE INDEX subagents_by_id ON subagents (child);
+
+CREATE TABLE denials (session INTEGER, step INTEGER, at INTEGER, summary BLOB, PRIMARY KEY (session, step)) WITHOUT ROWID;
+CREATE INDEX denials_by_time ON denials (at);
 
 -- The keys in every block but a session's last, which is always read anyway.
 CREATE TABLE keys (session INTEGER, key INTEGER, rank INTEGER, PRIMARY KEY (session, key)) WITHOUT ROWID`
@@ -96,6 +117,9 @@ func (index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEn
 	w := newWriter(ctx, tx)
 	for i := 0; err == nil && i < len(refs); i++ {
 		err = w.update(refs[i], arrived[refs[i]])
+	}
+	if err == nil {
+		err = w.rollUp()
 	}
 	return errors.Join(err, w.close())
 }

@@ -4,41 +4,13 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
-
-// Work is tallied by the quarter of an hour, the finest step between time zones,
-// so that a day can be the reader's own.
-const slotMillis = 15 * 60 * 1000
-
-func slotOf(ms int64) int64 {
-	if ms < 0 {
-		ms -= slotMillis - 1
-	}
-	return ms / slotMillis
-}
-
-// A tallyKey has no tool for turns and tokens.
-type tallyKey struct {
-	slot        int64
-	model, tool string
-}
-
-type tally struct {
-	turns int64
-	Counts
-}
-
-func appendTallies(b []byte, tallies map[tallyKey]*tally) []byte {
-	for key, t := range tallies {
-		b = appendText(appendText(binary.AppendVarint(b, key.slot), key.model), key.tool)
-		b = appendCounts(binary.AppendVarint(b, t.turns), &t.Counts)
-	}
-	return b
-}
 
 // A Dimension is a way to group work.
 type Dimension string
@@ -50,128 +22,186 @@ const (
 	ByModel   Dimension = "model"
 	ByTool    Dimension = "tool"
 	ByDay     Dimension = "day"
+	// ByDayAndAgent is ByDay, with a Stat for each agent that worked on the day.
+	ByDayAndAgent Dimension = "day-and-agent"
 )
 
 // A Stat is the work in one group.
 type Stat struct {
 	By Dimension `json:"by"`
 	// Name is empty where the events do not tell. A day is written 2006-01-02.
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// Agent is set only for ByDayAndAgent.
+	Agent    string `json:"agent,omitempty"`
 	Sessions int64  `json:"sessions"`
 	Turns    int64  `json:"turns"`
 	Counts
 }
+
+// A window is the slots from one up to another.
+type window struct{ from, to int64 }
+
+func (w window) has(slot int64) bool { return w.from <= slot && slot < w.to }
 
 // Stats groups the work in the sessions that a filter picks, along each of the
 // dimensions in turn. Days are those of zone, and come in order; other groups
 // come busiest first.
 //
 // Only work between the filter's times counts, to the quarter of an hour, and
-// only that of its model.
-func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ...Dimension) ([]Stat, error) {
-	c := statsCollector{filter: f, zone: zone, by: by, days: map[int64]string{}}
-	for range by {
-		c.groups = append(c.groups, map[string]*statGroup{})
+// only that of its model. With a filter of nothing but times, the cost does not
+// grow with the number of sessions.
+func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ...Dimension) (stats []Stat, err error) {
+	const always = 1 << 40
+	c := statsCollector{window: window{-always, always}, calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{}}
+	if !f.Since.IsZero() {
+		c.from = slotOf(f.Since.UnixMilli())
 	}
-	condition, args := f.where()
-	err := each(ctx, tx, c.read, `SELECT s.id, s.agent, s.project, s.models, tallies
-		FROM sessions s CROSS JOIN blocks ON `+ofSession+` WHERE `+condition, args...)
-	var stats []Stat
-	for i, groups := range c.groups {
-		start := len(stats)
-		for _, g := range groups {
-			stats = append(stats, g.Stat)
-		}
-		slices.SortFunc(stats[start:], func(a, b Stat) int {
-			if by[i] == ByDay {
-				return strings.Compare(a.Name, b.Name)
-			}
-			return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls), strings.Compare(a.Name, b.Name))
-		})
+	if !f.Until.IsZero() {
+		c.to = slotOf(f.Until.UnixMilli()-1) + 1
+	}
+	c.daily = slices.Contains(by, ByDay) || slices.Contains(by, ByDayAndAgent)
+	if f.Since, f.Until = (time.Time{}), (time.Time{}); f == (Filter{}) {
+		err = c.readRollups(ctx, tx)
+	} else {
+		f.Since, f.Until = fromMillis(c.from*slotMillis), fromMillis(c.to*slotMillis)
+		err = c.readSessions(ctx, tx, &f)
+	}
+	for _, by := range by {
+		stats = append(stats, c.stats(by)...)
 	}
 	return stats, err
 }
 
 type statsCollector struct {
-	filter Filter
-	zone   *time.Location
-	by     []Dimension
-	groups []map[string]*statGroup // for each of by
-	days   map[int64]string        // by slot
+	window
+	calendar
+	daily  bool
+	groups map[statKey]*statGroup
+}
+
+// A statKey has a day only for an agent's work on that day.
+type statKey struct {
+	group
+	day string
 }
 
 type statGroup struct {
-	Stat
-	session int64 // the last that was counted; each one's blocks come together
+	tally
+	session int64 // the last that was counted, when sessions are read one by one
 }
 
-// A statSource is the session that a block's tallies are of.
-type statSource struct {
-	id             int64
-	agent, project string
+func (c *statsCollector) group(key statKey) *statGroup {
+	g := c.groups[key]
+	if g == nil {
+		g, key.name = new(statGroup), strings.Clone(key.name)
+		c.groups[key] = g
+	}
+	return g
 }
 
-func (c *statsCollector) read(rows *sql.Rows) error {
-	var (
-		s      statSource
-		models string
-		d      decoder
-	)
-	if err := rows.Scan(&s.id, &s.agent, &s.project, &models, &d.data); err != nil {
+func (c *statsCollector) readRollups(ctx context.Context, tx *sql.Tx) error {
+	var lastKey statKey
+	var last *statGroup
+	add := func(key statKey, at *cell, t *tally, from int64) {
+		if last == nil || key != lastKey {
+			last, lastKey = c.group(key), key
+		}
+		if at.opens(from) {
+			last.add(t, 1)
+		}
+	}
+	total := func(at *cell, t *tally) { add(statKey{group: at.group}, at, t, c.from) }
+	daily := func(at *cell, t *tally) {
+		if c.daily && at.by == agentGroups {
+			day := c.dayOf(at.slot)
+			add(statKey{at.group, day.name}, at, t, max(c.from, day.from))
+		}
+	}
+	err := errors.Join(cover(ctx, tx, pyramid, c.window, total), recent.each(ctx, tx, c.window, func(at *cell, t *tally) {
+		total(at, t)
+		daily(at, t)
+	}))
+	if err != nil || !c.daily {
 		return err
 	}
-	firstModel, _, _ := strings.Cut(strings.TrimPrefix(models, "\n"), "\n")
-	for d.more() {
-		key := tallyKey{d.number(), cmp.Or(d.text(), firstModel), d.text()}
-		t := tally{turns: d.number()}
-		d.counts(&t.Counts)
-		c.add(s, key, &t)
-	}
-	return d.err()
+	return agentSlots.each(ctx, tx, c.window, daily)
 }
 
-func (c *statsCollector) add(s statSource, key tallyKey, t *tally) {
-	f := &c.filter
-	if !f.Since.IsZero() && key.slot < slotOf(f.Since.UnixMilli()) ||
-		!f.Until.IsZero() && key.slot*slotMillis >= f.Until.UnixMilli() ||
-		f.Model != "" && !strings.EqualFold(f.Model, key.model) {
-		return
-	}
-	for i, by := range c.by {
-		var name string
-		switch by {
-		case ByAgent:
-			name = s.agent
-		case ByProject:
-			name = s.project
-		case ByModel:
-			name = key.model
-		case ByDay:
-			name = c.day(key.slot)
-		case ByTool:
-			if name = key.tool; name == "" {
-				continue
+func (c *statsCollector) readSessions(ctx context.Context, tx *sql.Tx, f *Filter) error {
+	var works []work
+	w := f.where()
+	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) (err error) {
+		var (
+			id              int64
+			o               owner
+			models, tallies string
+		)
+		if err := rows.Scan(&id, &o.agent, &o.project, &models, &tallies); err != nil {
+			return err
+		}
+		o.firstModel, _, _ = strings.Cut(strings.TrimPrefix(models, "\n"), "\n")
+		works, err = decodeWorks(works[:0], tallies)
+		for i := range works {
+			if w := &works[i]; c.has(w.slot) && (f.Model == "" || strings.EqualFold(f.Model, cmp.Or(w.model, o.firstModel))) {
+				c.addWork(id, &o, w)
 			}
 		}
-		g := c.groups[i][name]
-		if g == nil {
-			g = &statGroup{Stat: Stat{By: by, Name: strings.Clone(name)}}
-			c.groups[i][g.Name] = g
+		return err
+	}, `SELECT s.id, k.agent, k.project, k.models, tallies
+		FROM sessions s CROSS JOIN scopes k ON k.id = s.scope CROSS JOIN blocks ON `+ofSession+` WHERE `+w.text, w.args...)
+}
+
+// addWork must be given all of one session's work together.
+func (c *statsCollector) addWork(session int64, o *owner, w *work) {
+	add := func(key statKey) {
+		g := c.group(key)
+		if g.add(&w.tally, 1); g.session != session {
+			g.session = session
+			g.sessions++
 		}
-		if g.session != s.id {
-			g.session = s.id
-			g.Sessions++
-		}
-		g.Turns += t.turns
-		g.add(&t.Counts)
+	}
+	groups, n := o.groups(&w.tallyKey)
+	for _, g := range groups[:n] {
+		add(statKey{group: g})
+	}
+	if c.daily {
+		add(statKey{groups[agentGroups], c.dayOf(w.slot).name})
 	}
 }
 
-func (c *statsCollector) day(slot int64) string {
-	day, ok := c.days[slot]
-	if !ok {
-		day = time.UnixMilli(slot * slotMillis).In(c.zone).Format(time.DateOnly)
-		c.days[slot] = day
+func (c *statsCollector) stats(by Dimension) (stats []Stat) {
+	daily := by == ByDay || by == ByDayAndAgent
+	for key, g := range c.groups {
+		s := Stat{By: by, Name: key.name, Sessions: g.sessions, Turns: g.turns, Counts: g.Counts}
+		if daily {
+			s.Name, s.Agent = key.day, key.name
+		}
+		if g.sessions > 0 && daily == (key.day != "") && (daily || grouped[key.by] == by) {
+			stats = append(stats, s)
+		}
 	}
-	return day
+	slices.SortFunc(stats, func(a, b Stat) int {
+		if daily {
+			return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Agent, b.Agent))
+		}
+		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls), strings.Compare(a.Name, b.Name))
+	})
+	if by == ByDay {
+		return joinAgents(stats)
+	}
+	return stats
+}
+
+// joinAgents adds up each day. No session is of two agents.
+func joinAgents(stats []Stat) (days []Stat) {
+	for i := range stats {
+		s := &stats[i]
+		if i == 0 || s.Name != stats[i-1].Name {
+			days = append(days, Stat{By: s.By, Name: s.Name})
+		}
+		day := &days[len(days)-1]
+		day.Sessions, day.Turns = day.Sessions+s.Sessions, day.Turns+s.Turns
+		day.add(&s.Counts)
+	}
+	return days
 }

@@ -4,23 +4,39 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
+	"math"
+	"strconv"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.
-func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn, err error) {
-	err = each(ctx, tx, func(rows *sql.Rows) error {
-		var summary string
-		if err := rows.Scan(&summary); err != nil {
-			return err
-		}
-		t, err := decodeTurn(summary)
+func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Turn, error) {
+	return turnsWhere(ctx, tx, s, `number > ? ORDER BY number`+Page{Limit: page.Limit}.clause(), page.Offset)
+}
+
+// TurnNamed returns the turn that has this Number or, failing that, the first
+// with this ID. It returns nil if the session has neither.
+func TurnNamed(ctx context.Context, tx *sql.Tx, s *Session, name string) (*Turn, error) {
+	which, value := `turn_id = ? ORDER BY +number LIMIT 1`, any(name)
+	if n, _ := strconv.Atoi(name); 0 < n && n <= s.Turns && strconv.Itoa(n) == name {
+		which, value = `number = ?`, n
+	}
+	turns, err := turnsWhere(ctx, tx, s, which, value)
+	if err != nil || len(turns) == 0 {
+		return nil, err
+	}
+	return &turns[0], nil
+}
+
+func turnsWhere(ctx context.Context, tx *sql.Tx, s *Session, which string, value any) (turns []Turn, err error) {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+		turns = append(turns, Turn{})
+		t := &turns[len(turns)-1]
+		err := rows.Scan(summary{t})
 		setOnce(&t.Model, s.firstModel())
-		turns = append(turns, t)
 		return err
-	}, `SELECT t.summary FROM sessions s JOIN turns t ON t.session = s.id
-		WHERE s.session_id = ? AND s.agent = ? AND t.number > ? ORDER BY t.number`+Page{Limit: page.Limit}.clause(),
-		s.ID, s.Agent, page.Offset)
+	}, `SELECT summary FROM turns WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?) AND `+which, s.ID, s.Agent, value)
 	return turns, err
 }
 
@@ -35,44 +51,63 @@ func (s *Session) firstModel() string {
 // Timeline returns a page of a session's steps. The first has the Number
 // page.Offset+1. Its cost is that of the page, wherever that is.
 func Timeline(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Step, error) {
+	r := pageReader{first: max(page.Offset, 0) + 1, last: math.MaxInt}
+	if page.Limit > 0 && page.Limit <= math.MaxInt-r.first {
+		r.last = r.first + page.Limit - 1
+	}
+	r.shown = r.keep
 	var id int64
-	err := tx.QueryRowContext(ctx, `SELECT block FROM sessions s JOIN blocks ON `+ofSession+`
-		WHERE s.session_id = ? AND s.agent = ? AND step <= ? ORDER BY block DESC LIMIT 1`,
-		s.ID, s.Agent, max(page.Offset, 0)+1).Scan(&id)
+	err := tx.QueryRowContext(ctx, `SELECT block FROM sessions s CROSS JOIN blocks ON `+ofSession+`
+		WHERE s.session_id = ? AND s.agent = ? AND step <= ? ORDER BY block DESC LIMIT 1`, s.ID, s.Agent, r.first).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var kept []*Step
-	full := func() bool { return page.Limit > 0 && len(kept) == page.Limit }
-	reader := fold{shown: func(step *Step) bool {
-		wanted := step.Number > page.Offset && !full()
-		if wanted {
-			kept = append(kept, step)
-		}
-		return wanted
-	}}
-	// A call on the page may get its result after it.
-	for first := id; !full() || slices.ContainsFunc(reader.Calls, func(c *call) bool { return c.shown != nil }); id++ {
-		b, ok, err := readBlock(ctx, tx, id)
-		if ok && id == first {
-			reader.state, err = b.start()
-		}
-		if err != nil {
-			return nil, err
-		} else if !ok {
-			break
-		}
-		for _, f := range b.facts {
-			reader.take(f)
-		}
-	}
-	steps := make([]Step, len(kept))
-	for i, step := range kept {
+	// A call on the page may get its result long after it.
+	err = sqlrows.Each(ctx, tx, r.read, `SELECT block, state, facts FROM blocks CROSS JOIN facts USING (block)
+		WHERE block BETWEEN ? AND ? AND reach <= ? ORDER BY block`, id, id|(1<<blockBits-1), r.last)
+	steps := make([]Step, len(r.kept))
+	for i, step := range r.kept {
 		setOnce(&step.Platform, s.Platform)
 		setOnce(&step.Model, s.firstModel())
 		steps[i] = *step
 	}
-	return steps, nil
+	return steps, err
+}
+
+// A pageReader folds the blocks that add or change the steps from first to last.
+type pageReader struct {
+	fold
+	first, last int
+	kept        []*Step
+	next        int64 // the block that follows from the fold's state
+}
+
+func (r *pageReader) keep(step *Step) bool {
+	wanted := r.first <= step.Number && step.Number <= r.last
+	if wanted {
+		r.kept = append(r.kept, step)
+	}
+	return wanted
+}
+
+func (r *pageReader) read(rows *sql.Rows) error {
+	b, err := scanBlock(rows)
+	if err == nil && b.id != r.next {
+		r.state, err = b.start()
+		for _, c := range r.Calls {
+			if i := c.Step - r.first; 0 <= i && i < len(r.kept) {
+				c.shown = r.kept[i]
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for _, f := range b.facts {
+		r.take(f)
+	}
+	r.next = b.id + 1
+	return nil
 }

@@ -54,6 +54,12 @@ func (t *turn) number() int {
 
 func (t *turn) ended() bool { return !t.EndedAt.IsZero() }
 
+func (t *turn) noteTime(f *fact) {
+	if t != nil && f.time > t.ActiveAt.UnixMilli() {
+		t.ActiveAt = fromMillis(f.time)
+	}
+}
+
 func (t *turn) addMessage(text string) {
 	if t != nil {
 		t.Messages.add(text)
@@ -149,8 +155,8 @@ func (s *fold) beginTurn(f *fact) *turn {
 	s.Worked = s.Announced
 	t := &turn{
 		Turn: Turn{
-			Number: s.Session.Turns, ID: cmp.Or(f.turnID, f.key), Step: s.Session.Steps + 1,
-			StartedAt: fromMillis(f.time), Model: s.model(f),
+			Number: s.Session.Turns, ID: cmp.Or(f.turnID, f.key), Step: s.Session.Steps + 1, LastStep: s.Session.Steps,
+			StartedAt: fromMillis(f.time), ActiveAt: fromMillis(f.time), Model: s.model(f),
 		},
 		HostID: f.turnID, Project: cmp.Or(f.project, s.Session.Project), Stream: f.stream,
 	}

@@ -43,7 +43,7 @@ func (r *turnRows) put(t *turn) {
 		Prompt: t.Prompt, Response: t.allSaid(), Commands: t.Commands.Texts, Errors: t.Errors.Texts, Files: t.Files.Texts,
 	}
 	row := turnRow{id: old.id, searchDigest: r.digest(&found)}
-	r.buffer = appendTurn(r.buffer[:0], &t.Turn)
+	r.buffer = encode(r.buffer[:0], &t.Turn)
 	if row.digest = int64(xxhash.Sum64(r.buffer)); exists && row == old {
 		return
 	}

@@ -77,6 +77,14 @@ type Session struct {
 	Turns     int `json:"turns"`
 	Subagents int `json:"subagents"`
 	Counts
+
+	// Digest changes whenever the session's events do, even by a revision.
+	Digest uint64 `json:"-"`
+}
+
+// listed is false for stray events with no session id, unless they hold a turn.
+func (s *Session) listed() bool {
+	return s.Events > 0 && (s.ID != envelope.UnknownSession || s.Turns > 0)
 }
 
 // A Turn is a prompt, and all that the agent did about it.
@@ -84,10 +92,14 @@ type Turn struct {
 	Number int `json:"turn"` // from 1
 	// ID is the host's id or, without one, the key of the turn's first event.
 	ID string `json:"turn_id"`
-	// Step is the Number of its first step.
-	Step int `json:"step"`
+	// Step and LastStep are the Numbers of its first and last steps. Steps of other
+	// turns, or of none, may lie between them.
+	Step     int `json:"step"`
+	LastStep int `json:"last_step"`
 
 	StartedAt time.Time `json:"started_at"`
+	// ActiveAt is the latest time of its steps and their results.
+	ActiveAt time.Time `json:"last_active_at"`
 	// EndedAt is zero for a turn that is running, or was cut off.
 	EndedAt time.Time        `json:"ended_at,omitzero"`
 	Outcome envelope.Outcome `json:"outcome,omitempty"`
@@ -145,6 +157,9 @@ type Call struct {
 	Output     string `json:"output,omitempty"`
 	ExitCode   *int64 `json:"exit_code,omitempty"`
 	DurationMS int64  `json:"duration_ms,omitempty"`
+	// EndedAt is the time of the result. A wait for permission lies before that,
+	// and may be no part of DurationMS.
+	EndedAt time.Time `json:"ended_at,omitzero"`
 
 	Veto envelope.Veto `json:"veto,omitzero"`
 }

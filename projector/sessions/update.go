@@ -2,15 +2,11 @@ package sessions
 
 import (
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/hookledger/hookledger/envelope"
 )
 
 // An update brings one session up to date. It takes the session's last blocks
@@ -20,12 +16,14 @@ type update struct {
 	agent   string
 	session int64 // its row
 	isNew   bool
+	old     Session // as it is stored
 
-	from  block            // the earliest that is taken apart
-	facts []*fact          // from there on
-	byKey map[string]int   // the places of those facts, until they are sorted
-	older map[string]*fact // new facts that replace one in an earlier block
-	dirty bool
+	stored block            // the last, as it was
+	from   block            // the earliest that is taken apart
+	facts  []*fact          // from there on
+	byKey  map[string]int   // the places of those facts, until they are sorted
+	older  map[string]*fact // new facts that replace one in an earlier block
+	dirty  bool
 }
 
 func (w *writer) update(ref sessionRef, arrived []*fact) error {
@@ -46,7 +44,7 @@ func (w *writer) update(ref sessionRef, arrived []*fact) error {
 
 // open finds or makes the session's row, and takes its last block apart.
 func (u *update) open(ref sessionRef) error {
-	err := u.queryRow(`SELECT id FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).Scan(&u.session)
+	err := u.queryRow(`SELECT id, summary FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).Scan(&u.session, summary{&u.old})
 	if u.isNew = errors.Is(err, sql.ErrNoRows); u.isNew {
 		err = u.queryRow(`SELECT coalesce(max(id), 0) + 1 FROM sessions`).Scan(&u.session)
 		u.from.id = firstBlock(u.session)
@@ -55,7 +53,7 @@ func (u *update) open(ref sessionRef) error {
 		return err
 	}
 	u.from, err = scanBlock(u.queryRow(selectBlock+`< ? ORDER BY block DESC LIMIT 1`, firstBlock(u.session+1)))
-	u.facts = u.from.facts
+	u.stored, u.facts = u.from, slices.Clone(u.from.facts)
 	for i, f := range u.facts {
 		u.byKey[f.key] = i
 	}
@@ -64,6 +62,9 @@ func (u *update) open(ref sessionRef) error {
 
 // earlier is how many blocks come before those that are taken apart.
 func (u *update) earlier() int64 { return u.from.id - firstBlock(u.session) }
+
+// lastBlock is the highest id that the session's blocks can have.
+func (u *update) lastBlock() int64 { return firstBlock(u.session+1) - 1 }
 
 // admit takes each fact that is the best of its key so far.
 func (u *update) admit(arrived []*fact) error {
@@ -136,80 +137,4 @@ func (u *update) reachBack() (state, error) {
 			return start, err
 		}
 	}
-}
-
-// refold writes the blocks from u.from on, the turns that they touch, and the session.
-func (u *update) refold(start state) error {
-	turns, err := u.openTurns(start.Session.Turns - len(start.Turns) + 1)
-	if err != nil {
-		return err
-	}
-	if !u.isNew {
-		for _, table := range [...]string{"facts", "blocks", "files", "subagents"} {
-			u.exec(`DELETE FROM `+table+` WHERE block BETWEEN ? AND ?`, u.from.id, firstBlock(u.session+1)-1)
-		}
-	}
-	s := fold{state: start, block: u.findings, settled: turns.put}
-	for b, left := u.from, u.facts; len(left) > 0; b.id++ {
-		firstStep, n := s.Session.Steps+1, 0
-		s.block.reset()
-		for bytes := 0; n < len(left) && n < blockFacts && bytes < blockBytes; n++ {
-			s.take(left[n])
-			bytes += left[n].size()
-		}
-		b.facts, left = left[:n], left[n:]
-		u.putBlock(&b, firstStep)
-		if len(left) > 0 {
-			u.putKeys(b.facts)
-			if b.state, err = json.Marshal(&s.state); err != nil {
-				return err
-			}
-		}
-	}
-	for _, t := range s.Turns {
-		turns.put(t)
-	}
-	turns.dropRest()
-	return u.putSession(&s.Session)
-}
-
-func (u *update) putBlock(b *block, firstStep int) {
-	u.buffer = appendFacts(u.buffer[:0], b.facts)
-	u.exec(`INSERT INTO facts VALUES (?, ?, ?)`, b.id, b.state, u.buffer)
-	u.buffer = appendTallies(u.buffer[:0], u.findings.tallies)
-	u.exec(`INSERT INTO blocks VALUES (?, ?, ?)`, b.id, firstStep, u.buffer)
-	for _, f := range u.findings.files {
-		u.exec(`INSERT INTO files VALUES (?, ?, ?, ?)`, b.id, f.Path, f.InProject, f.Changed)
-	}
-	for child := range u.findings.subagents {
-		u.exec(`INSERT INTO subagents VALUES (?, ?)`, b.id, child)
-	}
-}
-
-func (u *update) putKeys(facts []*fact) {
-	pairs := make([][2]int64, len(facts))
-	for i, f := range facts {
-		pairs[i] = [2]int64{keyHash(f), f.rank}
-	}
-	slices.SortFunc(pairs, func(a, b [2]int64) int { return slices.Compare(a[:], b[:]) })
-	object := append(make([]byte, 0, 48*len(pairs)), '{')
-	for _, pair := range pairs {
-		object = append(strconv.AppendInt(append(object, '"'), pair[0], 10), '"', ':')
-		object = append(strconv.AppendInt(object, pair[1], 10), ',')
-	}
-	object[len(object)-1] = '}'
-	u.exec(`REPLACE INTO keys SELECT ?, key, value FROM json_each(?)`, u.session, string(object))
-}
-
-func (u *update) putSession(s *Session) error {
-	summary, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	// Stray events with no session id are nobody's session, unless they hold a turn.
-	listed := s.ID != envelope.UnknownSession || s.Turns > 0
-	u.exec(`REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		u.session, s.Agent, s.ID, listed, s.Parent, s.Project, s.Platform, "\n"+strings.Join(s.Models, "\n")+"\n",
-		s.StartedAt.UnixMilli(), s.ActiveAt.UnixMilli(), s.Title, string(summary))
-	return u.err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 var errMissingBlock = fmt.Errorf("%w: a block is missing", projector.ErrCorrupt)
@@ -22,6 +23,7 @@ type writer struct {
 	err        error
 
 	findings *blockFindings
+	changes  cells // to the rollups
 	buffer   []byte
 }
 
@@ -29,7 +31,7 @@ func newWriter(ctx context.Context, tx *sql.Tx) *writer {
 	return &writer{
 		// The transaction ends with ctx, so its statements need not watch it too.
 		ctx: context.WithoutCancel(ctx), tx: tx, search: search.NewWriter(tx),
-		statements: map[string]*sql.Stmt{}, findings: newBlockFindings(),
+		statements: map[string]*sql.Stmt{}, findings: newBlockFindings(), changes: cells{},
 	}
 }
 
@@ -71,7 +73,10 @@ func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) er
 		return w.err
 	}
 	rows, err := stmt.QueryContext(w.ctx, args...)
-	return visitRows(rows, err, visit)
+	if err != nil {
+		return err
+	}
+	return sqlrows.Visit(rows, visit)
 }
 
 func (w *writer) close() error {
@@ -82,23 +87,4 @@ func (w *writer) close() error {
 		}
 	}
 	return err
-}
-
-// each visits the rows of a query.
-func each(ctx context.Context, tx *sql.Tx, visit func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	return visitRows(rows, err, visit)
-}
-
-func visitRows(rows *sql.Rows, err error, visit func(*sql.Rows) error) error {
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // postings say where one term occurs in a corpus.
@@ -31,7 +33,7 @@ const pageOfTerm = `
 // loadPostings reads a term's lists from every segment.
 func (c *corpus) loadPostings(ctx context.Context, tx *sql.Tx, term string, withPositions bool) (*postings, error) {
 	lists, count := make([]list, len(c.segments)), 0
-	err := eachRow(ctx, tx, func(rows *sql.Rows) error {
+	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var id int64
 		var page pageReader
 		if err := rows.Scan(&id, (*sql.RawBytes)(&page.lists.data), (*sql.RawBytes)(&page.positions.data)); err != nil {

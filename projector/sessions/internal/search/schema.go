@@ -55,18 +55,3 @@ func Init(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, schema)
 	return err
 }
-
-// eachRow runs a query, and calls visit for each row.
-func eachRow(ctx context.Context, tx *sql.Tx, visit func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}

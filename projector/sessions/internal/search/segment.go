@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // A segment holds the turns whose serials are from first up to first+span.
@@ -18,7 +20,7 @@ func (s segment) end() int64 { return s.first + int64(s.span) }
 
 // loadSegments returns the segments in order of serial.
 func loadSegments(ctx context.Context, tx *sql.Tx) (segments []segment, err error) {
-	err = eachRow(ctx, tx, func(rows *sql.Rows) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var s segment
 		err := rows.Scan(&s.id, &s.first, &s.span, &s.turns, &s.bytes)
 		segments = append(segments, s)
@@ -33,7 +35,7 @@ func loadStale(ctx context.Context, tx *sql.Tx, segments []segment) error {
 	if len(segments) == 0 {
 		return nil
 	}
-	return eachRow(ctx, tx, func(rows *sql.Rows) error {
+	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var serial int64
 		if err := rows.Scan(&serial); err != nil {
 			return err
@@ -49,7 +51,7 @@ func loadStale(ctx context.Context, tx *sql.Tx, segments []segment) error {
 
 // eachEntry calls visit at each turn of the segment that is not stale.
 func (s segment) eachEntry(ctx context.Context, tx *sql.Tx, visit func(*catalogReader)) error {
-	return eachRow(ctx, tx, func(rows *sql.Rows) error {
+	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var data sql.RawBytes
 		if err := rows.Scan(&data); err != nil {
 			return err

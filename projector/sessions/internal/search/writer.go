@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+
+	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // A Writer changes the index within one transaction. After an error, the
@@ -101,7 +103,7 @@ func (w *Writer) retire(ctx context.Context, id, serial int64, erase bool) error
 	if _, err := w.tx.ExecContext(ctx, `INSERT INTO search_stale VALUES (?, ?)`, id, serial); err != nil || !erase {
 		return err
 	}
-	return eachRow(ctx, w.tx, func(rows *sql.Rows) error {
+	return sqlrows.Each(ctx, w.tx, func(rows *sql.Rows) error {
 		err := rows.Scan(&serial)
 		w.doomed = append(w.doomed, serial)
 		return err

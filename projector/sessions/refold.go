@@ -1,0 +1,115 @@
+package sessions
+
+import (
+	"slices"
+	"strconv"
+)
+
+// refold writes the blocks from u.from on, the turns that they touch, and the session.
+func (u *update) refold(start state) error {
+	turns, err := u.openTurns(start.Session.Turns - len(start.Turns) + 1)
+	if err != nil {
+		return err
+	}
+	var old, fresh []work
+	if !u.isNew {
+		if old, err = u.storedWorks(); err != nil {
+			return err
+		}
+	}
+	// Most often facts are only added at the end. What the others gave is then in the tables.
+	known := len(u.stored.facts)
+	if !u.isNew && (u.from.id != u.stored.id || !slices.Equal(u.facts[:known], u.stored.facts)) {
+		known = 0
+		u.takeBack(&start)
+	}
+	s := fold{state: start, block: u.findings, settled: turns.put}
+	for b, left := u.from, u.facts; len(left) > 0; b.id++ {
+		firstStep, n := s.Session.Steps+1, 0
+		s.block.reset(firstStep)
+		for bytes := 0; n < len(left) && n < blockFacts && bytes < blockBytes; n++ {
+			if known == 0 && s.denied == nil {
+				s.denied = u.putDenial
+			}
+			s.take(left[n])
+			if bytes += left[n].size(); known > 0 {
+				if known--; known == 0 {
+					s.block.forgetNames()
+				}
+			}
+		}
+		b.facts, left, fresh = left[:n], left[n:], append(fresh, s.block.works...)
+		u.putBlock(&b, firstStep, slotOf(s.Session.ActiveAt.UnixMilli()))
+		if len(left) > 0 {
+			u.putKeys(b.facts)
+			u.buffer = encode(u.buffer[:0], &s.state)
+			b.state = string(u.buffer)
+		}
+	}
+	for _, t := range s.Turns {
+		turns.put(t)
+	}
+	turns.dropRest()
+	if err := u.putSession(&s.Session); err != nil {
+		return err
+	}
+	return u.replaceShare(s.Session.owner(), old, fresh)
+}
+
+// takeBack puts the tables back to how they were at a state, but for turns.
+func (u *update) takeBack(to *state) {
+	for _, table := range [...]string{"facts", "blocks"} {
+		u.exec(`DELETE FROM `+table+` WHERE block BETWEEN ? AND ?`, u.from.id, u.lastBlock())
+	}
+	for _, table := range [...]string{"files", "subagents"} {
+		u.exec(`DELETE FROM `+table+` WHERE session = ? AND block >= ?`, u.session, u.from.id)
+	}
+	u.exec(`DELETE FROM denials WHERE session = ? AND step > ?`, u.session, to.Session.Steps)
+	for _, c := range to.Calls {
+		u.putDenial(c)
+	}
+}
+
+func (u *update) putBlock(b *block, firstStep int, latest int64) {
+	u.buffer = appendFacts(append(u.buffer[:0], b.state...), b.facts)
+	u.exec(`REPLACE INTO facts VALUES (?, ?, ?)`, b.id, u.buffer[:len(b.state)], u.buffer[len(b.state):])
+	u.buffer = appendWorks(u.buffer[:0], u.findings.works)
+	u.exec(`REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)`, b.id, firstStep, u.findings.reach, latest, u.buffer)
+	for _, f := range u.findings.files {
+		u.exec(`INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?)`, u.session, f.Path, f.InProject, f.Changed, b.id)
+	}
+	for child := range u.findings.subagents {
+		u.exec(`INSERT OR IGNORE INTO subagents VALUES (?, ?, ?)`, u.session, child, b.id)
+	}
+}
+
+func (u *update) putKeys(facts []*fact) {
+	pairs := make([][2]int64, len(facts))
+	for i, f := range facts {
+		pairs[i] = [2]int64{keyHash(f), f.rank}
+	}
+	slices.SortFunc(pairs, func(a, b [2]int64) int { return slices.Compare(a[:], b[:]) })
+	object := append(make([]byte, 0, 48*len(pairs)), '{')
+	for _, pair := range pairs {
+		object = append(strconv.AppendInt(append(object, '"'), pair[0], 10), '"', ':')
+		object = append(strconv.AppendInt(object, pair[1], 10), ',')
+	}
+	object[len(object)-1] = '}'
+	u.exec(`REPLACE INTO keys SELECT ?, key, value FROM json_each(?)`, u.session, string(object))
+}
+
+func (u *update) putSession(s *Session) error {
+	u.buffer = encode(u.buffer[:0], s)
+	started, active := s.StartedAt.UnixMilli(), s.ActiveAt.UnixMilli()
+	if !u.isNew && s.scope() == u.old.scope() && s.Parent == u.old.Parent { // which spares two indexes
+		u.exec(`UPDATE sessions SET started = ?, active = ?, summary = ? WHERE id = ?`, started, active, u.buffer, u.session)
+		return u.err
+	}
+	scope, err := u.scopeID(s.scope())
+	if err != nil {
+		return err
+	}
+	u.exec(`REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, u.session, s.Agent, s.ID, scope, s.Parent, started, active, u.buffer)
+	u.leaveScope(u.old.scope())
+	return u.err
+}
