@@ -3,7 +3,7 @@
 //
 //	hooks, batches ─▶ stamp ─▶ this home's ledger ─▶ projections
 //	                              │        ▲
-//	       what has our stamp     ▼        │  everything
+//	       what has our stamp     ▼        │  all the rest
 //	                              the stream
 //
 // The ledger comes first, so an answer never waits for NATS. It drops what comes

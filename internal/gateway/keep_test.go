@@ -3,6 +3,8 @@ package gateway_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -148,10 +150,15 @@ func TestTrustGoesByOriginAndUser(t *testing.T) {
 
 func TestASinkOfTheServersWithNoRelayGetsWhatTheGatewayTook(t *testing.T) {
 	s := newServer(t, "")
-	token := s.token("dev", "write,nats,metrics")
+	token := s.token("dev", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
 	s.want(s.ask(batch, token, lines(sinktest.Sample("posted", 1))), http.StatusOK, "stored")
-	natstest.Eventually(t, "it is published", func() bool { return strings.Contains(s.ask("GET /metrics", token, "").body, "published_total 1\n") })
+	s.stop()
+	// Only a run that did not publish an event looks at it.
+	if err := os.RemoveAll(filepath.Join(s.Home, "data", "consumers")); err != nil {
+		t.Fatal(err)
+	}
+	s.start("--nats-listen", "127.0.0.1:0")
 	m := laptop(t, token, s.natsURL)
 	m.Hook(prompt("streamed"), "claude")
 	m.Run("sync")

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, er
 	if l.options, err = endpoint.StreamOptions(&outside.Stream); err != nil {
 		return nil, err
 	}
+	// It is this run's alone, so a ledger that is restored gets the rest back.
+	l.options.NoEcho = rand.Text()
 	if l.address == "" {
 		b, err := g.startBroker(ctx, secure)
 		if err != nil {

@@ -11,7 +11,6 @@ import (
 
 	natsgo "github.com/nats-io/nats.go"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/sinks"
@@ -46,16 +45,16 @@ func (g *gateway) publish(ctx context.Context, l *link) error {
 	if !sameStream {
 		from = ""
 	}
-	return g.Ledger.Read(ctx, sinks.Cursor(from), func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		batch = slices.DeleteFunc(batch, func(e envelope.HookEventEnvelope) bool { return e.Gateway.Origin != g.origin })
-		results, err := c.stream.Append(ctx, batch)
+	return g.Ledger.ReadEncoded(ctx, sinks.Cursor(from), func(batch []sinks.Encoded, next sinks.Cursor) error {
+		batch = slices.DeleteFunc(batch, func(e sinks.Encoded) bool { return e.Head.Gateway.Origin != g.origin })
+		results, err := c.stream.AppendEncoded(ctx, batch)
 		if err != nil {
 			return err
 		}
 		for i, result := range results {
 			if result.Outcome == sinks.Refused {
 				g.metrics.unpublished.Add(1)
-				g.report(fmt.Errorf("the stream refused event %s, which stays in the ledger for hookledger replay: %w", batch[i].IdempotencyKey, result.Reason))
+				g.report(fmt.Errorf("the stream refused event %s, which stays in the ledger for hookledger replay: %w", batch[i].Head.IdempotencyKey, result.Reason))
 			} else {
 				g.metrics.published.Add(1)
 			}

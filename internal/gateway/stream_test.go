@@ -201,3 +201,19 @@ func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 		t.Errorf("the stream has %v, or the event was not projected", got)
 	}
 }
+
+func TestALedgerThatLostEventsGetsThemBackFromTheStream(t *testing.T) {
+	s := newServer(t, "")
+	s.start()
+	s.want(s.ask(batch, s.token("dev", "write"), lines(sinktest.Sample("s", 1))), http.StatusOK, "stored")
+	s.stop()
+	before := lines(s.Events()...)
+	for _, lost := range []string{"sessions", "state", "data/consumers"} {
+		if err := os.RemoveAll(filepath.Join(s.Home, lost)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.start()
+	natstest.Eventually(t, "the event is back", func() bool { return lines(s.Events()...) == before })
+	s.stop()
+}

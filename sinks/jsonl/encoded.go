@@ -89,6 +89,12 @@ func readHead(line string, e *envelope.HookEventEnvelope) bool {
 					e.Git.Worktree = text(value)
 				}
 			}
+		case "gateway":
+			for name, value := range jsontext.Members(value) {
+				if name == "origin" {
+					e.Gateway.Origin = text(value)
+				}
+			}
 		case "trace":
 			for name, value := range jsontext.Members(value) {
 				switch name {

@@ -48,6 +48,10 @@ type Options struct {
 	// DuplicateWindow is how long the server remembers ids: 2 minutes by default.
 	DuplicateWindow time.Duration
 
+	// NoEcho, if not empty, goes in a header of each message that is sent, and a
+	// reader passes over the messages that have it, without the cost of decoding.
+	// Give a random value to a process that keeps what it sends.
+	NoEcho string
 	// Rejected is told of each message that a reader passes over because it is no
 	// valid envelope. The error gives its place and the reason, and no content.
 	Rejected func(error)

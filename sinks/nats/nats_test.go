@@ -327,3 +327,24 @@ func TestReadSinceATime(t *testing.T) {
 		t.Errorf("%d consumers were left behind", left)
 	}
 }
+
+func TestNoEchoPassesOverOnlyTheSendersOwn(t *testing.T) {
+	r := newRig(t)
+	streams := map[string]*nats.Stream{}
+	for _, name := range []string{"", "a", "b"} {
+		streams[name] = open(t, r.conn, nats.Options{NoEcho: name})
+		must(streams[name].Append(t.Context(), []envelope.HookEventEnvelope{sinktest.Sample("from-"+name, 1)}))
+	}
+	for name, want := range map[string]string{"": "from- from-a from-b", "a": "from- from-b", "b": "from- from-a"} {
+		var got []string
+		err := streams[name].Read(t.Context(), "", func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
+			for _, e := range batch {
+				got = append(got, e.SessionID)
+			}
+			return nil
+		})
+		if err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%q read %v, %v; want %s", name, got, err, want)
+		}
+	}
+}

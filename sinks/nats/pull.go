@@ -60,10 +60,13 @@ type chunk struct {
 	rejected []rejection
 }
 
-func (c *chunk) decode() {
+func (c *chunk) decode(noEcho string) {
 	defer close(c.decoded)
 	c.events = make([]envelope.HookEventEnvelope, 0, len(c.messages))
 	for _, m := range c.messages {
+		if noEcho != "" && m.Headers().Get(echoHeader) == noEcho {
+			continue
+		}
 		e, err := schemas.Decode(m.Data())
 		if err == nil && e.Purged {
 			err = errPurged
@@ -148,7 +151,7 @@ func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at po
 		}
 		c := &chunk{end: at, decoded: make(chan struct{})}
 		if err = c.fill(ctx, first, messages); c.last != nil {
-			go c.decode()
+			go c.decode(r.options.NoEcho)
 			chunks <- c
 		}
 		if at = c.end; err != nil {

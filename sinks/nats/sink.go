@@ -89,7 +89,7 @@ func (s *Stream) publish(ctx context.Context, batch outgoing, first int, results
 			body = buffer
 		}
 		if err == nil {
-			acks[i], err = s.js.PublishMsgAsync(message(e, body), noRetries...)
+			acks[i], err = s.js.PublishMsgAsync(s.message(e, body), noRetries...)
 			if errors.Is(err, nats.ErrMaxPayload) {
 				err = fmt.Errorf("its %d bytes and headers exceed the server's max_payload of %d", len(body), s.conn.MaxPayload())
 			} else if err != nil {
@@ -106,10 +106,16 @@ func (s *Stream) publish(ctx context.Context, batch outgoing, first int, results
 // noRetries keeps the client from sending single messages again, out of order.
 var noRetries = []jetstream.PublishOpt{jetstream.WithRetryAttempts(0)}
 
-func message(e *envelope.HookEventEnvelope, body []byte) *nats.Msg {
+// echoHeader holds Options.NoEcho.
+const echoHeader = "Hookledger-Sender"
+
+func (s *Stream) message(e *envelope.HookEventEnvelope, body []byte) *nats.Msg {
 	header := nats.Header{jetstream.MsgIDHeader: {messageID(e)}}
 	if parent := traceparent(&e.Trace); parent != "" {
 		header["traceparent"] = []string{parent}
+	}
+	if s.options.NoEcho != "" {
+		header[echoHeader] = []string{s.options.NoEcho}
 	}
 	return &nats.Msg{Subject: Subject(e), Header: header, Data: body}
 }
