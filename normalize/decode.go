@@ -5,7 +5,6 @@ package normalize
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/base/jsontext"
@@ -18,12 +17,13 @@ const (
 	MaxDepth   = 512      // levels of objects and arrays
 )
 
-// The reasons why Decode refuses a payload, besides a syntax error.
+// The reasons why Decode refuses a payload, besides a syntax error. They are
+// spelled out because formatting them would slow the start of every hook.
 var (
 	ErrEmpty     = errors.New("the payload is empty")
 	ErrNotObject = errors.New("the payload is not a JSON object")
-	ErrTooLarge  = fmt.Errorf("the payload is larger than %d MiB", MaxPayload>>20)
-	ErrTooDeep   = fmt.Errorf("the payload is nested deeper than %d levels", MaxDepth)
+	ErrTooLarge  = errors.New("the payload is larger than 64 MiB")
+	ErrTooDeep   = errors.New("the payload is nested deeper than 512 levels")
 )
 
 // Decode reads a JSON object as hosts really send it: in UTF-8 or UTF-16, after

@@ -40,6 +40,14 @@ func TestDecodeLimits(t *testing.T) {
 	}
 }
 
+func TestRefusalsNameTheLimits(t *testing.T) {
+	for err, limit := range map[error]string{ErrTooLarge: fmt.Sprintf(" %d MiB", MaxPayload>>20), ErrTooDeep: fmt.Sprintf(" %d levels", MaxDepth)} {
+		if !strings.HasSuffix(err.Error(), limit) {
+			t.Errorf("%q does not end in %q", err, limit)
+		}
+	}
+}
+
 func TestLookups(t *testing.T) {
 	for _, padding := range []int{0, 2 * largeObject} { // a large object is read by other code
 		v := value(t, fmt.Sprintf(`{"pad":%q,"none":null,"empty":"","n":7,"a":{"list":["x",{"b":"y"}]},"wrapped":" {\"k\":2}",

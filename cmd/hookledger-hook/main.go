@@ -1,3 +1,9 @@
+// A run is too short to follow changes in the machine's processors, or to name
+// its memory for a debugger.
+//
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Hookledger-hook is "hookledger hook" without the packages that are slow to start.
 package main
 
@@ -5,6 +11,7 @@ import (
 	"os"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
+	_ "github.com/hookledger/hookledger/internal/base/headroom"
 	"github.com/hookledger/hookledger/internal/hook"
 )
 
