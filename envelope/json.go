@@ -6,8 +6,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 )
 
-// maxDepth leaves room for the envelope's own levels above the deepest payload.
-const maxDepth = 600
+const maxDepth = jsontext.EnvelopeDepth
 
 // AppendJSON appends the envelope as compact JSON, with no newline. It fails
 // only if Raw or Data.Tool.Input is not JSON.

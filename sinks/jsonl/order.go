@@ -38,15 +38,15 @@ type record struct {
 	picked bool
 }
 
-// rank orders the records of one key: a tombstone wins, then a full copy, then
-// the higher revision.
-func (o *orderer) rank(h *store.Head) int64 {
+// rankOf orders the records of one key: a tombstone wins, then a full copy, then
+// the higher revision, or the lower if the original is wanted.
+func rankOf(h *store.Head, original bool) int64 {
 	switch {
 	case h.Purged:
 		return 1 << 62
 	case h.Partial:
 		return h.Revision
-	case o.query.Original:
+	case original:
 		return 1<<32 - h.Revision
 	}
 	return 1<<32 + h.Revision
@@ -92,7 +92,7 @@ func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
 			o.ledger.damaged(ln.damage(err))
 			return nil
 		}
-		r := record{line: ln.number, size: len(ln.Text), heldAt: len(o.held), seq: h.Seq, time: h.Time.UnixMilli(), rank: o.rank(&h)}
+		r := record{line: ln.number, size: len(ln.Text), heldAt: len(o.held), seq: h.Seq, time: h.Time.UnixMilli(), rank: rankOf(&h, o.query.Original)}
 		if r.stream = slices.Index(streams, [2]string{h.Origin, h.Via}); r.stream < 0 {
 			r.stream, streams = len(streams), append(streams, [2]string{h.Origin, h.Via})
 		}

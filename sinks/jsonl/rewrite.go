@@ -7,9 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/internal/store"
@@ -48,20 +45,14 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 		return err
 	}
 	return fsx.Replace(path, fsx.FileMode, func(w io.Writer) error {
-		if _, err := w.Write(summary.Frame()); err != nil {
+		opening := summary.Frame()
+		if _, err := w.Write(opening); err != nil {
 			return err
 		}
-		z := encoders.Get().(*zstd.Encoder)
-		defer encoders.Put(z)
-		z.Reset(w)
-		return errors.Join(write(z), z.Close(), source.Close())
+		z := &frameWriter{out: w, next: frameStart{offset: int64(len(opening))}}
+		return errors.Join(write(z), z.close(), source.Close())
 	})
 }
-
-var encoders = sync.Pool{New: func() any {
-	z, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression)) // valid options
-	return z
-}}
 
 // keep writes a line as it is.
 func keep(ln *line, w io.Writer) error {

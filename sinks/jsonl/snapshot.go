@@ -38,7 +38,7 @@ func (g *segment) live() bool { return g.End == 0 }
 type line struct {
 	textx.Line
 	number  int64 // in the session, from 0
-	offset  int64 // in its segment, uncompressed
+	offset  int64 // in its segment, if that is plain
 	segment *segment
 }
 
@@ -163,7 +163,7 @@ func (g *segment) emptied() bool {
 	return err == nil && summary.Lines() == 0
 }
 
-// reader returns the segment's lines. Only a plain one can start at an offset.
+// reader returns the segment's lines. In a compressed one, offset must be that of a frame.
 func (g *segment) reader(offset int64) (r io.Reader, done func()) {
 	r = io.NewSectionReader(g.file, offset, g.size-offset)
 	if !g.Compressed() {

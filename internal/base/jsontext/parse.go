@@ -22,6 +22,10 @@ func Repair(dst []byte, s string, maxDepth int) ([]byte, error) {
 	return p.out, err
 }
 
+// EnvelopeDepth is how deep an envelope may nest. It leaves room for its own
+// levels above the deepest payload.
+const EnvelopeDepth = 600
+
 // Valid checks that s is exactly one JSON value in UTF-8.
 func Valid(s string, maxDepth int) error {
 	p := parser{s: s}

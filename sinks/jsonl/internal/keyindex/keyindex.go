@@ -26,26 +26,27 @@ type Key [16]byte
 type Entry struct {
 	Line    uint32
 	Variant uint32
+	Offset  int64 // of the line in its file
 }
 
 // Meta is the owner's own state, saved together with the entries.
 type Meta [12]uint64
 
 // A page is fanOut links (page number, checksum), a count, and the slots (key,
-// line, variant). The header, at page 0, is a link to the root, the number of
-// pages, the Meta and a checksum of all that. Integers are little-endian.
+// line, variant, offset). The header, at page 0, is a link to the root, the number
+// of pages, the Meta and a checksum of all that. Integers are little-endian.
 const (
 	pageSize   = 4096
 	fanOut     = 4
 	linkSize   = 8
 	countAt    = fanOut * linkSize
 	slotsAt    = countAt + 8
-	slotSize   = 24
+	slotSize   = 32
 	slots      = (pageSize - slotsAt) / slotSize
 	metaAt     = linkSize + 8
 	sumAt      = metaAt + 8*len(Meta{})
 	headerSize = sumAt + 4
-	version    = 1 // seeds the header's checksum, so that another layout reads as empty
+	version    = 2 // seeds the header's checksum, so that another layout reads as empty
 )
 
 var le = binary.LittleEndian
@@ -93,7 +94,7 @@ func (x *Index) Lookup(key Key) (found []Entry, err error) {
 	err = x.walk(key, false, func(p *page) {
 		for s := p.data[slotsAt : slotsAt+p.count()*slotSize]; len(s) > 0; s = s[slotSize:] {
 			if Key(s) == key {
-				found = append(found, Entry{Line: le.Uint32(s[16:]), Variant: le.Uint32(s[20:])})
+				found = append(found, Entry{Line: le.Uint32(s[16:]), Variant: le.Uint32(s[20:]), Offset: int64(le.Uint64(s[24:]))})
 			}
 		}
 	})
@@ -110,6 +111,7 @@ func (x *Index) Add(key Key, e Entry) error {
 	copy(s, key[:])
 	le.PutUint32(s[16:], e.Line)
 	le.PutUint32(s[20:], e.Variant)
+	le.PutUint64(s[24:], uint64(e.Offset))
 	le.PutUint32(last.data[countAt:], uint32(last.count()+1))
 	return nil
 }

@@ -23,7 +23,9 @@ func (s *Store) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]
 		err := s.withSession(ctx, ref, LongWait, func(session *session) error {
 			err := session.drainSpool()
 			for n := 0; n < len(places) && err == nil; n++ {
-				has[places[n]], err = session.has(parseKey(batch[places[n]].IdempotencyKey))
+				var found []keyindex.Entry
+				found, err = session.lookup(parseKey(batch[places[n]].IdempotencyKey))
+				has[places[n]] = len(found) > 0
 			}
 			return err
 		})
@@ -34,12 +36,12 @@ func (s *Store) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]
 	return has, nil
 }
 
-func (s *session) has(key keyindex.Key) (bool, error) {
+func (s *session) lookup(key keyindex.Key) ([]keyindex.Entry, error) {
 	found, err := s.index.Lookup(key)
 	if errors.Is(err, keyindex.ErrCorrupt) {
 		if err = s.reindex(int64(s.index.Meta[metaSize])); err == nil {
 			found, err = s.index.Lookup(key)
 		}
 	}
-	return len(found) > 0, err
+	return found, err
 }

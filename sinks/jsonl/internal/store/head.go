@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -44,48 +43,109 @@ func parseKey(s string) (key keyindex.Key) {
 	return key
 }
 
+// ReadHead checks that line is JSON, and fills in what sinks.Encoded promises or,
+// if brief, at least what HeadOf needs. It reports whether each of those fields
+// has its type. The strings point into line.
+func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed bool, err error) {
+	view := jsontext.View(line)
+	if err := jsontext.Valid(view, jsontext.EnvelopeDepth); err != nil {
+		return false, err
+	}
+	typed = true
+	text := func(value string) string {
+		if value[0] != '"' {
+			typed = false
+			return ""
+		}
+		return jsontext.Unquote(value)
+	}
+	number := func(value string) int64 {
+		n, err := strconv.ParseInt(value, 10, 64)
+		typed = typed && err == nil
+		return n
+	}
+	moment := func(value string) time.Time {
+		t, err := time.Parse(time.RFC3339, text(value))
+		typed = typed && err == nil
+		return t.UTC()
+	}
+	// In a line that this package wrote, all of a Head comes before or with the time.
+	brief = brief && strings.HasPrefix(view, `{"schema_version":1,"id":"`)
+	for name, value := range jsontext.Members(view) {
+		if brief && e.IdempotencyKey != "" && e.Kind != "" && e.Seq != 0 && !e.OccurredAt.IsZero() {
+			break
+		}
+		switch name {
+		case "schema_version":
+			e.SchemaVersion = number(value)
+		case "id":
+			e.ID = text(value)
+		case "idempotency_key":
+			e.IdempotencyKey = text(value)
+		case "revision":
+			e.Revision = number(value)
+		case "partial":
+			e.Partial = value == "true"
+		case "purged":
+			e.Purged = value == "true"
+		case "origin":
+			e.Origin = text(value)
+		case "seq":
+			e.Seq = number(value)
+		case "kind":
+			e.Kind = taxonomy.Kind(text(value))
+		case "agent":
+			e.Agent = text(value)
+		case "via":
+			e.Via = text(value)
+		case "session_id":
+			e.SessionID = text(value)
+		case "occurred_at":
+			e.OccurredAt = moment(value)
+		case "captured_at":
+			e.CapturedAt = moment(value)
+		case "project":
+			e.Project = text(value)
+		case "cwd":
+			e.Cwd = text(value)
+		case "git":
+			for name, value := range jsontext.Members(value) {
+				if name == "worktree" {
+					e.Git.Worktree = text(value)
+				}
+			}
+		case "gateway":
+			for name, value := range jsontext.Members(value) {
+				if name == "origin" {
+					e.Gateway.Origin = text(value)
+				}
+			}
+		case "trace":
+			for name, value := range jsontext.Members(value) {
+				switch name {
+				case "trace_id":
+					e.Trace.TraceID = text(value)
+				case "span_id":
+					e.Trace.SpanID = text(value)
+				}
+			}
+		}
+	}
+	return typed, nil
+}
+
 // A HeadReader reads the heads of many lines, sharing the strings that repeat.
 type HeadReader struct{ words map[string]string }
 
-// Read checks that line is JSON, and returns its head.
-func (r *HeadReader) Read(line []byte) (h Head, err error) {
-	// Nothing that outlives this call points into the line: see word.
-	text := unsafe.String(unsafe.SliceData(line), len(line))
-	if err := jsontext.Valid(text, 1024); err != nil {
-		return h, err
+// Read checks that line is JSON, and returns its head, which does not point into it.
+func (r *HeadReader) Read(line []byte) (Head, error) {
+	var e envelope.HookEventEnvelope
+	if _, err := ReadHead(line, &e, true); err != nil {
+		return Head{}, err
 	}
-	// In a line that this package wrote, the head ends with the time.
-	ours, keyed := strings.HasPrefix(text, `{"schema_version":1,"id":"`), false
-	for name, value := range jsontext.Members(text) {
-		var word string
-		if value[0] == '"' {
-			word = jsontext.Unquote(value)
-		}
-		switch name {
-		case "idempotency_key":
-			h.Key, keyed = parseKey(word), len(word) == 32
-		case "revision":
-			h.Revision, _ = strconv.ParseInt(value, 10, 64)
-		case "partial":
-			h.Partial = value == "true"
-		case "purged":
-			h.Purged = value == "true"
-		case "origin":
-			h.Origin = r.word(word)
-		case "seq":
-			h.Seq, _ = strconv.ParseInt(value, 10, 64)
-		case "kind":
-			h.Kind = taxonomy.Kind(r.word(word))
-		case "via":
-			h.Via = r.word(word)
-		case "occurred_at":
-			h.Time, _ = time.Parse(time.RFC3339, word)
-		}
-		if ours && keyed && h.Kind != "" && h.Seq != 0 && !h.Time.IsZero() {
-			break
-		}
-	}
-	if !keyed || h.Kind == "" {
+	h := HeadOf(&e)
+	h.Origin, h.Kind, h.Via = r.word(h.Origin), taxonomy.Kind(r.word(string(h.Kind))), r.word(h.Via)
+	if len(e.IdempotencyKey) != 2*len(h.Key) || h.Kind == "" {
 		return h, errors.New("not an envelope")
 	}
 	return h, nil

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -130,18 +131,9 @@ func (p Part) Summary() (Summary, error) {
 	if !p.Compressed() {
 		return Summarize(f)
 	}
-	var header [8]byte
-	_, _ = io.ReadFull(f, header[:]) // what is missing fails the checks below
-	b, err := io.ReadAll(io.LimitReader(f, int64(le.Uint32(header[4:]))))
-	end := len(b) - 8
-	if err != nil || le.Uint32(header[:]) != summaryMagic || end < 12 || xxhash.Sum64(b[:end]) != le.Uint64(b[end:]) {
-		return Summary{}, fmt.Errorf("%s: its summary is damaged", p.Path)
-	}
-	s := Summary{Last: time.UnixMilli(int64(le.Uint64(b))), seqs: map[string]int64{}}
-	origins := le.Uint32(b[8:])
-	for b = b[12:end]; origins > 0; origins-- {
-		n := 2 + int(le.Uint16(b))
-		s.seqs[string(b[2:n])], b = int64(le.Uint64(b[n:])), b[n+8:]
+	s, b, err := readSummary(f)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", p.Path, err)
 	}
 	for ; len(b) >= traceSize; b = b[traceSize:] {
 		t := trace{key: [16]byte(b), variant: le.Uint32(b[16:]), kind: le.Uint32(b[20:])}
@@ -151,4 +143,27 @@ func (p Part) Summary() (Summary, error) {
 		s.traces = append(s.traces, t)
 	}
 	return s, nil
+}
+
+// readSummary returns a compressed part's summary, with its traces as they are stored.
+func readSummary(part io.ReaderAt) (s Summary, traces []byte, err error) {
+	damaged := errors.New("its summary is damaged")
+	var header [8]byte
+	_, _ = part.ReadAt(header[:], 0) // what is missing fails the checks below
+	size := int64(le.Uint32(header[4:]))
+	// Its last byte shows that the size is real, before that much memory is taken.
+	if n, _ := part.ReadAt(make([]byte, 1), 8+size-1); n == 0 || size < 20 || le.Uint32(header[:]) != summaryMagic {
+		return s, nil, damaged
+	}
+	b, end := make([]byte, size), size-8
+	if _, err := part.ReadAt(b, 8); err != nil || xxhash.Sum64(b[:end]) != le.Uint64(b[end:]) {
+		return s, nil, damaged
+	}
+	s = Summary{Last: time.UnixMilli(int64(le.Uint64(b))), seqs: map[string]int64{}}
+	origins := le.Uint32(b[8:])
+	for b = b[12:end]; origins > 0; origins-- {
+		n := 2 + int(le.Uint16(b))
+		s.seqs[string(b[2:n])], b = int64(le.Uint64(b[n:])), b[n+8:]
+	}
+	return s, b, nil
 }

@@ -215,7 +215,7 @@ func (s *session) note(t trace) error {
 	if t.kind == kindHash(taxonomy.SessionStart) && t.variant&purgedFlag == 0 {
 		meta[metaStarted] = 1
 	}
-	return s.index.Add(t.key, keyindex.Entry{Line: uint32(line), Variant: t.variant})
+	return s.index.Add(t.key, keyindex.Entry{Line: uint32(line), Variant: t.variant, Offset: int64(meta[metaLastOffset])})
 }
 
 // saveIndex cannot fail: an index that is behind or torn is noticed and mended.

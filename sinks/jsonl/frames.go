@@ -1,0 +1,105 @@
+package jsonl
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/zstd"
+)
+
+// A compressed part's lines are cut into zstd frames, so that one can be read
+// without all those before it. A part with several ends in a frame that zstd skips:
+//
+//	magic, size                              uint32 each
+//	each later frame: first line, offset     uint64 each, from the part's start
+//	size again                               uint64
+//	xxHash64 of all that follows the magic   uint64
+//
+// Integers are little-endian.
+const (
+	tableMagic = 0x184D2A59
+	tableEntry = 16 // the size of its last two fields, too
+)
+
+// frameBytes of lines end a frame. It weighs the size of a part against the time to find a line.
+var frameBytes = 1 << 20
+
+var le = binary.LittleEndian
+
+var encoder = sync.OnceValue(func() *zstd.Encoder {
+	z, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression)) // valid options
+	return z
+})
+
+// A frameStart is where a frame begins in its part. The zero one will do for the first.
+type frameStart struct{ line, offset int64 }
+
+// A frameWriter compresses lines. Only close writes the last of them.
+type frameWriter struct {
+	out          io.Writer
+	next         frameStart
+	plain, frame []byte
+	table        []byte
+}
+
+func (w *frameWriter) Write(text []byte) (n int, err error) {
+	for line := range bytes.Lines(text) {
+		if w.plain = append(w.plain, line...); len(w.plain) >= frameBytes && line[len(line)-1] == '\n' {
+			if err := w.flush(); err != nil {
+				return n, err
+			}
+		}
+		n += len(line)
+	}
+	return n, nil
+}
+
+func (w *frameWriter) flush() error {
+	if w.next.line > 0 {
+		w.table = le.AppendUint64(le.AppendUint64(w.table, uint64(w.next.line)), uint64(w.next.offset))
+	}
+	w.frame = encoder().EncodeAll(w.plain, w.frame[:0])
+	w.next = frameStart{w.next.line + int64(bytes.Count(w.plain, []byte{'\n'})), w.next.offset + int64(len(w.frame))}
+	w.plain = w.plain[:0]
+	_, err := w.out.Write(w.frame)
+	return err
+}
+
+func (w *frameWriter) close() (err error) {
+	if len(w.plain) > 0 {
+		err = w.flush()
+	}
+	if err != nil || len(w.table) == 0 {
+		return err
+	}
+	size := len(w.table) + tableEntry
+	b := le.AppendUint32(le.AppendUint32(nil, tableMagic), uint32(size))
+	b = le.AppendUint64(append(b, w.table...), uint64(size))
+	_, err = w.out.Write(le.AppendUint64(b, xxhash.Sum64(b[4:])))
+	return err
+}
+
+// frames returns the starts of a compressed part's frames: only the first, if
+// it has no sound table.
+func (g *segment) frames() []frameStart {
+	starts := []frameStart{{}}
+	var tail [tableEntry]byte
+	if _, err := g.file.ReadAt(tail[:], g.size-tableEntry); err != nil {
+		return starts
+	}
+	size := le.Uint64(tail[:])
+	if size < tableEntry || size > uint64(g.size) {
+		return starts
+	}
+	b := make([]byte, 4+size-8)
+	if _, err := g.file.ReadAt(b, g.size-int64(size)-4); err != nil || xxhash.Sum64(b) != le.Uint64(tail[8:]) {
+		return starts
+	}
+	for b = b[4:]; len(b) >= tableEntry; b = b[tableEntry:] {
+		starts = append(starts, frameStart{int64(le.Uint64(b)), int64(le.Uint64(b[8:]))})
+	}
+	return starts
+}
