@@ -49,7 +49,7 @@ func (f folder) current() (string, error) {
 
 // newDraft creates an empty file that no reader will open.
 func (f folder) newDraft() (string, error) {
-	if err := os.MkdirAll(string(f), fsx.DirMode); err != nil {
+	if err := fsx.MkdirAll(string(f)); err != nil {
 		return "", err
 	}
 	file, err := os.CreateTemp(string(f), generationPrefix+"*"+draftSuffix)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -68,6 +69,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 }
 
 func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Duration) (err error) {
+	fsx.NeverMake(h.Dir)
 	s := a.syncer(h)
 	s.Warn = s.Log
 	s.Ledger, err = jsonl.Open(h.Dir, jsonl.Options{

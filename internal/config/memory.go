@@ -73,13 +73,16 @@ func (m *Memory) Recall(h Home, own recall.Embedder) *recall.Store {
 		return nil
 	}
 	return &recall.Store{
-		Dir: h.MemoryIndex(), SkillsDir: filepath.Join(h.Projections(), "skills"), HeldDir: h.Path("state", "held"),
+		Dir: h.MemoryIndex(), SkillsDir: filepath.Join(h.Projections(), "skills"), HeldDir: h.Held(),
 		Budget: m.Budget, Embedder: m.Embedder(own),
 	}
 }
 
 // MemoryIndex returns the folder of the files that prompts recall from.
 func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), recall.Projector) }
+
+// Held returns the folder that says which notes each session has been sent.
+func (h Home) Held() string { return h.Path("state", "held") }
 
 // MemoryView returns the folder of the Markdown view.
 func (h Home) MemoryView() string { return h.Path("memory") }

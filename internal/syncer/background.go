@@ -48,8 +48,8 @@ func (s *Syncer) deleted() bool {
 	return lockErr != nil && ledgerErr != nil
 }
 
-// sweep removes what a step that was under way has made in a deleted home.
-// Folders go only if they are empty then.
+// sweep removes what a step that was under way has made in a home while it was
+// being deleted. Folders go only if they are empty then.
 func (s *Syncer) sweep() {
 	_ = os.RemoveAll(s.Home.Path("state"))
 	for _, name := range [...]string{

@@ -12,8 +12,12 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// retainEvery spares each sync a look at the whole ledger.
-const retainEvery = 24 * time.Hour
+const (
+	// retainEvery spares each sync a look at the whole ledger.
+	retainEvery = 24 * time.Hour
+	// leap is a gap between two runs that may as well be a clock that is wrong.
+	leap = 7 * 24 * time.Hour
+)
 
 // PurgeTarget returns the home as a purge sees it.
 func (s *Syncer) PurgeTarget(settings config.Settings) *purge.Home {
@@ -61,13 +65,15 @@ func (s *Syncer) retain(ctx context.Context) error {
 	if settings.Err != nil || age == 0 {
 		return nil //nolint:nilerr // the hook and every command report a broken config already
 	}
-	stamp := s.Home.Path("state", "retained")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < retainEvery {
+	stamp, now := s.Home.Path("state", "retained"), time.Now()
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > leap {
+		now = info.ModTime() // if the clock still says so tomorrow, it is believed
+	} else if err == nil && now.Sub(info.ModTime()).Abs() < retainEvery {
 		if was, _ := fsx.ReadSmall(stamp, 1<<10); string(was) == age.String() {
 			return nil
 		}
 	}
-	request := purge.Request{Query: jsonl.Query{Until: time.Now().Add(-age)}}
+	request := purge.Request{Query: jsonl.Query{Until: now.Add(-age)}}
 	plan, err := s.PurgeTarget(settings).Plan(ctx, request)
 	if err == nil && len(plan) > 0 {
 		_, err = s.purge(ctx, settings, request)

@@ -72,6 +72,7 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		s.runner().CatchUp,
 		s.worker(s.readTranscripts),
 		s.retain,
+		s.tidy,
 		s.worker(s.dream),
 		s.RefreshMemory,
 		s.refreshSkills,

@@ -26,7 +26,7 @@ func Open(path string, flag int) (*os.File, error) {
 	flag |= syscall.O_NONBLOCK
 	f, err := os.OpenFile(path, flag, FileMode)
 	if flag&os.O_CREATE != 0 && errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
+		if err := MkdirAll(filepath.Dir(path)); err != nil {
 			return nil, err
 		}
 		return os.OpenFile(path, flag, FileMode)
@@ -78,11 +78,17 @@ func Update(path string, data []byte) error {
 // TempPattern matches the names of the files that a killed Replace leaves behind.
 const TempPattern = ".hookledger-*.tmp"
 
+// IsTemp reports whether a file's name matches TempPattern.
+func IsTemp(name string) bool {
+	matches, _ := filepath.Match(TempPattern, name) // a valid pattern
+	return matches
+}
+
 // Replace makes path hold what write writes, durably, and either whole or not
 // at all. It makes missing folders.
 func Replace(path string, mode fs.FileMode, write func(io.Writer) error) (err error) {
 	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, DirMode); err != nil {
+	if err := MkdirAll(dir); err != nil {
 		return err
 	}
 	f, err := os.CreateTemp(dir, TempPattern)

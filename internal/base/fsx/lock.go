@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -21,7 +20,7 @@ func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), 
 	lock := flock.New(path, flock.SetPermissions(FileMode))
 	ok, err := lock.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), DirMode); err == nil {
+		if err = MkdirAll(filepath.Dir(path)); err == nil {
 			ok, err = lock.TryLock()
 		}
 	}

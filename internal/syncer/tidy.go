@@ -1,0 +1,45 @@
+package syncer
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+)
+
+const (
+	tidyEvery = 24 * time.Hour
+	// heldFor is how long a silent session is remembered to hold its notes. If it
+	// resumes after that, it is sent them once more.
+	heldFor = 30 * 24 * time.Hour
+)
+
+// tidy removes, once a day, the small files that would otherwise pile up: what
+// sessions were told, and the temporary files of killed processes. What it
+// cannot remove does no harm.
+func (s *Syncer) tidy(context.Context) error {
+	stamp := s.Home.Path("state", "tidied")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < tidyEvery {
+		return nil
+	}
+	removeOld(s.Home.Held(), heldFor, func(name string) bool { return !strings.HasSuffix(name, ".lock") })
+	for _, dir := range [...]string{"data", "data/consumers", "data/cursors", "data/model", "data/sinks", "state", "state/changed", "state/veto"} {
+		removeOld(s.Home.Path(dir), tidyEvery, fsx.IsTemp)
+	}
+	return fsx.WriteFile(stamp, nil)
+}
+
+func removeOld(dir string, age time.Duration, picked func(name string) bool) {
+	files, _ := fsx.ReadDir(dir)
+	for _, file := range files {
+		if !picked(file.Name()) {
+			continue
+		}
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
+}
