@@ -62,9 +62,9 @@ func (a *app) pickHosts(cmd *cobra.Command, f *hostFlags, names []string) (hosts
 			hosts = append(hosts, host)
 		}
 	}
-	h, err := config.FindHome(a.getenv)
+	h, err := a.findHome() // backups go there, so it must be of this format
 	if err == nil {
-		o, err = a.wiringOptions(h)
+		o, err = a.wiringOptions(h.Home)
 	}
 	if o.Scope, o.Config = scope, f.config; err != nil || len(names) > 0 {
 		return hosts, o, err

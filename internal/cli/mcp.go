@@ -45,6 +45,9 @@ What an agent asks to remember waits for hookledger memory review.`,
 			}
 			return getenv(name)
 		}
+		if _, err := a.findHome(); err != nil {
+			return err
+		}
 		if a.canAsk() {
 			a.note("this speaks MCP, and is for an agent to start; see hookledger install --mcp")
 		}

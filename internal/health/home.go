@@ -20,12 +20,17 @@ import (
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 )
 
 func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "home", Code: OK, Path: c.Dir}
 	info, absent := os.Stat(c.Dir)
 	_, unopened := jsonl.Open(c.Dir, jsonl.Options{})
+	if errors.Is(unopened, recorder.ErrNewerFormat) { // which even a probe must not touch
+		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "upgrade, or set HOOKLEDGER_HOME"
+		return []Finding{f}, nil
+	}
 	switch unwritable := probeWrite(c.Path("sessions")); {
 	case unwritable != nil:
 		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+unwritable.Error()

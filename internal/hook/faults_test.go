@@ -93,7 +93,10 @@ func script(m *testenv.Machine, text string, wrapper ...string) testenv.Output {
 func TestAWriteThatIsCutShort(t *testing.T) {
 	m := testenv.New(t)
 	m.Hook(bash("1", "ls"), "claude", "PreToolUse")
-	wantDenied(t, script(m, "ulimit -f 4"))
+	out := script(m, "ulimit -f 4")
+	if wantDenied(t, out); !strings.Contains(out.Stderr, "file too large") { // though the log had room
+		t.Errorf("the event was lost in silence: %+v", out)
+	}
 	m.Hook(bash("2", "ls"), "claude", "PreToolUse")
 	if m.Run("check"); len(m.Events()) != 2 {
 		t.Errorf("%d events, want 2", len(m.Events()))

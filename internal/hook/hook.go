@@ -51,6 +51,7 @@ type run struct {
 	settings     config.Settings
 	recorder     *recorder.Recorder // nil with no home
 	embedder     recall.Embedder
+	unrecorded   bool // an event did not get into the home
 }
 
 // Main handles one firing with this process's streams and environment, and
@@ -73,8 +74,12 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 	// Logging could hang for the same reason, so the watchdog does not wait for it.
 	watchdog := time.AfterFunc(deadline+time.Duration(len(payload)>>20)*time.Second, func() {
 		time.AfterFunc(200*time.Millisecond, func() { os.Exit(0) })
+		const message = "a hook ran out of time, and its event may be lost"
+		tell(message) // first, as the disk may be what hangs
 		if home, err := config.FindHome(os.Getenv); err == nil {
-			_ = errlog.Write(home.Dir, normalize.Redactor{}, errlog.Entry{Time: time.Now(), Message: "a hook ran out of time"})
+			if late := (run{recorder: recorder.New(home.Dir, recorder.Options{})}); late.mayWrite() {
+				_ = errlog.Write(home.Dir, normalize.Redactor{}, errlog.Entry{Time: time.Now(), Message: message})
+			}
 		}
 	})
 	defer watchdog.Stop()
@@ -110,12 +115,13 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 	var denial permit.Denial
 	if r.recorder != nil {
 		if _, paused := r.home.Paused(time.Now()); !paused {
-			options.Ledger = r.recorder
+			options.Ledger = r
 		}
 		options.Memory = r.settings.Memory.Recall(r.home, r.embedder)
 		options.Permit = func(call *adapters.Occurrence, place normalize.Place, v veto.Verdict) bool {
 			denial = permit.NewDenial(call, place, v.Rule, time.Now())
-			return permit.In(r.home.Dir).Use(call, denial)
+			permits := permit.In(r.home.Dir)
+			return permits.Covers(denial) && r.mayWrite() && permits.Use(call, denial)
 		}
 	}
 	result, err := hookledger.Process(context.Background(),
@@ -134,26 +140,22 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 	return problems
 }
 
-// mayWrite reports whether there is a home, and it is not a later release's.
-func (r *run) mayWrite() bool {
-	if r.recorder == nil {
-		return false
-	}
-	_, err := r.recorder.Origin(context.Background())
-	return !errors.Is(err, recorder.ErrNewerFormat)
-}
-
-// log writes to stderr only when the log cannot be written, since some hosts
-// show that to the user. It is never JSON, which Gemini would take for a reply.
+// log writes to stderr only when the event or the log cannot be written, since
+// some hosts show that to the user. It is never JSON, which Gemini would take
+// for a reply.
 func (r *run) log(problem error) {
 	if problem == nil {
 		return
 	}
 	entry := errlog.Entry{Time: time.Now(), Agent: r.agent, Event: r.event, Message: problem.Error()}
-	if !r.mayWrite() || errlog.Write(r.home.Dir, r.settings.Redactor(), entry) != nil {
-		signal.Ignore(syscall.SIGPIPE)
-		fmt.Fprintln(os.Stderr, "hookledger:", textx.OneLine(r.settings.Redactor().Text(entry.Message), 300))
+	if !r.mayWrite() || errlog.Write(r.home.Dir, r.settings.Redactor(), entry) != nil || r.unrecorded {
+		tell(r.settings.Redactor().Text(entry.Message))
 	}
+}
+
+func tell(message string) {
+	signal.Ignore(syscall.SIGPIPE)
+	fmt.Fprintln(os.Stderr, "hookledger:", textx.OneLine(message, 400))
 }
 
 // host is stdout, made safe against a host that has closed it.

@@ -2,7 +2,6 @@ package hook_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -222,19 +221,5 @@ func TestAPermitIsUsedUpByAnIdenticalPayload(t *testing.T) {
 	m.Run("veto", "allow-once")
 	if first, second := m.Hook(call, "claude", "PreToolUse"), m.Hook(call, "claude", "PreToolUse"); first != "" || second == "" {
 		t.Errorf("replies = %q, then %q", first, second)
-	}
-}
-
-func TestALaterReleasesHomeIsUntouchedAndTheVetoStillAnswers(t *testing.T) {
-	m := testenv.New(t)
-	m.Write(".hookledger/data/origin.json", `{"format":99}`)
-	m.Write(configFile, "")
-	cmd := m.Command("hookledger-hook", "claude", "PreToolUse")
-	cmd.Stdin = strings.NewReader(bash("1", "git add ."))
-	out := m.Wait(cmd)
-	top, _ := os.ReadDir(m.Home)
-	data, _ := os.ReadDir(filepath.Join(m.Home, "data"))
-	if out.Status != 0 || out.Stdout == "" || !strings.Contains(out.Stderr, "newer hookledger") || len(top) != 2 || len(data) != 1 {
-		t.Errorf("%+v; the home has %v and %v", out, top, data)
 	}
 }

@@ -79,9 +79,16 @@ type Store struct{ dir string }
 // In returns the store of a home.
 func In(home string) Store { return Store{filepath.Join(home, "state", "veto")} }
 
-// Forget removes the denial and the permit, which hold the text of a command.
+// Forget removes the denial and the permit, which hold the text of a command, and
+// any that a killed process left half written.
 func (s Store) Forget() error {
-	return errors.Join(fsx.Remove(s.denialPath()), fsx.Remove(s.grantPath()))
+	files, err := fsx.ReadDir(s.dir)
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".lock" {
+			err = errors.Join(err, fsx.Remove(filepath.Join(s.dir, file.Name())))
+		}
+	}
+	return err
 }
 
 func (s Store) denialPath() string { return filepath.Join(s.dir, "denied.json") }
@@ -106,11 +113,16 @@ func (s Store) Grant(d Denial, until time.Time) error {
 	return fsx.Remove(s.denialPath())
 }
 
+// Covers reports whether there is a permit for the command, and writes nothing.
+func (s Store) Covers(d Denial) bool {
+	var g grant
+	return read(s.grantPath(), &g) == nil && g.Match == d.Match
+}
+
 // Use reports whether the permit covers a call that is about to be denied, and
 // uses it up. If that cannot be written down, the call is denied.
 func (s Store) Use(call *adapters.Occurrence, d Denial) bool {
-	var g grant
-	if read(s.grantPath(), &g) != nil || g.Match != d.Match {
+	if !s.Covers(d) {
 		return false
 	}
 	unlock, err := fsx.Lock(context.Background(), filepath.Join(s.dir, "permit.lock"), 300*time.Millisecond)
@@ -118,7 +130,8 @@ func (s Store) Use(call *adapters.Occurrence, d Denial) bool {
 		return false
 	}
 	defer unlock()
-	if g = (grant{}); read(s.grantPath(), &g) != nil || g.Match != d.Match {
+	var g grant
+	if read(s.grantPath(), &g) != nil || g.Match != d.Match {
 		return false
 	}
 	session := hash(call.Agent, call.SessionID)

@@ -48,6 +48,9 @@ type checker struct {
 
 func (l *Ledger) check(ctx context.Context, repair bool) (Report, error) {
 	c := checker{Ledger: l, repair: repair}
+	if err := l.store.CheckFormat(); err != nil {
+		return c.report, err
+	}
 	if err := c.checkSpool(ctx); err != nil {
 		return c.report, err
 	}
@@ -141,6 +144,10 @@ func (c *checker) inspectSnapshot(s *snapshot) finding {
 		e, err := schemas.Decode(ln.Text)
 		v := variantOf(store.HeadOf(&e))
 		switch {
+		case e.SchemaVersion > envelope.SchemaVersion && err != nil: // copied in, and not for this release to judge
+			p := ln.problem(err.Error())
+			p.Repairable = false
+			f.problems = append(f.problems, p)
 		case err != nil:
 			reject(ln.damage(err))
 		case store.RefOf(e.Agent, e.SessionID) != s.ref:

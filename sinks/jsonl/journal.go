@@ -192,6 +192,9 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		return err
 	}
 	defer s.close()
+	if n := len(s.segments); marked && n > 0 && s.segments[n-1].fragment > 0 {
+		_ = l.tidy(ref) // its writer was killed, and there may never be another
+	}
 	end, err := s.count(from)
 	if err != nil {
 		return err

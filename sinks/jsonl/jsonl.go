@@ -68,6 +68,9 @@ func (l *Ledger) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([
 
 // Record is recorder.Recorder.Record.
 func (l *Ledger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
+	if err := l.store.CheckFormat(); err != nil {
+		return "", err
+	}
 	return l.store.Record(ctx, e, repeatable)
 }
 

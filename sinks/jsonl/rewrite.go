@@ -75,20 +75,25 @@ func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), e
 	if unlock, err = l.store.Lock(ctx, ref, store.LongWait); err != nil {
 		return nil, err
 	}
-	f, err := fsx.Open(l.store.SessionPath(ref, store.LiveFile), os.O_RDWR)
-	if errors.Is(err, os.ErrNotExist) {
-		return unlock, nil
-	} else if err == nil {
-		defer f.Close()
-		var size int64
-		if size, err = f.Seek(0, io.SeekEnd); err == nil {
-			_, err = l.store.SetFragmentAside(ref, f, size)
-		}
-		err = errors.Join(err, l.store.FinishListing(ref))
-	}
-	if err != nil {
+	if err := l.tidy(ref); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
+}
+
+// tidy deals with what a killed writer left. The caller holds the session's lock.
+func (l *Ledger) tidy(ref store.Ref) error {
+	f, err := fsx.Open(l.store.SessionPath(ref, store.LiveFile), os.O_RDWR)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = l.store.SetFragmentAside(ref, f, size)
+	}
+	return errors.Join(err, l.store.FinishListing(ref))
 }

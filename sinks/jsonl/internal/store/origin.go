@@ -15,6 +15,7 @@ import (
 )
 
 // Format is the version of the home's layout that this code reads and writes.
+// It covers every file outside state/ that has no version of its own.
 const Format = 1
 
 // ErrNewerFormat says that a later release wrote the home.
@@ -33,7 +34,8 @@ func (s *Store) Origin(ctx context.Context) (string, error) {
 	return s.origin, err
 }
 
-// CheckFormat returns ErrNewerFormat for a home that must be left alone.
+// CheckFormat returns ErrNewerFormat for a home that must be left alone. It
+// looks each time, since an upgrade can come while a server runs.
 func (s *Store) CheckFormat() error {
 	_, err := s.readOrigin()
 	return err
@@ -48,8 +50,8 @@ func (s *Store) readOrigin() (origin string, err error) {
 	}
 	if text := string(b); jsontext.Valid(text, 64) == nil {
 		for name, value := range jsontext.Members(text) {
-			if format, _ := strconv.Atoi(value); name == "format" && format > Format {
-				return "", fmt.Errorf("%s is in format %d, %w", s.home, format, ErrNewerFormat)
+			if name == "format" && value != strconv.Itoa(Format) {
+				return "", fmt.Errorf("%s is in format %.20s, %w", s.home, value, ErrNewerFormat)
 			}
 			if name == "origin" && value[0] == '"' && len(value) <= 128 {
 				origin = jsontext.Unquote(value)

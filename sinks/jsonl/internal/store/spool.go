@@ -53,6 +53,9 @@ func (s *Store) spool(ref Ref, e *envelope.HookEventEnvelope, repeatable bool) e
 // DrainSpool finishes what writers had to leave: it stores the events in the
 // spool, and completes the session index. What is still locked out stays.
 func (s *Store) DrainSpool(ctx context.Context) error {
+	if err := s.CheckFormat(); err != nil {
+		return err
+	}
 	s.FinishListings(ctx)
 	refs, err := s.Spooled()
 	if err != nil || len(refs) == 0 {

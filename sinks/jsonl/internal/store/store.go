@@ -94,6 +94,8 @@ func (s *Store) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelop
 func (s *Store) appendBatch(ctx context.Context, batch []envelope.HookEventEnvelope, onlyNew bool) ([]sinks.Result, error) {
 	if _, err := s.Origin(ctx); err != nil {
 		return nil, err
+	} else if err := s.CheckFormat(); err != nil {
+		return nil, err
 	}
 	type name struct{ agent, session string }
 	var (

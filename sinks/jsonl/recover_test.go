@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/internal/store"
+	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -81,5 +82,41 @@ func TestCheckCountsOnlyTheHostsSessions(t *testing.T) {
 	r.record(injection)
 	if report, err := r.Check(t.Context()); err != nil || report.Sessions != 1 || report.Events != 2 {
 		t.Errorf("Check = %+v, %v; want 2 events in 1 session", report, err)
+	}
+}
+
+func TestAReaderSetsAsideWhatAKilledWriterLeft(t *testing.T) {
+	r := newRig(t)
+	r.add(samples("s", 1, 2)...)
+	whole, err := os.ReadFile(r.live("s"))
+	r.must(errors.Join(err, os.WriteFile(r.live("s"), whole[:len(whole)-9], 0o600)))
+	got, _ := r.read("")
+	r.wantTurns(got, "t1")
+	r.wantSound()
+}
+
+func TestRepairLeavesALaterReleasesLine(t *testing.T) {
+	r := newRig(t)
+	r.add(samples("s", 1, 1)...)
+	line, err := os.ReadFile(r.live("s"))
+	later := strings.Replace(string(line), `"schema_version":1`, `"schema_version":2`, 1)
+	r.must(errors.Join(err, os.WriteFile(r.live("s"), []byte(later), 0o600)))
+	report, err := r.Repair(t.Context())
+	if kept, _ := os.ReadFile(r.live("s")); err != nil || string(kept) != later || len(report.Problems) != 1 || report.Problems[0].Repaired {
+		t.Errorf("Repair = %+v, %v, and left %q", report, err, kept)
+	}
+}
+
+func TestAnUpgradeStopsALedgerThatIsOpen(t *testing.T) {
+	r := newRig(t)
+	r.add(samples("s", 1, 1)...)
+	r.must(os.WriteFile(filepath.Join(r.home, "data", "origin.json"), []byte(`{"format":2}`), 0o600))
+	_, appended := r.Append(t.Context(), samples("s", 2, 2))
+	_, recorded := r.Record(t.Context(), fired(taxonomy.TurnEnd, "t"), false)
+	_, read := r.End(t.Context())
+	for _, err := range []error{appended, recorded, read} {
+		if !errors.Is(err, recorder.ErrNewerFormat) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -1,0 +1,40 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
+)
+
+// besideSuffix, after the name of a later release's home, names the home in
+// which this release's hooks keep their events.
+const besideSuffix = "-format1"
+
+// Record implements hookledger.Ledger, and notes an event that the home did not take.
+func (r *run) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
+	outcome, err := r.recorder.Record(ctx, e, repeatable)
+	if outcome == sinks.Stored || outcome == sinks.Duplicate {
+		return outcome, err
+	}
+	if r.unrecorded = true; errors.Is(err, recorder.ErrNewerFormat) {
+		beside := r.home.Dir + besideSuffix
+		// No outcome is given, since recall and a sync would write to the home.
+		if kept, _ := recorder.New(beside, r.settings.Ledger()).Record(ctx, e, repeatable); kept != "" {
+			err = fmt.Errorf("%w; then run hookledger import %s", err, beside)
+		}
+	}
+	return outcome, err
+}
+
+// mayWrite reports whether there is a home, and it is not a later release's.
+func (r *run) mayWrite() bool {
+	if r.recorder == nil {
+		return false
+	}
+	_, err := r.recorder.Origin(context.Background())
+	return !errors.Is(err, recorder.ErrNewerFormat)
+}
