@@ -72,6 +72,9 @@ and appends a revision wherever they read one differently.
 		if err != nil {
 			return scrub(err)
 		}
+		if r.From.Ledger == nil && r.Query.Session != "" && r.Counts == (replay.Counts{}) {
+			a.note("nothing matches; outside a home, --session takes a whole id")
+		}
 		return a.reportReplay(r.Counts, *renormalize, *asJSON)
 	}
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
@@ -36,16 +37,32 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 	if err != nil {
 		return Endpoint{}, err
 	}
+	settings := o.Home.Load()
 	sink, err := otlp.New(s.URL.Reveal()[len("otlp+"):], otlp.Options{
 		Token: reach.Token, Header: reach.Header, TLS: reach.TLS, Insecure: reach.Insecure, Content: s.Content,
 		History: func(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope) error) error {
-			return ledger.Events(ctx, jsonl.Query{Agent: agent, Session: session, Exact: true, Original: true}, visit)
+			return ledger.Events(ctx, jsonl.Query{Agent: agent, Session: session, Exact: true, Original: true}, func(e *envelope.HookEventEnvelope) error {
+				if s.Content {
+					withhold(settings.Config, e)
+				}
+				return visit(e)
+			})
 		},
 	})
 	if err != nil {
 		return Endpoint{}, err
 	}
 	return Endpoint{Sink: sink, close: func() { _ = sink.Close() }}, nil
+}
+
+// withhold takes from an earlier event what today's config would not let leave.
+func withhold(c *config.Config, e *envelope.HookEventEnvelope) {
+	if c.Keep(e) != hookledger.CaptureFull {
+		*e = e.MetadataOnly()
+	}
+	if redactor := c.Redactor(); redactor.HasPatterns() {
+		redactor.Envelope(e)
+	}
 }
 
 func (o *Opener) httpOptions(s *config.Sink) (httpsink.Options, error) {

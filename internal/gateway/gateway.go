@@ -55,7 +55,7 @@ type route struct {
 func (g *gateway) routes() []route {
 	routes := []route{
 		{"hook", token.Write, 32, []string{"POST /v1/hooks/{agent}", "POST /v1/hooks/{agent}/{event}"}, g.takeHook},
-		{"batch", token.Write, 8, []string{"POST /v1/events"}, g.takeBatch},
+		{"batch", token.Write, 8, []string{"POST /v1/events", "POST /v1/events/{$}", "POST /{$}"}, g.takeBatch},
 		{"read", token.Read, 4, []string{"GET /v1/events"}, g.readEvents},
 		{"metrics", token.Metrics, 4, []string{"GET /metrics"}, g.writeMetrics},
 	}

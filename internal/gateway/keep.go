@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -135,7 +136,7 @@ func sameUser(held, sent *envelope.HookEventEnvelope) bool {
 	if held.Gateway.User != "" {
 		return held.Gateway.User == sent.Gateway.User
 	}
-	return held.User == sent.Gateway.User && held.Origin == sent.Origin
+	return strings.EqualFold(held.User, sent.Gateway.User) && held.Origin == sent.Origin
 }
 
 func supersedes(e, held *envelope.HookEventEnvelope) bool {

@@ -39,7 +39,7 @@ func TestAnEventIsTheSameEverywhereAndThereOnce(t *testing.T) {
 	s := newServer(t, "")
 	token := s.token("dev", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
-	ann, bob := laptop(t, token, s.url+"/v1/events"), laptop(t, s.token("bob", "write,nats"), s.url+"/v1/events")
+	ann, bob := laptop(t, token, s.url+"/v1/events"), laptop(t, s.token("bob", "write,nats"), s.url)
 	ann.Run("import", "--agent", "codex", testenv.CapturePath("codex", "events.jsonl"))
 	ann.Run("sync")
 	ann.Run("replay", "--to", s.natsURL, "--token-file", ann.Home+"/team.token")
@@ -68,7 +68,7 @@ func TestOnlyItsUserCanReplaceAnEvent(t *testing.T) {
 	s := newServer(t, "")
 	s.Hook(prompt("the owner's"), "claude")
 	streamed := sinktest.Sample("streamed", 1)
-	streamed.User = "first"
+	streamed.User = "First"
 	s.Run("import", s.Write("streamed.jsonl", lines(streamed)))
 	s.start()
 	first, second, owner := s.token("first", "write"), s.token("second", "write"), s.token("dev", "write")
@@ -105,7 +105,7 @@ func TestTrustGoesByOriginAndUser(t *testing.T) {
 	other.Run("memory", "add", "--project", "shop", "Deploy with nose")
 	dev, mate := s.token("dev", "write,nats"), s.token("mate", "write")
 	s.start("--nats-listen", "127.0.0.1:0")
-	home := laptop(t, dev, s.url+"/v1/events")
+	home := laptop(t, dev, s.url+"/v1/events/")
 	home.Hook(fmt.Sprintf(turn, "docker"), "generic", "turn")
 	home.Hook(fmt.Sprintf(turn, "walrus"), "generic", "turn")
 	home.Run("sync")

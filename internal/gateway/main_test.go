@@ -64,7 +64,8 @@ func newServer(t *testing.T, config string) *server {
 func (s *server) start(flags ...string) {
 	s.t.Helper()
 	cmd, exited := s.Command("hookledger", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...), make(chan struct{})
-	s.cmd, s.exited, s.log = cmd, exited, new(output)
+	log := new(output)
+	s.cmd, s.exited, s.log = cmd, exited, log
 	cmd.Stderr = s.log
 	if err := cmd.Start(); err != nil {
 		s.t.Fatal(err)
@@ -75,7 +76,9 @@ func (s *server) start(flags ...string) {
 	}()
 	s.t.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended
-		<-exited
+		if <-exited; strings.Contains(log.String(), "DATA RACE") { // with GOFLAGS=-race
+			s.t.Error(log)
+		}
 	})
 	s.awaitLog("gateway listening on ")
 	s.url = regexp.MustCompile(`gateway listening on (\S+)`).FindStringSubmatch(s.log.String())[1]

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
 
@@ -32,6 +33,26 @@ func TestTheServersSinksGetATeamsSpansAcrossRestarts(t *testing.T) {
 	s.stop()
 	const want = `"name":"invoke_agent generic","kind":1,"startTimeUnixNano":"1767323045000000000","endTimeUnixNano":"1767323052000000000"`
 	if got := received.String(); strings.Count(got, want) != 1 || !strings.Contains(got, `"s"`) || strings.Contains(got, "PRIVATE") {
+		t.Errorf("the collector got %s", got)
+	}
+}
+
+func TestTodaysConfigAppliesToTheStartOfASpan(t *testing.T) {
+	t.Parallel()
+	var received output
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(&received, r.Body) // a failure shows as a missing span
+	}))
+	defer collector.Close()
+	m, sink := testenv.New(t), fmt.Sprintf("[[sinks]]\nurl = %q\nsince = \"all\"\ncontent = true", "otlp+"+collector.URL)
+	m.Write(".hookledger/config.toml", sink)
+	m.Hook(prompt("see TICKET-12"), "claude")
+	m.Hook(`{"session_id":"s1","tool_name":"Bash","tool_use_id":"t1","tool_input":{"command":"cat diary.txt"}}`, "claude", "PreToolUse")
+	m.Run("sync")
+	m.Write(".hookledger/config.toml", "redact.patterns = ['TICKET-\\d+']\ncapture.exclude_paths = ['diary.txt']\n"+sink)
+	m.Hook(`{"session_id":"s1"}`, "claude", "Stop")
+	m.Run("sync")
+	if got := received.String(); !strings.Contains(got, "see [REDACTED:custom]") || !strings.Contains(got, "execute_tool Bash") || strings.Contains(got, "diary") {
 		t.Errorf("the collector got %s", got)
 	}
 }

@@ -174,7 +174,7 @@ func (s *Stream) watchPermissions(ctx context.Context) (_ context.Context, stop 
 				return
 			case <-tick.C:
 				if err := s.conn.LastError(); isDenied(err) && !errors.Is(err, before) {
-					cancel(err)
+					cancel(fmt.Errorf("%w; have the server's operator allow this user that subject", err))
 				}
 			}
 		}
