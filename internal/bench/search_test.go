@@ -7,19 +7,22 @@ import (
 	"github.com/hookledger/hookledger/internal/bench/gen"
 )
 
-// BenchmarkSearch has an empty Go program as its baseline. The ledger's words
-// follow Zipf's law, and these are among its commonest.
+// The ledger's words follow Zipf's law, and these are among its commonest.
+var searches = []struct{ name, query string }{
+	{"word", "invoice"},
+	{"stop-word", "the"},
+	{"common-words", "fix the test error in this file"},
+	{"question", "what did I do about that migration last month"},
+	{"phrase", `"to the"`},
+	{"chinese", "数据库"},
+	{"stop-phrase", `"the to the and a of" test`},
+}
+
+// BenchmarkSearch has an empty Go program as its baseline.
 func BenchmarkSearch(b *testing.B) {
 	m, empty := shared(b, gen.Options{Events: *ledgerEvents}), Empty(b)
 	m.Run("sessions", "--limit", "1") // which catches up
-	for _, c := range []struct{ name, query string }{
-		{"word", "invoice"},
-		{"stop-word", "the"},
-		{"common-words", "fix the test error in this file"},
-		{"question", "what did I do about that migration last month"},
-		{"phrase", `"to the"`},
-		{"chinese", "数据库"},
-	} {
+	for _, c := range searches {
 		b.Run(c.name, func(b *testing.B) {
 			if m.Run("search", c.query) == "" {
 				b.Fatal("it finds nothing")
