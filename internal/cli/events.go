@@ -34,22 +34,15 @@ func (a *app) eventsCommand() *cobra.Command {
 	var f filter
 	f.addEventFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().Int("limit", 0, "only the last `N` events; 0 for all (default: 200 in a table, all as JSON)")
+	limit := limitFlag(cmd, 0, "only the last `N` events; 0 for all (default: 200 in a table, all as JSON)")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
-		h, err := a.openHome()
+		h, q, err := openFiltered(a, cmd, f.query)
 		if err != nil {
 			return err
 		}
-		q, err := f.query(a, cmd, h)
-		if err != nil {
-			return err
-		}
-		q.Last = *limit
-		p := eventPrinter{app: a, asJSON: *asJSON, shorten: !*asJSON && !cmd.Flags().Changed("limit")}
+		q.Last = limit.n
+		p := eventPrinter{app: a, asJSON: *asJSON, shorten: limit.shortens(*asJSON)}
 		if *follow {
 			return p.follow(cmd.Context(), h.ledger, q)
 		}

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +17,32 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
+
+// A rowLimit is the value of --limit. Zero is no limit.
+type rowLimit struct {
+	n     int
+	given bool
+}
+
+func limitFlag(cmd *cobra.Command, byDefault int, usage string) *rowLimit {
+	l := &rowLimit{n: byDefault}
+	cmd.Flags().Var(l, "limit", usage)
+	return l
+}
+
+func (l *rowLimit) String() string { return strconv.Itoa(l.n) }
+func (l *rowLimit) Type() string   { return "int" }
+
+func (l *rowLimit) Set(text string) (err error) {
+	if l.n, err = strconv.Atoi(text); err != nil || l.n < 0 {
+		return errors.New("give a whole number, or 0 for all")
+	}
+	l.given = true
+	return nil
+}
+
+// shortens reports whether a listing is a table of the usual length.
+func (l *rowLimit) shortens(asJSON bool) bool { return !asJSON && !l.given }
 
 // A filter is the flags that pick events.
 type filter struct {
@@ -49,6 +77,14 @@ func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err 
 		q.Until, err = a.pastFlag(cmd, "until", f.until)
 	}
 	return q, err
+}
+
+// openFiltered opens the home, and reads a filter's flags as that home means them.
+func openFiltered[Q any](a *app, cmd *cobra.Command, query func(*app, *cobra.Command, *home) (Q, error)) (h *home, q Q, err error) {
+	if h, err = a.openHome(); err == nil {
+		q, err = query(a, cmd, h)
+	}
+	return h, q, err
 }
 
 // hint says why a filter may have matched nothing.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,11 +23,8 @@ list that project's and those that hold everywhere.`,
 	typ, asJSON := addTypeFlag(cmd, "only this type"), jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "also those that are replaced, merged or waiting for review")
 	global := cmd.Flags().Bool("global", false, "only those that hold everywhere")
-	limit := cmd.Flags().Int("limit", 0, "only the latest `N`; 0 for all (default: 50 in a table, all as JSON)")
+	limit := limitFlag(cmd, 0, "only the latest `N`; 0 for all (default: 50 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {
 			return err
@@ -36,7 +32,7 @@ list that project's and those that hold everywhere.`,
 		found := m.Pick(func(one *memory.Memory) bool {
 			return m.Listed(one) && (*all || one.Status == memory.Live) && (one.Global || !*global) && one.Type == cmp.Or(typ.value, one.Type)
 		})
-		shown := found[:min(len(found), cmp.Or(*limit, len(found)))]
+		shown := found[:min(len(found), cmp.Or(limit.n, len(found)))]
 		switch {
 		case len(m.Memories) == 0:
 			a.note("there are no memories yet; tell an agent how you work, or run hookledger memory add")
@@ -44,7 +40,7 @@ list that project's and those that hold everywhere.`,
 			a.note("no memory matches")
 		case *asJSON:
 			return printEach(a, shown)
-		case !cmd.Flags().Changed("limit") && len(found) > tableMemories:
+		case !limit.given && len(found) > tableMemories:
 			err = a.printMemories(found[:tableMemories])
 			a.note("these are the latest %d of %d memories; --limit 0 shows all", tableMemories, len(found))
 		default:

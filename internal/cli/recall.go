@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -31,11 +30,8 @@ the facts and decisions that match.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().String("project", "", "this project: its name, or a folder in it")
-	limit, asJSON := cmd.Flags().Int("limit", 0, "only the first `N`; 0 for all"), jsonFlag(cmd)
+	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {
 			return err
@@ -64,7 +60,7 @@ the facts and decisions that match.`,
 			if i := slices.IndexFunc(learned, func(s skills.Skill) bool { return s.ID == n.ID }); i >= 0 {
 				one = asMemory(&learned[i], n)
 			}
-			if one != nil && (*limit == 0 || len(rows) < *limit) {
+			if one != nil && (limit.n == 0 || len(rows) < limit.n) {
 				rows = append(rows, recalled{one, n.Standing, math.Round(n.Score*1000) / 1000})
 			}
 		}

@@ -38,21 +38,14 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 	var f filter
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().Int("limit", 10, "only the best `N` turns; 0 for all")
+	limit := limitFlag(cmd, 10, "only the best `N` turns; 0 for all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
-		h, err := a.openHome()
-		if err != nil {
-			return err
-		}
-		among, err := f.query(a, cmd, h)
+		h, among, err := openFiltered(a, cmd, f.query)
 		if err != nil {
 			return err
 		}
 		q := sessions.Query{
-			Text: strings.Join(args, " "), Now: a.now(), Limit: *limit,
+			Text: strings.Join(args, " "), Now: a.now(), Limit: limit.n,
 			Agent: among.Agent, Project: among.Project, Since: among.Since, Until: among.Until,
 		}
 		var hits []sessions.Hit

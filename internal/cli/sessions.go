@@ -2,7 +2,6 @@ package cli
 
 import (
 	"database/sql"
-	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,26 +28,22 @@ func (a *app) sessionsCommand() *cobra.Command {
 	var f sessionFilter
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().Int("limit", 0, "only the latest `N` sessions; 0 for all (default: 30 in a table, all as JSON)")
+	limit := limitFlag(cmd, 0, "only the latest `N` sessions; 0 for all (default: 30 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
-		h, err := a.openHome()
+		h, q, err := openFiltered(a, cmd, f.query)
 		if err != nil {
 			return err
 		}
-		q, err := f.query(a, cmd, h)
-		if err != nil {
-			return err
-		}
-		page, shorten := sessions.Page{Limit: *limit}, !*asJSON && !cmd.Flags().Changed("limit")
+		page, shorten := sessions.Page{Limit: limit.n}, limit.shortens(*asJSON)
 		if shorten {
 			page.Limit = tableSessions + 1
 		}
 		var found []sessions.Session
+		var names sessions.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
-			found, err = sessions.List(cmd.Context(), tx, q, page)
+			if found, err = sessions.List(cmd.Context(), tx, q, page); err == nil && !*asJSON {
+				names, err = sessions.Choices(cmd.Context(), tx)
+			}
 			return err
 		})
 		switch {
@@ -58,10 +53,10 @@ func (a *app) sessionsCommand() *cobra.Command {
 		case *asJSON:
 			err = printEach(a, found)
 		case shorten && len(found) > tableSessions:
-			err = a.printSessions(found[:tableSessions])
+			err = a.printSessions(found[:tableSessions], len(names.Users) > 1)
 			a.note("these are the latest %d sessions; --limit 0 shows all", tableSessions)
 		default:
-			err = a.printSessions(found)
+			err = a.printSessions(found, len(names.Users) > 1)
 		}
 		return err
 	}
@@ -76,7 +71,7 @@ func printEach[T any](a *app, rows []T) (err error) {
 }
 
 // printSessions puts each subagent under its parent, if that is listed too.
-func (a *app) printSessions(list []sessions.Session) error {
+func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 	type ref struct{ agent, id string }
 	listed, children := map[ref]bool{}, map[ref][]*sessions.Session{}
 	for i := range list {
@@ -84,7 +79,14 @@ func (a *app) printSessions(list []sessions.Session) error {
 		listed[ref{s.Agent, s.ID}] = true
 		children[ref{s.Agent, s.Parent}] = append(children[ref{s.Agent, s.Parent}], s)
 	}
-	t, ids, done := a.newTable("SESSION", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "TITLE"), distinctIDs(list), map[*sessions.Session]bool{}
+	row := func(id, user string, rest ...string) []string {
+		if withUsers {
+			return append([]string{id, user}, rest...)
+		}
+		return append([]string{id}, rest...)
+	}
+	t := a.newTable(row("SESSION", "USER", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "TITLE")...)
+	ids, done := distinctIDs(list), map[*sessions.Session]bool{}
 	var add func(s *sessions.Session)
 	add = func(s *sessions.Session) {
 		if done[s] {
@@ -95,8 +97,8 @@ func (a *app) printSessions(list []sessions.Session) error {
 		if s.Parent != "" {
 			id = "└ " + id
 		}
-		t.add(id, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
-			strconv.FormatInt(s.ToolCalls, 10), textx.OneLine(s.Title, 50))
+		t.add(row(id, s.User, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
+			strconv.FormatInt(s.ToolCalls, 10), textx.OneLine(s.Title, 50))...)
 		for _, child := range children[ref{s.Agent, s.ID}] {
 			add(child)
 		}
@@ -141,20 +143,22 @@ func (a *app) minute(t time.Time) string { return t.In(a.now().Location()).Forma
 // A sessionFilter is the flags that pick sessions.
 type sessionFilter struct {
 	filter
-	platform, model, file string
+	platform, model, user, file string
 }
 
 func (f *sessionFilter) addFlags(a *app, cmd *cobra.Command) {
 	f.filter.addFlags(a, cmd)
 	cmd.Flags().StringVar(&f.platform, "platform", "", "only this platform, such as cli or telegram")
 	cmd.Flags().StringVar(&f.model, "model", "", "only this model")
+	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
 	cmd.Flags().StringVar(&f.file, "file", "", "only sessions that read or changed this file or folder: its `PATH`, or the end of it")
 }
 
 func (f *sessionFilter) query(a *app, cmd *cobra.Command, h *home) (sessions.Filter, error) {
 	q, err := f.filter.query(a, cmd, h)
 	s := sessions.Filter{
-		Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until, Platform: f.platform, Model: f.model, File: f.file,
+		Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until, Platform: f.platform, Model: f.model,
+		User: f.user, File: f.file,
 	}
 	if first, _, _ := strings.Cut(filepath.ToSlash(f.file), "/"); first == "." || first == ".." || filepath.IsAbs(f.file) {
 		if path, err := filepath.Abs(f.file); err == nil {
@@ -188,8 +192,8 @@ func (f *sessionFilter) hint(a *app) string {
 	switch {
 	case f.file != "":
 		return "nothing matches; --file knows the files that an agent read or edited with its tools, not those in shell commands"
-	case f.platform+f.model != "":
-		return "nothing matches; hookledger sessions --json shows each session's platform and models"
+	case f.platform+f.model+f.user != "":
+		return "nothing matches; hookledger sessions --json shows each session's user, platform and models"
 	}
 	return f.filter.hint(a)
 }

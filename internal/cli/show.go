@@ -35,11 +35,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	turn := cmd.Flags().String("turn", "", "only this turn: its number, or its id")
 	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		h, err := a.openHome()
-		if err != nil {
-			return err
-		}
-		q, err := (&sessionFilter{filter: f}).query(a, cmd, h)
+		h, q, err := openFiltered(a, cmd, (&sessionFilter{filter: f}).query)
 		if err != nil {
 			return err
 		}

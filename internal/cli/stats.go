@@ -50,11 +50,7 @@ func (a *app) statsCommand() *cobra.Command {
 				by = append(by, sessions.Dimension(name))
 			}
 		}
-		h, err := a.openHome()
-		if err != nil {
-			return err
-		}
-		q, err := f.query(a, cmd, h)
+		h, q, err := openFiltered(a, cmd, f.query)
 		if err != nil {
 			return err
 		}
