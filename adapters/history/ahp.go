@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"iter"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -159,6 +160,7 @@ func (a *ahp) root(name string, params normalize.Value) {
 		a.keep(uri)
 		c := a.chat(uri)
 		c.Routing.Platform, c.Cwd, c.now = summary.Get("provider").String(), ahpFolder(summary), summary.Get("createdAt").Time()
+		c.ParentSessionID = summary.Get(ahpExtra + ".parent_session_id").String()
 		c.announce(c.now, summary.Get("title").String())
 	case "sessionRemoved":
 		a.chat(params.Get("session").String()).emit(taxonomy.SessionEnd, "end", a.clock, envelope.Data{})
@@ -171,6 +173,9 @@ func (a *ahp) chat(uri string) *ahpChat {
 		id := uri
 		if _, path, found := strings.Cut(uri, ":/"); found {
 			id = strings.TrimPrefix(path, "/")
+			if plain, err := url.PathUnescape(id); err == nil {
+				id = plain
+			}
 		}
 		a.chats[uri] = &ahpChat{thread: a.newThread(id), names: map[string]string{}, done: map[string]bool{}}
 		a.chats[uri].Routing.Platform = ""

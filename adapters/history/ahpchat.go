@@ -11,7 +11,11 @@ import (
 	"github.com/hookledger/hookledger/adapters/internal/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
 )
+
+// ahpExtra is where "hookledger export" puts what the protocol has no field for.
+const ahpExtra = "_meta.hookledger"
 
 // An ahpChat joins the actions on one channel into turns.
 type ahpChat struct {
@@ -21,6 +25,7 @@ type ahpChat struct {
 	parts   []ahpPart
 	names   map[string]string // of the tools that calls use
 	done    map[string]bool
+	extra   normalize.Value // of the current action
 }
 
 type ahpPart struct {
@@ -44,13 +49,20 @@ func (c *ahpChat) action(name, turn string, action normalize.Value) {
 	} else if turn != c.TurnID { // the recording began in the middle of it
 		c.newTurn(turn)
 	}
+	c.extra = action.Get(ahpExtra)
+	c.SubagentID = c.extra.Get("subagent_id").String()
+	defer func() { c.extra, c.SubagentID = normalize.Value{}, "" }()
 	switch call := action.Get("toolCallId").String(); name {
 	case "responsePart":
 		if part := action.Get("part"); part.Get("kind").String() == "markdown" {
 			c.write(part.Get("id").String(), part.Get("content").String())
 		}
 	case "delta":
-		c.write(action.Get("partId").String(), action.Get("content").String())
+		if id, text := action.Get("partId").String(), action.Get("content").String(); c.extra.Exists() {
+			c.say(id, c.at(), text, false) // a whole message
+		} else {
+			c.write(id, text)
+		}
 	case "usage":
 		c.count(action.Get("usage"))
 	case "toolCallStart":
@@ -68,11 +80,16 @@ func (c *ahpChat) action(name, turn string, action normalize.Value) {
 	case "turnComplete":
 		c.close(action, envelope.OK, envelope.Error{})
 	case "turnCancelled":
-		c.close(action, envelope.Cancelled, envelope.Error{})
+		if !c.extra.Get("unfinished").Bool() {
+			c.close(action, envelope.Cancelled, envelope.Error{})
+		}
 	case "error":
 		c.close(action, envelope.Failed, ahpError(action))
 	}
 }
+
+// at returns the time of the current action, as well as it is known.
+func (c *ahpChat) at() time.Time { return cmp.Or(c.extra.Get("at").Time(), c.now) }
 
 // wholeTurn reads a turn as a snapshot has it.
 func (c *ahpChat) wholeTurn(turn normalize.Value) {
@@ -147,19 +164,37 @@ func (c *ahpChat) text() string {
 // count takes a report of the turn's tokens. Each replaces the last, until the turn ends.
 func (c *ahpChat) count(usage normalize.Value) {
 	c.Routing.Model = cmp.Or(usage.Get("model").String(), c.Routing.Model)
-	c.spend(strconv.Itoa(c.ends), c.now, common.Usage(usage))
+	tokens := common.Usage(usage)
+	tokens.CacheWriteTokens += c.extra.Get("cache_write_tokens").Count()
+	c.spend(strconv.Itoa(c.ends), c.now, tokens)
 }
 
 // ready makes a call, once: a call that asks for more permission is ready again.
 func (c *ahpChat) ready(id string, v normalize.Value) {
-	if _, called := c.calls[id]; !called && !c.done[id] {
-		c.call(id, c.now, adapters.Tool(c.names[id], id, v.Get("toolInput")))
+	if _, called := c.calls[id]; called || c.done[id] {
+		return
 	}
+	tool := adapters.Tool(c.names[id], id, v.Get("toolInput"))
+	if class := taxonomy.Class(c.extra.Get("class").String()); class != "" && class != tool.Class {
+		tool = envelope.Tool{Name: tool.Name, Class: class, CallID: id, Input: tool.Input} // its name misleads
+	}
+	subagent := c.SubagentID
+	c.SubagentID = "" // the text before it is not the subagent's
+	c.aside()
+	c.SubagentID = subagent
+	c.call(id, c.at(), tool)
 }
 
 func (c *ahpChat) finishCall(id string, fill func(*envelope.Tool)) {
 	if c.ready(id, normalize.Value{}); !c.done[id] {
-		c.result(id, "", c.now, fill)
+		c.result(id, "", c.at(), func(t *envelope.Tool) {
+			if fill(t); c.extra.Exists() {
+				t.Outcome, t.DurationMS = envelope.Outcome(c.extra.Get("outcome").String()), c.extra.Get("duration_ms").Count()
+			}
+			if code, ok := c.extra.Get("exit_code").Int(); ok {
+				t.ExitCode = &code
+			}
+		})
 	}
 	c.done[id] = true
 }

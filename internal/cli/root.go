@@ -30,6 +30,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.dreamCommand(),
 		a.eventsCommand(),
+		a.exportCommand(),
 		a.handoffCommand(),
 		a.hookCommand(),
 		a.importCommand(),

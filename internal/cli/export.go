@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/internal/export"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export SESSION",
+		Short: "Write a session as Markdown or as Agent Host Protocol actions",
+		Long: `Write a session to standard output.
+
+markdown is a document for a pull request: prompts, replies, folded tool calls,
+diffs and denials. It is shortened to fit --max-bytes, and home folders become ~.
+ahp is a stream of Agent Host Protocol actions, which import reads back.
+
+SESSION is an id, the start of one, or "last" for the most recently active.`,
+		Example: `  hookledger export --format markdown last --project . | gh pr comment --body-file -
+  hookledger export --format markdown 3f2a --max-bytes 0 > session.md
+  hookledger export --format ahp 3f2a > session.jsonl`,
+		Args:              oneSession,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"last"}, cobra.ShellCompDirectiveNoFileComp),
+	}
+	var (
+		f       filter
+		options export.MarkdownOptions
+		formats = []string{"markdown", "ahp"}
+	)
+	f.addFlags(a, cmd)
+	format := cmd.Flags().String("format", "markdown", "markdown or ahp")
+	complete(cmd, "format", formats...)
+	cmd.Flags().IntVar(&options.MaxBytes, "max-bytes", export.PullRequest, "markdown: shorten it to this size, which GitHub takes; 0 for no limit")
+	cmd.Flags().BoolVar(&options.KeepPaths, "keep-paths", false, "markdown: leave home folders as they are")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *format != "markdown" && *format != "ahp":
+			return usageError(cmd, fmt.Errorf("%w; use markdown or ahp", unknownName("format", *format, formats)))
+		case *format == "ahp" && (cmd.Flags().Changed("max-bytes") || options.KeepPaths):
+			return usageError(cmd, errors.New("--max-bytes and --keep-paths are for markdown; ahp is always whole and exact"))
+		case options.MaxBytes != 0 && options.MaxBytes < export.MinBytes:
+			return usageError(cmd, fmt.Errorf("--max-bytes must be at least %d, or 0 for no limit", export.MinBytes))
+		}
+		h, err := a.openHome()
+		if err != nil {
+			return err
+		}
+		among, err := (&sessionFilter{filter: f}).query(a, cmd, h)
+		if err != nil {
+			return err
+		}
+		options.Home = h.UserHome()
+		ctx, out, found, shortened := cmd.Context(), &watchedWriter{Writer: a.stdout}, false, false
+		err = a.readSessions(ctx, h, func(tx *sql.Tx) error {
+			if out.written {
+				return errors.New("the index was damaged, and the output is incomplete; run the command again")
+			}
+			s, err := findSession(ctx, tx, args[0], among)
+			if found = err == nil; !found {
+				return err
+			}
+			src := export.Source{Tx: tx, Ledger: h.ledger, Session: s}
+			if *format == "ahp" {
+				return export.AHP(ctx, out, src)
+			}
+			shortened, err = export.Markdown(ctx, out, src, options)
+			return err
+		})
+		if err == nil && !found {
+			return errNoSessions
+		} else if shortened {
+			a.note("shortened to fit %d bytes; --max-bytes 0 writes it all", options.MaxBytes)
+		}
+		return err
+	}
+	return cmd
+}
+
+type watchedWriter struct {
+	io.Writer
+	written bool
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	w.written = true
+	return w.Writer.Write(p)
+}

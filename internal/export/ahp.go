@@ -1,0 +1,287 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// AHP writes the session as the notifications that an Agent Host Protocol host
+// would have sent, one JSON-RPC message to a line. A subagent with a session of
+// its own follows as another session.
+func AHP(ctx context.Context, w io.Writer, src Source) error {
+	stories, err := src.stories(ctx)
+	if err != nil {
+		return err
+	}
+	h := &host{out: bufio.NewWriterSize(w, 64<<10)}
+	for _, st := range stories {
+		h.announce(st.Session)
+		if err := st.tell(ctx, h, true); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(h.err, h.out.Flush())
+}
+
+// A host plays a session back. After a failure it writes nothing more.
+type host struct {
+	out *bufio.Writer
+	err error
+	seq int64
+
+	session *sessions.Session
+	chat    string
+	used    map[uint64]bool // the ids in the chat
+
+	turn    *sessions.Turn
+	turnID  string // empty until the turn has been started
+	failure string // the turn's latest
+}
+
+func (h *host) send(method string, p params) {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if h.err = cmp.Or(h.err, encoder.Encode(notification{"2.0", method, p})); h.err == nil {
+		_, h.err = h.out.WriteString(inertJSON(line.String()))
+	}
+}
+
+// inertJSON escapes what JSON allows in a string, and a terminal would act on.
+func inertJSON(line string) string {
+	if textx.Printable(line) == line {
+		return line
+	}
+	var b strings.Builder
+	for _, r := range line {
+		if s := string(r); textx.Printable(s) == s {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+func (h *host) actOn(channel string, a action) {
+	h.seq++
+	h.send("action", params{Channel: channel, Action: &a, ServerSeq: h.seq})
+}
+
+func (h *host) act(a action) {
+	a.Type, a.TurnID = "chat/"+a.Type, h.turnID
+	h.actOn(h.chat, a)
+}
+
+func (h *host) announce(s *sessions.Session) {
+	id := url.PathEscape(s.ID)
+	h.session, h.chat, h.used, h.turn = s, "ahp-chat:/"+id, map[uint64]bool{}, nil
+	chat := summary{Resource: h.chat, Title: s.Title, Status: statusIdle, ModifiedAt: stamp(s.ActiveAt)}
+	own := chat
+	own.Resource, own.Provider, own.CreatedAt, own.Meta.Extra.Parent = "ahp-session:/"+id, s.Agent, stamp(s.StartedAt), s.Parent
+	if s.Cwd != "" {
+		own.WorkingDirectories = []string{fileURI(s.Cwd)}
+	}
+	h.send("root/sessionAdded", params{Channel: "ahp-root://", Summary: &own})
+	h.actOn(own.Resource, action{Type: "session/ready"})
+	h.actOn(own.Resource, action{Type: "session/chatAdded", Summary: &chat})
+}
+
+// unique returns the host's id if it will do. Some hosts give none, or one twice.
+func (h *host) unique(sort, id string, number int) string {
+	if id == "" {
+		id = sort + "-" + strconv.Itoa(number)
+	}
+	for h.used[xxhash.Sum64String(sort+id)] {
+		id += "-" + strconv.Itoa(number)
+	}
+	h.used[xxhash.Sum64String(sort+id)] = true
+	return id
+}
+
+func (h *host) begin(t *sessions.Turn) error {
+	h.turn, h.turnID, h.failure = t, "", ""
+	return h.err
+}
+
+// start starts the turn, once its first step has shown whether the agent was
+// found at work, with no prompt.
+func (h *host) start(atWork bool) {
+	if h.turnID != "" {
+		return
+	}
+	t := h.turn
+	m := message{Text: t.Prompt}
+	if m.Origin.Kind, m.Model.ID = "user", t.Model; atWork && t.Prompt == "" {
+		m.Origin.Kind = "systemNotification"
+	}
+	h.turnID = h.unique("turn", t.ID, t.Number)
+	h.act(action{Type: "turnStarted", StartedAt: stamp(t.StartedAt), Message: &m})
+}
+
+func (h *host) step(e *entry) error {
+	if e.Turn == 0 { // the protocol has no place for it
+		return nil
+	}
+	own := e.Subagent == ""
+	h.start(own && e.Call != nil)
+	switch e.Kind {
+	case sessions.ToolCall:
+		h.call(e)
+	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
+		if own {
+			h.say(e)
+		} else if e.Text != "" {
+			h.notify(e, "Subagent", e.Text)
+		}
+	case taxonomy.SubagentStart:
+		h.notify(e, "Subagent started", e.Text)
+	case taxonomy.SubagentEnd:
+		h.notify(e, "Subagent ended", e.Text)
+	case taxonomy.CompactAfter:
+		h.notify(e, "The conversation was compacted", e.Text)
+	case taxonomy.Error:
+		h.notify(e, "Error", e.Error)
+	default:
+	}
+	if own && e.Call == nil {
+		h.failure = cmp.Or(e.Error, h.failure)
+	}
+	return h.err
+}
+
+func (h *host) say(e *entry) {
+	if e.Text != "" {
+		id := "part-" + strconv.Itoa(e.Number)
+		h.act(action{Type: "responsePart", Part: &part{Kind: "markdown", ID: id, Content: new("")}})
+		h.act(action{Type: "delta", PartID: id, Content: e.Text, Meta: metaOf(e)})
+	}
+}
+
+func (h *host) notify(e *entry, what, text string) {
+	if text != "" {
+		what += ": " + text
+	}
+	h.act(action{Type: "responsePart", Part: &part{Kind: "systemNotification", Content: &what}, Meta: metaOf(e)})
+}
+
+func (h *host) call(e *entry) {
+	t, id, name := e.Tool, h.unique("call", e.Call.ID, e.Number), cmp.Or(e.Tool.Name, "tool")
+	h.act(action{Type: "toolCallStart", ToolCallID: id, ToolName: &t.Name, DisplayName: name, Meta: metaOf(e)})
+	ready := action{Type: "toolCallReady", ToolCallID: id, InvocationMessage: "Running " + name, ToolInput: toolInput(t), Meta: metaOf(e)}
+	if ready.Meta.Extra.Class = t.Class; t.Outcome != envelope.Denied {
+		ready.Confirmed = "not-needed"
+	}
+	if h.act(ready); !e.answered() {
+		return
+	}
+	end := action{Type: "toolCallComplete", ToolCallID: id, Meta: meta{extra{
+		At: stamp(e.At.Add(time.Duration(t.DurationMS) * time.Millisecond)), Subagent: e.Subagent,
+		Outcome: t.Outcome, ExitCode: t.ExitCode, DurationMS: t.DurationMS, Rule: e.Call.Veto.Rule,
+	}}}
+	if t.Outcome == envelope.Denied {
+		end.Type, end.Approved, end.Reason, end.ReasonMessage = "toolCallConfirmed", new(false), "denied", e.refusal()
+		h.act(end)
+		return
+	}
+	end.Result = &result{Success: t.Outcome == envelope.OK || t.Outcome == "", PastTenseMessage: "Ran " + name}
+	if t.Output != "" {
+		end.Result.Content = []content{{"text", t.Output}}
+	}
+	if !end.Result.Success {
+		end.Result.Error = &failure{Message: cmp.Or(t.Error, string(t.Outcome))}
+	}
+	h.act(end)
+}
+
+func (h *host) end(t *sessions.Turn) error {
+	h.start(false)
+	if t.Tokens() > 0 {
+		h.act(action{
+			Type: "usage", Usage: &usage{t.InputTokens, t.OutputTokens, t.CacheReadTokens, t.Model},
+			Meta: meta{extra{CacheWriteTokens: t.CacheWriteTokens}},
+		})
+	}
+	end := action{Type: "turnComplete", Duration: new(int64(0))}
+	if !t.EndedAt.IsZero() {
+		*end.Duration = t.EndedAt.Sub(t.StartedAt).Milliseconds()
+	}
+	switch unfinished := t.EndedAt.IsZero(); {
+	case t.Outcome == envelope.Failed:
+		end.Type, end.Part = "error", &part{Kind: "error", Error: &failure{"error", h.failure}}
+	case unfinished && t.Number == h.session.Turns && h.session.EndedAt.IsZero():
+		return h.err // it may still be running
+	case unfinished || t.Outcome == envelope.Cancelled || t.Outcome == envelope.Denied:
+		end.Type, end.Meta.Extra.Unfinished = "turnCancelled", unfinished
+	}
+	h.act(end)
+	return h.err
+}
+
+func metaOf(e *entry) meta { return meta{extra{At: stamp(e.At), Subagent: e.Subagent}} }
+
+func stamp(t time.Time) string { return t.UTC().Format(envelope.TimeLayout) }
+
+// toolInput returns a call's arguments. Where the ledger has them in its own
+// form, they get the names that most hosts use.
+func toolInput(t *envelope.Tool) string {
+	if len(t.Input) > 0 {
+		var text string
+		if json.Unmarshal(t.Input, &text) == nil {
+			return text
+		}
+		return string(t.Input)
+	}
+	type replacement struct {
+		Old string `json:"old_string"`
+		New string `json:"new_string"`
+	}
+	input := struct {
+		Command string        `json:"command,omitempty"`
+		Dir     string        `json:"cwd,omitempty"`
+		Path    string        `json:"path,omitempty"`
+		Content string        `json:"content,omitempty"`
+		Edits   []replacement `json:"edits,omitempty"`
+		Patch   string        `json:"patch,omitempty"`
+	}{Command: t.Command, Dir: t.Dir, Patch: t.Patch}
+	if n := len(t.Paths); n > 0 { // those that a patch names come first
+		input.Path = t.Paths[n-1]
+	}
+	for _, edit := range t.Edits {
+		if t.Class == taxonomy.ClassWrite {
+			input.Content = edit.New
+		} else {
+			input.Edits = append(input.Edits, replacement{edit.Old, edit.New})
+		}
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(input); err != nil || text.String() == "{}\n" {
+		return ""
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// fileURI goes by the look of the path, which may be another system's.
+func fileURI(path string) string {
+	if len(path) > 1 && path[1] == ':' {
+		path = "/" + strings.ReplaceAll(path, `\`, "/")
+	}
+	return (&url.URL{Scheme: "file", Path: path}).String()
+}

@@ -1,0 +1,107 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/edits"
+)
+
+const subjectWidth = 80
+
+func (d *document) call(e *entry) {
+	t := e.Tool
+	var paths []string
+	for _, path := range t.Paths {
+		paths = append(paths, d.relative(path))
+	}
+	subject := cmp.Or(t.Command, strings.Join(paths, " "), e.Call.Input)
+	if t.Outcome == envelope.Denied { // which is never folded away
+		d.add(quoted(join("\n\n",
+			join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))),
+			paragraph(d.plain(e.refusal(), d.failure)),
+		)))
+		return
+	}
+	if !d.calls {
+		return
+	}
+	diff := edits.Of(t, d.diffLines)
+	var body []string
+	switch {
+	case len(diff.Files) > 0:
+		body = d.diff(&diff)
+	case len(t.Command) > subjectWidth || strings.Contains(t.Command, "\n"):
+		body = append(body, d.block("sh", t.Command, d.failure))
+	case t.Command == "" && len(t.Input) > subjectWidth && len(paths) == 0:
+		var input bytes.Buffer
+		if json.Indent(&input, t.Input, "", "  ") == nil {
+			body = append(body, d.block("json", input.String(), d.output))
+		}
+	}
+	if badOutcome(t.Outcome) != "" {
+		body = append(body, d.block("text", complaint(t), d.failure))
+	} else if len(diff.Files) == 0 {
+		body = append(body, d.block("text", t.Output, d.output))
+	}
+	d.add(folded(d.callLine(e, subject, &diff), body...))
+}
+
+// complaint returns a call's output and its error, either of which may quote the other.
+func complaint(t *envelope.Tool) string {
+	switch output := strings.TrimRight(t.Output, "\r\n"); {
+	case strings.Contains(t.Error, output):
+		return t.Error
+	case strings.Contains(output, t.Error):
+		return output
+	default:
+		return output + "\n" + t.Error
+	}
+}
+
+func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
+	t := e.Tool
+	what := join(" ", cmp.Or(d.htmlCode(t.Name, 60), "Tool"), d.htmlCode(subject, subjectWidth))
+	if e.Subagent != "" {
+		what = "↳ " + what
+	}
+	var size, outcome, exit string
+	if diff.Added+diff.Removed > 0 {
+		size = fmt.Sprintf("+%d −%d", diff.Added, diff.Removed)
+	}
+	switch bad := badOutcome(t.Outcome); {
+	case bad != "":
+		outcome = "<b>" + bad + "</b>"
+	case t.Outcome == envelope.OK:
+		outcome = "ok"
+	case !e.answered():
+		outcome = "no result"
+	}
+	if t.ExitCode != nil && *t.ExitCode != 0 {
+		exit = fmt.Sprint("exit ", *t.ExitCode)
+	}
+	return join(" · ", what, size, outcome, exit, labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60)), lasting(t.DurationMS))
+}
+
+func (d *document) diff(diff *edits.Diff) (blocks []string) {
+	for _, f := range diff.Files {
+		if len(diff.Files) > 1 || f.Change != edits.Edited || f.From != "" {
+			blocks = append(blocks, join(" ", d.code(d.relative(f.Path), 200), string(f.Change), labelled("and moved from ", d.code(d.relative(f.From), 200))))
+		}
+		var lines strings.Builder
+		for _, line := range f.Lines {
+			lines.WriteString(line.Sign() + line.Text + "\n")
+		}
+		if blocks = append(blocks, d.block("diff", lines.String(), lines.Len())); f.OmittedLines > 0 {
+			blocks = append(blocks, "*"+counted(int64(f.OmittedLines), "more line")+"*")
+		}
+	}
+	if diff.OmittedFiles > 0 {
+		blocks = append(blocks, "*"+counted(int64(diff.OmittedFiles), "more file")+"*")
+	}
+	return blocks
+}

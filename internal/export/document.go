@@ -1,0 +1,235 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A document writes a session as Markdown blocks, each of which stands alone.
+type document struct {
+	detail
+	homes homes
+	put   func(block string) error
+	err   error
+
+	session *sessions.Session
+	nested  bool // it is a subagent's
+}
+
+func (d *document) add(parts ...string) {
+	if block := join("\n\n", parts...); block != "" && d.err == nil {
+		d.err = d.put(block + "\n\n")
+	}
+}
+
+func (d *document) write(ctx context.Context, stories []*story) error {
+	d.session = stories[0].Session
+	files, err := sessions.Files(ctx, stories[0].Tx, d.session, sessions.Page{Limit: d.files + 1})
+	if err != nil {
+		return err
+	}
+	d.summary(files)
+	for i, st := range stories {
+		if d.session, d.nested = st.Session, i > 0; d.nested && !d.calls {
+			break
+		} else if d.nested {
+			d.add("## Subagent " + d.code(d.session.ID, 60))
+		}
+		if err := st.tell(ctx, d, d.calls); err != nil {
+			return err
+		}
+	}
+	return d.err
+}
+
+func (d *document) summary(files []sessions.File) {
+	s := d.session
+	d.add("# " + heading(cmp.Or(d.plain(s.Title, 100), "Session")))
+	var facts []string
+	fact := func(name string, parts ...string) {
+		if text := join(", ", parts...); text != "" {
+			facts = append(facts, "- **"+name+":** "+text)
+		}
+	}
+	fact("Agent", d.plain(s.Agent, 40), d.plain(strings.Join(s.Models, ", "), 100))
+	fact("Project", d.code(s.Project, 100), labelled("branch ", d.code(s.Branch, 100)))
+	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), lasting(s.ActiveAt.Sub(s.StartedAt).Milliseconds()))
+	fact("Work", counted(int64(s.Turns), "turn"), callSummary(&s.Counts), counted(int64(s.Subagents), "subagent"))
+	if s.Tokens() > 0 {
+		fact("Tokens", textx.Roughly(s.Tokens()-s.OutputTokens)+" in", textx.Roughly(s.OutputTokens)+" out")
+	}
+	var changed []string
+	for i, f := range files {
+		if name := d.code(cmp.Or(f.InProject, d.relative(f.Path)), 100); f.Changed && i < d.files {
+			changed = append(changed, name)
+		} else if f.Changed {
+			changed = append(changed, "and more")
+		}
+	}
+	fact("Files edited", changed...)
+	d.add(strings.Join(facts, "\n"))
+	if d.note != "" {
+		d.add("*Shortened to fit: " + d.note + ".*")
+	}
+}
+
+// heading keeps the marks at the end of a title, which would be taken for its closing.
+func heading(title string) string {
+	if rest, found := strings.CutSuffix(title, "#"); found {
+		return rest + `\#`
+	}
+	return title
+}
+
+func (d *document) begin(t *sessions.Turn) error {
+	if !d.nested {
+		d.add(fmt.Sprint("## Turn ", t.Number))
+	}
+	return d.err
+}
+
+func (d *document) step(e *entry) error {
+	if e.Subagent != "" && e.Call == nil && !d.calls {
+		return d.err
+	}
+	switch e.Kind {
+	case sessions.ToolCall:
+		d.call(e)
+	case taxonomy.PromptSubmit:
+		d.add(quoted(join("\n\n", "**Prompt**", d.prose(e.Text))))
+	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
+		if e.Subagent == "" {
+			d.add(d.prose(e.Text))
+		} else if e.Text != "" {
+			d.add(folded("↳ Subagent's message", d.prose(e.Text)))
+		}
+	case taxonomy.SubagentStart:
+		d.add(folded("Subagent started"+labelled(": ", d.htmlCode(e.Reason, 60)), d.prose(e.Text)))
+	case taxonomy.SubagentEnd:
+		d.add(folded(join(" · ", "Subagent ended", badOutcome(e.Outcome)), d.prose(e.Text)))
+	case taxonomy.CompactAfter:
+		d.add("*The conversation was compacted.*")
+	default:
+	}
+	if e.Call == nil && e.Error != "" {
+		d.add("**Error**", d.block("text", e.Error, d.failure))
+	}
+	return d.err
+}
+
+func (d *document) end(t *sessions.Turn) error {
+	outcome, length := badOutcome(t.Outcome), ""
+	if t.EndedAt.IsZero() {
+		outcome = cmp.Or(outcome, "unfinished")
+	} else {
+		length = lasting(t.EndedAt.Sub(t.StartedAt).Milliseconds())
+	}
+	if text := join(" · ", outcome, length, callSummary(&t.Counts)); text != "" {
+		d.add("<sub>" + text + "</sub>")
+	}
+	return d.err
+}
+
+// Recorded text enters the document through these alone.
+
+func (d *document) prose(s string) string { return prose(normalize.Clip(d.homes.hide(s), d.text)) }
+
+func (d *document) plain(s string, width int) string {
+	return plain(textx.OneLine(d.homes.hide(s), width))
+}
+
+func (d *document) code(s string, width int) string {
+	if strings.TrimSpace(s) == "" {
+		return ""
+	}
+	return textx.CodeSpan(d.homes.hide(s), width)
+}
+
+var htmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+func (d *document) htmlCode(s string, width int) string {
+	if s = textx.OneLine(d.homes.hide(s), width); s == "" {
+		return ""
+	}
+	return "<code>" + htmlText.Replace(s) + "</code>"
+}
+
+func (d *document) block(language, s string, limit int) string {
+	if strings.TrimSpace(s) == "" || limit == 0 {
+		return ""
+	}
+	return codeBlock(language, normalize.Clip(d.homes.hide(s), limit))
+}
+
+// relative names a file from the session's folder, if it is in there.
+func (d *document) relative(path string) string {
+	if rest, found := strings.CutPrefix(path, d.session.Cwd); found && d.session.Cwd != "" && len(rest) > 1 && strings.Contains(`/\`, rest[:1]) {
+		return rest[1:]
+	}
+	return path
+}
+
+// folded returns blocks that are hidden behind a line of HTML.
+func folded(summary string, blocks ...string) string {
+	if body := join("\n\n", blocks...); body != "" {
+		return "<details><summary>" + summary + "</summary>\n\n" + body + "\n\n</details>"
+	}
+	return "<div>" + summary + "</div>"
+}
+
+// badOutcome knows the words that it returns: an outcome from outside may be any text.
+func badOutcome(o envelope.Outcome) string {
+	if o == envelope.Failed || o == envelope.Denied || o == envelope.Cancelled {
+		return string(o)
+	}
+	return ""
+}
+
+func callSummary(c *sessions.Counts) string {
+	var bad []string
+	if c.FailedCalls > 0 {
+		bad = append(bad, fmt.Sprint(c.FailedCalls, " failed"))
+	}
+	if c.DeniedCalls > 0 {
+		bad = append(bad, fmt.Sprint(c.DeniedCalls, " denied"))
+	}
+	if len(bad) == 0 {
+		return counted(c.ToolCalls, "tool call")
+	}
+	return counted(c.ToolCalls, "tool call") + " (" + strings.Join(bad, ", ") + ")"
+}
+
+func counted(n int64, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return textx.Plural(int(n), noun)
+}
+
+func lasting(ms int64) string {
+	if ms <= 0 {
+		return ""
+	}
+	return textx.Lasting(ms)
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
+}
+
+// join joins the parts that are not empty.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}

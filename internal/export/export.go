@@ -1,0 +1,215 @@
+// Package export writes a session in other formats: Markdown for people, and
+// Agent Host Protocol actions for programs.
+//
+// Both read the session a page at a time, so memory does not grow with what was
+// said in it. Both read its whole timeline before they write a byte, so a
+// damaged index fails before there is any output.
+package export
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+const (
+	stepsAtOnce = 256
+	turnsAtOnce = 32
+	// maxNesting bounds the subagents of subagents, whose parents are only hearsay.
+	maxNesting = 8
+)
+
+// A Source is the session to export, with the index that tells its story and
+// the ledger that has its tool calls whole.
+type Source struct {
+	Tx      *sql.Tx
+	Ledger  *jsonl.Ledger
+	Session *sessions.Session
+}
+
+// An entry is a step. Tool is set for a call: its arguments and its result in one.
+type entry struct {
+	sessions.Step
+	Tool *envelope.Tool
+}
+
+// A listener is told a session: each turn once, with all its steps between
+// begin and end. A step of no turn comes where it happened.
+type listener interface {
+	begin(*sessions.Turn) error
+	step(*entry) error
+	end(*sessions.Turn) error
+}
+
+// A story is a session that is ready to be told.
+type story struct {
+	Source
+	// late holds, by turn, the steps that came after the next turn had begun.
+	late map[int][]sessions.Step
+}
+
+// stories returns the session, and after it the subagents that have sessions of their own.
+func (src Source) stories(ctx context.Context, above ...string) ([]*story, error) {
+	st, latest := &story{src, map[int][]sessions.Step{}}, 0
+	err := st.pages(ctx, func(steps []sessions.Step) error {
+		for _, step := range steps {
+			if latest = max(latest, step.Turn); step.Turn > 0 && step.Turn < latest {
+				st.late[step.Turn] = append(st.late[step.Turn], step)
+			}
+		}
+		return nil
+	})
+	all, s := []*story{st}, src.Session
+	if err != nil || s.Subagents == 0 || len(above) == maxNesting {
+		return all, err
+	}
+	children, err := sessions.List(ctx, src.Tx, sessions.Filter{Agent: s.Agent, Parent: s.ID}, sessions.Page{})
+	slices.SortStableFunc(children, func(a, b sessions.Session) int { return a.StartedAt.Compare(b.StartedAt) })
+	for i := 0; err == nil && i < len(children); i++ {
+		if src.Session = &children[i]; !slices.Contains(above, children[i].ID) {
+			var nested []*story
+			nested, err = src.stories(ctx, append(above, s.ID)...)
+			all = append(all, nested...)
+		}
+	}
+	return all, err
+}
+
+func (st *story) pages(ctx context.Context, visit func([]sessions.Step) error) error {
+	for offset := 0; offset < st.Session.Steps; offset += stepsAtOnce {
+		steps, err := sessions.Timeline(ctx, st.Tx, st.Session, sessions.Page{Offset: offset, Limit: stepsAtOnce})
+		if err == nil {
+			err = visit(steps)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tell tells the story. Unless whole is set, calls have only what the index
+// keeps of them, and the ledger is not read.
+func (st *story) tell(ctx context.Context, to listener, whole bool) error {
+	t := teller{story: st, to: to, whole: whole}
+	err := st.pages(ctx, func(steps []sessions.Step) error {
+		events, err := t.events(ctx, steps)
+		for i := 0; err == nil && i < len(steps); i++ {
+			step := &steps[i]
+			if err = t.reach(ctx, step.Turn); err == nil && (step.Turn == 0 || step.Turn == t.number) {
+				err = to.step(entryOf(step, events))
+			}
+		}
+		return err
+	})
+	if err == nil {
+		err = t.reach(ctx, st.Session.Turns)
+	}
+	if err == nil {
+		err = t.endTurn(ctx)
+	}
+	return err
+}
+
+type teller struct {
+	*story
+	to    listener
+	whole bool
+
+	number int             // of the turn being told
+	turns  []sessions.Turn // that one, and some that follow
+}
+
+// reach goes on to the turn of a number, unless that has begun already.
+func (t *teller) reach(ctx context.Context, number int) (err error) {
+	for t.number < number {
+		if err := t.endTurn(ctx); err != nil {
+			return err
+		}
+		if len(t.turns) == 0 {
+			if t.turns, err = sessions.Turns(ctx, t.Tx, t.Session, sessions.Page{Offset: t.number, Limit: turnsAtOnce}); err != nil {
+				return err
+			} else if len(t.turns) == 0 {
+				return fmt.Errorf("the index lacks turn %d; run hookledger rebuild", t.number+1)
+			}
+		}
+		t.number++
+		if err := t.to.begin(&t.turns[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *teller) endTurn(ctx context.Context) error {
+	if len(t.turns) == 0 {
+		return nil
+	}
+	turn, late := &t.turns[0], t.late[t.number]
+	t.turns = t.turns[1:]
+	events, err := t.events(ctx, late)
+	for i := 0; err == nil && i < len(late); i++ {
+		err = t.to.step(entryOf(&late[i], events))
+	}
+	if err != nil {
+		return err
+	}
+	return t.to.end(turn)
+}
+
+type eventsByKey = map[string]*envelope.HookEventEnvelope
+
+// events returns those of the calls among steps.
+func (t *teller) events(ctx context.Context, steps []sessions.Step) (events eventsByKey, err error) {
+	var keys []string
+	for i := range steps {
+		if c := steps[i].Call; c != nil && t.whole {
+			if keys = append(keys, steps[i].Key); c.ResultKey != "" {
+				keys = append(keys, c.ResultKey)
+			}
+		}
+	}
+	if len(keys) > 0 {
+		events, err = t.lookup(ctx, keys)
+	}
+	return events, err
+}
+
+// entryOf falls back on the index for what is not among the events.
+func entryOf(step *sessions.Step, events eventsByKey) *entry {
+	c := step.Call
+	if c == nil {
+		return &entry{Step: *step}
+	}
+	t := envelope.Tool{Name: c.Name, Class: c.Class, CallID: c.ID, Command: c.Command, Paths: c.Paths}
+	if before := events[step.Key]; before != nil {
+		t = before.Data.Tool
+	}
+	t.Output, t.Error, t.Outcome, t.ExitCode, t.DurationMS = c.Output, step.Error, step.Outcome, c.ExitCode, c.DurationMS
+	if after := events[c.ResultKey]; after != nil {
+		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
+	}
+	return &entry{*step, &t}
+}
+
+// answered reports whether anything is known of how a call ended.
+func (e *entry) answered() bool { return e.Call.ResultKey != "" || e.Outcome != "" }
+
+// refusal returns why a call was denied.
+func (e *entry) refusal() string { return cmp.Or(e.Call.Veto.Reason, e.Tool.Error, e.Tool.Output) }
+
+func (t *teller) lookup(ctx context.Context, keys []string) (eventsByKey, error) {
+	events := eventsByKey{}
+	return events, t.Ledger.Events(ctx, jsonl.Query{Agent: t.Session.Agent, Session: t.Session.ID, Exact: true}, func(e *envelope.HookEventEnvelope) error {
+		if slices.Contains(keys, e.IdempotencyKey) {
+			events[e.IdempotencyKey] = e
+		}
+		return nil
+	})
+}

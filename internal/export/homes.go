@@ -1,0 +1,46 @@
+package export
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	homeFolder = lazyRegexp(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
+	nameGoesOn = lazyRegexp(`^([\w-]|\.\w)`)
+	// Other than after a diff's "a" or an escaped newline, a slash after a name is in the middle of a path.
+	inPath = lazyRegexp(`([\w.][\w.]|[^\\][^\Wab]|\\[^\Wnt]|^[^\Wab])$`)
+)
+
+// homes are the spellings of the folders that are written as "~".
+type homes []string
+
+// homesOf takes the session's home from its folder, as it may have run elsewhere.
+func homesOf(cwd string, o MarkdownOptions) (h homes) {
+	for _, home := range [...]string{o.Home, homeFolder().FindString(cwd)} {
+		if home = strings.TrimRight(home, `/\`); len(home) > len("C:") && !o.KeepPaths {
+			// A Windows path is also written with slashes, and in JSON.
+			h = append(h, home, strings.ReplaceAll(home, `\`, "/"), strings.ReplaceAll(home, `\`, `\\`))
+		}
+	}
+	return slices.Compact(h)
+}
+
+func (h homes) hide(text string) string {
+	for _, home := range h {
+		pieces := strings.Split(text, home)
+		var b strings.Builder
+		for i, piece := range pieces {
+			switch {
+			case i == 0:
+			case nameGoesOn().MatchString(piece) || inPath().MatchString(pieces[i-1][max(len(pieces[i-1])-2, 0):]):
+				b.WriteString(home)
+			default:
+				b.WriteByte('~')
+			}
+			b.WriteString(piece)
+		}
+		text = b.String()
+	}
+	return text
+}

@@ -1,0 +1,109 @@
+package export
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// tester is what tests and properties have in common.
+type tester interface {
+	Helper()
+	Fatal(...any)
+	Context() context.Context
+}
+
+// A world is a scratch home.
+type world struct {
+	t  tester
+	im *importer.Importer
+}
+
+func newWorld(t tester, dir string) *world {
+	w := &world{t: t}
+	home, err := config.FindHome(func(name string) string { return map[string]string{"HOME": dir, "USERPROFILE": dir}[name] })
+	w.must(err)
+	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
+	w.must(err)
+	settings := home.Load()
+	w.im = &importer.Importer{
+		Ledger: ledger, Home: home, Config: settings.Config, Options: settings.Options(w.must),
+		Report: func(p jsonl.Problem) { t.Fatal(p) },
+	}
+	w.im.Options.Adapters = builtin.Adapters()
+	return w
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *world) load(agent string, paths ...string) {
+	w.im.Agent = agent
+	w.must(w.im.Path(w.t.Context(), paths...))
+	w.must(w.im.Flush(w.t.Context()))
+}
+
+// record stores one session of an agent's, a second between events.
+func (w *world) record(session string, occurrences ...adapters.Occurrence) {
+	var batch []envelope.HookEventEnvelope
+	for i, o := range occurrences {
+		o.Agent, o.SessionID, o.Cwd, o.EventID = "generic", session, "/home/dev/shop", fmt.Sprint(i)
+		o.Time = time.Date(2026, 1, 2, 3, 4, i, 0, time.UTC)
+		batch = append(batch, *w.im.Options.Wrap(&o, normalize.Place{Project: o.Cwd}))
+	}
+	_, err := w.im.Ledger.Append(w.t.Context(), batch)
+	w.must(err)
+}
+
+// each visits the sessions that match.
+func (w *world) each(f sessions.Filter, visit func(Source)) {
+	s := syncer.Syncer{Home: w.im.Home, Ledger: w.im.Ledger, Projectors: []projector.Projector{sessions.New()}, Warn: w.must}
+	w.must(s.Read(w.t.Context(), sessions.Name, func(tx *sql.Tx) error {
+		list, err := sessions.List(w.t.Context(), tx, f, sessions.Page{})
+		for i := range list {
+			visit(Source{tx, w.im.Ledger, &list[i]})
+		}
+		return err
+	}))
+}
+
+// exportAHP writes the sessions whose ids start with a prefix to one file.
+func (w *world) exportAHP(prefix string) (path, text string) {
+	var out strings.Builder
+	w.each(sessions.Filter{ID: prefix, TopLevel: true}, func(src Source) { w.must(AHP(w.t.Context(), &out, src)) })
+	path = filepath.Join(w.im.Home.Dir, fmt.Sprint(time.Now().UnixNano(), ".jsonl"))
+	w.must(os.WriteFile(path, []byte(out.String()), 0o600))
+	return path, out.String()
+}
+
+func markdownOf(t *testing.T, o MarkdownOptions, occurrences ...adapters.Occurrence) (text string, shortened bool) {
+	w := newWorld(t, t.TempDir())
+	w.record("s1", occurrences...)
+	var out strings.Builder
+	w.each(sessions.Filter{}, func(src Source) {
+		var err error
+		shortened, err = Markdown(t.Context(), &out, src, o)
+		w.must(err)
+	})
+	return out.String(), shortened
+}
