@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
+	"pgregory.net/rapid"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 )
@@ -42,7 +44,7 @@ func TestProse(t *testing.T) {
 }
 
 // rendered returns Markdown as a forge would show it, if it removed nothing.
-func rendered(t *testing.T, markdown string) string {
+func rendered(t tester, markdown string) string {
 	t.Helper()
 	var out strings.Builder
 	forge := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(html.WithUnsafe()))
@@ -65,16 +67,27 @@ func activeIn(page string) string {
 	return active.FindString(harmlessTag.ReplaceAllString(page, " "))
 }
 
+func checkInert(t tester, s string) {
+	for _, markdown := range []string{prose(s), quoted(prose(s)), paragraph(plain(s))} {
+		page, closed := strings.CutSuffix(rendered(t, markdown+"\n\n# end"), "<h1>end</h1>\n")
+		if found := activeIn(page); found != "" || !closed || textx.Printable(markdown) != markdown {
+			t.Fatal(fmt.Sprintf("%q became %q, which has %q:\n%s", s, markdown, found, page))
+		}
+	}
+}
+
 func FuzzProse(f *testing.F) {
 	for _, c := range proseCases {
 		f.Add(c.in)
 	}
-	f.Fuzz(func(t *testing.T, s string) {
-		for _, markdown := range []string{prose(s), quoted(prose(s)), paragraph(plain(s))} {
-			page, closed := strings.CutSuffix(rendered(t, markdown+"\n\n# end"), "<h1>end</h1>\n")
-			if found := activeIn(page); found != "" || !closed || textx.Printable(markdown) != markdown {
-				t.Fatalf("%q became %q, which has %q:\n%s", s, markdown, found, page)
-			}
-		}
+	f.Fuzz(func(t *testing.T, s string) { checkInert(t, s) })
+}
+
+// Random bytes are seldom Markdown, so this joins its pieces.
+func TestAnyMarkdownIsInert(t *testing.T) {
+	pieces := append(strings.Fields("` `` ``` ~~~ ~~ * ** _ \\ ! [ ] ( ) ](http://e.test/) ]: <i> </p> <!-- < > | -|- - = # 1 1. : @ a &#32; &#96; &#9; http://e.test/ www.e.test"),
+		" ", "\n", "\n", "\n\n", "\t", "    ", "- ", "> ", "2. ", "\n-|-\n", "\u00a0")
+	rapid.Check(t, func(t *rapid.T) {
+		checkInert(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 4, 30).Draw(t, "pieces"), ""))
 	})
 }
