@@ -82,6 +82,7 @@ func (l *line) code(s string) {
 		l.flush()
 	}
 	if strings.TrimSpace(s) == "" {
+		l.text.WriteByte(' ')
 		return
 	}
 	if strings.HasSuffix(l.out.String(), "`") { // two runs of backticks would become one

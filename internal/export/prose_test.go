@@ -28,6 +28,7 @@ var proseCases = []struct{ in, want string }{
 	{"[a]\n\n[a]: https://e.test/", "[a](https://e.test/)"},
 	{"Ask @octo-cat, &#64;org/team. Fixes #12, o/r#3 and GH-4.", "Ask `@octo-cat`, `@org/team`. Fixes `#12`, `o/r#3` and `GH-4`."},
 	{"See https://e.test/a_b. Closes https://e.test/o/r/issues/1", "See <https://e.test/a_b>. Closes `https://e.test/o/r/issues/1`"},
+	{"@` `a", "@ a"},
 	{"http://e.test/`<img>`", "<http://e.test/>`<img>`"},
 	{"a|b\n-|-:\n`x\\|y`|c\\|d", "| a | b |\n|---|--:|\n| `x\\|y` | c&vert;d |"},
 	{"- [x] done\n\n[!NOTE] $x$ [^1]", "- \\[x\\] done\n\n\\[!NOTE\\] \\$x\\$ \\[^1\\]"},
