@@ -213,12 +213,15 @@ var builtins = [...]builtin{
 	{
 		Rule: Rule{
 			Name: "reflog-expire", Group: GroupHistory,
-			Denies:     "`git reflog expire` and `git reflog delete`",
+			Denies:     "`git reflog expire`, `delete` and `drop`",
 			Loses:      "It erases the record by which lost commits are found again.",
 			Suggestion: "Leave the reflog alone; git expires old entries in time.",
 		},
 		subcommands: []string{"reflog"},
-		matches:     func(c command) bool { return c.Git.Action() == "expire" || c.Git.Action() == "delete" },
+		matches: func(c command) bool {
+			action := c.Git.Action()
+			return action == "expire" || action == "delete" || action == "drop"
+		},
 	},
 	{
 		Rule: Rule{

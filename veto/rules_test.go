@@ -63,7 +63,7 @@ var ruleExamples = []struct {
 		[]string{"git filter-branch", "git filter-repo --path a", "git filter-repo --path --analyze", "git filter-branch --msg-filter -h"},
 		[]string{"git filter-repo --analyze", "git rebase -i HEAD~3", "git revert HEAD"}},
 	{"reflog-expire",
-		[]string{"git reflog expire --all", "git reflog delete HEAD@{1}"},
+		[]string{"git reflog expire --all", "git reflog delete HEAD@{1}", "git reflog drop --all"},
 		[]string{"git reflog", "git reflog show expire", "git reflog -n 5", "git reflog exists delete"}},
 	{"prune-now",
 		[]string{"git gc --prune=now", "git gc --aggressive --prune=all", "git prune", "git gc --pru=now"},
