@@ -1,4 +1,8 @@
 // Package app builds the hookledger program, with parts of your own if you like.
+// The repository's examples/acme is a module that does so.
+//
+// A program with any custom part wires its own hook command into the hosts, in
+// place of hookledger-hook.
 package app
 
 import (
@@ -93,6 +97,6 @@ func Main(options ...Option) {
 	os.Exit(cli.Run(os.Args[1:], cli.Parts{
 		Adapters: registry, Projectors: p.projectors, Sinks: p.sinks, Embedder: p.embedder, Model: p.model, Drafter: p.drafter,
 		// The stock hook would start a sync that does not know these parts.
-		CustomAdapters: len(p.adapters)+len(p.projectors)+len(p.sinks) > 0 || p.embedder != nil || p.model != nil || p.drafter != nil,
+		Custom: len(p.adapters)+len(p.projectors)+len(p.sinks) > 0 || p.embedder != nil || p.model != nil || p.drafter != nil,
 	}))
 }

@@ -38,8 +38,8 @@ type Parts struct {
 	Model model.Model
 	// Drafter, which may be nil, words skills in the place of the model.
 	Drafter skills.Drafter
-	// CustomAdapters says that the stock hookledger-hook cannot stand in for this program.
-	CustomAdapters bool
+	// Custom says that the stock hookledger-hook cannot stand in for this program.
+	Custom bool
 }
 
 // An app is one run of the program.

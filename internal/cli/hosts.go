@@ -34,7 +34,7 @@ func (a *app) wirable() adapters.Registry {
 }
 
 func (a *app) wiringOptions(h config.Home) (wiring.Options, error) {
-	command, err := wiring.HookCommand(!a.CustomAdapters)
+	command, err := wiring.HookCommand(!a.Custom)
 	server, _ := wiring.Program() // it fails only if HookCommand has
 	place := here()
 	return wiring.Options{
