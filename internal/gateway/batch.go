@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/parallel"
@@ -23,6 +24,10 @@ const maxBatch = 10_000
 
 // takeBatch stores envelopes, one to a line, and answers for each.
 func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Token) error {
+	// To call them excluded would make every sender's cursor pass them for good.
+	if g.settings().Capture.Mode == hookledger.CaptureOff {
+		return refuse(http.StatusServiceUnavailable, `the server's capture.mode is "off"; send the events again once it is on`)
+	}
 	body, err := g.readBody(w, r)
 	if err != nil {
 		return err

@@ -38,6 +38,8 @@ func TestEachLineIsAnsweredFor(t *testing.T) {
 		`{"outcome":"refused","reason":"it has been through another gateway; give the sink no_relay = true"},{"outcome":"refused","reason":"it is what is left of a purged event"},`+
 		`{"outcome":"refused","reason":"user must be spelled in lower case"},{"outcome":"refused","reason":"unexpected end of JSON input"},{"outcome":"stored"}]}`)
 	s.want(s.ask(batch, token, ""), http.StatusOK, `{"results":[]}`)
+	s.Write(".hookledger/config.toml", `capture.mode = "off"`)
+	s.want(s.ask(batch, token, lines(sinktest.Sample("s", 6))), http.StatusServiceUnavailable, "capture.mode")
 	s.stop()
 	if events, found := s.Events(), testenv.FilesWith(t, s.Home, secret); len(events) != 1 || len(found) > 0 {
 		t.Errorf("%d events, and the secret is in %v", len(events), found)
