@@ -3,10 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"sync"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,10 +27,16 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Run real captures from several agents through a scratch ledger",
 		Long:  "Run payloads captured from real agents through the real pipeline, in a scratch\nhome. Your own ledger and your agents' settings are not touched.",
 		Example: `  hookledger demo
+  hookledger demo --ui
   hookledger demo --keep`,
 	}
 	keep := cmd.Flags().Bool("keep", false, "keep the scratch home, to try other commands on it")
+	ui := cmd.Flags().Bool("ui", false, "open the web page on it, with a made-up month of work besides")
+	page := addPageFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*ui && (page.listen != "" || page.noOpen || page.hosts != nil) {
+			return usageError(cmd, errors.New("--listen, --allow-host and --no-open go with --ui"))
+		}
 		dir, err := os.MkdirTemp("", "hookledger-demo-")
 		if err != nil {
 			return err
@@ -33,11 +44,12 @@ func (a *app) demoCommand() *cobra.Command {
 		if !*keep {
 			defer os.RemoveAll(dir)
 		}
-		h, err := a.homeAt(config.Home{Dir: dir, Getenv: a.getenv})
-		if err != nil {
-			return err
+		if *ui {
+			err = a.demoPage(cmd, dir, page)
+		} else {
+			err = a.showDemo(cmd, dir)
 		}
-		if err := a.showDemo(cmd, h); err != nil {
+		if err != nil {
 			return err
 		}
 		if *keep {
@@ -48,7 +60,11 @@ func (a *app) demoCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showDemo(cmd *cobra.Command, h *home) error {
+func (a *app) showDemo(cmd *cobra.Command, dir string) error {
+	h, err := a.homeAt(config.Home{Dir: dir, Getenv: a.getenv})
+	if err != nil {
+		return err
+	}
 	options := a.options(h)
 	options.Ledger, options.Files = h.ledger, nil // the captures come from another machine
 	hosts, err := demo.Fire(cmd.Context(), options)
@@ -115,4 +131,55 @@ func (a *app) demoStep(cmd *cobra.Command, h *home, caption string, args ...stri
 	root := inner.rootCommand()
 	root.SetArgs(args)
 	return root.ExecuteContext(cmd.Context())
+}
+
+// demoPage fills the scratch home, and serves its page.
+func (a *app) demoPage(cmd *cobra.Command, dir string, flags *pageFlags) error {
+	// The user is made up too, so that a skill that is approved reaches no real agent.
+	a.getenv = func(name string) string {
+		return map[string]string{"HOME": dir, "USERPROFILE": dir, "USER": "dev"}[name]
+	}
+	h, err := a.homeAt(config.Home{Dir: dir, Getenv: a.getenv})
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	options, now := a.options(h), a.now()
+	options.Ledger, options.Files, options.Machine, options.Memory = h.ledger, nil, "laptop", h.Memory.Recall(h.Home, nil)
+	if err := a.fillDemo(ctx, h, options, now); err != nil {
+		return err
+	}
+	var playing sync.WaitGroup
+	playing.Go(func() {
+		if err := demo.Live(ctx, options, now); err != nil && ctx.Err() == nil {
+			a.note("warning: %v", err)
+		}
+	})
+	err = a.servePage(cmd, h, flags)
+	stop()
+	playing.Wait()
+	return err
+}
+
+func (a *app) fillDemo(ctx context.Context, h *home, options hookledger.Options, now time.Time) error {
+	captured, at := options, now.Add(-30*time.Hour)
+	captured.Now = func() time.Time { // the captures keep no pace of their own
+		at = at.Add(400 * time.Millisecond)
+		return at
+	}
+	if _, err := demo.Fire(ctx, captured); err != nil {
+		return err
+	}
+	s := a.syncer(h) // now that the home has its origin
+	if err := demo.Month(ctx, options, now, s.RefreshMemory); err != nil {
+		return err
+	}
+	if _, err := s.Record(ctx, demo.Proposal(now.Add(-22*time.Minute))); err != nil {
+		return err
+	}
+	if err := s.Sync(ctx); err != nil { // which dreams, and drafts a skill
+		return err
+	}
+	return demo.Showpiece(ctx, options, now)
 }

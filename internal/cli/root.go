@@ -51,6 +51,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statsCommand(),
 		a.syncCommand(),
 		a.tokenCommand(),
+		a.uiCommand(),
 		a.uninstallCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),

@@ -23,7 +23,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Take a team's hooks and events over HTTP, into this home and a NATS stream",
 		Long: `Take a team's hooks and events over HTTP, store them in this home, and keep it
-joined to a JetStream stream: an embedded one, or the one at --nats-url.
+joined to a JetStream stream: an embedded one, or the one at --nats-url. The
+same address serves the web page, to those whose token has the read right.
 
 Every request needs a token: see hookledger token create. An address other than
 loopback needs TLS. The [serve] table in config.toml can set each flag, and the limits.
@@ -41,6 +42,7 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 	flags.String("tls-cert", "", "the PEM `FILE` of the certificate, for both addresses")
 	flags.String("tls-key", "", "the PEM `FILE` of its key")
 	insecure := flags.Bool("insecure", false, "listen beyond loopback without TLS, as behind a proxy or VPN")
+	hosts := flags.StringSlice("allow-host", nil, "let the page also answer to this `NAME`, as behind a proxy")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHomeToWrite()
 		if err != nil {
@@ -63,6 +65,7 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		if flags.Changed("insecure") {
 			o.Insecure = *insecure
 		}
+		o.AllowHosts = append(o.AllowHosts, *hosts...)
 		server, err := a.newServer(h, o)
 		if err != nil {
 			return err
@@ -99,5 +102,6 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 	syncer.Warn, s.Project, s.Sync = s.Warn, syncer.Project, syncer.Sync
 	s.Forward = func(ctx context.Context) error { return forwardingRound(ctx, forwarder) }
 	s.Forwarded = forwarder.Idle
+	s.Page, s.PageGate = a.teamPage(h, o, s.Warn)
 	return s, nil
 }

@@ -20,6 +20,8 @@ type Serve struct {
 	TLSKey     string `toml:"tls_key,omitempty" json:"tls_key,omitempty"`
 	// Insecure lets tokens reach an address other than loopback without TLS.
 	Insecure bool `toml:"insecure,omitempty" json:"insecure,omitempty"`
+	// AllowHosts are further names that the page answers to, as behind a proxy.
+	AllowHosts []string `toml:"allow_hosts,omitempty" json:"allow_hosts,omitempty"`
 
 	MaxBodyBytes int64 `toml:"max_body_bytes" json:"max_body_bytes"`
 	// Rate is how many requests a second one user may make on one route.

@@ -34,6 +34,8 @@ type Forwarder struct {
 	// whether it has been replaced even with nothing to send it. Each sink's first
 	// pass does so.
 	Retry, Probe bool
+	// CountUpTo, if set, is where Status stops counting a backlog.
+	CountUpTo int
 
 	mu    sync.Mutex
 	lanes []*lane // in the config's order

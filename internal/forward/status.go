@@ -2,6 +2,7 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"time"
 
@@ -63,7 +64,9 @@ func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.S
 		if s.Behind++; s.Behind == 1 || e.Head.CapturedAt.Before(s.Oldest) {
 			s.Oldest = e.Head.CapturedAt
 		}
-		if visit == nil {
+		if s.Behind == f.CountUpTo {
+			return errCounted
+		} else if visit == nil {
 			return nil
 		}
 		if err := decode(e); err != nil {
@@ -71,8 +74,13 @@ func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.S
 		}
 		return visit(s.Sink, &e.Head)
 	})
+	if errors.Is(err, errCounted) {
+		err = nil
+	}
 	return s, err
 }
+
+var errCounted = errors.New("counted far enough")
 
 // A Holder is a sink that has copies of some events.
 type Holder struct {

@@ -71,19 +71,35 @@ func (g *gateway) routes() []route {
 
 func (g *gateway) handler() http.Handler {
 	mux := http.NewServeMux()
-	for _, route := range g.routes() {
-		for _, pattern := range route.patterns {
-			mux.Handle(pattern, g.answer(route.name, func(w http.ResponseWriter, r *http.Request) error { return g.admit(&route, w, r) }))
-		}
-	}
-	mux.Handle("GET /healthz", g.answer("health", g.health))
 	unknown := g.answer("other", func(http.ResponseWriter, *http.Request) error {
 		return refuse(http.StatusNotFound, "there is no such route; use POST /v1/hooks/AGENT, POST /v1/events or GET /v1/events")
 	})
+	for _, route := range g.routes() {
+		for _, pattern := range route.patterns {
+			handler := g.answer(route.name, func(w http.ResponseWriter, r *http.Request) error { return g.admit(&route, w, r) })
+			if pattern == "/" && g.PageGate != nil {
+				handler = forBrowsers(g.PageGate(handler), unknown)
+			}
+			mux.Handle(pattern, handler)
+		}
+	}
+	mux.Handle("GET /healthz", g.answer("health", g.health))
 	if mux.Handle("/v1/", unknown); g.Page == nil {
 		mux.Handle("/", unknown)
 	}
 	return mux
+}
+
+// forBrowsers keeps from the page what is neither a reading nor a signing in or
+// out. It is most likely a hook or a sink with a wrong URL.
+func forBrowsers(page, other http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet || r.Method == http.MethodHead || r.URL.Path == "/signin" || r.URL.Path == "/signout" {
+			page.ServeHTTP(w, r)
+		} else {
+			other.ServeHTTP(w, r)
+		}
+	})
 }
 
 // admit lets a request in, as far as its token and the limits go, before any of

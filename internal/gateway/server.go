@@ -44,6 +44,8 @@ type Server struct {
 	// Page, which may be nil, gets every path that is not the gateway's own, from
 	// tokens with the read right.
 	Page http.Handler
+	// PageGate, which may be nil, goes before that check, to sign browsers in.
+	PageGate func(http.Handler) http.Handler
 
 	// Say gets what the operator should know at the start and end, and Warn each
 	// problem that the server gets over. Both must be safe for concurrent use.

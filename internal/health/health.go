@@ -23,6 +23,7 @@ type Finding struct {
 	// Agent is a host. It defaults to the product itself.
 	Agent string `json:"agent"`
 	Check string `json:"check"`
+	Sink  string `json:"sink,omitempty"`
 	Code  string `json:"code"`
 	// Broken makes doctor fail. A finding that may be the user's own choice does not.
 	Broken    bool      `json:"broken"`

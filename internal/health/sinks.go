@@ -20,13 +20,13 @@ func (c *Checker) Sinks(ctx context.Context) (findings []Finding, err error) {
 		return []Finding{{Check: "sinks", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger check"}}, nil //nolint:nilerr // it is the finding
 	}
 	for _, s := range statuses {
-		findings = append(findings, sinkFindings(s)...)
+		findings = append(findings, c.sinkFindings(s)...)
 	}
 	return findings, nil
 }
 
-func sinkFindings(s forward.Status) []Finding {
-	f := Finding{Check: "sinks", Code: OK, Detail: s.Sink + " has everything"}
+func (c *Checker) sinkFindings(s forward.Status) []Finding {
+	f := Finding{Check: "sinks", Sink: s.Sink, Code: OK, Detail: s.Sink + " has everything"}
 	if s.Err != nil {
 		f.Code, f.Broken, f.Detail, f.Next = "bad-sink", true, s.Sink+": "+s.Err.Error(), "see to that; until then it gets nothing"
 		return []Finding{f}
@@ -34,7 +34,11 @@ func sinkFindings(s forward.Status) []Finding {
 	var findings []Finding
 	if s.Behind > 0 {
 		f.Code, f.Next = "sink-behind", "run hookledger sync"
-		f.Detail = fmt.Sprintf("%s is %s behind, the oldest from %s", s.Sink, textx.Plural(s.Behind, "event"), s.Oldest.Local().Format(time.DateTime))
+		behind := textx.Plural(s.Behind, "event")
+		if s.Behind == c.Forwarder.CountUpTo {
+			behind = "at least " + behind
+		}
+		f.Detail = fmt.Sprintf("%s is %s behind, the oldest from %s", s.Sink, behind, s.Oldest.Local().Format(time.DateTime))
 		if !s.LastSent.IsZero() {
 			f.Detail += "; last reached " + s.LastSent.Local().Format(time.DateTime)
 		}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/hookledger/hookledger/internal/base/netx"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/web"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+const usualPageAddress = "127.0.0.1:7481"
+
+// pageFlags are those of ui and of demo --ui.
+type pageFlags struct {
+	listen string
+	hosts  []string
+	noOpen bool
+}
+
+func addPageFlags(cmd *cobra.Command) *pageFlags {
+	f := &pageFlags{}
+	cmd.Flags().StringVar(&f.listen, "listen", "", "the page's `ADDRESS` (default: "+usualPageAddress+", or any port if that one is taken)")
+	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "also answer to this `NAME`, as behind a proxy")
+	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the URL, and start no browser")
+	return f
+}
+
+func (a *app) uiCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ui",
+		Short: "Look through sessions and memory in your browser",
+		Long: `Serve a page over the ledger, and print its URL. On a terminal it opens your browser.
+
+The URL holds a token, without which every page is refused. Ctrl-C stops it.`,
+		Example: `  hookledger ui
+  hookledger ui --listen 127.0.0.1:9000 --no-open`,
+	}
+	flags := addPageFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, err := a.openHome()
+		if err != nil {
+			return err
+		}
+		return a.servePage(cmd, h, flags)
+	}
+	return cmd
+}
+
+// site returns the pages over a home.
+func (a *app) site(found config.Home, warn func(error)) *web.Site {
+	return &web.Site{Warn: warn, Open: func() (*web.Home, error) {
+		h := &home{Home: found, Settings: found.Load()}
+		var err error
+		damaged := func(p jsonl.Problem) { warn(fmt.Errorf("%s; run hookledger check --repair", p)) }
+		if h.ledger, err = jsonl.Open(h.Dir, jsonl.Options{Options: h.Ledger(), Damaged: damaged}); err != nil {
+			return nil, err
+		}
+		s := a.syncer(h)
+		s.Warn = func(err error) {
+			if !errors.Is(err, context.Canceled) { // the reader has gone on to another page
+				warn(err)
+			}
+		}
+		return &web.Home{Settings: h.Settings, Syncer: s, Health: a.checker(h), Editor: a.memoryEditor(h)}, nil
+	}}
+}
+
+// teamPage returns the pages for serve, and what admits a browser to them.
+func (a *app) teamPage(h *home, o config.Serve, warn func(error)) (http.Handler, func(http.Handler) http.Handler) {
+	site, tokens := a.site(h.Home, warn), token.In(h.Dir)
+	site.Team = true
+	gate := &web.Gate{Listen: o.Listen, Hosts: o.AllowHosts, Team: true, Check: func(secret string) error {
+		switch t, err := tokens.Check(secret); {
+		case errors.Is(err, token.ErrUnknown), errors.Is(err, token.ErrRevoked):
+			return err
+		case err != nil:
+			warn(err)
+			return errors.New("the server cannot read its tokens; see its log")
+		case !t.Has(token.Read):
+			return web.ErrNoRight
+		}
+		return nil
+	}}
+	return site.Handler(), gate.Guard
+}
+
+// servePage serves a home's page to its owner, until a signal.
+func (a *app) servePage(cmd *cobra.Command, h *home, f *pageFlags) error {
+	listener, err := a.listenForPage(cmd, f.listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A long catching up shows its progress here, and not as a page that hangs.
+	progress, s := a.newProjecting(), a.syncer(h)
+	s.Progress = progress.add
+	if h.origin() != "" {
+		err = s.Project(ctx)
+	}
+	if progress.end(); ctx.Err() != nil {
+		return nil //nolint:nilerr // the user has stopped it
+	} else if err != nil {
+		a.note("warning: %v", err)
+	}
+
+	key := web.NewKey()
+	gate := &web.Gate{Check: key.Check, Exchange: key.Exchange, Listen: cmp.Or(f.listen, usualPageAddress), Hosts: f.hosts}
+	server := &http.Server{
+		Handler:           gate.Guard(a.site(h.Home, func(err error) { a.note("warning: %v", err) }).Handler()),
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(a.stderr, "", 0),
+	}
+	address := listener.Addr().(*net.TCPAddr).AddrPort()
+	if address.Addr().IsUnspecified() {
+		address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+	}
+	url := fmt.Sprintf("http://%s/?token=", netip.AddrPortFrom(address.Addr().Unmap(), address.Port()))
+	a.say("%s", url+key.Token)
+	a.note("The page is at that URL until Ctrl-C.")
+	if !f.noOpen && term.IsTerminal(int(os.Stdout.Fd())) {
+		openBrowser(url + key.Code)
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	stop()
+	// A change that is under way may finish. A browser's spare connections would be waited for too.
+	grace, cancel := context.WithTimeout(cmd.Context(), time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace)
+	return nil
+}
+
+func (a *app) listenForPage(cmd *cobra.Command, address string) (net.Listener, error) {
+	if address == "" {
+		if listener, err := net.Listen("tcp", usualPageAddress); err == nil {
+			return listener, nil
+		}
+		address = "127.0.0.1:0"
+	}
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, usageError(cmd, fmt.Errorf("--listen %q is no address; write it like %s", address, usualPageAddress))
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if !netx.IsLoopback(host) {
+		a.note("warning: %s has no TLS, so anyone on the way to it can read the token and the ledger; an SSH tunnel is safer", address)
+	}
+	return listener, nil
+}
+
+// openBrowser does what it can. The URL has been printed.
+func openBrowser(url string) {
+	cmd := exec.Command("xdg-open", url)
+	switch {
+	case runtime.GOOS == "darwin":
+		cmd = exec.Command("open", url)
+	case runtime.GOOS == "windows":
+		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", url)
+	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "":
+		return // it would start a text browser on this terminal
+	}
+	if cmd.Start() == nil {
+		go cmd.Wait() //nolint:errcheck // it only reaps the process
+	}
+}

@@ -1,0 +1,175 @@
+package web
+
+import (
+	"cmp"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/base/netx"
+	"github.com/hookledger/hookledger/internal/base/textx"
+)
+
+const (
+	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	maxForm  = 16 << 10
+	maxQuery = 16 << 10
+)
+
+// ErrNoRight is what a Gate's Check wraps for a good token that may not read.
+var ErrNoRight = errors.New("the token lacks the read right")
+
+// A Gate admits those who have a token. A browser presents it once, in a URL or
+// a form, and is given a cookie; a script sends it as "Authorization: Bearer".
+type Gate struct {
+	// Check says why a token is not good. It is asked at every request, so one that
+	// is revoked ends at once. The error is shown to whoever presented it.
+	Check func(token string) error
+	// Exchange, which may be nil, returns the token for a code that a URL holds in
+	// its place, or "".
+	Exchange func(code string) string
+	// Listen is the server's address. A request must name it, a loopback name or one
+	// of Hosts, or else a page of any site could reach it under that site's name.
+	Listen string
+	Hosts  []string
+	// Team words the sign-in form for serve.
+	Team bool
+}
+
+// Guard returns next behind the gate. A request that gets there has its token
+// as a bearer's.
+func (g *Gate) Guard(next http.Handler) http.Handler {
+	// The cookie holds the token sealed, since a browser sends it to every port of a host.
+	key := make([]byte, 32)
+	_, _ = rand.Read(key)          // it never fails
+	block, _ := aes.NewCipher(key) // nor do these, with that length
+	seal, _ := cipher.NewGCMWithRandomNonce(block)
+	return &guard{g, seal, next}
+}
+
+type guard struct {
+	*Gate
+	seal cipher.AEAD
+	next http.Handler
+}
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	for name, value := range map[string]string{
+		"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY",
+		"Referrer-Policy": "same-origin", "Cache-Control": "no-store", "X-DNS-Prefetch-Control": "off",
+		"Cross-Origin-Resource-Policy": "same-origin",
+	} {
+		w.Header().Set(name, value)
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+	switch host := (&url.URL{Host: r.Host}).Hostname(); {
+	case !g.knows(host, r.TLS != nil):
+		http.Error(w, fmt.Sprintf("this page does not answer to the name %q; if it should, start it with --allow-host", textx.OneLine(host, 100)), http.StatusForbidden)
+	case new(http.CrossOriginProtection).Check(r) != nil:
+		http.Error(w, "another site's page cannot post here", http.StatusForbidden)
+	case len(r.URL.RawQuery) > maxQuery:
+		http.Error(w, "the address is too long", http.StatusRequestURITooLong)
+	case serveAsset(w, r):
+	case r.Method == http.MethodPost && r.URL.Path == "/signin":
+		back, err := url.Parse(r.PostFormValue("back"))
+		if err != nil {
+			back = &url.URL{}
+		}
+		g.signIn(w, r, r.PostFormValue("token"), back)
+	case r.Method == http.MethodPost && r.URL.Path == "/signout":
+		setCookie(w, r, "", -1)
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	case r.Method == http.MethodGet && r.URL.Query().Has("token"):
+		g.signIn(w, r, r.URL.Query().Get("token"), r.URL)
+	default:
+		g.admit(w, r)
+	}
+}
+
+// knows reports whether a request may name a host. Nobody can point an address
+// at this machine as they can a name, nor get past its certificate.
+func (g *Gate) knows(host string, secure bool) bool {
+	own, _, _ := net.SplitHostPort(g.Listen)
+	_, notAddress := netip.ParseAddr(host)
+	return secure || netx.IsLoopback(host) || notAddress == nil && !netx.IsLoopback(own) ||
+		host != "" && slices.ContainsFunc(append([]string{own}, g.Hosts...), func(name string) bool {
+			return strings.EqualFold((&url.URL{Host: name}).Hostname(), host)
+		})
+}
+
+func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, back *url.URL) {
+	if token = strings.TrimSpace(token); g.Exchange != nil {
+		token = cmp.Or(g.Exchange(token), token)
+	}
+	if err := g.Check(token); err != nil {
+		g.refuse(w, r, back, err)
+		return
+	}
+	const month = 30 * 24 * 60 * 60
+	setCookie(w, r, base64.RawURLEncoding.EncodeToString(g.seal.Seal(nil, nil, []byte(token), nil)), month)
+	http.Redirect(w, r, localURL(back, "token", ""), http.StatusSeeOther)
+}
+
+func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
+	var token string
+	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		token = strings.TrimSpace(value)
+	} else if _, password, ok := r.BasicAuth(); ok && g.Check(password) == nil { // or else it is a proxy's
+		token = password
+	} else if cookie, err := r.Cookie(cookieName(r)); err == nil {
+		sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
+		opened, _ := g.seal.Open(nil, nil, sealed, nil) // one from an earlier run gives nothing
+		token = string(opened)
+	}
+	if token == "" {
+		g.refuse(w, r, r.URL, nil)
+	} else if err := g.Check(token); err != nil {
+		g.refuse(w, r, r.URL, err)
+	} else {
+		r = r.Clone(r.Context())
+		r.Header.Set("Authorization", "Bearer "+token)
+		g.next.ServeHTTP(w, r)
+	}
+}
+
+// refuse shows a browser the sign-in form. why is nil if there was no token.
+func (g *guard) refuse(w http.ResponseWriter, r *http.Request, back *url.URL, why error) {
+	status := http.StatusUnauthorized
+	if errors.Is(why, ErrNoRight) {
+		status = http.StatusForbidden
+	}
+	w.Header().Set("WWW-Authenticate", `Bearer realm="hookledger"`)
+	if !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, cmp.Or(why, errors.New("there is no token; send the header Authorization: Bearer TOKEN")).Error(), status)
+		return
+	}
+	if r.Method != http.MethodGet && back == r.URL { // a change cannot be gone back to
+		back = &url.URL{}
+	}
+	form := struct {
+		Team bool
+		Back string
+		Why  error
+	}{g.Team, localURL(back, "token", ""), why}
+	(&page{template: "signin", Title: "Sign in", Body: form}).answer(w, r, status)
+}
+
+// cookieName keeps apart the pages on one host's ports.
+func cookieName(r *http.Request) string { return "hookledger" + (&url.URL{Host: r.Host}).Port() }
+
+func setCookie(w http.ResponseWriter, r *http.Request, value string, seconds int) {
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName(r), Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+	})
+}

@@ -1,0 +1,130 @@
+package web
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/projector/sessions"
+)
+
+const (
+	topRows   = 6
+	maxAgents = 24
+)
+
+// periods are the days that the overview can span.
+var periods = []int{7, 30, 90}
+
+type overviewPage struct {
+	Team, Empty bool
+	First, Last time.Time // the days
+	Windows     []tab
+
+	Total                    sessions.Stat
+	Chart                    chart
+	Models, Slowest, Failing []meter
+	Denials                  []sessions.Denial
+	Health                   healthPanel
+}
+
+// A meter is one row of a ranking, with a bar.
+type meter struct {
+	Name, Value, Note string
+	Size, Largest     int64
+}
+
+func (r *request) overview() (*page, error) {
+	o, days := &overviewPage{Team: r.site.Team, Empty: true}, r.number("days")
+	var stats []sessions.Stat
+	heard := map[string]time.Time{}
+	err := r.readSessions(func(tx *sql.Tx) error {
+		choices, err := sessions.Choices(r.Context(), tx)
+		if err != nil || len(choices.Agents) == 0 {
+			return err
+		}
+		for _, agent := range first(choices.Agents, maxAgents) {
+			heard[agent.Name] = agent.ActiveAt
+		}
+		if !slices.Contains(periods, days) {
+			if days, err = r.usualPeriod(tx); err != nil {
+				return err
+			}
+		}
+		o.place(r.now, choices.Agents[0].ActiveAt, days)
+		window := sessions.Filter{Since: o.First, Until: o.Last.AddDate(0, 0, 1)}
+		if stats, err = sessions.Stats(r.Context(), tx, window, time.Local, sessions.ByDayAndAgent, sessions.ByModel, sessions.ByTool); err != nil {
+			return err
+		}
+		o.Denials, err = sessions.Denials(r.Context(), tx, sessions.Filter{}, sessions.Page{Limit: r.room(5)})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !o.Empty {
+		o.add(stats, days)
+	}
+	o.Health = r.health(heard)
+	return &page{template: "overview", Title: "Overview", Section: "overview", Body: o}, nil
+}
+
+// usualPeriod is a month, or a week for a ledger that is no older.
+func (r *request) usualPeriod(tx *sql.Tx) (int, error) {
+	older, err := sessions.List(r.Context(), tx, sessions.Filter{After: &sessions.Session{ActiveAt: r.now.AddDate(0, 0, 1-periods[0])}}, sessions.Page{Limit: 1})
+	return periods[len(older)], err
+}
+
+// place ends the window today or, if it would then be empty, on the last day of work.
+func (o *overviewPage) place(now, latest time.Time, days int) {
+	if o.Empty, o.Last = false, midnight(now); latest.Before(o.Last.AddDate(0, 0, 1-days)) {
+		o.Last = midnight(latest)
+	}
+	o.First = o.Last.AddDate(0, 0, 1-days)
+}
+
+func midnight(t time.Time) time.Time {
+	year, month, day := t.Local().Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+}
+
+func (o *overviewPage) add(stats []sessions.Stat, days int) {
+	var daily []sessions.Stat
+	for _, s := range stats {
+		switch t := &o.Total; s.By {
+		case sessions.ByDayAndAgent:
+			daily = append(daily, s)
+			t.Turns, t.ToolCalls, t.FailedCalls, t.DeniedCalls = t.Turns+s.Turns, t.ToolCalls+s.ToolCalls, t.FailedCalls+s.FailedCalls, t.DeniedCalls+s.DeniedCalls
+		case sessions.ByModel:
+			t.InputTokens, t.OutputTokens = t.InputTokens+s.Tokens()-s.OutputTokens, t.OutputTokens+s.OutputTokens
+			o.Models = append(o.Models, meter{
+				Name: cmp.Or(s.Name, "unknown model"), Size: s.Tokens(), Value: roughly(s.Tokens()), Note: roughly(s.OutputTokens) + " out",
+			})
+		case sessions.ByTool:
+			mean := s.ToolMS / max(s.ToolCalls, 1)
+			o.Slowest = append(o.Slowest, meter{Name: s.Name, Size: mean, Value: textx.Lasting(mean), Note: count(s.ToolCalls, "call")})
+			o.Failing = append(o.Failing, meter{
+				Name: s.Name, Size: s.FailedCalls, Value: grouped(s.FailedCalls),
+				Note: fmt.Sprintf("%.0f%% of %s", 100*float64(s.FailedCalls)/float64(max(s.ToolCalls, 1)), grouped(s.ToolCalls)),
+			})
+		default:
+		}
+	}
+	for _, n := range periods {
+		o.Windows = append(o.Windows, tab{Name: count(n, "day"), URL: link("/", "days", n), Current: n == days})
+	}
+	o.Chart = newChart(daily, o.First, days)
+	o.Models, o.Slowest, o.Failing = top(o.Models), top(o.Slowest), top(o.Failing)
+}
+
+func top(meters []meter) []meter {
+	meters = slices.DeleteFunc(meters, func(m meter) bool { return m.Size <= 0 })
+	slices.SortStableFunc(meters, func(a, b meter) int { return cmp.Compare(b.Size, a.Size) })
+	for i := range meters {
+		meters[i].Largest = meters[0].Size
+	}
+	return meters[:min(len(meters), topRows)]
+}

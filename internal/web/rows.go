@@ -1,0 +1,263 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+const (
+	shownText  = 8 << 10 // of a prompt or reply; its step's page has the rest
+	shownDiffs = 40
+	diffLines  = 24
+)
+
+// A section is the steps of one turn on a page, or some that are in no turn.
+type section struct {
+	ID   string
+	Turn *sessions.Turn
+	// Continued says that the turn began on an earlier page, and Open that it is running.
+	Continued, Open bool
+	// Work runs from the first call or subagent to the last, and is the waterfall.
+	Before, Work, After []*row
+	Length              int64 // of the waterfall, in milliseconds
+
+	lane
+}
+
+// A lane is the rows of one actor, with a row for each of its subagents.
+type lane struct {
+	Rows      []*row
+	subagents map[string]*row
+}
+
+// The kinds of row.
+const (
+	callRow     = "call"
+	subagentRow = "subagent"
+	promptRow   = "prompt"
+	replyRow    = "reply"
+	noteRow     = "note"
+)
+
+// A row is a step as it is shown.
+type row struct {
+	Kind, ID string
+	URL      string // of the step's page or, for a subagent, of its own session
+	At       time.Time
+	Name     string
+	Subject  string
+	Icon     string
+	Text     template.HTML
+	// Clipped says that there is more of the text, or of a subagent's steps.
+	Clipped bool
+	// Outcome is a word of our own, and Why says why it is not ok.
+	Outcome, Rule, Why string
+	Diff               *edits.Diff
+	Told               []toldMemory
+	// Version changes when what the step's page says does.
+	Version string
+
+	// X and Width place its bar.
+	Duration int64
+	X, Width string
+	end      time.Time
+
+	lane
+}
+
+// A builder turns a page's steps into its sections.
+type builder struct {
+	*request
+	page  *sessionPage
+	told  map[string][]toldMemory // by the key of the event that was answered
+	edits map[*story]map[string]*row
+}
+
+func (b *builder) build() {
+	p, byTurn := b.page, map[int]*section{}
+	b.edits = map[*story]map[string]*row{}
+	for i := range p.story.steps {
+		step := &p.story.steps[i]
+		s := byTurn[step.Turn]
+		if s == nil || step.Turn == 0 && s != p.Sections[len(p.Sections)-1] {
+			s = &section{ID: fmt.Sprint("from-", step.Number), Turn: p.turns[step.Turn]}
+			if t := s.Turn; t != nil {
+				s.ID, s.Continued, s.Open = fmt.Sprint("turn-", t.Number), t.Step < p.story.steps[0].Number, p.Running && t.Number == p.Turns && t.EndedAt.IsZero()
+			}
+			byTurn[step.Turn], p.Sections = s, append(p.Sections, s)
+		}
+		b.add(&s.lane, p.story, step)
+	}
+	for _, child := range p.story.children {
+		if s := p.sectionOf(child); s != nil {
+			b.nest(&s.lane, child)
+		}
+	}
+	for _, s := range p.Sections {
+		s.arrange()
+	}
+}
+
+// sectionOf returns the section that announces a subagent or, failing that, in
+// which it began. It is nil if that was on an earlier page.
+func (p *sessionPage) sectionOf(child *story) (found *section) {
+	for i, s := range p.Sections {
+		if s.subagents[child.ID] != nil {
+			return s
+		}
+		if len(s.Rows) > 0 && !s.Rows[0].At.After(child.StartedAt) && (s.Turn != nil || found == nil) || i == 0 && p.First == "" {
+			found = s
+		}
+	}
+	return found
+}
+
+// add puts a step into a lane, or into that of the subagent whose it is.
+func (b *builder) add(l *lane, st *story, step *sessions.Step) {
+	r := b.newRow(st, step)
+	if starts, ends := step.Kind == taxonomy.SubagentStart, step.Kind == taxonomy.SubagentEnd; starts || ends || step.Subagent != "" {
+		sub := l.subagent(step.Subagent, step.At, r.ID, starts)
+		if starts || ends {
+			sub.Subject = cmp.Or(sub.Subject, step.Reason)
+		}
+		if ends {
+			sub.end, sub.Outcome = step.At, cmp.Or(outcomeWord(step.Outcome), "ok")
+			delete(l.subagents, "")
+		}
+		l = &sub.lane
+	}
+	l.append(r)
+}
+
+// append leaves out a row that says nothing, or repeats the one before.
+func (l *lane) append(r *row) {
+	if n := len(l.Rows); r.Kind == "" || n > 0 && r.Text != "" && l.Rows[n-1].Text == r.Text && l.Rows[n-1].Kind == r.Kind && r.Why == "" {
+		return
+	}
+	l.Rows = append(l.Rows, r)
+}
+
+// subagent returns a subagent's row. Some hosts name it only after its start.
+func (l *lane) subagent(id string, at time.Time, rowID string, starts bool) *row {
+	sub := l.subagents[id]
+	if unnamed := l.subagents[""]; sub == nil && unnamed != nil && !starts {
+		sub = unnamed
+		delete(l.subagents, "")
+	}
+	if sub == nil || starts && id == "" {
+		sub = &row{Kind: subagentRow, ID: "sub-" + rowID, At: at, Name: "Subagent", Icon: string(taxonomy.ClassAgent)}
+		i := len(l.Rows)
+		for i > 0 && l.Rows[i-1].At.After(at) {
+			i--
+		}
+		l.Rows = slices.Insert(l.Rows, i, sub)
+	}
+	if l.subagents == nil {
+		l.subagents = map[string]*row{}
+	}
+	l.subagents[id] = sub
+	return sub
+}
+
+// nest puts a subagent's own session into a lane.
+func (b *builder) nest(l *lane, child *story) {
+	sub := l.subagent(child.ID, child.StartedAt, digest([]byte(child.ID)), false)
+	sub.URL, sub.Subject, sub.Clipped = sessionURL(child.Agent, child.ID), cmp.Or(sub.Subject, child.Title), child.Steps > len(child.steps)
+	if sub.end.IsZero() {
+		sub.end = child.ActiveAt
+	}
+	if len(child.steps) > 0 && !slices.ContainsFunc(sub.Rows, func(r *row) bool { return r.Kind == callRow }) {
+		told := sub.Rows // by the parent: what it asked, and what it got
+		sub.Rows = nil
+		for i := range child.steps {
+			if kind := child.steps[i].Kind; kind != taxonomy.SessionStart && kind != taxonomy.SessionEnd {
+				b.add(&sub.lane, child, &child.steps[i])
+			}
+		}
+		for _, r := range told {
+			if !slices.ContainsFunc(sub.Rows, func(own *row) bool { return own.Kind == r.Kind }) {
+				sub.Rows = append(sub.Rows, r)
+			}
+		}
+		slices.SortStableFunc(sub.Rows, func(x, y *row) int { return x.At.Compare(y.At) })
+	}
+	for _, grandchild := range child.children {
+		b.nest(&sub.lane, grandchild)
+	}
+}
+
+// newRow returns a step's row, which has no Kind if there is nothing to show.
+func (b *builder) newRow(st *story, step *sessions.Step) *row {
+	r := &row{ID: fmt.Sprint("step-", step.Number), URL: link("", "step", step.Number), At: step.At, Told: b.told[step.Key], Why: step.Error}
+	if st != b.page.story {
+		r.ID, r.URL = digest([]byte(st.ID))+"-"+r.ID, sessionURL(st.Agent, st.ID)+r.URL
+	}
+	if text := strings.TrimSpace(step.Text); text != "" {
+		shown := head(text, b.room(shownText))
+		r.Text, r.Clipped = markdown(shown), len(shown) < len(text)
+	}
+	switch step.Kind {
+	case sessions.ToolCall:
+		b.describeCall(r, st, step)
+	case taxonomy.PromptSubmit, taxonomy.SubagentStart:
+		if r.Name = "Prompt"; r.Text != "" || step.Kind == taxonomy.PromptSubmit {
+			r.Kind = promptRow
+		}
+	case taxonomy.MessageAssistant, taxonomy.TurnEnd, taxonomy.SubagentEnd, taxonomy.Error:
+		if r.Name = st.Agent; r.Text != "" || r.Why != "" {
+			r.Kind = replyRow
+		}
+	default:
+		r.Kind, r.Name, r.Subject = noteRow, stepName(step), step.Reason
+	}
+	return r
+}
+
+func (b *builder) describeCall(r *row, st *story, step *sessions.Step) {
+	c := step.Call
+	r.Kind, r.Name, r.Subject, r.Icon = callRow, stepName(step), subject(c, st.Cwd), icon(c.Class)
+	r.Outcome, r.Rule, r.Why = callOutcome(step, b.running(st.Session)), c.Veto.Rule, c.Veto.Reason
+	if r.Outcome == "failed" && c.ExitCode != nil && *c.ExitCode != 0 {
+		r.Why = fmt.Sprintf("Exit %d. %s", *c.ExitCode, c.Output)
+	} else if r.Outcome == "failed" || r.Outcome == "denied" {
+		r.Why = cmp.Or(r.Why, step.Error, c.Output)
+	}
+	r.Version, r.Duration = c.ResultKey, c.DurationMS
+	// A host's own measure leaves out the wait for the user's permission.
+	if r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond); c.DurationMS == 0 && c.EndedAt.After(r.At) {
+		r.end = c.EndedAt
+	}
+	if c.Class == taxonomy.ClassEdit || c.Class == taxonomy.ClassWrite {
+		if b.edits[st] == nil {
+			b.edits[st] = map[string]*row{}
+		}
+		if len(b.edits[st]) < b.room(shownDiffs) {
+			b.edits[st][step.Key] = r
+		}
+	}
+}
+
+// addDiffs reads from the ledger what the calls changed, which the index does not keep.
+func (b *builder) addDiffs() error {
+	for st, rows := range b.edits {
+		events, err := b.Syncer.Ledger.Lookup(b.Context(), st.Agent, st.ID, slices.Collect(maps.Keys(rows))...)
+		if err != nil {
+			return err
+		}
+		for key, e := range events {
+			if d := edits.Of(&e.Data.Tool, b.room(diffLines)); len(d.Files) > 0 {
+				rows[key].Diff = relative(d, st.Cwd, b.room(8))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+// The theme, the keyboard, and what loads when it is unfolded. Every view works without it.
+"use strict";
+
+const root = document.documentElement;
+root.classList.add("scripted");
+
+// This runs before the first paint. Storage throws where the user has blocked it.
+try {
+  if (localStorage.theme) root.dataset.theme = localStorage.theme;
+} catch {}
+
+// Choosing the system's own theme goes back to following the system.
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  if (root.dataset.theme === system) delete root.dataset.theme;
+  try {
+    localStorage.theme = root.dataset.theme || "";
+  } catch {}
+}
+
+function parse(html) {
+  return new DOMParser().parseFromString(html, "text/html");
+}
+
+// load fills an unfolded part from the server. If that fails, its link stays.
+async function load(part) {
+  if (!part || part.dataset.loaded) return;
+  part.dataset.loaded = "yes";
+  try {
+    const answer = await fetch(part.dataset.load + "&part=1");
+    if (!answer.ok) throw new Error(answer.statusText);
+    part.replaceChildren(...parse(await answer.text()).body.childNodes);
+  } catch {
+    delete part.dataset.loaded;
+  }
+}
+
+function partOf(details) {
+  return details.querySelector(":scope > [data-load]");
+}
+
+addEventListener("toggle", (e) => e.target.open && load(partOf(e.target)), true);
+addEventListener("pointerdown", (e) => {
+  const summary = e.target.closest?.("summary");
+  if (summary) load(partOf(summary.parentNode)); // so that it is there by the click
+});
+addEventListener("click", (e) => e.target.closest?.("#theme") && switchTheme());
+
+// A menu applies at once, except from the keyboard, whose arrows pass through its options.
+let browsing = false;
+addEventListener("change", (e) => !browsing && e.target.matches(".filters select") && e.target.form.requestSubmit());
+addEventListener("pointerdown", () => (browsing = false));
+addEventListener("formdata", (e) => {
+  if (e.target.method !== "get") return;
+  for (const [name, value] of [...e.formData]) if (value === "") e.formData.delete(name);
+}, true);
+
+// A notice is said once, and not again on a reload.
+{
+  const url = new URL(location);
+  if (url.searchParams.has("done")) {
+    url.searchParams.delete("done");
+    history.replaceState(null, "", url);
+  }
+}
+
+// moveBy focuses the next or previous row, or the first in sight if none has the focus.
+function moveBy(step) {
+  const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.checkVisibility());
+  const at = rows.indexOf(document.activeElement);
+  const next = at < 0 ? rows.find((row) => row.getBoundingClientRect().top > 54) : rows[at + step];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+const keys = {
+  "/": () => {
+    const box = document.querySelector("input[type=search]");
+    box?.focus();
+    box?.select();
+  },
+  "?": () => document.getElementById("keys")?.togglePopover(),
+  "[": () => document.querySelector("a[rel=prev]")?.click(),
+  "]": () => document.querySelector("a[rel=next]")?.click(),
+  j: () => moveBy(1),
+  k: () => moveBy(-1),
+  t: switchTheme,
+};
+
+let going = false;
+addEventListener("keydown", (e) => {
+  // Some layouts need Alt or AltGr for a bracket.
+  if (e.metaKey || (e.ctrlKey && !e.altKey) || (e.altKey && /^[a-z]$/.test(e.key))) return;
+  if (e.target.matches(".filters select")) {
+    browsing = true;
+    root.classList.remove("scripted"); // which brings the Apply button back
+  }
+  if (e.target.matches("input, textarea, select")) {
+    if (e.key === "Escape") e.target.blur();
+    return;
+  }
+  const place = going && [...document.querySelectorAll("[data-go]")].find((a) => a.dataset.go === e.key);
+  going = e.key === "g";
+  if (place) {
+    place.click();
+  } else if (Object.hasOwn(keys, e.key)) {
+    e.preventDefault();
+    keys[e.key]();
+  }
+});

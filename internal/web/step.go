@@ -1,0 +1,194 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"slices"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/projector/sessions"
+)
+
+const (
+	fieldBytes = 32 << 10
+	fieldLines = 500 // of a diff
+)
+
+// A stepPage is one step in full, from the ledger. With "show" it is one field
+// of it, from "from" on, so that the longest can be read page by page.
+type stepPage struct {
+	Session                *sessions.Session
+	Step                   *sessions.Step
+	SessionURL, URL        string
+	Name, Subject, Outcome string
+	Fields                 []field
+	// Envelopes are shown on request.
+	Envelopes []tab
+	Pager pager
+	// Alone says that one field was asked for, and Part that it goes into another page.
+	Alone, Part bool
+}
+
+// A field is a piece of one of a step's texts.
+type field struct {
+	Name, Title string
+	Text        string
+	Rendered    template.HTML
+	Diff        *edits.Diff
+	More        string // a link to what follows
+
+	prose bool
+}
+
+func (r *request) step() (*page, error) {
+	p := &stepPage{Part: r.query.Has("part"), Alone: r.query.Has("show")}
+	err := r.inSession(func(tx *sql.Tx, s *sessions.Session) error {
+		steps, err := sessions.Timeline(r.Context(), tx, s, sessions.Page{Offset: r.number("step") - 1, Limit: 1})
+		if len(steps) == 0 || r.number("step") == 0 {
+			return cmp.Or(err, missing("The session has no such step. It has "+count(s.Steps, "step")+".", ""))
+		}
+		p.Session, p.Step, p.SessionURL = s, &steps[0], sessionURL(s.Agent, s.ID)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.Name, p.URL = stepName(p.Step), link(p.SessionURL, "step", p.Step.Number)
+	p.Pager = pager{Backward: "Previous step", Onward: "Next step"}
+	if n := p.Step.Number; n > 1 {
+		p.Pager.Previous = link("", "step", n-1)
+	}
+	if n := p.Step.Number; n < p.Session.Steps {
+		p.Pager.Next = link("", "step", n+1)
+	}
+	keys := []string{p.Step.Key}
+	if c := p.Step.Call; c != nil {
+		if p.Subject, p.Outcome = subject(c, p.Session.Cwd), callOutcome(p.Step, r.running(p.Session)); c.ResultKey != "" {
+			keys = slices.Compact(append(keys, c.ResultKey))
+		}
+	}
+	found, err := r.Syncer.Ledger.Lookup(r.Context(), p.Session.Agent, p.Session.ID, keys...)
+	var events []*envelope.HookEventEnvelope
+	for _, key := range keys {
+		if e := found[key]; e != nil {
+			events = append(events, e)
+		}
+	}
+	if len(events) == 0 {
+		return nil, cmp.Or(err, missing("The ledger no longer has this step's event.", "hookledger check"))
+	}
+	if err := r.addFields(p, events); err != nil {
+		return nil, err
+	}
+	answer := &page{template: "step", Title: fmt.Sprintf("Step %d · %s", p.Step.Number, p.Name), Section: "sessions", Body: p}
+	if p.Part {
+		answer.template, answer.part = "fields", true
+	}
+	return answer, nil
+}
+
+func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) error {
+	show, from := r.query.Get("show"), r.number("from")
+	diff := edits.Of(&events[0].Data.Tool, from+r.room(fieldLines))
+	all := texts(p.Step, events, diff)
+	for i, e := range events {
+		name := [...]string{"envelope", "result"}[i]
+		if p.Envelopes = append(p.Envelopes, tab{Name: string(e.Kind), URL: p.URL + "&show=" + name}); show == name {
+			line, err := e.MarshalJSON()
+			if err != nil {
+				return err
+			}
+			all = append(all, field{Name: name, Title: "Envelope", Text: indent(line)})
+		}
+	}
+	for _, f := range all {
+		if f.Text == "" && f.Diff == nil || p.Alone && f.Name != show {
+			continue
+		}
+		next := 0
+		if f.Diff != nil {
+			if f.Diff = relative(*f.Diff, p.Session.Cwd, len(f.Diff.Files)); skipLines(f.Diff, from) {
+				next = from + r.room(fieldLines)
+			}
+		} else {
+			next = f.cut(from, r.room(fieldBytes))
+		}
+		if next > 0 {
+			f.More = p.URL + fmt.Sprintf("&show=%s&from=%d", f.Name, next)
+		}
+		p.Fields = append(p.Fields, f)
+	}
+	return nil
+}
+
+// texts returns all that a step's events say, whole.
+func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff edits.Diff) []field {
+	first, last := &events[0].Data, &events[len(events)-1].Data
+	if step.Call == nil {
+		return []field{
+			{Name: "text", Title: stepName(step), Text: step.Text, prose: true},
+			{Name: "error", Title: "Error", Text: step.Error},
+			{Name: "input", Title: "Input that could not be read", Text: first.Error.Input},
+		}
+	}
+	call := field{Name: "input", Title: "Arguments", Text: indent(first.Tool.Input)}
+	if len(diff.Files) > 0 {
+		call = field{Name: "diff", Title: "Changes", Diff: &diff}
+	} else if first.Tool.Command != "" {
+		call = field{Name: "command", Title: "Command", Text: first.Tool.Command}
+	}
+	failure := last.Tool.Error
+	if failure == last.Tool.Output {
+		failure = ""
+	}
+	return []field{
+		call,
+		{Name: "reason", Title: "What the veto said", Text: first.Veto.Reason, prose: true},
+		{Name: "output", Title: "Output", Text: last.Tool.Output},
+		{Name: "error", Title: "Error", Text: failure},
+	}
+}
+
+// cut keeps n bytes of the text, and returns where the rest starts, or 0.
+func (f *field) cut(from, n int) (next int) {
+	rest := f.Text[min(from, len(f.Text)):]
+	if f.Text = head(rest, n); len(f.Text) < len(rest) {
+		next = from + len(f.Text)
+	}
+	if f.prose && from == 0 { // a later piece may start in the middle of anything
+		f.Rendered = markdown(f.Text)
+	}
+	return next
+}
+
+// skipLines drops a diff's first lines, and reports whether it was cut short.
+func skipLines(d *edits.Diff, n int) (more bool) {
+	var rest []edits.File
+	for _, f := range d.Files {
+		skipped := min(n, len(f.Lines))
+		if f.Lines, more = f.Lines[skipped:], more || f.OmittedLines > 0; n == 0 || len(f.Lines) > 0 {
+			rest = append(rest, f)
+		}
+		n -= skipped
+	}
+	d.Files = rest
+	return more
+}
+
+// indent lays JSON out. A large document gets lines alone, as it may be deep too.
+func indent(document []byte) string {
+	var b bytes.Buffer
+	step := "  "
+	if len(document) > 2*fieldBytes {
+		step = ""
+	}
+	if json.Indent(&b, document, "", step) != nil {
+		return string(document)
+	}
+	return b.String()
+}

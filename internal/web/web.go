@@ -1,0 +1,155 @@
+// Package web is the page over a ledger: "hookledger ui" for one person, and the
+// same under "hookledger serve" for a team. A Site renders, and a Gate admits.
+//
+// Recorded text stays text. It passes through html/template or this package's
+// Markdown, every answer loses its control characters, and the policy allows no
+// inline script or style and no other host. No page is larger than maxPage.
+package web
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/curator"
+	"github.com/hookledger/hookledger/internal/health"
+	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/projector/sessions"
+)
+
+const (
+	maxPage    = 450_000
+	maxSqueeze = 9 // halvings, which bring every list down to one row
+)
+
+// A Home is what the commands have too.
+type Home struct {
+	Settings config.Settings
+	Syncer   *syncer.Syncer
+	Health   *health.Checker
+	Editor   curator.Editor
+}
+
+// A Site is the pages. It admits everyone, so it belongs behind a Gate.
+type Site struct {
+	// Open is called for each request, as the config may change and the home may
+	// not exist yet.
+	Open func() (*Home, error)
+	// Team says that the readers do not own the home. They see whose each session
+	// is, and nothing of this machine's wiring, and they change nothing.
+	Team bool
+	// Warn is told why a request failed. It must be safe for concurrent use.
+	Warn func(error)
+
+	shelf shelf
+}
+
+// Handler returns the site's routes.
+func (s *Site) Handler() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, v := range map[string]view{
+		"GET /{$}":                   (*request).overview,
+		"GET /sessions":              (*request).sessionList,
+		"GET /search":                (*request).search,
+		"GET /sessions/{agent}/{id}": (*request).session,
+		"GET /memory":                (*request).memoryList,
+		"GET /memory/review":         (*request).review,
+		"GET /memory/{id}":           (*request).memory,
+		"GET /dreams":                (*request).dreams,
+		"GET /skills":                (*request).skillList,
+		"GET /skills/{id}":           (*request).skill,
+		"POST /memory/{id}/forget":   change((*request).forget),
+		"POST /memory/{id}/accept":   change((*request).accept),
+		"POST /memory/{id}/edit":     change((*request).edit),
+		"POST /dreams/{id}/undo":     change((*request).undo),
+		"POST /skills/{id}/approve":  change((*request).approveSkill),
+		"POST /skills/{id}/remove":   change((*request).removeSkill),
+		"/":                          func(*request) (*page, error) { return nil, missing("There is no such page.", "") },
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, v) })
+	}
+	return mux
+}
+
+// A view answers one route.
+type view func(*request) (*page, error)
+
+// A request is one visit to a view.
+type request struct {
+	*http.Request
+	*Home
+	site  *Site
+	query url.Values
+	now   time.Time
+	// squeeze counts the times that the page came out too large.
+	squeeze int
+}
+
+// room returns how much of a usual number of rows or bytes fits this time.
+func (r *request) room(usual int) int { return max(usual>>r.squeeze, 1) }
+
+// number returns a parameter that counts something, or 0.
+func (r *request) number(name string) int {
+	n, _ := strconv.ParseInt(r.query.Get(name), 10, 32) // the nearest, if it is out of range
+	return max(int(n), 0)
+}
+
+func (r *request) readSessions(read func(*sql.Tx) error) error {
+	return r.Syncer.Read(r.Context(), sessions.Name, read)
+}
+
+func (s *Site) serve(w http.ResponseWriter, plain *http.Request, v view) {
+	r := &request{Request: plain, site: s, query: plain.URL.Query(), now: time.Now()}
+	var err error
+	for r.Home, err = s.Open(); err == nil; r.squeeze++ {
+		var p *page
+		if p, err = v(r); err != nil {
+			break
+		}
+		if p.send != nil {
+			p.send(w)
+			return
+		}
+		p.Team, p.Notice = s.Team, notices[r.query.Get("done")]
+		var body []byte
+		if body, err = p.render(); err == nil && (len(body) <= maxPage || r.squeeze == maxSqueeze) {
+			write(w, plain, http.StatusOK, body)
+			return
+		}
+	}
+	s.fail(w, plain, err)
+}
+
+// A problem is an error that is meant for the reader.
+type problem struct {
+	Status  int
+	Message string
+	Command string // that may help
+}
+
+func (p problem) Error() string { return p.Message }
+
+func missing(message, command string) error { return problem{http.StatusNotFound, message, command} }
+
+func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if r.Context().Err() != nil {
+		return
+	}
+	p, meant := errors.AsType[problem](err)
+	if !meant {
+		s.Warn(fmt.Errorf("page: %w", err))
+		if p = (problem{http.StatusInternalServerError, err.Error(), "hookledger doctor"}); s.Team {
+			p.Message, p.Command = "The server cannot do that now. Try again, or see its log.", ""
+		}
+	}
+	(&page{template: "problem", Title: http.StatusText(p.Status), Body: p, Team: s.Team}).answer(w, r, p.Status)
+}
+
+func (r *request) redirect(to string) (*page, error) {
+	return &page{send: func(w http.ResponseWriter) { http.Redirect(w, r.Request, to, http.StatusSeeOther) }}, nil
+}

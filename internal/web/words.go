@@ -1,0 +1,121 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// stepName says what sort of step it is.
+func stepName(step *sessions.Step) string {
+	if step.Call != nil {
+		return cmp.Or(step.Call.Name, "Tool")
+	}
+	return cmp.Or(map[taxonomy.Kind]string{
+		taxonomy.SessionStart: "Session started", taxonomy.SessionEnd: "Session ended", taxonomy.PromptSubmit: "Prompt",
+		taxonomy.MessageAssistant: "Reply", taxonomy.TurnEnd: "Reply", taxonomy.Error: "Error",
+		taxonomy.SubagentStart: "Subagent started", taxonomy.SubagentEnd: "Subagent ended",
+		taxonomy.CompactBefore: "Compacting", taxonomy.CompactAfter: "Compacted",
+	}[step.Kind], string(step.Kind))
+}
+
+// subject is what a call is about.
+func subject(c *sessions.Call, cwd string) string {
+	var paths []string
+	for _, path := range c.Paths[:min(len(c.Paths), 10)] {
+		paths = append(paths, within(cwd, path))
+	}
+	return cmp.Or(c.Command, strings.Join(paths, " "), gist(c.Input))
+}
+
+// gist returns the first text among a call's arguments, which are JSON that may be cut short.
+func gist(input string) string {
+	tokens := json.NewDecoder(strings.NewReader(input))
+	if first, _ := tokens.Token(); first != json.Delim('{') {
+		return input
+	}
+	for tokens.More() {
+		var value any
+		if _, err := tokens.Token(); err != nil || tokens.Decode(&value) != nil {
+			break
+		}
+		if text, _ := value.(string); text != "" {
+			return text
+		}
+	}
+	return strings.TrimPrefix(input, "{}")
+}
+
+func within(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, dir); ok && dir != "" && len(rest) > 1 && (rest[0] == '/' || rest[0] == '\\') {
+		return rest[1:]
+	}
+	return path
+}
+
+// relative returns a diff's first files, named from a folder.
+func relative(d edits.Diff, dir string, files int) *edits.Diff {
+	if extra := len(d.Files) - files; extra > 0 {
+		d.Files, d.OmittedFiles = d.Files[:files], d.OmittedFiles+extra
+	}
+	for i := range d.Files {
+		d.Files[i].Path, d.Files[i].From = within(dir, d.Files[i].Path), within(dir, d.Files[i].From)
+	}
+	return &d
+}
+
+// icon and outcomeWord return only words of our own, since they become CSS classes.
+func icon(class taxonomy.Class) string {
+	known := []taxonomy.Class{
+		taxonomy.ClassShell, taxonomy.ClassRead, taxonomy.ClassWrite, taxonomy.ClassEdit, taxonomy.ClassSearch, taxonomy.ClassWeb, taxonomy.ClassAgent,
+	}
+	if !slices.Contains(known, class) {
+		class = taxonomy.ClassOther
+	}
+	return string(class)
+}
+
+func outcomeWord(o envelope.Outcome) string {
+	if !slices.Contains([]envelope.Outcome{envelope.OK, envelope.Failed, envelope.Denied, envelope.Cancelled}, o) {
+		return ""
+	}
+	return string(o)
+}
+
+func callOutcome(step *sessions.Step, running bool) string {
+	switch word := outcomeWord(step.Outcome); {
+	case word != "":
+		return word
+	case step.Call.ResultKey != "":
+		return "done"
+	case running:
+		return "running"
+	}
+	return "unanswered"
+}
+
+// head returns at most n bytes of a text, up to the end of a line if one is near.
+func head(text string, n int) string {
+	start := textx.Head(text, max(n, 4))
+	if i := strings.LastIndexByte(start, '\n'); len(start) < len(text) && i > n/2 {
+		return start[:i+1]
+	}
+	return start
+}
+
+// vetoReason leaves out of a veto's message the command and the rule, which stand beside it.
+func vetoReason(message string) string {
+	if _, rest, ok := strings.Cut(message, " (hookledger rule "); ok {
+		if _, why, ok := strings.Cut(rest, "). "); ok {
+			return why
+		}
+	}
+	return message
+}
