@@ -4,6 +4,7 @@
 package normalize
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
@@ -32,6 +33,9 @@ var (
 func Decode(payload []byte) (Value, error) {
 	if len(payload) > MaxPayload {
 		return Value{}, ErrTooLarge
+	}
+	if bytes.HasPrefix(payload, []byte("{\x00")) { // a PowerShell pipe may leave the mark out
+		payload = append([]byte{0xff, 0xfe}, payload...)
 	}
 	text := textx.Decode(payload)
 	if strings.TrimSpace(text) == "" {

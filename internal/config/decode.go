@@ -3,9 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -18,7 +20,11 @@ import (
 // to keep out: if it looks like a misspelling, or stands among the privacy
 // settings. Any other is a warning, so that a later version's config still works.
 func decode(path string, source []byte, target any) (warnings []string, err error) {
-	err = toml.NewDecoder(strings.NewReader(textx.Decode(source))).DisallowUnknownFields().Decode(target)
+	text := textOf(source)
+	if strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+		return nil, fmt.Errorf("%s: the file is not in UTF-8; save it as UTF-8", path)
+	}
+	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(target)
 	unknown, ok := errors.AsType[*toml.StrictMissingError](err)
 	if !ok {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -29,8 +35,15 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 		}
 		return nil, nil
 	}
+	var tree map[string]any
+	_ = toml.Unmarshal([]byte(text), &tree) // it has just parsed
+	keys := unknownKeys(reflect.TypeOf(target), nil, tree)
 	for i := range unknown.Errors {
+		// The library's key leaves out any inline tables that it is in.
 		key := []string(unknown.Errors[i].Key())
+		if at := slices.IndexFunc(keys, func(whole []string) bool { return slices.Contains(key, whole[len(whole)-1]) }); at >= 0 {
+			key = keys[at]
+		}
 		line, _ := unknown.Errors[i].Position()
 		message := fmt.Sprintf("%s:%d: unknown key %q", path, line, strings.Join(key, "."))
 		if nearest := nearestKey(reflect.TypeOf(target), key); nearest != "" {
@@ -42,6 +55,31 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 		warnings = append(warnings, message)
 	}
 	return warnings, nil
+}
+
+// textOf gives a string of several lines the same value on any system.
+func textOf(source []byte) string { return strings.ReplaceAll(textx.Decode(source), "\r\n", "\n") }
+
+// unknownKeys returns the keys in a decoded value that have no place in a type.
+func unknownKeys(root reflect.Type, at []string, value any) (keys [][]string) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			keys = append(keys, unknownKeys(root, at, item)...)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if known := append(slices.Clone(at), strings.ToLower(name)); typeAt(root, known) != nil { // the library ignores case
+				if typeAt(root, at).Kind() == reflect.Map {
+					known[len(at)] = name
+				}
+				keys = append(keys, unknownKeys(root, known, value[name])...)
+			} else {
+				keys = append(keys, append(slices.Clone(at), name))
+			}
+		}
+	}
+	return keys
 }
 
 // explain puts a wrong type in TOML's words, in place of Go's.

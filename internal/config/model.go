@@ -25,8 +25,8 @@ type Model struct {
 	// Insecure lets the key cross the network over plain http.
 	Insecure bool `toml:"insecure,omitempty" json:"insecure,omitempty"`
 
-	// Since is how far back turns are sent. Empty means a day before the model's first use.
-	Since       Since  `toml:"since" json:"since,omitzero"`
+	// Since is a string, or one of TOML's unquoted dates.
+	Since       any    `toml:"since,omitempty" json:"since,omitempty"`
 	EveryTurns  int    `toml:"every_turns" json:"every_turns"`
 	DailyTokens int    `toml:"daily_tokens" json:"daily_tokens"`
 	Timeout     string `toml:"timeout" json:"timeout"`
@@ -46,6 +46,9 @@ func (m *Model) URL() URL {
 	return m.BaseURL
 }
 
+// Start returns how far back turns are sent. Empty means a day before the model's first use.
+func (m *Model) Start() Since { return sinceOf(m.Since) }
+
 // Deadline returns how long one call may take.
 func (m *Model) Deadline() time.Duration {
 	d, _ := when.Duration(m.Timeout) // check has seen it
@@ -56,8 +59,8 @@ func (m *Model) check() (problems error) {
 	if d := m.Deadline(); d <= 0 || d > longestCall {
 		problems = fmt.Errorf(`model.timeout is %q; use a time like "60s", of at most %v`, m.Timeout, longestCall)
 	}
-	if m.Since.Text != "" {
-		if _, err := m.Since.Time(time.Now().UTC()); err != nil { // UTC: loading the local zone would slow the hook
+	if m.Start().Text != "" {
+		if _, err := m.Start().Time(time.Now().UTC()); err != nil { // UTC: loading the local zone would slow the hook
 			problems = errors.Join(problems, fmt.Errorf(`model.since: %w, or "all"`, err))
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -48,7 +47,7 @@ func LoadRepo(path string) (r Repo, err error) {
 	if warnings, err := decode(path, source, &r); err != nil || len(warnings) > 0 {
 		// A key that it may not set must not cost it the ones that it may.
 		r = Repo{}
-		_ = toml.Unmarshal([]byte(textx.Decode(source)), &r) // reported below
+		_ = toml.Unmarshal([]byte(strings.ToValidUTF8(textOf(source), "?")), &r) // reported below
 		return r, fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]]",
 			cmp.Or(err, errors.New(strings.Join(warnings, "; "))))
 	}

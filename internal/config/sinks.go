@@ -30,8 +30,10 @@ type Sink struct {
 }
 
 // Start returns the sink's since, however it was written.
-func (s *Sink) Start() Since {
-	switch since := s.Since.(type) {
+func (s *Sink) Start() Since { return sinceOf(s.Since) }
+
+func sinceOf(value any) Since {
+	switch since := value.(type) {
 	case nil:
 		return Since{}
 	case time.Time:
@@ -43,15 +45,6 @@ func (s *Sink) Start() Since {
 
 // Since is "all" or a time.
 type Since struct{ Text string }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (s *Since) UnmarshalText(text []byte) error {
-	s.Text = strings.TrimSpace(string(text))
-	return nil
-}
-
-// MarshalText implements encoding.TextMarshaler.
-func (s Since) MarshalText() ([]byte, error) { return []byte(s.Text), nil }
 
 // Time returns the time meant by someone who wrote s at the given one. It is
 // zero for "all".

@@ -103,14 +103,19 @@ func (o *Opener) authentication(c *config.Credentials) (options []natsgo.Option,
 		options = append(options, natsgo.UserInfo(c.User, password))
 	}
 	if c.NkeyFile != "" {
-		nkey, err := natsgo.NkeyOptionFromSeed(o.path(c.NkeyFile))
+		pair, err := o.nkey("nkey_file", c.NkeyFile)
+		if err != nil {
+			return nil, err
+		}
+		defer pair.Wipe()
+		public, err := pair.PublicKey()
 		if err != nil {
 			return nil, fmt.Errorf("nkey_file: %w", err)
 		}
-		options = append(options, nkey)
+		options = append(options, natsgo.Nkey(public, o.signer("nkey_file", c.NkeyFile)))
 	}
 	if c.CredsFile != "" {
-		options = append(options, natsgo.UserCredentials(o.path(c.CredsFile)))
+		options = append(options, natsgo.UserJWT(o.userJWT(c.CredsFile), o.signer("creds_file", c.CredsFile)))
 	}
 	if secure != nil {
 		options = append(options, natsgo.Secure(secure))

@@ -22,6 +22,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
@@ -46,6 +47,16 @@ func (k keyring) write(name string, content []byte) string {
 		k.t.Fatal(err)
 	}
 	return name
+}
+
+// resaved returns credentials whose files have been through an editor.
+func (k keyring) resaved(c config.Credentials, form string) config.Credentials {
+	for _, file := range []*string{&c.TokenFile, &c.PasswordFile, &c.NkeyFile, &c.CredsFile, &c.TLSCA, &c.TLSCert, &c.TLSKey} {
+		if *file != "" {
+			*file = k.write(*file+"."+form, []byte(testenv.Saved(string(sure(os.ReadFile(filepath.Join(k.dir, *file)))))[form]))
+		}
+	}
+	return c
 }
 
 // certificate writes a self-signed certificate for 127.0.0.1, and its key.
@@ -145,6 +156,15 @@ func TestEachWayToAuthenticateToNATS(t *testing.T) {
 			for _, way := range c.right {
 				if err := try(way); err != nil {
 					t.Errorf("%+v: %v", way, err)
+				}
+			}
+			for _, way := range c.right {
+				for form := range testenv.Saved("") {
+					if files, ok := way.(config.Credentials); ok && files.TokenEnv+files.PasswordEnv == "" {
+						if err := try(k.resaved(files, form)); err != nil {
+							t.Errorf("%+v, saved with %s: %v", way, form, err)
+						}
+					}
 				}
 			}
 			for _, way := range c.wrong {

@@ -176,7 +176,7 @@ func (t *teller) events(ctx context.Context, steps []sessions.Step) (events even
 		}
 	}
 	if len(keys) > 0 {
-		events, err = t.lookup(ctx, keys)
+		events, err = t.Ledger.Lookup(ctx, t.Session.Agent, t.Session.ID, keys...)
 	}
 	return events, err
 }
@@ -203,13 +203,3 @@ func (e *entry) answered() bool { return e.Call.ResultKey != "" || e.Outcome != 
 
 // refusal returns why a call was denied.
 func (e *entry) refusal() string { return cmp.Or(e.Call.Veto.Reason, e.Tool.Error, e.Tool.Output) }
-
-func (t *teller) lookup(ctx context.Context, keys []string) (eventsByKey, error) {
-	events := eventsByKey{}
-	return events, t.Ledger.Events(ctx, jsonl.Query{Agent: t.Session.Agent, Session: t.Session.ID, Exact: true}, func(e *envelope.HookEventEnvelope) error {
-		if slices.Contains(keys, e.IdempotencyKey) {
-			events[e.IdempotencyKey] = e
-		}
-		return nil
-	})
-}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/endpoint"
 )
 
 // A certificate is read again whenever its files change, so that renewing it
@@ -49,7 +51,7 @@ func (c *certificate) current() (*tls.Certificate, error) {
 	if c.pair != nil && changed == c.changed {
 		return c.pair, nil
 	}
-	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	pair, err := endpoint.LoadKeyPair(c.certFile, c.keyFile)
 	if err != nil {
 		return c.pair, fmt.Errorf("read the TLS certificate and key: %w", err)
 	}

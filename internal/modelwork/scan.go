@@ -18,7 +18,7 @@ const maxLate = 100
 
 // scan queues this origin's new turns. It starts over when model.since changes.
 func (w *Worker) scan(ctx context.Context, q *queue) error {
-	if since := w.config.Model.Since; q.From == nil || q.Since != since.Text {
+	if since := w.config.Model.Start(); q.From == nil || q.Since != since.Text {
 		from, err := config.Since{Text: cmp.Or(since.Text, "24h")}.Time(w.Now())
 		if err != nil {
 			return err

@@ -40,11 +40,6 @@ func Duration(s string) (time.Duration, error) {
 	return time.Duration(total), nil
 }
 
-var layouts = []string{
-	time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2 15:04:05Z07:00", "2006-1-2 15:04:05", "2006-1-2 15:04",
-	"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2006-1", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006",
-}
-
 // Past reads a moment in the past: a length of time before now, a day by name,
 // or a date with or without a time. A day means its start, in now's zone.
 func Past(s string, now time.Time) (time.Time, error) {
@@ -68,11 +63,5 @@ func Past(s string, now time.Time) (time.Time, error) {
 	if d, err := Duration(strings.Replace(word, "last ", "1", 1)); err == nil {
 		return now.Add(-d), nil
 	}
-	for _, layout := range layouts {
-		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return t, nil
-		}
-	}
-	// 01/02/2026 means different days to different people, so it is not guessed at.
-	return time.Time{}, fmt.Errorf("%q is not a time; write it like 2h, 3d, yesterday, 2026-01-31 or 2026-01-31T09:00", s)
+	return date(s, strings.ToUpper(text), now.Location())
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/records"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/schemas"
@@ -130,7 +131,7 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 		batch, size, delivered = nil, 0, number
 		return errors.Join(ctx.Err(), deliver(full, sinks.Cursor(strconv.FormatInt(number, 10))))
 	}
-	for lines := textx.NewLines(textx.NewReader(file), envelope.MaxLine); ; {
+	for lines := textx.NewLines(records.UTF8(file), envelope.MaxLine); ; {
 		l, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			break

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 // The modes of everything that hookledger creates in its home.
@@ -32,6 +34,12 @@ func Open(path string, flag int) (*os.File, error) {
 		return os.OpenFile(path, flag, FileMode)
 	}
 	return f, err
+}
+
+// ReadText is ReadSmall for a file that a person saved. It returns UTF-8.
+func ReadText(path string, limit int64) ([]byte, error) {
+	content, err := ReadSmall(path, limit)
+	return []byte(textx.Decode(content)), err
 }
 
 // ReadSmall reads a regular file of at most limit bytes. It suits files that

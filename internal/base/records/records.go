@@ -13,6 +13,8 @@ import (
 	"iter"
 
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/textx"
@@ -48,7 +50,7 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 			return
 		}
 		defer plain.Close()
-		s := splitter{lines: textx.NewLines(textx.NewReader(plain), maxSize)}
+		s := splitter{lines: textx.NewLines(UTF8(plain), maxSize)}
 		for {
 			record, err := s.next()
 			if errors.Is(err, io.EOF) {
@@ -73,8 +75,11 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 	}
 }
 
+// UTF8 reads r as UTF-8, or as UTF-16 if it starts with that byte order mark.
+func UTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
 func decompress(r io.Reader) (io.ReadCloser, error) {
-	in := bufio.NewReader(r)
+	in := bufio.NewReaderSize(r, 64<<10)
 	switch magic, _ := in.Peek(4); { // an error comes back with the first read
 	case bytes.HasPrefix(magic, []byte{0x1f, 0x8b}):
 		return gzip.NewReader(in)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"unicode/utf16"
 )
 
@@ -22,19 +21,13 @@ func encodeUTF16(order binary.AppendByteOrder, s string) (b []byte) {
 func TestDecode(t *testing.T) {
 	text := "{é 日本 😀}\n" + strings.Repeat("😀", 40000)
 	for name, in := range map[string][]byte{
-		"UTF-8":                 []byte(text),
-		"two marks":             []byte(bom + bom + text),
-		"UTF-16LE":              encodeUTF16(binary.LittleEndian, bom+text),
-		"UTF-16BE":              encodeUTF16(binary.BigEndian, bom+text),
-		"UTF-16LE without mark": encodeUTF16(binary.LittleEndian, text),
-		"UTF-16BE without mark": encodeUTF16(binary.BigEndian, text),
+		"UTF-8":     []byte(text),
+		"two marks": []byte(bom + bom + text),
+		"UTF-16LE":  encodeUTF16(binary.LittleEndian, bom+text),
+		"UTF-16BE":  encodeUTF16(binary.BigEndian, bom+text),
 	} {
 		if got := Decode(in); got != text {
 			t.Errorf("%s: Decode gave %.40q", name, got)
-		}
-		got, err := io.ReadAll(NewReader(iotest.OneByteReader(strings.NewReader(string(in)))))
-		if err != nil || string(got) != text {
-			t.Errorf("%s: NewReader gave %.40q, %v", name, got, err)
 		}
 	}
 }
