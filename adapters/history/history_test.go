@@ -14,9 +14,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -377,15 +379,35 @@ func FuzzEvents(f *testing.F) {
 		text := capture(f, c.host, c.file)
 		f.Add(text[:min(len(text), 20<<10)])
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		transcript, _, err := history.OpenStream("fuzz", strings.NewReader(text), "")
+	f.Fuzz(checkEvents)
+}
+
+// FuzzAHP spends all its time on the one reader whose input comes from other programs.
+func FuzzAHP(f *testing.F) {
+	const start = `{"action":{"type":"chat/turnStarted","turnId":"turn-1","message":{"text":"a"}},"channel":"ahp-chat:/c"}` + "\n"
+	for line := range strings.Lines(capture(f, "ahp", "events.jsonl")) {
+		f.Add(start + line)
+	}
+	f.Add(start + `{"result":{"snapshot":{"resource":"ahp-chat:/c","state":{"turns":[{"id":"t","state":"error",` +
+		`"responseParts":[{"kind":"toolCall","toolCall":{"toolCallId":"1","status":"completed"}}]}]}}}}`)
+	f.Add(start + `{"action":{"type":"chat/toolCallComplete","turnId":"t","toolCallId":"1",` +
+		`"_meta":{"hookledger":{"at":"2026-01-02T03:04:05Z","class":"shell","outcome":"ok","exit_code":1,"duration_ms":2}}}}`)
+	f.Fuzz(checkEvents)
+}
+
+// checkEvents holds that whatever a reader gives can be stored.
+func checkEvents(t *testing.T, text string) {
+	transcript, _, err := history.OpenStream("fuzz", strings.NewReader(text), "")
+	if err != nil {
+		return
+	}
+	for event, err := range transcript.Events(t.Context(), history.Position{}) {
 		if err != nil {
-			return
+			continue
 		}
-		for e, err := range transcript.Events(t.Context(), history.Position{}) {
-			if err == nil && (e.Agent == "" || e.SessionID == "" || e.Kind == "") {
-				t.Errorf("an event without a name: %+v", e)
-			}
+		e := new(hookledger.Options).Wrap(&event.Occurrence, normalize.Place{})
+		if e.Origin, e.Seq = "origin", 1; event.SessionID == "" || e.Validate() != nil {
+			t.Errorf("%v in %+v", e.Validate(), event)
 		}
-	})
+	}
 }

@@ -3,11 +3,14 @@
 package wiring_test
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func TestUsersHooksAreNotTakenForOurs(t *testing.T) {
@@ -37,6 +40,38 @@ func TestUsersHooksAreNotTakenForOurs(t *testing.T) {
 		m.uninstall()
 		m.expectFiles(before)
 	}
+}
+
+func TestSettingsAreWiredHoweverTheyWereSaved(t *testing.T) {
+	eachHost(t, func(m *machine, _ string) {
+		for name, text := range hosts[m.host.Name].files {
+			if filepath.Ext(name) == ".js" || strings.Contains(name, "mine") { // not a file that is edited
+				continue
+			}
+			for form, saved := range testenv.Saved(strings.NewReplacer("\ufeff", "", "\r", "").Replace(text)) {
+				m := newMachine(m.T, m.host.Name).furnish()
+				m.write(name, saved)
+				before := m.files()
+				plan, err := wiring.PlanInstall(m.host, m.Options)
+				if strings.HasPrefix(form, "UTF-16") { // which the hosts cannot read either
+					if err == nil || !strings.Contains(err.Error(), "UTF-16") {
+						m.Errorf("%s in %s: %v", name, form, err)
+					}
+					continue
+				}
+				m.must(err)
+				m.must(plan.Apply())
+				if s, err := wiring.Verify(m.host, m.Options); err != nil || s.Code != wiring.OK && !strings.Contains(fmt.Sprint(s), "byte order mark") {
+					m.Errorf("%s with %s: %+v, %v", name, form, s, err)
+				}
+				if after := m.read(name); form == "CRLF" && strings.Contains(saved, "\n") && strings.Count(after, "\n") != strings.Count(after, "\r\n") {
+					m.Errorf("%s has mixed line endings: %q", name, after)
+				}
+				m.uninstall()
+				m.expectFiles(before)
+			}
+		}
+	})
 }
 
 func TestOddFilesComeBack(t *testing.T) {

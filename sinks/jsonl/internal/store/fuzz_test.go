@@ -1,0 +1,41 @@
+package store
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger/envelope"
+)
+
+// The quick reading of a stored line agrees with the whole one.
+func FuzzReadHead(f *testing.F) {
+	f.Add([]byte(`{"schema_version":1,"id":"01JGZ0000000000000000000A1","idempotency_key":"00000000000000000000000000000001","revision":2,` +
+		`"partial":true,"origin":"o","seq":1,"kind":"error","agent":"a","via":"history","session_id":"s",` +
+		`"occurred_at":"2026-01-02T03:04:00.000Z","captured_at":"2026-01-02T03:04:00.000Z"}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		var whole, quick envelope.HookEventEnvelope
+		_, _ = ReadHead(line, &quick, false) // it may refuse, but not panic
+		if whole.UnmarshalJSON(line) != nil || whole.Validate() != nil {
+			return
+		}
+		stored, err := whole.AppendJSON(nil)
+		if err != nil || whole.UnmarshalJSON(stored) != nil {
+			t.Fatalf("%s cannot be stored and read back: %v", line, err)
+		}
+		quick = envelope.HookEventEnvelope{}
+		if _, err := ReadHead(stored, &quick, true); err != nil || HeadOf(&quick) != HeadOf(&whole) {
+			t.Errorf("got %+v, %v; want %+v", HeadOf(&quick), err, HeadOf(&whole))
+		}
+	})
+}
+
+func FuzzFolderName(f *testing.F) {
+	f.Add("../Nul", "nul")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		name := folderName(a)
+		if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\.+`) || len(name) > 100 || a != b && strings.EqualFold(name, folderName(b)) {
+			t.Errorf("%q is in %q, and %q in %q", a, name, b, folderName(b))
+		}
+	})
+}
