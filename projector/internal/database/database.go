@@ -48,7 +48,7 @@ var pragmas = map[Mode]string{
 // Open opens a file that exists, for the projector that owns it.
 func Open(path string, mode Mode, owner any) (*sql.DB, error) {
 	// modeof gives the write-ahead log the file's own permissions.
-	query := "mode=rw&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	query := "vfs=" + unmappedVFS() + "&mode=rw&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: query}
 	db, err := driver.Open(name.String(), func(c *sqlite3.Conn) error {
 		if err := c.Exec(pragmas[mode]); err != nil {
