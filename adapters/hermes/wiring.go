@@ -2,13 +2,18 @@ package hermes
 
 import (
 	"path/filepath"
+	"runtime"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 )
 
 func wiring(u adapters.User) adapters.Wiring {
-	dir := u.Path("HERMES_HOME", ".hermes")
+	usual := ".hermes"
+	if runtime.GOOS == "windows" {
+		usual = filepath.Join(u.Path("LOCALAPPDATA", "AppData/Local"), "hermes")
+	}
+	dir := u.Path("HERMES_HOME", usual)
 	return adapters.Wiring{
 		File:     filepath.Join(dir, "config.yaml"),
 		Syntax:   adapters.YAML,

@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 )
 
 // A Machine is where hosts keep their history.
@@ -95,8 +97,8 @@ func (m Machine) usualPaths(agent, id string) []string {
 func (m Machine) databases(agent string) []string {
 	switch root := m.root(agent); agent {
 	case "opencode":
-		if name := m.path("OPENCODE_DB"); filepath.IsAbs(name) {
-			return existing(name)
+		if name := m.user().Getenv("OPENCODE_DB"); filepath.IsAbs(name) || strings.HasPrefix(name, "~") {
+			return existing(m.user().Path("OPENCODE_DB", ""))
 		} else if name != "" {
 			return existing(join(root, name))
 		}
@@ -111,52 +113,33 @@ func (m Machine) databases(agent string) []string {
 	return nil
 }
 
-// root returns a host's folder, or "" if there is no telling.
+// root returns the folder of a host's history, or "" if there is no telling.
 func (m Machine) root(agent string) string {
-	switch agent {
-	case "claude":
-		return cmp.Or(m.path("CLAUDE_CONFIG_DIR"), join(m.Home, ".claude"))
-	case "codex":
-		return cmp.Or(m.path("CODEX_HOME"), join(m.Home, ".codex"))
-	case "gemini":
-		return join(cmp.Or(m.path("GEMINI_CLI_HOME"), m.Home), ".gemini")
-	case "copilot":
-		return cmp.Or(m.path("COPILOT_HOME"), join(m.Home, ".copilot"))
-	case "cursor":
-		return join(m.Home, ".cursor")
-	case "pi":
-		return cmp.Or(m.path("PI_CODING_AGENT_DIR"), join(m.Home, ".pi", "agent"))
-	case "opencode":
-		return join(cmp.Or(m.path("XDG_DATA_HOME"), join(m.Home, ".local", "share")), "opencode")
-	case "openclaw":
-		name := ".openclaw"
-		if profile := m.path("OPENCLAW_PROFILE"); profile != "" && profile != "default" {
-			name += "-" + profile
-		}
-		return cmp.Or(m.path("OPENCLAW_STATE_DIR"), join(cmp.Or(m.path("OPENCLAW_HOME"), m.Home), name))
-	case "hermes":
-		if runtime.GOOS == "windows" {
-			return cmp.Or(m.path("HERMES_HOME"), join(m.path("LOCALAPPDATA"), "hermes"))
-		}
-		return cmp.Or(m.path("HERMES_HOME"), join(m.Home, ".hermes"))
+	var dir string
+	if host := builtin.Adapters().Get(agent); agent == "opencode" { // which keeps it apart from its settings
+		dir = filepath.Join(m.user().Path("XDG_DATA_HOME", ".local/share"), "opencode")
+	} else if host != nil && host.Wiring != nil {
+		w := host.Wiring(m.user())
+		dir = cmp.Or(w.Dir, filepath.Dir(w.File))
+	}
+	if !filepath.IsAbs(dir) { // there is no home folder
+		return ""
+	}
+	return dir
+}
+
+func (m Machine) piSessions() string {
+	if root := m.root("pi"); root != "" {
+		return m.user().Path("PI_CODING_AGENT_SESSION_DIR", filepath.Join(root, "sessions"))
 	}
 	return ""
 }
 
-func (m Machine) piSessions() string {
-	return cmp.Or(m.path("PI_CODING_AGENT_SESSION_DIR"), join(m.root("pi"), "sessions"))
-}
-
-// path returns a variable's value, in which a leading ~ is the home folder.
-func (m Machine) path(variable string) string {
+func (m Machine) user() adapters.User {
 	if m.Getenv == nil {
-		return ""
+		return adapters.User{Home: m.Home, Getenv: func(string) string { return "" }}
 	}
-	value := m.Getenv(variable)
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		return join(m.Home, rest)
-	}
-	return value
+	return adapters.User(m)
 }
 
 // join is filepath.Join, but below no folder there is nothing.

@@ -3,15 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/history"
@@ -61,11 +57,13 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			debug.SetGCPercent(300)
 			debug.SetMemoryLimit(140 << 20)
 		}
-		progress := a.importProgress()
+		progress := a.newProgress()
 		im := importer.Importer{
 			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
-			Report:   func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
-			Progress: progress.show,
+			Report: func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
+			Progress: func(done, total int64) {
+				progress.show("importing: %3d%% of %.1f MB", done*100/max(total, 1), float64(total)/1e6)
+			},
 		}
 		err = a.importAll(cmd.Context(), &im, paths)
 		if progress.clear(); err != nil {
@@ -115,34 +113,4 @@ func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
 		return fmt.Errorf("could not read %d of the lines or files, named above; mend them and import again", n.Bad)
 	}
 	return err
-}
-
-// An importProgress keeps one line of a terminal up to date.
-type importProgress struct {
-	terminal io.Writer // nil if stderr is none
-	now      func() time.Time
-	due      time.Time
-	shown    bool
-}
-
-func (a *app) importProgress() *importProgress {
-	p := &importProgress{now: a.now}
-	if f, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		p.terminal = f
-	}
-	return p
-}
-
-func (p *importProgress) show(done, total int64) {
-	if p.terminal != nil && total > 0 && !p.now().Before(p.due) {
-		fmt.Fprintf(p.terminal, "\rimporting: %3d%% of %.1f MB", done*100/total, float64(total)/1e6)
-		p.due, p.shown = p.now().Add(100*time.Millisecond), true
-	}
-}
-
-func (p *importProgress) clear() {
-	if p.shown {
-		fmt.Fprintf(p.terminal, "\r%40s\r", "")
-	}
-	p.shown = false
 }

@@ -31,7 +31,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := h.Pause(until); err != nil {
+		if err := h.Pause(a.now(), until); err != nil {
 			return err
 		}
 		a.say("Capture is paused until %s. The veto stays on.", ends)
@@ -51,7 +51,7 @@ func (a *app) resumeCommand() *cobra.Command {
 				return err
 			}
 			_, paused := h.Paused(a.now())
-			if err := h.Resume(); err != nil {
+			if err := h.Resume(a.now()); err != nil {
 				return err
 			}
 			if paused {

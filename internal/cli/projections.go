@@ -4,11 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"os"
 	"runtime/debug"
-	"time"
-
-	"golang.org/x/term"
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
@@ -53,15 +49,13 @@ func (a *app) readProjection(ctx context.Context, h *home, name string, read fun
 // projecting counts the events that are projected. On a terminal it shows the
 // count, once the work has taken long enough to notice.
 type projecting struct {
-	*app
+	*progress
 	events  int
-	next    time.Time
-	shown   bool
 	restore func()
 }
 
 func (a *app) newProjecting() *projecting {
-	return &projecting{app: a, next: a.now().Add(500 * time.Millisecond)}
+	return &projecting{progress: a.newProgress()}
 }
 
 func (p *projecting) add(events int) {
@@ -69,21 +63,8 @@ func (p *projecting) add(events int) {
 	if p.events >= longRun && p.restore == nil {
 		p.restore = collectLessOften()
 	}
-	if p.events += events; p.now().Before(p.next) {
-		return
-	}
-	p.next = p.now().Add(100 * time.Millisecond)
-	if f, ok := p.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		fmt.Fprintf(p.stderr, "\rindexing: %d events", p.events)
-		p.shown = true
-	}
-}
-
-func (p *projecting) clear() {
-	if p.shown {
-		fmt.Fprintf(p.stderr, "\r%40s\r", "")
-		p.shown = false
-	}
+	p.events += events
+	p.show("indexing: %d events", p.events)
 }
 
 func (p *projecting) end() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -61,16 +62,14 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 
 // enrich reports whether a turn has only just ended, and the transcript does not show it yet.
 func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err error) {
-	s, err := im.openSession(ctx, sessionName{target.Agent, target.ID})
+	if !slices.Contains(history.Agents(), target.Agent) {
+		return false, nil
+	}
+	s, found, err := im.openForEnriching(ctx, target)
 	if err != nil || len(s.hooks.turns) == 0 {
 		return false, err
 	}
-	s.enriching = true
-	hints := s.hooks.transcripts
-	if target.Transcript != "" {
-		hints = append(hints, target.Transcript)
-	}
-	found := im.machine().Session(ctx, target.Agent, target.ID, hints...)
+	s.enriching, s.pauses = true, im.Home.Pauses()
 	sources := im.changed(found, &target)
 	for _, source := range sources {
 		source.Session = target.ID // one pass for them all
@@ -85,10 +84,55 @@ func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err 
 	return unseen && len(found) > 0 && s.within(2*time.Second, turn.captured), nil
 }
 
+// openForEnriching finds a session's transcripts, and reads no more of the
+// session than the turns that are new in them. Each may lead to more of the other.
+func (im *Importer) openForEnriching(ctx context.Context, target Session) (s *session, found []*history.Transcript, err error) {
+	var hints []string
+	for since := im.now().Add(time.Second); ; {
+		if s, err = im.openSession(ctx, sessionName{target.Agent, target.ID}, since); err != nil {
+			return nil, nil, err
+		}
+		more := slices.DeleteFunc(append(s.hooks.transcripts, target.Transcript), func(path string) bool { return path == "" || slices.Contains(hints, path) })
+		if hints = append(hints, more...); len(more) > 0 || found == nil {
+			found = im.machine().Session(ctx, target.Agent, target.ID, hints...)
+		}
+		needed := im.unreadSince(ctx, found, target, since)
+		if since.IsZero() || !needed.Before(since) {
+			return s, found, nil
+		}
+		since = needed
+	}
+}
+
+// unreadSince returns a time before all that is unread in some transcripts, and
+// no later than limit. It is zero if there is no telling.
+func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript, target Session, limit time.Time) time.Time {
+	if len(found) == 0 { // only the start of the session may name one
+		return time.Time{}
+	}
+	for _, t := range found {
+		m := im.loadMark(markName(t.Name, &target))
+		if m.Version == t.Version {
+			continue
+		}
+		for e, err := range t.Events(ctx, m.Resume) {
+			if err != nil || e.Time.IsZero() {
+				return time.Time{}
+			}
+			if first := e.Time.Add(-nearby); first.Before(limit) {
+				limit = first
+			}
+			break
+		}
+	}
+	return limit
+}
+
 // supplementary reports whether Enrich may add an event that no hook recorded.
-// Text is taken only from a turn that the hooks saw all of.
+// Text is taken only from a turn that the hooks saw all of, and nothing from one
+// that a pause fell in.
 func supplementary(it *item) bool {
 	turn := it.turn.hooked()
-	return turn != nil && (it.e.Kind == taxonomy.TurnUsage ||
+	return turn != nil && !it.turn.paused && (it.e.Kind == taxonomy.TurnUsage ||
 		it.e.Kind == taxonomy.MessageAssistant && turn.prompt != nil && turn.ended && !it.turn.gap)
 }

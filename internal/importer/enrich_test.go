@@ -122,3 +122,37 @@ func TestAUselessTranscriptPathIsNoError(t *testing.T) {
 		t.Errorf("a session with no hooks: %+v", n)
 	}
 }
+
+func TestNothingIsTakenFromAPausedTurn(t *testing.T) {
+	p := newPi(t)
+	p.wired = true
+	p.turn("One.", "", "1")
+	p.prompt("Two.")
+	p.must(p.home.Pause(p.now.Add(time.Second), time.Time{}))
+	p.wired = false
+	p.reply("2")
+	p.must(p.home.Resume(p.now.Add(time.Second)))
+	p.wired = true
+	p.turn("Three.", "", "3")
+	if p.enrich("pi", "s", p.path); p.count(taxonomy.TurnUsage) != 2 {
+		t.Errorf("%d token counts, want those of the first and the last turn", p.count(taxonomy.TurnUsage))
+	}
+}
+
+func TestEnrichingLeavesEarlierTurnsInTheLedgerUnread(t *testing.T) {
+	p := newPi(t)
+	p.wired = true
+	for i := range 5 {
+		p.turn("Go.", fmt.Sprint("ls ", i), "Done.")
+		p.enrich("pi", "s", p.path)
+	}
+	// The world fails the test if a reader meets this damage.
+	path := p.home.Path("sessions", "pi", "s", "events.jsonl")
+	text, err := os.ReadFile(path)
+	p.must(err)
+	p.must(os.WriteFile(path, []byte(strings.Replace(string(text), `"ls 0"`, `"ls 0 `, 1)), 0o600))
+	p.turn("Go.", "pwd", "Done.")
+	if n := p.enrich("pi", "s", p.path); n.Imported != 1 {
+		t.Errorf("%+v", n)
+	}
+}

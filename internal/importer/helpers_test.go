@@ -247,4 +247,4 @@ func (p *pi) turn(prompt, command, reply string) {
 	p.reply(reply)
 }
 
-func (p *pi) later() { p.now = p.now.Add(time.Hour) }
+func (w *world) later() { w.now = w.now.Add(time.Hour) }

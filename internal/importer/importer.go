@@ -62,6 +62,7 @@ type Importer struct {
 	bytes   int
 	marks   map[string]mark // to be saved, by file name, once the batch is stored
 	places  map[string]normalize.Place
+	told    map[sessionName]*told
 }
 
 type sessionName struct{ agent, id string }
@@ -76,6 +77,7 @@ type purpose int
 
 const (
 	adding purpose = iota
+	firing         // adding what a hook was sent
 	revising
 	moving // to a later place in its session, unchanged
 )
@@ -109,6 +111,9 @@ func (im *Importer) flushIfFull(ctx context.Context) error {
 
 // Flush stores what has been read. It must be called after the last input.
 func (im *Importer) Flush(ctx context.Context) error {
+	if err := im.dropTold(ctx); err != nil {
+		return err
+	}
 	if len(im.batch) > 0 {
 		results, err := im.Ledger.Append(ctx, im.batch)
 		if err != nil {

@@ -150,6 +150,6 @@ func (in *input) Record(_ context.Context, e *envelope.HookEventEnvelope, repeat
 		in.Counts.Duplicates++
 		return sinks.Duplicate, nil
 	}
-	in.queue(e, provenance{place: in.place()})
+	in.queue(e, provenance{in.place(), firing})
 	return sinks.Stored, nil
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -211,4 +213,52 @@ func TestCursorIsMatchedByContentAndOrder(t *testing.T) {
 		"prompt.submit Go.", "tool.before ls", "tool.before", "*turn.end ls ran.",
 		"+prompt.submit Go.", "+tool.before id", "+tool.before", "+turn.end id ran.")
 	w.loadsNothing(path)
+}
+
+func TestFiringsAfterTheirTranscriptAreNotDoubled(t *testing.T) {
+	work := func(w *world) map[taxonomy.Kind]int {
+		n := map[taxonomy.Kind]int{}
+		for _, kind := range []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.ToolBefore, taxonomy.TurnEnd, taxonomy.SessionStart, taxonomy.SubagentEnd} {
+			n[kind] = w.count(kind)
+		}
+		return n
+	}
+	for _, c := range recordedSessions {
+		t.Run(c.host, func(t *testing.T) {
+			t.Parallel()
+			lines := slices.Collect(strings.Lines(capture(t, c.host, "events.jsonl")))
+			firings := strings.ReplaceAll(strings.Join(lines[:min(c.last, len(lines))], ""), "\n{", "\n{\"agent\":\""+c.host+"\",")
+			early, late := newWorld(t), newWorld(t)
+			early.load(early.write("firings.jsonl", firings))
+			early.later()
+			early.load(transcripts(t, c.host)...)
+
+			late.load(transcripts(t, c.host)...)
+			tokens, path := late.count(taxonomy.TurnUsage), late.write("firings.jsonl", firings)
+			late.load(path)
+			if diff := cmp.Diff(work(early), work(late)); diff != "" || late.count(taxonomy.TurnUsage) != tokens {
+				t.Errorf("%d token counts became %d; -firings first +transcript first:\n%s", tokens, late.count(taxonomy.TurnUsage), diff)
+			}
+			late.later()
+			late.loadsNothing(append(transcripts(t, c.host), path)...)
+		})
+	}
+}
+
+func TestFiringsAfterTheirTranscriptAddWhatItLacks(t *testing.T) {
+	p := newPi(t)
+	p.turn("continue", "ls", "1")
+	p.later()
+	p.load(p.path)
+	const line = `{"agent":"pi","event":%q,"payload":{"event":{%s},"ctx":{"sessionId":"s"}}}` + "\n"
+	var firings string
+	for _, f := range [][2]string{
+		{"before_agent_start", `"prompt":"continue"`}, {"tool_call", `"toolCallId":"call_0","toolName":"bash","input":{"command":"ls"}`},
+		{"agent_end", `"messages":[{"role":"assistant","content":"1"}]`},
+		{"before_agent_start", `"prompt":"continue"`}, {"agent_end", `"messages":[{"role":"assistant","content":"2"}]`},
+	} {
+		firings += fmt.Sprintf(line, f[0], f[1])
+	}
+	p.load(p.write("firings.jsonl", firings))
+	p.tells("+prompt.submit continue", "+tool.before ls", "+tool.after ls", "+turn.end 1", "prompt.submit continue", "turn.end 2")
 }

@@ -105,10 +105,6 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 		e.IdempotencyKey = envelope.Identity{EventID: envelope.ViaHistory + ":" + event.EventID}.Key(&named)
 		e.Trace = envelope.NewTrace(e, "")
 	}
-	// These are parts of whole lines, which they would otherwise keep in memory.
-	e.Rewrite(strings.Clone, func(document string) string { return document })
-	for _, id := range [...]*string{&e.SessionID, &e.TurnID, &e.SubagentID, &e.Data.Tool.CallID} {
-		*id = strings.Clone(*id)
-	}
+	detach(e)
 	return e
 }

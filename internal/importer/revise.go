@@ -1,7 +1,10 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
 )
@@ -87,28 +90,40 @@ func (s *session) revise(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.recorded(ctx, func(e *event) error {
-		it := s.supplements[e.IdempotencyKey]
-		if it == nil {
-			return nil
-		}
-		missing := s.offered(it) &^ partsOf(e)
-		if missing == 0 { // another import has just done it
-			return nil
-		}
-		for i, part := range allParts {
-			if missing&(1<<i) != 0 {
-				part.copy(e, it.e)
+	keys := slices.SortedFunc(maps.Keys(s.supplements), func(a, b string) int { return cmp.Compare(s.supplements[a].line, s.supplements[b].line) })
+	for keys := range slices.Chunk(keys, revisedAtOnce) {
+		events, err := s.im.Ledger.Lookup(ctx, s.agent, s.id, keys...)
+		for i := 0; err == nil && i < len(keys); i++ {
+			if e := events[keys[i]]; e != nil {
+				s.reviseOne(e, s.supplements[keys[i]])
+				err = s.im.flushIfFull(ctx)
 			}
 		}
-		if e.Blob.SHA256 != "" && e.Via == "" {
-			// With its raw back in it, it keeps its blob however large it has become.
-			if raw, err := s.im.Ledger.Blob(e); err == nil {
-				e.Raw, e.Blob = raw, envelope.Blob{}
-			}
+		if err != nil {
+			return err
 		}
-		e.ID, e.Revision = envelope.NewID(s.im.now()), e.Revision+1
-		s.im.queue(e, it.provenance(revising))
-		return s.im.flushIfFull(ctx)
-	})
+	}
+	return nil
+}
+
+const revisedAtOnce = 256
+
+func (s *session) reviseOne(e *event, it *item) {
+	missing := s.offered(it) &^ partsOf(e)
+	if missing == 0 { // another import has just done it
+		return
+	}
+	for i, part := range allParts {
+		if missing&(1<<i) != 0 {
+			part.copy(e, it.e)
+		}
+	}
+	if e.Blob.SHA256 != "" && e.Via == "" {
+		// With its raw back in it, it keeps its blob however large it has become.
+		if raw, err := s.im.Ledger.Blob(e); err == nil {
+			e.Raw, e.Blob = raw, envelope.Blob{}
+		}
+	}
+	e.ID, e.Revision = envelope.NewID(s.im.now()), e.Revision+1
+	s.im.queue(e, it.provenance(revising))
 }

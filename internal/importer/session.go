@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -17,6 +18,7 @@ type session struct {
 	sessionName
 	im        *Importer
 	enriching bool
+	pauses    config.Pauses // while enriching
 	purged    time.Time
 
 	hooks  hooks
@@ -49,7 +51,9 @@ func (it *item) provenance(why purpose) provenance {
 	return provenance{jsonl.Problem{File: it.source.Name, Line: it.line}, why}
 }
 
-func (im *Importer) openSession(ctx context.Context, name sessionName) (s *session, err error) {
+// openSession reads what the ledger has of a session: all of it, or if since is
+// set, at least the turns from that time on.
+func (im *Importer) openSession(ctx context.Context, name sessionName, since time.Time) (s *session, err error) {
 	if im.inBatch[name] {
 		if err := im.Flush(ctx); err != nil {
 			return nil, err
@@ -63,14 +67,18 @@ func (im *Importer) openSession(ctx context.Context, name sessionName) (s *sessi
 	if s.stream.origin, err = im.Ledger.Origin(ctx); err != nil {
 		return nil, fmt.Errorf("write the ledger: %w", err)
 	}
-	return s, s.recorded(ctx, func(e *envelope.HookEventEnvelope) error {
+	note := func(e *envelope.HookEventEnvelope) error {
 		if e.Via == envelope.ViaHistory {
 			s.stream.note(e)
 		} else {
 			s.hooks.note(e, e.Origin == s.stream.origin)
 		}
 		return nil
-	})
+	}
+	if since.IsZero() {
+		return s, s.recorded(ctx, note)
+	}
+	return s, im.Ledger.Recent(ctx, name.agent, name.id, since, note)
 }
 
 // recorded visits the session's events in the ledger.
@@ -101,6 +109,11 @@ func (s *session) settle(ctx context.Context, last bool) error {
 		}
 	}
 	s.hooks.match(s.window, fresh)
+	for _, it := range s.window {
+		if it.turn != nil && it.timed && s.pauses.Cover(it.e.OccurredAt) {
+			it.turn.paused = true
+		}
+	}
 	var running map[strand]bool
 	if last {
 		running = s.running()

@@ -1,6 +1,9 @@
 package importer
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // windowBytes is how much of a transcript is looked at together when it is
 // matched against the hooks' events. Most sessions fit whole.
@@ -67,6 +70,9 @@ func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
 		s.whole = p.enriching == nil
 	}
 	for c := range chunks {
+		if ctx.Err() != nil {
+			break
+		}
 		for _, it := range c.items {
 			if err := p.take(ctx, it); err != nil {
 				return err
@@ -101,7 +107,7 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	s := p.byName[name]
 	if s == nil {
 		var err error
-		if s, err = p.openSession(ctx, name); err != nil {
+		if s, err = p.openSession(ctx, name, time.Time{}); err != nil {
 			return err
 		}
 		p.sessions, p.byName[name] = append(p.sessions, s), s

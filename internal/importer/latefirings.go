@@ -1,0 +1,132 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters/history"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A told session is what transcripts have brought of one, for firings that are
+// imported after them. Matching works as in the other order, but here it is the
+// firing that is not stored again.
+type told struct {
+	items   []*item         // those that no firing has been found to be
+	counted map[string]bool // the turns that have token counts
+}
+
+// dropTold takes the firings out of the batch that a transcript has told of
+// already, and fits the rest in among its events.
+func (im *Importer) dropTold(ctx context.Context) error {
+	firings := map[sessionName][]*event{}
+	for i := range im.batch {
+		if e := &im.batch[i]; im.sources[i].purpose == firing {
+			name := sessionName{e.Agent, e.SessionID}
+			firings[name] = append(firings[name], e)
+		}
+	}
+	repeated := map[*event]bool{}
+	for name, events := range firings {
+		t, err := im.toldOf(ctx, name)
+		if err != nil {
+			return fmt.Errorf("read the ledger: %w", err)
+		}
+		if len(t.items) > 0 {
+			t.match(events, repeated)
+		}
+	}
+	kept := 0
+	for i := range im.batch {
+		if !repeated[&im.batch[i]] {
+			im.batch[kept], im.sources[kept], kept = im.batch[i], im.sources[i], kept+1
+		}
+	}
+	im.Counts.Duplicates += len(im.batch) - kept
+	im.batch, im.sources = slices.Delete(im.batch, kept, len(im.batch)), im.sources[:kept]
+	return nil
+}
+
+func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error) {
+	if t := im.told[name]; t != nil {
+		return t, nil
+	}
+	if im.told == nil {
+		im.told = map[sessionName]*told{}
+	}
+	t, from, calls := &told{counted: map[string]bool{}}, &source{Transcript: &history.Transcript{}}, map[string]int{}
+	err := im.Ledger.Events(ctx, jsonl.Query{Agent: name.agent, Session: name.id, Exact: true}, func(e *event) error {
+		if e.Via != envelope.ViaHistory {
+			return nil
+		}
+		tool := &e.Data.Tool
+		tool.Output, tool.Error, tool.Patch, tool.Edits = "", "", "", nil // matching needs none of them
+		detach(e)
+		if e.Kind == taxonomy.TurnUsage {
+			t.counted[e.TurnID] = true
+		} else if t.items = append(t.items, &item{e: e, source: from, timed: true}); e.Kind == taxonomy.ToolBefore {
+			calls[tool.CallID]++
+		}
+		return nil
+	})
+	for _, it := range t.items {
+		id := it.e.Data.Tool.CallID
+		it.unique = id != "" && calls[id] == 1
+	}
+	im.told[name] = t
+	return t, err
+}
+
+func (t *told) match(firings []*event, repeated map[*event]bool) {
+	var h hooks
+	for _, e := range firings {
+		h.note(e, false)
+	}
+	h.match(t.items, t.items)
+	twins, turns := map[*record]*item{}, map[*hookTurn]string{}
+	var at time.Time // of the latest firing that was told of
+	for _, it := range t.items {
+		if it.match != nil {
+			if twins[it.match] = it; at.IsZero() {
+				at = it.e.OccurredAt
+			}
+		}
+		if turn := it.turn.hooked(); turn != nil && turns[turn] == "" && it.e.SubagentID == "" {
+			turns[turn] = it.e.TurnID
+		}
+	}
+	for i, e := range firings {
+		r := h.records[i]
+		turn, known := turns[r.turn]
+		switch twin := twins[r]; {
+		case twin != nil:
+			repeated[e], at = true, twin.e.OccurredAt
+		case e.Kind == taxonomy.TurnUsage && t.counted[turn]:
+			repeated[e] = true
+		case !at.IsZero() && (known || r.turn == nil):
+			// Without a time of its host's, it would stand after everything.
+			if e.OccurredAt.Equal(e.CapturedAt) {
+				e.OccurredAt = at
+			}
+			if known && e.SubagentID == "" {
+				e.TurnID = turn
+				e.Trace = envelope.NewTrace(e, "")
+			}
+		}
+	}
+	t.items = slices.DeleteFunc(t.items, func(it *item) bool { return it.match != nil })
+}
+
+// detach copies an event's strings. They are parts of whole lines, which they
+// would otherwise keep in memory.
+func detach(e *event) {
+	e.Rewrite(strings.Clone, func(document string) string { return document })
+	for _, id := range [...]*string{&e.SessionID, &e.TurnID, &e.SubagentID, &e.Data.Tool.CallID} {
+		*id = strings.Clone(*id)
+	}
+}
