@@ -46,6 +46,6 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	}
 	e.Data.Prompt = recall.Strip(e.Data.Prompt)
 	if len(e.Raw) > 0 {
-		e.Raw = []byte(jsontext.Rewrite(string(e.Raw), func(s jsontext.Scalar) string { return recall.Strip(s.Text) }))
+		e.Raw = jsontext.Bytes(jsontext.Rewrite(jsontext.View(e.Raw), func(s jsontext.Scalar) string { return recall.Strip(s.Text) }))
 	}
 }

@@ -42,6 +42,7 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 		occurrence = badInput(adapter, f, unreadable, o.Getenv)
 		problem = errors.Join(problem, unreadable)
 	}
+	f.Payload = nil // so that a large one can be collected
 	judged := f.Reply != nil && adapter.Deny != nil && occurrence.Kind == taxonomy.ToolBefore && occurrence.Data.Tool.Command != ""
 	if !judged && (occurrence.Skip || o.Ledger == nil) {
 		return result, problem
@@ -121,7 +122,7 @@ func namedCwd(payload []byte) string {
 
 // readable returns a payload as text in which redaction can see the secrets.
 func readable(payload []byte) string {
-	return jsontext.Respell(strings.ToValidUTF8(textx.Decode(payload), "\ufffd"))
+	return jsontext.Respell(strings.ToValidUTF8(jsontext.View(textx.UTF8(payload)), "\ufffd"))
 }
 
 func (o *Options) now() time.Time {

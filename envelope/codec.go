@@ -199,9 +199,9 @@ func (c *codec) document(name string, v *json.RawMessage) {
 		*v = unsafe.Slice(unsafe.StringData(c.value), len(c.value))
 	case rewriting:
 		// Edits may rely on the text being JSON. If it is not, encoding says so.
-		if old := string(*v); jsontext.Valid(old, maxDepth) == nil {
+		if old := jsontext.View(*v); jsontext.Valid(old, maxDepth) == nil {
 			if edited := c.editDocument(old); edited != old {
-				*v = json.RawMessage(edited)
+				*v = jsontext.Bytes(edited)
 			}
 		} else if fixed, err := jsontext.Repair(nil, old, maxDepth); err == nil {
 			*v = json.RawMessage(c.editDocument(string(fixed)))

@@ -82,7 +82,8 @@ type HookEventEnvelope struct {
 	Data Data `json:"data,omitzero"`
 	// Blob names the file that holds Raw, if the envelope was too large with it.
 	Blob Blob `json:"blob,omitzero"`
-	// Raw is the native payload, redacted.
+	// Raw is the native payload, redacted. It may share memory with other fields,
+	// as a tool's Input may: replace them, and never write into them.
 	Raw json.RawMessage `json:"raw,omitempty"`
 
 	unknown unknownFields

@@ -47,7 +47,7 @@ var decoders = sync.Pool{New: func() any { return &codec{members: make([]member,
 // Rewrite replaces each field of free text by what text returns for it, and
 // each field of arbitrary JSON (Raw, a tool's Input, unknown fields as one
 // object) by what document returns. It leaves ids and fixed words alone, and
-// changes nothing that a copy of the envelope shares.
+// changes nothing that a copy of the envelope shares. document must not keep its argument.
 func (e *HookEventEnvelope) Rewrite(text, document func(string) string) {
 	c := codec{mode: rewriting, editText: text, editDocument: document}
 	e.fields(&c)

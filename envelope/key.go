@@ -60,15 +60,15 @@ func (id Identity) appendContent(fields []string, e *HookEventEnvelope) []string
 		}
 		return fields
 	case taxonomy.ToolBefore, taxonomy.PermissionRequest:
-		return append(fields, toolWord(&d.Tool), canonical(string(d.Tool.Input)))
+		return append(fields, toolWord(&d.Tool), jsontext.Canonical(string(d.Tool.Input)))
 	case taxonomy.ToolAfter:
-		return append(fields, toolWord(&d.Tool), canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
+		return append(fields, toolWord(&d.Tool), jsontext.Canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
 	case taxonomy.CompactBefore, taxonomy.CompactAfter, taxonomy.Notification:
 		return append(fields, d.Reason, d.Message)
 	case taxonomy.Error:
 		return append(fields, strings.ToLower(e.NativeEvent), d.Error.Type, d.Error.Message, d.Error.Input)
 	default:
-		return append(fields, strings.ToLower(e.NativeEvent), canonical(id.Payload))
+		return append(fields, strings.ToLower(e.NativeEvent), jsontext.Canonical(id.Payload))
 	}
 }
 
@@ -79,17 +79,6 @@ func toolWord(t *Tool) string {
 		return strings.ToLower(t.Name)
 	}
 	return string(t.Class)
-}
-
-func canonical(document string) string {
-	if document == "" {
-		return ""
-	}
-	compact, err := jsontext.Repair(make([]byte, 0, len(document)), document, maxDepth)
-	if err != nil {
-		return document
-	}
-	return jsontext.Canonical(string(compact))
 }
 
 // digest returns two xxHash64 sums, with seeds 1 and 2, in hex. Each field is

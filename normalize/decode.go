@@ -37,7 +37,7 @@ func Decode(payload []byte) (Value, error) {
 	if bytes.HasPrefix(payload, []byte("{\x00")) { // a PowerShell pipe may leave the mark out
 		payload = append([]byte{0xff, 0xfe}, payload...)
 	}
-	text := textx.Decode(payload)
+	text := jsontext.View(textx.UTF8(payload)) // parse copies it
 	if strings.TrimSpace(text) == "" {
 		return Value{}, ErrEmpty
 	}
@@ -58,8 +58,5 @@ func parse(text string) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	if trimmed := strings.TrimSpace(text); trimmed == string(compact) {
-		return newValue(trimmed), nil // the usual case, which needs no copy
-	}
-	return newValue(string(compact)), nil
+	return newValue(jsontext.View(compact)), nil
 }

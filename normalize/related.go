@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,27 +20,51 @@ func (r Redactor) related(name, container string) string {
 	if container[0] == '{' {
 		return namedValue(name, container)
 	}
-	var items []string
+	l := list{text: container}
 	for element := range jsontext.Elements(container) {
 		if element[0] != '"' {
 			return container
 		}
-		items = append(items, jsontext.Unquote(element))
+		l.length++
 	}
-	if len(items) < 2 {
+	if l.length < 2 {
 		return container
 	}
-	edited := slices.Clone(items)
-	r.asArguments(name, items, edited)
-	r.asLines(items, edited)
-	if slices.Equal(edited, items) {
+	r.asArguments(name, &l)
+	r.asLines(&l)
+	if len(l.edited) == 0 {
 		return container
 	}
-	out := []byte{'['}
-	for _, item := range edited {
-		out = append(jsontext.AppendQuote(out, item), ',')
+	out := append(make([]byte, 0, len(container)+len(l.edited)*len(hidden)), '[')
+	for i, item := range l.items {
+		out = append(jsontext.AppendQuote(out, cmp.Or(l.edited[i], item)), ',')
 	}
-	return string(append(out[:len(out)-1], ']'))
+	return jsontext.View(append(out[:len(out)-1], ']'))
+}
+
+// A list is an array of strings. It is read again for each pass, since a slice
+// of short items would take several times their size.
+type list struct {
+	text   string
+	length int
+	edited map[int]string
+}
+
+func (l *list) items(yield func(int, string) bool) {
+	i := 0
+	for element := range jsontext.Elements(l.text) {
+		if !yield(i, jsontext.Unquote(element)) {
+			return
+		}
+		i++
+	}
+}
+
+func (l *list) edit(i int, item string) {
+	if l.edited == nil {
+		l.edited = map[int]string{}
+	}
+	l.edited[i] = item
 }
 
 // namedValue redacts {"name": "API_KEY", "value": "..."} and {"api_key": {"value": "..."}}.
@@ -60,53 +85,69 @@ func namedValue(name, object string) string {
 	})
 }
 
-// asArguments hides, in edited, the items that a command line would lose.
-func (r Redactor) asArguments(name string, items, edited []string) {
-	for i := 1; i < len(items); i++ {
-		if secrets.IsSecretFlag(items[i-1]) && !strings.HasPrefix(items[i], "-") {
-			edited[i] = secrets.RedactField("password", items[i])
+// asArguments hides the items that a command line would lose.
+func (r Redactor) asArguments(name string, l *list) {
+	var previous string
+	for i, item := range l.items {
+		if secrets.IsSecretFlag(previous) && !strings.HasPrefix(item, "-") {
+			if redacted := secrets.RedactField("password", item); redacted != item {
+				l.edit(i, redacted)
+			}
 		}
+		previous = item
 	}
 	const longestCommand = 1024
-	if len(items) > longestCommand || !slices.Contains([]string{"command", "cmd", "argv", "args", "arguments"}, strings.ToLower(name)) {
+	if l.length > longestCommand || !slices.Contains([]string{"command", "cmd", "argv", "args", "arguments"}, strings.ToLower(name)) {
 		return
+	}
+	items := make([]string, l.length)
+	for i, item := range l.items {
+		items[i] = item
 	}
 	line := textx.ShellJoin(items...)
 	if redacted := r.Text(line); redacted != line {
 		for i, item := range items {
-			if edited[i] == item && r.Text(item) == item && !strings.Contains(item, markerStart) &&
+			if l.edited[i] == "" && r.Text(item) == item && !strings.Contains(item, markerStart) &&
 				!strings.Contains(" "+redacted+" ", " "+textx.ShellJoin(item)+" ") {
-				edited[i] = hidden
+				l.edit(i, hidden)
 			}
 		}
 	}
 }
 
-// asLines hides, in edited, the items that a text made of them would lose. The
-// marks of a diff are no part of that text.
-func (r Redactor) asLines(items, edited []string) {
+// asLines hides the items that a text made of them would lose. The marks of a
+// diff are no part of that text.
+func (r Redactor) asLines(l *list) {
 	mark := 1
-	if slices.ContainsFunc(items, func(item string) bool { return strings.IndexAny(item, `+- \`) != 0 }) {
-		mark = 0
+	for _, item := range l.items {
+		if strings.IndexAny(item, `+- \`) != 0 {
+			mark = 0
+			break
+		}
 	}
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = strings.TrimSuffix(item[mark:], "\n")
+	lineOf := func(item string) string { return strings.TrimSuffix(item[mark:], "\n") }
+	var text strings.Builder
+	text.Grow(len(l.text))
+	for i, item := range l.items {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(lineOf(item))
 	}
-	text := strings.Join(lines, "\n")
-	redacted := r.Text(text)
-	if redacted == text {
+	redacted := r.Text(text.String())
+	if redacted == text.String() {
 		return
 	}
 	kept := map[string]bool{"": true}
 	for line := range strings.SplitSeq(redacted, "\n") {
 		kept[line] = true
 	}
-	for i, line := range lines {
+	for i, item := range l.items {
 		// What an item loses by itself is left to the ordinary rules.
+		line := lineOf(item)
 		lost := slices.ContainsFunc(strings.Split(r.Text(line), "\n"), func(l string) bool { return !kept[l] })
 		if indent := len(line) - len(strings.TrimLeft(line, " \t")); lost {
-			edited[i] = items[i][:mark+indent] + hidden
+			l.edit(i, item[:mark+indent]+hidden)
 		}
 	}
 }

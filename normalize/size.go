@@ -28,7 +28,7 @@ func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 		return line, nil, err
 	}
 	if blob = e.Raw; len(blob) == 0 {
-		blob = append(blob, line[:len(line)-1]...)
+		blob, line = line[:len(line)-1], nil
 	}
 	sum := sha256.Sum256(blob)
 	e.Raw, e.Blob = nil, envelope.Blob{SHA256: hex.EncodeToString(sum[:]), Bytes: int64(len(blob))}

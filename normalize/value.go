@@ -18,7 +18,11 @@ type Value struct {
 	index *index // for a large object, so that it is scanned once
 }
 
-const largeObject = 512
+const (
+	largeObject = 512 // bytes
+	// maxIndexed keeps an object of millions of members from taking many times its size.
+	maxIndexed = 1024
+)
 
 type index struct {
 	once    sync.Once
@@ -38,19 +42,22 @@ func newValue(text string) Value {
 	return v
 }
 
-func (x *index) find(object, name string) Value {
+// find reports false if only a scan can tell.
+func (x *index) find(object, name string) (Value, bool) {
 	x.once.Do(func() {
 		x.members = make([]member, 0, 12)
 		for name, value := range jsontext.Members(object) {
-			x.members = append(x.members, member{name, newValue(value)})
+			if x.members = append(x.members, member{name, newValue(value)}); len(x.members) == maxIndexed {
+				break
+			}
 		}
 	})
 	for i := range x.members {
 		if x.members[i].name == name {
-			return x.members[i].value
+			return x.members[i].value, true
 		}
 	}
-	return Value{}
+	return Value{}, len(x.members) < maxIndexed
 }
 
 // Get returns the value at the first of the paths that holds something other
@@ -76,7 +83,9 @@ func (v Value) at(path string) Value {
 
 func (v Value) child(step string) Value {
 	if v.index != nil {
-		return v.index.find(v.text, step)
+		if found, known := v.index.find(v.text, step); known {
+			return found
+		}
 	}
 	if v.IsArray() {
 		i, err := strconv.Atoi(step)
@@ -253,7 +262,7 @@ func (v Value) replace(path, text string) Value {
 		return v
 	}
 	step, rest, nested := strings.Cut(path, ".")
-	out := []byte{'{'}
+	out := append(make([]byte, 0, len(v.text)), '{')
 	for name, value := range jsontext.Members(v.text) {
 		if name == step && nested {
 			value = Value{text: value}.replace(rest, text).text
@@ -264,5 +273,5 @@ func (v Value) replace(path, text string) Value {
 			out = append(jsontext.AppendName(out, name), value...)
 		}
 	}
-	return newValue(string(append(out, '}')))
+	return newValue(jsontext.View(append(out, '}')))
 }

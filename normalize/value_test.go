@@ -98,3 +98,10 @@ func Example() {
 	fmt.Println(Redactor{}.Text(Sources{"command", "extra.command"}.Resolve(payload, nil)))
 	// Output: psql postgres://app:[REDACTED:password]@db/shop
 }
+
+func TestMembersBeyondTheIndexAreFound(t *testing.T) {
+	v, err := Decode([]byte(`{"first":1,` + strings.Repeat(`"a":0,`, maxIndexed) + `"last":2}`))
+	if err != nil || v.Get("first").String() != "1" || v.Get("last").String() != "2" || v.Has("other") {
+		t.Errorf("first = %s, last = %s, error %v", v.Get("first").JSON(), v.Get("last").JSON(), err)
+	}
+}

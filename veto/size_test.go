@@ -97,6 +97,34 @@ func TestLongChainIsNotHeldInMemory(t *testing.T) {
 	}
 }
 
+// The arguments of one long command are taken out of the text, and none may be lost.
+func TestLongCommandIsJudgedWhole(t *testing.T) {
+	words := strings.Repeat(`a 'b c' "$d" `, 15_000)
+	for form, rule := range map[string]string{
+		"git reset … --hard …":                         "reset-hard",
+		"git reset … --ha''rd \\\n … >log …":           "reset-hard",
+		"git reset … -- … --hard …":                    "",
+		"git reset … >--hard …":                        "",
+		"git reset … # --hard …":                       "",
+		"git reset … \ufdd20 --hard …":                 "reset-hard",
+		"a … $(git reset --hard) …":                    "reset-hard",
+		"a … ${b:-$(git reset --hard)} …":              "reset-hard",
+		"a … git reset --hard …":                       "",
+		"a … ; git reset --hard …":                     "reset-hard",
+		"a `git reset … --hard …`":                     "reset-hard",
+		"if a; then b \"$(git reset … --hard …)\"; fi": "reset-hard",
+		"echo … \\; git reset --hard … | sh":           "reset-hard",
+		"eval a … \\; git reset … --hard …":            "reset-hard",
+		"cat <<E\ngit reset … --hard …\nE":             "",
+		"git reset … --hard … ${a.b}":                  "reset-hard",
+	} {
+		v := Policy{}.check(strings.ReplaceAll(form, "…", words))
+		if v.Rule != rule || strings.Contains(v.Reason, "\ufdd2") {
+			t.Errorf("%q: rule %q; want %q, and a reason that quotes only the command: %s", form, v.Rule, rule, v.Reason)
+		}
+	}
+}
+
 // Long texts are parsed in pieces, and no construct may suffer from lying across a cut.
 func TestCutAtEveryPosition(t *testing.T) {
 	const window = 128 << 10

@@ -70,6 +70,10 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 	problems := r.parseArgs(args)
 	payload, err := readPayload(os.Stdin)
 	problems = errors.Join(problems, err)
+	if len(payload) > 1<<20 {
+		// The heap is then a few long texts, which cost the collector next to nothing.
+		debug.SetGCPercent(10)
+	}
 
 	// Logging could hang for the same reason, so the watchdog does not wait for it.
 	watchdog := time.AfterFunc(deadline+time.Duration(len(payload)>>20)*time.Second, func() {

@@ -1,46 +1,71 @@
 package jsontext
 
 import (
-	"bytes"
 	"slices"
+	"strings"
 )
 
-// Canonical returns compact JSON, as Repair writes it, with the members of
-// every object in byte order.
-func Canonical(compact string) string {
-	if compact == "" {
+// Canonical returns JSON as Repair writes it, with the members of every object
+// in byte order. It returns any other text as it is.
+func Canonical(s string) string {
+	if s == "" {
 		return ""
 	}
-	out, _ := appendSorted(make([]byte, 0, len(compact)), compact, 0)
-	return string(out)
+	compact, err := Repair(make([]byte, 0, len(s)), s, EnvelopeDepth)
+	if err != nil {
+		return s
+	}
+	sortMembers(compact, 0)
+	return View(compact)
 }
 
-// appendSorted appends the value that starts at i, and returns the index after it.
-func appendSorted(dst []byte, s string, i int) ([]byte, int) {
+// A span is where a member lies.
+type span struct{ start, end uint32 }
+
+// sortMembers sorts the value that starts at i in place, and returns the index after it.
+func sortMembers(b []byte, i int) int {
+	s := View(b)
 	open := s[i]
 	if open != '{' && open != '[' {
-		end := skipValue(s, i)
-		return append(dst, s[i:end]...), end
+		return skipValue(s, i)
 	}
-	dst = append(dst, open)
-	body := len(dst)
-	var members [][]byte
+	members := make([]span, 0, 8)
 	for i++; s[i] != '}' && s[i] != ']'; {
 		if s[i] == ',' {
-			dst, i = append(dst, ','), i+1
+			i++
 		}
-		start := len(dst)
-		if open == '{' {
-			value := skipString(s, i) + 1
-			dst, i = append(dst, s[i:value]...), value
-		}
-		if dst, i = appendSorted(dst, s, i); open == '{' {
-			members = append(members, dst[start:])
+		if start := i; open == '{' {
+			i = sortMembers(b, skipString(s, i)+1)
+			members = append(members, span{uint32(start), uint32(i)})
+		} else {
+			i = sortMembers(b, i)
 		}
 	}
-	if !slices.IsSortedFunc(members, bytes.Compare) {
-		slices.SortFunc(members, bytes.Compare)
-		copy(dst[body:], bytes.Join(members, []byte{','}))
+	byText := func(x, y span) int { return strings.Compare(s[x.start:x.end], s[y.start:y.end]) }
+	if !slices.IsSortedFunc(members, byText) {
+		body := int(members[0].start)
+		slices.SortFunc(members, byText)
+		arrange(b, body, members)
 	}
-	return append(dst, s[i]), i + 1
+	return i + 1
+}
+
+// arrange writes the members from body on, in the order given. The longest is
+// often nearly the whole document, so it alone is moved without a copy.
+func arrange(b []byte, body int, members []span) {
+	longest := slices.MaxFunc(members, func(x, y span) int { return int(x.end-x.start) - int(y.end-y.start) })
+	others, before := make([]byte, 0, 128), 0
+	for i, m := range members {
+		if i > 0 {
+			others = append(others, ',')
+		}
+		if m == longest {
+			before = len(others)
+		} else {
+			others = append(others, b[m.start:m.end]...)
+		}
+	}
+	after := body + before + copy(b[body+before:], b[longest.start:longest.end])
+	copy(b[body:], others[:before])
+	copy(b[after:], others[before:])
 }

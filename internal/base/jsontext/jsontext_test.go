@@ -105,6 +105,9 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 		if len(sorted) != len(out) || Canonical(sorted) != sorted {
 			t.Fatalf("Canonical(%s) = %s, which is not stable", out, sorted)
 		}
+		if strict && !hasTwins(sorted) && !reflect.DeepEqual(decode(t, sorted), want) {
+			t.Fatalf("Canonical(%s) = %s, which means something else", out, sorted)
+		}
 		decode(t, Rewrite(sorted, func(s Scalar) string { return s.Text + `"` }))
 	})
 }
@@ -141,4 +144,21 @@ func walk(s string) any {
 		return nil
 	}
 	return json.Number(s)
+}
+
+// hasTwins reports whether any object has two members of one name, whose order then matters.
+func hasTwins(value string) bool {
+	seen := map[string]bool{}
+	for name, member := range Members(value) {
+		if seen[name] || hasTwins(member) {
+			return true
+		}
+		seen[name] = true
+	}
+	for element := range Elements(value) {
+		if hasTwins(element) {
+			return true
+		}
+	}
+	return false
 }

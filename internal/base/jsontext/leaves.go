@@ -29,6 +29,9 @@ func RewriteLeaves(doc string, edit func(name, leaf string) string) string {
 			}
 			leaf := doc[open : i+1]
 			if edited := edit(strings.Trim(name, `"`), leaf); edited != leaf {
+				if copied == 0 {
+					out.Grow(roomFor(doc))
+				}
 				out.WriteString(doc[copied:open])
 				out.WriteString(edited)
 				copied = i + 1
@@ -39,5 +42,6 @@ func RewriteLeaves(doc string, edit func(name, leaf string) string) string {
 	if copied == 0 {
 		return doc
 	}
-	return out.String() + doc[copied:]
+	out.WriteString(doc[copied:])
+	return out.String()
 }

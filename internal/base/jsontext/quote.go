@@ -136,5 +136,5 @@ func Respell(s string) string {
 		}
 		s = s[i+size:]
 	}
-	return string(append(out, s...))
+	return View(append(out, s...))
 }

@@ -35,6 +35,9 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 				here.Name = s.Text
 			}
 			if edited := edit(s); edited != s.Text {
+				if out == nil {
+					out = make([]byte, 0, roomFor(doc))
+				}
 				out, copied = AppendQuote(append(out, doc[copied:i]...), edited), end
 			}
 		}
@@ -43,5 +46,8 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 	if out == nil {
 		return doc
 	}
-	return string(append(out, doc[copied:]...))
+	return View(append(out, doc[copied:]...))
 }
+
+// roomFor is enough for most edits of doc. Pages that stay unused cost nothing.
+func roomFor(doc string) int { return len(doc) + len(doc)/64 + 64 }

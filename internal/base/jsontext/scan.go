@@ -17,6 +17,15 @@ import (
 // of it may be kept once b changes.
 func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
+// Bytes returns s as bytes that may be replaced but not written to: a large
+// text is shared, since a copy of it would be much of a hook's memory.
+func Bytes(s string) []byte {
+	if len(s) < 1<<20 {
+		return []byte(s)
+	}
+	return unsafe.Slice(unsafe.StringData(s), len(s))
+}
+
 // Members yields the name and the value's text of each member of an object,
 // and nothing for any other value.
 func Members(object string) iter.Seq2[string, string] {

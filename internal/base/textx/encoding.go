@@ -5,7 +5,6 @@ package textx
 import (
 	"bytes"
 	"encoding/binary"
-	"strings"
 	"unicode/utf16"
 )
 
@@ -16,7 +15,10 @@ const bom = "\ufeff"
 //
 // The hook calls it, and so it uses the standard library alone. A stream goes
 // through records.UTF8.
-func Decode(b []byte) string {
+func Decode(b []byte) string { return string(UTF8(b)) }
+
+// UTF8 is Decode without the copy: it returns a part of b, unless that is UTF-16.
+func UTF8(b []byte) []byte {
 	var order binary.ByteOrder
 	switch {
 	case bytes.HasPrefix(b, []byte{0xff, 0xfe}):
@@ -24,11 +26,11 @@ func Decode(b []byte) string {
 	case bytes.HasPrefix(b, []byte{0xfe, 0xff}):
 		order = binary.BigEndian
 	default:
-		return strings.TrimLeft(string(b), bom)
+		return bytes.TrimLeft(b, bom)
 	}
 	units := make([]uint16, len(b)/2)
 	for i := range units {
 		units[i] = order.Uint16(b[2*i:])
 	}
-	return strings.TrimLeft(string(utf16.Decode(units)), bom)
+	return bytes.TrimLeft([]byte(string(utf16.Decode(units))), bom)
 }

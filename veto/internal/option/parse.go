@@ -81,7 +81,7 @@ func (g Grammar) Parse(words []word.Word) Args {
 				continue
 			}
 		}
-		a.Operands, words = append(a.Operands, words[0]), words[1:]
+		a.Operands, words = append(slices.Grow(a.Operands, len(words)), words[0]), words[1:]
 	}
 	return a
 }

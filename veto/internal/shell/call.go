@@ -40,7 +40,7 @@ func (w *walker) call(c *syntax.CallExpr, stdin input, scope *Scope) {
 	end := min(int(c.End().Offset()), len(w.text))
 	start := min(int(c.Pos().Offset()), end)
 	w.run(invocation{
-		words:  resolveAll(c.Args),
+		words:  w.folds.resolveAll(c.Args),
 		source: w.text[start:end],
 		stdin:  stdin,
 		Scope:  Scope{Dir: scope.Dir, Env: env},

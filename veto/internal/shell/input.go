@@ -13,6 +13,7 @@ import (
 type input struct {
 	stmt     *syntax.Stmt // the command, with its redirections
 	upstream *syntax.Stmt // what is piped into it
+	folds    folds
 }
 
 // text returns the input as far as the script spells it out.
@@ -33,11 +34,11 @@ func (in input) text() string {
 			return ""
 		}
 	}
-	return output(in.upstream)
+	return output(in.upstream, in.folds)
 }
 
 // output returns what s writes to a pipe, if it is echo, printf or cat.
-func output(s *syntax.Stmt) string {
+func output(s *syntax.Stmt, f folds) string {
 	if s == nil || slices.ContainsFunc(s.Redirs, divertsOutput) {
 		return ""
 	}
@@ -45,7 +46,7 @@ func output(s *syntax.Stmt) string {
 	if !ok {
 		return ""
 	}
-	for inv := (invocation{words: resolveAll(call.Args)}); len(inv.words) > 0; {
+	for inv := (invocation{words: f.resolveAll(call.Args)}); len(inv.words) > 0; {
 		if inner, ok := unwrap(inv); ok {
 			inv = inner.invocation
 			continue

@@ -17,14 +17,6 @@ const (
 	escapedInQuotes  = escapedInHeredoc + `"`
 )
 
-func resolveAll(words []*syntax.Word) []word.Word {
-	resolved := make([]word.Word, len(words))
-	for i, w := range words {
-		resolved[i] = resolve(w)
-	}
-	return resolved
-}
-
 // resolve removes the quoting from w, and marks its expansions.
 func resolve(w *syntax.Word) word.Word {
 	if w == nil {

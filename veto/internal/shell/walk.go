@@ -13,15 +13,16 @@ type walker struct {
 	done  bool
 
 	text   string // what the current tree was parsed from
+	folds  folds  // what was taken out of that text
 	depth  int    // scripts open inside the outermost
 	budget int    // bytes that those may still parse
 }
 
 func (w *walker) script(text string, scope *Scope) {
-	outer := w.text
-	for !w.done {
+	outer, outerFolds := w.text, w.folds
+	for w.folds = nil; !w.done; {
 		w.text = text
-		stmts, rest, ok := cutWindow(text)
+		stmts, rest, ok := cutWindow(text, &w.folds)
 		if !ok {
 			stmts, w.text = parse(text)
 			w.list(stmts, scope)
@@ -30,7 +31,7 @@ func (w *walker) script(text string, scope *Scope) {
 		w.list(stmts, scope)
 		text = rest
 	}
-	w.text = outer
+	w.text, w.folds = outer, outerFolds
 }
 
 func (w *walker) list(stmts []*syntax.Stmt, scope *Scope) {
@@ -69,7 +70,7 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 	case nil:
 	case *syntax.CallExpr:
 		w.substitutions(c, *scope)
-		w.call(c, input{stmt: s, upstream: upstream}, scope)
+		w.call(c, input{stmt: s, upstream: upstream, folds: w.folds}, scope)
 	case *syntax.BinaryCmd:
 		w.chain(c, scope)
 	case *syntax.Block:

@@ -19,8 +19,9 @@ const (
 
 // cutWindow parses the start of a long script, up to the end of some
 // command. It returns those statements, and a script that stands for the rest.
-// It fails if the script is short or offers no such place.
-func cutWindow(text string) (stmts []*syntax.Stmt, rest string, ok bool) {
+// Where one command fills the window, it returns only a script in which that is
+// folded. It fails if the script is short or allows neither.
+func cutWindow(text string, f *folds) (stmts []*syntax.Stmt, rest string, ok bool) {
 	for size := windowSize; size < len(text); size *= 2 {
 		cut := size
 		for range cutAttempts {
@@ -43,6 +44,9 @@ func cutWindow(text string) (stmts []*syntax.Stmt, rest string, ok bool) {
 				return stmts, opening + text[cut:], true
 			}
 		}
+		if folded, ok := f.fold(text, size); ok {
+			return nil, folded, true
+		}
 	}
 	return nil, "", false
 }
@@ -62,33 +66,7 @@ func reopen(stmts []*syntax.Stmt, cut int) (string, bool) {
 	for len(stmts) > 0 {
 		last := stmts[len(stmts)-1]
 		var open string
-		switch c := last.Cmd.(type) {
-		case *syntax.BinaryCmd:
-			stmts = []*syntax.Stmt{c.Y}
-		case *syntax.FuncDecl:
-			stmts = []*syntax.Stmt{c.Body}
-		case *syntax.Block:
-			open, stmts = "{ ", ifOpen(c.Rbrace, c.Stmts)
-		case *syntax.Subshell:
-			open, stmts = "( ", ifOpen(c.Rparen, c.Stmts)
-		case *syntax.WhileClause:
-			open, stmts = "while :; do ", ifOpen(c.DonePos, c.Do)
-		case *syntax.ForClause:
-			open, stmts = "while :; do ", ifOpen(c.DonePos, c.Do)
-		case *syntax.IfClause:
-			for c.Else != nil {
-				c = c.Else
-			}
-			open, stmts = "if :; then ", ifOpen(c.FiPos, c.Then)
-		case *syntax.CallExpr:
-			open, stmts = openSubstitution(c)
-		case *syntax.CaseClause:
-			if open, stmts = "case a in a) ", nil; len(c.Items) > 0 {
-				stmts = ifOpen(c.Esac, c.Items[len(c.Items)-1].Stmts)
-			}
-		default:
-			stmts = nil
-		}
+		open, stmts = openBody(last)
 		if len(stmts) == 0 {
 			return opening.String() + ":", last.End().IsValid() && int(last.End().Offset()) == cut
 		}
@@ -98,6 +76,37 @@ func reopen(stmts []*syntax.Stmt, cut int) (string, bool) {
 		opening.WriteString(open)
 	}
 	return "", false
+}
+
+// openBody returns the statements that s ends in, unless they are closed, and
+// text that opens such a construct.
+func openBody(s *syntax.Stmt) (open string, body []*syntax.Stmt) {
+	switch c := s.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return "", []*syntax.Stmt{c.Y}
+	case *syntax.FuncDecl:
+		return "", []*syntax.Stmt{c.Body}
+	case *syntax.Block:
+		return "{ ", ifOpen(c.Rbrace, c.Stmts)
+	case *syntax.Subshell:
+		return "( ", ifOpen(c.Rparen, c.Stmts)
+	case *syntax.WhileClause:
+		return "while :; do ", ifOpen(c.DonePos, c.Do)
+	case *syntax.ForClause:
+		return "while :; do ", ifOpen(c.DonePos, c.Do)
+	case *syntax.IfClause:
+		for c.Else != nil {
+			c = c.Else
+		}
+		return "if :; then ", ifOpen(c.FiPos, c.Then)
+	case *syntax.CallExpr:
+		return openSubstitution(c)
+	case *syntax.CaseClause:
+		if len(c.Items) > 0 {
+			return "case a in a) ", ifOpen(c.Esac, c.Items[len(c.Items)-1].Stmts)
+		}
+	}
+	return "", nil
 }
 
 func ifOpen(closer syntax.Pos, body []*syntax.Stmt) []*syntax.Stmt {
