@@ -69,11 +69,12 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		defer c.Conn.Close()
 		c.Address, c.Stream.Name = sink.URL.String(), sink.Stream.Name
 		counts, err := a.runConsumer(ctx, h, &c)
-		if errors.Is(err, nats.ErrNoStream) && remote.stream != "" {
+		switch missing := errors.Is(err, nats.ErrNoStream); {
+		case missing && remote.stream != "":
 			return fmt.Errorf("%s has no stream %s; check the name, or leave --stream out", sink.URL, remote.stream)
-		} else if errors.Is(err, nats.ErrNoStream) {
+		case missing:
 			a.note("%v; the first sync to this server creates one", err)
-		} else if err != nil {
+		case err != nil:
 			return endpoint.Scrub(sink.URL, fmt.Errorf("%s: %w", sink.URL, err))
 		}
 		return a.reportConsumed(counts, *asJSON)

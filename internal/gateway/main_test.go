@@ -75,7 +75,7 @@ func (s *server) start(flags ...string) {
 		close(exited)
 	}()
 	s.t.Cleanup(func() {
-		_ = cmd.Process.Kill() // it may have ended
+		_ = cmd.Process.Kill()                                     // it may have ended
 		if <-exited; strings.Contains(log.String(), "DATA RACE") { // with GOFLAGS=-race
 			s.t.Error(log)
 		}

@@ -30,7 +30,7 @@ func TestTheFiveCommandsWorkAsWritten(t *testing.T) {
 		strings.NewReplacer("ledger.example.com:7480", address, " :7480", " "+address, "hookledger serve --", "exec hookledger serve --").Replace(string(page)), 2)
 	shell := func(m *testenv.Machine, script string) *exec.Cmd {
 		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = m.Dir, append(m.Env, "SSL_CERT_FILE="+filepath.Join(s.Home, "cert.pem"))
+		cmd.Dir, cmd.Env = m.Dir, append([]string{"SSL_CERT_FILE=" + filepath.Join(s.Home, "cert.pem")}, m.Env...)
 		return cmd
 	}
 
