@@ -15,7 +15,8 @@ type entry struct {
 }
 
 // A catalog lists a segment's turns. It is stored as the scopes, and then each
-// entry as its difference from the one before.
+// entry as its difference from the one before. Every query reads all of them, so
+// one that simply follows the one before has only its length and time.
 type catalog struct {
 	scopes  map[scope]int
 	names   []byte
@@ -23,6 +24,8 @@ type catalog struct {
 	turns   int
 	last    entry
 }
+
+const follows = 1 // beside an entry's length
 
 func (c *catalog) add(e entry, s scope) {
 	var known bool
@@ -34,12 +37,16 @@ func (c *catalog) add(e entry, s scope) {
 		c.scopes[s] = e.scope
 		c.names = appendBytes(appendBytes(c.names, s.agent), s.project)
 	}
-	b := appendCount(c.entries, e.offset-c.last.offset)
-	b = binary.AppendVarint(b, e.id-c.last.id)
-	b = binary.AppendVarint(b, e.session-c.last.session)
-	b = binary.AppendVarint(b, e.position-c.last.position)
-	b = binary.AppendVarint(b, e.time-c.last.time)
-	c.entries = appendCount(appendCount(b, e.length), e.scope)
+	last, b := &c.last, c.entries
+	if e.offset == last.offset+1 && e.id == last.id+1 && e.position == last.position+1 && e.session == last.session && e.scope == last.scope {
+		b = appendCount(b, e.length<<1|follows)
+	} else {
+		b = appendCount(appendCount(appendCount(b, e.length<<1), e.offset-last.offset), e.scope)
+		for _, step := range [...]int64{e.id - last.id, e.session - last.session, e.position - last.position} {
+			b = binary.AppendVarint(b, step)
+		}
+	}
+	c.entries = binary.AppendVarint(b, e.time-last.time)
 	c.last = e
 	c.turns++
 }
@@ -68,12 +75,17 @@ func (r *catalogReader) next() bool {
 	if !r.more() {
 		return false
 	}
-	r.offset += r.count()
-	r.id += r.varint()
-	r.session += r.varint()
-	r.position += r.varint()
+	first := r.count()
+	if r.length = first >> 1; first&follows != 0 {
+		r.offset, r.id, r.position = r.offset+1, r.id+1, r.position+1
+	} else {
+		r.offset += r.count()
+		r.scope = r.count()
+		r.id += r.varint()
+		r.session += r.varint()
+		r.position += r.varint()
+	}
 	r.time += r.varint()
-	r.length, r.scope = r.count(), r.count()
 	if r.offset >= r.span || r.scope >= len(r.scopes) {
 		r.fail()
 	}

@@ -30,6 +30,12 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() (n uint64) {
+	// Most numbers take a byte or two, and a branch on which would be guessed wrong.
+	if rest := d.data[d.at:]; len(rest) > 1 && rest[0]&rest[1] < 0x80 {
+		more := uint64(rest[0] >> 7)
+		d.at += 1 + int(more)
+		return uint64(rest[0]&0x7f) | uint64(rest[1])<<7&-more
+	}
 	for i, b := range d.data[d.at:] {
 		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
 			d.at += i + 1

@@ -84,3 +84,19 @@ func decodeSpans(spans []span, positions []byte) []span {
 		spans = append(spans, span{end - width, end})
 	}
 }
+
+// sketchSpans returns a bit for the end, modulo 64, of each occurrence in the turn
+// that positions starts with. It fails if one is wider than a word.
+func sketchSpans(positions []byte) (ends uint64, ok bool) {
+	var end, flags, later byte
+	for _, b := range positions {
+		if b == 0 {
+			break
+		}
+		// The later bytes of a step are multiples of 64, and count as a step of 0.
+		step := b&^later | 2&later
+		end, flags, later = end+step>>1-1, flags|step, byte(int8(b)>>7)
+		ends |= 1 << (end & 63)
+	}
+	return ends, flags&1 == 0
+}

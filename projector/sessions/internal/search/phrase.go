@@ -2,6 +2,8 @@ package search
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -11,8 +13,10 @@ import (
 type phrase struct {
 	steps []step // in order of their ends
 	width int
+	needs termSet // the terms that no other step can stand in for
 
-	reached [][]span // scratch: the matches up to each position, in order of their ends
+	reached  [][]span // scratch: the matches up to each position, in order of their ends
+	sketched []uint64 // scratch: the same, for possible
 }
 
 // A step leads from one position in a phrase to a later one.
@@ -32,19 +36,34 @@ func (q *query) addPhrase(words []word) {
 		p.steps = append(p.steps, step{span{start, p.width}, slices.Index(q.terms, w.term)})
 	}
 	if p.width > 0 {
-		p.reached = make([][]span, p.width+1)
+		p.reached, p.sketched = make([][]span, p.width+1), make([]uint64, p.width+1)
+		for _, s := range p.steps {
+			if !slices.ContainsFunc(p.steps, func(other step) bool { return other != s && other.start < s.end && s.start < other.end }) {
+				p.needs |= 1 << s.term
+			}
+		}
 		q.phrases = append(q.phrases, &p)
 	}
 }
 
-// possible reports whether a turn with these terms can have the phrase.
-func (p *phrase) possible(held termSet) bool {
-	var reached [maxWords + 1]bool
-	reached[0] = true
+// possible rules out most turns that lack the phrase, at a fraction of the cost
+// of find. It follows the ends of the matches modulo 64.
+func (p *phrase) possible(positions func(term int) []byte) bool {
+	reached := p.sketched
+	clear(reached)
+	reached[0] = math.MaxUint64
 	for _, s := range p.steps {
-		reached[s.end] = reached[s.end] || reached[s.start] && held.has(s.term)
+		before := reached[s.start]
+		if before == 0 {
+			continue
+		}
+		if ends, simple := sketchSpans(positions(s.term)); simple {
+			reached[s.end] |= ends & bits.RotateLeft64(before, 1)
+		} else {
+			reached[s.end] = math.MaxUint64
+		}
 	}
-	return reached[p.width]
+	return reached[p.width] != 0
 }
 
 // find returns where the phrase is in a text, given where each term is. The

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"slices"
 
 	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
@@ -17,6 +18,8 @@ type postings struct {
 	// the first of the parts that ends after i.
 	starts []uint32
 	parts  []part
+
+	at, atPart int // where the last turn that was asked for is
 }
 
 // A part is the positions from one segment.
@@ -54,7 +57,7 @@ func (c *corpus) loadPostings(ctx context.Context, tx *sql.Tx, term string, with
 	}
 	p := &postings{turns: make([]int32, 0, count), frequencies: make([]frequency, 0, count)}
 	if withPositions {
-		p.starts = make([]uint32, 0, count)
+		p.starts = make([]uint32, 0, count+1)
 	}
 	for i, l := range lists {
 		if err := p.add(l, c.slots[i]); err != nil {
@@ -64,32 +67,77 @@ func (c *corpus) loadPostings(ctx context.Context, tx *sql.Tx, term string, with
 	return p, nil
 }
 
+// add appends one segment's list, for which there must be room.
 func (p *postings) add(l list, slots []int32) error {
-	d, at := decoder{data: l.postings}, 0
-	for offset := 0; d.more(); {
-		if offset += d.count(); offset >= len(slots) {
+	n, most := len(p.turns), len(l.postings)/2
+	turns, frequencies := p.turns[n:n+most], p.frequencies[n:n+most]
+	var starts []uint32
+	if p.starts != nil {
+		starts = findStarts(p.starts[n:n+most+1], l.positions)
+	}
+	kept := 0
+	for i, offset, data := 0, 0, l.postings; len(data) > 0; i++ {
+		step, size := uint64(data[0]), 1
+		if step >= 0x80 {
+			step, size = binary.Uvarint(data)
+		}
+		if size <= 0 || size >= len(data) || step >= uint64(len(slots)-offset) || p.starts != nil && i >= len(starts) {
 			return errDamaged
 		}
-		f, turn := frequency(d.byte()), slots[offset]
-		if turn != none {
-			p.turns, p.frequencies = append(p.turns, turn), append(p.frequencies, f)
+		offset += int(step)
+		turns[kept], frequencies[kept], data = slots[offset], frequency(data[size]), data[size+1:]
+		if starts != nil {
+			starts[kept] = starts[i]
 		}
-		if p.starts != nil {
-			if turn != none {
-				p.starts = append(p.starts, uint32(at))
-			}
-			at += bytes.IndexByte(l.positions[at:], 0) + 1
+		if slots[offset] != none {
+			kept++
 		}
 	}
-	p.parts = append(p.parts, part{l.positions, len(p.turns)})
-	return d.err()
+	if p.turns, p.frequencies = p.turns[:n+kept], p.frequencies[:n+kept]; p.starts != nil {
+		p.starts = p.starts[:n+kept]
+	}
+	p.parts = append(p.parts, part{l.positions, n + kept})
+	return nil
+}
+
+// findStarts notes where each turn's positions start, for as many turns as fit.
+func findStarts(starts []uint32, positions []byte) []uint32 {
+	n := 1
+	starts[0] = 0
+	for i := 0; i < len(positions) && n < len(starts); i++ {
+		// Writing at every byte costs less than a branch.
+		if starts[n] = uint32(i + 1); positions[i] == 0 {
+			n++
+		}
+	}
+	return starts[:n-1]
+}
+
+// in returns the term's positions from those in a turn on, or nil. It is
+// quickest for a turn a little before the last that was asked for.
+func (p *postings) in(turn int32) []byte {
+	const near = 16
+	i := p.at
+	if i < near || p.turns[i-near] > turn || p.turns[i] < turn {
+		if i, _ = slices.BinarySearch(p.turns, turn); i == len(p.turns) {
+			return nil
+		}
+	} else {
+		for p.turns[i] > turn {
+			i--
+		}
+	}
+	if p.at = i; p.turns[i] != turn {
+		return nil
+	}
+	for i >= p.parts[p.atPart].end {
+		p.atPart++
+	}
+	for p.atPart > 0 && i < p.parts[p.atPart-1].end {
+		p.atPart--
+	}
+	return p.parts[p.atPart].positions[p.starts[i]:]
 }
 
 // spans appends the term's occurrences in a turn.
-func (p *postings) spans(spans []span, turn int32) []span {
-	if i, ok := slices.BinarySearch(p.turns, turn); ok {
-		in := p.parts[slices.IndexFunc(p.parts, func(in part) bool { return i < in.end })]
-		return decodeSpans(spans, in.positions[p.starts[i]:])
-	}
-	return spans
-}
+func (p *postings) spans(spans []span, turn int32) []span { return decodeSpans(spans, p.in(turn)) }

@@ -109,7 +109,18 @@ func (k *ranker) hasPhrases(turn int32) bool {
 		k.left = k.postings[term].spans(k.left[:0], turn)
 		return k.left
 	}
-	return !slices.ContainsFunc(k.query.phrases, func(p *phrase) bool { return !p.possible(k.held[turn]) || len(p.find(occurrences)) == 0 })
+	positions := func(term int) []byte {
+		if !k.held[turn].has(term) {
+			return nil
+		}
+		return k.postings[term].in(turn)
+	}
+	for _, p := range k.query.phrases {
+		if !k.held[turn].covers(p.needs) || !p.possible(positions) || len(p.find(occurrences)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // nearness is the bonus for terms that follow each other as they do in the query.

@@ -25,7 +25,7 @@ import (
 )
 
 // Version changes whenever an index that was written before must be rebuilt.
-const Version int = 2
+const Version int = 3
 
 const schema = `
 CREATE TABLE IF NOT EXISTS search_turns (id INTEGER PRIMARY KEY, serial INTEGER NOT NULL, content BLOB NOT NULL);

@@ -30,18 +30,28 @@ type scorer struct {
 	held        []termSet // by turn
 	own         []float32 // by turn
 	ofSession   []float32
-	weights     []float32 // by term
-	meanLength  float32
+	weights     []float32   // by term
+	shares      []float32   // by turn: what one occurrence counts for
 	frequencies []frequency // of the current term, by turn
 	inSession   []int32     // of the current term, by session
+	effects     [256]effect // by frequency
 }
 
 func newScorer(c *corpus, terms int) *scorer {
-	return &scorer{
-		corpus: c, weights: make([]float32, terms), meanLength: max(float32(c.length)/float32(c.size()), 1),
+	s := &scorer{
+		corpus: c, weights: make([]float32, terms), shares: make([]float32, len(c.turns)),
 		held: make([]termSet, len(c.turns)), own: make([]float32, len(c.turns)), frequencies: make([]frequency, len(c.turns)),
 		ofSession: make([]float32, len(c.sessions)), inSession: make([]int32, len(c.sessions)),
 	}
+	for i := range s.effects {
+		prompt, rest := float32(frequency(i).prompt()), float32(frequency(i).rest())
+		s.effects[i] = effect{prompt + rest, neighbourLoan*prompt + replyLoan*rest}
+	}
+	scale := 1 / max(float32(c.length)/float32(c.size()), 1)
+	for i := range c.turns {
+		s.shares[i] = 1 / bulk(c.turns[i].length*scale)
+	}
+	return s
 }
 
 // rarity is BM25's inverse document frequency.
@@ -95,15 +105,17 @@ func (s *scorer) creditAround(holders []int32, weight float32) {
 	}
 }
 
+// An effect is how many occurrences a frequency counts as: in its own turn, and
+// as a loan to the next.
+type effect struct{ own, onward float32 }
+
 // credit adds the current term to the scores of the turns from start up to end.
 func (s *scorer) credit(start, end int32, weight float32) {
-	turns, frequencies, scale := s.turns, s.frequencies, 1/s.meanLength
+	frequencies, shares, effects := s.frequencies, s.shares, &s.effects
 	for i := start; i < end; i++ {
-		t := &turns[i]
-		before, f, after := frequencies[t.previous], frequencies[i], frequencies[t.next]
-		loan := (neighbourLoan*float32(before.prompt())+replyLoan*float32(before.rest()))/bulk(turns[t.previous].length*scale) +
-			neighbourLoan*float32(after.prompt()+after.rest())/bulk(turns[t.next].length*scale)
-		s.own[i] += weight * saturate(float32(f.prompt()+f.rest())/bulk(t.length*scale)+min(loan, maxLoan))
+		t := &s.turns[i]
+		loan := effects[frequencies[t.previous]].onward*shares[t.previous] + neighbourLoan*effects[frequencies[t.next]].own*shares[t.next]
+		s.own[i] += weight * saturate(effects[frequencies[i]].own*shares[i]+min(loan, maxLoan))
 	}
 }
 

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -256,5 +257,26 @@ func checkQuery(t *testing.T, text, prompt string) {
 	}
 	if r := result(`"` + prompt + `"`); len(quotes(prompt+`"`)) == 0 && len(r.query.phrases) == 1 && len(r.matches(prompt)) == 0 {
 		t.Errorf("%q is not a phrase of itself", prompt)
+	}
+}
+
+// The sketch that rules turns out must never lose one, however far apart its words are.
+func TestPhrasesAreFoundAtAnyDistance(t *testing.T) {
+	r, words := rand.New(rand.NewPCG(1, 1)), strings.Fields("git hub GitHub app the")
+	texts := make([]string, 300)
+	for i := range texts {
+		for range 12 {
+			texts[i] += words[r.IntN(len(words))] + " " + strings.Repeat("x ", r.IntN(2)*r.IntN(2)*r.IntN(200))
+		}
+	}
+	x := newIndex(t, prompts(texts...)...)
+	for _, text := range []string{`"the app"`, `"the GitHub app"`, `"github the"`, `"app app the"`, `"git hub"`} {
+		result, want := x.search(Request{Text: text, Limit: len(texts)}), 0
+		for _, prompt := range texts {
+			want += min(len(result.matches(prompt)), 1)
+		}
+		if len(result.Hits) != want || want == 0 {
+			t.Errorf("%s: %d hits, want %d", text, len(result.Hits), want)
+		}
 	}
 }
