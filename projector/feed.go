@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector/internal/database"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -72,12 +73,21 @@ func feedGroup(ctx context.Context, source sinks.Source, from sinks.Cursor, grou
 	}
 }
 
+// begin returns what applies a transaction's batches, and what comes after the last.
+func (p *projection) begin(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
+	if g, ok := p.Projector.(database.Gatherer); ok {
+		return g.Gather(ctx, tx)
+	}
+	return func(batch []envelope.HookEventEnvelope) error { return p.Apply(ctx, tx, batch) }, func() error { return nil }
+}
+
 func (p *projection) consume(ctx context.Context, queue <-chan delivery) error {
 	for d := range queue {
 		err := p.within(ctx, nil, func(tx *sql.Tx) error {
+			apply, finish := p.begin(ctx, tx)
 			for applied := 0; ; {
 				if len(d.batch) > 0 {
-					if err := guard(func() error { return p.Apply(ctx, tx, d.batch) }); err != nil {
+					if err := guard(func() error { return apply(d.batch) }); err != nil {
 						return err
 					}
 				}
@@ -89,6 +99,9 @@ func (p *projection) consume(ctx context.Context, queue <-chan delivery) error {
 					break
 				}
 				d = more
+			}
+			if err := guard(finish); err != nil {
+				return err
 			}
 			_, err := tx.ExecContext(ctx, `UPDATE _projection SET cursor = ?, published = 0`, string(d.next))
 			return err

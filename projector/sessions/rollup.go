@@ -100,7 +100,7 @@ func eachCell(data string, visit func(*cell, *tally)) error {
 type layer struct{ id, cellWidth, rowWidth int64 }
 
 var (
-	// New cells wait in the one row of recent, so that a batch writes only that.
+	// New cells wait in the one row of recent, so that a small change writes only that.
 	recent = layer{0, 1, 1}
 	// agentSlots has only the agents' cells.
 	agentSlots = layer{1, 1, 8 * daySlots}
@@ -175,7 +175,7 @@ func (w *writer) putRollup(row rollupRow, data []byte) {
 	w.exec(`INSERT INTO rollups VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET cells = excluded.cells`, row.layer, row.slot, data)
 }
 
-// rollUp stores what the batch has changed.
+// rollUp stores what the transaction has changed.
 func (w *writer) rollUp() error {
 	if len(w.changes) == 0 {
 		return nil

@@ -15,14 +15,12 @@ package sessions
 import (
 	"context"
 	"database/sql"
-	"errors"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Name is the projector's name.
@@ -96,30 +94,15 @@ func (index) Init(ctx context.Context, tx *sql.Tx) error {
 	return search.Init(ctx, tx)
 }
 
-// A sessionRef names a session. Two agents may use one id.
-type sessionRef struct{ agent, id string }
+func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
+	apply, finish := x.Gather(ctx, tx)
+	if err := apply(batch); err != nil {
+		return err
+	}
+	return finish()
+}
 
-func (index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) (err error) {
-	var refs []sessionRef
-	arrived, facts := map[sessionRef][]*fact{}, make([]fact, len(batch))
-	for i := range batch {
-		e := &batch[i]
-		if e.Agent == taxonomy.Product || e.Purged {
-			continue
-		}
-		ref := sessionRef{e.Agent, e.SessionID}
-		if arrived[ref] == nil {
-			refs = append(refs, ref)
-		}
-		facts[i].read(e)
-		arrived[ref] = append(arrived[ref], &facts[i])
-	}
-	w := newWriter(ctx, tx)
-	for i := 0; err == nil && i < len(refs); i++ {
-		err = w.update(refs[i], arrived[refs[i]])
-	}
-	if err == nil {
-		err = w.rollUp()
-	}
-	return errors.Join(err, w.close())
+func (index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
+	g := &gatherer{writer: newWriter(ctx, tx), arrived: map[sessionRef][]*fact{}}
+	return g.apply, g.finish
 }

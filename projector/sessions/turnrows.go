@@ -54,7 +54,11 @@ func (r *turnRows) put(t *turn) {
 		found.ID = r.exec(`INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)`,
 			r.session, t.Number, row.digest, row.searchDigest, t.ID, r.buffer)
 	}
-	if r.err == nil && (!exists || row.searchDigest != old.searchDigest) {
+	switch {
+	case r.err != nil:
+	case !exists:
+		r.err = r.search.Add(r.ctx, found)
+	case row.searchDigest != old.searchDigest:
 		r.err = r.search.Put(r.ctx, found)
 	}
 }

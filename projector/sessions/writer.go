@@ -3,7 +3,6 @@ package sessions
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 
 	"github.com/hookledger/hookledger/projector"
@@ -13,8 +12,8 @@ import (
 
 var errMissingBlock = fmt.Errorf("%w: a block is missing", projector.ErrCorrupt)
 
-// A writer applies one batch. It prepares each statement once, and after an
-// error does nothing more.
+// A writer works within one transaction, whose end closes its statements. It
+// prepares each once, and after an error does nothing more.
 type writer struct {
 	ctx        context.Context
 	tx         *sql.Tx
@@ -37,14 +36,14 @@ func newWriter(ctx context.Context, tx *sql.Tx) *writer {
 
 func (w *writer) prepared(query string) *sql.Stmt {
 	if w.statements[query] == nil && w.err == nil {
-		w.statements[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // close does
+		w.statements[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // see writer
 	}
 	return w.statements[query]
 }
 
 // exec returns the id of the row that it inserted, if any.
 func (w *writer) exec(query string, args ...any) (id int64) {
-	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // close does
+	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // see writer
 		var result sql.Result
 		if result, w.err = stmt.ExecContext(w.ctx, args...); w.err == nil {
 			id, w.err = result.LastInsertId()
@@ -61,14 +60,14 @@ type failedRow struct{ err error }
 func (r failedRow) Scan(...any) error { return r.err }
 
 func (w *writer) queryRow(query string, args ...any) scanner {
-	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // close does
+	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // see writer
 		return stmt.QueryRowContext(w.ctx, args...)
 	}
 	return failedRow{w.err}
 }
 
 func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) error {
-	stmt := w.prepared(query) //nolint:sqlclosecheck // close does
+	stmt := w.prepared(query) //nolint:sqlclosecheck // see writer
 	if w.err != nil {
 		return w.err
 	}
@@ -77,14 +76,4 @@ func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) er
 		return err
 	}
 	return sqlrows.Visit(rows, visit)
-}
-
-func (w *writer) close() error {
-	err := w.search.Close(w.ctx)
-	for _, stmt := range w.statements {
-		if stmt != nil {
-			err = errors.Join(err, stmt.Close())
-		}
-	}
-	return err
 }

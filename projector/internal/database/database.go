@@ -2,6 +2,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 )
 
@@ -21,6 +23,14 @@ import (
 // included. It is no part of the public contract, which names no driver.
 type Extender interface {
 	Extend(*sqlite3.Conn) error
+}
+
+// A Gatherer is a built-in projector that does better with all the batches of a
+// transaction than with one at a time.
+type Gatherer interface {
+	// Gather returns what takes the place of Apply in tx, and what must succeed
+	// after the last batch for tx to be committed.
+	Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error)
 }
 
 // A Mode says what a file is opened for.

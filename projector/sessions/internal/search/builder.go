@@ -17,7 +17,22 @@ type builder struct {
 	catalog catalog
 	size    int // the bytes of text taken in
 	inTurn  []*termList
+	words   []occurrence // that wait for takeWords
+	warmed  uint32       // keeps the compiler from dropping loads that are only to fill the cache
 }
+
+// An occurrence is a word on its way into its term's list.
+type occurrence struct {
+	word string
+	span
+	inPrompt bool
+
+	recent *recentWord
+	list   *termList
+}
+
+// wordsAtOnce is enough words to overlap their cache misses, and few enough to stay in the cache.
+const wordsAtOnce = 128
 
 // builders lets the next Writer start with the words that the last has stemmed.
 var builders = sync.Pool{New: func() any { return &builder{vocabulary: newVocabulary()} }}
@@ -26,30 +41,59 @@ func (b *builder) add(t *Turn) {
 	e := entry{offset: b.catalog.turns, id: t.ID, session: t.Session, position: int64(t.Position), time: t.Time.Unix()}
 	base := 0
 	for field, text := range t.texts() {
-		end, inPrompt := base, field == Prompt
+		end := base
 		for w := range terms.Words(text) {
-			l := b.listOf(text[w.Start:w.End])
-			if end = base + w.Position + w.Width; l.term == "" {
-				continue
-			}
-			if l.frequency == 0 {
-				b.inTurn = append(b.inTurn, l)
-			}
-			l.positions = appendSpan(l.positions, span{end - w.Width, end}, l.end)
-			l.frequency, l.end = l.frequency.plus(inPrompt), end
-			if w.Width == 1 && !l.stop {
-				e.length++
+			end = base + w.Position + w.Width
+			if b.words = append(b.words, occurrence{word: text[w.Start:w.End], span: span{end - w.Width, end}, inPrompt: field == Prompt}); len(b.words) == wordsAtOnce {
+				e.length += b.takeWords()
 			}
 		}
 		base = end + textGap
 		b.size += len(text)
 	}
+	e.length += b.takeWords()
 	for _, l := range b.inTurn {
 		l.post(e.offset, l.frequency)
 		l.positions, l.frequency, l.end = append(l.positions, 0), 0, 0
 	}
 	b.inTurn = b.inTurn[:0]
 	b.catalog.add(e, scope{t.Agent, t.Project})
+}
+
+// takeWords adds the waiting words to their lists, and returns how many count
+// for the turn's length. Most of its time is cache misses, so each step is taken
+// for all the words, in a loop whose loads need not wait for each other.
+func (b *builder) takeWords() (length int) {
+	words := b.words
+	for i := range words {
+		words[i].recent = b.placeOf(words[i].word)
+	}
+	for i := range words {
+		b.warmed += words[i].recent.segment
+	}
+	for i := range words {
+		words[i].list = b.listOf(words[i].word, words[i].recent)
+	}
+	for i := range words {
+		b.warmed += uint32(len(words[i].list.positions) + words[i].list.end)
+	}
+	for i := range words {
+		w, l := &words[i], words[i].list
+		if l.term == "" {
+			continue
+		}
+		if l.frequency == 0 {
+			b.inTurn = append(b.inTurn, l)
+		}
+		l.positions = appendSpan(l.positions, w.span, l.end)
+		l.frequency, l.end = l.frequency.plus(w.inPrompt), w.end
+		if w.end-w.start == 1 && !l.stop {
+			length++
+		}
+	}
+	clear(words) // or they would keep texts alive
+	b.words = words[:0]
+	return length
 }
 
 // full reports whether the builder has taken all the memory that it may.

@@ -23,11 +23,12 @@ type termList struct {
 
 // A vocabulary gives each word the list of its term, in one segment at a time.
 type vocabulary struct {
-	lists  []*termList // the first len(byTerm) are in use
-	byTerm map[string]int32
 	// Stemming costs more than all the rest of indexing, so recent words are kept
 	// from one segment to the next. A word takes the place of any with its hash.
+	// They come first, so that each lies in one cache line.
 	recent  [1 << 16]recentWord
+	lists   []*termList // the first len(byTerm) are in use
+	byTerm  map[string]int32
 	seed    maphash.Seed
 	segment uint32 // counts from 1
 }
@@ -51,8 +52,12 @@ func newVocabulary() *vocabulary {
 	return &vocabulary{byTerm: map[string]int32{}, seed: maphash.MakeSeed(), segment: 1}
 }
 
-func (v *vocabulary) listOf(word string) *termList {
-	r := &v.recent[maphash.String(v.seed, word)%uint64(len(v.recent))]
+func (v *vocabulary) placeOf(word string) *recentWord {
+	return &v.recent[maphash.String(v.seed, word)%uint64(len(v.recent))]
+}
+
+// listOf needs the word's placeOf.
+func (v *vocabulary) listOf(word string, r *recentWord) *termList {
 	if string(r.word.get()) != word {
 		term := terms.Term(word)
 		if max(len(word), len(term)) > len(r.word.bytes) {

@@ -30,6 +30,9 @@ type Writer struct {
 func NewWriter(tx *sql.Tx) *Writer { return &Writer{tx: tx} }
 
 func (w *Writer) open(ctx context.Context) (err error) {
+	if w.pending != nil {
+		return nil
+	}
 	if w.find, err = w.tx.PrepareContext(ctx, `SELECT serial, content FROM search_turns WHERE id = ?`); err != nil {
 		return err
 	}
@@ -48,16 +51,23 @@ func (w *Writer) open(ctx context.Context) (err error) {
 
 // current returns the live version of a turn. Its content is nil if there is none.
 func (w *Writer) current(ctx context.Context, id int64) (serial int64, content []byte, err error) {
-	if w.pending == nil {
-		if err := w.open(ctx); err != nil {
-			return 0, nil, err
-		}
+	if err := w.open(ctx); err != nil {
+		return 0, nil, err
 	}
 	err = w.find.QueryRowContext(ctx, id).Scan(&serial, &content)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, nil, nil
 	}
 	return serial, content, err
+}
+
+// Add adds a turn whose ID is not in the index.
+func (w *Writer) Add(ctx context.Context, t Turn) error {
+	if err := w.open(ctx); err != nil {
+		return err
+	}
+	w.content = t.encode(w.content[:0])
+	return w.add(ctx, &t)
 }
 
 // Put adds a turn, or replaces the one with its ID.
@@ -77,10 +87,15 @@ func (w *Writer) Put(ctx context.Context, t Turn) error {
 			return err
 		}
 	}
+	return w.add(ctx, &t)
+}
+
+// add stores a turn, which w.content has encoded.
+func (w *Writer) add(ctx context.Context, t *Turn) error {
 	if _, err := w.store.ExecContext(ctx, t.ID, w.first+int64(w.pending.catalog.turns), w.content); err != nil {
 		return err
 	}
-	if w.pending.add(&t); w.pending.full() {
+	if w.pending.add(t); w.pending.full() {
 		return w.flush(ctx)
 	}
 	return nil
