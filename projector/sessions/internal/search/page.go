@@ -7,8 +7,8 @@ import (
 )
 
 // pageSize is the most that a page holds, unless it is one long list. A query
-// reads a page for each term and segment.
-const pageSize = 16 << 10
+// reads a page for each term and segment, so one fits into one of the database's.
+const pageSize = 7 << 10
 
 // A pageWriter stores a segment's lists, which must come in order of term.
 type pageWriter struct {

@@ -46,7 +46,8 @@ func (k *ranker) hits(limit int) (hits []Hit) {
 		if i > 0 && k.compare(c, best[i-1]) == 0 {
 			place = hits[i-1].Place
 		}
-		hits = append(hits, Hit{ID: k.turns[c.turn].id, Score: c.score, Place: place})
+		id, _ := k.identify(c.turn)
+		hits = append(hits, Hit{ID: id, Score: c.score, Place: place})
 	}
 	return hits
 }
@@ -94,14 +95,14 @@ func (k *ranker) score(turn int32) float32 {
 		score *= 1 + openingBonus
 	}
 	if len(k.query.dates) > 0 {
-		score += dateBonus * closeness(k.query.dates, int64(t.time))
+		score += dateBonus * closeness(k.query.dates, int64(k.times[turn]))
 	}
 	return score
 }
 
 func (k *ranker) isAbout(turn int32) bool {
 	return slices.ContainsFunc(k.query.evidence, k.held[turn].covers) ||
-		k.query.onlyDates && closeness(k.query.dates, int64(k.turns[turn].time)) == 1
+		k.query.onlyDates && closeness(k.query.dates, int64(k.times[turn])) == 1
 }
 
 func (k *ranker) hasPhrases(turn int32) bool {
@@ -145,6 +146,10 @@ func (k *ranker) compare(a, b candidate) int {
 	if a.score != b.score {
 		return cmp.Compare(b.score, a.score)
 	}
-	x, y := &k.turns[a.turn], &k.turns[b.turn]
-	return cmp.Or(cmp.Compare(y.time, x.time), cmp.Compare(x.position, y.position))
+	if k.times[a.turn] != k.times[b.turn] {
+		return cmp.Compare(k.times[b.turn], k.times[a.turn])
+	}
+	_, x := k.identify(a.turn)
+	_, y := k.identify(b.turn)
+	return cmp.Compare(x, y)
 }

@@ -31,7 +31,6 @@ type scorer struct {
 	own         []float32 // by turn
 	ofSession   []float32
 	weights     []float32   // by term
-	shares      []float32   // by turn: what one occurrence counts for
 	frequencies []frequency // of the current term, by turn
 	inSession   []int32     // of the current term, by session
 	effects     [256]effect // by frequency
@@ -39,17 +38,13 @@ type scorer struct {
 
 func newScorer(c *corpus, terms int) *scorer {
 	s := &scorer{
-		corpus: c, weights: make([]float32, terms), shares: make([]float32, len(c.turns)),
+		corpus: c, weights: make([]float32, terms),
 		held: make([]termSet, len(c.turns)), own: make([]float32, len(c.turns)), frequencies: make([]frequency, len(c.turns)),
 		ofSession: make([]float32, len(c.sessions)), inSession: make([]int32, len(c.sessions)),
 	}
 	for i := range s.effects {
 		prompt, rest := float32(frequency(i).prompt()), float32(frequency(i).rest())
 		s.effects[i] = effect{prompt + rest, neighbourLoan*prompt + replyLoan*rest}
-	}
-	scale := 1 / max(float32(c.length)/float32(c.size()), 1)
-	for i := range c.turns {
-		s.shares[i] = 1 / bulk(c.turns[i].length*scale)
 	}
 	return s
 }
@@ -111,11 +106,12 @@ type effect struct{ own, onward float32 }
 
 // credit adds the current term to the scores of the turns from start up to end.
 func (s *scorer) credit(start, end int32, weight float32) {
-	frequencies, shares, effects := s.frequencies, s.shares, &s.effects
+	turns, frequencies, effects := s.turns, s.frequencies, &s.effects
 	for i := start; i < end; i++ {
-		t := &s.turns[i]
-		loan := effects[frequencies[t.previous]].onward*shares[t.previous] + neighbourLoan*effects[frequencies[t.next]].own*shares[t.next]
-		s.own[i] += weight * saturate(effects[frequencies[i]].own*shares[i]+min(loan, maxLoan))
+		t := &turns[i]
+		loan := effects[frequencies[t.previous]].onward*turns[t.previous].share +
+			neighbourLoan*effects[frequencies[t.next]].own*turns[t.next].share
+		s.own[i] += weight * saturate(effects[frequencies[i]].own*t.share+min(loan, maxLoan))
 	}
 }
 
