@@ -11,8 +11,14 @@ import (
 
 const module = "github.com/hookledger/hookledger"
 
+// release is set by the linker, in the programs of a release archive.
+var release string
+
 // version returns this module's version, also inside a program built on it.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append(info.Deps, &info.Main) {
 			if m.Path == module && m.Version != "" && m.Version != "(devel)" {
