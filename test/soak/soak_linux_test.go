@@ -93,7 +93,7 @@ func (s *soak) lacking() []string {
 	defer s.mu.Unlock()
 	return slices.DeleteFunc([]string{
 		"hook acknowledged", "hook killed", "hook refused", "command killed", "clock forward", "clock back",
-		"sync done", "compress done", "purge done", "rebuild done",
+		"sync done", "compress done", "purge done", "rebuild done", "page shown",
 	}, func(happening string) bool { return s.happenings[happening] > 0 })
 }
 
@@ -113,7 +113,7 @@ func TestSoak(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	for i, act := range []actor{
-		s.volley, s.chore("sync"), s.chore("compress", "--idle", "0"), s.chore("rebuild"), s.purge, s.read,
+		s.volley, s.chore("sync"), s.chore("compress", "--idle", "0"), s.chore("rebuild"), s.purge, s.read, s.browse,
 		s.killBackground, s.fillDisk, s.jumpClock,
 	} {
 		running.Go(func() {
