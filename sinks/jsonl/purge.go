@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -69,7 +68,7 @@ func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref,
 			return all, ctx.Err()
 		}
 		found, failed := p.pick(ref)
-		if failed == nil && erase != nil && (len(found.keys) > 0 || found.damaged || len(l.litter(ref, found, p)) > 0) {
+		if failed == nil && erase != nil && (len(found.keys) > 0 || found.damaged || l.store.HasSpool(ref) || len(l.litter(ref, found, p)) > 0) {
 			found, failed = erase(ref, p)
 		}
 		if err = errors.Join(err, failed); failed == nil && len(found.keys) > 0 {
@@ -85,8 +84,8 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 		return nil, err
 	}
 	defer unlock()
-	if waiting, _ := fs.Glob(os.DirFS(l.store.SpoolDir(ref)), "*.json"); len(waiting) > 0 {
-		return nil, fmt.Errorf("%s: more events came while it was locked; purge again", ref)
+	if err := l.store.DrainLocked(ctx, ref); err != nil {
+		return nil, err
 	}
 	s, err := l.snapshot(ref)
 	if err != nil {

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/internal/store"
 	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -119,4 +121,44 @@ func TestAnUpgradeStopsALedgerThatIsOpen(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+}
+
+// spool fires prompts at a session whose lock it keeps.
+func (r *rig) spool(texts ...string) (unlock func()) {
+	unlock, err := r.store.Lock(r.t.Context(), store.RefOf("generic", "s"), 0)
+	r.must(err)
+	for _, text := range texts {
+		if outcome, err := r.Record(r.t.Context(), fired(taxonomy.PromptSubmit, text), false); outcome != sinks.Stored || err == nil {
+			r.t.Fatalf("Record = %q, %v; want it spooled", outcome, err)
+		}
+	}
+	return unlock
+}
+
+func TestTheSpoolKeepsItsOrderWhenTheClockGoesBack(t *testing.T) {
+	r := newRig(t)
+	r.spool("first")()
+	dir := r.store.SpoolDir(store.RefOf("generic", "s"))
+	files, err := os.ReadDir(dir)
+	r.must(err)
+	litter := filepath.Join(dir, ".hookledger-1.tmp")
+	r.must(errors.Join(
+		os.Rename(filepath.Join(dir, files[0].Name()), filepath.Join(dir, "09000000000000000000-a.json")),
+		os.WriteFile(litter, nil, 0o600), os.Chtimes(litter, time.Time{}, time.Now().Add(-time.Hour)),
+	))
+	r.spool("second", "third")()
+	if r.wantTurns(r.events(Query{}), "first second third"); r.store.HasSpool(store.RefOf("generic", "s")) {
+		t.Error("the spool is still there")
+	}
+}
+
+func TestPurgeWaitsForWhatIsInTheSpool(t *testing.T) {
+	r := newRig(t)
+	r.record(fired(taxonomy.PromptSubmit, "kept"))
+	time.AfterFunc(1500*time.Millisecond, r.spool("zebra")) // longer than a reader waits
+	erased, err := r.Purge(t.Context(), Selection{Text: "zebra"}, time.Now())
+	if err != nil || len(erased) != 1 {
+		t.Errorf("Purge = %v, %v", erased, err)
+	}
+	r.wantTurns(r.events(Query{}), "kept")
 }

@@ -55,6 +55,11 @@ func (s *Store) withSession(ctx context.Context, ref Ref, wait time.Duration, us
 		return err
 	}
 	defer unlock()
+	return s.withLocked(ref, wait, use)
+}
+
+// withLocked is withSession for a caller that holds the lock.
+func (s *Store) withLocked(ref Ref, wait time.Duration, use func(*session) error) error {
 	file, err := fsx.Open(s.SessionPath(ref, LiveFile), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,7 +28,8 @@ func (s *Store) SpoolDir(ref Ref) string { return s.Path("data", "spool", ref.Ag
 // Spooled lists the sessions that have a spool.
 func (s *Store) Spooled() ([]Ref, error) { return listRefs(s.Path("data", "spool")) }
 
-func (s *Store) hasSpool(ref Ref) bool {
+// HasSpool reports whether events may be waiting for a session.
+func (s *Store) HasSpool(ref Ref) bool {
 	_, err := os.Lstat(s.SpoolDir(ref))
 	return err == nil
 }
@@ -41,13 +43,35 @@ func (s *Store) spool(ref Ref, e *envelope.HookEventEnvelope, repeatable bool) e
 	if repeatable {
 		suffix = repeatableSuffix
 	}
-	path := filepath.Join(s.SpoolDir(ref), fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), RandomID()[:8], suffix))
+	path := filepath.Join(s.SpoolDir(ref), fmt.Sprintf("%020d-%s%s", s.nextInSpool(ref), RandomID()[:8], suffix))
 	for range 3 { // a drain may remove the empty folder from under us
 		if err = fsx.WriteFile(path, append(line, '\n')); !isMissing(err) {
 			break
 		}
 	}
 	return err
+}
+
+// nextInSpool numbers an event after those that wait, whatever the clock does.
+func (s *Store) nextInSpool(ref Ref) int64 {
+	next := max(time.Now().UnixNano(), 0)
+	if files, _ := fsx.ReadDir(s.SpoolDir(ref)); len(files) > 0 {
+		digits, _, _ := strings.Cut(files[len(files)-1].Name(), "-")
+		last, _ := strconv.ParseInt(digits, 10, 64) // 0 for a temporary file, which sorts first
+		next = max(next, last+1)
+	}
+	return next
+}
+
+// DrainLocked stores what waits for a session whose lock the caller holds.
+func (s *Store) DrainLocked(ctx context.Context, ref Ref) error {
+	if !s.HasSpool(ref) {
+		return nil
+	}
+	if _, err := s.Origin(ctx); err != nil {
+		return err
+	}
+	return s.withLocked(ref, LongWait, (*session).drainSpool)
 }
 
 // DrainSpool finishes what writers had to leave: it stores the events in the
@@ -85,10 +109,14 @@ func (s *session) drainSpool() error {
 		return err
 	}
 	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), spoolSuffix) {
+		path := filepath.Join(dir, file.Name())
+		if !strings.HasSuffix(path, spoolSuffix) {
+			// A killed hook's would keep the folder, and every later hook in a hurry.
+			if info, err := file.Info(); err == nil && fsx.IsTemp(file.Name()) && time.Since(info.ModTime()).Abs() > time.Minute {
+				_ = os.Remove(path)
+			}
 			continue
 		}
-		path := filepath.Join(dir, file.Name())
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return err

@@ -51,7 +51,7 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 	if _, err := s.Origin(ctx); err != nil {
 		return "", err
 	}
-	spooled, wait := s.hasSpool(ref), hookWait
+	spooled, wait := s.HasSpool(ref), hookWait
 	if spooled {
 		wait /= 8 // it was stuck before; do not make every hook wait it out
 	}
