@@ -7,13 +7,18 @@ import (
 	"time"
 )
 
-func commandFate(r *rand.Rand) fate { return drawFate(r, 2, 12, 300*time.Millisecond) }
+func (s *soak) commandFate(r *rand.Rand) fate {
+	if !s.wants("command killed") {
+		return fate{}
+	}
+	return drawFate(r, 2, 12, 300*time.Millisecond)
+}
 
 // chore returns an actor that runs a command.
 func (s *soak) chore(args ...string) actor {
 	return func(ctx context.Context, r *rand.Rand) {
-		if pause(ctx, r, time.Second); ctx.Err() == nil {
-			s.try(commandFate(r), args...)
+		if pause(ctx, r, time.Second); ctx.Err() == nil && s.wants(args[0]+" done") {
+			s.try(s.commandFate(r), args...)
 		}
 	}
 }
@@ -31,7 +36,10 @@ func (d *doom) takes(f *firing) bool { return d.value == f.secret || d.value == 
 
 // purge runs a purge again until it has finished once, as the manual says to.
 func (s *soak) purge(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, time.Second); s.unfinished == nil {
+	if pause(ctx, r, time.Second); !s.wants("purge done") {
+		return
+	}
+	if s.unfinished == nil {
 		h := &s.hosts
 		h.Lock()
 		if len(h.ended) > 0 && r.IntN(4) == 0 {
@@ -44,7 +52,7 @@ func (s *soak) purge(ctx context.Context, r *rand.Rand) {
 		h.Unlock()
 	}
 	if ctx.Err() == nil {
-		s.finishPurge(commandFate(r))
+		s.finishPurge(s.commandFate(r))
 	}
 }
 
@@ -60,7 +68,7 @@ func (s *soak) killBackground(ctx context.Context, r *rand.Rand) {
 }
 
 func (s *soak) fillDisk(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, 6*time.Second); ctx.Err() != nil {
+	if pause(ctx, r, 6*time.Second); ctx.Err() != nil || !s.wants("hook refused") {
 		return
 	}
 	if err := s.disk.fill(r); err != nil {

@@ -42,6 +42,10 @@ func (h *hosts) secret() string { return fmt.Sprintf("hush%dword", h.secrets) }
 
 // volley fires 32 hooks at once, at a few sessions. Some fire twice.
 func (s *soak) volley(ctx context.Context, r *rand.Rand) {
+	if !s.wants("hook refused") && !s.wants("hook killed") && !s.wants("hook acknowledged") {
+		pause(ctx, r, time.Second)
+		return
+	}
 	h := &s.hosts
 	h.Lock()
 	var (

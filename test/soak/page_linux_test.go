@@ -15,6 +15,9 @@ import (
 
 // browse starts the page, looks through it, and kills it during a request.
 func (s *soak) browse(ctx context.Context, r *rand.Rand) {
+	if pause(ctx, r, 300*time.Millisecond); !s.wants("page shown") {
+		return
+	}
 	var stderr strings.Builder
 	serving, kill := context.WithCancel(ctx)
 	defer kill()

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,6 +44,8 @@ type soak struct {
 	stream     string // the NATS server's URL
 	hosts      hosts
 	unfinished *doom // a purge that has to be run again
+	overtime   atomic.Bool
+
 	mu         sync.Mutex
 	faults     []string
 	happenings map[string]int
@@ -97,6 +100,12 @@ func (s *soak) lacking() []string {
 	}, func(happening string) bool { return s.happenings[happening] > 0 })
 }
 
+// wants reports whether to bring something about. In overtime, only what has
+// yet to happen is, so that it gets the processor.
+func (s *soak) wants(happening string) bool {
+	return !s.overtime.Load() || slices.Contains(s.lacking(), happening)
+}
+
 // An actor does one thing, and is called again and again.
 type actor func(context.Context, *rand.Rand)
 
@@ -124,6 +133,7 @@ func TestSoak(t *testing.T) {
 	}
 	// A slow machine gets longer, so that it too sees everything happen.
 	time.Sleep(*length)
+	s.overtime.Store(true)
 	for limit := time.Now().Add(natstest.Patience); len(s.lacking()) > 0 && time.Now().Before(limit); {
 		time.Sleep(100 * time.Millisecond)
 	}
