@@ -7,7 +7,7 @@ import (
 	"errors"
 )
 
-// Stop, from a visitor, ends the visits without an error.
+// Stop is what a visitor returns to end the visits without an error.
 var Stop = errors.New("stop") //nolint:revive,staticcheck,errname // like fs.SkipAll, it is no failure
 
 // Each runs a query, and calls visit for each row.
