@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -155,7 +157,7 @@ func (r *reading) parse(ctx context.Context, p parser, in io.Reader) error {
 		if err == nil {
 			p.record(v)
 		} else if !record.Last || !errors.Is(err, jsontext.ErrCutOff) {
-			r.fail(lineError(err))
+			r.fail(fmt.Errorf("%w%s", lineError(err), textx.Slip(string(record.Text))))
 		}
 		if r.stopped || ctx.Err() != nil {
 			return ctx.Err()

@@ -29,7 +29,9 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 	if !ok {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := bad.Position()
-			return nil, fmt.Errorf("%s:%d:%d: %s", path, line, column, explain(bad, reflect.TypeOf(target)))
+			lines := strings.Split(text, "\n")
+			slip := textx.Slip(lines[min(max(line, 1), len(lines))-1])
+			return nil, fmt.Errorf("%s:%d:%d: %s%s", path, line, column, explain(bad, reflect.TypeOf(target)), slip)
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 		}

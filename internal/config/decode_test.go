@@ -141,6 +141,19 @@ func TestEveryMisspelledKeyIsNamedWithTheRightOne(t *testing.T) {
 	}
 }
 
+func TestWhatIsHardToSeeIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"user\u00a0= 'a'":               "no-break",
+		"\nuser = “a”":                  "curly quotes",
+		"user = 'a'\rsession_index = 1": "carriage return",
+		"```toml\nuser = 'a'\n```":      "Markdown fence",
+	} {
+		if _, err := decode("f", []byte(text), Default()); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
+
 func TestARepositoryStaysUnrecordedInALegacyEncoding(t *testing.T) {
 	if r, err := LoadRepo(saveAs(t, "f.toml", "# priv\xe9\n"+sampleRepo)); r.Capture.Mode != "off" || err == nil {
 		t.Errorf("capture is %q, with the error %v", r.Capture.Mode, err)

@@ -87,6 +87,26 @@ func TestTheFormsThatToolsGiveAFile(t *testing.T) {
 	}
 }
 
+func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
+	for _, text := range []string{promptFiring + promptFiring, capture(t, "ahp", "events.jsonl"), capture(t, "opencode", "transcript.json")} {
+		plain := newWorld(t)
+		plain.load(plain.write("a.jsonl", text))
+		for form, saved := range testenv.Saved(text) {
+			w := newWorld(t)
+			if w.load(w.write("a.jsonl", saved)); len(w.story()) == 0 || w.problems != nil {
+				t.Errorf("%s: %q", form, w.problems)
+			}
+			w.tells(plain.story()...)
+		}
+		for cause, saved := range map[string]string{"carriage return": strings.ReplaceAll(text+text, "\n", "\r"), "as UTF-8": testenv.Saved(text)["UTF-16LE"][2:]} {
+			w := newWorld(t)
+			if w.load(w.write("a.jsonl", saved)); len(w.problems) == 0 || !strings.Contains(w.problems[0], cause) {
+				t.Errorf("%.200q does not name the cause, %s", w.problems, cause)
+			}
+		}
+	}
+}
+
 func TestABadLineIsNamedAndTheRestGoesIn(t *testing.T) {
 	w := newWorld(t)
 	n := w.load(w.write("a.jsonl", "{\"password\": hunter2}\n"+`{"hunter2":1}`+"\n"+promptFiring+`{"schema_version":1,"id":"hunter2"}`+"\n"), w.dir+"/missing", t.TempDir())

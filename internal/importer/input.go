@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
@@ -61,7 +63,7 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 func (in *input) add(ctx context.Context, record []byte) error {
 	compact, err := jsontext.Repair(make([]byte, 0, len(record)), string(record), records.MaxDepth)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w%s", err, textx.Slip(string(record)))
 	}
 	text := string(compact)
 	var agent, event, payload string

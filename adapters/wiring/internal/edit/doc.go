@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 // A Syntax is a file format.
@@ -101,7 +103,8 @@ func (d *Doc) Errorf(path Path, format string, args ...any) error {
 func (d *Doc) errorAt(offset int, message string) error {
 	before := d.text[:min(offset, len(d.text))]
 	column := utf8.RuneCountInString(before[lineStart(before, len(before)):])
-	return fmt.Errorf("%s:%d:%d: %s", d.name, strings.Count(before, "\n")+1, column+1, message)
+	slip := textx.Slip(d.text[lineStart(before, len(before)):nextLine(d.text, len(before))])
+	return fmt.Errorf("%s:%d:%d: %s%s", d.name, strings.Count(before, "\n")+1, column+1, message, slip)
 }
 
 // Get returns the value at a path, as the function Get does.

@@ -138,6 +138,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		{JSONC, `{"a":1,}`, "f:1:7: invalid JSONC: this host does not allow a comma before }"},
 		{JSON, `{"a":"C:\dir"}`, "f:1:6: invalid JSON: the string has a line break, a control character or a bad escape"},
 		{JSON, "\xff\xfe{\x00}\x00", "f:1:1: the file is in UTF-16, not UTF-8"},
+		{JSON, "{\n“a”: 1}", "f:2:1: invalid JSON: expected a key in double quotes (the line has curly quotes)"},
 		{JSON, "\n[]", "f:2:1: the top level is not an object"},
 		{JSON, "{\n\"hooks\": []}", "f:2:10: cannot change hooks.Stop.0: hooks is not an object"},
 		{JSON5, "{a: 1} /*", "f:1:8: invalid JSON5: the comment is not closed"},
