@@ -172,7 +172,7 @@ func (d *document) block(language, s string, limit int) string {
 
 // relative names a file from the session's folder, if it is in there.
 func (d *document) relative(path string) string {
-	if rest, found := strings.CutPrefix(path, d.session.Cwd); found && d.session.Cwd != "" && len(rest) > 1 && strings.Contains(`/\`, rest[:1]) {
+	if rest, found := strings.CutPrefix(path, d.session.Cwd); found && d.session.Cwd != "" && len(rest) > 1 && strings.ContainsAny(rest[:1], `/\`) {
 		return rest[1:]
 	}
 	return path

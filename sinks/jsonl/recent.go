@@ -25,7 +25,7 @@ func (l *Ledger) Recent(ctx context.Context, agent, sessionID string, before tim
 	}
 	for _, ln := range lines {
 		var e envelope.HookEventEnvelope
-		if decode(ln.text, &e) == nil && !e.Purged { // readers of the whole session report damage
+		if decode(ln.text, &e) == nil && !e.Purged {
 			if err := visit(&e); err != nil {
 				return err
 			}
@@ -51,12 +51,15 @@ func (l *Ledger) recentLines(ref store.Ref, before time.Time) (lines []foundLine
 		}
 		places := map[keyindex.Key]int{}
 		err = g.scan(line{offset: start, segment: g}, 0, func(ln *line) error {
-			h, bad := heads.Read(ln.Text)
-			if bad == nil && h.Kind == taxonomy.PromptSubmit && h.Via == "" && h.Revision == 0 && h.Time.Before(before) {
+			h, err := heads.Read(ln.Text)
+			if err != nil {
+				return nil //nolint:nilerr // readers of the whole session report damage
+			}
+			if h.Kind == taxonomy.PromptSubmit && h.Via == "" && h.Revision == 0 && h.Time.Before(before) {
 				lines, places = []foundLine{}, map[keyindex.Key]int{}
 			}
 			switch i, seen := places[h.Key]; {
-			case bad != nil || lines == nil:
+			case lines == nil:
 			case seen && rankOf(&h, false) > lines[i].rank:
 				lines[i] = foundLine{rank: rankOf(&h, false), text: slices.Clone(ln.Text)}
 			case !seen && (h.Revision == 0 || h.Via != ""): // else it revises an event before the prompt
