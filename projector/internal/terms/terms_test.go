@@ -61,6 +61,7 @@ func FuzzStemmerIsSparedOnlyWhatItWouldKeep(f *testing.F) {
 }
 
 func FuzzWords(f *testing.F) {
+	f.Add("oed oing")
 	for text := range cases {
 		f.Add(text)
 	}
