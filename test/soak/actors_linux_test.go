@@ -57,7 +57,7 @@ func (s *soak) purge(ctx context.Context, r *rand.Rand) {
 }
 
 func (s *soak) finishPurge(f fate) {
-	if _, ok := s.try(f, "purge", s.unfinished.flag, s.unfinished.value, "--apply"); ok {
+	if s.try(f, "purge", s.unfinished.flag, s.unfinished.value, "--apply") {
 		s.unfinished = nil
 	}
 }
@@ -85,10 +85,11 @@ func (s *soak) jumpClock(ctx context.Context, r *rand.Rand) {
 	const day = 24 * time.Hour
 	for _, way := range [...]struct {
 		name string
-		sign time.Duration
+		sign int64
 	}{{"clock forward", 1}, {"clock back", -1}} {
 		pause(ctx, r, time.Second)
-		s.setClock(way.sign * []time.Duration{2 * time.Second, time.Hour, 2 * day, 100 * day, 3650 * day}[r.IntN(5)])
+		by := []time.Duration{2 * time.Second, time.Hour, 2 * day, 100 * day, 3650 * day}[r.IntN(5)]
+		s.setClock(time.Duration(way.sign) * by)
 		s.count(way.name)
 	}
 }

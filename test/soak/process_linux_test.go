@@ -76,19 +76,19 @@ func (s *soak) run(f fate, stdin *os.File, env []string, program string, args ..
 }
 
 // try runs a command, which has no excuse for failing but a kill or a full disk.
-func (s *soak) try(f fate, args ...string) (stdout string, ok bool) {
+func (s *soak) try(f fate, args ...string) (done bool) {
 	switch e := s.run(f, nil, nil, "hookledger", args...); {
 	case e.killed:
 		s.count("command killed")
 	case e.status == 0:
 		s.count(args[0] + " done")
-		return e.stdout, true
+		return true
 	case e.diskWasFull:
 		s.count("command refused")
 	default:
 		s.fault("hookledger %s: exit %d: %s%.500s", strings.Join(args, " "), e.status, e.stderr, e.stdout)
 	}
-	return "", false
+	return false
 }
 
 // background returns the syncs that this soak's hooks have started.
