@@ -190,8 +190,12 @@ func (c *codec) document(name string, v *json.RawMessage) {
 	}
 	switch c.mode {
 	case encoding:
+		above := 3 // the envelope, data and tool
+		if name == "raw" {
+			above = 1
+		}
 		var err error
-		if c.out, err = jsontext.Repair(c.out, jsontext.View(*v), maxDepth-3); err != nil {
+		if c.out, err = jsontext.Repair(c.out, jsontext.View(*v), maxDepth-above); err != nil {
 			c.fail("JSON")
 		}
 	case decoding:

@@ -97,7 +97,10 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --session, --project or --older-than"))
 	}
 	if f.text == "-" {
-		text, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20))
+		text, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20+1))
+		if len(text) > 1<<20 {
+			err = usageError(cmd, errors.New("--text is larger than 1 MiB; give a part of it"))
+		}
 		if err != nil {
 			return r, err
 		}

@@ -40,7 +40,10 @@ func LoadRepo(path string) (r Repo, err error) {
 	source, err := fsx.ReadSmall(path, 64<<10)
 	if err != nil {
 		if errors.Is(err, fs.ErrNotExist) {
-			err = nil
+			return r, nil
+		}
+		if errors.Is(err, fsx.ErrTooLarge) { // it may say so
+			r.Capture.Mode, err = hookledger.CaptureOff, fmt.Errorf("%w; nothing is recorded there until it is shorter", err)
 		}
 		return r, err
 	}

@@ -23,7 +23,7 @@ const (
 	drainRequests = 15 * time.Second
 	drainTasks    = 10 * time.Second
 
-	maxHeaderBytes = 16 << 10
+	maxHeaderBytes = 16<<10 - 4096 // which net/http adds
 	idleTimeout    = time.Minute
 )
 

@@ -42,6 +42,9 @@ func ReadText(path string, limit int64) ([]byte, error) {
 	return []byte(textx.Decode(content)), err
 }
 
+// ErrTooLarge is why ReadSmall refuses a file over its limit.
+var ErrTooLarge = errors.New("larger")
+
 // ReadSmall reads a regular file of at most limit bytes. It suits files that
 // someone else controls, which may be huge or a link to a device.
 func ReadSmall(path string, limit int64) ([]byte, error) {
@@ -57,7 +60,7 @@ func ReadSmall(path string, limit int64) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: not a regular file", path)
 	case info.Size() > limit:
-		return nil, fmt.Errorf("%s: larger than %d bytes", path, limit)
+		return nil, fmt.Errorf("%s: %w than %d bytes", path, ErrTooLarge, limit)
 	}
 	b := make([]byte, info.Size())
 	n, err := io.ReadFull(f, b)

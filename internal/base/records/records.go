@@ -25,7 +25,7 @@ const (
 	maxMiB  = 64
 	maxSize = maxMiB<<20 + 64<<10
 	// MaxDepth is how deeply a record may be nested.
-	MaxDepth = 520
+	MaxDepth = jsontext.EnvelopeDepth
 )
 
 var errTooLong = fmt.Errorf("longer than %d MiB", maxMiB)

@@ -100,7 +100,7 @@ func (p *jsonParser) pass() error {
 func (p *jsonParser) value(depth int) (n *node, err error) {
 	n = &node{start: p.at}
 	switch {
-	case depth > maxDepth:
+	case depth >= maxDepth:
 		err = fault{p.at, "nested too deeply"}
 	case p.next("{"):
 		n.kind = object

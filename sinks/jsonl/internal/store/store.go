@@ -20,6 +20,8 @@ const (
 	hookWait = 700 * time.Millisecond
 	// LongWait is for commands, which have nowhere else to put their work.
 	LongWait = 30 * time.Second
+	// indexShare is how long one hook works on a lost key index.
+	indexShare = time.Second
 )
 
 // Options are the settings that the hook and the commands share.
@@ -41,7 +43,7 @@ type Store struct {
 
 // New returns the store for a home. It touches no file.
 func New(home string, options Options) *Store {
-	return &Store{home: home, options: options, indexWait: time.Second}
+	return &Store{home: home, options: options, indexWait: indexShare}
 }
 
 // Record appends an event from a hook, and sets its final key, origin and seq.

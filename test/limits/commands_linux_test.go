@@ -1,0 +1,106 @@
+package limits
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// setting tries a value in config.toml.
+func setting(format, refusal string, least bool) edge {
+	return edge{within: "exit 0", past: refusal, least: least, try: func(r *rig, n int) string {
+		r.configure(fmt.Sprintf(format, n))
+		return r.run("config", "check")
+	}}
+}
+
+var settings = trials{
+	"`config.toml`": edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
+		r.configure(fill("#…", "x", n))
+		return r.run("config", "check")
+	}},
+	"A repository's `.hookledger.toml`": edge{within: "no such file", past: "larger than", try: func(r *rig, n int) string {
+		r.Write(".hookledger.toml", fill("capture.mode = 'off'\n#…", "x", n))
+		if events := r.record(prompt); events != "" {
+			r.T.Errorf("at %d bytes it recorded %s", n, events)
+		}
+		return r.file("data/errors.log")
+	}},
+	"A host's settings file": edge{within: "exit 0", past: "larger than", caps: caps{mib: 256}, try: func(r *rig, n int) string {
+		r.Write(".claude/settings.json", fill(`{"a":"…"}`, "x", n))
+		return r.run("uninstall", "claude", "--apply")
+	}},
+	"Nesting in a host's JSON settings": edge{within: "exit 0", past: "deep", try: func(r *rig, n int) string {
+		r.Write(".claude/settings.json", `{"a":`+nested(n-1)+`}`)
+		return r.run("install", "claude", "--apply")
+	}},
+	"`memory.budget`, at least":        setting("memory.budget = %d", "use a number from", true),
+	"`memory.budget`":                  setting("memory.budget = %d", "use a number from", false),
+	"`memory.dream_hours`":             setting("memory.dream_hours = %d", "use a number from", false),
+	"`memory.dream_sessions`":          setting("memory.dream_sessions = %d", "use a number from", false),
+	"`serve.max_body_bytes`, at least": setting("serve.max_body_bytes = %d", "must be from", true),
+	"`serve.max_body_bytes`":           setting("serve.max_body_bytes = %d", "must be from", false),
+	"`serve.rate`":                     setting("serve.rate = %d", "must be from", false),
+	"A stream's `replicas`":            setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "replicas", false),
+	"`model.timeout`": edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
+		r.configure("[model]\nprovider = 'openai'\nbase_url = 'http://127.0.0.1:1'\nname = 'm'\ntimeout = '" + seconds(n) + "'")
+		return r.run("config", "check")
+	}},
+}
+
+// envelope returns a line whose raw is the text given.
+func envelope(raw string) string {
+	return `{"schema_version":1,"id":"01ARZ3NDEKTSV4RRFFQ69G5FAV","idempotency_key":"0123456789abcdef0123456789abcdef","origin":"o","seq":1,` +
+		`"kind":"turn.end","agent":"generic","session_id":"s","occurred_at":"2026-01-02T03:04:05.000Z","captured_at":"2026-01-02T03:04:05.000Z","raw":` + raw + `}`
+}
+
+// addTurns imports n turns of a project called shop. In their prompt, # counts up.
+func (r *rig) addTurns(prompt string, n int) {
+	turns := numbered(`{"event":"turn","payload":{"sessionId":"s","turnId":"#","projectId":"shop","userMessage":"`+prompt+`"}}`+"\n", n)
+	if out := r.pipe(turns, "import", "--agent", "generic", "-"); !strings.HasPrefix(out, "exit 0") {
+		r.T.Fatal(out)
+	}
+}
+
+// searching tries a query whose last word is the only one that matches.
+func searching(query func(n int) string) edge {
+	return edge{within: "[found]", past: "[]", try: func(r *rig, n int) string {
+		r.addTurns("zeppelin", 1)
+		if strings.Contains(r.run("search", "--json", query(n)), `"session_id"`) {
+			return "[found]"
+		}
+		return "[]"
+	}}
+}
+
+var commands = trials{
+	"A line or value to `import`": edge{
+		within: "exit 0", past: "longer than", caps: caps{7 * 64, 15 * time.Second},
+		try: func(r *rig, n int) string {
+			return r.pipe(fill(`{"event":"Stop",…"payload":{"session_id":"s"}}`, " ", n)+"\n", "import", "--agent", "claude", "-")
+		},
+	},
+	"An imported envelope's nesting": edge{within: "exit 0", past: "too deeply", try: func(r *rig, n int) string {
+		return r.pipe(envelope(`{"a":`+nested(n-2)+`}`), "import", "-")
+	}},
+	"Bad lines that `import` names before the first good one": ceiling(func(r *rig, n int) int {
+		return strings.Count(r.pipe(strings.Repeat("junk\n", n), "import", "--agent", "claude", "-"), "invalid JSON")
+	}),
+	"`purge --text`, at least": edge{within: "exit 0", past: "needs at least", least: true, try: func(r *rig, n int) string {
+		return r.run("purge", "--apply", "--text", strings.Repeat("x", n))
+	}},
+	"`purge --text -`": edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
+		return r.pipe(strings.Repeat("x", n), "purge", "--apply", "--text", "-")
+	}},
+	"A query":                  searching(func(n int) string { return fill("x…zeppelin", " ", n) }),
+	"A query's words":          searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" }),
+	"A query's distinct terms": searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" }),
+	"`export --max-bytes`, at least": edge{within: "shortened to fit", past: "at least", least: true, try: func(r *rig, n int) string {
+		r.addTurns(strings.Repeat("Some words. ", 100), 20)
+		out := r.feed("", "hookledger", "export", "s", "--format", "markdown", "--max-bytes", fmt.Sprint(n))
+		if len(out.Stdout) > n {
+			r.T.Errorf("the document has %d bytes", len(out.Stdout))
+		}
+		return out.Stderr
+	}},
+}
