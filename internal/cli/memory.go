@@ -73,6 +73,15 @@ func (a *app) memoryEditor(h *home) curator.Editor {
 // openMemory loads the store. more, which may be nil, reads what else is needed
 // from the same state; like readSessions' read, it should print nothing.
 func (a *app) openMemory(cmd *cobra.Command, open func() (*home, error), more func(*memories, *sql.Tx) error) (*memories, error) {
+	m, err := a.unloadedMemory(cmd, open)
+	if err != nil {
+		return nil, err
+	}
+	return m, a.loadMemory(cmd.Context(), m, more)
+}
+
+// unloadedMemory is openMemory with an empty store.
+func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*home, error)) (*memories, error) {
 	h, err := open()
 	if err != nil {
 		return nil, err
@@ -85,7 +94,7 @@ func (a *app) openMemory(cmd *cobra.Command, open func() (*home, error), more fu
 		}
 	}
 	m.project = cmp.Or(m.Only, h.Project(here().Project))
-	return m, a.loadMemory(cmd.Context(), m, more)
+	return m, nil
 }
 
 func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, *sql.Tx) error) error {

@@ -35,7 +35,7 @@ the prompts that they are relevant to.`,
 		if err != nil {
 			return usageError(cmd, err)
 		}
-		m, err := a.openMemory(cmd, a.openHomeToWrite, nil)
+		m, err := a.unloadedMemory(cmd, a.openHomeToWrite)
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (a *app) addMemory(ctx context.Context, m *memories, asJSON bool, event ada
 	}
 	a.say("remembered %s (%s, %s): %s", added.ID, added.Type, scopeName(added.Project, added.Global), added.Text)
 	for _, old := range m.Memories {
-		if was := before.Get(old.ID); old.Successor == added.ID && was != nil && was.Status == memory.Live {
+		if was := before.Get(old.ID); old.Successor == added.ID && (was == nil || was.Status == memory.Live) {
 			a.say("it replaces %s: %s\n  hookledger dream undo %[1]s keeps both", old.ID, old.Text)
 		}
 	}
