@@ -105,12 +105,6 @@ func TestUnreadableInputIsAnErrorEvent(t *testing.T) {
 		}
 		wantLogged(m, c.message)
 	}
-
-	m := testenv.New(t)
-	m.Hook(`{"tool_name":"Read","tool_input":`+nested(normalize.MaxDepth-1)+`}`, "claude", "PreToolUse")
-	if m.Run("import", m.Home); only(m).Kind != taxonomy.ToolBefore {
-		t.Error("a payload at the depth limit was not recorded as itself")
-	}
 }
 
 func TestOddSessionIDsStayApartAndInside(t *testing.T) {

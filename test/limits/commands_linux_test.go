@@ -41,7 +41,7 @@ var settings = trials{
 	"`serve.max_body_bytes`, at least": setting("serve.max_body_bytes = %d", "must be from", true),
 	"`serve.max_body_bytes`":           setting("serve.max_body_bytes = %d", "must be from", false),
 	"`serve.rate`":                     setting("serve.rate = %d", "must be from", false),
-	"A stream's `replicas`":            setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "replicas", false),
+	"A stream's `replicas`":            setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1", false),
 	"`model.timeout`": edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
 		r.configure("[model]\nprovider = 'openai'\nbase_url = 'http://127.0.0.1:1'\nname = 'm'\ntimeout = '" + seconds(n) + "'")
 		return r.run("config", "check")

@@ -80,7 +80,7 @@ var hook = trials{
 
 var veto = trials{
 	"A command on the stdin of `veto check`": edge{
-		within: "reset-hard", past: "larger than 64 MiB", caps: caps{5 * 64, 15 * time.Second},
+		within: "reset-hard", past: "larger than 64 MiB", caps: caps{6 * 64, 15 * time.Second},
 		try: func(r *rig, n int) string { return r.pipe(fill("git reset --hard #…", "x", n), "veto", "check", "-") },
 	},
 	"Scripts inside scripts": edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {

@@ -43,9 +43,9 @@ var memories = trials{
 	"A memory that you add": edge{within: "remembered", past: "add it in parts", try: func(r *rig, n int) string {
 		return r.run("memory", "add", fill("Use …", "é", n))
 	}},
-	"A statement that the rules learn": edge{within: "exit 0\n{", past: "exit 0\nno", try: func(r *rig, n int) string {
-		r.addTurns(fill("Never edit the …files", "old ", n)+".", 1)
-		return "exit 0\n" + r.Run("memory", "list", "--json", "--project", "shop") + "no more"
+	"A statement that the rules learn": edge{within: "files.", past: "no memories", try: func(r *rig, n int) string {
+		r.addTurns(fill("Never edit the …files.", "old ", n), 1)
+		return r.run("memory", "list", "--json", "--project", "shop")
 	}},
 	"Memories that match one prompt": ceiling(func(r *rig, n int) int {
 		for _, colour := range strings.Fields("red green blue amber violet grey brown pink teal olive navy white")[:n] {

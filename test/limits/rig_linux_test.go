@@ -122,6 +122,10 @@ func (r *rig) pipe(input string, args ...string) string {
 // fire runs the hook, which must exit 0 in silence, and returns its reply.
 func (r *rig) fire(payload string, args ...string) string {
 	out := r.feed(payload, "hookledger-hook", args...)
+	// The hook's own deadline goes by the clock, so a starved machine gets more tries.
+	for try := 0; try < 3 && strings.Contains(out.Stderr, "ran out of time"); try++ {
+		out = r.feed(payload, "hookledger-hook", args...)
+	}
 	if out.Status != 0 || out.Stderr != "" {
 		r.T.Errorf("the hook gave exit %d: %.400s", out.Status, out.Stderr)
 	}
