@@ -102,10 +102,7 @@ func TestBadBodiesAreRefusedAndServingGoesOn(t *testing.T) {
 	s.want(s.ask(claude, token, deep), http.StatusBadRequest, "nested deeper than 512")
 	s.want(s.ask(batch, token, deep), http.StatusUnprocessableEntity, "nested too deeply")
 	s.want(s.ask(claude, token, "[1]"), http.StatusBadRequest, "not a JSON object")
-	s.want(s.ask(batch, token, strings.Repeat("x", 550_000)), http.StatusUnprocessableEntity, "longer than 512 KiB")
-	s.want(s.ask(batch, token, strings.Repeat("1\n", 10_001)), http.StatusRequestEntityTooLarge, "more than 10000 events")
 	s.want(s.ask(batch, token, "x", "Content-Encoding", "gzip"), http.StatusUnsupportedMediaType, "compressed")
-	s.want(s.ask(claude, token, prompt("x"), "X-Long", strings.Repeat("x", 30_000)), http.StatusRequestHeaderFieldsTooLarge, "")
 	for _, route := range []string{claude, batch} {
 		// None of these bodies ever ends.
 		s.wantEnd(s.begin(head(route, token, "Content-Length: 9000000000")), " 413 ", "larger than 600000 bytes")

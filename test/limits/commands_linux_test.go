@@ -62,6 +62,10 @@ func (r *rig) addTurns(prompt string, n int) {
 	}
 }
 
+func (r *rig) export() string {
+	return r.run("export", "s", "--format", "markdown", "--max-bytes", "0")
+}
+
 // searching tries a query whose last word is the only one that matches.
 func searching(query func(n int) string) edge {
 	return edge{within: "[found]", past: "[]", try: func(r *rig, n int) string {
@@ -95,6 +99,21 @@ var commands = trials{
 	"A query":                  searching(func(n int) string { return fill("x…zeppelin", " ", n) }),
 	"A query's words":          searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" }),
 	"A query's distinct terms": searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" }),
+	"A text that an export shows as Markdown": edge{within: "*a* x", past: "```", try: func(r *rig, n int) string {
+		r.fire(`{"sessionId":"s","userMessage":"Hello","assistantResponse":"`+fill("*a* …", "x", n)+`"}`, "generic", "turn")
+		if document := r.export(); strings.Contains(document, "```") {
+			return "```"
+		}
+		return r.export()
+	}},
+	"Files in one call's diff": ceiling(func(r *rig, n int) int {
+		r.fire(call+`"apply_patch","tool_input":{"command":"*** Begin Patch\n`+numbered(`*** Add File: f#\n+added\n`, n)+`*** End Patch"}}`, "codex")
+		return strings.Count(r.export(), "+added")
+	}),
+	"A line of a diff": ceiling(func(r *rig, n int) int {
+		r.fire(call+`"Write","tool_input":{"file_path":"a","content":"`+strings.Repeat("Z", n)+`"}}`, "claude")
+		return strings.Count(r.export(), "Z")
+	}),
 	"`export --max-bytes`, at least": edge{within: "shortened to fit", past: "at least", least: true, try: func(r *rig, n int) string {
 		r.addTurns(strings.Repeat("Some words. ", 100), 20)
 		out := r.feed("", "hookledger", "export", "s", "--format", "markdown", "--max-bytes", fmt.Sprint(n))

@@ -26,12 +26,28 @@ func (r *rig) mcp() func(tool string, arguments map[string]any) string {
 	}
 }
 
-// askModel syncs one turn with a model that gives a reply, and returns what came of it.
-func (r *rig) askModel(reply string) string {
+// useModel configures a model that always gives one reply.
+func (r *rig) useModel(reply string) *modeltest.Server {
 	model := modeltest.New(r.T, modeltest.Say(reply))
 	r.configure(fmt.Sprintf("[model]\nprovider = 'openai'\nbase_url = %q\nname = 'm'\nevery_turns = 1", model.URL))
-	r.fire(`{"sessionId":"s","userMessage":"Can you ask Priya, since she signs off on billing?","assistantResponse":"Yes."}`, "generic", "turn")
+	return model
+}
+
+// askModel syncs one turn, and returns what came of the reply.
+func (r *rig) askModel(reply string) string {
+	r.useModel(reply)
+	r.addTurns("Can you ask Priya, since she signs off on billing?", 1)
 	return r.run("sync") + r.Run("events", "--json", "--agent", "hookledger")
+}
+
+// modelCalls syncs n turns, and returns what the model was asked.
+func (r *rig) modelCalls(prompt string, n int) []modeltest.Call {
+	model := r.useModel(`{"summary":"a","memories":[]}`)
+	r.addTurns(prompt, n)
+	if out := r.run("sync"); len(model.Calls()) == 0 {
+		r.T.Fatal("the model was not called: ", out)
+	}
+	return model.Calls()
 }
 
 // skill tries a draft. No command takes one: it comes from a model or a drafter.
@@ -56,6 +72,26 @@ var memories = trials{
 	"A model's reply": edge{within: "Billing waits", past: "over 64 KiB", try: func(r *rig, n int) string {
 		return r.askModel(fill(`{"summary":"Billing waits.",…"memories":[]}`, " ", n))
 	}},
+	"A memory from the model": edge{within: "memory.summary", past: "the model's reply is unusable", try: func(r *rig, n int) string {
+		return r.askModel(`{"summary":"a","memories":[{"turn":1,"quote":"Priya","type":"fact","text":"` + strings.Repeat("é", n) + `"}]}`)
+	}},
+	"A summary from the model": ceiling(func(r *rig, n int) int {
+		r.askModel(`{"summary":"` + strings.Repeat("x", n) + `","memories":[]}`)
+		return len(r.Events("--kind", "memory.summary")[0].Data.Memory.Text)
+	}),
+	"Turns in one call": ceiling(func(r *rig, n int) (most int) {
+		for _, call := range r.modelCalls("Look at zeppelin #.", n) {
+			most = max(most, strings.Count(call.Prompt, "zeppelin"))
+		}
+		return most
+	}),
+	"Your words that are sent of one turn": edge{within: "whole", past: "cut", try: func(r *rig, n int) string {
+		words := fill("Look at …it.", "all of ", n)
+		if calls := r.modelCalls(words, 1); strings.Contains(calls[0].Prompt, words) {
+			return "whole"
+		}
+		return "cut"
+	}},
 	"A skill": skill("longer than", func(n int) string { return fill("---\nname: a\ndescription: b\n---\n…", "x", n) }),
 	"A skill's `name`": skill("its name", func(n int) string {
 		return "---\nname: " + strings.Repeat("a", n) + "\ndescription: b\n---\nc"
@@ -72,6 +108,10 @@ var memories = trials{
 			reply = call("remember", map[string]any{"text": fmt.Sprint("Ticket", i)})
 		}
 		return reply
+	}},
+	"A query over MCP": edge{within: `"snippet"`, past: "Nothing matches", try: func(r *rig, n int) string {
+		r.addTurns("zeppelin7", 1)
+		return r.mcp()("search", map[string]any{"query": fill("x…zeppelin7", " ", n), "all_projects": true})
 	}},
 	"Hits of MCP's `search`": ceiling(func(r *rig, n int) int {
 		r.addTurns("zeppelin #", n)

@@ -15,8 +15,8 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
 
-// forward syncs to a receiver of the test's own, and returns the bodies that it got.
-func (r *rig) forward(scheme, keys string) (bodies []string) {
+// received starts a receiver, runs a command with its URL, and returns the bodies that it got.
+func (r *rig) received(send func(url string) string) (bodies []string) {
 	var mu sync.Mutex
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body) // a short one fails the trial
@@ -25,8 +25,7 @@ func (r *rig) forward(scheme, keys string) (bodies []string) {
 		bodies = append(bodies, string(body))
 	}))
 	defer receiver.Close()
-	r.configure(fmt.Sprintf("[[sinks]]\nurl = '%s%s'\nsince = 'all'\n%s", scheme, receiver.URL, keys))
-	if out := r.run("replay", "--to", scheme+receiver.URL); !strings.HasPrefix(out, "exit 0") {
+	if out := send(receiver.URL); !strings.HasPrefix(out, "exit 0") {
 		r.T.Error(out)
 	}
 	mu.Lock()
@@ -49,9 +48,16 @@ var sinks = trials{
 		r.must(err)
 		return message.Subject
 	}},
+	"A piece of content in a span": edge{within: `x\"`, past: "x…[clipped]", try: func(r *rig, n int) string {
+		r.addTurns(strings.Repeat("x", n), 1)
+		return strings.Join(r.received(func(url string) string {
+			r.configure("[[sinks]]\nsince = 'all'\ncontent = true\nurl = 'otlp+" + url + "'")
+			return r.run("sync")
+		}), "")
+	}},
 	"Events in a request of the HTTP sink": ceiling(func(r *rig, n int) (most int) {
 		r.addTurns("#", n)
-		for _, body := range r.forward("", "") {
+		for _, body := range r.received(func(url string) string { return r.run("replay", "--to", url) }) {
 			most = max(most, strings.Count(body, "\n"))
 		}
 		return most
