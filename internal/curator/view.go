@@ -62,11 +62,13 @@ func (v View) ToReview(all bool) []*memory.Memory {
 	})
 }
 
-// InForce returns the rulings that a dream has recorded, and the replacements,
-// which need none. The oldest comes first.
+// InForce reports whether a dream has recorded a ruling. A replacement needs none.
+func InForce(r *memory.Ruling) bool { return r.Key != "" || r.Action == memory.Replace }
+
+// InForce returns the view's rulings of that sort, the oldest first.
 func (v View) InForce() []*memory.Ruling {
 	return slices.DeleteFunc(slices.Clone(v.Rulings), func(r *memory.Ruling) bool {
-		return r.Key == "" && r.Action != memory.Replace || !v.Listed(v.Get(r.Memory))
+		return !InForce(r) || !v.Listed(v.Get(r.Memory))
 	})
 }
 

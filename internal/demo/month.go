@@ -144,7 +144,7 @@ func Proposal(now time.Time) adapters.Occurrence {
 // Live plays a session that began a moment ago, in real time. It takes some minutes.
 func Live(ctx context.Context, options hookledger.Options, now time.Time) error {
 	p := newPlayer(ctx, options, "codex", "shop", now.Add(-20*time.Second))
-	for _, part := range []string{"cart", "checkout", "catalog", "search", "account", "orders", "reviews", "admin"} {
+	for _, part := range []string{"cart", "checkout", "catalog", "search", "account", "orders", "reviews", "admin", "returns", "gifts", "help", "status"} {
 		p.prompt("Move the " + part + " pages to the new date helper")
 		p.grep("formatDate", "src/"+part+"/index.ts:8")
 		p.read("src/" + part + "/index.ts")

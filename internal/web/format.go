@@ -29,7 +29,7 @@ func functions() template.FuncMap {
 		"zone":    func() string { return time.Now().Format("MST") },
 		"between": func(from, to time.Time) string { return textx.Lasting(to.UnixMilli() - from.UnixMilli()) },
 		"outcome": outcomeWord, "reason": vetoReason, "lastWords": lastWords,
-		"count": count, "grouped": grouped, "percent": percent,
+		"times": times, "count": count, "grouped": grouped, "percent": percent,
 		"asset":  func(name string) string { return "/static/" + name + "?" + assetVersion() },
 		"status": http.StatusText,
 	}
@@ -102,6 +102,10 @@ func count(n any, noun string) string {
 		return number + " " + noun + "s"
 	}
 	return "1 " + noun
+}
+
+func times(n int) string {
+	return cmp.Or(map[int]string{1: "once", 2: "twice"}[n], count(n, "time"))
 }
 
 // percent is a length in a drawing.

@@ -51,14 +51,17 @@ func markdown(text string) template.HTML {
 	return template.HTML(out.text.String())
 }
 
-// mayExplode reports whether text could be a table of very many cells, since
-// short rows are filled up to the width of the first.
+// mayExplode reports whether parsing could cost the square of the text's length:
+// for blocks that are nested very deep, or for a table whose short rows are all
+// filled up to the width of the first.
 func mayExplode(text string) bool {
-	var lines, widest int
+	var lines, widest, deepest int
 	for line := range strings.Lines(text) {
+		markers := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) \t"))]
+		deepest = max(deepest, strings.Count(markers, ">")+len(strings.Fields(markers)))
 		lines, widest = lines+1, max(widest, strings.Count(line, "|"))
 	}
-	return lines*widest > 50_000
+	return deepest > 200 || lines*widest > 50_000
 }
 
 type boundedWriter struct {

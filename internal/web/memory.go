@@ -208,8 +208,13 @@ func (r *request) memory() (*page, error) {
 		memoryRow: r.newMemoryRow(m, why.Memory, kin), Injected: why.Injected, Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
 		Types: memory.Types(), MaxText: memory.MaxText,
 	}
-	p.Replaced = first(why.Predecessors, kin)
-	p.Rulings = r.newRulingRows(m, first(slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !slices.Contains(m.rulings, one) }), kin))
+	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !curator.InForce(one) })
+	slices.Reverse(rulings)
+	p.Rulings = r.newRulingRows(m, first(rulings, kin))
+	// Those that it replaced itself are in its rulings.
+	p.Replaced = first(slices.DeleteFunc(why.Predecessors, func(old *memory.Memory) bool {
+		return slices.ContainsFunc(p.Rulings, func(one rulingRow) bool { return one.Memory == old.ID })
+	}), kin)
 	for _, t := range slices.Backward(why.Sources) {
 		p.Sources = append(p.Sources, newSource(t))
 	}

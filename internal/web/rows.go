@@ -140,10 +140,14 @@ func (b *builder) add(l *lane, st *story, step *sessions.Step) {
 
 // append leaves out a row that says nothing, or repeats the one before.
 func (l *lane) append(r *row) {
-	if n := len(l.Rows); r.Kind == "" || n > 0 && r.Text != "" && l.Rows[n-1].Text == r.Text && l.Rows[n-1].Kind == r.Kind && r.Why == "" {
-		return
+	if n := len(l.Rows); n > 0 && (r.Kind == promptRow || r.Kind == replyRow) && r.Told == nil && !r.Clipped {
+		if last := l.Rows[n-1]; last.Kind == r.Kind && last.Text == r.Text && last.Why == r.Why {
+			return
+		}
 	}
-	l.Rows = append(l.Rows, r)
+	if r.Kind != "" {
+		l.Rows = append(l.Rows, r)
+	}
 }
 
 // subagent returns a subagent's row. Some hosts name it only after its start.

@@ -209,3 +209,6 @@ func (p *sessionPage) HasChildren() bool { return len(p.story.children) > 0 }
 
 // Within names a file from the session's folder.
 func (p *sessionPage) Within(path string) string { return within(p.Cwd, path) }
+
+// TokensIn counts the cached ones too.
+func (p *sessionPage) TokensIn() int64 { return p.Tokens() - p.OutputTokens }

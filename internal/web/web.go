@@ -147,7 +147,7 @@ func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 			p.Message, p.Command = "The server cannot do that now. Try again, or see its log.", ""
 		}
 	}
-	(&page{template: "problem", Title: http.StatusText(p.Status), Body: p, Team: s.Team}).answer(w, r, p.Status)
+	(&page{template: "problem", Title: http.StatusText(p.Status), Section: "none", Body: p, Team: s.Team}).answer(w, r, p.Status)
 }
 
 func (r *request) redirect(to string) (*page, error) {
