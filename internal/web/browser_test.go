@@ -244,7 +244,7 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 			t.Errorf("no page shows the markup in %s as text", field)
 		}
 	}
-	for _, text := range []string{"memories injected", "SKILL.md", "Replaced", "proposed by an agent"} {
+	for _, text := range []string{"injected\ninstruction", "SKILL.md", "Replaced", "proposed by an agent"} {
 		if !strings.Contains(shown.String(), text) {
 			t.Errorf("no page has %q, so that part was not tried", text)
 		}

@@ -150,7 +150,7 @@ func (s *server) crawl(visit func(path string, a answer), paths ...string) {
 	seen := map[string]bool{}
 	for ; len(paths) > 0; paths = paths[1:] {
 		path := paths[0]
-		shape := alike.ReplaceAllString(path, "$1")
+		shape := alike.ReplaceAllString(path, "$1$2")
 		if seen[shape] || strings.HasPrefix(path, "/static/") || strings.Contains(path, "export=") || strings.Contains(path, "show=") && !strings.Contains(path, "step=3&") {
 			continue
 		}
