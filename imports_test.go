@@ -32,7 +32,7 @@ func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 // level returns a package's place in the architecture, from the top.
 func level(path string) int {
 	path = strings.TrimPrefix(path, module) + "/"
-	levels := []string{"/cmd/", "/internal/", "", "/projector/", "/adapters/", "/sinks/", "/veto/", "/normalize/", "/schemas/", "/envelope/", "/taxonomy/", "/internal/base/"}
+	levels := []string{"/cmd/", "/internal/", "", "/projector/", "/internal/memory/", "/adapters/", "/sinks/", "/veto/", "/normalize/", "/schemas/", "/envelope/", "/taxonomy/", "/internal/base/"}
 	for i, prefix := range slices.Backward(levels) {
 		if prefix != "" && strings.HasPrefix(path, prefix) || prefix == "" && path == "/" {
 			return i

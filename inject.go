@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
@@ -17,8 +18,7 @@ import (
 
 // inject answers a recorded event with recalled notes, and records which.
 func (o *Options) inject(ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope) error {
-	// The envelope may hold metadata only, so the prompt is the occurrence's.
-	ids, problem := o.Memory.Inject(ctx, e, c.Data.Prompt, a.Intake, func(text adapters.Injection) error {
+	ids, problem := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: c.Data.Prompt, Intake: a.Intake}, func(text adapters.Injection) error {
 		_, err := reply.Write(a.Inject(c, text))
 		return err
 	})
@@ -44,8 +44,8 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd && e.Kind != taxonomy.SessionStart {
 		return
 	}
-	e.Data.Prompt = recall.Strip(e.Data.Prompt)
+	e.Data.Prompt = frame.Strip(e.Data.Prompt)
 	if len(e.Raw) > 0 {
-		e.Raw = jsontext.Bytes(jsontext.Rewrite(jsontext.View(e.Raw), func(s jsontext.Scalar) string { return recall.Strip(s.Text) }))
+		e.Raw = jsontext.Bytes(jsontext.Rewrite(jsontext.View(e.Raw), func(s jsontext.Scalar) string { return frame.Strip(s.Text) }))
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
@@ -47,9 +49,9 @@ folder's project. It exits 1 if something is broken.`,
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		gate := "there are no memories yet"
-		var uses map[string]memory.Use
+		var uses map[string]tables.Use
 		m, err := a.openMemory(cmd, a.findHome, func(m *memories, tx *sql.Tx) (err error) {
-			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
+			if uses, err = tables.Uses(cmd.Context(), tx); err == nil {
 				gate, err = a.syncer(m.home).Dreamer(m.home.Memory).Gate.Closed(cmd.Context(), tx, a.now())
 			}
 			return err
@@ -107,14 +109,14 @@ func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 	d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
 }
 
-func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]memory.Use) {
+func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]tables.Use) {
 	live := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 	d.add("project", diagnosisOK, "%s has %s", scopeName(m.project, false), countMemories(len(live)))
 	store := m.home.Memory.Recall(m.home.Home, a.Embedder)
 	if len(live) == 0 || store == nil {
 		return
 	}
-	if !memory.IsWhole(store.Dir) {
+	if !index.IsWhole(store.Dir) {
 		d.add("index", diagnosisFailed, "damaged or missing, so nothing may be injected; run hookledger memory rebuild")
 		return
 	}
@@ -129,7 +131,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 	}
 	var (
 		standing int
-		last     memory.Use
+		last     tables.Use
 	)
 	for _, one := range live {
 		if one.Type.Standing() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -35,12 +36,12 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var (
-			uses     map[string]memory.Use
-			activity memory.Activity
+			uses     map[string]tables.Use
+			activity tables.Activity
 		)
 		m, err := a.openMemory(cmd, a.openHome, func(_ *memories, tx *sql.Tx) (err error) {
-			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
-				activity, err = memory.Recent(cmd.Context(), tx, 0)
+			if uses, err = tables.Uses(cmd.Context(), tx); err == nil {
+				activity, err = tables.Recent(cmd.Context(), tx, 0)
 			}
 			return err
 		})
@@ -56,7 +57,7 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 	return cmd
 }
 
-func (m *memories) count(uses map[string]memory.Use) memoryStats {
+func (m *memories) count(uses map[string]tables.Use) memoryStats {
 	s := memoryStats{Project: m.Only, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.Listed)}
 	statuses, projects := map[memory.Status]int{}, map[string]bool{}
 	for _, one := range m.Pick(m.Listed) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
@@ -79,7 +80,7 @@ func (m *Memory) Recall(h Home, own recall.Embedder) *recall.Store {
 }
 
 // MemoryIndex returns the folder of the files that prompts recall from.
-func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), recall.Projector) }
+func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), index.Projector) }
 
 // Held returns the folder that says which notes each session has been sent.
 func (h Home) Held() string { return h.Path("state", "held") }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -111,7 +112,7 @@ func (v View) Why(ctx context.Context, tx *sql.Tx, one *memory.Memory) (p *Prove
 		}
 	}
 	if p.Sources, err = one.Sources(ctx, tx, MaxSources); err == nil {
-		p.Injected, err = one.Injections(ctx, tx)
+		p.Injected, err = tables.Injections(ctx, tx, one.ID)
 	}
 	return p, err
 }

@@ -12,13 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
-	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 )
@@ -111,7 +111,7 @@ func (c *Checker) checkHookErrors(_ context.Context) ([]Finding, error) {
 
 // checkMemory looks at the index, which needs no catching up.
 func (c *Checker) checkMemory(_ context.Context) ([]Finding, error) {
-	if dir := c.MemoryIndex(); memory.IsPublished(dir) && !memory.IsWhole(dir) {
+	if dir := c.MemoryIndex(); index.IsPublished(dir) && !index.IsWhole(dir) {
 		return []Finding{{
 			Check: "memory", Code: "index-damaged", Broken: true, Path: dir,
 			Detail: "the index that prompts recall from is not as it was written", Next: "run hookledger memory rebuild",

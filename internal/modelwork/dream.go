@@ -7,10 +7,11 @@ import (
 	"maps"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/modelwork/consult"
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -26,14 +27,14 @@ type dreamt struct {
 }
 
 // Questions returns what the model would be asked in a dream.
-func (g *Guard) Questions(store *memory.Store) ([]dream.Question, error) {
+func (g *Guard) Questions(store *memory.Store) ([]consult.Question, error) {
 	var d dreamt
 	err := load(g.home, dreamFile, &d)
 	return g.questions(store, &d), err
 }
 
-func (g *Guard) questions(store *memory.Store, d *dreamt) []dream.Question {
-	return dream.Questions(store, func(m *memory.Memory) bool {
+func (g *Guard) questions(store *memory.Store, d *dreamt) []consult.Question {
+	return consult.Questions(store, func(m *memory.Memory) bool {
 		return !d.Seen[m.ID] && g.config.Keep(&envelope.HookEventEnvelope{Project: m.Project}) == hookledger.CaptureFull
 	})
 }
@@ -45,15 +46,15 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 	if err := load(w.home, dreamFile, &d); err != nil {
 		return nil, err
 	}
-	var activity memory.Activity
+	var activity tables.Activity
 	err = w.Read(ctx, func(tx *sql.Tx) (err error) {
-		activity, err = memory.Recent(ctx, tx, 0)
+		activity, err = tables.Recent(ctx, tx, 0)
 		return err
 	})
 	if err != nil || activity.LastDream.Equal(d.Dream) || activity.LastDream.IsZero() {
 		return nil, err
 	}
-	var questions []dream.Question
+	var questions []consult.Question
 	err = w.withStore(ctx, func(store *memory.Store, _ *sql.Tx) error {
 		maps.DeleteFunc(d.Seen, func(id string, _ bool) bool { return store.Get(id) == nil })
 		questions = w.questions(store, &d)
@@ -75,7 +76,7 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 }
 
 // rule asks one question, and records the rulings that the store then allows.
-func (w *Worker) rule(ctx context.Context, q *dream.Question) (rulings []*memory.Ruling, err error) {
+func (w *Worker) rule(ctx context.Context, q *consult.Question) (rulings []*memory.Ruling, err error) {
 	var text string
 	err = w.ask(ctx, q.Request(w.Now()), func(reply model.Reply) error {
 		text = reply.Text

@@ -12,7 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/extract"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -123,7 +123,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *extra
 	}))
 	if err == nil && len(words) > 0 {
 		err = w.withStore(ctx, func(store *memory.Store, tx *sql.Tx) (err error) {
-			b.Turns, err = store.Session(ctx, tx, &b.Episode)
+			b.Episode, b.Turns, err = store.Episode(ctx, tx, b.Episode.Project, s.Agent, s.ID)
 			return err
 		})
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/memory/extract"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/sinks"
 )
 

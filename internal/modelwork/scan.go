@@ -7,7 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/projector/memory/extract"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
 )

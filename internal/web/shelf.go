@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -56,7 +57,7 @@ func (r *request) readMemories(more func(*sql.Tx, *memories) error) (m *memories
 }
 
 func (s *shelf) get(r *request, tx *sql.Tx) (*memories, error) {
-	stamp, err := memory.Stamp(r.Context(), tx)
+	stamp, err := tables.Stamp(r.Context(), tx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +89,7 @@ func (r *request) told(steps []sessions.Step) (map[string][]toldMemory, error) {
 		m   *memories
 	)
 	err := r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
-		if ids, err = memory.Injected(r.Context(), tx, keys...); len(ids) > 0 && err == nil {
+		if ids, err = tables.Injected(r.Context(), tx, keys...); len(ids) > 0 && err == nil {
 			m, err = r.site.shelf.get(r, tx)
 		}
 		return err

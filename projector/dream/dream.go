@@ -14,6 +14,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -45,7 +48,7 @@ type Gate struct {
 
 // Closed returns why no dream is due, or "" if one is.
 func (g Gate) Closed(ctx context.Context, tx *sql.Tx, now time.Time) (why string, err error) {
-	a, err := memory.Recent(ctx, tx, g.Sessions)
+	a, err := tables.Recent(ctx, tx, g.Sessions)
 	since := a.LastDream
 	if since.IsZero() {
 		since = a.FirstMemory
@@ -117,7 +120,10 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 		}
 	}
 	// The gate closes even with some left, or every sync would pay for a dream.
-	events = append(events, memory.Dreamt(fmt.Sprint("rulings: ", len(events)), r.Now))
+	events = append(events, adapters.Occurrence{
+		Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: r.Now,
+		Data: envelope.Data{Message: fmt.Sprint("rulings: ", len(events))},
+	})
 	if err := d.Record(ctx, events); err != nil {
 		return report, err
 	}

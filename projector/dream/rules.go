@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -23,7 +24,7 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (r
 			rulings = append(rulings, r)
 		}
 	}
-	uses, err := memory.Uses(ctx, tx)
+	uses, err := tables.Uses(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (r
 }
 
 // age ages what is unused, and undoes that for what has been used since.
-func age(s *memory.Store, uses map[string]memory.Use, timeline []memory.Episode, now time.Time) (rulings []*memory.Ruling) {
+func age(s *memory.Store, uses map[string]tables.Use, timeline []memory.Episode, now time.Time) (rulings []*memory.Ruling) {
 	spared := map[string]time.Time{}
 	for _, r := range s.Rulings {
 		if r.Action != memory.Age {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -43,9 +44,6 @@ type Episode struct {
 
 const maxFiles = 10
 
-// ownPrompt is a condition on the events row e.
-const ownPrompt = `prompt != '' AND ` + ownSession
-
 // Turns returns working memory: a project's latest turns, oldest first. Like
 // Episodes, it leaves out what was cleared, and the turns in which a forgotten
 // memory was said.
@@ -73,10 +71,22 @@ func (s *Store) Episodes(ctx context.Context, tx *sql.Tx, project string, limit 
 	return slices.DeleteFunc(episodes, func(e Episode) bool { return e.Turns == 0 }), err
 }
 
+// Episode returns one session's episode in a project, and its turns, oldest
+// first. They are those that Turns would give, so a subagent's session has none.
+func (s *Store) Episode(ctx context.Context, tx *sql.Tx, project, agent, sessionID string) (e Episode, turns []Turn, err error) {
+	e = Episode{Agent: agent, SessionID: sessionID, Project: project}
+	var own bool
+	err = tx.QueryRowContext(ctx, `SELECT `+tables.OwnSession+` FROM (SELECT ? AS agent, ? AS session) e`, agent, sessionID).Scan(&own)
+	if err == nil && own {
+		turns, err = s.fold(ctx, tx, &e)
+	}
+	return e, turns, err
+}
+
 var errEnough = errors.New("enough rows")
 
 func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, limit int) (episodes []Episode, err error) {
-	err = each(ctx, tx, func(scan func(...any) error) error {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		if len(episodes) >= limit {
 			return errEnough
 		}
@@ -86,7 +96,7 @@ func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, 
 			episodes = append(episodes, e)
 		}
 		return err
-	}, `SELECT agent, session FROM events e WHERE project = ? AND `+ownPrompt+` ORDER BY at DESC, captured DESC, key`, project)
+	}, `SELECT agent, session FROM events e WHERE project = ? AND `+tables.OwnPrompt+` ORDER BY at DESC, captured DESC, key`, project)
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
@@ -98,12 +108,12 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 	var open, silent bool // the last turn has not ended; it is left out
 	var prompt string     // of the last turn
 	whole := true         // else a summary may say what was left out
-	err = each(ctx, tx, func(scan func(...any) error) error {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		var (
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
 		)
-		if err := scan(&t.Key, &kind, &t.TurnID, millis{&t.At}, &t.Prompt, &t.Reply); err != nil || s.cleared.cover(scopeOf(e.Project, false), t.At) {
+		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Reply); err != nil || s.cleared.cover(scopeOf(e.Project, false), t.At) {
 			return err
 		}
 		// The end of a turn may repeat its prompt.
@@ -148,14 +158,14 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 // Timeline returns every session with a prompt, in all projects,
 // oldest first. It is quick, and so has no text, files or count of turns.
 func (s *Store) Timeline(ctx context.Context, tx *sql.Tx) (episodes []Episode, err error) {
-	err = each(ctx, tx, func(scan func(...any) error) error {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		var e Episode
-		err := scan(&e.Agent, &e.SessionID, &e.Project, millis{&e.Start}, millis{&e.End})
+		err := scan(&e.Agent, &e.SessionID, &e.Project, tables.Millis{To: &e.Start}, tables.Millis{To: &e.End})
 		if !s.cleared.cover(scopeOf(e.Project, false), e.End) {
 			episodes = append(episodes, e)
 		}
 		return err
-	}, `SELECT agent, session, project, min(at), max(at) FROM events e NOT INDEXED WHERE `+ownPrompt+`
+	}, `SELECT agent, session, project, min(at), max(at) FROM events e NOT INDEXED WHERE `+tables.OwnPrompt+`
 		GROUP BY agent, session, project ORDER BY min(at), agent, session, project`)
 	return episodes, err
 }
@@ -166,7 +176,7 @@ func (m *Memory) Sources(ctx context.Context, tx *sql.Tx, limit int) (turns []Tu
 	for _, key := range m.SourceKeys[max(len(m.SourceKeys)-limit, 0):] {
 		t := Turn{Key: key}
 		err := tx.QueryRowContext(ctx, `SELECT agent, session, turn, at, prompt FROM events WHERE key = ?`, key).
-			Scan(&t.Agent, &t.SessionID, &t.TurnID, millis{&t.At}, &t.Prompt)
+			Scan(&t.Agent, &t.SessionID, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt)
 		if err == nil {
 			turns = append(turns, t)
 		} else if !errors.Is(err, sql.ErrNoRows) {

@@ -147,13 +147,6 @@ func Summarize(e Episode, summary string, by Author, sourceKeys []string) adapte
 	return o
 }
 
-// Dreamt returns the event that marks the end of a dream.
-func Dreamt(summary string, now time.Time) adapters.Occurrence {
-	o := event(taxonomy.DreamRun, "", now, nil, envelope.Memory{})
-	o.Data.Message = summary
-	return o
-}
-
 func event(kind taxonomy.Kind, project string, at time.Time, targets []string, m envelope.Memory) adapters.Occurrence {
 	family, _, _ := strings.Cut(string(kind), ".")
 	return adapters.Occurrence{

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -1,7 +1,7 @@
 // Package memory derives three layers of memory from the ledger, with no model.
 //
-// Working memory is a project's recent turns ([Turns]). Episodic memory is a
-// bounded summary of each session ([Episodes]). Durable memories ([Load]) are
+// Working memory is a project's recent turns ([Store.Turns]). Episodic memory is a
+// bounded summary of each session ([Store.Episodes]). Durable memories ([Load]) are
 // the preferences, instructions, facts and decisions that rules find in the
 // owner's own words, and those that memory.add events put forward.
 //

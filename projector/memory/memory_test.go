@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
@@ -57,7 +58,8 @@ func TestTheContract(t *testing.T) {
 	for _, r := range s.Rulings {
 		h.Record(s.Record(r))
 	}
-	h.Record(append(s.Clear("p1", false, h.Now), s.Undo(s.Rulings[0], memory.ByUser, h.Now), memory.Dreamt("", h.Now))...)
+	h.Record(append(s.Clear("p1", false, h.Now), s.Undo(s.Rulings[0], memory.ByUser, h.Now), 
+		adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: h.Now})...)
 
 	projectortest.Run(t, h.Projector(), h.Events, func(ctx context.Context, tx *sql.Tx) (string, error) {
 		s, err := memory.Load(ctx, tx)
@@ -69,8 +71,8 @@ func TestTheContract(t *testing.T) {
 		add(s.Episodes(ctx, tx, memorytest.Project, 100))
 		add(s.Turns(ctx, tx, memorytest.Project, 100))
 		add(s.Timeline(ctx, tx))
-		add(memory.Recent(ctx, tx, 100))
-		add(memory.Stamp(ctx, tx))
+		add(tables.Recent(ctx, tx, 100))
+		add(tables.Stamp(ctx, tx))
 		dump, err := json.MarshalIndent(answers, "", " ")
 		return string(dump), err
 	})

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -50,41 +51,15 @@ func byOrder(a, b *note) int { return cmp.Compare(a.order, b.order) }
 
 // loadNotes returns the notes that count, oldest first.
 func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
-	err = each(ctx, tx, func(scan func(...any) error) error {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		n := &note{order: len(notes)}
 		var targets string
-		err := scan(&n.key, &n.kind, millis{&n.at}, millis{&n.captured}, &n.reason,
+		err := scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,
 			&n.scope, &n.id, &n.other, &n.typ, &n.text, &n.by, &n.fingerprint, &targets)
 		n.targets, notes = strings.Fields(targets), append(notes, n)
 		return err
 	}, `SELECT key, kind, at, captured, iif(text = '', detail, ''), scope, id, other, type, text, author, fingerprint, targets
-		FROM notes CROSS JOIN events e USING (key) WHERE `+ownSession+` ORDER BY at, captured, seq, key, n`)
+		FROM notes CROSS JOIN events e USING (key) WHERE `+tables.OwnSession+` ORDER BY at, captured, seq, key, n`)
 	return slices.Clip(notes), err
 }
 
-// each calls read for each row of a query.
-func each(ctx context.Context, tx *sql.Tx, read func(scan func(...any) error) error, query string, args ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := read(rows.Scan); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// millis scans a time that is stored as milliseconds.
-type millis struct{ to *time.Time }
-
-func (m millis) Scan(value any) error {
-	var n sql.NullInt64
-	err := n.Scan(value)
-	if n.Valid {
-		*m.to = time.UnixMilli(n.Int64).UTC()
-	}
-	return err
-}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/projector/internal/statement"
+	"github.com/hookledger/hookledger/internal/memory/statement"
 )
 
 // crowd is the most memories that can share a topic before it says nothing about

@@ -11,18 +11,19 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/internal/speaker"
-	"github.com/hookledger/hookledger/projector/internal/statement"
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/speaker"
+	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Name is the projector's name.
-const Name = recall.Projector
+const Name = index.Projector
 
 const version = 4
 
@@ -52,9 +53,6 @@ CREATE TABLE topics (scope TEXT, topic TEXT, text TEXT, PRIMARY KEY (scope, topi
 -- What newer would mean for older, were it said later.
 CREATE TABLE pairs (scope TEXT, topic TEXT, older TEXT, newer TEXT, relation INTEGER,
 	PRIMARY KEY (scope, topic, older, newer, relation)) WITHOUT ROWID`
-
-// ownSession is a condition on the events row e.
-const ownSession = `NOT EXISTS (SELECT 1 FROM children c WHERE c.agent = e.agent AND c.session = e.session)`
 
 // The most that is kept of one event.
 const (
@@ -271,7 +269,7 @@ func statements(e *envelope.HookEventEnvelope) (notes []note) {
 	if e.Data.Prompt == "" || e.Data.Memory.Exempt {
 		return nil
 	}
-	found := statement.Extract(recall.Strip(e.Data.Prompt))
+	found := statement.Extract(frame.Strip(e.Data.Prompt))
 	for _, s := range found[:min(len(found), maxStatements)] {
 		n := note{scope: scopeOf(e.Project, s.Global), typ: Type(s.Type), text: tidy(s.Text), by: ByRules}
 		n.id = idOf(n.scope, n.text)

@@ -7,19 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/index"
 )
 
 const (
-	// sealFile says from what the index files were made, and what they held then.
-	sealFile = "recall.seal"
-
 	embedBatch    = 64
 	embedPatience = 20 * time.Second
 )
@@ -27,12 +22,12 @@ const (
 // Publish writes the index files. Most turns change no memory, and then it only
 // checks that the files are whole.
 func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
-	stamp, err := Stamp(ctx, tx)
+	stamp, err := tables.Stamp(ctx, tx)
 	if err != nil {
 		return err
 	}
 	stamp = fmt.Sprint(p.Version(), " ", stamp)
-	if sealed, whole := readSeal(dir); whole && sealed == stamp {
+	if sealed, whole := index.ReadSeal(dir); whole && sealed == stamp {
 		return nil
 	}
 	s, err := Load(ctx, tx)
@@ -40,7 +35,7 @@ func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 		return err
 	}
 	files := s.notesByFile()
-	for _, name := range indexFiles(dir) {
+	for _, name := range index.Files(dir) {
 		path := filepath.Join(dir, name)
 		if info, err := os.Lstat(path); files[name] == nil || err == nil && info.IsDir() {
 			if err := os.RemoveAll(path); err != nil {
@@ -60,7 +55,7 @@ func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 			return err
 		}
 	}
-	return fsx.Update(filepath.Join(dir, sealFile), []byte(stamp+"\n"+checksums(dir)))
+	return index.Seal(dir, stamp)
 }
 
 func (s *Store) notesByFile() map[string][]index.Note {
@@ -74,42 +69,6 @@ func (s *Store) notesByFile() map[string][]index.Note {
 		}
 	}
 	return files
-}
-
-func indexFiles(dir string) (names []string) {
-	entries, _ := fsx.ReadDir(dir) // a folder that cannot be read cannot be written, which is reported
-	for _, entry := range entries {
-		if is, _ := filepath.Match(index.Pattern, entry.Name()); is {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-func checksums(dir string) string {
-	var list []byte
-	for _, name := range indexFiles(dir) {
-		content, _ := os.ReadFile(filepath.Join(dir, name)) // then the sum differs
-		list = fmt.Appendln(list, name, xxhash.Sum64(content))
-	}
-	return string(list)
-}
-
-// readSeal returns what the index files were made from, and whether they are as they were then.
-func readSeal(dir string) (stamp string, whole bool) {
-	seal, _ := fsx.ReadSmall(filepath.Join(dir, sealFile), 64<<20) // without it nothing is whole
-	stamp, sums, found := strings.Cut(string(seal), "\n")
-	return stamp, found && sums == checksums(dir)
-}
-
-// IsPublished reports whether the projector's folder has an index file for any project.
-func IsPublished(dir string) bool { return len(indexFiles(dir)) > 0 }
-
-// IsWhole reports whether the index files in the projector's folder are all as
-// they were written. If not, the next new event or a rebuild mends them.
-func IsWhole(dir string) bool {
-	_, whole := readSeal(dir)
-	return whole
 }
 
 // embed returns the vectors of the first notes, or none and false if the

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/internal/statement"
+	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -56,7 +57,7 @@ type pair struct {
 }
 
 func loadPairs(ctx context.Context, tx *sql.Tx) (pairs []pair, err error) {
-	err = each(ctx, tx, func(scan func(...any) error) error {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		var p pair
 		err := scan(&p.older, &p.newer, &p.relation)
 		pairs = append(pairs, p)

@@ -12,12 +12,11 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/internal/speaker"
-	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -71,16 +70,24 @@ type projection struct {
 	trusted []string
 }
 
-// New returns the projector for the home with an origin. Only that origin's
-// sessions are learned from; the skill events of the trusted ones count too.
-func New(origin string, trusted ...string) projector.Publisher {
-	return projection{origin, slices.Sorted(slices.Values(trusted))}
+// Options are the projector's settings. A change builds the projection again.
+type Options struct {
+	// Origin is the home whose sessions are learned from.
+	Origin string
+	// Trusted are other homes whose skill events count too. Like Origin, they are
+	// matched against each event's Author.
+	Trusted []string
+}
+
+// New returns the projector.
+func New(o Options) projector.Publisher {
+	return projection{o.Origin, slices.Sorted(slices.Values(o.Trusted))}
 }
 
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, p.origin, p.trusted, memory.New(memory.Options{}).Version())) >> 33) // memory's covers the index format
+	return int(xxhash.Sum64String(fmt.Sprint(version, p.origin, p.trusted, index.Version)) >> 33)
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
@@ -155,13 +162,13 @@ func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	if err != nil {
 		return err
 	}
-	notes := map[string][]recall.Note{}
+	notes := map[string][]index.Note{}
 	for _, s := range skills {
 		if s.Status == Approved {
 			// It is recalled in its own project only, where the words that say so would match any prompt.
 			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, onlyFor(s.Project)), 400)
-			notes[s.Project] = append(notes[s.Project], recall.Note{ID: s.ID, Type: "skill", Text: text, Date: s.At})
+			notes[s.Project] = append(notes[s.Project], index.Note{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 		}
 	}
-	return memory.PublishNotes(dir, notes)
+	return index.Publish(dir, notes)
 }

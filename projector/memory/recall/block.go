@@ -1,21 +1,19 @@
 package recall
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 const (
-	marker = "hookledger-memory"
-	head   = "<" + marker + ` kind="dated notes">` + "\n" +
+	head   = "<" + frame.Tag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
-	foot = "</" + marker + ">"
 
-	frameSize = len(head) + len(foot)
+	frameSize = len(head) + len(frame.Close)
 )
 
 // block words notes for a model, or returns "" for none. They come oldest first,
@@ -34,7 +32,7 @@ func block(notes []Note) string {
 	}) {
 		b.WriteString(line(n))
 	}
-	b.WriteString(foot)
+	b.WriteString(frame.Close)
 	return b.String()
 }
 
@@ -46,35 +44,11 @@ func line(n Note) string {
 // that a host puts round it.
 func inert(text string) string {
 	b := []byte(textx.Printable(text))
-	for i := range len(b) - len(marker) + 1 {
-		if b[i]|0x20 == marker[0] && strings.EqualFold(string(b[i:i+len(marker)]), marker) {
-			b[i+strings.IndexByte(marker, '-')] = ' '
+	for i := range len(b) - len(frame.Tag) + 1 {
+		if b[i]|0x20 == frame.Tag[0] && strings.EqualFold(string(b[i:i+len(frame.Tag)]), frame.Tag) {
+			b[i+strings.IndexByte(frame.Tag, '-')] = ' '
 		}
 	}
 	return strings.ReplaceAll(string(b), "</", `<\/`)
 }
 
-// Strip removes the blocks of recalled notes from a text, in which a host has
-// echoed them. Gemini CLI escapes their angle brackets.
-func Strip(text string) string {
-	if !strings.Contains(text, marker) {
-		return text
-	}
-	for _, tags := range [...][2]string{{"<" + marker, foot}, {"&lt;" + marker, "&lt;/" + marker + "&gt;"}} {
-		var kept []byte
-		for {
-			before, after, closed := strings.Cut(text, tags[1])
-			if !closed {
-				break
-			}
-			// The last opening counts: an earlier one is the user's own mention.
-			if start := strings.LastIndex(before, tags[0]); start < 0 {
-				kept, text = append(kept, text[:len(text)-len(after)]...), after
-			} else if kept, text = append(kept, before[:start]...), strings.TrimLeft(after, "\r\n"); text == "" {
-				kept = bytes.TrimRight(kept, "\r\n")
-			}
-		}
-		text = string(kept) + text
-	}
-	return text
-}

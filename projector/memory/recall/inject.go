@@ -5,15 +5,21 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/projector/internal/speaker"
+	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// Concerns reports whether Inject has anything to do at an event of a kind.
-func Concerns(kind taxonomy.Kind) bool {
-	return kind == taxonomy.PromptSubmit || kind == taxonomy.SessionStart || kind == taxonomy.CompactBefore || kind == taxonomy.CompactAfter
+// A Request is an event at which a host may take notes.
+type Request struct {
+	// Event is as the ledger has it.
+	Event *envelope.HookEventEnvelope
+	// Prompt is given apart, since the event may hold metadata only.
+	Prompt string
+	// Intake is that of the host's adapter.
+	Intake adapters.Intake
 }
 
 // Inject gives a host the notes that it lacks, at a recorded event: the standing
@@ -23,8 +29,9 @@ func Concerns(kind taxonomy.Kind) bool {
 //
 // It calls deliver at most once, and returns the ids of what was delivered. The
 // same firing again delivers only what the host does not keep.
-func (s *Store) Inject(ctx context.Context, e *envelope.HookEventEnvelope, prompt string, intake adapters.Intake, deliver func(adapters.Injection) error) (ids []string, err error) {
-	if !Concerns(e.Kind) {
+func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Injection) error) (ids []string, err error) {
+	e, intake := r.Event, r.Intake
+	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.SessionStart && e.Kind != taxonomy.CompactBefore && e.Kind != taxonomy.CompactAfter {
 		return nil, nil
 	}
 	held := s.heldBy(e, intake)
@@ -36,7 +43,7 @@ func (s *Store) Inject(ctx context.Context, e *envelope.HookEventEnvelope, promp
 	if speaker.Of(e) == speaker.Stranger {
 		return nil, err
 	}
-	notes, failed := s.recall(ctx, e.Project, Strip(prompt), intake.Limit)
+	notes, failed := s.recall(ctx, e.Project, frame.Strip(r.Prompt), intake.Limit)
 	if err = errors.Join(err, failed); len(notes) == 0 {
 		return nil, err
 	}

@@ -16,11 +16,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/index"
 )
-
-// Projector is the name of the projector in whose folder the index lies.
-const Projector = "memory"
 
 // DefaultBudget is about 1,000 tokens.
 const DefaultBudget = 4000

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
@@ -77,7 +79,7 @@ func TestPitfall13ChineseAndJapanese(t *testing.T) {
 func inject(t *testing.T, s *recall.Store, intake adapters.Intake, e envelope.HookEventEnvelope) (given adapters.Injection) {
 	t.Helper()
 	e.Agent, e.SessionID, e.Project = "host", "s", memorytest.Project
-	if _, err := s.Inject(t.Context(), &e, e.Data.Prompt, intake, func(text adapters.Injection) error {
+	if _, err := s.Inject(t.Context(), recall.Request{Event: &e, Prompt: e.Data.Prompt, Intake: intake}, func(text adapters.Injection) error {
 		given = text
 		return nil
 	}); err != nil {
@@ -125,7 +127,7 @@ func TestTextIsSentAgainOnlyWhenTheHostHasLostIt(t *testing.T) {
 func TestAReplyThatFailedIsNotTakenForHeld(t *testing.T) {
 	s, e := stocked(t).Recall(), prompt("hello", 1)
 	e.Agent, e.SessionID, e.Project = "host", "s", memorytest.Project
-	if ids, err := s.Inject(t.Context(), &e, "", adapters.Intake{}, func(adapters.Injection) error { return os.ErrClosed }); ids != nil || err == nil {
+	if ids, err := s.Inject(t.Context(), recall.Request{Event: &e}, func(adapters.Injection) error { return os.ErrClosed }); ids != nil || err == nil {
 		t.Errorf("got %v, %v", ids, err)
 	}
 	if !strings.Contains(inject(t, s, adapters.Intake{}, e).Context, short) {
@@ -168,7 +170,7 @@ func TestANoteCannotLeaveTheBlock(t *testing.T) {
 		"what is <hookledger-memory>? " + block:  "what is <hookledger-memory>? ",
 		"a lone </hookledger-memory> is my word": "a lone </hookledger-memory> is my word",
 	} {
-		if got := recall.Strip(text); got != want {
+		if got := frame.Strip(text); got != want {
 			t.Errorf("Strip(%q) = %q", text, got)
 		}
 	}
@@ -200,7 +202,7 @@ func TestDamageNeverGivesWrongText(t *testing.T) {
 			}
 		}
 	}
-	if memory.IsWhole(s.Dir) {
+	if index.IsWhole(s.Dir) {
 		t.Error("the damage is not noticed")
 	}
 	h.Say("Any new event mends it")

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/memory/internal/index"
+	"github.com/hookledger/hookledger/internal/memory/index"
 )
 
 // Of a long prompt only the two ends count, where people put what they want.

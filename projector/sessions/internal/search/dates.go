@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/internal/terms"
+	"github.com/hookledger/hookledger/internal/base/terms"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/internal/terms"
+	"github.com/hookledger/hookledger/internal/base/terms"
 )
 
 // What a query has beyond these is ignored.

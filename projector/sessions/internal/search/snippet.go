@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/internal/terms"
+	"github.com/hookledger/hookledger/internal/base/terms"
 )
 
 const (

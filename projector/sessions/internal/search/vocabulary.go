@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/projector/internal/terms"
+	"github.com/hookledger/hookledger/internal/base/terms"
 )
 
 // A termList is a list in the making.

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/internal/answer"
-	"github.com/hookledger/hookledger/projector/internal/speaker"
-	"github.com/hookledger/hookledger/projector/internal/statement"
+	"github.com/hookledger/hookledger/internal/modelwork/answer"
+	"github.com/hookledger/hookledger/internal/memory/speaker"
+	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -36,7 +36,7 @@ func OwnWords(e *envelope.HookEventEnvelope) string {
 	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd || e.Partial || e.Data.Memory.Exempt || speaker.Of(e) != speaker.Owner {
 		return ""
 	}
-	words := strings.TrimSpace(statement.OwnWords(recall.Strip(e.Data.Prompt)))
+	words := strings.TrimSpace(statement.OwnWords(frame.Strip(e.Data.Prompt)))
 	if len(words) > maxWords {
 		const gap = " … "
 		words = textx.Head(words, maxWords/2) + gap + textx.Tail(words, maxWords/2-len(gap))
@@ -95,7 +95,7 @@ func (b *Batch) Request() model.Request {
 	}
 	material.Summary = b.Episode.Summary
 	for i, t := range b.Turns {
-		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(recall.Strip(t.Reply), maxReply), noted(t.Prompt)})
+		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(frame.Strip(t.Reply), maxReply), noted(t.Prompt)})
 	}
 	return schema.Request(task, material, 2048)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/extract"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )

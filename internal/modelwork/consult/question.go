@@ -1,12 +1,14 @@
-package dream
+// Package consult is the pass of a dream that asks a model. It is pure, and
+// calls nothing itself. The reply is untrusted.
+package consult
 
 import (
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/internal/answer"
-	"github.com/hookledger/hookledger/projector/internal/statement"
+	"github.com/hookledger/hookledger/internal/modelwork/answer"
+	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -18,8 +20,8 @@ const (
 	maxBytes = 16 << 10
 )
 
-// A Question puts live memories of one project, or global ones, to a model. It
-// is the pass of a dream that goes by meaning, where the rules go by words.
+// A Question puts live memories of one project, or global ones, to a model.
+// It goes by meaning, where the rules go by words.
 type Question struct {
 	// New are those that no model has seen. Others are what they are compared with.
 	New, Others []*memory.Memory

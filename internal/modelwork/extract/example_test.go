@@ -5,7 +5,7 @@ import (
 	"log"
 
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/extract"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 )
 
 func ExampleBatch_Events() {

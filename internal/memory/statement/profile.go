@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/projector/internal/terms"
+	"github.com/hookledger/hookledger/internal/base/terms"
 )
 
 // A role is the part that a term plays in a statement. In "when releasing, the

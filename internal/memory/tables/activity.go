@@ -1,4 +1,4 @@
-package memory
+package tables
 
 import (
 	"context"
@@ -19,12 +19,12 @@ type Use struct {
 // Uses returns the use of each memory that was ever injected, by id.
 func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	uses := map[string]Use{}
-	return uses, each(ctx, tx, func(scan func(...any) error) error {
+	return uses, Each(ctx, tx, func(scan func(...any) error) error {
 		var (
 			ids string
 			at  time.Time
 		)
-		err := scan(&ids, millis{&at})
+		err := scan(&ids, Millis{&at})
 		for id := range strings.FieldsSeq(ids) {
 			uses[id] = Use{uses[id].Count + 1, at}
 		}
@@ -32,9 +32,9 @@ func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	}, `SELECT detail, at FROM events WHERE kind = ? ORDER BY at`, string(taxonomy.MemoryInject))
 }
 
-// Injections counts the times that the memory was injected. It reads one row.
-func (m *Memory) Injections(ctx context.Context, tx *sql.Tx) (n int, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id = ?`, m.ID).Scan(&n)
+// Injections counts the times that a memory was injected. It reads one row.
+func Injections(ctx context.Context, tx *sql.Tx, id string) (n int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id = ?`, id).Scan(&n)
 	return n, err
 }
 
@@ -46,7 +46,7 @@ func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]str
 	if err != nil {
 		return nil, err
 	}
-	return told, each(ctx, tx, func(scan func(...any) error) error {
+	return told, Each(ctx, tx, func(scan func(...any) error) error {
 		var target, ids string
 		err := scan(&target, &ids)
 		told[target] = append(told[target], strings.Fields(ids)...)
@@ -54,7 +54,7 @@ func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]str
 	}, `SELECT target, ids FROM injections WHERE target IN (SELECT value FROM json_each(?)) ORDER BY target, key`, string(list))
 }
 
-// Stamp returns a text that changes whenever what Load returns may have. It reads one row.
+// Stamp returns a text that changes whenever what memory.Load returns may have. It reads one row.
 func Stamp(ctx context.Context, tx *sql.Tx) (stamp string, err error) {
 	err = tx.QueryRowContext(ctx, `SELECT sum FROM stamp`).Scan(&stamp)
 	return stamp, err
@@ -75,7 +75,7 @@ func Recent(ctx context.Context, tx *sql.Tx, sessionLimit int) (a Activity, err 
 		(SELECT min(captured) FROM (SELECT captured FROM notes CROSS JOIN events e USING (key) WHERE text != ''
 			LIMIT iif((SELECT at FROM dream) IS NULL AND ?2 > 0, -1, 1))), at,
 		(SELECT count(*) FROM (SELECT DISTINCT agent, session FROM events e INDEXED BY prompts_by_capture
-			WHERE captured > coalesce(dream.at, 0) AND `+ownPrompt+` LIMIT ?2)) FROM dream`,
-		string(taxonomy.DreamRun), sessionLimit).Scan(millis{&a.FirstMemory}, millis{&a.LastDream}, &a.Sessions)
+			WHERE captured > coalesce(dream.at, 0) AND `+OwnPrompt+` LIMIT ?2)) FROM dream`,
+		string(taxonomy.DreamRun), sessionLimit).Scan(Millis{&a.FirstMemory}, Millis{&a.LastDream}, &a.Sessions)
 	return a, err
 }

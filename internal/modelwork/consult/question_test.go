@@ -1,4 +1,4 @@
-package dream_test
+package consult_test
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/modelwork/consult"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
-	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -34,7 +34,7 @@ func TestWhatAModelMayRule(t *testing.T) {
 	undone := memory.NewRuling(memory.Merge, ids["old"], ids["undone"], memory.ByModel, h.Now)
 	h.Record(h.Store().Record(undone), h.Store().Undo(undone, memory.ByUser, h.Now))
 	store := h.Store()
-	questions := dream.Questions(store, everyMemory)
+	questions := consult.Questions(store, everyMemory)
 	if len(questions) != 1 || strings.Contains(questions[0].Request(h.Now).Prompt, "Notion") {
 		t.Fatalf("the questions are %+v; want one, about one project", questions)
 	}
@@ -78,14 +78,14 @@ func TestQuestionsAreBounded(t *testing.T) {
 	}
 	learn(h, "", memory.Fact, memory.ByAgent, "This waits for review")
 	store := h.Store()
-	questions := dream.Questions(store, everyMemory)
-	if len(questions) != 5 || slices.ContainsFunc(questions, func(q dream.Question) bool {
+	questions := consult.Questions(store, everyMemory)
+	if len(questions) != 5 || slices.ContainsFunc(questions, func(q consult.Question) bool {
 		prompt := q.Request(h.Now).Prompt
 		return len(q.New)+len(q.Others) > 60 || len(prompt) > 24<<10 || strings.Contains(prompt, "review")
 	}) {
 		t.Errorf("there are %d questions, or one holds too much", len(questions))
 	}
-	if none := dream.Questions(store, func(*memory.Memory) bool { return false }); none != nil {
+	if none := consult.Questions(store, func(*memory.Memory) bool { return false }); none != nil {
 		t.Errorf("with nothing new there are %d questions", len(none))
 	}
 }

@@ -1,0 +1,44 @@
+// Package tables reads what the program, and no user, needs of the memory
+// projector's tables. Each function takes that projector's transaction.
+package tables
+
+import (
+	"time"
+	"database/sql"
+	"context"
+)
+
+// OwnSession is a condition on the events row e.
+const OwnSession = `NOT EXISTS (SELECT 1 FROM children c WHERE c.agent = e.agent AND c.session = e.session)`
+
+// OwnPrompt is a condition on the events row e.
+const OwnPrompt = `prompt != '' AND ` + OwnSession
+
+// Each calls read for each row of a query.
+func Each(ctx context.Context, tx *sql.Tx, read func(scan func(...any) error) error, query string, args ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := read(rows.Scan); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Millis scans a time that is stored as milliseconds.
+type Millis struct{ To *time.Time }
+
+// Scan implements sql.Scanner.
+func (m Millis) Scan(value any) error {
+	var n sql.NullInt64
+	err := n.Scan(value)
+	if n.Valid {
+		*m.To = time.UnixMilli(n.Int64).UTC()
+	}
+	return err
+}
+
