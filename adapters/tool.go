@@ -52,9 +52,9 @@ func Tool(name, callID string, input normalize.Value) envelope.Tool {
 	return t
 }
 
-// Finish records how a call ended, from its exit code and its error message,
+// FinishTool records how a call ended, from its exit code and its error message,
 // either of which may be missing. A call with neither succeeded.
-func Finish(t *envelope.Tool, exitCode normalize.Value, message string) {
+func FinishTool(t *envelope.Tool, exitCode normalize.Value, message string) {
 	if code, ok := exitCode.Int(); ok {
 		t.ExitCode = &code
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"strconv"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
@@ -52,11 +51,11 @@ func flatten(doc string) string {
 	if len(doc) <= envelope.MaxLine/4 || len(clipStrings(doc, shortestClip)) <= envelope.MaxLine/4 {
 		return doc
 	}
-	return string(append(jsontext.AppendQuote([]byte(`{"clipped":`), Clip(doc, envelope.MaxLine)), '}'))
+	return string(append(jsontext.AppendQuote([]byte(`{"clipped":`), textx.Clip(doc, envelope.MaxLine)), '}'))
 }
 
 func clipStrings(doc string, limit int) string {
-	return jsontext.Rewrite(doc, func(s jsontext.Scalar) string { return Clip(s.Text, limit) })
+	return jsontext.Rewrite(doc, func(s jsontext.Scalar) string { return textx.Clip(s.Text, limit) })
 }
 
 // clipEnvelope shortens every string to limit bytes, and once that is small, lists too.
@@ -65,16 +64,6 @@ func clipEnvelope(e envelope.HookEventEnvelope, limit int) envelope.HookEventEnv
 		tool.Paths = tool.Paths[:min(len(tool.Paths), limit/16)]
 		tool.Edits = tool.Edits[:min(len(tool.Edits), limit/16)]
 	}
-	e.Rewrite(func(s string) string { return Clip(s, limit) }, func(doc string) string { return clipStrings(doc, limit) })
+	e.Rewrite(func(s string) string { return textx.Clip(s, limit) }, func(doc string) string { return clipStrings(doc, limit) })
 	return e
-}
-
-// Clip returns s, or if it is longer than limit bytes, its start and its end in
-// whole characters, round a marker that says how much is missing.
-func Clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	head, tail := textx.Head(s, limit-limit/4), textx.Tail(s, limit/4)
-	return head + "…[clipped " + strconv.Itoa(len(s)-len(head)-len(tail)) + " bytes]…" + tail
 }

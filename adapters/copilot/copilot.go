@@ -116,17 +116,17 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	}
 	switch kind := result.Get("resultType", "result_type").String(); kind {
 	case "success", "":
-		adapters.Finish(t, normalize.Value{}, "")
+		adapters.FinishTool(t, normalize.Value{}, "")
 	case "denied", "rejected":
 		common.Stopped(t, envelope.Denied)
 	default:
-		adapters.Finish(t, normalize.Value{}, cmp.Or(t.Output, kind))
+		adapters.FinishTool(t, normalize.Value{}, cmp.Or(t.Output, kind))
 	}
 }
 
 func toolFailure(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
-	adapters.Finish(&o.Data.Tool, normalize.Value{}, cmp.Or(common.Message(p.Get("error")), "failed"))
+	adapters.FinishTool(&o.Data.Tool, normalize.Value{}, cmp.Or(common.Message(p.Get("error")), "failed"))
 }
 
 func errorOccurred(p normalize.Value, o *adapters.Occurrence) {

@@ -81,14 +81,14 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	common.ToolCall(p, o)
 	t, output := &o.Data.Tool, p.Get("tool_output").Unwrap()
 	t.Output, t.DurationMS = common.Output(output), p.Get("duration").Count()
-	adapters.Finish(t, output.Get("exitCode"), "")
+	adapters.FinishTool(t, output.Get("exitCode"), "")
 }
 
 func toolFailure(p normalize.Value, o *adapters.Occurrence) {
 	common.ToolCall(p, o)
 	t, failure := &o.Data.Tool, p.Get("failure_type").String()
 	t.DurationMS = p.Get("duration").Count()
-	adapters.Finish(t, normalize.Value{}, cmp.Or(p.Get("error_message").String(), failure, "failed"))
+	adapters.FinishTool(t, normalize.Value{}, cmp.Or(p.Get("error_message").String(), failure, "failed"))
 	if failure == "permission_denied" {
 		common.Stopped(t, envelope.Denied)
 	} else if p.Get("is_interrupt").Bool() {

@@ -75,7 +75,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	if t.Class == taxonomy.ClassShell {
 		t.Output, t.ExitCode = common.GeminiShellResult(t.Output)
 	}
-	adapters.Finish(t, normalize.Value{}, common.Message(response.Get("error")))
+	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))
 }
 
 func turnEnd(p normalize.Value, o *adapters.Occurrence) {

@@ -96,7 +96,7 @@ func tool(p normalize.Value, o *adapters.Occurrence) {
 	if o.Kind == taxonomy.ToolAfter {
 		t.Output = common.Output(p.Get("output", "toolOutput", "tool_output", "tool_response"))
 		t.DurationMS = p.Get("durationMs", "duration_ms").Count()
-		adapters.Finish(&t, p.Get("exitCode", "exit_code"), common.Message(p.Get("error")))
+		adapters.FinishTool(&t, p.Get("exitCode", "exit_code"), common.Message(p.Get("error")))
 	}
 	o.Data.Tool = t
 }

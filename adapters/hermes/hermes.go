@@ -84,7 +84,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
 	t, result := &o.Data.Tool, field(p, "result").Unwrap()
 	t.Output, t.DurationMS = common.Output(result), field(p, "duration_ms").Count()
-	adapters.Finish(t, result.Get("exit_code"), cmp.Or(field(p, "error_message").String(), result.Get("error").String()))
+	adapters.FinishTool(t, result.Get("exit_code"), cmp.Or(field(p, "error_message").String(), result.Get("error").String()))
 	if outcome := common.Outcome(field(p, "status").String()); outcome != "" && outcome != envelope.OK {
 		common.Stopped(t, outcome)
 	}

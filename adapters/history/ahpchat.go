@@ -212,7 +212,7 @@ func (c *ahpChat) complete(id string, result normalize.Value) {
 		if t.Output = result.Get("content").Text(); !result.Get("success").Bool() {
 			message = cmp.Or(message, "failed")
 		}
-		adapters.Finish(t, normalize.Value{}, message)
+		adapters.FinishTool(t, normalize.Value{}, message)
 	})
 }
 

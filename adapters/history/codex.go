@@ -200,7 +200,7 @@ func codexResult(t *envelope.Tool, item normalize.Value) {
 		t.Output = common.Output(item)
 	}
 	t.DurationMS = item.Get("duration.secs").Count()*1000 + item.Get("duration.nanos").Count()/1e6
-	adapters.Finish(t, item.Get("exit_code"), common.Message(item.Get("error")))
+	adapters.FinishTool(t, item.Get("exit_code"), common.Message(item.Get("error")))
 	if status := item.Get("status").String(); status == "declined" {
 		common.Stopped(t, envelope.Denied)
 	} else if status == "failed" {
@@ -247,7 +247,7 @@ func codexOutput(t *envelope.Tool, output normalize.Value) {
 	if head, rest, ok := strings.Cut(t.Output, "\nOutput:\n"); ok && strings.Contains(head, "Wall time") {
 		t.Output, t.ExitCode = rest, cmp.Or(common.ExitCodeAfter(head, "Exit code: "), common.ExitCodeAfter(head, "exited with code "))
 	}
-	if adapters.Finish(t, wrapped.Get("metadata.exit_code"), ""); startsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
+	if adapters.FinishTool(t, wrapped.Get("metadata.exit_code"), ""); startsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
 		t.Output, t.Error, t.Outcome = "", t.Output, envelope.Denied
 	} else if t.Class == taxonomy.ClassShell && t.ExitCode == nil {
 		t.Outcome = "" // nothing says how it went

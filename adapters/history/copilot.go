@@ -127,7 +127,7 @@ func copilotResult(t *envelope.Tool, data normalize.Value) {
 	if data.Get("success").JSON() == "false" {
 		message = cmp.Or(message, t.Output, "failed")
 	}
-	adapters.Finish(t, data.Get("shellExecution.exitCode"), message)
+	adapters.FinishTool(t, data.Get("shellExecution.exitCode"), message)
 	if code := data.Get("error.code").String(); code == "denied" || code == "rejected" {
 		t.Outcome = envelope.Denied
 	}

@@ -205,7 +205,7 @@ func geminiResult(t *envelope.Tool, c normalize.Value, outcome envelope.Outcome)
 	if t.Output = response.Get("output").Text(); t.Class == taxonomy.ClassShell {
 		t.Output, t.ExitCode = common.GeminiShellResult(t.Output)
 	}
-	adapters.Finish(t, normalize.Value{}, common.Message(response.Get("error")))
+	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))
 	if startsWithAny(t.Error, "Tool execution blocked") {
 		outcome = envelope.Denied
 	}

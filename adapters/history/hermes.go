@@ -107,7 +107,7 @@ func (h *hermes) message(m normalize.Value) {
 		h.result(callID, m.Get("tool_name").String(), at, func(t *envelope.Tool) {
 			result := content.Unwrap()
 			t.Output = common.Output(result)
-			adapters.Finish(t, result.Get("exit_code"), result.Get("error").String())
+			adapters.FinishTool(t, result.Get("exit_code"), result.Get("error").String())
 		})
 	}
 }

@@ -160,6 +160,6 @@ func (o openCode) tool(id string, part, info normalize.Value) {
 		if t.Output, t.DurationMS = state.Get("output").Text(), max(end.Sub(start).Milliseconds(), 0); status == "error" {
 			message = cmp.Or(message, "failed")
 		}
-		adapters.Finish(t, state.Get("metadata.exit"), message)
+		adapters.FinishTool(t, state.Get("metadata.exit"), message)
 	})
 }

@@ -101,7 +101,7 @@ func piResult(t *envelope.Tool, m normalize.Value) {
 	if failed && t.Class == taxonomy.ClassShell {
 		t.ExitCode = common.ExitCodeAfter(t.Output, "Command exited with code ")
 	}
-	if adapters.Finish(t, m.Get("details.exitCode"), common.Message(m.Get("details.error"))); failed && t.Error == "" {
+	if adapters.FinishTool(t, m.Get("details.exitCode"), common.Message(m.Get("details.error"))); failed && t.Error == "" {
 		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
 	}
 	if m.Get("details.status").String() == "blocked" {

@@ -128,7 +128,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
 	t, event := &o.Data.Tool, common.Body(p)
 	t.Output, t.DurationMS = common.Output(event.Get("result")), event.Get("durationMs").Count()
-	adapters.Finish(t, event.Get("result.details.exitCode"), common.Message(event.Get("error")))
+	adapters.FinishTool(t, event.Get("result.details.exitCode"), common.Message(event.Get("error")))
 	if event.Get("result.details.status").String() == "blocked" {
 		common.Stopped(t, envelope.Denied)
 	}

@@ -114,7 +114,7 @@ func toolCall(p normalize.Value, o *adapters.Occurrence) {
 func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
 	o.Data.Tool.Output = common.Output(p.Get("output"))
-	adapters.Finish(&o.Data.Tool, p.Get("output.metadata.exit"), "")
+	adapters.FinishTool(&o.Data.Tool, p.Get("output.metadata.exit"), "")
 }
 
 // toolFailure takes only failed and blocked calls, for which no hook fires.
@@ -128,7 +128,7 @@ func toolFailure(p normalize.Value, o *adapters.Occurrence) {
 	if start := state.Get("time.start").Count(); start > 0 {
 		o.Data.Tool.DurationMS = max(state.Get("time.end").Count()-start, 0)
 	}
-	adapters.Finish(&o.Data.Tool, normalize.Value{}, cmp.Or(common.Message(state.Get("error")), "failed"))
+	adapters.FinishTool(&o.Data.Tool, normalize.Value{}, cmp.Or(common.Message(state.Get("error")), "failed"))
 }
 
 func permission(p normalize.Value, o *adapters.Occurrence) {

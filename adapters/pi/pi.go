@@ -75,7 +75,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
 	t, event := &o.Data.Tool, common.Body(p)
 	t.Output, t.DurationMS = common.Output(event.Get("result")), event.Get("durationMs").Count()
-	adapters.Finish(t, event.Get("result.structuredContent.exit_code"), "")
+	adapters.FinishTool(t, event.Get("result.structuredContent.exit_code"), "")
 	if event.Get("isError").Bool() && t.Error == "" {
 		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
 	}

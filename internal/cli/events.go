@@ -118,7 +118,7 @@ func (p *eventPrinter) follow(ctx context.Context, ledger *jsonl.Ledger, q jsonl
 	defer stop()
 	cursor, err := ledger.End(ctx)
 	if err == nil {
-		q.Session, err = ledger.SessionID(q)
+		q.Session, err = ledger.SessionID(ctx, q)
 	}
 	if err != nil {
 		return err

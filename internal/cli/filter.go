@@ -69,7 +69,7 @@ func (f *filter) addEventFlags(a *app, cmd *cobra.Command) {
 }
 
 func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err error) {
-	q = jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Project: h.projectNamed(f.project)}
+	q = jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Prefix: true, Project: h.projectNamed(f.project)}
 	for _, kind := range f.kinds {
 		q.Kinds = append(q.Kinds, taxonomy.Kind(strings.TrimSuffix(strings.ToLower(kind), ".*")))
 	}

@@ -109,9 +109,9 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	if cmd.Flags().Changed("text") && len(f.text) < shortestPurgeText {
 		return r, usageError(cmd, fmt.Errorf("--text needs at least %d bytes, or it would match by chance", shortestPurgeText))
 	}
-	r = purge.Request{Text: f.text, Events: f.events, Query: jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Project: h.projectNamed(f.project)}}
+	r = purge.Request{Text: f.text, Events: f.events, Query: jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Prefix: true, Project: h.projectNamed(f.project)}}
 	if r.Until, err = a.pastFlag(cmd, "older-than", f.until); err == nil {
-		r.Session, err = h.ledger.SessionID(r.Query)
+		r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
 	}
 	return r, err
 }

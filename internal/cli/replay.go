@@ -61,7 +61,7 @@ and appends a revision wherever they read one differently.
 			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
 		}
 		if r.Query, err = f.query(a, cmd, h); err == nil && r.From.Ledger != nil {
-			r.Query.Session, err = r.From.Ledger.SessionID(r.Query)
+			r.Query.Session, err = r.From.Ledger.SessionID(cmd.Context(), r.Query)
 		}
 		if err == nil && (r.From.Path != r.To.Path || !*renormalize) {
 			err = r.Copy(cmd.Context())

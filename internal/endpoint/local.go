@@ -26,7 +26,7 @@ func (o *Opener) openLocal(_ context.Context, s *config.Sink) (Endpoint, error) 
 	}
 	info, err := os.Stat(path)
 	if ext := strings.ToLower(filepath.Ext(path)); err == nil && !info.IsDir() || err != nil && (ext == ".jsonl" || ext == ".ndjson") {
-		file := jsonl.NewFile(path, o.Ledger.Damaged)
+		file := jsonl.NewFile(path, jsonl.FileOptions{Damaged: o.Ledger.Damaged})
 		return Endpoint{Sink: file, Source: file, Path: path}, nil
 	}
 	ledger, err := jsonl.Open(path, o.Ledger)

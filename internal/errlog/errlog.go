@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -36,7 +37,7 @@ func files(home string) [2]string {
 // Write redacts an entry and adds it to the log.
 func Write(home string, redactor normalize.Redactor, e Entry) error {
 	for _, text := range [...]*string{&e.Agent, &e.Event, &e.Message} {
-		*text = normalize.Clip(redactor.Text(*text), maxMessage)
+		*text = textx.Clip(redactor.Text(*text), maxMessage)
 	}
 	e.Time = e.Time.UTC().Truncate(time.Millisecond)
 	line, err := json.Marshal(e)

@@ -89,7 +89,7 @@ func (w *world) told(prefix string) map[string][]toldTurn {
 
 func (w *world) tools(s *sessions.Session) map[string]envelope.Tool {
 	tools := map[string]envelope.Tool{}
-	w.must(w.im.Ledger.Events(w.t.Context(), jsonl.Query{Agent: s.Agent, Session: s.ID, Exact: true}, func(e *envelope.HookEventEnvelope) error {
+	w.must(w.im.Ledger.Events(w.t.Context(), jsonl.Query{Agent: s.Agent, Session: s.ID}, func(e *envelope.HookEventEnvelope) error {
 		tools[e.IdempotencyKey] = e.Data.Tool
 		return nil
 	}))

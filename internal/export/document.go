@@ -9,7 +9,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -141,7 +140,7 @@ func (d *document) end(t *sessions.Turn) error {
 
 // Recorded text enters the document through these alone.
 
-func (d *document) prose(s string) string { return prose(normalize.Clip(d.homes.hide(s), d.text)) }
+func (d *document) prose(s string) string { return prose(textx.Clip(d.homes.hide(s), d.text)) }
 
 func (d *document) plain(s string, width int) string {
 	return plain(textx.OneLine(d.homes.hide(s), width))
@@ -167,7 +166,7 @@ func (d *document) block(language, s string, limit int) string {
 	if strings.TrimSpace(s) == "" || limit == 0 {
 		return ""
 	}
-	return codeBlock(language, normalize.Clip(d.homes.hide(s), limit))
+	return codeBlock(language, textx.Clip(d.homes.hide(s), limit))
 }
 
 // relative names a file from the session's folder, if it is in there.

@@ -108,7 +108,7 @@ func (g *gateway) keepVersions(ctx context.Context, batch []envelope.HookEventEn
 		places[s][key], results[i] = append(places[s][key], i), sinks.Result{Outcome: sinks.Refused, Reason: errNotYours}
 	}
 	for s, byKey := range places {
-		err := g.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id, Exact: true}, func(held *envelope.HookEventEnvelope) error {
+		err := g.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id}, func(held *envelope.HookEventEnvelope) error {
 			for _, i := range byKey[held.IdempotencyKey] {
 				allowed[i] = sameUser(held, &batch[i])
 				if !allowed[i] && !supersedes(&batch[i], held) {

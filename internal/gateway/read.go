@@ -41,7 +41,7 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 		case "agent":
 			q.Agent = strings.ToLower(value)
 		case "session":
-			q.Session = value
+			q.Session, q.Prefix = value, true
 		case "project":
 			q.Project = g.settings().Project(value)
 		case "kind":

@@ -134,7 +134,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 
 	if result.Status == hookledger.Vetoed && denial.Rule != "" && r.mayWrite() {
 		if e := result.Envelope; e != nil {
-			denial.Command, denial.Keys = normalize.Clip(e.Data.Tool.Command, 4<<10), []string{e.IdempotencyKey}
+			denial.Command, denial.Keys = textx.Clip(e.Data.Tool.Command, 4<<10), []string{e.IdempotencyKey}
 			denial.Dir, denial.Project = e.Cwd, e.Project
 		}
 		report(permit.In(r.home.Dir).Remember(denial))

@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/blobs"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
 	"github.com/hookledger/hookledger/internal/base/textx"
@@ -99,7 +100,7 @@ func (in *input) addEnvelope(text string) error {
 		e = e.MetadataOnly()
 	} else if e.Blob.SHA256 != "" {
 		// With its raw back in it, the event gets a blob of its own here.
-		if raw, err := jsonl.ReadBlob(filepath.Dir(in.name), e.Blob); err == nil {
+		if raw, err := blobs.Read(filepath.Dir(in.name), e.Blob.SHA256, e.Blob.Bytes); err == nil {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}

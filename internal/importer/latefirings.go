@@ -60,7 +60,7 @@ func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error)
 		im.told = map[sessionName]*told{}
 	}
 	t, from, calls := &told{counted: map[string]bool{}}, &source{Transcript: &history.Transcript{}}, map[string]int{}
-	err := im.Ledger.Events(ctx, jsonl.Query{Agent: name.agent, Session: name.id, Exact: true}, func(e *event) error {
+	err := im.Ledger.Events(ctx, jsonl.Query{Agent: name.agent, Session: name.id}, func(e *event) error {
 		if e.Via != envelope.ViaHistory {
 			return nil
 		}

@@ -83,7 +83,7 @@ func (im *Importer) openSession(ctx context.Context, name sessionName, since tim
 
 // recorded visits the session's events in the ledger.
 func (s *session) recorded(ctx context.Context, visit func(*envelope.HookEventEnvelope) error) error {
-	return s.im.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id, Exact: true}, visit)
+	return s.im.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id}, visit)
 }
 
 // take puts an event into the window, unless it has come before.

@@ -10,9 +10,9 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/internal/modelwork/extract"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -99,7 +99,7 @@ func keysOf(b *extract.Batch) (keys []string) {
 func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *extract.Batch, dropped []string, err error) {
 	b = &extract.Batch{Episode: memory.Episode{Agent: s.Agent, SessionID: s.ID}}
 	words, elsewhere := map[string]string{}, map[string]bool{}
-	prompts := jsonl.Query{Agent: s.Agent, Session: s.ID, Exact: true, Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd}}
+	prompts := jsonl.Query{Agent: s.Agent, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd}}
 	err = w.Ledger.Events(ctx, prompts, func(e *envelope.HookEventEnvelope) error {
 		switch {
 		case !slices.Contains(keys, e.IdempotencyKey) || !w.stillCaptured(*e):
@@ -111,7 +111,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *extra
 		return nil
 	})
 	// A summary is the record that its turns were read.
-	summaries := jsonl.Query{Agent: taxonomy.Product, Session: s.ID, Exact: true, Kinds: []taxonomy.Kind{taxonomy.MemorySummary}}
+	summaries := jsonl.Query{Agent: taxonomy.Product, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.MemorySummary}}
 	err = errors.Join(err, w.Ledger.Events(ctx, summaries, func(e *envelope.HookEventEnvelope) error {
 		for _, key := range e.Data.Targets {
 			delete(words, key)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/curator"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/skills"

@@ -14,12 +14,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // maxRulings bounds one dream. The next one goes on from there.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/projectortest"
@@ -58,7 +58,7 @@ func TestTheContract(t *testing.T) {
 	for _, r := range s.Rulings {
 		h.Record(s.Record(r))
 	}
-	h.Record(append(s.Clear("p1", false, h.Now), s.Undo(s.Rulings[0], memory.ByUser, h.Now), 
+	h.Record(append(s.Clear("p1", false, h.Now), s.Undo(s.Rulings[0], memory.ByUser, h.Now),
 		adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: h.Now})...)
 
 	projectortest.Run(t, h.Projector(), h.Events, func(ctx context.Context, tx *sql.Tx) (string, error) {

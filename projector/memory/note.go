@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -62,4 +62,3 @@ func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
 		FROM notes CROSS JOIN events e USING (key) WHERE `+tables.OwnSession+` ORDER BY at, captured, seq, key, n`)
 	return slices.Clip(notes), err
 }
-

@@ -47,7 +47,9 @@ func newHome(t *testing.T) *home {
 	return h
 }
 
-func newProjector() projector.Projector { return skills.New(skills.Options{Origin: memorytest.Origin, Trusted: []string{"trusted"}}) }
+func newProjector() projector.Projector {
+	return skills.New(skills.Options{Origin: memorytest.Origin, Trusted: []string{"trusted"}})
+}
 
 // turn records a turn. Its commands are parted by "; ", and one that starts with ! fails.
 func (h *home) turn(session, commands string) {

@@ -77,7 +77,7 @@ func TestSuiteAgainstAPlainReceiver(t *testing.T) {
 			w.WriteHeader(http.StatusAccepted)
 			fmt.Fprint(w, `{"results":"not ours"}`)
 		})
-		return sinktest.Backend{Sink: open(t, url, httpsink.Options{}), Source: jsonl.NewFile(path, func(p jsonl.Problem) { t.Error(p) })}
+		return sinktest.Backend{Sink: open(t, url, httpsink.Options{}), Source: jsonl.NewFile(path, jsonl.FileOptions{Damaged: func(p jsonl.Problem) { t.Error(p) }})}
 	})
 }
 

@@ -18,12 +18,11 @@ import (
 
 // A Query picks events. The zero Query picks them all.
 type Query struct {
-	Agent string
-	// Session is a session's id or, if no session has that id, the start of one.
+	Agent   string
 	Session string
-	// Exact says that Session is a whole id, which spares a look at every session
-	// if there is none of that id.
-	Exact bool
+	// Prefix says that Session, if no session has that id, is the start of ids.
+	// That costs a look at every session.
+	Prefix bool
 	// Kinds are kinds, or families of them such as "tool".
 	Kinds   []taxonomy.Kind
 	Project string
@@ -35,8 +34,8 @@ type Query struct {
 	Original bool
 }
 
-// Matches reports whether q picks e, ignoring Last and Original. Session must be
-// a whole id here: see Ledger.SessionID.
+// Matches reports whether q picks e, ignoring Prefix, Last and Original.
+// [Ledger.SessionID] makes a whole id of a prefix.
 func (q *Query) Matches(e *envelope.HookEventEnvelope) bool {
 	return (q.Agent == "" || q.Agent == e.Agent) && (q.Session == "" || q.Session == e.SessionID) &&
 		(q.Project == "" || q.Project == e.Project) && q.matchesHead(e.Kind, e.OccurredAt)
@@ -117,7 +116,7 @@ func (l *Ledger) pickSessions(q *Query) ([]store.Ref, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.Session != "" && len(refs) == 0 && !q.Exact {
+	if q.Session != "" && len(refs) == 0 && q.Prefix {
 		if refs, err = l.store.Find(q.Agent, ""); err != nil {
 			return nil, err
 		}
@@ -139,9 +138,9 @@ func (l *Ledger) pickSessions(q *Query) ([]store.Ref, error) {
 
 // SessionID returns the whole id for which q.Session stands, or q.Session itself
 // if no session's id starts with it. It fails if several do.
-func (l *Ledger) SessionID(q Query) (string, error) {
-	if q.Session == "" {
-		return "", nil
+func (l *Ledger) SessionID(ctx context.Context, q Query) (string, error) {
+	if err := ctx.Err(); err != nil || q.Session == "" {
+		return "", err
 	}
 	refs, err := l.pickSessions(&q)
 	var ids []string

@@ -40,13 +40,18 @@ type variant struct {
 
 func variantOf(h store.Head) variant { return variant{h.Key, h.Variant()} }
 
-// NewFile returns the file at path, which the first Append creates. Read tells
-// damaged, which may be nil, of each line that it passes over.
-func NewFile(path string, damaged func(Problem)) *File {
-	if damaged == nil {
-		damaged = func(Problem) {}
+// FileOptions are a File's settings. The zero value is the default.
+type FileOptions struct {
+	// Damaged is told of each line that Read has to pass over.
+	Damaged func(Problem)
+}
+
+// NewFile returns the file at path, which the first Append creates.
+func NewFile(path string, options FileOptions) *File {
+	if options.Damaged == nil {
+		options.Damaged = func(Problem) {}
 	}
-	return &File{path: path, damaged: damaged, known: map[variant]bool{}}
+	return &File{path: path, damaged: options.Damaged, known: map[variant]bool{}}
 }
 
 // Append implements sinks.Sink. Writers take turns by a lock on a file beside it.

@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/blobs"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/internal/store"
 	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
@@ -66,7 +67,7 @@ func (l *Ledger) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([
 	return l.store.Has(ctx, batch)
 }
 
-// Record is recorder.Recorder.Record.
+// Record is [recorder.Recorder.Record], which makes a Ledger fit for hookledger.Process.
 func (l *Ledger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	if err := l.store.CheckFormat(); err != nil {
 		return "", err
@@ -80,12 +81,7 @@ func (l *Ledger) Origin(ctx context.Context) (string, error) { return l.store.Or
 // Blob returns the content of the blob that e names. It fails with
 // fs.ErrNotExist for an event that came from another machine without its blob.
 func (l *Ledger) Blob(e *envelope.HookEventEnvelope) ([]byte, error) {
-	return ReadBlob(l.store.SessionPath(store.RefOf(e.Agent, e.SessionID)), e.Blob)
-}
-
-// ReadBlob returns the content of a blob, given the folder of its session.
-func ReadBlob(sessionDir string, blob envelope.Blob) ([]byte, error) {
-	return store.ReadBlob(sessionDir, blob)
+	return blobs.Read(l.store.SessionPath(store.RefOf(e.Agent, e.SessionID)), e.Blob.SHA256, e.Blob.Bytes)
 }
 
 // A Problem is something wrong in one of the ledger's files.
@@ -98,6 +94,7 @@ type Problem struct {
 	Repaired   bool `json:"repaired"`
 }
 
+// String gives the place and the message, as compilers do.
 func (p Problem) String() string {
 	if p.Line == 0 {
 		return p.File + ": " + p.Message

@@ -127,7 +127,7 @@ func TestLedgerPassesTheSuite(t *testing.T) {
 
 func TestFilePassesTheSuite(t *testing.T) {
 	sinktest.Run(t, func(t *testing.T) sinktest.Backend {
-		f := NewFile(filepath.Join(t.TempDir(), "new", "events.jsonl"), nil)
+		f := NewFile(filepath.Join(t.TempDir(), "new", "events.jsonl"), FileOptions{})
 		return sinktest.Backend{Sink: f, Source: f, DropsRepeats: true}
 	})
 }

@@ -24,7 +24,7 @@ const purgedFile = "purged"
 // A Selection picks events to erase: those that meet all of its conditions. If
 // one revision of an event is picked, all are.
 type Selection struct {
-	// Query's Session must be a whole id. Last and Original are ignored.
+	// Query's Prefix, Last and Original are ignored.
 	Query
 	// Text, if set, must occur in the event or its blob, exactly. It also picks
 	// damaged lines that hold it.

@@ -21,7 +21,7 @@ func (l *Ledger) Recent(ctx context.Context, agent, sessionID string, before tim
 	if err != nil {
 		return err
 	} else if lines == nil {
-		return l.Events(ctx, Query{Agent: agent, Session: sessionID, Exact: true}, visit)
+		return l.Events(ctx, Query{Agent: agent, Session: sessionID}, visit)
 	}
 	for _, ln := range lines {
 		var e envelope.HookEventEnvelope

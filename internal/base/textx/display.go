@@ -1,6 +1,7 @@
 package textx
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,4 +51,14 @@ func OneLine(s string, width int) string {
 		return string(line)
 	}
 	return string(line[:min(len(line), width-1)]) + "…"
+}
+
+// Clip returns s, or if it is longer than limit bytes, its start and its end in
+// whole characters, round a marker that says how much is missing.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	head, tail := Head(s, limit-limit/4), Tail(s, limit/4)
+	return head + "…[clipped " + strconv.Itoa(len(s)-len(head)-len(tail)) + " bytes]…" + tail
 }

@@ -37,4 +37,3 @@ func Strip(text string) string {
 	}
 	return text
 }
-

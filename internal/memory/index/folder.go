@@ -1,10 +1,10 @@
 package index
 
 import (
-	"strings"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -79,4 +79,3 @@ func IsWhole(dir string) bool {
 	_, whole := ReadSeal(dir)
 	return whole
 }
-

@@ -3,9 +3,9 @@
 package tables
 
 import (
-	"time"
-	"database/sql"
 	"context"
+	"database/sql"
+	"time"
 )
 
 // OwnSession is a condition on the events row e.
@@ -41,4 +41,3 @@ func (m Millis) Scan(value any) error {
 	}
 	return err
 }
-

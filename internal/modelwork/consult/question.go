@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/modelwork/answer"
 	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/internal/modelwork/answer"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 )

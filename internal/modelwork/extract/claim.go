@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/internal/memory/index"
 )
 
 // A claim is a memory as the model gives it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/internal/modelwork/extract"
+	"github.com/hookledger/hookledger/projector/memory"
 )
 
 func ExampleBatch_Events() {

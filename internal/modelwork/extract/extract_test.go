@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/internal/modelwork/extract"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )

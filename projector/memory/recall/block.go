@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/memory/frame"
 )
 
 const (
-	head   = "<" + frame.Tag + ` kind="dated notes">` + "\n" +
+	head = "<" + frame.Tag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
 
 	frameSize = len(head) + len(frame.Close)
@@ -51,4 +51,3 @@ func inert(text string) string {
 	}
 	return strings.ReplaceAll(string(b), "</", `<\/`)
 }
-

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/taxonomy"
 )

@@ -18,7 +18,6 @@ const (
 	LiveFile    = "events.jsonl"
 	DamagedFile = "damaged.txt" // fragments and bad lines that were set aside
 	lockFile    = "events.lock"
-	blobsDir    = "blobs"
 )
 
 // A Ref names a session by its folders.

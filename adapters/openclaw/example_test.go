@@ -1,0 +1,19 @@
+package openclaw_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/hookledger/hookledger/adapters/openclaw"
+	"github.com/hookledger/hookledger/normalize"
+)
+
+func ExampleNew() {
+	payload, err := normalize.Decode([]byte(`{"event":{"toolName":"exec","params":{"command":"git status"}},"ctx":{"sessionId":"s1"}}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	o := openclaw.New().Translate("before_tool_call", payload, nil)
+	fmt.Println(o.Kind, o.SessionID, o.Data.Tool.Class, o.Data.Tool.Command)
+	// Output: tool.before s1 shell git status
+}

@@ -1,0 +1,7 @@
+package projectortest_test
+
+import (
+	"testing"
+)
+
+func TestTheExample(t *testing.T) { testKinds(t) }

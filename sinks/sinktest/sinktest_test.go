@@ -1,0 +1,7 @@
+package sinktest_test
+
+import (
+	"testing"
+)
+
+func TestTheExample(t *testing.T) { testFile(t) }
