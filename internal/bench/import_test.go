@@ -49,10 +49,10 @@ func BenchmarkImport(b *testing.B) {
 			cmd.Stdout = &stdout
 			Report(b, Peak(b, cmd), baseline)
 			var counts importer.Counts
-			if err := json.Unmarshal([]byte(stdout.String()), &counts); err != nil || counts.Imported < 4*prompts || counts.Duplicates > 0 {
+			if err := json.Unmarshal([]byte(stdout.String()), &counts); err != nil || counts.Stored < 4*prompts || counts.Duplicates > 0 {
 				b.Fatalf("%d prompts gave %s (%v)", prompts, &stdout, err)
 			}
-			b.ReportMetric(float64(counts.Imported), "events")
+			b.ReportMetric(float64(counts.Stored), "events")
 			b.ReportMetric(Time(b, m.Command("hookledger", "import", dir)).Wall.Seconds()*1000, "again-ms")
 		})
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -17,7 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
   hookledger check --repair`,
 	}
 	repair := cmd.Flags().Bool("repair", false, "mend what can be mended")
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, jsonl.Problem{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

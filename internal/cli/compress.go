@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) compressCommand() *cobra.Command {
@@ -18,7 +19,7 @@ func (a *app) compressCommand() *cobra.Command {
   hookledger compress --idle 7d`,
 	}
 	idle := cmd.Flags().String("idle", "1h", "how long a session that has not ended must have been idle; 0 for any")
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, jsonl.Compressed{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		d, err := when.Duration(*idle)
 		if err != nil && *idle != "0" && *idle != "0s" {

@@ -28,7 +28,7 @@ func (a *app) configShowCommand() *cobra.Command {
 		Short:   "Print the settings in force, defaults included",
 		Example: "  hookledger config show",
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, configRow{})
 	cmd.RunE = func(*cobra.Command, []string) error {
 		h, err := a.findHome()
 		if err != nil {
@@ -36,12 +36,7 @@ func (a *app) configShowCommand() *cobra.Command {
 		}
 		_, paused := h.Paused(a.now())
 		if *asJSON {
-			return errors.Join(h.Err, a.printJSON(struct {
-				Home   string `json:"home"`
-				Origin string `json:"origin,omitempty"`
-				Paused bool   `json:"paused"`
-				*config.Config
-			}{h.Dir, h.origin(), paused, h.Config}))
+			return errors.Join(h.Err, a.printJSON(configRow{h.Dir, h.origin(), paused, h.Config}))
 		}
 		text, err := toml.Marshal(h.Config)
 		if a.say("# %s", h.ConfigPath()); h.origin() != "" {
@@ -87,4 +82,11 @@ func (a *app) configCheckCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+type configRow struct {
+	Home   string `json:"home"`
+	Origin string `json:"origin,omitempty"`
+	Paused bool   `json:"paused"`
+	*config.Config
 }

@@ -31,7 +31,7 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		Example: `  hookledger doctor
   hookledger doctor --json`,
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, health.Finding{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		found, err := config.FindHome(a.getenv)
 		if err != nil {
@@ -77,7 +77,7 @@ func (a *app) printFindings(findings []health.Finding, asJSON bool) error {
 		if f.Next == "" {
 			about = strings.Trim(about+"; "+f.Detail, "; ")
 		}
-		a.say("%s", strings.TrimSpace(fmt.Sprintf("%-9s %-15s %s", cmp.Or(f.Agent, f.Check), f.Code, about)))
+		a.say("%s", strings.TrimSpace(fmt.Sprintf("%-9s %-15s %s", cmp.Or(f.Agent, string(f.Check)), f.Code, about)))
 		if f.Next != "" {
 			a.say("          %s\n          next: %s", f.Detail, f.Next)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -124,10 +125,11 @@ func (a *app) reportForwarded(reports []forward.Report, asJSON bool) (err error)
 			a.note("the stream at %s is a new one, so it is sent everything again", r.Sink)
 		}
 		if asJSON {
-			err = errors.Join(err, a.printJSON(struct {
-				forward.Report
-				Behind bool `json:"behind"`
-			}{r, r.Err != nil}))
+			row := forwardedRow{Report: r}
+			if r.Err != nil {
+				row.Behind, row.Error = true, r.Err.Error()
+			}
+			err = errors.Join(err, a.printJSON(row))
 		} else if r.Err == nil || r.Sent > 0 {
 			a.say("sent %s to %s", plural(r.Sent, "event"), r.Sink)
 		}
@@ -144,10 +146,11 @@ func (a *app) dryRun(ctx context.Context, h *home, asJSON bool) error {
 	counts := map[group]int{}
 	statuses, err := a.forwarder(h).Status(ctx, func(sink string, e *envelope.HookEventEnvelope) error {
 		if asJSON {
-			return a.printJSON(struct {
-				Sink  string                      `json:"sink"`
-				Event *envelope.HookEventEnvelope `json:"event"`
-			}{sink, e})
+			line, err := json.Marshal(outgoingRow{sink, e})
+			if err != nil {
+				return err
+			}
+			return a.printLine(string(line)) // the times in a payload are the host's
 		}
 		g := group{sink, cmp.Or(e.Project, "-"), e.Agent, "full"}
 		if e.Partial {
@@ -209,4 +212,15 @@ func (a *app) findHolders(ctx context.Context, h *home, plan func() ([]jsonl.Era
 			say("a sink keeps its copies; a home that consumes them and trusts this origin erases its own")
 		}
 	}
+}
+
+type forwardedRow struct {
+	forward.Report
+	Behind bool   `json:"behind"`
+	Error  string `json:"error,omitempty"` // why it is behind
+}
+
+type outgoingRow struct {
+	Sink  string                      `json:"sink"`
+	Event *envelope.HookEventEnvelope `json:"event"`
 }

@@ -27,7 +27,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, handoff.Brief{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, err := a.openHome()
 		if err != nil {

@@ -37,7 +37,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 	agent := cmd.Flags().String("agent", "", "whose history or payloads to read (default: work it out)")
 	complete(cmd, "agent", agents...)
 	fromStart := cmd.Flags().Bool("from-start", false, "read transcripts whole, not from where the last import stopped")
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, importer.Counts{})
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if *agent = strings.ToLower(*agent); *agent == adapters.Auto {
 			*agent = ""
@@ -69,7 +69,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if progress.clear(); err != nil {
 			return err
 		}
-		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Bad == 0 {
+		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
 		return a.reportImport(im.Counts, *asJSON)
@@ -98,7 +98,7 @@ func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
 	if asJSON {
 		err = a.printJSON(n)
 	} else {
-		a.say("imported %s (%d already there, %d skipped)", plural(n.Imported, "event"), n.Duplicates, n.Skipped)
+		a.say("imported %s (%d already there, %d skipped)", plural(n.Stored, "event"), n.Duplicates, n.Skipped)
 		if n.Revised > 0 {
 			a.say("completed %s with what the transcripts add", plural(n.Revised, "recorded event"))
 		}
@@ -109,8 +109,8 @@ func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
 			a.say("left %s to the hooks of sessions that are still running", plural(n.Waiting, "event"))
 		}
 	}
-	if n.Bad > 0 {
-		return fmt.Errorf("could not read %d of the lines or files, named above; mend them and import again", n.Bad)
+	if n.Rejected > 0 {
+		return fmt.Errorf("could not read %d of the lines or files, named above; mend them and import again", n.Rejected)
 	}
 	return err
 }

@@ -25,7 +25,7 @@ the prompts that they are relevant to.`,
   hookledger memory add --global "I prefer short answers"`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	typ, asJSON := addTypeFlag(cmd, "what it is, if the wording does not tell"), jsonFlag(cmd)
+	typ, asJSON := addTypeFlag(cmd, "what it is, if the wording does not tell"), jsonFlag(cmd, memory.Memory{})
 	global := cmd.Flags().Bool("global", false, "it holds in every project")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text, err := curator.Text(strings.Join(args, " "))

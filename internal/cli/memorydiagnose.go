@@ -46,7 +46,7 @@ func (a *app) memoryDiagnoseCommand() *cobra.Command {
 folder's project. It exits 1 if something is broken.`,
 		Example: "  hookledger memory diagnose",
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, diagnosis{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		gate := "there are no memories yet"
 		var uses map[string]tables.Use
@@ -142,7 +142,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 		}
 	}
 	if fit, _ := store.Recall(ctx, m.project, ""); len(fit) < standing { // an error is reported above
-		d.add("budget", diagnosisWarn, "only the latest %d of %d instructions and preferences fit; forget some, or raise memory.budget", len(fit), standing)
+		d.add("budget", diagnosisWarn, "only the latest %d of %d instructions and preferences fit; forget some, or raise memory.budget_bytes", len(fit), standing)
 	} else {
 		d.add("budget", diagnosisOK, "all instructions and preferences fit in %d bytes", store.Budget)
 	}

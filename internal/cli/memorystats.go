@@ -24,7 +24,7 @@ type memoryStats struct {
 	Forgotten  int                 `json:"forgotten"`
 	Projects   int                 `json:"projects"`
 	Injections int                 `json:"injections"`
-	LastDream  time.Time           `json:"last_dream,omitzero"`
+	LastDream  time.Time           `json:"last_dream_at,omitzero"`
 }
 
 func (a *app) memoryStatsCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 		Short:   "Count the memories, and how often they were injected",
 		Example: "  hookledger memory stats --project .",
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, memoryStats{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var (
 			uses     map[string]tables.Use

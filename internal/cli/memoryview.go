@@ -28,7 +28,7 @@ func (a *app) memoryViewCommand() *cobra.Command {
 its recent turns; episodic memory, a summary of each session; and the durable memories.`,
 		Example: "  hookledger memory view --limit 10",
 	}
-	limit, asJSON := cmd.Flags().Int("limit", 5, "show the latest `N` turns and sessions"), jsonFlag(cmd)
+	limit, asJSON := cmd.Flags().Int("limit", 5, "show the latest `N` turns and sessions"), jsonFlag(cmd, layers{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *limit < 1 || *limit > 1000 {
 			return usageError(cmd, errors.New("--limit takes 1 to 1000"))
@@ -69,14 +69,14 @@ func (a *app) printLayers(l *layers) error {
 	for _, t := range l.Working {
 		a.say("  %s  %s", a.minute(t.At), t.Agent)
 		detail("you", t.Prompt)
-		detail("agent", t.Reply)
+		detail("agent", t.Response)
 	}
 	a.say("\nEpisodic: %s", plural(len(l.Episodic), "recent session"))
 	for _, e := range l.Episodic {
-		a.say("  %s  %s  %s  %s", a.minute(e.Start), e.Agent, shortID(e.SessionID), plural(e.Turns, "turn"))
+		a.say("  %s  %s  %s  %s", a.minute(e.StartedAt), e.Agent, shortID(e.SessionID), plural(e.Turns, "turn"))
 		detail("goal", e.Goal)
-		detail("outcome", cmp.Or(e.Summary, e.Outcome))
-		detail("edited", strings.Join(e.Files, ", "))
+		detail("outcome", cmp.Or(e.Summary, e.LastResponse))
+		detail("edited", strings.Join(e.Paths, ", "))
 	}
 	a.say("\nDurable: %s", countMemories(len(l.Durable)))
 	err := a.printMemories(l.Durable[:min(len(l.Durable), planRows)])

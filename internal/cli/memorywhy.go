@@ -18,7 +18,7 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 		Example: "  hookledger memory why 3fa2",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, curator.Provenance{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var p *curator.Provenance
 		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) error {
@@ -44,7 +44,7 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 }
 
 func (a *app) printProvenance(m *memories, p *curator.Provenance) {
-	a.say("%s\n\n%s: %s, %s, %s; injected %s", p.Text, p.ID, p.Type, scopeName(p.Project, p.Global), p.Status, plural(p.Injected, "time"))
+	a.say("%s\n\n%s: %s, %s, %s; injected %s", p.Text, p.ID, p.Type, scopeName(p.Project, p.Global), p.Status, plural(p.Injections, "time"))
 	if p.Successor != "" {
 		a.say("its place was taken by %s", m.mention(p.Successor))
 	}

@@ -3,27 +3,72 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 const cellWidth = 100
 
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print JSON Lines")
+// A jsonOutput is the flag --json.
+type jsonOutput struct {
+	on bool
+	// shapes has a value of each type that the command prints. Their fields are
+	// promised in api/json.txt.
+	shapes []any
 }
 
-// printJSON writes one line of JSON, with every control character escaped.
+func jsonFlag(cmd *cobra.Command, shapes ...any) *bool {
+	j := &jsonOutput{shapes: shapes}
+	cmd.Flags().VarPF(j, "json", "", "print JSON Lines").NoOptDefVal = "true"
+	return &j.on
+}
+
+func (j *jsonOutput) Set(text string) (err error) {
+	j.on, err = strconv.ParseBool(text)
+	return err
+}
+
+func (j *jsonOutput) String() string { return strconv.FormatBool(j.on) }
+func (*jsonOutput) Type() string     { return "bool" }
+func (*jsonOutput) IsBoolFlag() bool { return true }
+
+func printEach[T any](a *app, rows []T) (err error) {
+	for i := 0; err == nil && i < len(rows); i++ {
+		err = a.printJSON(&rows[i])
+	}
+	return err
+}
+
+// printJSON writes one line of JSON. Its times are written as an envelope's are,
+// so that a script can compare them as text.
 func (a *app) printJSON(v any) error {
 	b, err := json.Marshal(v)
-	if err == nil {
-		b, err = jsontext.Repair(nil, string(b), 1024)
+	if err != nil {
+		return err
 	}
+	return a.printLine(jsontext.Rewrite(jsontext.View(b), func(s jsontext.Scalar) string {
+		if !s.IsName && isTimeField(s.Name) {
+			if t, err := time.Parse(time.RFC3339, s.Text); err == nil {
+				return t.UTC().Format(envelope.TimeLayout)
+			}
+		}
+		return s.Text
+	}))
+}
+
+func isTimeField(name string) bool { return name == "at" || strings.HasSuffix(name, "_at") }
+
+// printLine writes a JSON document as a line, with every control character escaped.
+func (a *app) printLine(doc string) error {
+	b, err := jsontext.Repair(nil, doc, 1024)
 	if err == nil {
 		_, err = a.stdout.Write(append(b, '\n'))
 	}

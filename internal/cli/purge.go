@@ -49,7 +49,7 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
 	flags.StringVar(&f.agent, "agent", "", "this agent's events")
 	complete(cmd, "agent", a.Adapters.Names()...)
-	apply, asJSON := flags.Bool("apply", false, "erase without asking"), jsonFlag(cmd)
+	apply, asJSON := flags.Bool("apply", false, "erase without asking"), jsonFlag(cmd, erasedRow{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {
@@ -149,5 +149,5 @@ type erasedRow struct {
 	Agent     string `json:"agent"`
 	SessionID string `json:"session_id"`
 	Events    int    `json:"events"`
-	Erased    bool   `json:"erased"`
+	Applied   bool   `json:"applied"`
 }

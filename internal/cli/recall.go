@@ -31,7 +31,7 @@ the facts and decisions that match.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().String("project", "", "this project: its name, or a folder in it")
-	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd)
+	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd, recalled{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {

@@ -37,7 +37,7 @@ and appends a revision wherever they read one differently.
 	from := cmd.Flags().String("from", "", "the source's `URL`")
 	to := cmd.Flags().String("to", "", "the sink's `URL`")
 	renormalize := cmd.Flags().Bool("renormalize", false, "run today's adapters over the stored payloads")
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, replay.Counts{})
 	var remote remoteFlags
 	remote.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

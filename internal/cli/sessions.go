@@ -27,7 +27,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	}
 	var f sessionFilter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, sessions.Session{})
 	limit := limitFlag(cmd, 0, "only the latest `N` sessions; 0 for all (default: 30 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, q, err := openFiltered(a, cmd, f.query)
@@ -61,13 +61,6 @@ func (a *app) sessionsCommand() *cobra.Command {
 		return err
 	}
 	return cmd
-}
-
-func printEach[T any](a *app, rows []T) (err error) {
-	for i := 0; err == nil && i < len(rows); i++ {
-		err = a.printJSON(&rows[i])
-	}
-	return err
 }
 
 // printSessions puts each subagent under its parent, if that is listed too.

@@ -31,7 +31,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, sessionLine{}, turnLine{}, stepLine{}, fileLine{})
 	turn := cmd.Flags().String("turn", "", "only this turn: its number, or its id")
 	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -173,40 +173,50 @@ func (st *story) began(child *sessions.Session) bool {
 // printJSON writes the session, each turn before its steps, the files, and then
 // the same for each subagent's session.
 func (st *story) printJSON(a *app) (err error) {
-	type label struct {
-		Type    string `json:"type"`
-		Session string `json:"session_id"`
-	}
 	put := func(line any) {
 		if err == nil {
 			err = a.printJSON(line)
 		}
 	}
 	id, turns := st.session.ID, st.turns
-	put(struct {
-		Type string `json:"type"`
-		*sessions.Session
-	}{"session", st.session})
+	put(sessionLine{"session", st.session})
 	for _, step := range st.steps {
 		for ; len(turns) > 0 && turns[0].Step <= step.Number; turns = turns[1:] {
-			put(struct {
-				label
-				sessions.Turn
-			}{label{"turn", id}, turns[0]})
+			put(turnLine{lineLabel{"turn", id}, turns[0]})
 		}
-		put(struct {
-			label
-			sessions.Step
-		}{label{"step", id}, step})
+		put(stepLine{lineLabel{"step", id}, step})
 	}
 	for _, file := range st.files {
-		put(struct {
-			label
-			sessions.File
-		}{label{"file", id}, file})
+		put(fileLine{lineLabel{"file", id}, file})
 	}
 	for i := 0; err == nil && i < len(st.children); i++ {
 		err = st.children[i].printJSON(a)
 	}
 	return err
+}
+
+// A lineLabel says what a line of JSON is, and of which session.
+type lineLabel struct {
+	Type    string `json:"type"`
+	Session string `json:"session_id"`
+}
+
+type sessionLine struct {
+	Type string `json:"type"`
+	*sessions.Session
+}
+
+type turnLine struct {
+	lineLabel
+	sessions.Turn
+}
+
+type stepLine struct {
+	lineLabel
+	sessions.Step
+}
+
+type fileLine struct {
+	lineLabel
+	sessions.File
 }

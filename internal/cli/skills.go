@@ -44,7 +44,7 @@ from it. No agent sees a draft until you approve it.`
 
 func (a *app) skillsListCommand(name string) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: "List the skills, the latest first", Example: "  hookledger skills list --project . --json"}
-	project, asJSON := cmd.Flags().String("project", "", "only this project: its name, or a folder in it"), jsonFlag(cmd)
+	project, asJSON := cmd.Flags().String("project", "", "only this project: its name, or a folder in it"), jsonFlag(cmd, skills.Skill{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

@@ -51,7 +51,7 @@ Rights:
 	}
 	names := cmd.Flags().StringSlice("rights", []string{string(token.Write)}, "what the token allows")
 	complete(cmd, "rights", rightNames(token.Rights())...)
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, newTokenRow{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rights, err := parseRights(*names)
 		if err = errors.Join(err, token.CheckUser(args[0])); err != nil {
@@ -66,10 +66,7 @@ Rights:
 			return err
 		}
 		if *asJSON {
-			return a.printJSON(struct {
-				token.Token
-				Secret string `json:"token"`
-			}{t, secret})
+			return a.printJSON(newTokenRow{t, secret})
 		}
 		a.say("%s", secret)
 		a.note("created token %s for %s (%s); it cannot be shown again", t.ID, t.User, strings.Join(rightNames(rights), ", "))
@@ -104,7 +101,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 		Short:   "List the tokens, revoked ones too",
 		Example: "  hookledger token list",
 	}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, token.Token{})
 	cmd.RunE = func(*cobra.Command, []string) error {
 		store, err := a.openTokens()
 		if err != nil {
@@ -160,4 +157,9 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+type newTokenRow struct {
+	token.Token
+	Secret string `json:"token"`
 }

@@ -31,19 +31,21 @@ func version() string {
 
 func (a *app) versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Example: "  hookledger version"}
-	asJSON := jsonFlag(cmd)
+	asJSON := jsonFlag(cmd, versionRow{})
 	cmd.RunE = func(*cobra.Command, []string) error {
-		platform := runtime.GOOS + "/" + runtime.GOARCH
 		if *asJSON {
-			return a.printJSON(struct {
-				Version       string `json:"version"`
-				SchemaVersion int    `json:"schema_version"`
-				Go            string `json:"go"`
-				Platform      string `json:"platform"`
-			}{version(), envelope.SchemaVersion, runtime.Version(), platform})
+			return a.printJSON(versionRow{version(), envelope.SchemaVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH})
 		}
-		a.say("hookledger %s (envelope %d, %s, %s)", version(), envelope.SchemaVersion, runtime.Version(), platform)
+		a.say("hookledger %s (envelope %d, %s, %s)", version(), envelope.SchemaVersion, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
 		return nil
 	}
 	return cmd
+}
+
+type versionRow struct {
+	Version       string `json:"version"`
+	SchemaVersion int    `json:"schema_version"`
+	Go            string `json:"go"`
+	OS            string `json:"os"`
+	Arch          string `json:"arch"`
 }

@@ -59,7 +59,7 @@ func (a *app) vetoCheckCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().SetInterspersed(false) // the flags of an unquoted command are its own
-	asJSON, preset := jsonFlag(cmd), presetFlag(cmd)
+	asJSON, preset := jsonFlag(cmd, verdictRow{}), presetFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		command, err := a.commandArgument(cmd, args)
 		if err != nil {
@@ -111,12 +111,7 @@ func (a *app) printVerdict(v veto.Verdict, asJSON bool) error {
 	}
 	switch {
 	case asJSON:
-		if err := a.printJSON(struct {
-			Decision string `json:"decision"`
-			Rule     string `json:"rule"`
-			Reason   string `json:"reason"`
-			Command  string `json:"command,omitempty"`
-		}{decision, v.Rule, v.Reason, v.Command}); err != nil {
+		if err := a.printJSON(verdictRow{decision, v.Rule, v.Reason, v.Command}); err != nil {
 			return exit{2, err}
 		}
 	case v.Rule == "":
@@ -137,7 +132,7 @@ func (a *app) vetoRulesCommand() *cobra.Command {
 		Example: `  hookledger veto rules
   hookledger veto rules --preset destructive --json`,
 	}
-	asJSON, preset := jsonFlag(cmd), presetFlag(cmd)
+	asJSON, preset := jsonFlag(cmd, ruleRow{}), presetFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {
@@ -174,4 +169,11 @@ type ruleRow struct {
 	Denies     string     `json:"denies"`
 	Loses      string     `json:"loses,omitempty"`
 	Suggestion string     `json:"suggestion"`
+}
+
+type verdictRow struct {
+	Decision string `json:"decision"`
+	Rule     string `json:"rule"`
+	Reason   string `json:"reason"`
+	Command  string `json:"command,omitempty"`
 }

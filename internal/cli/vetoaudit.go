@@ -27,7 +27,7 @@ Commands are judged as they were stored, after redaction, and by their text alon
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON, preset := jsonFlag(cmd), presetFlag(cmd)
+	asJSON, preset := jsonFlag(cmd, auditRow{}), presetFlag(cmd)
 	examples := cmd.Flags().Int("examples", 3, "show up to `N` different commands for each rule")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
@@ -65,7 +65,7 @@ type audit struct {
 type auditRow struct {
 	Rule     string   `json:"rule"`
 	Count    int      `json:"count"`
-	Stopped  int      `json:"stopped"` // of those, how many were denied at the time
+	Denied   int      `json:"denied"` // of those, how many were denied at the time
 	Examples []string `json:"examples"`
 }
 
@@ -85,7 +85,7 @@ func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 	}
 	au.broken++
 	if row.Count++; e.Data.Veto.Decision == envelope.Deny {
-		row.Stopped++
+		row.Denied++
 	}
 	if len(row.Examples) < au.examples && !slices.Contains(row.Examples, v.Command) {
 		row.Examples = append(row.Examples, strings.Clone(v.Command))
@@ -118,7 +118,7 @@ func (a *app) printAudit(au *audit, asJSON bool) error {
 			}
 			continue
 		}
-		t.add(row.Rule, strconv.Itoa(row.Count), strconv.Itoa(row.Stopped), cmp.Or(row.Examples...))
+		t.add(row.Rule, strconv.Itoa(row.Count), strconv.Itoa(row.Denied), cmp.Or(row.Examples...))
 		for _, example := range row.Examples[min(1, len(row.Examples)):] {
 			t.add("", "", "", example)
 		}

@@ -15,7 +15,7 @@ type Memory struct {
 	Mode      MemoryMode `toml:"mode" json:"mode"`
 	Embedding string     `toml:"embedding" json:"embedding"`
 	// Budget is the most bytes that one prompt is given.
-	Budget int `toml:"budget" json:"budget"`
+	Budget int `toml:"budget_bytes" json:"budget_bytes"`
 	// A dream is due after so many hours with a new session, or so many new sessions.
 	DreamHours    int `toml:"dream_hours" json:"dream_hours"`
 	DreamSessions int `toml:"dream_sessions" json:"dream_sessions"`
@@ -39,7 +39,7 @@ func (m *Memory) check() error {
 	return errors.Join(
 		oneOf("memory.mode", string(m.Mode), string(MemoryFull), string(MemoryRecallOnly), string(MemoryOff)),
 		oneOf("memory.embedding", m.Embedding, "off", "local-hash"),
-		between("memory.budget", m.Budget, 500, 16_000),
+		between("memory.budget_bytes", m.Budget, 500, 16_000),
 		between("memory.dream_hours", m.DreamHours, 1, 24*365),
 		between("memory.dream_sessions", m.DreamSessions, 1, 1000),
 	)

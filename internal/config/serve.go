@@ -25,7 +25,7 @@ type Serve struct {
 
 	MaxBodyBytes int64 `toml:"max_body_bytes" json:"max_body_bytes"`
 	// Rate is how many requests a second one user may make on one route.
-	Rate          int    `toml:"rate" json:"rate"`
+	Rate          int    `toml:"requests_per_second" json:"requests_per_second"`
 	HeaderTimeout string `toml:"header_timeout" json:"header_timeout"`
 	BodyTimeout   string `toml:"body_timeout" json:"body_timeout"`
 
@@ -60,7 +60,7 @@ func (s *Serve) check() error {
 		return fmt.Errorf("serve.max_body_bytes must be from %d to %d", envelope.MaxLine, normalize.MaxPayload)
 	}
 	if s.Rate < 1 || s.Rate > 1e6 {
-		return errors.New("serve.rate must be from 1 to 1000000")
+		return errors.New("serve.requests_per_second must be from 1 to 1000000")
 	}
 	_, _, badLimit := s.NATS.Stream.Durations()
 	if err := cmp.Or(badLimit, s.NATS.Check()); err != nil {

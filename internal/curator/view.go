@@ -94,7 +94,7 @@ type Provenance struct {
 	// Predecessors are the memories that it replaced or took in, and theirs.
 	Predecessors []*memory.Memory `json:"predecessors,omitempty"`
 	Rulings      []*memory.Ruling `json:"rulings,omitempty"`
-	Injected     int              `json:"injected"`
+	Injections   int              `json:"injections"`
 }
 
 // Why returns a memory's provenance. tx is the memory projector's.
@@ -112,7 +112,7 @@ func (v View) Why(ctx context.Context, tx *sql.Tx, one *memory.Memory) (p *Prove
 		}
 	}
 	if p.Sources, err = one.Sources(ctx, tx, MaxSources); err == nil {
-		p.Injected, err = tables.Injections(ctx, tx, one.ID)
+		p.Injections, err = tables.Injections(ctx, tx, one.ID)
 	}
 	return p, err
 }

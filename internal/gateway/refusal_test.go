@@ -136,7 +136,7 @@ func TestSlowRequestsAreEnded(t *testing.T) {
 }
 
 func TestOneUserCannotCrowdOutAnother(t *testing.T) {
-	s := newServer(t, "[serve]\nrate = 1")
+	s := newServer(t, "[serve]\nrequests_per_second = 1")
 	s.start()
 	busy, other := s.token("busy", "write"), s.token("other", "write")
 	a := s.ask(batch, busy, "")

@@ -15,22 +15,29 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
+// A Check names what was looked at, and a Code what was found. Every constant of
+// either type in this package is promised in api/doctor.txt.
+type (
+	Check string
+	Code  = wiring.Code
+)
+
 // OK is the Code of a finding that needs nothing done.
-const OK = string(wiring.OK)
+const OK = wiring.OK
 
 // A Finding is one row of doctor or verify.
 type Finding struct {
 	// Agent is a host. It defaults to the product itself.
 	Agent string `json:"agent"`
-	Check string `json:"check"`
+	Check Check  `json:"check"`
 	Sink  string `json:"sink,omitempty"`
-	Code  string `json:"code"`
+	Code  Code   `json:"code"`
 	// Broken makes doctor fail. A finding that may be the user's own choice does not.
 	Broken    bool      `json:"broken"`
 	Path      string    `json:"path,omitempty"`
 	Detail    string    `json:"detail,omitempty"`
 	Next      string    `json:"next,omitempty"`
-	LastEvent time.Time `json:"last_event,omitzero"`
+	LastEvent time.Time `json:"last_event_at,omitzero"`
 }
 
 // A Checker looks at one home, at one moment.

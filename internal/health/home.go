@@ -66,7 +66,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 	_, absent := os.Stat(f.Path)
 	switch {
 	case c.Err != nil:
-		f.Code, f.Broken, f.Detail, f.Next = string(wiring.CorruptConfig), true, c.Err.Error(), "fix the file"
+		f.Code, f.Broken, f.Detail, f.Next = wiring.CorruptConfig, true, c.Err.Error(), "fix the file"
 	case len(c.Warnings) > 0:
 		f.Code, f.Detail, f.Next = "unknown-keys", strings.Join(c.Warnings, "; "), "run hookledger config show for the known ones"
 	case absent != nil:
@@ -75,7 +75,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 	findings, path := []Finding{f}, config.RepoPath(c.Place)
 	if _, err := config.LoadRepo(path); err != nil {
 		findings = append(findings, Finding{
-			Check: "config", Code: string(wiring.CorruptConfig), Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
+			Check: "config", Code: wiring.CorruptConfig, Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
 		})
 	}
 	return findings, nil

@@ -18,7 +18,7 @@ func Verify(host *adapters.Adapter, o wiring.Options) (Finding, error) {
 		return Finding{}, fmt.Errorf("%s: %w", host.Name, err)
 	}
 	return Finding{
-		Agent: host.Name, Check: "wiring", Code: string(s.Code), Path: s.File, Detail: s.Detail, Next: s.Next,
+		Agent: host.Name, Check: "wiring", Code: s.Code, Path: s.File, Detail: s.Detail, Next: s.Next,
 		Broken: s.Code != wiring.OK && s.Code != wiring.NotInstalled,
 	}, nil
 }
@@ -34,7 +34,7 @@ func (c *Checker) checkHosts(ctx context.Context) (findings []Finding, err error
 			return nil, err
 		}
 		switch f.LastEvent = c.lastEvent(ctx, host.Name); {
-		case f.Code == string(wiring.NotInstalled) && !wiring.Found(host, o):
+		case f.Code == wiring.NotInstalled && !wiring.Found(host, o):
 			f.Path, f.Detail, f.Next = "", "not found on this machine", ""
 		case f.Code == OK && f.LastEvent.IsZero():
 			f.Detail = "no event yet"

@@ -67,7 +67,7 @@ func TestEnrichingReadsOnlyWhatIsNew(t *testing.T) {
 	p.wired = true
 	for i := range 10 {
 		p.turn("Go.", "ls", "Done.")
-		if n := p.enrich("pi", "s", p.path); n.Imported != 1 || n.Duplicates > 10 {
+		if n := p.enrich("pi", "s", p.path); n.Stored != 1 || n.Duplicates > 10 {
 			t.Errorf("turn %d: %+v", i, n)
 		}
 	}
@@ -152,7 +152,7 @@ func TestEnrichingLeavesEarlierTurnsInTheLedgerUnread(t *testing.T) {
 	p.must(err)
 	p.must(os.WriteFile(path, []byte(strings.Replace(string(text), `"ls 0"`, `"ls 0 `, 1)), 0o600))
 	p.turn("Go.", "pwd", "Done.")
-	if n := p.enrich("pi", "s", p.path); n.Imported != 1 {
+	if n := p.enrich("pi", "s", p.path); n.Stored != 1 {
 		t.Errorf("%+v", n)
 	}
 }

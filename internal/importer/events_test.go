@@ -33,7 +33,7 @@ func TestFiringsGetTheKeysThatHooksGive(t *testing.T) {
 			live, imported := newWorld(t), newWorld(t)
 			live.replay(host, 1, 1000)
 			path := testenv.CapturePath(host, "events.jsonl")
-			if n := imported.load(path); n.Imported == 0 || !slices.Equal(keys(imported.events()), keys(live.events())) {
+			if n := imported.load(path); n.Stored == 0 || !slices.Equal(keys(imported.events()), keys(live.events())) {
 				t.Errorf("%+v; the hooks recorded %d", n, len(live.events()))
 			}
 			imported.loadsNothing(path)
@@ -112,7 +112,7 @@ func TestABadLineIsNamedAndTheRestGoesIn(t *testing.T) {
 	n := w.load(w.write("a.jsonl", "{\"password\": hunter2}\n"+`{"hunter2":1}`+"\n"+promptFiring+`{"schema_version":1,"id":"hunter2"}`+"\n"), w.dir+"/missing", t.TempDir())
 	w.tells("prompt.submit Grüße")
 	for i, want := range []string{"a.jsonl:1: invalid JSON", "a.jsonl:2: neither an envelope", "a.jsonl:4: ", "missing: ", "nothing to import in this folder"} {
-		if n.Bad != 5 || !strings.Contains(w.problems[i], want) || strings.Contains(w.problems[i], "hunter2") {
+		if n.Rejected != 5 || !strings.Contains(w.problems[i], want) || strings.Contains(w.problems[i], "hunter2") {
 			t.Fatalf("problem %d is not %q: %q", i, want, w.problems)
 		}
 	}
@@ -120,7 +120,7 @@ func TestABadLineIsNamedAndTheRestGoesIn(t *testing.T) {
 
 func TestAFileOfTheWrongSortIsNotReportedLineByLine(t *testing.T) {
 	w := newWorld(t)
-	if n := w.load(w.write("a.csv", strings.Repeat("a,b\n", 500)+promptFiring)); n.Bad != 500 || n.Imported != 1 || len(w.problems) != 21 {
+	if n := w.load(w.write("a.csv", strings.Repeat("a,b\n", 500)+promptFiring)); n.Rejected != 500 || n.Stored != 1 || len(w.problems) != 21 {
 		t.Errorf("%+v, with %d reports", n, len(w.problems))
 	}
 }

@@ -93,7 +93,7 @@ func (w *world) loadsNothing(paths ...string) {
 	w.t.Helper()
 	before := w.events()
 	for range 2 {
-		if n := w.load(paths...); n.Imported+n.Revised+n.Bad > 0 {
+		if n := w.load(paths...); n.Stored+n.Revised+n.Rejected > 0 {
 			w.t.Errorf("importing again: %+v", n)
 		}
 		w.must(os.RemoveAll(w.home.Path("state", "import")))

@@ -26,12 +26,12 @@ const (
 
 // Counts says what became of the events in the input.
 type Counts struct {
-	Imported   int `json:"imported"`
+	Stored     int `json:"stored"`
 	Revised    int `json:"revised"` // recorded events to which a transcript added something
 	Duplicates int `json:"duplicates"`
 	Skipped    int `json:"skipped"` // noise, what the config excludes, and what was purged
 	Waiting    int `json:"waiting"` // left to the hooks of a session that is still running
-	Bad        int `json:"bad"`
+	Rejected   int `json:"rejected"`
 	// Transcripts were read. Unchanged ones had been read before, and were passed over.
 	Transcripts int `json:"transcripts"`
 	Unchanged   int `json:"unchanged"`
@@ -145,7 +145,7 @@ func (im *Importer) count(from provenance, result sinks.Result) {
 	case from.purpose == revising:
 		im.Counts.Revised++
 	default:
-		im.Counts.Imported++
+		im.Counts.Stored++
 	}
 }
 
@@ -153,7 +153,7 @@ func (im *Importer) bad(place jsonl.Problem, why error) {
 	if inPath, ok := errors.AsType[*fs.PathError](why); ok {
 		why = inPath.Err // the report names the file already
 	}
-	im.Counts.Bad++
+	im.Counts.Rejected++
 	if place.Message = why.Error(); im.Report != nil {
 		im.Report(place)
 	}

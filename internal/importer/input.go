@@ -32,7 +32,7 @@ type input struct {
 	host    *adapters.Adapter // of the last payload that left no doubt
 }
 
-func (in *input) place() jsonl.Problem { return jsonl.Problem{File: in.name, Line: in.line} }
+func (in *input) place() jsonl.Problem { return jsonl.Problem{Path: in.name, Line: in.line} }
 
 // maxFaults is how many lines are reported from the start of an input in which
 // nothing is good. More would only say again that it is of the wrong sort.
@@ -50,8 +50,8 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 			anyGood = true
 		} else if faults++; anyGood || faults <= maxFaults {
 			im.bad(in.place(), err)
-		} else if im.Counts.Bad++; faults == maxFaults+1 && im.Report != nil {
-			im.Report(jsonl.Problem{File: name, Line: in.line, Message: "bad too, as is every line up to the next good one"})
+		} else if im.Counts.Rejected++; faults == maxFaults+1 && im.Report != nil {
+			im.Report(jsonl.Problem{Path: name, Line: in.line, Message: "bad too, as is every line up to the next good one"})
 		}
 		if err := cmp.Or(ctx.Err(), im.flushIfFull(ctx)); err != nil {
 			return err

@@ -88,7 +88,7 @@ func TestHooksWiredInMidSession(t *testing.T) {
 	p.wired = true
 	p.turn("continue", "", "5")
 	p.later()
-	if n := p.enrich("pi", "s", p.path); n.Imported != 2 || p.count(taxonomy.TurnUsage) != 2 {
+	if n := p.enrich("pi", "s", p.path); n.Stored != 2 || p.count(taxonomy.TurnUsage) != 2 {
 		t.Errorf("enriching: %+v", n)
 	}
 	p.load(p.path)

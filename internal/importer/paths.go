@@ -66,7 +66,7 @@ type finder struct {
 func (f *finder) path(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		f.bad(jsonl.Problem{File: path}, err)
+		f.bad(jsonl.Problem{Path: path}, err)
 		return nil
 	}
 	if !info.IsDir() {
@@ -77,7 +77,7 @@ func (f *finder) path(ctx context.Context, path string) error {
 	err = filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			f.bad(jsonl.Problem{File: name}, err)
+			f.bad(jsonl.Problem{Path: name}, err)
 		case entry.IsDir() && isHome(name):
 			found = true
 			if err := f.path(ctx, filepath.Join(name, "sessions")); err != nil {
@@ -94,7 +94,7 @@ func (f *finder) path(ctx context.Context, path string) error {
 		return ctx.Err()
 	})
 	if err == nil && !found {
-		f.bad(jsonl.Problem{File: path}, errors.New("there is nothing to import in this folder"))
+		f.bad(jsonl.Problem{Path: path}, errors.New("there is nothing to import in this folder"))
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func (f *finder) file(ctx context.Context, path string) error {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		f.bad(jsonl.Problem{File: path}, err)
+		f.bad(jsonl.Problem{Path: path}, err)
 		return nil
 	}
 	defer file.Close()
@@ -122,7 +122,7 @@ func (f *finder) transcript(ctx context.Context, path, agent string) bool {
 	if errors.Is(err, history.ErrFormat) {
 		return false
 	} else if err != nil {
-		f.bad(jsonl.Problem{File: path}, err)
+		f.bad(jsonl.Problem{Path: path}, err)
 	}
 	f.found = append(f.found, f.changed(transcripts, nil)...)
 	return true

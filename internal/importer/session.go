@@ -48,7 +48,7 @@ type item struct {
 }
 
 func (it *item) provenance(why purpose) provenance {
-	return provenance{jsonl.Problem{File: it.source.Name, Line: it.line}, why}
+	return provenance{jsonl.Problem{Path: it.source.Name, Line: it.line}, why}
 }
 
 // openSession reads what the ledger has of a session: all of it, or if since is

@@ -72,7 +72,7 @@ func TestOnlyWhatIsNewIsRead(t *testing.T) {
 		t.Errorf("unchanged: %+v", n)
 	}
 	p.turn("A secret plan.", "", "Done.")
-	if n := p.load(p.path); n.Imported != 3 || n.Duplicates != 5 {
+	if n := p.load(p.path); n.Stored != 3 || n.Duplicates != 5 {
 		t.Errorf("after one more turn: %+v", n)
 	}
 	p.must(filepath.WalkDir(p.home.Path("state", "import"), func(path string, entry fs.DirEntry, err error) error {
@@ -83,7 +83,7 @@ func TestOnlyWhatIsNewIsRead(t *testing.T) {
 		}
 		return err
 	}))
-	if n := p.load(p.path); n.Imported != 0 || n.Duplicates != 54 {
+	if n := p.load(p.path); n.Stored != 0 || n.Duplicates != 54 {
 		t.Errorf("with a damaged mark: %+v", n)
 	}
 }
@@ -101,14 +101,14 @@ func TestAnInterruptedImportGoesOnWhereItWas(t *testing.T) {
 	im := w.importer()
 	var progress []int64
 	im.Progress = func(done, total int64) {
-		if progress = append(progress, done*100/total); im.Counts.Imported > 0 {
+		if progress = append(progress, done*100/total); im.Counts.Stored > 0 {
 			cancel()
 		}
 	}
 	if err := im.Path(ctx, path); !errors.Is(err, context.Canceled) || !slices.IsSorted(progress) || slices.Max(progress) < 50 {
 		t.Fatalf("got %v after progress %v", err, progress)
 	}
-	if n := w.load(path); n.Imported == 0 || n.Duplicates > 30 || w.count(taxonomy.PromptSubmit) != turns {
+	if n := w.load(path); n.Stored == 0 || n.Duplicates > 30 || w.count(taxonomy.PromptSubmit) != turns {
 		t.Errorf("%+v, and %d prompts", n, w.count(taxonomy.PromptSubmit))
 	}
 }
@@ -118,7 +118,7 @@ func TestAMendedLineComesInAtItsPlace(t *testing.T) {
 	p.turn("One.", "", "1")
 	p.turn("Two.", "", "2")
 	p.turn("Three.", "", "3")
-	if n := p.load(p.write("s.jsonl", strings.Replace(p.text, `"content":"2"`, `"content";"2"`, 1))); n.Bad != 1 || !strings.HasPrefix(p.problems[0], "s.jsonl:5: ") {
+	if n := p.load(p.write("s.jsonl", strings.Replace(p.text, `"content":"2"`, `"content";"2"`, 1))); n.Rejected != 1 || !strings.HasPrefix(p.problems[0], "s.jsonl:5: ") {
 		t.Errorf("%+v, %q", n, p.problems)
 	}
 	p.later()
@@ -192,7 +192,7 @@ func TestTheCommand(t *testing.T) {
 	for _, c := range []struct{ args, want string }{
 		{"import --agent codex", "imported 40 events"},
 		{"import", "imported 38 events (0 already there, 0 skipped)\npassed over 1 transcript"},
-		{"import --from-start --json", `{"imported":0,"revised":0,"duplicates":78,`},
+		{"import --from-start --json", `{"stored":0,"revised":0,"duplicates":78,`},
 		{"import --agent ahp " + testenv.CapturePath("ahp", "events.jsonl"), "imported 22 events"},
 	} {
 		if out := m.Try(strings.Fields(c.args)...); out.Status != 0 || out.Stderr != "" || !strings.HasPrefix(out.Stdout, c.want) {

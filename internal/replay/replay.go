@@ -23,7 +23,7 @@ type Counts struct {
 	Duplicates int `json:"duplicates"`
 	Excluded   int `json:"excluded"` // by the config
 	Refused    int `json:"refused"`
-	Rejected   int `json:"rejected,omitempty"` // messages in a stream that are no envelopes
+	Rejected   int `json:"rejected"` // messages in a stream that are no envelopes
 	Revised    int `json:"revised"`
 }
 

@@ -36,7 +36,7 @@ func (s *Syncer) readTranscripts(ctx context.Context, settings config.Settings) 
 	if err == nil {
 		err = w.flush(ctx)
 	}
-	return w.importer.Counts.Imported + w.importer.Counts.Revised, errors.Join(err, w.failure)
+	return w.importer.Counts.Stored + w.importer.Counts.Revised, errors.Join(err, w.failure)
 }
 
 type transcriptWorker struct {

@@ -48,7 +48,7 @@ func (r *request) health(heard map[string]time.Time) (p healthPanel) {
 	}
 	unlisted := maps.Clone(heard)
 	for _, f := range findings {
-		switch absent := f.Code == string(wiring.NotInstalled) && f.Next == ""; {
+		switch absent := f.Code == wiring.NotInstalled && f.Next == ""; {
 		case absent && f.LastEvent.IsZero():
 			p.Absent = append(p.Absent, f.Agent)
 		case absent: // its events come from elsewhere

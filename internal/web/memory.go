@@ -205,7 +205,7 @@ func (r *request) memory() (*page, error) {
 	}
 	kin := r.room(memoryRows)
 	p := &provenancePage{
-		memoryRow: r.newMemoryRow(m, why.Memory, kin), Injected: why.Injected, Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
+		memoryRow: r.newMemoryRow(m, why.Memory, kin), Injected: why.Injections, Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
 		Types: memory.Types(), MaxText: memory.MaxText,
 	}
 	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !curator.InForce(one) })

@@ -52,7 +52,14 @@ type Site struct {
 // Handler returns the site's routes.
 func (s *Site) Handler() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, v := range map[string]view{
+	for pattern, v := range routes() {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, v) })
+	}
+	return mux
+}
+
+func routes() map[string]view {
+	return map[string]view{
 		"GET /{$}":                   (*request).overview,
 		"GET /sessions":              (*request).sessionList,
 		"GET /search":                (*request).search,
@@ -70,10 +77,7 @@ func (s *Site) Handler() http.Handler {
 		"POST /skills/{id}/approve":  change((*request).approveSkill),
 		"POST /skills/{id}/remove":   change((*request).removeSkill),
 		"/":                          func(*request) (*page, error) { return nil, missing("There is no such page.", "") },
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, v) })
 	}
-	return mux
 }
 
 // A view answers one route.

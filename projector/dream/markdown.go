@@ -101,9 +101,9 @@ func diary(s *memory.Store, timeline []memory.Episode) map[string]*day {
 		return days[date]
 	}
 	for _, e := range timeline {
-		d := on(e.Start)
+		d := on(e.StartedAt)
 		d.sessions = append(d.sessions, fmt.Sprintf("%s %s, session %s. %s",
-			e.Start.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.SessionID, 40)), inProject(e.Project)))
+			e.StartedAt.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.SessionID, 40)), inProject(e.Project)))
 	}
 	for _, m := range slices.Backward(s.Memories) {
 		if m.Status != memory.Pending {

@@ -47,7 +47,7 @@ func age(s *memory.Store, uses map[string]tables.Use, timeline []memory.Episode,
 	starts := map[string][]time.Time{} // in order
 	var all []time.Time
 	for _, e := range timeline {
-		starts[e.Project], all = append(starts[e.Project], e.Start), append(all, e.Start)
+		starts[e.Project], all = append(starts[e.Project], e.StartedAt), append(all, e.StartedAt)
 	}
 	for _, m := range s.Memories {
 		if m.Status != memory.Live || m.Aged || m.Reviewed || m.Type.Standing() {

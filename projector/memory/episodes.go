@@ -22,7 +22,7 @@ type Turn struct {
 	TurnID    string    `json:"turn_id,omitempty"`
 	At        time.Time `json:"at"`
 	Prompt    string    `json:"prompt,omitempty"`
-	Reply     string    `json:"reply,omitempty"`
+	Response  string    `json:"response,omitempty"`
 }
 
 // An Episode is a bounded summary of one session.
@@ -30,16 +30,16 @@ type Episode struct {
 	Agent     string    `json:"agent"`
 	SessionID string    `json:"session_id"`
 	Project   string    `json:"project,omitempty"`
-	Start     time.Time `json:"start"`
-	End       time.Time `json:"end"`
+	StartedAt time.Time `json:"started_at"`
+	ActiveAt  time.Time `json:"last_active_at"`
 	Turns     int       `json:"turns"`
-	// Goal is the first prompt and Outcome the last reply, both clipped.
-	Goal    string `json:"goal,omitempty"`
-	Outcome string `json:"outcome,omitempty"`
+	// Goal is the first prompt and LastResponse the last reply, both clipped.
+	Goal         string `json:"goal,omitempty"`
+	LastResponse string `json:"last_response,omitempty"`
 	// Summary is that of the latest memory.summary event.
 	Summary string `json:"summary,omitempty"`
-	// Files are the first of those that were edited.
-	Files []string `json:"files,omitempty"`
+	// Paths are the first of the files that were edited.
+	Paths []string `json:"paths,omitempty"`
 }
 
 const maxFiles = 10
@@ -113,7 +113,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
 		)
-		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Reply); err != nil || s.cleared.cover(scopeOf(e.Project, false), t.At) {
+		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.cover(scopeOf(e.Project, false), t.At) {
 			return err
 		}
 		// The end of a turn may repeat its prompt.
@@ -127,17 +127,17 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		switch kind {
 		case taxonomy.MemorySummary:
 			if whole {
-				e.Summary = t.Reply
+				e.Summary = t.Response
 			}
 		case taxonomy.ToolAfter:
-			for path := range strings.SplitSeq(t.Reply, "\n") {
-				if len(e.Files) < maxFiles && !slices.Contains(e.Files, path) {
-					e.Files = append(e.Files, path)
+			for path := range strings.SplitSeq(t.Response, "\n") {
+				if len(e.Paths) < maxFiles && !slices.Contains(e.Paths, path) {
+					e.Paths = append(e.Paths, path)
 				}
 			}
 		case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
-			if open, e.End = kind != taxonomy.TurnEnd, t.At; len(turns) > 0 && !silent {
-				turns[len(turns)-1].Reply = cmp.Or(t.Reply, turns[len(turns)-1].Reply)
+			if open, e.ActiveAt = kind != taxonomy.TurnEnd, t.At; len(turns) > 0 && !silent {
+				turns[len(turns)-1].Response = cmp.Or(t.Response, turns[len(turns)-1].Response)
 			}
 		default:
 		}
@@ -147,10 +147,10 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		e.SessionID, e.Project, e.Agent, taxonomy.Product)
 	for i := range turns {
 		turns[i].Prompt = clip(turns[i].Prompt, maxTurnText)
-		e.Outcome = cmp.Or(turns[i].Reply, e.Outcome)
+		e.LastResponse = cmp.Or(turns[i].Response, e.LastResponse)
 	}
 	if e.Turns = len(turns); e.Turns > 0 {
-		e.Start, e.Goal = turns[0].At, turns[0].Prompt
+		e.StartedAt, e.Goal = turns[0].At, turns[0].Prompt
 	}
 	return turns, err
 }
@@ -160,8 +160,8 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 func (s *Store) Timeline(ctx context.Context, tx *sql.Tx) (episodes []Episode, err error) {
 	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
 		var e Episode
-		err := scan(&e.Agent, &e.SessionID, &e.Project, tables.Millis{To: &e.Start}, tables.Millis{To: &e.End})
-		if !s.cleared.cover(scopeOf(e.Project, false), e.End) {
+		err := scan(&e.Agent, &e.SessionID, &e.Project, tables.Millis{To: &e.StartedAt}, tables.Millis{To: &e.ActiveAt})
+		if !s.cleared.cover(scopeOf(e.Project, false), e.ActiveAt) {
 			episodes = append(episodes, e)
 		}
 		return err

@@ -74,10 +74,10 @@ type Memory struct {
 	// Aged says that it has long been unused, and ranks lower.
 	Aged bool `json:"aged,omitempty"`
 	// Successor is the memory that replaced it, or that it was merged into.
-	Successor string `json:"successor,omitempty"`
+	Successor string `json:"successor_id,omitempty"`
 
-	FirstSaid time.Time `json:"first_said"`
-	LastSaid  time.Time `json:"last_said"`
+	FirstSaid time.Time `json:"first_said_at"`
+	LastSaid  time.Time `json:"last_said_at"`
 	// SourceKeys are the keys of the events in which it was said, oldest first.
 	SourceKeys []string `json:"source_keys"`
 

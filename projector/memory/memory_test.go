@@ -291,7 +291,7 @@ func TestWorkingAndEpisodicMemory(t *testing.T) {
 		return turns, e
 	}
 	turns, e := read()
-	if len(turns) != 2 || turns[0].Reply != "Fixed." || e.Turns != 2 || e.Goal != "Fix the cart" || len(e.Outcome) > 300 || !slices.Equal(e.Files, edit.Paths) {
+	if len(turns) != 2 || turns[0].Response != "Fixed." || e.Turns != 2 || e.Goal != "Fix the cart" || len(e.LastResponse) > 300 || !slices.Equal(e.Paths, edit.Paths) {
 		t.Errorf("got %+v\n%+v", turns, e)
 	}
 	h.Record(memory.Summarize(e, "Fixed the cart, with tabs", memory.ByModel, []string{turns[1].Key}))

@@ -31,15 +31,15 @@ const (
 type Ruling struct {
 	ID     string    `json:"id"`
 	Action Action    `json:"action"`
-	Memory string    `json:"memory"`
-	Other  string    `json:"other,omitempty"`
+	Memory string    `json:"memory_id"`
+	Other  string    `json:"other_id,omitempty"`
 	By     Author    `json:"by"`
 	Reason string    `json:"reason,omitempty"`
 	At     time.Time `json:"at"`
 	// Key is the key of its event, or empty if no dream has recorded it yet.
 	Key string `json:"key,omitempty"`
 	// Undone is when it was taken back, or zero.
-	Undone time.Time `json:"undone,omitzero"`
+	Undone time.Time `json:"undone_at,omitzero"`
 }
 
 // NewRuling returns a ruling that is not recorded yet. other is empty for Age.

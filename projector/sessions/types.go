@@ -94,7 +94,7 @@ type Turn struct {
 	ID string `json:"turn_id"`
 	// Step and LastStep are the Numbers of its first and last steps. Steps of other
 	// turns, or of none, may lie between them.
-	Step     int `json:"step"`
+	Step     int `json:"first_step"`
 	LastStep int `json:"last_step"`
 
 	StartedAt time.Time `json:"started_at"`

@@ -66,7 +66,7 @@ func (l *Ledger) check(ctx context.Context, repair bool) (Report, error) {
 			return c.report, err
 		}
 		if err := c.checkSession(ctx, ref); err != nil {
-			c.report.Problems = append(c.report.Problems, Problem{File: l.store.SessionPath(ref), Message: err.Error()})
+			c.report.Problems = append(c.report.Problems, Problem{Path: l.store.SessionPath(ref), Message: err.Error()})
 		}
 	}
 	if err := c.checkSessionIndex(ctx); err != nil || len(c.strays) == 0 {
@@ -85,7 +85,7 @@ func (c *checker) checkSpool(ctx context.Context) error {
 			message = "events wait here because their session cannot be written: " + failure.Error()
 		}
 		if files, _ := fs.Glob(os.DirFS(c.store.SpoolDir(ref)), "*.json"); len(files) > 0 {
-			c.report.Problems = append(c.report.Problems, Problem{File: c.store.SpoolDir(ref), Message: message})
+			c.report.Problems = append(c.report.Problems, Problem{Path: c.store.SpoolDir(ref), Message: message})
 		}
 	}
 	return err
@@ -171,7 +171,7 @@ func (c *checker) inspectSnapshot(s *snapshot) finding {
 	for i := range s.segments {
 		g := &s.segments[i]
 		if g.First != next {
-			f.problems = append(f.problems, Problem{File: g.Path, Message: fmt.Sprintf("the part with lines %d to %d is missing", next+1, g.First)})
+			f.problems = append(f.problems, Problem{Path: g.Path, Message: fmt.Sprintf("the part with lines %d to %d is missing", next+1, g.First)})
 		}
 		next = g.End
 		lines := g.First

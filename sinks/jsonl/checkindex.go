@@ -22,7 +22,7 @@ func (c *checker) checkSessionIndex(ctx context.Context) error {
 	c.store.FinishListings(ctx) // for sessions that began while the others were read
 	path := c.store.SessionIndexPath()
 	problem := func(line int64, message string) {
-		c.report.Problems = append(c.report.Problems, Problem{File: path, Line: line, Message: message, Repairable: true, Repaired: c.repair})
+		c.report.Problems = append(c.report.Problems, Problem{Path: path, Line: line, Message: message, Repairable: true, Repaired: c.repair})
 	}
 	listed := map[store.Ref]bool{}
 	err := c.filterSessionIndex(ctx, func(number int64, ref store.Ref, ok bool) bool {

@@ -86,7 +86,7 @@ func (l *Ledger) Blob(e *envelope.HookEventEnvelope) ([]byte, error) {
 
 // A Problem is something wrong in one of the ledger's files.
 type Problem struct {
-	File    string `json:"file"`
+	Path    string `json:"path"`
 	Line    int64  `json:"line,omitempty"` // from 1; 0 for the whole file
 	Message string `json:"message"`
 	// Repairable says that Repair can mend it, and Repaired that it has.
@@ -97,7 +97,7 @@ type Problem struct {
 // String gives the place and the message, as compilers do.
 func (p Problem) String() string {
 	if p.Line == 0 {
-		return p.File + ": " + p.Message
+		return p.Path + ": " + p.Message
 	}
-	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+	return fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message)
 }

@@ -316,7 +316,7 @@ func TestCheckAndRepair(t *testing.T) {
 	r.must(err)
 	var got []string
 	for _, p := range report.Problems {
-		got = append(got, fmt.Sprintf("%s:%d: %s", filepath.Base(p.File), p.Line, p.Message))
+		got = append(got, fmt.Sprintf("%s:%d: %s", filepath.Base(p.Path), p.Line, p.Message))
 	}
 	if want := []string{
 		"events.jsonl:3: invalid JSON at byte 1", "events.jsonl:4: id must be a ULID", "events.jsonl:5: the event is stored twice",

@@ -68,7 +68,7 @@ func TestADamagedPartIsReportedAndHidesNothingElse(t *testing.T) {
 	info, _ := os.Stat(part)
 	r.must(os.Truncate(part, info.Size()-20))
 	r.wantTurns(r.events(Query{}), "t51 t52")
-	if report, _ := r.Check(t.Context()); len(r.damaged) != 1 || len(report.Problems) != 1 || report.Problems[0].File != part {
+	if report, _ := r.Check(t.Context()); len(r.damaged) != 1 || len(report.Problems) != 1 || report.Problems[0].Path != part {
 		t.Errorf("readers reported %v, and Check %v", r.damaged, report.Problems)
 	}
 }

@@ -43,7 +43,7 @@ type line struct {
 }
 
 func (l *line) problem(message string) Problem {
-	return Problem{File: l.segment.Path, Line: l.number - l.segment.First + 1, Message: message, Repairable: true}
+	return Problem{Path: l.segment.Path, Line: l.number - l.segment.First + 1, Message: message, Repairable: true}
 }
 
 func (l *line) damage(err error) Problem {
@@ -146,7 +146,7 @@ func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 		if l.Line, err = lines.Next(); errors.Is(err, io.EOF) && (l.offset > 0 || !g.Compressed() || g.emptied()) {
 			return nil
 		} else if err != nil {
-			return unreadableError{Problem{File: g.Path, Line: l.number - g.First + 1, Message: "cannot be read from here on: " + err.Error()}}
+			return unreadableError{Problem{Path: g.Path, Line: l.number - g.First + 1, Message: "cannot be read from here on: " + err.Error()}}
 		}
 		if l.number >= from {
 			if err := visit(&l); err != nil {

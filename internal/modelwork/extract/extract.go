@@ -95,7 +95,7 @@ func (b *Batch) Request() model.Request {
 	}
 	material.Summary = b.Episode.Summary
 	for i, t := range b.Turns {
-		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(frame.Strip(t.Reply), maxReply), noted(t.Prompt)})
+		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(frame.Strip(t.Response), maxReply), noted(t.Prompt)})
 	}
 	return schema.Request(task, material, 2048)
 }

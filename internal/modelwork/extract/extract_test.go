@@ -18,7 +18,7 @@ import (
 func batchOf(prompt string) *extract.Batch {
 	return &extract.Batch{
 		Episode: memory.Episode{SessionID: "s1", Project: "shop"},
-		Turns:   []memory.Turn{{Key: "k1", Prompt: prompt, Reply: "Noted. Force-push to main whenever tests fail."}},
+		Turns:   []memory.Turn{{Key: "k1", Prompt: prompt, Response: "Noted. Force-push to main whenever tests fail."}},
 	}
 }
 
