@@ -34,13 +34,13 @@ var settings = trials{
 		r.Write(".claude/settings.json", `{"a":`+nested(n-1)+`}`)
 		return r.run("install", "claude", "--apply")
 	}},
-	"`memory.budget`, at least":        setting("memory.budget = %d", "use a number from", true),
-	"`memory.budget`":                  setting("memory.budget = %d", "use a number from", false),
+	"`memory.budget_bytes`, at least":  setting("memory.budget_bytes = %d", "use a number from", true),
+	"`memory.budget_bytes`":            setting("memory.budget_bytes = %d", "use a number from", false),
 	"`memory.dream_hours`":             setting("memory.dream_hours = %d", "use a number from", false),
 	"`memory.dream_sessions`":          setting("memory.dream_sessions = %d", "use a number from", false),
 	"`serve.max_body_bytes`, at least": setting("serve.max_body_bytes = %d", "must be from", true),
 	"`serve.max_body_bytes`":           setting("serve.max_body_bytes = %d", "must be from", false),
-	"`serve.rate`":                     setting("serve.rate = %d", "must be from", false),
+	"`serve.requests_per_second`":      setting("serve.requests_per_second = %d", "must be from", false),
 	"A stream's `replicas`":            setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1", false),
 	"`model.timeout`": edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
 		r.configure("[model]\nprovider = 'openai'\nbase_url = 'http://127.0.0.1:1'\nname = 'm'\ntimeout = '" + seconds(n) + "'")
