@@ -118,7 +118,7 @@ func (a *app) servePage(cmd *cobra.Command, h *home, f *pageFlags) error {
 		err = s.Project(ctx)
 	}
 	if progress.end(); ctx.Err() != nil {
-		return nil //nolint:nilerr // the user has stopped it
+		return nil // the user has stopped it
 	} else if err != nil {
 		a.note("warning: %v", err)
 	}

@@ -31,9 +31,9 @@ type page struct {
 	Section string // of the navigation; empty before the reader is admitted
 	// OwnSearch says that the view has a search box, so the frame needs none.
 	OwnSearch bool
-	Notice  string
-	Team    bool
-	Body    any
+	Notice    string
+	Team      bool
+	Body      any
 }
 
 var templates = sync.OnceValue(func() *template.Template {

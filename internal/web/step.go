@@ -29,7 +29,7 @@ type stepPage struct {
 	Fields                 []field
 	// Envelopes are shown on request.
 	Envelopes []tab
-	Pager pager
+	Pager     pager
 	// Alone says that one field was asked for, and Part that it goes into another page.
 	Alone, Part bool
 }
