@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
@@ -32,13 +33,13 @@ func (s *Syncer) learnSkills(ctx context.Context) {
 	if !c.Draft || !modelwork.Allowed(s.Home, settings) || !s.hasSkills() || ctx.Err() != nil {
 		return
 	}
-	l := skills.Learner{
+	l := learner.Learner{
 		Read:   func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, skills.Name, read) },
 		Commit: s.commit, Rules: s.skillRules(settings), Drafter: s.Drafter, TriesFile: s.Home.Path("state", "skill-tries.json"),
-		Gate: skills.Gate{Turns: c.Turns, ToolCalls: c.ToolCalls, TurnsBetween: c.TurnsBetween, Sessions: c.Sessions},
+		Gate: learner.Gate{Turns: c.Turns, ToolCalls: c.ToolCalls, TurnsBetween: c.TurnsBetween, Sessions: c.Sessions},
 	}
 	if m := s.Model(settings); m != nil && l.Drafter == nil {
-		l.Drafter = skills.ByModel(m)
+		l.Drafter = learner.ByModel(m)
 	}
 	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, model.ErrResting) && ctx.Err() == nil {
 		s.Warn(fmt.Errorf("skills: %w", err))
@@ -46,9 +47,9 @@ func (s *Syncer) learnSkills(ctx context.Context) {
 }
 
 // skillRules returns today's rules, which may be stricter than when a command ran.
-func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) (skills.Rules, bool) {
+func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) (learner.Rules, bool) {
 	options, places := settings.Options(s.Warn), map[string]normalize.Place{}
-	return func(project, dir string) (skills.Rules, bool) {
+	return func(project, dir string) (learner.Rules, bool) {
 		place, known := places[dir]
 		if !known {
 			place = normalize.Locate(options.Files, dir)
@@ -58,7 +59,7 @@ func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) 
 		policy := options.Policy(place)
 		policy.RelaxDiscard = false // a skill is for every checkout
 		capture := options.Review(&envelope.HookEventEnvelope{Project: project, Cwd: dir}, place)
-		return skills.Rules{Redactor: options.Redactor, Veto: policy}, capture == hookledger.CaptureFull
+		return learner.Rules{Redactor: options.Redactor, Veto: policy}, capture == hookledger.CaptureFull
 	}
 }
 

@@ -1,23 +1,38 @@
 package skills_test
 
 import (
-	"context"
 	"fmt"
+	"log"
+	"context"
+	"strings"
 
-	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
-func ExampleByModel() {
-	drafter := skills.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
-		return model.Reply{Text: `{"name":"release","description":"Cuts a release.","body":"Run make test, then make release."}`}, nil
-	}))
-	draft, err := drafter.Draft(context.Background(), skills.Procedure{Project: "shop", Commands: []string{"make test", "make release"}})
-	fmt.Println(draft.Description, err)
-	// Output: Cuts a release. <nil>
+// checklist is a Drafter for app.WithSkillDrafter.
+type checklist struct{}
+
+func (checklist) Draft(_ context.Context, p skills.Procedure) (skills.Draft, error) {
+	if p.Sessions < 2 {
+		return skills.Draft{}, skills.ErrNoSkill
+	}
+	return skills.Draft{
+		Name:        "checklist",
+		Description: "Use it to " + p.Commands[len(p.Commands)-1] + ".",
+		Body:        "- `" + strings.Join(p.Commands, "`\n- `") + "`",
+	}, nil
 }
 
-func ExampleRules_Validate() {
-	fmt.Println(skills.Rules{}.Validate("---\nname: tidy\ndescription: Tidies up.\n---\n\nRun `git reset --hard`.\n"))
-	// Output: it has a command that the veto denies (reset-hard)
+func ExampleDrafter() {
+	var drafter skills.Drafter = checklist{}
+	draft, err := drafter.Draft(context.Background(), skills.Procedure{Commands: []string{"make test", "make release"}, Sessions: 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(draft.Description)
+	fmt.Println(draft.Body)
+	// Output:
+	// Use it to make release.
+	// - `make test`
+	// - `make release`
 }

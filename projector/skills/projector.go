@@ -12,6 +12,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/index"
@@ -29,18 +31,6 @@ const (
 	maxCommand = 400 // a longer one is a script for the occasion
 )
 
-// A stepKind says what an event means for a procedure.
-type stepKind int
-
-const (
-	nothing   stepKind = iota
-	asked              // the owner's prompt
-	barred             // a prompt from whose turn nothing may be learned
-	finished           // the end of a turn
-	succeeded          // a command that is known to have
-	failed             // any other command
-	usedTool           // any other tool call
-)
 
 // Each row holds what one event says by itself, so the order of arrival cannot matter.
 var schema = fmt.Sprintf(`
@@ -56,7 +46,7 @@ END;
 CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
 	UPDATE turns SET n = n - 1 WHERE project = old.project AND old.kind = %[1]d;
 	INSERT INTO turns SELECT new.project, 1 WHERE new.kind = %[1]d ON CONFLICT DO UPDATE SET n = n + 1;
-END`, finished)
+END`, tables.Finished)
 
 const (
 	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
@@ -107,7 +97,7 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		case e.Agent == taxonomy.Product:
 			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (e.Author() == p.origin || slices.Contains(p.trusted, e.Author())) {
 				_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
-					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textx.Head(s.Text, maxText+1), s.Fingerprint)
+					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textx.Head(s.Text, skillfile.MaxBytes+1), s.Fingerprint)
 			}
 		case e.Author() == p.origin && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
 			kind, text, dir := stepOf(e)
@@ -118,24 +108,24 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	return err
 }
 
-func stepOf(e *envelope.HookEventEnvelope) (kind stepKind, text, dir string) {
+func stepOf(e *envelope.HookEventEnvelope) (kind tables.StepKind, text, dir string) {
 	t, owner := &e.Data.Tool, speaker.Of(e) == speaker.Owner
 	switch {
 	case e.Kind == taxonomy.PromptSubmit && e.SubagentID == "" && (!owner || e.Data.Memory.Exempt):
-		return barred, "", ""
+		return tables.Barred, "", ""
 	case !owner:
-		return nothing, "", ""
+		return tables.Nothing, "", ""
 	case e.Kind == taxonomy.PromptSubmit:
-		return asked, textx.Head(e.Data.Prompt, maxPrompt), ""
+		return tables.Asked, textx.Head(e.Data.Prompt, maxPrompt), ""
 	case e.Kind == taxonomy.TurnEnd:
-		return finished, "", ""
+		return tables.Finished, "", ""
 	case t.Command == "":
-		return usedTool, "", ""
+		return tables.UsedTool, "", ""
 	case len(t.Command) > maxCommand:
-		return failed, "", ""
+		return tables.Failed, "", ""
 	}
-	if kind = failed; t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
-		kind = succeeded
+	if kind = tables.Failed; t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
+		kind = tables.Succeeded
 	}
 	top := cmp.Or(e.Git.Worktree, e.Cwd)
 	return kind, fromTop(t.Command, filepath.ToSlash(top), filepath.ToSlash(e.Cwd), filepath.ToSlash(t.Dir)), top
@@ -166,7 +156,7 @@ func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	for _, s := range skills {
 		if s.Status == Approved {
 			// It is recalled in its own project only, where the words that say so would match any prompt.
-			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, onlyFor(s.Project)), 400)
+			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, skillfile.OnlyFor(s.Project)), 400)
 			notes[s.Project] = append(notes[s.Project], index.Note{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 		}
 	}

@@ -1,10 +1,10 @@
-// Package skills learns procedures that worked, and words each as a SKILL.md.
+// Package skills keeps the procedures that worked, each worded as a SKILL.md.
 //
 // The projector is pure. It keeps the shell commands of the owner's own sessions,
-// and the skill events. A [Learner] is the worker: once a project has passed the
-// [Gate] it finds a [Procedure], has it drafted, validates the draft, and only then
-// records it. So a rebuild gives the same skills and calls no model. A draft
-// reaches no agent until the user has approved it.
+// and the skill events. A sync finds a [Procedure] among those commands, has a
+// [Drafter] word it, validates the draft, and only then records it. So a rebuild
+// gives the same skills and calls no model. A draft reaches no agent until the
+// user has approved it.
 package skills
 
 import (
@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -110,7 +111,7 @@ func readHistory(ctx context.Context, tx *sql.Tx) (past history, err error) {
 // whose text no host would take counts for nothing.
 func (past history) skills() (skills []Skill) {
 	for _, r := range past {
-		front, err := parse(r.Text)
+		front, err := skillfile.Parse(r.Text)
 		if err != nil || slices.ContainsFunc(past, func(o record) bool { return o.kind == taxonomy.SkillRemove && o.ID == r.ID }) {
 			continue
 		}
@@ -127,20 +128,3 @@ func (past history) skills() (skills []Skill) {
 	return skills
 }
 
-// covers reports whether an event of one of the kinds is about much the same commands.
-func (past history) covers(p *Procedure, kinds ...taxonomy.Kind) bool {
-	return slices.ContainsFunc(past, func(r record) bool {
-		return r.Project == p.Project && slices.Contains(kinds, r.kind) && overlap(strings.Fields(r.fingerprint), p.shapes)
-	})
-}
-
-// overlap reports whether two procedures share most of the shorter one's commands.
-func overlap(a, b []string) bool {
-	shared := 0
-	for _, shape := range a {
-		if slices.Contains(b, shape) {
-			shared++
-		}
-	}
-	return 2*shared > min(len(a), len(b))
-}

@@ -1,5 +1,5 @@
-// Package tables reads what the program, and no user, needs of the memory
-// projector's tables. Each function takes that projector's transaction.
+// Package tables reads what the program, and no user, needs of the memory and
+// skills projectors' tables. Each function takes the former's transaction.
 package tables
 
 import (

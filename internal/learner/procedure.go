@@ -1,4 +1,4 @@
-package skills
+package learner
 
 import (
 	"cmp"
@@ -7,6 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector/skills"
 )
 
 const (
@@ -17,24 +20,16 @@ const (
 	minAlone = 3
 )
 
-// A Procedure is a sequence of shell commands that succeeded.
-type Procedure struct {
-	Project string
-	// Commands are those of its latest run, from the top of the checkout.
-	Commands []string
-	// Prompts are the start of what the user had asked for, the latest first.
-	Prompts []string
-	// Sessions counts those in which it succeeded.
-	Sessions int
-
-	dir          string
-	shapes, keys []string
-	at           int64
+type procedure struct {
+skills.Procedure
+dir string
+shapes, keys []string
+at int64
 }
 
 type step struct {
 	key, session, text, dir string
-	kind                    stepKind
+	kind                    tables.StepKind
 	at, seq                 int64
 
 	// A command's:
@@ -76,22 +71,22 @@ func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
 	cut := func() { runs, run = append(runs, run), nil }
 	for i, s := range steps {
 		switch s.kind {
-		case asked, barred:
-			if len(turn) > 0 || s.kind == barred {
+		case tables.Asked, tables.Barred:
+			if len(turn) > 0 || s.kind == tables.Barred {
 				cut()
 			}
-			prompt, open, turn = &steps[i], s.kind == asked, nil
-		case succeeded, failed:
+			prompt, open, turn = &steps[i], s.kind == tables.Asked, nil
+		case tables.Succeeded, tables.Failed:
 			if open && (s.text == "" || len(work(s.text)) > 0) {
 				s.shape, s.prompt = shapeOf(s.text), prompt
 				turn = append(turn, s)
 			}
-		case finished:
+		case tables.Finished:
 			for j, c := range turn {
-				mends := func(later step) bool { return later.shape == c.shape && later.kind == succeeded }
+				mends := func(later step) bool { return later.shape == c.shape && later.kind == tables.Succeeded }
 				switch c.turn = i; {
-				case c.kind == failed && slices.ContainsFunc(turn[j:], mends):
-				case c.kind == failed || !fit(&c):
+				case c.kind == tables.Failed && slices.ContainsFunc(turn[j:], mends):
+				case c.kind == tables.Failed || !fit(&c):
 					cut()
 				case len(run) == 0 || run[len(run)-1].shape != c.shape:
 					run = append(run, c)
@@ -106,7 +101,7 @@ func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
 
 // procedures returns the stretches of the runs that repeat no command. Those in
 // enough sessions come first, the longest first; then those that made up a turn.
-func procedures(project string, runs [][]step, minSessions int) (recurring, single []*Procedure) {
+func procedures(project string, runs [][]step, minSessions int) (recurring, single []*procedure) {
 	found := map[string][][]step{}
 	for _, run := range runs {
 		for start := range run {
@@ -129,7 +124,7 @@ func procedures(project string, runs [][]step, minSessions int) (recurring, sing
 			single = append(single, p)
 		}
 	}
-	best := func(a, b *Procedure) int {
+	best := func(a, b *procedure) int {
 		return cmp.Or(cmp.Compare(len(b.shapes)*b.Sessions, len(a.shapes)*a.Sessions), cmp.Compare(b.at, a.at), slices.Compare(a.shapes, b.shapes))
 	}
 	slices.SortFunc(recurring, best)
@@ -137,10 +132,10 @@ func procedures(project string, runs [][]step, minSessions int) (recurring, sing
 	return recurring, single
 }
 
-func procedureOf(project string, examples [][]step) (p *Procedure, latest []step) {
+func procedureOf(project string, examples [][]step) (p *procedure, latest []step) {
 	slices.SortStableFunc(examples, func(a, b []step) int { return cmp.Compare(b[0].at, a[0].at) })
 	latest = examples[0]
-	p = &Procedure{Project: project, dir: latest[0].dir, at: latest[0].at}
+	p = &procedure{Procedure: skills.Procedure{Project: project}, dir: latest[0].dir, at: latest[0].at}
 	for _, s := range latest {
 		p.Commands, p.shapes = append(p.Commands, s.text), append(p.shapes, s.shape)
 	}

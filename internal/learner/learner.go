@@ -1,4 +1,8 @@
-package skills
+// Package learner is the worker that drafts skills.
+//
+// Once a project has passed the [Gate], it finds a procedure in the tables of
+// package skills, has it drafted, validates the draft, and only then records it.
+package learner
 
 import (
 	"context"
@@ -10,6 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector/skills"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/projector/model"
@@ -42,7 +50,7 @@ type Learner struct {
 	// Rules returns those for a project's folder, and whether it may be learned from.
 	Rules func(project, dir string) (Rules, bool)
 	// Drafter may be nil. With one, a procedure need only have worked once.
-	Drafter Drafter
+	Drafter skills.Drafter
 	Gate    Gate
 	// TriesFile notes when each project was last tried. Losing it costs one more try.
 	TriesFile string
@@ -94,7 +102,7 @@ type progress struct {
 func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
 	rows, err := tx.QueryContext(ctx, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
 		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(succeeded))
+		g.Turns, g.ToolCalls, int(tables.Succeeded))
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +124,7 @@ func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []
 type run struct {
 	*Learner
 	now     time.Time
-	drafter Drafter // nil after an outage
+	drafter skills.Drafter // nil after an outage
 	outage  error
 	left    int
 }
@@ -124,11 +132,15 @@ type run struct {
 func (r *run) try(ctx context.Context, project string) error {
 	var (
 		past     history
+		known []skills.Skill
 		sessions [][]step
 		whole    bool
 	)
 	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
-		if past, err = readHistory(ctx, tx); err == nil {
+		if known, err = skills.List(ctx, tx); err != nil {
+return err
+}
+if past, err = readHistory(ctx, tx, project); err == nil {
 			sessions, whole, err = readSteps(ctx, tx, project)
 		}
 		return err
@@ -143,7 +155,7 @@ func (r *run) try(ctx context.Context, project string) error {
 			return allowed && !rules.hasSecret(s.text) && !rules.Veto.Check(s.text).Deny
 		})...)
 	}
-	pending := len(slices.DeleteFunc(past.skills(), func(s Skill) bool { return s.Project != project || s.Status != Pending }))
+	pending := len(slices.DeleteFunc(known, func(s skills.Skill) bool { return s.Project != project || s.Status != skills.Pending }))
 	recurring, single := procedures(project, runs, r.Gate.Sessions)
 	for i, p := range slices.Concat(recurring, single) {
 		recurs, mayAsk := i < len(recurring), r.drafter != nil && !past.covers(p, taxonomy.SkillReject)
@@ -153,8 +165,8 @@ func (r *run) try(ctx context.Context, project string) error {
 		if !recurs && !mayAsk || past.covers(p, taxonomy.SkillDraft, taxonomy.SkillApprove, taxonomy.SkillRemove) {
 			continue
 		}
-		s, event := r.draft(ctx, p, recurs, mayAsk)
-		if past = append(past, record{taxonomy.SkillDraft, *s}); event != nil {
+		event := r.draft(ctx, p, recurs, mayAsk)
+		if past = append(past, record{taxonomy.SkillDraft, p.shapes}); event != nil {
 			if err := r.commit(ctx, event); err != nil {
 				return err
 			}
@@ -184,27 +196,34 @@ func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 
 // draft stages the Drafter's draft and then the rule's, and returns the event for
 // the first that is valid. With none, it is the Drafter's rejection or nil.
-func (r *run) draft(ctx context.Context, p *Procedure, recurs, mayAsk bool) (*Skill, *adapters.Occurrence) {
-	s := &Skill{Project: p.Project, Dir: p.dir, SourceKeys: p.keys, fingerprint: strings.Join(p.shapes, " ")}
-	s.ID = shortHash(p.Project + "\x00" + s.fingerprint)
+func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *adapters.Occurrence {
+s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
+s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
+event := func(kind taxonomy.Kind) *adapters.Occurrence {
+return &adapters.Occurrence{
+Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
+Data: envelope.Data{Skill: s, Targets: p.keys},
+}
+}
 	rules, _ := r.Rules(p.Project, p.dir)
-	stage := func(d Draft, by string) (*adapters.Occurrence, error) {
-		if s.By, s.Text = by, d.render(p.Project, s.ID); strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
-			return nil, errors.New("it lacks a description or a body")
+	stage := func(d skills.Draft, by string) error {
+		s.By, s.Text = by, skillfile.Render(p.Project, s.ID, skillfile.FrontMatter{Name: d.Name, Description: d.Description}, d.Body)
+if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
+			return errors.New("it lacks a description or a body")
 		}
-		return new(s.event(taxonomy.SkillDraft, s.Text, r.now)), rules.Validate(s.Text)
+		return rules.Validate(s.Text)
 	}
 	var rejection *adapters.Occurrence
 	if mayAsk {
 		d, err := r.ask(ctx, p)
 		if err == nil {
-			var event *adapters.Occurrence
-			if event, err = stage(d, "model"); err == nil {
-				return s, event
+if err = stage(d, "model"); err == nil {
+				return event(taxonomy.SkillDraft)
 			}
 		}
 		if r.drafter != nil {
-			rejection = new(s.event(taxonomy.SkillReject, "", r.now))
+			s.Text = ""
+rejection = event(taxonomy.SkillReject)
 			rejection.Data.Message = err.Error()
 		}
 	}
@@ -212,17 +231,17 @@ func (r *run) draft(ctx context.Context, p *Procedure, recurs, mayAsk bool) (*Sk
 		// What is wrong with it can only have come from a prompt.
 		for _, prompts := range [...][]string{p.Prompts, nil} {
 			p.Prompts = prompts
-			if event, err := stage(byRule(p), "rules"); err == nil {
-				return s, event
+			if stage(byRule(p), "rules") == nil {
+				return event(taxonomy.SkillDraft)
 			}
 		}
 	}
-	return s, rejection
+	return rejection
 }
 
 // ask gives the Drafter a deadline that holds even if it pays no heed. A failure
 // that says nothing of the procedure puts the Drafter aside for this run.
-func (r *run) ask(ctx context.Context, p *Procedure) (Draft, error) {
+func (r *run) ask(ctx context.Context, p *procedure) (skills.Draft, error) {
 	// The rule's draft must still be recorded before the sync's own deadline.
 	wait := patience
 	if deadline, ok := ctx.Deadline(); ok {
@@ -231,10 +250,10 @@ func (r *run) ask(ctx context.Context, p *Procedure) (Draft, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	type answer struct {
-		Draft
+		skills.Draft
 		err error
 	}
-	answers, drafter, copied := make(chan answer, 1), r.drafter, *p
+	answers, drafter, copied := make(chan answer, 1), r.drafter, p.Procedure
 	copied.Commands, copied.Prompts = slices.Clone(p.Commands), slices.Clone(p.Prompts)
 	go func() {
 		defer func() {
@@ -251,7 +270,7 @@ func (r *run) ask(ctx context.Context, p *Procedure) (Draft, error) {
 	case <-ctx.Done():
 		a.err = ctx.Err()
 	}
-	for _, final := range [...]error{nil, ErrNoSkill, model.ErrRejected, model.ErrBadReply} {
+	for _, final := range [...]error{nil, skills.ErrNoSkill, model.ErrRejected, model.ErrBadReply} {
 		if errors.Is(a.err, final) {
 			return a.Draft, final
 		}
@@ -259,5 +278,5 @@ func (r *run) ask(ctx context.Context, p *Procedure) (Draft, error) {
 	if r.drafter = nil; !errors.Is(a.err, model.ErrResting) {
 		r.outage = fmt.Errorf("draft a skill: %w", a.err)
 	}
-	return Draft{}, a.err
+	return skills.Draft{}, a.err
 }

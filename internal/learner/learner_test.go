@@ -1,4 +1,4 @@
-package skills_test
+package learner_test
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
@@ -24,12 +25,12 @@ const release = "make generate; make test; make release V=1.2"
 
 type home struct {
 	*memorytest.Home
-	learner skills.Learner
+	learner learner.Learner
 }
 
 func newHome(t *testing.T) *home {
 	h, dir := &home{Home: memorytest.New(t)}, t.TempDir()
-	h.learner = skills.Learner{
+	h.learner = learner.Learner{
 		Read: func(ctx context.Context, read func(*sql.Tx) error) error {
 			r := projector.Runner{Dir: filepath.Join(dir, "state"), Source: h.Source(), Projectors: []projector.Projector{newProjector()}}
 			h.Must(r.CatchUp(ctx))
@@ -40,8 +41,8 @@ func newHome(t *testing.T) *home {
 			h.Record(events...)
 			return err
 		},
-		Rules:     func(string, string) (skills.Rules, bool) { return skills.Rules{}, true },
-		Gate:      skills.Gate{Turns: 3, ToolCalls: 6, TurnsBetween: 2, Sessions: 2},
+		Rules:     func(string, string) (learner.Rules, bool) { return learner.Rules{}, true },
+		Gate:      learner.Gate{Turns: 3, ToolCalls: 6, TurnsBetween: 2, Sessions: 2},
 		TriesFile: filepath.Join(dir, "tries"),
 	}
 	return h
@@ -186,7 +187,7 @@ func TestWithAModel(t *testing.T) {
 		"a panic":          {"", nil, "rules"},
 	} {
 		h, calls := newHome(t), 0
-		h.learner.Drafter = skills.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
+		h.learner.Drafter = learner.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
 			if calls++; name == "a panic" {
 				panic(name)
 			}
@@ -206,7 +207,7 @@ func TestWithAModel(t *testing.T) {
 
 func TestAModelIsAskedOnceAboutWhatWorkedOnce(t *testing.T) {
 	h, calls := newHome(t), 0
-	h.learner.Drafter = skills.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
+	h.learner.Drafter = learner.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
 		calls++
 		return model.Reply{Text: "{}"}, nil
 	}))
@@ -236,7 +237,7 @@ func TestValidate(t *testing.T) {
 		{"and make", "and then git reset --hard", "veto"},
 		{"and make.", "\n```sh\nmake && git reset \\\n  --hard\n```", "veto"},
 	} {
-		err := skills.Rules{}.Validate(strings.Replace(good, c[0], c[1], 1))
+		err := learner.Rules{}.Validate(strings.Replace(good, c[0], c[1], 1))
 		if (err == nil) != (c[2] == "") || !strings.Contains(fmt.Sprint(err), c[2]) {
 			t.Errorf("with %.40q: got %v, want %q", c[1], err, c[2])
 		}

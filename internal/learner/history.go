@@ -1,0 +1,47 @@
+package learner
+
+import (
+	"slices"
+	"strings"
+	"database/sql"
+	"context"
+
+	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/internal/memory/tables"
+)
+
+// A record is one skill event, with the shapes of its commands.
+type record struct {
+	kind   taxonomy.Kind
+	shapes []string
+}
+
+// A history is one project's skill events.
+type history []record
+
+func readHistory(ctx context.Context, tx *sql.Tx, project string) (past history, err error) {
+	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+		var kind, fingerprint string
+		err := scan(&kind, &fingerprint)
+		past = append(past, record{taxonomy.Kind(kind), strings.Fields(fingerprint)})
+		return err
+	}, `SELECT kind, fingerprint FROM records WHERE project = ?`, project)
+	return past, err
+}
+
+// covers reports whether an event of one of the kinds is about much the same commands.
+func (past history) covers(p *procedure, kinds ...taxonomy.Kind) bool {
+	return slices.ContainsFunc(past, func(r record) bool { return slices.Contains(kinds, r.kind) && overlap(r.shapes, p.shapes) })
+}
+
+// overlap reports whether two procedures share most of the shorter one's commands.
+func overlap(a, b []string) bool {
+	shared := 0
+	for _, shape := range a {
+		if slices.Contains(b, shape) {
+			shared++
+		}
+	}
+	return 2*shared > min(len(a), len(b))
+}
+

@@ -1,0 +1,84 @@
+// Package skillfile writes and reads a SKILL.md.
+package skillfile
+
+import (
+	"encoding/json"
+	"cmp"
+	"path/filepath"
+	"errors"
+	"fmt"
+	"strings"
+	"regexp"
+	"path"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/hookledger/hookledger/internal/base/textx"
+)
+
+// MaxBytes is the size of the largest file.
+const MaxBytes = 8 << 10
+
+// The hosts set these.
+const (
+	maxName        = 64
+	maxDescription = 1024
+)
+
+var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+
+// FrontMatter is all that may stand at the top of the file.
+type FrontMatter struct{ Name, Description string }
+
+// Parse reads a SKILL.md. It refuses any other key, since some grant a skill
+// tools or hooks. Its errors never quote the text.
+func Parse(text string) (front FrontMatter, err error) {
+	rest, opened := strings.CutPrefix(text, "---\n")
+	header, body, closed := strings.Cut(rest, "\n---\n")
+	decoder := yaml.NewDecoder(strings.NewReader(header))
+	switch decoder.KnownFields(true); {
+	case len(text) > MaxBytes:
+		return front, fmt.Errorf("it is longer than %d bytes", MaxBytes)
+	case !utf8.ValidString(text) || textx.Printable(text) != text || strings.ContainsFunc(text, isInvisible):
+		return front, errors.New("it has characters that a reviewer would not see")
+	case !opened || !closed || decoder.Decode(&front) != nil:
+		return front, errors.New("it does not start with YAML front matter of just a name and a description")
+	case len(front.Name) > maxName || !validName.MatchString(front.Name):
+		return front, fmt.Errorf("its name is not up to %d lower-case letters, digits and single hyphens", maxName)
+	case front.Description == "" || utf8.RuneCountInString(front.Description) > maxDescription:
+		return front, fmt.Errorf("its description is not 1 to %d characters", maxDescription)
+	case strings.TrimSpace(body) == "":
+		return front, errors.New("it has no instructions")
+	}
+	return front, nil
+}
+
+// isInvisible spares the joiners, which some scripts and emoji need.
+func isInvisible(r rune) bool {
+	return unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r)
+}
+
+// OnlyFor returns the words that start a description.
+func OnlyFor(project string) string {
+	return "Only for the project " + noTags.Replace(textx.OneLine(project, 200)) + ". "
+}
+
+var (
+notInName = regexp.MustCompile(`[^a-z0-9]+`)
+// Hosts put a description between tags, and some refuse one with these.
+noTags = strings.NewReplacer("<", "‹", ">", "›")
+)
+
+// Render returns the SKILL.md. Part of the id ends the name, so that it is
+// unlike any other skill's.
+func Render(project, id string, front FrontMatter, body string) string {
+	slug := notInName.ReplaceAllString(strings.ToLower(textx.Head(path.Base(filepath.ToSlash(project)), 16)+" "+front.Name), "-")
+	name := cmp.Or(strings.Trim(textx.Head(slug, 48), "-"), "skill") + "-" + id[:6]
+	// A JSON string is one in YAML too.
+	description, _ := json.Marshal(OnlyFor(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
+	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\nLearned in the project %[3]s. Use it only there.\n\n%[4]s\n",
+		name, description, textx.CodeSpan(project, 200), strings.TrimSpace(body))
+}
+
