@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
-	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/projector/skills"
 )
 
 func byRule(p *procedure) skills.Draft {
@@ -35,7 +35,6 @@ func byRule(p *procedure) skills.Draft {
 	}
 	return d
 }
-
 
 // ByModel returns a Drafter that asks a model once.
 func ByModel(m model.Model) skills.Drafter { return modelDrafter{m} }

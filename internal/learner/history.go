@@ -1,13 +1,13 @@
 package learner
 
 import (
+	"context"
+	"database/sql"
 	"slices"
 	"strings"
-	"database/sql"
-	"context"
 
-	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // A record is one skill event, with the shapes of its commands.
@@ -44,4 +44,3 @@ func overlap(a, b []string) bool {
 	}
 	return 2*shared > min(len(a), len(b))
 }
-

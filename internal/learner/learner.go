@@ -14,13 +14,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
-	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/projector/skills"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -132,15 +132,15 @@ type run struct {
 func (r *run) try(ctx context.Context, project string) error {
 	var (
 		past     history
-		known []skills.Skill
+		known    []skills.Skill
 		sessions [][]step
 		whole    bool
 	)
 	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
 		if known, err = skills.List(ctx, tx); err != nil {
-return err
-}
-if past, err = readHistory(ctx, tx, project); err == nil {
+			return err
+		}
+		if past, err = readHistory(ctx, tx, project); err == nil {
 			sessions, whole, err = readSteps(ctx, tx, project)
 		}
 		return err
@@ -197,18 +197,18 @@ func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 // draft stages the Drafter's draft and then the rule's, and returns the event for
 // the first that is valid. With none, it is the Drafter's rejection or nil.
 func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *adapters.Occurrence {
-s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
-s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
-event := func(kind taxonomy.Kind) *adapters.Occurrence {
-return &adapters.Occurrence{
-Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
-Data: envelope.Data{Skill: s, Targets: p.keys},
-}
-}
+	s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
+	s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
+	event := func(kind taxonomy.Kind) *adapters.Occurrence {
+		return &adapters.Occurrence{
+			Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
+			Data: envelope.Data{Skill: s, Targets: p.keys},
+		}
+	}
 	rules, _ := r.Rules(p.Project, p.dir)
 	stage := func(d skills.Draft, by string) error {
 		s.By, s.Text = by, skillfile.Render(p.Project, s.ID, skillfile.FrontMatter{Name: d.Name, Description: d.Description}, d.Body)
-if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
+		if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
 			return errors.New("it lacks a description or a body")
 		}
 		return rules.Validate(s.Text)
@@ -217,13 +217,13 @@ if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
 	if mayAsk {
 		d, err := r.ask(ctx, p)
 		if err == nil {
-if err = stage(d, "model"); err == nil {
+			if err = stage(d, "model"); err == nil {
 				return event(taxonomy.SkillDraft)
 			}
 		}
 		if r.drafter != nil {
 			s.Text = ""
-rejection = event(taxonomy.SkillReject)
+			rejection = event(taxonomy.SkillReject)
 			rejection.Data.Message = err.Error()
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"

@@ -21,10 +21,10 @@ const (
 )
 
 type procedure struct {
-skills.Procedure
-dir string
-shapes, keys []string
-at int64
+	skills.Procedure
+	dir          string
+	shapes, keys []string
+	at           int64
 }
 
 type step struct {

@@ -11,8 +11,6 @@ import (
 	"github.com/hookledger/hookledger/veto"
 )
 
-
-
 // Rules are what a project's skills are held to. The zero value has the built-in ones.
 type Rules struct {
 	Redactor normalize.Redactor

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger/internal/mirror"
 	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/normalize"

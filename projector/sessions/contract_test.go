@@ -38,7 +38,6 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	for i := range list {
 		s := &list[i]
 		put(s, nil)
-		put(s.Digest, nil)
 		put(sessions.Turns(ctx, tx, s, sessions.Page{}))
 		put(sessions.Timeline(ctx, tx, s, sessions.Page{}))
 		put(sessions.Files(ctx, tx, s, sessions.Page{}))

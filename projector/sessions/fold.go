@@ -88,7 +88,6 @@ func (s *fold) describe(f *fact) {
 	if n.Events == 1 || at.After(n.ActiveAt) {
 		n.ActiveAt = at
 	}
-	n.Digest += uint64(keyHash(f) * (f.rank<<1 | 1))
 	setOnce(&n.Project, f.project)
 	setOnce(&n.Cwd, f.cwd)
 	setOnce(&n.User, f.user)

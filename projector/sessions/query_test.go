@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -152,20 +151,6 @@ func TestAPageSkipsTheBlocksBeforeALateResult(t *testing.T) {
 	steps := x.timeline(&sessions.Session{Agent: "claude", ID: "s"}, sessions.Page{Limit: 2})
 	if c := steps[0].Call; steps[0].Outcome != "failed" || !c.EndedAt.Equal(epoch.Add(43*time.Second)) || !steps[1].Call.EndedAt.IsZero() {
 		t.Errorf("got %+v and %+v", c, steps[1].Call)
-	}
-}
-
-func TestDigestChangesWithTheEvents(t *testing.T) {
-	events := script("prompt.submit\nnotification")
-	revised := events[0]
-	revised.Revision = 1
-	x, seen := project(t, nil), map[uint64]bool{}
-	for _, e := range append(events, revised, events[0]) {
-		x.add([]envelope.HookEventEnvelope{e})
-		seen[x.list(sessions.Filter{})[0].Digest] = true
-	}
-	if len(seen) != 3 {
-		t.Errorf("two events, a revision and a duplicate give %d digests", len(seen))
 	}
 }
 

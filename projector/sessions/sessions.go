@@ -27,7 +27,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables, the facts or the fold.
-const version = 3
+const version = 4
 
 // Times are Unix milliseconds. A block's id counts up from firstBlock. A summary
 // is a value as its code method writes it.

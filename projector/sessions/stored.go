@@ -113,7 +113,6 @@ func (s *Session) code(c *coder) {
 	codeList(c, &s.Models, codeText)
 	c.times(&s.StartedAt, &s.ActiveAt, &s.EndedAt)
 	codeNumbers(c, &s.Resumes, &s.Events, &s.Steps, &s.Turns, &s.Subagents)
-	codeNumbers(c, &s.Digest)
 	s.Counts.code(c)
 }
 

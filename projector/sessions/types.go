@@ -77,9 +77,6 @@ type Session struct {
 	Turns     int `json:"turns"`
 	Subagents int `json:"subagents"`
 	Counts
-
-	// Digest changes whenever the session's events do, even by a revision.
-	Digest uint64 `json:"-"`
 }
 
 // listed is false for stray events with no session id, unless they hold a turn.

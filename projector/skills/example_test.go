@@ -1,9 +1,9 @@
 package skills_test
 
 import (
+	"context"
 	"fmt"
 	"log"
-	"context"
 	"strings"
 
 	"github.com/hookledger/hookledger/projector/skills"

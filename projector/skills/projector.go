@@ -12,12 +12,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -30,7 +30,6 @@ const (
 	maxPrompt  = 300
 	maxCommand = 400 // a longer one is a script for the occasion
 )
-
 
 // Each row holds what one event says by itself, so the order of arrival cannot matter.
 var schema = fmt.Sprintf(`

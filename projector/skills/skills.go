@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -127,4 +127,3 @@ func (past history) skills() (skills []Skill) {
 	slices.Reverse(skills)
 	return skills
 }
-

@@ -2,14 +2,14 @@
 package skillfile
 
 import (
-	"encoding/json"
 	"cmp"
-	"path/filepath"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-	"regexp"
 	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -66,9 +66,9 @@ func OnlyFor(project string) string {
 }
 
 var (
-notInName = regexp.MustCompile(`[^a-z0-9]+`)
-// Hosts put a description between tags, and some refuse one with these.
-noTags = strings.NewReplacer("<", "‹", ">", "›")
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	// Hosts put a description between tags, and some refuse one with these.
+	noTags = strings.NewReplacer("<", "‹", ">", "›")
 )
 
 // Render returns the SKILL.md. Part of the id ends the name, so that it is
@@ -81,4 +81,3 @@ func Render(project, id string, front FrontMatter, body string) string {
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\nLearned in the project %[3]s. Use it only there.\n\n%[4]s\n",
 		name, description, textx.CodeSpan(project, 200), strings.TrimSpace(body))
 }
-
