@@ -21,7 +21,7 @@ var acme = &adapters.Adapter{
 		{Name: "called", Kind: taxonomy.ToolAfter, Unique: true, Translate: func(p normalize.Value, o *adapters.Occurrence) {
 			call(p, o)
 			o.Data.Tool.Output = p.Get("output").Text()
-			adapters.Finish(&o.Data.Tool, p.Get("status"), "")
+			adapters.FinishTool(&o.Data.Tool, p.Get("status"), "")
 		}},
 		{Name: "answered", Kind: taxonomy.TurnEnd, Translate: func(p normalize.Value, o *adapters.Occurrence) {
 			o.Data.Response = p.Get("answer").Text()
