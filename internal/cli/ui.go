@@ -123,6 +123,7 @@ func (a *app) servePage(cmd *cobra.Command, h *home, f *pageFlags) error {
 		a.note("warning: %v", err)
 	}
 
+	defer collectLessOften()()
 	key := web.NewKey()
 	gate := &web.Gate{Check: key.Check, Exchange: key.Exchange, Listen: cmp.Or(f.listen, usualPageAddress), Hosts: f.hosts}
 	server := &http.Server{
