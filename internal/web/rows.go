@@ -221,7 +221,9 @@ func (b *builder) newRow(st *story, step *sessions.Step) *row {
 			r.Kind = replyRow
 		}
 	default:
-		r.Kind, r.Name, r.Subject = noteRow, stepName(step), step.Reason
+		if r.Kind, r.Name = noteRow, stepName(step); step.Reason != "other" { // a host's way of giving none
+			r.Subject = step.Reason
+		}
 	}
 	return r
 }
