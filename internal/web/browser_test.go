@@ -179,6 +179,21 @@ func TestSearchWatchAndForget(t *testing.T) {
 	b.await(`location.search === "?agent=claude"`)
 }
 
+func TestALivePageFollowsItsTitleAndAPurge(t *testing.T) {
+	path, m := findChromium(t), testenv.New(t)
+	fire(m, "s1", "SessionStart", map[string]any{"source": "startup"})
+	b := start(m, "ui").browse(path)
+	b.open("/sessions/claude/s1")
+	prompt(m, "s1", "Deploy the shop.")
+	fire(m, "s1", "PreToolUse", shell("1", "deploy hushword", ""))
+	fire(m, "s1", "PreToolUse", shell("2", "make check", ""))
+	b.await(`document.title.startsWith("Deploy the shop.") && document.querySelectorAll(".call").length === 2`)
+	b.click(".call summary")
+	b.await(`document.querySelector(".unfolded").textContent.includes("hushword")`)
+	m.Run("purge", "--text", "hushword", "--apply")
+	b.await(`!document.body.textContent.includes("hushword") && document.querySelector(".unfolded").textContent.includes("make check")`)
+}
+
 // intrusions lists whatever on a page is not the page's own.
 const intrusions = `[
 	...[...document.querySelectorAll("[data-evil], [style], style, iframe, object, embed, base, meta[http-equiv], body script, main img")].map(e => e.outerHTML),

@@ -231,13 +231,18 @@ func (b *builder) newRow(st *story, step *sessions.Step) *row {
 func (b *builder) describeCall(r *row, st *story, step *sessions.Step) {
 	c := step.Call
 	r.Kind, r.Name, r.Subject, r.Icon = callRow, stepName(step), subject(c, st.Cwd), icon(c.Class)
-	r.Outcome, r.Rule, r.Why = callOutcome(step, b.running(st.Session)), c.Veto.Rule, c.Veto.Reason
+	var turn *sessions.Turn
+	if st == b.page.story {
+		turn = b.page.turns[step.Turn]
+	}
+	r.Outcome, r.Rule, r.Why = b.callOutcome(st.Session, turn, step), c.Veto.Rule, c.Veto.Reason
 	if r.Outcome == "failed" && c.ExitCode != nil && *c.ExitCode != 0 {
 		r.Why = fmt.Sprintf("Exit %d. %s", *c.ExitCode, c.Output)
 	} else if r.Outcome == "failed" || r.Outcome == "denied" {
 		r.Why = cmp.Or(r.Why, step.Error, c.Output)
 	}
-	r.Version, r.Duration = c.ResultKey, c.DurationMS
+	// A purge can put another call in its place, and a transcript can complete it.
+	r.Version, r.Duration = digest([]byte(step.Key+c.ResultKey+c.Output+step.Error)), c.DurationMS
 	// A host's own measure leaves out the wait for the user's permission.
 	if r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond); c.DurationMS == 0 && c.EndedAt.After(r.At) {
 		r.end = c.EndedAt

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"strconv"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/edits"
@@ -53,7 +54,12 @@ func (r *request) step() (*page, error) {
 			return cmp.Or(err, missing("The session has no such step. It has "+count(s.Steps, "step")+".", ""))
 		}
 		p.Session, p.Step, p.SessionURL = s, &steps[0], sessionURL(s.Agent, s.ID)
-		return nil
+		if p.Step.Call == nil {
+			return nil
+		}
+		turn, err := sessions.TurnNamed(r.Context(), tx, s, strconv.Itoa(p.Step.Turn))
+		p.Outcome = r.callOutcome(s, turn, p.Step)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -68,7 +74,7 @@ func (r *request) step() (*page, error) {
 	}
 	keys := []string{p.Step.Key}
 	if c := p.Step.Call; c != nil {
-		if p.Subject, p.Outcome = subject(c, p.Session.Cwd), callOutcome(p.Step, r.running(p.Session)); c.ResultKey != "" {
+		if p.Subject = subject(c, p.Session.Cwd); c.ResultKey != "" {
 			keys = slices.Compact(append(keys, c.ResultKey))
 		}
 	}

@@ -209,3 +209,29 @@ func TestTheDemoFillsEveryView(t *testing.T) {
 	}
 	s.want(s.do("POST "+skill+"/remove", ""), http.StatusOK, "Removed", "!"+skill)
 }
+
+func TestACallRunsOnlyWhileItsTurnDoes(t *testing.T) {
+	m := testenv.New(t)
+	s := start(m, "ui")
+	running := func(step string, want bool) {
+		t.Helper()
+		row := s.find(s.page("/sessions/claude/s1"), `class="call (\w+)" id="step-`+step+`"`)
+		own := !strings.Contains(s.page("/sessions/claude/s1?step="+step).body, "no result")
+		if (row == "running") != want || own != want {
+			t.Errorf("step %s is %s, and running on its own page: %v; want running: %v", step, row, own, want)
+		}
+	}
+	prompt(m, "s1", "Build it.")
+	fire(m, "s1", "PreToolUse", shell("1", "make", ""))
+	running("2", true)
+	prompt(m, "s1", "No, test it.")
+	running("2", false)
+
+	background := shell("3", "make docs", "")
+	background["agent_id"] = "helper"
+	fire(m, "s1", "PreToolUse", shell("2", "make test", ""))
+	fire(m, "s1", "PreToolUse", background)
+	fire(m, "s1", "Stop", map[string]any{"last_assistant_message": "Stopped."})
+	running("4", false)
+	running("5", true)
+}

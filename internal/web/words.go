@@ -89,13 +89,16 @@ func outcomeWord(o envelope.Outcome) string {
 	return string(o)
 }
 
-func callOutcome(step *sessions.Step, running bool) string {
+// callOutcome says how a call of a session's turn stands. The turn may be nil.
+func (r *request) callOutcome(s *sessions.Session, turn *sessions.Turn, step *sessions.Step) string {
+	// A host may say nothing of a call that its user refused or interrupted. Only a subagent works on after its turn.
+	over := step.Turn > 0 && (step.Turn < s.Turns || turn != nil && !turn.EndedAt.Before(step.At))
 	switch word := outcomeWord(step.Outcome); {
 	case word != "":
 		return word
 	case step.Call.ResultKey != "":
 		return "done"
-	case running:
+	case r.running(s) && (!over || step.Subagent != ""):
 		return "running"
 	}
 	return "unanswered"

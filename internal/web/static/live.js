@@ -10,7 +10,7 @@ function patch(old, fresh) {
   }
   if (old.dataset.loaded) {
     if (old.dataset.version === fresh.dataset.version) return;
-    // The call has its result now. What the reader unfolded inside it is unfolded again.
+    // The call has changed. What the reader unfolded inside it is unfolded again.
     old.dataset.version = fresh.dataset.version;
     delete old.dataset.loaded;
     const open = [...old.querySelectorAll("details")].map((d) => d.open);
@@ -68,7 +68,9 @@ async function watch(session) {
       offline.hidden = answer.status < 400;
       if (answer.status !== 200) continue;
       const before = rows();
-      patch(session, parse(await answer.text()).getElementById("session"));
+      const fresh = parse(await answer.text());
+      document.title = fresh.title;
+      patch(session, fresh.getElementById("session"));
       tag = answer.headers.get("ETag");
       if (rows() > before && end.getBoundingClientRect().top > innerHeight) news.hidden = false;
     } catch {
