@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -104,7 +105,7 @@ func (d *document) step(e *entry) error {
 	case sessions.ToolCall:
 		d.call(e)
 	case taxonomy.PromptSubmit:
-		d.add(quoted(join("\n\n", "**Prompt**", d.prose(e.Text))))
+		d.add(quoted(join("\n\n", "**Prompt**", cmp.Or(d.prose(e.Text), "*Its text was not recorded.*"))))
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		if e.Subagent == "" {
 			d.add(d.prose(e.Text))
@@ -169,13 +170,7 @@ func (d *document) block(language, s string, limit int) string {
 	return codeBlock(language, textx.Clip(d.homes.hide(s), limit))
 }
 
-// relative names a file from the session's folder, if it is in there.
-func (d *document) relative(path string) string {
-	if rest, found := strings.CutPrefix(path, d.session.Cwd); found && d.session.Cwd != "" && len(rest) > 1 && strings.ContainsAny(rest[:1], `/\`) {
-		return rest[1:]
-	}
-	return path
-}
+func (d *document) relative(path string) string { return edits.Within(d.session.Cwd, path) }
 
 // folded returns blocks that are hidden behind a line of HTML.
 func folded(summary string, blocks ...string) string {

@@ -71,6 +71,13 @@ func TestADocumentIsShortenedToFit(t *testing.T) {
 	}
 }
 
+func TestAPromptWithNoTextSaysSo(t *testing.T) {
+	text, _ := markdownOf(t, MarkdownOptions{}, event(taxonomy.PromptSubmit, envelope.Data{}))
+	if want := "> **Prompt**\n>\n> *Its text was not recorded.*"; !strings.Contains(text, want) {
+		t.Errorf("no %q in\n%s", want, text)
+	}
+}
+
 func TestHomesAreHidden(t *testing.T) {
 	for _, c := range []struct{ cwd, in, want string }{
 		{"/home/dev/shop", "/home/dev /srv/me/x, file:///home/dev/a b/home/dev/a \\n/home/dev.", "~ ~/x, file://~/a b~/a \\n~."},

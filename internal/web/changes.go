@@ -33,6 +33,8 @@ func change(act view) view {
 			return nil, problem{Status: http.StatusForbidden, Message: "A read token changes nothing. The server's owner can, with the commands."}
 		case r.Settings.Err != nil: // it may hold rules on what must not be stored
 			return nil, problem{http.StatusConflict, r.Settings.Err.Error(), "hookledger config check"}
+		case r.ParseForm() != nil:
+			return nil, problem{Status: http.StatusBadRequest, Message: "Nothing was changed: the form is too long, or cannot be read."}
 		}
 		return act(r)
 	}

@@ -30,7 +30,7 @@ func stepName(step *sessions.Step) string {
 func subject(c *sessions.Call, cwd string) string {
 	var paths []string
 	for _, path := range c.Paths[:min(len(c.Paths), 10)] {
-		paths = append(paths, within(cwd, path))
+		paths = append(paths, edits.Within(cwd, path))
 	}
 	return cmp.Or(c.Command, strings.Join(paths, " "), gist(c.Input))
 }
@@ -53,20 +53,13 @@ func gist(input string) string {
 	return strings.TrimPrefix(input, "{}")
 }
 
-func within(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, dir); ok && dir != "" && len(rest) > 1 && (rest[0] == '/' || rest[0] == '\\') {
-		return rest[1:]
-	}
-	return path
-}
-
 // relative returns a diff's first files, named from a folder.
 func relative(d edits.Diff, dir string, files int) *edits.Diff {
 	if extra := len(d.Files) - files; extra > 0 {
 		d.Files, d.OmittedFiles = d.Files[:files], d.OmittedFiles+extra
 	}
 	for i := range d.Files {
-		d.Files[i].Path, d.Files[i].From = within(dir, d.Files[i].Path), within(dir, d.Files[i].From)
+		d.Files[i].Path, d.Files[i].From = edits.Within(dir, d.Files[i].Path), edits.Within(dir, d.Files[i].From)
 	}
 	return &d
 }
