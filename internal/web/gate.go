@@ -108,6 +108,9 @@ func (g *Gate) knows(host string, secure bool) bool {
 }
 
 func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, back *url.URL) {
+	if _, rest, pasted := strings.Cut(token, "?token="); pasted { // the whole of the printed URL
+		token = rest
+	}
 	if token = strings.TrimSpace(token); g.Exchange != nil {
 		token = cmp.Or(g.Exchange(token), token)
 	}

@@ -97,6 +97,7 @@ func TestThePageUnderServe(t *testing.T) {
 	s.want(s.ask("GET /sessions", ""), http.StatusUnauthorized, `name="back" value="/sessions"`, "--rights read", "!basket")
 	s.want(s.ask("POST /signin", form("token", writer)), http.StatusForbidden, "lacks the read right")
 	cookie := cookieOf(s.want(s.ask("POST /signin", form("token", reader, "back", "/sessions")), http.StatusSeeOther))
+	s.want(s.ask("POST /signin", form("token", s.base+"/?token="+reader+"\n")), http.StatusSeeOther)
 	s.want(s.ask("GET /sessions", "", "Cookie", cookie), http.StatusOK, "Tidy the basket", `class="user">member<`)
 	s.want(s.ask("GET /v1/events", "", "Cookie", cookie), http.StatusUnauthorized)
 	s.want(s.ask("GET /", "", "Cookie", cookie, "Host", "other.example"), http.StatusForbidden, "--allow-host")
