@@ -68,6 +68,9 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		}
 		defer c.Conn.Close()
 		c.Address, c.Stream.Name = sink.URL.String(), sink.Stream.Name
+		if !c.UntilIdle {
+			a.note("consuming from %s until you stop it; --until-idle ends once it has caught up", sink.URL)
+		}
 		counts, err := a.runConsumer(ctx, h, &c)
 		switch missing := errors.Is(err, nats.ErrNoStream); {
 		case missing && remote.stream != "":

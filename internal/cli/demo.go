@@ -52,6 +52,9 @@ func (a *app) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if !*ui {
+			a.say("\nNext: hookledger demo --ui shows this in your browser, and hookledger install wires your own agents.")
+		}
 		if *keep {
 			a.say("\nThe scratch home is kept. Try: HOOKLEDGER_HOME=%s hookledger events --json", dir)
 		}

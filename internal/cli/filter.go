@@ -99,7 +99,7 @@ func (f *filter) hint(a *app) string {
 		}
 	}
 	if f.agent+f.session+f.project+f.since+f.until == "" && len(f.kinds) == 0 {
-		return "nothing is recorded yet; hookledger demo shows what will be"
+		return "nothing is recorded yet; " + howToRecord
 	}
 	return "nothing matches"
 }

@@ -78,7 +78,11 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 		if err != nil && len(erased) == 0 {
 			return err
 		}
-		return errors.Join(err, a.printErased(erased, true, *asJSON))
+		err = errors.Join(err, a.printErased(erased, true, *asJSON))
+		if len(erased) > 0 && cmd.Flags().Changed("text") {
+			a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
+		}
+		return err
 	}
 	return cmd
 }
@@ -97,6 +101,9 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --session, --project or --older-than"))
 	}
 	if f.text == "-" {
+		if a.canAsk() {
+			a.note("type or paste the text, then Enter and Ctrl-D (on Windows, Ctrl-Z and Enter)")
+		}
 		text, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20+1))
 		if len(text) > 1<<20 {
 			err = usageError(cmd, errors.New("--text is larger than 1 MiB; give a part of it"))

@@ -14,7 +14,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "hookledger",
 		Short: "One ledger of everything that your coding agents do",
 		Example: `  hookledger demo
-  hookledger events --since 1h`,
+  hookledger install
+  hookledger import
+  hookledger search that migration last month`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -58,6 +60,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.vetoCommand(),
 	)
 	checkArguments(root)
+	arrangeHelp(root)
 	return root
 }
 

@@ -68,7 +68,9 @@ func oneSession(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-var errNoSessions = errors.New("no session is recorded yet; hookledger demo shows what will be")
+const howToRecord = "hookledger install wires your agents, and hookledger import brings in what they did before"
+
+var errNoSessions = errors.New("no session is recorded yet; " + howToRecord)
 
 // findSession returns the one session that a person means: by its id, the start
 // of its id, or "last".

@@ -64,6 +64,7 @@ agent to try again. An agent that runs it is denied.`,
 		}
 		a.say("Allowed once, until %s: what %s was denied at %s (%s)\n  %s", now.Add(d).Format(time.TimeOnly), denial.Agent,
 			denial.Time.Local().Format(time.DateTime), denial.Rule, cmp.Or(denial.Command, "(its text was not recorded)"))
+		a.say("Next: ask the agent to run it again.")
 		return nil
 	}
 	return cmd
