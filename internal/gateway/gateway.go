@@ -43,6 +43,9 @@ type gateway struct {
 	lastFailure                atomic.Pointer[time.Time] // of a write to the ledger
 }
 
+// healthPattern is the one route that needs no token.
+const healthPattern = "GET /healthz"
+
 // A route is one kind of request that needs a token.
 type route struct {
 	name     string // in the metrics
@@ -83,7 +86,7 @@ func (g *gateway) handler() http.Handler {
 			mux.Handle(pattern, handler)
 		}
 	}
-	mux.Handle("GET /healthz", g.answer("health", g.health))
+	mux.Handle(healthPattern, g.answer("health", g.health))
 	if mux.Handle("/v1/", unknown); g.Page == nil {
 		mux.Handle("/", unknown)
 	}

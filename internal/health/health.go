@@ -15,12 +15,11 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A Check names what was looked at, and a Code what was found. Every constant of
-// either type in this package is promised in api/doctor.txt.
-type (
-	Check string
-	Code  = wiring.Code
-)
+// A Check names what was looked at. Its values are promised in api/doctor.txt.
+type Check string
+
+// A Code says what was found. Its values are promised there too.
+type Code = wiring.Code
 
 // OK is the Code of a finding that needs nothing done.
 const OK = wiring.OK

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hookledger/hookledger/adapters/builtin"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/natstest"
+)
+
+// commands returns every command by its path, such as "memory add".
+func commands() map[string]*cobra.Command {
+	root := (&app{Parts: Parts{Adapters: builtin.Adapters()}}).rootCommand()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	all := map[string]*cobra.Command{}
+	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+		all[strings.TrimPrefix(queue[0].CommandPath(), "hookledger ")] = queue[0]
+	}
+	return all
+}
+
+func TestAPIOfCommands(t *testing.T) {
+	var offered []string
+	for name, c := range commands() {
+		offered = append(offered, name)
+		for _, alias := range c.Aliases {
+			offered = append(offered, name+", also "+alias)
+		}
+		add := func(f *pflag.Flag) {
+			if offered = append(offered, name+" --"+f.Name+" "+f.Value.Type()); f.Shorthand != "" {
+				offered = append(offered, name+" --"+f.Name+", also -"+f.Shorthand)
+			}
+		}
+		c.LocalFlags().VisitAll(add)
+		c.InheritedFlags().VisitAll(add)
+	}
+	testenv.Promise(t, "commands.txt", offered)
+}
+
+// shapes returns the fields of each shape that a command declares for --json.
+func shapes(c *cobra.Command) (all []map[string]string) {
+	if flag := c.Flags().Lookup("json"); flag != nil {
+		for _, shape := range flag.Value.(*jsonOutput).shapes {
+			all = append(all, testenv.Fields(shape, "json"))
+		}
+	}
+	return all
+}
+
+func TestAPIOfJSON(t *testing.T) {
+	snakeCase := regexp.MustCompile(`^[a-z][a-z0-9_.*\[\]]*$`)
+	var offered []string
+	for name, c := range commands() {
+		for _, fields := range shapes(c) {
+			for path, typ := range fields {
+				if !snakeCase.MatchString(path) || isTimeField(path[strings.LastIndex(path, ".")+1:]) != (typ == "time") {
+					t.Errorf("%s prints %s: a name is in snake_case, and ends in _at if and only if it is a time", name, path)
+				}
+			}
+			offered = append(offered, testenv.Facts(name+": ", fields)...)
+		}
+	}
+	testenv.Promise(t, "json.txt", offered)
+}
+
+// undeclared returns a path at or below the given one whose value is not as the fields say.
+func undeclared(v any, path string, fields map[string]string) string {
+	typ, fits := cmp.Or(fields[path], "nothing"), false
+	switch v := v.(type) {
+	case map[string]any:
+		fits = typ == "object" || path == ""
+		for name, member := range v {
+			if fields[path+".*"] != "" {
+				name = "*"
+			}
+			if wrong := undeclared(member, strings.TrimPrefix(path+"."+name, "."), fields); fits && wrong != "" {
+				return wrong
+			}
+		}
+	case []any:
+		fits = typ == "array"
+		for _, element := range v {
+			if wrong := undeclared(element, path+"[]", fields); fits && wrong != "" {
+				return wrong
+			}
+		}
+	case string:
+		_, err := time.Parse(envelope.TimeLayout, v)
+		fits = typ == "string" || typ == "time" && err == nil
+	case float64:
+		fits = typ == "number" || typ == "integer"
+	case bool:
+		fits = typ == "boolean"
+	}
+	if fits || typ == "any" {
+		return ""
+	}
+	return fmt.Sprintf("%s, declared as %s, is %v", path, typ, v)
+}
+
+// The record of JSON fields comes from what the commands declare. This holds them to it.
+func TestEveryCommandPrintsWhatItDeclares(t *testing.T) {
+	m, all := testenv.New(t), commands()
+	m.Env = append(m.Env, "TZ=Asia/Kolkata")
+	unseen := map[string]bool{}
+	for name, c := range all {
+		if c.Flags().Lookup("json") != nil {
+			for i := range max(len(shapes(c)), 1) {
+				unseen[fmt.Sprint(name, ", shape ", i)] = true
+			}
+		}
+	}
+	run := func(name string, args ...string) (last map[string]any) {
+		out, declared := m.Try(slices.Concat(strings.Fields(name), []string{"--json"}, args)...), shapes(all[name])
+		if out.Stdout == "" {
+			t.Errorf("%s prints nothing: %s", name, out.Stderr)
+		}
+		for line := range strings.Lines(out.Stdout) {
+			last = nil
+			if err := json.Unmarshal([]byte(line), &last); err != nil {
+				t.Fatalf("%s: %v: %s", name, err, line)
+			}
+			var wrong []string
+			i := slices.IndexFunc(declared, func(fields map[string]string) bool {
+				wrong = append(wrong, undeclared(last, "", fields))
+				return wrong[len(wrong)-1] == ""
+			})
+			if delete(unseen, fmt.Sprint(name, ", shape ", i)); i < 0 {
+				t.Errorf("%s prints a line of no shape that it declares: %q", name, wrong)
+				break
+			}
+		}
+		return last
+	}
+
+	stream := natstest.Start(t).ClientURL()
+	m.Write(".hookledger/config.toml", fmt.Sprintf("[[sinks]]\nurl = %q\nsince = 'all'\n", stream))
+	m.Run("install", "claude", "--apply")
+	run("import", "--agent", "claude", testenv.CapturePath("claude", "events.jsonl"))
+	var firings strings.Builder
+	for i, prompt := range []string{"Our package manager is Yarn.", "We switched from Yarn to pnpm.", "Cut a release."} {
+		fire := func(event, members string) {
+			fmt.Fprintf(&firings, `{"event":%q,"payload":{"session_id":"s%d","cwd":"/shop"%s}}`+"\n", event, i, members)
+		}
+		fire("UserPromptSubmit", `,"prompt":"`+prompt+`"`)
+		for _, target := range []string{"generate", "test", "release"} {
+			fire("PostToolUse", `,"tool_name":"Bash","tool_input":{"command":"make `+target+`"}`)
+		}
+		fire("PreToolUse", `,"tool_name":"Bash","tool_input":{"command":"git add ."}`)
+		fire("Stop", "")
+	}
+	run("import", "--agent", "claude", m.Write("firings.jsonl", firings.String()))
+	run("dream", "--force")
+	run("sync", "--dry-run")
+	run("sync")
+	run("consume", "--from", stream, "--until-idle")
+	run("replay", "--from", stream)
+	id, _ := run("memory add", "--project", "/shop", "Always run the linter")["id"].(string)
+	id, _ = run("memory review edit", id, "Always run both linters")["id"].(string)
+	run("memory why", id)
+	for _, name := range []string{"memory list", "memory stats", "memory view", "memory diagnose"} {
+		run(name, "--project", "/shop")
+	}
+	run("memory review", "--all", "--project", "/shop")
+	run("recall", "--project", "/shop", "pnpm")
+	session, _ := run("sessions", "--file", "notes.txt")["session_id"].(string)
+	run("show", session)
+	run("handoff", session)
+	run("search", "release")
+	run("token create", "ana")
+	run("veto check", "git reset --hard")
+	for _, name := range []string{
+		"config show", "doctor", "dream log", "events", "skills", "skills list", "stats", "token list",
+		"verify", "version", "veto audit", "veto rules", "compress",
+	} {
+		run(name)
+	}
+	run("purge", "--session", "s2")
+	m.Write(".hookledger/sessions/claude/damaged/events.jsonl", "no event\n")
+	run("check")
+	if len(unseen) > 0 {
+		t.Errorf("this test never sees these printed: %q", slices.Sorted(maps.Keys(unseen)))
+	}
+}
