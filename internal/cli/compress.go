@@ -34,8 +34,8 @@ func (a *app) compressCommand() *cobra.Command {
 		case *asJSON:
 			return errors.Join(err, a.printJSON(done))
 		case done.Sessions > 0:
-			a.say("compressed %s from %.1f MB to %.1f MB (%.1f times smaller)", plural(done.Sessions, "session"),
-				float64(done.Before)/1e6, float64(done.After)/1e6, float64(done.Before)/float64(done.After))
+			a.say("compressed %s from %s to %s (%.1f times smaller)", plural(done.Sessions, "session"),
+				size(done.Before), size(done.After), float64(done.Before)/float64(done.After))
 		case err == nil:
 			a.say("nothing to compress")
 		}

@@ -62,7 +62,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
 			Report: func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
 			Progress: func(done, total int64) {
-				progress.show("importing: %3d%% of %.1f MB", done*100/max(total, 1), float64(total)/1e6)
+				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
 			},
 		}
 		err = a.importAll(cmd.Context(), &im, paths)

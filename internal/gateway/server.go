@@ -80,12 +80,12 @@ func (s *Server) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer s.Say("stopped") // once the broker has, which may still log
 	defer link.close()
 
 	tasks := g.startTasks(context.WithoutCancel(ctx), link)
 	err = g.serveHTTP(ctx, listener, secure)
 	tasks.finish(drainTasks, s.Forwarded)
-	s.Say("stopped")
 	return err
 }
 

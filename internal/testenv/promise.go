@@ -39,7 +39,7 @@ func Promise(t *testing.T, name string, offered []string) {
 		t.Errorf("api/%s lacks these. To promise them for good, run this test with UPDATE_API=1:\n%s", name, strings.Join(added, "\n"))
 	default:
 		all := slices.Sorted(slices.Values(append(recorded, added...)))
-		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil { //nolint:gosec // a file of the repository
+		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -127,12 +127,33 @@ func (m *Machine) Run(args ...string) string {
 func (m *Machine) Hook(payload string, args ...string) string {
 	m.T.Helper()
 	cmd := m.Command("hookledger-hook", args...)
-	cmd.Stdin = strings.NewReader(payload)
+	if cmd.Stdin = strings.NewReader(payload); len(payload) <= smallestPipe {
+		// A hook does not wait long, and on a busy machine this process may be late to write.
+		stdin := Filled(m.T, payload)
+		defer stdin.Close()
+		cmd.Stdin = stdin
+	}
 	out := m.Wait(cmd)
 	if out.Status != 0 || out.Stderr != "" {
 		m.T.Errorf("hook %v: exit %d: %s", args, out.Status, out.Stderr)
 	}
 	return out.Stdout
+}
+
+const smallestPipe = 4096
+
+// Filled returns a pipe that holds a short text, and then ends.
+func Filled(t testing.TB, text string) *os.File {
+	t.Helper()
+	read, write, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer write.Close()
+	if _, err := write.WriteString(text); err != nil {
+		t.Fatal(err)
+	}
+	return read
 }
 
 // Events returns what "events --json" prints, and holds it to the schema.

@@ -1,5 +1,5 @@
-// Package headroom, imported for its effect, enlarges the main goroutine's stack
-// in one step, before other packages are initialized.
+// Package headroom is imported for its effect: it enlarges the main goroutine's
+// stack in one step, before other packages are initialized.
 //
 // A hook would otherwise grow it four times from deep in its calls, and each
 // time page in the tables that describe those calls. This package must import
