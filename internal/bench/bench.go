@@ -1,7 +1,8 @@
 // Package bench times whole processes beside a baseline, in one run, so that
-// the ratio holds on a machine whose speed varies. The benchmarks are its tests:
+// the ratio holds on a machine whose speed varies. The benchmarks are its tests, and
+// one command runs them all:
 //
-//	go test ./internal/bench -run '^$' -bench Hook
+//	go run ./internal/bench/table
 package bench
 
 import (

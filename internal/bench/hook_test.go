@@ -101,6 +101,23 @@ func BenchmarkHook(b *testing.B) {
 	}
 }
 
+// BenchmarkHookFloor times what the hook would cost if its own work were free.
+func BenchmarkHookFloor(b *testing.B) {
+	floor, empty := buildProgram(b, "./testdata/floor"), Empty(b)
+	subject, baseline := Pair(b, hookRuns, func(int) *exec.Cmd { return exec.Command(floor) }, func(int) *exec.Cmd { return exec.Command(empty) })
+	Report(b, subject, baseline)
+}
+
+// buildProgram builds a package of this module, and returns the program's path.
+func buildProgram(b *testing.B, pkg string) string {
+	b.Helper()
+	program := filepath.Join(b.TempDir(), filepath.Base(pkg))
+	if out, err := exec.Command("go", "build", "-o", program, pkg).CombinedOutput(); err != nil {
+		b.Fatalf("go build: %v\n%s", err, out)
+	}
+	return program
+}
+
 // BenchmarkHookInLongSession has a session of 100,000 events as its subject, and
 // sessions of at most 20 as its baseline.
 func BenchmarkHookInLongSession(b *testing.B) {

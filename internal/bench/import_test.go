@@ -21,12 +21,10 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
-var importMB = flag.Int("import-mb", 100, "megabytes of transcripts for BenchmarkImport")
+var importMB = flag.Int("import-mb", 1000, "megabytes of transcripts for BenchmarkImport")
 
 // BenchmarkImport imports generated transcripts into an empty home, beside
 // `jq -c .` reading the same files.
-//
-//	go test ./internal/bench -run '^$' -bench Import -import-mb 1000
 func BenchmarkImport(b *testing.B) {
 	if _, err := exec.LookPath("jq"); err != nil {
 		b.Skip("the baseline needs jq")

@@ -34,10 +34,7 @@ type natsRig struct {
 }
 
 func newNATSRig(b *testing.B) *natsRig {
-	r := &natsRig{b: b, url: natstest.Start(b).ClientURL(), bare: filepath.Join(b.TempDir(), "barenats")}
-	if out, err := exec.Command("go", "build", "-o", r.bare, "./testdata/barenats").CombinedOutput(); err != nil {
-		b.Fatalf("go build: %v\n%s", err, out)
-	}
+	r := &natsRig{b: b, url: natstest.Start(b).ClientURL(), bare: buildProgram(b, "./testdata/barenats")}
 	conn := natstest.Connect(b, r.url)
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(natstest.Patience))
 	r.check(err)

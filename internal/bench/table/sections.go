@@ -1,0 +1,86 @@
+package main
+
+func times(baseline string) figure { return figure{metric: "ratio", unit: " times " + baseline} }
+
+var (
+	timesEmpty = times("an empty Go program")
+	jqSpeed    = figure{metric: "ratio", unit: " times the speed of `jq -c .`", inverse: true}
+	growth     = figure{metric: "growth", unit: " times"}
+	ofBare     = figure{metric: "%-of-bare", unit: "% of bare nats.go's rate"}
+	perSecond  = figure{metric: "events/s", unit: " events a second"}
+)
+
+var sections = []section{
+	{
+		name: "hook", title: "The hook",
+		method: "Medians of 1,000 runs in alternating pairs. The payload is 1 KB, with a command for the veto to parse, and every firing\n" +
+			"is a new event that is redacted and stored. The prompts have 10,000 memories and 100,000 turns behind them.\n" +
+			"`CC_SAFETY_NET` gives the path of that program.",
+		rows: []row{
+			{what: "`hookledger-hook` before a tool call", bench: "Hook/pre-tool", figure: timesEmpty, aim: aim{most: 1.3}},
+			{what: "The same, with a config of exclusions and a pattern", bench: "Hook/with-config", figure: timesEmpty, aim: aim{most: 2}},
+			{what: "A program that links the shell parser and ULIDs, and does nothing", bench: "HookFloor", figure: timesEmpty},
+			{what: "A prompt, with recall", bench: "MemoryHook/prompt/embedding=off", figure: timesEmpty, aim: aim{most: 3}},
+			{what: "The same, with `local-hash`", bench: "MemoryHook/prompt/embedding=local-hash", figure: timesEmpty, aim: aim{most: 3}},
+			{what: "Before a tool call, beside those memories", bench: "MemoryHook/pre-tool", figure: timesEmpty, aim: aim{most: 2}},
+			{what: "In a session of 100,000 events", bench: "HookInLongSession", figure: times("a new session"), aim: aim{most: 1.3}},
+			{what: "With NATS down, or hanging", bench: "HookBesideASink/*", figure: times("with NATS up")},
+			{what: "`hookledger hook`, the full program", bench: "Hook/full-program", figure: timesEmpty},
+			{what: "cc-safety-net 2.4.5 on the same payload", bench: "HookAgainstSafetyNet", figure: times("`hookledger-hook`"), aim: aim{least: 20}},
+		},
+	},
+	{
+		name: "ledger", title: "A million events",
+		method: "A generated ledger of 1,000,000 events in 10,000 sessions, about 1.7 GB. `events`, `rebuild` and `compress` are single\n" +
+			"runs, and the others are medians.",
+		rows: []row{
+			{what: "`events --json`", bench: "Events", figure: jqSpeed, aim: aim{least: 8}},
+			{what: "Its time, against 100,000 events", bench: "Events", figure: growth, aim: aim{most: 12}},
+			{what: "`rebuild`, all projectors, on both cores", bench: "Rebuild", figure: jqSpeed, aim: aim{least: 2}},
+			{what: "Its time, against 100,000 events", bench: "Rebuild", figure: growth, aim: aim{most: 12}},
+			{what: "`sessions --limit 50`, also by file", bench: "Browse/sessions*", figure: timesEmpty, aim: aim{most: 30}},
+			{what: "`show`", bench: "Browse/show*", figure: timesEmpty},
+			{what: "`stats`", bench: "Browse/stats", figure: timesEmpty},
+			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 30}},
+			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*", figure: times("at a hundredth the size"), aim: aim{most: 2}},
+			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}, peak: "Compress"},
+		},
+	},
+	{
+		name: "import", title: "Import",
+		method: "1 GB of generated transcripts into an empty home, in single runs.",
+		rows: []row{
+			{what: "Many small sessions", bench: "Import/captures", figure: jqSpeed, aim: aim{least: 1}},
+			{what: "Sessions of 2 MB", bench: "Import/coding", figure: jqSpeed, aim: aim{least: 1}},
+			{what: "One session", bench: "Import/one-session", figure: jqSpeed, aim: aim{least: 1}},
+		},
+	},
+	{
+		name: "team", title: "NATS and the gateway",
+		method: "1,000,000 events, with the server on the same two cores. The NATS rows are medians of three runs beside bare nats.go on\n" +
+			"the same messages: asynchronous publishing, and a pull that acknowledges each message. The gateway's are one run.",
+		rows: []row{
+			{what: "Forwarding", bench: "Forward/rate", figure: ofBare, aim: aim{least: 75}, peak: "Forward/peak"},
+			{what: "Its rate", bench: "Forward/rate", figure: perSecond},
+			{what: "`consume`, with validation, disk and projection", bench: "Consume/interleaved=1/rate", figure: ofBare, aim: aim{least: 10}, peak: "Consume/interleaved=1/peak"},
+			{what: "Its rate", bench: "Consume/interleaved=1/rate", figure: perSecond},
+			{what: "The same, with 1,000 sessions interleaved", bench: "Consume/interleaved=1000/rate", figure: ofBare, aim: aim{least: 5}, peak: "Consume/interleaved=1000/peak"},
+			{what: "`serve` stores, publishes and projects one laptop's ledger", bench: "Gateway", figure: times("`import` and `sync` of it")},
+			{what: "Its rate of answering", bench: "Gateway", figure: figure{metric: "answered/s", unit: " events a second"}},
+		},
+	},
+	{
+		name: "quality", title: "Search and recall",
+		method: "`-locomo PATH` names the LoCoMo file, which goes through `import` and `search`. The recall rows ask 69 model-labelled\n" +
+			"queries, as written and with two letters swapped in every long word.",
+		rows: []row{
+			{what: "LoCoMo, pair recall@10", bench: "LoCoMo", figure: figure{metric: "pair-recall@10", unit: "%"}, aim: aim{least: 82}},
+			{what: "LoCoMo, pair recall@5", bench: "LoCoMo", figure: figure{metric: "pair-recall@5", unit: "%"}},
+			{what: "The right memory is recalled", bench: "MemoryRecall/words", figure: figure{metric: "%recalled", unit: "%"}},
+			{what: "It comes first", bench: "MemoryRecall/words", figure: figure{metric: "%first", unit: "%"}},
+			{what: "It comes first, with `local-hash`", bench: "MemoryRecall/local-hash", figure: figure{metric: "%first", unit: "%"}},
+			{what: "It comes first, with typos", bench: "MemoryRecall/typos/words", figure: figure{metric: "%first", unit: "%"}},
+			{what: "It comes first, with typos and `local-hash`", bench: "MemoryRecall/typos/local-hash", figure: figure{metric: "%first", unit: "%"}},
+		},
+	},
+}
