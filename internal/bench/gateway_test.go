@@ -21,8 +21,9 @@ import (
 // stored, published and projected it all. The baseline checks, redacts, stores
 // and projects the same envelopes from a file.
 func BenchmarkGateway(b *testing.B) {
+	size := *ledgerEvents / 10
 	const noWorkers = "memory.mode = \"off\"\n" // they would add events of their own
-	laptop, local, server := generated(b, gen.Options{Events: *ledgerEvents}), testenv.New(b), testenv.New(b)
+	laptop, local, server := generated(b, gen.Options{Events: size}), testenv.New(b), testenv.New(b)
 	laptop.Write(".hookledger/config.toml", noWorkers)
 	laptop.Run("sync")
 	file := laptop.UserHome + "/events.jsonl"
@@ -51,7 +52,7 @@ func BenchmarkGateway(b *testing.B) {
 	answered := time.Now().Unix()
 	natstest.Eventually(b, "all is published and projected", func() bool {
 		metrics := scrape(b, strings.Replace(url, "//", "//dev:"+token+"@", 1))
-		return metrics["stream_published_total"] == int64(*ledgerEvents) && metrics[`task_caught_up_timestamp_seconds{task="project"}`] >= answered
+		return metrics["stream_published_total"] == int64(size) && metrics[`task_caught_up_timestamp_seconds{task="project"}`] >= answered
 	})
 	if err := serve.Process.Signal(syscall.SIGTERM); err != nil || serve.Wait() != nil {
 		b.Fatalf("serve: %v, %v", err, serve.ProcessState)
@@ -61,7 +62,7 @@ func BenchmarkGateway(b *testing.B) {
 		b.Fatalf("serve left work: %s", out)
 	}
 	Report(b, subject, Sample{stored.Wall + projected.Wall, stored.CPU + projected.CPU})
-	events := float64(*ledgerEvents)
+	events := float64(size)
 	b.ReportMetric(events/sent.Wall.Seconds(), "answered/s")
 	b.ReportMetric(subject.CPU.Seconds()*1e6/events, "server-µs/event")
 	b.ReportMetric(sent.CPU.Seconds()*1e6/events, "client-µs/event")

@@ -67,38 +67,25 @@ func ownCPU() time.Duration {
 	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }
 
-// compare reports the subject's rate as a percentage of the baseline's, by wall
-// time and by the processor time of client and server together.
+// compare reports the subject's peak memory, and its rate as a percentage of the
+// baseline's, which is the mean of a run before it and one after.
 func (r *natsRig) compare(subject, baseline func() *exec.Cmd) {
-	const runs = 3
-	var (
-		server  [2]time.Duration
-		running *time.Duration
-	)
-	stop := func() {
-		if running != nil {
-			*running += ownCPU()
-		}
+	ready := func(prepare func() *exec.Cmd) *exec.Cmd {
+		cmd := prepare()
+		syscall.Sync()
+		return cmd
 	}
-	metered := func(side int, prepare func() *exec.Cmd) func(int) *exec.Cmd {
-		return func(int) *exec.Cmd {
-			stop()
-			cmd := prepare()
-			syscall.Sync()
-			running = &server[side]
-			*running -= ownCPU()
-			return cmd
-		}
-	}
-	s, base := Pair(r.b, runs, metered(0, subject), metered(1, baseline))
-	stop()
+	before, cmd := Time(r.b, ready(baseline)), ready(subject)
+	server := ownCPU()
+	s := Peak(r.b, cmd)
+	server = ownCPU() - server
+	after := Time(r.b, ready(baseline))
+	base, events := Sample{(before.Wall + after.Wall) / 2, (before.CPU + after.CPU) / 2}, float64(*ledgerEvents)
 	Report(r.b, s, base)
-	events := float64(*ledgerEvents)
 	r.b.ReportMetric(events/s.Wall.Seconds(), "events/s")
 	r.b.ReportMetric(100*float64(base.Wall)/float64(s.Wall), "%-of-bare")
-	r.b.ReportMetric(100*float64(base.CPU+server[1]/runs)/float64(s.CPU+server[0]/runs), "%-of-bare-cpu")
 	r.b.ReportMetric(s.CPU.Seconds()*1e6/events, "client-µs/event")
-	r.b.ReportMetric(server[0].Seconds()*1e6/runs/events, "server-µs/event")
+	r.b.ReportMetric(server.Seconds()*1e6/events, "server-µs/event")
 }
 
 // BenchmarkForward has bare asynchronous publishing of the same messages as its baseline.
@@ -113,16 +100,12 @@ func BenchmarkForward(b *testing.B) {
 		r.check(os.RemoveAll(filepath.Join(m.Home, "data", "sinks")))
 		return m.Command("hookledger", "sync")
 	}
-	b.Run("peak", func(b *testing.B) { Peak(b, forward()) })
-	b.Run("rate", func(b *testing.B) {
-		r.b = b
-		messages := r.dumpMessages()
-		r.compare(forward, func() *exec.Cmd {
-			r.empty()
-			return exec.Command(r.bare, "publish", r.url, messages)
-		})
+	messages := r.dumpMessages()
+	r.compare(forward, func() *exec.Cmd {
 		r.empty()
+		return exec.Command(r.bare, "publish", r.url, messages)
 	})
+	r.empty()
 }
 
 // dumpMessages writes the messages that forwarding sends into a file for barenats.
@@ -153,20 +136,12 @@ func BenchmarkConsume(b *testing.B) {
 			r, m := newNATSRig(b), testenv.New(b)
 			sessions := max(*ledgerEvents/100, width)
 			r.publishInterleaved(gen.Options{Events: *ledgerEvents, Sessions: sessions}, width)
-			consume := func() *exec.Cmd {
-				r.check(os.RemoveAll(m.Home))
-				return m.Command("hookledger", "consume", "--from", r.url, "--until-idle")
+			r.compare(
+				func() *exec.Cmd { return m.Command("hookledger", "consume", "--from", r.url, "--until-idle") },
+				func() *exec.Cmd { return exec.Command(r.bare, "pull", r.url, strconv.Itoa(*ledgerEvents)) })
+			if got := strings.Count(m.Run("sessions", "--json"), "\n"); got != sessions {
+				b.Fatalf("%d sessions are listed, want %d", got, sessions)
 			}
-			b.Run("peak", func(b *testing.B) {
-				Peak(b, consume())
-				if got := strings.Count(m.Run("sessions", "--json"), "\n"); got != sessions {
-					b.Fatalf("%d sessions are listed, want %d", got, sessions)
-				}
-			})
-			b.Run("rate", func(b *testing.B) {
-				r.b = b
-				r.compare(consume, func() *exec.Cmd { return exec.Command(r.bare, "pull", r.url, strconv.Itoa(*ledgerEvents)) })
-			})
 		})
 	}
 }

@@ -22,7 +22,6 @@ type row struct {
 	bench  string // as for path.Match, without "Benchmark"
 	figure figure
 	aim    aim
-	peak   string // the result that has the peak memory, if bench does not
 }
 
 func (r row) function() string {
@@ -77,23 +76,21 @@ func (all results) values(pattern string, f figure) (values []float64) {
 func (s section) render(all results) string {
 	var b strings.Builder
 	b.WriteString(s.method + "\n\n| What | Figure | Aim | Time | Peak memory |\n|---|---|---|---|---|\n")
-	for _, r := range s.rows {
+	for i, r := range s.rows {
 		values := all.values(r.bench, r.figure)
 		if len(values) == 0 {
 			fmt.Fprintf(&b, "| %s | not run | %s | | |\n", r.what, r.aim.judge(nil))
 			continue
 		}
 		var took, peak string
-		if r.figure.metric == "ratio" || r.peak != "" {
+		if i == 0 || s.rows[i-1].bench != r.bench { // or else the row above has them
 			took = duration(all.values(r.bench, figure{metric: "ms"}))
-			peak = span(slices.Concat(all.values(r.bench, peakMemory), all.values(r.peak, peakMemory)), " MB")
+			peak = span(all.values(r.bench, figure{metric: "peak-MB"}), " MB")
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", r.what, span(values, r.figure.unit), r.aim.judge(values), took, peak)
 	}
 	return strings.NewReplacer("|  |  |", "| | |", "|  |", "| |").Replace(b.String())
 }
-
-var peakMemory = figure{metric: "peak-MB"}
 
 func (a aim) judge(values []float64) (verdict string) {
 	switch {

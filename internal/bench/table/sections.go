@@ -4,6 +4,7 @@ func times(baseline string) figure { return figure{metric: "ratio", unit: " time
 
 var (
 	timesEmpty = times("an empty Go program")
+	timesSmall = times("the time at a hundredth the size")
 	jqSpeed    = figure{metric: "ratio", unit: " times the speed of `jq -c .`", inverse: true}
 	growth     = figure{metric: "growth", unit: " times"}
 	ofBare     = figure{metric: "%-of-bare", unit: "% of bare nats.go's rate"}
@@ -42,8 +43,21 @@ var sections = []section{
 			{what: "`show`", bench: "Browse/show*", figure: timesEmpty},
 			{what: "`stats`", bench: "Browse/stats", figure: timesEmpty},
 			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 30}},
-			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*", figure: times("at a hundredth the size"), aim: aim{most: 2}},
-			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}, peak: "Compress"},
+			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*", figure: timesSmall, aim: aim{most: 2}},
+			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}},
+		},
+	},
+	{
+		name: "page", title: "The page",
+		method: "Medians of 41 requests to `hookledger ui`, each with its catching up, in turn with the same on a ledger a hundredth the\n" +
+			"size. The large ledger is the one above, with 5,000 memories.",
+		rows: []row{
+			{what: "Overview", bench: "Pages/ledger/overview*", figure: timesSmall, aim: aim{most: 3}},
+			{what: "Sessions, under each filter, and one of them", bench: "Pages/ledger/session*", figure: timesSmall, aim: aim{most: 3}},
+			{what: "Search, by the commonest words", bench: "Pages/ledger/search-*", figure: timesSmall, aim: aim{most: 3}},
+			{what: "Memories, dreams and skills", bench: "Pages/ledger/memory-*", figure: timesSmall, aim: aim{most: 3}},
+			{what: "Any place in a session of 50,000 events", bench: "Pages/session/*", figure: timesSmall, aim: aim{most: 3}},
+			{what: "The size of these pages", bench: "Pages/*/*", figure: figure{metric: "KB", unit: " KB"}, aim: aim{most: 500}},
 		},
 	},
 	{
@@ -57,14 +71,14 @@ var sections = []section{
 	},
 	{
 		name: "team", title: "NATS and the gateway",
-		method: "1,000,000 events, with the server on the same two cores. The NATS rows are medians of three runs beside bare nats.go on\n" +
-			"the same messages: asynchronous publishing, and a pull that acknowledges each message. The gateway's are one run.",
+		method: "One run on 1,000,000 events, with the server on the same two cores, between two of bare nats.go on the same messages:\n" +
+			"asynchronous publishing, and a pull that acknowledges each. The gateway's rows are one run on 100,000 events.",
 		rows: []row{
-			{what: "Forwarding", bench: "Forward/rate", figure: ofBare, aim: aim{least: 75}, peak: "Forward/peak"},
-			{what: "Its rate", bench: "Forward/rate", figure: perSecond},
-			{what: "`consume`, with validation, disk and projection", bench: "Consume/interleaved=1/rate", figure: ofBare, aim: aim{least: 10}, peak: "Consume/interleaved=1/peak"},
-			{what: "Its rate", bench: "Consume/interleaved=1/rate", figure: perSecond},
-			{what: "The same, with 1,000 sessions interleaved", bench: "Consume/interleaved=1000/rate", figure: ofBare, aim: aim{least: 5}, peak: "Consume/interleaved=1000/peak"},
+			{what: "Forwarding", bench: "Forward", figure: ofBare, aim: aim{least: 75}},
+			{what: "Its rate", bench: "Forward", figure: perSecond},
+			{what: "`consume`, with validation, disk and projection", bench: "Consume/interleaved=1", figure: ofBare, aim: aim{least: 10}},
+			{what: "Its rate", bench: "Consume/interleaved=1", figure: perSecond},
+			{what: "The same, with 1,000 sessions interleaved", bench: "Consume/interleaved=1000", figure: ofBare, aim: aim{least: 5}},
 			{what: "`serve` stores, publishes and projects one laptop's ledger", bench: "Gateway", figure: times("`import` and `sync` of it")},
 			{what: "Its rate of answering", bench: "Gateway", figure: figure{metric: "answered/s", unit: " events a second"}},
 		},

@@ -13,7 +13,8 @@ func TestRender(t *testing.T) {
 	s := section{method: "How.", rows: []row{
 		{what: "slow", bench: "Hook/pre-tool", figure: timesEmpty, aim: aim{most: 1.3}},
 		{what: "range", bench: "Import/*", figure: jqSpeed, aim: aim{least: 1}},
-		{what: "rate", bench: "Forward/rate", figure: perSecond, peak: "Forward/peak"},
+		{what: "rate", bench: "Forward", figure: perSecond},
+		{what: "share", bench: "Forward", figure: ofBare},
 		{what: "skipped", bench: "LoCoMo", figure: growth, aim: aim{least: 82}},
 	}}
 	got := s.render(parse(`goos: linux
@@ -21,14 +22,14 @@ BenchmarkHook/pre-tool-2   	       1	 9 ms	 9.9 ratio
 BenchmarkHook/pre-tool-2   	       1	 2.512 ms	 1.5 ratio	 5.04 peak-MB
 BenchmarkImport/one-session-2 	1	 30000 ms	 0.5 ratio
 BenchmarkImport/coding-2 	1	 20000 ms	 0.8 ratio
-BenchmarkForward/peak 	1	 116.4 peak-MB
-BenchmarkForward/rate 	1	 44321 events/s
+BenchmarkForward 	1	 44321 events/s	 84 %-of-bare	 116.4 peak-MB
 --- SKIP: BenchmarkLoCoMo
 `))
 	const want = "How.\n\n| What | Figure | Aim | Time | Peak memory |\n|---|---|---|---|---|\n" +
 		"| slow | 1.5 times an empty Go program | at most 1.3: **missed** | 2.51 ms | 5.04 MB |\n" +
 		"| range | 1.25 to 2 times the speed of `jq -c .` | at least 1 | 20 to 30 s | |\n" +
 		"| rate | 44300 events a second | | | 116 MB |\n" +
+		"| share | 84% of bare nats.go's rate | | | |\n" +
 		"| skipped | not run | at least 82 | | |\n"
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
