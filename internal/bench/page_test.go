@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,10 +34,8 @@ var (
 		{"overview", "/"}, {"overview-90-days", "/?days=90"},
 		{"sessions", "/sessions"}, {"sessions-by-agent", "/sessions?agent=codex"}, {"sessions-by-project", "/sessions?project=PROJECT"},
 		{"sessions-by-platform", "/sessions?platform=cli"}, {"sessions-by-time", "/sessions?since=2025-06-01&until=2026-01-01"},
-		{"search-word", "/search?q=invoice"}, {"search-question", "/search?q=what+did+I+do+about+that+migration+last+month"},
-		{"search-common-words", "/search?q=fix+the+test+error+in+this+file"},
-		{"session", "SESSION"}, {"memories", "/memory"}, {"memories-by-type", "/memory?type=fact&project=PROJECT"}, {"memory", "/memory/MEMORY"},
-		{"review", "/memory/review"}, {"dreams", "/dreams"}, {"skills", "/skills"}, {"skill", "/skills/5c111"},
+		{"session", "SESSION"}, {"memory-list", "/memory"}, {"memory-by-type", "/memory?type=fact&project=PROJECT"}, {"memory-one", "/memory/MEMORY"},
+		{"memory-review", "/memory/review"}, {"memory-dreams", "/dreams"}, {"memory-skills", "/skills"}, {"memory-skill", "/skills/5c111"},
 	}
 	sessionPages = []pageCase{
 		{"first", "SESSION"}, {"middle", "SESSION?from=MIDDLE"}, {"end", "SESSION?from=end"}, {"turn", "SESSION?turn=TURN"},
@@ -49,7 +48,11 @@ var (
 // the size. A request's time includes its redirect, catching up and health checks.
 func BenchmarkPages(b *testing.B) {
 	b.Run("ledger", func(b *testing.B) {
-		comparePages(b, ledgerPages, gen.Options{Events: *ledgerEvents}, gen.Options{Events: *ledgerEvents / 100})
+		pages := slices.Clone(ledgerPages)
+		for _, s := range searches {
+			pages = append(pages, pageCase{"search-" + s.name, "/search?q=" + url.QueryEscape(s.query)})
+		}
+		comparePages(b, pages, gen.Options{Events: *ledgerEvents}, gen.Options{Events: *ledgerEvents / 100})
 	})
 	b.Run("session", func(b *testing.B) {
 		comparePages(b, sessionPages, gen.Options{Events: 50_000, Sessions: 1}, gen.Options{Events: 500, Sessions: 1})
@@ -74,8 +77,7 @@ func comparePages(b *testing.B, pages []pageCase, large, small gen.Options) {
 			b.ReportMetric(subject.Seconds()*1000, "ms")
 			b.ReportMetric(baseline.Seconds()*1000, "baseline-ms")
 			b.ReportMetric(float64(subject)/float64(baseline), "ratio")
-			b.ReportMetric(float64(sizes[0]), "bytes")
-			b.ReportMetric(float64(sizes[1]), "baseline-bytes")
+			b.ReportMetric(float64(sizes[0])/1000, "KB")
 		})
 	}
 }
