@@ -62,7 +62,7 @@ func run(args []string) error {
 	if err != nil || !*update {
 		return err
 	}
-	return os.WriteFile(manual, []byte(text), 0o644) //nolint:gosec // a page of the manual
+	return os.WriteFile(manual, []byte(text), 0o644)
 }
 
 func choose(names []string) (chosen []section, err error) {
