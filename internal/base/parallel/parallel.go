@@ -24,3 +24,19 @@ func Each(n int, do func(i int)) {
 	run(0)
 	others.Wait()
 }
+
+// Both calls two functions at once, and returns when both have. If either panics,
+// so does Both, where its caller can recover.
+func Both(one, other func()) {
+	cause := make(chan any)
+	go func() {
+		defer func() { cause <- recover() }()
+		other()
+	}()
+	defer func() {
+		if c := <-cause; c != nil {
+			panic(c)
+		}
+	}()
+	one()
+}

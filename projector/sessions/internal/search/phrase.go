@@ -36,14 +36,18 @@ func (q *query) addPhrase(words []word) {
 		p.steps = append(p.steps, step{span{start, p.width}, slices.Index(q.terms, w.term)})
 	}
 	if p.width > 0 {
-		p.reached, p.sketched = make([][]span, p.width+1), make([]uint64, p.width+1)
 		for _, s := range p.steps {
 			if !slices.ContainsFunc(p.steps, func(other step) bool { return other != s && other.start < s.end && s.start < other.end }) {
 				p.needs |= 1 << s.term
 			}
 		}
-		q.phrases = append(q.phrases, &p)
+		q.phrases = append(q.phrases, p.withScratch())
 	}
+}
+
+// withScratch returns a copy that one goroutine can match with.
+func (p *phrase) withScratch() *phrase {
+	return &phrase{steps: p.steps, width: p.width, needs: p.needs, reached: make([][]span, p.width+1), sketched: make([]uint64, p.width+1)}
 }
 
 // possible rules out most turns that lack the phrase, at a fraction of the cost

@@ -33,9 +33,9 @@ const pageOfTerm = `
 	FROM search_segments s JOIN search_pages p ON p.rowid = (
 		SELECT rowid FROM search_pages WHERE segment = s.id AND last_term >= ?1 ORDER BY last_term LIMIT 1)`
 
-// loadPostings reads a term's lists from every segment.
-func (c *corpus) loadPostings(ctx context.Context, tx *sql.Tx, term string, withPositions bool) (*postings, error) {
-	lists, count := make([]list, len(c.segments)), 0
+// loadLists reads a term's lists from every segment.
+func (c *corpus) loadLists(ctx context.Context, tx *sql.Tx, term string, withPositions bool) ([]list, error) {
+	lists := make([]list, len(c.segments))
 	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var id int64
 		var page pageReader
@@ -46,14 +46,19 @@ func (c *corpus) loadPostings(ctx context.Context, tx *sql.Tx, term string, with
 			if string(page.term) == term {
 				i := slices.IndexFunc(c.segments, func(s segment) bool { return s.id == id })
 				lists[i] = list{postings: bytes.Clone(page.list.postings), positions: bytes.Clone(page.list.positions)}
-				count += len(page.list.postings) / 2
 				break
 			}
 		}
 		return page.lists.err()
 	}, `SELECT s.id, p.lists, iif(?2, p.positions, x'')`+pageOfTerm, []byte(term), withPositions)
-	if err != nil {
-		return nil, err
+	return lists, err
+}
+
+// decode joins a term's lists.
+func (c *corpus) decode(lists []list, withPositions bool) (*postings, error) {
+	count := 0
+	for _, l := range lists {
+		count += len(l.postings) / 2
 	}
 	p := &postings{turns: make([]int32, 0, count), frequencies: make([]frequency, 0, count)}
 	if withPositions {

@@ -3,6 +3,8 @@ package search
 import (
 	"cmp"
 	"slices"
+
+	"github.com/hookledger/hookledger/internal/base/parallel"
 )
 
 // shortlist is how many of the best turns are looked at for the order of their words.
@@ -28,7 +30,7 @@ func (k *ranker) hits(limit int) (hits []Hit) {
 	k.bestOwn, k.bestSession = max(slices.Max(k.own), tiny), max(slices.Max(k.ofSession), tiny)
 	var best []candidate
 	if len(k.query.phrases) > 0 {
-		best = k.best(limit, k.hasPhrases)
+		best = k.best(limit, (*ranker).hasPhrases)
 		for i := range best {
 			best[i].score += phraseBonus
 		}
@@ -38,7 +40,7 @@ func (k *ranker) hits(limit int) (hits []Hit) {
 		for _, c := range best {
 			quoting[c.turn] = true
 		}
-		best = append(best, k.best(limit, func(turn int32) bool { return k.isAbout(turn) && !quoting[turn] })...)
+		best = append(best, k.best(limit, func(k *ranker, turn int32) bool { return k.isAbout(turn) && !quoting[turn] })...)
 	}
 	best = k.first(best, limit)
 	for i, c := range best {
@@ -52,18 +54,45 @@ func (k *ranker) hits(limit int) (hits []Hit) {
 	return hits
 }
 
-// best returns at least the best n of the turns that qualify. That test may be
-// slow, and is put only to turns that are good enough so far.
-func (k *ranker) best(n int, qualifies func(turn int32) bool) (best []candidate) {
+// best returns at least the best n of the turns that qualify.
+func (k *ranker) best(n int, qualifies func(*ranker, int32) bool) []candidate {
 	n = min(max(n, shortlist), k.size())
+	var older, newer []candidate
+	twin, last := k.twin(), int32(k.size())
+	parallel.Both(
+		func() { newer = k.bestBetween(last/2, last, n, qualifies) },
+		func() { older = twin.bestBetween(none, last/2, n, qualifies) })
+	best := k.first(append(newer, older...), n)
+	for i, c := range k.first(best, shortlist) {
+		best[i].score += k.nearness(c.turn)
+	}
+	return best
+}
+
+// twin returns a ranker with the same scores, and scratch space of its own.
+func (k *ranker) twin() *ranker {
+	twin := &ranker{scorer: k.scorer, query: new(*k.query), bestOwn: k.bestOwn, bestSession: k.bestSession}
+	for _, p := range k.postings {
+		twin.postings = append(twin.postings, new(*p))
+	}
+	twin.query.phrases = nil
+	for _, p := range k.query.phrases {
+		twin.query.phrases = append(twin.query.phrases, p.withScratch())
+	}
+	return twin
+}
+
+// bestBetween is best among the turns after one and up to another. The test may be
+// slow, and is put only to turns that are good enough so far.
+func (k *ranker) bestBetween(after, last int32, n int, qualifies func(*ranker, int32) bool) (best []candidate) {
 	worst, room := candidate{score: -1}, 2*n
 	// Backwards, since the newer of two equals wins and tends to come later.
-	for turn := int32(k.size()); turn > none; turn-- {
+	for turn := last; turn > after; turn-- {
 		if k.held[turn] == 0 && !k.query.onlyDates {
 			continue
 		}
 		c := candidate{turn, k.score(turn)}
-		if c.score < worst.score || k.compare(c, worst) > 0 || !qualifies(turn) {
+		if c.score < worst.score || k.compare(c, worst) > 0 || !qualifies(k, turn) {
 			continue
 		}
 		if best = append(best, c); len(best) == room {
@@ -71,11 +100,7 @@ func (k *ranker) best(n int, qualifies func(turn int32) bool) (best []candidate)
 			worst, room = best[len(best)-1], 2*len(best)
 		}
 	}
-	best = k.first(best, n)
-	for i, c := range k.first(best, shortlist) {
-		best[i].score += k.nearness(c.turn)
-	}
-	return best
+	return k.first(best, n)
 }
 
 // first sorts candidates, and returns the first n and any that tie with the

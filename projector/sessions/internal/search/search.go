@@ -1,9 +1,12 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/base/parallel"
 )
 
 // A Request is a query, and the turns to look among. Empty filters admit all.
@@ -56,19 +59,40 @@ func Search(ctx context.Context, tx *sql.Tx, r Request) (*Result, error) {
 		return result, err
 	}
 	k := ranker{scorer: newScorer(c, len(q.terms)), query: q}
-	placed := q.placed()
-	for i, term := range q.terms {
-		p, err := c.loadPostings(ctx, tx, term, placed.has(i))
-		if err != nil {
-			return nil, err
-		}
-		if k.hold(i, p); q.scored.has(i) && len(p.turns) > 0 {
-			k.add(i, p)
-		}
-		k.postings = append(k.postings, p)
+	if err := k.scoreTerms(ctx, tx); err != nil {
+		return nil, err
 	}
 	result.Hits, result.weights = k.hits(r.Limit), k.weights
 	return result, ctx.Err()
+}
+
+// scoreTerms scores each term of the query while it reads the next.
+func (k *ranker) scoreTerms(ctx context.Context, tx *sql.Tx) error {
+	var unread, damaged error
+	placed, loaded := k.query.placed(), make(chan []list, len(k.query.terms))
+	parallel.Both(func() {
+		defer close(loaded)
+		for i, term := range k.query.terms {
+			var lists []list
+			if lists, unread = k.loadLists(ctx, tx, term, placed.has(i)); unread != nil {
+				return
+			}
+			loaded <- lists
+		}
+	}, func() {
+		for lists := range loaded {
+			var p *postings
+			i := len(k.postings)
+			if p, damaged = k.decode(lists, placed.has(i)); damaged != nil {
+				return
+			}
+			if k.hold(i, p); k.query.scored.has(i) && len(p.turns) > 0 {
+				k.add(i, p)
+			}
+			k.postings = append(k.postings, p)
+		}
+	})
+	return cmp.Or(unread, damaged)
 }
 
 // Load returns a turn as it was put, with its time in UTC and to the millisecond.
