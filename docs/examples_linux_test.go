@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // notRun gives the reason for each line that is shown and not run here, by how the line starts.
 var notRun = map[string]string{
 	"go test ./...":                       "it would run this test",
-	"go test ./internal/bench ":           "benchmarks take minutes",
+	"go run ./internal/bench/table":       "benchmarks take minutes",
 	"go install ":                         "internal/release tests it",
 	"go run ./internal/release ":          "internal/release tests it",
 	"sha256sum --check ":                  "it needs a release archive, which internal/release tests",

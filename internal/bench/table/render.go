@@ -89,7 +89,7 @@ func (s section) render(all results) string {
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", r.what, span(values, r.figure.unit), r.aim.judge(values), took, peak)
 	}
-	return strings.NewReplacer("|  |  |", "| | |", "|  |", "| |").Replace(b.String())
+	return strings.ReplaceAll(b.String(), "  |", " |") // of empty cells
 }
 
 func (a aim) judge(values []float64) (verdict string) {
