@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -20,10 +19,18 @@ import (
 )
 
 // Root returns the top folder of the module.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
+
+// A test starts in its package's folder, and may leave it.
+var root = func() string {
+	dir, _ := os.Getwd() // without it, no file of the module is found
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testenv")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 var binDir string
 
@@ -31,7 +38,7 @@ var build = sync.OnceValue(func() (err error) {
 	if binDir, err = os.MkdirTemp("", "hookledger-bin-"); err != nil {
 		return err
 	}
-	cmd := exec.Command("go", "build", "-o", binDir+string(filepath.Separator), "./cmd/hookledger", "./cmd/hookledger-hook")
+	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", binDir+string(filepath.Separator), "./cmd/hookledger", "./cmd/hookledger-hook")
 	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
