@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func ExampleProcess() {
@@ -16,7 +16,11 @@ func ExampleProcess() {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
-	options := hookledger.Options{Ledger: recorder.New(home, recorder.Options{})}
+	ledger, err := jsonl.Open(home, jsonl.Options{})
+	if err != nil {
+		panic(err)
+	}
+	options := hookledger.Options{Ledger: ledger}
 
 	for _, payload := range []string{
 		`{"hook_event_name":"UserPromptSubmit","session_id":"s1","prompt":"tidy up"}`,

@@ -31,9 +31,12 @@ type Firing struct {
 	Reply io.Writer
 }
 
-// A Ledger stores events as they are fired. Both jsonl.Ledger and
-// recorder.Recorder are one; the latter documents the method.
+// A Ledger stores events as they are fired. A jsonl.Ledger is one.
 type Ledger interface {
+	// Record stores e unless it is a duplicate, and gives it its origin and seq.
+	// e has the key of a first occurrence. If it is repeatable, Record changes that
+	// to the key of the repeat that it is: see [envelope.Repeats]. An outcome
+	// counts even if an error comes with it. The host waits, so Record must be quick.
 	Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error)
 }
 

@@ -32,6 +32,8 @@ func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 // level returns a package's place in the architecture, from the top.
 func level(path string) int {
 	path = strings.TrimPrefix(path, module) + "/"
+	// These are the private halves of the public folders of their names.
+	path = strings.NewReplacer("/internal/projector/", "/projector/", "/internal/sinks/", "/sinks/").Replace(path)
 	levels := []string{"/cmd/", "/internal/", "", "/projector/", "/internal/memory/", "/adapters/", "/sinks/", "/veto/", "/normalize/", "/schemas/", "/envelope/", "/taxonomy/", "/internal/base/"}
 	for i, prefix := range slices.Backward(levels) {
 		if prefix != "" && strings.HasPrefix(path, prefix) || prefix == "" && path == "/" {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 )
 
 func BenchmarkLargePayload(b *testing.B) {

@@ -19,9 +19,9 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func TestExampleKeepsTheContract(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 func (a *app) checkCommand() *cobra.Command {

@@ -18,7 +18,7 @@ import (
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/forward"
-	"github.com/hookledger/hookledger/sinks/nats"
+	"github.com/hookledger/hookledger/internal/sinks/nats"
 )
 
 func (a *app) consumeCommand() *cobra.Command {

@@ -15,9 +15,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/wakeup"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) forwarder(h *home) *forward.Forwarder {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 // A home is the user's home, open: its settings and its ledger.

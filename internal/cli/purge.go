@@ -12,7 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 func (a *app) serveCommand() *cobra.Command {

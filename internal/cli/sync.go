@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 const (

@@ -22,8 +22,8 @@ import (
 	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/web"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const usualPageAddress = "127.0.0.1:7481"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 )
 
 // Config is the user's config.toml.

@@ -23,9 +23,9 @@ import (
 	"github.com/hookledger/hookledger/internal/base/parallel"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/jsonl"
-	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // Counts says what became of the messages of one run.

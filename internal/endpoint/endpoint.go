@@ -13,9 +13,9 @@ import (
 	natsgo "github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/jsonl"
-	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // schemes are the kinds of URL that are built in.

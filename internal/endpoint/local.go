@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 // openLocal opens a file:// URL, or a plain path. It names one file of JSON Lines

@@ -14,8 +14,8 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector/sessions"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (

@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/internal/sinks/encoded"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -58,8 +59,8 @@ func (o *outbox) save() error {
 }
 
 // read delivers what the selection picks from a state's place on, as it is to be sent.
-func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Encoded, sinks.Cursor) error) error {
-	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
+func (o *outbox) read(ctx context.Context, from state, deliver func([]encoded.Envelope, sinks.Cursor) error) error {
+	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []encoded.Envelope, next sinks.Cursor) error {
 		n := 0
 		for i := range batch {
 			if ok, err := from.Selection.pickEncoded(o.config, &batch[i]); err != nil {
@@ -73,7 +74,7 @@ func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Enco
 		}
 		picked := batch[:n]
 		if from.After != "" {
-			sent := slices.IndexFunc(picked, func(e sinks.Encoded) bool { return recordName(&e.Head) == from.After })
+			sent := slices.IndexFunc(picked, func(e encoded.Envelope) bool { return recordName(&e.Head) == from.After })
 			picked, from.After = picked[sent+1:], ""
 		}
 		return deliver(picked, next)
@@ -82,7 +83,7 @@ func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Enco
 
 // hasForeign reports whether any of a batch can have come from a stream: none
 // that does keeps this home's origin.
-func (o *outbox) hasForeign(batch []sinks.Encoded) bool {
+func (o *outbox) hasForeign(batch []encoded.Envelope) bool {
 	for i := range batch {
 		if batch[i].Head.Origin != o.origin {
 			return true
@@ -92,7 +93,7 @@ func (o *outbox) hasForeign(batch []sinks.Encoded) bool {
 }
 
 // withoutEchoes leaves out what came from the sink's own stream, as far as that is known.
-func (o *outbox) withoutEchoes(batch []sinks.Encoded) ([]sinks.Encoded, error) {
+func (o *outbox) withoutEchoes(batch []encoded.Envelope) ([]encoded.Envelope, error) {
 	switch {
 	case !o.hasForeign(batch):
 		return batch, nil
@@ -103,8 +104,8 @@ func (o *outbox) withoutEchoes(batch []sinks.Encoded) ([]sinks.Encoded, error) {
 }
 
 // pending visits what has yet to be sent. It opens no connection.
-func (o *outbox) pending(ctx context.Context, visit func(*sinks.Encoded) error) error {
-	return o.read(ctx, o.state, func(batch []sinks.Encoded, _ sinks.Cursor) error {
+func (o *outbox) pending(ctx context.Context, visit func(*encoded.Envelope) error) error {
+	return o.read(ctx, o.state, func(batch []encoded.Envelope, _ sinks.Cursor) error {
 		batch, err := o.withoutEchoes(batch)
 		for i := 0; i < len(batch) && err == nil; i++ {
 			err = visit(&batch[i])

@@ -19,8 +19,8 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/sinks/jsonl"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 )
 
 func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {

@@ -20,9 +20,9 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/veto"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/jsonl/recorder"
 )
 
 // besideSuffix, after the name of a later release's home, names the home in

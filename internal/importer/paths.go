@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/history"
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
 // Path imports files, the files below folders, and other hookledger homes.

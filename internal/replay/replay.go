@@ -12,9 +12,9 @@ import (
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/jsonl"
-	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // Counts says what became of the events that were picked.

@@ -56,3 +56,31 @@ func Example_replay() {
 	// s1 1 prompt 1
 	// s1 2 prompt 2
 }
+
+func ExampleLedger_Events() {
+	home, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	ledger, err := jsonl.Open(home, jsonl.Options{})
+	if err != nil {
+		panic(err)
+	}
+	ctx := context.Background()
+	batch := []envelope.HookEventEnvelope{sinktest.Sample("s1", 2), sinktest.Sample("s2", 1), sinktest.Sample("s1", 1)}
+	if _, err := ledger.Append(ctx, batch); err != nil {
+		panic(err)
+	}
+
+	err = ledger.Events(ctx, jsonl.Query{Session: "s1"}, func(e *envelope.HookEventEnvelope) error {
+		_, err := fmt.Println(e.Seq, e.Data.Prompt)
+		return err
+	})
+	if err != nil {
+		panic(err)
+	}
+	// Output:
+	// 1 prompt 1
+	// 2 prompt 2
+}

@@ -74,3 +74,10 @@ func serverWithEvents() (conn *natsgo.Conn, stop func()) {
 		_ = os.RemoveAll(dir)
 	}
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Panic(err)
+	}
+	return value
+}

@@ -4,4 +4,4 @@ import (
 	"testing"
 )
 
-func TestTheExample(t *testing.T) { testFile(t) }
+func TestTheExample(t *testing.T) { testLedger(t) }

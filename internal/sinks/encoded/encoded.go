@@ -1,0 +1,14 @@
+// Package encoded lets the ledger hand its lines to a stream without decoding them.
+package encoded
+
+import "github.com/hookledger/hookledger/envelope"
+
+// An Envelope is an event as JSON, with as much of it decoded as it takes to
+// choose and address it. To pass one on costs a fraction of decoding and encoding.
+type Envelope struct {
+	// Head has SchemaVersion, ID, IdempotencyKey, Revision, Partial, Origin, Seq,
+	// Kind, Agent, Via, SessionID, both times, Project, Cwd, Git.Worktree,
+	// Gateway.Origin and Trace's own two ids. If JSON is nil, it is the whole envelope.
+	Head envelope.HookEventEnvelope
+	JSON []byte
+}

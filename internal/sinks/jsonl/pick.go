@@ -1,0 +1,132 @@
+package jsonl
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A picker finds the lines that a Selection picks.
+type picker struct {
+	Selection
+	ledger *Ledger
+	// spellings are Text as it stands in a file: plain, in a JSON string, and in
+	// JSON that is itself in a string.
+	spellings [][]byte
+}
+
+func newPicker(l *Ledger, sel Selection) *picker {
+	p := &picker{Selection: sel, ledger: l}
+	for text := sel.Text; text != "" && len(p.spellings) < 3; {
+		p.spellings = append(p.spellings, []byte(text))
+		quoted := jsontext.AppendQuote(nil, text)
+		if string(quoted[1:len(quoted)-1]) == text {
+			break
+		}
+		text = string(quoted[1 : len(quoted)-1])
+	}
+	return p
+}
+
+func (p *picker) holdsText(content []byte) bool {
+	return slices.ContainsFunc(p.spellings, func(s []byte) bool { return bytes.Contains(content, s) })
+}
+
+// picked is what a picker found in one session.
+type picked struct {
+	agent, session string
+	keys           map[string]bool
+	lines          map[int64]bool
+	in             map[*segment]bool // the segments that hold those lines
+	damaged        bool              // some of them are no events
+	keptBlobs      map[string]bool
+	openers        []envelope.HookEventEnvelope // its session.start events
+}
+
+func (p *picker) pick(ref store.Ref) (*picked, error) {
+	s, err := p.ledger.snapshot(ref)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	return p.pickIn(s)
+}
+
+func (p *picker) pickIn(s *snapshot) (*picked, error) {
+	type seen struct {
+		line      int64
+		segment   *segment
+		key, blob string
+	}
+	var lines []seen
+	f := &picked{keys: map[string]bool{}, lines: map[int64]bool{}, in: map[*segment]bool{}, keptBlobs: map[string]bool{}}
+	tombstones := map[string]bool{}
+	take := func(line int64, g *segment) { f.lines[line], f.in[g] = true, true }
+	err := s.scan(store.Position{}, func(ln *line) error {
+		var e envelope.HookEventEnvelope
+		if decode(ln.Text, &e) != nil {
+			if p.picksDamaged(ln.reader()) {
+				take(ln.number, ln.segment)
+				f.damaged = true
+			}
+			return nil
+		}
+		key := strings.Clone(e.IdempotencyKey)
+		if e.Purged {
+			tombstones[key] = true
+			return nil
+		}
+		lines = append(lines, seen{ln.number, ln.segment, key, strings.Clone(e.Blob.SHA256)})
+		if e.Kind == taxonomy.SessionStart {
+			f.openers = append(f.openers, e)
+		}
+		if p.picks(&e, ln.Text) {
+			f.keys[key], f.agent, f.session = true, e.Agent, e.SessionID
+		}
+		return nil
+	})
+	for _, l := range lines {
+		// A line whose key has a tombstone is one that a killed purge did not reach.
+		if f.keys[l.key] || tombstones[l.key] {
+			take(l.line, l.segment)
+			f.damaged = f.damaged || !f.keys[l.key]
+		} else {
+			f.keptBlobs[l.blob] = true
+		}
+	}
+	if last := len(s.segments) - 1; last >= 0 && s.segments[last].fragment > 0 {
+		g := &s.segments[last]
+		f.damaged = f.damaged || p.picksDamaged(io.NewSectionReader(g.file, g.size, g.fragment))
+	}
+	return f, err
+}
+
+func (p *picker) picks(e *envelope.HookEventEnvelope, text []byte) bool {
+	if !p.Matches(e) || p.Match != nil && !p.Match(e) {
+		return false
+	}
+	if p.Text == "" || p.holdsText(text) {
+		return true
+	}
+	if e.Blob.SHA256 == "" {
+		return false
+	}
+	blob, _ := p.ledger.Blob(e) // one that cannot be read holds no text
+	return p.holdsText(blob)
+}
+
+// picksDamaged reports whether a line that is no event goes too: if it holds the
+// text, or if its whole session is picked.
+func (p *picker) picksDamaged(r io.Reader) bool {
+	if p.Text == "" {
+		return p.Session != "" && p.Match == nil && len(p.Kinds) == 0 && p.Since.IsZero() && p.Until.IsZero()
+	}
+	content, err := io.ReadAll(r)
+	return err != nil || p.holdsText(content)
+}
