@@ -106,12 +106,18 @@ func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, 
 	})
 }
 
-func (m *memories) find(id string) (*memory.Memory, error) {
-	one, err := m.Find(strings.ToLower(id))
-	if err != nil {
-		return nil, fmt.Errorf("%w; hookledger memory list --all shows the ids", err)
+// find returns the one memory whose id starts with prefix.
+func (m *memories) find(prefix string) (*memory.Memory, error) {
+	const next = "hookledger memory list --all shows the ids"
+	prefix = strings.ToLower(prefix)
+	found := m.Pick(func(one *memory.Memory) bool { return prefix != "" && strings.HasPrefix(one.ID, prefix) })
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("there is no memory %q; %s", prefix, next)
+	case 1:
+		return found[0], nil
 	}
-	return one, nil
+	return nil, fmt.Errorf("the ids of %d memories start with %q; %s", len(found), prefix, next)
 }
 
 // A typeFlag is a memory's type, or "".

@@ -52,7 +52,8 @@ folder's project. It exits 1 if something is broken.`,
 		var uses map[string]tables.Use
 		m, err := a.openMemory(cmd, a.findHome, func(m *memories, tx *sql.Tx) (err error) {
 			if uses, err = tables.Uses(cmd.Context(), tx); err == nil {
-				gate, err = a.syncer(m.home).Dreamer(m.home.Memory).Gate.Closed(cmd.Context(), tx, a.now())
+				g := a.syncer(m.home).Dreamer(m.home.Memory).Gate
+				gate, err = tables.WhyNoDream(cmd.Context(), tx, g.After, g.Sessions, a.now())
 			}
 			return err
 		})

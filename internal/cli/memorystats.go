@@ -58,7 +58,7 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 }
 
 func (m *memories) count(uses map[string]tables.Use) memoryStats {
-	s := memoryStats{Project: m.Only, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.Listed)}
+	s := memoryStats{Project: m.Only, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.Only)}
 	statuses, projects := map[memory.Status]int{}, map[string]bool{}
 	for _, one := range m.Pick(m.Listed) {
 		s.Injections += uses[one.ID].Count

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -60,7 +61,7 @@ func (e Editor) Accept(ctx context.Context, named ...*memory.Memory) error {
 func (e Editor) TakeBack(ctx context.Context, s *memory.Store, rulings ...*memory.Ruling) error {
 	var events []adapters.Occurrence
 	for _, r := range rulings {
-		events = append(events, s.Undo(r, memory.ByUser, e.Now()))
+		events = append(events, ruling.Undo(s, r, memory.ByUser, e.Now()))
 	}
 	_, err := e.Change(ctx, events...)
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/modelwork/consult"
+	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -91,7 +92,7 @@ func (w *Worker) rule(ctx context.Context, q *consult.Question) (rulings []*memo
 			rulings, err = q.Rulings(store, text, w.Now())
 			events = nil
 			for _, r := range rulings {
-				events = append(events, store.Record(r))
+				events = append(events, ruling.Record(store, r))
 			}
 			return err
 		})

@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -44,25 +45,6 @@ type Dreamer struct {
 type Gate struct {
 	After    time.Duration
 	Sessions int
-}
-
-// Closed returns why no dream is due, or "" if one is.
-func (g Gate) Closed(ctx context.Context, tx *sql.Tx, now time.Time) (why string, err error) {
-	a, err := tables.Recent(ctx, tx, g.Sessions)
-	since := a.LastDream
-	if since.IsZero() {
-		since = a.FirstMemory
-	}
-	switch {
-	case a.FirstMemory.IsZero():
-		return "there are no memories yet", err
-	case a.Sessions == 0:
-		return "there is no new session", err
-	case a.Sessions < g.Sessions && now.Sub(since) < g.After:
-		return fmt.Sprintf("%d of %d new sessions, and %.0f of %.0f hours", a.Sessions, g.Sessions,
-			max(now.Sub(since), 0).Truncate(time.Hour).Hours(), g.After.Hours()), err
-	}
-	return "", err
 }
 
 // A Request asks for one dream.
@@ -97,7 +79,7 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 	}
 	err = d.Read(ctx, func(tx *sql.Tx) (err error) {
 		report = Report{}
-		if report.Closed, err = d.Gate.Closed(ctx, tx, r.Now); err != nil || report.Closed != "" && !r.Force && !r.DryRun {
+		if report.Closed, err = tables.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now); err != nil || report.Closed != "" && !r.Force && !r.DryRun {
 			return err
 		}
 		if report.Store, err = memory.Load(ctx, tx); err == nil {
@@ -112,11 +94,11 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 		return report, err
 	}
 	var events []adapters.Occurrence
-	for _, ruling := range report.Rulings {
-		if ruling.Undone.IsZero() {
-			events = append(events, report.Store.Record(ruling))
+	for _, made := range report.Rulings {
+		if made.Undone.IsZero() {
+			events = append(events, ruling.Record(report.Store, made))
 		} else {
-			events = append(events, report.Store.Undo(ruling, memory.ByRules, r.Now))
+			events = append(events, ruling.Undo(report.Store, made, memory.ByRules, r.Now))
 		}
 	}
 	// The gate closes even with some left, or every sync would pay for a dream.

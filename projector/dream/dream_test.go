@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/dream"
@@ -50,8 +51,8 @@ func (r rig) want(request dream.Request, actions string) dream.Report {
 	report, err := r.Run(r.Context(), request)
 	r.Must(err)
 	var got []string
-	for _, ruling := range report.Rulings {
-		got = append(got, string(ruling.Action))
+	for _, made := range report.Rulings {
+		got = append(got, string(made.Action))
 	}
 	if report.Store == nil {
 		got = []string{"closed"}
@@ -105,8 +106,8 @@ func TestEveryRulingIsAnEventThatCanBeUndone(t *testing.T) {
 	r.want(force, "")
 
 	s := r.Store()
-	for _, ruling := range s.Rulings {
-		r.Home.Record(s.Undo(ruling, memory.ByUser, r.Now))
+	for _, made := range s.Rulings {
+		r.Home.Record(ruling.Undo(s, made, memory.ByUser, r.Now))
 	}
 	r.want(force, "")
 	r.WantLive(port5173, port3000, squashToo, squash)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -31,7 +32,7 @@ func render(ctx context.Context, tx *sql.Tx) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := s.Timeline(ctx, tx)
+	timeline, err := tables.Timeline(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func mention(m *memory.Memory) string {
 // A day is the lines of one page. It has no prompts, which may hold what is later forgotten.
 type day struct{ sessions, learned, rulings []string }
 
-func diary(s *memory.Store, timeline []memory.Episode) map[string]*day {
+func diary(s *memory.Store, timeline []tables.Session) map[string]*day {
 	days := map[string]*day{}
 	on := func(t time.Time) *day {
 		date := t.Format(time.DateOnly)
@@ -103,7 +104,7 @@ func diary(s *memory.Store, timeline []memory.Episode) map[string]*day {
 	for _, e := range timeline {
 		d := on(e.StartedAt)
 		d.sessions = append(d.sessions, fmt.Sprintf("%s %s, session %s. %s",
-			e.StartedAt.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.SessionID, 40)), inProject(e.Project)))
+			e.StartedAt.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.ID, 40)), inProject(e.Project)))
 	}
 	for _, m := range slices.Backward(s.Memories) {
 		if m.Status != memory.Pending {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/change"
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -113,7 +115,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
 		)
-		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.cover(scopeOf(e.Project, false), t.At) {
+		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(index.Scope(e.Project), t.At) {
 			return err
 		}
 		// The end of a turn may repeat its prompt.
@@ -146,28 +148,13 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		WHERE session = ? AND project = ? AND agent IN (?, ?) ORDER BY agent = ?4, at, seq, key`,
 		e.SessionID, e.Project, e.Agent, taxonomy.Product)
 	for i := range turns {
-		turns[i].Prompt = clip(turns[i].Prompt, maxTurnText)
+		turns[i].Prompt = change.Clip(turns[i].Prompt, maxTurnText)
 		e.LastResponse = cmp.Or(turns[i].Response, e.LastResponse)
 	}
 	if e.Turns = len(turns); e.Turns > 0 {
 		e.StartedAt, e.Goal = turns[0].At, turns[0].Prompt
 	}
 	return turns, err
-}
-
-// Timeline returns every session with a prompt, in all projects,
-// oldest first. It is quick, and so has no text, files or count of turns.
-func (s *Store) Timeline(ctx context.Context, tx *sql.Tx) (episodes []Episode, err error) {
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
-		var e Episode
-		err := scan(&e.Agent, &e.SessionID, &e.Project, tables.Millis{To: &e.StartedAt}, tables.Millis{To: &e.ActiveAt})
-		if !s.cleared.cover(scopeOf(e.Project, false), e.ActiveAt) {
-			episodes = append(episodes, e)
-		}
-		return err
-	}, `SELECT agent, session, project, min(at), max(at) FROM events e NOT INDEXED WHERE `+tables.OwnPrompt+`
-		GROUP BY agent, session, project ORDER BY min(at), agent, session, project`)
-	return episodes, err
 }
 
 // Sources returns the latest turns in which a memory was said, oldest first. For

@@ -3,23 +3,17 @@ package memory
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/change"
+	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// The functions here return events to record: hookledger.Options.Wrap makes an
-// envelope of each. One that a worker may repeat has the same key every time.
-
-const (
-	// maxTargets keeps an event well inside a line.
-	maxTargets = 5000
-	// clearAll is the reason on a memory.clear of every project.
-	clearAll = "all"
-)
+// clearAll is the reason on a memory.clear of every project.
+const clearAll = "all"
 
 // A Proposal is a memory that someone puts forward.
 type Proposal struct {
@@ -40,10 +34,10 @@ func Add(p Proposal) adapters.Occurrence {
 	if p.Global {
 		p.Project = ""
 	}
-	text := tidy(p.Text)
-	o := event(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
+	text := change.Tidy(p.Text)
+	o := change.Event(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
 		envelope.Memory{Type: string(p.Type), Text: text, Global: p.Global, By: string(p.By)})
-	o.EventID = shortHash(append([]string{scopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
+	o.EventID = change.ID(append([]string{index.ScopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
 	return o
 }
 
@@ -59,7 +53,7 @@ func (m *Memory) Edit(text string, typ Type, now time.Time) adapters.Occurrence 
 
 // Accept returns the event that approves a memory.
 func (m *Memory) Accept(now time.Time) adapters.Occurrence {
-	return event(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)})
+	return change.Event(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)})
 }
 
 // after returns now, unless the clock of the memory's source was ahead.
@@ -73,15 +67,15 @@ func (m *Memory) after(now time.Time) time.Time {
 // Forget returns the events that take back a memory, and those that were merged
 // into it. They hold none of its text.
 func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
-	index := map[string]int{}
+	places := map[string]int{}
 	for _, n := range slices.Backward(m.sayings) {
-		i, seen := index[n.id]
+		i, seen := places[n.id]
 		if !seen {
-			i, index[n.id] = len(events), len(events)
-			events = append(events, event(taxonomy.MemoryForget, m.Project, now, nil,
+			i, places[n.id] = len(events), len(events)
+			events = append(events, change.Event(taxonomy.MemoryForget, m.Project, now, nil,
 				envelope.Memory{ID: n.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(n.text)}))
 		}
-		if targets := &events[i].Data.Targets; len(*targets) < maxTargets {
+		if targets := &events[i].Data.Targets; len(*targets) < change.MaxTargets {
 			*targets = append(*targets, n.sources()...)
 		}
 	}
@@ -95,12 +89,12 @@ func (s *Store) Clear(project string, global bool, now time.Time) []adapters.Occ
 		project = ""
 	}
 	return append(s.forgetAhead(now, func(m *Memory) bool { return m.Global == global && m.Project == project }),
-		event(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
+		change.Event(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
 }
 
 // ClearAll is Clear for every project and the global memories at once.
 func (s *Store) ClearAll(now time.Time) []adapters.Occurrence {
-	o := event(taxonomy.MemoryClear, "", now, nil, envelope.Memory{By: string(ByUser)})
+	o := change.Event(taxonomy.MemoryClear, "", now, nil, envelope.Memory{By: string(ByUser)})
 	o.Data.Reason, o.EventID = clearAll, clearAll
 	return append(s.forgetAhead(now, func(*Memory) bool { return true }), o)
 }
@@ -113,45 +107,4 @@ func (s *Store) forgetAhead(now time.Time, picks func(*Memory) bool) (events []a
 		}
 	}
 	return events
-}
-
-// Record returns the event for a ruling on the store's memories. It is dated
-// when it is recorded.
-func (s *Store) Record(r *Ruling) adapters.Occurrence {
-	o := s.rulingEvent(taxonomy.Kind("dream."+r.Action), r, r.By, time.Time{})
-	o.Data.Message = tidy(r.Reason)
-	return o
-}
-
-// Undo returns the event that takes a ruling back. A pair is then left alone for good.
-func (s *Store) Undo(r *Ruling, by Author, now time.Time) adapters.Occurrence {
-	return s.rulingEvent(taxonomy.DreamUndo, r, by, now)
-}
-
-func (s *Store) rulingEvent(kind taxonomy.Kind, r *Ruling, by Author, at time.Time) adapters.Occurrence {
-	m := s.byID[r.Memory]
-	targets := m.SourceKeys
-	if other := s.byID[r.Other]; other != nil {
-		targets = slices.Concat(targets, other.SourceKeys)
-	}
-	o := event(kind, m.Project, at, targets, envelope.Memory{ID: r.Memory, Other: r.Other, Global: m.Global, By: string(by)})
-	o.EventID = r.ID
-	return o
-}
-
-// Summarize returns the event that gives a session a summary, in the place of
-// the one that rules make. The latest counts.
-func Summarize(e Episode, summary string, by Author, sourceKeys []string) adapters.Occurrence {
-	o := event(taxonomy.MemorySummary, e.Project, time.Time{}, sourceKeys, envelope.Memory{Text: tidy(summary), By: string(by)})
-	o.SessionID, o.EventID = e.SessionID, shortHash(sourceKeys...)
-	return o
-}
-
-func event(kind taxonomy.Kind, project string, at time.Time, targets []string, m envelope.Memory) adapters.Occurrence {
-	family, _, _ := strings.Cut(string(kind), ".")
-	return adapters.Occurrence{
-		Agent: taxonomy.Product, Kind: kind, SessionID: family, Project: project, Time: at,
-		EventID: cmp.Or(m.ID, shortHash(scopeOf(project, m.Global))),
-		Data:    envelope.Data{Memory: m, Targets: targets[max(len(targets)-maxTargets, 0):]},
-	}
 }

@@ -90,10 +90,3 @@ func likeness(a, b string) float64 {
 	}
 	return shared / max(0.8*float64(min(len(x), len(y)))+0.2*float64(max(len(x), len(y))), 1)
 }
-
-// clearings holds the time of the latest memory.clear of each scope, and of all under "".
-type clearings map[string]time.Time
-
-func (c clearings) cover(scope string, at time.Time) bool {
-	return !at.After(c[scope]) || !at.After(c[""])
-}

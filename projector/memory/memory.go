@@ -6,19 +6,20 @@
 // owner's own words, and those that memory.add events put forward.
 //
 // The projector is pure, so every change is an event: [Add], [Memory.Forget] and
-// the like return what to record. It publishes the index that package recall reads.
+// the like return what to record. Make an envelope of each with
+// hookledger.Options.Wrap, and append it to the ledger. The projector publishes
+// the index that package recall reads.
 package memory
 
 import (
-	"encoding/hex"
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/hookledger/hookledger/internal/memory/change"
 )
 
-// MaxText is the most bytes in a durable memory. Longer text is cut.
-const MaxText = 1000
+// MaxText is the most bytes in a durable memory: 1,000. Longer text is cut.
+const MaxText = change.MaxText
 
 // A Type says what sort of thing is remembered.
 type Type string
@@ -91,11 +92,5 @@ func (m *Memory) last() *note { return m.sayings[len(m.sayings)-1] }
 
 // idOf disregards letter case, spacing and closing punctuation.
 func idOf(scope, text string) string {
-	return shortHash(scope, strings.TrimRight(strings.ToLower(text), " .!。！"))
-}
-
-func shortHash(fields ...string) string {
-	h := xxhash.New()
-	_, _ = h.WriteString(strings.Join(fields, "\x00")) // a hash does not fail
-	return hex.EncodeToString(h.Sum(nil)[:6])
+	return change.ID(scope, strings.TrimRight(strings.ToLower(text), " .!。！"))
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -30,13 +29,6 @@ type note struct {
 	fingerprint string
 	targets     []string
 	reason      string
-}
-
-func scopeOf(project string, global bool) string {
-	if global {
-		return index.Global
-	}
-	return index.Scope(project)
 }
 
 // sources returns the keys of the events in which a saying was said.

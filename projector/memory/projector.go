@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
@@ -203,18 +204,18 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(d.Targets, " "), detail)
 		w.use(detail, 1)
 	case e.Kind == taxonomy.MemorySummary:
-		detail = tidy(d.Memory.Text)
+		detail = change.Tidy(d.Memory.Text)
 	case e.Agent == taxonomy.Product:
-		notes, detail = productNotes(e), tidy(d.Message)
+		notes, detail = productNotes(e), change.Tidy(d.Message)
 	case childOf(e) != "":
 		w.exec(`INSERT INTO children VALUES (?, ?, ?)`, e.Agent, childOf(e), key)
 		w.stamp(rank, 1)
 	case e.Kind == taxonomy.ToolAfter:
 		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	default:
-		prompt, detail = clip(d.Prompt, maxTurnText), clip(d.Response, maxTurnText)
+		prompt, detail = change.Clip(d.Prompt, maxTurnText), change.Clip(d.Response, maxTurnText)
 		if notes = statements(e); len(notes) > 0 {
-			prompt = clip(d.Prompt, maxSourceText)
+			prompt = change.Clip(d.Prompt, maxSourceText)
 		}
 	}
 	w.exec(`INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, rank, string(kind), e.Project,
@@ -271,7 +272,7 @@ func statements(e *envelope.HookEventEnvelope) (notes []note) {
 	}
 	found := statement.Extract(frame.Strip(e.Data.Prompt))
 	for _, s := range found[:min(len(found), maxStatements)] {
-		n := note{scope: scopeOf(e.Project, s.Global), typ: Type(s.Type), text: tidy(s.Text), by: ByRules}
+		n := note{scope: index.ScopeOf(e.Project, s.Global), typ: Type(s.Type), text: change.Tidy(s.Text), by: ByRules}
 		n.id = idOf(n.scope, n.text)
 		notes = append(notes, n)
 	}
@@ -281,12 +282,12 @@ func statements(e *envelope.HookEventEnvelope) (notes []note) {
 func productNotes(e *envelope.HookEventEnvelope) []note {
 	m := &e.Data.Memory
 	n := note{
-		scope: scopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
+		scope: index.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
 		fingerprint: m.Fingerprint, targets: e.Data.Targets,
 	}
 	switch {
 	case e.Kind == taxonomy.MemoryAdd:
-		if n.text, n.typ = tidy(m.Text), Type(m.Type); n.text == "" {
+		if n.text, n.typ = change.Tidy(m.Text), Type(m.Type); n.text == "" {
 			return nil
 		}
 		if n.id = idOf(n.scope, n.text); !slices.Contains(Types(), n.typ) {
@@ -296,16 +297,4 @@ func productNotes(e *envelope.HookEventEnvelope) []note {
 		n.scope = ""
 	}
 	return []note{n}
-}
-
-// tidy makes text one line of bounded length.
-func tidy(text string) string {
-	return clip(strings.Join(strings.Fields(textx.Head(text, 4*MaxText)), " "), MaxText)
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return textx.Head(text, limit-len("…")) + "…"
 }

@@ -62,7 +62,7 @@ func (s *Store) notesByFile() map[string][]index.Note {
 	files := map[string][]index.Note{}
 	for _, m := range s.Memories {
 		if m.Status == Live {
-			name := index.FileName(scopeOf(m.Project, m.Global))
+			name := index.FileName(index.ScopeOf(m.Project, m.Global))
 			files[name] = append(files[name], index.Note{
 				ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged,
 			})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -42,13 +43,8 @@ type Ruling struct {
 	Undone time.Time `json:"undone_at,omitzero"`
 }
 
-// NewRuling returns a ruling that is not recorded yet. other is empty for Age.
-func NewRuling(action Action, memory, other string, by Author, at time.Time) *Ruling {
-	name := other
-	if action == Age { // a memory can age more than once
-		name = at.UTC().Format(time.DateOnly)
-	}
-	return &Ruling{ID: shortHash(string(action), memory, name), Action: action, Memory: memory, Other: other, By: by, At: at}
+func newRuling(action Action, memory, other string, by Author, at time.Time) *Ruling {
+	return &Ruling{ID: change.RulingID(string(action), memory, other, at), Action: action, Memory: memory, Other: other, By: by, At: at}
 }
 
 type pair struct {
@@ -101,7 +97,7 @@ func (s *Store) rule(notes []*note, pairs []pair) {
 	}
 	for _, p := range pairs {
 		if older, newer := s.group(p.older), s.speaking(p.newer); p.relation == statement.Replaces && follows(older, newer) {
-			add(NewRuling(Replace, p.older, p.newer, ByRules, newer.last().at))
+			add(newRuling(Replace, p.older, p.newer, ByRules, newer.last().at))
 		}
 	}
 	slices.SortStableFunc(rulings, func(a, b *Ruling) int { return a.At.Compare(b.At) })
@@ -128,12 +124,12 @@ func (s *Store) rule(notes []*note, pairs []pair) {
 func (n *note) ruling() (r *Ruling) {
 	switch n.kind {
 	case taxonomy.DreamMerge, taxonomy.DreamReplace, taxonomy.DreamKeep, taxonomy.DreamAge:
-		r = NewRuling(Action(strings.TrimPrefix(string(n.kind), "dream.")), n.id, n.other, n.by, n.at)
+		r = newRuling(Action(strings.TrimPrefix(string(n.kind), "dream.")), n.id, n.other, n.by, n.at)
 	case taxonomy.MemoryAdd:
 		if n.by != ByUser || n.other == "" || n.other == n.id {
 			return nil
 		}
-		r = NewRuling(Replace, n.other, n.id, n.by, n.at)
+		r = newRuling(Replace, n.other, n.id, n.by, n.at)
 	default:
 		return nil
 	}
@@ -195,14 +191,14 @@ func (s *Store) propose(p pair) *Ruling {
 	at := newer.last().at
 	switch p.relation {
 	case statement.Unsure:
-		return NewRuling(Keep, older.ID, newer.ID, ByRules, at)
+		return newRuling(Keep, older.ID, newer.ID, ByRules, at)
 	case statement.Same:
 		// Keep the wording that the user chose, that is always recalled, or that says more.
 		if cmp.Or(compareBool(older.By == ByUser, newer.By == ByUser), compareBool(older.Type.Standing(), newer.Type.Standing()),
 			cmp.Compare(len(older.Text), len(newer.Text))) > 0 {
 			older, newer = newer, older
 		}
-		return NewRuling(Merge, older.ID, newer.ID, ByRules, at)
+		return newRuling(Merge, older.ID, newer.ID, ByRules, at)
 	default:
 		return nil
 	}

@@ -3,12 +3,12 @@ package memory
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -20,7 +20,7 @@ type Store struct {
 	Rulings []*Ruling
 
 	byID    map[string]*Memory
-	cleared clearings
+	cleared tables.Clearings
 	// ghosts are the forgotten memories. What one of them replaced stays replaced.
 	ghosts map[string]*Memory
 	// silenced are the keys of the events in which a forgotten memory was said.
@@ -33,7 +33,7 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{byID: map[string]*Memory{}, cleared: clearings{}, ghosts: map[string]*Memory{}, silenced: map[string]bool{}}
+	s := &Store{byID: map[string]*Memory{}, cleared: tables.Clearings{}, ghosts: map[string]*Memory{}, silenced: map[string]bool{}}
 	s.gather(notes)
 	pairs, err := loadPairs(ctx, tx)
 	if err != nil {
@@ -72,7 +72,7 @@ func (s *Store) gather(notes []*note) {
 		}
 		reviewed := n.by == ByUser || !accepted[n.id].Before(n.at)
 		trusted := reviewed || n.by == ByRules || n.by == ByModel
-		cleared := s.cleared.cover(n.scope, n.at)
+		cleared := s.cleared.Cover(n.scope, n.at)
 		if !cleared && !gone[n] {
 			hear(s.byID, n, trusted, reviewed)
 			continue
@@ -122,27 +122,11 @@ func (m *Memory) date() {
 // Get returns the memory with an id, or nil.
 func (s *Store) Get(id string) *Memory { return s.byID[id] }
 
-// Find returns the one memory whose id starts with prefix.
-func (s *Store) Find(prefix string) (*Memory, error) {
-	var found []*Memory
-	for _, m := range s.Memories {
-		if prefix != "" && strings.HasPrefix(m.ID, prefix) {
-			found = append(found, m)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return nil, fmt.Errorf("there is no memory %q", prefix)
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("the ids of %d memories start with %q", len(found), prefix)
-}
-
-// Forgotten counts the memories that were forgotten and not said again, among those that keep picks.
-func (s *Store) Forgotten(keep func(*Memory) bool) (n int) {
+// Forgotten counts the memories that were forgotten and not said again: those
+// that held in a project, or with "" those of every project.
+func (s *Store) Forgotten(project string) (n int) {
 	for id, ghost := range s.ghosts {
-		if s.byID[id] == nil && keep(ghost) {
+		if s.byID[id] == nil && (project == "" || ghost.In(project)) {
 			n++
 		}
 	}

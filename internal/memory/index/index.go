@@ -36,6 +36,14 @@ const Global = "*"
 // Scope returns the scope of a project's own memories.
 func Scope(project string) string { return "=" + project }
 
+// ScopeOf returns Global, or else the project's scope.
+func ScopeOf(project string, global bool) string {
+	if global {
+		return Global
+	}
+	return Scope(project)
+}
+
 // Project returns the project of a scope.
 func Project(scope string) string { return scope[min(1, len(scope)):] }
 

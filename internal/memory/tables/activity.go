@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"time"
 
@@ -78,4 +79,24 @@ func Recent(ctx context.Context, tx *sql.Tx, sessionLimit int) (a Activity, err 
 			WHERE captured > coalesce(dream.at, 0) AND `+OwnPrompt+` LIMIT ?2)) FROM dream`,
 		string(taxonomy.DreamRun), sessionLimit).Scan(Millis{&a.FirstMemory}, Millis{&a.LastDream}, &a.Sessions)
 	return a, err
+}
+
+// WhyNoDream returns why no dream is due, or "" if one is: after a time with at
+// least one new session, or after so many new sessions.
+func WhyNoDream(ctx context.Context, tx *sql.Tx, after time.Duration, sessions int, now time.Time) (why string, err error) {
+	a, err := Recent(ctx, tx, sessions)
+	since := a.LastDream
+	if since.IsZero() {
+		since = a.FirstMemory
+	}
+	switch {
+	case a.FirstMemory.IsZero():
+		return "there are no memories yet", err
+	case a.Sessions == 0:
+		return "there is no new session", err
+	case a.Sessions < sessions && now.Sub(since) < after:
+		return fmt.Sprintf("%d of %d new sessions, and %.0f of %.0f hours", a.Sessions, sessions,
+			max(now.Sub(since), 0).Truncate(time.Hour).Hours(), after.Hours()), err
+	}
+	return "", err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/internal/memory/statement"
@@ -137,5 +138,5 @@ func (b *Batch) Events(reply string) (events []adapters.Occurrence, err error) {
 	for _, t := range b.Turns {
 		sources = append(sources, t.Key)
 	}
-	return append(events, memory.Summarize(b.Episode, textx.Printable(fold(got.Summary)), memory.ByModel, sources)), nil
+	return append(events, change.Summary(b.Episode.Project, b.Episode.SessionID, textx.Printable(fold(got.Summary)), string(memory.ByModel), sources)), nil
 }

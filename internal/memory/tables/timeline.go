@@ -1,0 +1,59 @@
+package tables
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// Clearings holds the time of the latest memory.clear of each scope, and of all under "".
+type Clearings map[string]time.Time
+
+// Cover reports whether what was said in a scope at a time has been cleared.
+func (c Clearings) Cover(scope string, at time.Time) bool {
+	return !at.After(c[scope]) || !at.After(c[""])
+}
+
+func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
+	c := Clearings{}
+	return c, Each(ctx, tx, func(scan func(...any) error) error {
+		var (
+			scope string
+			at    time.Time
+		)
+		err := scan(&scope, Millis{&at})
+		c[scope] = at
+		return err
+	}, `SELECT scope, max(at) FROM notes CROSS JOIN events e USING (key) WHERE text = '' AND kind = ? AND `+OwnSession+` GROUP BY scope`,
+		string(taxonomy.MemoryClear))
+}
+
+// A Session is one in which the owner prompted, with the time of the first prompt.
+type Session struct {
+	Agent, ID, Project string
+	StartedAt          time.Time
+}
+
+// Timeline returns the sessions that have not been cleared, in all projects, oldest first.
+func Timeline(ctx context.Context, tx *sql.Tx) (sessions []Session, err error) {
+	cleared, err := readClearings(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	err = Each(ctx, tx, func(scan func(...any) error) error {
+		var (
+			s    Session
+			last time.Time
+		)
+		err := scan(&s.Agent, &s.ID, &s.Project, Millis{&s.StartedAt}, Millis{&last})
+		if !cleared.Cover(index.Scope(s.Project), last) {
+			sessions = append(sessions, s)
+		}
+		return err
+	}, `SELECT agent, session, project, min(at), max(at) FROM events e NOT INDEXED WHERE `+OwnPrompt+`
+		GROUP BY agent, session, project ORDER BY min(at), agent, session, project`)
+	return sessions, err
+}
