@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -31,13 +31,7 @@ type Runner struct {
 	Patience time.Duration
 }
 
-// The lock files in Dir. Whoever needs both takes the first one first.
-const (
-	draftLock = ".rebuild.lock" // for a rebuild's drafts
-	writeLock = ".write.lock"   // for every other change
-
-	forever = time.Duration(math.MaxInt64)
-)
+const forever = time.Duration(math.MaxInt64)
 
 func (r *Runner) lock(ctx context.Context, name string, wait time.Duration) (unlock func(), err error) {
 	unlock, err = fsx.Lock(ctx, filepath.Join(r.Dir, name), wait)
@@ -59,7 +53,7 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 	if wait <= 0 {
 		wait = forever
 	}
-	unlock, err := r.lock(ctx, writeLock, wait)
+	unlock, err := r.lock(ctx, exclusive.WriteLock, wait)
 	if err != nil {
 		return err
 	}
@@ -110,7 +104,7 @@ func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures 
 }
 
 func (r *Runner) rebuilding(ctx context.Context) bool {
-	unlock, err := r.lock(ctx, draftLock, 0)
+	unlock, err := r.lock(ctx, exclusive.DraftLock, 0)
 	if err == nil {
 		unlock()
 	}
@@ -134,7 +128,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	if err := r.checkNames(); err != nil {
 		return err
 	}
-	unlockDrafts, err := r.lock(ctx, draftLock, forever)
+	unlockDrafts, err := r.lock(ctx, exclusive.DraftLock, forever)
 	if err != nil {
 		return err
 	}
@@ -151,7 +145,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	}
 	feed(ctx, r.Source, drafts)
 
-	unlock, err := r.lock(ctx, writeLock, forever)
+	unlock, err := r.lock(ctx, exclusive.WriteLock, forever)
 	if err != nil {
 		return err
 	}
@@ -190,7 +184,7 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 	if !mustRebuild(err) {
 		return err
 	}
-	unlock, err := r.lock(ctx, writeLock, forever)
+	unlock, err := r.lock(ctx, exclusive.WriteLock, forever)
 	if err != nil {
 		return err
 	}
@@ -214,31 +208,6 @@ func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) erro
 	}
 	defer func() { _ = p.close() }() // only read
 	return p.path, p.within(ctx, readOnly, read)
-}
-
-// Exclusive runs fn while nothing in Dir is being caught up or rebuilt. Of the
-// Runner's methods, fn may call only Discard.
-func (r *Runner) Exclusive(ctx context.Context, fn func() error) error {
-	for _, name := range [...]string{draftLock, writeLock} {
-		unlock, err := r.lock(ctx, name, forever)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-	}
-	return fn()
-}
-
-// Discard removes every projection in Dir, with all its files, whether or not
-// this Runner has its projector. Call it from within Exclusive.
-func (r *Runner) Discard() error {
-	entries, err := fsx.ReadDir(r.Dir)
-	for _, entry := range entries {
-		if entry.Name() != draftLock && entry.Name() != writeLock {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(r.Dir, entry.Name())))
-		}
-	}
-	return err
 }
 
 func (r *Runner) checkNames() error {

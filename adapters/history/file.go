@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
 	"github.com/hookledger/hookledger/internal/base/textx"
@@ -87,7 +88,7 @@ func openFile(ctx context.Context, f *os.File, info os.FileInfo, agent string) (
 	if err != nil {
 		return nil, err
 	}
-	t := &Transcript{Agent: format.agent, Name: f.Name(), Size: info.Size(), Modified: info.ModTime(), Version: FileVersion(info)}
+	t := &Transcript{Agent: format.agent, Name: f.Name(), Size: info.Size(), Modified: info.ModTime(), Version: fsx.Version(info)}
 	t.read = func(ctx context.Context, from Position, r *reading) error {
 		f, _, err := openRegular(path)
 		if err != nil {

@@ -10,7 +10,6 @@ package history
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -95,12 +94,6 @@ func open(ctx context.Context, path, agent, session string) ([]*Transcript, erro
 		return nil, err
 	}
 	return []*Transcript{t}, nil
-}
-
-// FileVersion returns the Version of the transcript that a file holds, so that
-// one that has not changed need not be opened. It does not apply to a database.
-func FileVersion(info os.FileInfo) string {
-	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
 }
 
 // Events yields the transcript's events from a position on, in order. An error

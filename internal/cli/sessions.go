@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -39,10 +40,10 @@ func (a *app) sessionsCommand() *cobra.Command {
 			page.Limit = tableSessions + 1
 		}
 		var found []sessions.Session
-		var names sessions.FilterChoices
+		var names browse.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
 			if found, err = sessions.List(cmd.Context(), tx, q, page); err == nil && !*asJSON {
-				names, err = sessions.Choices(cmd.Context(), tx)
+				names, err = browse.Choices(cmd.Context(), tx)
 			}
 			return err
 		})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -154,7 +155,7 @@ func (st *story) readWhole(ctx context.Context, tx *sql.Tx) (err error) {
 }
 
 func (st *story) readTurn(ctx context.Context, tx *sql.Tx, name string) error {
-	t, err := sessions.TurnNamed(ctx, tx, st.session, name)
+	t, err := browse.TurnNamed(ctx, tx, st.session, name)
 	if err != nil {
 		return err
 	} else if t == nil {

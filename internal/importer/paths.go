@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/history"
+	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -114,7 +115,7 @@ func (f *finder) file(ctx context.Context, path string) error {
 
 // transcript gathers what is new in a file. It reports false if no host wrote it.
 func (f *finder) transcript(ctx context.Context, path, agent string) bool {
-	if info, err := os.Stat(path); err == nil && f.loadMark(markName(path, nil)).Version == history.FileVersion(info) {
+	if info, err := os.Stat(path); err == nil && f.loadMark(markName(path, nil)).Version == fsx.Version(info) {
 		f.Counts.Unchanged++
 		return true
 	}

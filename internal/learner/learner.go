@@ -19,6 +19,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -275,7 +276,7 @@ func (r *run) ask(ctx context.Context, p *procedure) (skills.Draft, error) {
 			return a.Draft, final
 		}
 	}
-	if r.drafter = nil; !errors.Is(a.err, model.ErrResting) {
+	if r.drafter = nil; !errors.Is(a.err, modelwork.ErrResting) {
 		r.outage = fmt.Errorf("draft a skill: %w", a.err)
 	}
 	return skills.Draft{}, a.err

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/learner"
+	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"
@@ -182,7 +183,7 @@ func TestWithAModel(t *testing.T) {
 		"a refusal":        {"{}", nil, "rules"},
 		"a megabyte":       {`{"body":"` + strings.Repeat("x", 1<<20) + `"}`, nil, "rules"},
 		"a denied command": {strings.Replace(good, "make release", "git reset --hard", 1), nil, "rules"},
-		"a rest":           {"", model.ErrResting, "rules"},
+		"a rest":           {"", modelwork.ErrResting, "rules"},
 		"an outage":        {"", errors.New("down"), "rules"},
 		"a panic":          {"", nil, "rules"},
 	} {

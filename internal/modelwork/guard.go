@@ -21,6 +21,10 @@ const (
 	maxReply   = 64 << 10
 )
 
+// ErrResting says that no call was made, because of a pause or the daily cap. It
+// is not worth reporting: keep the work for a later run.
+var ErrResting = errors.New("the model is resting")
+
 // A Guard is a model within the config's limits. One call runs at a time in a
 // home, each with a deadline; what goes out and what comes back is redacted.
 type Guard struct {
@@ -70,7 +74,7 @@ func (g *Guard) Usage() (u Usage, err error) {
 	return u, err
 }
 
-// Complete implements model.Model. Its error is model.ErrResting if no call was made.
+// Complete implements model.Model. Its error is ErrResting if no call was made.
 func (g *Guard) Complete(ctx context.Context, r model.Request) (reply model.Reply, err error) {
 	err = g.ask(ctx, r, func(got model.Reply) error {
 		reply = got
@@ -86,7 +90,7 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 	case len(r.System)+len(r.Prompt) > maxRequest:
 		return fmt.Errorf("%w: it is over %d KiB", model.ErrRejected, maxRequest>>10)
 	case !Allowed(g.home, g.home.Load()): // a long run must notice a pause
-		return model.ErrResting
+		return ErrResting
 	case g.broken != nil:
 		return g.broken
 	}
@@ -127,7 +131,7 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 // lock does not wait, since whoever has it may be waiting for the model.
 func (g *Guard) lock(ctx context.Context, name string) (unlock func(), err error) {
 	if unlock, err = fsx.Lock(ctx, path(g.home, name), 0); errors.Is(err, fsx.ErrLocked) {
-		err = fmt.Errorf("%w: another process is using it", model.ErrResting)
+		err = fmt.Errorf("%w: another process is using it", ErrResting)
 	}
 	return unlock, err
 }
@@ -140,13 +144,13 @@ func (g *Guard) reserve(tokens int) (Usage, error) {
 	case err != nil:
 		return u, err
 	case g.Now().Before(u.Until):
-		return u, fmt.Errorf("%w until %s", model.ErrResting, u.Until.UTC().Format(time.RFC3339))
+		return u, fmt.Errorf("%w until %s", ErrResting, u.Until.UTC().Format(time.RFC3339))
 	case u.Tokens+tokens > limit:
 		if u.Capped != limit {
 			u.Capped = limit
 			err = save(g.home, usageFile, u)
 		}
-		return u, cmp.Or(err, fmt.Errorf("%w: today's tokens are spent", model.ErrResting))
+		return u, cmp.Or(err, fmt.Errorf("%w: today's tokens are spent", ErrResting))
 	}
 	u.Tokens, u.Calls = u.Tokens+tokens, u.Calls+1
 	return u, save(g.home, usageFile, u)

@@ -45,7 +45,7 @@ func (r *rig) after(d time.Duration, called bool) {
 	r.now = r.now.Add(d)
 	before := r.calls
 	_, err := r.Complete(r.Context(), model.Request{Prompt: "hi", MaxTokens: 99})
-	if (r.calls > before) != called || errors.Is(err, model.ErrResting) == called {
+	if (r.calls > before) != called || errors.Is(err, ErrResting) == called {
 		r.Fatalf("%v later: %d calls and %v", d, r.calls-before, err)
 	}
 }
@@ -101,7 +101,7 @@ func TestACallIsPaidForAndAloneWhileItRuns(t *testing.T) {
 		_, second = r.Complete(ctx, request)
 		return model.Reply{}, nil
 	}
-	if r.after(0, true); during.Tokens != 100 || !errors.Is(second, model.ErrResting) {
+	if r.after(0, true); during.Tokens != 100 || !errors.Is(second, ErrResting) {
 		t.Errorf("during the call the usage was %+v, and another gave %v", during, second)
 	}
 }

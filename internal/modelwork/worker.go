@@ -38,7 +38,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		_, err := w.dream(ctx, until)
 		return err
 	})
-	if errors.Is(err, model.ErrResting) {
+	if errors.Is(err, ErrResting) {
 		return nil
 	}
 	return err

@@ -9,18 +9,13 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/internal/projector/exclusive"
 )
 
 // lock waits until no other sync or rebuild runs. The file is in data/, so that
 // deleting state/ does not let a second one in.
 func lock(ctx context.Context, homeDir string) (unlock func(), err error) {
 	return fsx.Lock(ctx, filepath.Join(homeDir, "data", "sync.lock"), math.MaxInt64)
-}
-
-// projections returns a runner for a home's projections, with no projectors yet.
-func projections(homeDir string) *projector.Runner {
-	return &projector.Runner{Dir: config.Home{Dir: homeDir}.Projections()}
 }
 
 // Exclusive runs fn while no sync, rebuild or catch-up runs. It waits for as
@@ -31,12 +26,13 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 		return err
 	}
 	defer unlock()
-	return projections(homeDir).Exclusive(ctx, fn)
+	return exclusive.Run(ctx, config.Home{Dir: homeDir}.Projections(), fn)
 }
 
 // Discard removes every projection, with its write-ahead log and unfinished
 // rebuilds, the Markdown view of memory, and the hosts' copies of skills. Call it
 // from within Exclusive. The next reader or sync builds them again.
 func Discard(homeDir string) error {
-	return errors.Join(projections(homeDir).Discard(), os.RemoveAll(config.Home{Dir: homeDir}.MemoryView()), withdrawSkills(homeDir))
+	home := config.Home{Dir: homeDir}
+	return errors.Join(exclusive.Discard(home.Projections()), os.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
 }

@@ -16,7 +16,7 @@ import (
 
 // Model returns the model for a worker, or nil if none is configured or may be
 // asked now. It has the deadline, the pauses and the daily cap, and redacts both
-// ways. A worker does not retry: on model.ErrResting it keeps its work for a
+// ways. A worker does not retry: on modelwork.ErrResting it keeps its work for a
 // later sync. Do not call it from within Read.
 func (s *Syncer) Model(settings config.Settings) model.Model {
 	if g := s.guard(settings); g != nil {
@@ -64,7 +64,7 @@ func (s *Syncer) ModelWorker(settings config.Settings) *modelwork.Worker {
 func (s *Syncer) commit(ctx context.Context, prepare func() ([]adapters.Occurrence, error)) error {
 	return s.locked(ctx, func(ctx context.Context) error {
 		if !modelwork.Allowed(s.Home, s.Home.Load()) {
-			return model.ErrResting
+			return modelwork.ErrResting
 		}
 		events, err := prepare()
 		if err != nil || len(events) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
@@ -50,7 +51,7 @@ func (s *Syncer) Purge(ctx context.Context, r purge.Request) (erased []jsonl.Era
 }
 
 func (s *Syncer) purge(ctx context.Context, settings config.Settings, r purge.Request) (erased []jsonl.Erased, err error) {
-	err = s.runner().Exclusive(ctx, func() (err error) {
+	err = exclusive.Run(ctx, s.Home.Projections(), func() (err error) {
 		erased, err = s.PurgeTarget(settings).Apply(ctx, r, time.Now())
 		return err
 	})

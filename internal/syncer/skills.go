@@ -17,7 +17,6 @@ import (
 	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
@@ -41,7 +40,7 @@ func (s *Syncer) learnSkills(ctx context.Context) {
 	if m := s.Model(settings); m != nil && l.Drafter == nil {
 		l.Drafter = learner.ByModel(m)
 	}
-	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, model.ErrResting) && ctx.Err() == nil {
+	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, modelwork.ErrResting) && ctx.Err() == nil {
 		s.Warn(fmt.Errorf("skills: %w", err))
 	}
 }

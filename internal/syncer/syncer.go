@@ -58,9 +58,7 @@ func (s *Syncer) homeless() bool {
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	r := projections(s.Home.Dir)
-	r.Source, r.Projectors = watchedSource{s.Ledger, s.Progress}, s.Projectors
-	return r
+	return &projector.Runner{Dir: s.Home.Projections(), Source: watchedSource{s.Ledger, s.Progress}, Projectors: s.Projectors}
 }
 
 // Sync projects what is new and runs the workers. It waits for any other sync.

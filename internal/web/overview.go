@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -42,7 +43,7 @@ func (r *request) overview() (*page, error) {
 	var stats []sessions.Stat
 	heard := map[string]time.Time{}
 	err := r.readSessions(func(tx *sql.Tx) error {
-		choices, err := sessions.Choices(r.Context(), tx)
+		choices, err := browse.Choices(r.Context(), tx)
 		if err != nil || len(choices.Agents) == 0 {
 			return err
 		}

@@ -52,9 +52,6 @@ var (
 	ErrRejected = errors.New("the model rejected the request")
 	// ErrBadReply says that the reply was cut short, too large or not as asked.
 	ErrBadReply = errors.New("the model's reply is unusable")
-	// ErrResting says that no call was made, because of a pause or the daily
-	// cap. It is not worth reporting: keep the work for a later run.
-	ErrResting = errors.New("the model is resting")
 )
 
 // A RateLimitError asks for a pause.

@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/internal/database"
@@ -45,7 +46,7 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	put(sessions.Stats(ctx, tx, sessions.Filter{}, time.UTC, dimensions...))
 	put(sessions.Stats(ctx, tx, sessions.Filter{Since: epoch.Add(time.Hour)}, time.FixedZone("", 5*3600+1800), dimensions...))
 	put(sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{}))
-	put(sessions.Choices(ctx, tx))
+	put(browse.Choices(ctx, tx))
 	// What the search index was given, which its own tests take on from here.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(search_digest, ' ' ORDER BY agent, session_id, number), '')

@@ -5,38 +5,20 @@ import (
 	"database/sql"
 	"errors"
 	"math"
-	"strconv"
 
 	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.
-func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Turn, error) {
-	return turnsWhere(ctx, tx, s, `number > ? ORDER BY number`+Page{Limit: page.Limit}.clause(), page.Offset)
-}
-
-// TurnNamed returns the turn that has this Number or, failing that, the first
-// with this ID. It returns nil if the session has neither.
-func TurnNamed(ctx context.Context, tx *sql.Tx, s *Session, name string) (*Turn, error) {
-	which, value := `turn_id = ? ORDER BY +number LIMIT 1`, any(name)
-	if n, _ := strconv.Atoi(name); 0 < n && n <= s.Turns && strconv.Itoa(n) == name {
-		which, value = `number = ?`, n
-	}
-	turns, err := turnsWhere(ctx, tx, s, which, value)
-	if err != nil || len(turns) == 0 {
-		return nil, err
-	}
-	return &turns[0], nil
-}
-
-func turnsWhere(ctx context.Context, tx *sql.Tx, s *Session, which string, value any) (turns []Turn, err error) {
+func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn, err error) {
 	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		turns = append(turns, Turn{})
 		t := &turns[len(turns)-1]
 		err := rows.Scan(summary{t})
 		setOnce(&t.Model, s.firstModel())
 		return err
-	}, `SELECT summary FROM turns WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?) AND `+which, s.ID, s.Agent, value)
+	}, `SELECT summary FROM turns WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?)
+		AND number > ? ORDER BY number`+Page{Limit: page.Limit}.clause(), s.ID, s.Agent, page.Offset)
 	return turns, err
 }
 

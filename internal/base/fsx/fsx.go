@@ -165,3 +165,8 @@ func ReadDir(dir string) ([]os.DirEntry, error) {
 	}
 	return entries, err
 }
+
+// Version returns a text that changes with a file's size or time. It is stored.
+func Version(info fs.FileInfo) string {
+	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
+}
