@@ -48,7 +48,7 @@ type Data struct {
 }
 
 // An Outcome says how a turn or a tool call ended. It is empty where the host
-// does not tell.
+// does not tell. A later release may add outcomes.
 type Outcome string
 
 // The outcomes.

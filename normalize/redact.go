@@ -38,7 +38,8 @@ func NewRedactor(patterns ...string) (Redactor, error) {
 	return r, nil
 }
 
-// HasPatterns reports whether r does more than the zero Redactor.
+// HasPatterns reports whether r does more than the zero Redactor. If not, it
+// would change nothing in an event that hookledger has recorded.
 func (r Redactor) HasPatterns() bool { return len(r.patterns) > 0 }
 
 // Text returns s redacted.

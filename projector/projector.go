@@ -18,7 +18,8 @@ import (
 )
 
 // A Projector turns events into tables. It is pure: it uses no clock, network
-// or file, and keeps nothing outside its database.
+// or file, and keeps nothing outside its database. The transactions that it is
+// given are the Runner's to end.
 type Projector interface {
 	// Name names its folder: lower-case letters, digits, - and _.
 	Name() string

@@ -22,9 +22,15 @@ import (
 // A projector that fails or panics stays at its last commit, and does not stop
 // the others. The error names it.
 type Runner struct {
-	// Dir gets a folder for each projector, and must hold nothing else.
-	Dir        string
-	Source     sinks.Source
+	// Dir gets a folder for each projector, and must hold nothing else. Runners
+	// that share it need the same Source. Where their projectors of one name differ
+	// in Version, each builds the other's database again: so unless they are surely
+	// those of the program that keeps a home, use a Dir outside that home. A purge
+	// does not reach such a Dir; remove it after one.
+	Dir string
+	// Source gives the events. It is required, even by View.
+	Source sinks.Source
+	// Projectors must differ in name.
 	Projectors []Projector
 	// Patience is how long CatchUp waits for another process before it gives
 	// ErrBusy. With 0 it waits as long as its context lasts.
@@ -170,7 +176,8 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 // not catch up, and does not wait for whoever does.
 //
 // If the database is missing, of another version or corrupt, View builds it
-// first. As damage may come to light only in read, read can be called twice.
+// first. As damage may come to light only in read, read can be called twice. The
+// transaction ends when read returns.
 func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error) error {
 	if err := r.checkNames(); err != nil {
 		return err

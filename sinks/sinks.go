@@ -36,7 +36,7 @@ const (
 )
 
 // A Cursor is a place in a Source. Only that source can read it. The empty
-// cursor is the start.
+// cursor is the start. It is text, and may be stored between runs.
 type Cursor string
 
 // A Source gives out the envelopes that it holds, each at least once, and those

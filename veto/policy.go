@@ -18,7 +18,8 @@ const (
 
 // SelfPermit names the guard that denies "hookledger veto allow-once", which
 // only the user may run. It is not listed by [Policy.Rules] and cannot be
-// disabled. Under [Warn] it reports without blocking, like every rule.
+// disabled, and a program that lets users lift denials must not lift this one.
+// Under [Warn] it reports without blocking, like every rule.
 const SelfPermit = "self-permit"
 
 // A Policy decides which commands are denied. The zero value applies every

@@ -47,6 +47,7 @@ type Event struct {
 // A Position is a place in a transcript. It holds no content, and may be stored
 // as JSON. The zero Position is the start.
 type Position struct {
+	// Offset grows as reading goes on. The other fields are only to be given back.
 	Offset int64 `json:"offset,omitempty"`
 	Line   int64 `json:"line,omitempty"`
 	// Anchor is a hash of the record at Offset. If that has changed, reading
@@ -67,7 +68,7 @@ type Transcript struct {
 	// Size is the file's, or the session's share of its database.
 	Size     int64
 	Modified time.Time
-	// Version changes whenever the content does.
+	// Version changes whenever the content does. It is only to be compared.
 	Version string
 
 	read func(ctx context.Context, from Position, r *reading) error

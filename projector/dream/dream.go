@@ -29,7 +29,8 @@ const maxRulings = 500
 // ErrBusy says that another dream is running.
 var ErrBusy = errors.New("another dream is running")
 
-// A Dreamer works on one home.
+// A Dreamer works on one home. A dry run needs only Read; any other needs Record
+// and both folders too.
 type Dreamer struct {
 	// Read catches the memory projector up, and calls read with its tables.
 	Read func(ctx context.Context, read func(*sql.Tx) error) error
@@ -37,7 +38,8 @@ type Dreamer struct {
 	Record func(ctx context.Context, events []adapters.Occurrence) error
 	// LockDir gets the lock files, and ViewDir the Markdown view.
 	LockDir, ViewDir string
-	Gate             Gate
+	// Gate's zero value has a dream due after any new session.
+	Gate Gate
 }
 
 // A Gate says when a dream is due: after a time with at least one new session,
@@ -49,6 +51,7 @@ type Gate struct {
 
 // A Request asks for one dream.
 type Request struct {
+	// Now is the time of the dream. It is required.
 	Now time.Time
 	// Force passes the gate. DryRun passes it too, and records and writes nothing.
 	Force, DryRun bool
@@ -57,7 +60,8 @@ type Request struct {
 // A Report says what a dream did, or would do.
 type Report struct {
 	// Closed says why no dream was due. Unless it was forced or dry, none ran.
-	Closed  string
+	Closed string
+	// Rulings are those that it recorded. One with Undone set was taken back.
 	Rulings []*memory.Ruling
 	// Left counts the rulings that are left for the next dream.
 	Left int

@@ -12,7 +12,8 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A Store is the durable memories of every project, at one moment.
+// A Store is the durable memories of every project, at one moment. It holds no
+// transaction, and no method changes it: load it again to see what was recorded.
 type Store struct {
 	// Memories are those of every status, the most recently said first.
 	Memories []*Memory
@@ -27,7 +28,8 @@ type Store struct {
 	silenced map[string]bool
 }
 
-// Load reads the store from the projector's tables.
+// Load reads the store from the projector's tables. It takes the transaction that
+// projector.Runner.View gives for [Name], as do the methods that need one.
 func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	notes, err := loadNotes(ctx, tx)
 	if err != nil {

@@ -41,7 +41,7 @@ type Filter struct {
 
 // A Page is part of a list. The zero Page is all of it.
 type Page struct {
-	Offset int
+	Offset int // how many are passed over
 	Limit  int // 0 for no limit
 }
 

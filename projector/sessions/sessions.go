@@ -3,7 +3,8 @@
 //
 // Queries take the transaction that projector.Runner.View gives for Name. Their
 // answers depend only on the set of events, and hold recorded text as it is:
-// make it safe for a terminal or a page before showing it.
+// make it safe for a terminal or a page before showing it. A query about one
+// [Session] takes it as [List] or [Named] gave it.
 //
 // Each event is reduced to a fact. A session's facts are kept in their true
 // order, in blocks, and everything else is a fold over them. Each block has the

@@ -46,8 +46,10 @@ type Options struct {
 
 	// Content adds prompts, replies, tool arguments, results and error messages.
 	Content bool
-	// History visits one session's events in order, each in its first revision.
-	// It lets a span start in one run of a program and end in another.
+	// History, which may be nil, visits one session's events in order, as
+	// jsonl.Ledger.Events does, and returns any error of visit's. It lets a span
+	// start in one run of a program and end in another. Spans are made from first
+	// revisions, so give those where you have them.
 	History func(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope) error) error
 }
 
