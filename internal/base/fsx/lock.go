@@ -33,7 +33,7 @@ func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), 
 		if !time.Now().Before(deadline) {
 			return nil, fmt.Errorf("%s: %w", path, ErrLocked)
 		}
-		time.Sleep(pause)
+		time.Sleep(min(pause, time.Until(deadline)))
 		ok, err = lock.TryLock()
 	}
 	if err != nil {
