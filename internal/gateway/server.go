@@ -85,7 +85,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 	tasks := g.startTasks(context.WithoutCancel(ctx), link)
 	err = g.serveHTTP(ctx, listener, secure)
-	tasks.finish(drainTasks, s.Forwarded)
+	tasks.finish(s.Forwarded)
 	return err
 }
 

@@ -89,9 +89,9 @@ func (g *gateway) repeat(serving, ctx context.Context, t *task) {
 }
 
 // finish gives each task a last round, for as long as it may take.
-func (all *tasks) finish(within time.Duration, forwarded func() <-chan struct{}) {
+func (all *tasks) finish(forwarded func() <-chan struct{}) {
 	defer all.abort()
-	defer time.AfterFunc(within, all.abort).Stop()
+	defer time.AfterFunc(drainTasks, all.abort).Stop()
 	all.windDown()
 	if all.running.Wait(); forwarded != nil {
 		<-forwarded()

@@ -68,7 +68,7 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 		}
 	}()
 	problems := r.parseArgs(args)
-	payload, err := readPayload(os.Stdin)
+	payload, err := readPayload(func(p []byte, wait time.Duration) (int, error) { return readWithin(os.Stdin, p, wait) })
 	problems = errors.Join(problems, err)
 	if len(payload) > 1<<20 {
 		// The heap is then a few long texts, which cost the collector next to nothing.

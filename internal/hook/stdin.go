@@ -13,13 +13,13 @@ import (
 // How long the hook waits on a host that does not close stdin.
 const (
 	closeWait = 100 * time.Millisecond  // once the payload is whole
-	quietWait = 1500 * time.Millisecond // for more of it
+	quietWait = 1500 * time.Millisecond // for more of it, after closeWait
 	totalWait = 3 * time.Second         // in all
 )
 
 // readPayload returns what came on stdin, or just over normalize.MaxPayload
 // bytes of it. The error is for the log; the bytes are to be used regardless.
-func readPayload(stdin *os.File) ([]byte, error) {
+func readPayload(read func(p []byte, wait time.Duration) (int, error)) ([]byte, error) {
 	payload, end := make([]byte, 0, 8<<10), time.Now().Add(totalWait)
 	for wait := closeWait; len(payload) <= normalize.MaxPayload; {
 		if len(payload) == cap(payload) {
@@ -29,7 +29,7 @@ func readPayload(stdin *os.File) ([]byte, error) {
 			}
 			payload = append(make([]byte, 0, size), payload...)
 		}
-		n, err := readWithin(stdin, payload[len(payload):cap(payload)], min(wait, time.Until(end)))
+		n, err := read(payload[len(payload):cap(payload)], min(wait, time.Until(end)))
 		payload = payload[:len(payload)+n]
 		switch {
 		case err == nil:
@@ -50,7 +50,7 @@ func readPayload(stdin *os.File) ([]byte, error) {
 	// Take the rest for a moment, so that the host does not meet a broken pipe.
 	rest, end := make([]byte, 64<<10), time.Now().Add(time.Second)
 	for {
-		if _, err := readWithin(stdin, rest, min(closeWait, time.Until(end))); err != nil {
+		if _, err := read(rest, min(closeWait, time.Until(end))); err != nil {
 			return payload, nil //nolint:nilerr // Process reports the size
 		}
 	}

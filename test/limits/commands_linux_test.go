@@ -2,13 +2,15 @@ package limits
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
 
 // setting tries a value in config.toml.
-func setting(format, refusal string, least bool) edge {
-	return edge{within: "exit 0", past: refusal, least: least, try: func(r *rig, n int) string {
+func setting(format, refusal string) edge {
+	return edge{within: "exit 0", past: refusal, try: func(r *rig, n int) string {
 		r.configure(fmt.Sprintf(format, n))
 		return r.run("config", "check")
 	}}
@@ -34,14 +36,29 @@ var settings = trials{
 		r.Write(".claude/settings.json", `{"a":`+nested(n-1)+`}`)
 		return r.run("install", "claude", "--apply")
 	}},
-	"`memory.budget_bytes`, at least":  setting("memory.budget_bytes = %d", "use a number from", true),
-	"`memory.budget_bytes`":            setting("memory.budget_bytes = %d", "use a number from", false),
-	"`memory.dream_hours`":             setting("memory.dream_hours = %d", "use a number from", false),
-	"`memory.dream_sessions`":          setting("memory.dream_sessions = %d", "use a number from", false),
-	"`serve.max_body_bytes`, at least": setting("serve.max_body_bytes = %d", "must be from", true),
-	"`serve.max_body_bytes`":           setting("serve.max_body_bytes = %d", "must be from", false),
-	"`serve.requests_per_second`":      setting("serve.requests_per_second = %d", "must be from", false),
-	"A stream's `replicas`":            setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1", false),
+	"Backups of such a file, besides the original": ceiling(func(r *rig, n int) int {
+		for i := range n + 1 {
+			path := filepath.Join(r.UserHome, ".claude", "settings.json")
+			wired, err := os.ReadFile(path)
+			if err != nil {
+				wired = []byte("{}")
+			}
+			// A hook that is lost is wired again.
+			r.Write(".claude/settings.json", strings.Replace(string(wired), `"Stop"`, fmt.Sprintf(`"Other%d"`, i), 1))
+			r.run("install", "claude", "--apply")
+		}
+		backups, _ := filepath.Glob(filepath.Join(r.Home, "data", "backups", "claude", "*", "*.bak")) // a valid pattern
+		return len(backups) - 1
+	}),
+	"`memory.budget_bytes`, at least":       setting("memory.budget_bytes = %d", "use a number from"),
+	"`memory.budget_bytes`":                 setting("memory.budget_bytes = %d", "use a number from"),
+	"`memory.dream_hours`":                  setting("memory.dream_hours = %d", "use a number from"),
+	"`memory.dream_sessions`":               setting("memory.dream_sessions = %d", "use a number from"),
+	"`serve.max_body_bytes`, at least":      setting("serve.max_body_bytes = %d", "must be from"),
+	"`serve.max_body_bytes`":                setting("serve.max_body_bytes = %d", "must be from"),
+	"`serve.requests_per_second`":           setting("serve.requests_per_second = %d", "must be from"),
+	"`serve.requests_per_second`, at least": setting("serve.requests_per_second = %d", "must be from"),
+	"A stream's `replicas`":                 setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1"),
 	"`model.timeout`": edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
 		r.configure("[model]\nprovider = 'openai'\nbase_url = 'http://127.0.0.1:1'\nname = 'm'\ntimeout = '" + seconds(n) + "'")
 		return r.run("config", "check")
@@ -60,10 +77,6 @@ func (r *rig) addTurns(prompt string, n int) {
 	if out := r.pipe(turns, "import", "--agent", "generic", "-"); !strings.HasPrefix(out, "exit 0") {
 		r.T.Fatal(out)
 	}
-}
-
-func (r *rig) export() string {
-	return r.run("export", "s", "--format", "markdown", "--max-bytes", "0")
 }
 
 // searching tries a query whose last word is the only one that matches.
@@ -90,7 +103,7 @@ var commands = trials{
 	"Bad lines that `import` names before the first good one": ceiling(func(r *rig, n int) int {
 		return strings.Count(r.pipe(strings.Repeat("junk\n", n), "import", "--agent", "claude", "-"), "invalid JSON")
 	}),
-	"`purge --text`, at least": edge{within: "exit 0", past: "needs at least", least: true, try: func(r *rig, n int) string {
+	"`purge --text`, at least": edge{within: "exit 0", past: "needs at least", try: func(r *rig, n int) string {
 		return r.run("purge", "--apply", "--text", strings.Repeat("x", n))
 	}},
 	"`purge --text -`": edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
@@ -99,27 +112,4 @@ var commands = trials{
 	"A query":                  searching(func(n int) string { return fill("x…zeppelin", " ", n) }),
 	"A query's words":          searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" }),
 	"A query's distinct terms": searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" }),
-	"A text that an export shows as Markdown": edge{within: "*a* x", past: "```", try: func(r *rig, n int) string {
-		r.fire(`{"sessionId":"s","userMessage":"Hello","assistantResponse":"`+fill("*a* …", "x", n)+`"}`, "generic", "turn")
-		if document := r.export(); strings.Contains(document, "```") {
-			return "```"
-		}
-		return r.export()
-	}},
-	"Files in one call's diff": ceiling(func(r *rig, n int) int {
-		r.fire(call+`"apply_patch","tool_input":{"command":"*** Begin Patch\n`+numbered(`*** Add File: f#\n+added\n`, n)+`*** End Patch"}}`, "codex")
-		return strings.Count(r.export(), "+added")
-	}),
-	"A line of a diff": ceiling(func(r *rig, n int) int {
-		r.fire(call+`"Write","tool_input":{"file_path":"a","content":"`+strings.Repeat("Z", n)+`"}}`, "claude")
-		return strings.Count(r.export(), "Z")
-	}),
-	"`export --max-bytes`, at least": edge{within: "shortened to fit", past: "at least", least: true, try: func(r *rig, n int) string {
-		r.addTurns(strings.Repeat("Some words. ", 100), 20)
-		out := r.feed("", "hookledger", "export", "s", "--format", "markdown", "--max-bytes", fmt.Sprint(n))
-		if len(out.Stdout) > n {
-			r.T.Errorf("the document has %d bytes", len(out.Stdout))
-		}
-		return out.Stderr
-	}},
 }

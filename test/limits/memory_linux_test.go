@@ -63,6 +63,27 @@ var memories = trials{
 		r.addTurns(fill("Never edit the …files.", "old ", n), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")
 	}},
+	"Statements from one prompt": ceiling(func(r *rig, n int) int {
+		r.addTurns(numbered("Never edit file#. ", n), 1)
+		return strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
+	}),
+	"Your own words in one prompt": edge{within: "zeppelin", past: "no memories", try: func(r *rig, n int) string {
+		words := fill("Thanks….\nFrom now on, never edit the zeppelin files.", ".\nThanks a lot", n)
+		r.addTurns(strings.ReplaceAll(words, "\n", `\n`), 1)
+		return r.run("memory", "list", "--json", "--project", "shop")
+	}},
+	"Memories that share a topic": edge{within: "[1 live]", past: "[all live]", try: func(r *rig, n int) string {
+		r.addTurns("The dev server runs on port 30# now.", n)
+		live := strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
+		return strings.Replace(fmt.Sprintf("[%d live]", live), fmt.Sprint(n), "all", 1)
+	}},
+	"Edited files in a session's episode": ceiling(func(r *rig, n int) int {
+		r.fire(prompt, "claude")
+		for i := range n {
+			r.fire(fmt.Sprintf(`{"session_id":"s","tool_name":"Write","tool_input":{"file_path":"zeppelin%d"}}`, i), "claude", "PostToolUse")
+		}
+		return strings.Count(r.run("memory", "view", "--json"), "zeppelin")
+	}),
 	"Memories that match one prompt": ceiling(func(r *rig, n int) int {
 		for _, colour := range strings.Fields("red green blue amber violet grey brown pink teal olive navy white")[:n] {
 			r.Run("memory", "add", "--type", "fact", "Zeppelin "+colour+" "+colour+"ish "+colour+"most")
@@ -92,6 +113,23 @@ var memories = trials{
 		}
 		return "cut"
 	}},
+	"What is sent of the agent's reply": edge{within: `Z"`, past: "Z…", try: func(r *rig, n int) string {
+		model := r.useModel(`{"summary":"a","memories":[]}`)
+		r.fire(`{"sessionId":"s","userMessage":"Look at it.","assistantResponse":"`+strings.Repeat("Z", n)+`"}`, "generic", "turn")
+		r.run("sync")
+		return model.Calls()[0].Prompt
+	}},
+	"Turns with old dates that arrive at once": edge{within: "[sent]", past: "[]", try: func(r *rig, n int) string {
+		model := r.useModel(`{"summary":"a","memories":[]}`)
+		r.addTurns("Look at it.", 1)
+		r.run("sync")
+		before := len(model.Calls())
+		r.pipe(numbered(`{"event":"turn","payload":{"sessionId":"old","turnId":"#","timestamp":"2020-01-02T03:04:05Z","userMessage":"Look at #."}}`+"\n", n), "import", "--agent", "generic", "-")
+		if r.run("sync"); len(model.Calls()) > before {
+			return "[sent]"
+		}
+		return "[]"
+	}},
 	"A skill": skill("longer than", func(n int) string { return fill("---\nname: a\ndescription: b\n---\n…", "x", n) }),
 	"A skill's `name`": skill("its name", func(n int) string {
 		return "---\nname: " + strings.Repeat("a", n) + "\ndescription: b\n---\nc"
@@ -112,6 +150,18 @@ var memories = trials{
 	"A query over MCP": edge{within: `"snippet"`, past: "Nothing matches", try: func(r *rig, n int) string {
 		r.addTurns("zeppelin7", 1)
 		return r.mcp()("search", map[string]any{"query": fill("x…zeppelin7", " ", n), "all_projects": true})
+	}},
+	"Recorded text in an MCP reply": edge{within: "[whole]", past: "1 more did not fit", try: func(r *rig, n int) string {
+		reply := func(r *rig, padding int) string {
+			r.addEvents(event("prompt.submit", "", `"prompt":"a"`), messages(10, padding))
+			_, rows, _ := strings.Cut(r.mcp()("show_session", map[string]any{"session": "s", "turn": 1}), "\n")
+			return strings.Replace(rows, "</hookledger-data>", "", 1)
+		}
+		rows := reply(r, n-len(reply(newRig(r.T, r.caps), 0)))
+		if len(rows) == n {
+			return "[whole]"
+		}
+		return rows
 	}},
 	"Hits of MCP's `search`": ceiling(func(r *rig, n int) int {
 		r.addTurns("zeppelin #", n)

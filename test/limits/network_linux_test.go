@@ -55,6 +55,19 @@ var sinks = trials{
 			return r.run("sync")
 		}), "")
 	}},
+	"Their bytes, and those of the OTLP sink's spans": edge{within: "1 requests", past: "2 requests", try: func(r *rig, n int) string {
+		bodies := func(r *rig, padding int) []string {
+			r.addEvents(messages(3, padding))
+			return r.received(func(url string) string { return r.run("replay", "--to", url) })
+		}
+		return fmt.Sprint(len(bodies(r, n-len(bodies(newRig(r.T, r.caps), 0)[0]))), " requests")
+	}},
+	"Shares of `consume --partition`": edge{within: "exit 0", past: "write it like", try: func(r *rig, n int) string {
+		url := natstest.Start(r.T).ClientURL()
+		r.addTurns("a", 1)
+		r.run("replay", "--to", url)
+		return r.run("consume", "--from", url, "--until-idle", "--partition", fmt.Sprint("1/", n))
+	}},
 	"Events in a request of the HTTP sink": ceiling(func(r *rig, n int) (most int) {
 		r.addTurns("#", n)
 		for _, body := range r.received(func(url string) string { return r.run("replay", "--to", url) }) {
@@ -148,9 +161,5 @@ var servers = trials{
 	"A request's line and headers": edge{within: "200 OK", past: "431 ", try: func(r *rig, n int) string {
 		s := r.start("serve")
 		return s.send(fill(s.head("GET /healthz", 0, "X-Long: …\r\n"), "x", n))
-	}},
-	"The query of a page's address": edge{within: "401 ", past: "414 ", try: func(r *rig, n int) string {
-		s := r.start("ui")
-		return s.send(s.head("GET /?"+strings.Repeat("x", n), 0, ""))
 	}},
 }

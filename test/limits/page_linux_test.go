@@ -3,14 +3,10 @@
 package limits
 
 import (
-	"go/ast"
-	"go/constant"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,30 +16,25 @@ import (
 
 // A trial checks one row of the page. Sizes are in bytes, and times in milliseconds.
 type trial interface {
-	check(t *testing.T, limit int)
+	check(t *testing.T, limit testenv.Limit)
 }
 
 type trials map[string]trial
 
 func TestEveryLimitOnThePage(t *testing.T) {
 	all := trials{}
-	for _, some := range []trials{hook, settings, veto, commands, memories, sinks, servers, pinned} {
+	for _, some := range []trials{hook, settings, veto, commands, sessions, exports, memories, sinks, servers, pages, pinned} {
 		maps.Copy(all, some)
 	}
-	for line := range strings.Lines(read(t, "docs/limits.md")) {
-		cells := strings.Split(line, " | ")
-		if len(cells) < 3 || cells[1] == "Limit" {
-			continue
-		}
-		what, marked := strings.CutSuffix(strings.TrimPrefix(cells[0], "| "), " †")
-		trial := all[what]
-		delete(all, what)
-		t.Run(what, func(t *testing.T) {
+	for _, limit := range testenv.Limits(t) {
+		trial := all[limit.What]
+		delete(all, limit.What)
+		t.Run(limit.What, func(t *testing.T) {
 			t.Parallel()
-			if _, isPin := trial.(pin); trial == nil || isPin != marked {
+			if _, isPin := trial.(pin); trial == nil || isPin != limit.Inside {
 				t.Fatal("a row needs a trial of its own, and a † only if that is a pin")
 			}
-			trial.check(t, quantity(t, cells[1]))
+			trial.check(t, limit)
 		})
 	}
 	for what := range all {
@@ -51,42 +42,16 @@ func TestEveryLimitOnThePage(t *testing.T) {
 	}
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	b, err := os.ReadFile(filepath.Join(testenv.Root(), path))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(b)
-}
-
-func quantity(t *testing.T, cell string) int {
-	number, unit, _ := strings.Cut(cell, " ")
-	n, err := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if scale, ok := map[string]float64{"KiB": 1 << 10, "MiB": 1 << 20, "s": 1000, "min": 60_000, "h": 3_600_000}[unit]; ok {
-		n *= scale
-	}
-	return int(n)
-}
-
 // An edge is tried at its limit and one past it, each time in a new home. What
 // try returns must hold the text for that side, and not the other side's.
 type edge struct {
 	try          func(r *rig, n int) string
 	within, past string
-	least        bool // past it is one less
 	caps         caps
 }
 
-func (e edge) check(t *testing.T, limit int) {
-	beyond := limit + 1
-	if e.least {
-		beyond = limit - 1
-	}
-	for n, texts := range map[int][2]string{limit: {e.within, e.past}, beyond: {e.past, e.within}} {
+func (e edge) check(t *testing.T, limit testenv.Limit) {
+	for n, texts := range map[int][2]string{limit.N: {e.within, e.past}, limit.Beyond(): {e.past, e.within}} {
 		if got := e.try(newRig(t, e.caps), n); !strings.Contains(got, texts[0]) || strings.Contains(got, texts[1]) {
 			t.Errorf("at %d: want %q and not %q in %.600q", n, texts[0], texts[1], got)
 		}
@@ -96,44 +61,30 @@ func (e edge) check(t *testing.T, limit int) {
 // A ceiling is asked for its limit and for one more, and must give the limit both times.
 type ceiling func(r *rig, n int) int
 
-func (c ceiling) check(t *testing.T, limit int) {
-	for _, n := range []int{limit, limit + 1} {
-		if got := c(newRig(t, caps{}), n); got != limit {
-			t.Errorf("%d in gave %d out; want %d", n, got, limit)
+func (c ceiling) check(t *testing.T, limit testenv.Limit) {
+	for _, n := range []int{limit.N, limit.N + 1} {
+		if got := c(newRig(t, caps{}), n); got != limit.N {
+			t.Errorf("%d in gave %d out; want %d", n, got, limit.N)
 		}
 	}
 }
 
-// A pin holds a row to a constant. It is for waits, whose edge a busy machine
-// blurs, and for bounds that no input meets exactly. test, if there is one, is
-// the test in the constant's package that goes past it.
-type pin struct{ file, name, test string }
+// A pin is for a wait, whose edge a busy machine blurs, or a bound that cannot be
+// met exactly from outside. It names the test, in a package's folder, that tries the row.
+type pin struct{ dir, test string }
 
-var milliseconds = strings.NewReplacer("time.Millisecond", "1", "time.Second", "1000", "time.Minute", "60000", "time.Hour", "3600000")
-
-func (p pin) check(t *testing.T, limit int) {
-	file, err := parser.ParseFile(token.NewFileSet(), p.file, read(t, p.file), 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var value string
-	for node := range ast.Preorder(file) {
-		if spec, ok := node.(*ast.ValueSpec); ok && spec.Names[0].Name == p.name && len(spec.Values) > 0 {
-			value = types.ExprString(spec.Values[0])
+func (p pin) check(t *testing.T, limit testenv.Limit) {
+	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), p.dir, "*_test.go")) // a valid pattern
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	got, err := types.Eval(token.NewFileSet(), nil, token.NoPos, milliseconds.Replace(value))
-	if err != nil || constant.Compare(got.Value, token.NEQ, constant.MakeInt64(int64(limit))) {
-		t.Errorf("%s in %s is %q, and the page says %d", p.name, p.file, value, limit)
-	}
-	if p.test == "" {
-		return
-	}
-	tests, _ := filepath.Glob(filepath.Join(testenv.Root(), filepath.Dir(p.file), "*_test.go")) // a valid pattern
-	for _, path := range tests {
-		if source, _ := os.ReadFile(path); strings.Contains(string(source), "func "+p.test+"(") {
+		_, body, _ := strings.Cut(string(source), "\nfunc "+p.test+"(t *testing.T) {")
+		body, _, _ = strings.Cut(body, "\n}\n")
+		if regexp.MustCompile(`(?m)^\t+testenv\.(Edge|Ceiling|Wait)\(t, ` + regexp.QuoteMeta(strconv.Quote(limit.What))).MatchString(body) {
 			return
 		}
 	}
-	t.Errorf("there is no %s beside %s", p.test, p.file)
+	t.Errorf("%s has no %s that tries this row", p.dir, p.test)
 }

@@ -71,7 +71,7 @@ func (s *Store) withLocked(ref Ref, wait time.Duration, use func(*session) error
 
 	session := &session{store: s, ref: ref, file: file, index: keyindex.Open(indexFile)}
 	if wait < LongWait {
-		session.giveUp = time.Now().Add(s.indexWait)
+		session.giveUp = s.now().Add(indexShare)
 	}
 	if err := session.recover(); err != nil {
 		return err
@@ -149,7 +149,7 @@ func (s *session) indexLive(size int64) error {
 			if err := s.noteLine(line.Text, line.Size, h); err != nil {
 				return err
 			}
-			if s.index.Meta[metaLines]%256 == 0 && !s.giveUp.IsZero() && time.Now().After(s.giveUp) {
+			if s.index.Meta[metaLines]%256 == 0 && !s.giveUp.IsZero() && s.store.now().After(s.giveUp) {
 				s.saveIndex()
 				return errIndexing
 			}

@@ -22,7 +22,7 @@ func TestHooksShareOutALongIndexingAndLoseNothing(t *testing.T) {
 	if err = errors.Join(err, os.RemoveAll(s.Path("state"))); err != nil {
 		t.Fatal(err)
 	}
-	s.indexWait = -1
+	s.now = stepping(2 * indexShare)
 	spooled := 0
 	for n := 1; n <= fired; n++ {
 		e := sinktest.Sample("s", stored+n)

@@ -34,8 +34,8 @@ type Options struct {
 type Store struct {
 	home    string
 	options Options
-	// indexWait is how long a hook works on a lost key index before it spools its event.
-	indexWait time.Duration
+	// now is the clock by which a hook's share of indexing ends.
+	now func() time.Time
 
 	mu     sync.Mutex
 	origin string
@@ -43,7 +43,7 @@ type Store struct {
 
 // New returns the store for a home. It touches no file.
 func New(home string, options Options) *Store {
-	return &Store{home: home, options: options, indexWait: indexShare}
+	return &Store{home: home, options: options, now: time.Now}
 }
 
 // Record appends an event from a hook, and sets its final key, origin and seq.
