@@ -162,6 +162,9 @@ func readSummary(part io.ReaderAt) (s Summary, traces []byte, err error) {
 	s = Summary{Last: time.UnixMilli(int64(le.Uint64(b))), seqs: map[string]int64{}}
 	origins := le.Uint32(b[8:])
 	for b = b[12:end]; origins > 0; origins-- {
+		if len(b) < 10 || len(b) < 10+int(le.Uint16(b)) {
+			return Summary{}, nil, damaged
+		}
 		n := 2 + int(le.Uint16(b))
 		s.seqs[string(b[2:n])], b = int64(le.Uint64(b[n:])), b[n+8:]
 	}
