@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -60,13 +61,15 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 			return err
 		}
 		s := a.syncer(h)
-		planned := sync.OnceValues(func() ([]jsonl.Erased, error) { return s.PurgeTarget(h.Settings).Plan(cmd.Context(), request) })
+		target := s.PurgeTarget(h.Settings)
+		files, _ := target.FilesWith(request.Text) // the purge itself reports one that cannot be read
+		planned := sync.OnceValues(func() ([]jsonl.Erased, error) { return target.Plan(cmd.Context(), request) })
 		tellOfSinks := a.findHolders(cmd.Context(), h, planned)
 		if *apply {
 			defer tellOfSinks(*asJSON)
 		} else {
 			plan, err := planned()
-			if err = errors.Join(err, a.printErased(plan, false, *asJSON)); err != nil || len(plan) == 0 {
+			if err = errors.Join(err, a.printErased(plan, files, false, *asJSON)); err != nil || len(plan)+len(files) == 0 {
 				return err
 			}
 			if tellOfSinks(*asJSON); !a.confirm("Erase them for good?") {
@@ -78,8 +81,11 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 		if err != nil && len(erased) == 0 {
 			return err
 		}
-		err = errors.Join(err, a.printErased(erased, true, *asJSON))
-		if len(erased) > 0 && cmd.Flags().Changed("text") {
+		err = errors.Join(err, a.printErased(erased, files, true, *asJSON))
+		if _, absent := os.Stat(h.Path("data", "nats")); absent == nil && len(erased) > 0 {
+			a.note("the embedded stream keeps its copies; to clear it, stop hookledger serve and delete %s", h.Path("data", "nats"))
+		}
+		if len(erased)+len(files) > 0 && cmd.Flags().Changed("text") {
 			a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
 		}
 		return err
@@ -99,6 +105,10 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	}
 	if given == 0 {
 		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --session, --project or --older-than"))
+	}
+	// Whoever meant months would lose everything.
+	if age := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(f.until), "")), "ago"); strings.Trim(age, "0123456789.") == "m" {
+		return r, usageError(cmd, fmt.Errorf("--older-than %s may be minutes or months; write %[2]sin or %[2]so", f.until, age))
 	}
 	if f.text == "-" {
 		if a.canAsk() {
@@ -123,7 +133,17 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	return r, err
 }
 
-func (a *app) printErased(erased []jsonl.Erased, applied, asJSON bool) error {
+func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON bool) error {
+	verb, say := "would erase", a.say
+	if applied {
+		verb = "erased"
+	}
+	if asJSON {
+		say = a.note
+	}
+	for _, path := range files {
+		say("%s all of %s, which has the text", verb, path)
+	}
 	if len(erased) == 0 {
 		a.note("no event matches")
 		return nil
@@ -143,10 +163,6 @@ func (a *app) printErased(erased []jsonl.Erased, applied, asJSON bool) error {
 	}
 	if err := t.flush(); err != nil || asJSON {
 		return err
-	}
-	verb := "would erase"
-	if applied {
-		verb = "erased"
 	}
 	a.say("%s %s in %s", verb, plural(purge.Count(erased), "event"), plural(len(erased), "session"))
 	return nil

@@ -28,7 +28,8 @@ type Settings struct {
 // ConfigPath returns the path of the user's config.
 func (h Home) ConfigPath() string { return h.Path("config.toml") }
 
-func (h Home) lastGoodPath() string { return h.Path("data", "config.last-good.toml") }
+// LastGoodPath returns the path of the copy that Remember keeps.
+func (h Home) LastGoodPath() string { return h.Path("data", "config.last-good.toml") }
 
 // Load reads the config. It always gives settings that are safe to record with.
 func (h Home) Load() Settings {
@@ -36,7 +37,7 @@ func (h Home) Load() Settings {
 	if errors.Is(s.Err, fs.ErrNotExist) {
 		s = Settings{Config: Default()}
 	} else if err := s.Err; err != nil {
-		if s = h.load(h.lastGoodPath()); s.Err == nil {
+		if s = h.load(h.LastGoodPath()); s.Err == nil {
 			s = Settings{Config: s.Config, Err: fmt.Errorf("%w; until it is fixed, hooks use the last config that worked", err)}
 		} else {
 			s = Settings{Config: Default(), Err: fmt.Errorf("%w; until it is fixed, hooks keep metadata only", err)}
@@ -69,8 +70,8 @@ func (h Home) Remember(s Settings, mayWrite func() bool) error {
 	if s.source == nil {
 		return nil
 	}
-	if last, err := fsx.ReadSmall(h.lastGoodPath(), maxFile); err == nil && bytes.Equal(last, s.source) || !mayWrite() {
+	if last, err := fsx.ReadSmall(h.LastGoodPath(), maxFile); err == nil && bytes.Equal(last, s.source) || !mayWrite() {
 		return nil
 	}
-	return fsx.WriteFile(h.lastGoodPath(), s.source)
+	return fsx.WriteFile(h.LastGoodPath(), s.source)
 }

@@ -28,8 +28,8 @@ type Entry struct {
 	Message string    `json:"message"`
 }
 
-// files returns the log's files in a home, the older first.
-func files(home string) [2]string {
+// Files returns the log's files in a home, the older first.
+func Files(home string) [2]string {
 	path := filepath.Join(home, "data", "errors.log")
 	return [2]string{path + ".1", path}
 }
@@ -44,7 +44,7 @@ func Write(home string, redactor normalize.Redactor, e Entry) error {
 	if err != nil {
 		return err
 	}
-	paths := files(home)
+	paths := Files(home)
 	if info, err := os.Stat(paths[1]); err == nil && info.Size() > maxFile {
 		_ = os.Rename(paths[1], paths[0]) // another hook may have been quicker
 	}
@@ -56,22 +56,9 @@ func Write(home string, redactor normalize.Redactor, e Entry) error {
 	return errors.Join(err, f.Close())
 }
 
-// Erase removes each file of the log that holds the text.
-func Erase(home, text string) error {
-	quoted, _ := json.Marshal(text) // a string
-	for _, path := range files(home) {
-		if content, _ := os.ReadFile(path); bytes.Contains(content, quoted[1:len(quoted)-1]) || bytes.Contains(content, []byte(text)) {
-			if err := fsx.Remove(path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // Read returns the entries that can be read, oldest first.
 func Read(home string) (entries []Entry) {
-	for _, path := range files(home) {
+	for _, path := range Files(home) {
 		content, _ := fsx.ReadSmall(path, 16*maxFile) // no log, no errors
 		for line := range bytes.Lines(content) {
 			var e Entry

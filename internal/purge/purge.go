@@ -6,19 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/permit"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
@@ -88,7 +82,7 @@ func Count(erased []jsonl.Erased) (n int) {
 // The events that were asked for go last, after all that was derived from them.
 // So whenever it is killed, running it again finds them and finishes the job.
 func (h *Home) Apply(ctx context.Context, r Request, now time.Time) ([]jsonl.Erased, error) {
-	if err := errors.Join(h.Discard(), permit.In(h.Dir).Forget(), h.eraseText(r.Text)); err != nil {
+	if err := errors.Join(h.discardDerived(), h.removeFilesWith(r.Text)); err != nil {
 		return nil, err
 	}
 	plan, _ := h.Plan(ctx, r) // the purge itself reports a session that cannot be read
@@ -106,27 +100,8 @@ func (h *Home) Apply(ctx context.Context, r Request, now time.Time) ([]jsonl.Era
 	return append(erased, derived...), errors.Join(err, h.record(ctx, r, late, now))
 }
 
-// eraseText removes the files outside the ledger that hold the text: the error
-// log, and backups of the hosts' settings, which are not redacted.
-func (h *Home) eraseText(text string) error {
-	if text == "" {
-		return nil
-	}
-	err := filepath.WalkDir(filepath.Join(h.Dir, "data", "backups"), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content, err := os.ReadFile(path)
-		if err == nil && strings.Contains(textx.Decode(content), text) {
-			return os.Remove(path)
-		}
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return errors.Join(err, errlog.Erase(h.Dir, text))
-}
+// discardDerived removes the projections, and the veto's notes of commands.
+func (h *Home) discardDerived() error { return errors.Join(h.Discard(), permit.In(h.Dir).Forget()) }
 
 // eraseAbout erases the product's events about the planned ones, and those about
 // these, and so on. Age takes only what was derived.
@@ -158,7 +133,7 @@ func (h *Home) Follow(ctx context.Context, keys []string, now time.Time) ([]json
 	if err != nil || len(plan) == 0 { // building the projections again is too costly to do for nothing
 		return nil, err
 	}
-	if err := h.Discard(); err != nil {
+	if err := h.discardDerived(); err != nil {
 		return nil, err
 	}
 	derived, err := h.eraseAbout(ctx, plan, false, now)

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -60,7 +62,7 @@ func TestEachWayToPickEvents(t *testing.T) {
 func TestARequestThatCouldEraseTooMuchIsRefused(t *testing.T) {
 	m := testenv.New(t)
 	m.Run("import", m.Write("turns.jsonl", turn("s1", "shop", "2020-01-01", "apple")+turn("s2", "shop", "2020-01-02", "berry")))
-	for _, args := range [][]string{{}, {"--text", ""}, {"--text", "a"}, {"--project", "shop", "--session", ""}, {"--event", ""}, {"--session", "s"}, {"--older-than", "soon"}} {
+	for _, args := range [][]string{{}, {"--text", ""}, {"--text", "a"}, {"--project", "shop", "--session", ""}, {"--event", ""}, {"--session", "s"}, {"--older-than", "soon"}, {"--older-than", "6m"}, {"--older-than", "6 M ago"}} {
 		if out := m.Try(append([]string{"purge", "--apply"}, args...)...); out.Status == 0 || prompts(m) != "apple berry " {
 			t.Errorf("%q: %+v", args, out)
 		}
@@ -101,6 +103,41 @@ func TestTheTextIsInNoFileAfterwards(t *testing.T) {
 		t.Error("the wrong events went")
 	}
 	m.Run("uninstall", "claude", "--apply") // which has lost its backup
+}
+
+func TestFilesOutsideTheLedgerAreNamed(t *testing.T) {
+	m := testenv.New(t)
+	m.Write(".claude/settings.json", `{"env":{"PHRASE":"`+text+`"}}`)
+	m.Run("install", "claude", "--apply")
+	m.Write(".hookledger/config.toml", "# "+text)
+	m.Hook(`{"session_id":"s","prompt":"keep this"}`, "claude", "UserPromptSubmit")
+	m.Write(".hookledger/config.toml", "")
+	holders := testenv.FilesWith(t, m.Home, text)
+	if plan := m.Run("purge", "--text", text); len(holders) != 2 || strings.Count(plan, "would erase all of") != 2 || len(testenv.FilesWith(t, m.Home, text)) != 2 {
+		t.Errorf("with the text in %v, the plan is %q", holders, plan)
+	}
+	if done := m.Run("purge", "--text", text, "--apply"); strings.Count(done, "erased all of") != 2 || len(testenv.FilesWith(t, m.Home, text)) > 0 {
+		t.Errorf("the purge says %q, and leaves %v", done, testenv.FilesWith(t, m.Home, text))
+	}
+
+	m.Write(".hookledger/data/nats/block", "keep this")
+	if out := m.Try("purge", "--text", "keep this", "--apply"); !strings.Contains(out.Stderr, "the embedded stream keeps its copies") {
+		t.Errorf("%+v", out)
+	}
+}
+
+func TestFollowingAPurgeLeavesNoDeniedCommand(t *testing.T) {
+	m := testenv.New(t)
+	m.Hook(`{"session_id":"s","tool_name":"Bash","tool_input":{"command":"git commit -am `+text+`"}}`, "claude", "PreToolUse")
+	ledger, err := jsonl.Open(m.Home, jsonl.Options{})
+	if files := testenv.FilesWith(t, m.Home, text); err != nil || len(files) < 2 {
+		t.Fatal(files, err)
+	}
+	home := purge.Home{Dir: m.Home, Ledger: ledger, Discard: func() error { return nil }}
+	_, err = home.Follow(t.Context(), []string{m.Events()[0].IdempotencyKey}, time.Now())
+	if files := testenv.FilesWith(t, m.Home, text); err != nil || len(files) > 0 {
+		t.Errorf("the text is still in %v: %v", files, err)
+	}
 }
 
 func TestCompressAndPurgeBesideHooksAndUnderKills(t *testing.T) {
