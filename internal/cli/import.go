@@ -57,10 +57,11 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			debug.SetGCPercent(300)
 			debug.SetMemoryLimit(140 << 20)
 		}
-		progress := a.newProgress()
+		progress, others := a.newProgress(), h.otherHomes()
 		im := importer.Importer{
 			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
-			Report: func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
+			Admitted: others.see,
+			Report:   func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
 			Progress: func(done, total int64) {
 				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
 			},
@@ -72,6 +73,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
+		defer a.tellOf(others)
 		return a.reportImport(im.Counts, *asJSON)
 	}
 	return cmd

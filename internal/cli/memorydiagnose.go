@@ -15,8 +15,10 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 type diagnosis struct {
@@ -62,6 +64,7 @@ folder's project. It exits 1 if something is broken.`,
 		}
 		var found diagnoses
 		a.diagnoseSettings(&found, m)
+		diagnoseOrigin(cmd.Context(), &found, m.home)
 		a.diagnoseRecall(cmd.Context(), &found, m, uses)
 		a.diagnoseModel(cmd.Context(), &found, m.home)
 		if n := len(m.ToReview(false)); n > 0 {
@@ -107,7 +110,18 @@ func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 	if a.getenv("HOOKLEDGER_BACKGROUND") == "0" {
 		d.add("background", diagnosisWarn, "HOOKLEDGER_BACKGROUND=0: what you say is recalled only after hookledger sync")
 	}
-	d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
+}
+
+func diagnoseOrigin(ctx context.Context, d *diagnoses, h *home) {
+	const latest = 1000
+	others := h.otherHomes()
+	q := jsonl.Query{Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.MemoryAdd}, Last: latest}
+	_ = h.ledger.Events(ctx, q, func(e *envelope.HookEventEnvelope) error { others.see(e); return nil }) // check reports damage
+	if advice := others.advice(); advice != "" {
+		d.add("origin", diagnosisWarn, "%s", advice)
+	} else {
+		d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
+	}
 }
 
 func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]tables.Use) {

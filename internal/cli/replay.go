@@ -57,6 +57,11 @@ and appends a revision wherever they read one differently.
 		if err := a.openReplay(cmd.Context(), r, h, &remote, *from, *to); err != nil {
 			return err
 		}
+		if *from != "" && *to == "" {
+			others := h.otherHomes()
+			r.Admitted = others.see
+			defer a.tellOf(others)
+		}
 		if *renormalize && r.To.Ledger == nil {
 			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
 		}

@@ -79,6 +79,7 @@ func (c *Config) RemoteOptions(user string) hookledger.Options {
 		Review: func(e *envelope.HookEventEnvelope, _ normalize.Place) hookledger.Capture {
 			capture := c.Keep(e)
 			e.Project = c.Project(e.Project)
+			c.Memory.exempt(e)
 			return capture
 		},
 	}

@@ -51,6 +51,8 @@ type Importer struct {
 	FromStart bool
 	// Report is told of each bad line or file. The rest still goes in.
 	Report func(jsonl.Problem)
+	// Admitted, if set, is shown each finished envelope that is let in.
+	Admitted func(*envelope.HookEventEnvelope)
 	// Progress, if set, is told how many bytes of transcripts have been read.
 	Progress func(done, total int64)
 

@@ -91,20 +91,19 @@ func (in *input) addEnvelope(text string) error {
 	if err != nil {
 		return err
 	}
-	capture := in.Config.Keep(&e)
-	if capture == hookledger.CaptureOff {
-		in.Counts.Skipped++
-		return nil
-	}
-	if capture == hookledger.CaptureMetadata && !e.Purged {
-		e = e.MetadataOnly()
-	} else if e.Blob.SHA256 != "" {
+	if e.Blob.SHA256 != "" {
 		// With its raw back in it, the event gets a blob of its own here.
 		if raw, err := blobs.Read(filepath.Dir(in.name), e.Blob.SHA256, e.Blob.Bytes); err == nil {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}
-	in.Options.Redactor.Envelope(&e)
+	if !in.Config.Admit(&e) {
+		in.Counts.Skipped++
+		return nil
+	}
+	if in.Admitted != nil {
+		in.Admitted(&e)
+	}
 	in.queue(&e, provenance{place: in.place()})
 	return nil
 }

@@ -34,6 +34,8 @@ type Replay struct {
 	// Config redacts and excludes on the way. It is nil for events that have
 	// been through it, being the local ledger's.
 	Config *config.Config
+	// Admitted, if set, is shown each event that is picked and let in.
+	Admitted func(*envelope.HookEventEnvelope)
 	// Refused is told of each event that the sink will never take.
 	Refused func(error)
 
@@ -87,6 +89,9 @@ func (r *Replay) Copy(ctx context.Context) error {
 			if r.Config != nil && !r.Config.Admit(&e) {
 				r.Counts.Excluded++
 				continue
+			}
+			if r.Admitted != nil {
+				r.Admitted(&e)
 			}
 			if picked = append(picked, e); large {
 				if err := r.send(ctx, to, picked, &r.Counts.Stored); err != nil {

@@ -341,7 +341,7 @@ func TestCheckAndRepair(t *testing.T) {
 func TestAHomeOfANewerFormatIsLeftAlone(t *testing.T) {
 	home := t.TempDir()
 	origin := filepath.Join(home, "data", "origin.json")
-	if err := errors.Join(os.Mkdir(filepath.Dir(origin), 0o700), os.WriteFile(origin, []byte(`{"origin":"o","format":2}`), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(filepath.Dir(origin), 0o700), os.WriteFile(origin, []byte("\ufeff"+`{"origin":"o","format":2}`), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	_, openErr := Open(home, Options{})

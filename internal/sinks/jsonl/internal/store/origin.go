@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 // Format is the version of the home's layout that this code reads and writes.
@@ -41,21 +43,29 @@ func (s *Store) CheckFormat() error {
 	return err
 }
 
-// readOrigin returns "" for a missing or damaged file. A new origin only
-// restarts seq, which is better than recording nothing.
+// readOrigin returns "" if the file is missing, or too damaged to hold an origin.
+// A new one makes the earlier events another home's, which is better than
+// recording nothing.
 func (s *Store) readOrigin() (origin string, err error) {
 	b, err := fsx.ReadSmall(s.Path("data", "origin.json"), 1<<20)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if text := string(b); jsontext.Valid(text, 64) == nil {
-		for name, value := range jsontext.Members(text) {
-			if name == "format" && value != strconv.Itoa(Format) {
-				return "", fmt.Errorf("%s is in format %.20s, %w", s.home, value, ErrNewerFormat)
+	text := textx.Decode(b)
+	if jsontext.Valid(text, 64) != nil {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !strings.ContainsRune("0123456789abcdef", r) }) {
+			if len(word) == 32 { // as RandomID makes them
+				return word, nil
 			}
-			if name == "origin" && value[0] == '"' && len(value) <= 128 {
-				origin = jsontext.Unquote(value)
-			}
+		}
+		return "", nil
+	}
+	for name, value := range jsontext.Members(strings.TrimSpace(text)) {
+		if name == "format" && value != strconv.Itoa(Format) {
+			return "", fmt.Errorf("%s is in format %.20s, %w", s.home, value, ErrNewerFormat)
+		}
+		if name == "origin" && value[0] == '"' && len(value) <= 128 {
+			origin = jsontext.Unquote(value)
 		}
 	}
 	return origin, nil
