@@ -18,7 +18,11 @@ import (
 
 // inject answers a recorded event with recalled notes, and records which.
 func (o *Options) inject(ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope) error {
-	ids, problem := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: c.Data.Prompt, Intake: a.Intake}, func(text adapters.Injection) error {
+	prompt := c.Data.Prompt
+	if o.Memory.Embedder != nil { // which may send it anywhere
+		prompt = o.Redactor.Text(prompt)
+	}
+	ids, problem := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Intake: a.Intake}, func(text adapters.Injection) error {
 		_, err := reply.Write(a.Inject(c, text))
 		return err
 	})

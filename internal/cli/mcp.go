@@ -110,7 +110,7 @@ func (s servedHome) Recall(ctx context.Context, project, prompt string) ([]recal
 			return nil, err
 		}
 	}
-	return store.Recall(ctx, project, prompt)
+	return store.Recall(ctx, project, s.home.Redactor().Text(prompt))
 }
 
 func (s servedHome) Remember(ctx context.Context, p memory.Proposal) (*memory.Memory, error) {

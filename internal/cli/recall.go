@@ -51,7 +51,7 @@ the facts and decisions that match.`,
 		if err != nil {
 			return err
 		}
-		notes, err := store.Recall(cmd.Context(), m.project, strings.Join(args, " "))
+		notes, err := store.Recall(cmd.Context(), m.project, m.home.Redactor().Text(strings.Join(args, " ")))
 		if err != nil {
 			a.note("warning: %v", err)
 		}
