@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/round"
 	"github.com/hookledger/hookledger/internal/sinks/nats"
 )
 
@@ -139,7 +140,7 @@ func (a *app) runConsumer(ctx context.Context, h *home, c *consume.Consumer) (co
 // tells of a problem once for as long as that stays the same.
 func keepForwarding(ctx context.Context, f *forward.Forwarder, notice func(error)) {
 	for told := ""; ctx.Err() == nil; {
-		if err := forwardingRound(ctx, f); err == nil {
+		if err := round.ForwardOnly(ctx, f); err == nil {
 			told = ""
 		} else if ctx.Err() == nil && err.Error() != told {
 			told = err.Error()

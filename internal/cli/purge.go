@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -166,6 +167,34 @@ func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON
 	}
 	a.say("%s %s in %s", verb, plural(purge.Count(erased), "event"), plural(len(erased), "session"))
 	return nil
+}
+
+// findHolders finds the sinks that have copies of what a purge is about to erase,
+// to tell of afterwards. It must not stand in the purge's way, so it only warns.
+func (a *app) findHolders(ctx context.Context, h *home, plan func() ([]jsonl.Erased, error)) (tell func(asJSON bool)) {
+	holders, err := a.forwarder(h).Holders(ctx, plan)
+	return func(asJSON bool) {
+		say := a.say
+		if asJSON {
+			say = a.note
+		}
+		if err != nil {
+			a.note("warning: it is not known which sinks have these events: %v", err)
+		}
+		for _, holder := range holders {
+			has, what := "already has", ""
+			if holder.Unsure {
+				has = "may already have up to"
+			}
+			if holder.MetadataOnly {
+				what = ", as metadata only"
+			}
+			say("%s %s %d of them%s", holder.Sink, has, holder.Events, what)
+		}
+		if len(holders) > 0 {
+			say("a sink keeps its copies; a home that consumes them and trusts this origin erases its own")
+		}
+	}
 }
 
 type erasedRow struct {

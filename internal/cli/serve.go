@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
+	"github.com/hookledger/hookledger/internal/round"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -100,7 +101,7 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 	h = &home{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
 	syncer, forwarder := a.syncer(h), a.forwarder(h)
 	syncer.Warn, s.Project, s.Sync = s.Warn, syncer.Project, syncer.Sync
-	s.Forward = func(ctx context.Context) error { return forwardingRound(ctx, forwarder) }
+	s.Forward = func(ctx context.Context) error { return round.ForwardOnly(ctx, forwarder) }
 	s.Forwarded = forwarder.Idle
 	s.Page, s.PageGate = a.teamPage(h, o, s.Warn)
 	return s, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/round"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -56,14 +57,16 @@ HOOKLEDGER_BACKGROUND=0.`,
 		if len(h.Sinks) > 0 {
 			defer collectLessOften()()
 		}
-		reports, err := a.syncAndForward(cmd.Context(), h, s, *retry)
+		f := a.forwarder(h)
+		f.Retry, f.Probe = *retry, true
+		reports, err := round.Once(cmd.Context(), f, s)
 		if p.end(); err == nil && !*asJSON {
 			a.say("indexed %s", plural(p.events, "new event"))
 		}
-		if err = errors.Join(err, a.reportForwarded(reports, *asJSON), sinksBehind(reports)); err != nil {
+		if err = errors.Join(err, a.reportForwarded(reports, *asJSON), reports.Behind()); err != nil {
 			err = fmt.Errorf("%w; the ledger is safe, and the next sync tries again", err)
 		}
-		return errors.Join(err, sinksRefusing(reports))
+		return errors.Join(err, reports.Refusing())
 	}
 	return cmd
 }
@@ -89,7 +92,7 @@ func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Durat
 	// A hook that asked just before the deadline has started nobody, so look again.
 	for late := true; late; watchdog.Reset(limit) {
 		start := time.Now()
-		a.forwardInBackground(ctx, s, deadline)
+		round.Background(ctx, a.forwarder(&home{Home: s.Home, ledger: s.Ledger}), s, deadline)
 		late = time.Since(start) >= max(deadline, time.Millisecond)
 	}
 	return nil

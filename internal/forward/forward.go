@@ -43,21 +43,6 @@ type Forwarder struct {
 	idle  chan struct{}
 }
 
-// A Report says how forwarding to one sink went.
-type Report struct {
-	Sink string `json:"sink"`
-	Sent int    `json:"sent"`
-	// Refused counts the events that were set aside just now, and SetAside all that are.
-	Refused  int `json:"refused"`
-	SetAside int `json:"set_aside"`
-	// Restarted says that its stream was replaced, and is sent everything again.
-	Restarted bool `json:"restarted,omitempty"`
-	// Reasons explain the first few refusals.
-	Reasons []error `json:"-"`
-	// Err says why the sink is still behind.
-	Err error `json:"-"`
-}
-
 // A lane is one sink's passes. However often it is asked during one, one more follows.
 type lane struct {
 	report  Report
@@ -165,7 +150,7 @@ func (f *Forwarder) Idle() <-chan struct{} {
 
 // Reports returns a report for each sink, in the config's order. It counts the
 // passes that have ended since the last call, and has the latest one's error.
-func (f *Forwarder) Reports() (reports []Report) {
+func (f *Forwarder) Reports() (reports Reports) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, l := range f.lanes {
