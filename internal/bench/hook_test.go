@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,15 +44,8 @@ func (r *hookRig) feed(cmd *exec.Cmd, session string) *exec.Cmd {
 }
 
 func (r *hookRig) feedText(cmd *exec.Cmd, payload string) *exec.Cmd {
-	read, write, err := os.Pipe()
-	if err != nil {
-		r.T.Fatal(err)
-	}
-	defer write.Close()
+	read := testenv.Filled(r.T, payload)
 	r.T.Cleanup(func() { _ = read.Close() })
-	if _, err := io.WriteString(write, payload); err != nil {
-		r.T.Fatal(err)
-	}
 	cmd.Stdin, cmd.Dir, cmd.Env = read, r.Dir, r.Env
 	return cmd
 }

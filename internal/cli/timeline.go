@@ -45,7 +45,7 @@ func (p *timelinePrinter) print(st *story) error {
 func (p *timelinePrinter) header(st *story) error {
 	s, t := st.session, p.newTable()
 	row := func(name string, parts ...string) {
-		if text := joinParts(parts...); text != "" {
+		if text := textx.Join(", ", parts...); text != "" {
 			t.add(name, text)
 		}
 	}
@@ -53,13 +53,13 @@ func (p *timelinePrinter) header(st *story) error {
 	row("Title", s.Title)
 	row("Parent", s.Parent)
 	row("Agent", s.Agent, strings.Join(s.Models, " and "), s.Platform, s.Sender)
-	row("Project", s.Project, labelled("branch ", s.Branch))
+	row("Project", s.Project, textx.Labelled("branch ", s.Branch))
 	state := "not ended"
 	if !s.EndedAt.IsZero() {
 		state = "ended"
 	}
-	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), labelled("resumed ", counted(int64(s.Resumes), "time")), state)
-	row("Work", plural(s.Turns, "turn"), callSummary(&s.Counts), counted(int64(s.Subagents), "subagent"))
+	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), textx.Labelled("resumed ", textx.Counted(int64(s.Resumes), "time")), state)
+	row("Work", plural(s.Turns, "turn"), textx.Calls(s.ToolCalls, s.FailedCalls, s.DeniedCalls), textx.Counted(int64(s.Subagents), "subagent"))
 	row("Tokens", tokenSummary(&s.Counts))
 	for i, f := range st.files {
 		if i == shownFiles && !p.full {
@@ -125,15 +125,15 @@ func (p *timelinePrinter) turn(t *sessions.Turn, gap bool) {
 	} else if t.EndedAt.IsZero() && outcome == "" {
 		outcome = "[unfinished]"
 	}
-	summary := joinParts(length, callSummary(&t.Counts), labelled("tokens: ", tokenSummary(&t.Counts)))
-	p.say("%s", strings.Join(slices.DeleteFunc([]string{fmt.Sprintf("Turn %d", t.Number), outcome, summary}, isEmpty), "  "))
+	summary := textx.Join(", ", length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), textx.Labelled("tokens: ", tokenSummary(&t.Counts)))
+	p.say("%s", textx.Join("  ", fmt.Sprintf("Turn %d", t.Number), outcome, summary))
 }
 
 func (p *timelinePrinter) step(s *sessions.Step, depth int, cwd string) {
 	if s.Subagent != "" && s.Kind != taxonomy.SubagentStart && s.Kind != taxonomy.SubagentEnd {
 		depth++
 	}
-	say := func(label string, parts ...string) { p.line(s.At, depth, label, joinParts(parts...)) }
+	say := func(label string, parts ...string) { p.line(s.At, depth, label, textx.Join(", ", parts...)) }
 	switch s.Kind {
 	case sessions.ToolCall:
 		p.call(s, depth, cwd)
@@ -149,13 +149,13 @@ func (p *timelinePrinter) step(s *sessions.Step, depth int, cwd string) {
 	case taxonomy.Error:
 		say("error", s.Error)
 	case taxonomy.SubagentStart:
-		say("subagent", strings.TrimSpace("started "+s.Reason)+labelled(": ", s.Text))
+		say("subagent", strings.TrimSpace("started "+s.Reason)+textx.Labelled(": ", s.Text))
 	case taxonomy.SubagentEnd:
-		say("subagent", strings.TrimSpace("ended "+badOutcome(s.Outcome))+labelled(": ", s.Text))
+		say("subagent", strings.TrimSpace("ended "+badOutcome(s.Outcome))+textx.Labelled(": ", s.Text))
 	case taxonomy.CompactBefore:
 		say("session", "compacting", s.Reason)
 	case taxonomy.CompactAfter:
-		say("session", "compacted"+labelled(": ", s.Text))
+		say("session", "compacted"+textx.Labelled(": ", s.Text))
 	case taxonomy.SessionStart:
 		if depth == 0 {
 			say("session", "started", s.Reason)
@@ -196,14 +196,14 @@ func (p *timelinePrinter) call(s *sessions.Step, depth int, cwd string) {
 	if c.DurationMS > 0 {
 		result = append(result, lasting(c.DurationMS))
 	}
-	if text := joinParts(result...); text != "" {
+	if text := textx.Join(", ", result...); text != "" {
 		subject += "  [" + text + "]"
 	}
 	switch why := cmp.Or(c.Veto.Reason, c.Output, s.Error); {
 	case p.full:
-		subject += labelled("\n  ", strings.ReplaceAll(strings.TrimSpace(why), "\n", "\n  "))
+		subject += textx.Labelled("\n  ", strings.ReplaceAll(strings.TrimSpace(why), "\n", "\n  "))
 	case s.Outcome == envelope.Failed || s.Outcome == envelope.Denied:
-		subject += labelled("\n  ", textx.OneLine(why, whatWidth))
+		subject += textx.Labelled("\n  ", textx.OneLine(why, whatWidth))
 	}
 	p.line(s.At, depth, cmp.Or(c.Name, "tool"), strings.TrimLeft(subject, " "))
 }
@@ -231,20 +231,6 @@ func (p *timelinePrinter) line(at time.Time, depth int, label, text string) {
 	}
 }
 
-func callSummary(c *sessions.Counts) string {
-	var failed, denied string
-	if c.FailedCalls > 0 {
-		failed = fmt.Sprint(c.FailedCalls, " failed")
-	}
-	if c.DeniedCalls > 0 {
-		denied = fmt.Sprint(c.DeniedCalls, " denied")
-	}
-	if bad := joinParts(failed, denied); bad != "" {
-		return counted(c.ToolCalls, "tool call") + " (" + bad + ")"
-	}
-	return counted(c.ToolCalls, "tool call")
-}
-
 func tokenSummary(c *sessions.Counts) string {
 	if c.Tokens() == 0 {
 		return ""
@@ -255,25 +241,3 @@ func tokenSummary(c *sessions.Counts) string {
 	}
 	return text + ", " + roughly(c.OutputTokens) + " out"
 }
-
-// counted is plural, or nothing for none.
-func counted(n int64, noun string) string {
-	if n == 0 {
-		return ""
-	}
-	return plural(int(n), noun)
-}
-
-// labelled returns text after its label, or nothing for no text.
-func labelled(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return label + text
-}
-
-func joinParts(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), isEmpty), ", ")
-}
-
-func isEmpty(s string) bool { return s == "" }

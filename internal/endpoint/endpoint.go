@@ -12,6 +12,7 @@ import (
 
 	natsgo "github.com/nats-io/nats.go"
 
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/sinks/nats"
@@ -126,13 +127,5 @@ func Scrub(url config.URL, err error) error {
 	if err == nil {
 		return nil
 	}
-	return scrubbed{err, url.Scrub(err.Error())}
+	return textx.Reworded(err, url.Scrub(err.Error()))
 }
-
-type scrubbed struct {
-	cause   error
-	message string
-}
-
-func (s scrubbed) Error() string { return s.message }
-func (s scrubbed) Unwrap() error { return s.cause }

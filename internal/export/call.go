@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/edits"
 )
 
@@ -21,8 +22,8 @@ func (d *document) call(e *entry) {
 	}
 	subject := cmp.Or(t.Command, strings.Join(paths, " "), e.Call.Input)
 	if t.Outcome == envelope.Denied { // which is never folded away
-		d.add(quoted(join("\n\n",
-			join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))),
+		d.add(quoted(textx.Join("\n\n",
+			textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))),
 			paragraph(d.plain(e.refusal(), d.failure)),
 		)))
 		return
@@ -65,7 +66,7 @@ func complaint(t *envelope.Tool) string {
 
 func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
 	t := e.Tool
-	what := join(" ", cmp.Or(d.htmlCode(t.Name, 60), "Tool"), d.htmlCode(subject, subjectWidth))
+	what := textx.Join(" ", cmp.Or(d.htmlCode(t.Name, 60), "Tool"), d.htmlCode(subject, subjectWidth))
 	if e.Subagent != "" {
 		what = "↳ " + what
 	}
@@ -84,24 +85,24 @@ func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
 	if t.ExitCode != nil && *t.ExitCode != 0 {
 		exit = fmt.Sprint("exit ", *t.ExitCode)
 	}
-	return join(" · ", what, size, outcome, exit, labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60)), lasting(t.DurationMS))
+	return textx.Join(" · ", what, size, outcome, exit, textx.Labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60)), lasting(t.DurationMS))
 }
 
 func (d *document) diff(diff *edits.Diff) (blocks []string) {
 	for _, f := range diff.Files {
 		if len(diff.Files) > 1 || f.Change != edits.Edited || f.From != "" {
-			blocks = append(blocks, join(" ", d.code(d.relative(f.Path), 200), string(f.Change), labelled("and moved from ", d.code(d.relative(f.From), 200))))
+			blocks = append(blocks, textx.Join(" ", d.code(d.relative(f.Path), 200), string(f.Change), textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))))
 		}
 		var lines strings.Builder
 		for _, line := range f.Lines {
 			lines.WriteString(line.Sign() + line.Text + "\n")
 		}
 		if blocks = append(blocks, d.block("diff", lines.String(), lines.Len())); f.OmittedLines > 0 {
-			blocks = append(blocks, "*"+counted(int64(f.OmittedLines), "more line")+"*")
+			blocks = append(blocks, "*"+textx.Counted(int64(f.OmittedLines), "more line")+"*")
 		}
 	}
 	if diff.OmittedFiles > 0 {
-		blocks = append(blocks, "*"+counted(int64(diff.OmittedFiles), "more file")+"*")
+		blocks = append(blocks, "*"+textx.Counted(int64(diff.OmittedFiles), "more file")+"*")
 	}
 	return blocks
 }

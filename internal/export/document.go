@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -26,7 +25,7 @@ type document struct {
 }
 
 func (d *document) add(parts ...string) {
-	if block := join("\n\n", parts...); block != "" && d.err == nil {
+	if block := textx.Join("\n\n", parts...); block != "" && d.err == nil {
 		d.err = d.put(block + "\n\n")
 	}
 }
@@ -56,14 +55,14 @@ func (d *document) summary(files []sessions.File) {
 	d.add("# " + heading(cmp.Or(d.plain(s.Title, 100), "Session")))
 	var facts []string
 	fact := func(name string, parts ...string) {
-		if text := join(", ", parts...); text != "" {
+		if text := textx.Join(", ", parts...); text != "" {
 			facts = append(facts, "- **"+name+":** "+text)
 		}
 	}
 	fact("Agent", d.plain(s.Agent, 40), d.plain(strings.Join(s.Models, ", "), 100))
-	fact("Project", d.code(s.Project, 100), labelled("branch ", d.code(s.Branch, 100)))
+	fact("Project", d.code(s.Project, 100), textx.Labelled("branch ", d.code(s.Branch, 100)))
 	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), lasting(s.ActiveAt.Sub(s.StartedAt).Milliseconds()))
-	fact("Work", counted(int64(s.Turns), "turn"), callSummary(&s.Counts), counted(int64(s.Subagents), "subagent"))
+	fact("Work", textx.Counted(int64(s.Turns), "turn"), textx.Calls(s.ToolCalls, s.FailedCalls, s.DeniedCalls), textx.Counted(int64(s.Subagents), "subagent"))
 	if s.Tokens() > 0 {
 		fact("Tokens", textx.Roughly(s.Tokens()-s.OutputTokens)+" in", textx.Roughly(s.OutputTokens)+" out")
 	}
@@ -105,7 +104,7 @@ func (d *document) step(e *entry) error {
 	case sessions.ToolCall:
 		d.call(e)
 	case taxonomy.PromptSubmit:
-		d.add(quoted(join("\n\n", "**Prompt**", cmp.Or(d.prose(e.Text), "*Its text was not recorded.*"))))
+		d.add(quoted(textx.Join("\n\n", "**Prompt**", cmp.Or(d.prose(e.Text), "*Its text was not recorded.*"))))
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		if e.Subagent == "" {
 			d.add(d.prose(e.Text))
@@ -113,9 +112,9 @@ func (d *document) step(e *entry) error {
 			d.add(folded("↳ Subagent's message", d.prose(e.Text)))
 		}
 	case taxonomy.SubagentStart:
-		d.add(folded("Subagent started"+labelled(": ", d.htmlCode(e.Reason, 60)), d.prose(e.Text)))
+		d.add(folded("Subagent started"+textx.Labelled(": ", d.htmlCode(e.Reason, 60)), d.prose(e.Text)))
 	case taxonomy.SubagentEnd:
-		d.add(folded(join(" · ", "Subagent ended", badOutcome(e.Outcome)), d.prose(e.Text)))
+		d.add(folded(textx.Join(" · ", "Subagent ended", badOutcome(e.Outcome)), d.prose(e.Text)))
 	case taxonomy.CompactAfter:
 		d.add("*The conversation was compacted.*")
 	default:
@@ -133,7 +132,7 @@ func (d *document) end(t *sessions.Turn) error {
 	} else {
 		length = lasting(t.EndedAt.Sub(t.StartedAt).Milliseconds())
 	}
-	if text := join(" · ", outcome, length, callSummary(&t.Counts)); text != "" {
+	if text := textx.Join(" · ", outcome, length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls)); text != "" {
 		d.add("<sub>" + text + "</sub>")
 	}
 	return d.err
@@ -174,7 +173,7 @@ func (d *document) relative(path string) string { return edits.Within(d.session.
 
 // folded returns blocks that are hidden behind a line of HTML.
 func folded(summary string, blocks ...string) string {
-	if body := join("\n\n", blocks...); body != "" {
+	if body := textx.Join("\n\n", blocks...); body != "" {
 		return "<details><summary>" + summary + "</summary>\n\n" + body + "\n\n</details>"
 	}
 	return "<div>" + summary + "</div>"
@@ -188,42 +187,9 @@ func badOutcome(o envelope.Outcome) string {
 	return ""
 }
 
-func callSummary(c *sessions.Counts) string {
-	var bad []string
-	if c.FailedCalls > 0 {
-		bad = append(bad, fmt.Sprint(c.FailedCalls, " failed"))
-	}
-	if c.DeniedCalls > 0 {
-		bad = append(bad, fmt.Sprint(c.DeniedCalls, " denied"))
-	}
-	if len(bad) == 0 {
-		return counted(c.ToolCalls, "tool call")
-	}
-	return counted(c.ToolCalls, "tool call") + " (" + strings.Join(bad, ", ") + ")"
-}
-
-func counted(n int64, noun string) string {
-	if n == 0 {
-		return ""
-	}
-	return textx.Plural(int(n), noun)
-}
-
 func lasting(ms int64) string {
 	if ms <= 0 {
 		return ""
 	}
 	return textx.Lasting(ms)
-}
-
-func labelled(label, text string) string {
-	if text == "" {
-		return ""
-	}
-	return label + text
-}
-
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
 }

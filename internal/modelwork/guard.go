@@ -120,7 +120,7 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 		err = accept(reply)
 	}
 	if err != nil {
-		err = scrubbed{textx.OneLine(g.redact(err.Error()), 300), err}
+		err = textx.Reworded(err, textx.OneLine(g.redact(err.Error()), 300))
 	}
 	if err == nil || ctx.Err() == nil { // else it is not the model that failed
 		u.settle(g.Now(), err)
@@ -202,12 +202,3 @@ func (g *Guard) redact(text string) string {
 	}
 	return g.config.Redactor().Text(text)
 }
-
-// A scrubbed error has a message that is fit for a log.
-type scrubbed struct {
-	message string
-	cause   error
-}
-
-func (s scrubbed) Error() string { return s.message }
-func (s scrubbed) Unwrap() error { return s.cause }

@@ -1,0 +1,30 @@
+package textx
+
+import (
+	"slices"
+	"strings"
+)
+
+// Labelled returns text after its label, or nothing for no text.
+func Labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), separator)
+}
+
+// Reworded returns err with another message, such as one without its secrets.
+func Reworded(err error, message string) error { return reworded{err, message} }
+
+type reworded struct {
+	cause   error
+	message string
+}
+
+func (r reworded) Error() string { return r.message }
+func (r reworded) Unwrap() error { return r.cause }
