@@ -186,7 +186,8 @@ func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 		var gone bool
 		keys, _ := json.Marshal(event.Data.Targets) // only strings
 		err := r.Read(ctx, func(tx *sql.Tx) error {
-			return tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT key FROM steps))`, string(keys)).Scan(&gone)
+			return tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT value FROM json_each(?) EXCEPT SELECT key FROM steps WHERE project = ?)`,
+				string(keys), event.Project).Scan(&gone)
 		})
 		if err != nil || gone {
 			return nil, err

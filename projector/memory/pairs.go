@@ -2,6 +2,7 @@ package memory
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/memory/statement"
@@ -11,26 +12,31 @@ import (
 // any two of them. It bounds the comparisons for each new memory.
 const crowd = 32
 
+// With the limit as a parameter, SQLite would compile this again for every use.
+var othersOfTopic = `SELECT coalesce(group_concat(text, char(10)), '')
+	FROM (SELECT text FROM topics WHERE scope = ? AND topic = ? AND text != ? LIMIT ` + strconv.Itoa(crowd) + `)`
+
 // relate compares a text with those of its scope that share a topic. Which is the
 // newer can change with any later event, so it is done both ways.
 func (w *writer) relate(scope, text string) {
 	id, compared := idOf(scope, text), map[string][2]statement.Relation{}
 	topics := w.comparer.Topics(text)
 	for _, topic := range topics {
-		var known bool
-		if w.get(&known, `SELECT 1 FROM topics WHERE scope = ? AND topic = ? AND text = ?`, scope, topic, text) {
+		if !w.exec(`INSERT OR IGNORE INTO topics VALUES (?, ?, ?)`, scope, topic, text) {
 			return
 		}
+		if w.crowded[[2]string{scope, topic}] {
+			continue
+		}
 		var joined string // a memory is one line
-		w.get(&joined, `SELECT coalesce(group_concat(text, char(10)), '')
-			FROM (SELECT text FROM topics WHERE scope = ? AND topic = ? LIMIT ?)`, scope, topic, crowd)
-		w.exec(`INSERT INTO topics VALUES (?, ?, ?)`, scope, topic, text)
+		w.get(&joined, othersOfTopic, scope, topic, text)
 		if joined == "" {
 			continue
 		}
 		others := strings.Split(joined, "\n")
 		if len(others) == crowd {
 			w.exec(`DELETE FROM pairs WHERE scope = ? AND topic = ?`, scope, topic)
+			w.crowded[[2]string{scope, topic}] = true
 			continue
 		}
 		for _, other := range others {

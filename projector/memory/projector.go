@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,17 +97,28 @@ func (projection) Init(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}}
-	defer w.close()
-	for i := range batch {
-		if e := &batch[i]; !e.Purged && (bears(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author()) {
-			if w.apply(e); w.err != nil {
-				break
+	apply, _ := p.Gather(ctx, tx)
+	return apply(batch)
+}
+
+// Gather keeps the statements, and what has been read of each text, for a whole transaction.
+func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
+	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}, crowded: map[[2]string]bool{}}
+	return func(batch []envelope.HookEventEnvelope) error {
+		for i := 0; i < len(batch) && w.err == nil; i++ {
+			if e := &batch[i]; !e.Purged && (bears(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author()) {
+				w.apply(e)
 			}
 		}
-	}
-	return w.err
+		if len(w.comparer) > maxReadings {
+			clear(w.comparer)
+		}
+		return w.err
+	}, func() error { return nil }
 }
+
+// maxReadings bounds the memory that a transaction's Comparer takes.
+const maxReadings = 4096
 
 // bears reports whether an event has anything to say to this projector.
 func bears(e *envelope.HookEventEnvelope) bool {
@@ -141,75 +151,18 @@ func childOf(e *envelope.HookEventEnvelope) string {
 	return ""
 }
 
-// A writer applies one batch. After an error it does nothing.
-type writer struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-	comparer statement.Comparer
-	err      error
-}
-
-func (w *writer) prepare(query string) *sql.Stmt {
-	if w.prepared[query] == nil && w.err == nil {
-		w.prepared[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // close does
-	}
-	return w.prepared[query]
-}
-
-func (w *writer) exec(query string, args ...any) {
-	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // close does
-		_, w.err = stmt.ExecContext(w.ctx, args...)
-	}
-}
-
-// get reads one value, and reports whether there was one.
-func (w *writer) get(value any, query string, args ...any) bool {
-	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // close does
-		if w.err = stmt.QueryRowContext(w.ctx, args...).Scan(value); errors.Is(w.err, sql.ErrNoRows) {
-			w.err = nil
-			return false
-		}
-	}
-	return w.err == nil
-}
-
-func (w *writer) close() {
-	for _, stmt := range w.prepared {
-		if stmt != nil {
-			_ = stmt.Close()
-		}
-	}
-}
-
-func (w *writer) apply(e *envelope.HookEventEnvelope) {
-	key, rank := e.IdempotencyKey, projector.Rank(e)
-	var earlier int64
-	if w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key) {
-		if earlier >= rank {
-			return
-		}
-		w.withdraw(key, earlier)
-	}
-	var (
-		kind           = e.Kind
-		prompt, detail string
-		notes          []note
-	)
+// gist returns what is kept of an event. One that does not bear on memory has no kind.
+func gist(e *envelope.HookEventEnvelope) (kind taxonomy.Kind, prompt, detail string, notes []note) {
 	switch d := &e.Data; {
 	case !bears(e):
-		kind = ""
+		return "", "", "", nil
 	case e.Kind == taxonomy.MemoryInject:
 		detail = strings.Join(d.Memory.IDs, " ")
-		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(d.Targets, " "), detail)
-		w.use(detail, 1)
 	case e.Kind == taxonomy.MemorySummary:
 		detail = change.Tidy(d.Memory.Text)
 	case e.Agent == taxonomy.Product:
 		notes, detail = productNotes(e), change.Tidy(d.Message)
 	case childOf(e) != "":
-		w.exec(`INSERT INTO children VALUES (?, ?, ?)`, e.Agent, childOf(e), key)
-		w.stamp(rank, 1)
 	case e.Kind == taxonomy.ToolAfter:
 		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	default:
@@ -218,51 +171,7 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 			prompt = change.Clip(d.Prompt, maxSourceText)
 		}
 	}
-	w.exec(`INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, rank, string(kind), e.Project,
-		e.Agent, e.SessionID, e.TurnID, e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail)
-	if len(notes) > 0 {
-		w.stamp(rank, 1)
-	}
-	for i, n := range notes {
-		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
-			string(n.by), n.fingerprint, strings.Join(n.targets, " "))
-		if n.text != "" {
-			w.relate(n.scope, n.text)
-		}
-	}
-}
-
-// stamp counts an event in, or with a sign of -1 out again. The low half of a
-// rank is a hash of the record.
-func (w *writer) stamp(rank, sign int64) {
-	w.exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
-}
-
-// use counts an injection of some memories in, or with a sign of -1 out again.
-func (w *writer) use(ids string, sign int) {
-	for id := range strings.FieldsSeq(ids) {
-		w.exec(`INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2`, id, sign)
-	}
-}
-
-// withdraw removes what a lesser copy of an event had said.
-func (w *writer) withdraw(key string, rank int64) {
-	var had, counted bool
-	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
-	if counted {
-		w.stamp(rank, -1)
-	}
-	w.get(&had, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
-	w.exec(`DELETE FROM notes WHERE key = ?`, key)
-	w.exec(`DELETE FROM children WHERE key = ?`, key)
-	var ids string
-	if w.get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {
-		w.use(ids, -1)
-		w.exec(`DELETE FROM uses WHERE n = 0`)
-	}
-	if had {
-		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
-	}
+	return e.Kind, prompt, detail, notes
 }
 
 // statements returns what the rules find in an owner's prompt.

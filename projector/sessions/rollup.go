@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -52,21 +51,62 @@ func (m cells) add(c cell, t *tally, times int64) {
 	sum.add(t, times)
 }
 
-// appendTo writes the cells in order, since a reader is quicker with a group's together.
-func (m cells) appendTo(b []byte) []byte {
-	maps.DeleteFunc(m, func(_ cell, t *tally) bool { return *t == tally{} })
-	var last cell
-	for _, c := range slices.SortedFunc(maps.Keys(m), compareCells) {
-		// The first cell always names its group, so that two lists can be joined.
-		if last.name == "" || c.group != last.group {
-			b, last = appendText(binary.AppendVarint(b, c.by), c.name), cell{}
-		} else {
-			b = binary.AppendVarint(b, sameGroup)
+// A sum is a cell with its tally.
+type sum struct {
+	cell
+	*tally
+}
+
+func compareSums(a, b sum) int { return compareCells(a.cell, b.cell) }
+
+// sorted returns the cells that hold anything.
+func (m cells) sorted() []sum {
+	sums := make([]sum, 0, len(m))
+	for c, t := range m {
+		if *t != (tally{}) {
+			sums = append(sums, sum{c, t})
 		}
-		b = appendTally(binary.AppendVarint(binary.AppendVarint(b, c.slot-last.slot), c.gap), m[c])
-		last = c
 	}
-	return b
+	slices.SortFunc(sums, compareSums)
+	return sums
+}
+
+// A cellWriter takes cells in order, since a reader is quicker with a group's
+// together. It adds up those that are equal.
+type cellWriter struct {
+	out        []byte
+	last, open cell // the one that was written, and the one being added up
+	total      tally
+}
+
+func (w *cellWriter) add(c *cell, t *tally) {
+	if *c != w.open {
+		w.flush()
+		w.open = *c
+	}
+	w.total.add(t, 1)
+}
+
+func (w *cellWriter) addAll(sums []sum) {
+	for i := range sums {
+		w.add(&sums[i].cell, sums[i].tally)
+	}
+}
+
+// flush returns all that has been written.
+func (w *cellWriter) flush() []byte {
+	if w.total == (tally{}) {
+		return w.out
+	}
+	// The first cell always names its group, so that two lists can be joined.
+	if w.last.name == "" || w.open.group != w.last.group {
+		w.out, w.last = appendText(binary.AppendVarint(w.out, w.open.by), w.open.name), cell{}
+	} else {
+		w.out = binary.AppendVarint(w.out, sameGroup)
+	}
+	w.out = appendTally(binary.AppendVarint(binary.AppendVarint(w.out, w.open.slot-w.last.slot), w.open.gap), &w.total)
+	w.last, w.total = w.open, tally{}
+	return w.out
 }
 
 const sameGroup = -1
@@ -111,17 +151,17 @@ var (
 	recentBytes = 24 << 10
 )
 
-// put adds one slot's cell to the layer's wider one.
-func (l layer) put(m cells, c cell, t *tally) {
+// widen returns the layer's cell that one slot's cell counts in, if any.
+func (l layer) widen(c cell) (_ cell, counts bool) {
 	start := floor(c.slot, l.cellWidth)
-	if !c.opens(start) {
-		return
+	if !c.opens(start) || l == agentSlots && c.by != agentGroups {
+		return c, false
 	}
 	if c.gap != 0 {
 		c.gap -= c.slot - start
 	}
 	c.slot = start
-	m.add(c, t, 1)
+	return c, true
 }
 
 // each visits the layer's cells that start in a window.
@@ -184,43 +224,53 @@ func (w *writer) rollUp() error {
 	if err != nil {
 		return err
 	}
-	if w.buffer = w.changes.appendTo(append(w.buffer[:0], waiting...)); len(w.buffer) <= recentBytes {
-		w.putRollup(rollupRow{layer: recent.id}, w.buffer)
-		return w.err
+	const smallestCell = 5 // bytes
+	changes := w.changes.sorted()
+	if len(waiting)+smallestCell*len(changes) <= recentBytes {
+		out := cellWriter{out: append(w.buffer[:0], waiting...)}
+		out.addAll(changes)
+		if w.buffer = out.flush(); len(w.buffer) <= recentBytes {
+			w.putRollup(rollupRow{layer: recent.id}, w.buffer)
+			return w.err
+		}
 	}
-	if err := eachCell(waiting, func(c *cell, t *tally) { w.changes.add(*c, t, 1) }); err != nil {
+	if err := eachCell(waiting, func(c *cell, t *tally) { changes = append(changes, sum{*c, new(*t)}) }); err != nil {
 		return err
 	}
 	w.putRollup(rollupRow{layer: recent.id}, []byte{})
 	for _, l := range append([]layer{agentSlots}, pyramid...) {
-		if err := w.mergeInto(l); err != nil {
+		if err := w.mergeInto(l, changes); err != nil {
 			return err
 		}
 	}
 	return w.err
 }
 
-func (w *writer) mergeInto(l layer) error {
-	rows := map[rollupRow]cells{}
-	for c, t := range w.changes {
-		if l == agentSlots && c.by != agentGroups || *t == (tally{}) {
-			continue
+func (w *writer) mergeInto(l layer, changes []sum) error {
+	rows := map[rollupRow][]sum{}
+	for _, s := range changes {
+		if wide, counts := l.widen(s.cell); counts {
+			row := rollupRow{l.id, floor(s.slot, l.rowWidth)}
+			rows[row] = append(rows[row], sum{wide, s.tally})
 		}
-		row := rollupRow{l.id, floor(c.slot, l.rowWidth)}
-		if rows[row] == nil {
-			rows[row] = cells{}
-		}
-		l.put(rows[row], c, t)
 	}
-	for row, m := range rows {
+	for row, fresh := range rows {
+		slices.SortFunc(fresh, compareSums)
+		out := cellWriter{out: w.buffer[:0]}
 		old, err := w.readRollup(row)
 		if err == nil {
-			err = eachCell(old, func(c *cell, t *tally) { m.add(*c, t, 1) })
+			err = eachCell(old, func(c *cell, t *tally) {
+				for ; len(fresh) > 0 && compareCells(fresh[0].cell, *c) < 0; fresh = fresh[1:] {
+					out.add(&fresh[0].cell, fresh[0].tally)
+				}
+				out.add(c, t)
+			})
 		}
 		if err != nil {
 			return err
 		}
-		w.buffer = m.appendTo(w.buffer[:0])
+		out.addAll(fresh)
+		w.buffer = out.flush()
 		w.putRollup(row, w.buffer)
 	}
 	return nil

@@ -26,14 +26,16 @@ import (
 const Name = "skills"
 
 const (
-	version    = 1
+	version    = 2
 	maxPrompt  = 300
 	maxCommand = 400 // a longer one is a script for the occasion
 )
 
 // Each row holds what one event says by itself, so the order of arrival cannot matter.
 var schema = fmt.Sprintf(`
-CREATE TABLE steps (key TEXT PRIMARY KEY, rank INTEGER, kind INTEGER, project TEXT, session TEXT, at INTEGER, seq INTEGER, text TEXT, dir TEXT);
+-- A key is in one session only. With the session's hash before it, a batch's keys share a few pages of the index.
+CREATE TABLE steps (key TEXT, rank INTEGER, kind INTEGER, project TEXT, session TEXT, at INTEGER, seq INTEGER, text TEXT, dir TEXT,
+	hash INTEGER, UNIQUE (hash, key));
 CREATE INDEX steps_by_project ON steps (project, at);
 CREATE TABLE records (key TEXT PRIMARY KEY, rank INTEGER, kind TEXT, id TEXT, project TEXT, dir TEXT, author TEXT, at INTEGER,
 	targets TEXT, text TEXT, fingerprint TEXT);
@@ -48,7 +50,7 @@ CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
 END`, tables.Finished)
 
 const (
-	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
 		SET (rank, kind, project, session, at, seq, text, dir) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE ?2 > rank`
 	putRecord = `INSERT OR REPLACE INTO records SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11
 		WHERE NOT EXISTS (SELECT 1 FROM records WHERE key = ?1 AND rank >= ?2)`
@@ -101,7 +103,7 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		case e.Author() == p.origin && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
 			kind, text, dir := stepOf(e)
 			_, err = steps.ExecContext(ctx, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
-				e.OccurredAt.UnixMilli(), e.Seq, text, dir)
+				e.OccurredAt.UnixMilli(), e.Seq, text, dir, int32(xxhash.Sum64String(e.SessionID)))
 		}
 	}
 	return err

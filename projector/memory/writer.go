@@ -1,0 +1,121 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A writer applies one transaction's events. After an error it does nothing.
+type writer struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt // which end with the transaction
+	comparer statement.Comparer
+	crowded  map[[2]string]bool // scopes and topics that are known to be
+	err      error
+}
+
+func (w *writer) prepare(query string) *sql.Stmt {
+	if w.prepared[query] == nil && w.err == nil {
+		w.prepared[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // the transaction does
+	}
+	return w.prepared[query]
+}
+
+// exec reports whether the statement changed a row.
+func (w *writer) exec(query string, args ...any) bool {
+	var (
+		result sql.Result
+		rows   int64
+	)
+	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
+		if result, w.err = stmt.ExecContext(w.ctx, args...); w.err == nil {
+			rows, w.err = result.RowsAffected()
+		}
+	}
+	return rows > 0
+}
+
+// get reads one value, and reports whether there was one.
+func (w *writer) get(value any, query string, args ...any) bool {
+	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
+		if w.err = stmt.QueryRowContext(w.ctx, args...).Scan(value); errors.Is(w.err, sql.ErrNoRows) {
+			w.err = nil
+			return false
+		}
+	}
+	return w.err == nil
+}
+
+func (w *writer) apply(e *envelope.HookEventEnvelope) {
+	const intoEvents = ` INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	key, rank := e.IdempotencyKey, projector.Rank(e)
+	kind, prompt, detail, notes := gist(e)
+	row := []any{key, rank, string(kind), e.Project, e.Agent, e.SessionID, e.TurnID, e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail}
+	if !w.exec(`INSERT OR IGNORE`+intoEvents, row...) {
+		var earlier int64
+		if w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key); earlier >= rank {
+			return
+		}
+		w.withdraw(key, earlier)
+		w.exec(`REPLACE`+intoEvents, row...)
+	}
+	if kind == taxonomy.MemoryInject {
+		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), detail)
+		w.use(detail, 1)
+	} else if e.Agent != taxonomy.Product && childOf(e) != "" {
+		w.exec(`INSERT INTO children VALUES (?, ?, ?)`, e.Agent, childOf(e), key)
+		w.stamp(rank, 1)
+	}
+	if len(notes) > 0 {
+		w.stamp(rank, 1)
+	}
+	for i, n := range notes {
+		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
+			string(n.by), n.fingerprint, strings.Join(n.targets, " "))
+		if n.text != "" {
+			w.relate(n.scope, n.text)
+		}
+	}
+}
+
+// stamp counts an event in, or with a sign of -1 out again. The low half of a
+// rank is a hash of the record.
+func (w *writer) stamp(rank, sign int64) {
+	w.exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
+}
+
+// use counts an injection of some memories in, or with a sign of -1 out again.
+func (w *writer) use(ids string, sign int) {
+	for id := range strings.FieldsSeq(ids) {
+		w.exec(`INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2`, id, sign)
+	}
+}
+
+// withdraw removes what a lesser copy of an event had said.
+func (w *writer) withdraw(key string, rank int64) {
+	var had, counted bool
+	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
+	if counted {
+		w.stamp(rank, -1)
+	}
+	w.get(&had, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
+	w.exec(`DELETE FROM notes WHERE key = ?`, key)
+	w.exec(`DELETE FROM children WHERE key = ?`, key)
+	var ids string
+	if w.get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {
+		w.use(ids, -1)
+		w.exec(`DELETE FROM uses WHERE n = 0`)
+	}
+	if had {
+		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
+		clear(w.crowded)
+	}
+}
