@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -20,9 +20,9 @@ type record struct {
 type history []record
 
 func readHistory(ctx context.Context, tx *sql.Tx, project string) (past history, err error) {
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var kind, fingerprint string
-		err := scan(&kind, &fingerprint)
+		err := rows.Scan(&kind, &fingerprint)
 		past = append(past, record{taxonomy.Kind(kind), strings.Fields(fingerprint)})
 		return err
 	}, `SELECT kind, fingerprint FROM records WHERE project = ?`, project)

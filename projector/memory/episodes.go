@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
@@ -85,23 +86,18 @@ func (s *Store) Episode(ctx context.Context, tx *sql.Tx, project, agent, session
 	return e, turns, err
 }
 
-var errEnough = errors.New("enough rows")
-
 func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, limit int) (episodes []Episode, err error) {
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		if len(episodes) >= limit {
-			return errEnough
+			return sqlrows.Stop
 		}
 		e := Episode{Project: project}
-		err := scan(&e.Agent, &e.SessionID)
+		err := rows.Scan(&e.Agent, &e.SessionID)
 		if !slices.ContainsFunc(episodes, func(x Episode) bool { return x.Agent == e.Agent && x.SessionID == e.SessionID }) {
 			episodes = append(episodes, e)
 		}
 		return err
 	}, `SELECT agent, session FROM events e WHERE project = ? AND `+tables.OwnPrompt+` ORDER BY at DESC, captured DESC, key`, project)
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
 	return episodes, err
 }
 
@@ -110,12 +106,12 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 	var open, silent bool // the last turn has not ended; it is left out
 	var prompt string     // of the last turn
 	whole := true         // else a summary may say what was left out
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
 		)
-		if err := scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(index.Scope(e.Project), t.At) {
+		if err := rows.Scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(index.Scope(e.Project), t.At) {
 			return err
 		}
 		// The end of a turn may repeat its prompt.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -43,10 +44,10 @@ func byOrder(a, b *note) int { return cmp.Compare(a.order, b.order) }
 
 // loadNotes returns the notes that count, oldest first.
 func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		n := &note{order: len(notes)}
 		var targets string
-		err := scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,
+		err := rows.Scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,
 			&n.scope, &n.id, &n.other, &n.typ, &n.text, &n.by, &n.fingerprint, &targets)
 		n.targets, notes = strings.Fields(targets), append(notes, n)
 		return err

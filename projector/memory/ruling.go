@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/statement"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -53,9 +53,9 @@ type pair struct {
 }
 
 func loadPairs(ctx context.Context, tx *sql.Tx) (pairs []pair, err error) {
-	err = tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var p pair
-		err := scan(&p.older, &p.newer, &p.relation)
+		err := rows.Scan(&p.older, &p.newer, &p.relation)
 		pairs = append(pairs, p)
 		return err
 	}, `SELECT older, newer, min(relation) FROM pairs WHERE older != newer GROUP BY older, newer ORDER BY older, newer`)

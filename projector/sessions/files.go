@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // A File is one that a session's tool calls named. What a shell command does to

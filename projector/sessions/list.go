@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // A Filter picks sessions. The zero Filter picks them all.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // Rollups are all sessions' tallies, added up by group and time. They hold only

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // An owner is what a session's summary says about the groups of its work.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.

@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
 )
 
 var errMissingBlock = fmt.Errorf("%w: a block is missing", projector.ErrCorrupt)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -20,12 +21,12 @@ type Use struct {
 // Uses returns the use of each memory that was ever injected, by id.
 func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	uses := map[string]Use{}
-	return uses, Each(ctx, tx, func(scan func(...any) error) error {
+	return uses, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			ids string
 			at  time.Time
 		)
-		err := scan(&ids, Millis{&at})
+		err := rows.Scan(&ids, Millis{&at})
 		for id := range strings.FieldsSeq(ids) {
 			uses[id] = Use{uses[id].Count + 1, at}
 		}
@@ -47,9 +48,9 @@ func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]str
 	if err != nil {
 		return nil, err
 	}
-	return told, Each(ctx, tx, func(scan func(...any) error) error {
+	return told, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var target, ids string
-		err := scan(&target, &ids)
+		err := rows.Scan(&target, &ids)
 		told[target] = append(told[target], strings.Fields(ids)...)
 		return err
 	}, `SELECT target, ids FROM injections WHERE target IN (SELECT value FROM json_each(?)) ORDER BY target, key`, string(list))

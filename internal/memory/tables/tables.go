@@ -3,7 +3,6 @@
 package tables
 
 import (
-	"context"
 	"database/sql"
 	"time"
 )
@@ -13,21 +12,6 @@ const OwnSession = `NOT EXISTS (SELECT 1 FROM children c WHERE c.agent = e.agent
 
 // OwnPrompt is a condition on the events row e.
 const OwnPrompt = `prompt != '' AND ` + OwnSession
-
-// Each calls read for each row of a query.
-func Each(ctx context.Context, tx *sql.Tx, read func(scan func(...any) error) error, query string, args ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := read(rows.Scan); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
 
 // Millis scans a time that is stored as milliseconds.
 type Millis struct{ To *time.Time }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -19,12 +20,12 @@ func (c Clearings) Cover(scope string, at time.Time) bool {
 
 func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
 	c := Clearings{}
-	return c, Each(ctx, tx, func(scan func(...any) error) error {
+	return c, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			scope string
 			at    time.Time
 		)
-		err := scan(&scope, Millis{&at})
+		err := rows.Scan(&scope, Millis{&at})
 		c[scope] = at
 		return err
 	}, `SELECT scope, max(at) FROM notes CROSS JOIN events e USING (key) WHERE text = '' AND kind = ? AND `+OwnSession+` GROUP BY scope`,
@@ -43,12 +44,12 @@ func Timeline(ctx context.Context, tx *sql.Tx) (sessions []Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = Each(ctx, tx, func(scan func(...any) error) error {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			s    Session
 			last time.Time
 		)
-		err := scan(&s.Agent, &s.ID, &s.Project, Millis{&s.StartedAt}, Millis{&last})
+		err := rows.Scan(&s.Agent, &s.ID, &s.Project, Millis{&s.StartedAt}, Millis{&last})
 		if !cleared.Cover(index.Scope(s.Project), last) {
 			sessions = append(sessions, s)
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // A Choice is a name that a sessions.Filter can pick sessions by.
@@ -26,10 +26,10 @@ type FilterChoices struct{ Agents, Projects, Platforms, Users []Choice }
 // Choices returns what there is to filter by. No name is empty.
 func Choices(ctx context.Context, tx *sql.Tx) (FilterChoices, error) {
 	latest := [...]map[string]int64{{}, {}, {}, {}}
-	err := tables.Each(ctx, tx, func(scan func(...any) error) error {
+	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var names [len(latest)]string
 		var active int64
-		err := scan(&names[0], &names[1], &names[2], &names[3], &active)
+		err := rows.Scan(&names[0], &names[1], &names[2], &names[3], &active)
 		for i, name := range names {
 			if before, ok := latest[i][name]; name != "" && (!ok || active > before) {
 				latest[i][name] = active

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // postings say where one term occurs in a corpus.

@@ -6,7 +6,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // A segment holds the turns whose serials are from first up to first+span.

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hookledger/hookledger/projector/sessions/internal/sqlrows"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 )
 
 // A Writer changes the index within one transaction. After an error, the
