@@ -9,6 +9,9 @@ import (
 )
 
 func TestLimitOfPauses(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes hundreds of records")
+	}
 	testenv.Edge(t, "Pauses that are remembered", func(t *testing.T, n int) bool {
 		home, first := config.Home{Dir: t.TempDir()}, time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)
 		for i := range n {

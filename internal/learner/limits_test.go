@@ -53,6 +53,9 @@ func sent(t *testing.T, n int, commands string) skills.Procedure {
 }
 
 func TestLimitsOfDrafting(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes hundreds of records")
+	}
 	testenv.Ceiling(t, "Skills that one sync drafts", func(t *testing.T, n int) int { return len(recurring(t, n).learn()) })
 	testenv.Ceiling(t, "Drafts that wait in a project", func(t *testing.T, n int) int {
 		h := recurring(t, n)

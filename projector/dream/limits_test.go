@@ -13,6 +13,9 @@ import (
 )
 
 func TestLimitsOfADream(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes hundreds of records")
+	}
 	testenv.Ceiling(t, "Rulings in one dream", func(t *testing.T, n int) int {
 		r := newRig(t)
 		for i := range n {

@@ -47,6 +47,9 @@ func found(t *testing.T, n int, th thesaurus, prompt string) bool {
 }
 
 func TestLimitsOfMatching(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes hundreds of records")
+	}
 	testenv.Wait(t, "Waiting for an embedder at a prompt", func(t *testing.T, d time.Duration) bool { return found(t, 1, thesaurus{d}, "airship") })
 	testenv.Edge(t, "A project's memories with a vector", func(t *testing.T, n int) bool { return found(t, n, thesaurus{}, "airship") })
 	testenv.Edge(t, "Each end of a long prompt, in matching", func(t *testing.T, n int) bool {
