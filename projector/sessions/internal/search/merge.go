@@ -69,7 +69,7 @@ func merge(ctx context.Context, tx *sql.Tx, old []segment) (merged []segment, er
 
 func mergeLists(ctx context.Context, tx *sql.Tx, old []segment, out *pageWriter) error {
 	pageAfter, err := tx.PrepareContext(ctx,
-		`SELECT lists, positions FROM search_pages WHERE segment = ? AND last_term > ? ORDER BY last_term LIMIT 1`)
+		`SELECT last_term, lists, positions FROM search_pages WHERE segment = ? AND last_term > ? ORDER BY last_term LIMIT 1`)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,9 @@ type pageWriter struct {
 }
 
 func (p *pageWriter) add(ctx context.Context, term []byte, l *list) error {
+	if len(l.positions) == 0 {
+		return errDamaged
+	}
 	if len(p.lists)+len(p.positions)+len(l.postings)+len(l.positions) > pageSize {
 		if err := p.flush(ctx); err != nil {
 			return err
@@ -63,6 +66,7 @@ type cursor struct {
 	pageReader
 	pageAfter *sql.Stmt
 	segment   int64
+	lastTerm  []byte // of the page
 }
 
 func (c *cursor) advance(ctx context.Context) error {
@@ -72,9 +76,9 @@ func (c *cursor) advance(ctx context.Context) error {
 	if c.lists.failed {
 		return errDamaged
 	}
-	after := append([]byte{}, c.term...) // nil would be NULL
+	after := append([]byte{}, c.lastTerm...) // nil would be NULL
 	c.pageReader = pageReader{}
-	err := c.pageAfter.QueryRowContext(ctx, c.segment, after).Scan(&c.lists.data, &c.positions.data)
+	err := c.pageAfter.QueryRowContext(ctx, c.segment, after).Scan(&c.lastTerm, &c.lists.data, &c.positions.data)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil
