@@ -1,6 +1,7 @@
 package adaptertest_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -17,11 +18,19 @@ var acme = &adapters.Adapter{
 	}}},
 }
 
+var firings = []adaptertest.Firing{{Event: "asked", Payload: []byte(`{"chat":"c7","question":"Which port?"}`)}}
+
 // In your package this is TestAcme.
 func testAcme(t *testing.T) {
-	adaptertest.Run(t, acme, []adaptertest.Firing{{Event: "asked", Payload: []byte(`{"chat":"c7","question":"Which port?"}`)}})
+	adaptertest.Run(t, acme, firings)
 }
 
 func Example() {
-	// go test calls testAcme.
+	// The suite checks what holds for every host. What a firing means is for you to check.
+	for _, f := range firings {
+		payload, err := normalize.Decode(f.Payload)
+		o := acme.Translate(f.Event, payload, func(string) string { return "" })
+		fmt.Println(o.Kind, o.SessionID, o.Data.Prompt, err)
+	}
+	// Output: prompt.submit c7 Which port? <nil>
 }
