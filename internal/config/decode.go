@@ -21,7 +21,7 @@ import (
 // settings. Any other is a warning, so that a later version's config still works.
 func decode(path string, source []byte, target any) (warnings []string, err error) {
 	text := textOf(source)
-	if strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+	if !isText(text) {
 		return nil, fmt.Errorf("%s: the file is not in UTF-8; save it as UTF-8", path)
 	}
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(target)
@@ -61,6 +61,8 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 
 // textOf gives a string of several lines the same value on any system.
 func textOf(source []byte) string { return strings.ReplaceAll(textx.Decode(source), "\r\n", "\n") }
+
+func isText(text string) bool { return !strings.ContainsRune(text, 0) && utf8.ValidString(text) }
 
 // unknownKeys returns the keys in a decoded value that have no place in a type.
 func unknownKeys(root reflect.Type, at []string, value any) (keys [][]string) {

@@ -17,7 +17,8 @@ const maxFile = 1 << 20
 type Settings struct {
 	*Config
 	// Err says why config.toml cannot be used. Config is then the last one that
-	// could be or, with none, the defaults with only metadata kept.
+	// could be, or else the defaults. Only metadata is kept with the defaults, and
+	// if the privacy settings may have changed.
 	Err error
 	// Warnings name keys that were passed over.
 	Warnings []string
@@ -36,18 +37,26 @@ func (h Home) Load() Settings {
 	s := h.load(h.ConfigPath())
 	if errors.Is(s.Err, fs.ErrNotExist) {
 		s = Settings{Config: Default()}
-	} else if err := s.Err; err != nil {
-		if s = h.load(h.LastGoodPath()); s.Err == nil {
-			s = Settings{Config: s.Config, Err: fmt.Errorf("%w; until it is fixed, hooks use the last config that worked", err)}
-		} else {
-			s = Settings{Config: Default(), Err: fmt.Errorf("%w; until it is fixed, hooks keep metadata only", err)}
-			s.Capture.Mode = hookledger.CaptureMetadata
-		}
+	} else if s.Err != nil {
+		s = h.fallBack(s)
 	}
 	if s.userHome = h.UserHome(); s.User == "" {
 		s.User = h.loginName()
 	}
 	return s
+}
+
+// fallBack returns the settings that stand in for a broken config.
+func (h Home) fallBack(broken Settings) Settings {
+	good, how := h.load(h.LastGoodPath()), "use the last config that worked"
+	switch {
+	case good.Err != nil:
+		good.Config, how = Default(), "keep metadata only"
+		good.Capture.Mode = hookledger.CaptureMetadata
+	case good.Capture.Mode == hookledger.CaptureFull && mayKeepOutMore(broken.source, good.source):
+		good.Capture.Mode, how = hookledger.CaptureMetadata, how+", and keep metadata only"
+	}
+	return Settings{Config: good.Config, Err: fmt.Errorf("%w; until it is fixed, hooks %s", broken.Err, how)}
 }
 
 func (h Home) load(path string) (s Settings) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -35,15 +36,15 @@ func RepoPath(place normalize.Place) string {
 	return ""
 }
 
-// LoadRepo reads a repository's file. What it could read holds even with an error.
+// LoadRepo reads a repository's file. What it could read holds even with an
+// error, and a slip in what may be an opt-out switches capture off.
 func LoadRepo(path string) (r Repo, err error) {
 	source, err := fsx.ReadSmall(path, 64<<10)
-	if err != nil {
-		if errors.Is(err, fs.ErrNotExist) {
-			return r, nil
-		}
-		if errors.Is(err, fsx.ErrTooLarge) { // it may say so
-			r.Capture.Mode, err = hookledger.CaptureOff, fmt.Errorf("%w; nothing is recorded there until it is shorter", err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	} else if err != nil {
+		if info, absent := os.Stat(path); absent == nil && info.Mode().IsRegular() {
+			return r.optedOut(err)
 		}
 		return r, err
 	}
@@ -51,14 +52,26 @@ func LoadRepo(path string) (r Repo, err error) {
 		// A key that it may not set must not cost it the ones that it may.
 		r = Repo{}
 		_ = toml.Unmarshal([]byte(strings.ToValidUTF8(textOf(source), "?")), &r) // reported below
-		return r, fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]]",
+		err = fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]]",
 			cmp.Or(err, errors.New(strings.Join(warnings, "; "))))
+		if text := textOf(source); !isText(text) || strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0 {
+			return r.optedOut(err)
+		}
+		return r, err
 	}
-	if r.Capture.Mode != "" && r.Capture.Mode != hookledger.CaptureOff {
-		return r, fmt.Errorf("%s: capture.mode can only be \"off\" here", path)
+	if mode := r.Capture.Mode; mode != "" && mode != hookledger.CaptureOff {
+		if err = fmt.Errorf("%s: capture.mode can only be \"off\" here", path); mode == hookledger.CaptureFull {
+			return r, err // which is plainly no opt-out
+		}
+		return r.optedOut(err)
 	}
 	if err := (veto.Policy{Custom: customRules(r.Veto.Rules)}).Validate(); err != nil {
 		return r, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil
+}
+
+func (r Repo) optedOut(fault error) (Repo, error) {
+	r.Capture.Mode = hookledger.CaptureOff
+	return r, fmt.Errorf("%w; until it is fixed, nothing is recorded there", fault)
 }

@@ -122,8 +122,10 @@ func TestABrokenConfig(t *testing.T) {
 	for _, step := range []struct{ config, diary, shop string }{
 		{"[capture\n", "metadata", "metadata"},
 		{"capture.exclude_paths = ['~/diary']\n", "nothing", "all"},
-		{"[capture\n", "nothing", "all"},
-		{"capture.exclude_path = ['~/shop']\n", "nothing", "all"},
+		{"[model\n", "nothing", "all"},
+		{"capture.exclude_paths = ['~/diary']\ndurability = 'never'\n", "nothing", "all"},
+		{"[capture\n", "nothing", "metadata"},
+		{"capture.exclude_path = ['~/shop']\n", "nothing", "metadata"},
 		{"[from_a_later_version]\nx = 1\n", "all", "all"},
 	} {
 		m.Write(configFile, step.config)
@@ -164,4 +166,13 @@ func TestTheLogIsBounded(t *testing.T) {
 	if size < 128<<10 || size > 270<<10 {
 		t.Errorf("the log takes %d bytes", size)
 	}
+}
+
+func TestASlipInAnOptOutRecordsNothing(t *testing.T) {
+	m := testenv.New(t)
+	m.Write("shop/.hookledger.toml", "[capture]\nmode = off\n")
+	if got := kept(m, "shop"); got != "nothing" {
+		t.Errorf("kept %s", got)
+	}
+	wantLogged(m, "nothing is recorded there")
 }

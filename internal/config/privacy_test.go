@@ -1,0 +1,64 @@
+package config
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger"
+)
+
+func TestASlipInARepositorysOptOutSwitchesCaptureOff(t *testing.T) {
+	for text, wantOff := range map[string]bool{
+		"[capture]\nmode = off\n":               true,
+		"[capture]\nmode = 'Off'\n":             true,
+		"[capture]\nmode = 'metadata'\n":        true,
+		"[capture]\nexclude_paths = ['a']\n":    true,
+		"[captur]\nmode = 'off'\n":              true,
+		"[capture]\rmode = 'off'\r":             true,
+		"capture = 'off'\n":                     true,
+		"mode = 'off'\n":                        true,
+		"[\x00c\x00a\x00p\x00":                  true,
+		"[capture]\nmode = 'full'\n":            false,
+		"[[veto.rules]]\nname = no-quotes\n":    false,
+		"[[veto.rules]]\nmessage = 'capture'\n": false,
+		"[model]\nname = 'm'\n":                 false,
+	} {
+		r, err := LoadRepo(saveAs(t, "f.toml", text))
+		if off := r.Capture.Mode == hookledger.CaptureOff; err == nil || off != wantOff || off != strings.Contains(err.Error(), "nothing is recorded") {
+			t.Errorf("%q: capture is %q, with the error %v", text, r.Capture.Mode, err)
+		}
+	}
+}
+
+func TestABrokenConfigKeepsContentOnlyIfItsPrivacySettingsStand(t *testing.T) {
+	const good = "[capture]\nexclude_paths = [\n  '/a',\n]\n[memory]\nmode = 'full'\n"
+	h := Home{Dir: t.TempDir(), Getenv: func(string) string { return "x" }}
+	load := func(text string) Settings {
+		if err := os.WriteFile(h.ConfigPath(), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return h.Load()
+	}
+	if err := h.Remember(load(good), func() bool { return true }); err != nil {
+		t.Fatal(err)
+	}
+	with := func(old, text string) string { return strings.Replace(good, old, text, 1) }
+	for text, want := range map[string]hookledger.Capture{
+		good + "[model]\nname = unquoted\n":                     hookledger.CaptureFull,
+		with("'full'", "'ful'"):                                 hookledger.CaptureFull,
+		"no TOML at all":                                        hookledger.CaptureFull,
+		with("[memory]", "exclude_project = ['/b']\n[memory]"):  hookledger.CaptureMetadata,
+		with("'/a',", "'/a',\n  /b,"):                           hookledger.CaptureMetadata,
+		with("'/a',", "'/a',\n  '/b',") + "[model]\nname = m\n": hookledger.CaptureMetadata,
+		good + "exclude_projects = ['/b']\n":                    hookledger.CaptureMetadata,
+		good + "[redact]\npatterns = ['(']\n":                   hookledger.CaptureMetadata,
+		good + "[redcat]\npatterns = ['x']\n":                   hookledger.CaptureMetadata,
+		"mode = 'off'\n" + good:                                 hookledger.CaptureMetadata,
+		"\x00":                                                  hookledger.CaptureMetadata,
+	} {
+		if s := load(text); s.Err == nil || s.Capture.Mode != want || len(s.Capture.ExcludePaths) != 1 {
+			t.Errorf("%q: capture is %+v, want %s; the error is %v", text, s.Capture, want, s.Err)
+		}
+	}
+}
