@@ -144,7 +144,7 @@ func TestAPIOfDoctor(t *testing.T) {
 	all, imports := load(t)
 	names := map[string]string{module + "/internal/health.Check": "check ", module + "/adapters/wiring.Code": "code "}
 	var offered []string
-	for _, path := range []string{module + "/internal/health", module + "/adapters/wiring"} {
+	for _, path := range []string{module + "/internal/health", module + "/adapters/wiring", module + "/internal/cli"} {
 		fset, info := token.NewFileSet(), types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
 		files := sources(t, fset, all, func(p string) bool { return p == path })
 		if _, err := (&types.Config{Importer: imports}).Check(path, fset, files, &info); err != nil {

@@ -23,7 +23,6 @@ import (
 // commands returns every command by its path, such as "memory add".
 func commands() map[string]*cobra.Command {
 	root := (&app{Parts: Parts{Adapters: builtin.Adapters()}}).rootCommand()
-	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	all := map[string]*cobra.Command{}
 	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
@@ -40,6 +39,9 @@ func TestAPIOfCommands(t *testing.T) {
 			offered = append(offered, name+", also "+alias)
 		}
 		add := func(f *pflag.Flag) {
+			if f.Hidden { // for the program's own use
+				return
+			}
 			if offered = append(offered, name+" --"+f.Name+" "+f.Value.Type()); f.Shorthand != "" {
 				offered = append(offered, name+" --"+f.Name+", also -"+f.Shorthand)
 			}
@@ -54,7 +56,13 @@ func TestAPIOfCommands(t *testing.T) {
 func shapes(c *cobra.Command) (all []map[string]string) {
 	if flag := c.Flags().Lookup("json"); flag != nil {
 		for _, shape := range flag.Value.(*jsonOutput).shapes {
-			all = append(all, testenv.Fields(shape, "json"))
+			part, ok := shape.(partShape)
+			if !ok {
+				part.shape = shape
+			}
+			fields := testenv.Fields(part.shape, "json")
+			maps.DeleteFunc(fields, func(path, _ string) bool { return slices.Contains(part.never, path) })
+			all = append(all, fields)
 		}
 	}
 	return all

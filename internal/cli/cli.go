@@ -77,7 +77,6 @@ func Run(args []string, parts Parts) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	root := a.rootCommand()
 	root.SetArgs(args)
-	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	cmd, err := root.ExecuteContextC(context.Background())
 	flushed := a.stdout.Flush()

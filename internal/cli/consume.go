@@ -49,6 +49,9 @@ to the subject hookledger.dead.<consumer>, with the reason.
 	asJSON := jsonFlag(cmd, consume.Counts{})
 	remote.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err := refuseEmpty(cmd, "partition"); err != nil {
+			return err
+		}
 		if c.Partition, c.Partitions, err = parsePartition(*partition); err != nil {
 			return usageError(cmd, err)
 		}
@@ -59,6 +62,9 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		opener, sink := remote.resolve(a, h, *from)
 		if scheme := sink.URL.Scheme(); scheme != "nats" && scheme != "tls" {
 			return usageError(cmd, errors.New("--from needs a nats:// or tls:// URL, or the name of a sink that has one"))
+		}
+		if err := remote.check(a, h, *from); err != nil {
+			return usageError(cmd, err)
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()

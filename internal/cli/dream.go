@@ -94,7 +94,7 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 
 func (a *app) dreamLogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "List the rulings, oldest first", Example: "  hookledger dream log --project ."}
-	cmd.Flags().String("project", "", "only this project: its name, or a folder in it")
+	cmd.Flags().String("project", "", "only "+projectHelp)
 	asJSON := jsonFlag(cmd, memory.Ruling{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
@@ -103,7 +103,7 @@ func (a *app) dreamLogCommand() *cobra.Command {
 		}
 		rulings := m.InForce()
 		if len(rulings) == 0 {
-			a.note("there are no rulings")
+			a.noMatch(cmd, m.home, "there are no rulings")
 		}
 		return a.printRulings(m.Store, rulings, *asJSON)
 	}

@@ -39,6 +39,9 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	cmd.Flags().IntVar(&options.MaxBytes, "max-bytes", export.PullRequest, "markdown: shorten it to this size, which GitHub takes; 0 for no limit")
 	cmd.Flags().BoolVar(&options.KeepPaths, "keep-paths", false, "markdown: leave home folders as they are")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
+			return err
+		}
 		switch {
 		case *format != "markdown" && *format != "ahp":
 			return usageError(cmd, fmt.Errorf("%w; use markdown or ahp", unknownName("format", *format, formats)))

@@ -3,18 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -54,7 +52,7 @@ type filter struct {
 func (f *filter) addFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.agent, "agent", "", "only this agent")
-	flags.StringVar(&f.project, "project", "", "only this project: its name, or a folder in it")
+	flags.StringVar(&f.project, "project", "", "only "+projectHelp)
 	flags.StringVar(&f.since, "since", "", "only from this time on: 2h, 3d, yesterday, 2026-01-31")
 	flags.StringVar(&f.until, "until", "", "only before this time")
 	complete(cmd, "agent", a.Adapters.Names()...)
@@ -77,6 +75,22 @@ func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err 
 		q.Until, err = a.pastFlag(cmd, "until", f.until)
 	}
 	return q, err
+}
+
+// refuseEmpty is for flags that narrow what is sent or erased, which an unset
+// variable in a script must not widen.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		value := flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), "")
+		}
+		if flag.Changed && strings.TrimSpace(value) == "" {
+			return usageError(cmd, fmt.Errorf("--%s is empty", name))
+		}
+	}
+	return nil
 }
 
 // openFiltered opens the home, and reads a filter's flags as that home means them.
@@ -121,21 +135,4 @@ func (a *app) pastFlag(cmd *cobra.Command, name, value string) (time.Time, error
 		return t, usageError(cmd, fmt.Errorf("--%s: %w", name, err))
 	}
 	return t, nil
-}
-
-// projectNamed returns the project that a --project value stands for. Only an
-// absolute path, or one that starts with a dot, is taken for a folder.
-func (h *home) projectNamed(name string) string {
-	if info, err := os.Stat(name); err == nil && info.IsDir() && (filepath.IsAbs(name) || name[0] == '.') {
-		if dir, err := filepath.Abs(name); err == nil {
-			name = normalize.Locate(normalize.LocalFiles{}, dir).Project
-		}
-	}
-	return h.Project(name)
-}
-
-// here returns the place of the working directory.
-func here() normalize.Place {
-	dir, _ := os.Getwd() // a folder that is gone is in no project
-	return normalize.Locate(normalize.LocalFiles{}, dir)
 }

@@ -67,8 +67,8 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 		for _, c := range parent.Commands() {
 			visit(c)
 			name := strings.TrimPrefix(c.CommandPath(), "hookledger ")
-			if name == "hook" || name == "demo" || name == "version" {
-				continue // the last two use no home
+			if name == "hook" || name == "demo" || name == "version" || name == "help" || strings.HasPrefix(name, "completion") {
+				continue // all but the first use no home
 			}
 			cmd := m.Command("hookledger", strings.Fields(name+" "+arguments[name])...)
 			stop := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })

@@ -29,6 +29,9 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd, handoff.Brief{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
+			return err
+		}
 		h, err := a.openHome()
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ var helpGroups = []struct{ title, commands string }{
 	{"Share it:", "sync serve token consume"},
 }
 
-// builtInExamples are for the commands that cobra adds as it runs.
+// builtInExamples are for the commands that come from cobra.
 var builtInExamples = map[string]string{
 	"help":       "  hookledger help veto check",
 	"completion": "  source <(hookledger completion bash)",
@@ -27,7 +28,15 @@ var builtInExamples = map[string]string{
 	"powershell": "  hookledger completion powershell > hookledger.ps1",
 }
 
+func addBuiltInExamples(cmd *cobra.Command) {
+	cmd.Example = cmp.Or(cmd.Example, builtInExamples[cmd.Name()])
+	for _, child := range cmd.Commands() {
+		addBuiltInExamples(child)
+	}
+}
+
 func arrangeHelp(root *cobra.Command) {
+	addBuiltInExamples(root)
 	for _, group := range helpGroups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range root.Commands() {
@@ -38,9 +47,6 @@ func arrangeHelp(root *cobra.Command) {
 	}
 	usage := root.UsageFunc()
 	root.SetUsageFunc(func(cmd *cobra.Command) error {
-		if cmd.Example == "" {
-			cmd.Example = builtInExamples[cmd.Name()]
-		}
 		// pflag writes "[=true|false]" after every switch, which nobody needs to type.
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if f.Value.Type() == "bool" {

@@ -58,6 +58,9 @@ func (a *app) pickHosts(cmd *cobra.Command, f *hostFlags, names []string) (hosts
 		if host == nil {
 			return nil, o, usageError(cmd, unknownName("agent", name, a.wirable().Names()))
 		}
+		if host.Wiring == nil {
+			return nil, o, usageError(cmd, fmt.Errorf("%s has no file to wire; have it run: hookledger hook %[1]s EVENT", host.Name))
+		}
 		if !slices.Contains(hosts, host) {
 			hosts = append(hosts, host)
 		}

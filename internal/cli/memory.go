@@ -25,12 +25,14 @@ func (a *app) memoryCommand() *cobra.Command {
 		Long: `See and change what the agents are told of earlier sessions.
 
 What you tell one agent about how you work, such as "we use pnpm here, never npm",
-becomes a memory, and every agent is told it in that project.`,
+becomes a memory, and every agent is told it in that project.
+
+An id names one memory in the whole home, so --project has no effect beside one.`,
 		Example: `  hookledger memory list
   hookledger memory add "Never edit the generated files in api/gen"
   hookledger memory why 3fa2`,
 	}
-	cmd.PersistentFlags().String("project", "", "this project: its name, or a folder in it")
+	cmd.PersistentFlags().String("project", "", projectHelp)
 	cmd.AddCommand(
 		a.memoryAddCommand(), a.memoryClearCommand(), a.memoryDiagnoseCommand(), a.memoryForgetCommand(), a.memoryListCommand(),
 		a.memoryRebuildCommand(), a.memoryReviewCommand(), a.memoryStatsCommand(), a.memoryViewCommand(), a.memoryWhyCommand(),
@@ -131,7 +133,7 @@ func addTypeFlag(cmd *cobra.Command, usage string) *typeFlag {
 }
 
 func (f *typeFlag) String() string { return string(f.value) }
-func (f *typeFlag) Type() string   { return "type" }
+func (f *typeFlag) Type() string   { return "string" }
 
 func (f *typeFlag) Set(name string) error {
 	if f.value = memory.Type(strings.ToLower(name)); !slices.Contains(memory.Types(), f.value) {

@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
@@ -21,23 +24,30 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-type diagnosis struct {
-	Check  string `json:"check"`
-	Status string `json:"status"`
-	Detail string `json:"detail"`
+// diagnoses are findings as doctor's are. One that is not broken may be what the user wants.
+type diagnoses []health.Finding
+
+func (d *diagnoses) ok(check health.Check, format string, args ...any) {
+	d.warn(check, health.OK, fmt.Sprintf(format, args...), "")
 }
 
-type diagnoses []diagnosis
+func (d *diagnoses) warn(check health.Check, code health.Code, detail, next string) {
+	*d = append(*d, health.Finding{Agent: taxonomy.Product, Check: check, Code: code, Detail: detail, Next: next})
+}
 
-// The statuses. A warning may be what the user wants.
-const (
-	diagnosisOK     = "ok"
-	diagnosisWarn   = "warn"
-	diagnosisFailed = "fail"
-)
+func (d *diagnoses) fail(check health.Check, code health.Code, detail, next string) {
+	d.warn(check, code, detail, next)
+	(*d)[len(*d)-1].Broken = true
+}
 
-func (d *diagnoses) add(check, status, format string, args ...any) {
-	*d = append(*d, diagnosis{check, status, fmt.Sprintf(format, args...)})
+func (a *app) printDiagnosis(f health.Finding) {
+	status := "warn"
+	if f.Broken {
+		status = "fail"
+	} else if f.Code == health.OK {
+		status = "ok"
+	}
+	a.say("%-4s  %-10s  %s", status, f.Check, strings.TrimSuffix(f.Detail+"; "+f.Next, "; "))
 }
 
 func (a *app) memoryDiagnoseCommand() *cobra.Command {
@@ -48,7 +58,7 @@ func (a *app) memoryDiagnoseCommand() *cobra.Command {
 folder's project. It exits 1 if something is broken.`,
 		Example: "  hookledger memory diagnose",
 	}
-	asJSON := jsonFlag(cmd, diagnosis{})
+	asJSON := jsonFlag(cmd, without(health.Finding{}, "sink", "last_event_at"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		gate := "there are no memories yet"
 		var uses map[string]tables.Use
@@ -68,20 +78,20 @@ folder's project. It exits 1 if something is broken.`,
 		a.diagnoseRecall(cmd.Context(), &found, m, uses)
 		a.diagnoseModel(cmd.Context(), &found, m.home)
 		if n := len(m.ToReview(false)); n > 0 {
-			found.add("review", diagnosisWarn, "%s to look at; run hookledger memory review", countMemories(n))
+			found.warn("review", "to-review", countMemories(n)+" to look at", "run hookledger memory review")
 		}
 		if gate != "" {
 			gate = "not due: " + gate
 		}
-		found.add("dream", diagnosisOK, "%s", cmp.Or(gate, "due at the next sync"))
+		found.ok("dream", "%s", cmp.Or(gate, "due at the next sync"))
 		for _, d := range found {
 			if *asJSON {
 				err = errors.Join(err, a.printJSON(d))
 			} else {
-				a.say("%-4s  %-10s  %s", d.Status, d.Check, d.Detail)
+				a.printDiagnosis(d)
 			}
 		}
-		if err == nil && slices.ContainsFunc(found, func(d diagnosis) bool { return d.Status == diagnosisFailed }) {
+		if err == nil && slices.ContainsFunc(found, func(d health.Finding) bool { return d.Broken }) {
 			return exit{status: 1}
 		}
 		return err
@@ -92,23 +102,23 @@ folder's project. It exits 1 if something is broken.`,
 func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 	h := m.home
 	if h.Err != nil {
-		d.add("config", diagnosisFailed, "%v", h.Err)
+		d.fail("config", wiring.CorruptConfig, h.Err.Error(), "fix the file")
 	}
 	switch h.Memory.Mode {
 	case config.MemoryOff:
-		d.add("mode", diagnosisWarn, "off: nothing is learned or recalled")
+		d.warn("mode", "off", "off: nothing is learned or recalled", "")
 	case config.MemoryRecallOnly:
-		d.add("mode", diagnosisWarn, "recall-only: nothing is learned from prompts")
+		d.warn("mode", "recall-only", "recall-only: nothing is learned from prompts", "")
 	case config.MemoryFull:
-		d.add("mode", diagnosisOK, "full")
+		d.ok("mode", "full")
 	}
 	if _, paused := h.Paused(a.now()); paused {
-		d.add("capture", diagnosisWarn, "paused: nothing is learned or recalled; run hookledger resume")
-	} else if capture := a.captureOf(m); capture != "" {
-		d.add("capture", diagnosisWarn, "%s", capture)
+		d.warn("capture", "paused", "paused: nothing is learned or recalled", "run hookledger resume")
+	} else {
+		a.diagnoseCapture(d, m)
 	}
 	if a.getenv("HOOKLEDGER_BACKGROUND") == "0" {
-		d.add("background", diagnosisWarn, "HOOKLEDGER_BACKGROUND=0: what you say is recalled only after hookledger sync")
+		d.warn("background", "off", "HOOKLEDGER_BACKGROUND=0: what you say is recalled only after hookledger sync", "")
 	}
 }
 
@@ -118,21 +128,21 @@ func diagnoseOrigin(ctx context.Context, d *diagnoses, h *home) {
 	q := jsonl.Query{Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.MemoryAdd}, Last: latest}
 	_ = h.ledger.Events(ctx, q, func(e *envelope.HookEventEnvelope) error { others.see(e); return nil }) // check reports damage
 	if advice := others.advice(); advice != "" {
-		d.add("origin", diagnosisWarn, "%s", advice)
+		d.warn("origin", "other-origin", advice, "")
 	} else {
-		d.add("origin", diagnosisOK, "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
+		d.ok("origin", "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
 	}
 }
 
 func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]tables.Use) {
 	live := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
-	d.add("project", diagnosisOK, "%s has %s", scopeName(m.project, false), countMemories(len(live)))
+	d.ok("project", "%s has %s", scopeName(m.project, false), countMemories(len(live)))
 	store := m.home.Memory.Recall(m.home.Home, a.Embedder)
 	if len(live) == 0 || store == nil {
 		return
 	}
 	if !index.IsWhole(store.Dir) {
-		d.add("index", diagnosisFailed, "damaged or missing, so nothing may be injected; run hookledger memory rebuild")
+		d.fail("index", "index-damaged", "damaged or missing, so nothing may be injected", "run hookledger memory rebuild")
 		return
 	}
 	method := "words"
@@ -140,9 +150,9 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 		method += " and " + store.Embedder.Name()
 	}
 	if _, err := store.Recall(ctx, m.project, live[0].Text); err != nil {
-		d.add("index", diagnosisWarn, "%v", err)
+		d.warn("index", "recall-failing", err.Error(), "")
 	} else {
-		d.add("index", diagnosisOK, "whole; recall goes by %s", method)
+		d.ok("index", "whole; recall goes by %s", method)
 	}
 	var (
 		standing int
@@ -157,19 +167,20 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 		}
 	}
 	if fit, _ := store.Recall(ctx, m.project, ""); len(fit) < standing { // an error is reported above
-		d.add("budget", diagnosisWarn, "only the latest %d of %d instructions and preferences fit; forget some, or raise memory.budget_bytes", len(fit), standing)
+		d.warn("budget", "over-budget", fmt.Sprintf("only the latest %d of %d instructions and preferences fit", len(fit), standing),
+			"forget some, or raise memory.budget_bytes")
 	} else {
-		d.add("budget", diagnosisOK, "all instructions and preferences fit in %d bytes", store.Budget)
+		d.ok("budget", "all instructions and preferences fit in %d bytes", store.Budget)
 	}
 	if last.Count == 0 {
-		d.add("injection", diagnosisWarn, "none of them has been injected yet; if you have sent a prompt since, run hookledger doctor")
+		d.warn("injection", "not-injected", "none of them has been injected yet", "if you have sent a prompt since, run hookledger doctor")
 	} else {
-		d.add("injection", diagnosisOK, "last at %s", a.minute(last.Last))
+		d.ok("injection", "last at %s", a.minute(last.Last))
 	}
 }
 
-// captureOf says what the settings keep from memory in a project, or "" if nothing.
-func (a *app) captureOf(m *memories) string {
+// diagnoseCapture says what the settings keep from memory in a project.
+func (a *app) diagnoseCapture(d *diagnoses, m *memories) {
 	e, place := envelope.HookEventEnvelope{Project: m.project}, normalize.Place{}
 	if m.Only == "" {
 		place = here()
@@ -177,10 +188,9 @@ func (a *app) captureOf(m *memories) string {
 	}
 	switch a.options(m.home).Review(&e, place) {
 	case hookledger.CaptureOff:
-		return "off in this project: nothing is learned or recalled"
+		d.warn("capture", "off", "off in this project: nothing is learned or recalled", "")
 	case hookledger.CaptureMetadata:
-		return "metadata only in this project: nothing is learned from prompts"
+		d.warn("capture", "metadata-only", "metadata only in this project: nothing is learned from prompts", "")
 	default:
-		return ""
 	}
 }

@@ -81,6 +81,9 @@ It shows what it would forget, and asks on a terminal. --apply goes ahead withou
 			a.note("nothing is recorded yet")
 			return nil
 		}
+		if len(found) == 0 {
+			a.suggestProjects(cmd, m.home)
+		}
 		if !*apply {
 			if err := a.printMemories(found[:min(len(found), planRows)]); err != nil {
 				return err

@@ -37,7 +37,7 @@ list that project's and those that hold everywhere.`,
 		case len(m.Memories) == 0:
 			a.note("there are no memories yet; tell an agent how you work, or run hookledger memory add")
 		case len(found) == 0:
-			a.note("no memory matches")
+			a.noMatch(cmd, m.home, "no memory matches")
 		case *asJSON:
 			return printEach(a, shown)
 		case !limit.given && len(found) > tableMemories:

@@ -30,7 +30,7 @@ Otherwise it lists them, for the subcommands.`,
 		waiting := m.ToReview(*all)
 		switch {
 		case len(waiting) == 0:
-			a.note("nothing waits for review")
+			a.noMatch(cmd, m.home, "nothing waits for review")
 		case *asJSON:
 			err = printEach(a, waiting)
 		case a.canAsk():

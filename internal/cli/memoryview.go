@@ -3,7 +3,7 @@ package cli
 import (
 	"cmp"
 	"database/sql"
-	"errors"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,15 +28,13 @@ func (a *app) memoryViewCommand() *cobra.Command {
 its recent turns; episodic memory, a summary of each session; and the durable memories.`,
 		Example: "  hookledger memory view --limit 10",
 	}
-	limit, asJSON := cmd.Flags().Int("limit", 5, "show the latest `N` turns and sessions"), jsonFlag(cmd, layers{})
+	limit, asJSON := limitFlag(cmd, 5, "only the latest `N` turns and sessions; 0 for all"), jsonFlag(cmd, layers{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *limit < 1 || *limit > 1000 {
-			return usageError(cmd, errors.New("--limit takes 1 to 1000"))
-		}
+		most := cmp.Or(limit.n, math.MaxInt)
 		var l layers
 		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) (err error) {
-			if l.Working, err = m.Turns(cmd.Context(), tx, m.project, *limit); err == nil {
-				l.Episodic, err = m.Episodes(cmd.Context(), tx, m.project, *limit)
+			if l.Working, err = m.Turns(cmd.Context(), tx, m.project, most); err == nil {
+				l.Episodic, err = m.Episodes(cmd.Context(), tx, m.project, most)
 			}
 			return err
 		})
@@ -44,14 +42,17 @@ its recent turns; episodic memory, a summary of each session; and the durable me
 			return err
 		}
 		l.Project, l.Durable = m.project, m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
+		empty := len(l.Working)+len(l.Episodic)+len(l.Durable) == 0
+		if empty {
+			a.noMatch(cmd, m.home, "nothing is remembered of "+scopeName(m.project, false))
+		}
 		switch {
-		case len(l.Working)+len(l.Episodic)+len(l.Durable) == 0:
-			a.note("nothing is remembered of %s", scopeName(m.project, false))
-			return nil
 		case *asJSON:
 			return a.printJSON(layers{l.Project, orEmpty(l.Working), orEmpty(l.Episodic), orEmpty(l.Durable)})
+		case empty:
+			return nil
 		}
-		return a.printLayers(&l)
+		return a.printLayers(&l, max(most, planRows))
 	}
 	return cmd
 }
@@ -59,7 +60,7 @@ its recent turns; episodic memory, a summary of each session; and the durable me
 // orEmpty makes a list show as [] in JSON, rather than null.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-func (a *app) printLayers(l *layers) error {
+func (a *app) printLayers(l *layers, mostDurable int) error {
 	detail := func(label, text string) {
 		if text != "" {
 			a.say("    %-8s %s", label, textx.OneLine(text, cellWidth))
@@ -79,9 +80,9 @@ func (a *app) printLayers(l *layers) error {
 		detail("edited", strings.Join(e.Paths, ", "))
 	}
 	a.say("\nDurable: %s", countMemories(len(l.Durable)))
-	err := a.printMemories(l.Durable[:min(len(l.Durable), planRows)])
-	if len(l.Durable) > planRows {
-		a.note("these are the latest %d; hookledger memory list shows all", planRows)
+	err := a.printMemories(l.Durable[:min(len(l.Durable), mostDurable)])
+	if len(l.Durable) > mostDurable {
+		a.note("these are the latest %d; --limit 0 shows all", mostDurable)
 	}
 	return err
 }

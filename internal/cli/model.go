@@ -3,21 +3,18 @@ package cli
 import (
 	"context"
 
-	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/projector/dream"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *home) {
-	switch found, _ := a.checker(h).ModelUse(ctx); { // it has no error
-	case len(found) == 0:
-		d.add("model", diagnosisOK, "none is configured, so none is called")
-	case found[0].Code == health.OK:
-		d.add("model", diagnosisOK, "%s", found[0].Detail)
-	case found[0].Next == "":
-		d.add("model", diagnosisWarn, "%s", found[0].Detail)
-	default:
-		d.add("model", diagnosisWarn, "%s; %s", found[0].Detail, found[0].Next)
+	found, _ := a.checker(h).ModelUse(ctx) // it has no error
+	if len(found) == 0 {
+		d.ok("model", "none is configured, so none is called")
+		return
 	}
+	found[0].Agent = taxonomy.Product
+	*d = append(*d, found[0])
 }
 
 // dreamWithModel adds the model's rulings to a dream's. A dry run sends nothing.

@@ -25,6 +25,14 @@ type jsonOutput struct {
 	shapes []any
 }
 
+// A partShape is a shape of which a command never prints some fields.
+type partShape struct {
+	shape any
+	never []string
+}
+
+func without(shape any, fields ...string) partShape { return partShape{shape, fields} }
+
 func jsonFlag(cmd *cobra.Command, shapes ...any) *bool {
 	j := &jsonOutput{shapes: shapes}
 	cmd.Flags().VarPF(j, "json", "", "print JSON Lines").NoOptDefVal = "true"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -47,7 +48,7 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 	flags.StringSliceVar(&f.events, "event", nil, "the events with these idempotency keys or ids")
 	flags.StringVar(&f.text, "text", "", "events that hold exactly this text; - reads it from stdin, past the shell's history")
 	flags.StringVar(&f.session, "session", "", "this session: its id, or the start of it")
-	flags.StringVar(&f.project, "project", "", "this project: its name, or a folder in it")
+	flags.StringVar(&f.project, "project", "", projectHelp)
 	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
 	flags.StringVar(&f.agent, "agent", "", "this agent's events")
 	complete(cmd, "agent", a.Adapters.Names()...)
@@ -70,8 +71,11 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 			defer tellOfSinks(*asJSON)
 		} else {
 			plan, err := planned()
-			if err = errors.Join(err, a.printErased(plan, files, false, *asJSON)); err != nil || len(plan)+len(files) == 0 {
+			if err = errors.Join(err, a.printErased(plan, files, false, *asJSON)); err != nil {
 				return err
+			} else if len(plan)+len(files) == 0 {
+				a.suggestProjects(cmd, h)
+				return nil
 			}
 			if tellOfSinks(*asJSON); !a.confirm("Erase them for good?") {
 				a.note("nothing was erased; --apply erases")
@@ -83,6 +87,9 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 			return err
 		}
 		err = errors.Join(err, a.printErased(erased, files, true, *asJSON))
+		if len(erased) == 0 {
+			a.suggestProjects(cmd, h)
+		}
 		if _, absent := os.Stat(h.Path("data", "nats")); absent == nil && len(erased) > 0 {
 			a.note("the embedded stream keeps its copies; to clear it, stop hookledger serve and delete %s", h.Path("data", "nats"))
 		}
@@ -95,16 +102,11 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 }
 
 func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Request, err error) {
-	// An empty variable in a script must not widen what is erased.
-	given := 0
-	for _, name := range [...]string{"event", "text", "session", "project", "older-than", "agent"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed {
-			if given++; strings.Trim(flag.Value.String(), "[] ") == "" {
-				return r, usageError(cmd, fmt.Errorf("--%s is empty", name))
-			}
-		}
+	conditions := []string{"event", "text", "session", "project", "older-than", "agent"}
+	if err := refuseEmpty(cmd, conditions...); err != nil {
+		return r, err
 	}
-	if given == 0 {
+	if !slices.ContainsFunc(conditions, cmd.Flags().Changed) {
 		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --session, --project or --older-than"))
 	}
 	// Whoever meant months would lose everything.

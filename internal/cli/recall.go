@@ -30,8 +30,8 @@ the facts and decisions that match.`,
   hookledger recall --project github.com/acme/shop --json "add a dependency"`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	cmd.Flags().String("project", "", "this project: its name, or a folder in it")
-	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd, recalled{})
+	cmd.Flags().String("project", "", projectHelp)
+	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd, without(recalled{}, "successor_id"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {
@@ -66,7 +66,7 @@ the facts and decisions that match.`,
 			}
 		}
 		if len(rows) == 0 {
-			a.note("nothing is recalled in %s", scopeName(m.project, false))
+			a.noMatch(cmd, m.home, "nothing is recalled in "+scopeName(m.project, false))
 		}
 		if *asJSON {
 			return printEach(a, rows)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -28,7 +29,7 @@ func (f *remoteFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.stream, "stream", "", "the JetStream stream's `NAME`, if it cannot be found by its subjects")
 	flags.StringVar(&f.TokenEnv, "token-env", "", "the `VARIABLE` that holds a token")
 	flags.StringVar(&f.TokenFile, "token-file", "", "the `FILE` that holds a token")
-	flags.StringVar(&f.User, "user", "", "a NATS user's `NAME`")
+	flags.StringVar(&f.User, "auth-user", "", "the `NAME` to log in to the server with")
 	flags.StringVar(&f.PasswordEnv, "password-env", "", "the `VARIABLE` that holds that user's password")
 	flags.StringVar(&f.PasswordFile, "password-file", "", "the `FILE` that holds that user's password")
 	flags.StringVar(&f.NkeyFile, "nkey-file", "", "the `FILE` that holds an nkey's seed")
@@ -36,6 +37,32 @@ func (f *remoteFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.TLSCA, "tls-ca", "", "the `FILE` of the authority that signed the server's certificate")
 	flags.StringVar(&f.TLSCert, "tls-cert", "", "the `FILE` of this client's certificate")
 	flags.StringVar(&f.TLSKey, "tls-key", "", "the `FILE` of that certificate's key")
+}
+
+// check refuses an unknown kind of URL, and flags that contradict each other or
+// that no end would use. An empty address is the local ledger.
+func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
+	var server, stream bool
+	for _, address := range addresses {
+		opener, sink := f.resolve(a, h, address)
+		scheme := sink.URL.Scheme()
+		if scheme == "" || scheme == "file" {
+			continue
+		}
+		if err := opener.Check(sink.URL); err != nil {
+			return err
+		}
+		server, stream = true, stream || scheme == "nats" || scheme == "tls" || a.Sinks[scheme] != nil
+	}
+	switch {
+	case !server && f.Credentials != (config.Credentials{}):
+		return errors.New("the flags for credentials are for a server, and neither end is one")
+	case !stream && f.stream+f.NkeyFile+f.CredsFile != "":
+		return errors.New("--stream, --nkey-file and --creds-file are for NATS, and neither end is that")
+	case f.User == "" && f.PasswordEnv+f.PasswordFile != "":
+		return errors.New("a password needs --auth-user")
+	}
+	return f.Check()
 }
 
 // resolve returns the settings for an address, and what opens it.
@@ -61,6 +88,8 @@ func (f *remoteFlags) resolve(a *app, h *home, address string) (*endpoint.Opener
 	return opener, &sink
 }
 
+var errNoSource = errors.New("takes events, and gives none back")
+
 // openSource opens an endpoint that must be there to be read.
 func openSource(ctx context.Context, opener *endpoint.Opener, sink *config.Sink) (endpoint.Endpoint, error) {
 	from, err := opener.Open(ctx, sink)
@@ -72,7 +101,7 @@ func openSource(ctx context.Context, opener *endpoint.Opener, sink *config.Sink)
 		needed = filepath.Join(needed, "sessions")
 	}
 	if from.Source == nil {
-		err = errors.New(sink.URL.String() + " takes events, and gives none back")
+		err = fmt.Errorf("%s %w", sink.URL, errNoSource)
 	} else if _, missing := os.Stat(needed); needed != "" && missing != nil {
 		err = errors.New(from.Path + " is neither a file of events nor a hookledger home")
 	}

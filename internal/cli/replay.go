@@ -41,9 +41,15 @@ and appends a revision wherever they read one differently.
 	var remote remoteFlags
 	remote.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := refuseEmpty(cmd, "from", "to", "agent", "session", "project", "kind", "since", "until"); err != nil {
+			return err
+		}
 		h, err := a.openHomeToWrite()
 		if err != nil {
 			return err
+		}
+		if err := remote.check(a, h, *from, *to); err != nil {
+			return usageError(cmd, err)
 		}
 		scrub := func(err error) error {
 			for _, address := range [...]string{*from, *to} {
@@ -54,7 +60,9 @@ and appends a revision wherever they read one differently.
 		}
 		r := &replay.Replay{Refused: func(err error) { a.note("%v", scrub(err)) }}
 		defer r.Close()
-		if err := a.openReplay(cmd.Context(), r, h, &remote, *from, *to); err != nil {
+		if err := a.openReplay(cmd.Context(), r, h, &remote, *from, *to); errors.Is(err, errNoSource) {
+			return usageError(cmd, err)
+		} else if err != nil {
 			return err
 		}
 		if *from != "" && *to == "" {
@@ -79,6 +87,8 @@ and appends a revision wherever they read one differently.
 		}
 		if r.From.Ledger == nil && r.Query.Session != "" && r.Counts == (replay.Counts{}) {
 			a.note("nothing matches; outside a home, --session takes a whole id")
+		} else if *from == "" && !*renormalize && r.Counts == (replay.Counts{}) {
+			a.suggestProjects(cmd, h)
 		}
 		return a.reportReplay(r.Counts, *renormalize, *asJSON)
 	}

@@ -59,6 +59,13 @@ func (a *app) rootCommand() *cobra.Command {
 		a.versionCommand(),
 		a.vetoCommand(),
 	)
+	// Cobra would add these two as it runs, and they would take any argument.
+	root.SetOut(a.stdout)
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = namesACommand
+	}
 	checkArguments(root)
 	arrangeHelp(root)
 	return root
@@ -91,6 +98,14 @@ func checkArguments(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		checkArguments(child)
 	}
+}
+
+func namesACommand(help *cobra.Command, args []string) error {
+	found, rest, err := help.Root().Find(args)
+	if err == nil && len(rest) > 0 && found.HasSubCommands() {
+		return unknownName("command", rest[0], commandNames(found))
+	}
+	return err
 }
 
 func commandNames(cmd *cobra.Command) (names []string) {

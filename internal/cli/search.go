@@ -37,7 +37,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, sessions.Hit{})
+	asJSON := jsonFlag(cmd, without(hitRow{}, "matches[].start", "matches[].end"))
 	limit := limitFlag(cmd, 10, "only the best `N` turns; 0 for all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, among, err := openFiltered(a, cmd, f.query)
@@ -60,19 +60,41 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		switch {
 		case err != nil:
 		case len(hits) == 0 && len(inScope) == 0:
-			a.note("%s", f.hint(a))
+			a.noMatch(cmd, h, f.hint(a))
 		case len(hits) == 0 && strings.Contains(q.Text, `"`):
 			a.note("nothing matches; without quotation marks, the words may be in any order")
 		case len(hits) == 0:
 			a.note("nothing matches; only whole words are found, and tools' output is not searched")
 		case *asJSON:
-			err = printEach(a, hits)
+			err = printEach(a, hitRows(hits))
 		default:
 			a.printHits(hits, a.colourful())
 		}
 		return err
 	}
 	return cmd
+}
+
+// A hitRow is a hit whose offsets name their unit, since jq and JavaScript count others.
+type hitRow struct {
+	sessions.Hit
+	Matches []byteRange `json:"matches,omitempty"`
+}
+
+type byteRange struct {
+	Start int `json:"start_byte"`
+	End   int `json:"end_byte"`
+}
+
+func hitRows(hits []sessions.Hit) []hitRow {
+	rows := make([]hitRow, len(hits))
+	for i, hit := range hits {
+		rows[i].Hit = hit
+		for _, m := range hit.Matches {
+			rows[i].Matches = append(rows[i].Matches, byteRange(m))
+		}
+	}
+	return rows
 }
 
 // colourful reports whether stdout is a terminal whose user has nothing against colour.

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -62,6 +64,9 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		}
 		if flags.Changed("nats-url") {
 			o.NATS.URL = config.NewURL(*natsURL)
+			if scheme := o.NATS.URL.Scheme(); *natsURL != "" && scheme != "nats" && scheme != "tls" {
+				return usageError(cmd, errors.New("--nats-url must be like nats://HOST:PORT or tls://HOST:PORT"))
+			}
 		}
 		if flags.Changed("insecure") {
 			o.Insecure = *insecure
@@ -76,7 +81,10 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop)
-		return server.Run(ctx)
+		if err = server.Run(ctx); errors.As(err, new(gateway.SettingsError)) && flags.NFlag() > 0 { // else the config is at fault
+			return usageError(cmd, err)
+		}
+		return err
 	}
 	return cmd
 }
@@ -90,7 +98,7 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 		fmt.Fprintln(a.stderr, textx.OneLine(h.Redactor().Text(line), 2000))
 	}
 	s.Warn = func(problem error) {
-		s.Say("warning: " + problem.Error())
+		s.Say("warning: " + strings.ReplaceAll(problem.Error(), "\n", "; "))
 		_ = errlog.Write(h.Dir, h.Redactor(), errlog.Entry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
 	}
 	options := jsonl.Options{Options: h.Ledger(), Damaged: func(p jsonl.Problem) { s.Warn(fmt.Errorf("%s; run hookledger check --repair", p)) }}

@@ -50,7 +50,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 		switch {
 		case err != nil:
 		case len(found) == 0:
-			a.note("%s", f.hint(a))
+			a.noMatch(cmd, h, f.hint(a))
 		case *asJSON:
 			err = printEach(a, found)
 		case shorten && len(found) > tableSessions:

@@ -44,7 +44,7 @@ from it. No agent sees a draft until you approve it.`
 
 func (a *app) skillsListCommand(name string) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: "List the skills, the latest first", Example: "  hookledger skills list --project . --json"}
-	project, asJSON := cmd.Flags().String("project", "", "only this project: its name, or a folder in it"), jsonFlag(cmd, skills.Skill{})
+	project, asJSON := cmd.Flags().String("project", "", "only "+projectHelp), jsonFlag(cmd, skills.Skill{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {
@@ -60,7 +60,7 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 		if len(all) == 0 && (!h.Skills.Draft || h.Memory.Mode != config.MemoryFull) {
 			a.note("there are no skills; drafting needs skills.draft = true and memory.mode = \"full\"")
 		} else if len(all) == 0 {
-			a.note("there are no skills; sync drafts one when the same commands have worked in several sessions")
+			a.noMatch(cmd, h, "there are no skills; sync drafts one when the same commands have worked in several sessions")
 		}
 		if *asJSON {
 			return printEach(a, all)

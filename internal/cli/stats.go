@@ -33,7 +33,7 @@ func (a *app) statsCommand() *cobra.Command {
 	}
 	var f sessionFilter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, sessions.Stat{})
+	asJSON := jsonFlag(cmd, without(sessions.Stat{}, "agent"))
 	names := cmd.Flags().StringSlice("by", nil, "only these groups, each in full: "+strings.Join(dimensions, ", "))
 	complete(cmd, "by", dimensions...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -62,7 +62,7 @@ func (a *app) statsCommand() *cobra.Command {
 		switch {
 		case err != nil:
 		case len(stats) == 0:
-			a.note("%s", f.hint(a))
+			a.noMatch(cmd, h, f.hint(a))
 		case *asJSON:
 			err = printEach(a, stats)
 		default:

@@ -37,7 +37,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would leave this machine, and do nothing; with --json, every envelope")
 	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused")
-	asJSON := jsonFlag(cmd, forwardedRow{}, outgoingRow{})
+	asJSON := jsonFlag(cmd, forwardedRow{}, without(outgoingRow{}, "event.purged"))
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
 	deadline := cmd.Flags().Duration("deadline", backgroundDeadline, "when to stop in the background")
 	cmd.Flags().Lookup("background").Hidden, cmd.Flags().Lookup("deadline").Hidden = true, true

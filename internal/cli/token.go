@@ -51,7 +51,7 @@ Rights:
 	}
 	names := cmd.Flags().StringSlice("rights", []string{string(token.Write)}, "what the token allows")
 	complete(cmd, "rights", rightNames(token.Rights())...)
-	asJSON := jsonFlag(cmd, newTokenRow{})
+	asJSON := jsonFlag(cmd, without(newTokenRow{}, "revoked_at"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rights, err := parseRights(*names)
 		if err = errors.Join(err, token.CheckUser(args[0])); err != nil {
@@ -142,7 +142,12 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			revoked, err := store.Revoke(cmd.Context(), args[0], a.now())
+			var revoked []token.Token
+			if all, unread := store.List(); unread == nil && len(all) == 0 {
+				err = token.ErrUnknown // without the lock, which would make a home
+			} else {
+				revoked, err = store.Revoke(cmd.Context(), args[0], a.now())
+			}
 			if errors.Is(err, token.ErrUnknown) { // it may be a secret, so it is not quoted
 				return errors.New("no token or user goes by that; hookledger token list shows them")
 			} else if err != nil {

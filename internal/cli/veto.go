@@ -152,7 +152,7 @@ func (a *app) vetoRulesCommand() *cobra.Command {
 			}
 			if !*asJSON {
 				t.add(rule.Name, string(rule.Group), action, strings.ReplaceAll(rule.Denies, "`", ""))
-			} else if err := a.printJSON(ruleRow{rule.Name, rule.Group, rule.Enabled, action, rule.Denies, rule.Loses, rule.Suggestion}); err != nil {
+			} else if err := a.printJSON(ruleRow{rule.Name, rule.Group, action, rule.Denies, rule.Loses, rule.Suggestion}); err != nil {
 				return err
 			}
 		}
@@ -164,7 +164,6 @@ func (a *app) vetoRulesCommand() *cobra.Command {
 type ruleRow struct {
 	Rule       string     `json:"rule"`
 	Group      veto.Group `json:"group"`
-	Enabled    bool       `json:"enabled"`
 	Action     string     `json:"action"`
 	Denies     string     `json:"denies"`
 	Loses      string     `json:"loses,omitempty"`

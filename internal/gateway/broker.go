@@ -48,10 +48,7 @@ func (g *gateway) startBroker(ctx context.Context, secure *tls.Config) (*broker,
 	}
 	if address := g.Serve.NATSListen; address != "" {
 		host, port, _ := net.SplitHostPort(address) // checkAddresses has seen it
-		number, err := strconv.ParseUint(port, 10, 16)
-		if err != nil {
-			return nil, fmt.Errorf("--nats-listen %q has no port; write it like 127.0.0.1:4222", address)
-		}
+		number, _ := strconv.ParseUint(port, 10, 16)
 		options.DontListen, options.Host, options.Port = false, cmp.Or(host, "0.0.0.0"), cmp.Or(int(number), server.RANDOM_PORT)
 		options.TLSConfig, options.TLSTimeout, options.AuthTimeout = secure, g.headerTimeout.Seconds(), g.headerTimeout.Seconds()
 		b.loopback = netx.IsLoopback(host)

@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -99,7 +100,7 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 		return nil, err
 	}
 	if err := g.checkAddresses(); err != nil {
-		return nil, err
+		return nil, SettingsError{err}
 	}
 	if g.settings, err = followConfig(s.Home, g.report); err != nil {
 		return nil, err
@@ -108,6 +109,9 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 	g.origin, err = s.Ledger.Origin(ctx)
 	return g, err
 }
+
+// A SettingsError says that Serve's addresses and TLS files cannot go together.
+type SettingsError struct{ error }
 
 func (g *gateway) checkAddresses() error {
 	o := &g.Serve
@@ -121,10 +125,13 @@ func (g *gateway) checkAddresses() error {
 		if l.address == "" && l.flag == "--nats-listen" {
 			continue
 		}
-		host, _, err := net.SplitHostPort(l.address)
+		host, port, err := net.SplitHostPort(l.address)
+		_, badPort := strconv.ParseUint(port, 10, 16)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s %q is no address; write it like 127.0.0.1:7480", l.flag, l.address)
+		case badPort != nil:
+			return fmt.Errorf("%s %q has no port; give a number, as in 127.0.0.1:7480", l.flag, l.address)
 		case netx.IsLoopback(host):
 		case l.flag == "--nats-listen" && g.tokens.Unused():
 			return errors.New("with no users, --nats-listen must be a loopback address; add one with: hookledger token create USER --rights nats")

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +36,11 @@ func TestUnsafeOrImpossibleSettingsAreRefusedInOneLine(t *testing.T) {
 	refused := func(flags, want string) {
 		t.Helper()
 		out := s.Try(append([]string{"serve", "--listen", "127.0.0.1:0"}, strings.Fields(flags)...)...)
-		if out.Status != 1 || !strings.Contains(out.Stderr, want) || strings.Count(out.Stderr, "\n") != 1 {
+		status := 2 // a mistake in the arguments, unless only trying them shows it
+		if slices.Contains([]string{"cert.pem", "choose another address", "address already in use", "another serve is running"}, want) {
+			status = 1
+		}
+		if out.Status != status || !strings.Contains(out.Stderr, want) || strings.Count(out.Stderr, "\n") != 1 {
 			t.Errorf("serve %s: %+v", flags, out)
 		}
 	}

@@ -47,8 +47,8 @@ type Syncer struct {
 	Meanwhile func()
 	// Warn is told why a reader got a projection that may be behind the ledger.
 	Warn func(error)
-	// Progress, which may be nil, is told the size of each batch that is read for
-	// the projectors. Those at different cursors each read their own.
+	// Progress, which may be nil, is told of the events that are read for the
+	// projectors, a batch at a time and each once.
 	Progress func(events int)
 }
 
@@ -58,7 +58,7 @@ func (s *Syncer) homeless() bool {
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	return &projector.Runner{Dir: s.Home.Projections(), Source: watchedSource{s.Ledger, s.Progress}, Projectors: s.Projectors}
+	return &projector.Runner{Dir: s.Home.Projections(), Source: &watchedSource{source: s.Ledger, tell: s.Progress}, Projectors: s.Projectors}
 }
 
 // Sync projects what is new and runs the workers. It waits for any other sync.
@@ -147,16 +147,20 @@ func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error
 	return nil
 }
 
-// A watchedSource tells of each batch that it delivers.
+// A watchedSource tells of the events that it delivers in one catch-up. Projectors
+// at different cursors take turns to read up to the end, so the longest read has them all.
 type watchedSource struct {
 	source sinks.Source
 	tell   func(events int)
+	told   int
 }
 
-func (w watchedSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+func (w *watchedSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+	read := 0
 	return w.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		if w.tell != nil {
-			w.tell(len(batch))
+		if read += len(batch); w.tell != nil && read > w.told {
+			w.tell(read - w.told)
+			w.told = read
 		}
 		return deliver(batch, next)
 	})

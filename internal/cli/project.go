@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/normalize"
+)
+
+// projectHelp ends the help of every --project.
+const projectHelp = "this project: its exact name, or a folder in it written as ., ./DIR or a full path"
+
+// projectNamed returns the project that a --project value stands for.
+func (h *home) projectNamed(name string) string {
+	if namesFolder(name) {
+		if dir, err := filepath.Abs(name); err == nil {
+			name = normalize.Locate(normalize.LocalFiles{}, dir).Project
+		}
+	}
+	return h.Project(name)
+}
+
+// namesFolder takes only an absolute path, or one that starts with a dot, for a
+// folder. A bare name may be a project's, as a generic agent gives it.
+func namesFolder(name string) bool { return isFolder(name) && (filepath.IsAbs(name) || name[0] == '.') }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// here returns the place of the working directory.
+func here() normalize.Place {
+	dir, _ := os.Getwd() // a folder that is gone is in no project
+	return normalize.Locate(normalize.LocalFiles{}, dir)
+}
+
+// noMatch says why nothing was listed, and what --project may have been meant to be.
+func (a *app) noMatch(cmd *cobra.Command, h *home, why string) {
+	a.note("%s", why)
+	a.suggestProjects(cmd, h)
+}
+
+func (a *app) suggestProjects(cmd *cobra.Command, h *home) {
+	if name, guess := a.unknownProject(cmd, h); guess != "" {
+		a.note("no session is in a project named exactly %q%s", name, guess)
+	}
+}
+
+// unknownProject returns --project if it is a name that no session has. guess,
+// which may be empty, ends a sentence with what it may have been meant to be.
+func (a *app) unknownProject(cmd *cobra.Command, h *home) (name, guess string) {
+	const mostGuesses = 5
+	name, _ = cmd.Flags().GetString("project") // "" for a command that has none
+	if name == "" || namesFolder(name) {
+		return "", ""
+	}
+	var choices browse.FilterChoices
+	err := a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
+		choices, err = browse.Choices(cmd.Context(), tx)
+		return err
+	})
+	known := []string{h.Project(here().Project)}
+	for _, project := range choices.Projects {
+		if project.Name != known[0] {
+			known = append(known, project.Name)
+		}
+	}
+	if err != nil || slices.Contains(known, h.Project(name)) { // a hint is not worth a failure
+		return "", ""
+	}
+	ending := func(s string) string { return "/" + strings.ToLower(strings.Trim(filepath.ToSlash(s), "/")) }
+	meant := slices.DeleteFunc(known, func(project string) bool { return !strings.HasSuffix(ending(project), ending(name)) })
+	if meant = meant[:min(len(meant), mostGuesses)]; isFolder(name) {
+		meant = append(meant, "./"+name)
+	}
+	if len(meant) > 0 {
+		guess = "; did you mean " + strings.Join(meant, " or ") + "?"
+	}
+	return name, guess
+}
