@@ -46,7 +46,7 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 	var f purgeFlags
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.events, "event", nil, "the events with these idempotency keys or ids")
-	flags.StringVar(&f.text, "text", "", "events that hold exactly this text; - reads it from stdin, past the shell's history")
+	flags.StringVar(&f.text, "text", "", "events with this text in a value; - reads it from stdin, past the shell's history")
 	flags.StringVar(&f.session, "session", "", "this session: its id, or the start of it")
 	flags.StringVar(&f.project, "project", "", projectHelp)
 	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
@@ -61,6 +61,9 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 		request, err := f.request(a, cmd, h)
 		if err != nil {
 			return err
+		}
+		if strings.Contains(request.Text, `":`) {
+			a.note("--text looks within single values; if this spans a name and its value, give the value alone")
 		}
 		s := a.syncer(h)
 		target := s.PurgeTarget(h.Settings)

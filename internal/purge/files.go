@@ -1,14 +1,13 @@
 package purge
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
@@ -20,13 +19,13 @@ func (h *Home) FilesWith(text string) (paths []string, err error) {
 	if text == "" {
 		return nil, nil
 	}
-	quoted, _ := json.Marshal(text) // a string
+	needle := jsontext.NewNeedle(text)
 	visit := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		if held := textx.Decode(content); strings.Contains(held, text) || strings.Contains(held, string(quoted[1:len(quoted)-1])) {
+		if needle.In(textx.Decode(content)) {
 			paths = append(paths, path)
 		}
 		return err

@@ -1,9 +1,7 @@
 package jsonl
 
 import (
-	"bytes"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -16,26 +14,47 @@ import (
 type picker struct {
 	Selection
 	ledger *Ledger
-	// spellings are Text as it stands in a file: plain, in a JSON string, and in
-	// JSON that is itself in a string.
-	spellings [][]byte
+	needle *jsontext.Needle // nil with no Text
+	// inNames says that Text is unlike a field's name. Where it is a member's name
+	// all the same, as in a map of tokens, that name is content.
+	inNames bool
 }
 
 func newPicker(l *Ledger, sel Selection) *picker {
 	p := &picker{Selection: sel, ledger: l}
-	for text := sel.Text; text != "" && len(p.spellings) < 3; {
-		p.spellings = append(p.spellings, []byte(text))
-		quoted := jsontext.AppendQuote(nil, text)
-		if string(quoted[1:len(quoted)-1]) == text {
-			break
-		}
-		text = string(quoted[1 : len(quoted)-1])
+	if sel.Text != "" {
+		p.needle = jsontext.NewNeedle(sel.Text)
+		p.inNames = strings.Trim(strings.ToLower(sel.Text), "abcdefghijklmnopqrstuvwxyz_") != ""
 	}
 	return p
 }
 
+// holdsText looks through what may be no JSON.
 func (p *picker) holdsText(content []byte) bool {
-	return slices.ContainsFunc(p.spellings, func(s []byte) bool { return bytes.Contains(content, s) })
+	return p.needle != nil && p.needle.In(jsontext.View(content))
+}
+
+func (p *picker) eventHoldsText(e *envelope.HookEventEnvelope, text []byte) bool {
+	if line := jsontext.View(text); p.needle.MayBeIn(line) &&
+		(p.needle.InValues(line, false) || p.inNames && (p.payloadHoldsText(e.Raw) || p.payloadHoldsText(e.Data.Tool.Input))) {
+		return true
+	}
+	if e.Blob.SHA256 == "" {
+		return false
+	}
+	blob, _ := p.ledger.Blob(e) // one that cannot be read holds no text
+	return p.payloadHoldsText(blob)
+}
+
+func (p *picker) payloadHoldsText(payload []byte) bool {
+	doc := jsontext.View(payload)
+	if !p.needle.MayBeIn(doc) {
+		return false
+	}
+	if jsontext.Valid(doc, 1024) != nil {
+		return p.needle.In(doc)
+	}
+	return p.needle.InValues(doc, p.inNames)
 }
 
 // picked is what a picker found in one session.
@@ -108,17 +127,7 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 }
 
 func (p *picker) picks(e *envelope.HookEventEnvelope, text []byte) bool {
-	if !p.Matches(e) || p.Match != nil && !p.Match(e) {
-		return false
-	}
-	if p.Text == "" || p.holdsText(text) {
-		return true
-	}
-	if e.Blob.SHA256 == "" {
-		return false
-	}
-	blob, _ := p.ledger.Blob(e) // one that cannot be read holds no text
-	return p.holdsText(blob)
+	return p.Matches(e) && (p.Match == nil || p.Match(e)) && (p.needle == nil || p.eventHoldsText(e, text))
 }
 
 // picksDamaged reports whether a line that is no event goes too: if it holds the

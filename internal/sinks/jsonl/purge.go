@@ -26,8 +26,8 @@ const purgedFile = "purged"
 type Selection struct {
 	// Query's Prefix, Last and Original are ignored.
 	Query
-	// Text, if set, must occur in the event or its blob, exactly. It also picks
-	// damaged lines that hold it.
+	// Text, if set, must occur in a value of the event or its blob, with any JSON
+	// escapes and line endings. It also picks damaged lines that hold it.
 	Text string
 	// Match, if set, must be true of the event.
 	Match func(*envelope.HookEventEnvelope) bool

@@ -122,3 +122,36 @@ func TestACopiedTombstoneErasesNothing(t *testing.T) {
 	r.add(e, tombstone)
 	r.wantTurns(r.events(Query{}), "t1")
 }
+
+func TestPurgeFindsATextInAnySpellingAndOnlyInContent(t *testing.T) {
+	for _, c := range []struct {
+		text, raw string
+		want      int
+	}{
+		{`k9&Zq7/mN`, `{"stdout":"{\"w\":\"k9\\u0026Zq7\\/mN\"}"}`, 1},
+		{`k9&Zq7/mN`, `{"stdout":"k9\\\\u0026Zq7\\\\\\/mN"}`, 1},
+		{`k9&Zq7/mN`, `{"stdout":"k9\\u0026Zq7\\/mM"}`, 0},
+		{`Zq7mN`, `{"stdout":"Z\\u00717mN"}`, 1},
+		{`пароль😀`, `{"stdout":"\\u043f\\u0430\\u0440\\u043E\\u043b\\u044c\\ud83d\\ude00"}`, 1},
+		{"one\ntwo", `{"stdout":"one\r\ntwo"}`, 1},
+		{"one\r\ntwo", `{"stdout":"one\ntwo"}`, 1},
+		{"one\ntwo", `{"stdout":"[\"one\\r\\ntwo\"]"}`, 1},
+		{"one\ntwo", `{"stdout":"onetwo"}`, 0},
+		{`C:\new\u`, `{"stdout":"C:\\new\\u"}`, 1},
+		{`one\ntwo`, `{"stdout":"one\ntwo"}`, 1}, // as events --json shows it
+		{"caf\xe9s", `{"stdout":"caf\ufffds"}`, 1},
+		{"90210417", `{"pin":90210417}`, 1},
+		{"Zq7mN", `{"tokens":{"Zq7mN":true}}`, 1},
+		{"schema_version", `{}`, 0},
+		{"session", `{"session_id":"s"}`, 0},
+	} {
+		for _, padding := range []int{0, envelope.MaxLine} { // in the line, and in a blob
+			r, e := newRig(t), sinktest.Sample("s", 1)
+			e.Raw = json.RawMessage(`[` + c.raw + `,"` + strings.Repeat(" ", padding) + `"]`)
+			r.add(e)
+			if plan, err := r.PlanPurge(t.Context(), Selection{Text: c.text}); err != nil || len(plan) != c.want {
+				t.Errorf("%q in %s, padded by %d: PlanPurge = %v, %v", c.text, c.raw, padding, plan, err)
+			}
+		}
+	}
+}
