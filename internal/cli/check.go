@@ -14,7 +14,9 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Check every line of the ledger",
 		Long: `Check every line of the ledger against the schema, and its blobs and session index.
 
---repair deletes nothing: a bad line moves to damaged.txt in its session's folder.`,
+--repair deletes nothing: a bad line moves to damaged.txt in its session's folder.
+Of a compressed part that cannot be read, it keeps the lines that can, and moves the
+file to damaged.*.zst there. hookledger replay --from a backup brings back the rest.`,
 		Example: `  hookledger check
   hookledger check --repair`,
 	}

@@ -67,7 +67,7 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 		}
 		s := a.syncer(h)
 		target := s.PurgeTarget(h.Settings)
-		files, _ := target.FilesWith(request.Text) // the purge itself reports one that cannot be read
+		files := wholeFiles(target, request)
 		planned := sync.OnceValues(func() ([]jsonl.Erased, error) { return target.Plan(cmd.Context(), request) })
 		tellOfSinks := a.findHolders(cmd.Context(), h, planned)
 		if *apply {
@@ -139,6 +139,18 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	return r, err
 }
 
+// wholeFiles names the files that a purge removes, each with the reason.
+func wholeFiles(target *purge.Home, r purge.Request) (files []string) {
+	holding, _ := target.FilesWith(r.Text) // the purge itself reports one that cannot be read
+	for _, path := range holding {
+		files = append(files, path+", which has the text")
+	}
+	for _, path := range target.Unreadable(r) {
+		files = append(files, path+", which cannot be read and may hold what is erased")
+	}
+	return files
+}
+
 func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON bool) error {
 	verb, say := "would erase", a.say
 	if applied {
@@ -147,8 +159,8 @@ func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON
 	if asJSON {
 		say = a.note
 	}
-	for _, path := range files {
-		say("%s all of %s, which has the text", verb, path)
+	for _, file := range files {
+		say("%s all of %s", verb, file)
 	}
 	if len(erased) == 0 {
 		a.note("no event matches")

@@ -69,6 +69,9 @@ func (h *Home) Plan(ctx context.Context, r Request) ([]jsonl.Erased, error) {
 	return h.Ledger.PlanPurge(ctx, r.selection())
 }
 
+// Unreadable returns the ledger's files that Apply would remove unread.
+func (h *Home) Unreadable(r Request) []string { return h.Ledger.Unreadable(r.selection()) }
+
 // Count returns the number of events in a plan or a result.
 func Count(erased []jsonl.Erased) (n int) {
 	for _, session := range erased {

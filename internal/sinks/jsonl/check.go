@@ -27,7 +27,8 @@ func (l *Ledger) Check(ctx context.Context) (Report, error) { return l.check(ctx
 
 // Repair is Check, and mends what it can. It deletes nothing: a line that does
 // not belong in a session goes to damaged.txt in the session's folder, and one
-// that belongs in another session is stored there too.
+// that belongs in another session is stored there too. Of a compressed part that
+// cannot be read it keeps what can, and moves the file aside.
 func (l *Ledger) Repair(ctx context.Context) (Report, error) {
 	report, err := l.check(ctx, true)
 	if err != nil {
@@ -111,6 +112,9 @@ func (c *checker) checkSession(ctx context.Context, ref store.Ref) error {
 			for i := range f.problems {
 				f.problems[i].Repaired = f.problems[i].Repairable
 			}
+			if mended, err := c.inspect(ref); err == nil { // a salvage may have found more
+				f.events, f.opener = mended.events, mended.opener
+			}
 		}
 	}
 	if f.events > 0 && ref.Agent != taxonomy.Product {
@@ -182,6 +186,10 @@ func (c *checker) inspectSnapshot(s *snapshot) finding {
 		})
 		if unreadable, ok := errors.AsType[unreadableError](err); ok {
 			f.problems = append(f.problems, unreadable.Problem)
+		} else if g.Compressed() {
+			if _, err := g.Summary(); err != nil {
+				f.problems = append(f.problems, Problem{Path: g.Path, Message: "its summary is damaged", Repairable: true})
+			}
 		}
 		if g.fragment > 0 {
 			f.problems = append(f.problems, (&line{number: lines, segment: g}).problem("the last line is cut off"))
@@ -211,6 +219,9 @@ func (c *checker) repairSession(ctx context.Context, ref store.Ref) error {
 		return err
 	}
 	defer unlock()
+	if err := c.salvageAll(ref); err != nil {
+		return err
+	}
 	s, err := c.snapshot(ref)
 	if err != nil {
 		return err

@@ -155,8 +155,8 @@ func (l *Ledger) SessionID(ctx context.Context, q Query) (string, error) {
 	return cmp.Or(append(ids, q.Session)...), err
 }
 
-// sessionID reads a session's id from its first good line. Errors are left for
-// whoever reads the session.
+// sessionID reads a session's id from its first good line or, if damage has left
+// none, from its folder's name. Errors are left for whoever reads the session.
 func (l *Ledger) sessionID(ref store.Ref) string {
 	var e envelope.HookEventEnvelope
 	if s, err := l.snapshot(ref); err == nil {
@@ -167,6 +167,9 @@ func (l *Ledger) sessionID(ref store.Ref) string {
 			}
 			return nil
 		})
+	}
+	if e.SessionID == "" && store.RefOf(ref.Agent, ref.Folder) == ref {
+		return ref.Folder
 	}
 	return e.SessionID
 }

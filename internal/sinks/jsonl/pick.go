@@ -1,8 +1,10 @@
 package jsonl
 
 import (
+	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
@@ -59,13 +61,23 @@ func (p *picker) payloadHoldsText(payload []byte) bool {
 
 // picked is what a picker found in one session.
 type picked struct {
-	agent, session string
-	keys           map[string]bool
-	lines          map[int64]bool
-	in             map[*segment]bool // the segments that hold those lines
-	damaged        bool              // some of them are no events
-	keptBlobs      map[string]bool
-	openers        []envelope.HookEventEnvelope // its session.start events
+	agent, session       string
+	keys                 map[string]bool
+	lines                map[int64]bool
+	in                   map[*segment]bool // the segments that hold those lines
+	damaged              bool              // some of them are no events
+	keptBlobs            map[string]bool
+	openers              []envelope.HookEventEnvelope // its session.start events
+	tombstones, projects map[string]bool
+
+	unreadable []string    // the broken parts and wrecks that go
+	lost       []lostEvent // the picked keys that only their summaries have
+	skipped    bool        // the session has a broken part, and nothing in it is picked
+}
+
+type lostEvent struct {
+	key string
+	at  time.Time // of its part's last event
 }
 
 func (p *picker) pick(ref store.Ref) (*picked, error) {
@@ -85,7 +97,7 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 	}
 	var lines []seen
 	f := &picked{keys: map[string]bool{}, lines: map[int64]bool{}, in: map[*segment]bool{}, keptBlobs: map[string]bool{}}
-	tombstones := map[string]bool{}
+	f.tombstones, f.projects = map[string]bool{}, map[string]bool{}
 	take := func(line int64, g *segment) { f.lines[line], f.in[g] = true, true }
 	err := s.scan(store.Position{}, func(ln *line) error {
 		var e envelope.HookEventEnvelope
@@ -98,10 +110,13 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 		}
 		key := strings.Clone(e.IdempotencyKey)
 		if e.Purged {
-			tombstones[key] = true
+			f.tombstones[key] = true
 			return nil
 		}
 		lines = append(lines, seen{ln.number, ln.segment, key, strings.Clone(e.Blob.SHA256)})
+		if p.Project != "" && !f.projects[e.Project] {
+			f.projects[strings.Clone(e.Project)] = true
+		}
 		if e.Kind == taxonomy.SessionStart {
 			f.openers = append(f.openers, e)
 		}
@@ -112,7 +127,7 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 	})
 	for _, l := range lines {
 		// A line whose key has a tombstone is one that a killed purge did not reach.
-		if f.keys[l.key] || tombstones[l.key] {
+		if f.keys[l.key] || f.tombstones[l.key] {
 			take(l.line, l.segment)
 			f.damaged = f.damaged || !f.keys[l.key]
 		} else {
@@ -123,7 +138,18 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 		g := &s.segments[last]
 		f.damaged = f.damaged || p.picksDamaged(io.NewSectionReader(g.file, g.size, g.fragment))
 	}
-	return f, err
+	var broken []string
+	if unreadable, ok := errors.AsType[unreadableError](err); ok && unreadable.Repairable {
+		for i := range s.segments {
+			if g := &s.segments[i]; g.fault() != nil {
+				broken, err = append(broken, g.Path), nil
+			}
+		}
+	}
+	if err != nil {
+		return f, err
+	}
+	return f, p.pickUnreadable(s, f, broken)
 }
 
 func (p *picker) picks(e *envelope.HookEventEnvelope, text []byte) bool {
@@ -138,4 +164,8 @@ func (p *picker) picksDamaged(r io.Reader) bool {
 	}
 	content, err := io.ReadAll(r)
 	return err != nil || p.holdsText(content)
+}
+
+func (p *picker) wholeSession() bool {
+	return p.Session != "" && p.Text == "" && p.Project == "" && p.Match == nil && len(p.Kinds) == 0 && p.Since.IsZero() && p.Until.IsZero()
 }

@@ -68,7 +68,7 @@ func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref,
 			return all, ctx.Err()
 		}
 		found, failed := p.pick(ref)
-		if failed == nil && erase != nil && (len(found.keys) > 0 || found.damaged || l.store.HasSpool(ref) || len(l.litter(ref, found, p)) > 0) {
+		if failed == nil && erase != nil && !found.skipped && (len(found.keys) > 0 || found.damaged || l.store.HasSpool(ref) || len(l.litter(ref, found, p)) > 0) {
 			found, failed = erase(ref, p)
 		}
 		if err = errors.Join(err, failed); failed == nil && len(found.keys) > 0 {
@@ -87,21 +87,26 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 	if err := l.store.DrainLocked(ctx, ref); err != nil {
 		return nil, err
 	}
+	if p.wholeSession() {
+		if err := l.salvageAll(ref); err != nil {
+			return nil, err
+		}
+	}
 	s, err := l.snapshot(ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
 	found, err := p.pickIn(s)
-	if err != nil {
-		return nil, err
+	if err != nil || found.skipped {
+		return found, err
 	}
 	if len(found.keys) > 0 {
 		if err := fsx.WriteFile(l.store.SessionPath(ref, purgedFile), []byte(now.UTC().Format(time.RFC3339Nano)+"\n")); err != nil {
 			return nil, err
 		}
 	}
-	if found.damaged {
+	if found.damaged || len(found.lost) > 0 {
 		if err := l.store.MarkAll(ref); err != nil {
 			return nil, err
 		}
@@ -115,6 +120,9 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 				return nil, err
 			}
 		}
+	}
+	if err := l.buryLost(ctx, ref, found); err != nil {
+		return nil, err
 	}
 	for _, path := range l.litter(ref, found, p) {
 		err = errors.Join(err, fsx.Remove(path))
@@ -144,9 +152,9 @@ func (f *picked) erase(ln *line, w io.Writer) error {
 }
 
 // litter lists the other files that must go: blobs that no event names any
-// more, what killed writers left, and set-aside lines that may hold what is erased.
+// more, what killed writers left, and what was set aside and may hold what is erased.
 func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
-	paths := l.leftovers(ref, true)
+	paths := append(l.leftovers(ref, true), found.unreadable...)
 	blobs, _ := fsx.ReadDir(l.store.BlobDir(ref)) // what cannot be listed cannot be removed
 	for _, blob := range blobs {
 		if sum, _, _ := strings.Cut(blob.Name(), "."); !found.keptBlobs[sum] {
@@ -159,7 +167,7 @@ func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
 		aside = append(aside, filepath.Join(l.store.SpoolDir(ref), name))
 	}
 	for _, path := range aside {
-		if content, err := os.ReadFile(path); err == nil && (len(found.keys) > 0 || p.holdsText(content)) {
+		if content, err := os.ReadFile(path); err == nil && (len(found.keys) > 0 || p.wholeSession() || p.holdsText(content)) {
 			paths = append(paths, path)
 		}
 	}
@@ -170,7 +178,7 @@ func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
 // that it came from is erased, and gives the next session.start its place.
 func (l *Ledger) reindexOpener(ctx context.Context, ref store.Ref, found *picked) error {
 	i := slices.IndexFunc(found.openers, func(e envelope.HookEventEnvelope) bool { return !found.keys[e.IdempotencyKey] })
-	if i == 0 || len(found.openers) == 0 {
+	if i == 0 || len(found.openers) == 0 && len(found.unreadable) == 0 {
 		return nil
 	}
 	if err := l.filterSessionIndex(ctx, func(_ int64, listed store.Ref, _ bool) bool { return listed != ref }); err != nil || i < 0 {

@@ -44,6 +44,9 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 	if err != nil {
 		return err
 	}
+	if earlier, err := (store.Part{Path: path}).Summary(); err == nil {
+		summary.Succeed(earlier)
+	}
 	return fsx.Replace(path, fsx.FileMode, func(w io.Writer) error {
 		opening := summary.Frame()
 		if _, err := w.Write(opening); err != nil {

@@ -146,7 +146,9 @@ func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 		if l.Line, err = lines.Next(); errors.Is(err, io.EOF) && (l.offset > 0 || !g.Compressed() || g.emptied()) {
 			return nil
 		} else if err != nil {
-			return unreadableError{Problem{Path: g.Path, Line: l.number - g.First + 1, Message: "cannot be read from here on: " + err.Error()}}
+			return unreadableError{Problem{
+				Path: g.Path, Line: l.number - g.First + 1, Message: "cannot be read from here on: " + err.Error(), Repairable: g.Compressed(),
+			}}
 		}
 		if l.number >= from {
 			if err := visit(&l); err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -102,6 +103,24 @@ func Summarize(r io.Reader) (Summary, error) {
 
 // Lines returns the number of lines in the part.
 func (s *Summary) Lines() int { return len(s.traces) }
+
+// Keys returns the idempotency keys of the part's lines, tombstones aside.
+func (s *Summary) Keys() (keys []string) {
+	for _, t := range s.traces {
+		if t.kind != 0 && t.variant&purgedFlag == 0 {
+			keys = append(keys, hex.EncodeToString(t.key[:]))
+		}
+	}
+	return keys
+}
+
+// Succeed takes over the last seqs of the part that this one replaces, so that
+// those of lost lines are not given out again.
+func (s *Summary) Succeed(earlier Summary) {
+	for origin, seq := range earlier.seqs {
+		s.seqs[origin] = max(s.seqs[origin], seq)
+	}
+}
 
 // Frame returns the summary as a skippable zstd frame.
 func (s *Summary) Frame() []byte {
