@@ -94,7 +94,7 @@ func Run(args []string, parts Parts) int {
 	}
 	e, ok := errors.AsType[exit](err)
 	if !ok {
-		e = exit{1, err}
+		e = exit{1, a.explainReadOnly(err)}
 	}
 	if e.err != nil {
 		name := strings.TrimPrefix(cmd.CommandPath(), "hookledger ")

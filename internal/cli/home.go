@@ -1,8 +1,17 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"syscall"
+
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -48,6 +57,20 @@ func (a *app) homeAt(found config.Home) (h *home, err error) {
 	h = &home{Home: found, Settings: found.Load()}
 	h.ledger, err = jsonl.Open(h.Dir, jsonl.Options{Options: h.Ledger(), Damaged: a.reportDamage})
 	return h, err
+}
+
+// explainReadOnly adds the cause and the next step to a failure that comes of a
+// home that cannot be written. SQLite's own words name neither.
+func (a *app) explainReadOnly(err error) error {
+	refusals := []error{fs.ErrPermission, syscall.EROFS, sqlite3.CANTOPEN, sqlite3.READONLY}
+	found, homeless := config.FindHome(a.getenv)
+	if homeless != nil || !slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
+		return err
+	}
+	if cause := health.ProbeWrite(found.Projections()); cause != nil {
+		return fmt.Errorf("%w; the home cannot be written (%w); fix its rights, or set HOOKLEDGER_HOME to a copy of it", err, cause)
+	}
+	return err
 }
 
 // reportDamage names a line that a reader passed over, and makes the command fail in the end.

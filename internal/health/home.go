@@ -31,7 +31,7 @@ func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "upgrade, or set HOOKLEDGER_HOME"
 		return []Finding{f}, nil
 	}
-	switch unwritable := probeWrite(c.Path("sessions")); {
+	switch unwritable := ProbeWrite(c.Path("sessions")); {
 	case unwritable != nil:
 		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+unwritable.Error()
 		f.Next = "make room or fix the folder's rights, or set HOOKLEDGER_HOME"
@@ -45,11 +45,11 @@ func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	return []Finding{f}, nil
 }
 
-// probeWrite writes a byte in dir, or in the nearest folder above it that exists.
-func probeWrite(dir string) error {
+// ProbeWrite writes a byte in dir, or in the nearest folder above it that exists.
+func ProbeWrite(dir string) error {
 	f, err := os.CreateTemp(dir, fsx.TempPattern)
 	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
-		return probeWrite(filepath.Dir(dir))
+		return ProbeWrite(filepath.Dir(dir))
 	}
 	if err == nil {
 		_, err = f.WriteString("\n")

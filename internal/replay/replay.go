@@ -69,7 +69,7 @@ func (r *Replay) Copy(ctx context.Context) error {
 			inbox.Purges.Trusted = r.Config.Trusted()
 		}
 	}
-	return r.From.Read(ctx, start, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		if inbox != nil {
 			inbox.From = received.Stream{ID: nats.StreamID(next), Address: r.From.Address}
 		}
@@ -101,7 +101,11 @@ func (r *Replay) Copy(ctx context.Context) error {
 			}
 		}
 		return r.send(ctx, to, picked, &r.Counts.Stored)
-	})
+	}
+	if r.From.Ledger != nil {
+		return r.From.Ledger.Walk(ctx, deliver)
+	}
+	return r.From.Read(ctx, start, deliver)
 }
 
 func (r *Replay) send(ctx context.Context, to sinks.Sink, batch []envelope.HookEventEnvelope, stored *int) error {

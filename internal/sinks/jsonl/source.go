@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -63,10 +64,37 @@ func (l *Ledger) End(ctx context.Context) (end sinks.Cursor, err error) {
 // Read implements sinks.Source. Its cost is that of what is new. A cursor
 // survives compression, purging and the loss of state/.
 func (l *Ledger) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return readAs(ctx, l, from, deliver, func(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
-		err := decode(text, e)
-		return !e.Purged, err
-	})
+	return readAs(ctx, l, from, deliver, decodeUnpurged)
+}
+
+// Walk delivers what Read would from the start, a session at a time. It needs no
+// journal, so it works on a home that cannot be written, and leaves a backup as
+// it is, but for storing what waits in its spool. Its cursors mean nothing.
+func (l *Ledger) Walk(ctx context.Context, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+	if err := l.store.CheckFormat(); err != nil {
+		return err
+	}
+	stuck := l.store.DrainSpool(ctx)
+	refs, err := l.pickSessions(&Query{})
+	if err != nil {
+		return err
+	}
+	r := reading[envelope.HookEventEnvelope]{ledger: l, parse: decodeUnpurged, deliver: deliver}
+	for _, ref := range refs {
+		r.at.line = 0
+		if err := errors.Join(ctx.Err(), r.readSpan(span{ref: ref, end: math.MaxInt64})); err != nil {
+			return err
+		}
+	}
+	if err := r.flush(); err != nil || stuck == nil {
+		return err
+	}
+	return fmt.Errorf("the events in %s were left out: %w; read a copy of that home that can be written", l.store.Path("data", "spool"), stuck)
+}
+
+func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
+	err := decode(text, e)
+	return !e.Purged, err
 }
 
 // readAs is Read, with each line as parse makes it. parse reports whether it is wanted.
