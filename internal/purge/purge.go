@@ -133,7 +133,7 @@ func (h *Home) Follow(ctx context.Context, keys []string, now time.Time) ([]json
 	gone := setOf(keys)
 	sel := jsonl.Selection{Match: func(e *envelope.HookEventEnvelope) bool { return gone[e.IdempotencyKey] || IsAbout(e, gone) }}
 	plan, err := h.Ledger.PlanPurge(ctx, sel)
-	if err != nil || len(plan) == 0 { // building the projections again is too costly to do for nothing
+	if err != nil || len(plan)+len(h.Ledger.Unreadable(sel)) == 0 { // building the projections again is too costly to do for nothing
 		return nil, err
 	}
 	if err := h.discardDerived(); err != nil {
