@@ -24,7 +24,7 @@ func TestASlipInARepositorysOptOutSwitchesCaptureOff(t *testing.T) {
 		"[[veto.rules]]\nmessage = 'capture'\n": false,
 		"[model]\nname = 'm'\n":                 false,
 	} {
-		r, err := LoadRepo(saveAs(t, "f.toml", text))
+		r, err := LoadRepo(saveAs(t, ".hookledger.toml", text))
 		if off := r.Capture.Mode == hookledger.CaptureOff; err == nil || off != wantOff || off != strings.Contains(err.Error(), "nothing is recorded") {
 			t.Errorf("%q: capture is %q, with the error %v", text, r.Capture.Mode, err)
 		}
