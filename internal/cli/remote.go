@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,6 +46,9 @@ func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
 	var server, stream bool
 	for _, address := range addresses {
 		opener, sink := f.resolve(a, h, address)
+		if strings.EqualFold(address, "file://") { // as with an unset variable after it
+			return errors.New("file:// names no file")
+		}
 		scheme := sink.URL.Scheme()
 		if scheme == "" || scheme == "file" {
 			continue

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -30,6 +31,9 @@ Commands are judged as they were stored, after redaction, and by their text alon
 	asJSON, preset := jsonFlag(cmd, auditRow{}), presetFlag(cmd)
 	examples := cmd.Flags().Int("examples", 3, "show up to `N` different commands for each rule")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *examples < 0 {
+			return usageError(cmd, errors.New("--examples cannot be negative"))
+		}
 		h, err := a.openHome()
 		if err != nil {
 			return err
