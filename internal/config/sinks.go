@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -69,10 +70,7 @@ type Filter struct {
 // Passes reports whether a filter's lists let an event through. Projects are
 // patterns, as in [capture], and a kind may be a family such as "tool".
 func (c *Config) Passes(f *Filter, e *envelope.HookEventEnvelope) bool {
-	isKind := func(kind string) bool {
-		rest, ok := strings.CutPrefix(string(e.Kind), strings.TrimSuffix(kind, ".*"))
-		return ok && (rest == "" || rest[0] == '.')
-	}
+	isKind := func(kind string) bool { return textx.InFamily(string(e.Kind), strings.TrimSuffix(kind, ".*")) }
 	return (len(f.Agents) == 0 || slices.Contains(f.Agents, e.Agent)) &&
 		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, isKind)) &&
 		(len(f.Projects) == 0 || c.matchesAny(f.Projects, e.Project, c.Project(e.Project), e.Git.Worktree))

@@ -17,14 +17,3 @@ func Labelled(label, text string) string {
 func Join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), separator)
 }
-
-// Reworded returns err with another message, such as one without its secrets.
-func Reworded(err error, message string) error { return reworded{err, message} }
-
-type reworded struct {
-	cause   error
-	message string
-}
-
-func (r reworded) Error() string { return r.message }
-func (r reworded) Unwrap() error { return r.cause }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -43,10 +44,7 @@ func (q *Query) Matches(e *envelope.HookEventEnvelope) bool {
 
 func (q *Query) matchesHead(kind taxonomy.Kind, at time.Time) bool {
 	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until)) &&
-		(len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(k taxonomy.Kind) bool {
-			rest, ok := strings.CutPrefix(string(kind), string(k))
-			return ok && (rest == "" || rest[0] == '.')
-		}))
+		(len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(k taxonomy.Kind) bool { return textx.InFamily(string(kind), string(k)) }))
 }
 
 // Events visits the events that q picks: one for each key, the highest full
