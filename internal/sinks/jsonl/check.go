@@ -70,7 +70,7 @@ func (l *Ledger) check(ctx context.Context, repair bool) (Report, error) {
 			c.report.Problems = append(c.report.Problems, Problem{Path: l.store.SessionPath(ref), Message: err.Error()})
 		}
 	}
-	if err := c.checkSessionIndex(ctx); err != nil || len(c.strays) == 0 {
+	if err := c.checkSessionIndex(ctx, refs); err != nil || len(c.strays) == 0 {
 		return c.report, err
 	}
 	_, err = l.Append(ctx, c.strays)

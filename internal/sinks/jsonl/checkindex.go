@@ -15,11 +15,11 @@ import (
 
 // checkSessionIndex holds data/session_index.jsonl to one good line for each
 // session that has started.
-func (c *checker) checkSessionIndex(ctx context.Context) error {
+func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) error {
 	if !c.store.KeepsSessionIndex() {
 		return nil
 	}
-	c.store.FinishListings(ctx) // for sessions that began while the others were read
+	c.store.FinishListings(ctx, sessions...) // also for sessions that began while the others were read
 	path := c.store.SessionIndexPath()
 	problem := func(line int64, message string) {
 		c.report.Problems = append(c.report.Problems, Problem{Path: path, Line: line, Message: message, Repairable: true, Repaired: c.repair})

@@ -183,6 +183,7 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		return err
 	}
 	defer unlock()
+	_ = l.store.FinishListing(ref) // the promise stays, and reading goes on
 	from, marked := l.store.Mark(ref)
 	if listed != nil && (!marked || listed[ref] < from.Line) {
 		from = store.Position{Line: listed[ref]}

@@ -162,3 +162,20 @@ func TestPurgeWaitsForWhatIsInTheSpool(t *testing.T) {
 	}
 	r.wantTurns(r.events(Query{}), "kept")
 }
+
+func TestASessionIsListedThoughNoFileCouldBeMade(t *testing.T) {
+	for name, heal := range map[string]func(*rig){"reader": func(r *rig) { r.read("") }, "check": (*rig).wantSound, "compress": (*rig).compress} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			obstacle := filepath.Join(r.home, "data", "unlisted")
+			unlock, err := r.store.LockSessionIndex(t.Context(), 0)
+			r.must(errors.Join(err, fsx.WriteFile(obstacle, nil)))
+			r.record(fired(taxonomy.SessionStart, "start"))
+			unlock()
+			r.must(os.Remove(obstacle))
+			heal(r)
+			r.wantListed(1)
+			r.wantSound()
+		})
+	}
+}

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -73,20 +74,40 @@ func ListedIn(line []byte) (ref Ref, ok bool) {
 // under the session's lock. Whoever finds it there finishes the job.
 func (s *Store) promisePath(ref Ref) string { return s.Path("data", "unlisted", ref.fileName()) }
 
+// On a disk with no room for one more file, the promise is a size on the lock's
+// file, which takes none. That is found only by whoever looks at the session.
 func (s *Store) promiseListing(ref Ref) {
-	if s.KeepsSessionIndex() {
-		// The event matters more, and check restores a line that is lost.
-		if f, err := fsx.Open(s.promisePath(ref), os.O_WRONLY|os.O_CREATE); err == nil {
-			_ = f.Close()
-		}
+	if !s.KeepsSessionIndex() {
+		return
+	}
+	if f, err := fsx.Open(s.promisePath(ref), os.O_WRONLY|os.O_CREATE); err == nil {
+		_ = f.Close()
+	} else {
+		_ = os.Truncate(s.SessionPath(ref, lockFile), 1) // the event matters more, and check restores a line that is lost
 	}
 }
 
-func (s *Store) dropPromise(ref Ref) error { return fsx.Remove(s.promisePath(ref)) }
+func (s *Store) promisedInLock(ref Ref) bool {
+	info, err := os.Stat(s.SessionPath(ref, lockFile))
+	return err == nil && info.Size() > 0
+}
 
-// FinishListings keeps every promise that it can. The others stay for next time.
-func (s *Store) FinishListings(ctx context.Context) {
+func (s *Store) dropPromise(ref Ref) (err error) {
+	if s.promisedInLock(ref) {
+		err = os.Truncate(s.SessionPath(ref, lockFile), 0)
+	}
+	return errors.Join(err, fsx.Remove(s.promisePath(ref)))
+}
+
+// FinishListings keeps every promise that it can, and looks for more in the
+// locks of the sessions given. The others stay for next time.
+func (s *Store) FinishListings(ctx context.Context, also ...Ref) {
 	refs, _ := listFileRefs(s.Path("data", "unlisted"))
+	for _, ref := range also {
+		if s.promisedInLock(ref) {
+			refs = append(refs, ref)
+		}
+	}
 	for _, ref := range refs {
 		if unlock, err := s.Lock(ctx, ref, hookWait); err == nil {
 			_ = s.FinishListing(ref)
@@ -99,7 +120,7 @@ func (s *Store) FinishListings(ctx context.Context) {
 // or the event is not. The caller holds the session's lock. It comes before any
 // compression, so the event is in the live file.
 func (s *Store) FinishListing(ref Ref) error {
-	if _, err := os.Lstat(s.promisePath(ref)); err != nil {
+	if _, err := os.Lstat(s.promisePath(ref)); err != nil && !s.promisedInLock(ref) {
 		return nil //nolint:nilerr // nothing was promised
 	}
 	opener, err := s.liveOpener(ref)
