@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
@@ -34,5 +33,5 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 // from within Exclusive. The next reader or sync builds them again.
 func Discard(homeDir string) error {
 	home := config.Home{Dir: homeDir}
-	return errors.Join(exclusive.Discard(home.Projections()), os.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
+	return errors.Join(exclusive.Discard(home.Projections()), fsx.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
 }

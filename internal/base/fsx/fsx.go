@@ -71,11 +71,31 @@ func ReadSmall(path string, limit int64) ([]byte, error) {
 }
 
 // WriteFile replaces path with a private file that holds data, as Replace does.
+// It starts again if its folder or temporary file is tidied away meanwhile: to a
+// process whose clock has jumped, any file looks old.
 func WriteFile(path string, data []byte) error {
-	return Replace(path, FileMode, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
+	return againIf(fs.ErrNotExist, func() error {
+		return Replace(path, FileMode, func(w io.Writer) error {
+			_, err := w.Write(data)
+			return err
+		})
 	})
+}
+
+// RemoveAll is os.RemoveAll for a folder in which others may yet create a file,
+// as a reader of SQLite does.
+func RemoveAll(path string) error {
+	return againIf(fs.ErrExist, func() error { return os.RemoveAll(path) }) // which "not empty" is
+}
+
+// againIf gives a few more tries to what has lost a race with another process.
+func againIf(lost error, try func() error) (err error) {
+	for range 8 {
+		if err = try(); !errors.Is(err, lost) {
+			break
+		}
+	}
+	return err
 }
 
 // Update is WriteFile, unless the file holds data already.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
@@ -36,7 +35,7 @@ func Discard(dir string) error {
 	entries, err := fsx.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != DraftLock && entry.Name() != WriteLock {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, fsx.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err

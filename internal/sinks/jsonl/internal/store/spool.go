@@ -44,12 +44,7 @@ func (s *Store) spool(ref Ref, e *envelope.HookEventEnvelope, repeatable bool) e
 		suffix = repeatableSuffix
 	}
 	path := filepath.Join(s.SpoolDir(ref), fmt.Sprintf("%020d-%s%s", s.nextInSpool(ref), RandomID()[:8], suffix))
-	for range 3 { // a drain may remove the empty folder from under us
-		if err = fsx.WriteFile(path, append(line, '\n')); !isMissing(err) {
-			break
-		}
-	}
-	return err
+	return fsx.WriteFile(path, append(line, '\n'))
 }
 
 // nextInSpool numbers an event after those that wait, whatever the clock does.
