@@ -61,14 +61,20 @@ func (n *numbering) of(id int64, ifNew int32) int32 {
 	return n.large[id]
 }
 
-func loadCorpus(ctx context.Context, tx *sql.Tx, r Request) (c *corpus, err error) {
+// openCorpus returns a corpus that has no turns yet, and the catalogs to fill it from.
+func openCorpus(ctx context.Context, tx *sql.Tx) (c *corpus, catalogs [][]byte, err error) {
 	c = &corpus{}
-	if c.segments, err = loadSegments(ctx, tx); err != nil {
-		return nil, err
+	if c.segments, err = loadSegments(ctx, tx); err == nil {
+		err = loadStale(ctx, tx, c.segments)
 	}
-	if err := loadStale(ctx, tx, c.segments); err != nil {
-		return nil, err
+	catalogs = make([][]byte, len(c.segments))
+	for i := 0; i < len(catalogs) && err == nil; i++ {
+		catalogs[i], err = c.segments[i].loadCatalog(ctx, tx)
 	}
+	return c, catalogs, err
+}
+
+func (c *corpus) fill(catalogs [][]byte, r Request) error {
 	total := 0
 	for _, s := range c.segments {
 		total += s.turns
@@ -77,16 +83,16 @@ func loadCorpus(ctx context.Context, tx *sql.Tx, r Request) (c *corpus, err erro
 	c.turns, c.times = make([]indexed, 1, 1+total), make([]uint32, 1, 1+total)
 	c.sessions, c.runs = make([]session, 0, total/perSession), make([]run, 1, 1+total/perSession)
 	sessions, filtered := numbering{make([]int32, total), map[int64]int32{}}, r.filtered()
-	for _, s := range c.segments {
+	for i, s := range c.segments {
 		slots := make([]int32, s.span)
 		c.slots = append(c.slots, slots)
-		err := s.eachEntry(ctx, tx, func(e *catalogReader) {
+		err := s.eachEntry(catalogs[i], func(e *catalogReader) {
 			if !filtered || r.admits(e.scopes[e.scope], e.time) {
 				slots[e.offset] = c.add(&e.entry, sessions.of(e.session, int32(len(c.sessions))))
 			}
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	scale := 1 / max(float32(c.length)/float32(max(c.size(), 1)), 1)
@@ -98,7 +104,7 @@ func loadCorpus(ctx context.Context, tx *sql.Tx, r Request) (c *corpus, err erro
 			c.relink(s.last)
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // size is the number of turns.

@@ -40,7 +40,11 @@ func merge(ctx context.Context, tx *sql.Tx, old []segment) (merged []segment, er
 	first, end := old[0].first, old[len(old)-1].end()
 	var live catalog
 	for _, s := range old {
-		if err := s.eachEntry(ctx, tx, func(r *catalogReader) {
+		entries, err := s.loadCatalog(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.eachEntry(entries, func(r *catalogReader) {
 			e := r.entry
 			e.offset += int(s.first - first)
 			live.add(e, r.scopes[e.scope])

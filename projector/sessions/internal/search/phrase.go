@@ -14,6 +14,8 @@ type phrase struct {
 	steps []step // in order of their ends
 	width int
 	needs termSet // the terms that no other step can stand in for
+	// joints are the pairs of such terms that follow each other. possible tries the first of them first.
+	joints [][2]int
 
 	reached  [][]span // scratch: the matches up to each position, in order of their ends
 	sketched []uint64 // scratch: the same, for possible
@@ -36,9 +38,13 @@ func (q *query) addPhrase(words []word) {
 		p.steps = append(p.steps, step{span{start, p.width}, slices.Index(q.terms, w.term)})
 	}
 	if p.width > 0 {
+		var last step // that is needed
 		for _, s := range p.steps {
 			if !slices.ContainsFunc(p.steps, func(other step) bool { return other != s && other.start < s.end && s.start < other.end }) {
-				p.needs |= 1 << s.term
+				if p.needs != 0 && last.end == s.start {
+					p.joints = append(p.joints, [2]int{last.term, s.term})
+				}
+				p.needs, last = p.needs|1<<s.term, s
 			}
 		}
 		q.phrases = append(q.phrases, p.withScratch())
@@ -47,12 +53,21 @@ func (q *query) addPhrase(words []word) {
 
 // withScratch returns a copy that one goroutine can match with.
 func (p *phrase) withScratch() *phrase {
-	return &phrase{steps: p.steps, width: p.width, needs: p.needs, reached: make([][]span, p.width+1), sketched: make([]uint64, p.width+1)}
+	return &phrase{
+		steps: p.steps, width: p.width, needs: p.needs, joints: p.joints,
+		reached: make([][]span, p.width+1), sketched: make([]uint64, p.width+1),
+	}
 }
 
 // possible rules out most turns that lack the phrase, at a fraction of the cost
 // of find. It follows the ends of the matches modulo 64.
 func (p *phrase) possible(positions func(term int) []byte) bool {
+	if len(p.joints) > 1 {
+		left, plain := sketchSpans(positions(p.joints[0][0]))
+		if right, simple := sketchSpans(positions(p.joints[0][1])); plain && simple && right&bits.RotateLeft64(left, 1) == 0 {
+			return false
+		}
+	}
 	reached := p.sketched
 	clear(reached)
 	reached[0] = math.MaxUint64

@@ -35,7 +35,10 @@ const pageOfTerm = `
 
 // loadLists reads a term's lists from every segment.
 func (c *corpus) loadLists(ctx context.Context, tx *sql.Tx, term string, withPositions bool) ([]list, error) {
-	lists := make([]list, len(c.segments))
+	lists, positions := make([]list, len(c.segments)), "x''"
+	if withPositions {
+		positions = "p.positions"
+	}
 	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var id int64
 		var page pageReader
@@ -50,7 +53,7 @@ func (c *corpus) loadLists(ctx context.Context, tx *sql.Tx, term string, withPos
 			}
 		}
 		return page.lists.err()
-	}, `SELECT s.id, p.lists, iif(?2, p.positions, x'')`+pageOfTerm, []byte(term), withPositions)
+	}, `SELECT s.id, p.lists, `+positions+pageOfTerm, []byte(term))
 	return lists, err
 }
 

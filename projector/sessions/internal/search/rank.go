@@ -30,6 +30,11 @@ func (k *ranker) hits(limit int) (hits []Hit) {
 	k.bestOwn, k.bestSession = max(slices.Max(k.own), tiny), max(slices.Max(k.ofSession), tiny)
 	var best []candidate
 	if len(k.query.phrases) > 0 {
+		// The rarest terms are the quickest to read, and rule out the most.
+		holders := func(joint [2]int) int { return len(k.postings[joint[0]].turns) + len(k.postings[joint[1]].turns) }
+		for _, p := range k.query.phrases {
+			slices.SortFunc(p.joints, func(a, b [2]int) int { return holders(a) - holders(b) })
+		}
 		best = k.best(limit, (*ranker).hasPhrases)
 		for i := range best {
 			best[i].score += phraseBonus
@@ -91,8 +96,12 @@ func (k *ranker) bestBetween(after, last int32, n int, qualifies func(*ranker, i
 		if k.held[turn] == 0 && !k.query.onlyDates {
 			continue
 		}
+		anyScore := worst.score < 0 // will do, until the room has been full
+		if anyScore && !qualifies(k, turn) {
+			continue
+		}
 		c := candidate{turn, k.score(turn)}
-		if c.score < worst.score || k.compare(c, worst) > 0 || !qualifies(k, turn) {
+		if !anyScore && (c.score < worst.score || k.compare(c, worst) > 0 || !qualifies(k, turn)) {
 			continue
 		}
 		if best = append(best, c); len(best) == room {

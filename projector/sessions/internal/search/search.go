@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/parallel"
@@ -54,36 +56,40 @@ func Search(ctx context.Context, tx *sql.Tx, r Request) (*Result, error) {
 	if len(q.terms) == 0 && !q.onlyDates || r.Limit <= 0 {
 		return result, nil
 	}
-	c, err := loadCorpus(ctx, tx, r)
-	if err != nil || c.size() == 0 {
+	c, catalogs, err := openCorpus(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	var unread error
+	k, placed, lists := ranker{query: q}, q.placed(), make([][]list, len(q.terms))
+	parallel.Both(func() {
+		for i := 0; i < len(lists) && unread == nil; i++ {
+			lists[i], unread = c.loadLists(ctx, tx, q.terms[i], placed.has(i))
+		}
+	}, func() {
+		err = c.fill(catalogs, r)
+		k.scorer = newScorer(c, len(q.terms))
+	})
+	if err := cmp.Or(unread, err); err != nil || c.size() == 0 {
 		return result, err
 	}
-	k := ranker{scorer: newScorer(c, len(q.terms)), query: q}
-	if err := k.scoreTerms(ctx, tx); err != nil {
+	if err := k.scoreTerms(lists, placed); err != nil {
 		return nil, err
 	}
 	result.Hits, result.weights = k.hits(r.Limit), k.weights
 	return result, ctx.Err()
 }
 
-// scoreTerms scores each term of the query while it reads the next.
-func (k *ranker) scoreTerms(ctx context.Context, tx *sql.Tx) error {
-	var unread, damaged error
-	placed, loaded := k.query.placed(), make(chan []list, len(k.query.terms))
+// scoreTerms scores the terms in order, while the other core decodes those to come.
+func (k *ranker) scoreTerms(lists [][]list, placed termSet) (err error) {
+	decoded := make([]func() (*postings, error), len(lists))
+	for i := range lists {
+		decoded[i] = sync.OnceValues(func() (*postings, error) { return k.decode(lists[i], placed.has(i)) })
+	}
 	parallel.Both(func() {
-		defer close(loaded)
-		for i, term := range k.query.terms {
-			var lists []list
-			if lists, unread = k.loadLists(ctx, tx, term, placed.has(i)); unread != nil {
-				return
-			}
-			loaded <- lists
-		}
-	}, func() {
-		for lists := range loaded {
+		for i, decode := range decoded {
 			var p *postings
-			i := len(k.postings)
-			if p, damaged = k.decode(lists, placed.has(i)); damaged != nil {
+			if p, err = decode(); err != nil {
 				return
 			}
 			if k.hold(i, p); k.query.scored.has(i) && len(p.turns) > 0 {
@@ -91,8 +97,12 @@ func (k *ranker) scoreTerms(ctx context.Context, tx *sql.Tx) error {
 			}
 			k.postings = append(k.postings, p)
 		}
+	}, func() {
+		for _, decode := range slices.Backward(decoded) {
+			_, _ = decode() // the scorer gets the same error
+		}
 	})
-	return cmp.Or(unread, damaged)
+	return err
 }
 
 // Load returns a turn as it was put, with its time in UTC and to the millisecond.

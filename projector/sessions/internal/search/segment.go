@@ -49,21 +49,20 @@ func loadStale(ctx context.Context, tx *sql.Tx, segments []segment) error {
 	}, `SELECT serial FROM search_stale WHERE serial >= ? AND serial < ?`, segments[0].first, segments[len(segments)-1].end())
 }
 
+func (s segment) loadCatalog(ctx context.Context, tx *sql.Tx) (data []byte, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT catalog FROM search_segments WHERE id = ?`, s.id).Scan(&data)
+	return data, err
+}
+
 // eachEntry calls visit at each turn of the segment that is not stale.
-func (s segment) eachEntry(ctx context.Context, tx *sql.Tx, visit func(*catalogReader)) error {
-	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
-		var data sql.RawBytes
-		if err := rows.Scan(&data); err != nil {
-			return err
+func (s segment) eachEntry(catalog []byte, visit func(*catalogReader)) error {
+	r := readCatalog(catalog, s.span)
+	for r.next() {
+		if s.stale == nil || !s.stale[r.offset] {
+			visit(r)
 		}
-		r := readCatalog(data, s.span)
-		for r.next() {
-			if s.stale == nil || !s.stale[r.offset] {
-				visit(r)
-			}
-		}
-		return r.err()
-	}, `SELECT catalog FROM search_segments WHERE id = ?`, s.id)
+	}
+	return r.err()
 }
 
 // writeSegment stores the turns of a catalog, with the lists that fill adds.
