@@ -121,7 +121,7 @@ func (s *Store) FinishListings(ctx context.Context, also ...Ref) {
 // compression, so the event is in the live file.
 func (s *Store) FinishListing(ref Ref) error {
 	if _, err := os.Lstat(s.promisePath(ref)); err != nil && !s.promisedInLock(ref) {
-		return nil //nolint:nilerr // nothing was promised
+		return nil // nothing was promised
 	}
 	opener, err := s.liveOpener(ref)
 	if err == nil && opener != nil {
