@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,6 +101,9 @@ func (a *app) commandArgument(cmd *cobra.Command, args []string) (string, error)
 	text, err := io.ReadAll(io.LimitReader(a.stdin, normalize.MaxPayload+1))
 	if len(text) > normalize.MaxPayload {
 		return "", fmt.Errorf("the command is larger than %d MiB", normalize.MaxPayload>>20)
+	}
+	if len(text) > 1<<20 {
+		debug.SetGCPercent(10) // as the hook does: else the copies of a large command pile up
 	}
 	return textx.Decode(text), err
 }
