@@ -98,7 +98,7 @@ func Run(args []string, parts Parts) int {
 	}
 	if e.err != nil {
 		name := strings.TrimPrefix(cmd.CommandPath(), "hookledger ")
-		a.note("%s: %s", name, strings.ReplaceAll(e.err.Error(), "\n", "; "))
+		a.note("%s: %s", name, textx.Inline(e.err.Error()))
 	}
 	return e.status
 }

@@ -60,7 +60,7 @@ to the subject hookledger.dead.<consumer>, with the reason.
 			return err
 		}
 		opener, sink := remote.resolve(a, h, *from)
-		if scheme := sink.URL.Scheme(); scheme != "nats" && scheme != "tls" {
+		if !sink.URL.IsNATS() {
 			return usageError(cmd, errors.New("--from needs a nats:// or tls:// URL, or the name of a sink that has one"))
 		}
 		if err := remote.check(a, h, *from); err != nil {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/memory/index"
@@ -47,7 +47,7 @@ func (a *app) printDiagnosis(f health.Finding) {
 	} else if f.Code == health.OK {
 		status = "ok"
 	}
-	a.say("%-4s  %-10s  %s", status, f.Check, strings.TrimSuffix(f.Detail+"; "+f.Next, "; "))
+	a.say("%-4s  %-10s  %s", status, f.Check, textx.Join("; ", f.Detail, f.Next))
 }
 
 func (a *app) memoryDiagnoseCommand() *cobra.Command {

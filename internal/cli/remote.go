@@ -56,7 +56,7 @@ func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
 		if err := opener.Check(sink.URL); err != nil {
 			return err
 		}
-		server, stream = true, stream || scheme == "nats" || scheme == "tls" || a.Sinks[scheme] != nil
+		server, stream = true, stream || sink.URL.IsNATS() || a.Sinks[scheme] != nil
 	}
 	switch {
 	case !server && f.Credentials != (config.Credentials{}):

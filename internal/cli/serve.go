@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -64,7 +63,7 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		}
 		if flags.Changed("nats-url") {
 			o.NATS.URL = config.NewURL(*natsURL)
-			if scheme := o.NATS.URL.Scheme(); *natsURL != "" && scheme != "nats" && scheme != "tls" {
+			if *natsURL != "" && !o.NATS.URL.IsNATS() {
 				return usageError(cmd, errors.New("--nats-url must be like nats://HOST:PORT or tls://HOST:PORT"))
 			}
 		}
@@ -98,7 +97,7 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 		fmt.Fprintln(a.stderr, textx.OneLine(h.Redactor().Text(line), 2000))
 	}
 	s.Warn = func(problem error) {
-		s.Say("warning: " + strings.ReplaceAll(problem.Error(), "\n", "; "))
+		s.Say("warning: " + textx.Inline(problem.Error()))
 		_ = errlog.Write(h.Dir, h.Redactor(), errlog.Entry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
 	}
 	options := jsonl.Options{Options: h.Ledger(), Damaged: func(p jsonl.Problem) { s.Warn(fmt.Errorf("%s; run hookledger check --repair", p)) }}

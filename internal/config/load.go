@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 const maxFile = 1 << 20
@@ -68,7 +68,7 @@ func (h Home) load(path string) (s Settings) {
 		return s
 	}
 	if err := s.prepare(); err != nil {
-		s.Err = fmt.Errorf("%s: %s", path, strings.ReplaceAll(err.Error(), "\n", "; "))
+		s.Err = fmt.Errorf("%s: %s", path, textx.Inline(err.Error()))
 	}
 	return s
 }

@@ -26,6 +26,9 @@ func (u URL) Scheme() string {
 	return scheme
 }
 
+// IsNATS reports whether the scheme is one of a NATS server.
+func (u URL) IsNATS() bool { return u.Scheme() == "nats" || u.Scheme() == "tls" }
+
 // split returns the URL without its secrets, and those. A list of a cluster's
 // servers has one URL after each comma.
 func (u URL) split() (public string, secrets []string) {

@@ -103,7 +103,7 @@ func (c *Checker) checkHookErrors(_ context.Context) ([]Finding, error) {
 	}
 	last, path := recent[len(recent)-1], c.Path("data", "errors.log")
 	when := strings.Join(strings.Fields(last.Time.Local().Format(time.DateTime)+" "+last.Agent+" "+last.Event), " ")
-	message := textx.OneLine(strings.ReplaceAll(last.Message, "\n", "; "), 200)
+	message := textx.OneLine(textx.Inline(last.Message), 200)
 	return []Finding{{
 		Check: "errors", Code: "hook-errors", Path: path, Next: "read " + path,
 		Detail: fmt.Sprintf("%s in the last 24 hours; the latest, at %s: %s", textx.Plural(len(recent), "error"), when, message),

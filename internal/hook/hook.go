@@ -159,7 +159,7 @@ func (r *run) log(problem error) {
 
 func tell(message string) {
 	signal.Ignore(syscall.SIGPIPE)
-	fmt.Fprintln(os.Stderr, "hookledger:", textx.OneLine(strings.ReplaceAll(message, "\n", "; "), 400))
+	fmt.Fprintln(os.Stderr, "hookledger:", textx.OneLine(textx.Inline(message), 400))
 }
 
 // host is stdout, made safe against a host that has closed it.

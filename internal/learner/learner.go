@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/modelwork"
@@ -101,24 +102,18 @@ type progress struct {
 }
 
 func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
-		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(tables.Succeeded))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var p progress
-		if err := rows.Scan(&p.project, &p.turns); err != nil {
-			return nil, err
-		}
+		err := rows.Scan(&p.project, &p.turns)
 		// After a purge there can be fewer turns than at the last try.
-		if last, tried := tries[p.project]; !tried || p.turns < last || p.turns-last >= g.TurnsBetween {
+		if last, tried := tries[p.project]; err == nil && (!tried || p.turns < last || p.turns-last >= g.TurnsBetween) {
 			due = append(due, p)
 		}
-	}
-	return due, rows.Err()
+		return err
+	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
+		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
+		g.Turns, g.ToolCalls, int(tables.Succeeded))
+	return due, err
 }
 
 // A run is one call of Run.

@@ -17,3 +17,6 @@ func Labelled(label, text string) string {
 func Join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), separator)
 }
+
+// Inline puts the lines of a message, as errors.Join makes them, on one line.
+func Inline(message string) string { return strings.ReplaceAll(message, "\n", "; ") }
