@@ -25,14 +25,15 @@ const (
 
 type purgeFlags struct {
 	filter
-	text   string
-	events []string
+	text    string
+	events  []string
+	secrets bool
 }
 
 func (a *app) purgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "purge",
-		Short: "Erase events for good: by event, text, session, project or age",
+		Short: "Erase events for good: by event, text, secret, session, project or age",
 		Long: `Erase, for good, the events that meet all the conditions given, from the ledger
 and from everything derived from it. A later import or replay does not bring
 them back. The hosts' own transcripts are not touched, nor are the sinks: it
@@ -40,6 +41,7 @@ names those that already have the events.
 
 It shows what it would erase, and asks on a terminal. --apply goes ahead without asking.`,
 		Example: `  hookledger purge --text - --apply      # reads the text from stdin
+  hookledger purge --secrets
   hookledger purge --session 7acdf20c
   hookledger purge --project . --older-than 90d`,
 	}
@@ -47,6 +49,7 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.events, "event", nil, "the events with these idempotency keys or ids")
 	flags.StringVar(&f.text, "text", "", "events with this text in a value; - reads it from stdin, past the shell's history")
+	flags.BoolVar(&f.secrets, "secrets", false, "events in which today's redaction finds a secret")
 	flags.StringVar(&f.session, "session", "", "this session: its id, or the start of it")
 	flags.StringVar(&f.project, "project", "", projectHelp)
 	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
@@ -98,6 +101,8 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 		}
 		if len(erased)+len(files) > 0 && cmd.Flags().Changed("text") {
 			a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
+		} else if len(erased)+len(files) > 0 && f.secrets {
+			a.note("the agents' own transcripts may still hold these secrets; change them")
 		}
 		return err
 	}
@@ -109,8 +114,8 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	if err := refuseEmpty(cmd, conditions...); err != nil {
 		return r, err
 	}
-	if !slices.ContainsFunc(conditions, cmd.Flags().Changed) {
-		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --session, --project or --older-than"))
+	if !f.secrets && !slices.ContainsFunc(conditions, cmd.Flags().Changed) {
+		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --secrets, --session, --project or --older-than"))
 	}
 	// Whoever meant months would lose everything.
 	if age := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(f.until), "")), "ago"); strings.Trim(age, "0123456789.") == "m" {
@@ -133,6 +138,9 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 		return r, usageError(cmd, fmt.Errorf("--text needs at least %d bytes, or it would match by chance", shortestPurgeText))
 	}
 	r = purge.Request{Text: f.text, Events: f.events, Query: jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Prefix: true, Project: h.projectNamed(f.project)}}
+	if f.secrets {
+		r.Secrets = new(h.Redactor())
+	}
 	if r.Until, err = a.pastFlag(cmd, "older-than", f.until); err == nil {
 		r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
 	}
@@ -141,9 +149,13 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 
 // wholeFiles names the files that a purge removes, each with the reason.
 func wholeFiles(target *purge.Home, r purge.Request) (files []string) {
-	holding, _ := target.FilesWith(r.Text) // the purge itself reports one that cannot be read
+	holding, _ := target.FilesWith(r) // the purge itself reports one that cannot be read
+	reason := ", which has the text"
+	if r.Text == "" {
+		reason = ", which has a secret"
+	}
 	for _, path := range holding {
-		files = append(files, path+", which has the text")
+		files = append(files, path+reason)
 	}
 	for _, path := range target.Unreadable(r) {
 		files = append(files, path+", which cannot be read and may hold what is erased")

@@ -13,25 +13,29 @@ import (
 	"github.com/hookledger/hookledger/internal/errlog"
 )
 
-// FilesWith returns the files outside the ledger that a purge of the text removes
-// whole: the error log, and copies of settings, which are not redacted.
-func (h *Home) FilesWith(text string) (paths []string, err error) {
-	if text == "" {
+// FilesWith returns the files outside the ledger that a purge of a text, or of
+// secrets, removes whole: the error log, and copies of settings.
+func (h *Home) FilesWith(r Request) (paths []string, err error) {
+	if r.Text == "" && r.Secrets == nil {
 		return nil, nil
 	}
-	needle := jsontext.NewNeedle(text)
 	visit := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		if needle.In(textx.Decode(content)) {
+		if r.picksFile(textx.Decode(content)) {
 			paths = append(paths, path)
 		}
 		return err
 	}
 	home, logs := config.Home{Dir: h.Dir}, errlog.Files(h.Dir)
-	for _, root := range append(logs[:], home.LastGoodPath(), home.Path("data", "backups")) {
+	roots := append(logs[:], home.Path("data", "backups"))
+	if r.Text != "" {
+		// The config spells out the user's patterns, so it would always seem to hold a secret.
+		roots = append(roots, home.LastGoodPath())
+	}
+	for _, root := range roots {
 		if failed := filepath.WalkDir(root, visit); !errors.Is(failed, fs.ErrNotExist) {
 			err = errors.Join(err, failed)
 		}
@@ -39,8 +43,13 @@ func (h *Home) FilesWith(text string) (paths []string, err error) {
 	return paths, err
 }
 
-func (h *Home) removeFilesWith(text string) error {
-	paths, err := h.FilesWith(text)
+func (r *Request) picksFile(content string) bool {
+	hasText := r.Text == "" || jsontext.NewNeedle(r.Text).In(content)
+	return hasText && (r.Secrets == nil || r.Secrets.FindsIn(content))
+}
+
+func (h *Home) removeFilesWith(r Request) error {
+	paths, err := h.FilesWith(r)
 	for _, path := range paths {
 		err = errors.Join(err, fsx.Remove(path))
 	}

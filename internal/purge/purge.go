@@ -30,17 +30,19 @@ type Request struct {
 	// Query's Session is a whole id. Its Until makes a purge by age.
 	jsonl.Query
 	Text string
+	// Secrets, if set, picks the events in which it finds one.
+	Secrets *normalize.Redactor
 	// Events are idempotency keys or ids.
 	Events []string
 }
 
 // byAgeAlone is housekeeping, which concerns this home only.
 func (r *Request) byAgeAlone() bool {
-	return !r.Until.IsZero() && r.Text == "" && len(r.Events) == 0 && r.Session == "" && r.Project == ""
+	return !r.Until.IsZero() && r.Text == "" && r.Secrets == nil && len(r.Events) == 0 && r.Session == "" && r.Project == ""
 }
 
 func (r *Request) selection() jsonl.Selection {
-	sel := jsonl.Selection{Query: r.Query, Text: r.Text}
+	sel := jsonl.Selection{Query: r.Query, Text: r.Text, Secrets: r.Secrets}
 	switch {
 	case len(r.Events) > 0:
 		named := setOf(r.Events)
@@ -85,7 +87,7 @@ func Count(erased []jsonl.Erased) (n int) {
 // The events that were asked for go last, after all that was derived from them.
 // So whenever it is killed, running it again finds them and finishes the job.
 func (h *Home) Apply(ctx context.Context, r Request, now time.Time) ([]jsonl.Erased, error) {
-	if err := errors.Join(h.discardDerived(), h.removeFilesWith(r.Text)); err != nil {
+	if err := errors.Join(h.discardDerived(), h.removeFilesWith(r)); err != nil {
 		return nil, err
 	}
 	plan, _ := h.Plan(ctx, r) // the purge itself reports a session that cannot be read

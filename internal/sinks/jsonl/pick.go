@@ -31,9 +31,30 @@ func newPicker(l *Ledger, sel Selection) *picker {
 	return p
 }
 
-// holdsText looks through what may be no JSON.
-func (p *picker) holdsText(content []byte) bool {
-	return p.needle != nil && p.needle.In(jsontext.View(content))
+// byContent reports whether the selection looks for something inside events.
+func (p *picker) byContent() bool { return p.Text != "" || p.Secrets != nil }
+
+// picksContent looks through what may be no JSON.
+func (p *picker) picksContent(content []byte) bool {
+	text := jsontext.View(content)
+	if p.needle != nil && !p.needle.In(text) {
+		return false
+	}
+	if p.Secrets != nil && !p.Secrets.FindsIn(text) {
+		return false
+	}
+	return p.byContent()
+}
+
+func (p *picker) eventHoldsSecret(e *envelope.HookEventEnvelope) bool {
+	if p.Secrets.FindsInEnvelope(e) {
+		return true
+	}
+	if e.Blob.SHA256 == "" {
+		return false
+	}
+	blob, _ := p.ledger.Blob(e) // one that cannot be read holds no secret
+	return p.Secrets.FindsIn(jsontext.View(blob))
 }
 
 func (p *picker) eventHoldsText(e *envelope.HookEventEnvelope, text []byte) bool {
@@ -153,19 +174,22 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 }
 
 func (p *picker) picks(e *envelope.HookEventEnvelope, text []byte) bool {
-	return p.Matches(e) && (p.Match == nil || p.Match(e)) && (p.needle == nil || p.eventHoldsText(e, text))
+	return p.Matches(e) &&
+		(p.Match == nil || p.Match(e)) &&
+		(p.needle == nil || p.eventHoldsText(e, text)) &&
+		(p.Secrets == nil || p.eventHoldsSecret(e))
 }
 
-// picksDamaged reports whether a line that is no event goes too: if it holds the
-// text, or if its whole session is picked.
+// picksDamaged reports whether a line that is no event goes too: if it holds what
+// is looked for, or if its whole session is picked.
 func (p *picker) picksDamaged(r io.Reader) bool {
-	if p.Text == "" {
+	if !p.byContent() {
 		return p.Session != "" && p.Match == nil && len(p.Kinds) == 0 && p.Since.IsZero() && p.Until.IsZero()
 	}
 	content, err := io.ReadAll(r)
-	return err != nil || p.holdsText(content)
+	return err != nil || p.picksContent(content)
 }
 
 func (p *picker) wholeSession() bool {
-	return p.Session != "" && p.Text == "" && p.Project == "" && p.Match == nil && len(p.Kinds) == 0 && p.Since.IsZero() && p.Until.IsZero()
+	return p.Session != "" && !p.byContent() && p.Project == "" && p.Match == nil && len(p.Kinds) == 0 && p.Since.IsZero() && p.Until.IsZero()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // purgedFile, in a session's folder, holds the time of its latest purge.
@@ -29,6 +30,9 @@ type Selection struct {
 	// Text, if set, must occur in a value of the event or its blob, with any JSON
 	// escapes and line endings. It also picks damaged lines that hold it.
 	Text string
+	// Secrets, if set, must find one in the event or its blob. It also picks
+	// damaged lines in which it finds one.
+	Secrets *normalize.Redactor
 	// Match, if set, must be true of the event.
 	Match func(*envelope.HookEventEnvelope) bool
 }
@@ -167,7 +171,7 @@ func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
 		aside = append(aside, filepath.Join(l.store.SpoolDir(ref), name))
 	}
 	for _, path := range aside {
-		if content, err := os.ReadFile(path); err == nil && (len(found.keys) > 0 || p.wholeSession() || p.holdsText(content)) {
+		if content, err := os.ReadFile(path); err == nil && (len(found.keys) > 0 || p.wholeSession() || p.picksContent(content)) {
 			paths = append(paths, path)
 		}
 	}
