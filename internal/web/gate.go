@@ -2,10 +2,6 @@ package web
 
 import (
 	"cmp"
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net"
@@ -49,18 +45,13 @@ type Gate struct {
 // Guard returns next behind the gate. A request that gets there has its token
 // as a bearer's.
 func (g *Gate) Guard(next http.Handler) http.Handler {
-	// The cookie holds the token sealed, since a browser sends it to every port of a host.
-	key := make([]byte, 32)
-	_, _ = rand.Read(key)          // it never fails
-	block, _ := aes.NewCipher(key) // nor do these, with that length
-	seal, _ := cipher.NewGCMWithRandomNonce(block)
-	return &guard{g, seal, next}
+	return &guard{g, newSignIns(), next}
 }
 
 type guard struct {
 	*Gate
-	seal cipher.AEAD
-	next http.Handler
+	signIns *signIns
+	next    http.Handler
 }
 
 func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -87,6 +78,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		g.signIn(w, r, r.PostFormValue("token"), back)
 	case r.Method == http.MethodPost && r.URL.Path == "/signout":
+		g.signIns.end(signInID(r))
 		setCookie(w, r, "", -1)
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	case r.Method == http.MethodGet && r.URL.Query().Has("token"):
@@ -118,8 +110,8 @@ func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, bac
 		g.refuse(w, r, back, err)
 		return
 	}
-	const month = 30 * 24 * 60 * 60
-	setCookie(w, r, base64.RawURLEncoding.EncodeToString(g.seal.Seal(nil, nil, []byte(token), nil)), month)
+	g.signIns.end(signInID(r)) // once its cookie is replaced, this browser could not end it
+	setCookie(w, r, g.signIns.begin(token), int(signInLifetime.Seconds()))
 	http.Redirect(w, r, localURL(back, "token", ""), http.StatusSeeOther)
 }
 
@@ -129,10 +121,8 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
 		token = strings.TrimSpace(value)
 	} else if _, password, ok := r.BasicAuth(); ok && g.Check(password) == nil { // or else it is a proxy's
 		token = password
-	} else if cookie, err := r.Cookie(cookieName(r)); err == nil {
-		sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
-		opened, _ := g.seal.Open(nil, nil, sealed, nil) // one from an earlier run gives nothing
-		token = string(opened)
+	} else {
+		token = g.signIns.token(signInID(r))
 	}
 	if token == "" {
 		g.refuse(w, r, r.URL, nil)
@@ -169,6 +159,15 @@ func (g *guard) refuse(w http.ResponseWriter, r *http.Request, back *url.URL, wh
 
 // cookieName keeps apart the pages on one host's ports.
 func cookieName(r *http.Request) string { return "hookledger" + (&url.URL{Host: r.Host}).Port() }
+
+// signInID returns what a request's cookie holds, or "".
+func signInID(r *http.Request) string {
+	cookie, err := r.Cookie(cookieName(r))
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
 
 func setCookie(w http.ResponseWriter, r *http.Request, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{

@@ -110,3 +110,23 @@ func TestThePageUnderServe(t *testing.T) {
 	m.Run("token", "revoke", "lead")
 	s.want(s.ask("GET /sessions", "", "Cookie", cookie), http.StatusUnauthorized, "revoked", "!basket")
 }
+
+func TestSigningOutEndsThatSignInOnTheServer(t *testing.T) {
+	m := testenv.New(t)
+	token := strings.TrimSpace(m.Run("token", "create", "lead", "--rights", "read"))
+	s := start(m, "serve")
+	signIn := func(headers ...string) string {
+		return cookieOf(s.want(s.ask("POST /signin", form("token", token), headers...), http.StatusSeeOther))
+	}
+	desk, phone := signIn(), signIn()
+	s.want(s.ask("GET /sessions", "", "Cookie", desk), http.StatusOK)
+
+	s.want(s.ask("POST /signout", "", "Cookie", desk), http.StatusSeeOther)
+	s.want(s.ask("GET /sessions", "", "Cookie", desk), http.StatusUnauthorized)
+	s.want(s.ask("GET /sessions", "", "Cookie", phone), http.StatusOK)
+
+	// A browser that signs in again leaves no sign-in behind that it could not end.
+	again := signIn("Cookie", phone)
+	s.want(s.ask("GET /sessions", "", "Cookie", phone), http.StatusUnauthorized)
+	s.want(s.ask("GET /sessions", "", "Cookie", again), http.StatusOK)
+}
