@@ -18,7 +18,6 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/gateway/token"
 )
 
@@ -29,7 +28,6 @@ const recheckEvery = 200 * time.Millisecond
 type broker struct {
 	server   *server.Server
 	tokens   *token.Store
-	loopback bool
 	consumer string // the gateway's own
 	own      string // the secret of the gateway's own connection
 	stop     func()
@@ -51,7 +49,6 @@ func (g *gateway) startBroker(ctx context.Context, secure *tls.Config) (*broker,
 		number, _ := strconv.ParseUint(port, 10, 16)
 		options.DontListen, options.Host, options.Port = false, cmp.Or(host, "0.0.0.0"), cmp.Or(int(number), server.RANDOM_PORT)
 		options.TLSConfig, options.TLSTimeout, options.AuthTimeout = secure, g.headerTimeout.Seconds(), g.headerTimeout.Seconds()
-		b.loopback = netx.IsLoopback(host)
 	}
 	if err := os.MkdirAll(options.StoreDir, fsx.DirMode); err != nil {
 		return nil, err
@@ -63,8 +60,8 @@ func (g *gateway) startBroker(ctx context.Context, secure *tls.Config) (*broker,
 	switch {
 	case options.DontListen:
 		g.Say("NATS is embedded, with no port; --nats-listen opens one")
-	case b.isOpen():
-		g.Say(fmt.Sprintf("NATS listening on %s://%s with no users: it needs no token, so anyone on this machine can read and write it until the first is created", scheme, b.server.Addr()))
+	case g.tokens.Unused():
+		g.Say(fmt.Sprintf("NATS listening on %s://%s for nobody until there is a token: hookledger token create USER --rights nats", scheme, b.server.Addr()))
 	default:
 		g.Say(fmt.Sprintf("NATS listening on %s://%s for tokens with the nats right", scheme, b.server.Addr()))
 	}
@@ -101,13 +98,11 @@ func (b *broker) connect() (*nats.Conn, error) {
 		nats.MaxReconnects(-1), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // the default prints; calls fail instead
 }
 
-func (b *broker) isOpen() bool { return b.loopback && b.tokens.Unused() }
-
 // admits reports whether a secret gets in now. The other rights do not: the
 // stream stamps nothing, and cannot keep one client's replies from another.
 func (b *broker) admits(secret string) bool {
 	t, err := b.tokens.Check(secret)
-	return err == nil && t.Has(token.NATS) || b.isOpen()
+	return err == nil && t.Has(token.NATS)
 }
 
 // Check implements server.Authentication.

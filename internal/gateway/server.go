@@ -133,8 +133,6 @@ func (g *gateway) checkAddresses() error {
 		case badPort != nil:
 			return fmt.Errorf("%s %q has no port; give a number, as in 127.0.0.1:7480", l.flag, l.address)
 		case netx.IsLoopback(host):
-		case l.flag == "--nats-listen" && g.tokens.Unused():
-			return errors.New("with no users, --nats-listen must be a loopback address; add one with: hookledger token create USER --rights nats")
 		case o.TLSCert == "" && !o.Insecure:
 			return fmt.Errorf("tokens would cross the network to %s unencrypted; give --tls-cert and --tls-key, or --insecure behind a proxy or VPN", l.address)
 		case o.TLSCert == "":

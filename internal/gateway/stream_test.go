@@ -104,10 +104,10 @@ func TestEverythingReachesStreamLedgerAndProjectionsOnce(t *testing.T) {
 	}
 }
 
-func TestTheNATSPortIsOpenOnlyUntilThereAreUsers(t *testing.T) {
+func TestTheNATSPortAlwaysNeedsAToken(t *testing.T) {
 	s := newServer(t, "")
 	s.start("--nats-listen", "127.0.0.1:0")
-	s.awaitLog("it needs no token")
+	s.awaitLog("for nobody until there is a token")
 	dropped := func(conn *natsgo.Conn) func() bool { return func() bool { return !conn.IsConnected() } }
 	refused := func(token string) {
 		t.Helper()
@@ -115,17 +115,17 @@ func TestTheNATSPortIsOpenOnlyUntilThereAreUsers(t *testing.T) {
 			t.Errorf("Connect: %v", err)
 		}
 	}
-	anonymous := natstest.Connect(t, s.natsURL, natsgo.NoReconnect())
-	if _, err := openStream(t, anonymous).Append(t.Context(), []event{sinktest.Sample("s", 1)}); err != nil {
-		t.Fatal(err)
-	}
+	refused("")
+	refused("made-up")
 	others := s.token("dev", "write,read,metrics")
-	natstest.Eventually(t, "the anonymous client is dropped", dropped(anonymous))
 	refused("")
 	refused(others)
 
 	member := s.token("ops", "nats")
 	conn := natstest.Connect(t, s.natsURL, natsgo.Token(member))
+	if _, err := openStream(t, conn).Append(t.Context(), []event{sinktest.Sample("s", 1)}); err != nil {
+		t.Fatal(err)
+	}
 	if err := conn.Publish(jetstream.DefaultAPIPrefix+"STREAM.PURGE.HOOKLEDGER", nil); err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestTheNATSPortIsOpenOnlyUntilThereAreUsers(t *testing.T) {
 	s.Run("token", "revoke", "dev")
 	natstest.Eventually(t, "the member is dropped", dropped(conn))
 	refused(member)
-	refused("") // revoking the last token does not open it again
+	refused("")
 	s.awaitLog("authentication error")
 	if s.stop(); len(errlog.Read(s.Home)) > 0 {
 		t.Errorf("strangers have filled the error log: %v", errlog.Read(s.Home))
