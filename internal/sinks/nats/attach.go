@@ -29,7 +29,7 @@ func (r *reader) attach(ctx context.Context) (consumer jetstream.Consumer, err e
 				return err
 			}
 		}
-		consumer, err = r.stream.CreateConsumer(ctx, config)
+		consumer, err = r.createConsumer(ctx, config)
 		return err
 	})
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.Code == 400 && !errors.Is(err, jetstream.ErrConsumerExists) {
@@ -60,9 +60,10 @@ func (r *reader) consumerConfig() jetstream.ConsumerConfig {
 	if r.durable() {
 		// One acknowledgement serves a batch, since pull notices any gap in it.
 		config.Durable, config.AckPolicy = r.Name, jetstream.AckAllPolicy
-		config.AckWait, config.MaxAckPending = 2*time.Minute, 1<<16
+		config.AckWait, config.MaxAckPending = 2*time.Minute, wantedAckPending
 	} else {
-		config.AckPolicy, config.InactiveThreshold = jetstream.AckNonePolicy, 2*time.Minute
+		config.AckPolicy = jetstream.AckNonePolicy
+		config.InactiveThreshold = within(wantedInactivity, r.stream.CachedInfo().Config.ConsumerLimits.InactiveThreshold)
 		config.MemoryStorage, config.Replicas = true, 1
 	}
 	if subjects := filters(r.Partition, r.Partitions); len(subjects) == 1 {
@@ -89,6 +90,7 @@ func (r *reader) resume(ctx context.Context, want *jetstream.ConsumerConfig) (je
 			return nil, final{fmt.Errorf("the consumer %s belongs to another program; choose another name", r.Name)}
 		case info.Config.FilterSubject != want.FilterSubject || !slices.Equal(info.Config.FilterSubjects, want.FilterSubjects):
 			return nil, final{fmt.Errorf("the consumer %s takes another partition; choose another name", r.Name)}
+		case !canPull(&info.Config):
 		case info.Created.UnixNano() == r.at.consumer && info.Delivered.Consumer == r.at.delivered && info.NumAckPending == 0:
 			return consumer, nil
 		}

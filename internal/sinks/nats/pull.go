@@ -28,7 +28,6 @@ const (
 	batchMost     = 64
 	sessionEvents = 32 // enough to be worth opening a session for
 	batchWait     = 500 * time.Millisecond
-	bufferBytes   = 2 << 20
 )
 
 var (
@@ -44,6 +43,8 @@ type reader struct {
 	deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error
 	stream  jetstream.Stream
 	at      position
+	// unacknowledged is the most messages that the consumer lets a batch have.
+	unacknowledged int
 }
 
 func (r *reader) durable() bool { return r.Name != "" }
@@ -51,6 +52,7 @@ func (r *reader) durable() bool { return r.Name != "" }
 // A chunk is a run of messages without a gap.
 type chunk struct {
 	messages []jetstream.Msg
+	count    int // of messages, which decode lets go
 	last     jetstream.Msg
 	end      position
 	more     bool // the server has more waiting
@@ -77,7 +79,7 @@ func (c *chunk) decode(noEcho string) {
 			c.events = append(c.events, e)
 		}
 	}
-	c.messages = nil
+	c.count, c.messages = len(c.messages), nil
 }
 
 // pull delivers from one consumer until that is done or something goes wrong.
@@ -90,6 +92,7 @@ func (r *reader) pull(ctx context.Context) error {
 	if !r.durable() {
 		defer r.remove(ctx, info.Name)
 	}
+	r.unacknowledged = mostUnacknowledged(&info.Config)
 	start := r.at
 	start.consumer, start.delivered = info.Created.UnixNano(), info.Delivered.Consumer
 
@@ -104,7 +107,7 @@ func (r *reader) pull(ctx context.Context) error {
 	}()
 	for first := range chunks {
 		if err == nil {
-			if err = r.handOver(ctx, gather(first, chunks)); err != nil {
+			if err = r.handOver(ctx, gather(first, chunks, r.unacknowledged)); err != nil {
 				stop(nil)
 			}
 		}
@@ -135,10 +138,7 @@ func (r *reader) watchConnection(ctx context.Context, lost func(error)) {
 func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at position, chunks chan<- *chunk) error {
 	ctx, stop := r.watchPermissions(ctx)
 	defer stop()
-	messages, err := consumer.Messages(
-		jetstream.PullMaxBytes(max(bufferBytes, 2*int(r.conn.MaxPayload()))),
-		jetstream.PullExpiry(10*time.Second), jetstream.PullHeartbeat(2*time.Second),
-	)
+	messages, err := consumer.Messages(pullOptions(&consumer.CachedInfo().Config, int(r.conn.MaxPayload()))...)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at po
 			return err
 		}
 		c := &chunk{end: at, decoded: make(chan struct{})}
-		if err = c.fill(ctx, first, messages); c.last != nil {
+		if err = c.fill(ctx, first, messages, min(chunkMessages, r.unacknowledged)); c.last != nil {
 			go c.decode(r.options.NoEcho)
 			chunks <- c
 		}
@@ -185,8 +185,8 @@ func (r *reader) next(ctx context.Context, consumer jetstream.Consumer, messages
 	}
 }
 
-// fill adds m, and the messages that follow without delay.
-func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.MessagesContext) error {
+// fill adds m, and the messages that follow without delay, up to most.
+func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.MessagesContext, most int) error {
 	ctx, cancel := context.WithTimeout(ctx, chunkWait)
 	defer cancel()
 	soon := jetstream.NextContext(ctx)
@@ -200,7 +200,7 @@ func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.Me
 		}
 		c.end.seq, c.end.delivered, c.more = meta.Sequence.Stream, meta.Sequence.Consumer, meta.NumPending > 0
 		c.messages, c.last, size = append(c.messages, m), m, size+len(m.Data())
-		if !c.more || len(c.messages) == chunkMessages || size >= chunkBytes {
+		if !c.more || len(c.messages) == most || size >= chunkBytes {
 			return nil
 		}
 		if m, err = messages.Next(soon); err != nil && ctx.Err() != nil {
@@ -211,19 +211,22 @@ func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.Me
 	}
 }
 
-// gather returns first with the chunks that are on their way, decoded.
-func gather(first *chunk, chunks <-chan *chunk) []*chunk {
+// gather returns first with the chunks that are on their way, decoded. It waits
+// for none past most messages, since the server would send no more.
+func gather(first *chunk, chunks <-chan *chunk, most int) []*chunk {
 	batch := []*chunk{first}
 	timeout := time.NewTimer(batchWait)
 	defer timeout.Stop()
-	events, sessions := 0, map[string]bool{}
+	messages, events, sessions := 0, 0, map[string]bool{}
 	for c := first; ; batch = append(batch, c) {
 		<-c.decoded
+		messages += c.count
 		for i := range c.events {
 			events, sessions[c.events[i].SessionID] = events+1, true
 		}
 		enough := len(batch) >= batchLeast && events >= sessionEvents*len(sessions)
-		if enough || len(batch) == batchMost || !c.more && len(chunks) == 0 {
+		full := len(batch) == batchMost || messages >= most
+		if enough || full || !c.more && len(chunks) == 0 {
 			return batch
 		}
 		select {
