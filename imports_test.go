@@ -34,6 +34,8 @@ func level(path string) int {
 	path = strings.TrimPrefix(path, module) + "/"
 	// These are the private halves of the public folders of their names.
 	path = strings.NewReplacer("/internal/projector/", "/projector/", "/internal/sinks/", "/sinks/").Replace(path)
+	// The grammar of times imports nothing of ours, and search needs it.
+	path = strings.Replace(path, "/internal/when/", "/internal/base/", 1)
 	levels := []string{"/cmd/", "/internal/", "", "/projector/", "/internal/memory/", "/adapters/", "/sinks/", "/veto/", "/normalize/", "/schemas/", "/envelope/", "/taxonomy/", "/internal/base/"}
 	for i, prefix := range slices.Backward(levels) {
 		if prefix != "" && strings.HasPrefix(path, prefix) || prefix == "" && path == "/" {

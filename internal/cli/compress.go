@@ -21,7 +21,7 @@ func (a *app) compressCommand() *cobra.Command {
 	idle := cmd.Flags().String("idle", "1h", "how long a session that has not ended must have been idle; 0 for any")
 	asJSON := jsonFlag(cmd, jsonl.Compressed{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		d, err := when.Duration(*idle)
+		length, err := when.ParseLength(*idle)
 		if err != nil && *idle != "0" && *idle != "0s" {
 			return usageError(cmd, fmt.Errorf("--idle: %w", err))
 		}
@@ -29,7 +29,7 @@ func (a *app) compressCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		done, err := h.ledger.Compress(cmd.Context(), a.now().Add(-d))
+		done, err := h.ledger.Compress(cmd.Context(), length.Before(a.now()))
 		switch {
 		case *asJSON:
 			return errors.Join(err, a.printJSON(done))

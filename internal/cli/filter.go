@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -53,8 +52,8 @@ func (f *filter) addFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.agent, "agent", "", "only this agent")
 	flags.StringVar(&f.project, "project", "", "only "+projectHelp)
-	flags.StringVar(&f.since, "since", "", "only from this time on: 2h, 3d, yesterday, 2026-01-31")
-	flags.StringVar(&f.until, "until", "", "only before this time")
+	flags.StringVar(&f.since, "since", "", `only from the start of this time: 2h, 3d, yesterday, "last week", 2026-01-31`)
+	flags.StringVar(&f.until, "until", "", "only up to the end of this time, so a day is included")
 	complete(cmd, "agent", a.Adapters.Names()...)
 }
 
@@ -71,10 +70,12 @@ func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err 
 	for _, kind := range f.kinds {
 		q.Kinds = append(q.Kinds, taxonomy.Kind(strings.TrimSuffix(strings.ToLower(kind), ".*")))
 	}
-	if q.Since, err = a.pastFlag(cmd, "since", f.since); err == nil {
-		q.Until, err = a.pastFlag(cmd, "until", f.until)
+	span, err := when.Range(f.since, f.until, a.now())
+	if err != nil {
+		return q, usageError(cmd, fmt.Errorf("--%w", err))
 	}
-	return q, err
+	q.Since, q.Until = span.Start, span.End
+	return q, nil
 }
 
 // refuseEmpty is for flags that narrow what is sent or erased, which an unset
@@ -123,16 +124,4 @@ func kindNames() (names []string) {
 		names = append(names, string(kind))
 	}
 	return names
-}
-
-// pastFlag reads a flag's time. An empty value gives the zero time.
-func (a *app) pastFlag(cmd *cobra.Command, name, value string) (time.Time, error) {
-	if value == "" {
-		return time.Time{}, nil
-	}
-	t, err := when.Past(value, a.now())
-	if err != nil {
-		return t, usageError(cmd, fmt.Errorf("--%s: %w", name, err))
-	}
-	return t, nil
 }

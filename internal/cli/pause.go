@@ -20,11 +20,11 @@ func (a *app) pauseCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		until, ends := time.Time{}, "you run hookledger resume"
 		if cmd.Flags().Changed("for") {
-			d, err := when.Duration(*length)
+			lasts, err := when.ParseLength(*length)
 			if err != nil {
 				return usageError(cmd, fmt.Errorf("--for: %w", err))
 			}
-			until = a.now().Add(d)
+			until = lasts.After(a.now())
 			ends = until.Format(time.DateTime)
 		}
 		h, err := a.findHome()

@@ -10,12 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/when"
 )
 
 const (
@@ -117,9 +119,12 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	if !f.secrets && !slices.ContainsFunc(conditions, cmd.Flags().Changed) {
 		return r, usageError(cmd, errors.New("say what to erase: --event, --text, --secrets, --session, --project or --older-than"))
 	}
-	// Whoever meant months would lose everything.
-	if age := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(f.until), "")), "ago"); strings.Trim(age, "0123456789.") == "m" {
-		return r, usageError(cmd, fmt.Errorf("--older-than %s may be minutes or months; write %[2]sin or %[2]so", f.until, age))
+	var cutoff time.Time
+	if f.until != "" {
+		cutoff, err = when.Cutoff(f.until, a.now())
+		if err != nil {
+			return r, usageError(cmd, fmt.Errorf("--older-than: %w", err))
+		}
 	}
 	if f.text == "-" {
 		if a.canAsk() {
@@ -141,9 +146,8 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	if f.secrets {
 		r.Secrets = new(h.Redactor())
 	}
-	if r.Until, err = a.pastFlag(cmd, "older-than", f.until); err == nil {
-		r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
-	}
+	r.Until = cutoff
+	r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
 	return r, err
 }
 

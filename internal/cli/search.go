@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -47,6 +48,11 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		q := sessions.Query{
 			Text: strings.Join(args, " "), Now: a.now(), Limit: limit.n,
 			Agent: among.Agent, Project: among.Project, Since: among.Since, Until: among.Until,
+		}
+		for _, mention := range when.Find(q.Text, q.Now) {
+			if mention.Err != nil {
+				a.note("not taken as a date: %v", mention.Err)
+			}
 		}
 		var hits []sessions.Hit
 		var inScope []sessions.Session

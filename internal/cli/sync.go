@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/round"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/when"
 )
 
 const (
@@ -39,7 +40,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused")
 	asJSON := jsonFlag(cmd, forwardedRow{}, without(outgoingRow{}, "event.purged"))
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
-	deadline := cmd.Flags().Duration("deadline", backgroundDeadline, "when to stop in the background")
+	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "when to stop in the background")
 	cmd.Flags().Lookup("background").Hidden, cmd.Flags().Lookup("deadline").Hidden = true, true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
@@ -50,7 +51,11 @@ HOOKLEDGER_BACKGROUND=0.`,
 			return a.dryRun(cmd.Context(), h, *asJSON)
 		}
 		if *background {
-			return a.syncInBackground(cmd.Context(), h, *deadline)
+			limit, err := when.Duration(*deadline)
+			if err != nil {
+				return usageError(cmd, fmt.Errorf("--deadline: %w", err))
+			}
+			return a.syncInBackground(cmd.Context(), h, limit)
 		}
 		s, p := a.syncer(h), a.newProjecting()
 		s.Progress = p.add

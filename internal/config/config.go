@@ -75,26 +75,28 @@ func (c *Config) Ledger() recorder.Options {
 	return recorder.Options{SyncAlways: c.Durability == "always", NoSessionIndex: !c.SessionIndex}
 }
 
-// prepare checks the values, and compiles the patterns.
-func (c *Config) prepare() (err error) {
+// prepareRecording checks the values that recording depends on, and compiles the patterns.
+func (c *Config) prepareRecording() (err error) {
 	if c.redactor, err = normalize.NewRedactor(c.Redact.Patterns...); err != nil {
 		err = fmt.Errorf("redact.patterns: %w", err)
 	}
-	_, badAge := c.Retention.Age()
-	return errors.Join(err, badAge,
+	return errors.Join(err,
 		oneOf("durability", c.Durability, "turn", "always"),
 		oneOf("capture.mode", string(c.Capture.Mode), "full", "metadata", "off"),
 		checkGlobs("capture.exclude_projects", c.Capture.ExcludeProjects),
 		checkGlobs("capture.exclude_paths", c.Capture.ExcludePaths),
 		checkGlobs("capture.metadata_projects", c.Capture.MetadataProjects),
 		c.Veto.check(),
-		checkSinks(c.Sinks),
-		c.Serve.check(),
 		c.Trust.check(),
 		c.Memory.check(),
 		c.Skills.check(),
-		c.Model.check(),
 	)
+}
+
+// checkServices checks the values of what does not run under a broken config.
+func (c *Config) checkServices() error {
+	_, err := c.Retention.Age()
+	return errors.Join(err, checkSinks(c.Sinks), c.Serve.check(), c.Model.check())
 }
 
 func oneOf(key, value string, allowed ...string) error {

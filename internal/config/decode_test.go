@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -180,7 +181,7 @@ func FuzzConfig(f *testing.F) {
 	f.Add("[captur]\nexclude_paths = ['a/**/[b']\nveto.projects.x.presets = 1")
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Default()
-		if _, err := decode("f", []byte(text), c); err != nil || c.prepare() != nil {
+		if _, err := decode("f", []byte(text), c); err != nil || errors.Join(c.prepareRecording(), c.checkServices()) != nil {
 			return
 		}
 		shown, err := toml.Marshal(c)

@@ -24,6 +24,8 @@ type Settings struct {
 	Warnings []string
 
 	source []byte // of a good config.toml
+	// recordable says that Err, if any, is about nothing that recording depends on.
+	recordable bool
 }
 
 // ConfigPath returns the path of the user's config.
@@ -50,7 +52,7 @@ func (h Home) Load() Settings {
 func (h Home) fallBack(broken Settings) Settings {
 	good, how := h.load(h.LastGoodPath()), "use the last config that worked"
 	switch {
-	case good.Err != nil:
+	case !good.recordable: // a sink's setting that an earlier release took must not cost the content
 		good.Config, how = Default(), "keep metadata only"
 		good.Capture.Mode = hookledger.CaptureMetadata
 	case good.Capture.Mode == hookledger.CaptureFull && mayKeepOutMore(broken.source, good.source):
@@ -67,7 +69,9 @@ func (h Home) load(path string) (s Settings) {
 	if s.Warnings, s.Err = decode(path, s.source, s.Config); s.Err != nil {
 		return s
 	}
-	if err := s.prepare(); err != nil {
+	err := s.prepareRecording()
+	s.recordable = err == nil
+	if err := errors.Join(err, s.checkServices()); err != nil {
 		s.Err = fmt.Errorf("%s: %s", path, textx.Inline(err.Error()))
 	}
 	return s

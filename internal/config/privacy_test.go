@@ -62,3 +62,21 @@ func TestABrokenConfigKeepsContentOnlyIfItsPrivacySettingsStand(t *testing.T) {
 		}
 	}
 }
+
+func TestAConfigThatAnEarlierReleaseTookStillKeepsContent(t *testing.T) {
+	const text = "[capture]\nexclude_paths = ['/a']\n[[sinks]]\nurl = 'nats://h'\nsince = 'all'\nstream.max_age = '6M'\n"
+	h := Home{Dir: t.TempDir(), Getenv: func(string) string { return "x" }}
+	if err := h.Remember(Settings{source: []byte(text)}, func() bool { return true }); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(h.ConfigPath(), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := h.Load()
+	if s.Err == nil || !strings.Contains(s.Err.Error(), "may be minutes or months") {
+		t.Errorf("the error is %v", s.Err)
+	}
+	if s.Capture.Mode != hookledger.CaptureFull || len(s.Capture.ExcludePaths) != 1 {
+		t.Errorf("capture is %+v", s.Capture)
+	}
+}

@@ -27,3 +27,10 @@ func (r Retention) Age() (time.Duration, error) {
 	}
 	return age, nil
 }
+
+// Cutoff returns the time before which events are too old. Months and years are
+// the calendar's, as for purge --older-than. Call it only if Age is not 0.
+func (r Retention) Cutoff(now time.Time) time.Time {
+	age, _ := when.ParseLength(r.MaxAge) // Age has seen it
+	return age.Before(now)
+}

@@ -14,9 +14,6 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// SinceAll is the since that leaves nothing out.
-const SinceAll = "all"
-
 // A Sink is one [[sinks]] table: somewhere that sync forwards events to.
 type Sink struct {
 	// Name tells apart sinks with one URL, and keeps a sink's place if its URL changes.
@@ -32,29 +29,6 @@ type Sink struct {
 
 // Start returns the sink's since, however it was written.
 func (s *Sink) Start() Since { return sinceOf(s.Since) }
-
-func sinceOf(value any) Since {
-	switch since := value.(type) {
-	case nil:
-		return Since{}
-	case time.Time:
-		return Since{since.Format(time.RFC3339Nano)}
-	default:
-		return Since{strings.TrimSpace(fmt.Sprint(since))}
-	}
-}
-
-// Since is "all" or a time.
-type Since struct{ Text string }
-
-// Time returns the time meant by someone who wrote s at the given one. It is
-// zero for "all".
-func (s Since) Time(written time.Time) (time.Time, error) {
-	if strings.EqualFold(s.Text, SinceAll) {
-		return time.Time{}, nil
-	}
-	return when.Past(s.Text, written)
-}
 
 // A Filter says which events a sink gets, and how much of them. An empty list
 // stands for all.

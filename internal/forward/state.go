@@ -33,6 +33,8 @@ func sinkPath(home config.Home, label, file string) string {
 type state struct {
 	Label     string    `json:"label"`
 	Selection selection `json:"selection"`
+	// SinceChecked is missing from the first release's states; see config.Since.Corrected.
+	SinceChecked bool `json:"since_checked,omitempty"`
 	// Cursor is behind the last batch that was acknowledged whole, and After names
 	// the last record that was of the next.
 	Cursor sinks.Cursor `json:"cursor"`
@@ -70,6 +72,8 @@ func (s *state) follow(c *config.Config, sink *config.Sink, written time.Time) (
 			return false, err
 		}
 		next.From = next.From.Truncate(time.Millisecond) // as events' times are
+	} else if !s.SinceChecked {
+		next.From = sink.Start().Corrected(next.From, time.Now())
 	}
 	narrower := s.Selection.covers(&next)
 	if !narrower {
@@ -78,7 +82,7 @@ func (s *state) follow(c *config.Config, sink *config.Sink, written time.Time) (
 	differs := !narrower || !next.covers(&s.Selection)
 	changed = differs || next.Since != s.Selection.Since
 	s.Reselected = s.Reselected || differs && (s.InFlight || !s.LastSent.IsZero())
-	s.Label, s.Selection = sink.Label(), next
+	s.Label, s.Selection, s.SinceChecked = sink.Label(), next, true
 	return changed, nil
 }
 

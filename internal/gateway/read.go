@@ -36,6 +36,7 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 	if err != nil {
 		return q, errors.New("the query cannot be read; percent-encode its values")
 	}
+	times := map[string]string{}
 	for name, all := range values {
 		switch value := all[len(all)-1]; name {
 		case "agent":
@@ -48,10 +49,11 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 			for kind := range strings.SplitSeq(strings.ToLower(strings.Join(all, ",")), ",") {
 				q.Kinds = append(q.Kinds, taxonomy.Kind(strings.TrimSuffix(kind, ".*")))
 			}
-		case "since":
-			q.Since, err = when.Past(value, time.Now().UTC())
-		case "until":
-			q.Until, err = when.Past(value, time.Now().UTC())
+		case "since", "until":
+			times[name] = value
+			if value == "" {
+				err = errors.New("give a time, or leave the filter out")
+			}
 		case "limit":
 			if q.Last, err = strconv.Atoi(value); err != nil || q.Last < 0 {
 				err = errors.New("give a number of events, or 0 for all")
@@ -63,5 +65,7 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 			return q, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	return q, nil
+	span, err := when.Range(times["since"], times["until"], time.Now().UTC())
+	q.Since, q.Until = span.Start, span.End
+	return q, err
 }

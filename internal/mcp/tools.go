@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -27,6 +28,8 @@ type searchInput struct {
 	Project     string `json:"project,omitempty" jsonschema:"a project's name or absolute folder; the current one by default"`
 	AllProjects bool   `json:"all_projects,omitempty" jsonschema:"search every project"`
 	Agent       string `json:"agent,omitempty" jsonschema:"only this agent's sessions, such as claude or codex"`
+	Since       string `json:"since,omitempty" jsonschema:"only turns from the start of this time on, such as 3d, yesterday, last week or 2026-01-31"`
+	Until       string `json:"until,omitempty" jsonschema:"only turns up to the end of this time, so a day is included"`
 	Limit       int    `json:"limit,omitempty" jsonschema:"how many turns: 8 by default, 25 at most"`
 }
 
@@ -46,6 +49,11 @@ func search(ctx context.Context, h Home, in searchInput) (string, error) {
 		return "", errors.New("give a query of some words, and no negative limit")
 	}
 	q := sessions.Query{Text: clip(in.Query, maxQuery), Agent: strings.ToLower(in.Agent), Limit: min(cmp.Or(in.Limit, defaultHits), maxHits)}
+	span, err := when.Range(clip(in.Since, maxName), clip(in.Until, maxName), time.Now())
+	if err != nil {
+		return "", err
+	}
+	q.Since, q.Until = span.Start, span.End
 	if !in.AllProjects {
 		q.Project = h.Project(in.Project)
 	}
@@ -61,7 +69,7 @@ func search(ctx context.Context, h Home, in searchInput) (string, error) {
 	rows := make([]hitRow, len(hits))
 	for i, hit := range hits {
 		rows[i] = hitRow{
-			clip(hit.SessionID, maxName), hit.Turn, hit.Agent, clip(hit.Project, maxName), hit.StartedAt.Format(time.DateOnly),
+			clip(hit.SessionID, maxName), hit.Turn, hit.Agent, clip(hit.Project, maxName), hit.StartedAt.Local().Format(time.DateOnly),
 			clip(hit.Title, maxName), hit.Field, hit.Snippet,
 		}
 	}

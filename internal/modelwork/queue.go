@@ -25,6 +25,8 @@ type queue struct {
 	// Since is the config's text, and From the time that it meant when first seen.
 	Since string     `json:"since"`
 	From  *time.Time `json:"from"`
+	// SinceChecked is missing from the first release's queues; see config.Since.Corrected.
+	SinceChecked bool `json:"since_checked,omitempty"`
 
 	Sessions []*session `json:"sessions"`
 	// SetAside counts the turns that were given up.

@@ -24,7 +24,13 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 			return err
 		}
 		*q = queue{Since: since.Text, From: &from}
+	} else if !q.SinceChecked {
+		from := since.Corrected(*q.From, w.Now())
+		if !from.Equal(*q.From) { // it holds turns that are too old
+			*q = queue{Since: since.Text, From: &from}
+		}
 	}
+	q.SinceChecked = true
 	origin, err := w.Ledger.Origin(ctx)
 	if err != nil {
 		return err

@@ -74,7 +74,7 @@ func (s *Syncer) retain(ctx context.Context) error {
 			return nil
 		}
 	}
-	request := purge.Request{Query: jsonl.Query{Until: now.Add(-age)}}
+	request := purge.Request{Query: jsonl.Query{Until: settings.Retention.Cutoff(now)}}
 	plan, err := s.PurgeTarget(settings).Plan(ctx, request)
 	if err == nil && len(plan) > 0 {
 		_, err = s.purge(ctx, settings, request)

@@ -102,7 +102,7 @@ func (c *chart) stack(col *column, day time.Time, turns *[maxSeries + 1]int64) {
 		}
 	}
 	col.Summary = fmt.Sprintf("%s: %s (%s)", day.Format("Mon, Jan 2"), count(below, "turn"), strings.Join(parts, ", "))
-	col.URL = link("/sessions", "since", day.Format(time.DateOnly), "until", day.AddDate(0, 0, 1).Format(time.DateOnly))
+	col.URL = link("/sessions", "since", day.Format(time.DateOnly), "until", day.Format(time.DateOnly))
 }
 
 // roundUp returns the first number from n on that suits an axis.

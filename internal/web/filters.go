@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/projector/browse"
@@ -72,14 +71,11 @@ func (r *request) filter() (f sessions.Filter, err error) {
 	f = sessions.Filter{
 		Agent: strings.ToLower(get("agent")), Project: r.Settings.Project(get("project")), Platform: get("platform"), User: get("user"), Parent: get("parent"),
 	}
-	for name, at := range map[string]*time.Time{"since": &f.Since, "until": &f.Until} {
-		if get(name) == "" {
-			continue
-		}
-		if *at, err = when.Past(textx.Head(get(name), 100), r.now); err != nil {
-			return f, problem{Status: http.StatusBadRequest, Message: name + ": " + err.Error()}
-		}
+	span, err := when.Range(textx.Head(get("since"), 100), textx.Head(get("until"), 100), r.now)
+	if err != nil {
+		return f, problem{Status: http.StatusBadRequest, Message: err.Error()}
 	}
+	f.Since, f.Until = span.Start, span.End
 	return f, nil
 }
 
@@ -95,11 +91,11 @@ func (r *request) filters(f sessions.Filter, c browse.FilterChoices, text string
 		form.Menus = append(form.Menus, r.newMenu("user", "User", "Everyone", names(c.Users)))
 	}
 	since := menu{Name: "since", Label: "Since", Any: "Any time", Chosen: r.query.Get("since"), Options: []option{
-		{"1h", "Last hour"}, {"today", "Today"}, {"7d", "Last 7 days"}, {"30d", "Last 30 days"}, {"1y", "Last year"},
+		{"1h", "Last hour"}, {"today", "Today"}, {"7d", "Last 7 days"}, {"30d", "Last 30 days"}, {"1y", "Last 12 months"},
 	}}
 	if form.Menus = append(form.Menus, since.withChosen("From ")); !f.Until.IsZero() {
 		until := menu{Name: "until", Label: "Until", Any: "Until now", Chosen: r.query.Get("until")}
-		form.Menus = append(form.Menus, until.withChosen("Before "))
+		form.Menus = append(form.Menus, until.withChosen("Until "))
 	}
 	if f != (sessions.Filter{}) {
 		form.Clear = link(r.URL.Path, "q", text)

@@ -1,67 +1,78 @@
-// Package when reads times and durations as people type them.
+// Package when is the one grammar for times and lengths of time, as people type
+// them in flags, settings, addresses and queries. docs/times.md describes it.
+//
+// An expression names a [Span]. What could mean two things is refused, and the
+// error says which two. The hook links this package, so it does no work at start-up.
 package when
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 )
 
-const day = 24 * time.Hour
+// A Span is the time from Start up to, and not including, End. For a moment
+// the two are equal.
+type Span struct{ Start, End time.Time }
 
-var units = map[string]time.Duration{
-	"ms": time.Millisecond, "s": time.Second, "sec": time.Second, "second": time.Second,
-	"m": time.Minute, "min": time.Minute, "minute": time.Minute, "h": time.Hour, "hr": time.Hour, "hour": time.Hour,
-	"d": day, "day": day, "w": 7 * day, "week": 7 * day, "mo": 30 * day, "month": 30 * day, "y": 365 * day, "year": 365 * day,
+func moment(t time.Time) Span { return Span{t, t} }
+
+// Parse reads an expression. Days are those of now's zone.
+func Parse(text string, now time.Time) (Span, error) {
+	r, err := parseWhole(text, now)
+	return r.Span, err
 }
 
-// Duration reads a positive length of time, such as 90s, 1h30m, 2d or "3 weeks".
-func Duration(s string) (time.Duration, error) {
-	const digits, longest = "0123456789.", 200 * 365 * day
-	var total float64
-	for rest := strings.ToLower(strings.Join(strings.Fields(s), "")); rest != ""; {
-		afterNumber := strings.TrimLeft(rest, digits)
-		n, err := strconv.ParseFloat(rest[:len(rest)-len(afterNumber)], 64)
-		rest = strings.TrimLeft(afterNumber, "abcdefghijklmnopqrstuvwxyz")
-		name := afterNumber[:len(afterNumber)-len(rest)]
-		unit, ok := units[name]
-		if !ok {
-			unit, ok = units[strings.TrimSuffix(name, "s")]
-		}
-		if total += n * float64(unit); err != nil || !ok {
-			total = 0
-			break
+// Range returns the start of since and the end of until. An empty text gives
+// the zero time. An error starts with "since" or "until".
+func Range(since, until string, now time.Time) (Span, error) {
+	var first, last reading
+	var err error
+	if since != "" {
+		first, err = parseWhole(since, now)
+		if err != nil {
+			return Span{}, fmt.Errorf("since: %w", err)
 		}
 	}
-	if total < 1 || total > float64(longest) {
-		return 0, fmt.Errorf("%q is not a length of time; write it like 30m, 2h, 7d or 3w", s)
+	if until != "" {
+		last, err = parseWhole(until, now)
+		if err != nil {
+			return Span{}, fmt.Errorf("until: %w", err)
+		}
 	}
-	return time.Duration(total), nil
+	if since == "" || until == "" {
+		return Span{first.Start, last.End}, nil
+	}
+	// On a Wednesday, "monday" to "friday" ends on the Friday to come.
+	if last.recurs != never && !last.End.After(first.Start) {
+		last.Span = last.next()
+	}
+	reversed := last.Start.Before(first.Start) && !last.End.After(first.Start)
+	if reversed {
+		return Span{}, fmt.Errorf("until: %q is over before %q begins", until, since)
+	}
+	return Span{first.Start, last.End}, nil
 }
 
-// Past reads a moment in the past: a length of time before now, a day by name,
-// or a date with or without a time. A day means its start, in now's zone.
-func Past(s string, now time.Time) (time.Time, error) {
-	text := strings.Join(strings.Fields(strings.ReplaceAll(s, ",", " ")), " ")
-	word := strings.TrimSuffix(strings.ToLower(text), " ago")
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
-	switch word {
-	case "now":
-		return now, nil
-	case "today":
-		return today, nil
-	case "yesterday":
-		return today.AddDate(0, 0, -1), nil
+// Cutoff returns the start of an expression before which something is erased.
+// It refuses "6m", since whoever meant months would lose everything.
+func Cutoff(text string, now time.Time) (time.Time, error) {
+	r, err := parseWhole(text, now)
+	if err == nil && len(r.length) == 1 && r.length[0].name == "m" {
+		return time.Time{}, fmt.Errorf("%q %w", text, minutesOrMonths(r.length[0]))
 	}
-	for back := 1; back <= 7; back++ {
-		t := today.AddDate(0, 0, -back)
-		if name := strings.ToLower(t.Weekday().String()); word == name || word == name[:3] || word == "last "+name {
-			return t, nil
-		}
+	return r.Start, err
+}
+
+func parseWhole(text string, now time.Time) (reading, error) {
+	p := parser{scanner: newScanner(text), now: now}
+	r, found := p.expression()
+	switch {
+	case found && p.done() && r.err != nil:
+		return reading{}, fmt.Errorf("%q %w", text, r.err)
+	case found && p.done():
+		return r, nil
+	case found && r.hasClock && p.atLastWord():
+		return reading{}, fmt.Errorf("%q ends in an unknown time zone; write UTC, or an offset such as -05:00", text)
 	}
-	if d, err := Duration(strings.Replace(word, "last ", "1", 1)); err == nil {
-		return now.Add(-d), nil
-	}
-	return date(s, strings.ToUpper(text), now.Location())
+	return reading{}, fmt.Errorf(`%q is not a time; write it like 2h, 3d, yesterday, "last week", 2026-01-31 or 2026-01-31T09:00`, text)
 }
