@@ -8,6 +8,7 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -25,11 +26,17 @@ linters:
     errcheck:
       # Output goes through a buffer, whose Flush reports any failure.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      forbid:
+        - pattern: ^os\.Rename$
+          msg: use fsx.Rename, which waits on Windows for a file that is open
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     rules:
+      - linters: [forbidigo]
+        path: _test\.go$
       # Deferred clean-up of what was only read, or has been synced already.
       - linters: [errcheck]
         source: 'defer .*(Close\(\)|os\.Remove)'

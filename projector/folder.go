@@ -71,7 +71,7 @@ func (f folder) install(draft string) error {
 		return err
 	}
 	name := fmt.Sprintf("%s%019d%s", generationPrefix, max(time.Now().UnixNano(), last+1), wholeSuffix)
-	if err := os.Rename(draft, f.path(name)); err != nil {
+	if err := fsx.Rename(draft, f.path(name)); err != nil {
 		return err
 	}
 	return fsx.SyncDir(string(f))

@@ -138,7 +138,7 @@ func create(path, text string) error {
 	defer os.Remove(staged)
 	err := os.Link(staged, path)
 	if err != nil && isMissing(path) { // a file system with no links
-		return os.Rename(staged, path)
+		return fsx.Rename(staged, path)
 	}
 	return err
 }

@@ -138,7 +138,7 @@ func Replace(path string, mode fs.FileMode, write func(io.Writer) error) (err er
 	if err := errors.Join(f.Chmod(mode), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil {
+	if err := Rename(f.Name(), path); err != nil {
 		return err
 	}
 	return SyncDir(dir)
