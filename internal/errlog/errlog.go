@@ -46,11 +46,14 @@ func Write(home string, redactor normalize.Redactor, e Entry) error {
 	}
 	paths := Files(home)
 	if info, err := os.Stat(paths[1]); err == nil && info.Size() > maxFile {
-		_ = os.Rename(paths[1], paths[0]) // another hook may have been quicker
+		_ = fsx.Rename(paths[1], paths[0]) // another hook may have been quicker
 	}
-	f, err := fsx.Open(paths[1], os.O_WRONLY|os.O_CREATE|os.O_APPEND)
+	f, err := fsx.Open(paths[1], os.O_RDWR|os.O_CREATE|os.O_APPEND)
 	if err != nil {
 		return err
+	}
+	if info, err := f.Stat(); err == nil && fsx.EndsInZero(f, info.Size()) {
+		line = append([]byte{'\n'}, line...)
 	}
 	_, err = f.Write(append(line, '\n'))
 	return errors.Join(err, f.Close())

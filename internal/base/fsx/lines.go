@@ -24,6 +24,14 @@ func WholeLines(r io.ReaderAt, size int64) (int64, error) {
 	return 0, nil
 }
 
+// EndsInZero reports whether the last of the first size bytes of r is zero, as
+// after a power cut.
+func EndsInZero(r io.ReaderAt, size int64) bool {
+	var last [1]byte
+	n, _ := r.ReadAt(last[:], size-1) // it fails for an empty file
+	return n == 1 && last[0] == 0
+}
+
 // AppendLines adds whole lines to a file whose content can be made
 // again, first cutting off what a killed writer left of a line. The caller
 // holds a lock that covers the file.

@@ -222,6 +222,9 @@ func (c *checker) repairSession(ctx context.Context, ref store.Ref) error {
 	if err := c.salvageAll(ref); err != nil {
 		return err
 	}
+	if err := c.clearZeros(ctx, ref, (*segment).Compressed); err != nil {
+		return err
+	}
 	s, err := c.snapshot(ref)
 	if err != nil {
 		return err

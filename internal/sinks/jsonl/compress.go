@@ -72,11 +72,7 @@ func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive b
 			continue
 		}
 		path := g.Path + store.CompressedSuffix
-		copyAll := func(w io.Writer) error {
-			_, err := io.Copy(w, io.NewSectionReader(g.file, 0, g.size))
-			return err
-		}
-		if err := writeCompressed(path, copyAll, g.file); err != nil {
+		if err := writeCompressed(path, g.copyTo, g.file); err != nil {
 			return err
 		}
 		info, err := os.Stat(path)
@@ -89,6 +85,11 @@ func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive b
 		done.Sessions++
 	}
 	return l.removeLeftovers(ref)
+}
+
+func (g *segment) copyTo(w io.Writer) error {
+	_, err := io.Copy(w, io.NewSectionReader(g.file, 0, g.size))
+	return err
 }
 
 // closeLive turns the live file into a plain part, with one rename.
@@ -116,7 +117,7 @@ func (l *Ledger) closeLive(ref store.Ref) error {
 	if err := errors.Join(fsx.Remove(l.store.IndexPath(ref)), fsx.SyncFile(live.Path)); err != nil {
 		return err
 	}
-	return os.Rename(live.Path, l.store.PartPath(ref, live.First, end))
+	return fsx.Rename(live.Path, l.store.PartPath(ref, live.First, end))
 }
 
 // leftovers lists what killed writers left in a session's folder: temporary

@@ -37,7 +37,7 @@ func (s span) line() []byte {
 
 func parseSpan(text string) (s span, ok bool) {
 	f := strings.SplitN(strings.TrimSuffix(text, "\n"), " ", 5)
-	if len(f) != 5 {
+	if len(f) != 5 || strings.Contains(text, "\x00") {
 		return s, false
 	}
 	var errs [4]error
@@ -54,6 +54,8 @@ type journal struct {
 	file        *os.File
 	id          string
 	start, size int64
+	// gapped says that each has met a line that is no span, as a power cut leaves.
+	gapped bool
 }
 
 func (l *Ledger) journalPath() string { return l.store.Path("data", "journal") }
@@ -88,10 +90,13 @@ func (j *journal) each(offset int64, visit func(s span, at, next int64) error) e
 		}
 		at := offset
 		offset += int64(len(text))
-		if s, ok := parseSpan(text); ok {
-			if err := visit(s, at, offset); err != nil {
-				return err
-			}
+		s, ok := parseSpan(text)
+		if !ok {
+			j.gapped = true
+			continue
+		}
+		if err := visit(s, at, offset); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -140,11 +145,28 @@ func (l *Ledger) updateJournal(ctx context.Context) error {
 	if err := fsx.SyncFile(l.journalPath()); err != nil || !complete {
 		return err
 	}
+	return l.trustJournal()
+}
+
+// trustJournal notes that the journal is complete, and at what size.
+func (l *Ledger) trustJournal() error {
+	info, err := os.Stat(l.journalPath())
+	if err != nil {
+		return err
+	}
 	f, err := fsx.Open(l.store.TrustPath(), os.O_WRONLY|os.O_CREATE)
 	if err != nil {
 		return err
 	}
+	_, _ = fmt.Fprint(f, info.Size()) // without it, the next reader looks at every session
 	return f.Close()
+}
+
+// trustedSize returns the size that trustJournal noted, or 0.
+func (l *Ledger) trustedSize() int64 {
+	content, _ := os.ReadFile(l.store.TrustPath()) // it is missing while the journal is not trusted
+	size, _ := strconv.ParseInt(string(content), 10, 64)
+	return size
 }
 
 // sessionsToList returns the marked sessions. If the marks cannot be trusted it
@@ -156,9 +178,13 @@ func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64,
 		err = fsx.WriteFile(l.journalPath(), []byte(store.RandomID()+"\n"))
 	} else if err == nil {
 		defer j.file.Close()
-		if _, err := os.Stat(l.store.TrustPath()); err == nil {
+		trustedSize := l.trustedSize()
+		if trustedSize == j.size {
 			refs, err = l.store.Marked()
 			return refs, nil, err
+		}
+		if err := l.mendJournal(j, trustedSize); err != nil {
+			return nil, nil, err
 		}
 		err = j.each(j.start, func(s span, _, _ int64) error {
 			if s.from.Line <= listed[s.ref] { // else there is a gap, to be listed again
@@ -193,8 +219,10 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		return err
 	}
 	defer s.close()
-	if n := len(s.segments); marked && n > 0 && s.segments[n-1].fragment > 0 {
-		_ = l.tidy(ref) // its writer was killed, and there may never be another
+	if n := len(s.segments); n > 0 && s.segments[n-1].fragment > 0 {
+		if last := s.segments[n-1]; marked || store.HasZeros(last.file, last.size) {
+			_ = l.tidy(ref) // its writer was killed, and there may never be another
+		}
 	}
 	end, err := s.count(from)
 	if err != nil {
@@ -204,6 +232,8 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		from = store.Position{}
 	}
 	if end > from.Line {
+		// No reader may be given a line that a power cut can still take back.
+		_ = fsx.SyncFile(l.store.SessionPath(ref, store.LiveFile)) // there may be only parts, which are synced
 		if err := fsx.AppendLines(l.journalPath(), span{ref, from, end}.line()); err != nil {
 			return err
 		}

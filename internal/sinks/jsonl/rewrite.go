@@ -72,13 +72,17 @@ func (l *line) reader() io.Reader {
 	return strings.NewReader(string(l.Text))
 }
 
-// lockWhole takes a session's lock and tidies up after any killed writer, for a
-// caller that is going to move or rewrite its files.
+// lockWhole takes a session's lock and tidies up after any killed writer or power
+// cut, for a caller that is going to move or rewrite its files.
 func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), err error) {
 	if unlock, err = l.store.Lock(ctx, ref, store.LongWait); err != nil {
 		return nil, err
 	}
-	if err := l.tidy(ref); err != nil {
+	err = l.tidy(ref)
+	if err == nil {
+		err = l.clearZeros(ctx, ref, func(g *segment) bool { return !g.Compressed() })
+	}
+	if err != nil {
 		unlock()
 		return nil, err
 	}

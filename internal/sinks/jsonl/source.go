@@ -99,25 +99,49 @@ func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
 
 // readAs is Read, with each line as parse makes it. parse reports whether it is wanted.
 func readAs[T any](ctx context.Context, l *Ledger, from sinks.Cursor, deliver func([]T, sinks.Cursor) error, parse func([]byte, *T) (bool, error)) error {
-	return l.withJournal(ctx, func(j *journal) error {
-		r := reading[T]{ledger: l, parse: parse, deliver: deliver, at: j.resume(from)}
+	r := reading[T]{ledger: l, parse: parse, deliver: deliver, reportsLosses: true}
+	gapped, err := r.readJournal(ctx, from)
+	if err != nil || !gapped {
+		return err
+	}
+	// The lines of the lost spans are listed again, at the end.
+	if err := l.Rescan(ctx); err != nil {
+		return err
+	}
+	_, err = r.readJournal(ctx, r.at.encode())
+	return err
+}
+
+// readJournal delivers what is listed after a cursor, and reports whether spans are lost there.
+func (r *reading[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped bool, err error) {
+	err = r.ledger.withJournal(ctx, func(j *journal) error {
+		r.at = j.resume(from)
 		r.delivered = r.at
 		err := j.each(r.at.offset, func(s span, at, next int64) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			r.at.offset = at
+			if at != r.at.offset { // the cursor's own span is lost
+				r.at.offset, r.at.line = at, 0
+			}
 			if err := r.readSpan(s); err != nil {
 				return err
 			}
 			r.at.offset, r.at.line = next, 0
 			return nil
 		})
-		if err != nil || r.at == r.delivered {
+		if err != nil {
 			return err
+		}
+		if gapped = j.gapped; gapped {
+			r.at.offset, r.at.line = j.size, 0
+		}
+		if r.at == r.delivered {
+			return nil
 		}
 		return r.flush()
 	})
+	return gapped, err
 }
 
 // A reading gathers lines into batches.
@@ -128,6 +152,7 @@ type reading[T any] struct {
 	at, delivered cursor
 	batch         []T
 	bytes         int64
+	reportsLosses bool // it may write to the home
 }
 
 func (r *reading[T]) readSpan(sp span) error {
@@ -149,6 +174,9 @@ func (r *reading[T]) readSpan(sp span) error {
 		wanted, err := r.parse(ln.Text, &r.batch[last])
 		if err != nil {
 			r.ledger.damaged(ln.damage(err))
+			if r.reportsLosses && ln.hasZeros() {
+				_ = r.ledger.store.ReportLoss(sp.ref) // else check finds it
+			}
 		}
 		if wanted && err == nil {
 			r.bytes += ln.Size

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -35,6 +36,7 @@ func (s *session) append(entries ...*entry) error {
 	lines, opener, err := s.prepare(entries)
 	if errors.Is(err, keyindex.ErrCorrupt) {
 		if err = s.reindex(start.Offset); err == nil {
+			start.Line = int64(meta[metaLines])
 			lines, opener, err = s.prepare(entries)
 		}
 	}
@@ -57,6 +59,18 @@ func (s *session) append(entries ...*entry) error {
 	}
 	s.saveIndex()
 	return nil
+}
+
+// AppendLocked stores events in a session whose lock the caller holds.
+func (s *Store) AppendLocked(ctx context.Context, ref Ref, events []envelope.HookEventEnvelope) error {
+	if _, err := s.Origin(ctx); err != nil {
+		return err
+	}
+	entries := make([]*entry, len(events))
+	for i := range events {
+		entries[i] = &entry{event: &events[i]}
+	}
+	return s.withLocked(ref, LongWait, func(session *session) error { return session.append(entries...) })
 }
 
 // prepare decides on each entry and indexes the new ones. It returns their
@@ -118,7 +132,7 @@ func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.Hook
 // isNew reports whether an entry must be stored as e, and gives a repeat its key.
 func (s *session) isNew(en *entry, e *envelope.HookEventEnvelope) (bool, error) {
 	h := HeadOf(e)
-	earlier, err := s.index.Lookup(h.Key)
+	earlier, err := s.find(h.Key)
 	switch {
 	case err != nil || len(earlier) == 0:
 		return true, err
@@ -148,7 +162,7 @@ func (s *session) isNewRepeat(e *envelope.HookEventEnvelope, latest keyindex.Ent
 		if free != 0 {
 			n = (stored + free) / 2
 		}
-		found, err := s.index.Lookup(parseKey(envelope.RepeatKey(first, n)))
+		found, err := s.find(parseKey(envelope.RepeatKey(first, n)))
 		if err != nil {
 			return false, err
 		}

@@ -16,6 +16,11 @@ func (s *Store) SetFragmentAside(ref Ref, live *os.File, size int64) (int64, err
 	if err != nil || end == size {
 		return end, err
 	}
+	if HasZeros(live, end) {
+		if err := s.noteLostTail(ref, size); err != nil {
+			return 0, err
+		}
+	}
 	if err := s.SetAside(ref, io.NewSectionReader(live, end, size-end)); err != nil {
 		return 0, err
 	}

@@ -37,7 +37,7 @@ func (s *Store) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]
 }
 
 func (s *session) lookup(key keyindex.Key) ([]keyindex.Entry, error) {
-	found, err := s.index.Lookup(key)
+	found, err := s.find(key)
 	if errors.Is(err, keyindex.ErrCorrupt) {
 		if err = s.reindex(int64(s.index.Meta[metaSize])); err == nil {
 			found, err = s.index.Lookup(key)

@@ -41,6 +41,9 @@ type session struct {
 	index *keyindex.Index
 	// giveUp, unless zero, is when indexing stops and leaves the rest to the next writer.
 	giveUp time.Time
+	// reindexed says that the index was just made from the file, and so lists no lost line.
+	reindexed        bool
+	firstLineIsWhole bool
 }
 
 var errIndexing = errors.New("the session's key index is still being made again")
@@ -90,8 +93,14 @@ func (s *session) recover() error {
 	}
 	meta := &s.index.Meta
 	ours, indexed := meta[metaOrigin] == xxhash.Sum64String(s.store.origin), int64(meta[metaSize])
-	if ours && indexed == info.Size() && meta[metaModTime] == uint64(info.ModTime().UnixNano()) {
+	unchanged := ours && indexed == info.Size() && meta[metaModTime] == uint64(info.ModTime().UnixNano())
+	if unchanged && !fsx.EndsInZero(s.file, indexed) {
 		return nil
+	}
+	if indexed > info.Size() {
+		if err := s.store.noteLostTail(s.ref, info.Size()); err != nil {
+			return err
+		}
 	}
 	size, err := s.store.SetFragmentAside(s.ref, s.file, info.Size())
 	if err != nil {
@@ -122,6 +131,7 @@ func (p Position) Holds(live io.ReaderAt) bool {
 func (s *session) reindex(size int64) error {
 	s.index.Reset()
 	s.index.Meta[metaOrigin] = xxhash.Sum64String(s.store.origin)
+	s.reindexed = true
 	parts, err := s.store.Parts(s.ref)
 	if err != nil {
 		return err
@@ -144,8 +154,14 @@ func (s *session) reindex(size int64) error {
 
 // indexLive indexes the live file from where the index ends up to size.
 func (s *session) indexLive(size int64) error {
+	s.noteSeq(s.store.origin, s.store.lostSeq(s.ref))
 	if from := int64(s.index.Meta[metaSize]); from < size {
 		err := EachHead(io.NewSectionReader(s.file, from, size-from), func(line textx.Line, h *Head) error {
+			if h == nil && HasZeros(s.file, int64(s.index.Meta[metaSize])) {
+				if err := s.store.noteLostLines(s.ref); err != nil {
+					return err
+				}
+			}
 			if err := s.noteLine(line.Text, line.Size, h); err != nil {
 				return err
 			}

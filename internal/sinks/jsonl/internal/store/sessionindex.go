@@ -49,7 +49,21 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 		return err
 	}
 	defer unlock()
+	if s.SessionIndexIsZeroed() {
+		_ = s.ReportLoss(RefOf(e.Agent, e.SessionID)) // else check finds the missing lines
+	}
 	return fsx.AppendLines(s.SessionIndexPath(), append(line, "}\n"...))
+}
+
+// SessionIndexIsZeroed reports whether a power cut has taken the end of the list of sessions.
+func (s *Store) SessionIndexIsZeroed() bool {
+	f, err := fsx.Open(s.SessionIndexPath(), os.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	return err == nil && s.KeepsSessionIndex() && fsx.EndsInZero(f, size)
 }
 
 // ListedIn returns the session that a line of the list is for, if the line is whole.
