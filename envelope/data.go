@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -41,6 +42,8 @@ type Data struct {
 	Memory Memory `json:"memory,omitzero"`
 	// Skill: the skill events.
 	Skill Skill `json:"skill,omitzero"`
+	// Move: ledger.move.
+	Move Move `json:"move,omitzero"`
 	// Targets are the keys of the events that one of hookledger's own is about.
 	Targets []string `json:"targets,omitempty"`
 
@@ -158,6 +161,22 @@ type Skill struct {
 	By   string `json:"by,omitempty"`   // who wrote it: rules or model
 	// Fingerprint recognizes the procedure. It is a short hash of each command.
 	Fingerprint string `json:"fingerprint,omitempty"`
+
+	unknown unknownFields
+}
+
+// A Move says that the project of its event had another name before.
+type Move struct {
+	// From is that name.
+	From string `json:"from,omitempty"`
+	// FromWorktree is set where From is the path of a repository.
+	FromWorktree string `json:"from_worktree,omitempty"`
+	// Since and Until bound the capture times of the events that move. Without
+	// Until they end at the move's own time.
+	Since time.Time `json:"since_at,omitzero"`
+	Until time.Time `json:"until_at,omitzero"`
+	// Shared says that another checkout still had the name, so the events stay with it.
+	Shared bool `json:"shared,omitempty"`
 
 	unknown unknownFields
 }

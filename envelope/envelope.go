@@ -86,6 +86,10 @@ type HookEventEnvelope struct {
 	// as a tool's Input may: replace them, and never write into them.
 	Raw json.RawMessage `json:"raw,omitempty"`
 
+	// FormerProjects is never stored. In an event that a projector is given, Project
+	// is today's name, and these are the event's earlier ones, from the stored one on.
+	FormerProjects []string `json:"-"`
+
 	unknown unknownFields
 }
 

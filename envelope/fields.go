@@ -93,6 +93,7 @@ func (d *Data) fields(c *codec) {
 	c.object("error", &d.Error)
 	c.object("memory", &d.Memory)
 	c.object("skill", &d.Skill)
+	c.object("move", &d.Move)
 	if c.mode != rewriting {
 		list(c, "targets", &d.Targets, (*codec).textValue)
 	}
@@ -166,4 +167,13 @@ func (s *Skill) fields(c *codec) {
 	c.word("by", &s.By)
 	c.word("fingerprint", &s.Fingerprint)
 	c.rest(&s.unknown)
+}
+
+func (m *Move) fields(c *codec) {
+	c.text("from", &m.From)
+	c.text("from_worktree", &m.FromWorktree)
+	c.time("since_at", &m.Since)
+	c.time("until_at", &m.Until)
+	c.flag("shared", &m.Shared)
+	c.rest(&m.unknown)
 }

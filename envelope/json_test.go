@@ -70,7 +70,7 @@ func requireSet(t *testing.T, v reflect.Value, path string) {
 		t.Errorf("testdata/full.json does not set %s", path)
 	} else if v.Kind() == reflect.Struct {
 		for field, value := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && field.Tag.Get("json") != "-" {
 				requireSet(t, value, path+"."+field.Name)
 			}
 		}

@@ -19,6 +19,7 @@ func (e *HookEventEnvelope) MetadataOnly() HookEventEnvelope {
 		Veto:    Veto{Rule: d.Veto.Rule, Decision: d.Veto.Decision},
 		Usage:   d.Usage,
 		Targets: d.Targets,
+		Move:    d.Move,
 		Error:   Error{Type: d.Error.Type},
 	}
 	m.Data.Memory = d.Memory

@@ -41,6 +41,9 @@ func (e *HookEventEnvelope) Validate() error {
 	need(fits(MaxID, e.SessionID, e.TurnID, e.SubagentID, e.ParentSessionID, tool.CallID), "an id is longer than 4096 characters")
 	need(inRange(e.OccurredAt), "occurred_at must be a time in the years 1000 to 9999")
 	need(inRange(e.CapturedAt), "captured_at must be a time in the years 1000 to 9999")
+	for _, t := range [...]time.Time{e.Data.Move.Since, e.Data.Move.Until} {
+		need(t.IsZero() || inRange(t), "a move's period must be in the years 1000 to 9999")
+	}
 	need(e.Trace.TraceID == "" || isHex(e.Trace.TraceID, 32), "trace.trace_id must be 32 hex digits")
 	need(e.Trace.SpanID == "" || isHex(e.Trace.SpanID, 16), "trace.span_id must be 16 hex digits")
 	need(e.Trace.ParentSpanID == "" || isHex(e.Trace.ParentSpanID, 16), "trace.parent_span_id must be 16 hex digits")

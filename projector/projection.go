@@ -22,9 +22,10 @@ func mustRebuild(err error) bool {
 // A projection is one projector's database, open.
 type projection struct {
 	Projector
-	folder folder
-	path   string
-	db     *sql.DB
+	version int // the projector's, with the source's
+	folder  folder
+	path    string
+	db      *sql.DB
 
 	cursor    sinks.Cursor // as committed
 	published bool         // at that cursor
@@ -32,10 +33,10 @@ type projection struct {
 }
 
 // open opens the database that counts.
-func (f folder) open(ctx context.Context, of Projector) (*projection, error) {
+func (f folder) open(ctx context.Context, of Projector, version int) (*projection, error) {
 	path, err := f.current()
 	for err == nil && path != "" {
-		p := &projection{Projector: of, folder: f, path: path}
+		p := &projection{Projector: of, version: version, folder: f, path: path}
 		openErr := p.load(ctx)
 		// A rebuild may have replaced it meanwhile.
 		if path, err = f.current(); err == nil && path == p.path {
@@ -61,15 +62,15 @@ func (p *projection) load(ctx context.Context) (err error) {
 	}
 	var version int
 	err = p.db.QueryRowContext(ctx, `SELECT version, cursor, published FROM _projection`).Scan(&version, &p.cursor, &p.published)
-	if err == nil && version != p.Version() || errors.Is(err, sql.ErrNoRows) || database.Mismatched(err) {
+	if err == nil && version != p.version || errors.Is(err, sql.ErrNoRows) || database.Mismatched(err) {
 		return errUnusable
 	}
 	return err
 }
 
 // draft starts a database from nothing, where no reader will find it.
-func (f folder) draft(ctx context.Context, of Projector) (p *projection, err error) {
-	p = &projection{Projector: of, folder: f}
+func (f folder) draft(ctx context.Context, of Projector, version int) (p *projection, err error) {
+	p = &projection{Projector: of, version: version, folder: f}
 	if p.path, err = f.newDraft(); err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (f folder) draft(ctx context.Context, of Projector) (p *projection, err err
 func (p *projection) init(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, fmt.Sprintf(`
 		CREATE TABLE _projection (version INTEGER, cursor TEXT, published INTEGER);
-		INSERT INTO _projection VALUES (%d, '', 0)`, p.Version()))
+		INSERT INTO _projection VALUES (%d, '', 0)`, p.version))
 	if err != nil {
 		return err
 	}

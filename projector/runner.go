@@ -30,6 +30,9 @@ type Runner struct {
 	Dir string
 	// Source gives the events. It is required, even by View.
 	Source sinks.Source
+	// SourceVersion, which may be empty, changes whenever Source would give old
+	// events differently. Every database is then built again.
+	SourceVersion string
 	// Projectors must differ in name.
 	Projectors []Projector
 	// Patience is how long CatchUp waits for another process before it gives
@@ -90,7 +93,7 @@ func (r *Runner) catchUp(ctx context.Context, projectors []Projector) error {
 func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures []failure) {
 	var open []*projection
 	for _, of := range projectors {
-		if p, err := r.folder(of).open(ctx, of); err != nil {
+		if p, err := r.folder(of).open(ctx, of, r.version(of)); err != nil {
 			failures = append(failures, failure{of, err})
 		} else {
 			open = append(open, p)
@@ -120,7 +123,7 @@ func (r *Runner) rebuilding(ctx context.Context) bool {
 // reset puts an empty database in the place of one that is of no use. Filling it
 // in place keeps the work done so far, if a deadline or a kill ends it.
 func (r *Runner) reset(ctx context.Context, of Projector) error {
-	p, err := r.folder(of).draft(ctx, of)
+	p, err := r.folder(of).draft(ctx, of, r.version(of))
 	if err != nil {
 		return err
 	}
@@ -142,7 +145,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	var problems []error
 	var drafts []*projection
 	for _, of := range r.Projectors {
-		if p, err := r.folder(of).draft(ctx, of); err != nil {
+		if p, err := r.folder(of).draft(ctx, of, r.version(of)); err != nil {
 			problems = append(problems, failure{of, err})
 		} else {
 			defer p.abandon()
@@ -209,7 +212,7 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 }
 
 func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) error) (path string, err error) {
-	p, err := r.folder(of).open(ctx, of)
+	p, err := r.folder(of).open(ctx, of, r.version(of))
 	if err != nil {
 		return "", err
 	}

@@ -35,6 +35,7 @@ const (
 const (
 	VetoAllowOnce Kind = "veto.allow_once" // the user permitted a denied command
 	LedgerPurge   Kind = "ledger.purge"    // events were erased
+	LedgerMove    Kind = "ledger.move"     // a project has a new name
 
 	MemoryAdd     Kind = "memory.add"     // the user, a model or an agent put a memory forward
 	MemoryAccept  Kind = "memory.accept"  // the user approved a memory

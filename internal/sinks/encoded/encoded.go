@@ -8,7 +8,7 @@ import "github.com/hookledger/hookledger/envelope"
 type Envelope struct {
 	// Head has SchemaVersion, ID, IdempotencyKey, Revision, Partial, Origin, Seq,
 	// Kind, Agent, Via, SessionID, both times, Project, Cwd, Git.Worktree,
-	// Gateway.Origin and Trace's own two ids. If JSON is nil, it is the whole envelope.
+	// Gateway.Origin, Gateway.User and Trace's own two ids. If JSON is nil, it is the whole envelope.
 	Head envelope.HookEventEnvelope
 	JSON []byte
 }

@@ -27,6 +27,9 @@ type Query struct {
 	// Kinds are kinds, or families of them such as "tool".
 	Kinds   []taxonomy.Kind
 	Project string
+	// ProjectOf, which may be nil, returns the project that an event counts under.
+	// It gets no more than the head of a line: see encoded.Envelope.
+	ProjectOf func(*envelope.HookEventEnvelope) string
 	// Since and Until bound occurred_at. Until itself is left out.
 	Since, Until time.Time
 	// Last keeps only so many events from the end. 0 keeps all.
@@ -39,7 +42,14 @@ type Query struct {
 // [Ledger.SessionID] makes a whole id of a prefix.
 func (q *Query) Matches(e *envelope.HookEventEnvelope) bool {
 	return (q.Agent == "" || q.Agent == e.Agent) && (q.Session == "" || q.Session == e.SessionID) &&
-		(q.Project == "" || q.Project == e.Project) && q.matchesHead(e.Kind, e.OccurredAt)
+		(q.Project == "" || q.Project == q.projectOf(e)) && q.matchesHead(e.Kind, e.OccurredAt)
+}
+
+func (q *Query) projectOf(e *envelope.HookEventEnvelope) string {
+	if q.ProjectOf == nil {
+		return e.Project
+	}
+	return q.ProjectOf(e)
 }
 
 func (q *Query) matchesHead(kind taxonomy.Kind, at time.Time) bool {

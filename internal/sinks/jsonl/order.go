@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/keyindex"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
@@ -113,6 +114,11 @@ func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
 func (o *orderer) inProject(text []byte) bool {
 	if o.query.Project == "" {
 		return true
+	}
+	if o.query.ProjectOf != nil {
+		var head envelope.HookEventEnvelope
+		_, err := store.ReadHead(text, &head, false)
+		return err == nil && o.query.ProjectOf(&head) == o.query.Project
 	}
 	for name, value := range jsontext.Members(string(text)) {
 		if name == "project" {

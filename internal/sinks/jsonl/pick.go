@@ -135,8 +135,8 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 			return nil
 		}
 		lines = append(lines, seen{ln.number, ln.segment, key, strings.Clone(e.Blob.SHA256)})
-		if p.Project != "" && !f.projects[e.Project] {
-			f.projects[strings.Clone(e.Project)] = true
+		if p.Project != "" && !f.projects[p.projectOf(&e)] {
+			f.projects[strings.Clone(p.projectOf(&e))] = true
 		}
 		if e.Kind == taxonomy.SessionStart {
 			f.openers = append(f.openers, e)

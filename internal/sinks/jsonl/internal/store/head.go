@@ -116,8 +116,11 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 			}
 		case "gateway":
 			for name, value := range jsontext.Members(value) {
-				if name == "origin" {
+				switch name {
+				case "origin":
 					e.Gateway.Origin = text(value)
+				case "user":
+					e.Gateway.User = text(value)
 				}
 			}
 		case "trace":
