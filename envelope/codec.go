@@ -173,7 +173,7 @@ func (c *codec) time(name string, v *time.Time) {
 		s := jsontext.Unquote(c.value)
 		t, err := time.Parse(time.RFC3339, s)
 		// Parse is more forgiving than the RFC.
-		if *v = t.UTC(); err != nil || s[13] != ':' || s[19] == ',' || !validOffset(s) {
+		if *v = t.UTC(); err != nil || t.IsZero() || s[13] != ':' || s[19] == ',' || !validOffset(s) {
 			c.fail("an RFC 3339 time")
 		}
 	}

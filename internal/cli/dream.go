@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -142,7 +143,7 @@ aged. No later dream rules on the same two memories again.`,
 func (m *memories) toUndo(prefix string) (rulings []*memory.Ruling, err error) {
 	var named string
 	for _, r := range m.InForce() {
-		for _, id := range [...]string{r.ID, r.Memory} {
+		for _, id := range slices.Concat(m.RulingIDs(r), m.IDs(r.Memory)) {
 			if prefix == "" || !r.Undone.IsZero() || !strings.HasPrefix(id, prefix) {
 				continue
 			}

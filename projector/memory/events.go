@@ -88,7 +88,8 @@ func (s *Store) Clear(project string, global bool, now time.Time) []adapters.Occ
 	if global {
 		project = ""
 	}
-	return append(s.forgetAhead(now, func(m *Memory) bool { return m.Global == global && m.Project == project }),
+	picks := func(m *Memory) bool { return m.Global == global && m.Project == project }
+	return append(slices.Concat(s.forgetAhead(now, picks), s.forgetRenamed(now, picks)),
 		change.Event(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
 }
 

@@ -23,6 +23,7 @@ type note struct {
 	order    int
 
 	scope       string // empty for all of them
+	storedScope string // under the project's name in its event
 	id, other   string
 	typ         Type
 	text        string

@@ -25,7 +25,7 @@ import (
 // Name is the projector's name.
 const Name = index.Projector
 
-const version = 4
+const version = 5
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -92,7 +92,7 @@ func (p projection) embedderName() string {
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, schema)
+	_, err := tx.ExecContext(ctx, schema+";"+formerSchema)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -26,6 +27,9 @@ type Store struct {
 	ghosts map[string]*Memory
 	// silenced are the keys of the events in which a forgotten memory was said.
 	silenced map[string]bool
+	// formerIDs gives a memory's earlier ids, and currentID the reverse.
+	formerIDs map[string][]string
+	currentID map[string]string
 }
 
 // Load reads the store from the projector's tables. It takes the transaction that
@@ -36,6 +40,9 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{byID: map[string]*Memory{}, cleared: tables.Clearings{}, ghosts: map[string]*Memory{}, silenced: map[string]bool{}}
+	if err := s.loadFormerNames(ctx, tx, notes); err != nil {
+		return nil, err
+	}
 	s.gather(notes)
 	pairs, err := loadPairs(ctx, tx)
 	if err != nil {
@@ -57,11 +64,12 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 
 // gather makes memories of the sayings.
 func (s *Store) gather(notes []*note) {
-	accepted := map[string]time.Time{}
+	accepted, clearings := map[string]time.Time{}, map[string][]*note{}
 	for _, n := range notes {
 		switch n.kind {
 		case taxonomy.MemoryClear:
 			s.cleared[n.scope] = n.at
+			clearings[n.scope] = append(clearings[n.scope], n)
 		case taxonomy.MemoryAccept:
 			accepted[n.id] = n.at
 		default:
@@ -74,7 +82,8 @@ func (s *Store) gather(notes []*note) {
 		}
 		reviewed := n.by == ByUser || !accepted[n.id].Before(n.at)
 		trusted := reviewed || n.by == ByRules || n.by == ByModel
-		cleared := s.cleared.Cover(n.scope, n.at)
+		takesBack := func(clearing *note) bool { return !n.at.After(clearing.at) && clearing.reaches(n) }
+		cleared := s.cleared.Cover("", n.at) || slices.ContainsFunc(clearings[n.scope], takesBack)
 		if !cleared && !gone[n] {
 			hear(s.byID, n, trusted, reviewed)
 			continue
@@ -121,8 +130,8 @@ func (m *Memory) date() {
 	}
 }
 
-// Get returns the memory with an id, or nil.
-func (s *Store) Get(id string) *Memory { return s.byID[id] }
+// Get returns the memory that has an id, or had it, or nil.
+func (s *Store) Get(id string) *Memory { return cmp.Or(s.byID[id], s.byID[s.currentID[id]]) }
 
 // Forgotten counts the memories that were forgotten and not said again: those
 // that held in a project, or with "" those of every project.

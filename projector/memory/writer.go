@@ -80,6 +80,7 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	for i, n := range notes {
 		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
 			string(n.by), n.fingerprint, strings.Join(n.targets, " "))
+		w.noteFormerNames(e, i, &n)
 		if n.text != "" {
 			w.relate(n.scope, n.text)
 		}
@@ -108,6 +109,7 @@ func (w *writer) withdraw(key string, rank int64) {
 	}
 	w.get(&had, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
 	w.exec(`DELETE FROM notes WHERE key = ?`, key)
+	w.exec(`DELETE FROM former WHERE key = ?`, key)
 	w.exec(`DELETE FROM children WHERE key = ?`, key)
 	var ids string
 	if w.get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {

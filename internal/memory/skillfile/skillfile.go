@@ -78,6 +78,24 @@ func Render(project, id string, front FrontMatter, body string) string {
 	name := cmp.Or(strings.Trim(textx.Head(slug, 48), "-"), "skill") + "-" + id[:6]
 	// A JSON string is one in YAML too.
 	description, _ := json.Marshal(OnlyFor(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
-	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\nLearned in the project %[3]s. Use it only there.\n\n%[4]s\n",
-		name, description, textx.CodeSpan(project, 200), strings.TrimSpace(body))
+	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\n%[3]s\n\n%[4]s\n",
+		name, description, learnedIn(project), strings.TrimSpace(body))
+}
+
+// Rename makes a text that Render gave name its project by a new name.
+func Rename(text, from, to string) string {
+	quoted := func(project string) string {
+		description, _ := json.Marshal(OnlyFor(project)) // a string can be encoded
+		return "\ndescription: " + strings.TrimSuffix(string(description), `"`)
+	}
+	renamed := strings.Replace(text, quoted(from), quoted(to), 1)
+	renamed = strings.Replace(renamed, learnedIn(from), learnedIn(to), 1)
+	if len(renamed) > MaxBytes {
+		return text
+	}
+	return renamed
+}
+
+func learnedIn(project string) string {
+	return "Learned in the project " + textx.CodeSpan(project, 200) + ". Use it only there."
 }

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -21,6 +22,16 @@ type Use struct {
 // Uses returns the use of each memory that was ever injected, by id.
 func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	uses := map[string]Use{}
+	current := map[string]string{} // by an id from before a project was renamed
+	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+		var oldID, id string
+		err := rows.Scan(&oldID, &id)
+		current[oldID] = id
+		return err
+	}, `SELECT old_id, id FROM former WHERE old_id NOT IN (SELECT id FROM notes WHERE text != '') ORDER BY id`)
+	if err != nil {
+		return nil, err
+	}
 	return uses, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			ids string
@@ -28,15 +39,17 @@ func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 		)
 		err := rows.Scan(&ids, Millis{&at})
 		for id := range strings.FieldsSeq(ids) {
+			id = cmp.Or(current[id], id)
 			uses[id] = Use{uses[id].Count + 1, at}
 		}
 		return err
 	}, `SELECT detail, at FROM events WHERE kind = ? ORDER BY at`, string(taxonomy.MemoryInject))
 }
 
-// Injections counts the times that a memory was injected. It reads one row.
+// Injections counts the times that a memory was injected. It reads one row for each id that it has had.
 func Injections(ctx context.Context, tx *sql.Tx, id string) (n int, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id = ?`, id).Scan(&n)
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id IN (SELECT ?1 UNION SELECT old_id FROM former WHERE id = ?1)`,
+		id).Scan(&n)
 	return n, err
 }
 
