@@ -72,11 +72,10 @@ func (a *app) configCheckCommand() *cobra.Command {
 			} else {
 				a.say("%s: not there, so the defaults apply", h.ConfigPath())
 			}
-			path := config.RepoPath(here())
-			if _, err := config.LoadRepo(path); err != nil {
-				return err
-			}
-			if _, err := os.Stat(path); err == nil {
+			for _, path := range config.RepoFiles(here()) {
+				if _, err := config.LoadRepo(path); err != nil {
+					return err
+				}
 				a.say("%s: ok", path)
 			}
 			return nil

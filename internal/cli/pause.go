@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/when"
 )
 
@@ -31,7 +32,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := h.Pause(a.now(), until); err != nil {
+		if err := privacy.Pause(h.Dir, a.now(), until); err != nil {
 			return err
 		}
 		a.say("Capture is paused until %s. The veto stays on.", ends)
@@ -51,7 +52,7 @@ func (a *app) resumeCommand() *cobra.Command {
 				return err
 			}
 			_, paused := h.Paused(a.now())
-			if err := h.Resume(a.now()); err != nil {
+			if err := privacy.Resume(h.Dir, a.now()); err != nil {
 				return err
 			}
 			if paused {

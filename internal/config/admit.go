@@ -3,17 +3,66 @@ package config
 import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/parallel"
+	"github.com/hookledger/hookledger/internal/privacy"
 )
 
-// Admit makes an envelope from elsewhere fit to store in this home: redacted,
-// and with no more content than the config keeps. It reports false for one that
-// the config excludes.
-func (c *Config) Admit(e *envelope.HookEventEnvelope) bool {
-	capture := c.Keep(e)
+// An Admission is the way into a home for finished envelopes: those of an import,
+// a replay, the gateway or a stream. It keeps what it has read of pauses and
+// opt-outs, so make one for each batch or command.
+type Admission struct {
+	config *Config
+	gate   *privacy.Gate
+	repos  Repos
+}
+
+// Admission returns a new one for the home that the config was loaded from.
+func (c *Config) Admission() *Admission {
+	return &Admission{config: c, gate: c.Gate(), repos: Repos{NoShares: true}}
+}
+
+// Gate returns a new gate for the home that the config was loaded from.
+func (c *Config) Gate() *privacy.Gate { return &privacy.Gate{Home: c.home, Owner: c.User} }
+
+// Admit makes an envelope fit to store: redacted, and with no more content than
+// the home keeps. It reports false for one that must stay out. After an error
+// that cannot be told, and nothing may be stored or passed over.
+func (a *Admission) Admit(e *envelope.HookEventEnvelope) (bool, error) {
+	admitted := a.judge(e)
+	if admitted {
+		a.config.redactor.Envelope(e)
+	}
+	return admitted, a.gate.Err()
+}
+
+// AdmitAll is Admit for a batch, on every core.
+func (a *Admission) AdmitAll(batch []envelope.HookEventEnvelope) (admitted []bool, err error) {
+	admitted = make([]bool, len(batch))
+	for i := range batch {
+		admitted[i] = a.judge(&batch[i])
+	}
+	parallel.Each(len(batch), func(i int) {
+		if admitted[i] {
+			a.config.redactor.Envelope(&batch[i])
+		}
+	})
+	return admitted, a.gate.Err()
+}
+
+func (a *Admission) judge(e *envelope.HookEventEnvelope) bool {
+	capture := privacy.Stricter(a.config.Keep(e), a.gate.Past(e, true))
+	if capture == hookledger.CaptureOff || a.isOptedOut(e) {
+		return false
+	}
 	if capture == hookledger.CaptureMetadata && !e.Purged {
 		*e = e.MetadataOnly()
 	}
-	c.Memory.exempt(e)
-	c.redactor.Envelope(e)
-	return capture != hookledger.CaptureOff
+	a.config.Memory.exempt(e)
+	return true
+}
+
+// isOptedOut looks at this machine's folders only for the owner's events. A
+// teammate's folder of the same name is another one.
+func (a *Admission) isOptedOut(e *envelope.HookEventEnvelope) bool {
+	return a.gate.IsOwners(e) && !e.Kind.IsProduct() && a.config.optsOut(&a.repos, e)
 }

@@ -3,13 +3,10 @@ package config
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Keep says how much of an event is stored. dirs are other names for its folder.
@@ -26,49 +23,14 @@ func (c *Config) Keep(e *envelope.HookEventEnvelope, dirs ...string) hookledger.
 	return c.Capture.Mode
 }
 
-// touchesExcluded reports whether an event names an excluded path: in a member
-// that is called like one, or as any word of a command.
+// touchesExcluded reports whether an event names an excluded path.
 func (c *Config) touchesExcluded(e *envelope.HookEventEnvelope) bool {
-	t := &e.Data.Tool
-	command := strings.NewReplacer(`"$HOME"`, "~", `"${HOME}"`, "~", "${HOME}", "~", "$HOME", "~").Replace(t.Command)
-	words := strings.FieldsFunc(command, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=<>|&;()`, r) })
-	paths := slices.Concat(t.Paths, words, pathMembers(t.Input))
-	if e.Kind == taxonomy.Notification || e.Kind == taxonomy.Unknown {
-		paths = append(paths, pathMembers(e.Raw)...)
-	}
-	for _, word := range words { // @file, HEAD:file
-		if i := strings.LastIndexAny(word, "@:"); i >= 0 {
-			paths = append(paths, word[i+1:])
+	for path := range c.namedPaths(e) {
+		if c.matchesAny(c.Capture.ExcludePaths, path) {
+			return true
 		}
 	}
-	return slices.ContainsFunc(paths, func(path string) bool {
-		if path = expandTilde(strings.TrimPrefix(path, "file://"), c.userHome); path != "" && !filepath.IsAbs(path) {
-			path = filepath.Join(callDir(e), path)
-		}
-		return len(path) < 4096 && c.matchesAny(c.Capture.ExcludePaths, path)
-	})
-}
-
-func pathMembers(document []byte) (paths []string) {
-	if text := string(document); jsontext.Valid(text, 1024) == nil {
-		jsontext.Rewrite(text, func(s jsontext.Scalar) string {
-			name := strings.TrimSuffix(strings.ToLower(s.Name), "s")
-			isPath := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-			if !s.IsName && !strings.Contains(name, "transcript") && slices.ContainsFunc([]string{"path", "file", "filename", "dir", "directory", "uri"}, isPath) {
-				paths = append(paths, s.Text)
-			}
-			return s.Text
-		})
-	}
-	return paths
-}
-
-// callDir returns the folder in which an event's tool call runs.
-func callDir(e *envelope.HookEventEnvelope) string {
-	if dir := e.Data.Tool.Dir; filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(e.Cwd, e.Data.Tool.Dir)
+	return false
 }
 
 // Project returns the name under which a project is recorded.

@@ -32,6 +32,7 @@ type Config struct {
 
 	redactor normalize.Redactor
 	userHome string // for ~ in patterns
+	home     string // whose pauses and marks apply
 }
 
 // Capture says what is recorded.

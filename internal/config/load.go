@@ -42,7 +42,8 @@ func (h Home) Load() Settings {
 	} else if s.Err != nil {
 		s = h.fallBack(s)
 	}
-	if s.userHome = h.UserHome(); s.User == "" {
+	s.home, s.userHome = h.Dir, h.UserHome()
+	if s.User == "" {
 		s.User = h.loginName()
 	}
 	return s

@@ -2,7 +2,6 @@ package config
 
 import (
 	"os"
-	"sync"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
@@ -13,24 +12,7 @@ import (
 // Options returns what the config says about processing events on this machine.
 // A repository's own file is read once, and report is told if it is at fault.
 func (c *Config) Options(report func(error)) hookledger.Options {
-	var (
-		mu    sync.Mutex
-		repos = map[string]Repo{}
-	)
-	repo := func(place normalize.Place) Repo {
-		mu.Lock()
-		defer mu.Unlock()
-		path := RepoPath(place)
-		r, loaded := repos[path]
-		if !loaded && path != "" {
-			var err error
-			if r, err = LoadRepo(path); err != nil {
-				report(err)
-			}
-			repos[path] = r
-		}
-		return r
-	}
+	repos := &Repos{Report: report}
 	machine, _ := os.Hostname() // an event can do without
 	return hookledger.Options{
 		Files:    normalize.LocalFiles{},
@@ -38,6 +20,9 @@ func (c *Config) Options(report func(error)) hookledger.Options {
 		Machine:  machine,
 		Redactor: c.redactor,
 		Review: func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
+			if c.optsOut(repos, e, place.Dir) {
+				return hookledger.CaptureOff
+			}
 			places := []normalize.Place{place}
 			if e.Data.Tool.Dir != "" && place.Dir != "" { // the call may run in another project
 				places = append(places, normalize.Locate(normalize.LocalFiles{}, callDir(e)))
@@ -49,7 +34,7 @@ func (c *Config) Options(report func(error)) hookledger.Options {
 					there.Project = p.Project
 				}
 				keep := c.Keep(&there, p.Dir, p.Main)
-				if keep == hookledger.CaptureOff || repo(p).Capture.Mode == hookledger.CaptureOff {
+				if keep == hookledger.CaptureOff || repos.OptOut(p.Dir) != "" {
 					return hookledger.CaptureOff
 				} else if keep == hookledger.CaptureMetadata {
 					capture = keep
@@ -61,7 +46,7 @@ func (c *Config) Options(report func(error)) hookledger.Options {
 		},
 		Policy: func(place normalize.Place) veto.Policy {
 			policy := c.Policy(place)
-			policy.Custom = append(policy.Custom, customRules(repo(place).Veto.Rules)...)
+			policy.Custom = append(policy.Custom, customRules(repos.At(place).Veto.Rules)...)
 			return policy
 		},
 	}

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
+
+const repoFile = ".hookledger.toml"
 
 // Repo is a repository's own .hookledger.toml. Anyone may have written it, so
 // it can only add veto rules and switch capture off.
@@ -26,14 +26,6 @@ type Repo struct {
 	Veto struct {
 		Rules []Rule `toml:"rules"`
 	} `toml:"veto"`
-}
-
-// RepoPath returns the path of the file for a place, or "" if there can be none.
-func RepoPath(place normalize.Place) string {
-	if top := cmp.Or(place.Worktree, place.Dir); filepath.IsAbs(top) {
-		return filepath.Join(top, ".hookledger.toml")
-	}
-	return ""
 }
 
 // LoadRepo reads a repository's file. What it could read holds even with an

@@ -71,16 +71,18 @@ func (s *Serve) check() error {
 }
 
 // RemoteOptions returns what the config says about a hook that a user fired on
-// another machine. They give it none of this machine's files or environment, and
-// no alias can make its sender this home's owner.
+// another machine. They give it none of this machine's files or environment, but
+// for the owner's opt-outs, and no alias can make its sender this home's owner.
 func (c *Config) RemoteOptions(user string) hookledger.Options {
-	return hookledger.Options{
-		User: user, Redactor: c.redactor, Policy: c.Policy,
-		Review: func(e *envelope.HookEventEnvelope, _ normalize.Place) hookledger.Capture {
-			capture := c.Keep(e)
-			e.Project = c.Project(e.Project)
-			c.Memory.exempt(e)
-			return capture
-		},
+	admission := c.Admission()
+	review := func(e *envelope.HookEventEnvelope, _ normalize.Place) hookledger.Capture {
+		if admission.isOptedOut(e) {
+			return hookledger.CaptureOff
+		}
+		capture := c.Keep(e)
+		e.Project = c.Project(e.Project)
+		c.Memory.exempt(e)
+		return capture
 	}
+	return hookledger.Options{User: user, Redactor: c.redactor, Policy: c.Policy, Review: admission.gate.Live(review, nil)}
 }

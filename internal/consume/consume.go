@@ -20,7 +20,6 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/parallel"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
@@ -161,7 +160,10 @@ func (r *run) store(ctx context.Context, batch []envelope.HookEventEnvelope, nex
 		r.config, r.inbox.Purges.Trusted = settings.Config, settings.Trusted()
 	}
 	r.inbox.From = received.Stream{ID: nats.StreamID(next), Address: r.Address}
-	batch = r.admit(batch)
+	batch, err := r.admit(batch)
+	if err != nil {
+		return err
+	}
 	results, err := r.inbox.Append(ctx, batch)
 	if err != nil {
 		return err
@@ -187,9 +189,11 @@ func (r *run) store(ctx context.Context, batch []envelope.HookEventEnvelope, nex
 }
 
 // admit redacts a batch, and leaves out what the config excludes.
-func (r *run) admit(batch []envelope.HookEventEnvelope) []envelope.HookEventEnvelope {
-	wanted := make([]bool, len(batch))
-	parallel.Each(len(batch), func(i int) { wanted[i] = r.config.Admit(&batch[i]) })
+func (r *run) admit(batch []envelope.HookEventEnvelope) ([]envelope.HookEventEnvelope, error) {
+	wanted, err := r.config.Admission().AdmitAll(batch)
+	if err != nil {
+		return nil, err
+	}
 	kept := batch[:0]
 	for i := range batch {
 		if wanted[i] {
@@ -197,5 +201,5 @@ func (r *run) admit(batch []envelope.HookEventEnvelope) []envelope.HookEventEnve
 		}
 	}
 	r.counts.Excluded += len(batch) - len(kept)
-	return kept
+	return kept, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
@@ -28,6 +29,9 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 	if g.settings().Capture.Mode == hookledger.CaptureOff {
 		return refuse(http.StatusServiceUnavailable, `the server's capture.mode is "off"; send the events again once it is on`)
 	}
+	if _, paused := g.Home.Paused(time.Now()); paused {
+		return refuse(http.StatusServiceUnavailable, "the server's capture is paused; send the events again once it has resumed")
+	}
 	body, err := g.readBody(w, r)
 	if err != nil {
 		return err
@@ -42,7 +46,10 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 		}
 	}
 
-	answers, sent := g.decodeAll(lines)
+	answers, sent, err := g.decodeAll(lines, t)
+	if err != nil {
+		return err
+	}
 	if len(sent.events) > 0 {
 		err := g.keep(r.Context(), sent, t)
 		if g.wrote(err == nil || r.Context().Err() != nil); err != nil {
@@ -65,24 +72,31 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 
 // decodeAll returns the events that may be stored, redacted, and a result for each
 // line. Those of the others are filled in.
-func (g *gateway) decodeAll(lines [][]byte) (results []sinks.Result, sent parcel) {
-	settings, events := g.settings(), make([]envelope.HookEventEnvelope, len(lines))
+func (g *gateway) decodeAll(lines [][]byte, t *token.Token) (results []sinks.Result, sent parcel, err error) {
+	events := make([]envelope.HookEventEnvelope, len(lines))
 	results = make([]sinks.Result, len(lines))
 	parallel.Each(len(lines), func(i int) {
 		var err error
 		if events[i], err = decodeSent(lines[i]); err != nil {
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
-		} else if !settings.Admit(&events[i]) {
-			results[i].Outcome = receipt.Excluded
 		}
+		events[i].User = t.User // on which it depends whose pauses count
 	})
+	admitted, err := g.settings().Admission().AdmitAll(events)
+	if err != nil {
+		return nil, sent, err
+	}
 	sent.events = events[:0]
 	for i := range results {
-		if results[i].Outcome == "" {
+		switch {
+		case results[i].Outcome == sinks.Refused:
+		case admitted[i]:
 			sent.add(&events[i], &results[i])
+		default:
+			results[i].Outcome = receipt.Excluded
 		}
 	}
-	return results, sent
+	return results, sent, nil
 }
 
 func resultOf(r sinks.Result) receipt.Result {

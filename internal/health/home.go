@@ -14,6 +14,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
@@ -72,17 +73,21 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 	case absent != nil:
 		f.Detail = "not there, so the defaults apply"
 	}
-	findings, path := []Finding{f}, config.RepoPath(c.Place)
-	if _, err := config.LoadRepo(path); err != nil {
-		findings = append(findings, Finding{
-			Check: "config", Code: wiring.CorruptConfig, Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
-		})
+	findings := []Finding{f}
+	for _, path := range config.RepoFiles(c.Place) {
+		if _, err := config.LoadRepo(path); err != nil {
+			findings = append(findings, Finding{
+				Check: "config", Code: wiring.CorruptConfig, Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
+			})
+		}
 	}
 	return findings, nil
 }
 
 func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "capture", Code: OK}
+	optOut := new(config.Repos).OptOut(c.Place.Dir)
+	here := c.Keep(&envelope.HookEventEnvelope{Project: c.Place.Project, Cwd: c.Place.Dir}, c.Place.Worktree, c.Place.Main)
 	switch until, paused := c.Paused(c.Now); {
 	case paused:
 		f.Code, f.Detail, f.Next = "paused", "nothing is recorded", "run hookledger resume"
@@ -91,6 +96,13 @@ func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 		}
 	case c.Capture.Mode == hookledger.CaptureOff:
 		f.Code, f.Detail, f.Next = "off", "nothing is recorded", "change capture.mode in "+c.ConfigPath()
+	case optOut != "":
+		f.Code, f.Path, f.Next = "off", optOut, "to record here, remove capture.mode from that file"
+		f.Detail = "nothing is recorded in this folder, because of " + optOut
+	case here == hookledger.CaptureOff:
+		f.Code, f.Detail, f.Next = "off", "nothing is recorded in this folder", "change the exclusions in "+c.ConfigPath()
+	case here == hookledger.CaptureMetadata:
+		f.Code, f.Detail = "metadata-only", "no prompt, reply or command is recorded in this folder"
 	}
 	return []Finding{f}, nil
 }

@@ -118,9 +118,10 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 	options.Adapters, options.Getenv, options.Dir = registry, os.Getenv, os.Getwd
 	var denial permit.Denial
 	if r.recorder != nil {
-		if _, paused := r.home.Paused(time.Now()); !paused {
-			options.Ledger = r
-		}
+		gate := r.settings.Gate()
+		gate.MayWrite = r.mayWrite
+		defer func() { report(gate.Err()) }()
+		options.Ledger, options.Review = r, gate.Live(options.Review, r.recorder.HasSession)
 		options.Memory = r.settings.Memory.Recall(r.home, r.embedder)
 		options.Permit = func(call *adapters.Occurrence, place normalize.Place, v veto.Verdict) bool {
 			denial = permit.NewDenial(call, place, v.Rule, time.Now())

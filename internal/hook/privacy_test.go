@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -147,7 +147,7 @@ func TestPause(t *testing.T) {
 	if m.Run("resume"); kept(m, ".") != "all" {
 		t.Error("resume did not end the pause")
 	}
-	if err := (config.Home{Dir: m.Home}).Pause(time.Now().Add(-time.Minute), time.Now().Add(-time.Second)); err != nil || kept(m, ".") != "all" {
+	if err := privacy.Pause(m.Home, time.Now().Add(-time.Minute), time.Now().Add(-time.Second)); err != nil || kept(m, ".") != "all" {
 		t.Errorf("a pause did not run out: %v", err)
 	}
 }

@@ -69,7 +69,7 @@ func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err 
 	if err != nil || len(s.hooks.turns) == 0 {
 		return false, err
 	}
-	s.enriching, s.pauses = true, im.Home.Pauses()
+	s.enriching = true
 	sources := im.changed(found, &target)
 	for _, source := range sources {
 		source.Session = target.ID // one pass for them all
@@ -129,10 +129,9 @@ func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript
 }
 
 // supplementary reports whether Enrich may add an event that no hook recorded.
-// Text is taken only from a turn that the hooks saw all of, and nothing from one
-// that a pause fell in.
+// Text is taken only from a turn that the hooks saw all of.
 func supplementary(it *item) bool {
 	turn := it.turn.hooked()
-	return turn != nil && !it.turn.paused && (it.e.Kind == taxonomy.TurnUsage ||
+	return turn != nil && (it.e.Kind == taxonomy.TurnUsage ||
 		it.e.Kind == taxonomy.MessageAssistant && turn.prompt != nil && turn.ended && !it.turn.gap)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -128,10 +129,10 @@ func TestNothingIsTakenFromAPausedTurn(t *testing.T) {
 	p.wired = true
 	p.turn("One.", "", "1")
 	p.prompt("Two.")
-	p.must(p.home.Pause(p.now.Add(time.Second), time.Time{}))
+	p.must(privacy.Pause(p.home.Dir, p.now.Add(time.Second), time.Time{}))
 	p.wired = false
 	p.reply("2")
-	p.must(p.home.Resume(p.now.Add(time.Second)))
+	p.must(privacy.Resume(p.home.Dir, p.now.Add(time.Second)))
 	p.wired = true
 	p.turn("Three.", "", "3")
 	if p.enrich("pi", "s", p.path); p.count(taxonomy.TurnUsage) != 2 {

@@ -65,6 +65,8 @@ type Importer struct {
 	marks   map[string]mark // to be saved, by file name, once the batch is stored
 	places  map[string]normalize.Place
 	told    map[sessionName]*told
+
+	guarding *guard // see guard
 }
 
 type sessionName struct{ agent, id string }

@@ -97,7 +97,11 @@ func (in *input) addEnvelope(text string) error {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}
-	if !in.Config.Admit(&e) {
+	admitted, err := in.guard().admission.Admit(&e)
+	if err != nil {
+		return err
+	}
+	if !admitted {
 		in.Counts.Skipped++
 		return nil
 	}
@@ -117,7 +121,7 @@ func (in *input) addFiring(ctx context.Context, f hookledger.Firing) error {
 		f.Agent = in.detect(f.Event, payload)
 	}
 	options := in.Options
-	options.Ledger = in
+	options.Ledger, options.Review = in, in.reviewFiring
 	if options.Adapters.Resolve(f.Agent, f.Event, payload, nil) == nil {
 		options.Ledger = nil // Process says which agents there are
 	}
@@ -125,7 +129,7 @@ func (in *input) addFiring(ctx context.Context, f hookledger.Firing) error {
 	if err == nil && result.Status == hookledger.Skipped {
 		in.Counts.Skipped++
 	}
-	return err
+	return cmp.Or(err, in.guard().gate.Err())
 }
 
 // detect takes a payload that no host recognizes to come from the host before

@@ -20,7 +20,6 @@ type readTurn struct {
 	// latest turn that had one.
 	twin, before *hookTurn
 	gap          bool // the hooks missed a call in it
-	paused       bool // capture was, for some of it
 }
 
 // hooked returns the hooks' record of a turn, if there is a turn and they have one.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
@@ -78,6 +79,10 @@ func (im *Importer) itemOf(a arrival) *item {
 		it.e.OccurredAt = a.source.Modified.UTC().Truncate(time.Millisecond)
 		it.clock = it.e.OccurredAt
 	}
+	if it.e != nil {
+		im.restrict(it)
+	}
+	it.fatal = im.guard().gate.Err()
 	return it
 }
 
@@ -94,6 +99,9 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 	place.Branch = event.Branch // today's says nothing about then
 	options := im.Options
 	options.Getenv = nil // nor does this process's trace
+	options.Review = func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
+		return im.review(e, place, !event.Time.IsZero())
+	}
 	e := options.Wrap(&event.Occurrence, place)
 	if e == nil {
 		return nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -18,7 +17,6 @@ type session struct {
 	sessionName
 	im        *Importer
 	enriching bool
-	pauses    config.Pauses // while enriching
 	purged    time.Time
 
 	hooks  hooks
@@ -41,6 +39,10 @@ type item struct {
 	unique bool // see history.Event
 	timed  bool // otherwise its time is a guess
 	clock  time.Time
+	// hookedOnly says that it may be private, unless the hooks recorded its turn.
+	hookedOnly bool
+	// fatal says why the home's pauses and marks could not be applied, which ends the import.
+	fatal error
 
 	gist  gist
 	turn  *readTurn
@@ -109,11 +111,6 @@ func (s *session) settle(ctx context.Context, last bool) error {
 		}
 	}
 	s.hooks.match(s.window, fresh)
-	for _, it := range s.window {
-		if it.turn != nil && it.timed && s.pauses.Cover(it.e.OccurredAt) {
-			it.turn.paused = true
-		}
-	}
 	var running map[strand]bool
 	if last {
 		running = s.running()
@@ -159,7 +156,7 @@ func (s *session) settleItem(ctx context.Context, it *item, running bool) error 
 		return s.stream.put(ctx, it)
 	case s.hooks.cover(it):
 		counts.Duplicates++
-	case s.enriching && !supplementary(it):
+	case (s.enriching || it.hookedOnly) && !supplementary(it):
 		counts.Skipped++
 	case running || s.awaitsHook(it):
 		counts.Waiting++

@@ -86,6 +86,9 @@ func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
 }
 
 func (p *pass) take(ctx context.Context, it *item) error {
+	if it.fatal != nil {
+		return it.fatal
+	}
 	e := it.e
 	if it.err != nil {
 		p.bad(it.provenance(adding).place, it.err)

@@ -69,6 +69,10 @@ func (r *Replay) Copy(ctx context.Context) error {
 			inbox.Purges.Trusted = r.Config.Trusted()
 		}
 	}
+	admit := func(*envelope.HookEventEnvelope) (bool, error) { return true, nil }
+	if r.Config != nil {
+		admit = r.Config.Admission().Admit
+	}
 	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		if inbox != nil {
 			inbox.From = received.Stream{ID: nats.StreamID(next), Address: r.From.Address}
@@ -86,7 +90,11 @@ func (r *Replay) Copy(ctx context.Context) error {
 					e.Raw, e.Blob = raw, envelope.Blob{}
 				}
 			}
-			if r.Config != nil && !r.Config.Admit(&e) {
+			admitted, err := admit(&e)
+			if err != nil {
+				return err
+			}
+			if !admitted {
 				r.Counts.Excluded++
 				continue
 			}

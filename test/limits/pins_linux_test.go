@@ -11,7 +11,6 @@ var pinned = trials{
 	"A background sync":                                                  pin{"internal/cli", "TestLimitOfABackgroundSync"},
 	"The shell parser's stack, for some thousands of levels":             pin{"veto/internal/shell", "TestLimitOfTheParsersStack"},
 	"A permit, by default":                                               pin{"internal/cli", "TestLimitOfAPermit"},
-	"Pauses that are remembered":                                         pin{"internal/config", "TestLimitOfPauses"},
 	"Leaving a turn that has ended to its hooks, in `import`":            pin{"internal/importer", "TestLimitsOfWaitingForHooks"},
 	"Leaving one that has not ended, since its last hook":                pin{"internal/importer", "TestLimitsOfWaitingForHooks"},
 	"Later requests in a `handoff` brief":                                pin{"internal/handoff", "TestLimitsOfABriefsLists"},

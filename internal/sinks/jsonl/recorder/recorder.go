@@ -5,6 +5,7 @@ package recorder
 
 import (
 	"context"
+	"os"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
@@ -42,6 +43,12 @@ func New(home string, options Options) *Recorder {
 // takes it: that gives sinks.Stored together with an error that says why.
 func (r *Recorder) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	return r.store.Record(ctx, e, repeatable)
+}
+
+// HasSession reports whether anything of a session has been recorded.
+func (r *Recorder) HasSession(agent, session string) bool {
+	_, err := os.Stat(r.store.SessionPath(store.RefOf(agent, session)))
+	return err == nil
 }
 
 // Origin returns the home's random id, which it creates on first use.
