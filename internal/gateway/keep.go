@@ -51,17 +51,27 @@ func (p *parcel) send(ctx context.Context, to func(context.Context, []envelope.H
 
 // keep stores what a user sent, as far as that user may.
 func (g *gateway) keep(ctx context.Context, sent parcel, t *token.Token) error {
-	return g.purges.around(ctx, g.settings().Trusted(), func(purged func(*envelope.HookEventEnvelope) bool) error {
+	settings := g.settings()
+	wasStamped := make([]bool, len(sent.events))
+	for i := range sent.events {
+		wasStamped[i] = sent.events[i].Gateway != envelope.Stamp{}
+		if !wasStamped[i] {
+			g.stamp(&sent.events[i], t)
+		}
+	}
+	if err := g.Ledger.SeparateUsers(ctx, sent.events, settings.Trust.Owners()); err != nil {
+		return err
+	}
+	return g.purges.around(ctx, settings.Trusted(), func(purged func(*envelope.HookEventEnvelope) bool) error {
 		var relayed, versions parcel
 		fresh := parcel{sent.events[:0], sent.results[:0]}
 		for i, result := range sent.results {
 			switch e := &sent.events[i]; {
 			case purged(e):
 				result.Outcome = sinks.Duplicate
-			case e.Gateway != envelope.Stamp{}:
+			case wasStamped[i]:
 				relayed.add(e, result)
 			default:
-				g.stamp(e, t)
 				fresh.add(e, result)
 			}
 		}

@@ -32,6 +32,8 @@ type Options struct {
 type Ledger struct {
 	store   *store.Store
 	damaged func(Problem)
+
+	families families
 }
 
 // Open returns the ledger in a home, which is created by the first write. It

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sort"
 
@@ -18,6 +19,13 @@ import (
 // It reads the lines that it needs, and not the session. Ask for many keys at
 // once: in a compressed part, neighbours share the work.
 func (l *Ledger) Lookup(ctx context.Context, agent, sessionID string, keys ...string) (map[string]*envelope.HookEventEnvelope, error) {
+	records, err := l.records(ctx, agent, sessionID, keys)
+	maps.DeleteFunc(records, func(_ string, e *envelope.HookEventEnvelope) bool { return e.Purged })
+	return records, err
+}
+
+// records is Lookup, with the tombstone for a key that is purged.
+func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []string) (map[string]*envelope.HookEventEnvelope, error) {
 	ref := store.RefOf(agent, sessionID)
 	f := finder{ledger: l, wanted: store.KeysOf(keys), best: map[keyindex.Key]foundLine{}}
 	indexed, unindexed := l.store.Locate(ctx, ref, f.wanted)
@@ -130,7 +138,7 @@ func (f *finder) events(s *snapshot) map[string]*envelope.HookEventEnvelope {
 		e := new(envelope.HookEventEnvelope)
 		if err := decode(found.text, e); err != nil {
 			f.ledger.damaged(s.problemAt(found.number, err))
-		} else if !e.Purged {
+		} else {
 			events[e.IdempotencyKey] = e
 		}
 	}

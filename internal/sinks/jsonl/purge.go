@@ -148,6 +148,7 @@ func (f *picked) erase(ln *line, w io.Writer) error {
 		SchemaVersion: e.SchemaVersion, ID: e.ID, IdempotencyKey: e.IdempotencyKey, Revision: e.Revision, Purged: true,
 		Origin: e.Origin, Seq: e.Seq, Kind: e.Kind, Agent: e.Agent, Via: e.Via, SessionID: e.SessionID,
 		OccurredAt: e.OccurredAt, CapturedAt: e.CapturedAt,
+		User: e.UserHash(), Gateway: envelope.Stamp{User: e.Gateway.User}, // whose session this is
 	}).MarshalJSON()
 	if err == nil {
 		_, err = w.Write(append(tombstone, '\n'))

@@ -31,7 +31,7 @@ const (
 // that a kind's dot is a bare _. A token over 64 characters ends in a hash.
 func Subject(e *envelope.HookEventEnvelope) string {
 	b := append(make([]byte, 0, 128), prefix...)
-	b = strconv.AppendInt(b, int64(bucket(e.SessionID)), 10)
+	b = strconv.AppendInt(b, int64(bucket(envelope.HostSessionID(e.SessionID))), 10)
 	b = appendToken(b, e.Agent, false)
 	b = appendToken(b, e.SessionID, false)
 	return string(appendToken(b, string(e.Kind), true))
@@ -63,13 +63,17 @@ func appendToken(b []byte, text string, isKind bool) []byte {
 	return b
 }
 
-// messageID is what the server drops repeats by.
+// messageID is what the server drops repeats by. Two users' events can have one key.
 func messageID(e *envelope.HookEventEnvelope) string {
 	mark := ".full"
 	if e.Partial {
 		mark = ".partial"
 	}
-	return e.IdempotencyKey + "." + strconv.FormatInt(e.Revision, 10) + mark
+	id := e.IdempotencyKey + "." + strconv.FormatInt(e.Revision, 10) + mark
+	if e.User == "" {
+		return id
+	}
+	return id + "." + e.UserHash()
 }
 
 // traceparent returns the W3C header for an envelope's span, or "" if it has none.
