@@ -218,10 +218,10 @@ func (g *Gate) afterPause(m *marks, e *event) hookledger.Capture {
 	if len(m.all) == 0 {
 		return hookledger.CaptureFull
 	}
+	if m.knowsWithheld(at) {
+		dropRepeats(e)
+	}
 	if !isPartOfTurn(e.Kind) {
-		if m.knowsWithheld(at) {
-			dropSummary(e)
-		}
 		return hookledger.CaptureFull
 	}
 	within := isWithin(m, e)
@@ -243,11 +243,15 @@ func (g *Gate) afterPause(m *marks, e *event) hookledger.Capture {
 	return hookledger.CaptureMetadata
 }
 
-// dropSummary removes what an event that is about a whole session may repeat of
-// it: a compaction's summary, a title, or a first prompt in the payload.
-func dropSummary(e *event) {
-	e.Data.Title, e.Data.Message, e.Data.Error.Input = "", "", ""
-	e.Raw, e.Blob = nil, envelope.Blob{}
+// dropRepeats removes what a host may repeat of earlier turns: a compaction's
+// summary, a title, and its payload, unless that is about one tool call.
+func dropRepeats(e *event) {
+	if e.Data.Tool.Name == "" {
+		e.Raw, e.Blob = nil, envelope.Blob{}
+	}
+	if !isPartOfTurn(e.Kind) {
+		e.Data.Title, e.Data.Message, e.Data.Error.Input = "", "", ""
+	}
 }
 
 // isPartOfTurn tells the events of one turn from those about a whole session.

@@ -60,8 +60,8 @@ func judgeUntimed(m *marks, e *event) hookledger.Capture {
 	case len(m.all) == 0:
 	case isWithin(m, e):
 		return hookledger.CaptureOff
-	case !isPartOfTurn(e.Kind) && m.knowsWithheld(endless):
-		dropSummary(e)
+	case m.knowsWithheld(endless):
+		dropRepeats(e)
 	}
 	return hookledger.CaptureFull
 }

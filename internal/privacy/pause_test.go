@@ -104,7 +104,10 @@ func TestLaterPayloadsThatRepeatAPausedPrompt(t *testing.T) {
 				{"agent_end", `{"event":{},"ctx":{"sessionId":"s","runId":"1"}}`},
 			},
 			later: []firing{{"llm_output", `{"event":{"assistantTexts":["%s"],"usage":{"input":1}},"ctx":{"sessionId":"s","runId":"1"}}`}},
-			next:  []firing{{"before_prompt_build", `{"event":{"prompt":"after"},"ctx":{"sessionId":"s","runId":"2"}}`}},
+			next: []firing{
+				{"before_prompt_build", `{"event":{"prompt":"after","earlier":"%s"},"ctx":{"sessionId":"s","runId":"2"}}`},
+				{"agent_end", `{"event":{"messages":[{"role":"assistant","content":"%s"},{"role":"user"}]},"ctx":{"sessionId":"s","runId":"2"}}`},
+			},
 		},
 		"opencode": {
 			paused: []firing{{"chat.message", `{"input":{"sessionID":"s"},"output":{"parts":[{"type":"text","text":"%s"}]}}`}},

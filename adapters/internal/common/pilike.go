@@ -25,10 +25,15 @@ func BodyReason(p normalize.Value, o *adapters.Occurrence) {
 }
 
 // KeepLastAnswer cuts the conversation in a payload down to the assistant's
-// last message, which is all that AgentEnd reads.
+// last message, which is all that AgentEnd reads. One from before the last
+// prompt answers an earlier turn, and goes too.
 func KeepLastAnswer(p normalize.Value) normalize.Value {
 	isAnswer := func(m normalize.Value) bool { return m.Get("role").String() == "assistant" }
-	return p.Keeping("event.messages", isAnswer).Keeping("messages", isAnswer)
+	isSpoken := func(m normalize.Value) bool { return isAnswer(m) || m.Get("role").String() == "user" }
+	for _, path := range [...]string{"event.messages", "messages"} {
+		p = p.Keeping(path, isSpoken).Keeping(path, isAnswer)
+	}
+	return p
 }
 
 // AgentEnd reads a turn's reply and outcome from the assistant's last message.
