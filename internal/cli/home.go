@@ -42,6 +42,7 @@ func (a *app) openHomeToWrite() (*home, error) {
 	if h.Err != nil {
 		return nil, h.Err
 	}
+	h.identity() // repaired before any event gets an origin
 	return h, h.Remember(h.Settings, func() bool { return true })
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -25,11 +26,15 @@ A path is a file or folder of transcripts, databases, exports, Agent Host Protoc
 streams, envelopes or {"event": NAME, "payload": {...}} lines, or another
 hookledger home. - is stdin. The format is detected.
 
+A home of your own, as on your old laptop, also brings its memories, skills and
+settings. No setting of this home is overwritten.
+
 Importing twice adds nothing, and nor does a session that the hooks recorded,
 except what they lacked. A bad line is reported, and the rest still go in.`,
 		Example: `  hookledger import
   hookledger import --agent codex
   hookledger import /mnt/old-laptop/.claude/projects
+  hookledger import --mine /mnt/old-laptop/.hookledger
   opencode export ses_123 | hookledger import -`,
 		Args: cobra.ArbitraryArgs,
 	}
@@ -37,6 +42,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 	agent := cmd.Flags().String("agent", "", "whose history or payloads to read (default: work it out)")
 	complete(cmd, "agent", agents...)
 	fromStart := cmd.Flags().Bool("from-start", false, "read transcripts whole, not from where the last import stopped")
+	mine := mineFlag(cmd, "the other home is yours: bring its memories, skills and settings too")
 	asJSON := jsonFlag(cmd, importer.Counts{})
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if *agent = strings.ToLower(*agent); *agent == adapters.Auto {
@@ -57,38 +63,40 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			debug.SetGCPercent(300)
 			debug.SetMemoryLimit(140 << 20)
 		}
-		progress, others := a.newProgress(), h.otherHomes()
+		progress, arrival := a.newProgress(), a.newArrival(h, mine())
+		arrival.moving = true
 		im := importer.Importer{
 			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
-			Admitted: others.see,
+			Admitted: arrival.see,
 			Report:   func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
 			Progress: func(done, total int64) {
 				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
 			},
 		}
-		err = a.importAll(cmd.Context(), &im, paths)
+		err = a.importAll(cmd.Context(), &im, paths, arrival)
 		if progress.clear(); err != nil {
 			return err
 		}
 		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
-		defer a.tellOf(others)
-		return a.reportImport(im.Counts, *asJSON)
+		unfinished := arrival.finish(cmd.Context())
+		defer arrival.report(*asJSON)
+		return errors.Join(a.reportImport(im.Counts, *asJSON), unfinished)
 	}
 	return cmd
 }
 
-func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []string) (err error) {
+func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []string, arrival *arrival) (err error) {
 	switch files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }); {
 	case len(paths) == 0:
 		err = im.Hosts(ctx)
 	case len(files) < len(paths):
 		if err = im.Stream(ctx, "stdin", a.stdin); err == nil {
-			err = im.Path(ctx, files...)
+			err = im.PathWithHomes(ctx, files, arrival.enterHome)
 		}
 	default:
-		err = im.Path(ctx, files...)
+		err = im.PathWithHomes(ctx, files, arrival.enterHome)
 	}
 	if err != nil {
 		return err

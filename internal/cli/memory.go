@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -40,18 +39,9 @@ An id names one memory in the whole home, so --project has no effect beside one.
 	return cmd
 }
 
-// origin returns the home's id, or "" rather than create a home.
-func (h *home) origin() string {
-	if _, err := os.Stat(h.Dir); err != nil {
-		return ""
-	}
-	origin, _ := h.ledger.Origin(context.Background()) // whatever reads the ledger reports it
-	return origin
-}
-
 func (a *app) memoryProjector(h *home) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: append([]string{h.origin()}, h.Trust.Owners()...), Embedder: h.Memory.Embedder(a.Embedder),
+		Origins: h.owners(), Embedder: h.Memory.Embedder(a.Embedder),
 	})
 }
 

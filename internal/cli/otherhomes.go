@@ -18,7 +18,7 @@ type otherHomes struct {
 }
 
 func (h *home) otherHomes() *otherHomes {
-	return &otherHomes{user: h.User, own: append(h.Trust.Owners(), h.origin())}
+	return &otherHomes{user: h.User, own: h.owners()}
 }
 
 func (o *otherHomes) see(e *envelope.HookEventEnvelope) {

@@ -37,6 +37,7 @@ and appends a revision wherever they read one differently.
 	from := cmd.Flags().String("from", "", "the source's `URL`")
 	to := cmd.Flags().String("to", "", "the sink's `URL`")
 	renormalize := cmd.Flags().Bool("renormalize", false, "run today's adapters over the stored payloads")
+	mine := mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
 	asJSON := jsonFlag(cmd, replay.Counts{})
 	var remote remoteFlags
 	remote.add(cmd)
@@ -65,10 +66,17 @@ and appends a revision wherever they read one differently.
 		} else if err != nil {
 			return err
 		}
-		if *from != "" && *to == "" {
-			others := h.otherHomes()
-			r.Admitted = others.see
-			defer a.tellOf(others)
+		restoring := r.From.Path != "" && r.From.Path != h.Dir && r.To.Path == h.Dir
+		if !restoring && cmd.Flags().Changed("mine") {
+			return usageError(cmd, errors.New("--mine is for a file:// backup that comes into this home; trust.own names your other homes on a stream"))
+		}
+		arrival := a.newArrival(h, mine())
+		if restoring {
+			r.Admitted = arrival.see
+			defer arrival.report(*asJSON)
+		} else if *from != "" && *to == "" {
+			r.Admitted = arrival.others.see
+			defer a.tellOf(arrival.others)
 		}
 		if *renormalize && r.To.Ledger == nil {
 			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
@@ -76,8 +84,14 @@ and appends a revision wherever they read one differently.
 		if r.Query, err = f.query(a, cmd, h); err == nil && r.From.Ledger != nil {
 			r.Query.Session, err = r.From.Ledger.SessionID(cmd.Context(), r.Query)
 		}
+		if err == nil && restoring && r.From.Ledger != nil {
+			err = arrival.enterHome(cmd.Context(), r.From.Path)
+		}
 		if err == nil && (r.From.Path != r.To.Path || !*renormalize) {
 			err = r.Copy(cmd.Context())
+		}
+		if err == nil && restoring {
+			err = arrival.finish(cmd.Context())
 		}
 		if err == nil && *renormalize {
 			err = r.Renormalize(cmd.Context(), a.options(h))

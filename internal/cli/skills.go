@@ -146,7 +146,8 @@ func (a *app) noteLeft(paths []string) {
 }
 
 func (h *home) skillsProjector() projector.Projector {
-	return skills.New(skills.Options{Origin: h.origin(), Trusted: h.Trust.Owners()})
+	id := h.identity()
+	return skills.New(skills.Options{Origin: id.Origin, Earlier: id.Earlier, Trusted: h.Trust.Owners()})
 }
 
 // skillFolders returns those of the hosts that have a folder of their own on this machine.

@@ -51,6 +51,9 @@ func (h Home) UserHome() string {
 	return passwdField(5)
 }
 
+// LoginName returns the owner's name where the config gives none.
+func (h Home) LoginName() string { return h.loginName() }
+
 func (h Home) loginName() string {
 	if name := cmp.Or(h.Getenv("USER"), h.Getenv("LOGNAME"), h.Getenv("USERNAME")); name != "" {
 		return name

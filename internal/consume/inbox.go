@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/received"
@@ -80,7 +81,7 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 // version of them. The others lose the claim. What this home's own gateway took
 // is settled in the same way, so that it is not noted as the stream's.
 func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelope) (map[int]bool, error) {
-	origin, err := in.ledger.Origin(ctx)
+	own, err := in.ownOrigins(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelo
 		places []int
 	)
 	for i := range batch {
-		if batch[i].Origin == origin || batch[i].Gateway.Origin == origin {
+		if slices.Contains(own, batch[i].Origin) || slices.Contains(own, batch[i].Gateway.Origin) {
 			claims, places = append(claims, batch[i]), append(places, i)
 		}
 	}
@@ -98,9 +99,21 @@ func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelo
 	for n, isKnown := range known {
 		if isKnown {
 			settled[places[n]] = true
-		} else if claims[n].Origin == origin {
-			batch[places[n]].Origin = Unverified + origin
+		} else if slices.Contains(own, claims[n].Origin) {
+			batch[places[n]].Origin = Unverified + claims[n].Origin
 		}
 	}
 	return settled, err
+}
+
+// ownOrigins returns those for which no stream may speak: the home's, and the
+// earlier ones, unless the config trusts one as a home that is still in use.
+func (in *Inbox) ownOrigins(ctx context.Context) ([]string, error) {
+	origin, err := in.ledger.Origin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, _, err := in.ledger.Identity()
+	earlier := slices.DeleteFunc(id.Origins(), func(origin string) bool { return slices.Contains(in.Purges.Trusted, origin) })
+	return append(earlier, origin), err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -30,7 +31,14 @@ func (o *Opener) openLocal(_ context.Context, s *config.Sink) (Endpoint, error) 
 		return Endpoint{Sink: file, Source: file, Path: path}, nil
 	}
 	ledger, err := jsonl.Open(path, o.Ledger)
-	return Home(path, ledger), err
+	if err != nil {
+		return Endpoint{}, err
+	}
+	end := Home(path, ledger)
+	if o.Home.Dir != "" && o.Home.Dir != path {
+		end.Sink = origins.NewBackup(o.Home, path, ledger)
+	}
+	return end, nil
 }
 
 func localPath(address config.URL) string {

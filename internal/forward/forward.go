@@ -186,7 +186,7 @@ func (f *Forwarder) pass(ctx context.Context, label string, r *Report, first boo
 	if err != nil {
 		return err
 	}
-	defer o.log.Close()
+	defer o.close()
 	if err := o.save(); err != nil { // pins since
 		return err
 	}

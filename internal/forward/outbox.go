@@ -21,27 +21,43 @@ type outbox struct {
 	sink   *config.Sink
 	origin string
 	log    *received.Log
+	// inherited holds what the sink got from a home that this one has taken over.
+	inherited *received.Log
 
 	state
 	unsaved bool
 }
 
-// openOutbox reads a sink's state, and writes nothing. Close the log after use.
+// openOutbox reads a sink's state, and writes nothing. Close it after use.
 func (f *Forwarder) openOutbox(ctx context.Context, c *config.Config, sink *config.Sink) (o *outbox, err error) {
 	o = &outbox{Forwarder: f, config: c, sink: sink, log: received.In(f.Home.Dir)}
-	if o.state, err = readState(o.path(stateFile)); err != nil {
-		return nil, err
-	}
-	// "now" is when the user wrote it, however long the first sync takes to come.
-	written := time.Now()
-	if info, err := os.Stat(f.Home.ConfigPath()); err == nil && info.ModTime().Before(written) {
-		written = info.ModTime()
-	}
-	if o.unsaved, err = o.follow(c, sink, written); err != nil {
+	o.inherited = received.At(o.path(inheritedFile))
+	err = o.loadState()
+	if err != nil {
 		return nil, err
 	}
 	o.origin, err = f.Ledger.Origin(ctx)
 	return o, err
+}
+
+func (o *outbox) close() {
+	o.log.Close()
+	o.inherited.Close()
+}
+
+// loadState reads the sink's state, and brings it in line with the config.
+func (o *outbox) loadState() (err error) {
+	o.state, err = readState(o.path(stateFile))
+	if err != nil {
+		return err
+	}
+	// "now" is when the user wrote it, however long the first sync takes to come.
+	written := time.Now()
+	if info, err := os.Stat(o.Home.ConfigPath()); err == nil && info.ModTime().Before(written) {
+		written = info.ModTime()
+	}
+	o.unsaved, err = o.follow(o.config, o.sink, written)
+	return err
 }
 
 func (o *outbox) path(file string) string { return sinkPath(o.Home, o.sink.Label(), file) }
@@ -92,15 +108,20 @@ func (o *outbox) hasForeign(batch []encoded.Envelope) bool {
 	return false
 }
 
-// withoutEchoes leaves out what came from the sink's own stream, as far as that is known.
+// withoutEchoes leaves out what came from the sink's own stream, as far as that is
+// known, and what a home that this one has taken over sent it.
 func (o *outbox) withoutEchoes(batch []encoded.Envelope) ([]encoded.Envelope, error) {
+	stream := &received.Stream{ID: o.StreamID, Address: o.sink.URL.String()}
+	batch, err := o.inherited.Without(stream, batch)
 	switch {
+	case err != nil:
+		return nil, err
 	case !o.hasForeign(batch):
 		return batch, nil
 	case o.Selection.Filter.NoRelay:
 		return o.log.Without(nil, batch)
 	}
-	return o.log.Without(&received.Stream{ID: o.StreamID, Address: o.sink.URL.String()}, batch)
+	return o.log.Without(stream, batch)
 }
 
 // pending visits what has yet to be sent. It opens no connection.

@@ -54,7 +54,7 @@ func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.S
 	if o == nil || s.Err != nil {
 		return s, nil // the problem is this sink's alone
 	}
-	defer o.log.Close()
+	defer o.close()
 	setAside, err := readAside(o.path(asideFile))
 	if err != nil {
 		return s, err
@@ -157,7 +157,8 @@ func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder,
 		delete(sent, name)
 	}
 	o := outbox{Forwarder: f, config: c, sink: &config.Sink{URL: config.NewURL(s.Label)}, log: received.In(f.Home.Dir), state: s}
-	defer o.log.Close()
+	o.inherited = received.At(o.path(inheritedFile))
+	defer o.close()
 	err = o.pending(ctx, func(e *encoded.Envelope) error {
 		// Of a later revision, an earlier one may have left.
 		if name := asideOf(&e.Head); sent[name] && (s.InFlight || e.Head.Revision > 0) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -59,25 +58,18 @@ func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error)
 	if im.told == nil {
 		im.told = map[sessionName]*told{}
 	}
-	t, from, calls := &told{counted: map[string]bool{}}, &source{Transcript: &history.Transcript{}}, map[string]int{}
+	t := &told{counted: map[string]bool{}}
 	err := im.Ledger.Events(ctx, jsonl.Query{Agent: name.agent, Session: name.id}, func(e *event) error {
-		if e.Via != envelope.ViaHistory {
-			return nil
-		}
-		tool := &e.Data.Tool
-		tool.Output, tool.Error, tool.Patch, tool.Edits = "", "", "", nil // matching needs none of them
-		detach(e)
-		if e.Kind == taxonomy.TurnUsage {
-			t.counted[e.TurnID] = true
-		} else if t.items = append(t.items, &item{e: e, source: from, timed: true}); e.Kind == taxonomy.ToolBefore {
-			calls[tool.CallID]++
+		switch {
+		case e.Via != envelope.ViaHistory:
+		case e.Kind == taxonomy.TurnUsage:
+			t.counted[strings.Clone(e.TurnID)] = true
+		default:
+			t.items = append(t.items, storedItem(e))
 		}
 		return nil
 	})
-	for _, it := range t.items {
-		id := it.e.Data.Tool.CallID
-		it.unique = id != "" && calls[id] == 1
-	}
+	markUniqueCalls(t.items)
 	im.told[name] = t
 	return t, err
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,7 +19,12 @@ import (
 // Path imports files, the files below folders, and other hookledger homes.
 // An error means that the ledger could not be written.
 func (im *Importer) Path(ctx context.Context, paths ...string) error {
-	f := finder{Importer: im}
+	return im.PathWithHomes(ctx, paths, func(context.Context, string) error { return nil })
+}
+
+// PathWithHomes is Path, and calls enter with each other home before its events are read.
+func (im *Importer) PathWithHomes(ctx context.Context, paths []string, enter func(ctx context.Context, dir string) error) error {
+	f := finder{Importer: im, enterHome: enter}
 	for _, path := range paths {
 		if err := f.path(ctx, path); err != nil {
 			return err
@@ -61,7 +67,8 @@ func (im *Importer) Stream(ctx context.Context, name string, r io.Reader) error 
 // A finder imports the files of events that it comes across, and gathers the transcripts.
 type finder struct {
 	*Importer
-	found []*source
+	found     []*source
+	enterHome func(ctx context.Context, dir string) error
 }
 
 func (f *finder) path(ctx context.Context, path string) error {
@@ -81,10 +88,7 @@ func (f *finder) path(ctx context.Context, path string) error {
 			f.bad(jsonl.Problem{Path: name}, err)
 		case entry.IsDir() && isHome(name):
 			found = true
-			if err := f.path(ctx, filepath.Join(name, "sessions")); err != nil {
-				return err
-			}
-			return fs.SkipDir
+			return cmp.Or(f.home(ctx, name), fs.SkipDir)
 		case !entry.Type().IsRegular() && entry.Type() != fs.ModeSymlink:
 		case hasExtension(name, ".jsonl", ".ndjson"):
 			found = true
@@ -129,10 +133,28 @@ func (f *finder) transcript(ctx context.Context, path, agent string) bool {
 	return true
 }
 
+// home imports the events of another home, which may have none.
+func (f *finder) home(ctx context.Context, dir string) error {
+	err := f.enterHome(ctx, dir)
+	if err != nil {
+		return err
+	}
+	sessions := filepath.Join(dir, "sessions")
+	_, err = os.Stat(sessions)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return f.path(ctx, sessions)
+}
+
+// isHome knows a home by any of several files, since one may be lost.
 func isHome(dir string) bool {
-	_, origin := os.Stat(filepath.Join(dir, "data", "origin.json"))
-	_, sessions := os.Stat(filepath.Join(dir, "sessions"))
-	return origin == nil && sessions == nil
+	exists := func(names ...string) bool {
+		_, err := os.Stat(filepath.Join(dir, filepath.Join(names...)))
+		return err == nil
+	}
+	return exists("data", "origin.copy.json") ||
+		exists("sessions") && (exists("data", "origin.json") || exists("data", "origin.lock") || exists("state", "keys"))
 }
 
 func hasExtension(name string, extensions ...string) bool {

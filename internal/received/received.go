@@ -41,12 +41,19 @@ type Stream struct {
 // A Log is one home's record. It opens its file when first needed, and is for
 // one goroutine at a time.
 type Log struct {
-	path string
-	conn *sqlite3.Conn
+	path     string
+	readOnly bool
+	conn     *sqlite3.Conn
 }
 
 // In returns the log of a home.
 func In(home string) *Log { return &Log{path: filepath.Join(home, "data", "received.db")} }
+
+// ReadOnly returns the log of a home that is only being read, and perhaps cannot be written.
+func ReadOnly(home string) *Log { return &Log{path: In(home).path, readOnly: true} }
+
+// At returns a log of the same form in another file.
+func At(path string) *Log { return &Log{path: path} }
 
 // Close closes the file.
 func (l *Log) Close() {
@@ -58,6 +65,10 @@ func (l *Log) open(flag int) error {
 	if l.conn != nil {
 		return nil
 	}
+	mode, setup := sqlite3.OPEN_READWRITE, schema
+	if l.readOnly {
+		flag, mode, setup = os.O_RDONLY, sqlite3.OPEN_READONLY, `PRAGMA busy_timeout=30000`
+	}
 	f, err := fsx.Open(l.path, flag)
 	if err != nil {
 		return err
@@ -67,8 +78,8 @@ func (l *Log) open(flag int) error {
 	}
 	// modeof gives the journal the file's own permissions.
 	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(l.path), RawQuery: "modeof=" + strings.ReplaceAll(url.QueryEscape(l.path), "+", "%20")}
-	if l.conn, err = sqlite3.OpenFlags(name.String(), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI); err == nil {
-		if err = l.conn.Exec(schema); err != nil {
+	if l.conn, err = sqlite3.OpenFlags(name.String(), mode|sqlite3.OPEN_URI); err == nil {
+		if err = l.conn.Exec(setup); err != nil {
 			l.Close()
 		}
 	}

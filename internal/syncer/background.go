@@ -53,7 +53,7 @@ func (s *Syncer) deleted() bool {
 func (s *Syncer) sweep() {
 	_ = os.RemoveAll(s.Home.Path("state"))
 	for _, name := range [...]string{
-		"data/journal", "data/journal.lock", "data/sync.lock", "data/origin.json", "data/origin.lock",
+		"data/journal", "data/journal.lock", "data/sync.lock", "data/origin.json", "data/origin.copy.json", "data/origin.lock",
 		transcriptCursor, "data/cursors", "data", ".",
 	} {
 		_ = os.Remove(s.Home.Path(name))

@@ -57,14 +57,15 @@ const (
 )
 
 type projection struct {
-	origin  string
-	trusted []string
+	own, trusted []string
 }
 
 // Options are the projector's settings. A change builds the projection again.
 type Options struct {
 	// Origin is the home whose sessions are learned from.
 	Origin string
+	// Earlier are origins that the home has taken over. They count like Origin.
+	Earlier []string
 	// Trusted are other homes whose skill events count too. Like Origin, they are
 	// matched against each event's Author.
 	Trusted []string
@@ -72,13 +73,14 @@ type Options struct {
 
 // New returns the projector.
 func New(o Options) projector.Publisher {
-	return projection{o.Origin, slices.Sorted(slices.Values(o.Trusted))}
+	own := append([]string{o.Origin}, o.Earlier...)
+	return projection{slices.Sorted(slices.Values(own)), slices.Sorted(slices.Values(o.Trusted))}
 }
 
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, p.origin, p.trusted, index.Version)) >> 33)
+	return int(xxhash.Sum64String(fmt.Sprint(version, p.own, p.trusted, index.Version)) >> 33)
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
@@ -96,11 +98,11 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		switch e := &batch[i]; {
 		case e.Purged:
 		case e.Agent == taxonomy.Product:
-			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (e.Author() == p.origin || slices.Contains(p.trusted, e.Author())) {
+			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (slices.Contains(p.own, e.Author()) || slices.Contains(p.trusted, e.Author())) {
 				_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
 					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textx.Head(s.Text, skillfile.MaxBytes+1), s.Fingerprint)
 			}
-		case e.Author() == p.origin && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
+		case slices.Contains(p.own, e.Author()) && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
 			kind, text, dir := stepOf(e)
 			_, err = steps.ExecContext(ctx, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
 				e.OccurredAt.UnixMilli(), e.Seq, text, dir, int32(xxhash.Sum64String(e.SessionID)))

@@ -27,38 +27,30 @@ var ErrNewerFormat = errors.New("written by a newer hookledger; upgrade to use i
 func (s *Store) Origin(ctx context.Context) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var err error
-	if s.origin == "" {
-		if s.origin, err = s.readOrigin(); s.origin == "" && err == nil {
-			s.origin, err = s.createOrigin(ctx)
-		}
+	if s.origin != "" {
+		return s.origin, nil
 	}
-	return s.origin, err
+	origin, err := s.readOrigin(identityFile)
+	if origin == "" && err == nil {
+		origin, err = s.establishOrigin(ctx)
+	}
+	s.origin = origin
+	return origin, err
 }
 
 // CheckFormat returns ErrNewerFormat for a home that must be left alone. It
 // looks each time, since an upgrade can come while a server runs.
 func (s *Store) CheckFormat() error {
-	_, err := s.readOrigin()
+	_, err := s.readOrigin(identityFile)
 	return err
 }
 
-// readOrigin returns "" if the file is missing, or too damaged to hold an origin.
-// A new one makes the earlier events another home's, which is better than
-// recording nothing.
-func (s *Store) readOrigin() (origin string, err error) {
-	b, err := fsx.ReadSmall(s.Path("data", "origin.json"), 1<<20)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// readOrigin returns "" if the file is missing or damaged. Every hook calls it,
+// so it reads no more of the identity than it needs.
+func (s *Store) readOrigin(file string) (origin string, err error) {
+	text, err := s.readIdentityText(file)
+	if err != nil || jsontext.Valid(text, 64) != nil {
 		return "", err
-	}
-	text := textx.Decode(b)
-	if jsontext.Valid(text, 64) != nil {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !strings.ContainsRune("0123456789abcdef", r) }) {
-			if len(word) == 32 { // as RandomID makes them
-				return word, nil
-			}
-		}
-		return "", nil
 	}
 	for name, value := range jsontext.Members(strings.TrimSpace(text)) {
 		if name == "format" && value != strconv.Itoa(Format) {
@@ -71,19 +63,35 @@ func (s *Store) readOrigin() (origin string, err error) {
 	return origin, nil
 }
 
-func (s *Store) createOrigin(ctx context.Context) (string, error) {
+func (s *Store) readIdentityText(file string) (string, error) {
+	content, err := fsx.ReadSmall(s.Path("data", file), 1<<20)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fsx.ErrTooLarge) {
+		return "", nil
+	}
+	return textx.Decode(content), err
+}
+
+// establishOrigin writes the identity of a new home, or of one that has lost it.
+// A hook has no time to search the ledger, so with no copy it makes a new origin
+// and leaves the search to the next command.
+func (s *Store) establishOrigin(ctx context.Context) (string, error) {
 	// If the lock is stuck, two first hooks may each make an origin. That is harmless.
-	if unlock, err := fsx.Lock(ctx, s.Path("data", "origin.lock"), hookWait/2); err == nil {
+	unlock, err := s.lockIdentity(ctx, hookWait/2)
+	if err == nil {
 		defer unlock()
 	}
-	if origin, err := s.readOrigin(); origin != "" || err != nil {
-		return origin, err
-	}
-	origin := RandomID()
-	if err := fsx.WriteFile(s.Path("data", "origin.json"), fmt.Appendf(nil, "{\"format\":%d,\"origin\":%q}\n", Format, origin)); err != nil {
+	id, _, err := s.Identity()
+	if err != nil {
 		return "", err
 	}
-	return origin, nil
+	if id.Origin == "" {
+		id.Origin = RandomID()
+	}
+	err = s.writeIdentity(identityFile, id)
+	if err != nil {
+		return "", err
+	}
+	return id.Origin, nil
 }
 
 // RandomID returns 128 bits in hex, from the generator that the system seeds.

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/move"
+	"github.com/hookledger/hookledger/internal/origins"
+	"github.com/hookledger/hookledger/internal/syncer"
+)
+
+// mineFlag adds --mine, and returns a function that gives its answer.
+func mineFlag(cmd *cobra.Command, usage string) func() origins.Answer {
+	mine := cmd.Flags().Bool("mine", false, usage+" (default: work it out; --mine=false says no)")
+	return func() origins.Answer {
+		switch {
+		case !cmd.Flags().Changed("mine"):
+			return origins.Unsaid
+		case *mine:
+			return origins.Mine
+		}
+		return origins.NotMine
+	}
+}
+
+// An arrival is what import and replay do round the events that another home
+// recorded: it decides whose they are, and fits them in among what is here.
+type arrival struct {
+	app    *app
+	home   *home
+	answer origins.Answer
+	// moving says that the owner's other homes bring their settings too.
+	moving bool
+
+	fromHome bool
+	authors  origins.Authors
+	sessions []importer.Session // that got hook events
+	seen     map[importer.Session]bool
+	others   *otherHomes
+	adopted  bool
+	moves    []*move.Move
+	unmoved  []string // what to say of the homes that were not taken for the owner's
+}
+
+func (a *app) newArrival(h *home, answer origins.Answer) *arrival {
+	return &arrival{app: a, home: h, answer: answer, others: h.otherHomes(), seen: map[importer.Session]bool{}}
+}
+
+// enterHome is called before the events of another home or a backup.
+func (ar *arrival) enterHome(ctx context.Context, dir string) error {
+	ar.fromHome = true
+	m := &move.Move{From: config.Home{Dir: filepath.Clean(dir), Getenv: ar.app.getenv}, To: ar.home.Home, Ledger: ar.home.ledger}
+	if m.IsSelf() {
+		return nil
+	}
+	claim, err := ar.home.origins().ClaimHome(ctx, dir, ar.answer)
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.From.Dir, err)
+	}
+	isMine := len(claim.Origins) > 0 || ar.answer == origins.Mine
+	if !isMine {
+		if len(claim.Owners) > 0 && ar.answer == origins.Unsaid {
+			ar.unmoved = append(ar.unmoved, fmt.Sprintf("%s, of %s,", m.From.Dir, strings.Join(claim.Owners, " and ")))
+		}
+		return nil
+	}
+	err = ar.adopt(ctx, claim.Origins)
+	// A backup's config only says what may be stored in the backup.
+	_, neverUsed := os.Stat(m.From.LastGoodPath())
+	if err != nil || !ar.moving || !claim.Live && neverUsed != nil {
+		return err
+	}
+	ar.moves = append(ar.moves, m)
+	return m.Begin(ctx)
+}
+
+// adopt leaves out what the config trusts already, so that the config can take it back.
+func (ar *arrival) adopt(ctx context.Context, claimed []string) error {
+	known := ar.home.owners()
+	claimed = slices.DeleteFunc(claimed, func(origin string) bool { return slices.Contains(known, origin) })
+	if len(claimed) == 0 {
+		return nil
+	}
+	ar.adopted = true
+	return ar.home.origins().Adopt(ctx, claimed)
+}
+
+// see is shown each event that is let in.
+func (ar *arrival) see(e *envelope.HookEventEnvelope) {
+	ar.others.see(e)
+	ar.authors.See(e)
+	if e.Via != "" || e.Kind.IsProduct() || ar.seen[importer.Session{Agent: e.Agent, ID: e.SessionID}] {
+		return
+	}
+	session := importer.Session{Agent: strings.Clone(e.Agent), ID: strings.Clone(e.SessionID)}
+	ar.seen[session], ar.sessions = true, append(ar.sessions, session)
+}
+
+// finish is called once the events are stored.
+func (ar *arrival) finish(ctx context.Context) error {
+	if !ar.fromHome {
+		claim, err := ar.home.origins().ClaimEvents(ctx, &ar.authors, ar.answer)
+		if err == nil {
+			err = ar.adopt(ctx, claim.Origins)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	merged, err := ar.mergeTwins(ctx)
+	if err != nil {
+		return fmt.Errorf("match the events against the imported transcripts: %w", err)
+	}
+	for _, m := range ar.moves {
+		err = errors.Join(err, m.Finish())
+	}
+	if ar.adopted || merged || len(ar.moves) > 0 {
+		// The very next prompt is to recall, and no hook has asked for a sync.
+		ar.home.Settings = ar.home.Load()
+		err = errors.Join(err, ar.app.syncer(ar.home).Refresh(ctx))
+	}
+	return err
+}
+
+// mergeTwins takes out what imported transcripts told of the hook events that have now come.
+func (ar *arrival) mergeTwins(ctx context.Context) (merged bool, err error) {
+	h := ar.home
+	im, owners := ar.app.syncer(h).Importer(h.Settings), h.owners()
+	var all []importer.Twins
+	for _, session := range ar.sessions {
+		twins, err := im.FindTwins(ctx, session, owners)
+		if err != nil {
+			return false, err
+		}
+		if len(twins.Keys) > 0 {
+			all = append(all, twins)
+		}
+	}
+	if len(all) == 0 {
+		return false, nil
+	}
+	return true, syncer.Exclusive(ctx, h.Dir, func() error {
+		err := syncer.Discard(h.Dir)
+		for i := 0; i < len(all) && err == nil; i++ {
+			err = all[i].Supersede(ctx, h.ledger)
+		}
+		return err
+	})
+}
+
+// report says what was taken besides events, and what was not.
+func (ar *arrival) report(asJSON bool) {
+	a, say := ar.app, ar.app.say
+	if asJSON {
+		say = a.note
+	}
+	if ar.adopted {
+		say("these are your own events, so their memories and skills count here")
+	}
+	for _, m := range ar.moves {
+		if len(m.Taken) > 0 {
+			say("took from %s: %s", m.From.Dir, strings.Join(m.Taken, ", "))
+		}
+		for _, left := range m.Left {
+			a.note("did not take %s", left)
+		}
+	}
+	owners := ar.home.owners()
+	ar.others.found = slices.DeleteFunc(ar.others.found, func(author string) bool { return slices.Contains(owners, author) })
+	if !ar.fromHome && len(ar.others.found) > 0 && ar.answer == origins.Unsaid {
+		ar.unmoved = append(ar.unmoved, "what another home recorded under your name")
+	}
+	for _, what := range ar.unmoved {
+		a.note("%s brings events only, and no memories, skills or settings; if it is yours, run this again with --mine", what)
+	}
+}

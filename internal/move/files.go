@@ -1,0 +1,80 @@
+package move
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+)
+
+// maxFile is the most that the program reads of any file that a config names.
+const maxFile = 4 << 20
+
+// namedFiles returns the paths of the tokens, keys and certificates in a value of the config.
+func namedFiles(key string, value any) (paths []string) {
+	switch value := value.(type) {
+	case string:
+		isPath := strings.HasSuffix(key, "_file") || strings.HasPrefix(key, "tls_")
+		if isPath && value != "" {
+			paths = []string{value}
+		}
+	case []any:
+		for _, item := range value {
+			paths = append(paths, namedFiles(key, item)...)
+		}
+	case table:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			paths = append(paths, namedFiles(name, value[name])...)
+		}
+	}
+	return paths
+}
+
+// carryFile copies a file that a setting names, if its place is in the home.
+func (m *Move) carryFile(name string) error {
+	target := m.To.ExpandTilde(name)
+	if !filepath.IsAbs(target) {
+		target = m.To.Path(target)
+	}
+	_, err := os.Lstat(target)
+	present := err == nil
+	inHome, err := filepath.Rel(m.To.Dir, target)
+	if err != nil || !filepath.IsLocal(inHome) {
+		if !present {
+			m.leave(name, "the config names it, but it is outside the home; copy it yourself")
+		}
+		return nil //nolint:nilerr // it is on another volume
+	}
+	content, err := fsx.ReadSmall(m.From.Path(inHome), maxFile)
+	switch {
+	case err != nil && !present:
+		m.leave(name, err.Error())
+	case err != nil:
+	case !present:
+		m.Taken = append(m.Taken, name)
+		return fsx.WriteFile(target, content)
+	default:
+		existing, _ := fsx.ReadSmall(target, maxFile) // one that cannot be read differs
+		if !bytes.Equal(existing, content) {
+			m.leave(name, "this home has another file of that name")
+		}
+	}
+	return nil
+}
+
+// writeThroughLink updates a file that may be a link into the user's dotfiles.
+func writeThroughLink(path string, content []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		target = path
+	} else if err != nil {
+		return err
+	}
+	return fsx.Update(target, content)
+}

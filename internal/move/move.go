@@ -1,0 +1,108 @@
+// Package move brings what a home holds besides its events into another home of
+// the same owner, as on a new laptop.
+//
+// It only reads the old home, overwrites nothing in the new one, and can be run
+// again after a kill or a success.
+package move
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/mirror"
+	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+)
+
+// A Move takes one home over into another.
+type Move struct {
+	From, To config.Home
+	// Ledger is To's.
+	Ledger *jsonl.Ledger
+
+	// Taken names the settings and files that were brought, and Left says which
+	// were not, and why.
+	Taken, Left []string
+}
+
+// Begin carries over the old home's small files. Call it before its events come in.
+func (m *Move) Begin(ctx context.Context) error {
+	for _, carry := range [...]func(context.Context) error{
+		m.carryReceived,
+		m.carrySinkPlaces,
+		m.carrySkillCopies,
+	} {
+		err := carry(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// carryReceived keeps what came from a stream from going back there.
+func (m *Move) carryReceived(context.Context) error {
+	from, to := received.ReadOnly(m.From.Dir), received.In(m.To.Dir)
+	defer from.Close()
+	defer to.Close()
+	return to.Merge(from)
+}
+
+func (m *Move) carrySinkPlaces(ctx context.Context) error {
+	theirs, ours := m.From.Load().Config, m.To.Load().Sinks
+	forwarder := forward.Forwarder{Home: m.To, Ledger: m.Ledger}
+	return forwarder.Inherit(ctx, m.From, theirs, append(ours, missingSinks(theirs.Sinks, ours)...))
+}
+
+func (m *Move) carrySkillCopies(ctx context.Context) error {
+	err := mirror.Inherit(ctx, m.To.Dir, m.From.Dir)
+	if err != nil {
+		m.leave("the list of the skills' copies", err.Error())
+	}
+	return nil
+}
+
+// Finish carries over the settings. They go last, so that no sink is sent a
+// ledger that is half merged, and no later exclusion keeps out an earlier event.
+func (m *Move) Finish() error {
+	theirs, err := fsx.ReadSmall(m.From.ConfigPath(), maxFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = m.From.Load().Err
+	}
+	if err != nil {
+		return fmt.Errorf("the events are in, but the settings are not: %w", err)
+	}
+	ours, err := fsx.ReadSmall(m.To.ConfigPath(), maxFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	merged, files, err := m.mergeConfig(ours, theirs)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		err = m.carryFile(file)
+		if err != nil {
+			return err
+		}
+	}
+	return writeThroughLink(m.To.ConfigPath(), merged)
+}
+
+func (m *Move) leave(what, why string) { m.Left = append(m.Left, what+": "+why) }
+
+// IsSelf reports whether both homes are one folder.
+func (m *Move) IsSelf() bool {
+	from, errFrom := os.Stat(m.From.Dir)
+	to, errTo := os.Stat(m.To.Dir)
+	return errFrom == nil && errTo == nil && os.SameFile(from, to)
+}
