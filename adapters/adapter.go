@@ -16,6 +16,9 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
+// DefaultTimeout is the time that install asks a host to give the hook.
+const DefaultTimeout = 10 * time.Second
+
 // An Adapter describes one host. Only Name and Events are required.
 type Adapter struct {
 	// Name is the envelope's agent: lower-case letters, digits, - and _.
@@ -56,6 +59,11 @@ type Adapter struct {
 	// Deny returns the reply that stops a tool call and gives the model the
 	// reason. Without it the host's calls are never stopped.
 	Deny func(o *Occurrence, reason string) []byte
+
+	// Timeout returns how long the host lets the hook run, given the event that the
+	// command line names. Install always names one, so a line with none was written
+	// by hand, and has the host's default. Without it the time is DefaultTimeout.
+	Timeout func(event string) time.Duration
 
 	// Wiring says how the host is made to call the hook. Without it package
 	// wiring passes the host over. The hook never calls it.

@@ -77,10 +77,16 @@ const (
 type Command struct {
 	// Sh and PowerShell exit 0, and say nothing, if the program has gone.
 	Sh, PowerShell string
-	// Native is PowerShell on Windows, and Sh elsewhere.
+	// Native is PowerShell on Windows, and Sh elsewhere. In a project's file, which
+	// every system reads, it is one line that both shells run.
 	Native string
+	// ShOrPowerShell is for a host that may use either shell on Windows. There it
+	// is that one line, and elsewhere it is Native.
+	ShOrPowerShell string
 	// Words is for a host that splits the line as a shell would, and runs none.
 	Words string
+	// Piped is Words, for a host that on Windows makes it a stage of a PowerShell pipeline.
+	Piped string
 }
 
 // A Switch turns hooks off when the setting at Path is Value, or a list that has it.

@@ -49,6 +49,7 @@ func New() *adapters.Adapter {
 		Recognize:   recognize,
 		Environment: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
 		Deny:        common.DenyNested,
+		Timeout:     timeout,
 		Wiring:      wiring,
 	}
 }

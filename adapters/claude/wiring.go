@@ -2,18 +2,22 @@ package claude
 
 import (
 	"path/filepath"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 )
+
+// Claude's default depends on the event. This is the one for a prompt.
+func timeout(event string) time.Duration { return common.Timeout(event, 30*time.Second) }
 
 func wiring(u adapters.User) adapters.Wiring {
 	dir := u.Path("CLAUDE_CONFIG_DIR", ".claude")
 	return adapters.Wiring{
 		File:        filepath.Join(dir, "settings.json"),
 		ProjectFile: ".claude/settings.json",
-		// On Windows too it runs hooks in a POSIX shell, that of Git.
-		Entry:    func(_ string, c adapters.Command) string { return common.Group(c.Sh, common.HookTimeout) },
+		// On Windows it runs hooks in Git Bash or, without that, in PowerShell.
+		Entry:    func(_ string, c adapters.Command) string { return common.Group(c.ShOrPowerShell, common.HookTimeout) },
 		Programs: []string{"claude"},
 		Others:   []string{"settings.local.json"},
 		Switches: []adapters.Switch{

@@ -45,6 +45,7 @@ func New() *adapters.Adapter {
 		Recognize:   recognize,
 		Environment: []string{"CODEX_MANAGED_BY_NPM", "CODEX_SESSION_ID"},
 		Deny:        common.DenyNested,
+		Timeout:     timeout,
 		Wiring:      wiring,
 	}
 }

@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
@@ -26,11 +27,15 @@ func wiring(u adapters.User) adapters.Wiring {
 	}
 }
 
-func entry(event string, c adapters.Command) string {
+func timeout(event string) time.Duration {
 	if event == "SessionEnd" || event == "Interrupt" {
-		return common.Group(c.Native, 3) // any more, and Codex warns on every run
+		return 3 * time.Second // any more, and Codex warns on every run
 	}
-	return common.Group(c.Native, common.HookTimeout)
+	return common.Timeout(event, 10*time.Minute)
+}
+
+func entry(event string, c adapters.Command) string {
+	return common.Group(c.Native, int(timeout(event).Seconds()))
 }
 
 func ignores(content string) string {

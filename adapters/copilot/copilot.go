@@ -55,6 +55,7 @@ func New() *adapters.Adapter {
 		Environment: []string{"COPILOT_CLI", "COPILOT_SESSION_ID"},
 		Borrows:     "claude",
 		Deny:        deny,
+		Timeout:     timeout,
 		Wiring:      wiring,
 	}
 }

@@ -3,10 +3,13 @@ package copilot
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 )
+
+func timeout(event string) time.Duration { return common.Timeout(event, 30*time.Second) }
 
 func wiring(u adapters.User) adapters.Wiring {
 	dir := u.Path("COPILOT_HOME", ".copilot")

@@ -14,8 +14,8 @@ func wiring(u adapters.User) adapters.Wiring {
 		ProjectFile: ".cursor/hooks.json",
 		Syntax:      adapters.JSONC,
 		Header:      `{"version":1}`,
-		// Words works with or without a shell, and Cursor lets a call through if it fails.
-		Entry:         func(_ string, c adapters.Command) string { return common.Handler(c.Words) },
+		// The line needs no test for the program: Cursor lets a call through if it fails.
+		Entry:         func(_ string, c adapters.Command) string { return common.Handler(c.Piped) },
 		Programs:      []string{"cursor", "cursor-agent"},
 		TrustsFolders: true,
 		MCP:           adapters.MCPList{File: filepath.Join(dir, "mcp.json"), ProjectFile: ".cursor/mcp.json", Path: "mcpServers"},

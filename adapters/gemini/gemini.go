@@ -43,6 +43,7 @@ func New() *adapters.Adapter {
 		Recognize:   recognize,
 		Environment: []string{"GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR"},
 		Deny:        deny,
+		Timeout:     timeout,
 		Wiring:      wiring,
 	}
 }

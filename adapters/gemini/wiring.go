@@ -3,10 +3,13 @@ package gemini
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 )
+
+func timeout(event string) time.Duration { return common.Timeout(event, time.Minute) }
 
 func wiring(u adapters.User) adapters.Wiring {
 	dir := filepath.Join(u.Path("GEMINI_CLI_HOME", "."), ".gemini")

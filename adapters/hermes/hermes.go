@@ -52,6 +52,7 @@ func New() *adapters.Adapter {
 		Recognize:   func(p normalize.Value) bool { return p.Has("hook_event_name") && p.Get("extra").IsObject() },
 		Environment: []string{"HERMES_SESSION_ID"},
 		Deny:        deny,
+		Timeout:     timeout,
 		Wiring:      wiring,
 	}
 }

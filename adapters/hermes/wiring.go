@@ -3,10 +3,13 @@ package hermes
 import (
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 )
+
+func timeout(event string) time.Duration { return common.Timeout(event, time.Minute) }
 
 func wiring(u adapters.User) adapters.Wiring {
 	usual := ".hermes"

@@ -61,6 +61,7 @@ func New() *adapters.Adapter {
 		Environment:   []string{"OPENCLAW_SESSION_ID"},
 		RunsElsewhere: true,
 		Deny:          common.DenyShim,
+		Timeout:       common.ShimTimeout,
 		Wiring:        wiring,
 	}
 }

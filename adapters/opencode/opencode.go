@@ -69,6 +69,7 @@ func New() *adapters.Adapter {
 		Recognize:   recognize,
 		Environment: []string{"OPENCODE", "OPENCODE_SESSION_ID"},
 		Deny:        common.DenyShim,
+		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,
 	}
 }

@@ -52,6 +52,7 @@ func New() *adapters.Adapter {
 		},
 		Environment: []string{"PI_CODING_AGENT", "PI_SESSION_ID"},
 		Deny:        common.DenyShim,
+		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,
 	}
 }

@@ -4,21 +4,18 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/textx"
 )
 
 const (
 	homeVariable = "HOOKLEDGER_HOME"
 	maxWords     = 32 // braces can expand to millions
 	psString     = `'(?:[^']|'')*'`
+	psValue      = `(?:` + psString + `|\(` + psString + `(?:\+` + psString + `)+\))`
 )
 
 // A call is how the hook is run, but for the agent and the event.
@@ -46,48 +43,14 @@ func (j *job) call() call {
 	return c
 }
 
-// spell writes the call's command lines. The test for the program is built into
-// the shell, which then becomes the hook: no second process is started.
-func (c call) spell(agent, event string) adapters.Command {
-	words := append(slices.Clone(c.Command), agent, event)
-	sh := "[ -x " + shJoin(words[0]) + " ] || exit 0; "
-	if !strings.Contains(words[0], "/") {
-		sh = "command -v " + shJoin(words[0]) + " >/dev/null || exit 0; "
-	}
-	powerShell := "if (Get-Command " + psJoin(words[0]) + " -ErrorAction Ignore) { "
-	s := adapters.Command{Words: textx.ShellJoin(words...)}
-	if c.Home != "" {
-		sh += homeVariable + "=" + shJoin(c.Home) + " "
-		powerShell += "$env:" + homeVariable + " = " + psJoin(c.Home) + "; "
-		if runtime.GOOS != "windows" {
-			s.Words = "env " + textx.ShellJoin(homeVariable+"="+c.Home) + " " + s.Words
-		}
-	}
-	s.Sh, s.PowerShell = sh+"exec "+shJoin(words...), powerShell+"& "+psJoin(words...)+" }; exit 0"
-	if s.Native = s.Sh; runtime.GOOS == "windows" {
-		s.Native = s.PowerShell
-	}
-	return s
-}
-
-// shJoin also parts each $ from what follows it, since Gemini expands variables
-// in its settings without regard to quotes.
-func shJoin(words ...string) string { return strings.ReplaceAll(textx.ShellJoin(words...), "$", "$''") }
-
-func psJoin(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + psQuote.ReplaceAllString(word, "$0$0") + "'"
-	}
-	return strings.Join(quoted, " ")
-}
-
 var (
-	psQuote  = regexp.MustCompile(`['‘’‚‛]`)
-	psWord   = regexp.MustCompile(psString)
-	psLine   = regexp.MustCompile(`^if \(Get-Command ` + psString + ` -ErrorAction Ignore\) \{ (?:\$env:` + homeVariable + ` = (` + psString + `); )?&((?: ` + psString + `)+) \}; exit 0$`)
+	psWord   = regexp.MustCompile(psValue)
+	psPart   = regexp.MustCompile(psString)
+	psLine   = regexp.MustCompile(`^if \(Get-Command ` + psValue + ` -ErrorAction Ignore\) \{ (?:\$env:` + homeVariable + ` = (` + psValue + `); )?(?:\$input \| )?&((?: ` + psValue + `)+) \}; exit 0$`)
 	shGuard  = regexp.MustCompile(`^(?:\[ -x (.*) \]|command -v (.*) >/dev/null) \|\| exit 0; `)
 	undouble = strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛")
+	// windowsWords is the line of spellWindowsWords for a path with an apostrophe.
+	windowsWords = regexp.MustCompile(`^"([^"]*'[^"]*)"((?: \w+)+)$`)
 )
 
 // split returns the words of a line that spell wrote, or that is one simple
@@ -96,15 +59,48 @@ func (j *job) split(line string) (words []string) {
 	if !strings.Contains(line, "hookledger") && !strings.Contains(line, programName(j.Command[0])) {
 		return nil
 	}
-	if match := psLine.FindStringSubmatch(line); match != nil {
-		for _, word := range psWord.FindAllString(match[1]+" "+match[2], -1) {
-			words = append(words, undouble.Replace(word[1:len(word)-1]))
+	if both, ok := strings.CutPrefix(line, portableStart); ok {
+		sh, powerShell, _ := strings.Cut(both, portableMiddle)
+		if words = j.splitSh(sh); len(words) > 0 && slices.Equal(withoutExec(words), splitPowerShell(powerShell)) {
+			return words
 		}
-		if match[1] != "" {
-			words[0] = homeVariable + "=" + words[0]
-		}
+		return nil
+	}
+	if match := windowsWords.FindStringSubmatch(line); match != nil && j.OS == "windows" {
+		return append([]string{match[1]}, strings.Fields(match[2])...)
+	}
+	if words = splitPowerShell(line); words != nil {
 		return words
 	}
+	return j.splitSh(line)
+}
+
+func withoutExec(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "exec" })
+}
+
+func splitPowerShell(line string) (words []string) {
+	if block, ok := strings.CutPrefix(line, pipedStart); ok {
+		line = strings.TrimSuffix(block, pipedEnd)
+	}
+	match := psLine.FindStringSubmatch(line)
+	if match == nil {
+		return nil
+	}
+	for _, value := range psWord.FindAllString(match[1]+" "+match[2], -1) {
+		word := ""
+		for _, part := range psPart.FindAllString(value, -1) {
+			word += undouble.Replace(part[1 : len(part)-1])
+		}
+		words = append(words, word)
+	}
+	if match[1] != "" {
+		words[0] = homeVariable + "=" + words[0]
+	}
+	return words
+}
+
+func (j *job) splitSh(line string) (words []string) {
 	guard := shGuard.FindStringSubmatch(line)
 	if guard == nil {
 		return j.fields(line)

@@ -163,7 +163,7 @@ func (j *job) meet(f *file, handlers []handler) {
 }
 
 func (j *job) entry(event string, c call) string {
-	command := c.spell(j.adapter.Name, event)
+	command := j.spell(c, event)
 	if j.Entry == nil {
 		return `{"command":` + quote(command.Native) + `}`
 	}

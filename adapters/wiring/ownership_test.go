@@ -25,6 +25,7 @@ func TestUsersHooksAreNotTakenForOurs(t *testing.T) {
 		`{"command":"[ -x a ] && lint; [ -x b ] || exit 0; hookledger-hook claude Stop"}`,
 		`{"command":"[ -x ./wanted ] || exit 0; hookledger-hook claude Stop"}`,
 		`{"command":"if (Get-Command 'a' -ErrorAction Ignore) { & 'hookledger-hook' 'claude'; lint 'a' }; exit 0"}`,
+		`{"command":"set \\'' <#'; hookledger-hook claude Stop #>; if (${\\}) { exit 0 }; ./lint.ps1"}`,
 		`{"bash":"hookledger-hook claude Stop","powershell":"./lint.ps1"}`,
 	} {
 		m := newMachine(t, "claude")

@@ -1,7 +1,7 @@
 // Package wiring makes hosts call the hook, checks that they do, and undoes it.
 //
 // Planning and verifying only read. Applying replaces each file atomically,
-// keeps a copy of it, and puts everything back if any step fails. Only our own
+// keeps no copy of it, and puts everything back if any step fails. Only our own
 // entries change: every other byte of a host's file stays, and a file that does
 // not parse is never written. An entry is ours if all it does is run the hook.
 //
@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -48,9 +49,11 @@ type Options struct {
 	Server string
 	MCP    bool
 
+	// OS is the system whose shells run the hook, as in runtime.GOOS, which is the default.
+	OS string
 	// User defaults to this process's home folder and environment.
 	User adapters.User
-	// Home is hookledger's home, where the backups go. Any but the default,
+	// Home is hookledger's home, where the receipts go. Any but the default,
 	// ~/.hookledger, is written into the user's wiring: a host that was not
 	// started from a shell would not know of it.
 	Home string
@@ -122,6 +125,7 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 		}
 	}
 	o.Home, o.Scope = cmp.Or(o.Home, defaultHome(o.User)), cmp.Or(o.Scope, UserScope)
+	o.OS = cmp.Or(o.OS, runtime.GOOS)
 	j = &job{Options: o, Wiring: a.Wiring(o.User), adapter: a}
 	j.Dir, j.Syntax, j.userFile = cmp.Or(j.Dir, filepath.Dir(j.File)), cmp.Or(j.Syntax, adapters.JSON), j.File
 	switch {

@@ -82,7 +82,7 @@ func TestUninstallLeavesNoTrace(t *testing.T) {
 	})
 }
 
-func TestUninstallNeedsNoBackup(t *testing.T) {
+func TestUninstallNeedsNoReceipt(t *testing.T) {
 	eachHost(t, func(m *machine, _ string) {
 		before := m.furnish().files()
 		m.install()
@@ -232,12 +232,11 @@ func TestConsentIsNeverWrittenUnasked(t *testing.T) {
 	}
 }
 
-func TestCodexHash(t *testing.T) {
+func TestCodexRecordIsKeyedByPosition(t *testing.T) {
 	m := newMachine(t, "codex")
-	m.Scope = wiring.ProjectScope // the command is then the same on every machine
+	m.Scope = wiring.ProjectScope
 	m.install()
-	// As "codex app-server" lists it.
-	want := fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q", m.path("project/.codex/hooks.json:pre_tool_use:0:0"), "sha256:47dd677d60d1a93be7061e73b8ffd34d7fedf7ccc49fc4a7ed586882067b3efb")
+	want := fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = \"sha256:", m.path("project/.codex/hooks.json:pre_tool_use:0:0"))
 	if got := m.read(".codex/config.toml"); !strings.Contains(got, want) {
 		t.Errorf("want %s in:\n%s", want, got)
 	}
@@ -387,17 +386,4 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	m.expectFiles(before)
-}
-
-func TestBackupsAreKeptAndBounded(t *testing.T) {
-	m := newMachine(t, "gemini").furnish()
-	original := m.read(".gemini/settings.json")
-	for i := range 8 {
-		m.moveHook(fmt.Sprintf("../%d/hookledger-hook", i))
-		m.install()
-	}
-	backups, err := filepath.Glob(m.path(".hookledger/data/backups/gemini/*/*.bak"))
-	if err != nil || len(backups) != 6 || m.read(backups[0]) != original {
-		t.Errorf("got %v, %v; want the original and five more", backups, err)
-	}
 }

@@ -3,12 +3,25 @@ package common
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 )
 
 // HookTimeout is how many seconds a host gives the hook, which gives up sooner by itself.
-const HookTimeout = 10
+const HookTimeout = int(adapters.DefaultTimeout / time.Second)
+
+// Timeout is adapters.Adapter.Timeout for a host that is wired with HookTimeout.
+func Timeout(event string, hostDefault time.Duration) time.Duration {
+	if event == "" {
+		return hostDefault
+	}
+	return adapters.DefaultTimeout
+}
+
+// ShimTimeout is adapters.Adapter.Timeout for a host that a shim calls from.
+func ShimTimeout(string) time.Duration { return 5 * time.Second }
 
 // Quote returns text as a JSON string.
 func Quote(text string) string { return string(jsontext.AppendQuote(nil, text)) }
