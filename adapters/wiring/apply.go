@@ -14,29 +14,41 @@ import (
 // ErrChanged says that a file is no longer as it was when the plan was made.
 var ErrChanged = errors.New("it has changed since the plan was made")
 
-// Apply carries the plan out, after copying each file to data/backups in the
-// home. An install with no changes writes nothing.
-func (p *Plan) Apply() (err error) {
+// Apply carries the plan out, and leaves no copy of a host's file anywhere. An
+// install with no changes writes nothing.
+func (p *Plan) Apply() error {
+	j := p.job
+	uncleaned := errors.Join(RemoveCopies(j.Home), j.removeTemporaries())
+	return errors.Join(p.apply(), uncleaned)
+}
+
+func (p *Plan) apply() error {
 	j := p.job
 	files := j.changes()
+	if !p.install {
+		if err := p.write(files); err != nil {
+			return err
+		}
+		return j.tidy()
+	}
 	receipts := make([]receipt, len(files))
 	for i, f := range files {
-		backup, err := j.backUp(f)
-		if err != nil {
-			return fmt.Errorf("back up %s: %w; nothing was changed", f.path, err)
+		if err := fsx.MkdirAll(filepath.Dir(j.receiptPath(f.path))); err != nil {
+			return fmt.Errorf("%w; nothing was changed", err)
 		}
-		receipts[i] = j.nextReceipt(f, backup)
+		receipts[i] = j.nextReceipt(f)
 	}
 	if err := p.write(files); err != nil {
 		return err
 	}
-	if !p.install {
-		return j.tidy()
-	}
+	var unsaved error
 	for i, f := range files {
-		err = errors.Join(err, j.keep(f.path, receipts[i]))
+		unsaved = errors.Join(unsaved, receipts[i].save(j.receiptPath(f.path)))
 	}
-	return err
+	if unsaved != nil {
+		return fmt.Errorf("it is wired, but: %w", unsaved)
+	}
+	return nil
 }
 
 // write changes all the files, or none.
@@ -64,7 +76,7 @@ func (p *Plan) write(files []*file) (err error) {
 		}
 	}
 	if undone != nil {
-		return fmt.Errorf("%w; then %w; the earlier files are in %s", err, undone, p.job.backupRoot())
+		return fmt.Errorf("%w; then %w; that file keeps our change, see to that and try again", err, undone)
 	}
 	return fmt.Errorf("%w; nothing was changed, see to that and try again", err)
 }

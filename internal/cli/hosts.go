@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (a *app) pickHosts(cmd *cobra.Command, f *hostFlags, names []string) (hosts
 			hosts = append(hosts, host)
 		}
 	}
-	h, err := a.findHome() // backups go there, so it must be of this format
+	h, err := a.findHome() // receipts go there, so it must be of this format
 	if err == nil {
 		o, err = a.wiringOptions(h.Home)
 	}
@@ -121,7 +120,8 @@ type outcome struct{ same, planned, done string }
 
 // carryOut shows the plans, and applies them if the user agrees. It returns
 // those that the disk now holds.
-func (a *app) carryOut(plans []hostPlan, o wiring.Options, apply bool, words outcome) (held []hostPlan, failures error) {
+func (a *app) carryOut(plans []hostPlan, apply bool, words outcome) (held []hostPlan, failures error) {
+	failures = a.removeCopies() // even if no plan is applied
 	files := a.showPlans(plans...)
 	if files > 0 && !apply && a.canAsk() {
 		var names []string
@@ -151,11 +151,20 @@ func (a *app) carryOut(plans []hostPlan, o wiring.Options, apply bool, words out
 		}
 	}
 	if changed(held) {
-		a.say("Backups are in %s. Restart any agent that is running.", filepath.Join(o.Home, "data", "backups"))
+		a.say("Restart any agent that is running.")
 	} else if files > 0 && !apply {
 		a.note("nothing was changed; --apply changes %s", plural(files, "file"))
 	}
 	return held, failures
+}
+
+// removeCopies removes the copies of settings that are of no more use, and may hold keys.
+func (a *app) removeCopies() error {
+	h, err := a.findHome()
+	if err != nil {
+		return err
+	}
+	return errors.Join(wiring.RemoveCopies(h.Dir), h.DropOldConfig())
 }
 
 func changed(plans []hostPlan) bool {

@@ -29,7 +29,7 @@ A file that you have not changed since comes back byte for byte. The ledger stay
 			a.say("No agent is wired.")
 		}
 		plans, unplanned := planHosts(hosts, o, wiring.PlanUninstall)
-		done, failures := a.carryOut(plans, o, *apply, outcome{"not wired", "to be unwired", "unwired"})
+		done, failures := a.carryOut(plans, *apply, outcome{"not wired", "to be unwired", "unwired"})
 		if changed(done) {
 			a.say("What was recorded stays. To erase it, delete the home that hookledger doctor names.")
 		}

@@ -82,11 +82,11 @@ func TestTheTextIsInNoFileAfterwards(t *testing.T) {
 	m.Run("compress", "--idle", "0")
 	m.Hook(`{"session_id":"s","tool_name":"Bash","tool_input":{"command":"git commit -am `+text+`"}}`, "claude", "PreToolUse")
 	m.Run("veto", "allow-once")
-	m.Write(".claude/settings.json", `{"env":{"PHRASE":"`+text+`"}}`)
-	m.Run("install", "claude", "--apply")
 	m.Hook(`{"session_id":"s","prompt":"Always deploy with `+text+` in this repo."}`, "claude", "UserPromptSubmit")
 	m.Run("dream", "--force")
 	m.Hook(`{}`, "claude", "Stop", text) // which is logged
+	// An earlier release kept these, and no sync has run since.
+	m.Write(".hookledger/data/backups/claude/settings.json-0/1.bak", `{"env":{"PHRASE":"`+text+`"}}`)
 	if files := testenv.FilesWith(t, m.Home, text); m.Run("search", text) == "" || len(files) < 7 {
 		t.Fatalf("the text is only in %v", files)
 	}
@@ -102,13 +102,11 @@ func TestTheTextIsInNoFileAfterwards(t *testing.T) {
 	if m.Run("check"); len(m.Events("--session", "s")) != 1 || m.Run("search", text) != "" || m.Run("search", "keep") == "" {
 		t.Error("the wrong events went")
 	}
-	m.Run("uninstall", "claude", "--apply") // which has lost its backup
 }
 
 func TestFilesOutsideTheLedgerAreNamed(t *testing.T) {
 	m := testenv.New(t)
-	m.Write(".claude/settings.json", `{"env":{"PHRASE":"`+text+`"}}`)
-	m.Run("install", "claude", "--apply")
+	m.Write(".hookledger/data/backups/claude/settings.json-0/1.bak", `{"env":{"PHRASE":"`+text+`"}}`)
 	m.Write(".hookledger/config.toml", "# "+text)
 	m.Hook(`{"session_id":"s","prompt":"keep this"}`, "claude", "UserPromptSubmit")
 	m.Write(".hookledger/config.toml", "")

@@ -67,7 +67,9 @@ func (s *Syncer) Sync(ctx context.Context) error {
 	defer s.askModel(ctx) // once the lock is given up
 	defer s.meanwhile()
 	return s.locked(ctx,
+		s.removeCopies,
 		s.runner().CatchUp,
+		s.recoverLedger,
 		s.worker(s.readTranscripts),
 		s.retain,
 		s.tidy,

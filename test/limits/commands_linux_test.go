@@ -2,8 +2,6 @@ package limits
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -36,20 +34,6 @@ var settings = trials{
 		r.Write(".claude/settings.json", `{"a":`+nested(n-1)+`}`)
 		return r.run("install", "claude", "--apply")
 	}},
-	"Backups of such a file, besides the original": ceiling(func(r *rig, n int) int {
-		for i := range n + 1 {
-			path := filepath.Join(r.UserHome, ".claude", "settings.json")
-			wired, err := os.ReadFile(path)
-			if err != nil {
-				wired = []byte("{}")
-			}
-			// A hook that is lost is wired again.
-			r.Write(".claude/settings.json", strings.Replace(string(wired), `"Stop"`, fmt.Sprintf(`"Other%d"`, i), 1))
-			r.run("install", "claude", "--apply")
-		}
-		backups, _ := filepath.Glob(filepath.Join(r.Home, "data", "backups", "claude", "*", "*.bak")) // a valid pattern
-		return len(backups) - 1
-	}),
 	"`memory.budget_bytes`, at least":       setting("memory.budget_bytes = %d", "use a number from"),
 	"`memory.budget_bytes`":                 setting("memory.budget_bytes = %d", "use a number from"),
 	"`memory.dream_hours`":                  setting("memory.dream_hours = %d", "use a number from"),

@@ -1,0 +1,20 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+)
+
+// DropOldConfig removes what the copy to fall back on holds and config.toml no
+// longer does, such as a token in a URL. It makes no copy where there is none.
+func (h Home) DropOldConfig() error {
+	if _, err := os.Lstat(h.ConfigPath()); errors.Is(err, fs.ErrNotExist) {
+		return fsx.Remove(h.LastGoodPath())
+	}
+	_, err := os.Lstat(h.LastGoodPath())
+	hasCopy := err == nil
+	return h.Remember(h.Load(), func() bool { return hasCopy })
+}
