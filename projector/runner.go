@@ -30,14 +30,13 @@ type Runner struct {
 	Dir string
 	// Source gives the events. It is required, even by View.
 	Source sinks.Source
-	// SourceVersion, which may be empty, changes whenever Source would give old
-	// events differently. Every database is then built again.
-	SourceVersion string
 	// Projectors must differ in name.
 	Projectors []Projector
 	// Patience is how long CatchUp waits for another process before it gives
 	// ErrBusy. With 0 it waits as long as its context lasts.
 	Patience time.Duration
+
+	sourceVersion string // see pinned
 }
 
 const forever = time.Duration(math.MaxInt64)
@@ -72,6 +71,10 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 
 // catchUp needs the write lock.
 func (r *Runner) catchUp(ctx context.Context, projectors []Projector) error {
+	r, err := r.pinned(ctx)
+	if err != nil {
+		return err
+	}
 	var problems []error
 	var again []Projector
 	for _, f := range r.advance(ctx, projectors) {
@@ -142,17 +145,21 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 		return err
 	}
 	defer unlockDrafts()
+	pinned, err := r.pinned(ctx)
+	if err != nil {
+		return err
+	}
 	var problems []error
 	var drafts []*projection
 	for _, of := range r.Projectors {
-		if p, err := r.folder(of).draft(ctx, of, r.version(of)); err != nil {
+		if p, err := r.folder(of).draft(ctx, of, pinned.version(of)); err != nil {
 			problems = append(problems, failure{of, err})
 		} else {
 			defer p.abandon()
 			drafts = append(drafts, p)
 		}
 	}
-	feed(ctx, r.Source, drafts)
+	feed(ctx, pinned.Source, drafts)
 
 	unlock, err := r.lock(ctx, exclusive.WriteLock, forever)
 	if err != nil {
@@ -212,6 +219,9 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 }
 
 func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) error) (path string, err error) {
+	if r, err = r.pinned(ctx); err != nil {
+		return "", err
+	}
 	p, err := r.folder(of).open(ctx, of, r.version(of))
 	if err != nil {
 		return "", err

@@ -103,7 +103,7 @@ func (a *app) showDemo(cmd *cobra.Command, dir string) error {
 // demoMemory tells one agent something, and shows what another is then told.
 func (a *app) demoMemory(ctx context.Context, h *home, options hookledger.Options) error {
 	const project, said, asked = "/home/dev/project", "We use pnpm here, never npm.", "Add a date library."
-	options.Memory = h.Memory.Recall(h.Home, nil)
+	options.Memory = h.Recall(h.Home, nil)
 	if _, err := demo.Prompt(ctx, options, "claude", project, said); err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (a *app) demoPage(cmd *cobra.Command, dir string, flags *pageFlags) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	options, now := a.options(h), a.now()
-	options.Ledger, options.Files, options.Machine, options.Memory = h.ledger, nil, "laptop", h.Memory.Recall(h.Home, nil)
+	options.Ledger, options.Files, options.Machine, options.Memory = h.ledger, nil, "laptop", h.Recall(h.Home, nil)
 	if err := a.fillDemo(ctx, h, options, now); err != nil {
 		return err
 	}

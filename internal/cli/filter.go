@@ -66,7 +66,10 @@ func (f *filter) addEventFlags(a *app, cmd *cobra.Command) {
 }
 
 func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err error) {
-	q = jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Prefix: true, Project: h.projectNamed(f.project)}
+	if q, err = h.projectQuery(cmd.Context(), f.project); err != nil {
+		return q, err
+	}
+	q.Agent, q.Session, q.Prefix = strings.ToLower(f.agent), f.session, true
 	for _, kind := range f.kinds {
 		q.Kinds = append(q.Kinds, taxonomy.Kind(strings.TrimSuffix(strings.ToLower(kind), ".*")))
 	}

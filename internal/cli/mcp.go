@@ -67,7 +67,7 @@ type servedHome struct {
 
 func (s servedHome) Project(name string) string {
 	if name == "" {
-		return s.home.Project(here().Project)
+		return s.home.currentProject()
 	}
 	return s.home.projectNamed(name)
 }
@@ -101,7 +101,7 @@ func (s servedHome) Turn(ctx context.Context, session string, among sessions.Fil
 }
 
 func (s servedHome) Recall(ctx context.Context, project, prompt string) ([]recall.Note, error) {
-	store := s.home.Memory.Recall(s.home.Home, s.app.Embedder)
+	store := s.home.Recall(s.home.Home, s.app.Embedder)
 	if store == nil {
 		return nil, errors.New("the user has switched memory off")
 	}

@@ -137,7 +137,7 @@ func diagnoseOrigin(ctx context.Context, d *diagnoses, h *home) {
 func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]tables.Use) {
 	live := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 	d.ok("project", "%s has %s", scopeName(m.project, false), countMemories(len(live)))
-	store := m.home.Memory.Recall(m.home.Home, a.Embedder)
+	store := m.home.Recall(m.home.Home, a.Embedder)
 	if len(live) == 0 || store == nil {
 		return
 	}

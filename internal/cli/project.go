@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"database/sql"
 	"os"
 	"path/filepath"
@@ -9,21 +10,51 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 )
 
 // projectHelp ends the help of every --project.
 const projectHelp = "this project: its exact name, or a folder in it written as ., ./DIR or a full path"
 
+// projectQuery returns the query for the events of the project that a --project
+// value stands for. An empty value picks them all.
+func (h *home) projectQuery(ctx context.Context, name string) (jsonl.Query, error) {
+	if name == "" {
+		return jsonl.Query{}, nil
+	}
+	place, isFolder := here(), namesFolder(name)
+	if dir, err := filepath.Abs(name); isFolder && err == nil {
+		place = normalize.Locate(normalize.LocalFiles{}, dir)
+	}
+	projects := h.projects()
+	if h.Err == nil {
+		_ = projects.Notice(ctx, place, isFolder) // a home that cannot be written can still be read
+	}
+	if isFolder {
+		return projects.QueryFor(ctx, place.Project)
+	}
+	return projects.QueryNamed(ctx, name)
+}
+
+func (h *home) projects() history.Home {
+	return history.Home{Home: h.Home, Config: h.Config, Ledger: h.ledger}
+}
+
 // projectNamed returns the project that a --project value stands for.
 func (h *home) projectNamed(name string) string {
-	if namesFolder(name) {
-		if dir, err := filepath.Abs(name); err == nil {
-			name = normalize.Locate(normalize.LocalFiles{}, dir).Project
-		}
+	q, _ := h.projectQuery(context.Background(), name) // whatever reads a projection reports it
+	return q.Project
+}
+
+// currentProject returns the project of the working directory.
+func (h *home) currentProject() string {
+	if here().Project == "" {
+		return ""
 	}
-	return h.Project(name)
+	return h.projectNamed(".")
 }
 
 // namesFolder takes only an absolute path, or one that starts with a dot, for a
@@ -72,7 +103,7 @@ func (a *app) unknownProject(cmd *cobra.Command, h *home) (name, guess string) {
 			known = append(known, project.Name)
 		}
 	}
-	if err != nil || slices.Contains(known, h.Project(name)) { // a hint is not worth a failure
+	if err != nil || slices.Contains(known, h.projectNamed(name)) { // a hint is not worth a failure
 		return "", ""
 	}
 	ending := func(s string) string { return "/" + strings.ToLower(strings.Trim(filepath.ToSlash(s), "/")) }

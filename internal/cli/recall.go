@@ -37,7 +37,7 @@ the facts and decisions that match.`,
 		if err != nil {
 			return err
 		}
-		store := m.home.Memory.Recall(m.home.Home, a.Embedder)
+		store := m.home.Recall(m.home.Home, a.Embedder)
 		if store == nil {
 			a.note("memory.mode is off, so a prompt is given nothing")
 			return nil

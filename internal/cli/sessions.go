@@ -176,7 +176,7 @@ func (h *home) placeOfFile(path string) (project, inProject string) {
 	}
 	for _, name := range [...]string{path, resolved + strings.TrimPrefix(path, dir)} {
 		if rest, err := filepath.Rel(place.Worktree, name); err == nil && filepath.IsLocal(rest) {
-			return h.Project(place.Project), filepath.ToSlash(rest)
+			return h.projectNamed(place.Worktree), filepath.ToSlash(rest)
 		}
 	}
 	return "", ""

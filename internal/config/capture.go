@@ -1,9 +1,7 @@
 package config
 
 import (
-	"cmp"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
@@ -11,7 +9,15 @@ import (
 
 // Keep says how much of an event is stored. dirs are other names for its folder.
 func (c *Config) Keep(e *envelope.HookEventEnvelope, dirs ...string) hookledger.Capture {
-	projects := append([]string{e.Project, c.Project(e.Project), e.Git.Worktree}, dirs...)
+	return c.keep(e, nil, dirs...)
+}
+
+// keep is Keep for a project that is also known by some former names.
+func (c *Config) keep(e *envelope.HookEventEnvelope, former []string, dirs ...string) hookledger.Capture {
+	var projects []string
+	if c.hasCaptureRules() {
+		projects = slices.Concat(c.projectNames(e), []string{e.Git.Worktree}, dirs, former)
+	}
 	switch {
 	case c.matchesAny(c.Capture.ExcludeProjects, projects...),
 		c.matchesAny(c.Capture.ExcludePaths, append(dirs, e.Cwd, callDir(e))...),
@@ -31,26 +37,4 @@ func (c *Config) touchesExcluded(e *envelope.HookEventEnvelope) bool {
 		}
 	}
 	return false
-}
-
-// Project returns the name under which a project is recorded.
-func (c *Config) Project(project string) string {
-	if alias, ok := c.Aliases.Projects[project]; ok || c.userHome == "" {
-		return cmp.Or(alias, project)
-	}
-	if rest, ok := strings.CutPrefix(project, c.userHome); ok {
-		return cmp.Or(c.Aliases.Projects["~"+filepath.ToSlash(rest)], project)
-	}
-	return project
-}
-
-// alias renames an event's project and sender. A sender is looked up as
-// "platform:sender", then alone.
-func (c *Config) alias(e *envelope.HookEventEnvelope) {
-	e.Project = c.Project(e.Project)
-	if r := &e.Routing; r.Sender != "" {
-		if name := cmp.Or(c.Aliases.Users[r.Platform+":"+r.Sender], c.Aliases.Users[r.Sender]); name != "" {
-			r.Sender, r.Owner = name, name == c.User
-		}
-	}
 }

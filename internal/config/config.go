@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -31,8 +32,9 @@ type Config struct {
 	Trust        Trust     `toml:"trust" json:"trust"`
 
 	redactor normalize.Redactor
-	userHome string // for ~ in patterns
-	home     string // whose pauses and marks apply
+	names    *project.Names // see WithHistory
+	userHome string         // for ~ in patterns
+	home     string         // whose pauses and marks apply
 }
 
 // Capture says what is recorded.
@@ -46,12 +48,6 @@ type Capture struct {
 // Redact adds to the built-in redaction.
 type Redact struct {
 	Patterns []string `toml:"patterns" json:"patterns,omitempty"`
-}
-
-// Aliases give projects and chat senders other names.
-type Aliases struct {
-	Projects map[string]string `toml:"projects" json:"projects,omitempty"`
-	Users    map[string]string `toml:"users" json:"users,omitempty"`
 }
 
 // Default returns the settings of a home with no config.

@@ -70,9 +70,12 @@ func (h Home) load(path string) (s Settings) {
 	if s.Warnings, s.Err = decode(path, s.source, s.Config); s.Err != nil {
 		return s
 	}
+	if h.Getenv != nil {
+		s.userHome = h.UserHome() // aliases are checked with ~ expanded
+	}
 	err := s.prepareRecording()
 	s.recordable = err == nil
-	if err := errors.Join(err, s.checkServices()); err != nil {
+	if err := errors.Join(err, s.dropAliasCycles(), s.checkServices()); err != nil {
 		s.Err = fmt.Errorf("%s: %s", path, textx.Inline(err.Error()))
 	}
 	return s

@@ -69,18 +69,21 @@ func (m *Memory) Embedder(own recall.Embedder) recall.Embedder {
 }
 
 // Recall returns the store that a home's prompts recall from, or nil if memory is off.
-func (m *Memory) Recall(h Home, own recall.Embedder) *recall.Store {
+func (c *Config) Recall(h Home, own recall.Embedder) *recall.Store {
+	m := &c.Memory
 	if m.Mode == MemoryOff {
 		return nil
 	}
 	return &recall.Store{
-		Dir: h.MemoryIndex(), SkillsDir: filepath.Join(h.Projections(), "skills"), HeldDir: h.Held(),
-		Budget: m.Budget, Embedder: m.Embedder(own),
+		Dir: h.MemoryIndex(), SkillsDir: h.skillsIndex(), HeldDir: h.Held(),
+		Budget: m.Budget, Embedder: m.Embedder(own), AliasesOf: c.aliasesOf,
 	}
 }
 
 // MemoryIndex returns the folder of the files that prompts recall from.
 func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), index.Projector) }
+
+func (h Home) skillsIndex() string { return filepath.Join(h.Projections(), "skills") }
 
 // Held returns the folder that says which notes each session has been sent.
 func (h Home) Held() string { return h.Path("state", "held") }

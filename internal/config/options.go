@@ -33,7 +33,7 @@ func (c *Config) Options(report func(error)) hookledger.Options {
 				if i > 0 {
 					there.Project = p.Project
 				}
-				keep := c.Keep(&there, p.Dir, p.Main)
+				keep := c.keep(&there, c.knownNames(p), p.Dir, p.Main)
 				if keep == hookledger.CaptureOff || repos.OptOut(p.Dir) != "" {
 					return hookledger.CaptureOff
 				} else if keep == hookledger.CaptureMetadata {

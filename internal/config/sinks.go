@@ -47,7 +47,7 @@ func (c *Config) Passes(f *Filter, e *envelope.HookEventEnvelope) bool {
 	isKind := func(kind string) bool { return textx.InFamily(string(e.Kind), strings.TrimSuffix(kind, ".*")) }
 	return (len(f.Agents) == 0 || slices.Contains(f.Agents, e.Agent)) &&
 		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, isKind)) &&
-		(len(f.Projects) == 0 || c.matchesAny(f.Projects, e.Project, c.Project(e.Project), e.Git.Worktree))
+		(len(f.Projects) == 0 || c.isListed(f.Projects, e))
 }
 
 // Credentials say where the secrets for a server are, and hold none.

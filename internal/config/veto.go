@@ -65,10 +65,18 @@ func (c *Config) Policy(place normalize.Place) veto.Policy {
 		Custom:       customRules(c.Veto.Rules),
 		RelaxDiscard: c.Veto.RelaxInWorktrees && place.Worktree != place.Main,
 	}
-	for _, key := range slices.Sorted(maps.Keys(c.Veto.Projects)) {
-		if name := expandTilde(key, c.userHome); name != "" && (name == place.Project || name == c.Project(place.Project) || name == place.Main) {
-			policy.Preset = cmp.Or(c.Veto.Projects[key].Preset, policy.Preset)
-			policy.Disabled = slices.Concat(policy.Disabled, c.Veto.Projects[key].Disabled)
+	if len(c.Veto.Projects) == 0 {
+		return policy
+	}
+	today := followAliases(place.Project, c.projectAlias)
+	today = append(today, place.Main)
+	former := slices.DeleteFunc(c.knownNames(place), func(name string) bool { return slices.Contains(today, name) })
+	for _, names := range [...][]string{former, today} { // so the preset for today's name wins
+		for _, key := range slices.Sorted(maps.Keys(c.Veto.Projects)) {
+			if key != "" && slices.Contains(names, expandTilde(key, c.userHome)) {
+				policy.Preset = cmp.Or(c.Veto.Projects[key].Preset, policy.Preset)
+				policy.Disabled = slices.Concat(policy.Disabled, c.Veto.Projects[key].Disabled)
+			}
 		}
 	}
 	return policy

@@ -19,6 +19,8 @@ type selection struct {
 	From    time.Time      `json:"from,omitzero"`
 	Filter  config.Filter  `json:"filter"`
 	Capture config.Capture `json:"capture"`
+	// Renamed are the projects that pass the filter only under a later name.
+	Renamed []string `json:"renamed,omitempty"`
 }
 
 // covers reports whether a sink that has all of s has all of next too.
@@ -27,6 +29,7 @@ func (s *selection) covers(next *selection) bool {
 	noWider := func(was, is []string) bool { return len(was) == 0 || len(is) > 0 && subset(is, was) }
 	return !next.From.Before(s.From) &&
 		noWider(a.Projects, b.Projects) && noWider(a.Agents, b.Agents) && noWider(a.Kinds, b.Kinds) &&
+		(len(a.Projects) == 0 || subset(next.Renamed, s.Renamed)) &&
 		(!a.NoRelay || b.NoRelay) &&
 		subset(s.Capture.ExcludeProjects, next.Capture.ExcludeProjects) && subset(s.Capture.ExcludePaths, next.Capture.ExcludePaths) &&
 		(next.metadataOnly() || !s.metadataOnly() && subset(s.Capture.MetadataProjects, next.Capture.MetadataProjects))

@@ -67,6 +67,7 @@ func readState(path string) (s state, err error) {
 // starts over, since a cursor cannot say what was left out.
 func (s *state) follow(c *config.Config, sink *config.Sink, written time.Time) (changed bool, err error) {
 	next := selection{Since: sink.Start().Text, From: s.Selection.From, Filter: sink.Filter, Capture: c.Capture}
+	next.Renamed = c.ListedByRenaming(&sink.Filter)
 	if next.Since != s.Selection.Since {
 		if next.From, err = sink.Start().Time(written); err != nil {
 			return false, err

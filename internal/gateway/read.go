@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -22,6 +23,11 @@ func (g *gateway) readEvents(w http.ResponseWriter, r *http.Request, _ *token.To
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
+	named, err := history.Home{Home: g.Home, Config: g.settings(), Ledger: g.Ledger}.QueryNamed(r.Context(), q.Project)
+	if err != nil {
+		return err
+	}
+	q.Project, q.ProjectOf = named.Project, named.ProjectOf
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	out := bufio.NewWriterSize(w, 64<<10)
 	if err := g.Ledger.WriteEvents(r.Context(), q, out); err != nil {
@@ -44,7 +50,7 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 		case "session":
 			q.Session, q.Prefix = value, true
 		case "project":
-			q.Project = g.settings().Project(value)
+			q.Project = value
 		case "kind":
 			for kind := range strings.SplitSeq(strings.ToLower(strings.Join(all, ",")), ",") {
 				q.Kinds = append(q.Kinds, taxonomy.Kind(strings.TrimSuffix(kind, ".*")))

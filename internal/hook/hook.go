@@ -121,8 +121,8 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 		gate := r.settings.Gate()
 		gate.MayWrite = r.mayWrite
 		defer func() { report(gate.Err()) }()
-		options.Ledger, options.Review = r, gate.Live(options.Review, r.recorder.HasSession)
-		options.Memory = r.settings.Memory.Recall(r.home, r.embedder)
+		options.Ledger, options.Review = r, r.tracking(gate.Live(options.Review, r.recorder.HasSession), report)
+		options.Memory = r.settings.Recall(r.home, r.embedder)
 		options.Permit = func(call *adapters.Occurrence, place normalize.Place, v veto.Verdict) bool {
 			denial = permit.NewDenial(call, place, v.Rule, time.Now())
 			permits := permit.In(r.home.Dir)

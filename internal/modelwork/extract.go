@@ -101,8 +101,10 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *extra
 	words, elsewhere := map[string]string{}, map[string]bool{}
 	prompts := jsonl.Query{Agent: s.Agent, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd}}
 	err = w.Ledger.Events(ctx, prompts, func(e *envelope.HookEventEnvelope) error {
+		isWanted := slices.Contains(keys, e.IdempotencyKey) && w.stillCaptured(*e)
+		w.config.Rename(e)
 		switch {
-		case !slices.Contains(keys, e.IdempotencyKey) || !w.stillCaptured(*e):
+		case !isWanted:
 		case len(words) > 0 && e.Project != b.Episode.Project:
 			elsewhere[e.IdempotencyKey] = true
 		default:
@@ -116,7 +118,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *extra
 		for _, key := range e.Data.Targets {
 			delete(words, key)
 		}
-		if e.Project == b.Episode.Project {
+		if w.config.Names().Of(e) == b.Episode.Project {
 			b.SummaryKey = e.IdempotencyKey
 		}
 		return nil

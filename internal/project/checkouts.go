@@ -239,6 +239,16 @@ func (s Checkouts) Former(place normalize.Place) []string {
 	return withNames(s.predecessor(place, &age).names(), s.formerRemotes(place)...)
 }
 
+// WasRecorded reports whether a place is known by more than what excludes it.
+func (s Checkouts) WasRecorded(place normalize.Place) bool {
+	c := s.At(place)
+	if c == nil {
+		age := AgeOf(place)
+		c = s.predecessor(place, &age)
+	}
+	return c != nil && c.Name != ""
+}
+
 // formerRemotes returns the remotes that another clone had before it took the place's.
 func (s Checkouts) formerRemotes(place normalize.Place) []string {
 	c := s.read(nameFile(place.Project))

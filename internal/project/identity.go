@@ -83,8 +83,8 @@ func AgeOf(place normalize.Place) Age {
 	return a
 }
 
-// since returns the earliest time at which the path may have named what it holds today.
-func (a *Age) since() time.Time {
+// Since returns the earliest time at which the path may have named what it holds today.
+func (a *Age) Since() time.Time {
 	if a.Cloned {
 		return earliest(a.Repository, a.firstReflog)
 	}

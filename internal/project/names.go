@@ -16,20 +16,38 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 )
 
-// Names says which project an event belongs to today. The zero value renames nothing.
-type Names struct {
-	// Alias returns the alias of a name, or "". It may be nil, and has no cycle.
-	Alias func(name string) string
+// A History is what a home's ledger says of renamed projects.
+type History struct {
 	// Moves are those of the owner's homes, in the order of the ledger.
 	Moves []Move
-	// Self are this home's own origins, and Owners all the authors whose events are the owner's.
-	Self, Owners []string
+	// Self is this home's origin, and Owners are all the authors whose events are the owner's.
+	Self   string
+	Owners []string
+}
+
+// Names says which project an event belongs to today.
+type Names struct {
+	History
+	alias  func(name string) string
+	former map[string][]string // by today's name
+}
+
+// NewNames combines a history with aliases. alias returns the next name in a
+// chain, or "", and must have no cycle.
+func NewNames(alias func(name string) string, history History) *Names {
+	n := &Names{History: history, alias: alias, former: map[string][]string{}}
+	for i, m := range n.Moves {
+		if today := n.destination(i); !m.Shared {
+			n.former[today] = withNames(n.former[today], m.From)
+		}
+	}
+	return n
 }
 
 // Trail returns every name that an event's project has had, from the stored one
 // to today's. It returns nil if the stored name still holds.
 func (n *Names) Trail(e *envelope.HookEventEnvelope) []string {
-	w := walk{name: e.Project, at: e.CapturedAt, author: e.Author(), alias: n.Alias, self: n.Self}
+	w := walk{name: e.Project, at: e.CapturedAt, author: e.Author(), alias: n.alias, self: n.Self}
 	if len(n.Moves) > 0 && slices.Contains(n.Owners, w.author) {
 		w.moves = n.Moves
 	}
@@ -68,7 +86,7 @@ func (n *Names) Successor(name string) string {
 // destination returns today's name of the project that made a move.
 func (n *Names) destination(move int) string {
 	m := &n.Moves[move]
-	w := walk{name: m.To, at: m.At, author: m.Author, last: m, moves: n.Moves[move+1:], alias: n.Alias, self: n.Self}
+	w := walk{name: m.To, at: m.At, author: m.Author, last: m, moves: n.Moves[move+1:], alias: n.alias, self: n.Self}
 	name := m.To
 	for w.step() {
 		name = w.name
@@ -76,20 +94,8 @@ func (n *Names) destination(move int) string {
 	return name
 }
 
-// Former returns the names that an event's project has given up, before or after
-// the event. Other projects may have taken them since.
-func (n *Names) Former(e *envelope.HookEventEnvelope) (names []string) {
-	if len(n.Moves) == 0 || !slices.Contains(n.Owners, e.Author()) {
-		return nil
-	}
-	today := n.Of(e)
-	for i, m := range n.Moves {
-		if !m.Shared && n.destination(i) == today {
-			names = append(names, m.From)
-		}
-	}
-	return names
-}
+// Former returns the names that a project has given up. Others may have taken them since.
+func (n *Names) Former(project string) []string { return n.former[project] }
 
 // A walk follows one event from name to name.
 type walk struct {
@@ -106,7 +112,7 @@ type walk struct {
 
 	moves []Move // those still ahead
 	alias func(string) string
-	self  []string
+	self  string
 }
 
 // step takes the next move, or else the alias, and reports whether there was one.
@@ -117,9 +123,6 @@ func (w *walk) step() bool {
 			w.anyFolderBelow, w.aliased, w.last = false, false, m
 			return true
 		}
-	}
-	if w.alias == nil {
-		return false
 	}
 	alias := w.alias(w.name)
 	if alias == "" {
@@ -138,7 +141,7 @@ func (w *walk) isTakenBy(m *Move) bool {
 		return w.last != nil && w.last.Dir == m.Dir && w.last.From == m.To
 	}
 	// This home's checkout may well keep the name that another home's gave up.
-	if slices.Contains(w.self, w.author) && !slices.Contains(w.self, m.Author) {
+	if w.author == w.self && m.Author != w.self {
 		return false
 	}
 	if w.at.Before(m.Since) && !w.aliased {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -63,13 +64,27 @@ func (t *Tracker) Exclude(ctx context.Context, place normalize.Place, names []st
 	})
 }
 
+// Link records a move that was found otherwise than by a visit, and notes the old
+// name among those of the place's checkout.
+func (t *Tracker) Link(ctx context.Context, move *Move, place normalize.Place) error {
+	return t.locked(ctx, func() error {
+		if err := t.Record(ctx, move); err != nil {
+			return err
+		}
+		c := t.checkouts().At(place)
+		if c == nil {
+			return nil
+		}
+		c.Former = withNames(c.Former, move.From)
+		return t.checkouts().save(c, cmp.Or(c.Name, place.Project))
+	})
+}
+
 func (t *Tracker) locked(ctx context.Context, change func() error) error {
 	s := t.checkouts()
 	unlock, err := fsx.Lock(ctx, s.path("lock"), lockWait)
-	if errors.Is(err, fsx.ErrLocked) {
-		return nil // the next visit notices the same
-	} else if err != nil {
-		return err
+	if err != nil {
+		return err // the next visit notices the same change
 	}
 	defer unlock()
 	if _, err := os.Stat(filepath.Join(t.Home, "sessions")); errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +110,7 @@ func (t *Tracker) update(ctx context.Context, id string, place normalize.Place) 
 	}
 	now := &Checkout{
 		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.names(), s.formerRemotes(place)...), Seen: time.Now(),
-		isRepository: place.GitDir != "", folderID: statInode(Top(place)).id(), stamp: stampOf(place), since: age.since(),
+		isRepository: place.GitDir != "", folderID: statInode(Top(place)).id(), stamp: stampOf(place), since: age.Since(),
 	}
 	if was != nil && was.Name != "" && (!isNew || now.isRepository) {
 		now.since = was.since
@@ -166,14 +181,14 @@ func (t *Tracker) movesBetween(was, now *Checkout) (moves []*Move) {
 		}
 		moves = append(moves, move)
 	} else if clonesAreKnown {
-		move.Shared = t.isUsedElsewhere(was.Name, was)
+		move.Shared = t.isUsedByOthers(was.Name, was.ID, now.ID)
 		moves = append(moves, move)
 	}
 
 	// The events since an alias was set are stored under it.
 	alias := t.Aliased(was.Name)
 	if clonesAreKnown && alias != was.Name && alias != t.Aliased(now.Name) {
-		from := envelope.Move{From: alias, Shared: t.isUsedElsewhere(alias, was)}
+		from := envelope.Move{From: alias, Shared: t.isUsedByOthers(alias, was.ID, now.ID)}
 		moves = append(moves, &Move{Move: from, To: now.Name, Dir: now.Dir, At: time.Now()})
 	}
 	return moves
@@ -190,15 +205,19 @@ func (c *Checkout) moveTo(name, dir string) *Move {
 	return m
 }
 
-// isUsedElsewhere reports whether another checkout on this machine still has a name.
-func (t *Tracker) isUsedElsewhere(name string, except *Checkout) bool {
+// IsUsedElsewhere reports whether a checkout on this machine, other than a place's, still has a name.
+func (t *Tracker) IsUsedElsewhere(name string, place normalize.Place) bool {
+	return t.isUsedByOthers(name, identify(place))
+}
+
+func (t *Tracker) isUsedByOthers(name string, ownIDs ...string) bool {
 	isName := func(other string) bool { return other == name || t.Aliased(other) == name }
 	return slices.ContainsFunc(t.checkouts().all(), func(c *Checkout) bool {
-		if c.ID == except.ID || !isName(c.Name) {
+		if slices.Contains(ownIDs, c.ID) || !isName(c.Name) {
 			return false
 		}
 		place := normalize.Locate(normalize.LocalFiles{}, c.Dir)
-		return identify(place) != except.ID && isName(place.Project)
+		return !slices.Contains(ownIDs, identify(place)) && isName(place.Project)
 	})
 }
 

@@ -29,7 +29,12 @@ func (s *Syncer) guard(settings config.Settings) *modelwork.Guard {
 	if !modelwork.Allowed(s.Home, settings) {
 		return nil
 	}
-	g := modelwork.NewGuard(s.Home, settings.Config, s.OwnModel)
+	c, err := s.Projects(settings.Config).Load(context.Background())
+	if err != nil {
+		s.Warn(err) // and nothing is sent, since a project may be private under an earlier name
+		return nil
+	}
+	g := modelwork.NewGuard(s.Home, c, s.OwnModel)
 	if g != nil {
 		g.Meanwhile = s.projectIfAsked()
 	}

@@ -66,10 +66,16 @@ type filters struct {
 	Parent string
 }
 
+// project returns today's name of the project that the address asks for, or "".
+func (r *request) project() string {
+	q, _ := r.Syncer.Projects(r.Settings.Config).QueryNamed(r.Context(), r.query.Get("project")) // reading a projection reports it
+	return q.Project
+}
+
 func (r *request) filter() (f sessions.Filter, err error) {
 	get := r.query.Get
 	f = sessions.Filter{
-		Agent: strings.ToLower(get("agent")), Project: r.Settings.Project(get("project")), Platform: get("platform"), User: get("user"), Parent: get("parent"),
+		Agent: strings.ToLower(get("agent")), Project: r.project(), Platform: get("platform"), User: get("user"), Parent: get("parent"),
 	}
 	span, err := when.Range(textx.Head(get("since"), 100), textx.Head(get("until"), 100), r.now)
 	if err != nil {

@@ -77,7 +77,7 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 }
 
 func (r *request) view(m *memories) curator.View {
-	return curator.View{Store: m.Store, Only: r.Settings.Project(r.query.Get("project"))}
+	return curator.View{Store: m.Store, Only: r.project()}
 }
 
 func (r *request) projectMenu(m *memories) menu {

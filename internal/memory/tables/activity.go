@@ -69,9 +69,10 @@ func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]str
 	}, `SELECT target, ids FROM injections WHERE target IN (SELECT value FROM json_each(?)) ORDER BY target, key`, string(list))
 }
 
-// Stamp returns a text that changes whenever what memory.Load returns may have. It reads one row.
+// Stamp returns a text that changes whenever what memory.Load returns may have, as
+// after a new event or a project's new name. It reads two rows.
 func Stamp(ctx context.Context, tx *sql.Tx) (stamp string, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT sum FROM stamp`).Scan(&stamp)
+	err = tx.QueryRowContext(ctx, `SELECT sum || '.' || version FROM stamp, _projection`).Scan(&stamp)
 	return stamp, err
 }
 

@@ -42,6 +42,9 @@ type Store struct {
 	Budget int
 	// Embedder, which may be nil, also finds notes that share no term with the prompt.
 	Embedder Embedder
+	// AliasesOf, which may be nil, returns the names that stand for a project. Until
+	// the sync after a new alias, some of its notes are filed under those.
+	AliasesOf func(project string) []string
 }
 
 // A Note is a memory that is recalled.
@@ -66,12 +69,7 @@ func (s *Store) Recall(ctx context.Context, project, prompt string) ([]Note, err
 
 func (s *Store) recall(ctx context.Context, project, prompt string, limit int) ([]Note, error) {
 	var files []*index.File
-	own := index.FileName(index.Scope(project))
-	paths := []string{filepath.Join(s.Dir, own), filepath.Join(s.Dir, index.FileName(index.Global))}
-	if s.SkillsDir != "" {
-		paths = append(paths, filepath.Join(s.SkillsDir, own))
-	}
-	for _, path := range paths {
+	for _, path := range s.paths(project) {
 		f, err := index.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -95,6 +93,26 @@ func (s *Store) recall(ctx context.Context, project, prompt string, limit int) (
 	slices.SortStableFunc(standing, func(a, b Note) int { return b.Date.Compare(a.Date) })
 	budget := cmp.Or(s.Budget, DefaultBudget)
 	return choose(standing, relevant, min(budget, cmp.Or(limit, budget))), embedErr
+}
+
+// paths returns the index files that may have notes for a project.
+func (s *Store) paths(project string) (paths []string) {
+	names := index.ProjectFiles(project)
+	if s.AliasesOf != nil {
+		for _, alias := range s.AliasesOf(project) {
+			names = append(names, index.FileName(index.Scope(alias)))
+		}
+	}
+	for _, name := range append(names, index.FileName(index.Global)) {
+		paths = append(paths, filepath.Join(s.Dir, name))
+	}
+	if s.SkillsDir == "" {
+		return paths
+	}
+	for _, name := range names {
+		paths = append(paths, filepath.Join(s.SkillsDir, name))
+	}
+	return paths
 }
 
 func noteOf(n index.Note, score float64) Note {

@@ -1,0 +1,160 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/project"
+	"github.com/hookledger/hookledger/normalize"
+)
+
+// WithHistory returns a copy of the config that also knows how projects were
+// renamed. A config without it goes by the aliases alone.
+func (c *Config) WithHistory(history project.History) *Config {
+	with := *c
+	with.names = project.NewNames(c.projectAlias, history)
+	return &with
+}
+
+// Names returns what gives a stored event its project of today.
+func (c *Config) Names() *project.Names {
+	if c.names == nil {
+		return project.NewNames(c.projectAlias, project.History{})
+	}
+	return c.names
+}
+
+// RenamesProjects reports whether any stored event may have another project today.
+func (c *Config) RenamesProjects() bool {
+	return len(c.Aliases.Projects) > 0 || c.names != nil && len(c.names.Moves) > 0
+}
+
+// Rename gives a stored event today's names for its project and its sender.
+func (c *Config) Rename(e *envelope.HookEventEnvelope) {
+	names := c.Names()
+	if trail := names.Trail(e); trail != nil {
+		last := len(trail) - 1
+		e.Project, e.FormerProjects = trail[last], trail[:last]
+	}
+	// Who owns another's home is for that home's config to say.
+	if e.Routing.Sender != "" && slices.Contains(names.Owners, e.Author()) {
+		c.aliasSender(&e.Routing)
+	}
+}
+
+// RenameVersion returns a text that changes with what Rename does. It is "" if that is nothing.
+func (c *Config) RenameVersion() (version string) {
+	history := c.Names().History
+	if len(c.Aliases.Projects) > 0 {
+		version += fmt.Sprintf("%q %q", c.Aliases.Projects, c.userHome)
+	}
+	if len(c.Aliases.Users) > 0 {
+		version += fmt.Sprintf("%q %q %q", c.Aliases.Users, c.User, history.Owners)
+	}
+	if len(history.Moves) > 0 {
+		version += fmt.Sprint(history)
+	}
+	return version
+}
+
+// projectNames returns every name that an event's project has or has had, for the
+// rules that keep a project private.
+func (c *Config) projectNames(e *envelope.HookEventEnvelope) []string {
+	chain := followAliases(e.Project, c.projectAlias)
+	if c.names == nil {
+		return chain
+	}
+	return slices.Concat(chain, c.names.Trail(e), c.names.Former(c.names.Of(e)))
+}
+
+// HasProjectRules reports whether a project's former names can matter to a hook.
+func (c *Config) HasProjectRules() bool { return c.hasCaptureRules() || len(c.Veto.Projects) > 0 }
+
+func (c *Config) hasCaptureRules() bool {
+	return len(c.Capture.ExcludeProjects)+len(c.Capture.MetadataProjects) > 0
+}
+
+// isListed reports whether a sink's patterns cover an event's project. A name that
+// the project gave up before the event counts only if it is listed exactly: a
+// repository that leaves an organization is no longer one of its repositories.
+func (c *Config) isListed(patterns []string, e *envelope.HookEventEnvelope) bool {
+	names := c.Names()
+	if c.matchesAny(patterns, append(names.Trail(e), e.Project, e.Git.Worktree)...) {
+		return true
+	}
+	return slices.ContainsFunc(names.Former(names.Of(e)), func(former string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return expandTilde(pattern, c.userHome) == former })
+	})
+}
+
+// ListedByRenaming returns the names whose events a filter lets through only
+// because their projects have been renamed.
+func (c *Config) ListedByRenaming(f *Filter) (listed []string) {
+	if len(f.Projects) == 0 {
+		return nil
+	}
+	names := c.Names()
+	candidates := slices.Collect(maps.Keys(c.Aliases.Projects))
+	for _, m := range names.Moves {
+		candidates = append(candidates, m.From)
+	}
+	for _, name := range candidates {
+		if !c.matchesAny(f.Projects, name) && c.matchesAny(f.Projects, c.Project(name), names.Successor(c.Project(name)), names.Successor(name)) {
+			listed = append(listed, name)
+		}
+	}
+	slices.Sort(listed)
+	return slices.Compact(listed)
+}
+
+// knownNames returns the names and folders that this home has seen a place under,
+// each with its aliases. Where no rule could ask for them it reads nothing.
+func (c *Config) knownNames(place normalize.Place) (names []string) {
+	if c.home == "" || !c.HasProjectRules() {
+		return nil
+	}
+	for _, name := range project.CheckoutsIn(c.home).Former(place) {
+		chain := followAliases(name, c.projectAlias)
+		names = append(names, chain...)
+	}
+	return names
+}
+
+// ExcludedAs returns the names, of today or of before, by which exclude_projects covers a place.
+func (c *Config) ExcludedAs(place normalize.Place) []string {
+	if len(c.Capture.ExcludeProjects) == 0 {
+		return nil
+	}
+	chain := followAliases(place.Project, c.projectAlias)
+	names := slices.Concat(chain, []string{project.Top(place)}, c.knownNames(place))
+	return slices.DeleteFunc(names, func(name string) bool { return !c.matchesAny(c.Capture.ExcludeProjects, name) })
+}
+
+// Tracker returns the tracker of a home's checkouts. store appends an event to its ledger.
+func (c *Config) Tracker(h Home, store func(context.Context, *envelope.HookEventEnvelope) error) *project.Tracker {
+	record := func(ctx context.Context, move *project.Move) error {
+		options, event := c.Options(func(error) {}), move.Event() // with no Review, nothing is reported
+		options.Review, options.Now = nil, func() time.Time { return move.At }
+		if err := store(ctx, options.Wrap(&event, normalize.Place{})); err != nil {
+			return fmt.Errorf("record a project's new name: %w", err)
+		}
+		return c.handOverRecall(h, move)
+	}
+	return &project.Tracker{Home: h.Dir, UserHome: c.userHome, Aliased: c.Project, Record: record}
+}
+
+// handOverRecall lets the very next prompt recall under the new name, before any sync.
+func (c *Config) handOverRecall(h Home, move *project.Move) error {
+	to := c.Project(move.To)
+	takesAll := !move.Shared && move.Until.IsZero()
+	if !takesAll || move.From == to {
+		return nil
+	}
+	return errors.Join(index.HandOver(h.MemoryIndex(), move.From, to), index.HandOver(h.skillsIndex(), move.From, to))
+}

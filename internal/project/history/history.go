@@ -1,0 +1,103 @@
+// Package history reads from the ledger how projects were renamed, and records
+// the changes that no hook was there to see.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/project"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A Home is an open home. Nothing here creates one.
+type Home struct {
+	config.Home
+	Config *config.Config
+	Ledger *jsonl.Ledger
+}
+
+func (h Home) exists() bool {
+	_, err := os.Stat(h.Dir)
+	return err == nil
+}
+
+// Load returns the config together with the moves that the owner's homes have
+// recorded. Anyone else's count for nothing.
+func (h Home) Load(ctx context.Context) (*config.Config, error) {
+	moves, err := readMoves(ctx, h.Ledger)
+	if err != nil {
+		return h.Config, err
+	}
+	if len(moves) == 0 && len(h.Config.Aliases.Users) == 0 {
+		return h.Config.WithHistory(project.History{}), nil
+	}
+	history := h.authors(ctx)
+	history.Moves = slices.DeleteFunc(moves, func(m project.Move) bool { return !slices.Contains(history.Owners, m.Author) })
+	return h.Config.WithHistory(history), nil
+}
+
+func readMoves(ctx context.Context, ledger *jsonl.Ledger) (moves []project.Move, err error) {
+	query := jsonl.Query{Agent: taxonomy.Product, Session: project.Session, Kinds: []taxonomy.Kind{taxonomy.LedgerMove}}
+	err = ledger.Events(ctx, query, func(e *envelope.HookEventEnvelope) error {
+		if move, ok := project.MoveOf(e); ok {
+			moves = append(moves, move)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the projects' earlier names: %w", err)
+	}
+	return moves, nil
+}
+
+// authors returns a history with no moves.
+func (h Home) authors(ctx context.Context) project.History {
+	if !h.exists() {
+		return project.History{}
+	}
+	origin, _ := h.Ledger.Origin(ctx) // doctor reports it
+	return project.History{Self: origin, Owners: append([]string{origin}, h.Config.Trust.Owners()...)}
+}
+
+func (h Home) tracker() *project.Tracker {
+	return h.Config.Tracker(h.Home, func(ctx context.Context, e *envelope.HookEventEnvelope) error {
+		results, err := h.Ledger.Append(ctx, []envelope.HookEventEnvelope{*e})
+		for _, result := range results {
+			err = errors.Join(err, result.Reason)
+		}
+		return err
+	})
+}
+
+// Notice records the changes of name that bear on a command in a place. Unless the
+// command asks about that place, one in which nothing was recorded is left alone.
+func (h Home) Notice(ctx context.Context, place normalize.Place, isAskedAbout bool) error {
+	if err := h.Survey(ctx); err != nil || !h.exists() {
+		return err
+	}
+	isNew := !project.CheckoutsIn(h.Dir).WasRecorded(place)
+	if isNew && !isAskedAbout {
+		return nil
+	}
+	return h.visit(ctx, place)
+}
+
+// visit is the tracker's, but follows a place in which nothing may be recorded
+// only if something once was.
+func (h Home) visit(ctx context.Context, place normalize.Place) error {
+	options := h.Config.Options(func(error) {}) // hooks and doctor report a repository's broken file
+	capture := options.Review(&envelope.HookEventEnvelope{Project: place.Project, Cwd: place.Dir}, place)
+	if capture == hookledger.CaptureOff && !project.CheckoutsIn(h.Dir).WasRecorded(place) {
+		return nil
+	}
+	return h.tracker().Visit(ctx, place)
+}
