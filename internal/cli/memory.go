@@ -85,7 +85,10 @@ func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*home, error)) (*m
 			return nil, usageError(cmd, errors.New("--project is empty"))
 		}
 	}
-	m.project = cmp.Or(m.Only, h.Project(here().Project))
+	m.project = m.Only
+	if m.project == "" {
+		m.project = h.currentProject()
+	}
 	return m, nil
 }
 

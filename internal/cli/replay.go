@@ -84,6 +84,9 @@ and appends a revision wherever they read one differently.
 		if r.Query, err = f.query(a, cmd, h); err == nil && r.From.Ledger != nil {
 			r.Query.Session, err = r.From.Ledger.SessionID(cmd.Context(), r.Query)
 		}
+		if err == nil && *from != "" && r.From.Ledger != nil {
+			r.Query, err = h.projects().QueryIn(cmd.Context(), r.From.Ledger, r.Query)
+		}
 		if err == nil && restoring && r.From.Ledger != nil {
 			err = arrival.enterHome(cmd.Context(), r.From.Path)
 		}

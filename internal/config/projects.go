@@ -80,17 +80,17 @@ func (c *Config) hasCaptureRules() bool {
 	return len(c.Capture.ExcludeProjects)+len(c.Capture.MetadataProjects) > 0
 }
 
-// isListed reports whether a sink's patterns cover an event's project. A name that
-// the project gave up before the event counts only if it is listed exactly: a
-// repository that leaves an organization is no longer one of its repositories.
+// isListed reports whether a sink's patterns cover an event's project.
 func (c *Config) isListed(patterns []string, e *envelope.HookEventEnvelope) bool {
 	names := c.Names()
-	if c.matchesAny(patterns, append(names.Trail(e), e.Project, e.Git.Worktree)...) {
-		return true
-	}
-	return slices.ContainsFunc(names.Former(names.Of(e)), func(former string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return expandTilde(pattern, c.userHome) == former })
-	})
+	return c.matchesAny(patterns, append(names.Trail(e), e.Project, e.Git.Worktree)...) || c.wasListed(patterns, names.Of(e))
+}
+
+// wasListed reports whether a name that a project has given up is listed exactly.
+// A wider pattern does not count: what leaves an organization is no longer its own.
+func (c *Config) wasListed(patterns []string, name string) bool {
+	former := c.Names().Former(name)
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return slices.Contains(former, expandTilde(pattern, c.userHome)) })
 }
 
 // ListedByRenaming returns the names whose events a filter lets through only
@@ -102,10 +102,12 @@ func (c *Config) ListedByRenaming(f *Filter) (listed []string) {
 	names := c.Names()
 	candidates := slices.Collect(maps.Keys(c.Aliases.Projects))
 	for _, m := range names.Moves {
-		candidates = append(candidates, m.From)
+		candidates = append(candidates, m.From, m.To)
 	}
 	for _, name := range candidates {
-		if !c.matchesAny(f.Projects, name) && c.matchesAny(f.Projects, c.Project(name), names.Successor(c.Project(name)), names.Successor(name)) {
+		alias := c.Project(name)
+		listedToday := c.matchesAny(f.Projects, alias, names.Successor(alias), names.Successor(name))
+		if (listedToday || c.wasListed(f.Projects, alias)) && !c.matchesAny(f.Projects, name) {
 			listed = append(listed, name)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
 
@@ -68,7 +69,7 @@ func (l *lane) due() bool {
 
 // settings returns the config, with no sinks if nothing is to leave: with capture
 // off every event counts as excluded, and cursors must not pass them.
-func (f *Forwarder) settings() (*config.Config, error) {
+func (f *Forwarder) settings(ctx context.Context) (*config.Config, error) {
 	s := f.Home.Load()
 	if s.Err != nil {
 		return nil, fmt.Errorf("nothing is forwarded: %w", s.Err)
@@ -76,7 +77,15 @@ func (f *Forwarder) settings() (*config.Config, error) {
 	if s.Capture.Mode == hookledger.CaptureOff {
 		s.Sinks = nil
 	}
-	return s.Config, nil
+	if len(s.Sinks) == 0 {
+		return s.Config, nil
+	}
+	return f.withHistory(ctx, s.Config)
+}
+
+// withHistory lets a config's filters know a project by all of its names.
+func (f *Forwarder) withHistory(ctx context.Context, c *config.Config) (*config.Config, error) {
+	return history.Home{Home: f.Home, Config: c, Ledger: f.Ledger}.Load(ctx)
 }
 
 func (f *Forwarder) opener() *endpoint.Opener {
@@ -91,7 +100,7 @@ func (f *Forwarder) Start(ctx context.Context) error { return f.ask(ctx, inAnyCa
 func (f *Forwarder) Continue(ctx context.Context) error { return f.ask(ctx, unlessFailed) }
 
 func (f *Forwarder) ask(ctx context.Context, r request) error {
-	c, err := f.settings()
+	c, err := f.settings(ctx)
 	if err != nil {
 		return err
 	}
@@ -170,7 +179,7 @@ func (f *Forwarder) pass(ctx context.Context, label string, r *Report, first boo
 		return err
 	}
 	defer unlock()
-	c, err := f.settings() // only now, as the wait may have been long
+	c, err := f.settings(ctx) // only now, as the wait may have been long
 	if err != nil {
 		return err
 	}

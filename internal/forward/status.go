@@ -32,7 +32,7 @@ type Status struct {
 // Status reports on each sink. It opens no connection and moves no cursor. visit,
 // which may be nil, gets each event that would leave, exactly as it would.
 func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envelope.HookEventEnvelope) error) ([]Status, error) {
-	c, err := f.settings()
+	c, err := f.settings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -137,10 +137,13 @@ func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder,
 		return h, nil
 	}
 	// What counts is the selection that the events left under, not today's.
-	c := f.Home.Load().Config
+	c, err := f.withHistory(ctx, f.Home.Load().Config)
+	if err != nil {
+		return h, err
+	}
 	c.Capture = s.Selection.Capture
 	sent := map[aside]bool{}
-	err := f.eachNamed(ctx, names, func(e *envelope.HookEventEnvelope) error {
+	err = f.eachNamed(ctx, names, func(e *envelope.HookEventEnvelope) error {
 		if name := asideOf(e); s.Selection.pick(c, e) {
 			sent[name] = true
 		}

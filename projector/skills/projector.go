@@ -100,7 +100,7 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		case e.Agent == taxonomy.Product:
 			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (slices.Contains(p.own, e.Author()) || slices.Contains(p.trusted, e.Author())) {
 				_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
-					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textx.Head(s.Text, skillfile.MaxBytes+1), s.Fingerprint)
+					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
 			}
 		case slices.Contains(p.own, e.Author()) && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
 			kind, text, dir := stepOf(e)
@@ -109,6 +109,15 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		}
 	}
 	return err
+}
+
+// textOf returns a skill's text, with today's name for its project. Agents are told to use it only there.
+func textOf(e *envelope.HookEventEnvelope) string {
+	text := textx.Head(e.Data.Skill.Text, skillfile.MaxBytes+1)
+	for _, former := range e.FormerProjects {
+		text = skillfile.Rename(text, former, e.Project)
+	}
+	return text
 }
 
 func stepOf(e *envelope.HookEventEnvelope) (kind tables.StepKind, text, dir string) {

@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
@@ -64,8 +65,8 @@ func (h Home) authors(ctx context.Context) project.History {
 	if !h.exists() {
 		return project.History{}
 	}
-	origin, _ := h.Ledger.Origin(ctx) // doctor reports it
-	return project.History{Self: origin, Owners: append([]string{origin}, h.Config.Trust.Owners()...)}
+	id, _ := origins.Home{Home: h.Home, Config: h.Config, Ledger: h.Ledger}.Settle(ctx) // doctor reports it
+	return project.History{Self: id.Origin, Owners: append(id.Origins(), h.Config.Trust.Owners()...)}
 }
 
 func (h Home) tracker() *project.Tracker {
