@@ -172,3 +172,13 @@ func (p *purges) around(ctx context.Context, trusted []string, store func(purged
 	p.Trusted = trusted
 	return p.Around(ctx, func() error { return store(p.Covers) })
 }
+
+// snapshot returns a test for what the trusted purges name now, which is safe to keep.
+func (p *purges) snapshot(ctx context.Context, trusted []string) (covers func(*envelope.HookEventEnvelope) bool, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Trusted = trusted
+	err = p.Apply(ctx)
+	now := p.Purges // whose targets are replaced, and never changed
+	return now.Covers, err
+}

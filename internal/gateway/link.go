@@ -23,6 +23,7 @@ type link struct {
 	options nats.Options
 	dial    func() (*natsgo.Conn, error)
 	stop    func()
+	keeper  *keeper // nil for an outside stream
 
 	mu      sync.Mutex
 	current atomic.Pointer[connection]
@@ -42,11 +43,11 @@ func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, er
 	// It is this run's alone, so a ledger that is restored gets the rest back.
 	l.options.NoEcho = rand.Text()
 	if l.address == "" {
-		b, err := g.startBroker(ctx, secure)
+		l.keeper, err = g.startKeeper(ctx, secure)
 		if err != nil {
 			return nil, err
 		}
-		l.address, l.dial, l.stop = "embedded", b.connect, b.stop
+		l.address, l.dial, l.stop = "embedded", l.keeper.connect, l.keeper.close
 	} else {
 		opener := endpoint.Opener{Home: g.Home, Dir: g.Home.Dir}
 		l.dial = func() (*natsgo.Conn, error) {
@@ -69,6 +70,9 @@ func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, er
 		l.close()
 		return nil, fmt.Errorf("NATS (%s): %w", l.address, err)
 	}
+	if l.keeper != nil {
+		l.stop = l.keeper.lend(ctx)
+	}
 	return l, nil
 }
 
@@ -89,6 +93,16 @@ func (l *link) connect() (*connection, error) {
 	}
 	l.current.Store(&connection{conn, stream})
 	return l.current.Load(), nil
+}
+
+// round makes a task's round of something that uses the stream.
+func (l *link) round(use func(context.Context, *link) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if l.keeper == nil {
+			return use(ctx, l)
+		}
+		return l.keeper.unlessLent(func() error { return use(ctx, l) })
+	}
 }
 
 func (l *link) close() {

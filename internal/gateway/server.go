@@ -65,7 +65,7 @@ func (s *Server) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := fsx.Lock(ctx, s.Home.Path("data", "serve.lock"), time.Second)
+	unlock, err := fsx.Lock(ctx, s.Home.Path("data", "gateway.lock"), time.Second)
 	if errors.Is(err, fsx.ErrLocked) {
 		return fmt.Errorf("another serve is running on %s; stop it, or set HOOKLEDGER_HOME", s.Home.Dir)
 	} else if err != nil {

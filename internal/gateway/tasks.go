@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -39,7 +40,7 @@ func (g *gateway) startTasks(ctx context.Context, l *link) *tasks {
 	project := &task{"project", "project", time.Second, 10 * time.Second, g.Project, make(chan struct{}, 1)}
 	forward := &task{"forward", "forward", time.Second, 10 * time.Second, g.Forward, make(chan struct{}, 1)}
 	publish := &task{"publish", "publish to " + l.address, 50 * time.Millisecond, 2 * time.Second,
-		func(ctx context.Context) error { return g.publish(ctx, l) }, make(chan struct{}, 1)}
+		l.round(g.publish), make(chan struct{}, 1)}
 	followers := []*task{project, forward, publish}
 	g.stored = func() {
 		for _, t := range followers {
@@ -49,11 +50,15 @@ func (g *gateway) startTasks(ctx context.Context, l *link) *tasks {
 	for _, t := range followers {
 		all.running.Go(func() { g.repeat(serving, ctx, t) })
 	}
-	// These two have no last round: what they leave is safe where it is.
-	for _, t := range []*task{
-		{"consume", "consume from " + l.address, time.Second, 0, func(ctx context.Context) error { return g.consume(ctx, l) }, nil},
+	// These have no last round: what they leave is safe where it is.
+	others := []*task{
+		{"consume", "consume from " + l.address, time.Second, 0, l.round(g.consume), nil},
 		{"sync", "sync", time.Minute, 0, g.Sync, nil},
-	} {
+	}
+	if l.keeper != nil {
+		others = append(others, &task{"sweep", "erase purged events from the stream", time.Second, 0, l.round(l.keeper.sweep), nil})
+	}
+	for _, t := range others {
 		all.running.Go(func() { g.repeat(serving, serving, t) })
 	}
 	return all
@@ -69,6 +74,10 @@ func (g *gateway) repeat(serving, ctx context.Context, t *task) {
 		err := t.round(ctx)
 		if ctx.Err() != nil {
 			return // the next start goes on from there
+		}
+		if errors.Is(err, errLent) {
+			sleep(serving, askedEvery)
+			continue
 		}
 		if g.metrics.round(t.name, began, err == nil); err == nil {
 			logged = ""

@@ -66,7 +66,7 @@ func (c *chunk) decode(noEcho string) {
 	defer close(c.decoded)
 	c.events = make([]envelope.HookEventEnvelope, 0, len(c.messages))
 	for _, m := range c.messages {
-		if noEcho != "" && m.Headers().Get(echoHeader) == noEcho {
+		if IsFrom(m, noEcho) {
 			continue
 		}
 		e, err := schemas.Decode(m.Data())

@@ -110,6 +110,11 @@ var noRetries = []jetstream.PublishOpt{jetstream.WithRetryAttempts(0)}
 // echoHeader holds Options.NoEcho.
 const echoHeader = "Hookledger-Sender"
 
+// IsFrom reports whether a message was sent with an Options.NoEcho that is not empty.
+func IsFrom(m jetstream.Msg, noEcho string) bool {
+	return noEcho != "" && m.Headers().Get(echoHeader) == noEcho
+}
+
 func (s *Stream) message(e *envelope.HookEventEnvelope, body []byte) *nats.Msg {
 	header := nats.Header{jetstream.MsgIDHeader: {messageID(e)}}
 	if parent := traceparent(&e.Trace); parent != "" {
