@@ -68,6 +68,9 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 			if found = err == nil; !found {
 				return err
 			}
+			if err := a.noteNamesakes(ctx, tx, s.Agent, s.ID); err != nil {
+				return err
+			}
 			src := export.Source{Tx: tx, Ledger: h.ledger, Session: s}
 			if *format == "ahp" {
 				return export.AHP(ctx, out, src)

@@ -43,10 +43,11 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 		var found *story
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) error {
 			s, err := findSession(cmd.Context(), tx, args[0], q)
-			if err == nil {
-				found, err = readStory(cmd.Context(), tx, s, *turn, nil)
+			if err != nil {
+				return err
 			}
-			return err
+			found, err = readStory(cmd.Context(), tx, s, *turn, nil)
+			return errors.Join(err, a.noteNamesakes(cmd.Context(), tx, s.Agent, s.ID))
 		})
 		switch {
 		case err != nil:

@@ -2,9 +2,11 @@ package consume
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
@@ -35,9 +37,12 @@ func NewInbox(homeDir string, ledger *jsonl.Ledger, trusted []string) *Inbox {
 // Close releases the inbox's files.
 func (in *Inbox) Close() { in.log.Close() }
 
-// Append implements sinks.Sink, and may change origins in batch. An event that a
-// trusted origin has purged counts as a duplicate, as one purged here does.
+// Append implements sinks.Sink, and may change origins and sessions in batch. An event
+// that a trusted origin has purged counts as a duplicate, as one purged here does.
 func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	if err := in.ledger.SeparateUsers(ctx, batch, ownAuthors(in.Purges.Dir)); err != nil {
+		return nil, err
+	}
 	settled, err := in.settleOwn(ctx, batch)
 	if err != nil {
 		return nil, err
@@ -116,4 +121,10 @@ func (in *Inbox) ownOrigins(ctx context.Context) ([]string, error) {
 	id, _, err := in.ledger.Identity()
 	earlier := slices.DeleteFunc(id.Origins(), func(origin string) bool { return slices.Contains(in.Purges.Trusted, origin) })
 	return append(earlier, origin), err
+}
+
+// ownAuthors returns the owner's other homes, as a home's config names them now.
+func ownAuthors(homeDir string) []string {
+	settings := config.Home{Dir: homeDir, Getenv: os.Getenv}.Load()
+	return settings.Trust.Owners()
 }

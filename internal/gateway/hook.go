@@ -19,9 +19,6 @@ import (
 // outcomeHeader says what became of a hook's event, since the body is the host's.
 const outcomeHeader = "Hookledger-Outcome"
 
-// hookOrigin goes before the server's origin on a hook's event, whose machine has none.
-const hookOrigin = "gateway:"
-
 // The outcomes that only a hook can have.
 const (
 	outcomeSkipped = "skipped" // noise, or excluded by the config
@@ -80,10 +77,19 @@ type stampingLedger struct {
 }
 
 func (l *stampingLedger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
-	e.Origin = hookOrigin + l.origin
-	l.stamp(e, l.token)
-	outcome, err := l.Ledger.Record(ctx, e, repeatable)
+	outcome, err := l.record(ctx, e, repeatable)
 	l.outcome = cmp.Or(string(outcome), outcomeFailed)
 	l.wrote(outcome != "")
 	return outcome, err
+}
+
+func (l *stampingLedger) record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
+	e.Origin = envelope.HookOrigin + l.origin
+	l.stamp(e, l.token)
+	placed := []envelope.HookEventEnvelope{*e}
+	if err := l.Ledger.SeparateUsers(ctx, placed, nil); err != nil {
+		return "", err
+	}
+	*e = placed[0]
+	return l.Ledger.Record(ctx, e, repeatable)
 }

@@ -7,7 +7,7 @@ import "github.com/hookledger/hookledger/envelope"
 // choose and address it. To pass one on costs a fraction of decoding and encoding.
 type Envelope struct {
 	// Head has SchemaVersion, ID, IdempotencyKey, Revision, Partial, Origin, Seq,
-	// Kind, Agent, Via, SessionID, both times, Project, Cwd, Git.Worktree,
+	// Kind, Agent, Via, SessionID, both times, User, Project, Cwd, Git.Worktree,
 	// Gateway.Origin, Gateway.User and Trace's own two ids. If JSON is nil, it is the whole envelope.
 	Head envelope.HookEventEnvelope
 	JSON []byte

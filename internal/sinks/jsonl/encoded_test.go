@@ -16,6 +16,7 @@ func TestReadEncodedAgreesWithRead(t *testing.T) {
 	r := newRig(t)
 	head := sinktest.Sample("s", 1)
 	head.Revision, head.Partial, head.Project, head.Cwd, head.Git.Worktree = 2, true, `a "shop"`, "/w/src", "/w"
+	head.User = "dev"
 	head.TurnID, head.Trace.ParentSpanID, head.Gateway.Origin = "", "", "server"
 	whole := head
 	head.Data = envelope.Data{}

@@ -104,6 +104,8 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 			e.OccurredAt = moment(value)
 		case "captured_at":
 			e.CapturedAt = moment(value)
+		case "user":
+			e.User = text(value)
 		case "project":
 			e.Project = text(value)
 		case "cwd":
