@@ -16,6 +16,8 @@ import (
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/move"
 	"github.com/hookledger/hookledger/internal/origins"
+	"github.com/hookledger/hookledger/internal/privacy"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 )
 
@@ -74,7 +76,7 @@ func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 		}
 		return nil
 	}
-	err = ar.adopt(ctx, claim.Origins)
+	err = errors.Join(ar.adopt(ctx, claim.Origins), ar.carryWithheld(ctx, m.From.Dir))
 	// A backup's config only says what may be stored in the backup.
 	_, neverUsed := os.Stat(m.From.LastGoodPath())
 	if err != nil || !ar.moving || !claim.Live && neverUsed != nil {
@@ -82,6 +84,32 @@ func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 	}
 	ar.moves = append(ar.moves, m)
 	return m.Begin(ctx)
+}
+
+// carryWithheld takes over the pauses and opt-outs of the owner's other home, and
+// erases what transcripts have brought here in spite of them.
+func (ar *arrival) carryWithheld(ctx context.Context, from string) error {
+	h := ar.home
+	if err := privacy.Carry(from, h.Dir, ar.app.now()); err != nil {
+		return err
+	}
+	if !privacy.HasWithheld(from) {
+		return nil
+	}
+	var keys []string
+	gate := h.Gate()
+	err := h.ledger.Events(ctx, jsonl.Query{}, func(e *envelope.HookEventEnvelope) error {
+		if gate.HoldsWithheld(e) {
+			keys = append(keys, strings.Clone(e.IdempotencyKey))
+		}
+		return gate.Err()
+	})
+	if err != nil || len(keys) == 0 {
+		return err
+	}
+	ar.app.note("erasing %s from imported transcripts, which %s had kept out by a pause or an opt-out", plural(len(keys), "event"), from)
+	_, err = ar.app.syncer(h).FollowPurge(ctx, keys)
+	return err
 }
 
 // adopt leaves out what the config trusts already, so that the config can take it back.

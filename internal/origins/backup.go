@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
 )
@@ -86,7 +87,13 @@ func (b *backup) noteSource(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return fsx.Update(sourcesPath(b.dir), append(content, '\n'))
+	err = fsx.Update(sourcesPath(b.dir), append(content, '\n'))
+	// In a folder that a team shares, one member's pauses are nobody else's.
+	isShared := slices.ContainsFunc(sources, func(s Source) bool { return s.User != source.User })
+	if err != nil || isShared {
+		return err
+	}
+	return privacy.Carry(b.of.Dir, b.dir, time.Now())
 }
 
 // sourceOf describes a home. One that has no origin has no Origins.

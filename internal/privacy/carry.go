@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -14,64 +13,63 @@ import (
 
 // Carry adds one home's pauses and marks to those of another of the same owner, such
 // as a backup or a new laptop, where the same transcripts may be imported. It only
-// reads from, and reports whether to lacked any. A pause that is still going on
-// counts until now.
-func Carry(from, to string, now time.Time) (added bool, err error) {
-	pauses, err := carryPauses(from, to, now)
-	if err != nil {
-		return false, err
+// reads from. A pause that is still going on counts until now.
+func Carry(from, to string, now time.Time) error {
+	if err := carryPauses(from, to, now); err != nil {
+		return err
 	}
 	files, err := fsx.ReadDir(marksDir(from))
 	if err != nil {
-		return false, err
+		return err
 	}
-	added = pauses
 	for _, file := range files {
 		if fsx.IsTemp(file.Name()) {
 			continue
 		}
-		marks, err := carryMarks(filepath.Join(marksDir(from), file.Name()), filepath.Join(marksDir(to), file.Name()))
-		if err != nil {
-			return false, err
+		if err := carryMarks(filepath.Join(marksDir(from), file.Name()), filepath.Join(marksDir(to), file.Name())); err != nil {
+			return err
 		}
-		added = added || marks
 	}
-	return added, nil
+	return nil
 }
 
-func carryPauses(from, to string, now time.Time) (added bool, err error) {
+func carryPauses(from, to string, now time.Time) error {
 	theirs, theirErr := readPauses(from)
 	ours, ourErr := readPauses(to)
 	if err := errors.Join(theirErr, ourErr); err != nil {
-		return false, err
+		return err
 	}
+	changed := false
 	for _, p := range endedBy(theirs, now) {
 		i := slices.IndexFunc(ours, func(own pause) bool { return own.From.Equal(p.From) })
 		switch {
 		case i < 0:
-			ours, added = append(ours, p), true
+			ours, changed = append(ours, p), true
 		case !ours[i].Until.IsZero() && ours[i].Until.Before(p.Until):
-			ours[i], added = p, true // it was going on when it was last carried
+			ours[i], changed = p, true // it was going on when it was last carried
 		}
 	}
-	if !added {
-		return false, nil
+	if !changed {
+		return nil
 	}
-	return true, writePauses(to, ours)
+	return writePauses(to, ours)
 }
 
-func carryMarks(from, to string) (added bool, err error) {
+func carryMarks(from, to string) error {
 	theirs, theirErr := readMarks(from)
 	ours, ourErr := readMarks(to)
 	if err := errors.Join(theirErr, ourErr); err != nil {
-		return false, err
+		return err
 	}
 	missing := slices.DeleteFunc(theirs.all, func(one mark) bool { return slices.Contains(ours.all, one) })
-	if _, err := os.Stat(to); err == nil && len(missing) == 0 {
-		return false, nil
+	if len(missing) == 0 && exists(to) {
+		return nil
 	}
-	return true, ours.store(missing...)
+	return ours.store(missing...)
 }
+
+// HasWithheld reports whether a home has ever been paused, or has marked a session.
+func HasWithheld(home string) bool { return exists(pausesPath(home)) || exists(marksDir(home)) }
 
 // HoldsWithheld reports whether an event that came from a transcript has anything
 // that the gate would now keep out, as it may after Carry.
@@ -88,6 +86,6 @@ func (g *Gate) HoldsWithheld(stored *event) bool {
 	case capture == hookledger.CaptureMetadata:
 		return !stored.Partial
 	}
-	// Of such a session the old home has what is allowed.
-	return g.WasOff(stored) && isPartOfTurn(stored.Kind)
+	// A transcript's times are a little earlier than its hooks'.
+	return g.marksOf(stored, stored.SessionID).has(markDropped, folderSubject(stored), endless)
 }
