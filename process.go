@@ -23,7 +23,8 @@ import (
 var ErrUnknownAgent = errors.New("unknown agent")
 
 // Process handles one firing: it translates the payload, answers the host, and
-// records the event. A payload that cannot be read is recorded as an error event.
+// records the event. A payload that cannot be read is recorded as an error event,
+// and as much of a command as it shows is still judged.
 //
 // The Result holds even with an error, which lists whatever went wrong on the
 // way and never quotes the payload.
@@ -33,17 +34,22 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	}
 	result := Result{Status: Skipped}
 	payload, unreadable := normalize.Decode(f.Payload)
+	if unreadable != nil && f.Reply != nil {
+		payload = normalize.Outline(f.Payload) // the host may run a command in it all the same
+	}
 	adapter, problem := o.adapter(f, payload)
 	if adapter == nil {
 		return result, problem
 	}
 	occurrence := adapter.Translate(f.Event, payload, o.Getenv)
+	call := &occurrence
 	if unreadable != nil {
+		call = new(occurrence)
 		occurrence = badInput(adapter, f, unreadable, o.Getenv)
 		problem = errors.Join(problem, unreadable)
 	}
 	f.Payload = nil // so that a large one can be collected
-	judged := f.Reply != nil && adapter.Deny != nil && occurrence.Kind == taxonomy.ToolBefore && occurrence.Data.Tool.Command != ""
+	judged := f.Reply != nil && adapter.Deny != nil && call.Kind == taxonomy.ToolBefore && call.Data.Tool.Command != ""
 	if !judged && (occurrence.Skip || o.Ledger == nil) {
 		return result, problem
 	}
@@ -53,9 +59,11 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	place := normalize.Locate(o.Files, occurrence.Cwd)
 
 	if judged {
-		if occurrence.Data.Veto = o.judge(&occurrence, place); occurrence.Data.Veto.Decision == envelope.Deny {
+		call.Cwd = cmp.Or(call.Cwd, occurrence.Cwd)
+		occurrence.Data.Veto = o.judge(call, place)
+		if occurrence.Data.Veto.Decision == envelope.Deny {
 			result.Status = Vetoed
-			if _, err := f.Reply.Write(adapter.Deny(&occurrence, occurrence.Data.Veto.Reason)); err != nil {
+			if _, err := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); err != nil {
 				problem = errors.Join(problem, fmt.Errorf("answer the host: %w", err))
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -48,11 +49,56 @@ func TestStdinThatNeverCloses(t *testing.T) {
 			cmd.Stdin = read
 			if out := m.Wait(cmd); want == taxonomy.ToolBefore {
 				wantDenied(t, out)
-			} else if out != (testenv.Output{}) {
+			} else if out.Status != 0 || out.Stdout != "" || !strings.Contains(out.Stderr, "gave up waiting") {
 				t.Errorf("%+v", out)
 			}
 			if got := only(m).Kind; got != want {
 				t.Errorf("recorded %s", got)
+			}
+		})
+	}
+}
+
+func TestAPayloadThatIsLateOrStallsIsVetoedAndRecorded(t *testing.T) {
+	payload := bash("1", "git reset --hard")
+	for name, sentAtOnce := range map[string]int{"late": 0, "stalled": 20} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := testenv.New(t)
+			read, write := io.Pipe()
+			go func() {
+				_, _ = io.WriteString(write, payload[:sentAtOnce]) // what is lost shows in the reply
+				time.Sleep(3200 * time.Millisecond)
+				_, _ = io.WriteString(write, payload[sentAtOnce:])
+				_ = write.Close()
+			}()
+			cmd := m.Command("hookledger-hook", "claude", "PreToolUse")
+			cmd.Stdin = read
+			out := m.Wait(cmd)
+			wantDenied(t, out)
+			if got := only(m).Kind; got != taxonomy.ToolBefore || out.Stderr != "" {
+				t.Errorf("recorded %s, and said %q", got, out.Stderr)
+			}
+		})
+	}
+}
+
+func TestACommandIsJudgedInAPayloadThatCannotBeRead(t *testing.T) {
+	const start = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{`
+	deep := strings.Repeat("[", 600) + strings.Repeat("]", 600)
+	for name, payload := range map[string]string{
+		"too deep":  start + `"a":` + deep + `,"command":"…"}}`,
+		"too large": start + `"command":"…","a":"` + strings.Repeat("x", normalize.MaxPayload) + `"}}`,
+		"cut off":   start + `"command":"…","descr`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := testenv.New(t)
+			wantDenied(t, testenv.Output{Stdout: m.Hook(strings.Replace(payload, "…", "git reset --hard", 1), "claude")})
+			if e := only(m); e.Kind != taxonomy.Error || e.Data.Veto.Rule != "reset-hard" {
+				t.Errorf("recorded %s, with the veto %+v", e.Kind, e.Data.Veto)
+			}
+			if reply := m.Hook(strings.Replace(payload, "…", "git status", 1), "claude"); reply != "" {
+				t.Errorf("a harmless command got %s", reply)
 			}
 		})
 	}

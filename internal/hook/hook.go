@@ -68,7 +68,10 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 		}
 	}()
 	problems := r.parseArgs(args)
-	payload, err := readPayload(func(p []byte, wait time.Duration) (int, error) { return readWithin(os.Stdin, p, wait) })
+	payload, err := readPayload(stdin{}, payloadWait(registry, r.agent, r.event))
+	if errors.Is(err, errGaveUp) {
+		tell(err.Error()) // at once, as the host is about to end the hook
+	}
 	problems = errors.Join(problems, err)
 	if len(payload) > 1<<20 {
 		// The heap is then a few long texts, which cost the collector next to nothing.

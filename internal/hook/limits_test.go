@@ -13,13 +13,33 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
+// A pipe is stdin on a simulated clock.
+type pipe struct {
+	net.Conn
+	terminal bool
+}
+
+func (p pipe) isTerminal() bool { return p.terminal }
+
+func (p pipe) read(b []byte, wait time.Duration) (int, error) {
+	_ = p.SetReadDeadline(time.Now().Add(wait)) // it fails once the host has closed
+	return p.Read(b)
+}
+
+// A sender is a host that is slow to write.
+type sender struct {
+	agent, event string
+	terminal     bool
+}
+
 // allArrives sends a text and then a blank after each pause, and reports whether all of that was read.
-func allArrives(text string, pauses ...time.Duration) bool {
+func (s sender) allArrives(text string, pauses ...time.Duration) bool {
 	stdin, host := net.Pipe()
 	var writing sync.WaitGroup
 	defer writing.Wait()
@@ -32,19 +52,39 @@ func allArrives(text string, pauses ...time.Duration) bool {
 			_, _ = io.WriteString(host, " ")
 		}
 	})
-	payload, _ := readPayload(func(p []byte, wait time.Duration) (int, error) {
-		_ = stdin.SetReadDeadline(time.Now().Add(wait)) // it fails once the host has closed
-		return stdin.Read(p)
-	})
+	payload, _ := readPayload(pipe{stdin, s.terminal}, payloadWait(builtin.Adapters(), s.agent, s.event))
 	return len(payload) == len(text)+len(pauses)
 }
 
 func TestLimitsOfStdin(t *testing.T) {
-	testenv.Wait(t, "Waiting for stdin to close, once the payload is whole", func(_ *testing.T, d time.Duration) bool { return allArrives("{}", d) })
-	testenv.Wait(t, "Silence on stdin", func(_ *testing.T, d time.Duration) bool { return allArrives("{", d) })
-	testenv.Wait(t, "Reading stdin in all", func(_ *testing.T, d time.Duration) bool {
-		return allArrives("{", time.Second, time.Second, d-2*time.Second)
+	claude := sender{agent: "claude", event: "PreToolUse"}
+	testenv.Wait(t, "Waiting for stdin to close, once the payload is whole", func(_ *testing.T, d time.Duration) bool { return claude.allArrives("{}", d) })
+	testenv.Wait(t, "Silence from a terminal on stdin", func(_ *testing.T, d time.Duration) bool { return sender{terminal: true}.allArrives("", d) })
+	const row = "Waiting for the payload, as `install` wires most hosts"
+	testenv.Wait(t, row, func(_ *testing.T, d time.Duration) bool { return claude.allArrives("", d) })
+	testenv.Wait(t, row, func(_ *testing.T, d time.Duration) bool {
+		return claude.allArrives("{", time.Second, 5*time.Second, d-6*time.Second)
 	})
+}
+
+func TestThePayloadMayTakeAsLongAsItsHostAllows(t *testing.T) {
+	for from, timeout := range map[sender]time.Duration{
+		{agent: "gemini", event: "BeforeTool"}: 10 * time.Second,
+		{agent: "codex", event: "SessionEnd"}:  3 * time.Second,
+		{agent: "pi", event: "tool_call"}:      5 * time.Second,
+		{agent: "claude"}:                      30 * time.Second,
+		{agent: "codex"}:                       10 * time.Minute,
+		{agent: "gemini"}:                      time.Minute,
+		{agent: "copilot"}:                     30 * time.Second,
+		{agent: "hermes"}:                      time.Minute,
+		{agent: "auto"}:                        10 * time.Second,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			if !from.allArrives("", timeout-answerTime-1) || from.allArrives("", timeout-answerTime+1) {
+				t.Errorf("%+v does not get %v", from, timeout-answerTime)
+			}
+		})
+	}
 }
 
 // inTime fires a payload at an adapter that takes d, and reports whether the hook had no complaint.

@@ -1,9 +1,9 @@
 package limits
 
 var pinned = trials{
-	"Waiting for stdin to close, once the payload is whole": pin{"internal/hook", "TestLimitsOfStdin"},
-	"Silence on stdin":                                                   pin{"internal/hook", "TestLimitsOfStdin"},
-	"Reading stdin in all":                                               pin{"internal/hook", "TestLimitsOfStdin"},
+	"Waiting for stdin to close, once the payload is whole":              pin{"internal/hook", "TestLimitsOfStdin"},
+	"Silence from a terminal on stdin":                                   pin{"internal/hook", "TestLimitsOfStdin"},
+	"Waiting for the payload, as `install` wires most hosts":             pin{"internal/hook", "TestLimitsOfStdin"},
 	"Waiting for a session's lock":                                       pin{"internal/sinks/jsonl/internal/store", "TestLimitsOfAHooksWaits"},
 	"Making a lost key index again, in one hook":                         pin{"internal/sinks/jsonl/internal/store", "TestLimitsOfAHooksWaits"},
 	"The rest of a hook":                                                 pin{"internal/hook", "TestLimitsOfAHooksTime"},
