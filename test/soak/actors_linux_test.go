@@ -57,6 +57,8 @@ func (s *soak) purge(ctx context.Context, r *rand.Rand) {
 }
 
 func (s *soak) finishPurge(f fate) {
+	s.purging.Lock()
+	defer s.purging.Unlock()
 	if s.try(f, "purge", s.unfinished.flag, s.unfinished.value, "--apply") {
 		s.unfinished = nil
 	}

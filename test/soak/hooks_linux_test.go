@@ -75,7 +75,6 @@ func (s *soak) volley(ctx context.Context, r *rand.Rand) {
 
 // fire runs the hook, and reports whether it acknowledged the event.
 func (s *soak) fire(event *firing, f fate) bool {
-	// A file, since a hook does not wait long for a pipe.
 	stdin, err := os.CreateTemp(s.outside, "payload")
 	if err == nil {
 		defer stdin.Close()

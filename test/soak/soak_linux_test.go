@@ -44,6 +44,7 @@ type soak struct {
 	stream     string // the NATS server's URL
 	hosts      hosts
 	unfinished *doom // a purge that has to be run again
+	purging    sync.Mutex
 	overtime   atomic.Bool
 
 	mu         sync.Mutex
@@ -96,7 +97,7 @@ func (s *soak) lacking() []string {
 	defer s.mu.Unlock()
 	return slices.DeleteFunc([]string{
 		"hook acknowledged", "hook killed", "hook refused", "command killed", "clock forward", "clock back",
-		"sync done", "compress done", "purge done", "rebuild done", "page shown",
+		"sync done", "compress done", "purge done", "rebuild done", "page shown", "tail zeroed", "event restored",
 	}, func(happening string) bool { return s.happenings[happening] > 0 })
 }
 
@@ -123,7 +124,7 @@ func TestSoak(t *testing.T) {
 	var running sync.WaitGroup
 	for i, act := range []actor{
 		s.volley, s.chore("sync"), s.chore("compress", "--idle", "0"), s.chore("rebuild"), s.purge, s.read, s.browse,
-		s.killBackground, s.fillDisk, s.jumpClock,
+		s.killBackground, s.fillDisk, s.jumpClock, s.cutPower,
 	} {
 		running.Go(func() {
 			for r := rand.New(rand.NewPCG(*seed, uint64(i))); ctx.Err() == nil; {

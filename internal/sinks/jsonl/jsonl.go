@@ -53,7 +53,7 @@ func Open(home string, options Options) (*Ledger, error) {
 // envelope with no origin becomes this home's, and then one with no seq gets
 // the session's next. One that is too large is fitted with normalize.Fit.
 func (l *Ledger) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	return l.store.Append(ctx, batch)
+	return l.appendUnpurged(ctx, batch, l.store.Append)
 }
 
 // ErrOtherVersion is the reason for AppendNew's own refusals.
@@ -62,7 +62,7 @@ var ErrOtherVersion = store.ErrOtherVersion
 // AppendNew is Append for a sender that may not replace what is there. It refuses
 // a further revision, or a full or partial copy, of a key that the session has.
 func (l *Ledger) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	return l.store.AppendNew(ctx, batch)
+	return l.appendUnpurged(ctx, batch, l.store.AppendNew)
 }
 
 // Has reports for each envelope whether its session holds any record with its

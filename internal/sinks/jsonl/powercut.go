@@ -91,7 +91,7 @@ func (l *Ledger) clearZeros(ctx context.Context, ref store.Ref, pick func(*segme
 	if err != nil || len(zeroed) == 0 {
 		return err
 	}
-	if err := errors.Join(l.store.MarkAll(ref), l.store.ReportLoss(ref)); err != nil {
+	if err := l.store.NoteLostLines(ref); err != nil {
 		return err
 	}
 	for path, lines := range zeroed {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/store"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/sinktest"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -205,4 +206,41 @@ func TestAZeroedSessionIndexIsFilledAgain(t *testing.T) {
 		r.wantListed(1)
 		r.wantSound()
 	}
+}
+
+func TestABackupRestoresNothingThatWasPurged(t *testing.T) {
+	t.Run("after the power cut", func(t *testing.T) {
+		r := newRig(t)
+		r.prompts(1, 5)
+		backup := r.events(Query{})
+		r.damage(r.live("s"), powerCuts["several lines"].change)
+		_, err := r.Purge(t.Context(), Selection{Query: Query{Session: "s"}}, time.Now())
+		r.must(err)
+		if stored := r.add(backup...); stored > 0 {
+			t.Errorf("%d events came back", stored)
+		}
+	})
+	t.Run("before it, with its tombstone lost", func(t *testing.T) {
+		r := newRig(t)
+		r.prompts(1, 5)
+		backup := r.events(Query{})
+		key := backup[3].IdempotencyKey
+		_, err := r.Purge(t.Context(), Selection{Match: func(e *event) bool { return e.IdempotencyKey == key }}, time.Now())
+		r.must(err)
+		record := sinktest.Sample("ledger", 1)
+		record.Agent, record.Kind, record.Data.Targets = taxonomy.Product, taxonomy.LedgerPurge, []string{key}
+		r.add(record)
+		r.damage(r.live("s"), powerCuts["several lines"].change)
+		r.add(backup...)
+		r.wantTurns(r.events(Query{Session: "s"}), "p1 p2 p3 p5")
+	})
+}
+
+func TestARestoredStartIsListedOnce(t *testing.T) {
+	r := newRig(t)
+	r.record(fired(taxonomy.SessionStart, "start"))
+	backup := r.events(Query{})
+	r.damage(r.live("s"), powerCuts["everything"].change)
+	r.add(backup...)
+	r.wantListed(1)
 }

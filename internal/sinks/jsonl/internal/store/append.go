@@ -43,6 +43,9 @@ func (s *session) append(entries ...*entry) error {
 	if err != nil || len(lines) == 0 {
 		return err
 	}
+	if opener != nil && s.store.isListedFromLostLine(s.ref) {
+		opener = nil
+	}
 	start.Anchor = Anchor(lines)
 	s.store.mark(s.ref, start)
 	if opener != nil {

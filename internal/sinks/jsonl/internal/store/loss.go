@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl/internal/keyindex"
@@ -17,8 +18,11 @@ import (
 // lost lines. No line holds a zero byte, since JSON escapes it.
 
 const (
-	// seqFile, in a session's folder, holds the highest seq that a lost line may have had.
-	seqFile = "lost-seq"
+	// lostFile is in the folder of a session that has lost lines. It holds the highest
+	// seq that one may have had, a newline, and what PurgedFile held at the first loss.
+	lostFile = "lost"
+	// PurgedFile, in a session's folder, changes with a purge.
+	PurgedFile = "purged"
 	// shortestLine is less than the required fields of an envelope take.
 	shortestLine = 200
 )
@@ -53,8 +57,18 @@ func (s *Store) Losses() ([]Ref, error) { return listFileRefs(s.Path("state", "l
 // DismissLoss removes the report of a loss.
 func (s *Store) DismissLoss(ref Ref) error { return fsx.Remove(s.lossPath(ref)) }
 
-// noteLostLines has readers given the session again, since its line numbers change.
-func (s *Store) noteLostLines(ref Ref) error { return errors.Join(s.MarkAll(ref), s.ReportLoss(ref)) }
+// NoteLostLines has readers given the session again, since its line numbers
+// change. The caller holds the lock.
+func (s *Store) NoteLostLines(ref Ref) error { return s.noteLoss(ref, 0) }
+
+func (s *Store) noteLoss(ref Ref, highestSeq int64) error {
+	earlierSeq, purge, lost := s.readLost(ref)
+	if !lost {
+		purge = s.readPurged(ref)
+	}
+	err := fsx.Update(s.SessionPath(ref, lostFile), fmt.Appendf(nil, "%d\n%s", max(highestSeq, earlierSeq), purge))
+	return errors.Join(err, s.MarkAll(ref), s.ReportLoss(ref))
+}
 
 // noteLostTail also keeps the lost lines' seqs from being given out again, so
 // that a backup puts them back in their place. size is the live file's, with its
@@ -75,18 +89,34 @@ func (s *Store) noteLostTail(ref Ref, size int64) error {
 		}
 	}
 	unindexed := max(size-int64(meta[metaSize]), 0)
-	highest = max(highest+unindexed/shortestLine, s.lostSeq(ref))
-	if err := fsx.WriteFile(s.SessionPath(ref, seqFile), fmt.Appendln(nil, highest)); err != nil {
+	if err := s.noteLoss(ref, highest+unindexed/shortestLine); err != nil {
 		return err
 	}
 	_ = os.Truncate(s.IndexPath(ref), 0) // else the next writer notes the loss once more
-	return s.noteLostLines(ref)
+	return nil
+}
+
+func (s *Store) readLost(ref Ref) (seq int64, purge string, lost bool) {
+	content, err := fsx.ReadSmall(s.SessionPath(ref, lostFile), 1<<10)
+	digits, purge, _ := strings.Cut(string(content), "\n")
+	seq, _ = strconv.ParseInt(digits, 10, 64) // most sessions have lost nothing
+	return seq, purge, err == nil
+}
+
+func (s *Store) readPurged(ref Ref) string {
+	content, _ := fsx.ReadSmall(s.SessionPath(ref, PurgedFile), 512) // most sessions were never purged
+	return string(content)
 }
 
 func (s *Store) lostSeq(ref Ref) int64 {
-	content, _ := fsx.ReadSmall(s.SessionPath(ref, seqFile), 32) // most sessions have lost nothing
-	seq, _ := strconv.ParseInt(string(bytes.TrimSpace(content)), 10, 64)
+	seq, _, _ := s.readLost(ref)
 	return seq
+}
+
+// LossHistory reports whether a session has ever lost lines, and has been purged since.
+func (s *Store) LossHistory(ref Ref) (lost, purgedSince bool) {
+	_, purge, lost := s.readLost(ref)
+	return lost, lost && purge != s.readPurged(ref)
 }
 
 // find is the index's Lookup, but fails with keyindex.ErrCorrupt if a line that it names is lost.

@@ -158,7 +158,7 @@ func (s *session) indexLive(size int64) error {
 	if from := int64(s.index.Meta[metaSize]); from < size {
 		err := EachHead(io.NewSectionReader(s.file, from, size-from), func(line textx.Line, h *Head) error {
 			if h == nil && HasZeros(s.file, int64(s.index.Meta[metaSize])) {
-				if err := s.store.noteLostLines(s.ref); err != nil {
+				if err := s.store.NoteLostLines(s.ref); err != nil {
 					return err
 				}
 			}

@@ -175,6 +175,15 @@ func (s *Store) liveOpener(ref Ref) (opener *envelope.HookEventEnvelope, err err
 	return opener, err
 }
 
+// isListedFromLostLine reports whether the list has a line from a session.start that the session has lost.
+func (s *Store) isListedFromLostLine(ref Ref) bool {
+	if _, _, lost := s.readLost(ref); !lost {
+		return false
+	}
+	listed, _ := s.isListed(ref) // at worst check finds the line twice
+	return listed
+}
+
 func (s *Store) isListed(ref Ref) (bool, error) {
 	content, err := os.ReadFile(s.SessionIndexPath())
 	if err != nil && !isMissing(err) {
