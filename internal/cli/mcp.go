@@ -97,7 +97,21 @@ func (s servedHome) Turn(ctx context.Context, session string, among sessions.Fil
 	if err != nil || found == nil {
 		return nil, cmp.Or(err, errNoSessions)
 	}
-	return found.steps, nil
+	return found.allSteps(), nil
+}
+
+// allSteps returns a story's steps, and after them the calls in its subagents' own sessions.
+func (st *story) allSteps() []sessions.Step {
+	steps := slices.Clone(st.steps)
+	for _, child := range st.children {
+		for _, step := range child.allSteps() {
+			if step.Call != nil {
+				step.Subagent = cmp.Or(step.Subagent, child.session.ID)
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
 }
 
 func (s servedHome) Recall(ctx context.Context, project, prompt string) ([]recall.Note, error) {

@@ -59,7 +59,7 @@ func (p *timelinePrinter) header(st *story) error {
 		state = "ended"
 	}
 	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), textx.Labelled("resumed ", textx.Counted(int64(s.Resumes), "time")), state)
-	row("Work", plural(s.Turns, "turn"), textx.Calls(s.ToolCalls, s.FailedCalls, s.DeniedCalls), textx.Counted(int64(s.Subagents), "subagent"))
+	row("Work", plural(s.Turns, "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	row("Tokens", tokenSummary(&s.Counts))
 	for i, f := range st.files {
 		if i == shownFiles && !p.full {

@@ -1,7 +1,7 @@
 // Package edits shows what a tool call does to files, as diffs of bounded size.
 //
-// It works from the call alone and reads no file. So a whole-file write shows
-// only what is new, and a replacement has no line numbers.
+// It reads no file. So a whole-file write shows what it removed only if the host
+// has told, and a replacement has no line numbers.
 package edits
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -46,6 +47,9 @@ const (
 	Written Change = "written" // whole; it may have been there before
 	Created Change = "created"
 	Deleted Change = "deleted"
+
+	Overwritten Change = "overwritten"
+	NotApplied  Change = "not applied"
 )
 
 // A Line is one line of a diff. Its Text is printable, and has no newline.
@@ -89,6 +93,13 @@ func Of(t *envelope.Tool, maxLines int) Diff {
 		path = t.Paths[0]
 	}
 	switch {
+	case toolresult.HasOverwrite(t):
+		b.begin(path, Overwritten)
+		if _, hunks, found := strings.Cut(t.Patch, "@@"); found {
+			b.unified(strings.Split(strings.TrimRight("@@"+hunks, "\n"), "\n"), path)
+		} else {
+			b.replacement(t.Edits[0])
+		}
 	case t.Patch != "":
 		b.patch(t.Patch, path)
 	case len(t.Edits) > 0 && t.Class == taxonomy.ClassWrite:
@@ -105,6 +116,16 @@ func Of(t *envelope.Tool, maxLines int) Diff {
 		b.begin(path, Deleted)
 	}
 	return b.Diff
+}
+
+// MarkNotApplied makes it the diff of a call that changed nothing. Its lines
+// still show what was tried.
+func (d *Diff) MarkNotApplied() {
+	d.Added, d.Removed = 0, 0
+	for i := range d.Files {
+		f := &d.Files[i]
+		f.Change, f.Added, f.Removed = NotApplied, 0, 0
+	}
 }
 
 // A builder counts every line, and keeps those for which there is room.

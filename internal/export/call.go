@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/edits"
@@ -24,14 +25,17 @@ func (d *document) call(e *entry) {
 	if t.Outcome == envelope.Denied { // which is never folded away
 		d.add(quoted(textx.Join("\n\n",
 			textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))),
-			paragraph(d.plain(e.refusal(), d.failure)),
+			paragraph(d.plain(toolresult.Reason(e.refusal()), d.failure)),
 		)))
 		return
 	}
 	if !d.calls {
 		return
 	}
-	diff := edits.Of(t, d.diffLines)
+	var diff edits.Diff
+	if e.Call.Changed {
+		diff = edits.Of(e.change, d.diffLines)
+	}
 	var body []string
 	switch {
 	case len(diff.Files) > 0:
@@ -71,7 +75,11 @@ func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
 		what = "↳ " + what
 	}
 	var size, outcome, exit string
-	if diff.Added+diff.Removed > 0 {
+	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == edits.Written
+	switch {
+	case wroteWhole && !toolresult.TellsOverwrites(d.session.Agent): // so what it removed is not known
+		size = fmt.Sprintf("+%d", diff.Added)
+	case diff.Added+diff.Removed > 0:
 		size = fmt.Sprintf("+%d −%d", diff.Added, diff.Removed)
 	}
 	switch bad := badOutcome(t.Outcome); {

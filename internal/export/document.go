@@ -38,9 +38,11 @@ func (d *document) write(ctx context.Context, stories []*story) error {
 	}
 	d.summary(files)
 	for i, st := range stories {
-		if d.session, d.nested = st.Session, i > 0; d.nested && !d.calls {
-			break
-		} else if d.nested {
+		d.session, d.nested = st.Session, i > 0
+		if d.onlyDenials() && d.session.DeniedCalls == d.session.SubagentDeniedCalls {
+			continue
+		}
+		if d.nested {
 			d.add("## Subagent " + d.code(d.session.ID, 60))
 		}
 		if err := st.tell(ctx, d, d.calls); err != nil {
@@ -49,6 +51,10 @@ func (d *document) write(ctx context.Context, stories []*story) error {
 	}
 	return d.err
 }
+
+// onlyDenials reports whether nothing else is told of the present session, as
+// of a subagent's in the shortest form.
+func (d *document) onlyDenials() bool { return d.nested && !d.calls }
 
 func (d *document) summary(files []sessions.File) {
 	s := d.session
@@ -62,7 +68,7 @@ func (d *document) summary(files []sessions.File) {
 	fact("Agent", d.plain(s.Agent, 40), d.plain(strings.Join(s.Models, ", "), 100))
 	fact("Project", d.code(s.Project, 100), textx.Labelled("branch ", d.code(s.Branch, 100)))
 	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), lasting(s.ActiveAt.Sub(s.StartedAt).Milliseconds()))
-	fact("Work", textx.Counted(int64(s.Turns), "turn"), textx.Calls(s.ToolCalls, s.FailedCalls, s.DeniedCalls), textx.Counted(int64(s.Subagents), "subagent"))
+	fact("Work", textx.Counted(int64(s.Turns), "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	if s.Tokens() > 0 {
 		fact("Tokens", textx.Roughly(s.Tokens()-s.OutputTokens)+" in", textx.Roughly(s.OutputTokens)+" out")
 	}
@@ -97,7 +103,7 @@ func (d *document) begin(t *sessions.Turn) error {
 }
 
 func (d *document) step(e *entry) error {
-	if e.Subagent != "" && e.Call == nil && !d.calls {
+	if (e.Subagent != "" || d.nested) && e.Call == nil && !d.calls {
 		return d.err
 	}
 	switch e.Kind {

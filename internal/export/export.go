@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -37,6 +38,8 @@ type Source struct {
 type entry struct {
 	sessions.Step
 	Tool *envelope.Tool
+	// change is Tool with what a write replaced.
+	change *envelope.Tool
 }
 
 // A listener is told a session: each turn once, with all its steps between
@@ -103,7 +106,7 @@ func (st *story) tell(ctx context.Context, to listener, whole bool) error {
 		for i := 0; err == nil && i < len(steps); i++ {
 			step := &steps[i]
 			if err = t.reach(ctx, step.Turn); err == nil && (step.Turn == 0 || step.Turn == t.number) {
-				err = to.step(entryOf(step, events))
+				err = to.step(t.entryOf(step, events))
 			}
 		}
 		return err
@@ -155,7 +158,7 @@ func (t *teller) endTurn(ctx context.Context) error {
 	t.turns = t.turns[1:]
 	events, err := t.events(ctx, late)
 	for i := 0; err == nil && i < len(late); i++ {
-		err = t.to.step(entryOf(&late[i], events))
+		err = t.to.step(t.entryOf(&late[i], events))
 	}
 	if err != nil {
 		return err
@@ -182,7 +185,7 @@ func (t *teller) events(ctx context.Context, steps []sessions.Step) (events even
 }
 
 // entryOf falls back on the index for what is not among the events.
-func entryOf(step *sessions.Step, events eventsByKey) *entry {
+func (st *story) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	c := step.Call
 	if c == nil {
 		return &entry{Step: *step}
@@ -195,7 +198,7 @@ func entryOf(step *sessions.Step, events eventsByKey) *entry {
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
-	return &entry{*step, &t}
+	return &entry{*step, &t, edits.WithOverwrite(t, events[c.ResultKey], st.Ledger)}
 }
 
 // answered reports whether anything is known of how a call ended.

@@ -18,10 +18,7 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-const (
-	stepsPerPage = 2000
-	maxChildren  = 50
-)
+const stepsPerPage = 2000
 
 // A Brief is what the next agent needs to know of a session.
 type Brief struct {
@@ -45,7 +42,7 @@ type Decision struct {
 	Text string        `json:"text"`
 }
 
-// A Failure is a command whose latest run failed or was denied.
+// A Failure is a command whose latest run failed, or any call whose latest try was denied.
 type Failure struct {
 	Command  string `json:"command"`
 	Denied   bool   `json:"denied,omitempty"`
@@ -66,24 +63,25 @@ func Read(ctx context.Context, tx *sql.Tx, s *sessions.Session, memories []*memo
 			}
 		}
 	}
-	for offset := 0; offset < s.Steps; offset += stepsPerPage {
-		steps, err := sessions.Timeline(ctx, tx, s, sessions.Page{Offset: offset, Limit: stepsPerPage})
-		if err != nil {
-			return nil, err
+	err := eachStep(ctx, tx, s, func(step *sessions.Step) {
+		for _, m := range said[step.Key] {
+			b.decide(Decision{memory.ByUser, m.Text})
 		}
-		for i := range steps {
-			for _, m := range said[steps[i].Key] {
-				b.decide(Decision{memory.ByUser, m.Text})
-			}
-			b.take(&steps[i])
-		}
+		b.take(step)
+	})
+	if err != nil {
+		return nil, err
 	}
 	turns, err := sessions.Turns(ctx, tx, s, sessions.Page{})
 	if err != nil {
 		return nil, err
 	}
 	b.takeTurns(turns)
-	return b, b.readFiles(ctx, tx)
+	b.Files, err = sessions.Files(ctx, tx, s, sessions.Page{})
+	if err != nil {
+		return nil, err
+	}
+	return b, b.readSubagentDenials(ctx, tx)
 }
 
 func (b *Brief) takeTurns(turns []sessions.Turn) {
@@ -111,7 +109,7 @@ func (b *Brief) take(step *sessions.Step) {
 	switch {
 	case step.Call != nil:
 		if step.Call.ResultKey == "" && step.Outcome == "" && inLastTurn {
-			b.Open = append(b.Open, cmp.Or(step.Call.Command, step.Call.Name+" "+strings.Join(step.Call.Paths, " ")))
+			b.Open = append(b.Open, subject(step.Call))
 		}
 		b.takeCall(step)
 	case step.Subagent != "":
@@ -137,17 +135,19 @@ func (b *Brief) decide(d Decision) {
 func (b *Brief) takeCall(step *sessions.Step) {
 	c := step.Call
 	failed := step.Outcome == envelope.Failed || step.Outcome == envelope.Denied
-	if c.Command == "" || !failed && (c.ResultKey == "" || step.Outcome == envelope.Cancelled) {
+	// Of the other tools, only a refusal is worth the next agent's knowing.
+	isCommand := c.Command != ""
+	if !isCommand && step.Outcome == envelope.Failed || !failed && (c.ResultKey == "" || step.Outcome == envelope.Cancelled) {
 		return
 	}
 	f := Failure{
-		Command: c.Command, Denied: step.Outcome == envelope.Denied, ExitCode: c.ExitCode,
+		Command: subject(c), Denied: step.Outcome == envelope.Denied, ExitCode: c.ExitCode,
 		Error: cmp.Or(c.Veto.Reason, step.Error, c.Output), Tries: 1,
 	}
 	if c.Veto.Reason == "" && len(c.Output) > len(step.Error) { // some hosts' error is only the exit code
 		f.Error = c.Output
 	}
-	if i := slices.IndexFunc(b.Failing, func(old Failure) bool { return old.Command == c.Command }); i >= 0 {
+	if i := slices.IndexFunc(b.Failing, func(old Failure) bool { return old.Command == f.Command }); i >= 0 {
 		f.Tries += b.Failing[i].Tries
 		b.Failing = slices.Delete(b.Failing, i, i+1)
 	}
@@ -156,24 +156,46 @@ func (b *Brief) takeCall(step *sessions.Step) {
 	}
 }
 
-// readFiles includes the files of subagents that have sessions of their own.
-func (b *Brief) readFiles(ctx context.Context, tx *sql.Tx) error {
-	children, err := sessions.List(ctx, tx, sessions.Filter{Agent: b.Session.Agent, Parent: b.Session.ID}, sessions.Page{Limit: maxChildren})
+// subject returns a call's command, or else its tool and files.
+func subject(c *sessions.Call) string {
+	return cmp.Or(c.Command, strings.Join(append([]string{c.Name}, c.Paths...), " "))
+}
+
+// readSubagentDenials adds the calls that were denied in subagents' own sessions.
+func (b *Brief) readSubagentDenials(ctx context.Context, tx *sql.Tx) error {
+	if b.Session.SubagentDeniedCalls == 0 {
+		return nil
+	}
+	children, err := sessions.Descendants(ctx, tx, b.Session)
 	if err != nil {
 		return err
 	}
-	place := map[string]int{}
-	for _, s := range append([]sessions.Session{*b.Session}, children...) {
-		files, err := sessions.Files(ctx, tx, &s, sessions.Page{})
+	for _, child := range slices.Backward(children) {
+		if child.DeniedCalls == 0 {
+			continue
+		}
+		var own Brief
+		err := eachStep(ctx, tx, &child, func(step *sessions.Step) {
+			if step.Call != nil {
+				own.takeCall(step)
+			}
+		})
 		if err != nil {
 			return err
 		}
-		for _, f := range files {
-			if i, seen := place[f.Path]; seen {
-				b.Files[i].Changed = b.Files[i].Changed || f.Changed
-			} else {
-				place[f.Path], b.Files = len(b.Files), append(b.Files, f)
-			}
+		b.Failing = append(b.Failing, slices.DeleteFunc(own.Failing, func(f Failure) bool { return !f.Denied })...)
+	}
+	return nil
+}
+
+func eachStep(ctx context.Context, tx *sql.Tx, s *sessions.Session, visit func(*sessions.Step)) error {
+	for offset := 0; offset < s.Steps; offset += stepsPerPage {
+		steps, err := sessions.Timeline(ctx, tx, s, sessions.Page{Offset: offset, Limit: stepsPerPage})
+		if err != nil {
+			return err
+		}
+		for i := range steps {
+			visit(&steps[i])
 		}
 	}
 	return nil

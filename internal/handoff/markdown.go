@@ -29,7 +29,7 @@ func (b *Brief) Markdown() string {
 	for _, section := range [...]struct{ title, body, empty string }{
 		{"Goal", b.goal(), "No prompt was recorded."},
 		{"Decisions", b.decisions(), "None was recorded."},
-		{"Files touched", b.files(), "No tool named a file. What shell commands changed is not known."},
+		{"Files touched", b.files(), "No tool read or changed a file. What shell commands changed is not known."},
 		{"Failing commands", b.failures(), "None is known to have failed on its latest run."},
 		{"Where it stopped", b.stop(), "No turn was recorded."},
 	} {

@@ -86,13 +86,14 @@ type showInput struct {
 }
 
 type stepRow struct {
-	Kind    taxonomy.Kind    `json:"kind"`
-	Text    string           `json:"text,omitempty"`
-	Tool    string           `json:"tool,omitempty"`
-	Input   string           `json:"input,omitempty"`
-	Output  string           `json:"output,omitempty"`
-	Outcome envelope.Outcome `json:"outcome,omitempty"`
-	Error   string           `json:"error,omitempty"`
+	Kind     taxonomy.Kind    `json:"kind"`
+	Subagent string           `json:"subagent,omitempty"`
+	Text     string           `json:"text,omitempty"`
+	Tool     string           `json:"tool,omitempty"`
+	Input    string           `json:"input,omitempty"`
+	Output   string           `json:"output,omitempty"`
+	Outcome  envelope.Outcome `json:"outcome,omitempty"`
+	Error    string           `json:"error,omitempty"`
 }
 
 func showSession(ctx context.Context, h Home, in showInput) (string, error) {
@@ -118,7 +119,9 @@ func showSession(ctx context.Context, h Home, in showInput) (string, error) {
 	for _, step := range steps[min(in.Offset, len(steps)):] {
 		// Escaping can make a byte six, and one row must still fit.
 		row := stepRow{Kind: step.Kind, Text: clip(step.Text, 2000), Outcome: step.Outcome, Error: clip(step.Error, 400)}
+		row.Subagent = clip(step.Subagent, 60)
 		if c := step.Call; c != nil {
+			row.Error = cmp.Or(row.Error, clip(c.Veto.Reason, 400))
 			row.Tool, row.Output = clip(c.Name, maxName), clip(c.Output, 400)
 			row.Input = clip(cmp.Or(c.Command, strings.Join(c.Paths, " "), c.Input), 600)
 		}

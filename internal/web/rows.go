@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -79,12 +79,18 @@ type builder struct {
 	*request
 	page  *sessionPage
 	told  map[string][]toldMemory // by the key of the event that was answered
-	edits map[*story]map[string]*row
+	edits map[*story][]edit
+}
+
+// An edit is a call that is to change files, with its row.
+type edit struct {
+	step *sessions.Step
+	row  *row
 }
 
 func (b *builder) build() {
 	p, byTurn := b.page, map[int]*section{}
-	b.edits = map[*story]map[string]*row{}
+	b.edits = map[*story][]edit{}
 	for i := range p.story.steps {
 		step := &p.story.steps[i]
 		s := byTurn[step.Turn]
@@ -247,28 +253,44 @@ func (b *builder) describeCall(r *row, st *story, step *sessions.Step) {
 	if r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond); c.DurationMS == 0 && c.EndedAt.After(r.At) {
 		r.end = c.EndedAt
 	}
-	if c.Class == taxonomy.ClassEdit || c.Class == taxonomy.ClassWrite {
-		if b.edits[st] == nil {
-			b.edits[st] = map[string]*row{}
-		}
-		if len(b.edits[st]) < b.room(shownDiffs) {
-			b.edits[st][step.Key] = r
-		}
+	writes := c.Class == taxonomy.ClassEdit || c.Class == taxonomy.ClassWrite
+	if writes && len(b.edits[st]) < b.room(shownDiffs) {
+		b.edits[st] = append(b.edits[st], edit{step, r})
 	}
 }
 
 // addDiffs reads from the ledger what the calls changed, which the index does not keep.
 func (b *builder) addDiffs() error {
-	for st, rows := range b.edits {
-		events, err := b.Syncer.Ledger.Lookup(b.Context(), st.Agent, st.ID, slices.Collect(maps.Keys(rows))...)
+	for st, list := range b.edits {
+		var keys []string
+		for _, e := range list {
+			keys = append(keys, e.step.Key)
+			if c := e.step.Call; c.Class == taxonomy.ClassWrite && c.ResultKey != "" {
+				keys = append(keys, c.ResultKey)
+			}
+		}
+		events, err := b.Syncer.Ledger.Lookup(b.Context(), st.Agent, st.ID, keys...)
 		if err != nil {
 			return err
 		}
-		for key, e := range events {
-			if d := edits.Of(&e.Data.Tool, b.room(diffLines)); len(d.Files) > 0 {
-				rows[key].Diff = relative(d, st.Cwd, b.room(8))
+		for _, e := range list {
+			call := events[e.step.Key]
+			if call == nil {
+				continue
+			}
+			if d := b.diffOf(e.step, call, events[e.step.Call.ResultKey], b.room(diffLines)); len(d.Files) > 0 {
+				e.row.Diff = relative(d, st.Cwd, b.room(8))
 			}
 		}
 	}
 	return nil
+}
+
+// diffOf returns what a step changed, or tried to. Its result may be nil.
+func (r *request) diffOf(step *sessions.Step, call, result *envelope.HookEventEnvelope, lines int) edits.Diff {
+	d := edits.Of(edits.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
+	if step.Call != nil && !step.Call.Changed {
+		d.MarkNotApplied()
+	}
+	return d
 }

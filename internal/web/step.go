@@ -101,7 +101,7 @@ func (r *request) step() (*page, error) {
 
 func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) error {
 	show, from := r.query.Get("show"), r.number("from")
-	diff := edits.Of(&events[0].Data.Tool, from+r.room(fieldLines))
+	diff := r.diffOf(p.Step, events[0], events[len(events)-1], from+r.room(fieldLines))
 	all := texts(p.Step, events, diff)
 	for i, e := range events {
 		name := [...]string{"envelope", "result"}[i]

@@ -45,13 +45,15 @@ func (b *block) start() (s state, err error) {
 type blockFindings struct {
 	works     []work
 	places    map[tallyKey]int // in works
-	files     map[string]File
+	files     map[fileKey]fileUse
 	subagents map[string]bool
 	reach     int // the first step that it adds or changes
+	// only, if set, is the milliseconds outside which no work is tallied.
+	only *window
 }
 
 func newBlockFindings() *blockFindings {
-	return &blockFindings{places: map[tallyKey]int{}, files: map[string]File{}, subagents: map[string]bool{}}
+	return &blockFindings{places: map[tallyKey]int{}, files: map[fileKey]fileUse{}, subagents: map[string]bool{}}
 }
 
 func (b *blockFindings) reset(firstStep int) {
@@ -66,7 +68,11 @@ func (b *blockFindings) forgetNames() {
 }
 
 // tally returns a pointer that is good until the next call.
-func (b *blockFindings) tally(key tallyKey) *tally {
+func (b *blockFindings) tally(o occasion) *tally {
+	if b.only != nil && !b.only.has(o.time) {
+		return new(tally)
+	}
+	key := tallyKey{slotOf(o.time), o.model, o.tool}
 	i, ok := b.places[key]
 	if !ok {
 		i = len(b.works)
@@ -75,7 +81,15 @@ func (b *blockFindings) tally(key tallyKey) *tally {
 	return &b.works[i].tally
 }
 
-func (b *blockFindings) touch(f File) {
-	old := b.files[f.Path]
-	b.files[f.Path] = File{f.Path, max(f.InProject, old.InProject), f.Changed || old.Changed}
+// useFiles adds to the counts of a call's files, or takes from them.
+func (b *blockFindings) useFiles(c *call, n int64) {
+	for _, key := range c.Files {
+		use := b.files[key]
+		if c.Writes {
+			use.changes += n
+		} else {
+			use.reads += n
+		}
+		b.files[key] = use
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -31,6 +32,12 @@ type call struct {
 	Outcome  envelope.Outcome
 	Duration int64
 
+	// Files are those that it names, and Writes says that it is to change them.
+	// Presumed says that it counts as carried out even without a result, and
+	// Counted that its files are counted at present.
+	Files                     []fileKey
+	Writes, Presumed, Counted bool
+
 	// What a Denial says of it.
 	Subject, Rule, Reason string
 
@@ -53,6 +60,7 @@ func (s *fold) beforeTool(f *fact) {
 		s.settle(c, envelope.Denied, 0)
 		s.turnNumbered(c.Turn).addErrors(excerpt(f.ruleReason, maxErrorLine))
 	}
+	s.countFiles(c)
 }
 
 func (s *fold) afterTool(f *fact) {
@@ -74,6 +82,7 @@ func (s *fold) afterTool(f *fact) {
 		c.Reason = cmp.Or(c.Reason, f.failure, f.output)
 	}
 	s.settle(c, outcome, duration)
+	s.countFiles(c)
 	t := s.turnNumbered(c.Turn)
 	t.addErrors(f.errorLines)
 	t.noteTime(f)
@@ -150,12 +159,14 @@ func (s *fold) beginCall(f *fact) *call {
 	}
 	s.forgetCalls()
 	s.Calls = append(s.Calls, c)
-	s.count(t, c.tallyKey(), &Counts{ToolCalls: 1})
+	s.count(t, c.occasion(), &Counts{ToolCalls: 1})
 
 	paths := f.pathList()
 	if step != nil {
 		step.Call = &Call{Name: f.tool, Class: f.class, ID: f.callID, Command: f.command, Paths: paths, Input: f.input}
 	}
+	c.Writes = f.class == taxonomy.ClassWrite || f.class == taxonomy.ClassEdit
+	c.Presumed = !c.Writes || !toolresult.Expected(s.agent, f.Via)
 	if s.block == nil { // the rest is for the tables
 		return c
 	}
@@ -164,15 +175,36 @@ func (s *fold) beginCall(f *fact) *call {
 	}
 	for _, path := range paths {
 		file := locate(path, cmp.Or(f.cwd, s.Session.Cwd), f.worktree)
-		file.Changed = f.class == taxonomy.ClassWrite || f.class == taxonomy.ClassEdit
 		if t != nil {
 			t.Files.add(cmp.Or(file.InProject, path))
 		}
-		if !f.vetoed() {
-			s.block.touch(file)
-		}
+		c.Files = append(c.Files, file)
 	}
 	return c
+}
+
+// carriedOut reports whether the call did what it was to do, as far as is known.
+func (c *call) carriedOut() bool {
+	if c.Outcome == "" {
+		return c.Answered || c.Presumed
+	}
+	return c.Outcome == envelope.OK
+}
+
+// countFiles brings the counts of a call's files in line with how it stands.
+func (s *fold) countFiles(c *call) {
+	done := c.carriedOut()
+	if c.shown != nil {
+		c.shown.Call.Changed = done && c.Writes
+	}
+	switch {
+	case s.block == nil || done == c.Counted:
+	case done:
+		s.block.useFiles(c, 1)
+	default:
+		s.block.useFiles(c, -1)
+	}
+	c.Counted = done
 }
 
 // forgetCalls makes room for one more.
@@ -192,8 +224,8 @@ func (s *fold) forgetCalls() {
 	s.Calls = slices.Delete(s.Calls, 0, kept)
 }
 
-func (c *call) tallyKey() tallyKey {
-	return tallyKey{slotOf(c.Time), c.Model, cmp.Or(c.Tool, unnamedTool)}
+func (c *call) occasion() occasion {
+	return occasion{c.Time, c.Model, cmp.Or(c.Tool, unnamedTool)}
 }
 
 // unnamedTool stands in the statistics for a tool that its host did not name.
@@ -213,7 +245,7 @@ func (s *fold) settle(c *call, outcome envelope.Outcome, duration int64) {
 			change.DeniedCalls += side.n
 		}
 	}
-	s.count(s.turnNumbered(c.Turn), c.tallyKey(), &change)
+	s.count(s.turnNumbered(c.Turn), c.occasion(), &change)
 	wasDenied := c.Outcome == envelope.Denied
 	if c.Outcome, c.Duration = outcome, duration; c.shown != nil {
 		c.shown.Outcome, c.shown.Call.DurationMS = outcome, duration

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/projector"
@@ -78,7 +79,12 @@ func (f *fact) read(e *envelope.HookEventEnvelope) {
 	}
 	switch e.Kind {
 	case taxonomy.ToolBefore, taxonomy.ToolAfter:
-		f.readTool(&d.Tool, &d.Veto)
+		tool := d.Tool // other projectors share the event
+		toolresult.Correct(e.Agent, &tool)
+		if tool.Outcome == envelope.Denied {
+			tool.Error = toolresult.Reason(tool.Error)
+		}
+		f.readTool(&tool, &d.Veto)
 	case taxonomy.CompactAfter:
 		f.response = d.Message
 	case taxonomy.TurnUsage:

@@ -34,6 +34,7 @@ type state struct {
 // state goes to whoever is listening.
 type fold struct {
 	state
+	agent string
 	// block collects what goes into the tables. It is nil for a reader.
 	block *blockFindings
 	// settled is told of each turn that can no longer change. It may be nil.
@@ -47,7 +48,7 @@ type fold struct {
 func (s *fold) take(f *fact) {
 	s.Places.pass(f)
 	if s.describe(f); s.Session.Events == 1 { // a session counts even if nothing is done in it
-		s.count(nil, tallyKey{slot: slotOf(f.time)}, &Counts{})
+		s.count(nil, occasion{time: f.time}, &Counts{})
 	}
 	switch f.kind {
 	case taxonomy.SessionStart:
@@ -98,6 +99,10 @@ func (s *fold) describe(f *fact) {
 	setOnce(&n.Sender, f.sender)
 	if f.model != "" && len(n.Models) < maxModels && !slices.Contains(n.Models, f.model) {
 		n.Models = append(n.Models, f.model)
+	}
+	// OpenClaw marks the calls in a subagent's own session as a subagent's.
+	if f.kind == taxonomy.ToolBefore || f.kind == taxonomy.ToolAfter {
+		setOnce(&n.Parent, f.parent)
 	}
 	if f.subagent != "" || f.kind == taxonomy.SubagentStart || f.kind == taxonomy.SubagentEnd {
 		return
@@ -192,11 +197,11 @@ func (s *fold) step(f *fact, kind taxonomy.Kind, t *turn, text string) *Step {
 func (s *fold) model(f *fact) string { return cmp.Or(f.model, s.Session.Model) }
 
 // count adds to the session, to a turn if there is one, and to the statistics.
-func (s *fold) count(t *turn, key tallyKey, c *Counts) {
+func (s *fold) count(t *turn, o occasion, c *Counts) {
 	if s.Session.add(c); t != nil {
 		t.add(c)
 	}
 	if s.block != nil {
-		s.block.tally(key).Counts.add(c)
+		s.block.tally(o).Counts.add(c)
 	}
 }

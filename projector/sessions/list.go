@@ -27,8 +27,9 @@ type Filter struct {
 	Parent   string
 	TopLevel bool
 
-	// File picks the sessions that touched a file, or anything in a folder. A
-	// relative path may be any end of the file's path, such as its name.
+	// File picks the sessions that touched a file, or anything in a folder, by
+	// themselves or through a subagent. A relative path may be any end of the
+	// file's path, such as its name.
 	File string
 	// FileProject and FileInProject, if set, say where File is in a repository, so
 	// that it is found in other checkouts too.
@@ -115,8 +116,9 @@ func (f *Filter) where() condition {
 		if isAbsolute(name) {
 			found = `instr('/' || path || '/', ?) = 1`
 		}
-		c.and(true, `EXISTS (SELECT 1 FROM files WHERE session = s.id AND (`+found+`
-			OR ? AND instr(in_project || '/', ?) = 1 AND (SELECT project FROM scopes WHERE id = s.scope) = ?))`,
+		c.and(true, `EXISTS (SELECT 1 FROM files WHERE session IN (`+familyOf+`) AND (`+found+`
+			OR ? AND instr(in_project || '/', ?) = 1 AND (SELECT project FROM scopes WHERE id = s.scope) = ?)
+			GROUP BY path HAVING `+isUsed+`)`,
 			"/"+strings.TrimSuffix(name, "/")+"/", f.FileInProject != "", f.FileInProject+"/", f.FileProject)
 	}
 	return c
@@ -158,8 +160,11 @@ func list(ctx context.Context, tx *sql.Tx, query string, args ...any) (found []S
 	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
 		found = append(found, Session{})
 		s := &found[len(found)-1]
-		return rows.Scan(summary{s}, &s.Parent, &s.Subagents)
-	}, `SELECT s.summary, `+parentOf+`, `+subagentsOf+` FROM (`+query+`) picked CROSS JOIN sessions s ON s.id = picked.id`+inOrder, args...)
+		err := rows.Scan(summary{s}, &s.Parent, &s.Subagents, &s.SubagentDeniedCalls)
+		s.DeniedCalls += s.SubagentDeniedCalls
+		return err
+	}, `SELECT s.summary, `+parentOf+`, `+subagentsOf+`, `+subagentDenials+`
+		FROM (`+query+`) picked CROSS JOIN sessions s ON s.id = picked.id`+inOrder, args...)
 	return found, err
 }
 

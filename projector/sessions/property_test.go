@@ -82,6 +82,7 @@ func TestAnswersToAnyHistory(t *testing.T) {
 			query(x, func(ctx context.Context, tx *sql.Tx) (bool, error) {
 				o := newOracle(t, r, tx)
 				o.checkTurns()
+				o.checkFiles()
 				o.checkChoices()
 				for range 25 {
 					o.checkStats()
@@ -138,8 +139,7 @@ func (o *oracle) checkStats() {
 	want, got := map[string]int64{}, map[string]int64{}
 	for s, steps := range o.steps {
 		for _, step := range steps {
-			slot := step.At.Truncate(15 * time.Minute)
-			if step.Call != nil && slot.Add(15*time.Minute).After(f.Since) && (f.Until.IsZero() || slot.Before(f.Until)) {
+			if step.Call != nil && !step.At.Before(f.Since) && (f.Until.IsZero() || step.At.Before(f.Until)) {
 				want[step.At.In(zone).Format(time.DateOnly)+s.Agent]++
 			}
 		}
@@ -188,6 +188,29 @@ func (o *oracle) checkLists() {
 		return strings.Compare(name(a), name(b))
 	})
 	o.same(f, onPage(denials, page), must(sessions.Denials(o.Context(), o.tx, f, page)))
+}
+
+func (o *oracle) checkFiles() {
+	for s, steps := range o.steps {
+		for _, child := range must(sessions.Descendants(o.Context(), o.tx, s)) {
+			steps = slices.Concat(steps, must(sessions.Timeline(o.Context(), o.tx, &child, sessions.Page{})))
+		}
+		want, got := map[string]bool{}, map[string]bool{}
+		var denied int64
+		for _, step := range steps {
+			if c := step.Call; c != nil && len(c.Paths) > 0 && (step.Outcome == "" || step.Outcome == envelope.OK) {
+				want[c.Paths[0]] = c.Changed
+			}
+			if step.Outcome == envelope.Denied {
+				denied++
+			}
+		}
+		for _, f := range must(sessions.Files(o.Context(), o.tx, s, sessions.Page{})) {
+			got[f.Path] = f.Changed
+		}
+		o.same(s.ID, want, got)
+		o.same(s.ID, denied, s.DeniedCalls)
+	}
 }
 
 func (o *oracle) checkChoices() {

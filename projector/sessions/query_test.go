@@ -15,7 +15,7 @@ import (
 
 const listing = `
 	prompt.submit session=aa project=shop platform=cli model=m1
-	tool.before session=aa edit=src/cart.go cwd=/w/shop top=/w/shop
+	tool.after result=ok session=aa edit=src/cart.go cwd=/w/shop top=/w/shop
 	tool.before session=aa edit=/w/shop/vetoed.go veto=r decision=deny
 	subagent.start session=aa sub=named
 	prompt.submit session=ab agent=codex project=blog platform=Telegram model=m2

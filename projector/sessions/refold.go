@@ -23,7 +23,7 @@ func (u *update) refold(start state) error {
 		known = 0
 		u.takeBack(&start)
 	}
-	s := fold{state: start, block: u.findings, settled: turns.put}
+	s := fold{state: start, agent: u.agent, block: u.findings, settled: turns.put}
 	for b, left := u.from, u.facts; len(left) > 0; b.id++ {
 		firstStep, n := s.Session.Steps+1, 0
 		s.block.reset(firstStep)
@@ -75,8 +75,10 @@ func (u *update) putBlock(b *block, firstStep int, latest int64) {
 	u.exec(`REPLACE INTO facts VALUES (?, ?, ?)`, b.id, u.buffer[:len(b.state)], u.buffer[len(b.state):])
 	u.buffer = appendWorks(u.buffer[:0], u.findings.works)
 	u.exec(`REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)`, b.id, firstStep, u.findings.reach, latest, u.buffer)
-	for _, f := range u.findings.files {
-		u.exec(`INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?)`, u.session, f.Path, f.InProject, f.Changed, b.id)
+	for file, use := range u.findings.files {
+		u.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET reads = reads + excluded.reads, changes = changes + excluded.changes`,
+			u.session, file.Path, file.InProject, b.id, use.reads, use.changes)
 	}
 	for child := range u.findings.subagents {
 		u.exec(`INSERT OR IGNORE INTO subagents VALUES (?, ?, ?)`, u.session, child, b.id)

@@ -28,7 +28,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables, the facts or the fold.
-const version = 4
+const version = 5
 
 // Times are Unix milliseconds. A block's id counts up from firstBlock. A summary
 // is a value as its code method writes it.
@@ -64,10 +64,12 @@ CREATE TABLE blocks (
 );
 CREATE TABLE rollups (layer INTEGER, slot INTEGER, cells BLOB, PRIMARY KEY (layer, slot));
 
--- These name the first block that has them.
+-- What each block adds to the numbers of calls that read and changed a file.
 CREATE TABLE files (
-	session INTEGER, path TEXT, in_project TEXT, changed INTEGER, block INTEGER, PRIMARY KEY (session, path, in_project, changed)
+	session INTEGER, path TEXT, in_project TEXT, block INTEGER, reads INTEGER, changes INTEGER,
+	PRIMARY KEY (session, path, in_project, block)
 ) WITHOUT ROWID;
+-- Each names the first block that has it.
 CREATE TABLE subagents (session INTEGER, child TEXT, block INTEGER, PRIMARY KEY (session, child)) WITHOUT ROWID;
 CREATE INDEX subagents_by_id ON subagents (child);
 

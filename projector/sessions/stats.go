@@ -38,7 +38,7 @@ type Stat struct {
 	Counts
 }
 
-// A window is the slots from one up to another.
+// A window is the slots, or the milliseconds, from one up to another.
 type window struct{ from, to int64 }
 
 func (w window) has(slot int64) bool { return w.from <= slot && slot < w.to }
@@ -47,17 +47,21 @@ func (w window) has(slot int64) bool { return w.from <= slot && slot < w.to }
 // dimensions in turn. Days are those of zone, and come in order; other groups
 // come busiest first.
 //
-// Only work between the filter's times counts, to the quarter of an hour, and
-// only that of its model. With a filter of nothing but times, the cost does not
-// grow with the number of sessions.
+// Only work between the filter's times counts, and only that of its model. A call
+// counts when it began, and a subagent's own session only as itself. With a
+// filter of nothing but times, the cost does not grow with the number of sessions.
 func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ...Dimension) (stats []Stat, err error) {
-	const always = 1 << 40
-	c := statsCollector{window: window{-always, always}, calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{}}
+	const always = 1 << 30 * slotMillis
+	exact := window{-always, always}
 	if !f.Since.IsZero() {
-		c.from = slotOf(f.Since.UnixMilli())
+		exact.from = f.Since.UnixMilli()
 	}
 	if !f.Until.IsZero() {
-		c.to = slotOf(f.Until.UnixMilli()-1) + 1
+		exact.to = f.Until.UnixMilli()
+	}
+	c := statsCollector{
+		window: window{slotOf(exact.from), slotOf(exact.to-1) + 1}, model: f.Model,
+		calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{},
 	}
 	c.daily = slices.Contains(by, ByDay) || slices.Contains(by, ByDayAndAgent)
 	if f.Since, f.Until = (time.Time{}), (time.Time{}); f == (Filter{}) {
@@ -65,6 +69,9 @@ func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ..
 	} else {
 		f.Since, f.Until = fromMillis(c.from*slotMillis), fromMillis(c.to*slotMillis)
 		err = c.readSessions(ctx, tx, &f)
+	}
+	if err == nil {
+		err = c.trimEdges(ctx, tx, f, exact)
 	}
 	for _, by := range by {
 		stats = append(stats, c.stats(by)...)
@@ -75,6 +82,7 @@ func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ..
 type statsCollector struct {
 	window
 	calendar
+	model  string // if only its work counts
 	daily  bool
 	groups map[statKey]*statGroup
 }
@@ -141,23 +149,31 @@ func (c *statsCollector) readSessions(ctx context.Context, tx *sql.Tx, f *Filter
 		}
 		o.firstModel, _, _ = strings.Cut(strings.TrimPrefix(models, "\n"), "\n")
 		works, err = decodeWorks(works[:0], tallies)
-		for i := range works {
-			if w := &works[i]; c.has(w.slot) && (f.Model == "" || strings.EqualFold(f.Model, cmp.Or(w.model, o.firstModel))) {
-				c.addWork(id, &o, w)
-			}
-		}
+		c.addWorks(id, o, works, 1)
 		return err
 	}, `SELECT s.id, k.agent, k.project, k.models, tallies
 		FROM sessions s CROSS JOIN scopes k ON k.id = s.scope CROSS JOIN blocks ON `+ofSession+` WHERE `+w.text, w.args...)
 }
 
-// addWork must be given all of one session's work together.
-func (c *statsCollector) addWork(session int64, o *owner, w *work) {
+// addWorks adds so many times those of a session's works that count. It must be
+// given all of one session's work together.
+func (c *statsCollector) addWorks(session int64, o owner, works []work, times int64) {
+	for i := range works {
+		w := &works[i]
+		ofModel := c.model == "" || strings.EqualFold(c.model, cmp.Or(w.model, o.firstModel))
+		if c.has(w.slot) && ofModel {
+			c.addWork(session, &o, w, times)
+		}
+	}
+}
+
+func (c *statsCollector) addWork(session int64, o *owner, w *work, times int64) {
 	add := func(key statKey) {
 		g := c.group(key)
-		if g.add(&w.tally, 1); g.session != session {
+		g.add(&w.tally, times)
+		if g.session != session {
 			g.session = session
-			g.sessions++
+			g.sessions += times
 		}
 	}
 	groups, n := o.groups(&w.tallyKey)

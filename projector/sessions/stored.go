@@ -114,6 +114,7 @@ func (s *Session) code(c *coder) {
 	c.times(&s.StartedAt, &s.ActiveAt, &s.EndedAt)
 	codeNumbers(c, &s.Resumes, &s.Events, &s.Steps, &s.Turns, &s.Subagents)
 	s.Counts.code(c)
+	codeNumbers(c, &s.SubagentDeniedCalls)
 }
 
 func (t *Turn) code(c *coder) {
@@ -137,7 +138,8 @@ func (k *call) code(c *coder) {
 	codeNumbers(c, &k.Step, &k.Turn, &k.Wave)
 	codeNumbers(c, &k.Arguments, &k.Time, &k.Duration)
 	c.texts(&k.Stream.Via, &k.Stream.Origin, &k.ID, &k.Subagent, &k.Tool, &k.Model, (*string)(&k.Outcome), &k.Subject, &k.Rule, &k.Reason)
-	c.flags(&k.Answered, &k.Vetoed)
+	c.flags(&k.Answered, &k.Vetoed, &k.Writes, &k.Presumed, &k.Counted)
+	codeList(c, &k.Files, func(f *fileKey, c *coder) { c.texts(&f.Path, &f.InProject) })
 }
 
 func (s *state) code(c *coder) {

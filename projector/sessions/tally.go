@@ -23,6 +23,12 @@ type tallyKey struct {
 	model, tool string
 }
 
+// An occasion is when some work was done, and with what.
+type occasion struct {
+	time        int64
+	model, tool string
+}
+
 // A tally is some work. Only rollups count its sessions.
 type tally struct {
 	sessions, turns int64

@@ -38,6 +38,7 @@ func Timeline(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Step, e
 		r.last = r.first + page.Limit - 1
 	}
 	r.shown = r.keep
+	r.agent = s.Agent
 	var id int64
 	err := tx.QueryRowContext(ctx, `SELECT block FROM sessions s CROSS JOIN blocks ON `+ofSession+`
 		WHERE s.session_id = ? AND s.agent = ? AND step <= ? ORDER BY block DESC LIMIT 1`, s.ID, s.Agent, r.first).Scan(&id)

@@ -172,7 +172,7 @@ func (s *fold) beginTurn(f *fact) *turn {
 	}
 	s.Turns = append(s.Turns, t)
 	if s.block != nil {
-		s.block.tally(tallyKey{slotOf(f.time), t.Model, ""}).turns++
+		s.block.tally(occasion{f.time, t.Model, ""}).turns++
 	}
 	return t
 }
@@ -277,7 +277,7 @@ func (s *fold) usage(f *fact) {
 	if t != nil && f.subagent == "" {
 		t.Model = cmp.Or(f.model, t.Model)
 	}
-	s.count(t, tallyKey{slotOf(f.time), s.model(f), ""}, &f.spent)
+	s.count(t, occasion{f.time, s.model(f), ""}, &f.spent)
 }
 
 func (s *fold) keepEarly(f *fact) {

@@ -77,6 +77,9 @@ type Session struct {
 	Turns     int `json:"turns"`
 	Subagents int `json:"subagents"`
 	Counts
+	// SubagentDeniedCalls are those of DeniedCalls that are in subagents' own
+	// sessions. No other count includes such sessions.
+	SubagentDeniedCalls int64 `json:"subagent_denied_calls,omitempty"`
 }
 
 // listed is false for stray events with no session id, unless they hold a turn.
@@ -147,6 +150,9 @@ type Call struct {
 	Paths   []string       `json:"paths,omitempty"`
 	// Input is the start of the arguments, for a call with no Command or Paths.
 	Input string `json:"input,omitempty"`
+
+	// Changed says that it is a write or an edit that was carried out.
+	Changed bool `json:"changed,omitempty"`
 
 	// ResultKey is the key of its tool.after. It is empty for a call that is still
 	// running, or that the host dropped without a word.
