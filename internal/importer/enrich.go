@@ -65,7 +65,11 @@ func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err 
 	if !slices.Contains(history.Agents(), target.Agent) {
 		return false, nil
 	}
-	s, found, err := im.openForEnriching(ctx, target)
+	found, hints, err := im.locate(ctx, target)
+	if err != nil || len(found) == 0 {
+		return false, err
+	}
+	s, found, err := im.openForEnriching(ctx, target, found, hints)
 	if err != nil || len(s.hooks.turns) == 0 {
 		return false, err
 	}
@@ -81,19 +85,19 @@ func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err 
 	unseen := slices.ContainsFunc(turn.records, func(r *record) bool {
 		return r.kind == taxonomy.TurnEnd && !r.matched && (len(sources) > 0 || r.gist.head == "")
 	})
-	return unseen && len(found) > 0 && s.within(2*time.Second, turn.captured), nil
+	return unseen && s.within(2*time.Second, turn.captured), nil
 }
 
-// openForEnriching finds a session's transcripts, and reads no more of the
-// session than the turns that are new in them. Each may lead to more of the other.
-func (im *Importer) openForEnriching(ctx context.Context, target Session) (s *session, found []*history.Transcript, err error) {
-	var hints []string
+// openForEnriching reads no more of a session than the turns that are new in the
+// transcripts that hints led to. Those turns may name more of them.
+func (im *Importer) openForEnriching(ctx context.Context, target Session, found []*history.Transcript, hints []string) (s *session, _ []*history.Transcript, err error) {
 	for since := im.now().Add(time.Second); ; {
 		if s, err = im.openSession(ctx, sessionName{target.Agent, target.ID}, since); err != nil {
 			return nil, nil, err
 		}
-		more := slices.DeleteFunc(append(s.hooks.transcripts, target.Transcript), func(path string) bool { return path == "" || slices.Contains(hints, path) })
-		if hints = append(hints, more...); len(more) > 0 || found == nil {
+		more := slices.DeleteFunc(s.hooks.transcripts, func(path string) bool { return slices.Contains(hints, path) })
+		if len(more) > 0 {
+			hints = append(hints, more...)
 			found = im.machine().Session(ctx, target.Agent, target.ID, hints...)
 		}
 		needed := im.unreadSince(ctx, found, target, since)
@@ -107,9 +111,6 @@ func (im *Importer) openForEnriching(ctx context.Context, target Session) (s *se
 // unreadSince returns a time before all that is unread in some transcripts, and
 // no later than limit. It is zero if there is no telling.
 func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript, target Session, limit time.Time) time.Time {
-	if len(found) == 0 { // only the start of the session may name one
-		return time.Time{}
-	}
 	for _, t := range found {
 		m := im.loadMark(markName(t.Name, &target))
 		if m.Version == t.Version {

@@ -56,12 +56,17 @@ func (im *Importer) setMark(name string, m mark) {
 	}
 }
 
-// saveMarks neither syncs nor fails, since a lost mark costs only time.
 func (im *Importer) saveMarks() {
 	for name, m := range im.marks {
-		if f, err := fsx.Open(im.markPath(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC); err == nil {
-			_ = json.NewEncoder(f).Encode(m)
-			_ = f.Close()
-		}
+		writeMark(im.markPath(name), m)
+	}
+}
+
+// writeMark neither syncs nor fails, since a lost mark costs only time.
+func writeMark(path string, m any) {
+	f, err := fsx.Open(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	if err == nil {
+		_ = json.NewEncoder(f).Encode(m)
+		_ = f.Close()
 	}
 }
