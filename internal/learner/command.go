@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"mvdan.cc/sh/v3/syntax"
@@ -22,10 +23,15 @@ var (
 	trimming = regexp.MustCompile(`\s*2>&1|\s*\|\s*(?:head|tail)\b[^|&;)]*`)
 )
 
+// parsers are used again, since making one costs more than parsing a short command.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // work returns the first words of each program in a command that does more than
 // look around, such as "make test". It has none for a command that does not parse.
 func work(command string) (calls []string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	file, err := parser.Parse(strings.NewReader(command), "")
 	if err != nil {
 		return nil
 	}

@@ -128,12 +128,22 @@ type run struct {
 func (r *run) try(ctx context.Context, project string) error {
 	var (
 		past     history
-		known    []skills.Skill
+		pending  int
 		sessions [][]step
 		whole    bool
 	)
 	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
-		if known, err = skills.List(ctx, tx); err != nil {
+		known, err := skills.List(ctx, tx)
+		if err != nil {
+			return err
+		}
+		pending = len(slices.DeleteFunc(known, func(s skills.Skill) bool { return s.Project != project || s.Status != skills.Pending }))
+		// With no Drafter, only what several sessions have done can be drafted.
+		promising := pending < maxPending
+		if promising && r.drafter == nil {
+			promising, err = hasSessions(ctx, tx, project, r.Gate.Sessions)
+		}
+		if err != nil || !promising {
 			return err
 		}
 		if past, err = readHistory(ctx, tx, project); err == nil {
@@ -145,13 +155,10 @@ func (r *run) try(ctx context.Context, project string) error {
 		return err
 	}
 	var runs [][]step
+	fit := r.fitness(project, giveShapes(sessions))
 	for _, steps := range sessions {
-		runs = append(runs, runsOf(steps, whole, func(s *step) bool {
-			rules, allowed := r.Rules(project, s.dir)
-			return allowed && !rules.hasSecret(s.text) && !rules.Veto.Check(s.text).Deny
-		})...)
+		runs = append(runs, runsOf(steps, whole, fit)...)
 	}
-	pending := len(slices.DeleteFunc(known, func(s skills.Skill) bool { return s.Project != project || s.Status != skills.Pending }))
 	recurring, single := procedures(project, runs, r.Gate.Sessions)
 	for i, p := range slices.Concat(recurring, single) {
 		recurs, mayAsk := i < len(recurring), r.drafter != nil && !past.covers(p, taxonomy.SkillReject)
@@ -173,6 +180,32 @@ func (r *run) try(ctx context.Context, project string) error {
 		}
 	}
 	return nil
+}
+
+// fitness returns the test of whether a command may stand in a skill. Redaction and
+// the veto are most of a try's cost, so it asks them only if it must, and once.
+func (r *run) fitness(project string, spread map[string]int) func(*step) bool {
+	type ruling struct {
+		Rules
+		allowed bool
+	}
+	byDir, verdicts := map[string]ruling{}, map[[2]string]bool{}
+	return func(s *step) bool {
+		if r.drafter == nil && spread[s.shape] < r.Gate.Sessions {
+			return false
+		}
+		rules, known := byDir[s.dir]
+		if !known {
+			rules.Rules, rules.allowed = r.Rules(project, s.dir)
+			byDir[s.dir] = rules
+		}
+		fit, known := verdicts[[2]string{s.dir, s.text}]
+		if !known {
+			fit = rules.allowed && !rules.hasSecret(s.text) && !rules.Veto.Check(s.text).Deny
+			verdicts[[2]string{s.dir, s.text}] = fit
+		}
+		return fit
+	}
 }
 
 // commit records an event, unless a source was purged while the Drafter worked.

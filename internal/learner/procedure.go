@@ -33,7 +33,7 @@ type step struct {
 	at, seq                 int64
 
 	// A command's:
-	shape  string
+	shape  string // empty if it only looks around
 	prompt *step // nil if it is not known
 	turn   int
 }
@@ -60,6 +60,39 @@ func readSteps(ctx context.Context, tx *sql.Tx, project string) (sessions [][]st
 	return sessions, n < window, rows.Err()
 }
 
+// hasSessions reports whether commands have succeeded in at least n sessions among a project's latest steps.
+func hasSessions(ctx context.Context, tx *sql.Tx, project string, n int) (has bool, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT count(*) = ?4 FROM (SELECT DISTINCT session FROM
+		(SELECT session, kind FROM steps WHERE project = ?1 ORDER BY at DESC LIMIT ?2) WHERE kind = ?3 LIMIT ?4)`,
+		project, window, int(tables.Succeeded), n).Scan(&has)
+	return has, err
+}
+
+// giveShapes sets the shape of each command that does some work, and returns in
+// how many sessions each shape has succeeded.
+func giveShapes(sessions [][]step) (spread map[string]int) {
+	spread, byText := map[string]int{}, map[string]string{}
+	for _, steps := range sessions {
+		succeeded := map[string]bool{}
+		for i := range steps {
+			s := &steps[i]
+			if s.kind != tables.Succeeded && s.kind != tables.Failed {
+				continue
+			}
+			shape, known := byText[s.text]
+			if !known && (s.text == "" || len(work(s.text)) > 0) {
+				shape = shapeOf(s.text)
+			}
+			s.shape, byText[s.text] = shape, shape
+			if s.kind == tables.Succeeded && !succeeded[shape] {
+				succeeded[shape] = true
+				spread[shape]++
+			}
+		}
+	}
+	return spread
+}
+
 // runsOf returns the unbroken runs of successful commands in a session's finished
 // turns. Looking around does not break one, nor does a failure that the turn mends.
 func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
@@ -77,8 +110,8 @@ func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
 			}
 			prompt, open, turn = &steps[i], s.kind == tables.Asked, nil
 		case tables.Succeeded, tables.Failed:
-			if open && (s.text == "" || len(work(s.text)) > 0) {
-				s.shape, s.prompt = shapeOf(s.text), prompt
+			if open && s.shape != "" {
+				s.prompt = prompt
 				turn = append(turn, s)
 			}
 		case tables.Finished:

@@ -5,6 +5,7 @@ func times(baseline string) figure { return figure{metric: "ratio", unit: " time
 var (
 	timesEmpty = times("an empty Go program")
 	timesSmall = times("the time at a hundredth the size")
+	timesShort = figure{metric: "cpu-ratio", unit: " times the CPU time at 300 turns"}
 	jqSpeed    = figure{metric: "ratio", unit: " times the speed of `jq -c .`", inverse: true}
 	growth     = figure{metric: "growth", unit: " times"}
 	ofBare     = figure{metric: "%-of-bare", unit: "% of bare nats.go's rate"}
@@ -45,6 +46,15 @@ var sections = []section{
 			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 30}},
 			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*", figure: timesSmall, aim: aim{most: 2}},
 			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}},
+		},
+	},
+	{
+		name: "turn", title: "A long session",
+		method: "Medians of 40 runs of `sync`, each after one more turn of four commands, in a session of 3,000 turns that has no\n" +
+			"transcript. Skills are on, and are tried at every turn.",
+		rows: []row{
+			{what: "The transcript is missing, empty or not named", bench: "TurnSync/alone/*", figure: timesShort, aim: aim{most: 1.3}},
+			{what: "Other sessions have run the same commands", bench: "TurnSync/among-others", figure: timesShort, aim: aim{most: 1.3}},
 		},
 	},
 	{

@@ -22,7 +22,10 @@ func (l *Ledger) From(ctx context.Context, agent, session string, from Place, vi
 	err = s.scan(from, func(ln *line) error {
 		last = Place{Line: ln.number, Offset: ln.offset, Anchor: store.Anchor(ln.Text)}
 		var e envelope.HookEventEnvelope
-		if decode(ln.Text, &e) == nil && !e.Purged { // readers of the whole session report damage
+		err := decode(ln.Text, &e)
+		if err != nil {
+			l.damaged(ln.damage(err))
+		} else if !e.Purged {
 			visit(&e)
 		}
 		return ctx.Err()
