@@ -47,6 +47,9 @@ Commands are judged as they were stored, after redaction, and by their text alon
 			return err
 		}
 		q.Kinds = []taxonomy.Kind{taxonomy.ToolBefore}
+		if h.Config, err = h.projects().Load(cmd.Context()); err != nil {
+			return err
+		}
 		au := audit{home: h, policyAt: options.Policy, examples: *examples, policies: map[[2]string]veto.Policy{}, rules: map[string]*auditRow{}}
 		if err := h.ledger.Events(cmd.Context(), q, au.judge); err != nil {
 			return err
@@ -98,6 +101,7 @@ func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 }
 
 func (au *audit) policy(e *envelope.HookEventEnvelope) veto.Policy {
+	au.home.Rename(e)
 	policy, ok := au.policies[[2]string{e.Project, e.Cwd}]
 	if !ok {
 		// The folder may be gone by now, or belong to another machine.

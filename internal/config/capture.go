@@ -5,11 +5,17 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // Keep says how much of an event is stored. dirs are other names for its folder.
 func (c *Config) Keep(e *envelope.HookEventEnvelope, dirs ...string) hookledger.Capture {
 	return c.keep(e, nil, dirs...)
+}
+
+// KeepIn says how much is stored of what happens in a place on this machine.
+func (c *Config) KeepIn(place normalize.Place) hookledger.Capture {
+	return c.keep(&envelope.HookEventEnvelope{Project: place.Project, Cwd: place.Dir}, c.knownNames(place), place.Worktree, place.Main)
 }
 
 // keep is Keep for a project that is also known by some former names.

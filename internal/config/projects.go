@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -136,6 +137,29 @@ func (c *Config) ExcludedAs(place normalize.Place) []string {
 	chain := followAliases(place.Project, c.projectAlias)
 	names := slices.Concat(chain, []string{project.Top(place)}, c.knownNames(place))
 	return slices.DeleteFunc(names, func(name string) bool { return !c.matchesAny(c.Capture.ExcludeProjects, name) })
+}
+
+// ForgetCheckouts erases a home's notes on the checkouts of a purged project, or on
+// those whose names hold a purged text. Either may be empty.
+func (c *Config) ForgetCheckouts(h Home, purgedProject, purgedText string) error {
+	checkouts, purged := project.CheckoutsIn(h.Dir), map[string]bool{}
+	for _, checkout := range checkouts.All() {
+		purged[checkout.ID] = c.Project(checkout.Name) == purgedProject
+	}
+	picks := func(checkout *project.Checkout) bool {
+		holdsText := func(name string) bool { return purgedText != "" && strings.Contains(name, purgedText) }
+		return purgedProject != "" && purged[checkout.ID] || slices.ContainsFunc(checkout.Names(), holdsText)
+	}
+	isRuled := func(name string) bool {
+		chain := followAliases(name, c.projectAlias)
+		for key := range c.Veto.Projects {
+			if slices.Contains(chain, expandTilde(key, c.userHome)) {
+				return true
+			}
+		}
+		return c.matchesAny(slices.Concat(c.Capture.ExcludeProjects, c.Capture.MetadataProjects), chain...)
+	}
+	return checkouts.Forget(picks, isRuled)
 }
 
 // Tracker returns the tracker of a home's checkouts. store appends an event to its ledger.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/wiring"
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
@@ -87,7 +86,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "capture", Code: OK}
 	optOut := new(config.Repos).OptOut(c.Place.Dir)
-	here := c.Keep(&envelope.HookEventEnvelope{Project: c.Place.Project, Cwd: c.Place.Dir}, c.Place.Worktree, c.Place.Main)
+	here := c.KeepIn(c.Place)
 	switch until, paused := c.Paused(c.Now); {
 	case paused:
 		f.Code, f.Detail, f.Next = "paused", "nothing is recorded", "run hookledger resume"
@@ -101,6 +100,9 @@ func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 		f.Detail = "nothing is recorded in this folder, because of " + optOut
 	case here == hookledger.CaptureOff:
 		f.Code, f.Detail, f.Next = "off", "nothing is recorded in this folder", "change the exclusions in "+c.ConfigPath()
+		if names := c.ExcludedAs(c.Place); len(names) > 0 {
+			f.Detail += ", which is excluded as " + names[0]
+		}
 	case here == hookledger.CaptureMetadata:
 		f.Code, f.Detail = "metadata-only", "no prompt, reply or command is recorded in this folder"
 	}

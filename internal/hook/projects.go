@@ -25,7 +25,7 @@ func (r *run) tracking(next review, report func(error)) review {
 		// A change in the middle of a turn can wait for its end, so tool calls pay nothing.
 		boundsTurn := e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd
 		if (boundsTurn || r.settings.HasProjectRules()) && r.mayWrite() {
-			report(r.settings.Tracker(r.home, r.store).Visit(ctx, place))
+			report(r.settings.Tracker(r.home, r.store).Visit(ctx, place, e.CapturedAt))
 		}
 		return capture
 	}

@@ -48,8 +48,8 @@ func (c *Checkout) locate() (place normalize.Place, ok bool) {
 	return place, c.Dir != "" && identify(place) == c.ID
 }
 
-// names returns every name and folder that the checkout has had.
-func (c *Checkout) names() []string {
+// Names returns every name and folder that the checkout has had.
+func (c *Checkout) Names() []string {
 	if c == nil {
 		return nil
 	}
@@ -116,8 +116,8 @@ func (s Checkouts) holder(name string) *Checkout {
 	return c
 }
 
-// all returns every checkout.
-func (s Checkouts) all() (all []*Checkout) {
+// All returns every checkout.
+func (s Checkouts) All() (all []*Checkout) {
 	entries, _ := fsx.ReadDir(string(s)) // then none is known
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), idPrefix) {
@@ -210,13 +210,21 @@ func (s Checkouts) save(c *Checkout, name string) error {
 
 func (s Checkouts) remove(c *Checkout) error { return fsx.Remove(s.path(idPrefix + c.ID)) }
 
-// Forget removes the checkouts that have had a name or a folder that matches.
-func (s Checkouts) Forget(matches func(name string) bool) error {
+// Forget erases what is known of the checkouts that picks agrees to, but for the
+// names that isRuled says the config has rules for: those rules must go on applying.
+func (s Checkouts) Forget(picks func(*Checkout) bool, isRuled func(name string) bool) error {
 	entries, err := fsx.ReadDir(string(s))
 	for _, entry := range entries {
 		c := s.read(entry.Name())
-		if c != nil && c.Name != "" && slices.ContainsFunc(c.names(), matches) {
+		if c == nil || !picks(c) {
+			continue
+		}
+		left := Checkout{ID: c.ID, isRepository: c.isRepository, stamp: c.stamp}
+		left.Former = slices.DeleteFunc(c.Names(), func(name string) bool { return !isRuled(name) })
+		if len(left.Former) == 0 {
 			err = errors.Join(err, fsx.Remove(s.path(entry.Name())))
+		} else {
+			err = errors.Join(err, fsx.WriteFile(s.path(entry.Name()), left.encode()))
 		}
 	}
 	return err
@@ -233,10 +241,10 @@ func (s Checkouts) Former(place normalize.Place) []string {
 		return nil
 	}
 	if c := s.At(place); c != nil {
-		return c.names()
+		return c.Names()
 	}
 	age := AgeOf(place)
-	return withNames(s.predecessor(place, &age).names(), s.formerRemotes(place)...)
+	return withNames(s.predecessor(place, &age).Names(), s.formerRemotes(place)...)
 }
 
 // WasRecorded reports whether a place is known by more than what excludes it.

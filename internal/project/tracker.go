@@ -32,8 +32,9 @@ type Tracker struct {
 func (t *Tracker) checkouts() Checkouts { return CheckoutsIn(t.Home) }
 
 // Visit notes a place in which events are recorded. If nothing has changed, it
-// looks at one folder and reads one small file.
-func (t *Tracker) Visit(ctx context.Context, place normalize.Place) error {
+// looks at one folder and reads one small file. An event that is captured at the
+// given time, or later, counts as after the change.
+func (t *Tracker) Visit(ctx context.Context, place normalize.Place, at time.Time) error {
 	if !filepath.IsAbs(place.Dir) {
 		return nil
 	}
@@ -41,7 +42,7 @@ func (t *Tracker) Visit(ctx context.Context, place normalize.Place) error {
 	if id == "" || t.checkouts().byID(id).isAt(place) {
 		return nil
 	}
-	return t.locked(ctx, func() error { return t.update(ctx, id, place) })
+	return t.locked(ctx, func() error { return t.update(ctx, id, place, at) })
 }
 
 // Exclude notes the names by which the config excludes a place, and nothing else
@@ -49,7 +50,7 @@ func (t *Tracker) Visit(ctx context.Context, place normalize.Place) error {
 func (t *Tracker) Exclude(ctx context.Context, place normalize.Place, names []string) error {
 	s, id := t.checkouts(), identify(place)
 	isNoted := func(c *Checkout) bool {
-		return c != nil && len(withNames(c.names(), names...)) == len(c.names()) && s.read(nameFile(place.Project)) != nil
+		return c != nil && len(withNames(c.Names(), names...)) == len(c.Names()) && s.read(nameFile(place.Project)) != nil
 	}
 	if id == "" || isNoted(s.byID(id)) {
 		return nil
@@ -98,7 +99,7 @@ func (t *Tracker) locked(ctx context.Context, change func() error) error {
 
 // update records what has changed since a place was last seen. The moves come
 // first, so that after a kill the change is noticed again.
-func (t *Tracker) update(ctx context.Context, id string, place normalize.Place) error {
+func (t *Tracker) update(ctx context.Context, id string, place normalize.Place, at time.Time) error {
 	s, age := t.checkouts(), AgeOf(place)
 	was := s.byID(id)
 	if was.isAt(place) {
@@ -109,7 +110,7 @@ func (t *Tracker) update(ctx context.Context, id string, place normalize.Place) 
 		was = s.predecessor(place, &age)
 	}
 	now := &Checkout{
-		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.names(), s.formerRemotes(place)...), Seen: time.Now(),
+		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.Names(), s.formerRemotes(place)...), Seen: at,
 		isRepository: place.GitDir != "", folderID: statInode(Top(place)).id(), stamp: stampOf(place), since: age.Since(),
 	}
 	if was != nil && was.Name != "" && (!isNew || now.isRepository) {
@@ -142,8 +143,9 @@ func (t *Tracker) retireHolder(ctx context.Context, now, was *Checkout) error {
 		return nil
 	}
 	retired := *holder
+	retired.Seen = now.Seen
 	retired.Name = holder.Name + " (until " + now.Seen.UTC().Format("2006-01-02 15:04:05.000") + ")"
-	if err := t.Record(ctx, holder.moveTo(retired.Name, holder.Dir)); err != nil {
+	if err := t.Record(ctx, holder.moveTo(&retired)); err != nil {
 		return err
 	}
 	return s.save(&retired, retired.Name)
@@ -174,7 +176,7 @@ func (t *Tracker) movesBetween(was, now *Checkout) (moves []*Move) {
 	_, err := os.Stat(t.checkouts().SurveyPath())
 	clonesAreKnown := err == nil
 
-	move := was.moveTo(now.Name, now.Dir)
+	move := was.moveTo(now)
 	if filepath.IsAbs(was.Name) {
 		if holder := t.checkouts().holder(was.Name); holder != nil && holder.ID != was.ID {
 			move.Until = holder.Seen
@@ -189,13 +191,13 @@ func (t *Tracker) movesBetween(was, now *Checkout) (moves []*Move) {
 	alias := t.Aliased(was.Name)
 	if clonesAreKnown && alias != was.Name && alias != t.Aliased(now.Name) {
 		from := envelope.Move{From: alias, Shared: t.isUsedByOthers(alias, was.ID, now.ID)}
-		moves = append(moves, &Move{Move: from, To: now.Name, Dir: now.Dir, At: time.Now()})
+		moves = append(moves, &Move{Move: from, To: now.Name, Dir: now.Dir, At: now.Seen})
 	}
 	return moves
 }
 
-func (c *Checkout) moveTo(name, dir string) *Move {
-	m := &Move{Move: envelope.Move{From: c.Name}, To: name, Dir: dir, At: time.Now()}
+func (c *Checkout) moveTo(next *Checkout) *Move {
+	m := &Move{Move: envelope.Move{From: c.Name}, To: next.Name, Dir: next.Dir, At: next.Seen}
 	if c.isNamedByPath() {
 		m.Since = c.since
 	}
@@ -212,7 +214,7 @@ func (t *Tracker) IsUsedElsewhere(name string, place normalize.Place) bool {
 
 func (t *Tracker) isUsedByOthers(name string, ownIDs ...string) bool {
 	isName := func(other string) bool { return other == name || t.Aliased(other) == name }
-	return slices.ContainsFunc(t.checkouts().all(), func(c *Checkout) bool {
+	return slices.ContainsFunc(t.checkouts().All(), func(c *Checkout) bool {
 		if slices.Contains(ownIDs, c.ID) || !isName(c.Name) {
 			return false
 		}
@@ -223,7 +225,7 @@ func (t *Tracker) isUsedByOthers(name string, ownIDs ...string) bool {
 
 // absorbFolders gives a new repository the plain folders that it was made above.
 func (t *Tracker) absorbFolders(ctx context.Context, repository *Checkout) error {
-	for _, c := range t.checkouts().all() {
+	for _, c := range t.checkouts().All() {
 		if c.isRepository || !c.isNamedByPath() || !isWithin(c.Dir, repository.Dir) || statInode(c.Dir).id() != c.ID {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/wakeup"
 )
 
@@ -52,6 +53,7 @@ func (s *Syncer) deleted() bool {
 // being deleted. Folders go only if they are empty then.
 func (s *Syncer) sweep() {
 	_ = os.RemoveAll(s.Home.Path("state"))
+	_ = os.RemoveAll(string(project.CheckoutsIn(s.Home.Dir)))
 	for _, name := range [...]string{
 		"data/journal", "data/journal.lock", "data/sync.lock", "data/origin.json", "data/origin.copy.json", "data/origin.lock",
 		transcriptCursor, "data/cursors", "data", ".",

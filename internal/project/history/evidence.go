@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/project"
 )
 
@@ -27,8 +28,7 @@ func (h Home) linkUse(ctx context.Context, u *use, all []*use) error {
 	if wasRefused || isResolved || c.Project(u.name) == c.Project(u.place.Project) {
 		return nil
 	}
-	move := &project.Move{To: u.place.Project, Dir: top, At: time.Now()}
-	move.From = u.name
+	move := &project.Move{Move: envelope.Move{From: u.name}, To: u.place.Project, Dir: top, At: time.Now()}
 	tracker := h.tracker()
 	if filepath.IsAbs(u.name) {
 		move.Since = since
@@ -36,6 +36,31 @@ func (h Home) linkUse(ctx context.Context, u *use, all []*use) error {
 		move.Shared, move.Until = u.rivals(all, func() bool { return tracker.IsUsedElsewhere(u.name, u.place) })
 	}
 	return tracker.Link(ctx, move, u.place)
+}
+
+// linkGone records the move of a repository that is no longer there to look at, if
+// it gained its remote in the middle of a session.
+func (h Home) linkGone(ctx context.Context, u *use, all []*use) error {
+	if u.place.Dir != "" || !u.inRepository || u.name != u.dir || u.last.SessionID == envelope.UnknownSession {
+		return nil
+	}
+	i := slices.IndexFunc(all, func(next *use) bool {
+		sameSession := next.dir == u.dir && next.first.SessionID == u.last.SessionID
+		return sameSession && !filepath.IsAbs(next.name) && next.first.CapturedAt.After(u.last.CapturedAt)
+	})
+	if i < 0 {
+		return nil
+	}
+	c, err := h.Load(ctx)
+	if err != nil {
+		return err
+	}
+	next, names := &all[i].first, c.Names()
+	if names.Of(&u.last) != c.Project(u.name) || names.Of(next) == c.Project(u.name) {
+		return nil
+	}
+	move := &project.Move{Move: envelope.Move{From: u.name, Until: next.CapturedAt}, To: names.Of(next), Dir: u.dir, At: time.Now()}
+	return h.tracker().Record(ctx, move)
 }
 
 // heldSince reports whether the folder holds today what it held at the end of

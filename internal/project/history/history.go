@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
@@ -41,7 +42,8 @@ func (h Home) Load(ctx context.Context) (*config.Config, error) {
 	if len(moves) == 0 && len(h.Config.Aliases.Users) == 0 {
 		return h.Config.WithHistory(project.History{}), nil
 	}
-	history := h.authors(ctx)
+	id := h.identity(ctx)
+	history := project.History{Self: id.Origin, Owners: append(id.Origins(), h.Config.Trust.Owners()...)}
 	history.Moves = slices.DeleteFunc(moves, func(m project.Move) bool { return !slices.Contains(history.Owners, m.Author) })
 	return h.Config.WithHistory(history), nil
 }
@@ -60,13 +62,12 @@ func readMoves(ctx context.Context, ledger *jsonl.Ledger) (moves []project.Move,
 	return moves, nil
 }
 
-// authors returns a history with no moves.
-func (h Home) authors(ctx context.Context) project.History {
+func (h Home) identity(ctx context.Context) jsonl.Identity {
 	if !h.exists() {
-		return project.History{}
+		return jsonl.Identity{}
 	}
 	id, _ := origins.Home{Home: h.Home, Config: h.Config, Ledger: h.Ledger}.Settle(ctx) // doctor reports it
-	return project.History{Self: id.Origin, Owners: append(id.Origins(), h.Config.Trust.Owners()...)}
+	return id
 }
 
 func (h Home) tracker() *project.Tracker {
@@ -100,5 +101,5 @@ func (h Home) visit(ctx context.Context, place normalize.Place) error {
 	if capture == hookledger.CaptureOff && !project.CheckoutsIn(h.Dir).WasRecorded(place) {
 		return nil
 	}
-	return h.tracker().Visit(ctx, place)
+	return h.tracker().Visit(ctx, place, time.Now())
 }

@@ -45,12 +45,13 @@ func (h Home) Survey(ctx context.Context) error {
 	path := project.CheckoutsIn(h.Dir).SurveyPath()
 	saved, err := fsx.ReadSmall(path, 1<<10)
 	isFirst := errors.Is(err, fs.ErrNotExist)
-	owners := h.authors(ctx).Owners
+	id := h.identity(ctx)
+	own := id.Origins() // a trusted home's folders are on another machine
 
 	found, cursor, read := uses{}, sinks.Cursor(saved), 0
 	err = h.Ledger.ReadEncoded(ctx, cursor, func(batch []encoded.Envelope, next sinks.Cursor) error {
 		for i := range batch {
-			if e := &batch[i].Head; slices.Contains(owners, e.Author()) {
+			if e := &batch[i].Head; slices.Contains(own, e.Author()) {
 				found.add(e)
 			}
 		}
@@ -102,7 +103,9 @@ func isNamedByPlace(e *envelope.HookEventEnvelope) bool {
 }
 
 func (u *use) head(e *envelope.HookEventEnvelope) envelope.HookEventEnvelope {
-	return envelope.HookEventEnvelope{Project: u.name, CapturedAt: e.CapturedAt, Origin: strings.Clone(e.Author())}
+	return envelope.HookEventEnvelope{
+		Project: u.name, CapturedAt: e.CapturedAt, Origin: strings.Clone(e.Author()), SessionID: strings.Clone(e.SessionID),
+	}
 }
 
 // sorted returns the uses in the order in which they ended, each with its place.
@@ -142,6 +145,11 @@ func (h Home) link(ctx context.Context, all []*use) error {
 	}
 	for _, u := range renamed {
 		if err := h.linkUse(ctx, u, all); err != nil {
+			return err
+		}
+	}
+	for _, u := range all {
+		if err := h.linkGone(ctx, u, all); err != nil {
 			return err
 		}
 	}
