@@ -44,6 +44,9 @@ type HookEventEnvelope struct {
 	// Purged marks what is left of an erased event: a tombstone, which keeps it
 	// from being stored again. Readers never see one.
 	Purged bool `json:"purged,omitempty"`
+	// Outline, on a tombstone, recognizes a copy of its turn under other keys. It
+	// holds a time and short hashes, from which no content can be read.
+	Outline string `json:"outline,omitempty"`
 	// Origin is the random id of the home that recorded the event.
 	Origin string `json:"origin"`
 	// Seq counts one origin's events in one session, from 1. It gives their

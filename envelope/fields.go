@@ -15,6 +15,7 @@ func (e *HookEventEnvelope) fields(c *codec) {
 	c.number("revision", &e.Revision)
 	c.flag("partial", &e.Partial)
 	c.flag("purged", &e.Purged)
+	c.word("outline", &e.Outline)
 	c.word("origin", &e.Origin)
 	c.number("seq", &e.Seq)
 	c.word("kind", (*string)(&e.Kind))

@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/internal/move"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/privacy"
+	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 )
@@ -108,7 +109,7 @@ func (ar *arrival) carryWithheld(ctx context.Context, from string) error {
 		return err
 	}
 	ar.app.note("erasing %s from imported transcripts, which %s had kept out by a pause or an opt-out", plural(len(keys), "event"), from)
-	_, err = ar.app.syncer(h).FollowPurge(ctx, keys)
+	_, err = ar.app.syncer(h).FollowPurge(ctx, purge.OnlyThese(keys))
 	return err
 }
 

@@ -77,6 +77,9 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 		if one := s.Get(id); one != nil {
 			return textx.OneLine(one.Text, cellWidth/2)
 		}
+		if id == memory.Purged {
+			return "(purged)"
+		}
 		return "(forgotten)"
 	}
 	t := a.newTable("RULING", "TIME", "ACTION", "MEMORY", "OTHER")

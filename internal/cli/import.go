@@ -67,8 +67,9 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		arrival.moving = true
 		im := importer.Importer{
 			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
-			Admitted: arrival.see,
-			Report:   func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
+			Admitted:    arrival.see,
+			Destination: a.syncer(h).PurgeDestination(),
+			Report:      func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
 			Progress: func(done, total int64) {
 				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
 			},
@@ -92,7 +93,7 @@ func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []stri
 	case len(paths) == 0:
 		err = im.Hosts(ctx)
 	case len(files) < len(paths):
-		if err = im.Stream(ctx, "stdin", a.stdin); err == nil {
+		if err = im.Stream(ctx, importer.Stdin, a.stdin); err == nil {
 			err = im.PathWithHomes(ctx, files, arrival.enterHome)
 		}
 	default:
@@ -112,6 +113,7 @@ func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
 		if n.Revised > 0 {
 			a.say("completed %s with what the transcripts add", plural(n.Revised, "recorded event"))
 		}
+		a.reportErased(n.Erased)
 		if n.Unchanged > 0 {
 			a.say("passed over %s with nothing new", plural(n.Unchanged, "transcript"))
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -93,12 +94,25 @@ func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*home, error)) (*m
 }
 
 func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, *sql.Tx) error) error {
-	return a.readProjection(ctx, m.home, memory.Name, func(tx *sql.Tx) (err error) {
-		if m.Store, err = memory.Load(ctx, tx); err == nil && more != nil {
+	var misdated []memory.Redating
+	load := func(tx *sql.Tx) (err error) {
+		misdated, err = memory.Misdated(ctx, tx, time.Now())
+		if err == nil {
+			m.Store, err = memory.Load(ctx, tx)
+		}
+		if err == nil && more != nil {
 			err = more(m, tx)
 		}
 		return err
-	})
+	}
+	err := a.readProjection(ctx, m.home, memory.Name, load)
+	if len(misdated) == 0 {
+		return err
+	}
+	if err := a.syncer(m.home).Redate(ctx); err != nil {
+		return err
+	}
+	return a.readProjection(ctx, m.home, memory.Name, load)
 }
 
 // find returns the one memory whose id starts with prefix.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/curator"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -51,6 +52,9 @@ func (a *app) printProvenance(m *memories, p *curator.Provenance) {
 	if earlier := len(p.SourceKeys) - curator.MaxSources; earlier > 0 {
 		a.say("said %s before these:", plural(earlier, "time"))
 	}
+	if erased := min(len(p.SourceKeys), curator.MaxSources) - len(p.Sources); erased > 0 {
+		a.say("\nsaid in %s that a purge by age has erased, last at %s", plural(erased, "turn"), a.minute(p.LastSaid))
+	}
 	for _, t := range p.Sources {
 		if t.Agent == taxonomy.Product {
 			a.say("\n%s, added by the %s (event %s)", a.minute(t.At), p.By, t.Key)
@@ -70,6 +74,9 @@ func (a *app) printProvenance(m *memories, p *curator.Provenance) {
 func (m *memories) mention(id string) string {
 	if one := m.Get(id); one != nil {
 		return id + ": " + one.Text
+	}
+	if id == memory.Purged {
+		return "a memory that was purged"
 	}
 	return id + ", which is forgotten"
 }

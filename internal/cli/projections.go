@@ -18,6 +18,7 @@ func (a *app) syncer(h *home) *syncer.Syncer {
 	s := &syncer.Syncer{
 		Home: h.Home, Ledger: h.ledger, Projectors: append([]projector.Projector{sessions.New(), a.memoryProjector(h), h.skillsProjector()}, a.Projectors...),
 		Drafter: a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
+		Unsent:   a.forwarder(h).Unsent,
 		OwnModel: a.Model, Warn: func(err error) { a.note("warning: %v", err) },
 	}
 	s.Importer = func(settings config.Settings) *importer.Importer {

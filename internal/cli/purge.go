@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/projector/memory"
 )
 
 const (
@@ -41,7 +42,9 @@ and from everything derived from it. A later import or replay does not bring
 them back. The hosts' own transcripts are not touched, nor are the sinks: it
 names those that already have the events.
 
-It shows what it would erase, and asks on a terminal. --apply goes ahead without asking.`,
+A purge by age keeps the memories that are in force.
+
+It shows what it would erase, memories included, and asks on a terminal. --apply goes ahead without asking.`,
 		Example: `  hookledger purge --text - --apply      # reads the text from stdin
   hookledger purge --secrets
   hookledger purge --session 7acdf20c
@@ -71,17 +74,19 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 			a.note("--text looks within single values; if this spans a name and its value, give the value alone")
 		}
 		s := a.syncer(h)
-		target := s.PurgeTarget(h.Settings)
-		files := wholeFiles(target, request)
-		planned := sync.OnceValues(func() ([]jsonl.Erased, error) { return target.Plan(cmd.Context(), request) })
-		tellOfSinks := a.findHolders(cmd.Context(), h, planned)
+		files := wholeFiles(s.PurgeTarget(h.Settings), request)
+		planned := sync.OnceValues(func() (purge.Outcome, error) { return s.PlanPurge(cmd.Context(), request) })
+		tellOfSinks := a.findHolders(cmd.Context(), h, func() ([]jsonl.Erased, error) {
+			plan, err := planned()
+			return plan.Erased, err
+		})
 		if *apply {
 			defer tellOfSinks(*asJSON)
 		} else {
 			plan, err := planned()
 			if err = errors.Join(err, a.printErased(plan, files, false, *asJSON)); err != nil {
 				return err
-			} else if len(plan)+len(files) == 0 {
+			} else if len(plan.Erased)+len(files) == 0 {
 				a.suggestProjects(cmd, h)
 				return nil
 			}
@@ -90,11 +95,12 @@ It shows what it would erase, and asks on a terminal. --apply goes ahead without
 				return nil
 			}
 		}
-		erased, err := s.Purge(cmd.Context(), request)
+		outcome, err := s.Purge(cmd.Context(), request)
+		erased := outcome.Erased
 		if err != nil && len(erased) == 0 {
 			return err
 		}
-		err = errors.Join(err, a.printErased(erased, files, true, *asJSON))
+		err = errors.Join(err, a.printErased(outcome, files, true, *asJSON))
 		if len(erased) == 0 {
 			a.suggestProjects(cmd, h)
 		}
@@ -167,7 +173,8 @@ func wholeFiles(target *purge.Home, r purge.Request) (files []string) {
 	return files
 }
 
-func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON bool) error {
+func (a *app) printErased(outcome purge.Outcome, files []string, applied, asJSON bool) error {
+	erased := outcome.Erased
 	verb, say := "would erase", a.say
 	if applied {
 		verb = "erased"
@@ -186,7 +193,7 @@ func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON
 	for i, s := range erased {
 		switch {
 		case asJSON:
-			if err := a.printJSON(erasedRow{s.Agent, s.SessionID, len(s.Keys), applied}); err != nil {
+			if err := a.printJSON(erasedRow{s.Agent, s.SessionID, len(s.Keys), applied, memoriesOf(s, outcome.Memories)}); err != nil {
 				return err
 			}
 		case i < planRows:
@@ -195,11 +202,23 @@ func (a *app) printErased(erased []jsonl.Erased, files []string, applied, asJSON
 			t.add("", fmt.Sprintf("and %d more; --json lists all", len(erased)-planRows), "")
 		}
 	}
-	if err := t.flush(); err != nil || asJSON {
+	if err := t.flush(); err != nil {
 		return err
 	}
-	a.say("%s %s in %s", verb, plural(purge.Count(erased), "event"), plural(len(erased), "session"))
+	if !asJSON {
+		a.say("%s %s in %s", verb, plural(purge.Count(erased), "event"), plural(len(erased), "session"))
+	}
+	for _, one := range outcome.Memories {
+		say("%s memory %s (%s, %s): %s", verb, one.ID, one.Status, scopeName(one.Project, one.Global), one.Text)
+	}
 	return nil
+}
+
+// reportErased tells of the purges that came with a home or a file.
+func (a *app) reportErased(events int) {
+	if events > 0 {
+		a.say("erased %s that the source had purged", plural(events, "event"))
+	}
 }
 
 // findHolders finds the sinks that have copies of what a purge is about to erase,
@@ -235,4 +254,19 @@ type erasedRow struct {
 	SessionID string `json:"session_id"`
 	Events    int    `json:"events"`
 	Applied   bool   `json:"applied"`
+	// Memories are the ids of those that were said in these events, and go.
+	Memories []string `json:"memory_ids,omitempty"`
+}
+
+func memoriesOf(session jsonl.Erased, lost []*memory.Memory) (ids []string) {
+	erased := func(key string) bool {
+		_, found := slices.BinarySearch(session.Keys, key)
+		return found
+	}
+	for _, one := range lost {
+		if slices.ContainsFunc(one.SourceKeys, erased) {
+			ids = append(ids, one.ID)
+		}
+	}
+	return ids
 }

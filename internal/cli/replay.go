@@ -78,6 +78,9 @@ and appends a revision wherever they read one differently.
 			r.Admitted = arrival.others.see
 			defer a.tellOf(arrival.others)
 		}
+		if r.To.Path == h.Dir {
+			r.Destination = a.syncer(h).PurgeDestination()
+		}
 		if *renormalize && r.To.Ledger == nil {
 			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
 		}
@@ -152,6 +155,7 @@ func (a *app) reportReplay(n replay.Counts, renormalized, asJSON bool) (err erro
 		if !renormalized || n.Stored+n.Duplicates+n.Excluded > 0 {
 			a.say("replayed %s (%d already there, %d excluded)", plural(n.Stored, "event"), n.Duplicates, n.Excluded)
 		}
+		a.reportErased(n.Erased)
 		if renormalized {
 			a.say("revised %s", plural(n.Revised, "event"))
 		}

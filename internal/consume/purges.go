@@ -13,7 +13,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
@@ -30,8 +29,9 @@ type Purges struct {
 	// Erased counts the events that have gone.
 	Erased int
 
-	version string          // of the ledger's purge events and of Trusted, when they were read
-	targets map[string]bool // the keys that the trusted ones name
+	version string // of the ledger's purge events and of Trusted, when they were read
+	// The keys that the trusted ones name: those erased on request, and those by age.
+	targets, aged map[string]bool
 }
 
 // Apply carries out the purges that are still due. It waits for any sync to end.
@@ -43,7 +43,7 @@ func (p *Purges) Apply(ctx context.Context) error {
 // it stored. Writers take turns, or an event could slip in just behind its purge.
 func (p *Purges) Around(ctx context.Context, store func() error) error {
 	if len(p.Trusted) == 0 {
-		p.version, p.targets = "", nil
+		p.version, p.targets, p.aged = "", nil, nil
 		return store()
 	}
 	unlock, err := fsx.Lock(ctx, filepath.Join(p.Dir, "data", "purges.lock"), math.MaxInt64)
@@ -62,7 +62,7 @@ func (p *Purges) Around(ctx context.Context, store func() error) error {
 
 // Covers reports whether a purge would have erased e, had e come first.
 func (p *Purges) Covers(e *envelope.HookEventEnvelope) bool {
-	return p.targets[e.IdempotencyKey] || purge.IsAbout(e, p.targets)
+	return p.targets[e.IdempotencyKey] || p.aged[e.IdempotencyKey] || purge.IsAbout(e, p.targets)
 }
 
 func (p *Purges) catchUp(ctx context.Context) error {
@@ -78,35 +78,44 @@ func (p *Purges) catchUp(ctx context.Context) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	done, targets, due := strings.Fields(string(list)), map[string]bool{}, []string(nil)
+	done := strings.Fields(string(list))
+	targets, aged := map[string]bool{}, map[string]bool{}
+	var due, dueByAge []string
 	query := jsonl.Query{Agent: taxonomy.Product, Session: purge.Session, Kinds: []taxonomy.Kind{taxonomy.LedgerPurge}}
 	err = p.Ledger.Events(ctx, query, func(e *envelope.HookEventEnvelope) error {
 		if !slices.Contains(p.Trusted, e.Author()) {
 			return nil
 		}
+		named, keys := targets, &due
+		if e.Data.Reason == purge.ReasonAge {
+			named, keys = aged, &dueByAge
+		}
 		for _, key := range e.Data.Targets {
-			targets[key] = true
+			named[key] = true
 		}
 		if !slices.Contains(done, e.IdempotencyKey) {
-			done, due = append(done, e.IdempotencyKey), append(due, e.Data.Targets...)
+			done, *keys = append(done, e.IdempotencyKey), append(*keys, e.Data.Targets...)
 		}
 		return nil
 	})
-	if err == nil && len(due) > 0 {
-		if err = p.erase(ctx, due); err == nil {
+	if err == nil && len(due)+len(dueByAge) > 0 {
+		err = errors.Join(p.erase(ctx, due, false), p.erase(ctx, dueByAge, true))
+		if err == nil {
 			err = fsx.WriteFile(donePath, []byte(strings.Join(done, "\n")+"\n"))
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("a trusted origin's purge: %w", err)
 	}
-	p.version, p.targets = version, targets
+	p.version, p.targets, p.aged = version, targets, aged
 	return nil
 }
 
-func (p *Purges) erase(ctx context.Context, keys []string) error {
-	s := syncer.Syncer{Home: config.Home{Dir: p.Dir}, Ledger: p.Ledger}
-	erased, err := s.FollowPurge(ctx, keys)
+func (p *Purges) erase(ctx context.Context, keys []string, byAge bool) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	erased, err := syncer.Following(p.Dir, p.Ledger).FollowPurge(ctx, purge.Following(keys, byAge))
 	p.Erased += purge.Count(erased)
 	return err
 }

@@ -44,7 +44,8 @@ func newWorld(t tester, dir string) *world {
 	settings := home.Load()
 	w.im = &importer.Importer{
 		Ledger: ledger, Home: home, Config: settings.Config, Options: settings.Options(w.must),
-		Report: func(p jsonl.Problem) { t.Fatal(p) },
+		Destination: syncer.Following(home.Dir, ledger).PurgeDestination(),
+		Report:      func(p jsonl.Problem) { t.Fatal(p) },
 	}
 	w.im.Options.Adapters = builtin.Adapters()
 	return w

@@ -10,10 +10,6 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
-// besideSuffix, after the name of a later release's home, names the home in
-// which this release's hooks keep their events.
-const besideSuffix = "-format1"
-
 // Record implements hookledger.Ledger, and notes an event that the home did not take.
 func (r *run) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	outcome, err := r.recorder.Record(ctx, e, repeatable)
@@ -21,7 +17,7 @@ func (r *run) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeata
 		return outcome, err
 	}
 	if r.unrecorded = true; errors.Is(err, recorder.ErrNewerFormat) {
-		beside := r.home.Dir + besideSuffix
+		beside := r.home.Beside()
 		// No outcome is given, since recall and a sync would write to the home.
 		if kept, _ := recorder.New(beside, r.settings.Ledger()).Record(ctx, e, repeatable); kept != "" {
 			err = fmt.Errorf("%w; then run hookledger import %s", err, beside)

@@ -19,6 +19,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -74,6 +75,7 @@ func (w *world) importer() *importer.Importer {
 	options.Adapters, options.Now = builtin.Adapters(), func() time.Time { return w.now }
 	return &importer.Importer{
 		Ledger: w.ledger, Config: settings.Config, Options: options, Home: w.home,
+		Destination: syncer.Following(w.home.Dir, w.ledger).PurgeDestination(),
 		Report: func(p jsonl.Problem) {
 			w.problems = append(w.problems, strings.TrimPrefix(p.String(), w.dir+string(filepath.Separator)))
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
@@ -32,6 +33,7 @@ type Counts struct {
 	Skipped    int `json:"skipped"` // noise, what the config excludes, and what was purged
 	Waiting    int `json:"waiting"` // left to the hooks of a session that is still running
 	Rejected   int `json:"rejected"`
+	Erased     int `json:"erased"` // events here that the input's home had purged
 	// Transcripts were read. Unchanged ones had been read before, and were passed over.
 	Transcripts int `json:"transcripts"`
 	Unchanged   int `json:"unchanged"`
@@ -42,6 +44,8 @@ type Importer struct {
 	Ledger  *jsonl.Ledger
 	Config  *config.Config
 	Options hookledger.Options
+	// Destination is the ledger's home, for the purges in files of events. Enrich needs none.
+	Destination purge.Destination
 	// Home is the ledger's. Its environment says where the hosts keep their
 	// history, and its state how far each transcript has been read.
 	Home config.Home
@@ -67,6 +71,10 @@ type Importer struct {
 	told    map[sessionName]*told
 
 	guarding *guard // see guard
+
+	carrier     *purge.Carrier
+	homePassage *purge.Passage // while another home is being read
+	copies      *purge.Copies  // read when first needed
 }
 
 type sessionName struct{ agent, id string }

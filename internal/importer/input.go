@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/schemas"
@@ -30,6 +31,9 @@ type input struct {
 	line    int64
 	repeats map[sessionName]*envelope.Repeats
 	host    *adapters.Adapter // of the last payload that left no doubt
+
+	passage *purge.Passage
+	pipe    *purge.Pipe // nil for an input that can be read twice
 }
 
 func (in *input) place() jsonl.Problem { return jsonl.Problem{Path: in.name, Line: in.line} }
@@ -41,6 +45,9 @@ const maxFaults = 20
 // events imports envelopes and firings.
 func (im *Importer) events(ctx context.Context, name string, r io.Reader) error {
 	in := input{Importer: im, name: name, repeats: map[sessionName]*envelope.Repeats{}}
+	if err := in.begin(ctx); err != nil {
+		return err
+	}
 	faults, anyGood := 0, false
 	for record, err := range records.All(r) {
 		if in.line = record.Line; err == nil {
@@ -57,7 +64,7 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 			return err
 		}
 	}
-	return nil
+	return in.end(ctx)
 }
 
 // add takes one JSON value. An error is that value's fault.
@@ -90,6 +97,16 @@ func (in *input) addEnvelope(text string) error {
 	e, err := schemas.Decode([]byte(text))
 	if err != nil {
 		return err
+	}
+	if in.pipe != nil {
+		in.pipe.See(&e)
+	}
+	if e.Purged {
+		return nil // tombstones are carried with their purges
+	}
+	if in.passage.KeepsOut(&e) {
+		in.Counts.Skipped++
+		return nil
 	}
 	if e.Blob.SHA256 != "" {
 		// With its raw back in it, the event gets a blob of its own here.
@@ -153,6 +170,10 @@ func (in *input) Record(_ context.Context, e *envelope.HookEventEnvelope, repeat
 	}
 	var isNew bool
 	if e.IdempotencyKey, isNew = in.repeats[session].Next(e.Kind, e.IdempotencyKey, repeatable); !isNew {
+		in.Counts.Duplicates++
+		return sinks.Duplicate, nil
+	}
+	if in.passage.KeepsOut(e) {
 		in.Counts.Duplicates++
 		return sinks.Duplicate, nil
 	}

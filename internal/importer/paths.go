@@ -144,7 +144,7 @@ func (f *finder) home(ctx context.Context, dir string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return f.path(ctx, sessions)
+	return f.carryHome(ctx, dir, func() error { return f.path(ctx, sessions) })
 }
 
 // isHome knows a home by any of several files, since one may be lost.

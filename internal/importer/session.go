@@ -41,6 +41,8 @@ type item struct {
 	clock  time.Time
 	// hookedOnly says that it may be private, unless the hooks recorded its turn.
 	hookedOnly bool
+	// copied says that it is a fork's copy of what was purged.
+	copied bool
 	// fatal says why the home's pauses and marks could not be applied, which ends the import.
 	fatal error
 
@@ -111,6 +113,9 @@ func (s *session) settle(ctx context.Context, last bool) error {
 		}
 	}
 	s.hooks.match(s.window, fresh)
+	if err := s.findForkedCopies(ctx); err != nil {
+		return err
+	}
 	var running map[strand]bool
 	if last {
 		running = s.running()
@@ -146,7 +151,7 @@ func (s *session) settleItem(ctx context.Context, it *item, running bool) error 
 	}
 	_, imported := s.stream.stored[shortKey(it.e)]
 	switch {
-	case !s.purged.IsZero() && (!it.timed || !it.e.OccurredAt.After(s.purged)):
+	case it.copied, !s.purged.IsZero() && (!it.timed || !it.e.OccurredAt.After(s.purged)):
 		counts.Skipped++
 	case it.match != nil && !imported:
 		s.matched[it.e.IdempotencyKey] = true

@@ -218,7 +218,7 @@ func (g *Gate) afterPause(m *marks, e *event) hookledger.Capture {
 	if len(m.all) == 0 {
 		return hookledger.CaptureFull
 	}
-	if m.knowsWithheld(at) {
+	if m.knowsWithheld(at) || m.repeatsPurged(e, at) {
 		dropRepeats(e)
 	}
 	if !isPartOfTurn(e.Kind) {

@@ -100,7 +100,7 @@ func (m *marks) has(typ markType, subject string, at int64) bool {
 // knowsWithheld reports whether the agent had withheld content in its context by then.
 func (m *marks) knowsWithheld(at int64) bool {
 	return slices.ContainsFunc(m.all, func(one mark) bool {
-		return one.Type != markDropped && one.At <= at
+		return one.Type != markDropped && one.Type != markPurged && one.At <= at
 	})
 }
 

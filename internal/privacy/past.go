@@ -60,7 +60,7 @@ func judgeUntimed(m *marks, e *event) hookledger.Capture {
 	case len(m.all) == 0:
 	case isWithin(m, e):
 		return hookledger.CaptureOff
-	case m.knowsWithheld(endless):
+	case m.knowsWithheld(endless), m.repeatsPurged(e, endless):
 		dropRepeats(e)
 	}
 	return hookledger.CaptureFull

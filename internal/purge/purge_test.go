@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -131,8 +132,7 @@ func TestFollowingAPurgeLeavesNoDeniedCommand(t *testing.T) {
 	if files := testenv.FilesWith(t, m.Home, text); err != nil || len(files) < 2 {
 		t.Fatal(files, err)
 	}
-	home := purge.Home{Dir: m.Home, Ledger: ledger, Discard: func() error { return nil }}
-	_, err = home.Follow(t.Context(), []string{m.Events()[0].IdempotencyKey}, time.Now())
+	_, err = syncer.Following(m.Home, ledger).FollowPurge(t.Context(), purge.Following([]string{m.Events()[0].IdempotencyKey}, false))
 	if files := testenv.FilesWith(t, m.Home, text); err != nil || len(files) > 0 {
 		t.Errorf("the text is still in %v: %v", files, err)
 	}

@@ -11,9 +11,11 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -25,6 +27,7 @@ type Counts struct {
 	Refused    int `json:"refused"`
 	Rejected   int `json:"rejected"` // messages in a stream that are no envelopes
 	Revised    int `json:"revised"`
+	Erased     int `json:"erased"` // in the sink, since the source had purged them
 }
 
 // A Replay is one run.
@@ -34,6 +37,9 @@ type Replay struct {
 	// Config redacts and excludes on the way. It is nil for events that have
 	// been through it, being the local ledger's.
 	Config *config.Config
+	// Destination, which may be nil, takes the source's purges for a sink that is a
+	// home. Without it, that home's projections are left for its next reader to build.
+	Destination purge.Destination
 	// Admitted, if set, is shown each event that is picked and let in.
 	Admitted func(*envelope.HookEventEnvelope)
 	// Refused is told of each event that the sink will never take.
@@ -69,6 +75,10 @@ func (r *Replay) Copy(ctx context.Context) error {
 			inbox.Purges.Trusted = r.Config.Trusted()
 		}
 	}
+	purged, err := r.carryPurges(ctx)
+	if err != nil {
+		return err
+	}
 	admit := func(*envelope.HookEventEnvelope) (bool, error) { return true, nil }
 	if r.Config != nil {
 		admit = r.Config.Admission().Admit
@@ -79,7 +89,12 @@ func (r *Replay) Copy(ctx context.Context) error {
 		}
 		picked := batch[:0]
 		for _, e := range batch {
+			isPurged := purged(&e)
 			if !r.Query.Matches(&e) {
+				continue
+			}
+			if isPurged {
+				r.Counts.Duplicates++
 				continue
 			}
 			// With its raw back in it, an event gets a blob of its own in the other
@@ -114,6 +129,28 @@ func (r *Replay) Copy(ctx context.Context) error {
 		return r.From.Ledger.Walk(ctx, deliver)
 	}
 	return r.From.Read(ctx, start, deliver)
+}
+
+// carryPurges makes the purges at each end hold at the other, where both are homes
+// or files. It returns the test for the events that are not to be copied.
+func (r *Replay) carryPurges(ctx context.Context) (purged func(*envelope.HookEventEnvelope) bool, err error) {
+	carrier := purge.Carrier{To: r.Destination}
+	if file, isFile := r.To.Sink.(*jsonl.File); isFile {
+		carrier.To = purge.File{File: file}
+	}
+	if carrier.To == nil && r.To.Ledger != nil {
+		carrier.To = syncer.Following(r.To.Path, r.To.Ledger).PurgeDestination()
+	}
+	from, isLocal := r.From.Source.(purge.Source)
+	if !isLocal || carrier.To == nil || r.From.Path == r.To.Path {
+		return func(*envelope.HookEventEnvelope) bool { return false }, nil
+	}
+	passage, err := carrier.Survey(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	r.Counts.Erased, err = carrier.Carry(ctx, passage, r.Query)
+	return passage.KeepsOut, err
 }
 
 func (r *Replay) send(ctx context.Context, to sinks.Sink, batch []envelope.HookEventEnvelope, stored *int) error {

@@ -62,5 +62,5 @@ func (s *Syncer) RefreshMemory(ctx context.Context) error {
 	if s.homeless() {
 		return nil
 	}
-	return s.Dreamer(config.Memory{}).RefreshView(ctx)
+	return errors.Join(s.Redate(ctx), s.Dreamer(config.Memory{}).RefreshView(ctx))
 }

@@ -2,85 +2,135 @@ package syncer
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"io/fs"
 	"os"
+	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-)
-
-const (
-	// retainEvery spares each sync a look at the whole ledger.
-	retainEvery = 24 * time.Hour
-	// leap is a gap between two runs that may as well be a clock that is wrong.
-	leap = 7 * 24 * time.Hour
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
 )
 
 // PurgeTarget returns the home as a purge sees it.
 func (s *Syncer) PurgeTarget(settings config.Settings) *purge.Home {
-	target := s.purgeHome()
-	target.Options = settings.Options(s.Warn)
-	return target
+	return &purge.Home{
+		Dir: s.Home.Dir, Ledger: s.Ledger, Options: settings.Options(s.Warn),
+		Memories: func(ctx context.Context) (*memory.Store, error) { return s.loadMemories(ctx, settings) },
+		Discard:  func() error { return Discard(s.Home.Dir) },
+	}
 }
 
-func (s *Syncer) purgeHome() *purge.Home {
-	return &purge.Home{Dir: s.Home.Dir, Ledger: s.Ledger, Discard: func() error { return Discard(s.Home.Dir) }}
+// loadMemories is stricter than Read: it waits for the whole ledger, or fails.
+func (s *Syncer) loadMemories(ctx context.Context, settings config.Settings) (store *memory.Store, err error) {
+	r := s.runner()
+	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != memory.Name })
+	if len(r.Projectors) == 0 {
+		owners, err := s.owners(settings)
+		if err != nil {
+			return nil, err
+		}
+		r.Projectors = []projector.Projector{memory.New(memory.Options{Origins: owners})}
+	}
+	if err := r.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+	err = r.View(ctx, memory.Name, func(tx *sql.Tx) (err error) {
+		store, err = memory.Load(ctx, tx)
+		return err
+	})
+	return store, err
 }
 
-// FollowPurge erases what another home's purge erased there. It needs only Home
-// and Ledger, and leaves the projections for the next reader or sync to build.
-func (s *Syncer) FollowPurge(ctx context.Context, keys []string) (erased []jsonl.Erased, err error) {
-	err = Exclusive(ctx, s.Home.Dir, func() (err error) {
-		erased, err = s.purgeHome().Follow(ctx, keys, time.Now())
+func (s *Syncer) owners(settings config.Settings) ([]string, error) {
+	id, _, err := s.Ledger.Identity()
+	return append(id.Origins(), settings.Trust.Owners()...), err
+}
+
+// Following returns a Syncer that is fit only to follow purges in a home, and
+// leaves the projections for the next reader or sync to build.
+func Following(dir string, ledger *jsonl.Ledger) *Syncer {
+	return &Syncer{Home: config.Home{Dir: dir, Getenv: os.Getenv}, Ledger: ledger, Warn: func(error) {}}
+}
+
+// FollowPurge erases what another home's purge erased there.
+func (s *Syncer) FollowPurge(ctx context.Context, r purge.Request) (erased []jsonl.Erased, err error) {
+	err = s.locked(ctx, func(ctx context.Context) error {
+		target := s.PurgeTarget(s.Home.Load())
+		plan, err := target.Plan(ctx, r, time.Now())
+		if err != nil {
+			return err
+		}
+		// Building the projections again is too costly to do for nothing.
+		if plan.Unread != nil || len(plan.Erased)+len(target.Unreadable(r)) == 0 {
+			return plan.Unread
+		}
+		outcome, err := s.apply(ctx, target, plan)
+		erased = outcome.Erased
 		return err
 	})
 	return erased, err
+}
+
+// PlanPurge returns what Purge would erase now. With an error, that is only a part.
+func (s *Syncer) PlanPurge(ctx context.Context, r purge.Request) (outcome purge.Outcome, err error) {
+	homes, err := s.purgedHomes()
+	for _, home := range homes {
+		plan, planErr := home.PurgeTarget(home.Home.Load()).Plan(ctx, r, time.Now())
+		if planErr != nil {
+			return outcome, planErr
+		}
+		outcome, err = outcome.With(plan.Outcome), errors.Join(err, plan.Unread)
+	}
+	return outcome, err
 }
 
 // Purge erases events, and builds the projections again from what is left.
-func (s *Syncer) Purge(ctx context.Context, r purge.Request) (erased []jsonl.Erased, err error) {
-	err = s.locked(ctx, func(ctx context.Context) (err error) {
-		erased, err = s.purge(ctx, s.Home.Load(), r)
-		return err
-	}, s.RefreshMemory, s.refreshSkills)
-	return erased, err
+func (s *Syncer) Purge(ctx context.Context, r purge.Request) (outcome purge.Outcome, err error) {
+	homes, err := s.purgedHomes()
+	for _, home := range homes {
+		steps := []step{func(ctx context.Context) error {
+			target := home.PurgeTarget(home.Home.Load())
+			plan, err := target.Plan(ctx, r, time.Now())
+			if err != nil {
+				return err
+			}
+			erased, err := home.apply(ctx, target, plan)
+			outcome = outcome.With(erased)
+			return err
+		}}
+		if home == s {
+			steps = append(steps, s.runner().CatchUp, s.RefreshMemory, s.refreshSkills)
+		}
+		err = errors.Join(err, home.locked(ctx, steps...))
+	}
+	return outcome, err
 }
 
-func (s *Syncer) purge(ctx context.Context, settings config.Settings, r purge.Request) (erased []jsonl.Erased, err error) {
+// purgedHomes returns s and, if there is one, the home that hooks have kept beside it.
+func (s *Syncer) purgedHomes() ([]*Syncer, error) {
+	dir := s.Home.Beside()
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return []*Syncer{s}, nil
+	}
+	ledger, err := jsonl.Open(dir, jsonl.Options{})
+	if err != nil {
+		return []*Syncer{s}, err
+	}
+	return []*Syncer{s, Following(dir, ledger)}, nil
+}
+
+// apply needs the sync's lock.
+func (s *Syncer) apply(ctx context.Context, target *purge.Home, plan *purge.Plan) (outcome purge.Outcome, err error) {
+	outcome.Memories = plan.Memories
 	err = exclusive.Run(ctx, s.Home.Projections(), func() (err error) {
-		erased, err = s.PurgeTarget(settings).Apply(ctx, r, time.Now())
+		outcome.Erased, err = target.Apply(ctx, plan, time.Now())
 		return err
 	})
-	return erased, errors.Join(err, s.runner().CatchUp(ctx))
-}
-
-// retain erases what is older than the config keeps, once a day and whenever
-// that age changes. A config that cannot be read erases nothing.
-func (s *Syncer) retain(ctx context.Context) error {
-	settings := s.Home.Load()
-	age, _ := settings.Retention.Age() // Load has checked it
-	if settings.Err != nil || age == 0 {
-		return nil //nolint:nilerr // the hook and every command report a broken config already
-	}
-	stamp, now := s.Home.Path("state", "retained"), time.Now()
-	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > leap {
-		now = info.ModTime() // if the clock still says so tomorrow, it is believed
-	} else if err == nil && now.Sub(info.ModTime()).Abs() < retainEvery {
-		if was, _ := fsx.ReadSmall(stamp, 1<<10); string(was) == age.String() {
-			return nil
-		}
-	}
-	request := purge.Request{Query: jsonl.Query{Until: settings.Retention.Cutoff(now)}}
-	plan, err := s.PurgeTarget(settings).Plan(ctx, request)
-	if err == nil && len(plan) > 0 {
-		_, err = s.purge(ctx, settings, request)
-	}
-	if err != nil {
-		return err
-	}
-	return fsx.WriteFile(stamp, []byte(age.String()))
+	return outcome, err
 }

@@ -42,6 +42,10 @@ type Syncer struct {
 	// OwnModel, which may be nil, takes the place of the config's. Workers use Model.
 	OwnModel model.Model
 
+	// Unsent, which may be nil, returns the keys of the events from before a time that
+	// some sink has yet to get. Retention leaves them until it has.
+	Unsent func(ctx context.Context, before time.Time) (map[string]bool, error)
+
 	// Meanwhile, which may be nil, is told that there may be new events while a sync
 	// turns to the model, or waits for it. It must return at once.
 	Meanwhile func()

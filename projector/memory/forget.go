@@ -56,7 +56,7 @@ func meantBy(forget *note, sayings []*note) (meant []*note) {
 	best := 0.5
 	for _, n := range sayings {
 		// What stood beside the memory when it was forgotten is another one.
-		if n.id != forget.id && (len(meant) == 0 || n.captured.After(forget.captured)) {
+		if n.id != forget.id && !n.kept && (len(meant) == 0 || n.captured.After(forget.captured)) {
 			if share := likeness(forget.fingerprint, fingerprint(n.text)); share >= best {
 				likest, best = n, share
 			}

@@ -31,6 +31,11 @@ type note struct {
 	fingerprint string
 	targets     []string
 	reason      string
+
+	// kept marks a saying that stands in for one that a purge by age has erased.
+	kept bool
+	// project is the one that it was said in, also for a global saying.
+	project string
 }
 
 // sources returns the keys of the events in which a saying was said.
@@ -49,10 +54,14 @@ func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
 		n := &note{order: len(notes)}
 		var targets string
 		err := rows.Scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,
-			&n.scope, &n.id, &n.other, &n.typ, &n.text, &n.by, &n.fingerprint, &targets)
+			&n.scope, &n.id, &n.other, &n.typ, &n.text, &n.by, &n.fingerprint, &targets, &n.kept, &n.project)
+		if n.kept {
+			n.captured = n.at // when it was kept has no bearing
+		}
 		n.targets, notes = strings.Fields(targets), append(notes, n)
 		return err
-	}, `SELECT key, kind, at, captured, iif(text = '', detail, ''), scope, id, other, type, text, author, fingerprint, targets
+	}, `SELECT key, kind, at, captured, iif(text = '', detail, ''), scope, id, other, type, text, author, fingerprint, targets, kept,
+			iif(project != '', project, coalesce((SELECT project FROM events WHERE key = substr(targets, 1, 32)), ''))
 		FROM notes CROSS JOIN events e USING (key) WHERE `+tables.OwnSession+` ORDER BY at, captured, seq, key, n`)
 	return slices.Clip(notes), err
 }

@@ -25,7 +25,7 @@ import (
 // Name is the projector's name.
 const Name = index.Projector
 
-const version = 5
+const version = 6
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -38,7 +38,7 @@ CREATE INDEX events_by_session ON events (session, at);
 CREATE INDEX prompts_by_capture ON events (captured) WHERE prompt != '';
 -- The statements in a prompt, and what memory and dream events say.
 CREATE TABLE notes (key TEXT, n INTEGER, scope TEXT, id TEXT, other TEXT, type TEXT, text TEXT, author TEXT,
-	fingerprint TEXT, targets TEXT, PRIMARY KEY (key, n)) WITHOUT ROWID;
+	fingerprint TEXT, targets TEXT, kept INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
 -- Sessions that another session started.
 CREATE TABLE children (agent TEXT, session TEXT, key TEXT, PRIMARY KEY (agent, session, key)) WITHOUT ROWID;
 CREATE INDEX children_by_key ON children (key);
@@ -192,7 +192,7 @@ func productNotes(e *envelope.HookEventEnvelope) []note {
 	m := &e.Data.Memory
 	n := note{
 		scope: index.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
-		fingerprint: m.Fingerprint, targets: e.Data.Targets,
+		fingerprint: m.Fingerprint, targets: e.Data.Targets, kept: e.Data.Reason == keptReason,
 	}
 	switch {
 	case e.Kind == taxonomy.MemoryAdd:

@@ -78,7 +78,8 @@ func (s *Store) rule(notes []*note, pairs []pair) {
 	var rulings []*Ruling
 	ruled := map[string]bool{}
 	add := func(r *Ruling) {
-		if at := undone[coupleOf(r.Memory, r.Other)]; r.Action != Age || !at.Before(r.At) {
+		canRecur := r.Action == Age || r.Other == Purged
+		if at := undone[coupleOf(r.Memory, r.Other)]; !canRecur || !at.Before(r.At) {
 			r.Undone = at
 		}
 		if !ruled[r.ID] {
@@ -175,6 +176,10 @@ func (s *Store) enforce(r *Ruling) {
 	case !r.Undone.IsZero() || m == nil:
 	case r.Action == Age:
 		m.Aged = m.Aged || m.last().at.Before(r.At)
+	case r.Action == Replace && r.Other == Purged:
+		if m.Status != Replaced && !m.last().at.After(r.At) {
+			m.Status, m.Successor = Replaced, Purged
+		}
 	case r.Action == Replace && (m.Status == Live || m.Status == Pending && r.By == ByUser):
 		if newer := s.speaking(r.Other); follows(m, newer) && (r.By == ByUser || m.last().scope == newer.last().scope) {
 			m.Status, m.Successor = Replaced, newer.ID

@@ -21,6 +21,10 @@ type Store struct {
 	// Rulings are the decisions about them, oldest first.
 	Rulings []*Ruling
 
+	// notes and pairs are what all the rest follows from.
+	notes []*note
+	pairs []pair
+
 	byID    map[string]*Memory
 	cleared tables.Clearings
 	// ghosts are the forgotten memories. What one of them replaced stays replaced.
@@ -39,15 +43,24 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{byID: map[string]*Memory{}, cleared: tables.Clearings{}, ghosts: map[string]*Memory{}, silenced: map[string]bool{}}
+	s := &Store{}
 	if err := s.loadFormerNames(ctx, tx, notes); err != nil {
 		return nil, err
 	}
-	s.gather(notes)
 	pairs, err := loadPairs(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
+	s.derive(notes, pairs)
+	return s, nil
+}
+
+// derive works out the memories and rulings. It changes no note.
+func (s *Store) derive(notes []*note, pairs []pair) {
+	s.notes, s.pairs = notes, pairs
+	s.byID, s.ghosts = map[string]*Memory{}, map[string]*Memory{}
+	s.cleared, s.silenced = tables.Clearings{}, map[string]bool{}
+	s.gather(notes)
 	s.rule(notes, pairs)
 	for _, m := range s.byID {
 		m.date()
@@ -59,7 +72,6 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 		}
 		return byOrder(b.last(), a.last())
 	})
-	return s, nil
 }
 
 // gather makes memories of the sayings.
@@ -75,7 +87,10 @@ func (s *Store) gather(notes []*note) {
 		default:
 		}
 	}
-	gone := forgotten(notes)
+	gone, named := forgotten(notes), namedByClearings(notes)
+	for event := range named {
+		s.silenced[event.key] = true
+	}
 	for _, n := range notes {
 		if n.text == "" {
 			continue
@@ -83,7 +98,7 @@ func (s *Store) gather(notes []*note) {
 		reviewed := n.by == ByUser || !accepted[n.id].Before(n.at)
 		trusted := reviewed || n.by == ByRules || n.by == ByModel
 		takesBack := func(clearing *note) bool { return !n.at.After(clearing.at) && clearing.reaches(n) }
-		cleared := s.cleared.Cover("", n.at) || slices.ContainsFunc(clearings[n.scope], takesBack)
+		cleared := s.cleared.Cover("", n.at) || slices.ContainsFunc(clearings[n.scope], takesBack) || n.isIn(named)
 		if !cleared && !gone[n] {
 			hear(s.byID, n, trusted, reviewed)
 			continue

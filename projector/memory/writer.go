@@ -78,8 +78,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.stamp(rank, 1)
 	}
 	for i, n := range notes {
-		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
-			string(n.by), n.fingerprint, strings.Join(n.targets, " "))
+		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
+			string(n.by), n.fingerprint, strings.Join(n.targets, " "), n.kept)
 		w.noteFormerNames(e, i, &n)
 		if n.text != "" {
 			w.relate(n.scope, n.text)

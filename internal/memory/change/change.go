@@ -5,6 +5,7 @@ package change
 import (
 	"cmp"
 	"encoding/hex"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 
 // MaxTargets keeps an event well inside a line.
 const MaxTargets = 5000
+
+// Purged stands for the id of a memory that a purge has erased.
+const Purged = "purged"
 
 // Event returns an event of the memory or dream family. With the zero time it is
 // dated when it is recorded.
@@ -49,6 +53,9 @@ func ID(fields ...string) string {
 func RulingID(action, memory, other string, at time.Time) string {
 	if taxonomy.Kind("dream."+action) == taxonomy.DreamAge { // a memory can age more than once
 		other = at.UTC().Format(time.DateOnly)
+	}
+	if other == Purged { // and lose more than one successor
+		other = strconv.FormatInt(at.UnixMilli(), 10)
 	}
 	return ID(action, memory, other)
 }

@@ -174,7 +174,7 @@ func (p *picker) pickIn(s *snapshot) (*picked, error) {
 }
 
 func (p *picker) picks(e *envelope.HookEventEnvelope, text []byte) bool {
-	return p.Matches(e) &&
+	return p.Matches(e) && !p.Spared[e.IdempotencyKey] &&
 		(p.Match == nil || p.Match(e)) &&
 		(p.needle == nil || p.eventHoldsText(e, text)) &&
 		(p.Secrets == nil || p.eventHoldsSecret(e))

@@ -1,7 +1,6 @@
 package jsonl
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -19,9 +18,6 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-// purgedFile, in a session's folder, holds the time of its latest purge.
-const purgedFile = "purged"
-
 // A Selection picks events to erase: those that meet all of its conditions. If
 // one revision of an event is picked, all are.
 type Selection struct {
@@ -35,6 +31,10 @@ type Selection struct {
 	Secrets *normalize.Redactor
 	// Match, if set, must be true of the event.
 	Match func(*envelope.HookEventEnvelope) bool
+	// Spared holds the keys of events that are not picked, whatever else says so.
+	Spared map[string]bool
+	// Outlines holds, by key, what the tombstones are to have as their outlines.
+	Outlines map[string]string
 }
 
 // Erased lists the keys of one session's events that a Selection picks.
@@ -53,9 +53,10 @@ func (l *Ledger) PlanPurge(ctx context.Context, sel Selection) ([]Erased, error)
 // and no content, so cursors stay valid and the event is never stored again.
 //
 // It is safe beside writers and readers. After a kill, run it again. What has
-// been derived from the events is the caller's to discard.
-func (l *Ledger) Purge(ctx context.Context, sel Selection, now time.Time) ([]Erased, error) {
-	return l.purge(ctx, sel, func(ref store.Ref, p *picker) (*picked, error) { return l.purgeSession(ctx, ref, p, now) })
+// been derived from the events is the caller's to discard. upTo becomes their
+// sessions' PurgedAt.
+func (l *Ledger) Purge(ctx context.Context, sel Selection, upTo time.Time) ([]Erased, error) {
+	return l.purge(ctx, sel, func(ref store.Ref, p *picker) (*picked, error) { return l.purgeSession(ctx, ref, p, upTo) })
 }
 
 func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref, *picker) (*picked, error)) (all []Erased, err error) {
@@ -82,7 +83,7 @@ func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref,
 	return all, err
 }
 
-func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now time.Time) (*picked, error) {
+func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, upTo time.Time) (*picked, error) {
 	unlock, err := l.lockWhole(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -106,7 +107,7 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 		return found, err
 	}
 	if len(found.keys) > 0 {
-		if err := fsx.WriteFile(l.store.SessionPath(ref, purgedFile), []byte(now.UTC().Format(time.RFC3339Nano)+"\n")); err != nil {
+		if err := l.markPurged(ref, upTo); err != nil {
 			return nil, err
 		}
 	}
@@ -118,9 +119,10 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 	if err := l.reindexOpener(ctx, ref, found); err != nil {
 		return nil, err
 	}
+	erase := func(ln *line, w io.Writer) error { return found.erase(ln, w, p.Outlines) }
 	for i := range s.segments {
 		if g := &s.segments[i]; found.in[g] {
-			if err := l.rewrite(ref, g, found.erase); err != nil {
+			if err := l.rewrite(ref, g, erase); err != nil {
 				return nil, err
 			}
 		}
@@ -135,7 +137,7 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, now
 }
 
 // erase writes a line as it is, as a tombstone, or not at all.
-func (f *picked) erase(ln *line, w io.Writer) error {
+func (f *picked) erase(ln *line, w io.Writer, outlines map[string]string) error {
 	if !f.lines[ln.number] {
 		return keep(ln, w)
 	}
@@ -143,17 +145,7 @@ func (f *picked) erase(ln *line, w io.Writer) error {
 	if decode(ln.Text, &e) != nil {
 		return nil //nolint:nilerr // a damaged line has no key to leave behind
 	}
-	// Kind and Via stay because they decide the repeat counts of later events.
-	tombstone, err := (&envelope.HookEventEnvelope{
-		SchemaVersion: e.SchemaVersion, ID: e.ID, IdempotencyKey: e.IdempotencyKey, Revision: e.Revision, Purged: true,
-		Origin: e.Origin, Seq: e.Seq, Kind: e.Kind, Agent: e.Agent, Via: e.Via, SessionID: e.SessionID,
-		OccurredAt: e.OccurredAt, CapturedAt: e.CapturedAt,
-		User: e.UserHash(), Gateway: envelope.Stamp{User: e.Gateway.User}, // whose session this is
-	}).MarshalJSON()
-	if err == nil {
-		_, err = w.Write(append(tombstone, '\n'))
-	}
-	return err
+	return writeTombstone(w, &e, outlines[e.IdempotencyKey])
 }
 
 // litter lists the other files that must go: blobs that no event names any
@@ -190,17 +182,4 @@ func (l *Ledger) reindexOpener(ctx context.Context, ref store.Ref, found *picked
 		return err
 	}
 	return l.store.IndexSession(&found.openers[i])
-}
-
-// PurgedAt returns when anything was last purged from a session, or the zero
-// time. Tombstones keep out events with the same keys, but a transcript gives
-// other keys, so its reader must leave out whatever happened before this time.
-func (l *Ledger) PurgedAt(agent, session string) (time.Time, error) {
-	b, err := os.ReadFile(l.store.SessionPath(store.RefOf(agent, session), purgedFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return time.Time{}, nil
-	} else if err != nil {
-		return time.Time{}, err
-	}
-	return time.Parse(time.RFC3339, string(bytes.TrimSpace(b)))
 }

@@ -1,0 +1,110 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/privacy"
+	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// Stdin is the name by which to import the standard input.
+const Stdin = "stdin"
+
+// carry makes the purges of a source hold in the ledger, and the ledger's against the source.
+func (im *Importer) carry(ctx context.Context, from purge.Source) (*purge.Passage, error) {
+	if im.carrier == nil {
+		im.carrier = &purge.Carrier{To: im.Destination}
+	}
+	passage, err := im.carrier.Survey(ctx, from)
+	if err == nil && passage.HasPurges() {
+		err = im.Flush(ctx) // they may concern an earlier input too
+		im.copies, im.told = nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	erased, err := im.carrier.Carry(ctx, passage, jsonl.Query{})
+	im.Counts.Erased += erased
+	return passage, err
+}
+
+// carryHome is carry for another home, whose files are then read one by one.
+func (im *Importer) carryHome(ctx context.Context, dir string, read func() error) error {
+	ledger, err := jsonl.Open(dir, jsonl.Options{})
+	if err != nil {
+		im.bad(jsonl.Problem{Path: dir}, err)
+		return nil
+	}
+	im.homePassage, err = im.carry(ctx, ledger)
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	defer func() { im.homePassage = nil }()
+	return read()
+}
+
+// begin carries the purges of an input before it is read. Those of a pipe are
+// known only at its end.
+func (in *input) begin(ctx context.Context) (err error) {
+	switch {
+	case in.homePassage != nil:
+		in.passage = in.homePassage
+	case in.name != Stdin && isRegular(in.name):
+		in.passage, err = in.carry(ctx, jsonl.NewFile(in.name, jsonl.FileOptions{}))
+	default:
+		in.pipe = new(purge.Pipe)
+		in.passage, err = in.carry(ctx, in.pipe)
+	}
+	return err
+}
+
+func (in *input) end(ctx context.Context) error {
+	if in.pipe == nil {
+		return nil
+	}
+	_, err := in.carry(ctx, in.pipe)
+	return err
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// findForkedCopies marks the window's copies of what was purged from another session.
+func (s *session) findForkedCopies(ctx context.Context) (err error) {
+	im := s.im
+	// This spares nearly every sync the look at the purged sessions.
+	if s.enriching && !slices.ContainsFunc(s.window, mayBeCopy) {
+		return nil
+	}
+	if im.copies == nil {
+		im.copies, err = purge.LoadCopies(ctx, im.Ledger)
+		if err != nil {
+			return fmt.Errorf("read the ledger: %w", err)
+		}
+	}
+	isFork := false
+	for _, it := range s.window {
+		it.copied = im.copies.InFork(it.e)
+		isFork = isFork || it.copied
+	}
+	if !isFork {
+		return nil
+	}
+	for _, it := range s.window {
+		it.e.Data.Title = "" // which comes before the copies, and may be made of them
+	}
+	return privacy.NotePurged(im.Home.Dir, s.agent, s.id, time.UnixMilli(0))
+}
+
+// mayBeCopy reports whether the session's own hooks do not vouch for an item.
+func mayBeCopy(it *item) bool {
+	return it.e.Kind == taxonomy.CompactAfter || it.turn != nil && it.turn.hooked() == nil
+}

@@ -1,0 +1,64 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+)
+
+const (
+	// retainEvery spares each sync a look at the whole ledger.
+	retainEvery = 24 * time.Hour
+	// leap is a gap between two runs that may as well be a clock that is wrong.
+	leap = 7 * 24 * time.Hour
+)
+
+// retain erases what is older than the config keeps, once a day and whenever
+// that age changes. A config that cannot be read erases nothing.
+func (s *Syncer) retain(ctx context.Context) error {
+	settings := s.Home.Load()
+	age, _ := settings.Retention.Age() // Load has checked it
+	if settings.Err != nil || age == 0 {
+		return nil //nolint:nilerr // the hook and every command report a broken config already
+	}
+	stamp, now := s.Home.Path("state", "retained"), time.Now()
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > leap {
+		now = info.ModTime() // if the clock still says so tomorrow, it is believed
+	} else if err == nil && now.Sub(info.ModTime()).Abs() < retainEvery {
+		if was, _ := fsx.ReadSmall(stamp, 1<<10); string(was) == age.String() {
+			return nil
+		}
+	}
+	request := purge.Request{Query: jsonl.Query{Until: settings.Retention.Cutoff(now)}}
+	if s.Unsent != nil {
+		unsent, err := s.Unsent(ctx, request.Until)
+		if err != nil {
+			return fmt.Errorf("retention waits, since it is not known what the sinks lack: %w", err)
+		}
+		request.Spared = unsent
+	}
+	if err := s.eraseOld(ctx, settings, request); err != nil {
+		return err
+	}
+	return fsx.WriteFile(stamp, []byte(age.String()))
+}
+
+func (s *Syncer) eraseOld(ctx context.Context, settings config.Settings, r purge.Request) error {
+	target := s.PurgeTarget(settings)
+	plan, err := target.Plan(ctx, r, time.Now())
+	if err != nil {
+		return err
+	}
+	if plan.Unread != nil || len(plan.Erased) == 0 {
+		return plan.Unread
+	}
+	_, err = s.apply(ctx, target, plan)
+	return errors.Join(err, s.runner().CatchUp(ctx))
+}
