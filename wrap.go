@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/normalize"
@@ -52,6 +53,7 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		identity.Payload = builtIn.JSON(c.Content)
 	}
 	e.IdempotencyKey = identity.Key(e)
+	toolresult.Correct(e.Agent, &e.Data.Tool)
 	if t := &e.Data.Tool; t.Command != "" || t.Patch != "" || len(t.Edits) > 0 {
 		t.Input = nil // raw has it, and data says it already
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -85,7 +86,7 @@ func (t *claudeThread) user(v normalize.Value, at time.Time) {
 		if block.Get("type").String() == "tool_result" {
 			results = true
 			t.result(block.Get("tool_use_id").String(), "", at, func(tool *envelope.Tool) {
-				claudeResult(tool, block, v.Get("toolUseResult"))
+				claudeResult(tool, block, v)
 			})
 		}
 	}
@@ -165,10 +166,13 @@ func (t *thread) blocks(id string, at time.Time, content normalize.Value, last b
 	}
 }
 
-func claudeResult(tool *envelope.Tool, block, detail normalize.Value) {
+func claudeResult(tool *envelope.Tool, block, line normalize.Value) {
 	if !block.Get("is_error").Bool() {
-		// The result of a change only repeats the change.
-		if tool.Outcome = envelope.OK; tool.Class == taxonomy.ClassWrite || tool.Class == taxonomy.ClassEdit {
+		detail := line.Get("toolUseResult")
+		tool.Outcome = envelope.OK
+		// The output of a change only repeats the change.
+		if tool.Class == taxonomy.ClassWrite || tool.Class == taxonomy.ClassEdit {
+			toolresult.NoteOverwrite(tool, detail)
 			return
 		}
 		if !detail.Exists() || detail.Get("type").String() == "image" {
@@ -181,12 +185,15 @@ func claudeResult(tool *envelope.Tool, block, detail normalize.Value) {
 	}
 	text := block.Get("content").Text()
 	tool.Outcome, tool.Error = envelope.Failed, cmp.Or(text, "failed")
+	denial := line.Get("toolDenialKind").String() // older versions have only the words
 	switch first, rest, _ := strings.Cut(text, "\n"); {
 	case strings.HasPrefix(first, "Exit code "):
 		tool.ExitCode, tool.Output = common.ExitCodeAfter(first, "Exit code "), rest
-	case startsWithAny(first, "PreToolUse:", "The user doesn't want to proceed"):
-		tool.Outcome = envelope.Denied
-	case startsWithAny(first, "[Request interrupted by user"):
+	case startsWithAny(first, "[Request interrupted by user"), common.Outcome(denial) == envelope.Cancelled:
 		tool.Outcome = envelope.Cancelled
+	case denial != "", line.Get("permissionDecision.decision").String() == "reject":
+		tool.Outcome = envelope.Denied
+	default:
+		toolresult.Correct("claude", tool)
 	}
 }

@@ -273,12 +273,9 @@ func codexPatch(id string, changes normalize.Value) envelope.Tool {
 		change, _ := normalize.Decode([]byte(text)) // anything but an object names only its path
 		switch tool.Paths = append(tool.Paths, path); change.Get("type").String() {
 		case "add":
-			patch = append(patch, "*** Add File: ", path, "\n")
-			for line := range strings.Lines(change.Get("content").String()) {
-				patch = append(patch, "+", strings.TrimSuffix(line, "\n"), "\n")
-			}
+			patch = append(patch, "*** Add File: ", path, "\n", signed("+", change.Get("content").String()))
 		case "delete":
-			patch = append(patch, "*** Delete File: ", path, "\n")
+			patch = append(patch, "*** Delete File: ", path, "\n", signed("-", change.Get("content").String()))
 		default:
 			patch = append(patch, "*** Update File: ", path, "\n")
 			if to := change.Get("move_path").String(); to != "" {
@@ -289,6 +286,15 @@ func codexPatch(id string, changes normalize.Value) envelope.Tool {
 	}
 	tool.Patch = strings.Join(patch, "") + "*** End Patch\n"
 	return tool
+}
+
+// signed returns a file's content as the lines of a diff.
+func signed(sign, content string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(content) {
+		lines.WriteString(sign + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return lines.String()
 }
 
 // filePath returns the path in a file: URI, and anything else as it is.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -128,6 +129,7 @@ func copilotResult(t *envelope.Tool, data normalize.Value) {
 		message = cmp.Or(message, t.Output, "failed")
 	}
 	adapters.FinishTool(t, data.Get("shellExecution.exitCode"), message)
+	toolresult.NoteOverwrite(t, data.Get("result"))
 	if code := data.Get("error.code").String(); code == "denied" || code == "rejected" {
 		t.Outcome = envelope.Denied
 	}

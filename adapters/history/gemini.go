@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -206,10 +207,9 @@ func geminiResult(t *envelope.Tool, c normalize.Value, outcome envelope.Outcome)
 		t.Output, t.ExitCode = common.GeminiShellResult(t.Output)
 	}
 	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))
-	if startsWithAny(t.Error, "Tool execution blocked") {
-		outcome = envelope.Denied
-	}
 	if outcome != envelope.OK {
 		common.Stopped(t, outcome)
 	}
+	toolresult.Correct("gemini", t)
+	toolresult.NoteOverwrite(t, c.Get("resultDisplay"))
 }

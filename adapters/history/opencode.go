@@ -11,6 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -161,5 +162,6 @@ func (o openCode) tool(id string, part, info normalize.Value) {
 			message = cmp.Or(message, "failed")
 		}
 		adapters.FinishTool(t, state.Get("metadata.exit"), message)
+		toolresult.NoteOverwrite(t, state.Get("metadata"))
 	})
 }

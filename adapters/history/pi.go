@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -104,6 +105,7 @@ func piResult(t *envelope.Tool, m normalize.Value) {
 	if adapters.FinishTool(t, m.Get("details.exitCode"), common.Message(m.Get("details.error"))); failed && t.Error == "" {
 		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
 	}
+	toolresult.NoteOverwrite(t, m.Get("details"))
 	if m.Get("details.status").String() == "blocked" {
 		common.Stopped(t, envelope.Denied)
 	}

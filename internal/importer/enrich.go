@@ -24,8 +24,8 @@ const (
 )
 
 // Enrich adds to the turns that the hooks recorded what only the hosts' own
-// history has: final text, exit codes and token counts. It never adds a prompt
-// or a tool call, and a later import still can. A missing transcript is no error.
+// history has: final text, exit codes, refusals and token counts. It never adds
+// a prompt or a tool call, and a later import still can. A missing transcript is no error.
 // It flushes by itself, and needs im.Home.
 func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 	if im.Home.Dir == "" {
@@ -133,6 +133,6 @@ func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript
 // Text is taken only from a turn that the hooks saw all of.
 func supplementary(it *item) bool {
 	turn := it.turn.hooked()
-	return turn != nil && (it.e.Kind == taxonomy.TurnUsage ||
+	return turn != nil && (it.e.Kind == taxonomy.TurnUsage || it.endsHookedCallBadly() ||
 		it.e.Kind == taxonomy.MessageAssistant && turn.prompt != nil && turn.ended && !it.turn.gap)
 }

@@ -42,6 +42,7 @@ type record struct {
 	has              parts
 	turn             *hookTurn
 	denied, matched  bool
+	succeeded        bool // it is the result of a call that went well
 }
 
 // A hookTurn is a turn as the hooks saw it. It has no prompt if they were wired
@@ -70,6 +71,7 @@ func (h *hooks) note(e *event, own bool) {
 		key: strings.Clone(e.IdempotencyKey), kind: taxonomy.Kind(strings.Clone(string(e.Kind))),
 		subagent: strings.Clone(e.SubagentID), callID: strings.Clone(e.Data.Tool.CallID),
 		at: e.OccurredAt, gist: gistOf(e), has: partsOf(e), denied: e.Data.Veto.Decision == envelope.Deny,
+		succeeded: e.Data.Tool.Outcome == envelope.OK,
 	}
 	h.records, h.captured, h.closed = append(h.records, r), e.CapturedAt, e.Kind == taxonomy.SessionEnd
 	if path := e.Data.Transcript; own && path != "" && !slices.Contains(h.transcripts, path) {

@@ -19,6 +19,9 @@ type mark struct {
 	Version string `json:"version,omitempty"`
 }
 
+// readerVersion goes up when more is taken from transcripts, so that they are read again.
+const readerVersion = "2"
+
 // markName names the mark of a transcript, without giving its path away.
 // Enriching leaves out what an import takes, so it has marks of its own.
 func markName(transcript string, enriching *Session) string {
@@ -28,7 +31,7 @@ func markName(transcript string, enriching *Session) string {
 	if enriching != nil {
 		transcript += "\x00" + enriching.ID
 	}
-	sum := sha256.Sum256([]byte(transcript))
+	sum := sha256.Sum256([]byte(readerVersion + transcript))
 	return hex.EncodeToString(sum[:16])
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -19,7 +20,8 @@ type readTurn struct {
 	// twin is the same turn among the hooks' events. Without one, before is the
 	// latest turn that had one.
 	twin, before *hookTurn
-	gap          bool // the hooks missed a call in it
+	gap          bool            // the hooks missed a call in it
+	hookedCalls  map[string]bool // the ids of those that they recorded
 }
 
 // hooked returns the hooks' record of a turn, if there is a turn and they have one.
@@ -70,7 +72,7 @@ func (h *hooks) newTurns(window []*item) (turns []*readTurn) {
 			continue
 		}
 		if h.read[it.e.TurnID] == nil {
-			turn := &readTurn{id: it.e.TurnID}
+			turn := &readTurn{id: it.e.TurnID, hookedCalls: map[string]bool{}}
 			h.read[turn.id], turns = turn, append(turns, turn)
 		}
 		it.turn = h.read[it.e.TurnID]
@@ -93,6 +95,9 @@ func (h *hooks) pair(it *item, r *record) {
 	}
 	if it.match, r.matched = r, true; it.e.Data.Tool.CallID != "" && h.calls[callOfItem(it)] == nil {
 		h.calls[callOfItem(it)] = r
+	}
+	if it.turn != nil && it.e.Kind == taxonomy.ToolBefore {
+		it.turn.hookedCalls[it.e.Data.Tool.CallID] = true
 	}
 	// A turn whose prompt was not recorded is still known by its other events.
 	if t := it.turn; t != nil && t.twin == nil && r.turn != nil && (r.callID != "" || near(it, r, nearby)) {
@@ -172,7 +177,12 @@ func near(it *item, r *record, d time.Duration) bool {
 	return it.timed && it.e.OccurredAt.Sub(r.at).Abs() < d
 }
 
-func free(it *item, r *record) bool { return !r.matched && r.kind == it.e.Kind }
+// free reports whether a record may be an item's. Without ids, a refused call
+// looks just like the next try, which went well.
+func free(it *item, r *record) bool {
+	contradicts := r.succeeded && it.e.Data.Tool.Outcome == envelope.Denied
+	return !r.matched && r.kind == it.e.Kind && !contradicts
+}
 
 func first(it *item, turn *hookTurn, fits func(*record) bool) *record {
 	if turn == nil {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 )
 
@@ -18,6 +19,8 @@ var allParts = [...]struct {
 	copy func(to, from *event)
 }{
 	{func(e *event) bool { return e.Data.Prompt != "" }, func(to, from *event) { to.Data.Prompt = from.Data.Prompt }},
+	{func(e *event) bool { return e.Data.Tool.Outcome != envelope.Failed }, copyDenial},
+	{hasOverwrite, copyOverwrite},
 	{func(e *event) bool { return e.Data.Response != "" }, func(to, from *event) { to.Data.Response = from.Data.Response }},
 	{func(e *event) bool { return e.Data.Outcome != "" }, func(to, from *event) { to.Data.Outcome = from.Data.Outcome }},
 	{func(e *event) bool { return e.Data.Error.Message != "" }, func(to, from *event) { to.Data.Error = from.Data.Error }},
@@ -44,10 +47,25 @@ func copyResult(to, from *event) {
 	}
 }
 
+// copyDenial says that what was taken for a failure was a refusal.
+func copyDenial(to, _ *event) { to.Data.Tool.Outcome = envelope.Denied }
+
+// hasOverwrite reports whether an event says what a write replaced. A hook's
+// payload is taken to say all that its host tells.
+func hasOverwrite(e *event) bool { return e.Via == "" || toolresult.HasOverwrite(&e.Data.Tool) }
+
+func copyOverwrite(to, from *event) {
+	to.Data.Tool.Edits, to.Data.Tool.Patch = from.Data.Tool.Edits, from.Data.Tool.Patch
+}
+
 // parts has a bit for each of allParts that an event has.
 type parts uint16
 
-const promptPart parts = 1
+// The first of allParts.
+const (
+	promptPart parts = 1 << iota
+	denialPart
+)
 
 // partsOf takes a partial event to have them all, since it must stay without content.
 func partsOf(e *event) (has parts) {
@@ -61,13 +79,17 @@ func partsOf(e *event) (has parts) {
 
 // offered returns the parts that may be taken from an item.
 func (s *session) offered(it *item) parts {
-	switch {
-	case it.e.Partial:
+	if it.e.Partial {
 		return 0
-	case s.enriching: // not even a subagent's
-		return partsOf(it.e) &^ promptPart
 	}
-	return partsOf(it.e)
+	offered := partsOf(it.e)
+	if s.enriching { // not even a subagent's
+		offered &^= promptPart
+	}
+	if it.e.Data.Tool.Outcome != envelope.Denied {
+		offered &^= denialPart
+	}
+	return offered
 }
 
 // supplement notes that an item is the recorded event of a key, which has some parts.

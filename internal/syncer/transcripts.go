@@ -1,9 +1,12 @@
 package syncer
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
@@ -14,43 +17,60 @@ import (
 )
 
 const (
-	// transcriptCursor is not in state/, so that deleting that adds no event.
-	transcriptCursor = "data/cursors/transcripts"
+	// transcriptCursor is not in state/, so that deleting that adds no event. The
+	// first release had another file, so its sessions are read once more.
+	transcriptCursor = "data/cursors/transcripts.json"
 	// sessionsAtOnce are dealt with before the cursor moves, so that a backlog
 	// shrinks even if no one sync gets through it.
 	sessionsAtOnce = 100
 )
 
 // readTranscripts adds to this origin's sessions what only the hosts' own
-// records say, where a hook has reported the end of some work.
+// records say, where a hook has reported the end of some work, or a call is open.
 func (s *Syncer) readTranscripts(ctx context.Context, settings config.Settings) (added int, err error) {
-	saved, _ := fsx.ReadSmall(s.Home.Path(transcriptCursor), 1<<10) // without it, from the start
-	w := transcriptWorker{Syncer: s, importer: s.Importer(settings), saved: sinks.Cursor(saved), next: sinks.Cursor(saved)}
-	err = s.Ledger.Read(ctx, w.saved, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		w.next = next
+	w := transcriptWorker{Syncer: s, importer: s.Importer(settings)}
+	w.saved, _ = fsx.ReadSmall(s.Home.Path(transcriptCursor), 16<<20)
+	if json.Unmarshal(w.saved, &w.place) != nil {
+		w.place = transcriptPlace{} // from the start
+	}
+	err = s.Ledger.Read(ctx, w.place.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+		w.place.Cursor = next
 		if err := w.note(ctx, batch); err != nil || len(w.changed) < sessionsAtOnce {
 			return err
 		}
 		return w.flush(ctx)
 	})
 	if err == nil {
+		for _, open := range w.place.Open {
+			w.session(open.Agent, open.ID)
+		}
+		w.place.Open.dropAbandoned(time.Now())
 		err = w.flush(ctx)
 	}
 	return w.importer.Counts.Stored + w.importer.Counts.Revised, errors.Join(err, w.failure)
 }
 
+// A transcriptPlace is how far the worker has come.
+type transcriptPlace struct {
+	Cursor sinks.Cursor `json:"cursor"`
+	Open   openCalls    `json:"open_calls,omitempty"`
+}
+
 type transcriptWorker struct {
 	*Syncer
-	importer    *importer.Importer
-	saved, next sinks.Cursor
-	changed     []importer.Session
-	failure     error // the first
+	importer *importer.Importer
+	place    transcriptPlace
+	saved    []byte // the place, as it is on disk
+	changed  []importer.Session
+	failure  error // the first
 }
 
 func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventEnvelope) error {
 	for i := range batch {
 		e := &batch[i]
-		if e.Via != "" || e.Revision > 0 || !endsWork(e.Kind) {
+		ends := e.Via == "" && endsWork(e.Kind)
+		isCall := e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter
+		if e.Revision > 0 || !ends && !isCall {
 			continue
 		}
 		if origin, err := w.Ledger.Origin(ctx); err != nil {
@@ -58,15 +78,25 @@ func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventE
 		} else if e.Author() != origin {
 			continue // its transcript is on another machine, and its path is not to be trusted
 		}
-		at := slices.IndexFunc(w.changed, func(s importer.Session) bool { return s.ID == e.SessionID && s.Agent == e.Agent })
-		if at < 0 {
-			at, w.changed = len(w.changed), append(w.changed, importer.Session{Agent: e.Agent, ID: e.SessionID})
+		w.place.Open.note(e)
+		if !ends {
+			continue
 		}
+		changed := w.session(e.Agent, e.SessionID)
 		if e.Data.Transcript != "" && e.Kind != taxonomy.SubagentEnd {
-			w.changed[at].Transcript = e.Data.Transcript
+			changed.Transcript = e.Data.Transcript
 		}
 	}
 	return nil
+}
+
+// session returns a session's entry among the changed ones, which it adds if need be.
+func (w *transcriptWorker) session(agent, id string) *importer.Session {
+	at := slices.IndexFunc(w.changed, func(s importer.Session) bool { return s.ID == id && s.Agent == agent })
+	if at < 0 {
+		at, w.changed = len(w.changed), append(w.changed, importer.Session{Agent: agent, ID: id})
+	}
+	return &w.changed[at]
 }
 
 // endsWork reports whether a transcript may have something to add after an event.
@@ -86,9 +116,14 @@ func (w *transcriptWorker) flush(ctx context.Context) error {
 			w.failure = err
 		}
 	}
-	if w.changed = nil; ctx.Err() != nil || w.next == w.saved || w.homeless() {
+	w.changed = nil
+	place, err := json.Marshal(w.place)
+	if err != nil {
+		return err
+	}
+	if ctx.Err() != nil || w.place.Cursor == "" || bytes.Equal(place, w.saved) || w.homeless() {
 		return ctx.Err()
 	}
-	w.saved = w.next
-	return fsx.WriteFile(w.Home.Path(transcriptCursor), []byte(w.saved))
+	w.saved = place
+	return fsx.WriteFile(w.Home.Path(transcriptCursor), place)
 }
