@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,9 +78,20 @@ func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 	}
 	err = errors.Join(ar.adopt(ctx, claim.Origins), ar.carryWithheld(ctx, m.From.Dir))
 	// A backup's config only says what may be stored in the backup.
-	_, neverUsed := os.Stat(m.From.LastGoodPath())
-	if err != nil || !ar.moving || !claim.Live && neverUsed != nil {
+	hasSettings := claim.Live || m.HasUsedItsConfig()
+	if err != nil || !ar.moving || !hasSettings {
 		return err
+	}
+	return ar.beginMove(ctx, m)
+}
+
+func (ar *arrival) beginMove(ctx context.Context, m *move.Move) error {
+	if ar.answer != origins.Mine {
+		began, err := ar.home.origins().Began(ctx)
+		if err != nil {
+			return err
+		}
+		m.Cautious = !began.IsZero()
 	}
 	ar.moves = append(ar.moves, m)
 	return m.Begin(ctx)

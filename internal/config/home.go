@@ -52,9 +52,7 @@ func (h Home) UserHome() string {
 }
 
 // LoginName returns the owner's name where the config gives none.
-func (h Home) LoginName() string { return h.loginName() }
-
-func (h Home) loginName() string {
+func (h Home) LoginName() string {
 	if name := cmp.Or(h.Getenv("USER"), h.Getenv("LOGNAME"), h.Getenv("USERNAME")); name != "" {
 		return name
 	}

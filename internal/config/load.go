@@ -44,7 +44,7 @@ func (h Home) Load() Settings {
 	}
 	s.home, s.userHome = h.Dir, h.UserHome()
 	if s.User == "" {
-		s.User = h.loginName()
+		s.User = h.LoginName()
 	}
 	return s
 }
@@ -62,11 +62,22 @@ func (h Home) fallBack(broken Settings) Settings {
 	return Settings{Config: good.Config, Err: fmt.Errorf("%w; until it is fixed, hooks %s", broken.Err, how)}
 }
 
-func (h Home) load(path string) (s Settings) {
-	if s.source, s.Err = fsx.ReadSmall(path, maxFile); s.Err != nil {
-		return s
+func (h Home) load(path string) Settings {
+	source, err := fsx.ReadSmall(path, maxFile)
+	if err != nil {
+		return Settings{source: source, Err: err}
 	}
-	s.Config = Default()
+	return h.parse(path, source)
+}
+
+// Parse returns the settings that a text would give as the home's config.
+func (h Home) Parse(text string) (*Config, error) {
+	s := h.parse(h.ConfigPath(), []byte(text))
+	return s.Config, s.Err
+}
+
+func (h Home) parse(path string, source []byte) (s Settings) {
+	s.source, s.Config = source, Default()
 	if s.Warnings, s.Err = decode(path, s.source, s.Config); s.Err != nil {
 		return s
 	}

@@ -139,6 +139,12 @@ func (f *finder) home(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	// Any reader stores what waits in a spool, unless the home cannot be written.
+	spool := filepath.Join(dir, "data", "spool")
+	waiting, _ := fs.Glob(os.DirFS(spool), "*/*/*.json") // the pattern is valid
+	if len(waiting) > 0 {
+		f.bad(jsonl.Problem{Path: spool}, errors.New("its events were left out; run hookledger sync in a copy of that home that can be written, and import the copy"))
+	}
 	sessions := filepath.Join(dir, "sessions")
 	_, err = os.Stat(sessions)
 	if errors.Is(err, fs.ErrNotExist) {

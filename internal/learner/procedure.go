@@ -34,7 +34,7 @@ type step struct {
 
 	// A command's:
 	shape  string // empty if it only looks around
-	prompt *step // nil if it is not known
+	prompt *step  // nil if it is not known
 	turn   int
 }
 

@@ -2,7 +2,7 @@
 // the same owner, as on a new laptop.
 //
 // It only reads the old home, overwrites nothing in the new one, and can be run
-// again after a kill or a success.
+// again after a kill or a success. Whose home it is, is for package origins to say.
 package move
 
 import (
@@ -25,6 +25,8 @@ type Move struct {
 	From, To config.Home
 	// Ledger is To's.
 	Ledger *jsonl.Ledger
+	// Cautious leaves out the settings that could send or erase what To has recorded.
+	Cautious bool
 
 	// Taken names the settings and files that were brought, and Left says which
 	// were not, and why.
@@ -95,6 +97,9 @@ func (m *Move) Finish() error {
 			return err
 		}
 	}
+	if len(merged) == 0 {
+		return nil
+	}
 	return writeThroughLink(m.To.ConfigPath(), merged)
 }
 
@@ -105,4 +110,10 @@ func (m *Move) IsSelf() bool {
 	from, errFrom := os.Stat(m.From.Dir)
 	to, errTo := os.Stat(m.To.Dir)
 	return errFrom == nil && errTo == nil && os.SameFile(from, to)
+}
+
+// HasUsedItsConfig reports whether a hook or a command has run under the old home's config.
+func (m *Move) HasUsedItsConfig() bool {
+	_, err := os.Stat(m.From.LastGoodPath())
+	return err == nil
 }

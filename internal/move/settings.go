@@ -14,6 +14,11 @@ import (
 // wholeTables are taken whole or not at all: with half of each, one server would get another's key.
 var wholeTables = []string{"model", "serve"}
 
+// farReaching are the tables that a cautious move leaves out.
+var farReaching = []string{"model", "retention", "sinks", "trust"}
+
+const needsConsent = "it could send or erase what this home has recorded; to take it, run this again with --mine"
+
 // mergeConfig returns our config with the settings added that only theirs has,
 // and the files that their settings in it name.
 func (m *Move) mergeConfig(ours, theirs []byte) (merged []byte, files []string, err error) {
@@ -21,7 +26,8 @@ func (m *Move) mergeConfig(ours, theirs []byte) (merged []byte, files []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(bytes.TrimSpace(ours)) == 0 {
+	heldBack := m.Cautious && slices.ContainsFunc(farReaching, func(name string) bool { return other.tree[name] != nil })
+	if len(bytes.TrimSpace(ours)) == 0 && !heldBack {
 		m.Taken = append(m.Taken, "config.toml")
 		return theirs, namedFiles("", other.tree), nil
 	}
@@ -55,6 +61,8 @@ func (mg *merger) mergeTable(path []string, theirs table) {
 		case label == "sinks":
 		case reflect.DeepEqual(value, ours):
 			mg.files = append(mg.files, namedFiles(name, value)...)
+		case mg.Cautious && slices.Contains(farReaching, label):
+			mg.leave(label, needsConsent)
 		case ours == nil:
 			mg.take(label, value, mg.with(key, value))
 		case isTable && !slices.Contains(wholeTables, label):
@@ -80,8 +88,11 @@ func (mg *merger) mergeSinks(other document) error {
 	ownValues, _ := mg.tree["sinks"].([]any)
 	for i, value := range values {
 		label := theirs.Sinks[i].Label()
+		isMissing := slices.ContainsFunc(missing, func(s config.Sink) bool { return s.Label() == label })
 		switch {
-		case slices.ContainsFunc(missing, func(s config.Sink) bool { return s.Label() == label }):
+		case isMissing && mg.Cautious:
+			mg.leave("the sink "+label, needsConsent)
+		case isMissing:
 			mg.take("the sink "+label, value, mg.withItem("sinks", value))
 		case slices.ContainsFunc(ownValues, func(own any) bool { return reflect.DeepEqual(own, value) }):
 			mg.files = append(mg.files, namedFiles("", value)...)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 )
@@ -90,46 +92,68 @@ func (h Home) ClaimEvents(ctx context.Context, authors *Authors, answer Answer) 
 	return h.choose(ctx, candidates, answer)
 }
 
-func (h Home) choose(ctx context.Context, candidates []candidate, answer Answer) (Claim, error) {
-	claim, me := Claim{Owners: ownersOf(candidates)}, Me(h.Config)
-	named := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
+func (h Home) choose(ctx context.Context, candidates []candidate, answer Answer) (claim Claim, err error) {
+	claim.Owners = ownersOf(candidates)
+	me := Me(h.Config)
+	chosen := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
 		return !c.has(func(a *author) bool { return a.bears(me.User) })
 	})
-	if answer == Mine {
-		if len(named) == 0 && len(claim.Owners) > 1 {
-			return claim, fmt.Errorf("the events are those of %s, and you are %q; set user in config.toml to say which are yours",
-				strings.Join(claim.Owners, " and "), me.User)
-		}
-		if len(named) == 0 {
-			named = candidates
-		}
-		for _, c := range named {
-			claim.Origins = append(claim.Origins, c.origins...)
-		}
-		return claim, nil
+	switch {
+	case answer != Mine:
+		chosen, err = h.recognize(ctx, candidates)
+	case len(chosen) > 0:
+	case len(claim.Owners) > 1:
+		err = fmt.Errorf("the events are those of %s, and you are %q; set user in config.toml to say which are yours",
+			strings.Join(claim.Owners, " and "), me.User)
+	default:
+		chosen = candidates
 	}
+	for _, c := range chosen {
+		claim.Origins = append(claim.Origins, c.origins...)
+	}
+	return claim, err
+}
+
+// recognize returns the candidates that are the owner, without being told.
+func (h Home) recognize(ctx context.Context, candidates []candidate) (own []candidate, err error) {
 	id, _, err := h.Ledger.Identity()
 	if err != nil {
-		return claim, err
+		return nil, err
 	}
-	var here *Authors
+	me := Me(h.Config)
+	whenBegan := sync.OnceValues(func() (time.Time, error) { return h.Began(ctx) })
 	for _, c := range candidates {
-		isMine := slices.Contains(id.Origins(), c.origins[0]) || c.has(func(a *author) bool { return a.names[me] })
-		if !isMine && c.has(func(a *author) bool { return a.bears(me.User) }) {
-			if here == nil {
-				here, err = survey(ctx, h.Dir)
-			}
-			if err != nil {
-				return claim, err
-			}
-			began := start(here.among([]string{id.Origin}))
-			isMine = c.has(func(a *author) bool { return me.was(a, began) }) && !c.has(func(a *author) bool { return !a.stoppedBy(began) })
+		known := slices.Contains(id.Origins(), c.origins[0])
+		if known || c.has(func(a *author) bool { return a.names[me] }) {
+			own = append(own, c)
+			continue
 		}
-		if isMine {
-			claim.Origins = append(claim.Origins, c.origins...)
+		if !c.has(func(a *author) bool { return a.bears(me.User) }) {
+			continue
+		}
+		began, err := whenBegan()
+		if err != nil {
+			return nil, err
+		}
+		wentOn := c.has(func(a *author) bool { return !a.stoppedBy(began) })
+		if !wentOn && c.has(func(a *author) bool { return me.was(a, began) }) {
+			own = append(own, c)
 		}
 	}
-	return claim, nil
+	return own, nil
+}
+
+// Began returns when the home first recorded an event as it happened, or the zero time.
+func (h Home) Began(ctx context.Context) (time.Time, error) {
+	id, _, err := h.Ledger.Identity()
+	if err != nil {
+		return time.Time{}, err
+	}
+	authors, err := survey(ctx, h.Dir)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return start(authors.among([]string{id.Origin})), nil
 }
 
 func (c candidate) has(fits func(*author) bool) bool { return slices.ContainsFunc(c.authors, fits) }
