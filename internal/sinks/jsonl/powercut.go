@@ -29,7 +29,8 @@ func (l *Ledger) Recover(ctx context.Context, discardDerived func() error) error
 			return err
 		}
 	}
-	if len(refs) > 0 || l.store.SessionIndexIsZeroed() {
+	wasEmpty := l.store.DropEmptySessionIndex(ctx)
+	if len(refs) > 0 || wasEmpty || l.store.SessionIndexIsZeroed() {
 		if err := l.relistSessions(ctx); err != nil {
 			return err
 		}

@@ -244,3 +244,23 @@ func TestARestoredStartIsListedOnce(t *testing.T) {
 	r.add(backup...)
 	r.wantListed(1)
 }
+
+func TestAnEmptiedSessionIndexIsFilledAgain(t *testing.T) {
+	r := newRig(t)
+	r.record(fired(taxonomy.SessionStart, "start"))
+	r.must(os.Truncate(r.store.SessionIndexPath(), 0))
+	r.recover()
+	r.wantListed(1)
+}
+
+func TestAPurgeHoldsThoughItsTimeIsZeroed(t *testing.T) {
+	r := newRig(t)
+	r.prompts(1, 1)
+	purged := time.Now().Add(-time.Minute)
+	_, err := r.Purge(t.Context(), Selection{Query: Query{Session: "s"}}, purged)
+	r.must(err)
+	r.damage(r.store.SessionPath(store.RefOf("generic", "s"), store.PurgedFile), powerCuts["everything"].change)
+	if at, err := r.PurgedAt("generic", "s"); err != nil || at.Before(purged) {
+		t.Errorf("PurgedAt = %v, %v; want %v or later", at, err, purged)
+	}
+}

@@ -47,13 +47,23 @@ func (l *Ledger) PurgedAt(agent, session string) (time.Time, error) {
 }
 
 func (l *Ledger) purgedAt(ref store.Ref) (time.Time, error) {
-	text, err := os.ReadFile(l.store.SessionPath(ref, store.PurgedFile))
+	path := l.store.SessionPath(ref, store.PurgedFile)
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return time.Time{}, nil
 	} else if err != nil {
 		return time.Time{}, err
 	}
-	return time.Parse(time.RFC3339, string(bytes.TrimSpace(text)))
+	at, err := time.Parse(time.RFC3339, string(bytes.TrimSpace(text)))
+	if err == nil {
+		return at, nil
+	}
+	// The content is lost, but the purge was no later than the file.
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
 }
 
 // MarkPurged raises a session's PurgedAt to a time.

@@ -254,6 +254,9 @@ func (s *session) sync() error {
 	if err := s.store.syncNames(s.ref); err != nil {
 		return err
 	}
+	if s.index.Meta[metaStarted] == 1 {
+		_ = fsx.SyncFile(s.store.SessionIndexPath()) // there may be none, and check restores a line that is lost
+	}
 	s.index.Meta[metaSynced] = 1
 	s.saveIndex()
 	return nil

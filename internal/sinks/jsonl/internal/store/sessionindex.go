@@ -66,6 +66,24 @@ func (s *Store) SessionIndexIsZeroed() bool {
 	return err == nil && s.KeepsSessionIndex() && fsx.EndsInZero(f, size)
 }
 
+// DropEmptySessionIndex removes a list that has no lines, as a power cut may
+// leave it, and reports whether there was one.
+func (s *Store) DropEmptySessionIndex(ctx context.Context) bool {
+	isEmpty := func() bool {
+		info, err := os.Stat(s.SessionIndexPath())
+		return err == nil && info.Size() == 0
+	}
+	if !s.KeepsSessionIndex() || !isEmpty() {
+		return false
+	}
+	unlock, err := s.LockSessionIndex(ctx, hookWait)
+	if err != nil {
+		return false
+	}
+	defer unlock()
+	return isEmpty() && os.Remove(s.SessionIndexPath()) == nil
+}
+
 // ListedIn returns the session that a line of the list is for, if the line is whole.
 func ListedIn(line []byte) (ref Ref, ok bool) {
 	text := string(line)
