@@ -54,6 +54,9 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if *agent != "" && len(paths) == 0 && !slices.Contains(history.Agents(), *agent) {
 			return usageError(cmd, fmt.Errorf("%s keeps no history of its own: name a file or folder, or - for stdin", *agent))
 		}
+		if cmd.Flags().Changed("mine") && len(paths) == 0 {
+			return usageError(cmd, errors.New("--mine needs the path of a home or a backup"))
+		}
 		h, err := a.openHomeToWrite()
 		if err != nil {
 			return err
