@@ -28,6 +28,12 @@ func (sc *scanner) assignment(sep, next int) {
 		sc.pluralList(sep, next)
 		return
 	}
+	sc.assigned(b, sep, next)
+}
+
+// assigned hides the value that the separator text[sep:next] gives to b.
+func (sc *scanner) assigned(b binding, sep, next int) {
+	s := sc.text
 	b.colon = s[sep] != '='
 	switch after := at(s, next); {
 	case b.colon && after == '=', !b.colon && after == '>':
@@ -105,6 +111,9 @@ func (sc *scanner) nameBefore(sep int) (b binding, ok bool) {
 // name written out, such as "API key".
 func (sc *scanner) phrase() name {
 	w, before := sc.last, sc.previous
+	if both := sc.twoWordName(); both.level != levelNone {
+		return both
+	}
 	if n := w.end - w.start; (n == 3 || n == 5) && w.start == before.end+1 && sc.text[before.end] == ' ' && only(sc.word(before), letter) {
 		if text := sc.word(w); strings.EqualFold(text, "key") || strings.EqualFold(text, "token") {
 			if both := classify(sc.text[before.start:w.end]); both.level != levelNone || n == 5 {
@@ -113,6 +122,22 @@ func (sc *scanner) phrase() name {
 		}
 	}
 	return classify(sc.word(w))
+}
+
+// twoWordName classifies a name that the scanner sees as two words: "mot de
+// passe", "PIN code", or contraseña, whose ñ is no ASCII letter.
+func (sc *scanner) twoWordName() name {
+	w, before := sc.last, sc.previous
+	if before.end == 0 || w.start-before.end > len("ñ") {
+		return name{}
+	}
+	between, first, second := sc.text[before.end:w.start], sc.word(before), sc.word(w)
+	isPasse := len(first) == len("de") && strings.EqualFold(second, "passe")
+	isPINCode := len(first) == len("pin") && strings.EqualFold(first, "pin")
+	if between != "ñ" && between != "Ñ" && (between != " " || !isPasse && !isPINCode) {
+		return name{}
+	}
+	return classify(sc.text[before.start:w.end])
 }
 
 // isMention reports whether the colon at sep does not make b a name: b is a
@@ -158,10 +183,16 @@ func (sc *scanner) literal(n name, i int) bool {
 	if s[start-1] == '`' && has(v, blank) || isSpliced(v) {
 		return true
 	}
-	if n.accepts(v) {
+	if n.accepts(v) || n.inShell && s[start-1] == '\'' && isDollarWord(v) {
 		sc.hideValue(start, end, n.kind)
 	}
 	return true
+}
+
+// isDollarWord reports whether v is a word such as $uperMan, which a shell does not
+// expand in single quotes. $TOKEN may be meant for an inner shell.
+func isDollarWord(v string) bool {
+	return at(v, 0) == '$' && only(v[1:], alnum) && has(v, lower) && !mentionsSecret(v)
 }
 
 // wrapped hides a string that a formatter has moved to the line after i.

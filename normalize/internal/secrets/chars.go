@@ -58,6 +58,8 @@ var classes = [256]class{
 	' ': blank, '\t': blank, '\n': newline, '\r': newline, '"': quote, '\'': quote, '`': quote,
 	':': trigger, '<': trigger, '@': trigger, ',': trigger, '(': trigger, '%': trigger, '\\': trigger,
 	'|': trigger, '?': trigger, escape: trigger, wideLead: trigger,
+	// The first bytes of kana, and of the Chinese characters that start a name.
+	0xe3: trigger, 0xe4: trigger, 0xe5: trigger, 0xe6: trigger, 0xe7: trigger, 0xe8: trigger,
 }
 
 func is(b byte, c class) bool { return classes[b]&c != 0 }

@@ -59,12 +59,18 @@ func (sc *scanner) flagValue(n name, i int) {
 		end := bareValue(s, i)
 		v := s[i:end]
 		padded := is(at(s, i-2), blank) && !startsLine(s, i)
-		if only(v, upper|underscore) || !isMixed(v) && !only(v, digit) && (padded || isFlagProse(v)) {
+		if isMetavariable(v) || !isMixed(v) && !only(v, digit) && (padded || isFlagProse(v)) {
 			return
 		}
 	}
 	n.inShell = true
 	sc.argument(n, i)
+}
+
+// isMetavariable reports whether v stands for a flag's value in a usage message.
+func isMetavariable(v string) bool {
+	const generic wordList = " value string str text arg name file path "
+	return only(v, upper|underscore) && (holdsSecretWord(v) || mentionsSecret(v) || generic.has(v) || len(v) < 4)
 }
 
 // isFlagProse reports whether v is a word that follows a flag in a sentence.

@@ -171,7 +171,22 @@ func closesString(s string, i, next int) bool {
 	} else if is(b, space) || among(b, "),;") {
 		return true
 	}
+	// The count of quotes can mislead, and code does not look like a password.
+	if start, end, closed := quoted(window(s, i, 80), i); closed && isChosenWord(s[start:end]) {
+		return false
+	}
 	return strings.Count(s[lineStart(s, i):i], s[next-1:next])%2 == 1
+}
+
+// isChosenWord reports whether v looks like a password, and not like the code or the
+// JSON between two strings.
+func isChosenWord(v string) bool {
+	return looksChosen(v) && !has(v, space|quote) && !among(v[0], "+.:]}") && !strings.ContainsAny(v, ",(")
+}
+
+// endsString reports whether the quote at i closes a string in JSON.
+func endsString(s string, i int) bool {
+	return at(s, i) == '"' && among(at(s, i+1), ",}]")
 }
 
 // bareEnd returns the end of the unquoted value at i. Punctuation belongs to
@@ -230,8 +245,13 @@ func fullEnd(s string, start, end int) int {
 	if end-start < reach-1 {
 		return end
 	}
-	for end < len(s) && s[end]&0xc0 == 0x80 {
-		end++
+	return bareEnd(s, runeEnd(s, end))
+}
+
+// runeEnd moves i past the rest of a character that a window has cut in two.
+func runeEnd(s string, i int) int {
+	for i < len(s) && s[i]&0xc0 == 0x80 {
+		i++
 	}
-	return bareEnd(s, end)
+	return i
 }

@@ -90,6 +90,6 @@ func (sc *scanner) oraclePassword(s string, i int) {
 		return
 	}
 	if password().accepts(v) {
-		sc.hideValue(i, i+len(v), kindPassword)
+		sc.hideValue(i, runeEnd(sc.text, i+len(v)), kindPassword)
 	}
 }

@@ -1,6 +1,9 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A level says how firmly a name announces a secret, and so how much its value
 // has to look like one.
@@ -20,6 +23,7 @@ type name struct {
 	level level
 
 	inShell bool // given as NAME=value or to a flag, so it holds no label or lexeme
+	foreign bool // not English
 }
 
 // classify reads a name from its end, since the last word says what the value
@@ -28,6 +32,9 @@ func classify(text string) name {
 	if len(text) < 2 || len(text) > 128 {
 		return name{}
 	}
+	if n, found := classifyForeign(text); found {
+		return n
+	}
 	rest, w := lastWord(text)
 	for i := 0; i < 2 && isVariant(w); i++ {
 		rest, w = lastWord(rest)
@@ -35,14 +42,37 @@ func classify(text string) name {
 	kind, lv := classifyWord(rest, w)
 	if lv == levelNone && isEnvName(text) && !isProperty(w) {
 		// API_KEY_OPENAI puts the owner last.
-		if kind, lv = classifyWord(lastWord(rest)); lv != levelNone {
+		if kind, lv = classifyWord(lastWord(rest)); lv != levelNone && kind != kindPIN {
 			lv = levelHint
+		} else {
+			kind, lv = "", levelNone
 		}
 	}
 	if lv != levelNone && isQuestion(text) {
 		return name{}
 	}
-	return name{text: text, kind: kind, level: lv}
+	return name{text: text, kind: kind, level: lv, foreign: lv != levelNone && isForeign(w)}
+}
+
+// classifyForeign knows the names that are not one word of ASCII letters.
+func classifyForeign(text string) (n name, found bool) {
+	if last := text[len(text)-1]; last >= utf8.RuneSelf {
+		for _, n := range &wideNames {
+			if strings.HasSuffix(text, n.text) {
+				n.foreign = true
+				return n, true
+			}
+		}
+	} else if last|0x20 == 'a' && hasSuffixFold(text, "contraseña") {
+		return name{text: text, kind: kindPassword, level: levelStrong, foreign: true}, true
+	}
+	return name{}, false
+}
+
+// isForeign reports whether w, the deciding word of a name, is not English.
+func isForeign(w string) bool {
+	const words wordList = " contrasena contrasenia clave senha passe motdepasse mdp geheimzahl "
+	return words.has(w) || hasSuffixFold(w, "wort")
 }
 
 // classifyWord judges w, the deciding word of a name, which follows rest.
@@ -58,6 +88,20 @@ func classifyWord(rest, w string) (string, level) {
 	case "passphrase", "passcode", "pword", "passw", "pswd", "requirepass", "masterauth", "sshpass",
 		"dbpass", "storepass", "keypass", "rootpw", "bindpw", "psk":
 		return kindPassword, levelStrong
+	case "contrasena", "contrasenia", "senha", "motdepasse", "mdp":
+		return kindPassword, levelStrong
+	case "clave": // also a key
+		return kindPassword, levelWeak
+	case "passe": // mot de passe, palavra-passe
+		if _, before := lastWord(rest); strings.EqualFold(before, "de") || strings.EqualFold(before, "palavra") {
+			return kindPassword, levelStrong
+		}
+	case "pin", "pincode", "geheimzahl":
+		return classifyPIN(rest)
+	case "code", "number":
+		if rest, before := lastWord(rest); strings.EqualFold(before, "pin") {
+			return classifyPIN(rest)
+		}
 	case "apikey", "accesskey", "secretkey", "authkey", "appkey", "masterkey":
 		return kindAPIKey, levelStrong
 	case "privatekey", "privkey":
@@ -77,7 +121,7 @@ func classifyWord(rest, w string) (string, level) {
 	}
 	switch {
 	case len(w) < 6:
-	case hasSuffixFold(w, "password"), hasSuffixFold(w, "passwd"):
+	case hasSuffixFold(w, "password"), hasSuffixFold(w, "passwd"), hasSuffixFold(w, "passwort"), hasSuffixFold(w, "kennwort"):
 		return kindPassword, levelStrong
 	case hasSuffixFold(w, "secret"):
 		if hasSuffixFold(rest, "existing") || hasSuffixFold(rest, "pull") {
@@ -88,6 +132,14 @@ func classifyWord(rest, w string) (string, level) {
 		return kindToken, levelHint
 	}
 	return "", levelNone
+}
+
+func classifyPIN(rest string) (string, level) {
+	const others wordList = " gpio led version commit release year "
+	if _, qualifier := lastWord(rest); others.has(qualifier) {
+		return "", levelNone
+	}
+	return kindPIN, levelHint
 }
 
 func classifyKey(rest, w string) (string, level) {

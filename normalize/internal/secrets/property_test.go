@@ -16,6 +16,8 @@ var fragments = []string{
 	"<private>", "</private>", "<password>", "</", "curl -u ", "mysql -p", "--password ", "@tcp(", "$", "%", "-",
 	".", "a", "hunter2", "1234", "é", "密", wideColon, "\x1b[0m", "sk-", "eyJ", "Private-Lines: 1\n",
 	" || ", " or ", "[", "]", "getenv(", "echo ", " --password-stdin", "<<<", "gh secret set ", " --body ", "sqlplus a/",
+	"密码", "是", "パスワード", "は", "「", "」", "«", "»", "Ａ", "contraseña", " es ", " for ", "login ", "creds ", "admin", " / ", "PIN", "Hunter2x",
+	" as the ", " to log in", "\u00a0", "**", "passphrase",
 	"[REDACTED:token]", keyBegin, keyFinish, keyLine, githubToken, awsKeyID, strings.Repeat("é", reach/2), fake(reach - 1),
 }
 
@@ -78,6 +80,7 @@ func TestRepetitionStaysLinear(t *testing.T) {
 		"sk-a-", "eyJa-", "glc_/", "1:A", "-p ", "curl -u ", "--token ", "Bearer a", "Basic a", "Cookie:a=$", `\`, "-",
 		"Authorization: Bearer $", `"token":"`, "('token',", "\x1b[", " ", "Private-Lines:", keyBegin, keyFinish + "\n",
 		`password=["`, `token||"`, "password=env(", "echo $a|--password-stdin ", "sqlplus -a ",
+		"密码", "密码是「", "login ", "creds: a:", "password for ", "admin / ", "a@b / ", "password (", "password:\n", "ñ", "user/password ",
 		"hooks.slack.com/services/", "Authorization:Key a=", "eyJaaaaaaaaaaaaaaaa/",
 	} {
 		s := strings.Repeat(unit, size/len(unit)) + " " + githubToken

@@ -1,57 +1,163 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
-// cueEndings holds, for a word's last letter, the set of letters that may come
-// before it in a word that cue knows. It spares most words a closer look.
-var cueEndings = [32]uint32{
-	'c' & 31: 1 << ('i' & 31),           // basic
-	'd' & 31: 1<<('r'&31) | 1<<('w'&31), // password, passwd
-	'e' & 31: 1 << ('s' & 31),           // passphrase
-	'n' & 31: 1 << ('e' & 31),           // token
-	'r' & 31: 1 << ('e' & 31),           // bearer
-	's' & 31: 1 << ('s' & 31),           // requirepass
-	't' & 31: 1 << ('e' & 31),           // secret
-	'y' & 31: 1<<('e'&31) | 1<<('b'&31), // key, identified by
-}
+// cueEndings holds, for the last two letters of a word, the set of letters that may
+// come before them in a word that cue knows. It spares most words a closer look.
+var cueEndings = func() (sets [32 * 32]uint32) {
+	// A leading "_" is the start of the word.
+	const endings = "ord rds swd ase ass pwd _pw ode pin ber ken key ret rer sic _by " +
+		"ort ahl ena nia ave sse mdp nha " +
+		"gin ins gon _in unt ser ame eds als min tor oot " +
+		"ang ung zer ten eso rio nta les pte eur nts sso ais"
+	for ending := range strings.FieldsSeq(endings) {
+		sets[endingIndex(ending[1], ending[2])] |= 1 << (ending[0] & 31)
+	}
+	return sets
+}()
 
-func mayBeCue(penultimate, last byte) bool {
-	return cueEndings[last&31]>>(penultimate&31)&1 != 0
+func endingIndex(penultimate, last byte) int { return int(penultimate&31)<<5 | int(last&31) }
+
+// mayBeCue reports whether the word s[start:end] ends like one that cue knows.
+func mayBeCue(s string, start, end int) bool {
+	if s[end-1] == '.' {
+		end--
+	}
+	third := byte('_')
+	switch {
+	case end-start > 2:
+		third = s[end-3]
+	case end-start < 2:
+		return strings.HasSuffix(s[:start], "ñ") // contraseña
+	}
+	return cueEndings[endingIndex(s[end-2], s[end-1])]>>(third&31)&1 != 0
 }
 
 // cue hides a secret that follows the word text[start:end] with no separator:
-// "Bearer x", "my password is x", SQL's PASSWORD 'x', or a line of a .netrc.
+// "Bearer x", "my password is x", "the login is admin / x", SQL's PASSWORD 'x', or
+// a line of a .netrc.
 func (sc *scanner) cue(start, end int) {
-	s := sc.text
-	if !is(s[end], blank) {
-		return
-	}
+	s, text := sc.text, sc.text[start:end]
 	i := skip(s, end, blank)
-	switch text := s[start:end]; {
-	case s[end-1]|0x20 == 'r':
-		if strings.EqualFold(text, "bearer") {
-			sc.credentials(i, 8)
+	switch {
+	case len(text) == 2 && text[1]|0x20 == 'n': // in
+		if verb := sc.word(sc.previous); strings.EqualFold(verb, "log") || strings.EqualFold(verb, "sign") {
+			sc.loginBefore(sc.previous.start)
+			sc.login(sc.last, false)
 		}
-	case text == "Basic":
+	case i > end && len(text) == len("bearer") && strings.EqualFold(text, "bearer"):
+		sc.credentials(i, 8)
+	case i > end && text == "Basic":
 		if v := s[i:skip(s, i, base64)]; len(v)%4 == 0 && isEncodedPair(v) {
 			sc.hide(i, i+len(v), kindAuthorization)
 		}
-	case strings.EqualFold(text, "by"):
+	case len(text) == 2 && text[1]|0x20 == 'y': // by
 		if strings.EqualFold(sc.word(sc.previous), "identified") && at(s, i) == '\'' || strings.HasSuffix(s[:start], "_password ") {
 			sc.literal(password(), i)
 		}
+	case s[end-1] == '.':
+		if n := classify(text); n.kind == kindPassword && n.level == levelStrong {
+			sc.statedBefore(start, end-1)
+		}
 	default:
-		if n := sc.phrase(); n.level != levelNone && n.kind != kindCookie && at(s, start-1) != '/' || n.level == levelStrong && has(text, underscore) {
-			sc.stated(n, i)
+		sc.nameCue(start, end)
+	}
+}
+
+// mayGoOn reports whether a sentence, and not code, may follow the word that ends at i.
+func mayGoOn(s string, i int) bool {
+	return i == len(s) || is(s[i], space|quote) || s[i] >= utf8.RuneSelf || s[i] == ':' || s[i] == ',' || s[i] == '\\'
+}
+
+// nameCue handles a word that may name a secret or introduce a login.
+func (sc *scanner) nameCue(start, end int) {
+	s, text := sc.text, sc.text[start:end]
+	inPath := at(s, start-1) == '/'
+	if may, sure := introducesLogin(text); may && !inPath {
+		sc.login(sc.last, sure)
+	} else if strings.HasPrefix(s[end:], " / ") && accounts.has(text) && !inPath {
+		sc.spacedPair(start, false)
+	}
+	n := sc.phrase()
+	if strings.EqualFold(text, "passwords") {
+		n = name{text: text, kind: kindPassword, level: levelWeak}
+	}
+	switch {
+	case n.level == levelNone, n.kind == kindCookie:
+		return
+	case n.kind == kindPassword && sc.followsUser(start):
+		sc.login(sc.last, true)
+	case inPath && (n.level < levelStrong || !has(text, underscore)):
+		return
+	}
+	if n.kind == kindPassword && n.level == levelStrong {
+		sc.statedBefore(start, end)
+	}
+	if is(at(s, end), blank) && sc.directive(n, skip(s, end, blank)) {
+		return
+	}
+	// After a colon or an equals sign, the rule for assignments knows better what is code.
+	if next := at(s, skip(s, end, blank)); next != '=' && (next != ':' || sc.inSentence(start) || endsLine(s, end+1)) {
+		sc.stated(asSpoken(n), sc.last)
+	}
+}
+
+// asSpoken is n in a sentence, where "pw" means nothing but a password.
+func asSpoken(n name) name {
+	if strings.EqualFold(n.text, "pw") {
+		n.level = levelStrong
+	}
+	return n
+}
+
+// inSentence reports whether a plain word comes right before the word at start.
+func (sc *scanner) inSentence(start int) bool {
+	const keywords wordList = " case if else elif let var const val pub mut readonly private public with as in for not and or "
+	before := sc.word(sc.previous)
+	return sc.previous.end == start-1 && sc.text[start-1] == ' ' && only(before, letter) && !keywords.has(before)
+}
+
+// followsUser reports whether the word at start ends "user/password" or "login and password".
+func (sc *scanner) followsUser(start int) bool {
+	before := sc.text[max(0, start-reach):start]
+	for _, joint := range [...]string{"/", " / ", ":", " and ", " & "} {
+		if rest, found := strings.CutSuffix(before, joint); found && pairWords.has(rest[skipBack(rest, len(rest), ident):]) {
+			return true
 		}
 	}
+	return false
+}
+
+// wideCue handles the Chinese or Japanese name at i, if any, and returns where to go on.
+func (sc *scanner) wideCue(i int) int {
+	s := sc.text
+	length, n := wideName(s[i:])
+	if length == 0 {
+		return i + 1
+	}
+	end := i + length
+	if n.level == levelNone {
+		sc.login(span{i, end}, false)
+		return end
+	}
+	n.foreign = true
+	q := quoteLen(s, end)
+	if sep := skip(s, end+q, blank); at(s, sep) == '=' || at(s, sep) == ':' && q > 0 {
+		sc.assigned(binding{name: n, start: i, quote: s[end : end+q]}, sep, sep+1)
+	} else {
+		sc.stated(n, span{i, end})
+	}
+	return end
 }
 
 // credentials hides the word at i if it is long enough and no plain word.
 func (sc *scanner) credentials(i, shortest int) {
 	s := sc.text
 	v := strings.TrimRight(s[i:skip(s, i, token68)], ".")
-	if len(v) >= shortest && (isMixed(v) || isRandom(v)) && !isStandIn(v) && !isPath(v) {
+	if len(v) >= shortest && (isMixed(v) || isRandom(v)) && !isStandIn(v) && !isWellKnownPath(v) {
 		sc.hideValue(i, i+len(v), kindAuthorization)
 	}
 }
@@ -74,85 +180,19 @@ func isEncodedPair(v string) bool {
 	return colon && len(v) >= 8
 }
 
-// stated hides the value that follows the name n, from i on. Prose is full of
-// such names, so the value has to look like a secret.
-func (sc *scanner) stated(n name, i int) {
+// directive hides the value at i if the name n is a keyword of a .netrc, a
+// Dockerfile, Redis or SQL, and reports whether it is.
+func (sc *scanner) directive(n name, i int) bool {
 	s, before := sc.text, sc.word(sc.previous)
 	switch {
-	case n.text == "password" && sc.inNetrc(i):
-		sc.argument(n, i)
-		return
-	case before == "ENV" && isEnvName(n.text) && at(s, i) != '=',
+	case n.text == "password" && sc.inNetrc(i),
+		before == "ENV" && isEnvName(n.text) && at(s, i) != '=',
 		n.text == "requirepass" && endsLine(s, bareValue(s, i)),
 		at(s, i) == '\'' && (n.text == "PASSWORD" || strings.EqualFold(before, "with") && n.text == "password"):
 		sc.argument(n, i)
-		return
+		return true
 	}
-	i, linked := skipLink(s, i)
-	var start, end int
-	if quoteLen(s, i) > 0 {
-		var closed bool
-		if start, end, closed = quoted(s, i); !closed || closesString(s, i, start) {
-			return
-		}
-		if v := s[start:end]; linked && n.kind == kindPassword && n.level == levelStrong && s[start-1] != '`' && n.accepts(v) {
-			sc.hideValue(start, end, n.kind)
-			return
-		}
-	} else {
-		start, end = i, i+len(strings.TrimRight(s[i:bareValue(s, i)], ".:?"))
-	}
-	v := s[start:end]
-	if len(v) < 6 || !is(v[0], alnum) || has(v, blank) || isExpression(v, at(s, end)) || !n.accepts(v) {
-		return
-	}
-	var ok bool
-	switch {
-	case n.kind == kindPassword && n.level == levelStrong:
-		ok = (isMixed(v) || linked && only(v, digit)) && !isTerm(v)
-	case linked && n.level == levelStrong:
-		ok = isRandom(v) || len(v) >= 8 && isMixed(v) && !isTerm(v)
-	default:
-		ok = isRandom(v) && (linked || len(v) >= 16 && n.level > levelHint)
-	}
-	if ok {
-		sc.hideValue(start, fullEnd(s, start, end), n.kind)
-	}
-}
-
-// skipLink passes the words that tie a name to its value in a sentence: "is",
-// "to", or "for the database is".
-func skipLink(s string, i int) (next int, linked bool) {
-	near, j := window(s, i, 80), i
-	for words := range 6 {
-		end := skip(near, j, word)
-		switch w := near[j:end]; {
-		case w == "is", w == "was", w == "to" && words == 0:
-			if at(s, end) == ':' {
-				end++
-			}
-			if strings.HasPrefix(s[end:], " now ") {
-				end += len(" now")
-			}
-			return skip(s, end, blank), true
-		case words == 0 && w != "for" && w != "of" && w != "on", at(near, end) != ' ':
-			return i, false
-		}
-		j = end + 1
-	}
-	return i, false
-}
-
-// isTerm reports whether v is technical vocabulary with a digit in it, such as
-// base64-encoded, 8-character or SHA256, or a setting such as user=admin1.
-func isTerm(v string) bool {
-	for _, prefix := range [...]string{"aes", "argon2", "base32", "base64", "ed25519", "md5", "oauth", "pbkdf", "pkcs", "rfc", "sha1", "sha2", "sha5", "sha-", "utf", "x509", "x25519"} {
-		if hasPrefixFold(v, prefix) {
-			return true
-		}
-	}
-	i := skip(v, 0, digit)
-	return i > 0 && at(v, i) == '-' && only(v[i+1:], letter) || strings.Contains(strings.TrimRight(v, "="), "=") || isType(v)
+	return false
 }
 
 // inNetrc reports whether the latest word, whose value is at i, follows a

@@ -36,7 +36,7 @@ func (sc *scanner) scan() {
 			}
 			if s[start] == '-' {
 				sc.dashed(start, i)
-			} else if i < len(s) && i-start > 1 && mayBeCue(s[i-2], s[i-1]) {
+			} else if mayBeCue(s, start, i) && mayGoOn(s, i) {
 				sc.cue(start, i)
 			}
 		case c&trigger != 0:
@@ -72,12 +72,17 @@ func (sc *scanner) punctuation(i int) int {
 		if strings.HasPrefix(s[i:], wideColon) {
 			sc.assignment(i, i+len(wideColon))
 		}
+	case 0xe3, 0xe4, 0xe5, 0xe6, 0xe7, 0xe8:
+		if wideEndings[at(s, i+wideSize-1)] {
+			return sc.wideCue(i)
+		}
 	case '<':
 		if !sc.private(i) {
 			sc.element(i)
 		}
 	case '@':
 		sc.dsn(i)
+		sc.mailPair(i)
 	case ',':
 		sc.namedArgument(i)
 	case '(':

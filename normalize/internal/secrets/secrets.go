@@ -3,7 +3,7 @@
 //
 // A secret is known by its shape (a provider's token, a JWT, a private key), by
 // its place (a URL's password, an authorization header, a command's password
-// flag), by the name it is given, or by a <private> tag. Names, quotes and all
+// flag), by the name that code or a sentence gives it, or by a <private> tag. Names, quotes and all
 // other text are kept. Redaction is deterministic and idempotent, keeps valid
 // UTF-8 valid, and takes time linear in the input.
 //
@@ -28,6 +28,7 @@ const (
 	kindAuthorization = "authorization"
 	kindCookie        = "cookie"
 	kindPassword      = "password"
+	kindPIN           = "pin"
 	kindPrivateKey    = "private-key"
 	kindSecret        = "secret"
 	kindToken         = "token"
@@ -74,7 +75,8 @@ func RedactField(name, value string) string {
 // IsSecretName reports whether name, in any naming style, announces a secret:
 // apiKey and DB_PASSWORD do; max_tokens, sessionKey and PASSWORD_FILE do not.
 func IsSecretName(name string) bool {
-	return classify(name).level >= levelWeak
+	n := classify(name)
+	return n.level >= levelWeak || n.kind == kindPIN
 }
 
 // IsSecretFlag reports whether arg is a flag, such as --password, whose next

@@ -30,7 +30,7 @@ func (sc *scanner) bare(b binding, i int) {
 		end = i + len(strings.TrimRight(s[i:end], ".:"))
 	}
 	v := s[i:end]
-	if v == "" || isExpression(v, at(s, end)) {
+	if v == "" || sc.isCodeFor(b, v, end) {
 		return
 	}
 	if b.quote != "" && b.colon && isNumber(v) {
@@ -59,12 +59,56 @@ func (sc *scanner) envValueEnd(b binding, i, end int) int {
 	for end < min(len(s), i+reach) && s[end] > ' ' && s[end] < 0x7f && s[end] != '\\' && !is(s[end], quote) {
 		end++
 	}
-	if end == i || !endsLine(s, end) && at(s, end) != '"' || among(s[end-1], ",;([") ||
-		among(s[end-1], ")]") && isExpression(s[i:end], 0) || isSelector(s[i:end]) && has(s[i:end], upper) && !isMixed(s[i:end]) ||
-		at(s, end) == '"' && end-i <= 2 {
+	if end == i || !endsLine(s, end) && at(s, end) != '"' || among(s[end-1], ",;([") || isCode(s[i:end], at(s, end)) {
 		return 0
 	}
 	return end
+}
+
+// isCodeFor reports whether the unquoted v, which ends at end, is code. In a shell
+// or a line of configuration little is, so there it has to be plainly so.
+func (sc *scanner) isCodeFor(b binding, v string, end int) bool {
+	s := sc.text
+	next := at(s, end)
+	if !isExpression(v, next) {
+		return false
+	}
+	n := b.name
+	if n.inShell {
+		n = n.asData(v)
+	}
+	if n.level < levelStrong || among(next, ",;)]}") && !b.inShell {
+		return true
+	}
+	isSetting := b.kind == kindPassword && b.colon && b.quote == "" && fillsLine(s, b.start, end)
+	switch {
+	case isCode(v, next):
+		return true
+	case b.inShell:
+		return !has(v, alnum) || among(v[0], "<>|&=")
+	case isSetting && isSelector(v):
+		return false
+	}
+	return !looksChosen(v) || is(v[0], ident) || among(v[0], "&*[{") && !isSetting || has(v, dot|underscore)
+}
+
+// isCode reports whether all of v, followed by next, is a call, an index or a
+// field, as in get_key(), os.environ["A"] and settings.SECRET.
+func isCode(v string, next byte) bool {
+	const receivers wordList = " this self process os env config cfg conf settings opts options args req request props var "
+	end := skip(v, 0, ident|dot)
+	head, rest := v[:end], v[end:]
+	if head == "" || is(head[0], digit) {
+		return false
+	}
+	if rest == "" {
+		root, _, _ := strings.Cut(head, ".")
+		last := head[strings.LastIndexByte(head, '.')+1:]
+		isField := receivers.has(root) || mentionsSecret(last) && !isMadeUp(root)
+		return isSelector(head) && isField || is(next, quote) && len(head) <= 2 // f"..."
+	}
+	opens := among(rest[0], "([") && among(v[len(v)-1], ")]([") || rest[0] == '(' && is(next, quote|blank) && !strings.Contains(rest, ")")
+	return opens && isExpression(v, next)
 }
 
 // isExpression reports whether v, followed by next, is a call, an index, a
@@ -133,19 +177,24 @@ func (sc *scanner) isData(b binding, v string, end int) bool {
 		return true
 	}
 	header := has(b.text, dash) && is(at(s, b.start-1), quote) && quoteLen(s, end) > 0 // curl -H 'X-Api-Key: x'
-	alone := header || startsLine(s, b.start) && endsLine(s, end)
+	alone := header || fillsLine(s, b.start, end)
 	config := alone && (b.colon || !is(at(s, b.start-1), blank) && !isEnvName(b.text))
 	if !plain {
 		if only(v, digit) {
-			return b.kind == kindPassword && (config || len(v) >= 6)
+			return b.kind == kindPIN || b.kind == kindPassword && (config || len(v) >= 6 || b.level == levelStrong && !among(next, ",;)"))
 		}
 		return config || !variable || (b.level == levelStrong || b.kind == kindPassword && b.colon) && len(v) >= 6 && (b.colon && !among(next, ",;)") || !mentionsSecret(v))
 	}
-	if !config || len(v) < 4 || b.quote != "" || !is(v[0], letter) {
+	if !config || len(v) < 4 || b.quote != "" || !is(v[0], letter) && (b.kind != kindPassword || !b.colon || variable) {
 		return false
 	}
 	// A lone word in a configuration file, unless it is styled as a type or variable.
 	return header || !variable || only(v, lower) || b.colon && !isEnvName(v) && (isEnvName(b.text) || !isCodeName(v, b.kind))
+}
+
+// fillsLine reports whether s[start:end] is all of its line, or of its string in JSON.
+func fillsLine(s string, start, end int) bool {
+	return startsLine(s, start) && (endsLine(s, end) || endsString(s, end))
 }
 
 // isCodeName reports whether the identifier v, as in "password: v", is more

@@ -15,99 +15,47 @@ func (n name) acceptsField(v string) bool {
 
 // accepts reports whether the literal v, given to n, is a secret.
 func (n name) accepts(v string) bool {
-	if isStandIn(v) || isPath(v) {
+	if isStandIn(v) {
 		return false
 	}
-	if v = window(v, 0, reach); n.inShell {
+	v = window(v, 0, reach)
+	if n.inShell {
 		n = n.asData(v)
 	}
+	isPassword := n.kind == kindPassword && n.level == levelStrong
 	switch {
-	case isKeyword(v), isAddress(v), isVersion(v), n.isEchoedBy(v):
+	case n.kind == kindPIN:
+		return isPIN(v)
+	case isKeyword(v), n.isEchoedBy(v), n.namesFile(v), isAddress(v):
+		return false
+	case isVersion(v) && (!isPassword || !n.inShell):
 		return false
 	case strings.Contains(v, "-----BEGIN "):
 		return false // the rule for key blocks knows a key from a certificate
-	case hasPrefixFold(v, `\u`), n.kind == kindPrivateKey && only(v, letter|underscore) && strings.HasSuffix(v, "Key"):
+	case hasPrefixFold(v, `\u`) && len(v) <= len(`\ud83d\udd11`), n.kind == kindPrivateKey && only(v, letter|underscore) && strings.HasSuffix(v, "Key"):
 		return false // an emoji, or a type's name
-	case n.level < levelStrong && (isPattern(v) || isTerm(v) && !isRandom(v) && !has(v, equals)):
+	case n.level < levelStrong && (isPattern(v) || isTerm(v)):
 		return false
 	case n.level == levelHint:
 		return !has(v, space) && isRandom(v)
+	case isNumber(v) && isPassword:
+		return len(v) >= 4 && (n.inShell || !hasPrefixFold(v, "0x"))
 	case isNumber(v):
-		return only(v, digit) && (n.kind == kindPassword && n.level == levelStrong && len(v) >= 4 ||
-			n.level == levelStrong && len(v) >= 6 || len(v) >= 12)
+		return only(v, digit) && (n.level == levelStrong && len(v) >= 6 || len(v) >= 12)
 	case has(v, space):
 		return n.level == levelStrong && (n.kind == kindPassword || n.kind == kindSecret) && (n.inShell || !isSentence(v, mentionsSecret(v)))
 	case n.level == levelWeak:
-		return isRandom(v) || len(v) >= 16 && only(v, lower) || len(v) >= 6 && (isMixed(v) || len(v) >= 10 && !has(v, upper|dot) && mentionsSecret(v))
+		return isRandom(v) || len(v) >= 16 && only(v, lower) || len(v) >= 6 && (isMixed(v) || len(v) >= 10 && !has(v, upper|dot) && holdsSecretWord(v))
 	}
 	return has(v, alnum)
 }
 
-// isStandIn reports whether v only holds a secret's place: it is empty, a
-// reference, a placeholder or already redacted.
-func isStandIn(v string) bool {
-	if n := markerLen(v); n > 0 && len(v)-n <= 4 && (n == len(v) || breakLen(v, n) > 0) {
-		return true
+// isPIN tells a PIN from the pin of a chip, a version or a commit.
+func isPIN(v string) bool {
+	if only(v, digit) {
+		return len(v) >= 4 && len(v) <= 12
 	}
-	return v == "" || isReference(window(v, 0, reach)) || len(v) < 64 && isPlaceholder(v)
-}
-
-// isReference reports whether v is filled in by a shell, template or formatter.
-func isReference(v string) bool {
-	last := v[len(v)-1]
-	switch v[0] {
-	case '$':
-		if among(at(v, 1), "{(") || len(v) <= 2 || hasPrefixFold(v, "$env:") {
-			return true
-		}
-		// $2b$12$... and $uper5ecret are not variables.
-		end := skip(v, 1, ident)
-		variable := v[1:end]
-		return isEnvName(variable) || only(variable, letter|underscore) && !among(at(v, end), "$!@#") ||
-			end == len(v) && !is(v[1], digit) && only(strings.TrimRight(variable, "0123456789"), letter|underscore)
-	case '%':
-		return last == '%' || len(v) <= 4 || among(v[1], "({") || among(v[1], "sdvq") && !is(v[2], alnum)
-	case '{', '<', '[':
-		if among(last, "}>]") || among(at(v, 1), "{%") || len(v) == 1 {
-			return true
-		}
-		if end := skip(v, 1, letter|underscore|dash); end == len(v) && v[0] != '[' {
-			return true // the first word of <your key>
-		}
-	case '@':
-		return last == '@' || at(v, 1) == '{'
-	}
-	return isInterpolated(v) || strings.HasPrefix(v, "env:") || strings.HasPrefix(v, "env(") ||
-		strings.HasPrefix(v, "process.env.") || strings.HasPrefix(v, "os.environ") || strings.HasPrefix(v, "arn:")
-}
-
-// isInterpolated reports whether v holds a closed reference after its start. A
-// generated password may hold the opening alone.
-func isInterpolated(v string) bool {
-	for _, open := range [...]string{"${", "{{", "#{"} {
-		if _, rest, ok := strings.Cut(v, open); ok && (rest == "" || strings.Contains(rest, "}")) {
-			return true
-		}
-	}
-	return strings.Contains(v, "$(") && strings.HasSuffix(v, ")")
-}
-
-func isPlaceholder(v string) bool {
-	if strings.Trim(v, "xX*.-_#?•…") == "" || strings.HasPrefix(v, ".*") {
-		return true
-	}
-	if len(v) < 24 && (strings.HasSuffix(v, "...") || strings.HasSuffix(v, "…") || hasSuffixFold(v, "xxxx")) ||
-		strings.Contains(v, "****") {
-		return true
-	}
-	if !only(v, letter|dash|underscore|blank) {
-		return false
-	}
-	if isEnvName(v) && has(v, underscore) && mentionsSecret(v) && !isMadeUp(v) {
-		return true // the variable that holds it
-	}
-	return containsFold(v, "your") || containsFold(v, "placeholder") || containsFold(v, "redacted") ||
-		has(v, dash|underscore|blank) && (hasSuffixFold(v, "here") || hasPrefixFold(v, "replace") || hasPrefixFold(v, "insert"))
+	return looksChosen(v) && !only(v, hex) && !has(v, space|underscore|dot|plusSlash|equals) && !hasPrefixFold(v, "0x") && v[0] != '\\'
 }
 
 // isKeyword reports whether v is a constant, a type or a setting's state.
@@ -135,30 +83,10 @@ func isType(v string) bool {
 	return false
 }
 
-func isPath(v string) bool {
-	v = window(v, 0, reach)
-	switch {
-	case strings.HasPrefix(v, "./"), strings.HasPrefix(v, "../"), strings.HasPrefix(v, "~/"):
-		return true
-	case at(v, 1) == ':' && is(v[0], letter) && among(at(v, 2), `\/`):
-		return true
-	case at(v, 0) == '/':
-		// One base64 secret in 64 starts with a slash.
-		first := v[1:skip(v, 1, alnum)]
-		return !only(v, base64) || !has(v, upper) || !isRandom(v) || len(first) >= 3 && only(first[1:], lower)
-	}
-	switch v[strings.LastIndexByte(v, '.')+1:] {
-	case "crt", "env", "json", "pem", "p12", "txt", "yaml", "yml":
-		return has(v, dot)
-	case "key":
-		return has(v, dot) && !isRandom(v)
-	}
-	return false
-}
-
 // isAddress reports whether v is a URL, whose secret parts have their own rules.
 func isAddress(v string) bool {
-	return strings.HasPrefix(v[skip(v, 0, alnum|dash):], "://")
+	scheme, rest, found := strings.Cut(v, "://")
+	return found && (scheme == "" || only(scheme, lower|digit|dash|plusSlash)) && (strings.ContainsAny(rest, "./:") || !looksChosen(rest))
 }
 
 // isPattern reports whether v is a grammar, a regular expression or a colour,
@@ -171,12 +99,12 @@ func isPattern(v string) bool {
 func isVersion(v string) bool {
 	v = strings.TrimLeft(v, "^~>=v")
 	end := skip(v, 0, digit|dot)
-	return strings.Count(v[:end], ".") >= 2 && end <= 12 && (end == len(v) || among(v[end], "-+ "))
+	return strings.Count(v[:end], ".") >= 2 && end <= 12 && (end == len(v) || among(v[end], "-+ ") && !has(v, upper))
 }
 
 func isNumber(v string) bool {
 	if hasPrefixFold(v, "0x") {
-		return len(v) <= 18
+		return len(v) <= 18 && only(v[2:], hex|upper|underscore)
 	}
 	return only(v, digit|dot|dash|underscore) && (len(v) < 16 || only(v, digit))
 }
@@ -232,8 +160,24 @@ func isRandom(v string) bool {
 		n >= 20 && changes*6 >= n && capitals*10 >= n*3
 }
 
-// mentionsSecret reports whether v holds a word that names secrets.
+const secretWords wordList = " pass password passwords passwd passphrase pwd pw secret secrets token tokens key keys apikey " +
+	"cred creds credential credentials auth authorization passwort kennwort senha passe "
+
+// mentionsSecret reports whether one of the words of v names secrets, as in
+// dbPass but not in Compass.
 func mentionsSecret(v string) bool {
+	for v = window(v, 0, reach); v != ""; {
+		var w string
+		v, w = lastWord(v)
+		if secretWords.has(w) || hasSuffixFold(w, "password") || hasSuffixFold(w, "token") {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsSecretWord is mentionsSecret for words that are run together.
+func holdsSecretWord(v string) bool {
 	for _, w := range [...]string{"pass", "pwd", "secret", "token", "key", "cred", "auth"} {
 		if containsFold(v, w) {
 			return true
@@ -257,12 +201,12 @@ func isSentence(v string, likely bool) bool {
 	var buf wordBuffer
 	for w := range strings.FieldsSeq(v) {
 		switch string(buf.fold(strings.Trim(w, ".,:;()"))) {
-		case "the", "to", "of", "for", "if", "or":
+		case "the", "to", "of", "for", "if", "or", "be", "not", "used", "de":
 			if likely || titled {
 				return true
 			}
-		case "be", "not", "must", "should", "required", "invalid",
-			"optional", "enter", "used", "str", "string", "|", "=", "+", "de", "least":
+		case "must", "should", "required", "invalid",
+			"optional", "enter", "str", "string", "|", "=", "+", "least":
 			return true
 		case "password", "passwords", "secret", "key", "is", "a", "an", "your":
 			if titled {

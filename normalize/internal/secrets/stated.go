@@ -1,0 +1,165 @@
+package secrets
+
+import "strings"
+
+// stated hides the value that a sentence gives to the name n, whose last word is cue.
+func (sc *scanner) stated(n name, cue span) {
+	c := sc.clauseAfter(cue)
+	c.foreign = n.foreign
+	for c.next() {
+		mayBeValue := c.link != unlinked || c.words == 0
+		if mayBeValue && sc.statedValue(n, &c) {
+			return
+		}
+	}
+}
+
+// statedValue hides the value at the clause's place, and reports whether there is one.
+func (sc *scanner) statedValue(n name, c *clause) bool {
+	s := sc.text
+	if n.kind == kindPassword && c.link == linkCopula && sc.spacedPair(c.at, false) {
+		return true
+	}
+	if c.link == linkCopula && strings.EqualFold(n.text, "passphrase") && sc.severalWords(c.at) {
+		return true
+	}
+	place, inQuotes := spokenValue(s, c.at)
+	v := sc.word(place)
+	if len(v) < 4 || isStandIn(v) {
+		return false
+	}
+	var secret bool
+	switch {
+	case fullWidthEnd(v, 0) == len(v):
+		secret = len(v) >= 4*wideSize
+	case inQuotes && c.link != unlinked && n.kind == kindPassword && n.level == levelStrong:
+		secret = n.accepts(v) && (c.words == 0 && (c.link == linkCopula || !c.foreign) || c.link == linkCopula && !has(v, blank) || looksChosen(v))
+	case has(v, blank), isMentioned(v, at(s, place.end)), followsMeasure(s, place.end):
+	case n.kind == kindPIN:
+		isVerb := n.text == "pin" && (c.link != unlinked || !endsClause(s, place.end)) // pin to 2024
+		secret = only(v, digit) && n.accepts(v) && (c.link == linkCopula || c.words == 0 && !isVerb)
+	case n.kind == kindPassword:
+		secret = c.statesPassword(n, v, endsClause(s, place.end))
+	case !n.accepts(v):
+	case c.link != unlinked && n.level == levelStrong:
+		secret = isRandom(v) || len(v) >= 8 && isMixed(v) && (c.link == linkCopula || c.words == 0)
+	default:
+		secret = isRandom(v) && (c.link != unlinked || len(v) >= 16 && n.level > levelHint)
+	}
+	if secret && !isWholeToken(v) {
+		sc.hideValue(place.start, fullEnd(s, place.start, place.end), n.kind)
+	}
+	return secret
+}
+
+// severalWords hides the passphrase at i, if its words end the clause and describe nothing.
+func (sc *scanner) severalWords(i int) bool {
+	s := sc.text
+	end := skipBack(s, skip(window(s, i, 80), i, lower|digit|blank), blank)
+	if end <= i || !endsClause(s, end) {
+		return false
+	}
+	v := s[i:end]
+	for w := range strings.FieldsSeq(v) {
+		if len(w) < 3 || qualifiers.has(w) || conjunctions.has(w) || strings.HasSuffix(w, "ed") {
+			return false
+		}
+	}
+	return strings.Count(v, " ") >= 2 && !isSentence(v, true) && sc.hide(i, end, kindPassword)
+}
+
+// isWholeToken reports whether the scanner will hide all of v by its shape, under a
+// more exact kind.
+func isWholeToken(v string) bool {
+	user, key, _ := strings.Cut(v, ":")
+	if len(v) < shortestToken || !only(user, token68) || key != "" && !only(key, token68) {
+		return false
+	}
+	redacted := Redact(v)
+	return markerLen(redacted) == len(redacted)
+}
+
+// statesPassword judges an unquoted v. The less the sentence says that it is the
+// password, the more it has to look like one.
+func (c *clause) statesPassword(n name, v string, last bool) bool {
+	if !password().accepts(v) {
+		return false
+	}
+	said := c.link == linkCopula || c.link == linkDirection && c.words == 0
+	switch {
+	case n.level < levelStrong: // also a verb, a key or a folder
+		return c.link == linkCopula && !has(v, plusSlash) && (looksChosen(v) || c.words == 0 && isLikelyPassword(v))
+	case only(v, digit):
+		return said || c.words == 0 && len(v) >= 6
+	case isMixed(v):
+		return said && (len(v) >= 6 || last && has(v, digit)) || c.words == 0 && len(v) >= 6 && !has(v, equals) || looksChosen(v) && !has(v, equals)
+	}
+	return c.link == linkCopula && last && isOddWord(v)
+}
+
+// looksChosen reports whether v mixes characters as password rules demand, which
+// few names of hosts, branches or variables do.
+func looksChosen(v string) bool {
+	if len(v) < 6 || !isMixed(v) {
+		return false
+	}
+	return has(v, upper) && has(v, lower) || strings.ContainsAny(v[1:], "!#$%^&*") || isRandom(v)
+}
+
+// isOddWord reports whether v, which has no digit, is no word that describes a password.
+func isOddWord(v string) bool {
+	v = strings.TrimRight(v, "!")
+	if len(v) < 6 || !only(v, letter|dash) || predicates.has(v) {
+		return false
+	}
+	for _, ending := range [...]string{"ed", "ing", "ly", "able", "ible", "ive", "ical", "less", "lich", "tig", "tiv", "tif", "ado", "ada", "ido", "ida"} {
+		if strings.HasSuffix(v, ending) {
+			return false
+		}
+	}
+	isParticiple := strings.HasPrefix(v, "ge") && strings.HasSuffix(v, "t") // gesetzt
+	return !isParticiple && !strings.HasPrefix(v, "non-")
+}
+
+// isMentioned reports whether v, followed by next, is something that a sentence
+// mentions beside a secret: a technical term, a file, a variable or a call.
+func isMentioned(v string, next byte) bool {
+	v = strings.TrimLeft(v, "(*&")
+	if v == "" {
+		return true
+	}
+	isFile := isFileName(v) && (has(v, plusSlash) || !looksChosen(v))
+	isVariable := isEnvName(v) && has(v, underscore) && mentionsSecret(v)
+	return isTerm(v) || isFile || isVariable || isAddress(v) || isCode(v, next)
+}
+
+// followsMeasure reports whether the Chinese or Japanese at i makes a measure, a
+// place or a means of the word before it.
+func followsMeasure(s string, i int) bool {
+	rest := s[skip(window(s, i, 2), i, blank):]
+	return at(rest, 0) >= firstWide && (wideUnits.prefixLen(rest) > 0 && is(s[i-1], digit) || widePlaces.prefixLen(rest) > 0)
+}
+
+// statedBefore hides the value in "use x as the password", at the name's start.
+func (sc *scanner) statedBefore(start, end int) {
+	s := sc.text
+	if !endsClause(s, end) && !strings.HasPrefix(s[end:], " for ") {
+		return
+	}
+	for _, words := range [...]string{
+		" as the ", " as my ", " as ", " is the ", " is my ", " als ", " ist das ", " como ", " es la ", " comme ", " est le ", " é a ",
+	} {
+		before, found := strings.CutSuffix(s[:start], words)
+		if !found {
+			continue
+		}
+		from := max(0, len(before)-reach)
+		from += strings.LastIndexAny(before[from:], " \t\n\"\\") + 1
+		place, _ := spokenValue(before, from)
+		v := sc.word(place)
+		if at(s, from-1) != '\\' && looksChosen(v) && !isMentioned(v, ' ') && password().accepts(v) {
+			sc.hideValue(place.start, place.end, kindPassword)
+		}
+		return
+	}
+}
