@@ -14,7 +14,8 @@ import (
 	"github.com/hookledger/hookledger/normalize/internal/secrets"
 )
 
-const markerStart = "[REDACTED:"
+// MarkerStart is how every marker begins.
+const MarkerStart = "[REDACTED:"
 
 // A Redactor replaces secrets by markers such as [REDACTED:password]. Redacting
 // twice changes nothing more. The zero Redactor has only the built-in rules.
@@ -39,7 +40,7 @@ func NewRedactor(patterns ...string) (Redactor, error) {
 }
 
 // HasPatterns reports whether r does more than the zero Redactor. If not, it
-// would change nothing in an event that hookledger has recorded.
+// would change nothing in an event that this version has recorded.
 func (r Redactor) HasPatterns() bool { return len(r.patterns) > 0 }
 
 // Text returns s redacted.
@@ -93,15 +94,28 @@ func (r Redactor) custom(s string) string {
 	return s
 }
 
+// PlainParts returns the text before, between and after the markers in s.
+func PlainParts(s string) []string {
+	var parts []string
+	for {
+		plain, marker := cutMarker(s)
+		parts = append(parts, plain)
+		if marker == "" {
+			return parts
+		}
+		s = s[len(plain)+len(marker):]
+	}
+}
+
 // cutMarker returns the text before the first marker in s, and that marker.
 func cutMarker(s string) (plain, marker string) {
 	for from := 0; ; {
-		i := strings.Index(s[from:], markerStart)
+		i := strings.Index(s[from:], MarkerStart)
 		if i < 0 {
 			return s, ""
 		}
 		start := from + i
-		from = start + len(markerStart)
+		from = start + len(MarkerStart)
 		if rest := strings.TrimLeft(s[from:], "abcdefghijklmnopqrstuvwxyz0123456789-"); strings.HasPrefix(rest, "]") {
 			return s[:start], s[start : len(s)-len(rest)+1]
 		}
@@ -113,7 +127,7 @@ func replaceMatches(b *strings.Builder, re *regexp.Regexp, s string) {
 	for _, match := range re.FindAllStringSubmatchIndex(s, -1) {
 		if start, end := match[2*group], match[2*group+1]; start < end {
 			b.WriteString(s[copied:start])
-			b.WriteString(markerStart + "custom]")
+			b.WriteString(MarkerStart + "custom]")
 			copied = end
 		}
 	}

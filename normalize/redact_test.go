@@ -29,7 +29,7 @@ func TestRedactJSON(t *testing.T) {
 		`{"text":"a\n` + strings.Replace(token, "g", `\u0067`, 1) + `"}`,
 	} {
 		got := Redactor{}.JSON(value(t, text))
-		if strings.Contains(got, "hunter22x") || strings.Contains(got, "2222") || strings.Contains(got, token[4:]) || !strings.Contains(got, markerStart) {
+		if strings.Contains(got, "hunter22x") || strings.Contains(got, "2222") || strings.Contains(got, token[4:]) || !strings.Contains(got, MarkerStart) {
 			t.Errorf("%s became %s", text, got)
 		}
 		if again := (Redactor{}).JSON(value(t, got)); again != got {

@@ -13,7 +13,7 @@ import (
 // Some strings are secret only by the company that they keep: the lines of a
 // file given as a list, the words of a command, a value beside its name.
 
-const hidden = markerStart + "secret]"
+const hidden = MarkerStart + "secret]"
 
 // related redacts an array or object that holds no other, under the member name.
 func (r Redactor) related(name, container string) string {
@@ -107,7 +107,7 @@ func (r Redactor) asArguments(name string, l *list) {
 	line := textx.ShellJoin(items...)
 	if redacted := r.Text(line); redacted != line {
 		for i, item := range items {
-			if l.edited[i] == "" && r.Text(item) == item && !strings.Contains(item, markerStart) &&
+			if l.edited[i] == "" && r.Text(item) == item && !strings.Contains(item, MarkerStart) &&
 				!strings.Contains(" "+redacted+" ", " "+textx.ShellJoin(item)+" ") {
 				l.edit(i, hidden)
 			}

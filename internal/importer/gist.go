@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -24,7 +25,7 @@ type gist struct {
 
 const gistEnd = 96 // bytes
 
-var markers = [...]struct{ start, end string }{{"[REDACTED:", "]"}, {"…[clipped ", "]…"}}
+var markers = [...]struct{ start, end string }{{normalize.MarkerStart, "]"}, {"…[clipped ", "]…"}}
 
 func gistOf(e *event) gist {
 	g, text := gist{}, cmp.Or(e.Data.Prompt, e.Data.Response)
@@ -50,6 +51,9 @@ func gistOf(e *event) gist {
 		if i := strings.LastIndex(tail, marker.start); i >= 0 {
 			_, tail, _ = strings.Cut(tail[i:], marker.end)
 		}
+	}
+	if len(head) < len(text) { // a number gains quotes when it is redacted
+		head, tail = strings.TrimRight(head, `\"'`), strings.TrimLeft(tail, `\"'`)
 	}
 	g.hash, g.masked = xxhash.Sum64String(text), len(head) < len(text) || e.Partial
 	g.tool, g.head, g.tail = strings.Clone(g.tool), strings.Clone(textx.Head(head, gistEnd)), strings.Clone(textx.Tail(tail, gistEnd))

@@ -21,6 +21,11 @@ type stream struct {
 	origin  string
 	stored  map[uint64]stored // by shortKey
 	latest  time.Time         // among this origin's
+	newest  time.Time         // among them all
+
+	// priors are loaded by rekey, from priorsSince on.
+	priors      *readPriors
+	priorsSince time.Time
 
 	// passed is the seq of the latest stored event that the transcript has come by.
 	passed int64
@@ -39,6 +44,7 @@ type stored struct {
 	size          int64
 	has           parts
 	final         bool // nothing may replace it
+	unseen        bool // the transcript has not given it yet
 }
 
 // shortKey saves memory, as a session may have a million events.
@@ -67,6 +73,12 @@ func (old stored) outgrownBy(it *item) bool {
 
 func (st *stream) note(e *envelope.HookEventEnvelope) {
 	s := storedOf(e)
+	s.unseen = true
+	// A marker may be longer than its secret, which must not pass for growth.
+	s.size += int64(len(st.session.im.Options.Redactor.Text(e.Data.Response)) - len(e.Data.Response))
+	if e.OccurredAt.After(st.newest) {
+		st.newest = e.OccurredAt
+	}
 	if e.Origin != st.origin {
 		s.seq = 0
 	} else if e.OccurredAt.After(st.latest) {
@@ -77,6 +89,9 @@ func (st *stream) note(e *envelope.HookEventEnvelope) {
 
 // put stores an event, or what it says beyond the stored one of its key.
 func (st *stream) put(ctx context.Context, it *item) error {
+	if err := st.rekey(ctx, it); err != nil {
+		return err
+	}
 	e, why := it.e, adding
 	if old, known := st.stored[shortKey(e)]; known && !old.outgrownBy(it) {
 		st.passed = max(st.passed, old.seq)

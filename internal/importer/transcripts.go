@@ -54,6 +54,8 @@ type pass struct {
 	byName   map[sessionName]*session
 	held     int  // bytes in the sessions' windows
 	hooked   bool // there is something to match them against
+
+	storedID string // see keepSessionID
 }
 
 func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
@@ -72,6 +74,9 @@ func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
 	for c := range chunks {
 		if ctx.Err() != nil {
 			break
+		}
+		if err := p.keepSessionID(ctx, c.items); err != nil {
+			return err
 		}
 		for _, it := range c.items {
 			if err := p.take(ctx, it); err != nil {

@@ -52,6 +52,8 @@ type renormalizer struct {
 
 // revise returns the next revision of an event, or nil if it needs none.
 func (n *renormalizer) revise(ctx context.Context, latest *envelope.HookEventEnvelope) (*envelope.HookEventEnvelope, error) {
+	// Better rules alone are no reason for a revision, and none may repeat a secret.
+	n.options.Redactor.Envelope(latest)
 	today := n.readAgain(latest)
 	if today == nil {
 		return nil, nil
@@ -151,6 +153,7 @@ func (n *renormalizer) firstReading(ctx context.Context, latest *envelope.HookEv
 		q.Original = true
 		if err := n.ledger.Events(ctx, q, func(e *envelope.HookEventEnvelope) error {
 			if _, revised := n.firsts[e.IdempotencyKey]; revised && e.Revision == 0 {
+				n.options.Redactor.Envelope(e)
 				n.firsts[e.IdempotencyKey] = reading(e)
 			}
 			return nil

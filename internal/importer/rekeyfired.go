@@ -1,0 +1,190 @@
+package importer
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// firedPriors are a session's stored hook events. They are known again by their
+// payloads or, where those are gone, by their ids, times and neighbours.
+type firedPriors struct {
+	*Rekeyer
+	session sessionName
+
+	count  int
+	byKey  map[string]*prior // also by the other keys that they have come under
+	byKind map[taxonomy.Kind][]*prior
+	// inexact holds those that may be the same as an event with no marker.
+	inexact map[taxonomy.Kind][]*prior
+
+	begun bool
+	last  *prior // that the previous batch ended with
+}
+
+func (f *firedPriors) add(p *prior) {
+	if f.byKey == nil {
+		f.byKey = map[string]*prior{}
+		f.byKind = map[taxonomy.Kind][]*prior{}
+		f.inexact = map[taxonomy.Kind][]*prior{}
+	}
+	p.place = f.count
+	f.count++
+	f.byKey[p.key] = p
+	f.byKind[p.kind] = append(f.byKind[p.kind], p)
+	if p.marked || !p.hasPayload {
+		f.inexact[p.kind] = append(f.inexact[p.kind], p)
+	}
+}
+
+func (f *firedPriors) rekey(ctx context.Context, events []*event) error {
+	if f.count == 0 || len(events) == 0 {
+		return nil
+	}
+	// found[i+1] is what events[i] is. The ends stand for what comes before and after.
+	found := make([]*prior, len(events)+2)
+	found[0] = f.last
+	if !f.begun && len(events) >= f.count {
+		found[0] = &prior{place: -1} // the input may well be the whole session
+	}
+	for i, e := range events {
+		if p := f.byKey[e.IdempotencyKey]; p != nil {
+			found[i+1] = p
+			p.giveKey(e)
+		}
+	}
+	f.dropTaken()
+	// Each event that is found may vouch for its neighbours, so go both ways.
+	for _, order := range [...]func([]*event) iter.Seq2[int, *event]{slices.All[[]*event], slices.Backward[[]*event]} {
+		for i, e := range order(events) {
+			if found[i+1] != nil {
+				continue
+			}
+			p, err := f.find(ctx, e, found[i], found[i+2])
+			if err != nil {
+				return err
+			}
+			if p != nil {
+				f.byKey[strings.Clone(e.IdempotencyKey)] = p
+				found[i+1] = p
+				p.giveKey(e)
+			}
+		}
+	}
+	f.begun, f.last = true, found[len(events)]
+	return nil
+}
+
+func (f *firedPriors) dropTaken() {
+	for _, lists := range [...]map[taxonomy.Kind][]*prior{f.byKind, f.inexact} {
+		for kind, list := range lists {
+			lists[kind] = slices.DeleteFunc(list, func(p *prior) bool { return p.taken })
+		}
+	}
+}
+
+// find returns the stored event that e is, if any. Its neighbours in the input are
+// before and after, where those are known.
+func (f *firedPriors) find(ctx context.Context, e *event, before, after *prior) (*prior, error) {
+	if p := f.byKey[e.IdempotencyKey]; p != nil { // another revision of it has been found
+		return p, nil
+	}
+	marked, candidates := hasMarker(e), f.inexact[e.Kind]
+	if marked || len(e.Raw) == 0 {
+		candidates = f.byKind[e.Kind]
+	}
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	gist, timed := gistOf(e), !e.OccurredAt.Equal(e.CapturedAt)
+	for _, p := range candidates {
+		// A home that recorded both knew them to be two.
+		if p.taken || p.origin == e.Origin || timed && !p.at.Equal(e.OccurredAt) {
+			continue
+		}
+		if p.described && (p.call != e.Data.Tool.CallID || !p.gist.same(&gist)) {
+			continue
+		}
+		sameIDs := p.described && p.turn == e.TurnID && p.subagent == e.SubagentID
+		signs := countTrue(
+			timed,
+			sameIDs && p.turn+p.call != "",
+			before != nil && p.place == before.place+1,
+			after != nil && p.place == after.place-1,
+		)
+		if !p.hasPayload || len(e.Raw) == 0 {
+			// With no content to compare, one sign could be chance.
+			if (sameIDs || !p.described) && signs+countTrue(marked) >= 2 {
+				return p, nil
+			}
+			continue
+		}
+		same, err := f.samePayload(ctx, p, e, signs > 0)
+		if same || err != nil {
+			return p, err
+		}
+	}
+	return nil, nil
+}
+
+// samePayload reports whether p's payload, redacted by today's rules, is e's. If
+// loosely is set, a marker on either side may also stand for plain text on the
+// other, as it does once a rule has been withdrawn or narrowed.
+func (f *firedPriors) samePayload(ctx context.Context, p *prior, e *event, loosely bool) (bool, error) {
+	events, err := f.Ledger.Lookup(ctx, f.session.agent, f.session.id, p.key)
+	stored := events[p.key]
+	if stored == nil {
+		return false, err
+	}
+	raw := []byte(stored.Raw)
+	if stored.Blob.SHA256 != "" {
+		raw, _ = f.Ledger.Blob(stored) // one that is gone fails to decode
+	}
+	payload, err := normalize.Decode(raw)
+	if err != nil {
+		return loosely, nil //nolint:nilerr // the other signs have to do
+	}
+	ours := normalize.PlainParts(jsontext.Canonical(f.Redactor.JSON(payload)))
+	theirs := normalize.PlainParts(jsontext.Canonical(string(e.Raw)))
+	if len(ours) == 1 && len(theirs) == 1 {
+		return false, nil // so it is not the rules that make their keys differ
+	}
+	return slices.Equal(ours, theirs) || loosely && (covers(ours, theirs) || covers(theirs, ours)), nil
+}
+
+// covers reports whether a text may be the same as another, if each of its markers
+// stands for anything. Both are given as the parts between their markers.
+func covers(parts, other []string) bool {
+	text := strings.Join(other, normalize.MarkerStart)
+	last := len(parts) - 1
+	for i, part := range parts {
+		part = strings.Trim(part, `"`) // a number becomes a string when it is redacted
+		var found bool
+		switch i {
+		case 0:
+			text, found = strings.CutPrefix(text, part)
+		case last:
+			found = strings.HasSuffix(text, part)
+		default:
+			_, text, found = strings.Cut(text, part)
+		}
+		if !found {
+			return false
+		}
+	}
+	return last > 0
+}
+
+func countTrue(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}
