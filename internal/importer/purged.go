@@ -90,13 +90,19 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 			return fmt.Errorf("read the ledger: %w", err)
 		}
 	}
-	isFork := false
-	for _, it := range s.window {
-		it.copied = im.copies.InFork(it.e)
+	isFork, copiedUpTo := false, 0
+	for i, it := range s.window {
+		it.copied = !saidHere(it) && im.copies.InFork(it.e)
 		isFork = isFork || it.copied
+		if it.copied && it.e.TurnID != "" {
+			copiedUpTo = i
+		}
 	}
 	if !isFork {
 		return nil
+	}
+	if err := s.findUnheldTurns(ctx, s.window[:copiedUpTo]); err != nil {
+		return fmt.Errorf("read the ledger: %w", err)
 	}
 	for _, it := range s.window {
 		it.e.Data.Title = "" // which comes before the copies, and may be made of them
@@ -104,7 +110,36 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 	return privacy.NotePurged(im.Home.Dir, s.agent, s.id, time.UnixMilli(0))
 }
 
-// mayBeCopy reports whether the session's own hooks do not vouch for an item.
+// findUnheldTurns marks, among a fork's copies, the turns that its original does not
+// hold. The purge could not see them, and so keeps them out of the original too.
+func (s *session) findUnheldTurns(ctx context.Context, copies []*item) error {
+	var held []gist
+	original := jsonl.Query{Agent: s.agent, Session: s.im.copies.Original(s.agent, s.id), Kinds: []taxonomy.Kind{taxonomy.PromptSubmit}}
+	err := s.im.Ledger.Events(ctx, original, func(e *event) error {
+		held = append(held, gistOf(e))
+		return nil
+	})
+	unheld := map[string]bool{}
+	for _, it := range copies {
+		if it.e.Kind == taxonomy.PromptSubmit && it.match == nil {
+			prompt := gistOf(it.e)
+			unheld[it.e.TurnID] = !slices.ContainsFunc(held, func(other gist) bool { return prompt.same(&other) })
+		}
+		it.copied = it.copied || unheld[it.e.TurnID] || it.e.Kind == taxonomy.CompactAfter
+	}
+	return err
+}
+
+// saidHere reports whether the session's own hooks recorded an item's turn, by its id and its prompt.
+func saidHere(it *item) bool {
+	turn := it.turn
+	if turn == nil || !turn.unique || turn.prompt == nil || turn.prompt.match == nil {
+		return false
+	}
+	return turn.prompt.gist.same(&turn.prompt.match.gist)
+}
+
+// mayBeCopy reports whether an item is a summary, or is in a turn that no hook recorded.
 func mayBeCopy(it *item) bool {
 	return it.e.Kind == taxonomy.CompactAfter || it.turn != nil && it.turn.hooked() == nil
 }

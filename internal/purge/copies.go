@@ -30,12 +30,12 @@ type Copies struct {
 	byTime    []tombstone
 	openings  []tombstone // one for each turn, by the time of its opening
 	turns     map[turnName]bool
-	// anywhere holds the turns again, without their sessions' ids.
-	anywhere map[turnName]bool
+	// anywhere gives the session of each turn, which is named without that session's id.
+	anywhere map[turnName]string
 
 	// What has been recognized so far.
 	copied map[turnName]bool
-	forks  map[sessionName]bool
+	forks  map[sessionName]string // the id of the original
 }
 
 type turnName struct {
@@ -45,8 +45,8 @@ type turnName struct {
 
 func newCopies(tombstones []tombstone) *Copies {
 	c := &Copies{
-		keys: map[string]bool{}, bySession: map[sessionName][]tombstone{}, turns: map[turnName]bool{}, anywhere: map[turnName]bool{},
-		copied: map[turnName]bool{}, forks: map[sessionName]bool{},
+		keys: map[string]bool{}, bySession: map[sessionName][]tombstone{}, turns: map[turnName]bool{}, anywhere: map[turnName]string{},
+		copied: map[turnName]bool{}, forks: map[sessionName]string{},
 	}
 	c.byTime = slices.SortedFunc(slices.Values(tombstones), func(a, b tombstone) int { return a.at.Compare(b.at) })
 	listed := map[outline]bool{}
@@ -55,7 +55,7 @@ func newCopies(tombstones []tombstone) *Copies {
 		c.bySession[t.session] = append(c.bySession[t.session], t)
 		if t.turn != 0 {
 			c.turns[turnName{t.session, t.turn}] = true
-			c.anywhere[turnName{sessionName{agent: t.session.agent}, t.turn}] = true
+			c.anywhere[turnName{sessionName{agent: t.session.agent}, t.turn}] = t.session.id
 		}
 		if t.opened != 0 && !listed[t.outline] {
 			listed[t.outline] = true
@@ -120,18 +120,25 @@ func (c *Copies) InFork(e *event) bool {
 	}
 	session := sessionOf(e)
 	turn := turnName{session, hashTurn(e.TurnID)}
-	if c.copied[turn] || c.forks[session] && e.Kind == taxonomy.CompactAfter {
+	if c.copied[turn] || c.forks[session] != "" && e.Kind == taxonomy.CompactAfter {
 		return true
 	}
-	sameID := len(e.TurnID) >= uniqueID && c.anywhere[turnName{sessionName{agent: e.Agent}, turn.id}] && !c.turns[turn]
+	var original string
+	if len(e.TurnID) >= uniqueID && !c.turns[turn] {
+		original = c.anywhere[turnName{sessionName{agent: e.Agent}, turn.id}]
+	}
 	elsewhere := func(t tombstone) bool { return t.session.agent == e.Agent && t.session != session }
-	if !sameID && !c.opensLike(e, elsewhere) && !c.isTwin(e, elsewhere) {
+	original = cmp.Or(original, c.byOpening(e, elsewhere), c.byTwin(e, elsewhere))
+	if original == "" {
 		return false
 	}
-	c.forks[session.detached()] = true
+	c.forks[session.detached()] = original
 	c.noteCopied(turn)
 	return true
 }
+
+// Original returns the id of the purged session that another has been found to be a fork of, or "".
+func (c *Copies) Original(agent, session string) string { return c.forks[sessionName{agent, session}] }
 
 // inOwnSession recognizes what came by another way than the purged event did,
 // and into another home. Otherwise it would have that event's key.
@@ -146,7 +153,7 @@ func (c *Copies) inOwnSession(e *event) bool {
 	if c.copied[turn] || c.turns[turn] && e.Kind != taxonomy.SessionEnd {
 		return true
 	}
-	if c.opensLike(e, func(t tombstone) bool { return t.session == session }) {
+	if c.byOpening(e, func(t tombstone) bool { return t.session == session }) != "" {
 		c.noteCopied(turn)
 		return true
 	}
@@ -171,26 +178,35 @@ func (c *Copies) noteCopied(turn turnName) {
 	}
 }
 
-// opensLike reports whether e opens a turn at the time, and in the shape, of a purged one.
-func (c *Copies) opensLike(e *event, counts func(tombstone) bool) bool {
+// sessionWith returns the session's id of the first tombstone that fits, or "".
+func sessionWith(tombstones []tombstone, fits func(tombstone) bool) string {
+	i := slices.IndexFunc(tombstones, fits)
+	if i < 0 {
+		return ""
+	}
+	return tombstones[i].session.id
+}
+
+// byOpening finds the session in which a purged turn opened at the time, and in the shape, of e.
+func (c *Copies) byOpening(e *event, counts func(tombstone) bool) string {
 	text := opening(e)
 	if text == "" {
-		return false
+		return ""
 	}
-	return slices.ContainsFunc(around(c.openings, e.OccurredAt, nearby), func(t tombstone) bool {
+	return sessionWith(around(c.openings, e.OccurredAt, nearby), func(t tombstone) bool {
 		sameTime := t.hooked || e.Via == "" || t.at.Equal(e.OccurredAt)
 		return sameTime && counts(t) && t.shape == shapeOf(text)
 	})
 }
 
-// isTwin serves the tombstones that know of no opening. One from a transcript has
-// the copy's very time. For a hook's, the copy gives the same key in its session.
-func (c *Copies) isTwin(e *event, counts func(tombstone) bool) bool {
+// byTwin does so for the tombstones that know of no opening. One from a transcript
+// has the copy's very time. For a hook's, the copy gives the same key in its session.
+func (c *Copies) byTwin(e *event, counts func(tombstone) bool) string {
 	saysNothing := e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.TurnUsage
 	if saysNothing {
-		return false
+		return ""
 	}
-	return slices.ContainsFunc(around(c.byTime, e.OccurredAt, hookLag), func(t tombstone) bool {
+	return sessionWith(around(c.byTime, e.OccurredAt, hookLag), func(t tombstone) bool {
 		if t.opened != 0 || t.kind != e.Kind || !counts(t) {
 			return false
 		}

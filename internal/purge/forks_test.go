@@ -3,10 +3,14 @@ package purge_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 const secretPrompt = "the door opens with " + text
@@ -66,6 +70,17 @@ func TestAForkWithNewIDsAndHooks(t *testing.T) {
 	wantPrompts(m, "s2", "go on")
 }
 
+func TestAForkBringsNoEarlierTurnThatThePurgeCouldNotSee(t *testing.T) {
+	m := testenv.New(t)
+	c := newChat(m, "s1", false).say("before the hooks: " + text)
+	c.hooked = true
+	c.say("first things first").say(secretPrompt).end()
+	m.Run("purge", "--text", text, "--apply")
+	c.fork("s2").say("go on").end()
+	wantNowhere(t, m.Home, text)
+	wantPrompts(m, "s2", "first things first", "go on")
+}
+
 func TestALaterSummaryDoesNotRepeatWhatWasPurged(t *testing.T) {
 	m := testenv.New(t)
 	c := newChat(m, "s1", true).say(secretPrompt)
@@ -97,15 +112,46 @@ func TestAStoredForkLosesItsCopiesAndAnOriginalKeepsItsOwn(t *testing.T) {
 }
 
 func TestForksOfTheCapturedSessions(t *testing.T) {
+	for _, hooked := range []bool{false, true} {
+		forksOfTheCapturedSessions(t, hooked)
+	}
+}
+
+// hookCapture records a host's captured firings at the times of its transcript's prompts.
+func hookCapture(m *testenv.Machine, host, transcript string) {
+	told := withHome(m, "told")
+	told.Run("import", "--agent", host, transcript)
+	prompts := told.Events("--kind", "prompt.submit")
+	firings := withHome(m, "firings")
+	firings.Run("import", "--agent", host, testenv.CapturePath(host, "events.jsonl"))
+	var lines strings.Builder
+	at := prompts[0].OccurredAt
+	for _, e := range firings.Events("--session", prompts[0].SessionID) {
+		i := slices.IndexFunc(prompts, func(p envelope.HookEventEnvelope) bool { return p.Data.Prompt == e.Data.Prompt })
+		if e.Kind == taxonomy.PromptSubmit && i >= 0 {
+			at = prompts[i].OccurredAt.Add(40 * time.Millisecond)
+		}
+		e.OccurredAt = at
+		lines.WriteString(encode(m.T, e) + "\n")
+	}
+	m.Run("import", m.Write("hooked.jsonl", lines.String()))
+}
+
+func forksOfTheCapturedSessions(t *testing.T, hooked bool) {
 	for host, file := range map[string]string{
 		"claude": "transcript.jsonl", "codex": "transcript.jsonl", "pi": "transcript.jsonl", "opencode": "transcript.json",
 	} {
-		t.Run(host, func(t *testing.T) {
+		t.Run(fmt.Sprint(host, ", hooks ", hooked), func(t *testing.T) {
 			t.Parallel()
 			m := testenv.New(t)
 			content, err := os.ReadFile(testenv.CapturePath(host, file))
 			must(t, err)
-			m.Run("import", "--agent", host, m.Write("original/"+file, string(content)))
+			original := m.Write("original/"+file, string(content))
+			if hooked {
+				hookCapture(m, host, original)
+			} else {
+				m.Run("import", "--agent", host, original)
+			}
 			session := m.Events("--kind", "prompt.submit")[0].SessionID
 			m.Run("purge", "--session", session, "--apply")
 

@@ -10,8 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/memory/change"
+	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 const (
@@ -168,6 +174,44 @@ func TestAPurgeByAgeKeepsWhatIsInForce(t *testing.T) {
 			wantNowhere(t, m.Home, "vendor")
 		})
 	}
+}
+
+func TestAPurgeByAgeKeepsAModelsMemoriesAndRulings(t *testing.T) {
+	m := testenv.New(t)
+	saidAgo(m, "s1", 200*day, "Look at the walrus service on 3000, and the report.")
+	saidAgo(m, "s2", 150*day, "Look at it on 5173.")
+	m.Run("memory", "add", "The gateway is the front door")
+	ledger, err := jsonl.Open(m.Home, jsonl.Options{})
+	must(t, err)
+	record := func(events ...adapters.Occurrence) {
+		_, err := syncer.Following(m.Home, ledger).Record(t.Context(), events...)
+		must(t, err)
+	}
+	prompts := m.Events("--kind", "prompt.submit")
+	for i, text := range []string{"Reports are monthly", "Billing listens on 5173"} {
+		source := prompts[i]
+		record(memory.Add(memory.Proposal{
+			Text: text, Type: memory.Fact, Project: source.Project, By: memory.ByModel, At: source.OccurredAt, SourceKeys: []string{source.IdempotencyKey},
+		}))
+	}
+	reports := memories(m)[2]
+	record(change.Event(taxonomy.DreamAge, reports.Project, time.Now(), reports.SourceKeys, envelope.Memory{ID: reports.ID, By: "model"}))
+	before := m.Run("memory", "list", "--json")
+	if !strings.Contains(before, `"aged":true`) {
+		t.Fatalf("none has aged: %s", before)
+	}
+
+	for _, age := range []string{"180d", "90d", "90d"} {
+		m.Run("purge", "--older-than", age, "--apply")
+		m.Run("rebuild")
+		if after := m.Run("memory", "list", "--json"); after != before {
+			t.Fatalf("the memories were\n%s\nand are\n%s", before, after)
+		}
+	}
+	wantNowhere(t, m.Home, "walrus")
+	m.Run("purge", "--event", prompts[0].IdempotencyKey, "--apply")
+	m.Run("purge", "--text", "5173", "--apply")
+	wantMemories(m, "gateway")
 }
 
 func TestRetentionWaitsForASinkThatIsAway(t *testing.T) {
