@@ -163,7 +163,7 @@ func (s *session) settleItem(ctx context.Context, it *item, running bool) error 
 		counts.Duplicates++
 	case (s.enriching || it.hookedOnly) && !supplementary(it):
 		counts.Skipped++
-	case running || s.awaitsHook(it):
+	case running && !it.isSilentRefusal(), s.awaitsHook(it):
 		counts.Waiting++
 		it.source.leave(it.resume)
 	default:

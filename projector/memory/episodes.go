@@ -41,7 +41,7 @@ type Episode struct {
 	LastResponse string `json:"last_response,omitempty"`
 	// Summary is that of the latest memory.summary event.
 	Summary string `json:"summary,omitempty"`
-	// Paths are the first of the files that were edited.
+	// Paths are the first of the files that it and its subagents changed.
 	Paths []string `json:"paths,omitempty"`
 }
 
@@ -128,11 +128,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 				e.Summary = t.Response
 			}
 		case taxonomy.ToolAfter:
-			for path := range strings.SplitSeq(t.Response, "\n") {
-				if len(e.Paths) < maxFiles && !slices.Contains(e.Paths, path) {
-					e.Paths = append(e.Paths, path)
-				}
-			}
+			e.addPaths(t.Response)
 		case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
 			if open, e.ActiveAt = kind != taxonomy.TurnEnd, t.At; len(turns) > 0 && !silent {
 				turns[len(turns)-1].Response = cmp.Or(t.Response, turns[len(turns)-1].Response)
@@ -150,7 +146,37 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 	if e.Turns = len(turns); e.Turns > 0 {
 		e.StartedAt, e.Goal = turns[0].At, turns[0].Prompt
 	}
-	return turns, err
+	if err != nil {
+		return nil, err
+	}
+	return turns, s.addSubagentPaths(ctx, tx, e)
+}
+
+// addPaths takes the files of one edit, which are on a line each.
+func (e *Episode) addPaths(lines string) {
+	for path := range strings.SplitSeq(lines, "\n") {
+		if len(e.Paths) < maxFiles && !slices.Contains(e.Paths, path) {
+			e.Paths = append(e.Paths, path)
+		}
+	}
+}
+
+// addSubagentPaths adds the files that were edited in subagents' own sessions, at any depth.
+func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) error {
+	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+		var at time.Time
+		var paths string
+		err := rows.Scan(tables.Millis{To: &at}, &paths)
+		if err == nil && !s.cleared.Cover(index.Scope(e.Project), at) {
+			e.addPaths(paths)
+		}
+		return err
+	}, `WITH RECURSIVE below (session) AS (
+			SELECT session FROM children WHERE agent = ?1 AND parent = ?2
+			UNION SELECT c.session FROM below b CROSS JOIN children c ON c.agent = ?1 AND c.parent = b.session
+		) SELECT at, detail FROM below CROSS JOIN events INDEXED BY events_by_session USING (session)
+		WHERE agent = ?1 AND project = ?3 AND kind = ?4 ORDER BY at, seq, key`,
+		e.Agent, e.SessionID, e.Project, string(taxonomy.ToolAfter))
 }
 
 // Sources returns the latest turns in which a memory was said, oldest first. For

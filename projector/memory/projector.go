@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/change"
@@ -25,7 +26,7 @@ import (
 // Name is the projector's name.
 const Name = index.Projector
 
-const version = 6
+const version = 7
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -40,7 +41,8 @@ CREATE INDEX prompts_by_capture ON events (captured) WHERE prompt != '';
 CREATE TABLE notes (key TEXT, n INTEGER, scope TEXT, id TEXT, other TEXT, type TEXT, text TEXT, author TEXT,
 	fingerprint TEXT, targets TEXT, kept INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
 -- Sessions that another session started.
-CREATE TABLE children (agent TEXT, session TEXT, key TEXT, PRIMARY KEY (agent, session, key)) WITHOUT ROWID;
+CREATE TABLE children (agent TEXT, session TEXT, key TEXT, parent TEXT, PRIMARY KEY (agent, session, key)) WITHOUT ROWID;
+CREATE INDEX children_by_parent ON children (agent, parent);
 CREATE INDEX children_by_key ON children (key);
 -- What each memory.inject names, with the event that it answered, and how often each memory is named.
 CREATE TABLE injections (key TEXT PRIMARY KEY, target TEXT, ids TEXT) WITHOUT ROWID;
@@ -129,14 +131,31 @@ func bears(e *envelope.HookEventEnvelope) bool {
 }
 
 func isOwnTurn(e *envelope.HookEventEnvelope) bool {
-	switch t := &e.Data.Tool; e.Kind {
+	switch e.Kind {
 	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		return speaker.Of(e) == speaker.Owner
 	case taxonomy.ToolAfter:
-		return (t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite) && t.Error == "" && len(t.Paths) > 0
+		return changedFiles(e)
 	default:
 		return false
 	}
+}
+
+// changedFiles reports whether a tool's result is that of an edit that was carried out.
+func changedFiles(e *envelope.HookEventEnvelope) bool {
+	t := e.Data.Tool
+	toolresult.Correct(e.Agent, &t)
+	writes := t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite
+	wentWell := t.Error == "" && (t.Outcome == "" || t.Outcome == envelope.OK)
+	return writes && wentWell && len(t.Paths) > 0
+}
+
+// parentOf returns the session that started the one that childOf gives.
+func parentOf(e *envelope.HookEventEnvelope) string {
+	if e.Kind == taxonomy.SessionStart {
+		return e.ParentSessionID
+	}
+	return e.SessionID
 }
 
 // childOf returns the session that an event shows to be a subagent's. On some

@@ -71,7 +71,7 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), detail)
 		w.use(detail, 1)
 	} else if e.Agent != taxonomy.Product && childOf(e) != "" {
-		w.exec(`INSERT INTO children VALUES (?, ?, ?)`, e.Agent, childOf(e), key)
+		w.exec(`INSERT INTO children VALUES (?, ?, ?, ?)`, e.Agent, childOf(e), key, parentOf(e))
 		w.stamp(rank, 1)
 	}
 	if len(notes) > 0 {
