@@ -44,6 +44,11 @@ func describe(e *envelope.HookEventEnvelope) string {
 		parts = []string{d.Memory.Text}
 	case taxonomy.MemoryInject:
 		parts = []string{strings.Join(d.Memory.IDs, " ")}
+	case taxonomy.LedgerMove:
+		parts = []string{d.Move.From, "->", e.Project}
+		if d.Move.Shared {
+			parts = append(parts, "(the old name is still in use)")
+		}
 	case taxonomy.Unknown:
 		parts = []string{e.NativeEvent}
 	default:

@@ -119,7 +119,11 @@ func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, 
 func (m *memories) find(prefix string) (*memory.Memory, error) {
 	const next = "hookledger memory list --all shows the ids"
 	prefix = strings.ToLower(prefix)
-	found := m.Pick(func(one *memory.Memory) bool { return prefix != "" && strings.HasPrefix(one.ID, prefix) })
+	isMeant := func(id string) bool { return prefix != "" && strings.HasPrefix(id, prefix) }
+	found := m.Pick(func(one *memory.Memory) bool { return isMeant(one.ID) })
+	if len(found) == 0 { // it may be an id from before the project was renamed
+		found = m.Pick(func(one *memory.Memory) bool { return slices.ContainsFunc(m.IDs(one.ID), isMeant) })
+	}
 	switch len(found) {
 	case 0:
 		return nil, fmt.Errorf("there is no memory %q; %s", prefix, next)

@@ -148,7 +148,11 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Reque
 	if cmd.Flags().Changed("text") && len(f.text) < shortestPurgeText {
 		return r, usageError(cmd, fmt.Errorf("--text needs at least %d bytes, or it would match by chance", shortestPurgeText))
 	}
-	r = purge.Request{Text: f.text, Events: f.events, Query: jsonl.Query{Agent: strings.ToLower(f.agent), Session: f.session, Prefix: true, Project: h.projectNamed(f.project)}}
+	r = purge.Request{Text: f.text, Events: f.events}
+	if r.Query, err = h.projectQuery(cmd.Context(), f.project); err != nil {
+		return r, err
+	}
+	r.Agent, r.Session, r.Prefix = strings.ToLower(f.agent), f.session, true
 	if f.secrets {
 		r.Secrets = new(h.Redactor())
 	}

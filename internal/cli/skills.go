@@ -50,11 +50,12 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		named := h.projectNamed(*project) // first, as it may notice a new name
 		all, err := a.syncer(h).Skills(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if named := h.projectNamed(*project); named != "" {
+		if named != "" {
 			all = slices.DeleteFunc(all, func(s skills.Skill) bool { return s.Project != named })
 		}
 		if len(all) == 0 && (!h.Skills.Draft || h.Memory.Mode != config.MemoryFull) {

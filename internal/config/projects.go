@@ -100,18 +100,26 @@ func (c *Config) ListedByRenaming(f *Filter) (listed []string) {
 	if len(f.Projects) == 0 {
 		return nil
 	}
-	names := c.Names()
-	candidates := slices.Collect(maps.Keys(c.Aliases.Projects))
-	for _, m := range names.Moves {
-		candidates = append(candidates, m.From, m.To)
+	leadsToListed := func(name string) bool {
+		chain := followAliases(name, c.projectAlias)
+		return c.matchesAny(f.Projects, chain...) || slices.ContainsFunc(chain, func(next string) bool { return slices.Contains(listed, next) })
 	}
-	for _, name := range candidates {
-		alias := c.Project(name)
-		listedToday := c.matchesAny(f.Projects, alias, names.Successor(alias), names.Successor(name))
-		if (listedToday || c.wasListed(f.Projects, alias)) && !c.matchesAny(f.Projects, name) {
+	for _, m := range slices.Backward(c.Names().Moves) {
+		if !m.Shared && leadsToListed(m.To) {
+			listed = append(listed, m.From)
+		}
+	}
+	for _, m := range c.Names().Moves {
+		if c.wasListed(f.Projects, c.Project(m.To)) {
+			listed = append(listed, m.To)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Aliases.Projects)) {
+		if leadsToListed(name) {
 			listed = append(listed, name)
 		}
 	}
+	listed = slices.DeleteFunc(listed, func(name string) bool { return c.matchesAny(f.Projects, name) })
 	slices.Sort(listed)
 	return slices.Compact(listed)
 }

@@ -58,6 +58,15 @@ func (r *Request) byAge() bool {
 	return !r.Until.IsZero() && !r.byContent() && len(r.Events) == 0
 }
 
+// WholeProject returns the project of which every event goes, or "".
+func (r *Request) WholeProject() string {
+	isPart := r.byContent() || len(r.Events) > 0 || r.Agent != "" || r.Session != "" || !r.Until.IsZero()
+	if isPart {
+		return ""
+	}
+	return r.Project
+}
+
 // byAgeAlone is housekeeping, which concerns this home only.
 func (r *Request) byAgeAlone() bool {
 	return r.followed == nil && r.byAge() && r.Session == "" && r.Project == ""

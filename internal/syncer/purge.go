@@ -102,7 +102,10 @@ func (s *Syncer) Purge(ctx context.Context, r purge.Request) (outcome purge.Outc
 			}
 			erased, err := home.apply(ctx, target, plan)
 			outcome = outcome.With(erased)
-			return err
+			if err != nil {
+				return err
+			}
+			return home.Home.Load().ForgetCheckouts(home.Home, r.WholeProject(), r.Text)
 		}}
 		if home == s {
 			steps = append(steps, s.runner().CatchUp, s.RefreshMemory, s.refreshSkills)

@@ -2,7 +2,6 @@ package syncer
 
 import (
 	"context"
-	"sync"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
@@ -20,15 +19,14 @@ func (s *Syncer) Projects(c *config.Config) history.Home {
 type renamedSource struct {
 	sinks.Source
 	syncer *Syncer
-	survey sync.Once
 }
 
 // Pin implements projector.VersionedSource.
-func (r *renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
+func (r renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
 	settings := r.syncer.Home.Load()
 	projects := r.syncer.Projects(settings.Config)
-	if settings.Err == nil {
-		r.survey.Do(func() { _ = projects.Survey(ctx) }) // a home that cannot be written can still be read
+	if settings.Err == nil && r.syncer.surveyed.CompareAndSwap(false, true) {
+		_ = projects.Survey(ctx) // a home that cannot be written can still be read
 	}
 	c, err := projects.Load(ctx)
 	version := c.RenameVersion()

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -54,6 +55,9 @@ type Syncer struct {
 	// Progress, which may be nil, is told of the events that are read for the
 	// projectors, a batch at a time and each once.
 	Progress func(events int)
+
+	// surveyed says that the ledger has been searched for renamed projects, in this sync or outside any.
+	surveyed atomic.Bool
 }
 
 func (s *Syncer) homeless() bool {
@@ -62,11 +66,13 @@ func (s *Syncer) homeless() bool {
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	return &projector.Runner{Dir: s.Home.Projections(), Source: &watchedSource{source: s.Ledger, tell: s.Progress}, Projectors: s.Projectors}
+	source := renamedSource{Source: &watchedSource{source: s.Ledger, tell: s.Progress}, syncer: s}
+	return &projector.Runner{Dir: s.Home.Projections(), Source: source, Projectors: s.Projectors}
 }
 
 // Sync projects what is new and runs the workers. It waits for any other sync.
 func (s *Syncer) Sync(ctx context.Context) error {
+	s.surveyed.Store(false)
 	defer s.learnSkills(ctx)
 	defer s.askModel(ctx) // once the lock is given up
 	defer s.meanwhile()
