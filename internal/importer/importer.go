@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/hookledger/hookledger"
@@ -70,6 +71,7 @@ type Importer struct {
 	places  map[string]normalize.Place
 	told    map[sessionName]*told
 
+	rekeyer  *Rekeyer
 	guarding *guard // see guard
 
 	carrier     *purge.Carrier
@@ -91,12 +93,16 @@ const (
 	adding purpose = iota
 	firing         // adding what a hook was sent
 	revising
-	moving // to a later place in its session, unchanged
+	moving       // to a later place in its session, unchanged
+	placeholding // purged, and queued only so that rekeying knows its neighbours
 )
 
 func (im *Importer) queue(e *envelope.HookEventEnvelope, from provenance) {
 	if im.inBatch == nil {
 		im.inBatch = map[sessionName]bool{}
+	}
+	if from.purpose == revising || from.purpose == moving {
+		im.Options.Redactor.Envelope(e) // a new line must not repeat what weaker rules missed
 	}
 	im.batch, im.sources = append(im.batch, *e), append(im.sources, from)
 	im.inBatch[sessionName{e.Agent, e.SessionID}] = true
@@ -123,6 +129,9 @@ func (im *Importer) flushIfFull(ctx context.Context) error {
 
 // Flush stores what has been read. It must be called after the last input.
 func (im *Importer) Flush(ctx context.Context) error {
+	if err := im.rekeyArrivals(ctx); err != nil {
+		return err
+	}
 	if err := im.dropTold(ctx); err != nil {
 		return err
 	}
@@ -138,6 +147,20 @@ func (im *Importer) Flush(ctx context.Context) error {
 	im.saveMarks()
 	im.discard()
 	return nil
+}
+
+// dropFromBatch takes the events at some indexes out of the batch, and counts them.
+func (im *Importer) dropFromBatch(drop func(i int) bool) int {
+	kept := 0
+	for i := range im.batch {
+		if !drop(i) {
+			im.batch[kept], im.sources[kept] = im.batch[i], im.sources[i]
+			kept++
+		}
+	}
+	dropped := len(im.batch) - kept
+	im.batch, im.sources = slices.Delete(im.batch, kept, len(im.batch)), im.sources[:kept]
+	return dropped
 }
 
 func (im *Importer) discard() {

@@ -105,6 +105,7 @@ func (in *input) addEnvelope(text string) error {
 		return nil // tombstones are carried with their purges
 	}
 	if in.passage.KeepsOut(&e) {
+		in.queue(&e, provenance{purpose: placeholding})
 		in.Counts.Skipped++
 		return nil
 	}
@@ -174,6 +175,7 @@ func (in *input) Record(_ context.Context, e *envelope.HookEventEnvelope, repeat
 		return sinks.Duplicate, nil
 	}
 	if in.passage.KeepsOut(e) {
+		in.queue(e, provenance{purpose: placeholding})
 		in.Counts.Duplicates++
 		return sinks.Duplicate, nil
 	}

@@ -40,14 +40,7 @@ func (im *Importer) dropTold(ctx context.Context) error {
 			t.match(events, repeated)
 		}
 	}
-	kept := 0
-	for i := range im.batch {
-		if !repeated[&im.batch[i]] {
-			im.batch[kept], im.sources[kept], kept = im.batch[i], im.sources[i], kept+1
-		}
-	}
-	im.Counts.Duplicates += len(im.batch) - kept
-	im.batch, im.sources = slices.Delete(im.batch, kept, len(im.batch)), im.sources[:kept]
+	im.Counts.Duplicates += im.dropFromBatch(func(i int) bool { return repeated[&im.batch[i]] })
 	return nil
 }
 

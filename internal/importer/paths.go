@@ -29,6 +29,11 @@ func (im *Importer) PathWithHomes(ctx context.Context, paths []string, enter fun
 		if err := f.path(ctx, path); err != nil {
 			return err
 		}
+		// The next may hold the same events, keyed under other rules.
+		if err := im.Flush(ctx); err != nil {
+			return err
+		}
+		im.rekeyer = nil
 	}
 	// Transcripts come last, so that they are matched against any firings.
 	return im.transcripts(ctx, f.found, nil)

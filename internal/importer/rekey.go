@@ -84,7 +84,7 @@ func (r *Rekeyer) open(ctx context.Context, name sessionName) (*priorSession, er
 		return nil, err
 	}
 	if len(priors) > 0 {
-		s = &priorSession{fired: firedPriors{Rekeyer: r, session: name}}
+		s = &priorSession{fired: firedPriors{Rekeyer: r, session: name}, read: readPriors{redactor: r.Redactor}}
 	}
 	for _, p := range priors {
 		if p.read {
@@ -165,6 +165,9 @@ func (p *prior) giveKey(e *event) {
 	}
 }
 
+// needsRedaction reports whether some rules have changed e, or today's would.
+func needsRedaction(r normalize.Redactor, e *event) bool { return hasMarker(e) || r.FindsInEnvelope(e) }
+
 // hasMarker reports whether anything in e has been redacted.
 func hasMarker(e *event) (found bool) {
 	look := func(s string) string {
@@ -173,4 +176,23 @@ func hasMarker(e *event) (found bool) {
 	}
 	e.Rewrite(look, look)
 	return found
+}
+
+// rekeyArrivals rekeys the firings and envelopes in the batch, and takes out those
+// that were queued only to keep their places.
+func (im *Importer) rekeyArrivals(ctx context.Context) error {
+	var arrivals []*event
+	for i := range im.batch {
+		e, purpose := &im.batch[i], im.sources[i].purpose
+		isEnvelope := purpose == adding && e.Origin != ""
+		if isEnvelope || purpose == firing || purpose == placeholding {
+			arrivals = append(arrivals, e)
+		}
+	}
+	if im.rekeyer == nil {
+		im.rekeyer = &Rekeyer{Ledger: im.Ledger, Redactor: im.Options.Redactor}
+	}
+	err := im.rekeyer.Rekey(ctx, arrivals)
+	im.dropFromBatch(func(i int) bool { return im.sources[i].purpose == placeholding })
+	return err
 }

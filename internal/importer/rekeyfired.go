@@ -94,12 +94,12 @@ func (f *firedPriors) find(ctx context.Context, e *event, before, after *prior) 
 	if p := f.byKey[e.IdempotencyKey]; p != nil { // another revision of it has been found
 		return p, nil
 	}
-	marked, candidates := hasMarker(e), f.inexact[e.Kind]
+	if len(f.byKind[e.Kind]) == 0 {
+		return nil, nil
+	}
+	marked, candidates := needsRedaction(f.Redactor, e), f.inexact[e.Kind]
 	if marked || len(e.Raw) == 0 {
 		candidates = f.byKind[e.Kind]
-	}
-	if len(candidates) == 0 {
-		return nil, nil
 	}
 	gist, timed := gistOf(e), !e.OccurredAt.Equal(e.CapturedAt)
 	for _, p := range candidates {
@@ -124,7 +124,8 @@ func (f *firedPriors) find(ctx context.Context, e *event, before, after *prior) 
 			}
 			continue
 		}
-		same, err := f.samePayload(ctx, p, e, signs > 0)
+		onlyFirst := signs == 1 && p.place == 0 && before != nil && before.place < 0
+		same, err := f.samePayload(ctx, p, e, signs > 0 && !onlyFirst)
 		if same || err != nil {
 			return p, err
 		}
@@ -132,7 +133,7 @@ func (f *firedPriors) find(ctx context.Context, e *event, before, after *prior) 
 	return nil, nil
 }
 
-// samePayload reports whether p's payload, redacted by today's rules, is e's. If
+// samePayload reports whether p's payload is e's, under today's rules. If
 // loosely is set, a marker on either side may also stand for plain text on the
 // other, as it does once a rule has been withdrawn or narrowed.
 func (f *firedPriors) samePayload(ctx context.Context, p *prior, e *event, loosely bool) (bool, error) {
@@ -145,16 +146,23 @@ func (f *firedPriors) samePayload(ctx context.Context, p *prior, e *event, loose
 	if stored.Blob.SHA256 != "" {
 		raw, _ = f.Ledger.Blob(stored) // one that is gone fails to decode
 	}
-	payload, err := normalize.Decode(raw)
-	if err != nil {
-		return loosely, nil //nolint:nilerr // the other signs have to do
-	}
-	ours := normalize.PlainParts(jsontext.Canonical(f.Redactor.JSON(payload)))
-	theirs := normalize.PlainParts(jsontext.Canonical(string(e.Raw)))
-	if len(ours) == 1 && len(theirs) == 1 {
+	ours, theirs := f.plainParts(raw), f.plainParts(e.Raw)
+	switch {
+	case ours == nil || theirs == nil:
+		return loosely, nil
+	case len(ours) == 1 && len(theirs) == 1:
 		return false, nil // so it is not the rules that make their keys differ
 	}
 	return slices.Equal(ours, theirs) || loosely && (covers(ours, theirs) || covers(theirs, ours)), nil
+}
+
+// plainParts returns what today's rules leave of a payload, or nil if it cannot be read.
+func (f *firedPriors) plainParts(raw []byte) []string {
+	payload, err := normalize.Decode(raw)
+	if err != nil {
+		return nil
+	}
+	return normalize.PlainParts(jsontext.Canonical(f.Redactor.JSON(payload)))
 }
 
 // covers reports whether a text may be the same as another, if each of its markers

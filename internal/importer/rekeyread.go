@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -16,6 +17,8 @@ import (
 // the host's ids alone. The others have keys made of content, or of an id that was
 // made up from content. If that is a turn's id, all of the turn's keys change.
 type readPriors struct {
+	redactor normalize.Redactor
+
 	byKey  map[string]*prior // also by the other keys that they have come under
 	byTime map[kindAt][]*prior
 	byKind map[taxonomy.Kind][]*prior
@@ -80,25 +83,24 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 		redactedPrompt := e.Kind == taxonomy.PromptSubmit && (gist.masked || p.gist.masked)
 		return !renamed && (timed || redactedPrompt) && history.IsMadeUp(e.TurnID) && history.IsMadeUp(p.turn)
 	}
-	i := slices.IndexFunc(candidates, func(p *prior) bool {
-		return sameIDs(p) && p.gist.same(&gist) && (p.turn == e.TurnID || mayRename(p))
-	})
-	if i < 0 && renamed {
-		// Its end or its counts may have grown since, so only the order tells.
-		candidates = r.byTurn[e.TurnID]
-		i = slices.IndexFunc(candidates, sameIDs)
-	}
-	if i < 0 && (hasMarker(e) || timed && history.IsMadeUp(e.TurnID)) {
-		candidates = r.byKind[e.Kind]
-		if timed {
-			candidates = r.byTime[kindAt{e.Kind, e.OccurredAt.UnixMilli()}]
+	for _, p := range candidates {
+		if sameIDs(p) && p.gist.same(&gist) && (p.turn == e.TurnID || mayRename(p)) {
+			return p
 		}
-		i = slices.IndexFunc(candidates, func(p *prior) bool { return !p.taken && !p.described })
 	}
-	if i < 0 {
-		return nil
+	if renamed {
+		// Its end or its counts may have grown since, so only the order tells.
+		turn := r.byTurn[e.TurnID]
+		if i := slices.IndexFunc(turn, sameIDs); i >= 0 {
+			return turn[i]
+		}
 	}
-	return candidates[i]
+	// Of a purged event only the kind and the time are left.
+	i := slices.IndexFunc(candidates, func(p *prior) bool { return !p.taken && !p.described })
+	if i >= 0 && (timed && history.IsMadeUp(e.TurnID) || needsRedaction(r.redactor, e)) {
+		return candidates[i]
+	}
+	return nil
 }
 
 // rekey applies readPriors to an item of the transcript. It reads them only once

@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
@@ -83,17 +84,24 @@ func (r *Replay) Copy(ctx context.Context) error {
 	if r.Config != nil {
 		admit = r.Config.Admission().Admit
 	}
+	rekey := r.rekeying()
 	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		if inbox != nil {
 			inbox.From = received.Stream{ID: nats.StreamID(next), Address: r.From.Address}
 		}
+		isPurged, arrivals := make([]bool, len(batch)), make([]*envelope.HookEventEnvelope, len(batch))
+		for i := range batch {
+			isPurged[i], arrivals[i] = purged(&batch[i]), &batch[i]
+		}
+		if err := rekey(ctx, arrivals); err != nil {
+			return err
+		}
 		picked := batch[:0]
-		for _, e := range batch {
-			isPurged := purged(&e)
+		for i, e := range batch {
 			if !r.Query.Matches(&e) {
 				continue
 			}
-			if isPurged {
+			if isPurged[i] {
 				r.Counts.Duplicates++
 				continue
 			}
@@ -129,6 +137,18 @@ func (r *Replay) Copy(ctx context.Context) error {
 		return r.From.Ledger.Walk(ctx, deliver)
 	}
 	return r.From.Read(ctx, start, deliver)
+}
+
+// rekeying returns what gives events the keys under which another home has them.
+func (r *Replay) rekeying() func(context.Context, []*envelope.HookEventEnvelope) error {
+	if r.To.Ledger == nil || r.From.Path == r.To.Path {
+		return func(context.Context, []*envelope.HookEventEnvelope) error { return nil }
+	}
+	rekeyer := importer.Rekeyer{Ledger: r.To.Ledger}
+	if r.Config != nil {
+		rekeyer.Redactor = r.Config.Redactor()
+	}
+	return rekeyer.Rekey
 }
 
 // carryPurges makes the purges at each end hold at the other, where both are homes
