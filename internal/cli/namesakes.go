@@ -34,3 +34,11 @@ func (a *app) noteNamesakes(ctx context.Context, tx *sql.Tx, agent, id string) e
 	a.note("%q is %s; other users' are %s", id, whose, strings.Join(ids, ", "))
 	return err
 }
+
+// warnOfNamesakes is noteNamesakes for a purge, which must work with no index too.
+func (a *app) warnOfNamesakes(ctx context.Context, h *home, agent, id string) {
+	if id == "" {
+		return
+	}
+	_ = a.readSessions(ctx, h, func(tx *sql.Tx) error { return a.noteNamesakes(ctx, tx, agent, id) })
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +72,7 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 		if strings.Contains(request.Text, `":`) {
 			a.note("--text looks within single values; if this spans a name and its value, give the value alone")
 		}
+		a.warnOfNamesakes(cmd.Context(), h, request.Agent, request.Session)
 		s := a.syncer(h)
 		files := wholeFiles(s.PurgeTarget(h.Settings), request)
 		planned := sync.OnceValues(func() (purge.Outcome, error) { return s.PlanPurge(cmd.Context(), request) })
@@ -88,6 +88,7 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 				return err
 			} else if len(plan.Erased)+len(files) == 0 {
 				a.suggestProjects(cmd, h)
+				a.tellOfStreamPlan(h)
 				return nil
 			}
 			if tellOfSinks(*asJSON); !a.confirm("Erase them for good?") {
@@ -104,9 +105,7 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 		if len(erased) == 0 {
 			a.suggestProjects(cmd, h)
 		}
-		if _, absent := os.Stat(h.Path("data", "nats")); absent == nil && len(erased) > 0 {
-			a.note("the embedded stream keeps its copies; to clear it, stop hookledger serve and delete %s", h.Path("data", "nats"))
-		}
+		a.tellOfStream(h, len(erased), outcome.Messages, *asJSON)
 		if len(erased)+len(files) > 0 && cmd.Flags().Changed("text") {
 			a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
 		} else if len(erased)+len(files) > 0 && f.secrets {

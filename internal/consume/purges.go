@@ -32,6 +32,7 @@ type Purges struct {
 	version string // of the ledger's purge events and of Trusted, when they were read
 	// The keys that the trusted ones name: those erased on request, and those by age.
 	targets, aged map[string]bool
+	whose         purge.Whose
 }
 
 // Apply carries out the purges that are still due. It waits for any sync to end.
@@ -62,7 +63,8 @@ func (p *Purges) Around(ctx context.Context, store func() error) error {
 
 // Covers reports whether a purge would have erased e, had e come first.
 func (p *Purges) Covers(e *envelope.HookEventEnvelope) bool {
-	return p.targets[e.IdempotencyKey] || p.aged[e.IdempotencyKey] || purge.IsAbout(e, p.targets)
+	named := p.targets[e.IdempotencyKey] || p.aged[e.IdempotencyKey]
+	return named && !p.whose.Spares(e) || purge.IsAbout(e, p.targets)
 }
 
 func (p *Purges) catchUp(ctx context.Context) error {
@@ -81,11 +83,17 @@ func (p *Purges) catchUp(ctx context.Context) error {
 	done := strings.Fields(string(list))
 	targets, aged := map[string]bool{}, map[string]bool{}
 	var due, dueByAge []string
+	id, _, err := p.Ledger.Identity()
+	if err != nil {
+		return err
+	}
+	whose := purge.Whose{Own: append(id.Origins(), ownAuthors(p.Dir)...)}
 	query := jsonl.Query{Agent: taxonomy.Product, Session: purge.Session, Kinds: []taxonomy.Kind{taxonomy.LedgerPurge}}
 	err = p.Ledger.Events(ctx, query, func(e *envelope.HookEventEnvelope) error {
 		if !slices.Contains(p.Trusted, e.Author()) {
 			return nil
 		}
+		whose.AddRecord(e)
 		named, keys := targets, &due
 		if e.Data.Reason == purge.ReasonAge {
 			named, keys = aged, &dueByAge
@@ -99,7 +107,7 @@ func (p *Purges) catchUp(ctx context.Context) error {
 		return nil
 	})
 	if err == nil && len(due)+len(dueByAge) > 0 {
-		err = errors.Join(p.erase(ctx, due, false), p.erase(ctx, dueByAge, true))
+		err = errors.Join(p.erase(ctx, due, whose, false), p.erase(ctx, dueByAge, whose, true))
 		if err == nil {
 			err = fsx.WriteFile(donePath, []byte(strings.Join(done, "\n")+"\n"))
 		}
@@ -107,15 +115,15 @@ func (p *Purges) catchUp(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("a trusted origin's purge: %w", err)
 	}
-	p.version, p.targets, p.aged = version, targets, aged
+	p.version, p.targets, p.aged, p.whose = version, targets, aged, whose
 	return nil
 }
 
-func (p *Purges) erase(ctx context.Context, keys []string, byAge bool) error {
+func (p *Purges) erase(ctx context.Context, keys []string, whose purge.Whose, byAge bool) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	erased, err := syncer.Following(p.Dir, p.Ledger).FollowPurge(ctx, purge.Following(keys, byAge))
+	erased, err := syncer.Following(p.Dir, p.Ledger).FollowPurge(ctx, purge.Following(keys, byAge).Sparing(whose))
 	p.Erased += purge.Count(erased)
 	return err
 }

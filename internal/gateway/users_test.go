@@ -203,3 +203,48 @@ func TestASessionThatUsersAlreadyShareStaysWhole(t *testing.T) {
 		t.Errorf("the subagent's parent is %s", parent)
 	}
 }
+
+func TestATrustedPurgeLeavesAnotherUsersIdenticalEvent(t *testing.T) {
+	s := newServer(t, "")
+	aliceToken, bobToken := s.token("alice", "write,nats"), s.token("bob", "write,nats")
+	s.start("--nats-listen", "127.0.0.1:0")
+	alice, bob := member(t, "alice", aliceToken, s.url), member(t, "bob", bobToken, s.url)
+	say(alice, "continue", "apples")
+	say(bob, "continue", "go on", "bananas")
+	s.Write(".hookledger/config.toml", fmt.Sprintf("trust.purges = [%q]", bob.Events()[0].Origin+"@bob"))
+
+	bob.Run("purge", "--text", "continue", "--apply")
+	bob.Run("purge", "--text", "go on", "--apply")
+	bob.Run("sync")
+	say(alice, "go on")
+	wantTurns(t, s.Machine, "main: apples", "main: continue", "main: go on", "main@user:bob: bananas")
+
+	// What he erases from his copy of her session is meant, and is erased.
+	natstest.Eventually(t, "he has her turns", func() bool {
+		s.consumeInto(bob, bobToken)
+		return slices.Contains(turnsIn(bob), "main@user:alice: go on")
+	})
+	bob.Run("purge", "--text", "apples", "--apply")
+	bob.Run("sync")
+	wantTurns(t, s.Machine, "main: continue", "main: go on", "main@user:bob: bananas")
+	s.stop()
+}
+
+func TestAPurgeOfOneUsersSessionLeavesTheOthersInABackup(t *testing.T) {
+	s := newServer(t, "")
+	s.start()
+	for _, user := range []string{"alice", "bob"} {
+		s.want(s.ask(turnRoute, s.token(user, "write"), turn("main", "continue")), http.StatusOK, "")
+	}
+	s.stop()
+	backup := testenv.New(t)
+	s.Run("replay", "--to", "file://"+backup.Home)
+	s.Run("purge", "--session", "main@user:bob", "--apply")
+	s.Run("replay", "--to", "file://"+backup.Home)
+	wantTurns(t, s.Machine, "main: continue")
+	wantTurns(t, backup, "main: continue")
+
+	restored := testenv.New(t)
+	restored.Run("import", s.Home)
+	wantTurns(t, restored, "main: continue")
+}

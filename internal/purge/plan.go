@@ -18,11 +18,17 @@ type Outcome struct {
 	// Memories are those that go with the events. Their texts are fit to show:
 	// what the request looks for is masked.
 	Memories []*memory.Memory
+	// Messages counts what went from serve's embedded stream. A plan has none.
+	Messages int
 }
 
 // With returns both outcomes as one.
 func (o Outcome) With(other Outcome) Outcome {
-	return Outcome{Erased: join(o.Erased, other.Erased), Memories: slices.Concat(o.Memories, other.Memories)}
+	return Outcome{
+		Erased:   join(o.Erased, other.Erased),
+		Memories: slices.Concat(o.Memories, other.Memories),
+		Messages: o.Messages + other.Messages,
+	}
 }
 
 // A Plan is what a request would erase now: the events that were asked for, their

@@ -64,7 +64,11 @@ func Count(erased []jsonl.Erased) (n int) {
 // running it again finds them and finishes the job.
 func (h *Home) Apply(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erased, error) {
 	r := &p.request
-	if err := errors.Join(h.discardDerived(), h.removeFilesWith(*r)); err != nil {
+	if err := errors.Join(h.stream().BeginPurge(), h.discardDerived(), h.removeFilesWith(*r)); err != nil {
+		return nil, err
+	}
+	marks, err := h.marksOfOthers(ctx, p)
+	if err != nil {
 		return nil, err
 	}
 	kept, err := h.append(ctx, p.memory.Events)
@@ -80,7 +84,7 @@ func (h *Home) Apply(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erase
 		return others, err
 	}
 	recorded := keysOf(slices.Concat(p.Erased, others))
-	if err := h.record(ctx, r, recorded, now); err != nil {
+	if err := h.record(ctx, r, recorded, marks, now); err != nil {
 		return others, err
 	}
 	sel := r.selection(p.spared)
@@ -88,7 +92,7 @@ func (h *Home) Apply(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erase
 	erased, err := h.Ledger.Purge(ctx, sel, r.horizon(now))
 	known := setOf(recorded)
 	late := slices.DeleteFunc(keysOf(erased), func(key string) bool { return known[key] })
-	return join(erased, others), errors.Join(err, h.record(ctx, r, late, now))
+	return join(erased, others), errors.Join(err, h.record(ctx, r, late, nil, now))
 }
 
 // withholdSummaries keeps the purged sessions from repeating themselves later.
@@ -121,7 +125,7 @@ func (h *Home) eraseOthers(ctx context.Context, p *Plan, now time.Time) ([]jsonl
 }
 
 // record appends the ledger.purge events, which name keys and never the text.
-func (h *Home) record(ctx context.Context, r *Request, keys []string, now time.Time) error {
+func (h *Home) record(ctx context.Context, r *Request, keys []string, marks map[string][]string, now time.Time) error {
 	if len(keys) == 0 || r.followed != nil {
 		return nil
 	}
@@ -139,8 +143,8 @@ func (h *Home) record(ctx context.Context, r *Request, keys []string, now time.T
 	if r.byAgeAlone() {
 		add(len(keys), nil)
 	} else {
-		for chunk := range slices.Chunk(keys, keysPerEvent) {
-			add(len(chunk), chunk)
+		for count, targets := range targetsOf(keys, marks) {
+			add(count, targets)
 		}
 	}
 	_, err := h.append(ctx, records)

@@ -33,6 +33,7 @@ type followed struct {
 	// copies are this home's keys for the purged events, if they are known already.
 	copies      []string
 	copiesKnown bool
+	whose       Whose
 }
 
 // Following returns the request to erase what another home's purge erased there.
@@ -100,7 +101,9 @@ func (r *Request) selection(spared map[string]bool) jsonl.Selection {
 	sel := jsonl.Selection{Query: r.Query, Text: r.Text, Secrets: r.Secrets, Spared: spared}
 	switch named := setOf(r.Events); {
 	case r.followed != nil:
-		sel.Match = func(e *event) bool { return named[e.IdempotencyKey] || r.takesAlong(e, named) }
+		sel.Match = func(e *event) bool {
+			return named[e.IdempotencyKey] && !r.followed.whose.Spares(e) || r.takesAlong(e, named)
+		}
 	case len(r.Events) > 0:
 		sel.Match = func(e *event) bool { return named[e.IdempotencyKey] || named[e.ID] }
 	case r.byAge():

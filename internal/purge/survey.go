@@ -31,6 +31,7 @@ type Source interface {
 type Survey struct {
 	// requested and aged hold the keys to erase, by the sort of their purge.
 	requested, aged map[string]bool
+	whose           Whose       // events those keys stand for
 	tombstones      []tombstone // of those keys
 	latest          time.Time   // of their purges
 	// horizons holds the time up to which each session with a tombstone was purged.
@@ -56,6 +57,7 @@ func isRecord(e *event) bool { return !e.Purged && purgeRecords.Matches(e) }
 func survey(ctx context.Context, from Source, trusted []string) (*Survey, error) {
 	s := &Survey{requested: map[string]bool{}, aged: map[string]bool{}, horizons: map[sessionName]time.Time{}}
 	namings, anyTombstone := map[string]naming{}, false
+	var trustedRecords []event
 	concerned := func(line []byte) bool { return mayBeRecord(line) || jsonl.MayBeTombstone(line) }
 	err := from.Records(ctx, concerned, func(e *event) error {
 		anyTombstone = anyTombstone || jsonl.WasPurged(e)
@@ -63,6 +65,9 @@ func survey(ctx context.Context, from Source, trusted []string) (*Survey, error)
 			return nil
 		}
 		n := naming{at: e.OccurredAt, byAge: e.Data.Reason == ReasonAge, trusted: slices.Contains(trusted, e.Author())}
+		if n.trusted {
+			trustedRecords = append(trustedRecords, *e)
+		}
 		for _, key := range e.Data.Targets {
 			namings[strings.Clone(key)] = n
 			if n.trusted {
@@ -71,6 +76,7 @@ func survey(ctx context.Context, from Source, trusted []string) (*Survey, error)
 		}
 		return nil
 	})
+	defer s.noteRecords(trustedRecords)
 	if err != nil || !anyTombstone {
 		return s, err
 	}
@@ -88,6 +94,18 @@ func survey(ctx context.Context, from Source, trusted []string) (*Survey, error)
 		}
 		return nil
 	})
+}
+
+// noteRecords comes last, since a tombstone says best whose event a key stands for.
+func (s *Survey) noteRecords(records []event) {
+	buried := maps.Clone(s.whose.namers)
+	for i := range records {
+		for _, target := range records[i].Data.Targets {
+			if buried[target] == nil {
+				s.whose.addCopied(target, &records[i])
+			}
+		}
+	}
 }
 
 func (s *Survey) order(key string, n naming) {
@@ -108,6 +126,7 @@ func (s *Survey) noteTombstone(e *event, namings map[string]naming) {
 	}
 	if named || e.Outline != "" {
 		s.order(e.IdempotencyKey, n)
+		s.whose.addCopied(e.IdempotencyKey, e)
 		if e.Agent != taxonomy.Product {
 			s.tombstones = append(s.tombstones, tombstoneOf(e))
 		}
@@ -121,7 +140,8 @@ func (s *Survey) erasesAny() bool { return len(s.requested)+len(s.aged) > 0 }
 
 // erases reports whether a purge erased e by its key, or an event that e is about.
 func (s *Survey) erases(e *event) bool {
-	return s.requested[e.IdempotencyKey] || s.aged[e.IdempotencyKey] || IsAbout(e, s.requested)
+	named := s.requested[e.IdempotencyKey] || s.aged[e.IdempotencyKey]
+	return named && !s.whose.Spares(e) || IsAbout(e, s.requested)
 }
 
 // copyTest returns the test for a destination's copies, under other keys, of what was purged.
@@ -138,6 +158,12 @@ func (s *Survey) copyTest() func(*event) bool {
 
 // Requests returns what a home has to erase to follow the survey's purges.
 func (h *Home) Requests(ctx context.Context, s *Survey) ([]Request, error) {
+	id, _, err := h.Ledger.Identity()
+	if err != nil {
+		return nil, err
+	}
+	whose := s.whose
+	whose.Own = id.Origins()
 	copies, err := h.planCopies(ctx, s.tombstones, s.copyTest())
 	if err != nil {
 		return nil, err
@@ -145,7 +171,7 @@ func (h *Home) Requests(ctx context.Context, s *Survey) ([]Request, error) {
 	var requests []Request
 	add := func(keys map[string]bool, f followed) {
 		if len(keys) > 0 {
-			f.at, f.copiesKnown = s.latest, true
+			f.at, f.copiesKnown, f.whose = s.latest, true, whose
 			requests = append(requests, Request{Events: slices.Collect(maps.Keys(keys)), followed: &f})
 		}
 	}

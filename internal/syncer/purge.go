@@ -66,9 +66,13 @@ func (s *Syncer) FollowPurge(ctx context.Context, r purge.Request) (erased []jso
 		if err != nil {
 			return err
 		}
-		// Building the projections again is too costly to do for nothing.
-		if plan.Unread != nil || len(plan.Erased)+len(target.Unreadable(r)) == 0 {
+		if plan.Unread != nil {
 			return plan.Unread
+		}
+		// Building the projections again is too costly to do for nothing.
+		if len(plan.Erased)+len(target.Unreadable(r)) == 0 {
+			_, err := target.EraseFromStream(ctx, plan)
+			return err
 		}
 		outcome, err := s.apply(ctx, target, plan)
 		erased = outcome.Erased
@@ -135,5 +139,7 @@ func (s *Syncer) apply(ctx context.Context, target *purge.Home, plan *purge.Plan
 		outcome.Erased, err = target.Apply(ctx, plan, time.Now())
 		return err
 	})
-	return outcome, err
+	messages, streamErr := target.EraseFromStream(ctx, plan)
+	outcome.Messages = messages
+	return outcome, errors.Join(err, streamErr)
 }
