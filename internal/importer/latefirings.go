@@ -18,6 +18,15 @@ import (
 type told struct {
 	items   []*item         // those that no firing has been found to be
 	counted map[string]bool // the turns that have token counts
+	// purged is the time of the session's latest purge, if one took a transcript's events.
+	purged time.Time
+}
+
+// mayBePurged reports whether a firing may be one of the purged events. One with
+// a turn's id has been judged by that.
+func (t *told) mayBePurged(e *event) bool {
+	hasOwnTime := !e.OccurredAt.Equal(e.CapturedAt)
+	return !t.purged.IsZero() && e.TurnID == "" && (!hasOwnTime || !e.OccurredAt.After(t.purged))
 }
 
 // dropTold takes the firings out of the batch that a transcript has told of
@@ -36,6 +45,9 @@ func (im *Importer) dropTold(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("read the ledger: %w", err)
 		}
+		for _, e := range events {
+			repeated[e] = t.mayBePurged(e)
+		}
 		if len(t.items) > 0 {
 			t.match(events, repeated)
 		}
@@ -52,7 +64,17 @@ func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error)
 		im.told = map[sessionName]*told{}
 	}
 	t := &told{counted: map[string]bool{}}
-	err := im.Ledger.Events(ctx, jsonl.Query{Agent: name.agent, Session: name.id}, func(e *event) error {
+	query := jsonl.Query{Agent: name.agent, Session: name.id}
+	err := im.Ledger.Tombstones(ctx, query, func(e *event) (err error) {
+		if e.Via == envelope.ViaHistory && t.purged.IsZero() {
+			t.purged, err = im.Ledger.PurgedAt(name.agent, name.id)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = im.Ledger.Events(ctx, query, func(e *event) error {
 		switch {
 		case e.Via != envelope.ViaHistory:
 		case e.Kind == taxonomy.TurnUsage:

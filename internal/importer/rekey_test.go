@@ -210,7 +210,8 @@ func TestPurgedSecretsStayAway(t *testing.T) {
 	u := newUpgraded(t)
 	u.Run("check", "--repair")
 	u.Run("sync")
-	if plan := u.Run("purge", "--secrets"); !strings.Contains(plan, "would erase 13 events") {
+	plan := u.Run("purge", "--secrets")
+	if !strings.Contains(plan, "would erase 13 events") {
 		t.Errorf("the plan is %q", plan)
 	}
 	done := u.Run("purge", "--secrets", "--apply")
@@ -221,8 +222,8 @@ func TestPurgedSecretsStayAway(t *testing.T) {
 		t.Error(diff)
 	}
 	for _, secret := range weakSecrets {
-		if files := testenv.FilesWith(t, u.Home, secret); len(files) > 0 || strings.Contains(done, secret) {
-			t.Errorf("%q is in %v, or in %q", secret, files, done)
+		if files := testenv.FilesWith(t, u.Home, secret); len(files) > 0 || strings.Contains(plan+done, secret) {
+			t.Errorf("%q is in %v, or in %q", secret, files, plan+done)
 		}
 	}
 	if again := u.Run("purge", "--secrets"); again != "" {
@@ -240,5 +241,17 @@ func TestAWholePurgedSessionStaysAwayAndWhatFollowsComesIn(t *testing.T) {
 		`{"agent":"claude","event":"Stop","payload":{"session_id":"fired","prompt_id":"p2","last_assistant_message":"The PIN is 4821."}}`+"\n")
 	if n := u.load("firings.jsonl"); n.Stored != 1 {
 		t.Errorf("%+v; want the one new event", n)
+	}
+}
+
+func TestFiringsDoNotBringBackWhatWasPurgedOfTheirTranscript(t *testing.T) {
+	u := upgraded{testenv.New(t), t}
+	u.input("transcript.jsonl", capture(t, "pi", "transcript.jsonl"))
+	u.input("firings.jsonl", capture(t, "pi", "events.jsonl"))
+	u.load("--agent", "pi", "transcript.jsonl")
+	u.load("--agent", "pi", "firings.jsonl")
+	u.Run("purge", "--text", "Anything else?", "--apply")
+	if n := u.load("--agent", "pi", "firings.jsonl"); n.Stored > 0 {
+		t.Errorf("%+v", n)
 	}
 }
