@@ -2,9 +2,11 @@ package hook
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -13,7 +15,12 @@ type review = func(*envelope.HookEventEnvelope, normalize.Place) hookledger.Capt
 
 // tracking adds to a review a look at whether the project has a new name. That comes
 // before the event is recorded, and before memories are recalled for it.
-func (r *run) tracking(next review, report func(error)) review {
+func (r *run) tracking(next review, reportAny func(error)) review {
+	report := func(err error) {
+		if !errors.Is(err, fsx.ErrLocked) { // then another hook is noting the same, or the next will
+			reportAny(err)
+		}
+	}
 	return func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
 		capture, ctx := next(e, place), context.Background()
 		if capture == hookledger.CaptureOff {

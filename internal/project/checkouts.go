@@ -244,7 +244,7 @@ func (s Checkouts) Former(place normalize.Place) []string {
 		return c.Names()
 	}
 	age := AgeOf(place)
-	return withNames(s.predecessor(place, &age).Names(), s.formerRemotes(place)...)
+	return withNames(s.predecessor(place, &age).Names(), s.inheritedNames(place)...)
 }
 
 // WasRecorded reports whether a place is known by more than what excludes it.
@@ -255,6 +255,23 @@ func (s Checkouts) WasRecorded(place normalize.Place) bool {
 		c = s.predecessor(place, &age)
 	}
 	return c != nil && c.Name != ""
+}
+
+// inheritedNames returns the former names that a place has from other checkouts.
+func (s Checkouts) inheritedNames(place normalize.Place) []string {
+	return append(s.formerRemotes(place), s.formerPaths(Top(place))...)
+}
+
+// formerPaths returns the paths that a folder had before a plain folder above it moved.
+func (s Checkouts) formerPaths(dir string) (paths []string) {
+	for above := filepath.Dir(dir); above != filepath.Dir(above); above = filepath.Dir(above) {
+		for _, name := range s.byID(statInode(above).id()).Names() {
+			if filepath.IsAbs(name) && name != above {
+				paths = append(paths, name+strings.TrimPrefix(dir, above))
+			}
+		}
+	}
+	return paths
 }
 
 // formerRemotes returns the remotes that another clone had before it took the place's.

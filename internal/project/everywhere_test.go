@@ -93,6 +93,8 @@ func TestAnExcludedProjectStaysExcluded(t *testing.T) {
 	u.setRemote("secret-app", store)
 	u.move("diary", "secret-notes")
 	u.teach("secret-app", "c")
+	u.mkdir("secret-notes/drafts")
+	u.teach("secret-notes/drafts", "d2")
 	u.teach("secret-notes", "d")
 	u.repo("secret-notes", "")
 	u.teach("secret-notes", "e")

@@ -110,7 +110,7 @@ func (t *Tracker) update(ctx context.Context, id string, place normalize.Place, 
 		was = s.predecessor(place, &age)
 	}
 	now := &Checkout{
-		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.Names(), s.formerRemotes(place)...), Seen: at,
+		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.Names(), s.inheritedNames(place)...), Seen: at,
 		isRepository: place.GitDir != "", folderID: statInode(Top(place)).id(), stamp: stampOf(place), since: age.Since(),
 	}
 	if was != nil && was.Name != "" && (!isNew || now.isRepository) {
