@@ -47,18 +47,25 @@ func (p *parser) mention() (reading, bool) {
 	if p.insideWord() {
 		return reading{}, false
 	}
-	before := p.word()
-	if p.at > 0 && !isPreposition(before) {
-		before = strings.ToLower(p.tokens[p.at-1].text)
-	}
+	introduced := isPreposition(p.word()) || isPreposition(p.wordBefore())
 	r, found := p.expression()
 	switch {
 	case !found, p.insideWord(), r.relative && p.now.IsZero():
 		return r, false
 	case r.prose == afterPreposition:
-		return r, isPreposition(before)
+		return r, introduced
 	}
 	return r, r.prose == always
+}
+
+// wordBefore returns the word before the position, in lower case. It looks past the dash of "mid-May".
+func (s *scanner) wordBefore() string {
+	for _, t := range slices.Backward(s.tokens[:s.at]) {
+		if t.text != "-" {
+			return strings.ToLower(t.text)
+		}
+	}
+	return ""
 }
 
 // insideWord reports whether the position is between the letters and digits of a word, as in "v2026".

@@ -79,24 +79,24 @@ func (p *parser) partOfDay() (reading, bool) {
 	if which != "this" {
 		date = date.shift(-1, day)
 	}
-	var from, to time.Duration // in hours
+	var from, to time.Duration // after midnight
 	switch {
 	case which == "last":
 		if !p.accept("night") {
 			return reading{}, false
 		}
-		from, to = 18, 30
+		from, to = 18*time.Hour, 30*time.Hour
 	case p.accept("morning"):
-		from, to = 0, 12
+		from, to = 0, 12*time.Hour
 	case p.accept("afternoon"):
-		from, to = 12, 18
+		from, to = 12*time.Hour, 18*time.Hour
 	case p.accept("evening"):
-		from, to = 18, 24
+		from, to = 18*time.Hour, 24*time.Hour
 	default:
 		return reading{}, false
 	}
 	zone := p.now.Location()
-	span := Span{date.plus(from * time.Hour).in(zone), date.plus(to * time.Hour).in(zone)}
+	span := Span{date.plus(from).in(zone), date.plus(to).in(zone)}
 	return reading{Span: span, relative: true}, true
 }
 

@@ -166,6 +166,7 @@ func TestFind(t *testing.T) {
 		"what broke two months ago?":      "two months ago: 2026-01-01 to 2026-02-01",
 		"the crash at 2026-03-04T09:00Z":  "2026-03-04T09:00Z: 2026-03-04 to 2026-03-05",
 		"déploiement on Mon":              "on Mon: 2026-03-09 to 2026-03-10",
+		"mid-May":                         "May: 1970-05-01 to 1970-06-01",
 		"invoice of 01/02/2026":           `"01/02/2026" could be 2026-02-01 or 2026-01-02; write it as one of those`,
 		"it may march now, as a 2d array": "",
 		"sun v2026 2026x 30s 12:00 8080":  "",
