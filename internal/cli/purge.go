@@ -212,7 +212,11 @@ func (a *app) printErased(outcome purge.Outcome, files []string, applied, asJSON
 		a.say("%s %s in %s", verb, plural(purge.Count(erased), "event"), plural(len(erased), "session"))
 	}
 	for _, one := range outcome.Memories {
-		say("%s memory %s (%s, %s): %s", verb, one.ID, one.Status, scopeName(one.Project, one.Global), one.Text)
+		line := fmt.Sprintf("%s memory %s (%s, %s)", verb, one.ID, one.Status, scopeName(one.Project, one.Global))
+		if !applied { // or an agent that ran the command would record the words again
+			line += ": " + one.Text
+		}
+		say("%s", line)
 	}
 	return nil
 }

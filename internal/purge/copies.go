@@ -90,6 +90,11 @@ func LoadRemains(ctx context.Context, ledger *jsonl.Ledger) (Remains, error) {
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	kept, err := readPrompts(ctx, ledger, remains)
+	kept.complete(remains)
 	return remains, err
 }
 

@@ -70,6 +70,22 @@ func TestAForkWithNewIDsAndHooks(t *testing.T) {
 	wantPrompts(m, "s2", "go on")
 }
 
+func TestTheFirstReleasesPurgeOfAnOutputHoldsAgainstAFork(t *testing.T) {
+	m := testenv.New(t)
+	c := newChat(m, "s1", true).say("first things first").say("read the notes", "it says "+text).end()
+	m.Run("purge", "--text", text, "--apply")
+	asFirstRelease(m)
+	c.fork("s2").say("go on")
+	moved := withHome(m, "moved")
+	moved.Run("import")
+	moved.Run("import", m.Home)
+	m.Run("import")
+	for _, home := range []*testenv.Machine{m, moved} {
+		wantNowhere(t, home.Home, text)
+		wantPrompts(home, "s2", "first things first", "go on")
+	}
+}
+
 func TestAForkBringsNoEarlierTurnThatThePurgeCouldNotSee(t *testing.T) {
 	m := testenv.New(t)
 	c := newChat(m, "s1", false).say("before the hooks: " + text)

@@ -245,6 +245,18 @@ func postdate(m *testenv.Machine, texts ...string) {
 	must(m.T, os.RemoveAll(filepath.Join(m.Home, "state")))
 }
 
+func TestAnImportedClearFromAFastClockBlocksNoLaterMemory(t *testing.T) {
+	fast := testenv.New(t)
+	newChat(fast, "s1", true).say(vendor).end()
+	fast.Run("memory", "clear", "--apply")
+	postdate(fast, `"memory.clear"`)
+	m := withHome(fast, "second")
+	m.Write("second/config.toml", "trust.own = ['"+fast.Events()[0].Origin+"']")
+	m.Run("import", m.Write("all.jsonl", fast.Run("events", "--json")))
+	newChat(m, "s2", true).say(tabs).end()
+	wantMemories(m, "tabs")
+}
+
 func TestAWrongClockBlocksNoLaterMemory(t *testing.T) {
 	for name, ahead := range map[string][]string{
 		"the command":         {`"memory.clear"`, `"memory.forget"`},

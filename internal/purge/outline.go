@@ -77,6 +77,15 @@ func shapeOf(text string) uint32 {
 	return uint32(uint16(xxhash.Sum64(lengths)))<<contentBits | uint32(content)
 }
 
+// outlineOf returns what an event itself tells of its turn.
+func outlineOf(e *event) outline {
+	o := outline{turn: hashTurn(e.TurnID)}
+	if text := opening(e); text != "" {
+		o.shape, o.opened, o.hooked = shapeOf(text), e.OccurredAt.UnixMilli(), e.Via == ""
+	}
+	return o
+}
+
 // tombstonesFor returns what will be left of the planned events, with their outlines.
 func (h *Home) tombstonesFor(ctx context.Context, plan []jsonl.Erased) ([]tombstone, error) {
 	var tombstones []tombstone
@@ -110,11 +119,7 @@ type turnOutlines struct {
 
 // next takes the session's next event, and returns the outline of its turn.
 func (t *turnOutlines) next(e *event) outline {
-	own := outline{turn: hashTurn(e.TurnID)}
-	text := opening(e)
-	if text != "" {
-		own.shape, own.opened, own.hooked = shapeOf(text), e.OccurredAt.UnixMilli(), e.Via == ""
-	}
+	own := outlineOf(e)
 	endRepeatsPrompt := e.Kind == taxonomy.TurnEnd && t.current.opened != 0 && own.shape == t.current.shape
 	switch {
 	case e.Kind == taxonomy.CompactAfter:
@@ -122,13 +127,13 @@ func (t *turnOutlines) next(e *event) outline {
 		return own
 	case e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.SessionEnd:
 		return outline{}
-	case text != "" && !endRepeatsPrompt:
+	case own.opened != 0 && !endRepeatsPrompt:
 		t.current, t.byID[own.turn] = own, own
 	}
-	turn := cmp.Or(t.byID[own.turn], t.current)
 	if own.turn == 0 {
 		return t.current
 	}
+	turn := cmp.Or(t.byID[own.turn], t.current)
 	turn.turn = own.turn
 	return turn
 }

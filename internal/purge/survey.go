@@ -81,19 +81,23 @@ func survey(ctx context.Context, from Source, trusted []string) (*Survey, error)
 		return s, err
 	}
 	s.held, s.heldSessions = map[uint64]bool{}, map[sessionName]bool{}
-	return s, from.Records(ctx, anyLine, func(e *event) error {
+	kept := prompts{}
+	err = from.Records(ctx, anyLine, func(e *event) error {
 		if jsonl.WasPurged(e) {
 			s.noteTombstone(e, namings)
 		}
 		if e.Purged {
 			return nil
 		}
+		kept.see(e)
 		s.held[xxhash.Sum64String(e.IdempotencyKey)] = true
 		if !s.heldSessions[sessionOf(e)] {
 			s.heldSessions[sessionOf(e).detached()] = true
 		}
 		return nil
 	})
+	kept.complete(s.tombstones)
+	return s, err
 }
 
 // noteRecords comes last, since a tombstone says best whose event a key stands for.
