@@ -19,6 +19,7 @@ import (
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // mineFlag adds --mine, and returns a function that gives its answer.
@@ -44,14 +45,15 @@ type arrival struct {
 	// moving says that the owner's other homes bring their settings too.
 	moving bool
 
-	fromHome bool
-	authors  origins.Authors
-	sessions []importer.Session // that got hook events
-	seen     map[importer.Session]bool
-	others   *otherHomes
-	adopted  bool
-	moves    []*move.Move
-	unmoved  []string // what to say of the homes that were not taken for the owner's
+	fromHome  bool
+	authors   origins.Authors
+	sessions  []importer.Session // that got hook events
+	seen      map[importer.Session]bool
+	others    *otherHomes
+	adopted   bool
+	takesBack bool // a clear or a forget came, and must precede what is said next
+	moves     []*move.Move
+	unmoved   []string // what to say of the homes that were not taken for the owner's
 }
 
 func (a *app) newArrival(h *home, answer origins.Answer) *arrival {
@@ -138,6 +140,7 @@ func (ar *arrival) adopt(ctx context.Context, claimed []string) error {
 func (ar *arrival) see(e *envelope.HookEventEnvelope) {
 	ar.others.see(e)
 	ar.authors.See(e)
+	ar.takesBack = ar.takesBack || e.Kind == taxonomy.MemoryClear || e.Kind == taxonomy.MemoryForget
 	if e.Via != "" || e.Kind.IsProduct() || ar.seen[importer.Session{Agent: e.Agent, ID: e.SessionID}] {
 		return
 	}
@@ -163,7 +166,7 @@ func (ar *arrival) finish(ctx context.Context) error {
 	for _, m := range ar.moves {
 		err = errors.Join(err, m.Finish())
 	}
-	if ar.adopted || merged || len(ar.moves) > 0 {
+	if ar.adopted || ar.takesBack || merged || len(ar.moves) > 0 {
 		// The very next prompt is to recall, and no hook has asked for a sync.
 		ar.home.Settings = ar.home.Load()
 		err = errors.Join(err, ar.app.syncer(ar.home).Refresh(ctx))
