@@ -201,7 +201,7 @@ func (s Checkouts) save(c *Checkout, name string) error {
 		if err := os.WriteFile(temp, content, fsx.FileMode); err != nil {
 			return err
 		}
-		if err := os.Rename(temp, s.path(file)); err != nil {
+		if err := fsx.Rename(temp, s.path(file)); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
 )
 
 // ProjectFiles returns the names of the files that may hold a project's notes: its
@@ -21,7 +23,7 @@ func HandOver(dir, from, to string) error {
 		if _, err := os.Stat(target); err == nil {
 			target = filepath.Join(dir, targets[1])
 		}
-		if err := os.Rename(filepath.Join(dir, name), target); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := fsx.Rename(filepath.Join(dir, name), target); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
