@@ -55,7 +55,7 @@ func (s Store) rewrite(ctx context.Context, stream jetstream.Stream, without []u
 		return err
 	}
 	dir := filepath.Join(streamsDir(s.Dir()), name)
-	if err := os.Rename(copied, filepath.Join(dir, replacementDir)); err != nil {
+	if err := fsx.Rename(copied, filepath.Join(dir, replacementDir)); err != nil {
 		return err
 	}
 	return fsx.SyncDir(dir)
@@ -76,7 +76,7 @@ func (s Store) finishRewrites() error {
 		if err := fsx.RemoveAll(filepath.Join(dir, messagesDir)); err != nil {
 			return err
 		}
-		if err := os.Rename(filepath.Join(dir, replacementDir), filepath.Join(dir, messagesDir)); err != nil {
+		if err := fsx.Rename(filepath.Join(dir, replacementDir), filepath.Join(dir, messagesDir)); err != nil {
 			return err
 		}
 		if err := fsx.SyncDir(dir); err != nil {

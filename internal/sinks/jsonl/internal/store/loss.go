@@ -21,7 +21,7 @@ const (
 	// lostFile is in the folder of a session that has lost lines. It holds the highest
 	// seq that one may have had, a newline, and what PurgedFile held at the first loss.
 	lostFile = "lost"
-	// PurgedFile, in a session's folder, changes with a purge.
+	// PurgedFile is in a session's folder, and changes with every purge.
 	PurgedFile = "purged"
 	// shortestLine is less than the required fields of an envelope take.
 	shortestLine = 200
