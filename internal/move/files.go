@@ -44,26 +44,26 @@ func (m *Move) carryFile(name string) error {
 	}
 	_, err := os.Lstat(target)
 	present := err == nil
-	inHome, err := filepath.Rel(m.To.Dir, target)
-	if err != nil || !filepath.IsLocal(inHome) {
+	inHome, _ := filepath.Rel(m.To.Dir, target) // empty for another volume
+	if !filepath.IsLocal(inHome) {
 		if !present {
 			m.leave(name, "the config names it, but it is outside the home; copy it yourself")
 		}
-		return nil //nolint:nilerr // it is on another volume
+		return nil
 	}
 	content, err := fsx.ReadSmall(m.From.Path(inHome), maxFile)
+	readable := err == nil
 	switch {
-	case err != nil && !present:
-		m.leave(name, err.Error())
-	case err != nil:
-	case !present:
-		m.Taken = append(m.Taken, name)
-		return fsx.WriteFile(target, content)
-	default:
+	case readable && present:
 		existing, _ := fsx.ReadSmall(target, maxFile) // one that cannot be read differs
 		if !bytes.Equal(existing, content) {
 			m.leave(name, "this home has another file of that name")
 		}
+	case readable:
+		m.Taken = append(m.Taken, name)
+		return fsx.WriteFile(target, content)
+	case !present:
+		m.leave(name, err.Error())
 	}
 	return nil
 }
