@@ -76,7 +76,8 @@ func (r *Request) byAgeAlone() bool {
 // mask hides in a memory's text what the request looks for. Such a text is one line.
 func (r *Request) mask(text string) string {
 	if r.Secrets != nil {
-		text = r.Secrets.Text(text)
+		// A memory may repeat a secret without the name that gave it away.
+		return "[PURGED]"
 	}
 	sought := strings.Join(strings.Fields(r.Text), " ")
 	if sought == "" {

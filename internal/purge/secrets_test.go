@@ -47,6 +47,16 @@ func TestSecretsAreFoundWhereverTheyAreStored(t *testing.T) {
 	}
 }
 
+func TestThePlanShowsNoSecretThatAMemoryRepeats(t *testing.T) {
+	m := testenv.New(t)
+	m.Hook(`{"session_id":"s","prompt":"The door code is `+text+`. Always deploy with `+text+` in this repo."}`, "claude", "UserPromptSubmit")
+	m.Run("sync")
+	m.Write(".hookledger/config.toml", `redact.patterns = ['door code is (?P<secret>\w+)']`)
+	if plan := m.Run("purge", "--secrets"); !strings.Contains(plan, "would erase memory") || strings.Contains(plan, text) {
+		t.Errorf("the plan is %q", plan)
+	}
+}
+
 func TestSecretsCombineWithOtherConditions(t *testing.T) {
 	lines := turn("s1", "shop", "2020-01-01", "quokkaone") + turn("s1", "shop", "2020-01-02", "plain") + turn("s2", "blog", "2020-01-03", "quokkatwo")
 	for args, want := range map[string]string{
