@@ -19,6 +19,9 @@ func (sc *scanner) assignment(sep, next int) {
 		return
 	}
 	sc.named = w.end
+	if w.end-w.start < len("key") && !mayBeCue(sc.word(w), at(s, w.start-1)) {
+		return // most short variables
+	}
 	if s[sep] == ':' && sc.word(w) == "Private-Lines" {
 		sc.putty(next)
 		return
@@ -111,8 +114,8 @@ func (sc *scanner) nameBefore(sep int) (b binding, ok bool) {
 // name written out, such as "API key".
 func (sc *scanner) phrase() name {
 	w, before := sc.last, sc.previous
-	if both := sc.twoWordName(); both.level != levelNone {
-		return both
+	if sc.endsTwoWordName() {
+		return classify(sc.text[before.start:w.end])
 	}
 	if n := w.end - w.start; (n == 3 || n == 5) && w.start == before.end+1 && sc.text[before.end] == ' ' && only(sc.word(before), letter) {
 		if text := sc.word(w); strings.EqualFold(text, "key") || strings.EqualFold(text, "token") {
@@ -124,20 +127,24 @@ func (sc *scanner) phrase() name {
 	return classify(sc.word(w))
 }
 
-// twoWordName classifies a name that the scanner sees as two words: "mot de
+// endsTwoWordName reports whether the two latest words are one name: "mot de
 // passe", "PIN code", or contraseña, whose ñ is no ASCII letter.
-func (sc *scanner) twoWordName() name {
+func (sc *scanner) endsTwoWordName() bool {
 	w, before := sc.last, sc.previous
-	if before.end == 0 || w.start-before.end > len("ñ") {
-		return name{}
+	if w.start-before.end > len("ñ") {
+		return false
 	}
-	between, first, second := sc.text[before.end:w.start], sc.word(before), sc.word(w)
-	isPasse := len(first) == len("de") && strings.EqualFold(second, "passe")
-	isPINCode := len(first) == len("pin") && strings.EqualFold(first, "pin")
-	if between != "ñ" && between != "Ñ" && (between != " " || !isPasse && !isPINCode) {
-		return name{}
+	switch w.end - w.start {
+	case len("a"):
+		return hasSuffixFold(sc.text[:w.end], "contraseña")
+	case len("passe"):
+		return w.start == before.end+1 && hasSuffixFold(sc.text[:w.end], "de passe")
+	case len("code"), len("number"):
+		second := sc.word(w)
+		return before.end-before.start == len("pin") && hasSuffixFold(sc.text[:w.start], "pin ") &&
+			(strings.EqualFold(second, "code") || strings.EqualFold(second, "number"))
 	}
-	return classify(sc.text[before.start:w.end])
+	return false
 }
 
 // isMention reports whether the colon at sep does not make b a name: b is a

@@ -2,6 +2,8 @@ package secrets
 
 import "strings"
 
+const longestKeyword = len("sqlplus")
+
 // keyword offers a word that a space follows to the rules that start at one.
 func (sc *scanner) keyword(start, end int) {
 	switch sc.text[start:end] {

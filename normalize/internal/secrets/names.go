@@ -32,8 +32,15 @@ func classify(text string) name {
 	if len(text) < 2 || len(text) > 128 {
 		return name{}
 	}
-	if n, found := classifyForeign(text); found {
-		return n
+	last := text[len(text)-1]
+	if last >= utf8.RuneSelf {
+		n := classifyWide(text)
+		if n.level != levelNone {
+			return n
+		}
+	}
+	if last|0x20 == 'a' && hasSuffixFold(text, "contraseña") {
+		return name{text: text, kind: kindPassword, level: levelStrong, foreign: true}
 	}
 	rest, w := lastWord(text)
 	for i := 0; i < 2 && isVariant(w); i++ {
@@ -54,19 +61,15 @@ func classify(text string) name {
 	return name{text: text, kind: kind, level: lv, foreign: lv != levelNone && isForeign(w)}
 }
 
-// classifyForeign knows the names that are not one word of ASCII letters.
-func classifyForeign(text string) (n name, found bool) {
-	if last := text[len(text)-1]; last >= utf8.RuneSelf {
-		for _, n := range &wideNames {
-			if strings.HasSuffix(text, n.text) {
-				n.foreign = true
-				return n, true
-			}
+// classifyWide is classify for a name that ends in Chinese or Japanese.
+func classifyWide(text string) name {
+	for _, n := range &wideNames {
+		if strings.HasSuffix(text, n.text) {
+			n.foreign = true
+			return n
 		}
-	} else if last|0x20 == 'a' && hasSuffixFold(text, "contraseña") {
-		return name{text: text, kind: kindPassword, level: levelStrong, foreign: true}, true
 	}
-	return name{}, false
+	return name{}
 }
 
 // isForeign reports whether w, the deciding word of a name, is not English.

@@ -5,37 +5,6 @@ import (
 	"unicode/utf8"
 )
 
-// cueEndings holds, for the last two letters of a word, the set of letters that may
-// come before them in a word that cue knows. It spares most words a closer look.
-var cueEndings = func() (sets [32 * 32]uint32) {
-	// A leading "_" is the start of the word.
-	const endings = "ord rds swd ase ass pwd _pw ode pin ber ken key ret rer sic _by " +
-		"ort ahl ena nia ave sse mdp nha " +
-		"gin ins gon _in unt ser ame eds als min tor oot " +
-		"ang ung zer ten eso rio nta les pte eur nts sso ais"
-	for ending := range strings.FieldsSeq(endings) {
-		sets[endingIndex(ending[1], ending[2])] |= 1 << (ending[0] & 31)
-	}
-	return sets
-}()
-
-func endingIndex(penultimate, last byte) int { return int(penultimate&31)<<5 | int(last&31) }
-
-// mayBeCue reports whether the word s[start:end] ends like one that cue knows.
-func mayBeCue(s string, start, end int) bool {
-	if s[end-1] == '.' {
-		end--
-	}
-	third := byte('_')
-	switch {
-	case end-start > 2:
-		third = s[end-3]
-	case end-start < 2:
-		return strings.HasSuffix(s[:start], "ñ") // contraseña
-	}
-	return cueEndings[endingIndex(s[end-2], s[end-1])]>>(third&31)&1 != 0
-}
-
 // cue hides a secret that follows the word text[start:end] with no separator:
 // "Bearer x", "my password is x", "the login is admin / x", SQL's PASSWORD 'x', or
 // a line of a .netrc.
@@ -82,7 +51,7 @@ func (sc *scanner) nameCue(start, end int) {
 		sc.spacedPair(start, false)
 	}
 	n := sc.phrase()
-	if strings.EqualFold(text, "passwords") {
+	if len(text) == len("passwords") && strings.EqualFold(text, "passwords") {
 		n = name{text: text, kind: kindPassword, level: levelWeak}
 	}
 	switch {

@@ -31,18 +31,20 @@ func (sc *scanner) scan() {
 			if i-start >= shortestToken {
 				sc.token(start, i)
 			}
-			if at(s, i) == ' ' {
+			if at(s, i) == ' ' && i-start <= longestKeyword {
 				sc.keyword(start, i)
 			}
 			if s[start] == '-' {
 				sc.dashed(start, i)
-			} else if mayBeCue(s, start, i) && mayGoOn(s, i) {
+			} else if mayBeCue(s[start:i], at(s, start-1)) && mayGoOn(s, i) {
 				sc.cue(start, i)
 			}
 		case c&trigger != 0:
 			i = sc.punctuation(i)
 		default:
-			i++
+			for i++; i < len(s) && !is(s[i], word|trigger); {
+				i++
+			}
 			continue
 		}
 		i = max(i, sc.done)
