@@ -6,12 +6,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -31,42 +29,6 @@ var root = func() string {
 	}
 	return dir
 }()
-
-var binDir string
-
-var build = sync.OnceValue(func() (err error) {
-	if binDir, err = os.MkdirTemp("", "hookledger-bin-"); err != nil {
-		return err
-	}
-	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", binDir+string(filepath.Separator), "./cmd/hookledger", "./cmd/hookledger-hook")
-	cmd.Dir = Root()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
-	}
-	return nil
-})
-
-// Main is the TestMain of a package that uses the programs. It removes them afterwards.
-func Main(m *testing.M) {
-	status := m.Run()
-	if binDir != "" {
-		_ = os.RemoveAll(binDir)
-	}
-	os.Exit(status)
-}
-
-// Bin builds both programs, once, and returns their folder. Under -short it
-// skips the test.
-func Bin(t testing.TB) string {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it runs the built programs")
-	}
-	if err := build(); err != nil {
-		t.Fatal(err)
-	}
-	return binDir
-}
 
 // A Machine is a scratch user with the programs installed.
 type Machine struct {
