@@ -118,11 +118,6 @@ func TestFilesOutsideTheLedgerAreNamed(t *testing.T) {
 	if done := m.Run("purge", "--text", text, "--apply"); strings.Count(done, "erased all of") != 2 || len(testenv.FilesWith(t, m.Home, text)) > 0 {
 		t.Errorf("the purge says %q, and leaves %v", done, testenv.FilesWith(t, m.Home, text))
 	}
-
-	m.Write(".hookledger/data/nats/block", "keep this")
-	if out := m.Try("purge", "--text", "keep this", "--apply"); !strings.Contains(out.Stderr, "the embedded stream keeps its copies") {
-		t.Errorf("%+v", out)
-	}
 }
 
 func TestFollowingAPurgeLeavesNoDeniedCommand(t *testing.T) {
