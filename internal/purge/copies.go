@@ -205,7 +205,7 @@ func (c *Copies) byOpening(e *event, counts func(tombstone) bool) string {
 }
 
 // byTwin does so for the tombstones that know of no opening. One from a transcript
-// has the copy's very time. For a hook's, the copy gives the same key in its session.
+// has the copy's very time. For a hook's prompt, the copy gives the same key in its session.
 func (c *Copies) byTwin(e *event, counts func(tombstone) bool) string {
 	saysNothing := e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.TurnUsage
 	if saysNothing {
@@ -217,6 +217,9 @@ func (c *Copies) byTwin(e *event, counts func(tombstone) bool) string {
 		}
 		if t.via == envelope.ViaHistory {
 			return t.at.Equal(e.OccurredAt)
+		}
+		if opening(e) == "" {
+			return false // many turns end alike
 		}
 		original := *e
 		original.SessionID = t.session.id
