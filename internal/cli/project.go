@@ -30,8 +30,12 @@ func (h *home) projectQuery(ctx context.Context, name string) (jsonl.Query, erro
 		place = normalize.Locate(normalize.LocalFiles{}, dir)
 	}
 	projects := h.projects()
+	notice := projects.NoticeAll
+	if isFolder {
+		notice = projects.Notice
+	}
 	if h.Err == nil {
-		_ = projects.Notice(ctx, place, isFolder) // a home that cannot be written can still be read
+		_ = notice(ctx, place) // a home that cannot be written can still be read
 	}
 	if isFolder {
 		return projects.QueryFor(ctx, place.Project)

@@ -130,6 +130,16 @@ func (s Checkouts) All() (all []*Checkout) {
 	return all
 }
 
+// Renamed returns the places of the checkouts that are in their folders under another name.
+func (s Checkouts) Renamed() (places []normalize.Place) {
+	for _, c := range s.All() {
+		if place, ok := c.locate(); ok && place.Project != c.Name {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
 // read returns nil for a file that is missing or damaged.
 func (s Checkouts) read(file string) *Checkout {
 	if s == "" || file == "" {

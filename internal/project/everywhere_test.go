@@ -212,7 +212,7 @@ func TestEveryCommandKnowsTheProjectByItsNewName(t *testing.T) {
 			u.teach("app", "a")
 			u.Run("sync")
 			u.setRemote("app", shop)
-			u.want("lessons", taught(u.in("app", append(command, "--project", shop)...)), "a")
+			u.want("lessons", taught(u.Run(append(command, "--project", shop)...)), "a")
 		})
 	}
 }

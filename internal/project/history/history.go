@@ -80,17 +80,27 @@ func (h Home) tracker() *project.Tracker {
 	})
 }
 
-// Notice records the changes of name that bear on a command in a place. Unless the
-// command asks about that place, one in which nothing was recorded is left alone.
-func (h Home) Notice(ctx context.Context, place normalize.Place, isAskedAbout bool) error {
+// Notice records a change of name in a place that a command asks about.
+func (h Home) Notice(ctx context.Context, place normalize.Place) error {
 	if err := h.Survey(ctx); err != nil || !h.exists() {
 		return err
 	}
-	isNew := !project.CheckoutsIn(h.Dir).WasRecorded(place)
-	if isNew && !isAskedAbout {
-		return nil
-	}
 	return h.visit(ctx, place)
+}
+
+// NoticeAll is Notice for a command that asks for a project by name, which any known
+// checkout may have taken. One that has moved is found if the command runs in it.
+func (h Home) NoticeAll(ctx context.Context, workingIn normalize.Place) error {
+	err := h.Survey(ctx)
+	checkouts := project.CheckoutsIn(h.Dir)
+	places := checkouts.Renamed()
+	if checkouts.WasRecorded(workingIn) {
+		places = append(places, workingIn)
+	}
+	for _, place := range places {
+		err = errors.Join(err, h.visit(ctx, place))
+	}
+	return err
 }
 
 // visit is the tracker's, but follows a place in which nothing may be recorded
