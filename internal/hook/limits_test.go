@@ -60,10 +60,13 @@ func TestLimitsOfStdin(t *testing.T) {
 	claude := sender{agent: "claude", event: "PreToolUse"}
 	testenv.Wait(t, "Waiting for stdin to close, once the payload is whole", func(_ *testing.T, d time.Duration) bool { return claude.allArrives("{}", d) })
 	testenv.Wait(t, "Silence from a terminal on stdin", func(_ *testing.T, d time.Duration) bool { return sender{terminal: true}.allArrives("", d) })
-	const row = "Waiting for the payload, as `install` wires most hosts"
-	testenv.Wait(t, row, func(_ *testing.T, d time.Duration) bool { return claude.allArrives("", d) })
-	testenv.Wait(t, row, func(_ *testing.T, d time.Duration) bool {
-		return claude.allArrives("{", time.Second, 5*time.Second, d-6*time.Second)
+	testenv.Wait(t, "Waiting for the payload, as `install` wires most hosts", func(t *testing.T, d time.Duration) bool {
+		late := claude.allArrives("", d)
+		stalled := claude.allArrives("{", time.Second, 5*time.Second, d-6*time.Second)
+		if late != stalled {
+			t.Errorf("a late payload arrives: %v; one that stalls: %v", late, stalled)
+		}
+		return late
 	})
 }
 
