@@ -18,8 +18,8 @@ import (
 const turnRoute = "POST /v1/hooks/generic/turn"
 
 // turn is a payload with no time or id, so its key is the same for everyone.
-func turn(session, text string) string {
-	return fmt.Sprintf(`{"sessionId":%q,"userMessage":%q,"assistantResponse":"ok"}`, session, text)
+func turn(text string) string {
+	return fmt.Sprintf(`{"sessionId":"main","userMessage":%q,"assistantResponse":"ok"}`, text)
 }
 
 // member returns a laptop whose user has a name.
@@ -31,7 +31,7 @@ func member(t *testing.T, name, token string, urls ...string) *testenv.Machine {
 
 func say(m *testenv.Machine, texts ...string) {
 	for _, text := range texts {
-		m.Hook(turn("main", text), "generic", "turn")
+		m.Hook(turn(text), "generic", "turn")
 	}
 	m.Run("sync")
 }
@@ -73,10 +73,10 @@ func TestTwoUsersWithOneSessionIDAreTwoSessions(t *testing.T) {
 	s := newServer(t, "")
 	alice, bob, lead := s.token("alice", "write"), s.token("bob", "write"), s.token("lead", "read,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
-	s.want(s.ask(turnRoute, alice, turn("main", "apples")), http.StatusOK, "")
-	s.want(s.ask(turnRoute, bob, turn("main", "bananas")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, alice, turn("apples")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, bob, turn("bananas")), http.StatusOK, "")
 	for _, token := range []string{alice, bob, bob} {
-		s.want(s.ask(turnRoute, token, turn("main", "continue")), http.StatusOK, "")
+		s.want(s.ask(turnRoute, token, turn("continue")), http.StatusOK, "")
 	}
 	all := []string{"main: apples", "main: continue", "main@user:bob: bananas", "main@user:bob: continue"}
 	wantTurns(t, s.Machine, all...)
@@ -109,9 +109,9 @@ func TestTwoUsersWithOneSessionIDAreTwoSessions(t *testing.T) {
 	s.stop()
 	s.Run("purge", "--session", "main", "--apply")
 	s.start()
-	s.want(s.ask(turnRoute, s.token("carol", "write"), turn("main", "continue")), http.StatusOK, "")
-	s.want(s.ask(turnRoute, alice, turn("main", "continue")), http.StatusOK, "")
-	s.want(s.ask(turnRoute, alice, turn("main", "again")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, s.token("carol", "write"), turn("continue")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, alice, turn("continue")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, alice, turn("again")), http.StatusOK, "")
 	wantTurns(t, s.Machine, "main: again", all[2], all[3], "main@user:carol: continue")
 	s.stop()
 }
@@ -125,7 +125,7 @@ func TestUsersWhoBeginAtOnceAreKeptApart(t *testing.T) {
 	s.start()
 	var posting sync.WaitGroup
 	for _, token := range tokens {
-		posting.Go(func() { s.want(s.ask(turnRoute, token, turn("main", "hello")), http.StatusOK, "") })
+		posting.Go(func() { s.want(s.ask(turnRoute, token, turn("hello")), http.StatusOK, "") })
 	}
 	posting.Wait()
 	if turns := slices.Compact(turnsIn(s.Machine)); len(turns) != len(tokens) {
@@ -176,10 +176,10 @@ func TestALoginNeedNotBeItsTokensName(t *testing.T) {
 	s := newServer(t, "")
 	token := s.token("bob", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
-	s.want(s.ask(turnRoute, s.token("alice", "write"), turn("main", "continue")), http.StatusOK, "")
+	s.want(s.ask(turnRoute, s.token("alice", "write"), turn("continue")), http.StatusOK, "")
 	bob := member(t, "robert", token, s.url)
 	say(bob, "continue")
-	bob.Hook(turn("main", "streamed"), "generic", "turn")
+	bob.Hook(turn("streamed"), "generic", "turn")
 	bob.Run("replay", "--to", s.natsURL, "--token-file", bob.Home+"/team.token")
 	s.awaitTurn("main@user:bob: streamed")
 	bob.Run("sync")
@@ -234,7 +234,7 @@ func TestAPurgeOfOneUsersSessionLeavesTheOthersInABackup(t *testing.T) {
 	s := newServer(t, "")
 	s.start()
 	for _, user := range []string{"alice", "bob"} {
-		s.want(s.ask(turnRoute, s.token(user, "write"), turn("main", "continue")), http.StatusOK, "")
+		s.want(s.ask(turnRoute, s.token(user, "write"), turn("continue")), http.StatusOK, "")
 	}
 	s.stop()
 	backup := testenv.New(t)

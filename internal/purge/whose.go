@@ -48,7 +48,8 @@ func (w *Whose) add(key string, n namer) {
 	if w.namers == nil {
 		w.namers = map[string][]namer{}
 	}
-	w.namers[strings.Clone(key)] = append(w.namers[key], n)
+	key = strings.Clone(key)
+	w.namers[key] = append(w.namers[key], n)
 }
 
 // Spares reports whether e has a key that is named, and yet is another user's event.
@@ -93,7 +94,8 @@ func (h *Home) marksOfOthers(ctx context.Context, p *Plan) (map[string][]string,
 			}
 			for key, e := range events {
 				if e.User != "" && !self.Is(e.Person()) {
-					marks[strings.Clone(key)] = append(marks[key], mark(e))
+					key = strings.Clone(key)
+					marks[key] = append(marks[key], mark(e))
 				}
 			}
 		}
