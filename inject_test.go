@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 type listener struct {
@@ -27,7 +27,7 @@ func TestAnEmbedderGetsThePromptRedacted(t *testing.T) {
 	embedder, h := &listener{Embedder: recall.LocalHash()}, memorytest.New(t)
 	h.Embedder = embedder
 	h.Add(memory.Fact, "The staging database is Postgres")
-	options := hookledger.Options{Ledger: recorder.New(t.TempDir(), recorder.Options{}), Memory: h.Recall()}
+	options := hookledger.Options{Ledger: store.New(t.TempDir(), store.Options{}), Memory: h.Recall()}
 	payload := `{"projectId":"` + memorytest.Project + `","prompt":"reach staging with DB_PASSWORD=hunter22x <private>quokka</private>"}`
 	_, err := hookledger.Process(t.Context(), hookledger.Firing{Agent: "generic", Event: "prompt.submit", Payload: []byte(payload), Reply: io.Discard}, options)
 	if heard := embedder.heard; err != nil || !strings.Contains(heard, "reach staging") || strings.Contains(heard, "hunter22x") || strings.Contains(heard, "quokka") {

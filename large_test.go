@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 func BenchmarkLargePayload(b *testing.B) {
@@ -18,7 +18,7 @@ func BenchmarkLargePayload(b *testing.B) {
 			firing := hookledger.Firing{Agent: "claude", Event: "PreToolUse", Payload: []byte(`{"tool_name":` + call + `}`), Reply: io.Discard}
 			b.SetBytes(int64(len(firing.Payload)))
 			for b.Loop() {
-				result, err := hookledger.Process(b.Context(), firing, hookledger.Options{Ledger: recorder.New(b.TempDir(), recorder.Options{})})
+				result, err := hookledger.Process(b.Context(), firing, hookledger.Options{Ledger: store.New(b.TempDir(), store.Options{})})
 				if err != nil || result.Envelope.Blob.Bytes == 0 {
 					b.Fatal(err)
 				}

@@ -20,9 +20,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/projector/exclusive"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func TestExampleKeepsTheContract(t *testing.T) {

@@ -20,9 +20,9 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // A natsRig is a server in this process, and the program that uses it bare.

@@ -18,11 +18,11 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

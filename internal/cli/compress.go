@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) compressCommand() *cobra.Command {

@@ -19,7 +19,7 @@ import (
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/forward"
 	"github.com/hookledger/hookledger/internal/round"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 func (a *app) consumeCommand() *cobra.Command {

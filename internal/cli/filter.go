@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

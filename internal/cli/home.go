@@ -12,7 +12,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A home is the user's home, open: its settings and its ledger.
@@ -56,7 +56,7 @@ func (a *app) findHome() (*home, error) {
 
 func (a *app) homeAt(found config.Home) (h *home, err error) {
 	h = &home{Home: found, Settings: found.Load()}
-	h.ledger, err = jsonl.Open(h.Dir, jsonl.Options{Options: h.Ledger(), Damaged: a.reportDamage})
+	h.ledger, err = jsonl.Open(h.Dir, h.Ledger(a.reportDamage))
 	return h, err
 }
 
@@ -75,7 +75,7 @@ func (a *app) explainReadOnly(err error) error {
 }
 
 // reportDamage names a line that a reader passed over, and makes the command fail in the end.
-func (a *app) reportDamage(p jsonl.Problem) {
+func (a *app) reportDamage(p error) {
 	noting.Lock()
 	a.damaged++
 	noting.Unlock()

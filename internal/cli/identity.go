@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/hookledger/hookledger/internal/origins"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (h *home) origins() origins.Home {

@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) importCommand() *cobra.Command {

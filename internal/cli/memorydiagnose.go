@@ -18,9 +18,9 @@ import (
 	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/internal/projector/browse"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // projectHelp ends the help of every --project.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) syncer(h *home) *syncer.Syncer {

@@ -15,9 +15,9 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (

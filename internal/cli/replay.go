@@ -140,7 +140,7 @@ func (a *app) openReplay(ctx context.Context, r *replay.Replay, h *home, remote 
 	if other := (config.Home{Dir: r.To.Path, Getenv: a.getenv}); r.To.Ledger != nil {
 		if _, err := os.Stat(other.ConfigPath()); err == nil {
 			settings := other.Load()
-			r.Config, opener.Ledger.Options = settings.Config, settings.Ledger()
+			r.Config, opener.Ledger = settings.Config, settings.Ledger(a.reportDamage)
 			r.To, err = opener.Open(ctx, sink)
 			return errors.Join(settings.Err, err)
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
 	"github.com/hookledger/hookledger/internal/round"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -100,7 +100,7 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 		s.Say("warning: " + textx.Inline(problem.Error()))
 		_ = errlog.Write(h.Dir, h.Redactor(), errlog.Entry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
 	}
-	options := jsonl.Options{Options: h.Ledger(), Damaged: func(p jsonl.Problem) { s.Warn(fmt.Errorf("%s; run hookledger check --repair", p)) }}
+	options := h.Ledger(func(p error) { s.Warn(fmt.Errorf("%w; run hookledger check --repair", p)) })
 	options.SyncAlways = true
 	if s.Ledger, err = jsonl.Open(h.Dir, options); err != nil {
 		return nil, err

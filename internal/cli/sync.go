@@ -11,8 +11,8 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/round"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (
@@ -80,10 +80,8 @@ func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Durat
 	fsx.NeverMake(h.Dir)
 	s := a.syncer(h)
 	s.Warn = s.Log
-	s.Ledger, err = jsonl.Open(h.Dir, jsonl.Options{
-		Options: h.Ledger(),
-		Damaged: func(p jsonl.Problem) { s.Log(fmt.Errorf("%s; run hookledger check --repair", p)) },
-	})
+	damaged := func(p error) { s.Log(fmt.Errorf("%w; run hookledger check --repair", p)) }
+	s.Ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged))
 	if err != nil {
 		return err
 	}

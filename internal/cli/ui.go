@@ -22,8 +22,8 @@ import (
 	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway/token"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/web"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const usualPageAddress = "127.0.0.1:7481"
@@ -69,8 +69,8 @@ func (a *app) site(found config.Home, warn func(error)) *web.Site {
 	return &web.Site{Warn: warn, Open: func() (*web.Home, error) {
 		h := &home{Home: found, Settings: found.Load()}
 		var err error
-		damaged := func(p jsonl.Problem) { warn(fmt.Errorf("%s; run hookledger check --repair", p)) }
-		if h.ledger, err = jsonl.Open(h.Dir, jsonl.Options{Options: h.Ledger(), Damaged: damaged}); err != nil {
+		damaged := func(p error) { warn(fmt.Errorf("%s; run hookledger check --repair", p)) }
+		if h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged)); err != nil {
 			return nil, err
 		}
 		s := a.syncer(h)

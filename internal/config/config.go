@@ -10,8 +10,8 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/project"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // Config is the user's config.toml.
@@ -67,9 +67,9 @@ func Default() *Config {
 // Redactor returns the built-in redaction together with the user's patterns.
 func (c *Config) Redactor() normalize.Redactor { return c.redactor }
 
-// Ledger returns the settings for writing the ledger.
-func (c *Config) Ledger() recorder.Options {
-	return recorder.Options{SyncAlways: c.Durability == "always", NoSessionIndex: !c.SessionIndex}
+// Ledger returns the settings for the ledger. damaged may be nil.
+func (c *Config) Ledger(damaged func(error)) store.Options {
+	return store.Options{SyncAlways: c.Durability == "always", NoSessionIndex: !c.SessionIndex, Damaged: damaged}
 }
 
 // prepareRecording checks the values that recording depends on, and compiles the patterns.

@@ -22,9 +22,9 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // Counts says what became of the messages of one run.

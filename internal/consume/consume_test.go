@@ -9,9 +9,9 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/consume"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
+	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

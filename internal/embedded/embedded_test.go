@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // fewMessages is the most that are erased one by one. For each, the server writes

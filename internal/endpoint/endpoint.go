@@ -14,9 +14,9 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // schemes are the kinds of URL that are built in.

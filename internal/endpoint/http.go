@@ -10,8 +10,8 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/otlp"
 )
 

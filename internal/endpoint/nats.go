@@ -14,7 +14,7 @@ import (
 	natsgo "github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // ErrUnreachable says that no server answered. It may yet.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/edits"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (

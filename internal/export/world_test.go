@@ -15,11 +15,11 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // tester is what tests and properties have in common.

@@ -21,7 +21,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/project/history"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Forwarder works on one home. It reads the config anew for each pass, and is

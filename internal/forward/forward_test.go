@@ -15,10 +15,10 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/forward"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 

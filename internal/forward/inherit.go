@@ -9,8 +9,8 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // inheritedFile lists the records that a sink got from a home which this one has

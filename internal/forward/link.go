@@ -9,7 +9,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -51,7 +50,7 @@ func (l *link) open(ctx context.Context) error {
 }
 
 // append needs the link to be connected.
-func (l *link) append(ctx context.Context, batch []encoded.Envelope) (results []sinks.Result, err error) {
+func (l *link) append(ctx context.Context, batch []sinks.Encoded) (results []sinks.Result, err error) {
 	send := func(ctx context.Context) ([]sinks.Result, error) { return l.to.Stream.AppendEncoded(ctx, batch) }
 	if l.to.Stream == nil {
 		whole := make([]envelope.HookEventEnvelope, len(batch))

@@ -10,7 +10,6 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -75,8 +74,8 @@ func (o *outbox) save() error {
 }
 
 // read delivers what the selection picks from a state's place on, as it is to be sent.
-func (o *outbox) read(ctx context.Context, from state, deliver func([]encoded.Envelope, sinks.Cursor) error) error {
-	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []encoded.Envelope, next sinks.Cursor) error {
+func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Encoded, sinks.Cursor) error) error {
+	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
 		n := 0
 		for i := range batch {
 			if ok, err := from.Selection.pickEncoded(o.config, &batch[i]); err != nil {
@@ -90,7 +89,7 @@ func (o *outbox) read(ctx context.Context, from state, deliver func([]encoded.En
 		}
 		picked := batch[:n]
 		if from.After != "" {
-			sent := slices.IndexFunc(picked, func(e encoded.Envelope) bool { return recordName(&e.Head) == from.After })
+			sent := slices.IndexFunc(picked, func(e sinks.Encoded) bool { return recordName(&e.Head) == from.After })
 			picked, from.After = picked[sent+1:], ""
 		}
 		return deliver(picked, next)
@@ -99,7 +98,7 @@ func (o *outbox) read(ctx context.Context, from state, deliver func([]encoded.En
 
 // hasForeign reports whether any of a batch can have come from a stream: none
 // that does keeps this home's origin.
-func (o *outbox) hasForeign(batch []encoded.Envelope) bool {
+func (o *outbox) hasForeign(batch []sinks.Encoded) bool {
 	for i := range batch {
 		if batch[i].Head.Origin != o.origin {
 			return true
@@ -110,7 +109,7 @@ func (o *outbox) hasForeign(batch []encoded.Envelope) bool {
 
 // withoutEchoes leaves out what came from the sink's own stream, as far as that is
 // known, and what a home that this one has taken over sent it.
-func (o *outbox) withoutEchoes(batch []encoded.Envelope) ([]encoded.Envelope, error) {
+func (o *outbox) withoutEchoes(batch []sinks.Encoded) ([]sinks.Encoded, error) {
 	stream := &received.Stream{ID: o.StreamID, Address: o.sink.URL.String()}
 	batch, err := o.inherited.Without(stream, batch)
 	switch {
@@ -125,8 +124,8 @@ func (o *outbox) withoutEchoes(batch []encoded.Envelope) ([]encoded.Envelope, er
 }
 
 // pending visits what has yet to be sent. It opens no connection.
-func (o *outbox) pending(ctx context.Context, visit func(*encoded.Envelope) error) error {
-	return o.read(ctx, o.state, func(batch []encoded.Envelope, _ sinks.Cursor) error {
+func (o *outbox) pending(ctx context.Context, visit func(*sinks.Encoded) error) error {
+	return o.read(ctx, o.state, func(batch []sinks.Encoded, _ sinks.Cursor) error {
 		batch, err := o.withoutEchoes(batch)
 		for i := 0; i < len(batch) && err == nil; i++ {
 			err = visit(&batch[i])

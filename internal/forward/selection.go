@@ -8,7 +8,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
+	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -44,7 +44,7 @@ func subset(part, whole []string) bool {
 }
 
 // pickEncoded is pick, and decodes the content only if that has a say or is to change.
-func (s *selection) pickEncoded(c *config.Config, e *encoded.Envelope) (bool, error) {
+func (s *selection) pickEncoded(c *config.Config, e *sinks.Encoded) (bool, error) {
 	head := &e.Head
 	if e.JSON != nil && head.Kind != taxonomy.LedgerPurge {
 		if head.OccurredAt.Before(s.From) || !c.Passes(&s.Filter, head) {
@@ -59,7 +59,7 @@ func (s *selection) pickEncoded(c *config.Config, e *encoded.Envelope) (bool, er
 }
 
 // decode makes Head the whole envelope.
-func decode(e *encoded.Envelope) error {
+func decode(e *sinks.Encoded) error {
 	if e.JSON == nil {
 		return nil
 	}

@@ -10,9 +10,8 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (
@@ -39,7 +38,7 @@ type sender struct {
 }
 
 type delivery struct {
-	batch []encoded.Envelope
+	batch []sinks.Encoded
 	next  sinks.Cursor
 }
 
@@ -51,7 +50,7 @@ func (s *sender) sendAll(ctx context.Context) error {
 	var unread, unsent error
 	go func(from state) {
 		defer close(deliveries)
-		unread = s.read(reading, from, func(batch []encoded.Envelope, next sinks.Cursor) error {
+		unread = s.read(reading, from, func(batch []sinks.Encoded, next sinks.Cursor) error {
 			deliveries <- delivery{batch, next}
 			return reading.Err()
 		})
@@ -103,7 +102,7 @@ func (s *sender) saveIfDue() error {
 }
 
 // dropEchoes connects first, unless what is known leaves nothing to send.
-func (s *sender) dropEchoes(ctx context.Context, batch []encoded.Envelope) (_ []encoded.Envelope, err error) {
+func (s *sender) dropEchoes(ctx context.Context, batch []sinks.Encoded) (_ []sinks.Encoded, err error) {
 	connected := s.link.to != nil
 	if connected || s.StreamID != "" || s.Selection.Filter.NoRelay {
 		if batch, err = s.withoutEchoes(batch); err != nil || connected {
@@ -120,7 +119,7 @@ func (s *sender) dropEchoes(ctx context.Context, batch []encoded.Envelope) (_ []
 }
 
 // sendSome sends the first n of a batch, and returns those of them that were refused.
-func (s *sender) sendSome(ctx context.Context, batch []encoded.Envelope) (n int, refused []aside, err error) {
+func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, refused []aside, err error) {
 	if err := s.connect(ctx); err != nil {
 		return 0, nil, err
 	}
@@ -163,7 +162,7 @@ func (s *sender) sendAside(ctx context.Context) error {
 		return err
 	}
 	var (
-		batch []encoded.Envelope
+		batch []sinks.Encoded
 		still []aside
 	)
 	flush := func() error {
@@ -178,7 +177,7 @@ func (s *sender) sendAside(ctx context.Context) error {
 	}
 	err = s.eachNamed(ctx, all, func(e *envelope.HookEventEnvelope) error {
 		if s.Selection.pick(s.config, e) {
-			batch = append(batch, encoded.Envelope{Head: *e})
+			batch = append(batch, sinks.Encoded{Head: *e})
 		}
 		if len(batch) < 64 {
 			return nil

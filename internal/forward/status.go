@@ -10,8 +10,8 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Status says how far behind one sink is.
@@ -60,7 +60,7 @@ func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.S
 		return s, err
 	}
 	s.Since, s.SetAside, s.LastSent = o.Selection.From, len(setAside), o.LastSent
-	err = o.pending(ctx, func(e *encoded.Envelope) error {
+	err = o.pending(ctx, func(e *sinks.Encoded) error {
 		if s.Behind++; s.Behind == 1 || e.Head.CapturedAt.Before(s.Oldest) {
 			s.Oldest = e.Head.CapturedAt
 		}
@@ -162,7 +162,7 @@ func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder,
 	o := outbox{Forwarder: f, config: c, sink: &config.Sink{URL: config.NewURL(s.Label)}, log: received.In(f.Home.Dir), state: s}
 	o.inherited = received.At(o.path(inheritedFile))
 	defer o.close()
-	err = o.pending(ctx, func(e *encoded.Envelope) error {
+	err = o.pending(ctx, func(e *sinks.Encoded) error {
 		// Of a later revision, an earlier one may have left.
 		if name := asideOf(&e.Head); sent[name] && (s.InFlight || e.Head.Revision > 0) {
 			h.Unsure = true

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // A link is the way to the stream, embedded or outside. It connects whenever it

@@ -12,8 +12,8 @@ import (
 
 	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/internal/project/history"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/consume"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -46,8 +45,8 @@ func (g *gateway) publish(ctx context.Context, l *link) error {
 	if !sameStream {
 		from = ""
 	}
-	return g.Ledger.ReadEncoded(ctx, sinks.Cursor(from), func(batch []encoded.Envelope, next sinks.Cursor) error {
-		batch = slices.DeleteFunc(batch, func(e encoded.Envelope) bool { return e.Head.Gateway.Origin != g.origin })
+	return g.Ledger.ReadEncoded(ctx, sinks.Cursor(from), func(batch []sinks.Encoded, next sinks.Cursor) error {
+		batch = slices.DeleteFunc(batch, func(e sinks.Encoded) bool { return e.Head.Gateway.Origin != g.origin })
 		results, err := c.stream.AppendEncoded(ctx, batch)
 		if err != nil {
 			return err

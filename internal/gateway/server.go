@@ -16,7 +16,7 @@ import (
 	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway/token"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const (

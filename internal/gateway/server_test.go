@@ -20,9 +20,9 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // Each of these is refused before anything listens, or names a port that is ours.

@@ -19,10 +19,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/internal/errlog"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/forward"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Check names what was looked at. Its values are promised in api/doctor.txt.

@@ -19,15 +19,15 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "home", Code: OK, Path: c.Dir}
 	info, absent := os.Stat(c.Dir)
 	_, unopened := jsonl.Open(c.Dir, jsonl.Options{})
-	if errors.Is(unopened, recorder.ErrNewerFormat) { // which even a probe must not touch
+	if errors.Is(unopened, store.ErrNewerFormat) { // which even a probe must not touch
 		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "upgrade, or set HOOKLEDGER_HOME"
 		return []Finding{f}, nil
 	}

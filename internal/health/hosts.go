@@ -8,7 +8,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // Verify checks one host's wiring.

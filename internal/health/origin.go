@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/origins"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // repairIsNews is how long a repair that left nothing to do is reported.

@@ -20,9 +20,9 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/permit"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/veto"
 )
 
@@ -49,7 +49,7 @@ type run struct {
 	agent, event string
 	home         config.Home
 	settings     config.Settings
-	recorder     *recorder.Recorder // nil with no home
+	recorder     *store.Store // nil with no home
 	embedder     recall.Embedder
 	unrecorded   bool // an event did not get into the home
 }
@@ -84,7 +84,7 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 		const message = "a hook ran out of time, and its event may be lost"
 		tell(message) // first, as the disk may be what hangs
 		if home, err := config.FindHome(os.Getenv); err == nil {
-			if late := (run{recorder: recorder.New(home.Dir, recorder.Options{})}); late.mayWrite() {
+			if late := (run{recorder: store.New(home.Dir, store.Options{})}); late.mayWrite() {
 				_ = errlog.Write(home.Dir, normalize.Redactor{}, errlog.Entry{Time: time.Now(), Message: message})
 			}
 		}
@@ -113,7 +113,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 	var err error
 	if r.home, err = config.FindHome(os.Getenv); err == nil {
 		r.settings = r.home.Load()
-		r.recorder = recorder.New(r.home.Dir, r.settings.Ledger())
+		r.recorder = store.New(r.home.Dir, r.settings.Ledger(nil))
 	}
 	report(errors.Join(err, r.settings.Err))
 

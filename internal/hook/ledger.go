@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // Record implements hookledger.Ledger, and notes an event that the home did not take.
@@ -16,10 +16,10 @@ func (r *run) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeata
 	if outcome == sinks.Stored || outcome == sinks.Duplicate {
 		return outcome, err
 	}
-	if r.unrecorded = true; errors.Is(err, recorder.ErrNewerFormat) {
+	if r.unrecorded = true; errors.Is(err, store.ErrNewerFormat) {
 		beside := r.home.Beside()
 		// No outcome is given, since recall and a sync would write to the home.
-		if kept, _ := recorder.New(beside, r.settings.Ledger()).Record(ctx, e, repeatable); kept != "" {
+		if kept, _ := store.New(beside, r.settings.Ledger(nil)).Record(ctx, e, repeatable); kept != "" {
 			err = fmt.Errorf("%w; then run hookledger import %s", err, beside)
 		}
 	}
@@ -32,5 +32,5 @@ func (r *run) mayWrite() bool {
 		return false
 	}
 	_, err := r.recorder.Origin(context.Background())
-	return !errors.Is(err, recorder.ErrNewerFormat)
+	return !errors.Is(err, store.ErrNewerFormat)
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const promptFiring = `{"event":"UserPromptSubmit","payload":{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt_id":"p","cwd":"/w","prompt":"Grüße"}}` + "\n"

@@ -18,9 +18,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -46,7 +46,7 @@ func newWorld(t *testing.T) *world {
 		return map[string]string{"HOME": w.dir, "USERPROFILE": w.dir, "USER": "dev"}[name]
 	})
 	w.must(err)
-	w.ledger, err = jsonl.Open(w.home.Dir, jsonl.Options{Damaged: func(p jsonl.Problem) { t.Error(p) }})
+	w.ledger, err = jsonl.Open(w.home.Dir, jsonl.Options{Damaged: func(p error) { t.Error(p) }})
 	w.must(err)
 	return w
 }
@@ -77,7 +77,7 @@ func (w *world) importer() *importer.Importer {
 		Ledger: w.ledger, Config: settings.Config, Options: options, Home: w.home,
 		Destination: syncer.Following(w.home.Dir, w.ledger).PurgeDestination(),
 		Report: func(p jsonl.Problem) {
-			w.problems = append(w.problems, strings.TrimPrefix(p.String(), w.dir+string(filepath.Separator)))
+			w.problems = append(w.problems, strings.TrimPrefix(p.Error(), w.dir+string(filepath.Separator)))
 		},
 	}
 }

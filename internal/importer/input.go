@@ -11,15 +11,15 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/blobs"
 	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/base/records"
 	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -111,7 +111,7 @@ func (in *input) addEnvelope(text string) error {
 	}
 	if e.Blob.SHA256 != "" {
 		// With its raw back in it, the event gets a blob of its own here.
-		if raw, err := blobs.Read(filepath.Dir(in.name), e.Blob.SHA256, e.Blob.Bytes); err == nil {
+		if raw, err := store.ReadBlob(filepath.Dir(in.name), e.Blob.SHA256, e.Blob.Bytes); err == nil {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

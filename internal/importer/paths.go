@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // Path imports files, the files below folders, and other hookledger homes.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // stint is how long a run goes on starting calls. The next takes up what is left.

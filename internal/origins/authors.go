@@ -16,8 +16,8 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -125,7 +125,7 @@ func survey(ctx context.Context, dir string) (*Authors, error) {
 	defer log.Close()
 	var (
 		all   Authors
-		batch []encoded.Envelope
+		batch []sinks.Encoded
 	)
 	flush := func() error {
 		local, err := log.Without(nil, batch)
@@ -136,7 +136,7 @@ func survey(ctx context.Context, dir string) (*Authors, error) {
 		return err
 	}
 	err = ledger.Events(ctx, jsonl.Query{Kinds: telling, Original: true}, func(e *envelope.HookEventEnvelope) error {
-		batch = append(batch, encoded.Envelope{Head: *e})
+		batch = append(batch, sinks.Encoded{Head: *e})
 		if len(batch) < 256 {
 			return nil
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/privacy"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Source is a home that has written to a backup.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // An Answer is what the user has said about the events that are coming in.

@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

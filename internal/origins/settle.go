@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Home is an open home, whose own origins are in question.

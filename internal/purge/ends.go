@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A File is a file of envelopes as a Destination.

@@ -13,10 +13,10 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

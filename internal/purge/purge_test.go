@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

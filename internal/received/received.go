@@ -20,7 +20,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
+	"github.com/hookledger/hookledger/sinks"
 )
 
 // Events arrive roughly in the order of their capture, so with that time first
@@ -128,7 +128,7 @@ func (l *Log) add(from Stream, batch []envelope.HookEventEnvelope) (err error) {
 
 // Without returns batch without the records that came from a stream, or from
 // any stream if that is nil. It reuses batch.
-func (l *Log) Without(from *Stream, batch []encoded.Envelope) ([]encoded.Envelope, error) {
+func (l *Log) Without(from *Stream, batch []sinks.Encoded) ([]sinks.Encoded, error) {
 	if err := l.open(os.O_RDWR); errors.Is(err, fs.ErrNotExist) {
 		return batch, nil
 	} else if err != nil {
@@ -138,7 +138,7 @@ func (l *Log) Without(from *Stream, batch []encoded.Envelope) ([]encoded.Envelop
 	return kept, l.explain(err)
 }
 
-func (l *Log) without(from *Stream, batch []encoded.Envelope) (kept []encoded.Envelope, err error) {
+func (l *Log) without(from *Stream, batch []sinks.Encoded) (kept []sinks.Encoded, err error) {
 	// A stream that gave the full record has no use for a partial copy either.
 	query := `SELECT 1 FROM records JOIN streams ON n = stream WHERE at = ?1 AND hash BETWEEN ?2 & ~1 AND ?2`
 	if from != nil && from.ID != "" {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // revisionBatch is how many revisions are held before they are stored.

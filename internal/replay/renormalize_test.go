@@ -10,9 +10,9 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

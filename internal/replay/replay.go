@@ -14,10 +14,10 @@ import (
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/received"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/nats"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/nats"
 )
 
 // Counts says what became of the events that were picked.

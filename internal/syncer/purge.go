@@ -12,9 +12,9 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // PurgeTarget returns the home as a purge sees it.

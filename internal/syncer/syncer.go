@@ -18,11 +18,11 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // readPatience is how long a reader waits for another process's catch-up,

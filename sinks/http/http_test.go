@@ -19,9 +19,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/base/receipt"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 
@@ -77,7 +77,7 @@ func TestSuiteAgainstAPlainReceiver(t *testing.T) {
 			w.WriteHeader(http.StatusAccepted)
 			fmt.Fprint(w, `{"results":"not ours"}`)
 		})
-		return sinktest.Backend{Sink: open(t, url, httpsink.Options{}), Source: jsonl.NewFile(path, jsonl.FileOptions{Damaged: func(p jsonl.Problem) { t.Error(p) }})}
+		return sinktest.Backend{Sink: open(t, url, httpsink.Options{}), Source: jsonl.NewFile(path, jsonl.FileOptions{Damaged: func(p error) { t.Error(p) }})}
 	})
 }
 

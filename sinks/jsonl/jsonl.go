@@ -6,119 +6,100 @@
 // event; the next writer sets the fragment aside. Each key, revision and partial
 // mark is stored once. Network file systems are not supported.
 //
-// Nothing here redacts: hookledger.Process does, before it records. Upkeep is
-// left to the commands check, compress and purge, which are safe beside a
-// Ledger that is in use.
+// Nothing here redacts: hookledger.Process does, before it records. The commands
+// check, compress and purge are safe beside a Ledger that is in use.
 package jsonl
 
 import (
 	"context"
-	"errors"
-	"time"
+	"fmt"
 
 	"github.com/hookledger/hookledger/envelope"
-	impl "github.com/hookledger/hookledger/internal/sinks/jsonl"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl/recorder"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
-// ErrNewerFormat says that a later release wrote the home. It is left untouched.
-var ErrNewerFormat = recorder.ErrNewerFormat
-
 // Options are a ledger's settings. The zero value is the default.
-type Options struct {
-	// SyncAlways makes Record sync the file after every event. Without it that is
-	// done at the ends of turns and sessions, so a power cut, though not a killed
-	// process, can lose the turn in progress.
-	SyncAlways bool
-	// NoSessionIndex turns off data/session_index.jsonl.
-	NoSessionIndex bool
-	// Damaged, which may be nil, is told of each line or file that a reader has to
-	// pass over. The error gives its place and the reason.
-	Damaged func(error)
-}
+type Options = store.Options
 
-// A Ledger is the ledger in one home. It is a [sinks.Sink], a [sinks.Source] and
-// a hookledger.Ledger. It is safe for concurrent use, and needs no closing.
-type Ledger struct{ impl *impl.Ledger }
+// ErrNewerFormat says that a later release wrote the home. It is left untouched.
+var ErrNewerFormat = store.ErrNewerFormat
+
+// A Ledger is the ledger in one home. It is a sinks.Sink and a sinks.Source,
+// and is safe for concurrent use.
+type Ledger struct {
+	store   *store.Store
+	damaged func(error)
+
+	families families
+}
 
 // Open returns the ledger in a home, which is created by the first write. It
-// fails with [ErrNewerFormat] if a later release wrote the home.
+// fails with ErrNewerFormat if a later release wrote the home.
 func Open(home string, options Options) (*Ledger, error) {
-	o := impl.Options{Options: recorder.Options{SyncAlways: options.SyncAlways, NoSessionIndex: options.NoSessionIndex}}
-	if options.Damaged != nil {
-		o.Damaged = func(p impl.Problem) { options.Damaged(errors.New(p.String())) }
+	l := &Ledger{store: store.New(home, options), damaged: options.Damaged}
+	if l.damaged == nil {
+		l.damaged = func(error) {}
 	}
-	l, err := impl.Open(home, o)
-	if err != nil {
+	if err := l.store.CheckFormat(); err != nil {
 		return nil, err
 	}
-	return &Ledger{l}, nil
+	return l, nil
 }
 
-// Origin returns the home's random id, which it creates on first use.
-func (l *Ledger) Origin(ctx context.Context) (string, error) { return l.impl.Origin(ctx) }
-
-// Append implements [sinks.Sink], and returns once the batch is on disk. An
+// Append implements sinks.Sink, and returns once the batch is on disk. An
 // envelope with no origin becomes this home's, and then one with no seq gets
 // the session's next. One that is too large is fitted with normalize.Fit.
 func (l *Ledger) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	return l.impl.Append(ctx, batch)
+	return l.appendUnpurged(ctx, batch, l.store.Append)
 }
 
-// Record appends an event that a hook has just fired, unless it is a duplicate.
-// e comes with the key of a first occurrence, and gets its origin, its seq and,
-// if it is repeatable, the key of the repeat that it is (see [envelope.Repeats]).
-// One that names another origin keeps it, and its seq is its line in the session.
-//
-// It waits less than a second for the session's lock. An event that cannot go
-// into the session goes into a spool, from which the next writer or reader
-// takes it: that gives [sinks.Stored] together with an error that says why.
+// ErrOtherVersion is the reason for AppendNew's own refusals.
+var ErrOtherVersion = store.ErrOtherVersion
+
+// AppendNew is Append for a sender that may not replace what is there. It refuses
+// a further revision, or a full or partial copy, of a key that the session has.
+func (l *Ledger) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return l.appendUnpurged(ctx, batch, l.store.AppendNew)
+}
+
+// Has reports for each envelope whether its session holds any record with its
+// key: any revision, a partial copy or a tombstone.
+func (l *Ledger) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]bool, error) {
+	return l.store.Has(ctx, batch)
+}
+
+// Record is [store.Store.Record], which makes a Ledger fit for hookledger.Process.
 func (l *Ledger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
-	return l.impl.Record(ctx, e, repeatable)
+	if err := l.store.CheckFormat(); err != nil {
+		return "", err
+	}
+	return l.store.Record(ctx, e, repeatable)
 }
 
-// Read implements [sinks.Source]. Its cost is that of what is new. A cursor
-// survives compression, purging and the loss of state/.
-func (l *Ledger) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return l.impl.Read(ctx, from, deliver)
-}
-
-// End returns the cursor after everything that the ledger holds now.
-func (l *Ledger) End(ctx context.Context) (sinks.Cursor, error) { return l.impl.End(ctx) }
-
-// A Query picks the events that meet all of its conditions. The zero Query picks them all.
-type Query struct {
-	// Agent, Session and Project are whole names.
-	Agent, Session, Project string
-	// Kinds are kinds, or families of them such as "tool".
-	Kinds []taxonomy.Kind
-	// Since and Until bound occurred_at. Until itself is left out.
-	Since, Until time.Time
-	// Last keeps only so many events from the end. 0 keeps all.
-	Last int
-}
-
-// Events visits the events that q picks: one for each key, the highest full
-// revision. Sessions come one after another, the most recently active last, and
-// each in its own order. An event is visit's to keep, and an error from visit
-// ends the visits and is returned.
-func (l *Ledger) Events(ctx context.Context, q Query, visit func(*envelope.HookEventEnvelope) error) error {
-	return l.impl.Events(ctx, impl.Query{
-		Agent: q.Agent, Session: q.Session, Project: q.Project, Kinds: q.Kinds, Since: q.Since, Until: q.Until, Last: q.Last,
-	}, visit)
-}
-
-// Lookup returns the events of one session that have the given idempotency
-// keys, as Events would give them. A key that is unknown or purged is left out.
-//
-// It reads the lines that it needs, and not the session. Ask for many keys at
-// once: in a compressed part, neighbours share the work.
-func (l *Ledger) Lookup(ctx context.Context, agent, sessionID string, keys ...string) (map[string]*envelope.HookEventEnvelope, error) {
-	return l.impl.Lookup(ctx, agent, sessionID, keys...)
-}
+// Origin returns the home's random id, which it creates on first use.
+func (l *Ledger) Origin(ctx context.Context) (string, error) { return l.store.Origin(ctx) }
 
 // Blob returns the content of the blob that e names. It fails with
 // fs.ErrNotExist for an event that came from another machine without its blob.
-func (l *Ledger) Blob(e *envelope.HookEventEnvelope) ([]byte, error) { return l.impl.Blob(e) }
+func (l *Ledger) Blob(e *envelope.HookEventEnvelope) ([]byte, error) {
+	return store.ReadBlob(l.store.SessionPath(store.RefOf(e.Agent, e.SessionID)), e.Blob.SHA256, e.Blob.Bytes)
+}
+
+// A Problem is something wrong in one of the ledger's files.
+type Problem struct {
+	Path    string `json:"path"`
+	Line    int64  `json:"line,omitempty"` // from 1; 0 for the whole file
+	Message string `json:"message"`
+	// Repairable says that Repair can mend it, and Repaired that it has.
+	Repairable bool `json:"repairable"`
+	Repaired   bool `json:"repaired"`
+}
+
+// Error gives the place and the message, as compilers do.
+func (p Problem) Error() string {
+	if p.Line == 0 {
+		return p.Path + ": " + p.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message)
+}

@@ -9,34 +9,29 @@
 package nats
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
-
-	"github.com/hookledger/hookledger/envelope"
-	impl "github.com/hookledger/hookledger/internal/sinks/nats"
-	"github.com/hookledger/hookledger/sinks"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
-var (
-	// ErrNoStream says that no stream takes hookledger's subjects.
-	ErrNoStream = impl.ErrNoStream
-	// ErrFull says that the stream has reached a limit, and takes nothing until that is raised.
-	ErrFull = impl.ErrFull
+const (
+	defaultStream = "HOOKLEDGER"
+	// apiWait bounds a request to JetStream. A cluster that is electing a leader
+	// drops requests, so asking again is better than waiting long.
+	apiWait = 4 * time.Second
 )
 
-// Buckets is the number of buckets that sessions are spread over: 64. It never changes.
-const Buckets = impl.Buckets
+// ErrNoStream says that no stream takes hookledger's subjects.
+var ErrNoStream = errors.New("no stream takes " + allSubjects)
 
-// Subject returns the subject of an envelope:
-//
-//	hookledger.v1.<bucket>.<agent>.<session>.<kind>
-//
-// The bucket is the 32-bit FNV-1a hash of the session id, modulo Buckets. In a
-// token, any byte but a letter, digit or hyphen is _ and two hex digits, except
-// that a kind's dot is a bare _. A token over 64 characters ends in a hash.
-func Subject(e *envelope.HookEventEnvelope) string { return impl.Subject(e) }
+// ErrFull says that the stream has reached a limit, and takes nothing until that is raised.
+var ErrFull = errors.New("the stream is full")
 
 // Options are a Stream's settings. The zero value is the default.
 //
@@ -53,73 +48,138 @@ type Options struct {
 	// DuplicateWindow is how long the server remembers ids: 2 minutes by default.
 	DuplicateWindow time.Duration
 
-	// Rejected, which may be nil, is told of each message that a reader passes over
-	// because it is no valid envelope. The error gives its place and the reason,
-	// and no content.
+	// NoEcho, if not empty, goes in a header of each message that is sent, and a
+	// reader passes over the messages that have it, without the cost of decoding.
+	// Give a random value to a process that keeps what it sends.
+	NoEcho string
+	// Rejected is told of each message that a reader passes over because it is no
+	// valid envelope. The error gives its place and the reason, and no content.
 	Rejected func(error)
 }
 
-// A Stream is hookledger's stream on one connection. It is a [sinks.Sink] and a
-// [sinks.Source], and is safe for concurrent use.
-type Stream struct{ impl *impl.Stream }
+// A Stream is hookledger's stream on one connection. It is a sinks.Sink and a
+// sinks.Source, and is safe for concurrent use.
+type Stream struct {
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	options Options
+
+	mu      sync.Mutex
+	name    string // once it is found
+	checked bool   // Append need not look for the stream
+}
 
 // New returns the stream on a connection, which stays the caller's to close.
 // It sends nothing.
-func New(conn *nats.Conn, o Options) (*Stream, error) {
-	s, err := impl.New(conn, impl.Options{
-		Name: o.Name, Replicas: o.Replicas, MaxAge: o.MaxAge, MaxBytes: o.MaxBytes, MaxMsgs: o.MaxMsgs,
-		DuplicateWindow: o.DuplicateWindow, Rejected: o.Rejected,
+func New(conn *nats.Conn, options Options) (*Stream, error) {
+	// Append bounds what it has in flight, so the client need not.
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(apiWait), jetstream.WithPublishAsyncMaxPending(1<<30))
+	if options.Rejected == nil {
+		options.Rejected = func(error) {}
+	}
+	return &Stream{conn: conn, js: js, options: options}, err
+}
+
+// Ensure creates the stream unless there is one. Append does so by itself.
+func (s *Stream) Ensure(ctx context.Context) error {
+	_, err := s.find(ctx)
+	if !errors.Is(err, ErrNoStream) {
+		return err
+	}
+	o := &s.options
+	err = s.create(ctx, jetstream.StreamConfig{
+		Name: cmp.Or(o.Name, defaultStream), Description: "hookledger events", Subjects: []string{allSubjects},
+		Retention: jetstream.LimitsPolicy, Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew,
+		Replicas: o.Replicas, MaxAge: o.MaxAge, MaxBytes: o.MaxBytes, MaxMsgs: o.MaxMsgs, Duplicates: o.DuplicateWindow,
 	})
 	if err != nil {
-		return nil, err
+		if _, missing := s.find(ctx); missing != nil { // else another machine was quicker
+			return fmt.Errorf("%w, and creating one failed: %w", ErrNoStream, err)
+		}
 	}
-	return &Stream{s}, nil
+	return nil
 }
 
-// Ensure creates the stream unless there is one. Append does so by itself, so it
-// is for setting a stream up for readers, or for users who may only publish.
-func (s *Stream) Ensure(ctx context.Context) error { return s.impl.Ensure(ctx) }
-
-// Append implements [sinks.Sink], and returns once the server has acknowledged
-// every envelope. It creates the stream if there is none and it is allowed to.
-// It refuses an envelope that is invalid, purged, or too large for the server.
-func (s *Stream) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	return s.impl.Append(ctx, batch)
+func (s *Stream) create(ctx context.Context, config jetstream.StreamConfig) error {
+	return s.request(ctx, func(ctx context.Context) error {
+		_, err := s.js.CreateStream(ctx, config)
+		return err
+	})
 }
 
-// Since returns the cursor before the first message that the server stored at
-// or after a time.
-func Since(t time.Time) sinks.Cursor { return impl.Since(t) }
-
-// Read implements [sinks.Source], and holds each message to the schema. It reads
-// as far as the stream went when it began, and leaves no consumer behind. A
-// cursor from a stream that has since been replaced is the start.
-func (s *Stream) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return s.impl.Read(ctx, from, deliver)
+// ID tells this stream from any other, and from an earlier one of its name,
+// by whichever server or address it is reached.
+func (s *Stream) ID(ctx context.Context) (string, error) {
+	stream, err := s.find(ctx)
+	if err != nil {
+		return "", err
+	}
+	return streamID(stream.CachedInfo()), nil
 }
 
-// A Consumer describes a durable pull consumer, which one reader uses at a time.
-type Consumer struct {
-	// Name is its name on the server: up to 128 letters, digits, - and _.
-	Name string
-	// With Partitions above 1 it takes only the buckets that equal Partition,
-	// modulo Partitions, and all purge events.
-	Partition, Partitions int
-	// UntilIdle ends Consume once there is nothing left to take.
-	UntilIdle bool
-	// Notice, which may be nil, is told of what Consume gets over by itself: an
-	// outage, a stream that was replaced, messages that expired unread.
-	Notice func(error)
+func streamID(info *jetstream.StreamInfo) string {
+	return fmt.Sprintf("%s@%d", info.Config.Name, info.Created.UnixNano())
 }
 
-// Consume is Read through a durable consumer, and goes on until ctx ends, through
-// any outage. It acknowledges a batch once deliver has returned for it. A message
-// that is no valid envelope goes to the subject hookledger.dead.<consumer>, with
-// the reason in its Hookledger-Reason header.
-//
-// The cursor is what counts: store it with the batch. Wherever the server's
-// consumer disagrees with it, as after a crash, the consumer is made again. So
-// messages come in the stream's order, and none waits to be redelivered.
-func (s *Stream) Consume(ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return s.impl.Consume(ctx, impl.Consumer(c), from, deliver)
+// find returns the stream with its state as of now, or ErrNoStream.
+func (s *Stream) find(ctx context.Context) (stream jetstream.Stream, err error) {
+	s.mu.Lock()
+	name := cmp.Or(s.options.Name, s.name)
+	s.mu.Unlock()
+	err = s.request(ctx, func(ctx context.Context) (err error) {
+		if name == "" {
+			if name, err = s.js.StreamNameBySubject(ctx, allSubjects); err != nil {
+				return err
+			}
+		}
+		stream, err = s.js.Stream(ctx, name)
+		return err
+	})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		name, err = "", ErrNoStream
+	}
+	s.mu.Lock()
+	s.name = name
+	s.mu.Unlock()
+	return stream, err
 }
+
+// request makes a call to JetStream's API, and explains the ways it can go unanswered.
+func (s *Stream) request(ctx context.Context, call func(context.Context) error) error {
+	bounded, cancel := context.WithTimeoutCause(ctx, apiWait, fmt.Errorf("JetStream did not answer in %v", apiWait))
+	defer cancel()
+	bounded, stop := s.watchPermissions(bounded)
+	defer stop()
+	switch err := call(bounded); {
+	case err != nil && bounded.Err() != nil:
+		return context.Cause(bounded)
+	case errors.Is(err, nats.ErrNoResponders):
+		return fmt.Errorf("%w; is the server running with -js", jetstream.ErrJetStreamNotEnabled)
+	default:
+		return err
+	}
+}
+
+// watchPermissions returns a context that ends when the server denies this
+// connection something. A denied request gets no reply, only an error on the side.
+func (s *Stream) watchPermissions(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	before := s.conn.LastError()
+	go func() {
+		tick := time.NewTicker(50 * time.Millisecond)
+		defer tick.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick.C:
+				if err := s.conn.LastError(); isDenied(err) && !errors.Is(err, before) {
+					cancel(fmt.Errorf("%w; have the server's operator allow this user that subject", err))
+				}
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+func isDenied(err error) bool { return errors.Is(err, nats.ErrPermissionViolation) }

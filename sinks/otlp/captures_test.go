@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/otlp"
 	"github.com/hookledger/hookledger/taxonomy"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // These are the ways in which other memory tools have failed their users.

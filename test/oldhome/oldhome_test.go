@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

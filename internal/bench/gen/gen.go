@@ -16,8 +16,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // Origin is the origin of the events that Each makes.

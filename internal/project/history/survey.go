@@ -15,7 +15,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/project"
-	"github.com/hookledger/hookledger/internal/sinks/encoded"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -49,7 +48,7 @@ func (h Home) Survey(ctx context.Context) error {
 	own := id.Origins() // a trusted home's folders are on another machine
 
 	found, cursor, read := uses{}, sinks.Cursor(saved), 0
-	err = h.Ledger.ReadEncoded(ctx, cursor, func(batch []encoded.Envelope, next sinks.Cursor) error {
+	err = h.Ledger.ReadEncoded(ctx, cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
 		for i := range batch {
 			if e := &batch[i].Head; slices.Contains(own, e.Author()) {
 				found.add(e)

@@ -1,0 +1,242 @@
+package jsonl
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
+)
+
+// The journal, data/journal, gives the lines of all sessions one order, so that
+// a cursor is a single offset and catching up costs only what is new. Its first
+// line is a random id. Each later line is a span:
+//
+//	first end offset anchor agent/folder
+//
+// Writers only mark their session. Readers turn the marks into spans.
+
+// A span is a run of one session's lines.
+type span struct {
+	ref  store.Ref
+	from store.Position
+	end  int64
+}
+
+func (s span) line() []byte {
+	return fmt.Appendf(nil, "%d %d %d %d %s\n", s.from.Line, s.end, s.from.Offset, s.from.Anchor, s.ref)
+}
+
+func parseSpan(text string) (s span, ok bool) {
+	f := strings.SplitN(strings.TrimSuffix(text, "\n"), " ", 5)
+	if len(f) != 5 || strings.Contains(text, "\x00") {
+		return s, false
+	}
+	var errs [4]error
+	s.from.Line, errs[0] = strconv.ParseInt(f[0], 10, 64)
+	s.end, errs[1] = strconv.ParseInt(f[1], 10, 64)
+	s.from.Offset, errs[2] = strconv.ParseInt(f[2], 10, 64)
+	s.from.Anchor, errs[3] = strconv.ParseUint(f[3], 10, 64)
+	s.ref.Agent, s.ref.Folder, ok = strings.Cut(f[4], "/")
+	return s, ok && errors.Join(errs[:]...) == nil
+}
+
+// A journal is the journal open for reading, as far as it went at that moment.
+type journal struct {
+	file        *os.File
+	id          string
+	start, size int64
+	// gapped says that each has met a line that is no span, as a power cut leaves.
+	gapped bool
+}
+
+func (l *Ledger) journalPath() string { return l.store.Path("data", "journal") }
+
+// openJournal fails with fs.ErrNotExist if there is no usable journal.
+func (l *Ledger) openJournal() (*journal, error) {
+	f, err := fsx.Open(l.journalPath(), os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	j := &journal{file: f, start: 33}
+	header := make([]byte, j.start)
+	if _, err := io.ReadFull(f, header); err != nil || header[32] != '\n' {
+		return nil, errors.Join(fs.ErrNotExist, f.Close())
+	}
+	j.id = string(header[:32])
+	if j.size, err = f.Seek(0, io.SeekEnd); err == nil {
+		j.size, err = fsx.WholeLines(f, j.size)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return j, nil
+}
+
+// each visits the spans from an offset on, each with its own offset and the next.
+func (j *journal) each(offset int64, visit func(s span, at, next int64) error) error {
+	for in := bufio.NewReader(io.NewSectionReader(j.file, offset, j.size-offset)); offset < j.size; {
+		text, err := in.ReadString('\n')
+		if err != nil {
+			return err
+		}
+		at := offset
+		offset += int64(len(text))
+		s, ok := parseSpan(text)
+		if !ok {
+			j.gapped = true
+			continue
+		}
+		if err := visit(s, at, offset); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rescan makes Read deliver any lines that it does not know of because they
+// were put into sessions/ by hand, as when a backup is restored. It reads every session.
+func (l *Ledger) Rescan(ctx context.Context) error {
+	if err := fsx.Remove(l.store.TrustPath()); err != nil {
+		return err
+	}
+	return l.updateJournal(ctx)
+}
+
+// updateJournal lists in the journal every line that has been written.
+func (l *Ledger) updateJournal(ctx context.Context) error {
+	if _, err := os.Stat(l.store.Path()); errors.Is(err, fs.ErrNotExist) {
+		return nil // reading creates no home
+	}
+	if err := l.store.DrainSpool(ctx); err != nil {
+		return err
+	}
+	unlock, err := fsx.Lock(ctx, l.store.Path("data", "journal.lock"), 10*store.LongWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	refs, listed, err := l.sessionsToList()
+	if err != nil || len(refs) == 0 && listed == nil {
+		return err
+	}
+	// Marks are removed before the journal is synced, so a crash from here on
+	// must lead to a look at every session.
+	if err := fsx.Remove(l.store.TrustPath()); err != nil {
+		return err
+	}
+	complete := true
+	for _, ref := range refs {
+		if err := l.listSession(ctx, ref, listed); errors.Is(err, fsx.ErrLocked) {
+			complete = complete && listed == nil // otherwise its mark stays for next time
+		} else if err != nil {
+			return err
+		}
+	}
+	if err := fsx.SyncFile(l.journalPath()); err != nil || !complete {
+		return err
+	}
+	return l.trustJournal()
+}
+
+// trustJournal notes that the journal is complete, and at what size.
+func (l *Ledger) trustJournal() error {
+	info, err := os.Stat(l.journalPath())
+	if err != nil {
+		return err
+	}
+	f, err := fsx.Open(l.store.TrustPath(), os.O_WRONLY|os.O_CREATE)
+	if err != nil {
+		return err
+	}
+	_, _ = fmt.Fprint(f, info.Size()) // without it, the next reader looks at every session
+	return f.Close()
+}
+
+// trustedSize returns the size that trustJournal noted, or 0.
+func (l *Ledger) trustedSize() int64 {
+	content, _ := os.ReadFile(l.store.TrustPath()) // it is missing while the journal is not trusted
+	size, _ := strconv.ParseInt(string(content), 10, 64)
+	return size
+}
+
+// sessionsToList returns the marked sessions. If the marks cannot be trusted it
+// returns all sessions, and how many lines of each the journal lists.
+func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64, err error) {
+	listed = map[store.Ref]int64{}
+	j, err := l.openJournal()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fsx.WriteFile(l.journalPath(), []byte(store.RandomID()+"\n"))
+	} else if err == nil {
+		defer j.file.Close()
+		trustedSize := l.trustedSize()
+		if trustedSize == j.size {
+			refs, err = l.store.Marked()
+			return refs, nil, err
+		}
+		if err := l.mendJournal(j, trustedSize); err != nil {
+			return nil, nil, err
+		}
+		err = j.each(j.start, func(s span, _, _ int64) error {
+			if s.from.Line <= listed[s.ref] { // else there is a gap, to be listed again
+				listed[s.ref] = s.end
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	refs, err = l.store.Sessions()
+	return refs, listed, err
+}
+
+func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[store.Ref]int64) error {
+	if _, err := os.Stat(l.store.SessionPath(ref)); errors.Is(err, fs.ErrNotExist) {
+		return l.store.Unmark(ref)
+	}
+	unlock, err := l.store.Lock(ctx, ref, time.Second)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	_ = l.store.FinishListing(ref) // the promise stays, and reading goes on
+	from, marked := l.store.Mark(ref)
+	if listed != nil && (!marked || listed[ref] < from.Line) {
+		from = store.Position{Line: listed[ref]}
+	}
+	s, err := l.snapshot(ref)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if n := len(s.segments); n > 0 && s.segments[n-1].fragment > 0 {
+		if last := s.segments[n-1]; marked || store.HasZeros(last.file, last.size) {
+			_ = l.tidy(ref) // its writer was killed, and there may never be another
+		}
+	}
+	end, err := s.count(from)
+	if err != nil {
+		return err
+	}
+	if end < from.Line { // it was cut by hand
+		from = store.Position{}
+	}
+	if end > from.Line {
+		// No reader may be given a line that a power cut can still take back.
+		_ = fsx.SyncFile(l.store.SessionPath(ref, store.LiveFile)) // there may be only parts, which are synced
+		if err := fsx.AppendLines(l.journalPath(), span{ref, from, end}.line()); err != nil {
+			return err
+		}
+	}
+	return l.store.Unmark(ref)
+}

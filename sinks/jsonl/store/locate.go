@@ -1,0 +1,72 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"io"
+	"os"
+	"slices"
+)
+
+// Keys is a set of idempotency keys.
+type Keys map[IndexKey]bool
+
+// KeysOf leaves out whatever is no key.
+func KeysOf(texts []string) Keys {
+	keys := make(Keys, len(texts))
+	for _, text := range texts {
+		if key := parseKey(text); hex.EncodeToString(key[:]) == text {
+			keys[key] = true
+		}
+	}
+	return keys
+}
+
+// A Place is a line with a key. Its Offset holds only in the live file.
+type Place struct {
+	Key          IndexKey
+	Line, Offset int64
+}
+
+// Locate returns the lines that have any of the keys, in order. It fails if the
+// session has no live file, or if its key index cannot be had soon.
+func (s *Store) Locate(ctx context.Context, ref Ref, keys Keys) (places []Place, err error) {
+	if _, err := os.Stat(s.SessionPath(ref, LiveFile)); err != nil {
+		return nil, err
+	}
+	if _, err := s.Origin(ctx); err != nil {
+		return nil, err
+	}
+	err = s.withSession(ctx, ref, hookWait, func(session *session) error {
+		for key := range keys {
+			found, err := session.lookup(key)
+			if err != nil {
+				return err
+			}
+			for _, e := range found {
+				places = append(places, Place{key, int64(e.Line), e.Offset})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(places, func(a, b Place) int { return cmp.Compare(a.Line, b.Line) })
+	return places, err
+}
+
+// LinesWith returns the lines of a compressed part that have any of the keys,
+// in order and counted from its start.
+func LinesWith(part io.ReaderAt, keys Keys) (lines []int64, err error) {
+	var mayHave [1 << 12]bool // far quicker to ask than the map
+	sketch := func(key []byte) uint16 { return (le.Uint16(key) ^ le.Uint16(key[14:])) % uint16(len(mayHave)) }
+	for key := range keys {
+		mayHave[sketch(key[:])] = true
+	}
+	_, traces, err := readSummary(part)
+	for line := int64(0); len(traces) >= traceSize; line, traces = line+1, traces[traceSize:] {
+		if mayHave[sketch(traces)] && keys[IndexKey(traces)] {
+			lines = append(lines, line)
+		}
+	}
+	return lines, err
+}

@@ -1,0 +1,183 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+const (
+	// hookWait is how long a hook waits for a session's lock. Claude Code kills
+	// a SessionEnd hook after about a second.
+	hookWait = 700 * time.Millisecond
+	// LongWait is for commands, which have nowhere else to put their work.
+	LongWait = 30 * time.Second
+	// indexShare is how long one hook works on a lost key index.
+	indexShare = time.Second
+)
+
+// Options are a ledger's settings. The zero value is the default.
+type Options struct {
+	// SyncAlways makes Record sync the file after every event. Without it that is
+	// done at the ends of turns and sessions, so a power cut, though not a killed
+	// process, can lose the turn in progress.
+	SyncAlways bool
+	// NoSessionIndex turns off data/session_index.jsonl.
+	NoSessionIndex bool
+	// Damaged, which may be nil, is told of each line or file that a reader has to
+	// pass over. The error is a jsonl.Problem.
+	Damaged func(error)
+}
+
+// A Store writes to the ledger in one home. It is safe for concurrent use.
+type Store struct {
+	home    string
+	options Options
+	// now is the clock by which a hook's share of indexing ends.
+	now func() time.Time
+
+	mu     sync.Mutex
+	origin string
+}
+
+// New returns the store for a home. It touches no file.
+func New(home string, options Options) *Store {
+	return &Store{home: home, options: options, now: time.Now}
+}
+
+// Record appends an event that a hook has just fired, unless it is a duplicate.
+// e comes with the key of a first occurrence, and gets its origin, its seq and,
+// if it is repeatable, the key of the repeat that it is (see envelope.Repeats).
+// One that names another origin keeps it, and its seq is its line in the session.
+//
+// It waits less than a second for the session's lock. An event that cannot go
+// into the session goes into a spool, from which the next writer or reader
+// takes it: that gives sinks.Stored together with an error that says why.
+func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
+	ref, entry := RefOf(e.Agent, e.SessionID), entry{event: e, final: new(envelope.HookEventEnvelope), fired: true, repeatable: repeatable}
+	if _, err := s.Origin(ctx); err != nil {
+		return "", err
+	}
+	spooled, wait := s.HasSpool(ref), hookWait
+	if spooled {
+		wait /= 8 // it was stuck before; do not make every hook wait it out
+	}
+	var unsynced error
+	err := s.withSession(ctx, ref, wait, func(session *session) error {
+		if spooled {
+			if err := session.drainSpool(); err != nil {
+				return err
+			}
+		}
+		if err := session.append(&entry); err != nil || entry.result.Outcome != sinks.Stored {
+			return err
+		}
+		if s.options.SyncAlways || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.SessionEnd {
+			unsynced = session.sync() // it is stored, so it must not be spooled as well
+		}
+		return nil
+	})
+	if err != nil {
+		if spoolErr := s.spool(ref, e, repeatable); spoolErr != nil {
+			return "", fmt.Errorf("%w; nor could it be spooled: %w", err, spoolErr)
+		}
+		return sinks.Stored, fmt.Errorf("the event waits in the spool: %w", err)
+	}
+	*e = *entry.final
+	return entry.result.Outcome, errors.Join(entry.result.Reason, unsynced)
+}
+
+// Append implements sinks.Sink. An envelope with no origin becomes this home's,
+// and one with no seq gets the session's next.
+func (s *Store) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return s.appendBatch(ctx, batch, false)
+}
+
+// AppendNew is Append, but stores no further version of any event.
+func (s *Store) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
+	return s.appendBatch(ctx, batch, true)
+}
+
+func (s *Store) appendBatch(ctx context.Context, batch []envelope.HookEventEnvelope, onlyNew bool) ([]sinks.Result, error) {
+	if _, err := s.Origin(ctx); err != nil {
+		return nil, err
+	} else if err := s.CheckFormat(); err != nil {
+		return nil, err
+	}
+	type name struct{ agent, session string }
+	var (
+		entries  = make([]entry, len(batch))
+		sessions = map[name][]*entry{}
+		order    []name
+	)
+	for i := range batch {
+		entries[i].event, entries[i].onlyNew = &batch[i], onlyNew
+		n := name{batch[i].Agent, batch[i].SessionID}
+		if sessions[n] == nil {
+			order = append(order, n)
+		}
+		sessions[n] = append(sessions[n], &entries[i])
+	}
+	var written []Ref
+	for _, n := range order {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		ref := RefOf(n.agent, n.session)
+		err := s.withSession(ctx, ref, LongWait, func(session *session) error {
+			if err := session.drainSpool(); err != nil {
+				return err
+			}
+			return session.append(sessions[n]...)
+		})
+		if err != nil {
+			return nil, err
+		}
+		// Duplicates are synced too: whoever wrote them may not have got that far.
+		written = append(written, ref)
+	}
+	if err := s.syncSessions(written); err != nil {
+		return nil, err
+	}
+	results := make([]sinks.Result, len(entries))
+	for i := range entries {
+		results[i] = entries[i].result
+	}
+	return results, nil
+}
+
+func (s *Store) syncSessions(refs []Ref) error {
+	const many = 8
+	if len(refs) >= many && fsx.SyncAll(s.Path("sessions")) {
+		return nil
+	}
+	for _, ref := range refs {
+		// Compression may have moved the file since, and has synced it if so.
+		if err := fsx.SyncFile(s.SessionPath(ref, LiveFile)); err != nil && !isMissing(err) {
+			return err
+		}
+		if err := s.syncNames(ref); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// syncNames makes the path to a session's files durable.
+func (s *Store) syncNames(ref Ref) error {
+	dir := s.SessionPath(ref)
+	return errors.Join(fsx.SyncDir(dir), fsx.SyncDir(filepath.Dir(dir)), fsx.SyncDir(s.Path("sessions")), fsx.SyncDir(s.home))
+}
+
+// Lock takes a session's lock.
+func (s *Store) Lock(ctx context.Context, ref Ref, wait time.Duration) (unlock func(), err error) {
+	return fsx.Lock(ctx, s.SessionPath(ref, lockFile), wait)
+}
