@@ -7,10 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/option"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
-	"github.com/hookledger/hookledger/veto/internal/word"
 )
 
 // A CustomRule denies a command of the user's choosing. It sees through the same
@@ -72,28 +70,28 @@ func (r CustomRule) rule() Rule {
 }
 
 func (r CustomRule) matches(c shell.Command) bool {
-	if c.Program != word.Word(r.Program).Program() {
+	if c.Program != argv.Word(r.Program).Program() {
 		return false
 	}
 	if c.Git != nil {
 		return r.matchesGit(c.Git)
 	}
-	if _, ok := option.CutSubcommand(c.Args, r.Subcommand); !ok {
+	if _, ok := argv.CutSubcommand(c.Args, r.Subcommand); !ok {
 		return false
 	}
-	if option.HasFlag(c.Args, "--help") {
+	if argv.HasFlag(c.Args, "--help") {
 		return false
 	}
-	return len(r.Flags) == 0 || slices.ContainsFunc(r.Flags, func(flag string) bool { return option.HasFlag(c.Args, flag) })
+	return len(r.Flags) == 0 || slices.ContainsFunc(r.Flags, func(flag string) bool { return argv.HasFlag(c.Args, flag) })
 }
 
-func (r CustomRule) matchesGit(g *git.Call) bool {
+func (r CustomRule) matchesGit(g *argv.GitCall) bool {
 	if words := strings.Fields(r.Subcommand); len(words) > 0 {
-		if g.Subcommand != git.Canonical(words[0]) {
+		if g.Subcommand != argv.CanonicalSubcommand(words[0]) {
 			return false
 		}
 		// Paths after "--" select no action.
-		if _, ok := option.CutSubcommand(g.Operands[:len(g.Operands)-len(g.Separated)], strings.Join(words[1:], " ")); !ok {
+		if _, ok := argv.CutSubcommand(g.Operands[:len(g.Operands)-len(g.Separated)], strings.Join(words[1:], " ")); !ok {
 			return false
 		}
 	}

@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/option"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
-	"github.com/hookledger/hookledger/veto/internal/word"
 )
 
 func addsAll(c command) bool {
@@ -16,7 +14,7 @@ func addsAll(c command) bool {
 	case g.Has("--patch", "--interactive", "--intent-to-add"):
 		return false
 	case len(g.Operands) > 0 || g.Has("--pathspec-from-file"):
-		return git.WholeTree(g.Operands)
+		return argv.WholeTree(g.Operands)
 	}
 	// Git has --ignore-removal as another name for --no-all.
 	all := false
@@ -29,7 +27,7 @@ func addsAll(c command) bool {
 }
 
 func commitsAll(c command) bool {
-	return c.Git.Has("--all") || git.WholeTree(c.Git.Operands)
+	return c.Git.Has("--all") || argv.WholeTree(c.Git.Operands)
 }
 
 func resetsHard(c command) bool {
@@ -39,8 +37,8 @@ func resetsHard(c command) bool {
 
 // choosesChanges reports whether checkout or restore asks about each change, or
 // picks one side of a conflict in named files.
-func choosesChanges(g *git.Call) bool {
-	return g.Has("--patch") || g.Has("--ours", "--theirs") && !git.WholeTree(g.Operands)
+func choosesChanges(g *argv.GitCall) bool {
+	return g.Has("--patch") || g.Has("--ours", "--theirs") && !argv.WholeTree(g.Operands)
 }
 
 func checksOutPaths(c command) bool {
@@ -56,7 +54,7 @@ func checksOutPaths(c command) bool {
 		return len(g.Operands) > 1 && !g.Has("-b", "-B", "--orphan")
 	}
 	operand := g.Operands[0]
-	if git.MustBePath(operand) {
+	if argv.MustBePath(operand) {
 		return true
 	}
 	if c.isFile == nil || !operand.IsLiteral() || operand == "" || operand == "-" || operand.HasPrefix("~") ||
@@ -72,14 +70,14 @@ func restoresWorktree(c command) bool {
 }
 
 func deletesGitDir(c command) bool {
-	const rm option.Grammar = `-r/--recursive -R -f/--force -d/--dir -v/--verbose --interactive?
+	const rm argv.Grammar = `-r/--recursive -R -f/--force -d/--dir -v/--verbose --interactive?
 		--one-file-system --preserve-root? --help --version`
 	args := rm.Parse(c.Args)
 	return args.Has("--recursive", "-R") && !args.Has("--help", "--version") &&
 		slices.ContainsFunc(args.Operands, isGitDir)
 }
 
-func isGitDir(path word.Word) bool {
+func isGitDir(path argv.Word) bool {
 	components := strings.FieldsFunc(string(path), func(r rune) bool { return r == '/' || r == '\\' })
 	for i, component := range slices.Backward(components) {
 		switch {
@@ -94,11 +92,11 @@ func isGitDir(path word.Word) bool {
 
 func pushesByForce(c command) bool {
 	return c.Git.Has("--force") ||
-		slices.ContainsFunc(c.Git.Operands, func(refspec word.Word) bool { return refspec.HasPrefix("+") })
+		slices.ContainsFunc(c.Git.Operands, func(refspec argv.Word) bool { return refspec.HasPrefix("+") })
 }
 
 func pushesDeletion(c command) bool {
-	return c.Git.Has("--delete", "--prune") || slices.ContainsFunc(c.Git.Operands, func(refspec word.Word) bool {
+	return c.Git.Has("--delete", "--prune") || slices.ContainsFunc(c.Git.Operands, func(refspec argv.Word) bool {
 		// A lone colon pushes the matching branches.
 		ref, ok := strings.CutPrefix(strings.TrimPrefix(string(refspec), "+"), ":")
 		return ok && ref != ""

@@ -9,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // precious is the content that the work at risk consists of.
@@ -194,7 +193,7 @@ func TestOptionValuesMatchRealGit(t *testing.T) {
 			if !takesValue {
 				continue
 			}
-			call := git.Parse([]word.Word{word.Word(subcommand), word.Word(name), "value"})
+			call := argv.ParseGit([]argv.Word{argv.Word(subcommand), argv.Word(name), "value"})
 			if got := call.Last(name).Value; got != "value" {
 				t.Errorf("git %s %s: the value is not read; add the option to the table", subcommand, name)
 			}

@@ -4,8 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // newRefs holds the names that a call's commands so far may have made refs.
@@ -17,7 +16,7 @@ type newRefs struct {
 
 func (r *newRefs) has(name string) bool { return r.any || r.names[name] }
 
-func (r *newRefs) add(names ...word.Word) {
+func (r *newRefs) add(names ...argv.Word) {
 	for _, name := range names {
 		if r.names == nil {
 			r.names = map[string]bool{}
@@ -27,7 +26,7 @@ func (r *newRefs) add(names ...word.Word) {
 	}
 }
 
-func (r *newRefs) note(g *git.Call) {
+func (r *newRefs) note(g *argv.GitCall) {
 	operands := g.Operands
 	switch g.Subcommand {
 	case "branch", "tag":
@@ -43,10 +42,10 @@ func (r *newRefs) note(g *git.Call) {
 		}
 		// Without those, the branch is named after the folder or the remote's branch.
 		if g.Subcommand == "worktree" && g.Action() == "add" && len(operands) == 2 && !g.Has("-b", "-B", "--detach") {
-			r.add(word.Word(path.Base(string(operands[1]))))
+			r.add(argv.Word(path.Base(string(operands[1]))))
 		} else if g.Has("--track") && len(operands) == 1 {
 			_, name, _ := strings.Cut(string(operands[0]), "/")
-			r.add(word.Word(name))
+			r.add(argv.Word(name))
 		}
 	case "stash":
 		if g.Action() == "branch" && len(operands) > 1 {
@@ -60,12 +59,12 @@ func (r *newRefs) note(g *git.Call) {
 	}
 }
 
-func (r *newRefs) addRefspecs(refspecs []word.Word) {
+func (r *newRefs) addRefspecs(refspecs []argv.Word) {
 	for _, refspec := range refspecs {
 		name := string(refspec[strings.LastIndexByte(string(refspec), ':')+1:])
 		for _, prefix := range [...]string{"+", "refs/heads/", "refs/tags/"} {
 			name = strings.TrimPrefix(name, prefix)
 		}
-		r.add(word.Word(name))
+		r.add(argv.Word(name))
 	}
 }

@@ -4,9 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/option"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
-	"github.com/hookledger/hookledger/veto/internal/word"
 )
 
 const ownProgram = "hookledger"
@@ -21,19 +20,19 @@ func permitsItself(c shell.Command) bool {
 	default:
 		return false
 	}
-	if _, ok := option.CutSubcommand(args, "veto allow-once"); !ok {
+	if _, ok := argv.CutSubcommand(args, "veto allow-once"); !ok {
 		return false
 	}
-	help := option.Grammar("-h/--help").Parse(args).Last("--help")
+	help := argv.Grammar("-h/--help").Parse(args).Last("--help")
 	return help.Name == "" || help.Value != ""
 }
 
 // argsThroughGo returns the arguments that "go run" or "go tool" passes to
 // hookledger, or nil if it runs something else.
-func argsThroughGo(c shell.Command) []word.Word {
-	args, ok := option.CutSubcommand(c.Args, "run")
+func argsThroughGo(c shell.Command) []argv.Word {
+	args, ok := argv.CutSubcommand(c.Args, "run")
 	if !ok {
-		args, _ = option.CutSubcommand(c.Args, "tool")
+		args, _ = argv.CutSubcommand(c.Args, "tool")
 	}
 	for i, arg := range args {
 		if arg.HasPrefix("-") {
@@ -43,7 +42,7 @@ func argsThroughGo(c shell.Command) []word.Word {
 		if strings.HasSuffix(pkg, ".go") {
 			pkg = path.Dir(pkg)
 		}
-		if word.Word(pkg).Program() == ownProgram {
+		if argv.Word(pkg).Program() == ownProgram {
 			return args[i+1:]
 		}
 		if i == 0 || !args[i-1].HasPrefix("-") {

@@ -3,7 +3,7 @@ package veto
 import (
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // A Verdict is the judgement of one call. The zero value allows it without comment.
@@ -48,7 +48,7 @@ func newVerdict(r Rule, source string, deny bool) Verdict {
 // quote keeps both ends of a long command, since the offending option may be at either.
 func quote(source string) string {
 	const gap, tail = " … ", maxQuoted / 3
-	source = strings.ReplaceAll(source, word.Dynamic, "$…")
+	source = strings.ReplaceAll(source, argv.Dynamic, "$…")
 	if len(source) > maxQuoted {
 		source = source[:maxQuoted-tail-len(gap)] + gap + source[len(source)-tail:]
 	}

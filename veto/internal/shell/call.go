@@ -6,8 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 const (
@@ -22,7 +21,7 @@ const (
 
 // An invocation is a program with its arguments, and the setting it runs in.
 type invocation struct {
-	words  []word.Word // the program, then its arguments
+	words  []argv.Word // the program, then its arguments
 	source string
 	stdin  input
 	Scope
@@ -72,7 +71,7 @@ func (w *walker) run(inv invocation, shell *Scope) {
 	}
 }
 
-func (inv invocation) command(args []word.Word) Command {
+func (inv invocation) command(args []argv.Word) Command {
 	return Command{Program: inv.words[0].Program(), Args: args, Source: inv.source, Scope: inv.Scope}
 }
 
@@ -83,7 +82,7 @@ func (w *walker) report(c Command) {
 func (w *walker) runProgram(inv invocation, shell *Scope) {
 	c := inv.command(inv.words[1:])
 	if c.Program == "git" {
-		c.Git = git.Parse(c.Args)
+		c.Git = argv.ParseGit(c.Args)
 	}
 	w.report(c)
 
@@ -146,7 +145,7 @@ func (w *walker) find(inv invocation) {
 			if primary == "-execdir" {
 				exec.Dir = Dir{Unknown: true}
 			}
-			if w.descend(len(word.Join(exec.words))) {
+			if w.descend(len(argv.Join(exec.words))) {
 				own := exec.Scope
 				w.run(exec, &own)
 				w.depth--
@@ -158,7 +157,7 @@ func (w *walker) find(inv invocation) {
 
 // execEnd returns the index of the word that ends find's command. Without one,
 // find runs nothing.
-func execEnd(args []word.Word) int {
+func execEnd(args []argv.Word) int {
 	for i, arg := range args {
 		if arg == ";" || arg == "+" && i > 0 && args[i-1] == "{}" {
 			return i
@@ -168,10 +167,10 @@ func execEnd(args []word.Word) int {
 }
 
 // replace returns words with each placeholder made dynamic.
-func replace(words []word.Word, placeholder word.Word) []word.Word {
+func replace(words []argv.Word, placeholder argv.Word) []argv.Word {
 	words = slices.Clone(words)
 	for i, w := range words {
-		words[i] = word.Word(strings.ReplaceAll(string(w), string(placeholder), word.Dynamic))
+		words[i] = argv.Word(strings.ReplaceAll(string(w), string(placeholder), argv.Dynamic))
 	}
 	return words
 }

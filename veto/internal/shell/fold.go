@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 const (
@@ -132,14 +132,14 @@ func (f folds) standsFor(w *syntax.Word) *fold {
 }
 
 // resolveAll resolves a command's words, the folded ones too.
-func (f folds) resolveAll(words []*syntax.Word) []word.Word {
+func (f folds) resolveAll(words []*syntax.Word) []argv.Word {
 	count := len(words)
 	for _, w := range words {
 		if run := f.standsFor(w); run != nil {
 			count += len(run.ends) - 1
 		}
 	}
-	resolved := make([]word.Word, 0, count)
+	resolved := make([]argv.Word, 0, count)
 	for _, w := range words {
 		run := f.standsFor(w)
 		if run == nil {
@@ -148,7 +148,7 @@ func (f folds) resolveAll(words []*syntax.Word) []word.Word {
 		}
 		var start uint32
 		for _, end := range run.ends {
-			resolved, start = append(resolved, word.Word(run.joined[start:end])), end
+			resolved, start = append(resolved, argv.Word(run.joined[start:end])), end
 		}
 	}
 	return resolved

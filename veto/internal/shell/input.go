@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // An input is where a command's standard input comes from.
@@ -75,7 +75,7 @@ func divertsOutput(r *syntax.Redirect) bool {
 	}
 }
 
-func echo(args []word.Word) string {
+func echo(args []argv.Word) string {
 	escapes := false
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(string(args[0][1:]), "neE") == "" {
 		if last := strings.LastIndexAny(string(args[0]), "eE"); last >= 0 {
@@ -84,18 +84,18 @@ func echo(args []word.Word) string {
 		args = args[1:]
 	}
 	if escapes {
-		return decodeEscapes(word.Join(args))
+		return decodeEscapes(argv.Join(args))
 	}
-	return word.Join(args)
+	return argv.Join(args)
 }
 
-func printf(args []word.Word) string {
+func printf(args []argv.Word) string {
 	opts, args := flagsOnly.Leading(args)
 	if len(opts) > 0 || len(args) == 0 {
 		return "" // -v writes to a variable
 	}
 	// The format is used again while arguments remain, which can square the size.
-	size := len(word.Join(args))
+	size := len(argv.Join(args))
 	limit := min(8*size, size+spareBytes)
 	format, args := decodeEscapes(args[0].Text()), args[1:]
 	var out strings.Builder
@@ -109,7 +109,7 @@ func printf(args []word.Word) string {
 }
 
 // formatOnce writes format to out, and returns the arguments that it did not use.
-func formatOnce(out *strings.Builder, format string, args []word.Word) []word.Word {
+func formatOnce(out *strings.Builder, format string, args []argv.Word) []argv.Word {
 	for {
 		literal, directive, _ := strings.Cut(format, "%")
 		out.WriteString(literal)
@@ -132,9 +132,9 @@ func formatOnce(out *strings.Builder, format string, args []word.Word) []word.Wo
 		case 'b':
 			out.WriteString(decodeEscapes(args[0].Text()))
 		case 'q':
-			out.WriteString(strings.TrimPrefix(word.Append("", args[:1]), " "))
+			out.WriteString(strings.TrimPrefix(argv.Append("", args[:1]), " "))
 		default:
-			out.WriteString(word.Dynamic)
+			out.WriteString(argv.Dynamic)
 		}
 		args = args[1:]
 	}

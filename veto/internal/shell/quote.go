@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // The characters that a backslash escapes. Outside quotes it escapes all.
@@ -18,21 +18,21 @@ const (
 )
 
 // resolve removes the quoting from w, and marks its expansions.
-func resolve(w *syntax.Word) word.Word {
+func resolve(w *syntax.Word) argv.Word {
 	if w == nil {
 		return ""
 	}
 	if len(w.Parts) == 1 {
 		if lit, ok := w.Parts[0].(*syntax.Lit); ok && (!strings.Contains(lit.Value, `\`) || isWindowsProgram(lit.Value)) {
-			return word.Word(lit.Value)
+			return argv.Word(lit.Value)
 		}
 		if isTreeRoot(w.Parts[0]) {
-			return word.TreeRoot
+			return argv.TreeRoot
 		}
 	}
 	var b strings.Builder
 	writeParts(&b, w.Parts, escapedAnywhere)
-	return word.Word(b.String())
+	return argv.Word(b.String())
 }
 
 // isWindowsProgram reports whether the backslashes in an unquoted word were
@@ -56,7 +56,7 @@ func writeParts(b *strings.Builder, parts []syntax.WordPart, escaped string) {
 		case *syntax.DblQuoted:
 			writeParts(b, p.Parts, escapedInQuotes)
 		default:
-			b.WriteString(word.Dynamic)
+			b.WriteString(argv.Dynamic)
 		}
 	}
 }

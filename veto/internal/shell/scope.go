@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // A Scope is what a command inherits from the text before and around it.
@@ -23,7 +23,7 @@ type Dir struct {
 }
 
 // Enter returns the directory reached by changing from d to target.
-func (d Dir) Enter(target word.Word) Dir {
+func (d Dir) Enter(target argv.Word) Dir {
 	to := string(target)
 	switch {
 	case !target.IsLiteral() || target.HasPrefix("~") || strings.ContainsAny(to, `*?[{`),
@@ -53,7 +53,7 @@ func hasDrive(p string) bool {
 }
 
 // afterBuiltin returns the directory after cd, pushd or popd.
-func (d Dir) afterBuiltin(builtin string, args []word.Word) Dir {
+func (d Dir) afterBuiltin(builtin string, args []argv.Word) Dir {
 	opts, operands := flagsOnly.Leading(args)
 	if builtin == "popd" || len(operands) != 1 || operands[0] == "-" || operands[0].HasPrefix("+") || opts.Has("-n") {
 		return Dir{Unknown: true}
@@ -76,7 +76,7 @@ const (
 )
 
 // with returns e after a variable is set, or unset by an empty value.
-func (e Env) with(name string, value word.Word) Env {
+func (e Env) with(name string, value argv.Word) Env {
 	var fact Env
 	holds := value == "0"
 	switch name {

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // evalScript returns the text that eval runs.
-func evalScript(args []word.Word) string {
+func evalScript(args []argv.Word) string {
 	if len(args) > 0 && args[0] == "--" {
 		args = args[1:]
 	}
@@ -18,16 +18,16 @@ func evalScript(args []word.Word) string {
 			args = args[1:]
 		}
 	}
-	return word.Join(args)
+	return argv.Join(args)
 }
 
-func hasShellSyntax(w word.Word) bool {
+func hasShellSyntax(w argv.Word) bool {
 	return strings.ContainsAny(string(w), "\\'\"`$")
 }
 
 // shellScript returns the text that a shell started with args runs, or "" if
 // that is a file, is out of sight or is only checked.
-func shellScript(args []word.Word, stdin input) string {
+func shellScript(args []argv.Word, stdin input) string {
 	flags, operands := readShellFlags(args)
 	switch {
 	case flags.runsNothing:
@@ -48,8 +48,8 @@ type shellFlags struct {
 
 // readShellFlags reads a shell's options, which do not follow getopt: "+" turns
 // one off, and an "o" anywhere in a bundle takes the next word.
-func readShellFlags(args []word.Word) (flags shellFlags, operands []word.Word) {
-	next := func() (arg word.Word) {
+func readShellFlags(args []argv.Word) (flags shellFlags, operands []argv.Word) {
+	next := func() (arg argv.Word) {
 		if len(args) > 0 {
 			arg, args = args[0], args[1:]
 		}

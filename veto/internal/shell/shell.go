@@ -5,17 +5,16 @@ package shell
 import (
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/git"
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 // A Command is one program that would be started. A wrapper and the program it
 // wraps are one Command each.
 type Command struct {
-	Program string      // see [word.Word.Program]
-	Args    []word.Word // for a wrapper, up to the name of the wrapped program
-	Git     *git.Call   // set if Program is git
-	Source  string      // the simple command as written
+	Program string        // see [word.Word.Program]
+	Args    []argv.Word   // for a wrapper, up to the name of the wrapped program
+	Git     *argv.GitCall // set if Program is git
+	Source  string        // the simple command as written
 	Scope
 }
 

@@ -3,12 +3,11 @@ package shell
 import (
 	"strings"
 
-	"github.com/hookledger/hookledger/veto/internal/option"
-	"github.com/hookledger/hookledger/veto/internal/word"
+	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 const (
-	flagsOnly option.Grammar = ""
+	flagsOnly argv.Grammar = ""
 
 	// maxPlaceholders bounds the copying that a tower of "xargs -I" can cause.
 	maxPlaceholders = 4
@@ -16,7 +15,7 @@ const (
 
 // wrapperGrammar returns the options, GNU and BSD, of a program that runs the
 // rest of its arguments as a command.
-func wrapperGrammar(program string) (option.Grammar, bool) {
+func wrapperGrammar(program string) (argv.Grammar, bool) {
 	switch program {
 	case "builtin", "command", "nohup":
 		return flagsOnly, true
@@ -50,7 +49,7 @@ func wrapperGrammar(program string) (option.Grammar, bool) {
 type wrapped struct {
 	invocation
 	script  string
-	ownArgs []word.Word // the wrapper's arguments, up to the wrapped program's name
+	ownArgs []argv.Word // the wrapper's arguments, up to the wrapped program's name
 }
 
 // unwrap peels one wrapper off inv. It reports false if there is none.
@@ -89,7 +88,7 @@ func unwrap(inv invocation) (wrapped, bool) {
 	return in, true
 }
 
-func isFollowedBuiltin(name word.Word) bool {
+func isFollowedBuiltin(name argv.Word) bool {
 	switch name {
 	case "builtin", "cd", "command", "echo", "eval", "exec", "popd", "printf", "pushd":
 		return true
@@ -97,7 +96,7 @@ func isFollowedBuiltin(name word.Word) bool {
 	return false
 }
 
-func (in *wrapped) env(opts option.Options) {
+func (in *wrapped) env(opts argv.Options) {
 	if len(in.words) > 0 && in.words[0] == "-" {
 		in.words, in.Env = in.words[1:], 0
 	}
@@ -109,12 +108,12 @@ func (in *wrapped) env(opts option.Options) {
 	}
 	in.chdir(opts)
 	if split := opts.Last("--split-string"); split.Name != "" {
-		in.script, in.words = word.Append("env "+split.Value, in.words), nil
+		in.script, in.words = argv.Append("env "+split.Value, in.words), nil
 	}
 	in.takeAssignments()
 }
 
-func (in *wrapped) sudo(opts option.Options) {
+func (in *wrapped) sudo(opts argv.Options) {
 	in.chdir(opts)
 	if opts.Has("--login", "--chroot") {
 		in.Dir = Dir{Unknown: true}
@@ -125,11 +124,11 @@ func (in *wrapped) sudo(opts option.Options) {
 	}
 }
 
-func (in *wrapped) xargs(opts option.Options) {
+func (in *wrapped) xargs(opts argv.Options) {
 	in.stdin = input{}
 	switch o := opts.Last("-I", "-J", "--replace"); {
 	case o.Name == "":
-		in.words = append(in.words, word.Dynamic)
+		in.words = append(in.words, argv.Dynamic)
 	case in.placeholders < maxPlaceholders:
 		if o.Value == "" {
 			o.Value = "{}"
@@ -139,7 +138,7 @@ func (in *wrapped) xargs(opts option.Options) {
 	}
 }
 
-func (in *wrapped) chdir(opts option.Options) {
+func (in *wrapped) chdir(opts argv.Options) {
 	if o := opts.Last("--chdir"); o.Name != "" {
 		in.Dir = in.Dir.Enter(o.Value)
 	}
@@ -151,6 +150,6 @@ func (in *wrapped) takeAssignments() {
 		if !ok {
 			return
 		}
-		in.words, in.Env = in.words[1:], in.Env.with(name, word.Word(value))
+		in.words, in.Env = in.words[1:], in.Env.with(name, argv.Word(value))
 	}
 }

@@ -1,5 +1,4 @@
-// Package word represents a command's arguments as far as their text tells.
-package word
+package argv
 
 import "strings"
 

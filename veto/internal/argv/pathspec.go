@@ -1,15 +1,13 @@
-package git
+package argv
 
 import (
 	"slices"
 	"strings"
-
-	"github.com/hookledger/hookledger/veto/internal/word"
 )
 
 // WholeTree reports whether paths select everything under a directory that is
 // not named: one of them does, or all of them are exclusions.
-func WholeTree(paths []word.Word) bool {
+func WholeTree(paths []Word) bool {
 	onlyExclusions := len(paths) > 0
 	for _, p := range paths {
 		if isWholeTree(p) {
@@ -21,13 +19,13 @@ func WholeTree(paths []word.Word) bool {
 }
 
 // MustBePath reports whether an operand cannot be the name of a branch.
-func MustBePath(w word.Word) bool {
-	return WholeTree([]word.Word{w}) || w.HasPrefix(".") || w.HasPrefix("/") || w.HasSuffix("/") || w.Contains("*")
+func MustBePath(w Word) bool {
+	return WholeTree([]Word{w}) || w.HasPrefix(".") || w.HasPrefix("/") || w.HasSuffix("/") || w.Contains("*")
 }
 
-func isWholeTree(p word.Word) bool {
+func isWholeTree(p Word) bool {
 	switch p {
-	case "*", "./*", ":/", ":(top)", word.TreeRoot:
+	case "*", "./*", ":/", ":(top)", TreeRoot:
 		return true
 	}
 	if !p.HasPrefix(".") {
@@ -41,7 +39,7 @@ func isWholeTree(p word.Word) bool {
 	return true
 }
 
-func isExclusion(p word.Word) bool {
+func isExclusion(p Word) bool {
 	if long, ok := strings.CutPrefix(string(p), ":("); ok {
 		magic, _, _ := strings.Cut(long, ")")
 		return slices.Contains(strings.Split(magic, ","), "exclude")

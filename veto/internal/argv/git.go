@@ -1,35 +1,29 @@
-// Package git reads git's command line as git does.
-package git
+package argv
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/hookledger/hookledger/veto/internal/option"
-	"github.com/hookledger/hookledger/veto/internal/word"
-)
-
-// A Call is one invocation of git.
-type Call struct {
+// A GitCall is one invocation of git.
+type GitCall struct {
 	// Globals are the options before the subcommand.
-	Globals option.Options
+	Globals Options
 
 	// Subcommand is empty if there is none, it is dynamic, or git only prints
 	// help or its version.
 	Subcommand string
 
-	option.Args
-	words []word.Word // what follows the subcommand, unread
+	Args
+	words []Word // what follows the subcommand, unread
 }
 
-// Parse reads the arguments that follow the program name.
-func Parse(args []word.Word) *Call {
-	c := new(Call)
+// ParseGit reads the arguments that follow the program name.
+func ParseGit(args []Word) *GitCall {
+	c := new(GitCall)
 	c.Globals, args = readGlobals(args)
 	if len(args) == 0 || !args[0].IsLiteral() || args[0] == "help" ||
 		c.Globals.Has("-h", "--help", "-v", "--version") {
 		return c
 	}
-	subcommand := Canonical(string(args[0]))
+	subcommand := CanonicalSubcommand(string(args[0]))
 	c.words = args[1:]
 	own, _ := cutForeach(subcommand, c.words)
 	c.Args = grammar(subcommand).Parse(own)
@@ -39,8 +33,8 @@ func Parse(args []word.Word) *Call {
 	return c
 }
 
-// Canonical resolves git's built-in synonym for a subcommand.
-func Canonical(subcommand string) string {
+// CanonicalSubcommand resolves git's built-in synonym for a subcommand.
+func CanonicalSubcommand(subcommand string) string {
 	if subcommand == "stage" {
 		return "add"
 	}
@@ -48,10 +42,10 @@ func Canonical(subcommand string) string {
 }
 
 // readGlobals reads the options of git itself, which are neither bundled nor abbreviated.
-func readGlobals(args []word.Word) (globals option.Options, rest []word.Word) {
+func readGlobals(args []Word) (globals Options, rest []Word) {
 	for len(args) > 0 && args[0].HasPrefix("-") {
 		name, value, attached := strings.Cut(string(args[0]), "=")
-		o := option.Option{Name: name, Value: word.Word(value)}
+		o := Option{Name: name, Value: Word(value)}
 		args = args[1:]
 		switch name {
 		case "-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env",
@@ -67,7 +61,7 @@ func readGlobals(args []word.Word) (globals option.Options, rest []word.Word) {
 
 // Action returns the word that selects what stash, worktree or reflog does.
 // Git looks for it directly after the subcommand only.
-func (c *Call) Action() word.Word {
+func (c *GitCall) Action() Word {
 	if len(c.words) == 0 {
 		return ""
 	}
@@ -75,7 +69,7 @@ func (c *Call) Action() word.Word {
 }
 
 // IsDryRun reports whether the call only shows what it would do.
-func (c *Call) IsDryRun() bool {
+func (c *GitCall) IsDryRun() bool {
 	switch c.Subcommand {
 	case "add", "commit", "clean", "rm", "push", "prune", "reflog", "filter-repo":
 		return c.Has("--dry-run")
@@ -85,10 +79,10 @@ func (c *Call) IsDryRun() bool {
 
 // HasFlag reports whether the call sets the option that flag is one spelling
 // of. A flag written with a value, such as "--prune=now", needs that value.
-func (c *Call) HasFlag(flag string) bool {
-	wanted := grammar(c.Subcommand).Parse([]word.Word{word.Word(flag)}).Options
+func (c *GitCall) HasFlag(flag string) bool {
+	wanted := grammar(c.Subcommand).Parse([]Word{Word(flag)}).Options
 	for _, want := range wanted {
-		var got option.Option
+		var got Option
 		for _, o := range c.Options {
 			if o.Name == want.Name && (want.Value == "" || o.Value == want.Value) {
 				got = o
@@ -102,7 +96,7 @@ func (c *Call) HasFlag(flag string) bool {
 }
 
 // Scripts returns the shell commands that the call runs.
-func (c *Call) Scripts() []string {
+func (c *GitCall) Scripts() []string {
 	var scripts []string
 	if c.Subcommand == "rebase" {
 		for _, script := range c.Values("--exec") {
@@ -111,18 +105,18 @@ func (c *Call) Scripts() []string {
 	}
 	// Git gives the first word to a shell, and the others to that as arguments.
 	if _, command := cutForeach(c.Subcommand, c.words); len(command) > 0 {
-		scripts = append(scripts, word.Append(command[0], command[1:]))
+		scripts = append(scripts, Append(command[0], command[1:]))
 	}
 	return scripts
 }
 
 // cutForeach splits a subcommand's arguments into git's own and, for
 // "submodule foreach", the command to run.
-func cutForeach(subcommand string, words []word.Word) (own, command []word.Word) {
+func cutForeach(subcommand string, words []Word) (own, command []Word) {
 	if subcommand != "submodule" {
 		return words, nil
 	}
-	const flagsOnly option.Grammar = ""
+	const flagsOnly Grammar = ""
 	_, rest := flagsOnly.Leading(words)
 	if len(rest) == 0 || rest[0] != "foreach" {
 		return words, nil

@@ -1,16 +1,14 @@
-package option
+package argv
 
 import (
 	"slices"
 	"strings"
-
-	"github.com/hookledger/hookledger/veto/internal/word"
 )
 
 // An Option is one occurrence of an option.
 type Option struct {
 	Name    string // with its dashes; the full long spelling where there is one
-	Value   word.Word
+	Value   Word
 	Negated bool
 }
 
@@ -37,8 +35,8 @@ func (opts Options) Has(names ...string) bool {
 }
 
 // Values returns the value of each occurrence of an option since it was last negated.
-func (opts Options) Values(name string) []word.Word {
-	var values []word.Word
+func (opts Options) Values(name string) []Word {
+	var values []Word
 	for _, o := range opts {
 		switch {
 		case o.Name != name:
@@ -54,15 +52,15 @@ func (opts Options) Values(name string) []word.Word {
 // Args is a parsed argument list.
 type Args struct {
 	Options
-	Operands []word.Word
+	Operands []Word
 
 	// HasSeparator reports a "--", and Separated is the tail of Operands after it.
 	HasSeparator bool
-	Separated    []word.Word
+	Separated    []Word
 }
 
 // Parse reads words, in which options may stand before or after operands.
-func (g Grammar) Parse(words []word.Word) Args {
+func (g Grammar) Parse(words []Word) Args {
 	var a Args
 	optionsEnded := false
 	for len(words) > 0 {
@@ -88,7 +86,7 @@ func (g Grammar) Parse(words []word.Word) Args {
 
 // Leading reads options up to the first operand, or up to and including one
 // named in final. It returns the rest unread.
-func (g Grammar) Leading(words []word.Word, final ...string) (opts Options, rest []word.Word) {
+func (g Grammar) Leading(words []Word, final ...string) (opts Options, rest []Word) {
 	for len(words) > 0 && (len(opts) == 0 || !slices.Contains(final, opts[len(opts)-1].Name)) {
 		if words[0] == "--" {
 			return opts, words[1:]
@@ -105,7 +103,7 @@ func (g Grammar) Leading(words []word.Word, final ...string) (opts Options, rest
 // read adds the options in words[0] to opts, and returns how many words they
 // take up: 0 for an operand. An expansion anywhere but in a value makes the
 // word an operand.
-func (g Grammar) read(opts *Options, words []word.Word) int {
+func (g Grammar) read(opts *Options, words []Word) int {
 	switch w := words[0]; {
 	case len(w) < 2 || w[0] != '-':
 		return 0
@@ -115,13 +113,13 @@ func (g Grammar) read(opts *Options, words []word.Word) int {
 	return g.readBundle(opts, words)
 }
 
-func (g Grammar) readLong(opts *Options, words []word.Word) int {
+func (g Grammar) readLong(opts *Options, words []Word) int {
 	typed, value, attached := strings.Cut(string(words[0]), "=")
-	if !word.Word(typed).IsLiteral() {
+	if !Word(typed).IsLiteral() {
 		return 0
 	}
 	s, negated := g.long(typed)
-	o, used := Option{Name: s.name(), Value: word.Word(value), Negated: negated}, 1
+	o, used := Option{Name: s.name(), Value: Word(value), Negated: negated}, 1
 	if s.arity == requiredValue && !attached && !negated && len(words) > 1 {
 		o.Value, used = words[1], 2
 	}
@@ -129,11 +127,11 @@ func (g Grammar) readLong(opts *Options, words []word.Word) int {
 	return used
 }
 
-func (g Grammar) readBundle(opts *Options, words []word.Word) int {
+func (g Grammar) readBundle(opts *Options, words []Word) int {
 	w, before := words[0], len(*opts)
 	var seen [256]uint8
 	for i := 1; i < len(w); i++ {
-		if w[i:].HasPrefix(word.Dynamic) {
+		if w[i:].HasPrefix(Dynamic) {
 			*opts = (*opts)[:before]
 			return 0
 		}

@@ -1,6 +1,4 @@
-package git
-
-import "github.com/hookledger/hookledger/veto/internal/option"
+package argv
 
 // The tables hold every option of git 2.39 and, after the bar, those added up
 // to 2.56. Harmless options matter too: they take values, and they decide
@@ -21,7 +19,7 @@ const (
 
 // grammar returns the options of a subcommand. Without a table, every option
 // is read as a flag named after its spelling.
-func grammar(subcommand string) option.Grammar {
+func grammar(subcommand string) Grammar {
 	switch subcommand {
 	case "add":
 		return `-n/--dry-run -v/--verbose -i/--interactive -p/--patch -e/--edit -f/--force -u/--update

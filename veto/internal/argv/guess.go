@@ -1,15 +1,11 @@
-package option
+package argv
 
-import (
-	"strings"
-
-	"github.com/hookledger/hookledger/veto/internal/word"
-)
+import "strings"
 
 // CutSubcommand reports whether args select subcommand, which may be several
 // words, in a program whose grammar is unknown. It returns what follows. Options
 // may come before and between the words, each with or without a value.
-func CutSubcommand(args []word.Word, subcommand string) (rest []word.Word, ok bool) {
+func CutSubcommand(args []Word, subcommand string) (rest []Word, ok bool) {
 	for want := range strings.FieldsSeq(subcommand) {
 		for mayBeValue := false; ; args = args[1:] {
 			if len(args) == 0 {
@@ -32,7 +28,7 @@ func CutSubcommand(args []word.Word, subcommand string) (rest []word.Word, ok bo
 
 // HasFlag reports whether flag is among args, before any "--", in a program
 // whose grammar is unknown: alone, with "=value", or as a letter in a bundle.
-func HasFlag(args []word.Word, flag string) bool {
+func HasFlag(args []Word, flag string) bool {
 	for _, arg := range args {
 		if arg == "--" {
 			break

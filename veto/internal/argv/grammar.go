@@ -1,6 +1,7 @@
-// Package option reads command-line options the way git's parser and GNU
-// getopt do: bundles, attached and separate values, abbreviations, negations.
-package option
+// Package argv reads a command's arguments as far as their text tells, the way
+// that git and GNU getopt do: bundles, attached and separate values,
+// abbreviations and negations.
+package argv
 
 import "strings"
 
