@@ -9,8 +9,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
 	"github.com/hookledger/hookledger/internal/memory/frame"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -50,6 +50,6 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	}
 	e.Data.Prompt = frame.Strip(e.Data.Prompt)
 	if len(e.Raw) > 0 {
-		e.Raw = jsontext.Bytes(jsontext.Rewrite(jsontext.View(e.Raw), func(s jsontext.Scalar) string { return frame.Strip(s.Text) }))
+		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), func(s rawjson.Scalar) string { return frame.Strip(s.Text) }))
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -122,15 +122,15 @@ func badInput(a *adapters.Adapter, f Firing, why error, getenv func(string) stri
 func namedCwd(payload []byte) string {
 	_, rest, _ := strings.Cut(textx.Decode(payload[:min(len(payload), 64<<10)]), `"cwd"`)
 	rest = strings.TrimLeft(rest, ": \t\r\n")
-	if end := strings.Index(rest[min(1, len(rest)):], `"`); end >= 0 && rest[0] == '"' && jsontext.Valid(rest[:end+2], 1) == nil {
-		return jsontext.Unquote(rest[:end+2])
+	if end := strings.Index(rest[min(1, len(rest)):], `"`); end >= 0 && rest[0] == '"' && rawjson.Valid(rest[:end+2], 1) == nil {
+		return rawjson.Unquote(rest[:end+2])
 	}
 	return ""
 }
 
 // readable returns a payload as text in which redaction can see the secrets.
 func readable(payload []byte) string {
-	return jsontext.Respell(strings.ToValidUTF8(jsontext.View(textx.UTF8(payload)), "\ufffd"))
+	return rawjson.Respell(strings.ToValidUTF8(rawjson.View(textx.UTF8(payload)), "\ufffd"))
 }
 
 func (o *Options) now() time.Time {

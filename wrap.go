@@ -8,7 +8,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -28,7 +28,7 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		User: o.User, Machine: o.Machine,
 		Project: cmp.Or(c.Project, place.Project), Cwd: c.Cwd,
 		Git:     envelope.Git{Branch: place.Branch, Worktree: place.Worktree},
-		Routing: c.Routing, Data: c.Data, Raw: jsontext.Bytes(c.Raw.JSON()),
+		Routing: c.Routing, Data: c.Data, Raw: rawjson.Bytes(c.Raw.JSON()),
 	}
 	if !c.Time.IsZero() {
 		e.OccurredAt = c.Time.UTC().Truncate(time.Millisecond)

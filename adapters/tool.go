@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -19,7 +19,7 @@ func Tool(name, callID string, input normalize.Value) envelope.Tool {
 	input = input.Unwrap()
 	t := envelope.Tool{Name: name, Class: taxonomy.ClassOf(name), CallID: callID}
 	if input.Exists() {
-		t.Input = jsontext.Bytes(input.JSON())
+		t.Input = rawjson.Bytes(input.JSON())
 	}
 	// Some tools take a bare string or list in place of named arguments.
 	main := func(names ...string) normalize.Value {

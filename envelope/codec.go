@@ -10,7 +10,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 type mode int
@@ -49,7 +49,7 @@ func (c *codec) begin(name string, present bool) bool {
 	switch c.mode {
 	case encoding:
 		if present {
-			c.out = jsontext.AppendName(c.out, name)
+			c.out = rawjson.AppendName(c.out, name)
 		}
 	case decoding:
 		return c.take(name)
@@ -111,10 +111,10 @@ func (c *codec) text(name string, v *string) {
 func (c *codec) textValue(v *string) {
 	switch c.mode {
 	case encoding:
-		c.out = jsontext.AppendQuote(c.out, *v)
+		c.out = rawjson.AppendQuote(c.out, *v)
 	case decoding:
 		if c.expect('"', "a string") {
-			*v = jsontext.Unquote(c.value)
+			*v = rawjson.Unquote(c.value)
 		}
 	case rewriting:
 		*v = c.editText(*v)
@@ -170,7 +170,7 @@ func (c *codec) time(name string, v *time.Time) {
 	case c.mode == encoding:
 		c.out = append(v.UTC().AppendFormat(append(c.out, '"'), TimeLayout), '"')
 	case c.mode == decoding && c.expect('"', "a string"):
-		s := jsontext.Unquote(c.value)
+		s := rawjson.Unquote(c.value)
 		t, err := time.Parse(time.RFC3339, s)
 		// Parse is more forgiving than the RFC.
 		if *v = t.UTC(); err != nil || t.IsZero() || s[13] != ':' || s[19] == ',' || !validOffset(s) {
@@ -195,7 +195,7 @@ func (c *codec) document(name string, v *json.RawMessage) {
 			above = 1
 		}
 		var err error
-		if c.out, err = jsontext.Repair(c.out, jsontext.View(*v), maxDepth-above); err != nil {
+		if c.out, err = rawjson.Repair(c.out, rawjson.View(*v), maxDepth-above); err != nil {
 			c.fail("JSON")
 		}
 	case decoding:
@@ -203,11 +203,11 @@ func (c *codec) document(name string, v *json.RawMessage) {
 		*v = unsafe.Slice(unsafe.StringData(c.value), len(c.value))
 	case rewriting:
 		// Edits may rely on the text being JSON. If it is not, encoding says so.
-		if old := jsontext.View(*v); jsontext.Valid(old, maxDepth) == nil {
+		if old := rawjson.View(*v); rawjson.Valid(old, maxDepth) == nil {
 			if edited := c.editDocument(old); edited != old {
-				*v = jsontext.Bytes(edited)
+				*v = rawjson.Bytes(edited)
 			}
-		} else if fixed, err := jsontext.Repair(nil, old, maxDepth); err == nil {
+		} else if fixed, err := rawjson.Repair(nil, old, maxDepth); err == nil {
 			*v = json.RawMessage(c.editDocument(string(fixed)))
 		}
 	}
@@ -235,7 +235,7 @@ func (c *codec) objectValue(v object) {
 			return
 		}
 		outerNext, outerEnd := c.next, len(c.members)
-		for name, value := range jsontext.Members(c.value) {
+		for name, value := range rawjson.Members(c.value) {
 			c.members = append(c.members, member{name, value})
 		}
 		c.next = outerEnd
@@ -262,7 +262,7 @@ func list[T any](c *codec, name string, v *[]T, item func(*codec, *T)) {
 		if !c.expect('[', "an array") {
 			return
 		}
-		for c.value = range jsontext.Elements(c.value) {
+		for c.value = range rawjson.Elements(c.value) {
 			*v = append(*v, *new(T))
 			item(c, &(*v)[len(*v)-1])
 		}
@@ -280,13 +280,13 @@ func (c *codec) rest(v *unknownFields) {
 	case c.mode == decoding && c.next < len(c.members):
 		b := []byte{'{'}
 		for _, m := range c.members[c.next:] {
-			b, _ = jsontext.Repair(jsontext.AppendName(b, m.name), m.value, maxDepth) // known to be valid
+			b, _ = rawjson.Repair(rawjson.AppendName(b, m.name), m.value, maxDepth) // known to be valid
 		}
 		*v = unknownFields(append(b, '}'))
 	case *v == "":
 	case c.mode == encoding:
-		for name, value := range jsontext.Members(string(*v)) {
-			c.out = append(jsontext.AppendName(c.out, name), value...)
+		for name, value := range rawjson.Members(string(*v)) {
+			c.out = append(rawjson.AppendName(c.out, name), value...)
 		}
 	case c.mode == rewriting:
 		*v = unknownFields(c.editDocument(string(*v)))

@@ -3,10 +3,10 @@ package envelope
 import (
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
-const maxDepth = jsontext.EnvelopeDepth
+const maxDepth = rawjson.EnvelopeDepth
 
 // AppendJSON appends the envelope as compact JSON, with no newline. It fails
 // only if Raw or Data.Tool.Input is not JSON.
@@ -26,7 +26,7 @@ func (e HookEventEnvelope) MarshalJSON() ([]byte, error) {
 func (e *HookEventEnvelope) UnmarshalJSON(b []byte) error {
 	*e = HookEventEnvelope{}
 	text := string(b)
-	if err := jsontext.Valid(text, maxDepth); err != nil {
+	if err := rawjson.Valid(text, maxDepth); err != nil {
 		return err
 	}
 	c := decoders.Get().(*codec)

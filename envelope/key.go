@@ -9,7 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -60,15 +60,15 @@ func (id Identity) appendContent(fields []string, e *HookEventEnvelope) []string
 		}
 		return fields
 	case taxonomy.ToolBefore, taxonomy.PermissionRequest:
-		return append(fields, toolWord(&d.Tool), jsontext.Canonical(string(d.Tool.Input)))
+		return append(fields, toolWord(&d.Tool), rawjson.Canonical(string(d.Tool.Input)))
 	case taxonomy.ToolAfter:
-		return append(fields, toolWord(&d.Tool), jsontext.Canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
+		return append(fields, toolWord(&d.Tool), rawjson.Canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
 	case taxonomy.CompactBefore, taxonomy.CompactAfter, taxonomy.Notification:
 		return append(fields, d.Reason, d.Message)
 	case taxonomy.Error:
 		return append(fields, strings.ToLower(e.NativeEvent), d.Error.Type, d.Error.Message, d.Error.Input)
 	default:
-		return append(fields, strings.ToLower(e.NativeEvent), jsontext.Canonical(id.Payload))
+		return append(fields, strings.ToLower(e.NativeEvent), rawjson.Canonical(id.Payload))
 	}
 }
 

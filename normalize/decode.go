@@ -8,8 +8,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // The limits on a payload.
@@ -37,13 +37,13 @@ func Decode(payload []byte) (Value, error) {
 	if bytes.HasPrefix(payload, []byte("{\x00")) { // a PowerShell pipe may leave the mark out
 		payload = append([]byte{0xff, 0xfe}, payload...)
 	}
-	text := jsontext.View(textx.UTF8(payload)) // parse copies it
+	text := rawjson.View(textx.UTF8(payload)) // parse copies it
 	if strings.TrimSpace(text) == "" {
 		return Value{}, ErrEmpty
 	}
 	v, err := parse(text)
 	switch {
-	case errors.Is(err, jsontext.ErrTooDeep):
+	case errors.Is(err, rawjson.ErrTooDeep):
 		return Value{}, ErrTooDeep
 	case err != nil:
 		return Value{}, err
@@ -54,9 +54,9 @@ func Decode(payload []byte) (Value, error) {
 }
 
 func parse(text string) (Value, error) {
-	compact, err := jsontext.Repair(make([]byte, 0, len(text)), text, MaxDepth)
+	compact, err := rawjson.Repair(make([]byte, 0, len(text)), text, MaxDepth)
 	if err != nil {
 		return Value{}, err
 	}
-	return newValue(jsontext.View(compact)), nil
+	return newValue(rawjson.View(compact)), nil
 }

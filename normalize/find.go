@@ -2,7 +2,7 @@ package normalize
 
 import (
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // deepestDocument is far beyond the nesting of any payload that was accepted.
@@ -25,9 +25,9 @@ func (r Redactor) FindsInEnvelope(e *envelope.HookEventEnvelope) bool {
 // FindsIn reports whether r would replace anything in the content of a file,
 // which may be JSON, damaged JSON or plain text.
 func (r Redactor) FindsIn(content string) bool {
-	if jsontext.Valid(content, deepestDocument) == nil {
+	if rawjson.Valid(content, deepestDocument) == nil {
 		return r.document(content) != content
 	}
-	text := jsontext.Respell(content)
+	text := rawjson.Respell(content)
 	return r.Text(text) != text
 }

@@ -3,8 +3,8 @@ package normalize
 import (
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // outlineDepth is far deeper than any field that an adapter reads.
@@ -98,7 +98,7 @@ func (o *outliner) withLastValue() []byte {
 }
 
 func (o *outliner) close(text []byte) (Value, bool) {
-	v, err := parse(jsontext.View(append(text, o.closers...)))
+	v, err := parse(rawjson.View(append(text, o.closers...)))
 	if err != nil || !v.IsObject() {
 		return Value{}, false
 	}

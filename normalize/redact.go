@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize/internal/secrets"
 )
 
@@ -68,7 +68,7 @@ func (r Redactor) id(id string) string {
 }
 
 func (r Redactor) document(doc string) string {
-	return jsontext.Rewrite(jsontext.RewriteLeaves(doc, r.related), func(s jsontext.Scalar) string {
+	return rawjson.Rewrite(rawjson.RewriteLeaves(doc, r.related), func(s rawjson.Scalar) string {
 		if s.IsName {
 			return r.Text(s.Text)
 		}

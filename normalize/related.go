@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize/internal/secrets"
 )
 
@@ -21,7 +21,7 @@ func (r Redactor) related(name, container string) string {
 		return namedValue(name, container)
 	}
 	l := list{text: container}
-	for element := range jsontext.Elements(container) {
+	for element := range rawjson.Elements(container) {
 		if element[0] != '"' {
 			return container
 		}
@@ -37,9 +37,9 @@ func (r Redactor) related(name, container string) string {
 	}
 	out := append(make([]byte, 0, len(container)+len(l.edited)*len(hidden)), '[')
 	for i, item := range l.items {
-		out = append(jsontext.AppendQuote(out, cmp.Or(l.edited[i], item)), ',')
+		out = append(rawjson.AppendQuote(out, cmp.Or(l.edited[i], item)), ',')
 	}
-	return jsontext.View(append(out[:len(out)-1], ']'))
+	return rawjson.View(append(out[:len(out)-1], ']'))
 }
 
 // A list is an array of strings. It is read again for each pass, since a slice
@@ -52,8 +52,8 @@ type list struct {
 
 func (l *list) items(yield func(int, string) bool) {
 	i := 0
-	for element := range jsontext.Elements(l.text) {
-		if !yield(i, jsontext.Unquote(element)) {
+	for element := range rawjson.Elements(l.text) {
+		if !yield(i, rawjson.Unquote(element)) {
 			return
 		}
 		i++
@@ -72,12 +72,12 @@ func namedValue(name, object string) string {
 	if !strings.Contains(object, `alue"`) {
 		return object
 	}
-	for member, value := range jsontext.Members(object) {
-		if value[0] == '"' && (strings.EqualFold(member, "name") || strings.EqualFold(member, "key")) && secrets.IsSecretName(jsontext.Unquote(value)) {
-			name = jsontext.Unquote(value)
+	for member, value := range rawjson.Members(object) {
+		if value[0] == '"' && (strings.EqualFold(member, "name") || strings.EqualFold(member, "key")) && secrets.IsSecretName(rawjson.Unquote(value)) {
+			name = rawjson.Unquote(value)
 		}
 	}
-	return jsontext.Rewrite(object, func(s jsontext.Scalar) string {
+	return rawjson.Rewrite(object, func(s rawjson.Scalar) string {
 		if s.IsName || !strings.EqualFold(s.Name, "value") || !secrets.IsSecretName(name) {
 			return s.Text
 		}

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // Fit returns e as a line of at most envelope.MaxLine bytes, newline included.
@@ -51,11 +51,11 @@ func flatten(doc string) string {
 	if len(doc) <= envelope.MaxLine/4 || len(clipStrings(doc, shortestClip)) <= envelope.MaxLine/4 {
 		return doc
 	}
-	return string(append(jsontext.AppendQuote([]byte(`{"clipped":`), textx.Clip(doc, envelope.MaxLine)), '}'))
+	return string(append(rawjson.AppendQuote([]byte(`{"clipped":`), textx.Clip(doc, envelope.MaxLine)), '}'))
 }
 
 func clipStrings(doc string, limit int) string {
-	return jsontext.Rewrite(doc, func(s jsontext.Scalar) string { return textx.Clip(s.Text, limit) })
+	return rawjson.Rewrite(doc, func(s rawjson.Scalar) string { return textx.Clip(s.Text, limit) })
 }
 
 // clipEnvelope shortens every string to limit bytes, and once that is small, lists too.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // A Value is a JSON value inside a payload. The zero Value stands for one that
@@ -46,7 +46,7 @@ func newValue(text string) Value {
 func (x *index) find(object, name string) (Value, bool) {
 	x.once.Do(func() {
 		x.members = make([]member, 0, 12)
-		for name, value := range jsontext.Members(object) {
+		for name, value := range rawjson.Members(object) {
 			if x.members = append(x.members, member{name, newValue(value)}); len(x.members) == maxIndexed {
 				break
 			}
@@ -99,7 +99,7 @@ func (v Value) child(step string) Value {
 		}
 		return Value{}
 	}
-	for name, value := range jsontext.Members(v.text) {
+	for name, value := range rawjson.Members(v.text) {
 		if name == step {
 			return newValue(value)
 		}
@@ -126,7 +126,7 @@ func (v Value) JSON() string { return v.text }
 // anything else.
 func (v Value) String() string {
 	if v.IsString() {
-		return jsontext.Unquote(v.text)
+		return rawjson.Unquote(v.text)
 	}
 	if v.text != "" && (v.text[0] == '-' || v.text[0] >= '0' && v.text[0] <= '9') {
 		return v.text
@@ -186,7 +186,7 @@ func (v Value) Time() time.Time {
 // Elements yields the elements of an array, and nothing for any other value.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for element := range jsontext.Elements(v.text) {
+		for element := range rawjson.Elements(v.text) {
 			if !yield(newValue(element)) {
 				return
 			}
@@ -263,15 +263,15 @@ func (v Value) replace(path, text string) Value {
 	}
 	step, rest, nested := strings.Cut(path, ".")
 	out := append(make([]byte, 0, len(v.text)), '{')
-	for name, value := range jsontext.Members(v.text) {
+	for name, value := range rawjson.Members(v.text) {
 		if name == step && nested {
 			value = Value{text: value}.replace(rest, text).text
 		} else if name == step {
 			value = text
 		}
 		if value != "" {
-			out = append(jsontext.AppendName(out, name), value...)
+			out = append(rawjson.AppendName(out, name), value...)
 		}
 	}
-	return newValue(jsontext.View(append(out, '}')))
+	return newValue(rawjson.View(append(out, '}')))
 }

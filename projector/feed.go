@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/projector/internal/database"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -75,7 +74,7 @@ func feedGroup(ctx context.Context, source sinks.Source, from sinks.Cursor, grou
 
 // begin returns what applies a transaction's batches, and what comes after the last.
 func (p *projection) begin(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	if g, ok := p.Projector.(database.Gatherer); ok {
+	if g, ok := p.Projector.(Gatherer); ok {
 		return g.Gather(ctx, tx)
 	}
 	return func(batch []envelope.HookEventEnvelope) error { return p.Apply(ctx, tx, batch) }, func() error { return nil }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/hookledger/hookledger/projector/internal/database"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -16,7 +15,7 @@ var errUnusable = errors.New("the projection is not built")
 
 // mustRebuild reports whether err goes away when the database is built again.
 func mustRebuild(err error) bool {
-	return errors.Is(err, errUnusable) || errors.Is(err, ErrCorrupt) || database.Damaged(err)
+	return errors.Is(err, errUnusable) || errors.Is(err, ErrCorrupt) || isDamaged(err)
 }
 
 // A projection is one projector's database, open.
@@ -53,16 +52,16 @@ func (f folder) open(ctx context.Context, of Projector, version int) (*projectio
 }
 
 func (p *projection) load(ctx context.Context) (err error) {
-	if database.CutShort(p.path) {
+	if isCutShort(p.path) {
 		return ErrCorrupt
 	}
-	defer database.Conceal(p.path)
-	if p.db, err = database.Open(p.path, database.Shared, p.Projector); err != nil {
+	defer conceal(p.path)
+	if p.db, err = openDatabase(p.path, sharedMode, p.Projector); err != nil {
 		return err
 	}
 	var version int
 	err = p.db.QueryRowContext(ctx, `SELECT version, cursor, published FROM _projection`).Scan(&version, &p.cursor, &p.published)
-	if err == nil && version != p.version || errors.Is(err, sql.ErrNoRows) || database.Mismatched(err) {
+	if err == nil && version != p.version || errors.Is(err, sql.ErrNoRows) || isMismatched(err) {
 		return errUnusable
 	}
 	return err
@@ -74,7 +73,7 @@ func (f folder) draft(ctx context.Context, of Projector, version int) (p *projec
 	if p.path, err = f.newDraft(); err != nil {
 		return nil, err
 	}
-	if p.db, err = database.Open(p.path, database.Draft, of); err == nil {
+	if p.db, err = openDatabase(p.path, draftMode, of); err == nil {
 		err = p.within(ctx, nil, func(tx *sql.Tx) error { return p.init(ctx, tx) })
 	}
 	if err != nil {

@@ -11,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/projector/exclusive"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -61,7 +60,7 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 	if wait <= 0 {
 		wait = forever
 	}
-	unlock, err := r.lock(ctx, exclusive.WriteLock, wait)
+	unlock, err := r.lock(ctx, writeLock, wait)
 	if err != nil {
 		return err
 	}
@@ -116,7 +115,7 @@ func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures 
 }
 
 func (r *Runner) rebuilding(ctx context.Context) bool {
-	unlock, err := r.lock(ctx, exclusive.DraftLock, 0)
+	unlock, err := r.lock(ctx, draftLock, 0)
 	if err == nil {
 		unlock()
 	}
@@ -140,7 +139,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	if err := r.checkNames(); err != nil {
 		return err
 	}
-	unlockDrafts, err := r.lock(ctx, exclusive.DraftLock, forever)
+	unlockDrafts, err := r.lock(ctx, draftLock, forever)
 	if err != nil {
 		return err
 	}
@@ -161,7 +160,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	}
 	feed(ctx, pinned.Source, drafts)
 
-	unlock, err := r.lock(ctx, exclusive.WriteLock, forever)
+	unlock, err := r.lock(ctx, writeLock, forever)
 	if err != nil {
 		return err
 	}
@@ -201,7 +200,7 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 	if !mustRebuild(err) {
 		return err
 	}
-	unlock, err := r.lock(ctx, exclusive.WriteLock, forever)
+	unlock, err := r.lock(ctx, writeLock, forever)
 	if err != nil {
 		return err
 	}

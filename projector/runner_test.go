@@ -19,7 +19,6 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
-	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -223,13 +222,13 @@ func TestExclusiveAndDiscard(t *testing.T) {
 	r := newRig(t, commands{})
 	r.record("ls")
 	check(t, r.CatchUp(t.Context()))
-	check(t, exclusive.Run(t.Context(), r.Dir, func() error {
+	check(t, projector.Exclusive(t.Context(), r.Dir, func() error {
 		impatient := *r.Runner
 		impatient.Patience = time.Millisecond
 		if err := impatient.CatchUp(t.Context()); !errors.Is(err, projector.ErrBusy) {
 			t.Errorf("CatchUp gave %v", err)
 		}
-		return exclusive.Discard(r.Dir)
+		return projector.Discard(r.Dir)
 	}))
 	if _, err := os.Stat(filepath.Join(r.Dir, "commands")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the projection is still there: %v", err)

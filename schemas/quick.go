@@ -12,7 +12,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // A rule is a schema, applied to JSON text as it stands. That is ten times as
@@ -61,7 +61,7 @@ func (r *rule) accepts(root *rule, value string) bool {
 		return is("object") && r.acceptsObject(root, value)
 	case '[':
 		if r.Items != nil {
-			for item := range jsontext.Elements(value) {
+			for item := range rawjson.Elements(value) {
 				if !r.Items.accepts(root, item) {
 					return false
 				}
@@ -85,7 +85,7 @@ func (r *rule) acceptsObject(root *rule, object string) bool {
 		return true
 	}
 	required := 0
-	for name, value := range jsontext.Members(object) {
+	for name, value := range rawjson.Members(object) {
 		if property := r.Properties[name]; property != nil && !property.accepts(root, value) {
 			return false
 		}
@@ -100,7 +100,7 @@ func (r *rule) acceptsString(quoted string) bool {
 	if r.Pattern == nil && r.Format == "" && r.MinLength == 0 && r.MaxLength == nil {
 		return true
 	}
-	s, most := jsontext.Unquote(quoted), math.MaxInt
+	s, most := rawjson.Unquote(quoted), math.MaxInt
 	if r.MaxLength != nil {
 		most = *r.MaxLength
 	}

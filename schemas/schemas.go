@@ -18,7 +18,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 //go:embed envelope.v1.schema.json
@@ -48,7 +48,7 @@ func Decode(line []byte) (envelope.HookEventEnvelope, error) {
 	if err := e.Validate(); err != nil {
 		return e, err
 	}
-	if root := rootRule(); root.accepts(root, jsontext.View(bytes.TrimSpace(line))) {
+	if root := rootRule(); root.accepts(root, rawjson.View(bytes.TrimSpace(line))) {
 		return e, nil
 	}
 	return e, validate(line)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -40,7 +40,7 @@ func entry(event string, c adapters.Command) string {
 
 func ignores(content string) string {
 	top, _ := normalize.Decode([]byte(content)) // what does not parse has no members
-	for name := range jsontext.Members(top.JSON()) {
+	for name := range rawjson.Members(top.JSON()) {
 		if name != "hooks" && name != "description" {
 			return fmt.Sprintf("it has the key %q at its top level", name)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/internal/common"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -269,7 +269,7 @@ func codexCommand(id string, holder normalize.Value) envelope.Tool {
 func codexPatch(id string, changes normalize.Value) envelope.Tool {
 	tool := adapters.Tool("apply_patch", id, normalize.Value{})
 	patch := []string{"*** Begin Patch\n"}
-	for path, text := range jsontext.Members(changes.JSON()) {
+	for path, text := range rawjson.Members(changes.JSON()) {
 		change, _ := normalize.Decode([]byte(text)) // anything but an object names only its path
 		switch tool.Paths = append(tool.Paths, path); change.Get("type").String() {
 		case "add":

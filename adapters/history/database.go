@@ -17,7 +17,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -170,13 +170,13 @@ func (db *connection) rows(query string, arguments ...any) iter.Seq2[normalize.V
 func rowJSON(stmt *sqlite3.Stmt) []byte {
 	row := []byte{'{'}
 	for i := range stmt.ColumnCount() {
-		switch row = jsontext.AppendName(row, stmt.ColumnName(i)); stmt.ColumnType(i) {
+		switch row = rawjson.AppendName(row, stmt.ColumnName(i)); stmt.ColumnType(i) {
 		case sqlite3.NULL:
 			row = append(row, "null"...)
 		case sqlite3.BLOB:
 			row = append(hex.AppendEncode(append(row, '"'), stmt.ColumnRawBlob(i)), '"')
 		default:
-			row = jsontext.AppendQuote(row, stmt.ColumnText(i))
+			row = rawjson.AppendQuote(row, stmt.ColumnText(i))
 		}
 	}
 	return append(row, '}')

@@ -12,10 +12,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/records"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/records"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -157,7 +157,7 @@ func (r *reading) parse(ctx context.Context, p parser, in io.Reader) error {
 		}
 		if err == nil {
 			p.record(v)
-		} else if !record.Last || !errors.Is(err, jsontext.ErrCutOff) {
+		} else if !record.Last || !errors.Is(err, rawjson.ErrCutOff) {
 			r.fail(fmt.Errorf("%w%s", lineError(err), textx.Slip(string(record.Text))))
 		}
 		if r.stopped || ctx.Err() != nil {

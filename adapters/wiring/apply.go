@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // ErrChanged says that a file is no longer as it was when the plan was made.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 const maxFile = 16 << 20

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // A handler is one command in a hook file.
@@ -46,7 +46,7 @@ func list(value any) []any {
 	return l
 }
 
-func quote(text string) string { return string(jsontext.AppendQuote(nil, text)) }
+func quote(text string) string { return string(rawjson.AppendQuote(nil, text)) }
 
 // handlers lists a file's handlers by event, and each event's in order.
 func (j *job) handlers(doc *edit.Doc) (all []handler) {
@@ -128,7 +128,7 @@ func (j *job) editHooks(install bool) (before, after []handler, err error) {
 	j.meet(f, before)
 	wired := map[string]bool{}
 	if install {
-		for key, value := range jsontext.Members(cmp.Or(j.Header, "{}")) {
+		for key, value := range rawjson.Members(cmp.Or(j.Header, "{}")) {
 			if f.doc.Get(key) == nil || f.named() {
 				f.doc.Set(edit.Path{key}, value)
 			}
@@ -188,9 +188,9 @@ func (j *job) wire(doc *edit.Doc, event, entry string) {
 	}
 	// It shares a group with the user's hooks, whose matcher may not suit it.
 	if sameGroup(doc.Get(h.entryPath()...), edit.Decode(entry)) {
-		for key, group := range jsontext.Members(entry) {
+		for key, group := range rawjson.Members(entry) {
 			if key == "hooks" {
-				doc.Set(h.path(), slices.Collect(jsontext.Elements(group))[0])
+				doc.Set(h.path(), slices.Collect(rawjson.Elements(group))[0])
 				return
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // editMCP adds, refreshes or removes the MCP server's entry. One that has our
@@ -137,7 +137,7 @@ func (j *job) putServer(doc *edit.Doc, entry edit.Path, words []string) {
 		quoted[i] = quote(word)
 	}
 	if extra := j.Wiring.MCP.Extra; extra != "" && doc.Get(entry...) == nil {
-		for name, value := range jsontext.Members(extra) {
+		for name, value := range rawjson.Members(extra) {
 			doc.Set(entry.To(name), value)
 		}
 	}

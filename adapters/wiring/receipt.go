@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // A receipt says how a wired file came about. Uninstalling works without one,
@@ -114,6 +114,6 @@ func (f *file) body(doc *edit.Doc) map[string]any {
 }
 
 func (f *file) compactHeader() string {
-	header, _ := jsontext.Repair(nil, f.header, 16) // there may be none
+	header, _ := rawjson.Repair(nil, f.header, 16) // there may be none
 	return string(header)
 }

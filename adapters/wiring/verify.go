@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A Code is the state of a host's wiring.

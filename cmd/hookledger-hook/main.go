@@ -11,7 +11,7 @@ import (
 	"os"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
-	_ "github.com/hookledger/hookledger/internal/base/headroom"
+	_ "github.com/hookledger/hookledger/cmd/hookledger-hook/internal/headroom"
 	"github.com/hookledger/hookledger/internal/hook"
 )
 

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -123,7 +123,7 @@ type codingWriter struct {
 // text returns a JSON string of up to so many bytes of source.
 func (w *codingWriter) text(limit int) []byte {
 	start := w.random.IntN(len(w.source) - limit)
-	return jsontext.AppendQuote(nil, w.source[start:start+1+w.random.IntN(limit)])
+	return rawjson.AppendQuote(nil, w.source[start:start+1+w.random.IntN(limit)])
 }
 
 func (w *codingWriter) line(kind string, turn int, format string, args ...any) {

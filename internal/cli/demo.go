@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/demo"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const cellWidth = 100
@@ -62,7 +62,7 @@ func (a *app) printJSON(v any) error {
 	if err != nil {
 		return err
 	}
-	return a.printLine(jsontext.Rewrite(jsontext.View(b), func(s jsontext.Scalar) string {
+	return a.printLine(rawjson.Rewrite(rawjson.View(b), func(s rawjson.Scalar) string {
 		if !s.IsName && isTimeField(s.Name) {
 			if t, err := time.Parse(time.RFC3339, s.Text); err == nil {
 				return t.UTC().Format(envelope.TimeLayout)
@@ -76,7 +76,7 @@ func isTimeField(name string) bool { return name == "at" || strings.HasSuffix(na
 
 // printLine writes a JSON document as a line, with every control character escaped.
 func (a *app) printLine(doc string) error {
-	b, err := jsontext.Repair(nil, doc, 1024)
+	b, err := rawjson.Repair(nil, doc, 1024)
 	if err == nil {
 		_, err = a.stdout.Write(append(b, '\n'))
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/project/history"
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -96,9 +96,9 @@ func (a *app) unknownProject(cmd *cobra.Command, h *home) (name, guess string) {
 	if name == "" || namesFolder(name) {
 		return "", ""
 	}
-	var choices browse.FilterChoices
+	var choices sessions.FilterChoices
 	err := a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
-		choices, err = browse.Choices(cmd.Context(), tx)
+		choices, err = sessions.Choices(cmd.Context(), tx)
 		return err
 	})
 	known := []string{h.Project(here().Project)}

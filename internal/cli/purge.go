@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
 	"github.com/hookledger/hookledger/internal/round"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 

@@ -10,8 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -40,10 +39,10 @@ func (a *app) sessionsCommand() *cobra.Command {
 			page.Limit = tableSessions + 1
 		}
 		var found []sessions.Session
-		var names browse.FilterChoices
+		var names sessions.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
 			if found, err = sessions.List(cmd.Context(), tx, q, page); err == nil && !*asJSON {
-				names, err = browse.Choices(cmd.Context(), tx)
+				names, err = sessions.Choices(cmd.Context(), tx)
 			}
 			return err
 		})

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -156,7 +155,7 @@ func (st *story) readWhole(ctx context.Context, tx *sql.Tx) (err error) {
 }
 
 func (st *story) readTurn(ctx context.Context, tx *sql.Tx, name string) error {
-	t, err := browse.TurnNamed(ctx, tx, st.session, name)
+	t, err := sessions.TurnNamed(ctx, tx, st.session, name)
 	if err != nil {
 		return err
 	} else if t == nil {

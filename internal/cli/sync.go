@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/round"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/sinks/jsonl"

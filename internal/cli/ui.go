@@ -19,9 +19,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/internal/web"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -170,7 +170,7 @@ func (a *app) listenForPage(cmd *cobra.Command, address string) (net.Listener, e
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	if !netx.IsLoopback(host) {
+	if !httpx.IsLoopback(host) {
 		a.note("warning: %s has no TLS, so anyone on the way to it can read the token and the ledger; an SSH tunnel is safer", address)
 	}
 	return listener, nil

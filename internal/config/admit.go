@@ -3,7 +3,7 @@ package config
 import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/parallel"
+	"github.com/hookledger/hookledger/internal/parallel"
 	"github.com/hookledger/hookledger/internal/privacy"
 )
 

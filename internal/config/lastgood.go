@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // DropOldConfig removes what the copy to fall back on holds and config.toml no

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const maxFile = 1 << 20

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -59,11 +59,11 @@ func separatesWords(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=<
 
 // pathValues returns the strings in a JSON document whose keys are called like a path.
 func pathValues(document []byte) (paths []string) {
-	text := jsontext.View(document)
-	if text == "" || jsontext.Valid(text, 1024) != nil {
+	text := rawjson.View(document)
+	if text == "" || rawjson.Valid(text, 1024) != nil {
 		return nil
 	}
-	jsontext.Rewrite(text, func(s jsontext.Scalar) string {
+	rawjson.Rewrite(text, func(s rawjson.Scalar) string {
 		if !s.IsName && isPathKey(s.Name) {
 			paths = append(paths, s.Text)
 		}

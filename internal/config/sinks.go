@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/taxonomy"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/jsonl"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/nats-io/nkeys"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 const maxPEM = 4 << 20

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 )
 

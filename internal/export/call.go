@@ -9,8 +9,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const subjectWidth = 80

@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )

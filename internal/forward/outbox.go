@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/sinks"
 )

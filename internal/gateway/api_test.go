@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/receipt"
 	"github.com/hookledger/hookledger/internal/testenv"
+	httpsink "github.com/hookledger/hookledger/sinks/http"
 )
 
 func TestAPI(t *testing.T) {
-	offered := append(testenv.Facts("receipt: ", testenv.Fields(receipt.Receipt{}, "json")), "route "+healthPattern, "header "+outcomeHeader)
+	offered := append(testenv.Facts("receipt: ", testenv.Fields(httpsink.Receipt{}, "json")), "route "+healthPattern, "header "+outcomeHeader)
 	for _, r := range (&gateway{Server: new(Server)}).routes() {
 		for _, pattern := range r.patterns {
 			offered = append(offered, fmt.Sprintf("route %s, with the right %s", pattern, r.right))

@@ -12,12 +12,12 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/parallel"
-	"github.com/hookledger/hookledger/internal/base/receipt"
 	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/parallel"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
+	httpsink "github.com/hookledger/hookledger/sinks/http"
 )
 
 // maxBatch bounds the receipt, and the session folders that one request can make.
@@ -58,16 +58,16 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 	}
 
 	// A sender that looks only at the status must not take a loss for a success.
-	status, results := http.StatusOK, make([]receipt.Result, len(answers))
+	status, results := http.StatusOK, make([]httpsink.ReceiptResult, len(answers))
 	for i, answer := range answers {
 		results[i] = resultOf(answer)
 		if g.metrics.event(results[i].Outcome); answer.Outcome == sinks.Refused {
 			status = http.StatusUnprocessableEntity
 		}
 	}
-	w.Header().Set("Content-Type", receipt.MediaType)
+	w.Header().Set("Content-Type", httpsink.ReceiptMediaType)
 	w.WriteHeader(status)
-	return json.NewEncoder(w).Encode(receipt.Receipt{Results: results})
+	return json.NewEncoder(w).Encode(httpsink.Receipt{Results: results})
 }
 
 // decodeAll returns the events that may be stored, redacted, and a result for each
@@ -93,17 +93,17 @@ func (g *gateway) decodeAll(lines [][]byte, t *token.Token) (results []sinks.Res
 		case admitted[i]:
 			sent.add(&events[i], &results[i])
 		default:
-			results[i].Outcome = receipt.Excluded
+			results[i].Outcome = httpsink.Excluded
 		}
 	}
 	return results, sent, nil
 }
 
-func resultOf(r sinks.Result) receipt.Result {
+func resultOf(r sinks.Result) httpsink.ReceiptResult {
 	if r.Reason == nil {
-		return receipt.Result{Outcome: string(r.Outcome)}
+		return httpsink.ReceiptResult{Outcome: string(r.Outcome)}
 	}
-	return receipt.Result{Outcome: string(r.Outcome), Reason: r.Reason.Error()}
+	return httpsink.ReceiptResult{Outcome: string(r.Outcome), Reason: r.Reason.Error()}
 }
 
 // stampedFields are those that say whose event it is, and which.
@@ -122,7 +122,7 @@ func decodeSent(line []byte) (envelope.HookEventEnvelope, error) {
 		return e, errors.New("it is what is left of a purged event")
 	}
 	// Unknown fields pass through, and Go's own decoder would let "User" replace "user".
-	for name := range jsontext.Members(string(line)) {
+	for name := range rawjson.Members(string(line)) {
 		if i := slices.IndexFunc(stampedFields, func(f string) bool { return f != name && strings.EqualFold(f, name) }); i >= 0 {
 			return e, fmt.Errorf("%s must be spelled in lower case", stampedFields[i])
 		}

@@ -11,8 +11,8 @@ import (
 
 	natsgo "github.com/nats-io/nats.go"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/consume"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks"
 )
 

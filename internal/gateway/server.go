@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/netx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -132,7 +132,7 @@ func (g *gateway) checkAddresses() error {
 			return fmt.Errorf("%s %q is no address; write it like 127.0.0.1:7480", l.flag, l.address)
 		case badPort != nil:
 			return fmt.Errorf("%s %q has no port; give a number, as in 127.0.0.1:7480", l.flag, l.address)
-		case netx.IsLoopback(host):
+		case httpx.IsLoopback(host):
 		case o.TLSCert == "" && !o.Insecure:
 			return fmt.Errorf("tokens would cross the network to %s unencrypted; give --tls-cert and --tls-key, or --insecure behind a proxy or VPN", l.address)
 		case o.TLSCert == "":

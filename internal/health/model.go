@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/modelwork"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // ModelUse tells how the model has fared, and calls nothing. No finding is

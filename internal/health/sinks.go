@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // Sinks says how far behind each sink is, and asks none of them. To be

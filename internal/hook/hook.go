@@ -16,10 +16,10 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"

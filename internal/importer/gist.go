@@ -7,8 +7,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -41,7 +41,7 @@ func gistOf(e *event) gist {
 		if text = t.Command; len(t.Paths) > 0 {
 			text = path.Base(strings.ReplaceAll(t.Paths[0], `\`, "/"))
 		} else if text == "" && len(t.Input) > 0 {
-			text = jsontext.Canonical(string(t.Input))
+			text = rawjson.Canonical(string(t.Input))
 		}
 	}
 	text = strings.TrimSpace(text)

@@ -11,10 +11,10 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/records"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/records"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
@@ -69,22 +69,22 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 
 // add takes one JSON value. An error is that value's fault.
 func (in *input) add(ctx context.Context, record []byte) error {
-	compact, err := jsontext.Repair(make([]byte, 0, len(record)), string(record), records.MaxDepth)
+	compact, err := rawjson.Repair(make([]byte, 0, len(record)), string(record), records.MaxDepth)
 	if err != nil {
 		return fmt.Errorf("%w%s", err, textx.Slip(string(record)))
 	}
 	text := string(compact)
 	var agent, event, payload string
-	for name, value := range jsontext.Members(text) {
+	for name, value := range rawjson.Members(text) {
 		switch {
 		case name == "schema_version" || name == "idempotency_key":
 			return in.addEnvelope(text)
 		case name == "payload":
 			payload = value
 		case name == "event" && value[0] == '"':
-			event = jsontext.Unquote(value)
+			event = rawjson.Unquote(value)
 		case name == "agent" && value[0] == '"':
-			agent = jsontext.Unquote(value)
+			agent = rawjson.Unquote(value)
 		}
 	}
 	if payload == "" {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters/history"
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // A mark says how far a transcript has been read. It only saves time: without

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/history"
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -162,7 +162,7 @@ func (f *firedPriors) plainParts(raw []byte) []string {
 	if err != nil {
 		return nil
 	}
-	return normalize.PlainParts(jsontext.Canonical(f.Redactor.JSON(payload)))
+	return normalize.PlainParts(rawjson.Canonical(f.Redactor.JSON(payload)))
 }
 
 // covers reports whether a text may be the same as another, if each of its markers

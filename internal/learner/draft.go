@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 )

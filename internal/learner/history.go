@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -20,7 +20,7 @@ type record struct {
 type history []record
 
 func readHistory(ctx context.Context, tx *sql.Tx, project string) (past history, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var kind, fingerprint string
 		err := rows.Scan(&kind, &fingerprint)
 		past = append(past, record{taxonomy.Kind(kind), strings.Fields(fingerprint)})

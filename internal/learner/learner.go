@@ -16,11 +16,11 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/modelwork"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -102,7 +102,7 @@ type progress struct {
 }
 
 func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var p progress
 		err := rows.Scan(&p.project, &p.turns)
 		// After a purge there can be fewer turns than at the last try.

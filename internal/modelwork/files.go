@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 func path(h config.Home, name string) string { return h.Path("data", "model", name) }

@@ -12,9 +12,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/mirror"
 	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/sinks/jsonl"

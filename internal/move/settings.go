@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // wholeTables are taken whole or not at all: with half of each, one server would get another's key.

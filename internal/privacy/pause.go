@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // maxPausesFile has room for a pause every hour of a lifetime.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -146,15 +146,15 @@ func (s Checkouts) read(file string) *Checkout {
 		return nil
 	}
 	content, err := fsx.ReadSmall(s.path(file), 1<<20)
-	if err != nil || jsontext.Valid(string(content), 2) != nil || !strings.HasPrefix(string(content), "{") {
+	if err != nil || rawjson.Valid(string(content), 2) != nil || !strings.HasPrefix(string(content), "{") {
 		return nil
 	}
 	c := &Checkout{}
-	for key, value := range jsontext.Members(string(content)) {
+	for key, value := range rawjson.Members(string(content)) {
 		if value[0] != '"' {
 			continue
 		}
-		switch text := jsontext.Unquote(value); key {
+		switch text := rawjson.Unquote(value); key {
 		case "id":
 			c.ID = text
 		case "name":
@@ -194,8 +194,8 @@ func (c *Checkout) encode() []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = append(jsontext.AppendQuote(out, member[0]), ':')
-		out = jsontext.AppendQuote(out, member[1])
+		out = append(rawjson.AppendQuote(out, member[0]), ':')
+		out = rawjson.AppendQuote(out, member[1])
 	}
 	return append(out, "}\n"...)
 }

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // FilesWith returns the files outside the ledger that a purge of a text, or of
@@ -44,7 +44,7 @@ func (h *Home) FilesWith(r Request) (paths []string, err error) {
 }
 
 func (r *Request) picksFile(content string) bool {
-	hasText := r.Text == "" || jsontext.NewNeedle(r.Text).In(content)
+	hasText := r.Text == "" || rawjson.NewNeedle(r.Text).In(content)
 	return hasText && (r.Secrets == nil || r.Secrets.FindsIn(content))
 }
 

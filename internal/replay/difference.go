@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // applyDifference returns the JSON value target, changed wherever from and to
@@ -16,7 +16,7 @@ func applyDifference(target, from, to string) string {
 	case !isObject(target) || !isObject(from) || !isObject(to):
 		return to
 	}
-	was, now := maps.Collect(jsontext.Members(from)), maps.Collect(jsontext.Members(to))
+	was, now := maps.Collect(rawjson.Members(from)), maps.Collect(rawjson.Members(to))
 	out := []byte{'{'}
 	add := func(name, value string) {
 		// A tool's input is the host's own document, and is taken whole.
@@ -26,15 +26,15 @@ func applyDifference(target, from, to string) string {
 			value = applyDifference(value, was[name], now[name])
 		}
 		if value != "" {
-			out = append(jsontext.AppendName(out, name), value...)
+			out = append(rawjson.AppendName(out, name), value...)
 		}
 	}
 	present := map[string]bool{}
-	for name, value := range jsontext.Members(target) {
+	for name, value := range rawjson.Members(target) {
 		present[name] = true
 		add(name, value)
 	}
-	for name := range jsontext.Members(to) {
+	for name := range rawjson.Members(to) {
 		if !present[name] {
 			add(name, "")
 		}

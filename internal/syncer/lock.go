@@ -6,9 +6,9 @@ import (
 	"math"
 	"path/filepath"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/projector/exclusive"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // lock waits until no other sync or rebuild runs. The file is in data/, so that
@@ -25,7 +25,7 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 		return err
 	}
 	defer unlock()
-	return exclusive.Run(ctx, config.Home{Dir: homeDir}.Projections(), fn)
+	return projector.Exclusive(ctx, config.Home{Dir: homeDir}.Projections(), fn)
 }
 
 // Discard removes every projection, with its write-ahead log and unfinished
@@ -33,5 +33,5 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 // from within Exclusive. The next reader or sync builds them again.
 func Discard(homeDir string) error {
 	home := config.Home{Dir: homeDir}
-	return errors.Join(exclusive.Discard(home.Projections()), fsx.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
+	return errors.Join(projector.Discard(home.Projections()), fsx.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hookledger/hookledger/internal/projector/exclusive"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // recoverLedger mends what a power cut has left, and then projects anew, so that
@@ -14,7 +14,7 @@ func (s *Syncer) recoverLedger(ctx context.Context) error {
 	err := s.Ledger.Recover(ctx, func() error {
 		discarded = true
 		dir := s.Home.Projections()
-		return exclusive.Run(ctx, dir, func() error { return exclusive.Discard(dir) })
+		return projector.Exclusive(ctx, dir, func() error { return projector.Discard(dir) })
 	})
 	if !discarded {
 		return err

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/projector/exclusive"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -135,7 +134,7 @@ func (s *Syncer) purgedHomes() ([]*Syncer, error) {
 // apply needs the sync's lock.
 func (s *Syncer) apply(ctx context.Context, target *purge.Home, plan *purge.Plan) (outcome purge.Outcome, err error) {
 	outcome.Memories = plan.Memories
-	err = exclusive.Run(ctx, s.Home.Projections(), func() (err error) {
+	err = projector.Exclusive(ctx, s.Home.Projections(), func() (err error) {
 		outcome.Erased, err = target.Apply(ctx, plan, time.Now())
 		return err
 	})

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )

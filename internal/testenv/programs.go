@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // cacheDir is found before any test changes HOME.

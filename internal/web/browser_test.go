@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -231,7 +231,7 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 	r.write()
 	s := start(r.Machine, "ui")
 	s.do("POST "+s.find(s.page("/memory"), `action="(/memory/\w+)/forget"`)+"/edit", form("text", markup("edited"), "type", "instruction"))
-	r.Hook(`{"session_id":"injected","projectId":`+string(jsontext.AppendQuote(nil, markup("Project")))+`,"prompt":"needle"}`, "generic", "prompt.submit")
+	r.Hook(`{"session_id":"injected","projectId":`+string(rawjson.AppendQuote(nil, markup("Project")))+`,"prompt":"needle"}`, "generic", "prompt.submit")
 
 	// A step's page is what its call unfolds to, so one of each session's will do.
 	var paths []string

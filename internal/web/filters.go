@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -43,7 +42,7 @@ func (m menu) withChosen(words string) menu {
 }
 
 // names returns the most recent choices, in the order of the alphabet.
-func names(choices []browse.Choice) (list []string) {
+func names(choices []sessions.Choice) (list []string) {
 	for _, c := range first(choices, maxOptions) {
 		list = append(list, c.Name)
 	}
@@ -86,7 +85,7 @@ func (r *request) filter() (f sessions.Filter, err error) {
 }
 
 // filters returns the form. A search goes by agent, project and time only.
-func (r *request) filters(f sessions.Filter, c browse.FilterChoices, text string) filters {
+func (r *request) filters(f sessions.Filter, c sessions.FilterChoices, text string) filters {
 	form := filters{Query: text, Parent: f.Parent, Menus: []menu{
 		r.newMenu("agent", "Agent", "All agents", names(c.Agents)), r.newMenu("project", "Project", "All projects", names(c.Projects)),
 	}}

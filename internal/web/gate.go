@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/netx"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/httpx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const (
@@ -93,7 +93,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (g *Gate) knows(host string, secure bool) bool {
 	own, _, _ := net.SplitHostPort(g.Listen)
 	_, notAddress := netip.ParseAddr(host)
-	return secure || netx.IsLoopback(host) || notAddress == nil && !netx.IsLoopback(own) ||
+	return secure || httpx.IsLoopback(host) || notAddress == nil && !httpx.IsLoopback(own) ||
 		host != "" && slices.ContainsFunc(append([]string{own}, g.Hosts...), func(name string) bool {
 			return strings.EqualFold((&url.URL{Host: name}).Hostname(), host)
 		})

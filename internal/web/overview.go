@@ -7,8 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -43,7 +42,7 @@ func (r *request) overview() (*page, error) {
 	var stats []sessions.Stat
 	heard := map[string]time.Time{}
 	err := r.readSessions(func(tx *sql.Tx) error {
-		choices, err := browse.Choices(r.Context(), tx)
+		choices, err := sessions.Choices(r.Context(), tx)
 		if err != nil || len(choices.Agents) == 0 {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/edits"
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -97,7 +96,7 @@ func (r *request) findPlace() (*page, error) {
 	err := r.inSession(func(tx *sql.Tx, s *sessions.Session) error {
 		from, step, anchor := max(s.Steps-pageSteps/2+1, 1), s.Steps, "end"
 		if r.query.Has("turn") {
-			t, err := browse.TurnNamed(r.Context(), tx, s, r.query.Get("turn"))
+			t, err := sessions.TurnNamed(r.Context(), tx, s, r.query.Get("turn"))
 			if t == nil {
 				return cmp.Or(err, missing("The session has no such turn. It has "+count(s.Turns, "turn")+".", ""))
 			}

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
-	"github.com/hookledger/hookledger/internal/projector/browse"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -47,13 +46,13 @@ func (r *request) sessionList() (*page, error) {
 	}
 	var (
 		found   []sessions.Session
-		choices browse.FilterChoices
+		choices sessions.FilterChoices
 		among   = f
 		limit   = r.room(listRows)
 	)
 	among.TopLevel, among.After = f.Parent == "", parseCursor(r.query.Get("after"))
 	err = r.readSessions(func(tx *sql.Tx) (err error) {
-		if choices, err = browse.Choices(r.Context(), tx); err == nil {
+		if choices, err = sessions.Choices(r.Context(), tx); err == nil {
 			found, err = sessions.List(r.Context(), tx, among, sessions.Page{Limit: limit + 1})
 		}
 		return err
@@ -112,14 +111,14 @@ func (r *request) search() (*page, error) {
 	}
 	var (
 		found   []sessions.Hit
-		choices browse.FilterChoices
+		choices sessions.FilterChoices
 	)
 	q := sessions.Query{
 		Text: text, Now: r.now, Agent: f.Agent, Project: f.Project, Since: f.Since, Until: f.Until,
 		Limit: min(r.number("from")+r.room(searchRows)+1, maxHits),
 	}
 	err = r.readSessions(func(tx *sql.Tx) (err error) {
-		if choices, err = browse.Choices(r.Context(), tx); err == nil {
+		if choices, err = sessions.Choices(r.Context(), tx); err == nil {
 			found, err = sessions.Search(r.Context(), tx, q)
 		}
 		return err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/edits"
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -58,7 +57,7 @@ func (r *request) step() (*page, error) {
 		if p.Step.Call == nil {
 			return nil
 		}
-		turn, err := browse.TurnNamed(r.Context(), tx, s, strconv.Itoa(p.Step.Turn))
+		turn, err := sessions.TurnNamed(r.Context(), tx, s, strconv.Itoa(p.Step.Turn))
 		p.Outcome = r.callOutcome(s, turn, p.Step)
 		return err
 	})

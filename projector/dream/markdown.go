@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 

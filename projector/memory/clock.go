@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -37,7 +37,7 @@ func Misdated(ctx context.Context, tx *sql.Tx, now time.Time) ([]Redating, error
 		arrival    int64
 	}
 	var found []misdated
-	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var m misdated
 		err := rows.Scan(&m.key, &m.scope, &m.kind, &m.arrival)
 		found = append(found, m)
@@ -76,7 +76,7 @@ func timeOfArrival(ctx context.Context, tx *sql.Tx, arrival int64, now time.Time
 // datedAfter returns the keys of a scope's prompts and sayings that arrived before
 // an event, and are dated after a time.
 func datedAfter(ctx context.Context, tx *sql.Tx, scope string, arrival int64, at time.Time) (keys []string, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var key string
 		err := rows.Scan(&key)
 		keys = append(keys, key)

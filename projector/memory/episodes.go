@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -87,9 +87,9 @@ func (s *Store) Episode(ctx context.Context, tx *sql.Tx, project, agent, session
 }
 
 func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, limit int) (episodes []Episode, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		if len(episodes) >= limit {
-			return sqlrows.Stop
+			return projector.ErrStop
 		}
 		e := Episode{Project: project}
 		err := rows.Scan(&e.Agent, &e.SessionID)
@@ -106,7 +106,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 	var open, silent bool // the last turn has not ended; it is left out
 	var prompt string     // of the last turn
 	whole := true         // else a summary may say what was left out
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
@@ -163,7 +163,7 @@ func (e *Episode) addPaths(lines string) {
 
 // addSubagentPaths adds the files that were edited in subagents' own sessions, at any depth.
 func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) error {
-	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var at time.Time
 		var paths string
 		err := rows.Scan(tables.Millis{To: &at}, &paths)

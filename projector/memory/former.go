@@ -8,9 +8,9 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A memory's id follows from its project's name, so a new name gives it a new id.
@@ -41,7 +41,7 @@ func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, notes []*note) 
 	type scopedID struct{ scope, id string }
 	renamed, storedIn := map[scopedID]string{}, map[string]string{}
 	s.formerIDs, s.currentID = map[string][]string{}, map[string]string{}
-	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			key, scope, project, oldID, id string
 			position                       int

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -50,7 +50,7 @@ func byOrder(a, b *note) int { return cmp.Compare(a.order, b.order) }
 
 // loadNotes returns the notes that count, oldest first.
 func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		n := &note{order: len(notes)}
 		var targets string
 		err := rows.Scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -53,7 +53,7 @@ type pair struct {
 }
 
 func loadPairs(ctx context.Context, tx *sql.Tx) (pairs []pair, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var p pair
 		err := rows.Scan(&p.older, &p.newer, &p.relation)
 		pairs = append(pairs, p)

@@ -6,13 +6,13 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/post"
+	"github.com/hookledger/hookledger/internal/httpx"
 )
 
 // Anthropic returns a client for Anthropic's messages API. The base URL may end
 // in /v1 or not.
 func Anthropic(e Endpoint) (Model, error) {
-	base, err := post.Parse(e.BaseURL)
+	base, err := httpx.ParseURL(e.BaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func Anthropic(e Endpoint) (Model, error) {
 		}{e.Name, r.System, []message{{"user", r.Prompt}}, r.MaxTokens}
 	}
 	// The version is no credential.
-	options := post.Options{Header: header, Insecure: e.Insecure || e.Key == "" && base.User == nil}
+	options := httpx.Options{Header: header, Insecure: e.Insecure || e.Key == "" && base.User == nil}
 	return newClient(base.JoinPath("messages"), options, encode, decodeAnthropic)
 }
 

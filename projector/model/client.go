@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/post"
+	"github.com/hookledger/hookledger/internal/httpx"
 )
 
 // maxBody is several times what the longest reply that is asked for can take.
@@ -31,15 +31,15 @@ type Endpoint struct {
 
 // A client speaks one provider's dialect.
 type client struct {
-	post   *post.Client
+	post   *httpx.Client
 	host   string
 	encode func(Request) any
 	decode func(body []byte) (Reply, error)
 }
 
-func newClient(u *url.URL, o post.Options, encode func(Request) any, decode func([]byte) (Reply, error)) (Model, error) {
+func newClient(u *url.URL, o httpx.Options, encode func(Request) any, decode func([]byte) (Reply, error)) (Model, error) {
 	o.Patient = true
-	p, err := post.New(u, "application/json", o)
+	p, err := httpx.New(u, "application/json", o)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ var (
 )
 
 // failure does not quote the answer, which may echo a prompt or a part of the key.
-func (c *client) failure(a post.Answer) error {
+func (c *client) failure(a httpx.Answer) error {
 	status := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", c.host, a.Status, http.StatusText(a.Status)))
 	pause, asked := a.RetryAfter()
 	switch {

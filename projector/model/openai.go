@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/post"
+	"github.com/hookledger/hookledger/internal/httpx"
 )
 
 // OpenAI returns a client for any server with OpenAI's chat completions API.
 func OpenAI(e Endpoint) (Model, error) {
-	base, err := post.Parse(e.BaseURL)
+	base, err := httpx.ParseURL(e.BaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func OpenAI(e Endpoint) (Model, error) {
 		}
 		return map[string]any{"model": e.Name, "messages": messages, limit: r.MaxTokens}
 	}
-	return newClient(base.JoinPath("chat", "completions"), post.Options{Token: e.Key, Insecure: e.Insecure}, encode, decodeOpenAI)
+	return newClient(base.JoinPath("chat", "completions"), httpx.Options{Token: e.Key, Insecure: e.Insecure}, encode, decodeOpenAI)
 }
 
 func decodeOpenAI(body []byte) (Reply, error) {

@@ -15,10 +15,8 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench/gen"
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/internal/database"
 	"github.com/hookledger/hookledger/projector/projectortest"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks"
@@ -46,7 +44,7 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	put(sessions.Stats(ctx, tx, sessions.Filter{}, time.UTC, dimensions...))
 	put(sessions.Stats(ctx, tx, sessions.Filter{Since: epoch.Add(time.Hour)}, time.FixedZone("", 5*3600+1800), dimensions...))
 	put(sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{}))
-	put(browse.Choices(ctx, tx))
+	put(sessions.Choices(ctx, tx))
 	// What the search index was given, which its own tests take on from here.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(search_digest, ' ' ORDER BY agent, session_id, number), '')
@@ -128,7 +126,7 @@ type spoiler struct {
 	blocks string // a condition on their numbers
 }
 
-func (s spoiler) Extend(c *sqlite3.Conn) error { return s.Projector.(database.Extender).Extend(c) }
+func (s spoiler) Extend(c *sqlite3.Conn) error { return s.Projector.(projector.Extender).Extend(c) }
 
 func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("a spoiled block was read") }
 

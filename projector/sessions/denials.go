@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A Denial is a tool call that was stopped. Long text is shortened.
@@ -30,7 +30,7 @@ func Denials(ctx context.Context, tx *sql.Tx, f Filter, page Page) (denials []De
 	w := f.where()
 	w.and(!f.Since.IsZero(), `d.at >= ?`, f.Since.UnixMilli())
 	w.and(!f.Until.IsZero(), `d.at < ?`, f.Until.UnixMilli())
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var s Session
 		var c call
 		err := rows.Scan(summary{&s}, summary{&c})

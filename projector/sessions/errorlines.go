@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

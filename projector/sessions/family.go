@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // familyOf selects the ids of the session in the row s and of the subagents, at
@@ -28,7 +28,7 @@ func Descendants(ctx context.Context, tx *sql.Tx, s *Session) (found []Session, 
 	if s.Subagents == 0 {
 		return nil, nil
 	}
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		found = append(found, Session{})
 		return rows.Scan(summary{&found[len(found)-1]})
 	}, `SELECT d.summary FROM sessions s CROSS JOIN sessions d ON d.id IN (`+familyOf+`) AND d.id != s.id

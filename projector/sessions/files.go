@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A File is one that a session's tool calls read or changed. A call that was
@@ -61,7 +61,7 @@ func slashed(name string) string { return strings.ReplaceAll(name, separatorOf(n
 // Files returns a page of the files that a session and its subagents touched,
 // the changed ones first.
 func Files(ctx context.Context, tx *sql.Tx, s *Session, page Page) (files []File, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var f File
 		err := rows.Scan(&f.Path, &f.InProject, &f.Changed)
 		files = append(files, f)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A Filter picks sessions. The zero Filter picks them all.
@@ -157,7 +157,7 @@ func List(ctx context.Context, tx *sql.Tx, f Filter, page Page) ([]Session, erro
 
 // list returns the sessions whose ids a query gives.
 func list(ctx context.Context, tx *sql.Tx, query string, args ...any) (found []Session, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		found = append(found, Session{})
 		s := &found[len(found)-1]
 		err := rows.Scan(summary{s}, &s.Parent, &s.Subagents, &s.SubagentDeniedCalls)

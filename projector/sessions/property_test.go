@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/projector/browse"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -214,13 +213,13 @@ func (o *oracle) checkFiles() {
 }
 
 func (o *oracle) checkChoices() {
-	got := must(browse.Choices(o.Context(), o.tx))
-	for i, choices := range [...][]browse.Choice{got.Agents, got.Projects, got.Platforms, got.Users} {
-		var want []browse.Choice
+	got := must(sessions.Choices(o.Context(), o.tx))
+	for i, choices := range [...][]sessions.Choice{got.Agents, got.Projects, got.Platforms, got.Users} {
+		var want []sessions.Choice
 		for _, s := range o.all {
 			name := [...]string{s.Agent, s.Project, s.Platform, s.User}[i]
-			if name != "" && !slices.ContainsFunc(want, func(c browse.Choice) bool { return c.Name == name }) {
-				want = append(want, browse.Choice{Name: name, ActiveAt: s.ActiveAt})
+			if name != "" && !slices.ContainsFunc(want, func(c sessions.Choice) bool { return c.Name == name }) {
+				want = append(want, sessions.Choice{Name: name, ActiveAt: s.ActiveAt})
 			}
 		}
 		o.same(i, want, choices)
@@ -232,8 +231,8 @@ func (o *oracle) checkTurns() {
 		page := sessions.Page{Offset: o.IntN(len(steps) + 1), Limit: 1 + o.IntN(4)}
 		o.same(page, onPage(steps, page), must(sessions.Timeline(o.Context(), o.tx, s, page)))
 		for _, turn := range must(sessions.Turns(o.Context(), o.tx, s, sessions.Page{})) {
-			o.same(turn.Number, &turn, must(browse.TurnNamed(o.Context(), o.tx, s, fmt.Sprint(turn.Number))))
-			o.same(turn.ID, &turn, must(browse.TurnNamed(o.Context(), o.tx, s, turn.ID)))
+			o.same(turn.Number, &turn, must(sessions.TurnNamed(o.Context(), o.tx, s, fmt.Sprint(turn.Number))))
+			o.same(turn.ID, &turn, must(sessions.TurnNamed(o.Context(), o.tx, s, turn.ID)))
 			var last int
 			for _, step := range steps {
 				if step.Turn == turn.Number {
@@ -244,6 +243,6 @@ func (o *oracle) checkTurns() {
 			}
 			o.same(turn, last, turn.LastStep)
 		}
-		o.same("no turn", (*sessions.Turn)(nil), must(browse.TurnNamed(o.Context(), o.tx, s, fmt.Sprint(s.Turns+1))))
+		o.same("no turn", (*sessions.Turn)(nil), must(sessions.TurnNamed(o.Context(), o.tx, s, fmt.Sprint(s.Turns+1))))
 	}
 }

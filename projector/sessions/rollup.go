@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // Rollups are all sessions' tallies, added up by group and time. They hold only
@@ -173,7 +173,7 @@ func (l layer) each(ctx context.Context, tx *sql.Tx, w window, visit func(*cell,
 	if l == recent {
 		rows = window{0, 1}
 	}
-	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var data string
 		if err := rows.Scan(&data); err != nil {
 			return err

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // An owner is what a session's summary says about the groups of its work.
@@ -103,7 +103,7 @@ func (u *update) earlierWorks(o owner, changed []work, all bool) (works []work, 
 			needed = needed || e.nearest < latest
 		}
 		if !needed {
-			return sqlrows.Stop
+			return projector.ErrStop
 		}
 		i := len(works)
 		for works, err = decodeWorks(works, data); i < len(works); i++ {

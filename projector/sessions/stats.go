@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A Dimension is a way to group work.
@@ -138,7 +138,7 @@ func (c *statsCollector) readRollups(ctx context.Context, tx *sql.Tx) error {
 func (c *statsCollector) readSessions(ctx context.Context, tx *sql.Tx, f *Filter) error {
 	var works []work
 	w := f.where()
-	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) (err error) {
+	return projector.EachRow(ctx, tx, func(rows *sql.Rows) (err error) {
 		var (
 			id              int64
 			o               owner

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // trimEdges takes out the work that shares a slot with a filter's times, but lies
@@ -50,7 +50,7 @@ func (c *statsCollector) trimEdges(ctx context.Context, tx *sql.Tx, f Filter, ex
 // if only the work within some milliseconds counts in the slots at the edges.
 func worksAround(ctx context.Context, tx *sql.Tx, s *Session, edges []int64, exact window) (whole, within []work, err error) {
 	var atEdges []int64 // blocks
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var id int64
 		var tallies string
 		if err := rows.Scan(&id, &tallies); err != nil {

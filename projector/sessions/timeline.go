@@ -6,12 +6,12 @@ import (
 	"errors"
 	"math"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.
 func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		turns = append(turns, Turn{})
 		t := &turns[len(turns)-1]
 		err := rows.Scan(summary{t})
@@ -48,7 +48,7 @@ func Timeline(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Step, e
 		return nil, err
 	}
 	// A call on the page may get its result long after it.
-	err = sqlrows.Each(ctx, tx, r.read, `SELECT block, state, facts FROM blocks CROSS JOIN facts USING (block)
+	err = projector.EachRow(ctx, tx, r.read, `SELECT block, state, facts FROM blocks CROSS JOIN facts USING (block)
 		WHERE block BETWEEN ? AND ? AND reach <= ? ORDER BY block`, id, id|(1<<blockBits-1), r.last)
 	steps := make([]Step, len(r.kept))
 	for i, step := range r.kept {

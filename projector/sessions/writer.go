@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 )
@@ -75,5 +74,5 @@ func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) er
 	if err != nil {
 		return err
 	}
-	return sqlrows.Visit(rows, visit)
+	return projector.VisitRows(rows, visit)
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )

@@ -18,10 +18,8 @@ import (
 	"net/http"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/post"
-	"github.com/hookledger/hookledger/internal/base/receipt"
+	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/internal/parcel"
 )
 
 // Options say how to reach the receiver. The zero value sends no credentials.
@@ -38,15 +36,15 @@ type Options struct {
 }
 
 // A Sink posts to one URL. It is safe for concurrent use.
-type Sink struct{ client *post.Client }
+type Sink struct{ client *httpx.Client }
 
 // New returns the sink for an http or https URL. It does not connect.
 func New(url string, options Options) (*Sink, error) {
-	u, err := post.Parse(url)
+	u, err := httpx.ParseURL(url)
 	if err != nil {
 		return nil, err
 	}
-	client, err := post.New(u, "application/x-ndjson", post.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
+	client, err := httpx.New(u, "application/x-ndjson", httpx.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +59,7 @@ func (s *Sink) Close() error {
 
 // Append implements sinks.Sink.
 func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	results, items := make([]sinks.Result, len(batch)), make([]parcel.Item, 0, len(batch))
+	results, items := make([]sinks.Result, len(batch)), make([]httpx.Item, 0, len(batch))
 	for i := range batch {
 		line, err := batch[i].MarshalJSON()
 		if err = errors.Join(err, batch[i].Validate()); err != nil {
@@ -69,15 +67,15 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			continue
 		}
 		results[i].Outcome = sinks.Stored
-		items = append(items, parcel.Item{Bytes: append(line, '\n'), Result: &results[i]})
+		items = append(items, httpx.Item{Bytes: append(line, '\n'), Result: &results[i]})
 	}
-	if err := parcel.Deliver(ctx, items, s.send); err != nil {
+	if err := httpx.Deliver(ctx, items, s.send); err != nil {
 		return nil, err
 	}
 	return results, nil
 }
 
-func (s *Sink) send(ctx context.Context, items []parcel.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error) {
 	var body []byte
 	for _, item := range items {
 		body = append(body, item.Bytes...)
@@ -86,7 +84,7 @@ func (s *Sink) send(ctx context.Context, items []parcel.Item) (refusal, err erro
 	switch {
 	case err != nil:
 		return nil, err
-	case answer.MediaType == receipt.MediaType && (answer.OK() || answer.Status == http.StatusUnprocessableEntity):
+	case answer.MediaType == ReceiptMediaType && (answer.OK() || answer.Status == http.StatusUnprocessableEntity):
 		return nil, s.readReceipt(answer.Body, items)
 	case answer.OK():
 		return nil, nil
@@ -97,14 +95,14 @@ func (s *Sink) send(ctx context.Context, items []parcel.Item) (refusal, err erro
 	return nil, s.client.Unexpected(answer)
 }
 
-func (s *Sink) readReceipt(body []byte, items []parcel.Item) error {
-	var r receipt.Receipt
+func (s *Sink) readReceipt(body []byte, items []httpx.Item) error {
+	var r Receipt
 	if err := json.Unmarshal(body, &r); err != nil || len(r.Results) != len(items) {
 		return errors.New("the gateway's receipt does not match the batch; check what stands between this machine and it")
 	}
 	for i, result := range r.Results {
 		switch outcome := sinks.Outcome(result.Outcome); outcome {
-		case sinks.Stored, receipt.Excluded: // either way, the gateway has what it wants
+		case sinks.Stored, Excluded: // either way, the gateway has what it wants
 		case sinks.Duplicate:
 			items[i].Result.Outcome = outcome
 		default:

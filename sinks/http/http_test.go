@@ -17,8 +17,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/receipt"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -101,7 +100,7 @@ func TestOnlyTheEventsAtFaultAreRefused(t *testing.T) {
 
 func TestAReceiptAnswersForEachEvent(t *testing.T) {
 	url := receive(t, func(w http.ResponseWriter, _ *http.Request, _ []byte) {
-		w.Header().Set("Content-Type", receipt.MediaType)
+		w.Header().Set("Content-Type", httpsink.ReceiptMediaType)
 		w.WriteHeader(http.StatusUnprocessableEntity)
 		fmt.Fprint(w, `{"results":[{"outcome":"stored"},{"outcome":"duplicate"},{"outcome":"excluded"},{"outcome":"refused","reason":"no\u001b[2J"}]}`)
 	})

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
@@ -119,9 +119,9 @@ func (o *orderer) inProject(text []byte) bool {
 		_, err := store.ReadHead(text, &head, false)
 		return err == nil && o.query.ProjectOf(&head) == o.query.Project
 	}
-	for name, value := range jsontext.Members(string(text)) {
+	for name, value := range rawjson.Members(string(text)) {
 		if name == "project" {
-			return value[0] == '"' && jsontext.Unquote(value) == o.query.Project
+			return value[0] == '"' && rawjson.Unquote(value) == o.query.Project
 		}
 	}
 	return false

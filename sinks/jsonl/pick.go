@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -16,7 +16,7 @@ import (
 type picker struct {
 	Selection
 	ledger *Ledger
-	needle *jsontext.Needle // nil with no Text
+	needle *rawjson.Needle // nil with no Text
 	// inNames says that Text is unlike a field's name. Where it is a member's name
 	// all the same, as in a map of tokens, that name is content.
 	inNames bool
@@ -25,7 +25,7 @@ type picker struct {
 func newPicker(l *Ledger, sel Selection) *picker {
 	p := &picker{Selection: sel, ledger: l}
 	if sel.Text != "" {
-		p.needle = jsontext.NewNeedle(sel.Text)
+		p.needle = rawjson.NewNeedle(sel.Text)
 		p.inNames = strings.Trim(strings.ToLower(sel.Text), "abcdefghijklmnopqrstuvwxyz_") != ""
 	}
 	return p
@@ -36,7 +36,7 @@ func (p *picker) byContent() bool { return p.Text != "" || p.Secrets != nil }
 
 // picksContent looks through what may be no JSON.
 func (p *picker) picksContent(content []byte) bool {
-	text := jsontext.View(content)
+	text := rawjson.View(content)
 	if p.needle != nil && !p.needle.In(text) {
 		return false
 	}
@@ -54,11 +54,11 @@ func (p *picker) eventHoldsSecret(e *envelope.HookEventEnvelope) bool {
 		return false
 	}
 	blob, _ := p.ledger.Blob(e) // one that cannot be read holds no secret
-	return p.Secrets.FindsIn(jsontext.View(blob))
+	return p.Secrets.FindsIn(rawjson.View(blob))
 }
 
 func (p *picker) eventHoldsText(e *envelope.HookEventEnvelope, text []byte) bool {
-	if line := jsontext.View(text); p.needle.MayBeIn(line) &&
+	if line := rawjson.View(text); p.needle.MayBeIn(line) &&
 		(p.needle.InValues(line, false) || p.inNames && (p.payloadHoldsText(e.Raw) || p.payloadHoldsText(e.Data.Tool.Input))) {
 		return true
 	}
@@ -70,11 +70,11 @@ func (p *picker) eventHoldsText(e *envelope.HookEventEnvelope, text []byte) bool
 }
 
 func (p *picker) payloadHoldsText(payload []byte) bool {
-	doc := jsontext.View(payload)
+	doc := rawjson.View(payload)
 	if !p.needle.MayBeIn(doc) {
 		return false
 	}
-	if jsontext.Valid(doc, 1024) != nil {
+	if rawjson.Valid(doc, 1024) != nil {
 		return p.needle.In(doc)
 	}
 	return p.needle.InValues(doc, p.inNames)

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 

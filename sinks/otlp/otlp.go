@@ -22,9 +22,8 @@ import (
 	"sync"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/post"
+	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/internal/parcel"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -55,7 +54,7 @@ type Options struct {
 
 // A Sink sends to one collector. It is safe for concurrent use.
 type Sink struct {
-	client  *post.Client
+	client  *httpx.Client
 	options Options
 
 	mu sync.Mutex
@@ -72,14 +71,14 @@ type (
 // New returns the sink for a collector's http or https URL, to which it adds
 // /v1/traces unless the path ends in /traces. It does not connect.
 func New(url string, options Options) (*Sink, error) {
-	u, err := post.Parse(url)
+	u, err := httpx.ParseURL(url)
 	if err != nil {
 		return nil, err
 	}
 	if !strings.HasSuffix(u.Path, "/traces") {
 		u = u.JoinPath("v1", "traces")
 	}
-	client, err := post.New(u, "application/json", post.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
+	client, err := httpx.New(u, "application/json", httpx.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +113,7 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			return nil, fmt.Errorf("read the session's earlier events: %w", err)
 		}
 	}
-	var items []parcel.Item
+	var items []httpx.Item
 	for i := range batch {
 		if spans := ended[&batch[i]]; len(spans) > 0 {
 			// A copy without content must not get it back from History.
@@ -122,10 +121,10 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			if err != nil {
 				return nil, err
 			}
-			items = append(items, parcel.Item{Bytes: encoded, Result: &results[i]})
+			items = append(items, httpx.Item{Bytes: encoded, Result: &results[i]})
 		}
 	}
-	if err := parcel.Deliver(ctx, items, s.send); err != nil {
+	if err := httpx.Deliver(ctx, items, s.send); err != nil {
 		return nil, err
 	}
 	s.remember(unfinished) // only now, so that a batch that is sent again gives the same spans
@@ -185,7 +184,7 @@ func (s *Sink) remember(unfinished map[sessionName][]*event) {
 	}
 }
 
-func (s *Sink) send(ctx context.Context, items []parcel.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error) {
 	body := []byte(`{"resourceSpans":[`)
 	for _, item := range items {
 		body = append(append(body, item.Bytes...), ',')
@@ -206,7 +205,7 @@ func (s *Sink) send(ctx context.Context, items []parcel.Item) (refusal, err erro
 
 // readPartialSuccess refuses the whole of a request from which the collector
 // rejected spans: it does not say which, and OTLP forbids sending it again.
-func (s *Sink) readPartialSuccess(body []byte, items []parcel.Item) {
+func (s *Sink) readPartialSuccess(body []byte, items []httpx.Item) {
 	var response struct {
 		PartialSuccess struct {
 			RejectedSpans json.Number `json:"rejectedSpans"`

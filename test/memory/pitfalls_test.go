@@ -10,8 +10,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/fsx"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // cutPower zeroes the end of a session that is in use, as a power cut does, and

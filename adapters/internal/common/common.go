@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -79,7 +79,7 @@ func Stopped(t *envelope.Tool, how envelope.Outcome) {
 
 // Reply fills each %s in a JSON template with the text as a JSON string.
 func Reply(template, text string) []byte {
-	return []byte(strings.ReplaceAll(template, "%s", string(jsontext.AppendQuote(nil, text))) + "\n")
+	return []byte(strings.ReplaceAll(template, "%s", string(rawjson.AppendQuote(nil, text))) + "\n")
 }
 
 // DenyShim is the reply that the shims for Pi, OpenCode and OpenClaw turn into

@@ -2,7 +2,7 @@ package common
 
 import (
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -29,7 +29,7 @@ func InjectShim(_ *adapters.Occurrence, text adapters.Injection) []byte {
 	reply := []byte{'{'}
 	for _, part := range [...][2]string{{"context", text.Context}, {"system", text.System}} {
 		if part[1] != "" {
-			reply = jsontext.AppendQuote(jsontext.AppendName(reply, part[0]), part[1])
+			reply = rawjson.AppendQuote(rawjson.AppendName(reply, part[0]), part[1])
 		}
 	}
 	return append(reply, "}\n"...)

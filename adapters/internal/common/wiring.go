@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // HookTimeout is how many seconds a host gives the hook, which gives up sooner by itself.
@@ -24,7 +24,7 @@ func Timeout(event string, hostDefault time.Duration) time.Duration {
 func ShimTimeout(string) time.Duration { return 5 * time.Second }
 
 // Quote returns text as a JSON string.
-func Quote(text string) string { return string(jsontext.AppendQuote(nil, text)) }
+func Quote(text string) string { return string(rawjson.AppendQuote(nil, text)) }
 
 // Group is the entry of Claude Code and Codex.
 func Group(command string, seconds int) string {

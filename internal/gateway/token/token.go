@@ -20,7 +20,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // prefix lets the redaction, and other people's secret scanners, know a token.

@@ -3,7 +3,7 @@ package change
 import (
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // MaxText is the most bytes of text in an event.

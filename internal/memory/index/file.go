@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // A File is an index, open. After a failure it gives nothing, and Err says why.

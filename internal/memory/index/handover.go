@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // ProjectFiles returns the names of the files that may hold a project's notes: its

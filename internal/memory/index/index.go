@@ -21,7 +21,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
+	"github.com/hookledger/hookledger/internal/terms"
 )
 
 // Version changes with the format, and with the terms.

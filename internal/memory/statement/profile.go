@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A role is the part that a term plays in a statement. In "when releasing, the

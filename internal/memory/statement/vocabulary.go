@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
+	"github.com/hookledger/hookledger/internal/terms"
 )
 
 // A vocabulary finds the families of a term, and its usual name.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -23,7 +23,7 @@ type Use struct {
 func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	uses := map[string]Use{}
 	current := map[string]string{} // by an id from before a project was renamed
-	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var oldID, id string
 		err := rows.Scan(&oldID, &id)
 		current[oldID] = id
@@ -32,7 +32,7 @@ func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 	if err != nil {
 		return nil, err
 	}
-	return uses, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return uses, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			ids string
 			at  time.Time
@@ -61,7 +61,7 @@ func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]str
 	if err != nil {
 		return nil, err
 	}
-	return told, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return told, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var target, ids string
 		err := rows.Scan(&target, &ids)
 		told[target] = append(told[target], strings.Fields(ids)...)

@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -20,7 +20,7 @@ func (c Clearings) Cover(scope string, at time.Time) bool {
 
 func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
 	c := Clearings{}
-	return c, sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return c, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			scope string
 			at    time.Time
@@ -44,7 +44,7 @@ func Timeline(ctx context.Context, tx *sql.Tx) (sessions []Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			s    Session
 			last time.Time

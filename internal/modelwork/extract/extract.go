@@ -12,12 +12,12 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/internal/modelwork/answer"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/frame"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/textx"
 	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // Of a long prompt only the two ends count, where people put what they want.

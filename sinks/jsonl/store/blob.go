@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // BlobDir returns the folder of a session's blobs.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // SetFragmentAside moves what follows the live file's last newline into the

@@ -10,7 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -46,8 +46,8 @@ func parseKey(s string) (key IndexKey) {
 // if brief, at least what HeadOf needs. It reports whether each of those fields
 // has its type. The strings point into line.
 func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed bool, err error) {
-	view := jsontext.View(line)
-	if err := jsontext.Valid(view, jsontext.EnvelopeDepth); err != nil {
+	view := rawjson.View(line)
+	if err := rawjson.Valid(view, rawjson.EnvelopeDepth); err != nil {
 		return false, err
 	}
 	typed = true
@@ -56,7 +56,7 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 			typed = false
 			return ""
 		}
-		return jsontext.Unquote(value)
+		return rawjson.Unquote(value)
 	}
 	number := func(value string) int64 {
 		n, err := strconv.ParseInt(value, 10, 64)
@@ -70,7 +70,7 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 	}
 	// In a line that this package wrote, all of a Head comes before or with the time.
 	brief = brief && strings.HasPrefix(view, `{"schema_version":1,"id":"`)
-	for name, value := range jsontext.Members(view) {
+	for name, value := range rawjson.Members(view) {
 		if brief && e.IdempotencyKey != "" && e.Kind != "" && e.Seq != 0 && !e.OccurredAt.IsZero() {
 			break
 		}
@@ -110,13 +110,13 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 		case "cwd":
 			e.Cwd = text(value)
 		case "git":
-			for name, value := range jsontext.Members(value) {
+			for name, value := range rawjson.Members(value) {
 				if name == "worktree" {
 					e.Git.Worktree = text(value)
 				}
 			}
 		case "gateway":
-			for name, value := range jsontext.Members(value) {
+			for name, value := range rawjson.Members(value) {
 				switch name {
 				case "origin":
 					e.Gateway.Origin = text(value)
@@ -125,7 +125,7 @@ func ReadHead(line []byte, e *envelope.HookEventEnvelope, brief bool) (typed boo
 				}
 			}
 		case "trace":
-			for name, value := range jsontext.Members(value) {
+			for name, value := range rawjson.Members(value) {
 				switch name {
 				case "trace_id":
 					e.Trace.TraceID = text(value)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // A mark is a file that says that a session has lines which the journal does

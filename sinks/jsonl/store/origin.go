@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // Format is the version of the home's layout that this code reads and writes.
@@ -49,15 +49,15 @@ func (s *Store) CheckFormat() error {
 // so it reads no more of the identity than it needs.
 func (s *Store) readOrigin(file string) (origin string, err error) {
 	text, err := s.readIdentityText(file)
-	if err != nil || jsontext.Valid(text, 64) != nil {
+	if err != nil || rawjson.Valid(text, 64) != nil {
 		return "", err
 	}
-	for name, value := range jsontext.Members(strings.TrimSpace(text)) {
+	for name, value := range rawjson.Members(strings.TrimSpace(text)) {
 		if name == "format" && value != strconv.Itoa(Format) {
 			return "", fmt.Errorf("%s is in format %.20s, %w", s.home, value, ErrNewerFormat)
 		}
 		if name == "origin" && value[0] == '"' && len(value) <= 128 {
-			origin = jsontext.Unquote(value)
+			origin = rawjson.Unquote(value)
 		}
 	}
 	return origin, nil

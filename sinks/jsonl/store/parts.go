@@ -15,8 +15,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // CompressedSuffix ends the name of a compressed part.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/base/fsx"
-	"github.com/hookledger/hookledger/internal/base/jsontext"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -38,10 +38,10 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 		{"platform", e.Routing.Platform}, {"source", e.Routing.Source}, {"model", e.Routing.Model},
 		{"captured_at", e.CapturedAt.UTC().Format(envelope.TimeLayout)},
 	} {
-		if line = jsontext.AppendName(line, field[0]); field[1] == "" {
+		if line = rawjson.AppendName(line, field[0]); field[1] == "" {
 			line = append(line, "null"...)
 		} else {
-			line = jsontext.AppendQuote(line, field[1])
+			line = rawjson.AppendQuote(line, field[1])
 		}
 	}
 	unlock, err := s.LockSessionIndex(context.Background(), hookWait/2)
@@ -87,15 +87,15 @@ func (s *Store) DropEmptySessionIndex(ctx context.Context) bool {
 // ListedIn returns the session that a line of the list is for, if the line is whole.
 func ListedIn(line []byte) (ref Ref, ok bool) {
 	text := string(line)
-	if !strings.HasSuffix(text, "\n") || jsontext.Valid(text, 64) != nil {
+	if !strings.HasSuffix(text, "\n") || rawjson.Valid(text, 64) != nil {
 		return ref, false
 	}
 	var agent, session string
-	for name, value := range jsontext.Members(text) {
+	for name, value := range rawjson.Members(text) {
 		if value[0] == '"' && name == "agent" {
-			agent = jsontext.Unquote(value)
+			agent = rawjson.Unquote(value)
 		} else if value[0] == '"' && name == "session_id" {
-			session = jsontext.Unquote(value)
+			session = rawjson.Unquote(value)
 		}
 	}
 	return RefOf(agent, session), session != ""

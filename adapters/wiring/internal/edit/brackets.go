@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 // A style is how a text lays out what is between brackets.
@@ -20,7 +20,7 @@ func (s style) key(key string) string {
 	if s.bareKeys && bareKey.MatchString(key) {
 		return key
 	}
-	return string(jsontext.AppendQuote(nil, key))
+	return string(rawjson.AppendQuote(nil, key))
 }
 
 // style follows the first member of the top level.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hookledger/hookledger/internal/base/jsontext"
+	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 const maxDepth = 512
@@ -198,10 +198,10 @@ func (p *jsonParser) string() (string, error) {
 	if p.syntax == JSON5 {
 		inside = json5Escape.ReplaceAllStringFunc(inside, asJSONEscape)
 	}
-	if jsontext.Valid(`"`+inside+`"`, 1) != nil {
+	if rawjson.Valid(`"`+inside+`"`, 1) != nil {
 		return "", fault{start, "the string has a line break, a control character or a bad escape"}
 	}
-	return jsontext.Unquote(`"` + inside + `"`), nil
+	return rawjson.Unquote(`"` + inside + `"`), nil
 }
 
 // quoteEnd returns the offset after the quote that closes the one at start, or -1.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
+	"github.com/hookledger/hookledger/internal/terms"
 )
 
 // textGap is the positions left empty between two texts of a turn, so that no

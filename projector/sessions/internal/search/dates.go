@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
+	"github.com/hookledger/hookledger/internal/terms"
 	"github.com/hookledger/hookledger/internal/when"
 )
 

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // postings say where one term occurs in a corpus.
@@ -39,7 +39,7 @@ func (c *corpus) loadLists(ctx context.Context, tx *sql.Tx, term string, withPos
 	if withPositions {
 		positions = "p.positions"
 	}
-	err := sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var id int64
 		var page pageReader
 		if err := rows.Scan(&id, (*sql.RawBytes)(&page.lists.data), (*sql.RawBytes)(&page.positions.data)); err != nil {

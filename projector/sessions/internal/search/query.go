@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // What a query has beyond these is ignored.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/parallel"
+	"github.com/hookledger/hookledger/internal/parallel"
 )
 
 // shortlist is how many of the best turns are looked at for the order of their words.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/base/parallel"
+	"github.com/hookledger/hookledger/internal/parallel"
 )
 
 // A Request is a query, and the turns to look among. Empty filters admit all.

@@ -6,7 +6,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A segment holds the turns whose serials are from first up to first+span.
@@ -20,7 +20,7 @@ func (s segment) end() int64 { return s.first + int64(s.span) }
 
 // loadSegments returns the segments in order of serial.
 func loadSegments(ctx context.Context, tx *sql.Tx) (segments []segment, err error) {
-	err = sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var s segment
 		err := rows.Scan(&s.id, &s.first, &s.span, &s.turns, &s.bytes)
 		segments = append(segments, s)
@@ -35,7 +35,7 @@ func loadStale(ctx context.Context, tx *sql.Tx, segments []segment) error {
 	if len(segments) == 0 {
 		return nil
 	}
-	return sqlrows.Each(ctx, tx, func(rows *sql.Rows) error {
+	return projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var serial int64
 		if err := rows.Scan(&serial); err != nil {
 			return err

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
-	"github.com/hookledger/hookledger/internal/base/textx"
+	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const (

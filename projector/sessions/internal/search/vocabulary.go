@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/base/terms"
+	"github.com/hookledger/hookledger/internal/terms"
 )
 
 // A termList is a list in the making.

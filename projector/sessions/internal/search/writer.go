@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/base/sqlrows"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A Writer changes the index within one transaction. After an error, the
@@ -118,7 +118,7 @@ func (w *Writer) retire(ctx context.Context, id, serial int64, erase bool) error
 	if _, err := w.tx.ExecContext(ctx, `INSERT INTO search_stale VALUES (?, ?)`, id, serial); err != nil || !erase {
 		return err
 	}
-	return sqlrows.Each(ctx, w.tx, func(rows *sql.Rows) error {
+	return projector.EachRow(ctx, w.tx, func(rows *sql.Rows) error {
 		err := rows.Scan(&serial)
 		w.doomed = append(w.doomed, serial)
 		return err

@@ -1,0 +1,140 @@
+package rawjson
+
+import (
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// AppendQuote appends s as a JSON string. Bytes that are not UTF-8 become
+// U+FFFD. Whatever a terminal or a line splitter would act on is escaped.
+func AppendQuote(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	for i := 0; i < len(s); {
+		end := skipPlain(s, i)
+		dst = append(dst, s[i:end]...)
+		if end == len(s) {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s[end:])
+		dst, i = appendRune(dst, r), end+size
+	}
+	return append(dst, '"')
+}
+
+// AppendName appends the name of an object's next member, after a comma unless
+// the object has just been opened.
+func AppendName(dst []byte, name string) []byte {
+	if dst[len(dst)-1] != '{' {
+		dst = append(dst, ',')
+	}
+	return append(AppendQuote(dst, name), ':')
+}
+
+// Unquote returns the text of a JSON string. A lone surrogate becomes U+FFFD.
+func Unquote(quoted string) string {
+	s := quoted[1 : len(quoted)-1]
+	i := strings.IndexByte(s, '\\')
+	if i < 0 {
+		return s
+	}
+	var b strings.Builder
+	b.Grow(len(s))
+	for ; i >= 0; i = strings.IndexByte(s, '\\') {
+		r, size := readEscape(s[i:])
+		b.WriteString(s[:i])
+		b.WriteRune(r)
+		s = s[i+size:]
+	}
+	b.WriteString(s)
+	return b.String()
+}
+
+// skipPlain returns the index of the first byte from i on that is not
+// printable ASCII, or is a quote or a backslash. It tests eight bytes at a time.
+func skipPlain(s string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(s); i += 8 {
+		b := s[i : i+8]
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		if (w|(w+ones)|(w-ones*' ')|((w^ones*'"')-ones)|((w^ones*'\\')-ones))&highs != 0 {
+			break
+		}
+	}
+	for i < len(s) && s[i] >= ' ' && s[i] < 0x7f && s[i] != '"' && s[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+func appendRune(dst []byte, r rune) []byte {
+	const digits = "0123456789abcdef"
+	switch {
+	case r == '"' || r == '\\':
+		return append(dst, '\\', byte(r))
+	case r == '\n':
+		return append(dst, `\n`...)
+	case r == '\r':
+		return append(dst, `\r`...)
+	case r == '\t':
+		return append(dst, `\t`...)
+	case r < ' ', r >= 0x7f && r <= 0x9f, r == '\u2028', r == '\u2029':
+		return append(dst, '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
+	}
+	return utf8.AppendRune(dst, r)
+}
+
+// readEscape reads the escape at the start of s. Its size is 0 if there is none.
+func readEscape(s string) (r rune, size int) {
+	if len(s) < 2 || s[0] != '\\' {
+		return 0, 0
+	}
+	if i := strings.IndexByte(`n"\tr/bf`, s[1]); i >= 0 {
+		return rune("\n\"\\\t\r/\b\f"[i]), 2
+	}
+	if r = readUnit(s); r < 0 {
+		return 0, 0
+	}
+	if !utf16.IsSurrogate(r) {
+		return r, 6
+	}
+	if pair := utf16.DecodeRune(r, readUnit(s[6:])); pair != utf8.RuneError {
+		return pair, 12
+	}
+	return utf8.RuneError, 6
+}
+
+// readUnit reads a \uXXXX escape, or returns -1.
+func readUnit(s string) (r rune) {
+	if len(s) < 6 || s[0] != '\\' || s[1] != 'u' {
+		return -1
+	}
+	for i := 2; i < 6; i++ {
+		switch c := s[i]; {
+		case c >= '0' && c <= '9':
+			r = r<<4 | rune(c-'0')
+		case c|0x20 >= 'a' && c|0x20 <= 'f':
+			r = r<<4 | rune(c|0x20-'a'+10)
+		default:
+			return -1
+		}
+	}
+	return r
+}
+
+// Respell writes every escape in text that is meant to be JSON, valid or not,
+// as AppendQuote would, so that none hides an ordinary character.
+func Respell(s string) string {
+	out := make([]byte, 0, len(s))
+	for i := strings.IndexByte(s, '\\'); i >= 0; i = strings.IndexByte(s, '\\') {
+		r, size := readEscape(s[i:])
+		if out = append(out, s[:i]...); size == 0 {
+			out, size = append(out, '\\'), 1
+		} else {
+			out = appendRune(out, r)
+		}
+		s = s[i+size:]
+	}
+	return View(append(out, s...))
+}
