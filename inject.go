@@ -9,7 +9,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -48,8 +47,8 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd && e.Kind != taxonomy.SessionStart {
 		return
 	}
-	e.Data.Prompt = frame.Strip(e.Data.Prompt)
+	e.Data.Prompt = recall.StripNotes(e.Data.Prompt)
 	if len(e.Raw) > 0 {
-		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), func(s rawjson.Scalar) string { return frame.Strip(s.Text) }))
+		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), func(s rawjson.Scalar) string { return recall.StripNotes(s.Text) }))
 	}
 }

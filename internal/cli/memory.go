@@ -12,8 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/curator"
-	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -48,19 +47,27 @@ func (a *app) memoryProjector(h *home) projector.Projector {
 
 // A memories is a home's memory, as one command sees it.
 type memories struct {
-	curator.View
-	curator.Editor
+	memory.View
+	memory.Editor
 	home *home
 	// project is the --project, or else the current folder's.
 	project string
 }
 
 func (a *app) newMemories(h *home) *memories {
-	return &memories{View: curator.View{Store: &memory.Store{}}, Editor: a.memoryEditor(h), home: h}
+	return &memories{View: memory.View{Store: &memory.Store{}}, Editor: a.memoryEditor(h), home: h}
 }
 
-func (a *app) memoryEditor(h *home) curator.Editor {
-	return curator.Editor{Syncer: func() *syncer.Syncer { return a.syncer(h) }, Redactor: h.Redactor(), Now: a.now}
+func (a *app) memoryEditor(h *home) memory.Editor {
+	// Each step gets a new syncer, since a first event gives the home its origin.
+	return memory.Editor{
+		Record: func(ctx context.Context, events ...adapters.Occurrence) ([]string, error) {
+			return a.syncer(h).Record(ctx, events...)
+		},
+		Refresh:  func(ctx context.Context) error { return a.syncer(h).RefreshMemory(ctx) },
+		Redactor: h.Redactor(),
+		Now:      a.now,
+	}
 }
 
 // openMemory loads the store. more, which may be nil, reads what else is needed

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -28,7 +27,7 @@ the prompts that they are relevant to.`,
 	typ, asJSON := addTypeFlag(cmd, "what it is, if the wording does not tell"), jsonFlag(cmd, memory.Memory{})
 	global := cmd.Flags().Bool("global", false, "it holds in every project")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		text, err := curator.Text(strings.Join(args, " "))
+		text, err := memory.CheckText(strings.Join(args, " "))
 		if err == nil && *global && cmd.Flags().Changed("project") {
 			err = errors.New("give --global or --project, not both")
 		}

@@ -15,11 +15,10 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -61,11 +60,11 @@ folder's project. It exits 1 if something is broken.`,
 	asJSON := jsonFlag(cmd, without(health.Finding{}, "sink", "last_event_at"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		gate := "there are no memories yet"
-		var uses map[string]tables.Use
+		var uses map[string]memory.Use
 		m, err := a.openMemory(cmd, a.findHome, func(m *memories, tx *sql.Tx) (err error) {
-			if uses, err = tables.Uses(cmd.Context(), tx); err == nil {
+			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
 				g := a.syncer(m.home).Dreamer(m.home.Memory).Gate
-				gate, err = tables.WhyNoDream(cmd.Context(), tx, g.After, g.Sessions, a.now())
+				gate, err = memory.WhyNoDream(cmd.Context(), tx, g.After, g.Sessions, a.now())
 			}
 			return err
 		})
@@ -134,14 +133,14 @@ func diagnoseOrigin(ctx context.Context, d *diagnoses, h *home) {
 	}
 }
 
-func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]tables.Use) {
+func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, uses map[string]memory.Use) {
 	live := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 	d.ok("project", "%s has %s", scopeName(m.project, false), countMemories(len(live)))
 	store := m.home.Recall(m.home.Home, a.Embedder)
 	if len(live) == 0 || store == nil {
 		return
 	}
-	if !index.IsWhole(store.Dir) {
+	if !recall.IsWhole(store.Dir) {
 		d.fail("index", "index-damaged", "damaged or missing, so nothing may be injected", "run hookledger memory rebuild")
 		return
 	}
@@ -156,7 +155,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 	}
 	var (
 		standing int
-		last     tables.Use
+		last     memory.Use
 	)
 	for _, one := range live {
 		if one.Type.Standing() {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -73,7 +72,7 @@ func (a *app) memoryEditCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var text string
 		if len(args) > 1 || typ.value == "" {
-			if text, err = curator.Text(strings.Join(args[1:], " ")); err != nil {
+			if text, err = memory.CheckText(strings.Join(args[1:], " ")); err != nil {
 				return usageError(cmd, err)
 			}
 		}
@@ -108,7 +107,7 @@ func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Mem
 			err = a.forgetMemories(ctx, m, one)
 		case answer == "e", answer == "edit":
 			text, _ := a.ask("New text:")
-			if text, bad := curator.Text(text); bad != nil {
+			if text, bad := memory.CheckText(text); bad != nil {
 				a.note("%v", bad)
 				i--
 			} else {

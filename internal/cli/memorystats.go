@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -36,12 +35,12 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd, memoryStats{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var (
-			uses     map[string]tables.Use
-			activity tables.Activity
+			uses     map[string]memory.Use
+			activity memory.Activity
 		)
 		m, err := a.openMemory(cmd, a.openHome, func(_ *memories, tx *sql.Tx) (err error) {
-			if uses, err = tables.Uses(cmd.Context(), tx); err == nil {
-				activity, err = tables.Recent(cmd.Context(), tx, 0)
+			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
+				activity, err = memory.Recent(cmd.Context(), tx, 0)
 			}
 			return err
 		})
@@ -57,7 +56,7 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 	return cmd
 }
 
-func (m *memories) count(uses map[string]tables.Use) memoryStats {
+func (m *memories) count(uses map[string]memory.Use) memoryStats {
 	s := memoryStats{Project: m.Only, Types: map[memory.Type]int{}, Forgotten: m.Forgotten(m.Only)}
 	statuses, projects := map[memory.Status]int{}, map[string]bool{}
 	for _, one := range m.Pick(m.Listed) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -19,9 +18,9 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 		Example: "  hookledger memory why 3fa2",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON := jsonFlag(cmd, curator.Provenance{})
+	asJSON := jsonFlag(cmd, memory.Provenance{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var p *curator.Provenance
+		var p *memory.Provenance
 		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) error {
 			one, err := m.find(args[0])
 			if err == nil {
@@ -44,15 +43,15 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printProvenance(m *memories, p *curator.Provenance) {
+func (a *app) printProvenance(m *memories, p *memory.Provenance) {
 	a.say("%s\n\n%s: %s, %s, %s; injected %s", p.Text, p.ID, p.Type, scopeName(p.Project, p.Global), p.Status, plural(p.Injections, "time"))
 	if p.Successor != "" {
 		a.say("its place was taken by %s", m.mention(p.Successor))
 	}
-	if earlier := len(p.SourceKeys) - curator.MaxSources; earlier > 0 {
+	if earlier := len(p.SourceKeys) - memory.MaxSources; earlier > 0 {
 		a.say("said %s before these:", plural(earlier, "time"))
 	}
-	if erased := min(len(p.SourceKeys), curator.MaxSources) - len(p.Sources); erased > 0 {
+	if erased := min(len(p.SourceKeys), memory.MaxSources) - len(p.Sources); erased > 0 {
 		a.say("\nsaid in %s that a purge by age has erased, last at %s", plural(erased, "turn"), a.minute(p.LastSaid))
 	}
 	for _, t := range p.Sources {

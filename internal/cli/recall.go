@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
@@ -42,7 +42,7 @@ the facts and decisions that match.`,
 			a.note("memory.mode is off, so a prompt is given nothing")
 			return nil
 		}
-		if len(m.Memories) > 0 && !index.IsWhole(store.Dir) {
+		if len(m.Memories) > 0 && !recall.IsWhole(store.Dir) {
 			if err := a.rebuildMemory(cmd.Context(), m); err != nil {
 				return err
 			}

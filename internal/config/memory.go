@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
@@ -81,7 +80,7 @@ func (c *Config) Recall(h Home, own recall.Embedder) *recall.Store {
 }
 
 // MemoryIndex returns the folder of the files that prompts recall from.
-func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), index.Projector) }
+func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), recall.ProjectorName) }
 
 func (h Home) skillsIndex() string { return filepath.Join(h.Projections(), "skills") }
 

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 // WithHistory returns a copy of the config that also knows how projects were
@@ -190,5 +190,5 @@ func (c *Config) handOverRecall(h Home, move *project.Move) error {
 	if !takesAll || move.From == to {
 		return nil
 	}
-	return errors.Join(index.HandOver(h.MemoryIndex(), move.From, to), index.HandOver(h.skillsIndex(), move.From, to))
+	return errors.Join(recall.HandOver(h.MemoryIndex(), move.From, to), recall.HandOver(h.skillsIndex(), move.From, to))
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
@@ -126,7 +126,7 @@ func (c *Checker) checkHookErrors(_ context.Context) ([]Finding, error) {
 
 // checkMemory looks at the index, which needs no catching up.
 func (c *Checker) checkMemory(_ context.Context) ([]Finding, error) {
-	if dir := c.MemoryIndex(); index.IsPublished(dir) && !index.IsWhole(dir) {
+	if dir := c.MemoryIndex(); recall.IsPublished(dir) && !recall.IsWhole(dir) {
 		return []Finding{{
 			Check: "memory", Code: "index-damaged", Broken: true, Path: dir,
 			Detail: "the index that prompts recall from is not as it was written", Next: "run hookledger memory rebuild",

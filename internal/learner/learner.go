@@ -18,9 +18,9 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -112,7 +112,7 @@ func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []
 		return err
 	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
 		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(tables.Succeeded))
+		g.Turns, g.ToolCalls, int(memory.Succeeded))
 	return due, err
 }
 

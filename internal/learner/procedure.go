@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
@@ -29,7 +29,7 @@ type procedure struct {
 
 type step struct {
 	key, session, text, dir string
-	kind                    tables.StepKind
+	kind                    memory.StepKind
 	at, seq                 int64
 
 	// A command's:
@@ -64,7 +64,7 @@ func readSteps(ctx context.Context, tx *sql.Tx, project string) (sessions [][]st
 func hasSessions(ctx context.Context, tx *sql.Tx, project string, n int) (has bool, err error) {
 	err = tx.QueryRowContext(ctx, `SELECT count(*) = ?4 FROM (SELECT DISTINCT session FROM
 		(SELECT session, kind FROM steps WHERE project = ?1 ORDER BY at DESC LIMIT ?2) WHERE kind = ?3 LIMIT ?4)`,
-		project, window, int(tables.Succeeded), n).Scan(&has)
+		project, window, int(memory.Succeeded), n).Scan(&has)
 	return has, err
 }
 
@@ -76,7 +76,7 @@ func giveShapes(sessions [][]step) (spread map[string]int) {
 		succeeded := map[string]bool{}
 		for i := range steps {
 			s := &steps[i]
-			if s.kind != tables.Succeeded && s.kind != tables.Failed {
+			if s.kind != memory.Succeeded && s.kind != memory.Failed {
 				continue
 			}
 			shape, known := byText[s.text]
@@ -84,7 +84,7 @@ func giveShapes(sessions [][]step) (spread map[string]int) {
 				shape = shapeOf(s.text)
 			}
 			s.shape, byText[s.text] = shape, shape
-			if s.kind == tables.Succeeded && !succeeded[shape] {
+			if s.kind == memory.Succeeded && !succeeded[shape] {
 				succeeded[shape] = true
 				spread[shape]++
 			}
@@ -104,22 +104,22 @@ func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
 	cut := func() { runs, run = append(runs, run), nil }
 	for i, s := range steps {
 		switch s.kind {
-		case tables.Asked, tables.Barred:
-			if len(turn) > 0 || s.kind == tables.Barred {
+		case memory.Asked, memory.Barred:
+			if len(turn) > 0 || s.kind == memory.Barred {
 				cut()
 			}
-			prompt, open, turn = &steps[i], s.kind == tables.Asked, nil
-		case tables.Succeeded, tables.Failed:
+			prompt, open, turn = &steps[i], s.kind == memory.Asked, nil
+		case memory.Succeeded, memory.Failed:
 			if open && s.shape != "" {
 				s.prompt = prompt
 				turn = append(turn, s)
 			}
-		case tables.Finished:
+		case memory.Finished:
 			for j, c := range turn {
-				mends := func(later step) bool { return later.shape == c.shape && later.kind == tables.Succeeded }
+				mends := func(later step) bool { return later.shape == c.shape && later.kind == memory.Succeeded }
 				switch c.turn = i; {
-				case c.kind == tables.Failed && slices.ContainsFunc(turn[j:], mends):
-				case c.kind == tables.Failed || !fit(&c):
+				case c.kind == memory.Failed && slices.ContainsFunc(turn[j:], mends):
+				case c.kind == memory.Failed || !fit(&c):
 					cut()
 				case len(run) == 0 || run[len(run)-1].shape != c.shape:
 					run = append(run, c)

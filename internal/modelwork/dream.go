@@ -10,9 +10,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/modelwork/consult"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -47,9 +45,9 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 	if err := load(w.home, dreamFile, &d); err != nil {
 		return nil, err
 	}
-	var activity tables.Activity
+	var activity memory.Activity
 	err = w.Read(ctx, func(tx *sql.Tx) (err error) {
-		activity, err = tables.Recent(ctx, tx, 0)
+		activity, err = memory.Recent(ctx, tx, 0)
 		return err
 	})
 	if err != nil || activity.LastDream.Equal(d.Dream) || activity.LastDream.IsZero() {
@@ -92,7 +90,7 @@ func (w *Worker) rule(ctx context.Context, q *consult.Question) (rulings []*memo
 			rulings, err = q.Rulings(store, text, w.Now())
 			events = nil
 			for _, r := range rulings {
-				events = append(events, ruling.Record(store, r))
+				events = append(events, memory.RulingEvent(store, r))
 			}
 			return err
 		})

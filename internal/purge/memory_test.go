@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -195,7 +194,7 @@ func TestAPurgeByAgeKeepsAModelsMemoriesAndRulings(t *testing.T) {
 		}))
 	}
 	reports := memories(m)[2]
-	record(change.Event(taxonomy.DreamAge, reports.Project, time.Now(), reports.SourceKeys, envelope.Memory{ID: reports.ID, By: "model"}))
+	record(memory.NewEvent(taxonomy.DreamAge, reports.Project, time.Now(), reports.SourceKeys, envelope.Memory{ID: reports.ID, By: "model"}))
 	before := m.Run("memory", "list", "--json")
 	if !strings.Contains(before, `"aged":true`) {
 		t.Fatalf("none has aged: %s", before)

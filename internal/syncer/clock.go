@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -46,11 +45,11 @@ func (s *Syncer) Redate(ctx context.Context) error {
 func redated(e envelope.HookEventEnvelope, r memory.Redating, now time.Time) (events []envelope.HookEventEnvelope) {
 	targets := slices.Concat(e.Data.Targets, r.Targets)
 	e.OccurredAt, e.CapturedAt = r.At, r.At
-	for len(targets) > change.MaxTargets {
+	for len(targets) > memory.MaxTargets {
 		more := e
 		more.ID, more.Revision = envelope.NewID(now), 0
 		more.IdempotencyKey = envelope.Identity{EventID: more.ID}.Key(&more)
-		more.Data.Targets, targets = targets[:change.MaxTargets], targets[change.MaxTargets:]
+		more.Data.Targets, targets = targets[:memory.MaxTargets], targets[memory.MaxTargets:]
 		events = append(events, more)
 	}
 	e.ID, e.Revision, e.Data.Targets = envelope.NewID(now), e.Revision+1, targets

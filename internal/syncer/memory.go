@@ -9,10 +9,10 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 // Record appends the product's own events, redacted, and returns their keys.
@@ -46,7 +46,7 @@ func (s *Syncer) Dreamer(settings config.Memory) *dream.Dreamer {
 
 // dream is the worker that dreams when that is due.
 func (s *Syncer) dream(ctx context.Context, settings config.Settings) (added int, err error) {
-	if settings.Memory.Mode != config.MemoryFull || !index.IsPublished(s.Home.MemoryIndex()) {
+	if settings.Memory.Mode != config.MemoryFull || !recall.IsPublished(s.Home.MemoryIndex()) {
 		return 0, nil
 	}
 	report, err := s.Dreamer(settings.Memory).Run(ctx, dream.Request{Now: time.Now()})

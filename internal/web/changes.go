@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -94,7 +93,7 @@ func (r *request) edit() (*page, error) {
 		return nil, err
 	}
 	typ := memory.Type(r.PostFormValue("type"))
-	text, err := curator.Text(r.PostFormValue("text"))
+	text, err := memory.CheckText(r.PostFormValue("text"))
 	if err == nil && typ != "" && !slices.Contains(memory.Types(), typ) {
 		err = errors.New("there is no such type")
 	}

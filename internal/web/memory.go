@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -76,8 +75,8 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 	return &page{template: template, Title: title, Section: "memory", Body: p}
 }
 
-func (r *request) view(m *memories) curator.View {
-	return curator.View{Store: m.Store, Only: r.project()}
+func (r *request) view(m *memories) memory.View {
+	return memory.View{Store: m.Store, Only: r.project()}
 }
 
 func (r *request) projectMenu(m *memories) menu {
@@ -193,7 +192,7 @@ type provenancePage struct {
 var errNoMemory = missing("There is no such memory. It may have been forgotten.", "hookledger memory list --all")
 
 func (r *request) memory() (*page, error) {
-	var why *curator.Provenance
+	var why *memory.Provenance
 	m, err := r.readMemories(func(tx *sql.Tx, m *memories) (err error) {
 		if one := m.Get(r.PathValue("id")); one != nil {
 			why, err = r.view(m).Why(r.Context(), tx, one)
@@ -208,7 +207,7 @@ func (r *request) memory() (*page, error) {
 		memoryRow: r.newMemoryRow(m, why.Memory, kin), Injected: why.Injections, Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
 		Types: memory.Types(), MaxText: memory.MaxText,
 	}
-	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !curator.InForce(one) })
+	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !memory.InForce(one) })
 	slices.Reverse(rulings)
 	p.Rulings = r.newRulingRows(m, first(rulings, kin))
 	// Those that it replaced itself are in its rulings.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/curator"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/skills"
@@ -32,7 +30,7 @@ type memories struct {
 }
 
 func newMemories(s *memory.Store) *memories {
-	v := curator.View{Store: s}
+	v := memory.View{Store: s}
 	m := &memories{Store: s, conflicts: v.Conflicts(), predecessors: v.Predecessors(), rulings: v.InForce(), waiting: v.ToReview(false)}
 	slices.Reverse(m.rulings)
 	for _, one := range s.Memories {
@@ -57,7 +55,7 @@ func (r *request) readMemories(more func(*sql.Tx, *memories) error) (m *memories
 }
 
 func (s *shelf) get(r *request, tx *sql.Tx) (*memories, error) {
-	stamp, err := tables.Stamp(r.Context(), tx)
+	stamp, err := memory.Stamp(r.Context(), tx)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +87,7 @@ func (r *request) told(steps []sessions.Step) (map[string][]toldMemory, error) {
 		m   *memories
 	)
 	err := r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
-		if ids, err = tables.Injected(r.Context(), tx, keys...); len(ids) > 0 && err == nil {
+		if ids, err = memory.Injected(r.Context(), tx, keys...); len(ids) > 0 && err == nil {
 			m, err = r.site.shelf.get(r, tx)
 		}
 		return err

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/curator"
 	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -32,7 +32,7 @@ type Home struct {
 	Settings config.Settings
 	Syncer   *syncer.Syncer
 	Health   *health.Checker
-	Editor   curator.Editor
+	Editor   memory.Editor
 }
 
 // A Site is the pages. It admits everyone, so it belongs behind a Gate.

@@ -17,8 +17,6 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -83,7 +81,7 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 	}
 	err = d.Read(ctx, func(tx *sql.Tx) (err error) {
 		report = Report{}
-		if report.Closed, err = tables.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now); err != nil || report.Closed != "" && !r.Force && !r.DryRun {
+		if report.Closed, err = memory.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now); err != nil || report.Closed != "" && !r.Force && !r.DryRun {
 			return err
 		}
 		if report.Store, err = memory.Load(ctx, tx); err == nil {
@@ -100,9 +98,9 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 	var events []adapters.Occurrence
 	for _, made := range report.Rulings {
 		if made.Undone.IsZero() {
-			events = append(events, ruling.Record(report.Store, made))
+			events = append(events, memory.RulingEvent(report.Store, made))
 		} else {
-			events = append(events, ruling.Undo(report.Store, made, memory.ByRules, r.Now))
+			events = append(events, memory.UndoEvent(report.Store, made, memory.ByRules, r.Now))
 		}
 	}
 	// The gate closes even with some left, or every sync would pay for a dream.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/dream"
@@ -107,7 +106,7 @@ func TestEveryRulingIsAnEventThatCanBeUndone(t *testing.T) {
 
 	s := r.Store()
 	for _, made := range s.Rulings {
-		r.Home.Record(ruling.Undo(s, made, memory.ByUser, r.Now))
+		r.Home.Record(memory.UndoEvent(s, made, memory.ByUser, r.Now))
 	}
 	r.want(force, "")
 	r.WantLive(port5173, port3000, squashToo, squash)

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -32,7 +31,7 @@ func render(ctx context.Context, tx *sql.Tx) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := tables.Timeline(ctx, tx)
+	timeline, err := memory.Timeline(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +93,7 @@ func mention(m *memory.Memory) string {
 // A day is the lines of one page. It has no prompts, which may hold what is later forgotten.
 type day struct{ sessions, learned, rulings []string }
 
-func diary(s *memory.Store, timeline []tables.Session) map[string]*day {
+func diary(s *memory.Store, timeline []memory.SessionEntry) map[string]*day {
 	days := map[string]*day{}
 	on := func(t time.Time) *day {
 		date := t.Format(time.DateOnly)

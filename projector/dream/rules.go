@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -25,16 +23,16 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (r
 			rulings = append(rulings, r)
 		}
 	}
-	uses, err := tables.Uses(ctx, tx)
+	uses, err := memory.Uses(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := tables.Timeline(ctx, tx)
+	timeline, err := memory.Timeline(ctx, tx)
 	return append(rulings, age(s, uses, timeline, now)...), err
 }
 
 // age ages what is unused, and undoes that for what has been used since.
-func age(s *memory.Store, uses map[string]tables.Use, timeline []tables.Session, now time.Time) (rulings []*memory.Ruling) {
+func age(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (rulings []*memory.Ruling) {
 	spared := map[string]time.Time{}
 	for _, r := range s.Rulings {
 		if r.Action != memory.Age {
@@ -60,7 +58,7 @@ func age(s *memory.Store, uses map[string]tables.Use, timeline []tables.Session,
 			sessions = all
 		}
 		if n := len(sessions) - unusedSessions; now.Sub(last) >= unusedFor && n >= 0 && sessions[n].After(last) {
-			rulings = append(rulings, ruling.New(memory.Age, m.ID, "", memory.ByRules, now))
+			rulings = append(rulings, memory.NewRuling(memory.Age, m.ID, "", memory.ByRules, now))
 		}
 	}
 	return rulings

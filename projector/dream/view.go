@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector/memory"
 )
 
 const (
@@ -34,7 +34,7 @@ func (d *Dreamer) writeView(ctx context.Context, always bool) error {
 		files map[string][]byte
 	)
 	err = d.Read(ctx, func(tx *sql.Tx) (err error) {
-		if stamp, err = tables.Stamp(ctx, tx); err != nil {
+		if stamp, err = memory.Stamp(ctx, tx); err != nil {
 			return err
 		}
 		if !always {
@@ -68,7 +68,7 @@ func (d *Dreamer) viewIsDue(ctx context.Context, tx *sql.Tx, stamp string) (bool
 		shown, _ := os.ReadFile(filepath.Join(d.ViewDir, stampFile)) // without it, the writing did not finish
 		return string(shown) != stamp, nil
 	}
-	a, err := tables.Recent(ctx, tx, 0)
+	a, err := memory.Recent(ctx, tx, 0)
 	return !a.LastDream.IsZero(), err
 }
 

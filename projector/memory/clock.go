@@ -5,9 +5,8 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -69,7 +68,7 @@ func timeOfArrival(ctx context.Context, tx *sql.Tx, arrival int64, now time.Time
 		WITH later AS (SELECT min(?2, coalesce(min(captured), ?2)) AS captured, min(?2, coalesce(min(at), ?2)) AS at
 			FROM events WHERE rowid > ?1)
 		SELECT coalesce((SELECT max(e.captured) FROM events e WHERE e.rowid < ?1 AND e.captured < later.captured), later.at - 1)
-		FROM later`, arrival, now.UnixMilli()).Scan(tables.Millis{To: &at})
+		FROM later`, arrival, now.UnixMilli()).Scan(Millis{To: &at})
 	return at, err
 }
 
@@ -84,7 +83,7 @@ func datedAfter(ctx context.Context, tx *sql.Tx, scope string, arrival int64, at
 	}, `SELECT key FROM events e WHERE rowid < ?1 AND at > ?2 AND (
 			prompt != '' AND (?3 = '' OR ?3 != ?5 AND project = ?4) OR
 			EXISTS (SELECT 1 FROM notes n WHERE n.key = e.key AND text != '' AND (?3 = '' OR scope = ?3)))
-		ORDER BY rowid`, arrival, at.UnixMilli(), scope, index.Project(scope), index.Global)
+		ORDER BY rowid`, arrival, at.UnixMilli(), scope, recall.ProjectScope(scope), recall.GlobalScope)
 	return keys, err
 }
 

@@ -9,10 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -79,7 +77,7 @@ func (s *Store) Episodes(ctx context.Context, tx *sql.Tx, project string, limit 
 func (s *Store) Episode(ctx context.Context, tx *sql.Tx, project, agent, sessionID string) (e Episode, turns []Turn, err error) {
 	e = Episode{Agent: agent, SessionID: sessionID, Project: project}
 	var own bool
-	err = tx.QueryRowContext(ctx, `SELECT `+tables.OwnSession+` FROM (SELECT ? AS agent, ? AS session) e`, agent, sessionID).Scan(&own)
+	err = tx.QueryRowContext(ctx, `SELECT `+OwnSession+` FROM (SELECT ? AS agent, ? AS session) e`, agent, sessionID).Scan(&own)
 	if err == nil && own {
 		turns, err = s.fold(ctx, tx, &e)
 	}
@@ -97,7 +95,7 @@ func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, 
 			episodes = append(episodes, e)
 		}
 		return err
-	}, `SELECT agent, session FROM events e WHERE project = ? AND `+tables.OwnPrompt+` ORDER BY at DESC, captured DESC, key`, project)
+	}, `SELECT agent, session FROM events e WHERE project = ? AND `+OwnPrompt+` ORDER BY at DESC, captured DESC, key`, project)
 	return episodes, err
 }
 
@@ -111,7 +109,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
 			kind taxonomy.Kind
 		)
-		if err := rows.Scan(&t.Key, &kind, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(index.Scope(e.Project), t.At) {
+		if err := rows.Scan(&t.Key, &kind, &t.TurnID, Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(recall.Scope(e.Project), t.At) {
 			return err
 		}
 		// The end of a turn may repeat its prompt.
@@ -140,7 +138,7 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		WHERE session = ? AND project = ? AND agent IN (?, ?) ORDER BY agent = ?4, at, seq, key`,
 		e.SessionID, e.Project, e.Agent, taxonomy.Product)
 	for i := range turns {
-		turns[i].Prompt = change.Clip(turns[i].Prompt, maxTurnText)
+		turns[i].Prompt = Clip(turns[i].Prompt, maxTurnText)
 		e.LastResponse = cmp.Or(turns[i].Response, e.LastResponse)
 	}
 	if e.Turns = len(turns); e.Turns > 0 {
@@ -166,8 +164,8 @@ func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) er
 	return projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var at time.Time
 		var paths string
-		err := rows.Scan(tables.Millis{To: &at}, &paths)
-		if err == nil && !s.cleared.Cover(index.Scope(e.Project), at) {
+		err := rows.Scan(Millis{To: &at}, &paths)
+		if err == nil && !s.cleared.Cover(recall.Scope(e.Project), at) {
 			e.addPaths(paths)
 		}
 		return err
@@ -185,7 +183,7 @@ func (m *Memory) Sources(ctx context.Context, tx *sql.Tx, limit int) (turns []Tu
 	for _, key := range m.SourceKeys[max(len(m.SourceKeys)-limit, 0):] {
 		t := Turn{Key: key}
 		err := tx.QueryRowContext(ctx, `SELECT agent, session, turn, at, prompt FROM events WHERE key = ?`, key).
-			Scan(&t.Agent, &t.SessionID, &t.TurnID, tables.Millis{To: &t.At}, &t.Prompt)
+			Scan(&t.Agent, &t.SessionID, &t.TurnID, Millis{To: &t.At}, &t.Prompt)
 		if err == nil {
 			turns = append(turns, t)
 		} else if !errors.Is(err, sql.ErrNoRows) {

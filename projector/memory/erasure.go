@@ -6,14 +6,13 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Purged stands for the id of a successor that a purge has erased. The id itself
 // is a hash of the text, and goes with it.
-const Purged = change.Purged
+const Purged = "purged"
 
 // keptReason is the reason on a memory.add that takes the place of an erased saying.
 const keptReason = "kept"
@@ -78,7 +77,7 @@ func (e *Erasure) keepSayings(s *Store, gone map[string]bool, stays map[*note]bo
 // keep returns the event that says the same without its turn. It names the turn's
 // event and project, so that a purge of either still finds it.
 func (n *note) keep() adapters.Occurrence {
-	global, project := n.scope == index.Global, index.Project(n.storedScope)
+	global, project := n.scope == recall.GlobalScope, recall.ProjectScope(n.storedScope)
 	if global {
 		project = n.project
 	}
@@ -121,7 +120,7 @@ func (s *Store) holdBack(m *Memory, now time.Time) []adapters.Occurrence {
 		at = successor.last().at
 	}
 	ruling := envelope.Memory{ID: m.ID, Other: Purged, Global: m.Global, By: string(ByRules)}
-	o := change.Event(taxonomy.DreamReplace, m.Project, at, m.SourceKeys, ruling)
+	o := NewEvent(taxonomy.DreamReplace, m.Project, at, m.SourceKeys, ruling)
 	o.EventID = envelope.NewID(now) // an earlier one may have been purged
 	return []adapters.Occurrence{o}
 }

@@ -7,8 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -34,10 +33,10 @@ func Add(p Proposal) adapters.Occurrence {
 	if p.Global {
 		p.Project = ""
 	}
-	text := change.Tidy(p.Text)
-	o := change.Event(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
+	text := Tidy(p.Text)
+	o := NewEvent(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
 		envelope.Memory{Type: string(p.Type), Text: text, Global: p.Global, By: string(p.By)})
-	o.EventID = change.ID(append([]string{index.ScopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
+	o.EventID = IDOf(append([]string{recall.ScopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
 	return o
 }
 
@@ -53,7 +52,7 @@ func (m *Memory) Edit(text string, typ Type, now time.Time) adapters.Occurrence 
 
 // Accept returns the event that approves a memory.
 func (m *Memory) Accept(now time.Time) adapters.Occurrence {
-	return change.Event(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)})
+	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)})
 }
 
 // after returns now, unless the clock of the memory's source was ahead.
@@ -72,10 +71,10 @@ func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
 		i, seen := places[n.id]
 		if !seen {
 			i, places[n.id] = len(events), len(events)
-			events = append(events, change.Event(taxonomy.MemoryForget, m.Project, now, nil,
+			events = append(events, NewEvent(taxonomy.MemoryForget, m.Project, now, nil,
 				envelope.Memory{ID: n.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(n.text)}))
 		}
-		if targets := &events[i].Data.Targets; len(*targets) < change.MaxTargets {
+		if targets := &events[i].Data.Targets; len(*targets) < MaxTargets {
 			*targets = append(*targets, n.sources()...)
 		}
 	}
@@ -90,12 +89,12 @@ func (s *Store) Clear(project string, global bool, now time.Time) []adapters.Occ
 	}
 	picks := func(m *Memory) bool { return m.Global == global && m.Project == project }
 	return append(slices.Concat(s.forgetAhead(now, picks), s.forgetRenamed(now, picks)),
-		change.Event(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
+		NewEvent(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
 }
 
 // ClearAll is Clear for every project and the global memories at once.
 func (s *Store) ClearAll(now time.Time) []adapters.Occurrence {
-	o := change.Event(taxonomy.MemoryClear, "", now, nil, envelope.Memory{By: string(ByUser)})
+	o := NewEvent(taxonomy.MemoryClear, "", now, nil, envelope.Memory{By: string(ByUser)})
 	o.Data.Reason, o.EventID = clearAll, clearAll
 	return append(s.forgetAhead(now, func(*Memory) bool { return true }), o)
 }

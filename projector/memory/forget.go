@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -72,7 +72,7 @@ func meantBy(forget *note, sayings []*note) (meant []*note) {
 // sentence, and too few to tell what the words were.
 func fingerprint(text string) string {
 	var hashes []string
-	for _, term := range index.Terms(text) {
+	for _, term := range recall.TermsOf(text) {
 		hashes = append(hashes, fmt.Sprintf("%03x", xxhash.Sum64String(term)&0xfff))
 	}
 	slices.Sort(hashes)

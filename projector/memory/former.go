@@ -8,9 +8,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 // A memory's id follows from its project's name, so a new name gives it a new id.
@@ -24,13 +23,13 @@ CREATE TABLE former (key TEXT, n INTEGER, position INTEGER, project TEXT, old_id
 CREATE INDEX former_by_id ON former (id)`
 
 func (w *writer) noteFormerNames(e *envelope.HookEventEnvelope, number int, n *note) {
-	if n.scope != index.Scope(e.Project) {
+	if n.scope != recall.Scope(e.Project) {
 		return
 	}
 	for position, project := range e.FormerProjects {
 		var oldID, id string
 		if n.text != "" {
-			oldID, id = idOf(index.Scope(project), n.text), n.id
+			oldID, id = idOf(recall.Scope(project), n.text), n.id
 		}
 		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, e.IdempotencyKey, number, position, project, oldID, id)
 	}
@@ -48,7 +47,7 @@ func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, notes []*note) 
 		)
 		err := rows.Scan(&key, &scope, &position, &project, &oldID, &id)
 		if position == 0 {
-			storedIn[key] = index.Scope(project)
+			storedIn[key] = recall.Scope(project)
 		}
 		if oldID != id && !slices.Contains(s.formerIDs[id], oldID) {
 			renamed[scopedID{scope, oldID}], s.currentID[oldID] = id, id
@@ -58,7 +57,7 @@ func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, notes []*note) 
 	}, `SELECT key, scope, position, project, old_id, former.id FROM former CROSS JOIN notes USING (key, n) ORDER BY key, n, position`)
 	for _, n := range notes {
 		n.storedScope = n.scope
-		if scope, ok := storedIn[n.key]; ok && n.scope != index.Global {
+		if scope, ok := storedIn[n.key]; ok && n.scope != recall.GlobalScope {
 			n.storedScope = scope
 		}
 		if id, ok := renamed[scopedID{n.scope, n.id}]; ok {
@@ -78,7 +77,7 @@ func (s *Store) IDs(id string) []string { return append([]string{id}, s.formerID
 func (s *Store) RulingIDs(r *Ruling) (ids []string) {
 	for _, memory := range s.IDs(r.Memory) {
 		for _, other := range s.IDs(r.Other) {
-			ids = append(ids, change.RulingID(string(r.Action), memory, other, r.At))
+			ids = append(ids, RulingID(string(r.Action), memory, other, r.At))
 		}
 	}
 	return ids

@@ -14,12 +14,7 @@ package memory
 import (
 	"strings"
 	"time"
-
-	"github.com/hookledger/hookledger/internal/memory/change"
 )
-
-// MaxText is the most bytes in a durable memory: 1,000. Longer text is cut.
-const MaxText = change.MaxText
 
 // A Type says what sort of thing is remembered.
 type Type string
@@ -92,5 +87,5 @@ func (m *Memory) last() *note { return m.sayings[len(m.sayings)-1] }
 
 // idOf disregards letter case, spacing and closing punctuation.
 func idOf(scope, text string) string {
-	return change.ID(scope, strings.TrimRight(strings.ToLower(text), " .!。！"))
+	return IDOf(scope, strings.TrimRight(strings.ToLower(text), " .!。！"))
 }

@@ -12,9 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/projectortest"
@@ -58,9 +55,9 @@ func TestTheContract(t *testing.T) {
 	h.Record(h.Memory(vendor).Forget(h.Now)...)
 	s := h.Store()
 	for _, r := range s.Rulings {
-		h.Record(ruling.Record(s, r))
+		h.Record(memory.RulingEvent(s, r))
 	}
-	h.Record(append(s.Clear("p1", false, h.Now), ruling.Undo(s, s.Rulings[0], memory.ByUser, h.Now),
+	h.Record(append(s.Clear("p1", false, h.Now), memory.UndoEvent(s, s.Rulings[0], memory.ByUser, h.Now),
 		adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: h.Now})...)
 
 	projectortest.Run(t, h.Projector(), h.Events, func(ctx context.Context, tx *sql.Tx) (string, error) {
@@ -72,9 +69,9 @@ func TestTheContract(t *testing.T) {
 		add := func(answer any, err error) { answers = append(answers, answer, fmt.Sprint(err)) }
 		add(s.Episodes(ctx, tx, memorytest.Project, 100))
 		add(s.Turns(ctx, tx, memorytest.Project, 100))
-		add(tables.Timeline(ctx, tx))
-		add(tables.Recent(ctx, tx, 100))
-		add(tables.Stamp(ctx, tx))
+		add(memory.Timeline(ctx, tx))
+		add(memory.Recent(ctx, tx, 100))
+		add(memory.Stamp(ctx, tx))
 		dump, err := json.MarshalIndent(answers, "", " ")
 		return string(dump), err
 	})
@@ -164,7 +161,7 @@ func TestPitfall6AContradictionNeverLosesBoth(t *testing.T) {
 		// Recorded rulings in both directions must not make a circle.
 		s := h.Store()
 		for _, r := range s.Rulings {
-			h.Record(ruling.Record(s, r))
+			h.Record(memory.RulingEvent(s, r))
 		}
 		h.WantLive(text)
 	}
@@ -226,7 +223,7 @@ func TestForgetting(t *testing.T) {
 		h.Record(h.Memory(port5173).Forget(h.Now)...)
 		h.WantLive()
 		s := h.Store()
-		h.Record(ruling.Undo(s, s.Rulings[0], memory.ByUser, h.Now))
+		h.Record(memory.UndoEvent(s, s.Rulings[0], memory.ByUser, h.Now))
 		h.WantLive(port3000)
 	})
 }
@@ -296,7 +293,7 @@ func TestWorkingAndEpisodicMemory(t *testing.T) {
 	if len(turns) != 2 || turns[0].Response != "Fixed." || e.Turns != 2 || e.Goal != "Fix the cart" || len(e.LastResponse) > 300 || !slices.Equal(e.Paths, edit.Paths) {
 		t.Errorf("got %+v\n%+v", turns, e)
 	}
-	h.Record(change.Summary(e.Project, e.SessionID, "Fixed the cart, with tabs", string(memory.ByModel), []string{turns[1].Key}))
+	h.Record(memory.SummaryEvent(e.Project, e.SessionID, "Fixed the cart, with tabs", string(memory.ByModel), []string{turns[1].Key}))
 	if _, e = read(); e.Summary != "Fixed the cart, with tabs" {
 		t.Errorf("the summary is %q", e.Summary)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -53,7 +52,7 @@ func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		n := &note{order: len(notes)}
 		var targets string
-		err := rows.Scan(&n.key, &n.kind, tables.Millis{To: &n.at}, tables.Millis{To: &n.captured}, &n.reason,
+		err := rows.Scan(&n.key, &n.kind, Millis{To: &n.at}, Millis{To: &n.captured}, &n.reason,
 			&n.scope, &n.id, &n.other, &n.typ, &n.text, &n.by, &n.fingerprint, &targets, &n.kept, &n.project)
 		if n.kept {
 			n.captured = n.at // when it was kept has no bearing
@@ -62,6 +61,6 @@ func loadNotes(ctx context.Context, tx *sql.Tx) (notes []*note, err error) {
 		return err
 	}, `SELECT key, kind, at, captured, iif(text = '', detail, ''), scope, id, other, type, text, author, fingerprint, targets, kept,
 			iif(project != '', project, coalesce((SELECT project FROM events WHERE key = substr(targets, 1, 32)), ''))
-		FROM notes CROSS JOIN events e USING (key) WHERE `+tables.OwnSession+` ORDER BY at, captured, seq, key, n`)
+		FROM notes CROSS JOIN events e USING (key) WHERE `+OwnSession+` ORDER BY at, captured, seq, key, n`)
 	return slices.Clip(notes), err
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 )
 
 // crowd is the most memories that can share a topic before it says nothing about

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/memory/statement"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 )
 
 func TestNoLabelledReplacementIsTakenForChance(t *testing.T) {

@@ -12,19 +12,15 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/frame"
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/speaker"
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Name is the projector's name.
-const Name = index.Projector
+const Name = recall.ProjectorName
 
 const version = 7
 
@@ -83,7 +79,7 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, statement.Version, index.Version, p.Origins, p.embedderName())) >> 33)
+	return int(xxhash.Sum64String(fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName())) >> 33)
 }
 
 func (p projection) embedderName() string {
@@ -133,7 +129,7 @@ func bears(e *envelope.HookEventEnvelope) bool {
 func isOwnTurn(e *envelope.HookEventEnvelope) bool {
 	switch e.Kind {
 	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
-		return speaker.Of(e) == speaker.Owner
+		return recall.SpeakerOf(e) == recall.OwnerSpeaks
 	case taxonomy.ToolAfter:
 		return changedFiles(e)
 	default:
@@ -178,16 +174,16 @@ func gist(e *envelope.HookEventEnvelope) (kind taxonomy.Kind, prompt, detail str
 	case e.Kind == taxonomy.MemoryInject:
 		detail = strings.Join(d.Memory.IDs, " ")
 	case e.Kind == taxonomy.MemorySummary:
-		detail = change.Tidy(d.Memory.Text)
+		detail = Tidy(d.Memory.Text)
 	case e.Agent == taxonomy.Product:
-		notes, detail = productNotes(e), change.Tidy(d.Message)
+		notes, detail = productNotes(e), Tidy(d.Message)
 	case childOf(e) != "":
 	case e.Kind == taxonomy.ToolAfter:
 		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	default:
-		prompt, detail = change.Clip(d.Prompt, maxTurnText), change.Clip(d.Response, maxTurnText)
+		prompt, detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
 		if notes = statements(e); len(notes) > 0 {
-			prompt = change.Clip(d.Prompt, maxSourceText)
+			prompt = Clip(d.Prompt, maxSourceText)
 		}
 	}
 	return e.Kind, prompt, detail, notes
@@ -198,9 +194,9 @@ func statements(e *envelope.HookEventEnvelope) (notes []note) {
 	if e.Data.Prompt == "" || e.Data.Memory.Exempt {
 		return nil
 	}
-	found := statement.Extract(frame.Strip(e.Data.Prompt))
+	found := statement.Extract(recall.StripNotes(e.Data.Prompt))
 	for _, s := range found[:min(len(found), maxStatements)] {
-		n := note{scope: index.ScopeOf(e.Project, s.Global), typ: Type(s.Type), text: change.Tidy(s.Text), by: ByRules}
+		n := note{scope: recall.ScopeOf(e.Project, s.Global), typ: Type(s.Type), text: Tidy(s.Text), by: ByRules}
 		n.id = idOf(n.scope, n.text)
 		notes = append(notes, n)
 	}
@@ -210,12 +206,12 @@ func statements(e *envelope.HookEventEnvelope) (notes []note) {
 func productNotes(e *envelope.HookEventEnvelope) []note {
 	m := &e.Data.Memory
 	n := note{
-		scope: index.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
+		scope: recall.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
 		fingerprint: m.Fingerprint, targets: e.Data.Targets, kept: e.Data.Reason == keptReason,
 	}
 	switch {
 	case e.Kind == taxonomy.MemoryAdd:
-		if n.text, n.typ = change.Tidy(m.Text), Type(m.Type); n.text == "" {
+		if n.text, n.typ = Tidy(m.Text), Type(m.Type); n.text == "" {
 			return nil
 		}
 		if n.id = idOf(n.scope, n.text); !slices.Contains(Types(), n.typ) {

@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 const (
@@ -22,12 +21,12 @@ const (
 // Publish writes the index files. Most turns change no memory, and then it only
 // checks that the files are whole.
 func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
-	stamp, err := tables.Stamp(ctx, tx)
+	stamp, err := Stamp(ctx, tx)
 	if err != nil {
 		return err
 	}
 	stamp = fmt.Sprint(p.Version(), " ", stamp)
-	if sealed, whole := index.ReadSeal(dir); whole && sealed == stamp {
+	if sealed, whole := recall.ReadSeal(dir); whole && sealed == stamp {
 		return nil
 	}
 	s, err := Load(ctx, tx)
@@ -35,7 +34,7 @@ func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 		return err
 	}
 	files := s.notesByFile()
-	for _, name := range index.Files(dir) {
+	for _, name := range recall.IndexFiles(dir) {
 		path := filepath.Join(dir, name)
 		if info, err := os.Lstat(path); files[name] == nil || err == nil && info.IsDir() {
 			if err := os.RemoveAll(path); err != nil {
@@ -51,19 +50,19 @@ func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 		if !whole {
 			stamp = "" // words alone will do for now; try again with the next event
 		}
-		if err := fsx.Update(path, index.Build(notes, vectors)); err != nil {
+		if err := fsx.Update(path, recall.BuildIndex(notes, vectors)); err != nil {
 			return err
 		}
 	}
-	return index.Seal(dir, stamp)
+	return recall.Seal(dir, stamp)
 }
 
-func (s *Store) notesByFile() map[string][]index.Note {
-	files := map[string][]index.Note{}
+func (s *Store) notesByFile() map[string][]recall.Entry {
+	files := map[string][]recall.Entry{}
 	for _, m := range s.Memories {
 		if m.Status == Live {
-			name := index.FileName(index.ScopeOf(m.Project, m.Global))
-			files[name] = append(files[name], index.Note{
+			name := recall.FileName(recall.ScopeOf(m.Project, m.Global))
+			files[name] = append(files[name], recall.Entry{
 				ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged,
 			})
 		}
@@ -73,11 +72,11 @@ func (s *Store) notesByFile() map[string][]index.Note {
 
 // embed returns the vectors of the first notes, or none and false if the
 // embedder fails. It takes those that it can from the file that is there.
-func (p projection) embed(ctx context.Context, notes []index.Note, path string) (index.Vectors, bool) {
+func (p projection) embed(ctx context.Context, notes []recall.Entry, path string) (recall.Vectors, bool) {
 	if p.Embedder == nil {
-		return index.Vectors{}, true
+		return recall.Vectors{}, true
 	}
-	notes = notes[:min(len(notes), index.MaxVectors)]
+	notes = notes[:min(len(notes), recall.MaxVectors)]
 	known := knownVectors(path, p.embedderName())
 	var missing []string
 	for _, n := range notes {
@@ -86,18 +85,18 @@ func (p projection) embed(ctx context.Context, notes []index.Note, path string) 
 		}
 	}
 	for texts := range slices.Chunk(missing, embedBatch) {
-		rows, err := index.Embed(ctx, p.Embedder.Embed, texts)
+		rows, err := recall.Embed(ctx, p.Embedder.Embed, texts)
 		if err != nil {
-			return index.Vectors{}, false
+			return recall.Vectors{}, false
 		}
 		for i, row := range rows {
 			known[texts[i]] = row
 		}
 	}
-	v := index.Vectors{Embedder: p.embedderName()}
+	v := recall.Vectors{Embedder: p.embedderName()}
 	for _, n := range notes {
 		if v.Rows = append(v.Rows, known[n.Text]); len(known[n.Text]) != len(v.Rows[0]) {
-			return index.Vectors{}, false
+			return recall.Vectors{}, false
 		}
 	}
 	return v, true
@@ -105,7 +104,7 @@ func (p projection) embed(ctx context.Context, notes []index.Note, path string) 
 
 func knownVectors(path, embedder string) map[string][]byte {
 	known := map[string][]byte{}
-	if f, err := index.Open(path); err == nil {
+	if f, err := recall.OpenIndex(path); err == nil {
 		defer f.Close()
 		if v := f.Vectors(); v.Embedder == embedder {
 			for i, row := range v.Rows {

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -44,7 +43,7 @@ type Ruling struct {
 }
 
 func newRuling(action Action, memory, other string, by Author, at time.Time) *Ruling {
-	return &Ruling{ID: change.RulingID(string(action), memory, other, at), Action: action, Memory: memory, Other: other, By: by, At: at}
+	return &Ruling{ID: RulingID(string(action), memory, other, at), Action: action, Memory: memory, Other: other, By: by, At: at}
 }
 
 type pair struct {

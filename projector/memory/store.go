@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/tables"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -26,7 +25,7 @@ type Store struct {
 	pairs []pair
 
 	byID    map[string]*Memory
-	cleared tables.Clearings
+	cleared Clearings
 	// ghosts are the forgotten memories. What one of them replaced stays replaced.
 	ghosts map[string]*Memory
 	// silenced are the keys of the events in which a forgotten memory was said.
@@ -59,7 +58,7 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 func (s *Store) derive(notes []*note, pairs []pair) {
 	s.notes, s.pairs = notes, pairs
 	s.byID, s.ghosts = map[string]*Memory{}, map[string]*Memory{}
-	s.cleared, s.silenced = tables.Clearings{}, map[string]bool{}
+	s.cleared, s.silenced = Clearings{}, map[string]bool{}
 	s.gather(notes)
 	s.rule(notes, pairs)
 	for _, m := range s.byID {
@@ -117,7 +116,7 @@ func hear(memories map[string]*Memory, n *note, trusted, reviewed bool) {
 	m := memories[n.id]
 	switch {
 	case m == nil || m.Status == Pending && trusted:
-		m = &Memory{ID: n.id, Status: Pending, Global: n.scope == index.Global, Project: index.Project(n.scope)}
+		m = &Memory{ID: n.id, Status: Pending, Global: n.scope == recall.GlobalScope, Project: recall.ProjectScope(n.scope)}
 		memories[n.id] = m
 	case m.Status == Live && !trusted:
 		return // an agent that repeats a memory does not make it newer

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 

@@ -13,12 +13,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/memory/skillfile"
-	"github.com/hookledger/hookledger/internal/memory/speaker"
-	"github.com/hookledger/hookledger/internal/memory/tables"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -47,7 +46,7 @@ END;
 CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
 	UPDATE turns SET n = n - 1 WHERE project = old.project AND old.kind = %[1]d;
 	INSERT INTO turns SELECT new.project, 1 WHERE new.kind = %[1]d ON CONFLICT DO UPDATE SET n = n + 1;
-END`, tables.Finished)
+END`, memory.Finished)
 
 const (
 	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
@@ -80,7 +79,7 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, p.own, p.trusted, index.Version)) >> 33)
+	return int(xxhash.Sum64String(fmt.Sprint(version, p.own, p.trusted, recall.IndexVersion)) >> 33)
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
@@ -120,24 +119,24 @@ func textOf(e *envelope.HookEventEnvelope) string {
 	return text
 }
 
-func stepOf(e *envelope.HookEventEnvelope) (kind tables.StepKind, text, dir string) {
-	t, owner := &e.Data.Tool, speaker.Of(e) == speaker.Owner
+func stepOf(e *envelope.HookEventEnvelope) (kind memory.StepKind, text, dir string) {
+	t, owner := &e.Data.Tool, recall.SpeakerOf(e) == recall.OwnerSpeaks
 	switch {
 	case e.Kind == taxonomy.PromptSubmit && e.SubagentID == "" && (!owner || e.Data.Memory.Exempt):
-		return tables.Barred, "", ""
+		return memory.Barred, "", ""
 	case !owner:
-		return tables.Nothing, "", ""
+		return memory.Nothing, "", ""
 	case e.Kind == taxonomy.PromptSubmit:
-		return tables.Asked, textx.Head(e.Data.Prompt, maxPrompt), ""
+		return memory.Asked, textx.Head(e.Data.Prompt, maxPrompt), ""
 	case e.Kind == taxonomy.TurnEnd:
-		return tables.Finished, "", ""
+		return memory.Finished, "", ""
 	case t.Command == "":
-		return tables.UsedTool, "", ""
+		return memory.UsedTool, "", ""
 	case len(t.Command) > maxCommand:
-		return tables.Failed, "", ""
+		return memory.Failed, "", ""
 	}
-	if kind = tables.Failed; t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
-		kind = tables.Succeeded
+	if kind = memory.Failed; t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
+		kind = memory.Succeeded
 	}
 	top := cmp.Or(e.Git.Worktree, e.Cwd)
 	return kind, fromTop(t.Command, filepath.ToSlash(top), filepath.ToSlash(e.Cwd), filepath.ToSlash(t.Dir)), top
@@ -164,13 +163,13 @@ func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	if err != nil {
 		return err
 	}
-	notes := map[string][]index.Note{}
+	notes := map[string][]recall.Entry{}
 	for _, s := range skills {
 		if s.Status == Approved {
 			// It is recalled in its own project only, where the words that say so would match any prompt.
 			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, skillfile.OnlyFor(s.Project)), 400)
-			notes[s.Project] = append(notes[s.Project], index.Note{ID: s.ID, Type: "skill", Text: text, Date: s.At})
+			notes[s.Project] = append(notes[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 		}
 	}
-	return index.Publish(dir, notes)
+	return recall.Publish(dir, notes)
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/internal/modelwork/answer"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/projector/model"
 )
 

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/internal/modelwork/consult"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -32,8 +31,8 @@ func TestWhatAModelMayRule(t *testing.T) {
 	for i, m := range h.Store().Memories {
 		ids[names[len(names)-1-i]], name[m.ID] = m.ID, names[len(names)-1-i]
 	}
-	undone := ruling.New(memory.Merge, ids["old"], ids["undone"], memory.ByModel, h.Now)
-	h.Record(ruling.Record(h.Store(), undone), ruling.Undo(h.Store(), undone, memory.ByUser, h.Now))
+	undone := memory.NewRuling(memory.Merge, ids["old"], ids["undone"], memory.ByModel, h.Now)
+	h.Record(memory.RulingEvent(h.Store(), undone), memory.UndoEvent(h.Store(), undone, memory.ByUser, h.Now))
 	store := h.Store()
 	questions := consult.Questions(store, everyMemory)
 	if len(questions) != 1 || strings.Contains(questions[0].Request(h.Now).Prompt, "Notion") {

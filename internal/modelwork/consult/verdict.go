@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/projector/ruling"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -59,7 +58,7 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 		if !v.Sure || m.Aged || m.Reviewed || m.Type.Standing() {
 			return nil
 		}
-		return ruling.New(memory.Age, m.ID, "", memory.ByModel, now)
+		return memory.NewRuling(memory.Age, m.ID, "", memory.ByModel, now)
 	case other == nil || other == m:
 		return nil
 	}
@@ -73,7 +72,7 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 	if action == memory.Keep && m.LastSaid.After(other.LastSaid) {
 		m, other = other, m // the older first, as the rules have it
 	}
-	return ruling.New(action, m.ID, other.ID, memory.ByModel, now)
+	return memory.NewRuling(action, m.ID, other.ID, memory.ByModel, now)
 }
 
 // isSettled reports whether an earlier ruling leaves no room for r. Only a keep

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 )
 
 // A claim is a memory as the model gives it.
@@ -46,7 +46,7 @@ func isLiteral(token string) bool {
 
 // share returns how much of a text's terms another has too, from 0 to 1.
 func share(text, other string) float64 {
-	terms, others, shared := index.Terms(text), index.Terms(other), 0.0
+	terms, others, shared := recall.TermsOf(text), recall.TermsOf(other), 0.0
 	for _, term := range terms {
 		if slices.Contains(others, term) {
 			shared++

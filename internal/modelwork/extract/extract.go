@@ -12,13 +12,11 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/change"
-	"github.com/hookledger/hookledger/internal/memory/frame"
-	"github.com/hookledger/hookledger/internal/memory/speaker"
-	"github.com/hookledger/hookledger/internal/memory/statement"
 	"github.com/hookledger/hookledger/internal/modelwork/answer"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -34,10 +32,10 @@ const (
 // OwnWords returns the owner's own words in an event, if it may be learned from:
 // no pasted, quoted or injected text, and of a long prompt its start and end.
 func OwnWords(e *envelope.HookEventEnvelope) string {
-	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd || e.Partial || e.Data.Memory.Exempt || speaker.Of(e) != speaker.Owner {
+	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd || e.Partial || e.Data.Memory.Exempt || recall.SpeakerOf(e) != recall.OwnerSpeaks {
 		return ""
 	}
-	words := strings.TrimSpace(statement.OwnWords(frame.Strip(e.Data.Prompt)))
+	words := strings.TrimSpace(statement.OwnWords(recall.StripNotes(e.Data.Prompt)))
 	if len(words) > maxWords {
 		const gap = " … "
 		words = textx.Head(words, maxWords/2) + gap + textx.Tail(words, maxWords/2-len(gap))
@@ -96,7 +94,7 @@ func (b *Batch) Request() model.Request {
 	}
 	material.Summary = b.Episode.Summary
 	for i, t := range b.Turns {
-		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(frame.Strip(t.Response), maxReply), noted(t.Prompt)})
+		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(recall.StripNotes(t.Response), maxReply), noted(t.Prompt)})
 	}
 	return schema.Request(task, material, 2048)
 }
@@ -138,5 +136,5 @@ func (b *Batch) Events(reply string) (events []adapters.Occurrence, err error) {
 	for _, t := range b.Turns {
 		sources = append(sources, t.Key)
 	}
-	return append(events, change.Summary(b.Episode.Project, b.Episode.SessionID, textx.Printable(fold(got.Summary)), string(memory.ByModel), sources)), nil
+	return append(events, memory.SummaryEvent(b.Episode.Project, b.Episode.SessionID, textx.Printable(fold(got.Summary)), string(memory.ByModel), sources)), nil
 }

@@ -5,15 +5,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/frame"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const (
-	head = "<" + frame.Tag + ` kind="dated notes">` + "\n" +
+	head = "<" + notesTag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
 
-	frameSize = len(head) + len(frame.Close)
+	frameSize = len(head) + len(notesClose)
 )
 
 // block words notes for a model, or returns "" for none. They come oldest first,
@@ -32,7 +31,7 @@ func block(notes []Note) string {
 	}) {
 		b.WriteString(line(n))
 	}
-	b.WriteString(frame.Close)
+	b.WriteString(notesClose)
 	return b.String()
 }
 
@@ -44,9 +43,9 @@ func line(n Note) string {
 // that a host puts round it.
 func inert(text string) string {
 	b := []byte(textx.Printable(text))
-	for i := range len(b) - len(frame.Tag) + 1 {
-		if b[i]|0x20 == frame.Tag[0] && strings.EqualFold(string(b[i:i+len(frame.Tag)]), frame.Tag) {
-			b[i+strings.IndexByte(frame.Tag, '-')] = ' '
+	for i := range len(b) - len(notesTag) + 1 {
+		if b[i]|0x20 == notesTag[0] && strings.EqualFold(string(b[i:i+len(notesTag)]), notesTag) {
+			b[i+strings.IndexByte(notesTag, '-')] = ' '
 		}
 	}
 	return strings.ReplaceAll(string(b), "</", `<\/`)

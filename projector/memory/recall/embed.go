@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/hookledger/hookledger/internal/memory/index"
 )
 
 // An Embedder turns texts into vectors, so that recall can go by likeness as well
@@ -31,7 +29,7 @@ func (localHash) Embed(_ context.Context, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
 		vectors[i] = make([]float32, dimensions)
-		for _, term := range index.Terms(text) {
+		for _, term := range TermsOf(text) {
 			for letters := []rune("^" + term + "$"); len(letters) >= run; letters = letters[1:] {
 				// The sign makes collisions cancel out.
 				hash := xxhash.Sum64String(string(letters[:run]))

@@ -7,8 +7,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/frame"
-	"github.com/hookledger/hookledger/internal/memory/speaker"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -40,10 +38,10 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 			return nil, err
 		}
 	}
-	if speaker.Of(e) == speaker.Stranger {
+	if SpeakerOf(e) == StrangerSpeaks {
 		return nil, err
 	}
-	notes, failed := s.recall(ctx, e.Project, frame.Strip(r.Prompt), intake.Limit)
+	notes, failed := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
 	if err = errors.Join(err, failed); len(notes) == 0 {
 		return nil, err
 	}

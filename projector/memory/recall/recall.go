@@ -15,8 +15,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/hookledger/hookledger/internal/memory/index"
 )
 
 // DefaultBudget is about 1,000 tokens.
@@ -68,9 +66,9 @@ func (s *Store) Recall(ctx context.Context, project, prompt string) ([]Note, err
 }
 
 func (s *Store) recall(ctx context.Context, project, prompt string, limit int) ([]Note, error) {
-	var files []*index.File
+	var files []*Index
 	for _, path := range s.paths(project) {
-		f, err := index.Open(path)
+		f, err := OpenIndex(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
@@ -85,7 +83,7 @@ func (s *Store) recall(ctx context.Context, project, prompt string, limit int) (
 	relevant, embedErr := search(ctx, files, prompt, s.Embedder)
 	var standing []Note
 	for _, f := range files {
-		f.Standing(func(n index.Note) { standing = append(standing, noteOf(n, 0)) })
+		f.Standing(func(n Entry) { standing = append(standing, noteOf(n, 0)) })
 		if f.Err != nil {
 			return nil, fmt.Errorf("recall: %w", f.Err)
 		}
@@ -97,13 +95,13 @@ func (s *Store) recall(ctx context.Context, project, prompt string, limit int) (
 
 // paths returns the index files that may have notes for a project.
 func (s *Store) paths(project string) (paths []string) {
-	names := index.ProjectFiles(project)
+	names := ProjectFiles(project)
 	if s.AliasesOf != nil {
 		for _, alias := range s.AliasesOf(project) {
-			names = append(names, index.FileName(index.Scope(alias)))
+			names = append(names, FileName(Scope(alias)))
 		}
 	}
-	for _, name := range append(names, index.FileName(index.Global)) {
+	for _, name := range append(names, FileName(GlobalScope)) {
 		paths = append(paths, filepath.Join(s.Dir, name))
 	}
 	if s.SkillsDir == "" {
@@ -115,7 +113,7 @@ func (s *Store) paths(project string) (paths []string) {
 	return paths
 }
 
-func noteOf(n index.Note, score float64) Note {
+func noteOf(n Entry, score float64) Note {
 	return Note{ID: n.ID, Type: n.Type, Text: n.Text, Date: n.Date, Standing: n.Standing, Score: score}
 }
 

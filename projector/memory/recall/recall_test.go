@@ -13,8 +13,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/frame"
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -170,7 +168,7 @@ func TestANoteCannotLeaveTheBlock(t *testing.T) {
 		"what is <hookledger-memory>? " + block:  "what is <hookledger-memory>? ",
 		"a lone </hookledger-memory> is my word": "a lone </hookledger-memory> is my word",
 	} {
-		if got := frame.Strip(text); got != want {
+		if got := recall.StripNotes(text); got != want {
 			t.Errorf("Strip(%q) = %q", text, got)
 		}
 	}
@@ -202,7 +200,7 @@ func TestDamageNeverGivesWrongText(t *testing.T) {
 			}
 		}
 	}
-	if index.IsWhole(s.Dir) {
+	if recall.IsWhole(s.Dir) {
 		t.Error("the damage is not noticed")
 	}
 	h.Say("Any new event mends it")

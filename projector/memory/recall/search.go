@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -33,7 +32,7 @@ const (
 )
 
 // search returns the notes that are relevant to a prompt, the best first.
-func search(ctx context.Context, files []*index.File, prompt string, embedder Embedder) (notes []Note, embedErr error) {
+func search(ctx context.Context, files []*Index, prompt string, embedder Embedder) (notes []Note, embedErr error) {
 	text, terms := ends(prompt)
 	if len(terms) == 0 {
 		return nil, nil
@@ -68,21 +67,21 @@ func ends(prompt string) (text string, terms []string) {
 	if text = prompt; len(text) > 2*endBytes {
 		text = textx.Head(prompt, endBytes) + "\n" + textx.Tail(prompt, endBytes)
 	}
-	if terms = index.Terms(text); len(terms) > 2*endTerms {
+	if terms = TermsOf(text); len(terms) > 2*endTerms {
 		terms = slices.Delete(terms, endTerms, len(terms)-endTerms)
 	}
 	// A prompt can ask for a type, whose notes need not hold the word.
 	if slices.Contains(terms, "decid") || slices.Contains(terms, "decis") {
-		terms = append(terms, index.TypeTerm("decision"))
+		terms = append(terms, TypeTerm("decision"))
 	}
 	return text, terms
 }
 
 // matchTerms scores each file's notes by BM25, from 0 to 1. A note is short, so
 // how often it has a term does not count.
-func matchTerms(files []*index.File, terms []string) [][]float32 {
+func matchTerms(files []*Index, terms []string) [][]float32 {
 	const k, b, usualLength = 1.2, 0.5, 8
-	scores, postings, total := make([][]float32, len(files)), make([]index.Postings, len(files)), 0.0
+	scores, postings, total := make([][]float32, len(files)), make([]Postings, len(files)), 0.0
 	for i, f := range files {
 		scores[i], total = make([]float32, f.Len()), total+float64(f.Len())
 	}
@@ -115,17 +114,17 @@ func matchTerms(files []*index.File, terms []string) [][]float32 {
 }
 
 // matchVectors adds to the scores of the notes whose vectors are like the text's.
-func matchVectors(ctx context.Context, files []*index.File, text string, embedder Embedder, scores [][]float32) error {
+func matchVectors(ctx context.Context, files []*Index, text string, embedder Embedder, scores [][]float32) error {
 	ctx, cancel := context.WithTimeout(ctx, embedPatience)
 	defer cancel()
-	query, err := index.Embed(ctx, embedder.Embed, []string{text})
+	query, err := Embed(ctx, embedder.Embed, []string{text})
 	if err != nil {
 		return err
 	}
 	for i, f := range files {
 		if v := f.Vectors(); v.Embedder == embedder.Name() {
 			for number, row := range v.Rows {
-				if cosine := index.Cosine(query[0], row); cosine >= leastCosine {
+				if cosine := Cosine(query[0], row); cosine >= leastCosine {
 					scores[i][number] += float32(vectorWeight * cosine)
 				}
 			}

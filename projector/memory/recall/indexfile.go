@@ -1,4 +1,4 @@
-package index
+package recall
 
 import (
 	"os"
@@ -9,21 +9,21 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// A File is an index, open. After a failure it gives nothing, and Err says why.
-type File struct {
+// A Index is an index, open. After a failure it gives nothing, and Err says why.
+type Index struct {
 	file   *os.File
 	size   int64
 	footer [footFields]int64
 	Err    error
 }
 
-// Open opens an index. It takes no lock: a file is replaced, and never changed.
-func Open(path string) (*File, error) {
+// OpenIndex opens an index. It takes no lock: a file is replaced, and never changed.
+func OpenIndex(path string) (*Index, error) {
 	file, err := fsx.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{file: file}
+	f := &Index{file: file}
 	info, err := file.Stat()
 	if f.Err = err; err == nil {
 		f.size = info.Size()
@@ -32,7 +32,7 @@ func Open(path string) (*File, error) {
 		for i := range f.footer {
 			f.footer[i] = int64(le.Uint32(footer.take(4)))
 		}
-		if f.footer[footVersion] != Version || f.footer[footBuckets] == 0 || f.footer[footNotes] > f.size {
+		if f.footer[footVersion] != IndexVersion || f.footer[footBuckets] == 0 || f.footer[footNotes] > f.size {
 			f.Err = ErrCorrupt
 		}
 	}
@@ -44,12 +44,12 @@ func Open(path string) (*File, error) {
 }
 
 // Close closes the file.
-func (f *File) Close() { _ = f.file.Close() } // only read
+func (f *Index) Close() { _ = f.file.Close() } // only read
 
 // Len returns the number of notes.
-func (f *File) Len() int { return int(f.footer[footNotes]) }
+func (f *Index) Len() int { return int(f.footer[footNotes]) }
 
-func (f *File) read(start, end int64) []byte {
+func (f *Index) read(start, end int64) []byte {
 	if f.Err == nil && (start < 0 || end-start < sumSize || end > f.size) {
 		f.Err = ErrCorrupt
 	}
@@ -63,7 +63,7 @@ func (f *File) read(start, end int64) []byte {
 	return b
 }
 
-func (f *File) block(start, end int64) decoder {
+func (f *Index) block(start, end int64) decoder {
 	b := f.read(start, end)
 	if b == nil {
 		return nil
@@ -77,7 +77,7 @@ func (f *File) block(start, end int64) decoder {
 }
 
 // listed returns the block that the tables have in a place.
-func (f *File) listed(place int64) decoder {
+func (f *Index) listed(place int64) decoder {
 	at := f.footer[footTables] + 8*place
 	if entry := f.read(at, at+8); entry != nil {
 		return f.block(int64(le.Uint32(entry)), int64(le.Uint32(entry[4:])))
@@ -86,13 +86,13 @@ func (f *File) listed(place int64) decoder {
 }
 
 // Note returns the note with a number.
-func (f *File) Note(number int) Note {
+func (f *Index) Note(number int) Entry {
 	d := f.listed(int64(number))
 	return d.note()
 }
 
 // Standing calls each with the newest standing notes.
-func (f *File) Standing(each func(Note)) {
+func (f *Index) Standing(each func(Entry)) {
 	for d := f.block(f.footer[footStanding], f.footer[footVectors]); len(d) > 0; {
 		each(d.note())
 	}
@@ -110,7 +110,7 @@ func (p Postings) At(i int) (number, terms int) {
 }
 
 // Postings returns the newest notes that have a term.
-func (f *File) Postings(term string) Postings {
+func (f *Index) Postings(term string) Postings {
 	hash := xxhash.Sum64String(term)
 	for d := f.listed(f.footer[footNotes] + int64(hash%uint64(f.footer[footBuckets]))); len(d) > 0; {
 		if found, postings := d.number(), d.take(int(d.number())); found == hash {
@@ -121,7 +121,7 @@ func (f *File) Postings(term string) Postings {
 }
 
 // Vectors returns the embeddings, which may be none.
-func (f *File) Vectors() Vectors {
+func (f *Index) Vectors() Vectors {
 	d := f.block(f.footer[footVectors], f.footer[footVectorsEnd])
 	v := Vectors{Embedder: d.text()}
 	if rows := int(d.number()); rows > 0 && rows <= f.Len() && len(d) >= rows {

@@ -1,29 +1,24 @@
-// Package curator is how a person looks through and corrects the durable
-// memories. The commands and the page share it.
-package curator
+package memory
 
 import (
 	"context"
 	"database/sql"
 	"errors"
 	"slices"
-
-	"github.com/hookledger/hookledger/internal/memory/tables"
-	"github.com/hookledger/hookledger/projector/memory"
 )
 
 // A View is a store, as seen from one project or from all. It changes nothing.
 type View struct {
-	*memory.Store
+	*Store
 	// Only, if set, is the one project whose memories are listed, with the global ones.
 	Only string
 }
 
 // Listed reports whether a memory is of the view's project.
-func (v View) Listed(one *memory.Memory) bool { return v.Only == "" || one.In(v.Only) }
+func (v View) Listed(one *Memory) bool { return v.Only == "" || one.In(v.Only) }
 
 // Pick returns the memories that keep agrees to, listed or not, the latest first.
-func (v View) Pick(keep func(*memory.Memory) bool) (kept []*memory.Memory) {
+func (v View) Pick(keep func(*Memory) bool) (kept []*Memory) {
 	for _, one := range v.Memories {
 		if keep(one) {
 			kept = append(kept, one)
@@ -33,9 +28,9 @@ func (v View) Pick(keep func(*memory.Memory) bool) (kept []*memory.Memory) {
 }
 
 // From returns the memory that an event added.
-func (v View) From(key string) (*memory.Memory, error) {
-	found := v.Pick(func(one *memory.Memory) bool {
-		return one.Status != memory.Merged && slices.Contains(one.SourceKeys, key)
+func (v View) From(key string) (*Memory, error) {
+	found := v.Pick(func(one *Memory) bool {
+		return one.Status != Merged && slices.Contains(one.SourceKeys, key)
 	})
 	if len(found) == 0 {
 		return nil, errors.New("it is recorded, but is not among the memories; see hookledger memory diagnose")
@@ -47,7 +42,7 @@ func (v View) From(key string) (*memory.Memory, error) {
 func (v View) Conflicts() map[string][]string {
 	with := map[string][]string{}
 	for _, r := range v.Rulings {
-		if r.Action == memory.Keep && r.Undone.IsZero() && v.Get(r.Memory).Status == memory.Live && v.Get(r.Other).Status == memory.Live {
+		if r.Action == Keep && r.Undone.IsZero() && v.Get(r.Memory).Status == Live && v.Get(r.Other).Status == Live {
 			with[r.Memory], with[r.Other] = append(with[r.Memory], r.Other), append(with[r.Other], r.Memory)
 		}
 	}
@@ -56,26 +51,26 @@ func (v View) Conflicts() map[string][]string {
 
 // ToReview returns what an agent has proposed, and what may conflict. With all,
 // it adds every memory that the user has not added or accepted.
-func (v View) ToReview(all bool) []*memory.Memory {
+func (v View) ToReview(all bool) []*Memory {
 	conflicts := v.Conflicts()
-	return v.Pick(func(one *memory.Memory) bool {
-		return v.Listed(one) && (one.Status == memory.Pending || one.Status == memory.Live && !one.Reviewed && (all || conflicts[one.ID] != nil))
+	return v.Pick(func(one *Memory) bool {
+		return v.Listed(one) && (one.Status == Pending || one.Status == Live && !one.Reviewed && (all || conflicts[one.ID] != nil))
 	})
 }
 
 // InForce reports whether a dream has recorded a ruling. A replacement needs none.
-func InForce(r *memory.Ruling) bool { return r.Key != "" || r.Action == memory.Replace }
+func InForce(r *Ruling) bool { return r.Key != "" || r.Action == Replace }
 
 // InForce returns the view's rulings of that sort, the oldest first.
-func (v View) InForce() []*memory.Ruling {
-	return slices.DeleteFunc(slices.Clone(v.Rulings), func(r *memory.Ruling) bool {
+func (v View) InForce() []*Ruling {
+	return slices.DeleteFunc(slices.Clone(v.Rulings), func(r *Ruling) bool {
 		return !InForce(r) || !v.Listed(v.Get(r.Memory))
 	})
 }
 
 // Predecessors returns, by id, the memories that each one replaced or took in.
-func (v View) Predecessors() map[string][]*memory.Memory {
-	of := map[string][]*memory.Memory{}
+func (v View) Predecessors() map[string][]*Memory {
+	of := map[string][]*Memory{}
 	for _, one := range v.Memories {
 		if one.Successor != "" {
 			of[one.Successor] = append(of[one.Successor], one)
@@ -89,16 +84,16 @@ const MaxSources = 5
 
 // A Provenance is where a memory came from, and what became of it.
 type Provenance struct {
-	*memory.Memory
-	Sources []memory.Turn `json:"sources"`
+	*Memory
+	Sources []Turn `json:"sources"`
 	// Predecessors are the memories that it replaced or took in, and theirs.
-	Predecessors []*memory.Memory `json:"predecessors,omitempty"`
-	Rulings      []*memory.Ruling `json:"rulings,omitempty"`
-	Injections   int              `json:"injections"`
+	Predecessors []*Memory `json:"predecessors,omitempty"`
+	Rulings      []*Ruling `json:"rulings,omitempty"`
+	Injections   int       `json:"injections"`
 }
 
 // Why returns a memory's provenance. tx is the memory projector's.
-func (v View) Why(ctx context.Context, tx *sql.Tx, one *memory.Memory) (p *Provenance, err error) {
+func (v View) Why(ctx context.Context, tx *sql.Tx, one *Memory) (p *Provenance, err error) {
 	p = &Provenance{Memory: one}
 	before := v.Predecessors()
 	for ids := []string{one.ID}; len(ids) > 0; ids = ids[1:] {
@@ -112,7 +107,7 @@ func (v View) Why(ctx context.Context, tx *sql.Tx, one *memory.Memory) (p *Prove
 		}
 	}
 	if p.Sources, err = one.Sources(ctx, tx, MaxSources); err == nil {
-		p.Injections, err = tables.Injections(ctx, tx, one.ID)
+		p.Injections, err = Injections(ctx, tx, one.ID)
 	}
 	return p, err
 }

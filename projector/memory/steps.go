@@ -1,4 +1,4 @@
-package tables
+package memory
 
 // A StepKind says what a row of the skills projector's steps means for a procedure.
 type StepKind int

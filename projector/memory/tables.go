@@ -1,6 +1,4 @@
-// Package tables reads what the program, and no user, needs of the memory and
-// skills projectors' tables. Each function takes the former's transaction.
-package tables
+package memory
 
 import (
 	"database/sql"

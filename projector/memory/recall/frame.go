@@ -1,25 +1,23 @@
-// Package frame is the tag round the notes that a host is given, by which they
-// are known again when the host echoes them.
-package frame
+package recall
 
 import (
 	"bytes"
 	"strings"
 )
 
-// Tag is the tag's name, and Close its end.
+// notesTag is the tag's name, and Close its end.
 const (
-	Tag   = "hookledger-memory"
-	Close = "</" + Tag + ">"
+	notesTag   = "hookledger-memory"
+	notesClose = "</" + notesTag + ">"
 )
 
-// Strip removes the blocks of recalled notes from a text, in which a host has
+// StripNotes removes the blocks of recalled notes from a text, in which a host has
 // echoed them. Gemini CLI escapes their angle brackets.
-func Strip(text string) string {
-	if !strings.Contains(text, Tag) {
+func StripNotes(text string) string {
+	if !strings.Contains(text, notesTag) {
 		return text
 	}
-	for _, tags := range [...][2]string{{"<" + Tag, Close}, {"&lt;" + Tag, "&lt;/" + Tag + "&gt;"}} {
+	for _, tags := range [...][2]string{{"<" + notesTag, notesClose}, {"&lt;" + notesTag, "&lt;/" + notesTag + "&gt;"}} {
 		var kept []byte
 		for {
 			before, after, closed := strings.Cut(text, tags[1])

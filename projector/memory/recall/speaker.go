@@ -1,6 +1,4 @@
-// Package speaker tells whose turn an event belongs to. It is small, since the
-// hook links it.
-package speaker
+package recall
 
 import (
 	"strings"
@@ -14,24 +12,24 @@ type Speaker int
 
 // The speakers.
 const (
-	Owner    Speaker = iota // the owner of the home that recorded it
-	Program                 // another agent or a timer, working for the owner
-	Stranger                // someone who is not known to be the owner
+	OwnerSpeaks    Speaker = iota // the owner of the home that recorded it
+	ProgramSpeaks                 // another agent or a timer, working for the owner
+	StrangerSpeaks                // someone who is not known to be the owner
 )
 
-// Of returns the speaker, as far as one event tells.
-func Of(e *envelope.HookEventEnvelope) Speaker {
+// SpeakerOf returns the speaker, as far as one event tells.
+func SpeakerOf(e *envelope.HookEventEnvelope) Speaker {
 	r := &e.Routing
 	delegated := e.SubagentID != "" || e.ParentSessionID != ""
 	switch {
 	case r.Sender != "" && !r.Owner, r.Sender == "" && isChat(e.Agent, r.Platform):
-		return Stranger
+		return StrangerSpeaks
 	case delegated && servesChats(e.Agent) && r.Platform != "cli":
-		return Stranger // nothing says for whom it works
+		return StrangerSpeaks // nothing says for whom it works
 	case delegated, isTimer(r.Source), isTimer(r.Platform):
-		return Program
+		return ProgramSpeaks
 	}
-	return Owner
+	return OwnerSpeaks
 }
 
 func servesChats(agent string) bool { return agent == "hermes" || agent == "openclaw" }

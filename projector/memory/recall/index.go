@@ -1,16 +1,4 @@
-// Package index is the read-only file from which a hook recalls, one to a scope.
-//
-// A file is a run of blocks and a footer. Each block ends in its own checksum,
-// so a reader takes only the few that it needs, and notices damage in those.
-// Numbers are little-endian.
-//
-//	notes     a block for each, newest first
-//	standing  one block: copies of the first standing notes
-//	vectors   one block: the embedder's name, then a vector of int8 for each of the first notes
-//	buckets   a block for each: terms' hashes, and for each the numbers and lengths of its notes
-//	tables    where each note's block starts and ends, then each bucket's
-//	footer    the counts, and where the parts are
-package index
+package recall
 
 import (
 	"encoding/binary"
@@ -24,14 +12,27 @@ import (
 	"github.com/hookledger/hookledger/internal/terms"
 )
 
-// Version changes with the format, and with the terms.
-const Version = 1
+// The index is the read-only file from which a hook recalls, one to a scope.
+//
+// A file is a run of blocks and a footer. Each block ends in its own checksum,
+// so a reader takes only the few that it needs, and notices damage in those.
+// Numbers are little-endian.
+//
+//	notes     a block for each, newest first
+//	standing  one block: copies of the first standing notes
+//	vectors   one block: the embedder's name, then a vector of int8 for each of the first notes
+//	buckets   a block for each: terms' hashes, and for each the numbers and lengths of its notes
+//	tables    where each note's block starts and ends, then each bucket's
+//	footer    the counts, and where the parts are
+
+// IndexVersion changes with the format, and with the terms.
+const IndexVersion = 1
 
 // ErrCorrupt says that a file is not as it was written.
 var ErrCorrupt = errors.New("the recall index is damaged")
 
-// Global is the scope of the memories that hold everywhere.
-const Global = "*"
+// GlobalScope is the scope of the memories that hold everywhere.
+const GlobalScope = "*"
 
 // Scope returns the scope of a project's own memories.
 func Scope(project string) string { return "=" + project }
@@ -39,24 +40,24 @@ func Scope(project string) string { return "=" + project }
 // ScopeOf returns Global, or else the project's scope.
 func ScopeOf(project string, global bool) string {
 	if global {
-		return Global
+		return GlobalScope
 	}
 	return Scope(project)
 }
 
-// Project returns the project of a scope.
-func Project(scope string) string { return scope[min(1, len(scope)):] }
+// ProjectScope returns the project of a scope.
+func ProjectScope(scope string) string { return scope[min(1, len(scope)):] }
 
-// Pattern matches the names of index files.
-const Pattern = "recall-*.idx"
+// IndexPattern matches the names of index files.
+const IndexPattern = "recall-*.idx"
 
 // FileName returns the name of a scope's file.
 func FileName(scope string) string {
-	return strings.Replace(Pattern, "*", fmt.Sprintf("%016x", xxhash.Sum64String(scope)), 1)
+	return strings.Replace(IndexPattern, "*", fmt.Sprintf("%016x", xxhash.Sum64String(scope)), 1)
 }
 
-// A Note is a memory as it is recalled.
-type Note struct {
+// A Entry is a memory as it is recalled.
+type Entry struct {
 	ID, Type, Text string
 	Date           time.Time
 	Standing, Aged bool
@@ -90,8 +91,8 @@ var le = binary.LittleEndian
 
 func checksum(block []byte) uint32 { return uint32(xxhash.Sum64(block)) }
 
-// Terms returns the distinct terms of a text that say something, in order.
-func Terms(text string) (found []string) {
+// TermsOf returns the distinct terms of a text that say something, in order.
+func TermsOf(text string) (found []string) {
 	seen := map[string]bool{}
 	for w := range terms.Words(text) {
 		if w.Unspaced && w.Width == 1 && len(text) > w.End-w.Start {
@@ -146,7 +147,7 @@ const (
 	agedFlag
 )
 
-func (n *Note) append(b []byte) []byte {
+func (n *Entry) append(b []byte) []byte {
 	var flags uint64
 	if n.Standing {
 		flags |= standingFlag
@@ -158,7 +159,7 @@ func (n *Note) append(b []byte) []byte {
 	return appendText(appendText(appendText(b, n.ID), n.Type), n.Text)
 }
 
-func (d *decoder) note() Note {
+func (d *decoder) note() Entry {
 	flags, date := d.number(), time.UnixMilli(int64(d.number())).UTC()
-	return Note{Standing: flags&standingFlag != 0, Aged: flags&agedFlag != 0, Date: date, ID: d.text(), Type: d.text(), Text: d.text()}
+	return Entry{Standing: flags&standingFlag != 0, Aged: flags&agedFlag != 0, Date: date, ID: d.text(), Type: d.text(), Text: d.text()}
 }

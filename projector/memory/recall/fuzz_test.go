@@ -1,4 +1,4 @@
-package index
+package recall
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 
 // answers are all that a file gives.
 type answers struct {
-	notes    []Note
+	notes    []Entry
 	postings []Postings
 	vectors  Vectors
 }
@@ -21,16 +21,16 @@ func ask(path string, content []byte) (a answers, err error) {
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		return a, err
 	}
-	f, err := Open(path)
+	f, err := OpenIndex(path)
 	if err != nil {
 		return a, err
 	}
 	defer f.Close()
-	f.Standing(func(n Note) { a.notes = append(a.notes, n) })
+	f.Standing(func(n Entry) { a.notes = append(a.notes, n) })
 	for number := range f.Len() {
 		a.notes = append(a.notes, f.Note(number))
 	}
-	for _, term := range Terms("pnpm postgres") {
+	for _, term := range TermsOf("pnpm postgres") {
 		a.postings = append(a.postings, f.Postings(term))
 	}
 	a.vectors = f.Vectors()
@@ -40,7 +40,7 @@ func ask(path string, content []byte) (a answers, err error) {
 // A damaged file says so, or else answers as it did before.
 func FuzzDamage(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "index")
-	whole := Build([]Note{
+	whole := BuildIndex([]Entry{
 		{ID: "a", Type: "preference", Text: "Always use pnpm", Date: time.UnixMilli(2), Standing: true},
 		{ID: "b", Type: "fact", Text: "The database is Postgres", Date: time.UnixMilli(1)},
 	}, Vectors{Embedder: "e", Rows: [][]byte{{1, 2}, {3, 4}}})

@@ -1,4 +1,4 @@
-package curator
+package memory
 
 import (
 	"context"
@@ -8,16 +8,15 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/projector/ruling"
-	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/projector/memory"
 )
 
 // An Editor records the user's changes to one home's memory.
 type Editor struct {
-	// Syncer makes a new one each time, since a first event gives the home its origin.
-	Syncer   func() *syncer.Syncer
+	// Record stores events, and returns their keys.
+	Record func(context.Context, ...adapters.Occurrence) ([]string, error)
+	// Refresh makes what is recorded take effect.
+	Refresh  func(context.Context) error
 	Redactor normalize.Redactor
 	Now      func() time.Time
 }
@@ -25,17 +24,17 @@ type Editor struct {
 // Change records events, and returns their keys. They take effect at the very
 // next prompt, and in the Markdown view.
 func (e Editor) Change(ctx context.Context, events ...adapters.Occurrence) (keys []string, err error) {
-	if keys, err = e.Syncer().Record(ctx, events...); err != nil {
+	if keys, err = e.Record(ctx, events...); err != nil {
 		return nil, err
 	}
-	if err := e.Syncer().RefreshMemory(ctx); err != nil {
+	if err := e.Refresh(ctx); err != nil {
 		return keys, fmt.Errorf("it is recorded, but may not have taken effect: %w; run hookledger memory rebuild", err)
 	}
 	return keys, nil
 }
 
 // Forget takes memories back.
-func (e Editor) Forget(ctx context.Context, named ...*memory.Memory) error {
+func (e Editor) Forget(ctx context.Context, named ...*Memory) error {
 	var events []adapters.Occurrence
 	for _, one := range named {
 		events = append(events, one.Forget(e.Now())...)
@@ -45,7 +44,7 @@ func (e Editor) Forget(ctx context.Context, named ...*memory.Memory) error {
 }
 
 // Accept approves memories.
-func (e Editor) Accept(ctx context.Context, named ...*memory.Memory) error {
+func (e Editor) Accept(ctx context.Context, named ...*Memory) error {
 	var events []adapters.Occurrence
 	for _, one := range named {
 		if one.Successor != "" {
@@ -58,28 +57,28 @@ func (e Editor) Accept(ctx context.Context, named ...*memory.Memory) error {
 }
 
 // TakeBack undoes rulings on a store's memories.
-func (e Editor) TakeBack(ctx context.Context, s *memory.Store, rulings ...*memory.Ruling) error {
+func (e Editor) TakeBack(ctx context.Context, s *Store, rulings ...*Ruling) error {
 	var events []adapters.Occurrence
 	for _, r := range rulings {
-		events = append(events, ruling.Undo(s, r, memory.ByUser, e.Now()))
+		events = append(events, UndoEvent(s, r, ByUser, e.Now()))
 	}
 	_, err := e.Change(ctx, events...)
 	return err
 }
 
 // Rewording returns the event that gives a memory another text, type or both.
-func (e Editor) Rewording(one *memory.Memory, text string, typ memory.Type) adapters.Occurrence {
+func (e Editor) Rewording(one *Memory, text string, typ Type) adapters.Occurrence {
 	// Secrets go before the text is made one line, since some are known by their lines.
 	return one.Edit(e.Redactor.Text(text), typ, e.Now())
 }
 
-// Text trims what the user typed for a memory, and checks its length.
-func Text(typed string) (string, error) {
+// CheckText trims what the user typed for a memory, and checks its length.
+func CheckText(typed string) (string, error) {
 	switch text := strings.TrimSpace(typed); {
 	case text == "":
 		return "", errors.New("the text is empty")
-	case len(text) > memory.MaxText:
-		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), memory.MaxText)
+	case len(text) > MaxText:
+		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), MaxText)
 	default:
 		return text, nil
 	}

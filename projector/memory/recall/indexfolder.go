@@ -1,4 +1,4 @@
-package index
+package recall
 
 import (
 	"fmt"
@@ -11,24 +11,24 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// Projector is the name of the memory projector, in whose folder its files lie.
-const Projector = "memory"
+// ProjectorName is the name of the memory projector, in whose folder its files lie.
+const ProjectorName = "memory"
 
 // sealFile says from what the index files were made, and what they held then.
 const sealFile = "recall.seal"
 
 // Publish makes a folder hold the files for exactly these notes, by project and
 // the newest first. They are recalled by their words.
-func Publish(dir string, byProject map[string][]Note) error {
+func Publish(dir string, byProject map[string][]Entry) error {
 	written := map[string]bool{}
 	for project, notes := range byProject {
 		name := FileName(Scope(project))
-		if err := fsx.Update(filepath.Join(dir, name), Build(notes, Vectors{})); err != nil {
+		if err := fsx.Update(filepath.Join(dir, name), BuildIndex(notes, Vectors{})); err != nil {
 			return err
 		}
 		written[name] = true
 	}
-	for _, name := range Files(dir) {
+	for _, name := range IndexFiles(dir) {
 		if !written[name] {
 			if err := fsx.Remove(filepath.Join(dir, name)); err != nil {
 				return err
@@ -43,11 +43,11 @@ func Seal(dir, stamp string) error {
 	return fsx.Update(filepath.Join(dir, sealFile), []byte(stamp+"\n"+checksums(dir)))
 }
 
-// Files returns the names of the index files in a folder.
-func Files(dir string) (names []string) {
+// IndexFiles returns the names of the index files in a folder.
+func IndexFiles(dir string) (names []string) {
 	entries, _ := fsx.ReadDir(dir) // a folder that cannot be read cannot be written, which is reported
 	for _, entry := range entries {
-		if is, _ := filepath.Match(Pattern, entry.Name()); is {
+		if is, _ := filepath.Match(IndexPattern, entry.Name()); is {
 			names = append(names, entry.Name())
 		}
 	}
@@ -56,7 +56,7 @@ func Files(dir string) (names []string) {
 
 func checksums(dir string) string {
 	var list []byte
-	for _, name := range Files(dir) {
+	for _, name := range IndexFiles(dir) {
 		content, _ := os.ReadFile(filepath.Join(dir, name)) // then the sum differs
 		list = fmt.Appendln(list, name, xxhash.Sum64(content))
 	}
@@ -71,7 +71,7 @@ func ReadSeal(dir string) (stamp string, whole bool) {
 }
 
 // IsPublished reports whether the projector's folder has an index file for any project.
-func IsPublished(dir string) bool { return len(Files(dir)) > 0 }
+func IsPublished(dir string) bool { return len(IndexFiles(dir)) > 0 }
 
 // IsWhole reports whether the index files in the projector's folder are all as
 // they were written. If not, the next new event or a rebuild mends them.

@@ -1,12 +1,12 @@
-package tables
+package memory
 
 import (
 	"context"
 	"database/sql"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/memory/index"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -32,25 +32,25 @@ func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
 		string(taxonomy.MemoryClear))
 }
 
-// A Session is one in which the owner prompted, with the time of the first prompt.
-type Session struct {
+// A SessionEntry is one in which the owner prompted, with the time of the first prompt.
+type SessionEntry struct {
 	Agent, ID, Project string
 	StartedAt          time.Time
 }
 
 // Timeline returns the sessions that have not been cleared, in all projects, oldest first.
-func Timeline(ctx context.Context, tx *sql.Tx) (sessions []Session, err error) {
+func Timeline(ctx context.Context, tx *sql.Tx) (sessions []SessionEntry, err error) {
 	cleared, err := readClearings(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
-			s    Session
+			s    SessionEntry
 			last time.Time
 		)
 		err := rows.Scan(&s.Agent, &s.ID, &s.Project, Millis{&s.StartedAt}, Millis{&last})
-		if !cleared.Cover(index.Scope(s.Project), last) {
+		if !cleared.Cover(recall.Scope(s.Project), last) {
 			sessions = append(sessions, s)
 		}
 		return err

@@ -1,4 +1,4 @@
-package index
+package recall
 
 import (
 	"encoding/binary"
@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Build returns the file for notes, which come newest first. The same input gives the same bytes.
-func Build(notes []Note, vectors Vectors) []byte {
+// BuildIndex returns the file for notes, which come newest first. The same input gives the same bytes.
+func BuildIndex(notes []Entry, vectors Vectors) []byte {
 	var (
 		file, tables, standing []byte
 		footer                 [footFields]int
@@ -29,7 +29,7 @@ func Build(notes []Note, vectors Vectors) []byte {
 		if n.Standing && len(standing) < maxStanding {
 			standing = n.append(standing)
 		}
-		terms := Terms(n.Text)
+		terms := TermsOf(n.Text)
 		length := byte(min(len(terms), math.MaxUint8))
 		for _, term := range append(terms, TypeTerm(n.Type)) {
 			if hash := xxhash.Sum64String(term); len(postings[hash]) < maxPostings*postingSize {
@@ -57,7 +57,7 @@ func Build(notes []Note, vectors Vectors) []byte {
 			}
 		})
 	}
-	footer[footVersion], footer[footNotes], footer[footBuckets], footer[footTables] = Version, len(notes), len(buckets), len(file)
+	footer[footVersion], footer[footNotes], footer[footBuckets], footer[footTables] = IndexVersion, len(notes), len(buckets), len(file)
 	file = append(file, tables...)
 	start := len(file)
 	for _, field := range footer {

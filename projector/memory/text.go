@@ -1,4 +1,4 @@
-package change
+package memory
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// MaxText is the most bytes of text in an event.
+// MaxText is the most bytes in a durable memory. Longer text is cut.
 const MaxText = 1000
 
 // Tidy makes text one line of at most MaxText bytes.

@@ -1,4 +1,4 @@
-package index
+package recall
 
 import (
 	"errors"
