@@ -81,3 +81,12 @@ func expandTilde(path, userHome string) string {
 	}
 	return path
 }
+
+// Resolve returns the file that the config means by a name. A relative one starts from the home.
+func (h Home) Resolve(name string) string {
+	name = h.ExpandTilde(name)
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return h.Path(name)
+}

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"strings"
 
 	"github.com/nats-io/nkeys"
 
@@ -19,24 +18,10 @@ const maxPEM = 4 << 20
 // secret reads a secret from the variable or the file that is named for it. It
 // returns "" if neither is. what is "token" or "password".
 func (o *Opener) secret(what, variable, file string) (string, error) {
-	switch {
-	case variable != "":
-		if value := strings.TrimSpace(o.Home.Getenv(variable)); value != "" {
-			return value, nil
-		}
-		return "", fmt.Errorf("the variable that %s_env names is not set; set it, or use %[1]s_file", what)
-	case file != "":
-		content, err := fsx.ReadText(o.path(file), 64<<10)
-		value := strings.TrimSpace(string(content))
-		if err == nil && value == "" {
-			err = fmt.Errorf("%s is empty", o.path(file))
-		}
-		if err != nil {
-			return "", fmt.Errorf("%s_file: %w", what, err)
-		}
-		return value, nil
+	if file != "" {
+		file = o.path(file)
 	}
-	return "", nil
+	return o.Home.ReadSecret(what, variable, file)
 }
 
 // tlsConfig returns the TLS settings in c, or nil if it has none.

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector/dream"
 )
 
 // ModelUse tells how the model has fared, and calls nothing. No finding is
 // broken, since the rules work without it.
 func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
-	g := modelwork.NewGuard(c.Home, c.Config, c.OwnModel)
+	g := dream.NewGuard(c.Home, c.Config, c.OwnModel)
 	if g == nil {
 		return nil, nil
 	}
@@ -25,7 +25,7 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	switch err = cmp.Or(unread, err); {
 	case err != nil:
 		f.Code, problem = "model-state-damaged", err.Error()
-	case !modelwork.Allowed(c.Home, c.Settings):
+	case !dream.Allowed(c.Home, c.Settings):
 		f.Code, problem = "model-idle", "it is not asked during a pause, or unless memory.mode is full"
 	case g.Broken() != nil:
 		f.Code, problem, f.Next = "model-unusable", g.Broken().Error(), "correct [model], or the environment that the agents start in"

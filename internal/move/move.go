@@ -15,8 +15,8 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/forward"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/mirror"
 	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -63,7 +63,7 @@ func (m *Move) carrySinkPlaces(ctx context.Context) error {
 }
 
 func (m *Move) carrySkillCopies(ctx context.Context) error {
-	err := mirror.Inherit(ctx, m.To.Dir, m.From.Dir)
+	err := skills.InheritMirror(ctx, m.To.Dir, m.From.Dir)
 	if err != nil {
 		m.leave("the list of the skills' copies", err.Error())
 	}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/internal/wakeup"
+	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/model"
 )
 
 // Model returns the model for a worker, or nil if none is configured or may be
 // asked now. It has the deadline, the pauses and the daily cap, and redacts both
-// ways. A worker does not retry: on modelwork.ErrResting it keeps its work for a
+// ways. A worker does not retry: on model.ErrResting it keeps its work for a
 // later sync. Do not call it from within Read.
 func (s *Syncer) Model(settings config.Settings) model.Model {
 	if g := s.guard(settings); g != nil {
@@ -25,8 +25,8 @@ func (s *Syncer) Model(settings config.Settings) model.Model {
 	return nil
 }
 
-func (s *Syncer) guard(settings config.Settings) *modelwork.Guard {
-	if !modelwork.Allowed(s.Home, settings) {
+func (s *Syncer) guard(settings config.Settings) *dream.Guard {
+	if !dream.Allowed(s.Home, settings) {
 		return nil
 	}
 	c, err := s.Projects(settings.Config).Load(context.Background())
@@ -34,7 +34,7 @@ func (s *Syncer) guard(settings config.Settings) *modelwork.Guard {
 		s.Warn(err) // and nothing is sent, since a project may be private under an earlier name
 		return nil
 	}
-	g := modelwork.NewGuard(s.Home, c, s.OwnModel)
+	g := dream.NewGuard(s.Home, c, s.OwnModel)
 	if g != nil {
 		g.Meanwhile = s.projectIfAsked()
 	}
@@ -57,19 +57,19 @@ func (s *Syncer) projectIfAsked() func(context.Context) {
 
 // ModelWorker returns the worker that asks the model, or nil where Model does.
 // It must not run under the sync's lock.
-func (s *Syncer) ModelWorker(settings config.Settings) *modelwork.Worker {
+func (s *Syncer) ModelWorker(settings config.Settings) *dream.Worker {
 	g := s.guard(settings)
 	if g == nil || s.homeless() {
 		return nil
 	}
-	return &modelwork.Worker{Guard: g, Ledger: s.Ledger, Read: s.Dreamer(settings.Memory).Read, Commit: s.commit}
+	return &dream.Worker{Guard: g, Ledger: s.Ledger, Read: s.Dreamer(settings.Memory).Read, Commit: s.commit}
 }
 
 // commit takes the lock, which a purge takes too, only once the model has answered.
 func (s *Syncer) commit(ctx context.Context, prepare func() ([]adapters.Occurrence, error)) error {
 	return s.locked(ctx, func(ctx context.Context) error {
-		if !modelwork.Allowed(s.Home, s.Home.Load()) {
-			return modelwork.ErrResting
+		if !dream.Allowed(s.Home, s.Home.Load()) {
+			return model.ErrResting
 		}
 		events, err := prepare()
 		if err != nil || len(events) == 0 {

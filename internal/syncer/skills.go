@@ -12,11 +12,10 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/learner"
-	"github.com/hookledger/hookledger/internal/mirror"
-	"github.com/hookledger/hookledger/internal/modelwork"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/dream"
+	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
@@ -29,26 +28,26 @@ func (s *Syncer) hasSkills() bool {
 func (s *Syncer) learnSkills(ctx context.Context) {
 	settings := s.Home.Load()
 	c := settings.Skills
-	if !c.Draft || !modelwork.Allowed(s.Home, settings) || !s.hasSkills() || ctx.Err() != nil {
+	if !c.Draft || !dream.Allowed(s.Home, settings) || !s.hasSkills() || ctx.Err() != nil {
 		return
 	}
-	l := learner.Learner{
+	l := skills.Learner{
 		Read:   func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, skills.Name, read) },
 		Commit: s.commit, Rules: s.skillRules(settings), Drafter: s.Drafter, TriesFile: s.Home.Path("state", "skill-tries.json"),
-		Gate: learner.Gate{Turns: c.Turns, ToolCalls: c.ToolCalls, TurnsBetween: c.TurnsBetween, Sessions: c.Sessions},
+		Gate: skills.Gate{Turns: c.Turns, ToolCalls: c.ToolCalls, TurnsBetween: c.TurnsBetween, Sessions: c.Sessions},
 	}
 	if m := s.Model(settings); m != nil && l.Drafter == nil {
-		l.Drafter = learner.ByModel(m)
+		l.Drafter = skills.ByModel(m)
 	}
-	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, modelwork.ErrResting) && ctx.Err() == nil {
+	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, model.ErrResting) && ctx.Err() == nil {
 		s.Warn(fmt.Errorf("skills: %w", err))
 	}
 }
 
 // skillRules returns today's rules, which may be stricter than when a command ran.
-func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) (learner.Rules, bool) {
+func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) (skills.Rules, bool) {
 	options, places := settings.Options(s.Warn), map[string]normalize.Place{}
-	return func(project, dir string) (learner.Rules, bool) {
+	return func(project, dir string) (skills.Rules, bool) {
 		place, known := places[dir]
 		if !known {
 			place = normalize.Locate(options.Files, dir)
@@ -58,7 +57,7 @@ func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) 
 		policy := options.Policy(place)
 		policy.RelaxDiscard = false // a skill is for every checkout
 		capture := options.Review(&envelope.HookEventEnvelope{Project: project, Cwd: dir}, place)
-		return learner.Rules{Redactor: options.Redactor, Veto: policy}, capture == hookledger.CaptureFull
+		return skills.Rules{Redactor: options.Redactor, Veto: policy}, capture == hookledger.CaptureFull
 	}
 }
 
@@ -78,7 +77,7 @@ func (s *Syncer) ApproveSkill(ctx context.Context, settings config.Settings, ski
 	if err := rules.Validate(skill.Text); err != nil {
 		return nil, nil, fmt.Errorf("%s cannot be approved: %w; hookledger skills remove drops it", skill.Name, err)
 	}
-	set, err := mirror.Open(ctx, s.Home.Dir)
+	set, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -96,7 +95,7 @@ func (s *Syncer) ApproveSkill(ctx context.Context, settings config.Settings, ski
 // RemoveSkill records the removal, and takes the copies back. It returns those
 // that stay, because the user has edited them.
 func (s *Syncer) RemoveSkill(ctx context.Context, skill *skills.Skill, now time.Time) (left []string, err error) {
-	set, err := mirror.Open(ctx, s.Home.Dir)
+	set, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +118,7 @@ func (s *Syncer) approvedSkills(ctx context.Context) ([]skills.Skill, error) {
 	return slices.DeleteFunc(all, func(skill skills.Skill) bool { return skill.Status != skills.Approved }), err
 }
 
-func (s *Syncer) withdrawUnapproved(ctx context.Context, set *mirror.Set) (approved []skills.Skill, err error) {
+func (s *Syncer) withdrawUnapproved(ctx context.Context, set *skills.Mirror) (approved []skills.Skill, err error) {
 	if approved, err = s.approvedSkills(ctx); err != nil {
 		return nil, err
 	}
@@ -135,12 +134,12 @@ func (s *Syncer) refreshSkills(ctx context.Context) error {
 	if !s.hasSkills() {
 		return nil
 	}
-	if !mirror.Any(s.Home.Dir) {
+	if !skills.HasMirror(s.Home.Dir) {
 		if approved, err := s.approvedSkills(ctx); len(approved) == 0 {
 			return err
 		}
 	}
-	set, err := mirror.Open(ctx, s.Home.Dir)
+	set, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return err
 	}
@@ -159,10 +158,10 @@ func (s *Syncer) refreshSkills(ctx context.Context) error {
 
 // withdrawSkills goes before a purge, so that no kill leaves a copy of what was erased.
 func withdrawSkills(homeDir string) error {
-	if !mirror.Any(homeDir) {
+	if !skills.HasMirror(homeDir) {
 		return nil
 	}
-	set, err := mirror.Open(context.Background(), homeDir)
+	set, err := skills.OpenMirror(context.Background(), homeDir)
 	if err != nil {
 		return err
 	}

@@ -61,3 +61,7 @@ type RateLimitError struct {
 }
 
 func (*RateLimitError) Error() string { return "the model's rate limit or quota is used up" }
+
+// ErrResting says that no call was made, because of a pause or the daily cap. It
+// is not worth reporting: keep the work for a later run.
+var ErrResting = errors.New("the model is resting")

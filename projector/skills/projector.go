@@ -13,7 +13,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -112,9 +111,9 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 
 // textOf returns a skill's text, with today's name for its project. Agents are told to use it only there.
 func textOf(e *envelope.HookEventEnvelope) string {
-	text := textx.Head(e.Data.Skill.Text, skillfile.MaxBytes+1)
+	text := textx.Head(e.Data.Skill.Text, MaxFileBytes+1)
 	for _, former := range e.FormerProjects {
-		text = skillfile.Rename(text, former, e.Project)
+		text = Rename(text, former, e.Project)
 	}
 	return text
 }
@@ -167,7 +166,7 @@ func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	for _, s := range skills {
 		if s.Status == Approved {
 			// It is recalled in its own project only, where the words that say so would match any prompt.
-			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, skillfile.OnlyFor(s.Project)), 400)
+			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, OnlyFor(s.Project)), 400)
 			notes[s.Project] = append(notes[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 		}
 	}

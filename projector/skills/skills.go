@@ -17,7 +17,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/memory/skillfile"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -111,7 +110,7 @@ func readHistory(ctx context.Context, tx *sql.Tx) (past history, err error) {
 // whose text no host would take counts for nothing.
 func (past history) skills() (skills []Skill) {
 	for _, r := range past {
-		front, err := skillfile.Parse(r.Text)
+		front, err := ParseFile(r.Text)
 		if err != nil || slices.ContainsFunc(past, func(o record) bool { return o.kind == taxonomy.SkillRemove && o.ID == r.ID }) {
 			continue
 		}

@@ -6,8 +6,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/hookledger/hookledger/internal/learner"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
+	"github.com/hookledger/hookledger/projector/skills"
 )
 
 // mcp starts the server, and returns a function that calls its tools.
@@ -52,7 +52,7 @@ func (r *rig) modelCalls(prompt string, n int) []modeltest.Call {
 
 // skill tries a draft. No command takes one: it comes from a model or a drafter.
 func skill(refusal string, text func(n int) string) edge {
-	return edge{within: "<nil>", past: refusal, try: func(_ *rig, n int) string { return fmt.Sprint(learner.Rules{}.Validate(text(n))) }}
+	return edge{within: "<nil>", past: refusal, try: func(_ *rig, n int) string { return fmt.Sprint(skills.Rules{}.Validate(text(n))) }}
 }
 
 var memories = trials{

@@ -1,0 +1,63 @@
+package dream
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
+)
+
+// A claim is a memory as the model gives it.
+type claim struct {
+	Turn        int
+	Quote, Text string
+	Type        memory.Type
+	Global      bool
+}
+
+// restsOn reports whether the owner's words bear the claim out. The quote is in
+// them; so are most of the text's terms, and all that could be a command, an
+// address or a number; and the text does not turn the quote round.
+func (c *claim) restsOn(words string) bool {
+	said := plain(words)
+	if !strings.Contains(said, plain(c.Quote)) || share(c.Text, c.Quote) == 0 || share(c.Text, words) < 2.0/3 {
+		return false
+	}
+	for token := range strings.FieldsFuncSeq(plain(c.Text), func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
+		if token = strings.Trim(token, ".,:;!?()\"'`"); isLiteral(token) && !strings.Contains(said, token) {
+			return false
+		}
+	}
+	return statement.Compare(c.Quote, c.Text) != statement.Replaces
+}
+
+// repeats reports whether the claim is about what a rule found in the same turn.
+// The rule's wording then stands.
+func (c *claim) repeats(found string) bool {
+	return share(c.Text, found) >= 2.0/3 || statement.Compare(found, c.Text) != statement.Unrelated
+}
+
+func isLiteral(token string) bool {
+	return strings.HasPrefix(token, "-") || strings.ContainsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' })
+}
+
+// share returns how much of a text's terms another has too, from 0 to 1.
+func share(text, other string) float64 {
+	terms, others, shared := recall.TermsOf(text), recall.TermsOf(other), 0.0
+	for _, term := range terms {
+		if slices.Contains(others, term) {
+			shared++
+		}
+	}
+	return shared / float64(max(len(terms), 1))
+}
+
+// plain disregards what a model changes when it copies: case, spacing and the style of quotes.
+func plain(text string) string {
+	return strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`).Replace(strings.ToLower(fold(text)))
+}
+
+func fold(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,100 @@
+package dream
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// maxLate is how many turns may arrive at once with old dates, and be taken for a
+// host that reports late. More are a history, which is not sent unasked.
+const maxLate = 100
+
+// scan queues this origin's new turns. It starts over when model.since changes.
+func (w *Worker) scan(ctx context.Context, q *queue) error {
+	if since := w.config.Model.Start(); q.From == nil || q.Since != since.Text {
+		from, err := config.Since{Text: cmp.Or(since.Text, "24h")}.Time(w.Now())
+		if err != nil {
+			return err
+		}
+		*q = queue{Since: since.Text, From: &from}
+	} else if !q.SinceChecked {
+		from := since.Corrected(*q.From, w.Now())
+		if !from.Equal(*q.From) { // it holds turns that are too old
+			*q = queue{Since: since.Text, From: &from}
+		}
+	}
+	q.SinceChecked = true
+	origin, err := w.Ledger.Origin(ctx)
+	if err != nil {
+		return err
+	}
+	s := scanner{queue: q, byName: map[[2]string]*session{}, late: map[string]bool{}}
+	for _, one := range q.Sessions {
+		s.byName[[2]string{one.Agent, one.ID}] = one
+	}
+	err = w.Ledger.Read(ctx, q.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+		for i := range batch {
+			if e := &batch[i]; e.Author() == origin && e.Revision == 0 {
+				s.note(e)
+			}
+		}
+		q.Cursor = next
+		return nil
+	})
+	if len(s.late) > maxLate {
+		for _, one := range q.Sessions {
+			one.Turns = slices.DeleteFunc(one.Turns, func(t turn) bool { return s.late[t.Key] })
+		}
+		q.Sessions = slices.DeleteFunc(q.Sessions, func(one *session) bool { return len(one.Turns) == 0 })
+	}
+	return err
+}
+
+type scanner struct {
+	*queue
+	byName map[[2]string]*session
+	late   map[string]bool // keys of turns that were recorded after From, and dated before it
+}
+
+func (s *scanner) note(e *envelope.HookEventEnvelope) {
+	name := [2]string{e.Agent, e.SessionID}
+	one := s.byName[name]
+	// The end of a turn may repeat its prompt.
+	if repeat := e.Kind == taxonomy.TurnEnd && one != nil && one.Open; !repeat && s.admits(e) {
+		if one == nil {
+			one = &session{Agent: e.Agent, ID: e.SessionID}
+			s.byName[name], s.Sessions = one, append(s.Sessions, one)
+		}
+		one.Turns, one.Ended = append(one.Turns, turn{Key: e.IdempotencyKey}), one.Ended && e.Via != ""
+		one.Open = e.Kind == taxonomy.PromptSubmit && e.Via == ""
+	}
+	if one == nil {
+		return
+	}
+	if one.Last = e.CapturedAt; e.SubagentID == "" {
+		switch e.Kind {
+		case taxonomy.SessionEnd:
+			one.Open, one.Ended = false, true
+		case taxonomy.TurnEnd, taxonomy.SessionIdle:
+			one.Open = false
+		default:
+		}
+	}
+}
+
+func (s *scanner) admits(e *envelope.HookEventEnvelope) bool {
+	late := e.OccurredAt.Before(*s.From)
+	if late && (s.Since != "" || e.Via != "" || e.CapturedAt.Before(*s.From)) || OwnWords(e) == "" {
+		return false
+	}
+	if late {
+		s.late[e.IdempotencyKey] = true
+	}
+	return true
+}

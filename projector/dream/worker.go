@@ -1,0 +1,81 @@
+package dream
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// stint is how long a run goes on starting calls. The next takes up what is left.
+const stint = 90 * time.Second
+
+// A Worker asks the model about one home. It holds no lock but its own while it
+// waits, so the ledger may change under it: what a reply rests on is checked
+// again before that is recorded.
+type Worker struct {
+	*Guard
+	Ledger *jsonl.Ledger
+	// Read catches the memory projector up, and calls read with its tables.
+	Read func(ctx context.Context, read func(*sql.Tx) error) error
+	// Commit records what prepare returns, with no purge in between.
+	Commit func(ctx context.Context, prepare func() ([]adapters.Occurrence, error)) error
+}
+
+// Run extracts from the turns that are due, and takes up a dream that the model
+// has had no part in. It stops at the first failure, and leaves the work to
+// another run that is under way.
+func (w *Worker) Run(ctx context.Context) error {
+	err := w.alone(ctx, func(until time.Time) error {
+		if err := w.extract(ctx, until); err != nil {
+			return err
+		}
+		_, err := w.dream(ctx, until)
+		return err
+	})
+	if errors.Is(err, model.ErrResting) {
+		return nil
+	}
+	return err
+}
+
+// Dream is the second half of Run. It returns the model's rulings, and says why
+// if the model rests.
+func (w *Worker) Dream(ctx context.Context) (rulings []*memory.Ruling, err error) {
+	err = w.alone(ctx, func(until time.Time) (err error) {
+		rulings, err = w.dream(ctx, until)
+		return err
+	})
+	return rulings, err
+}
+
+// alone runs work unless another process does.
+func (w *Worker) alone(ctx context.Context, work func(until time.Time) error) error {
+	unlock, err := w.lock(ctx, "worker.lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work(w.Now().Add(stint))
+}
+
+func (w *Worker) withStore(ctx context.Context, use func(*memory.Store, *sql.Tx) error) error {
+	return w.Read(ctx, func(tx *sql.Tx) error {
+		store, err := memory.Load(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return use(store, tx)
+	})
+}
+
+// isAboutInput reports whether a failure may be the fault of what was sent. No
+// outage is.
+func isAboutInput(err error) bool {
+	return errors.Is(err, model.ErrRejected) || errors.Is(err, model.ErrBadReply)
+}

@@ -1,0 +1,310 @@
+package skills
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A Learner is the worker that drafts skills.
+//
+// Once a project has passed the [Gate], it finds a procedure in the tables of
+// package skills, has it drafted, validates the draft, and only then records it.
+
+const (
+	maxPerRun  = 3  // procedures that one run drafts
+	maxPending = 10 // in a project; more would only bury the user's review
+	patience   = 5 * time.Minute
+)
+
+// A Gate says when a project is worth a try.
+type Gate struct {
+	// Turns and ToolCalls are the least that must have finished in it.
+	Turns, ToolCalls int
+	// TurnsBetween must have finished since the last try.
+	TurnsBetween int
+	// Sessions is in how many a procedure must have succeeded for the rule to
+	// draft it. One of only two commands needs one more.
+	Sessions int
+}
+
+// A Learner drafts skills.
+type Learner struct {
+	// Read catches the projector up, and calls read with its tables.
+	Read func(ctx context.Context, read func(*sql.Tx) error) error
+	// Commit records what prepare returns, with no purge in between.
+	Commit func(ctx context.Context, prepare func() ([]adapters.Occurrence, error)) error
+	// Rules returns those for a project's folder, and whether it may be learned from.
+	Rules func(project, dir string) (Rules, bool)
+	// Drafter may be nil. With one, a procedure need only have worked once.
+	Drafter Drafter
+	Gate    Gate
+	// TriesFile notes when each project was last tried. Losing it costs one more try.
+	TriesFile string
+}
+
+// Run tries each project that has passed the gate. It leaves the work to another
+// run that is under way.
+func (l *Learner) Run(ctx context.Context, now time.Time) error {
+	tries := l.readTries()
+	var due []progress
+	err := l.Read(ctx, func(tx *sql.Tx) (err error) {
+		due, err = l.Gate.due(ctx, tx, tries)
+		return err
+	})
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	unlock, err := fsx.Lock(ctx, l.TriesFile+".lock", 0)
+	if errors.Is(err, fsx.ErrLocked) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	r := run{Learner: l, now: now, drafter: l.Drafter, left: maxPerRun}
+	for _, p := range due {
+		if r.left == 0 || ctx.Err() != nil {
+			break
+		}
+		tries[p.project], err = p.turns, errors.Join(err, r.try(ctx, p.project))
+	}
+	b, _ := json.Marshal(tries) // strings and numbers
+	return errors.Join(err, r.outage, fsx.Update(l.TriesFile, b))
+}
+
+// readTries returns each project's finished turns at its last try.
+func (l *Learner) readTries() (tries map[string]int) {
+	if b, err := fsx.ReadSmall(l.TriesFile, 16<<20); err != nil || json.Unmarshal(b, &tries) != nil || tries == nil {
+		return map[string]int{}
+	}
+	return tries
+}
+
+type progress struct {
+	project string
+	turns   int
+}
+
+func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		var p progress
+		err := rows.Scan(&p.project, &p.turns)
+		// After a purge there can be fewer turns than at the last try.
+		if last, tried := tries[p.project]; err == nil && (!tried || p.turns < last || p.turns-last >= g.TurnsBetween) {
+			due = append(due, p)
+		}
+		return err
+	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
+		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
+		g.Turns, g.ToolCalls, int(memory.Succeeded))
+	return due, err
+}
+
+// A run is one call of Run.
+type run struct {
+	*Learner
+	now     time.Time
+	drafter Drafter // nil after an outage
+	outage  error
+	left    int
+}
+
+func (r *run) try(ctx context.Context, project string) error {
+	var (
+		past     projectHistory
+		pending  int
+		sessions [][]step
+		whole    bool
+	)
+	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
+		known, err := List(ctx, tx)
+		if err != nil {
+			return err
+		}
+		pending = len(slices.DeleteFunc(known, func(s Skill) bool { return s.Project != project || s.Status != Pending }))
+		// With no Drafter, only what several sessions have done can be drafted.
+		promising := pending < maxPending
+		if promising && r.drafter == nil {
+			promising, err = hasSessions(ctx, tx, project, r.Gate.Sessions)
+		}
+		if err != nil || !promising {
+			return err
+		}
+		if past, err = readProjectHistory(ctx, tx, project); err == nil {
+			sessions, whole, err = readSteps(ctx, tx, project)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var runs [][]step
+	fit := r.fitness(project, giveShapes(sessions))
+	for _, steps := range sessions {
+		runs = append(runs, runsOf(steps, whole, fit)...)
+	}
+	recurring, single := procedures(project, runs, r.Gate.Sessions)
+	for i, p := range slices.Concat(recurring, single) {
+		recurs, mayAsk := i < len(recurring), r.drafter != nil && !past.covers(p, taxonomy.SkillReject)
+		if r.left == 0 || pending >= maxPending {
+			break
+		}
+		if !recurs && !mayAsk || past.covers(p, taxonomy.SkillDraft, taxonomy.SkillApprove, taxonomy.SkillRemove) {
+			continue
+		}
+		event := r.draft(ctx, p, recurs, mayAsk)
+		if past = append(past, draftRecord{taxonomy.SkillDraft, p.shapes}); event != nil {
+			if err := r.commit(ctx, event); err != nil {
+				return err
+			}
+			r.left, pending = r.left-1, pending+1
+		}
+		if !recurs {
+			break // one guess a try
+		}
+	}
+	return nil
+}
+
+// fitness returns the test of whether a command may stand in a skill. Redaction and
+// the veto are most of a try's cost, so it asks them only if it must, and once.
+func (r *run) fitness(project string, spread map[string]int) func(*step) bool {
+	type ruling struct {
+		Rules
+		allowed bool
+	}
+	byDir, verdicts := map[string]ruling{}, map[[2]string]bool{}
+	return func(s *step) bool {
+		if r.drafter == nil && spread[s.shape] < r.Gate.Sessions {
+			return false
+		}
+		rules, known := byDir[s.dir]
+		if !known {
+			rules.Rules, rules.allowed = r.Rules(project, s.dir)
+			byDir[s.dir] = rules
+		}
+		fit, known := verdicts[[2]string{s.dir, s.text}]
+		if !known {
+			fit = rules.allowed && !rules.hasSecret(s.text) && !rules.Veto.Check(s.text).Deny
+			verdicts[[2]string{s.dir, s.text}] = fit
+		}
+		return fit
+	}
+}
+
+// commit records an event, unless a source was purged while the Drafter worked.
+func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
+	return r.Commit(ctx, func() ([]adapters.Occurrence, error) {
+		var gone bool
+		keys, _ := json.Marshal(event.Data.Targets) // only strings
+		err := r.Read(ctx, func(tx *sql.Tx) error {
+			return tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT value FROM json_each(?) EXCEPT SELECT key FROM steps WHERE project = ?)`,
+				string(keys), event.Project).Scan(&gone)
+		})
+		if err != nil || gone {
+			return nil, err
+		}
+		return []adapters.Occurrence{*event}, nil
+	})
+}
+
+// draft stages the Drafter's draft and then the rule's, and returns the event for
+// the first that is valid. With none, it is the Drafter's rejection or nil.
+func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *adapters.Occurrence {
+	s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
+	s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
+	event := func(kind taxonomy.Kind) *adapters.Occurrence {
+		return &adapters.Occurrence{
+			Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
+			Data: envelope.Data{Skill: s, Targets: p.keys},
+		}
+	}
+	rules, _ := r.Rules(p.Project, p.dir)
+	stage := func(d Draft, by string) error {
+		s.By, s.Text = by, Render(p.Project, s.ID, FrontMatter{Name: d.Name, Description: d.Description}, d.Body)
+		if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
+			return errors.New("it lacks a description or a body")
+		}
+		return rules.Validate(s.Text)
+	}
+	var rejection *adapters.Occurrence
+	if mayAsk {
+		d, err := r.ask(ctx, p)
+		if err == nil {
+			if err = stage(d, "model"); err == nil {
+				return event(taxonomy.SkillDraft)
+			}
+		}
+		if r.drafter != nil {
+			s.Text = ""
+			rejection = event(taxonomy.SkillReject)
+			rejection.Data.Message = err.Error()
+		}
+	}
+	if recurs {
+		// What is wrong with it can only have come from a prompt.
+		for _, prompts := range [...][]string{p.Prompts, nil} {
+			p.Prompts = prompts
+			if stage(byRule(p), "rules") == nil {
+				return event(taxonomy.SkillDraft)
+			}
+		}
+	}
+	return rejection
+}
+
+// ask gives the Drafter a deadline that holds even if it pays no heed. A failure
+// that says nothing of the procedure puts the Drafter aside for this run.
+func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
+	// The rule's draft must still be recorded before the sync's own deadline.
+	wait := patience
+	if deadline, ok := ctx.Deadline(); ok {
+		wait = min(wait, time.Until(deadline)/2)
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	type answer struct {
+		Draft
+		err error
+	}
+	answers, drafter, copied := make(chan answer, 1), r.drafter, p.Procedure
+	copied.Commands, copied.Prompts = slices.Clone(p.Commands), slices.Clone(p.Prompts)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				answers <- answer{err: fmt.Errorf("panic: %v", cause)}
+			}
+		}()
+		d, err := drafter.Draft(ctx, copied)
+		answers <- answer{d, err}
+	}()
+	var a answer
+	select {
+	case a = <-answers:
+	case <-ctx.Done():
+		a.err = ctx.Err()
+	}
+	for _, final := range [...]error{nil, ErrNoSkill, model.ErrRejected, model.ErrBadReply} {
+		if errors.Is(a.err, final) {
+			return a.Draft, final
+		}
+	}
+	if r.drafter = nil; !errors.Is(a.err, model.ErrResting) {
+		r.outage = fmt.Errorf("draft a skill: %w", a.err)
+	}
+	return Draft{}, a.err
+}
