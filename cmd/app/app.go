@@ -13,8 +13,8 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/cli"
-	"github.com/hookledger/hookledger/internal/endpoint"
 	"github.com/hookledger/hookledger/internal/hook"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/model"
@@ -28,7 +28,7 @@ type Option func(*parts)
 type parts struct {
 	adapters   []*adapters.Adapter
 	projectors []projector.Projector
-	sinks      map[string]endpoint.Custom
+	sinks      map[string]remote.Custom
 	embedder   recall.Embedder
 	model      model.Model
 	drafter    skills.Drafter
@@ -84,7 +84,7 @@ func WithSkillDrafter(d skills.Drafter) Option {
 
 // Main runs the command that os.Args name, and exits.
 func Main(options ...Option) {
-	p := parts{sinks: map[string]endpoint.Custom{}}
+	p := parts{sinks: map[string]remote.Custom{}}
 	for _, option := range options {
 		option(&p)
 	}

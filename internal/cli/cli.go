@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -31,7 +31,7 @@ type Parts struct {
 	// Projectors are run after the built-in ones.
 	Projectors []projector.Projector
 	// Sinks open the URLs of further schemes.
-	Sinks map[string]endpoint.Custom
+	Sinks map[string]remote.Custom
 	// Embedder, which may be nil, takes the place of the config's.
 	Embedder recall.Embedder
 	// Model, which may be nil, takes the place of the config's.

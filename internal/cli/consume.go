@@ -15,10 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/consume"
-	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/forward"
-	"github.com/hookledger/hookledger/internal/round"
+	"github.com/hookledger/hookledger/internal/remote"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/nats"
 )
 
@@ -38,16 +36,16 @@ to the subject hookledger.dead.<consumer>, with the reason.
   hookledger consume --from tls://nats.example.com --creds-file team.creds --partition 1/4`,
 	}
 	var (
-		c      consume.Consumer
-		remote remoteFlags
+		c          remote.Consumer
+		remoteFlag remoteFlags
 	)
 	flags := cmd.Flags()
 	from := flags.String("from", "", "the server's `URL`, or the name of a sink in the config")
 	partition := flags.String("partition", "", "take only share `I/N` of the sessions, such as 1/4")
 	flags.StringVar(&c.Name, "name", "", "the durable consumer's `NAME` (default: this home's origin)")
 	flags.BoolVar(&c.UntilIdle, "until-idle", false, "stop once the stream has nothing more")
-	asJSON := jsonFlag(cmd, consume.Counts{})
-	remote.add(cmd)
+	asJSON := jsonFlag(cmd, remote.ConsumeCounts{})
+	remoteFlag.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if err := refuseEmpty(cmd, "partition"); err != nil {
 			return err
@@ -59,17 +57,17 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		if err != nil {
 			return err
 		}
-		opener, sink := remote.resolve(a, h, *from)
+		opener, sink := remoteFlag.resolve(a, h, *from)
 		if !sink.URL.IsNATS() {
 			return usageError(cmd, errors.New("--from needs a nats:// or tls:// URL, or the name of a sink that has one"))
 		}
-		if err := remote.check(a, h, *from); err != nil {
+		if err := remoteFlag.check(a, h, *from); err != nil {
 			return usageError(cmd, err)
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal ends the program at once
-		c.Notice = func(err error) { a.note("%v", endpoint.Scrub(sink.URL, err)) }
+		c.Notice = func(err error) { a.note("%v", remote.Scrub(sink.URL, err)) }
 		if c.Conn, err = connectToConsume(ctx, opener, sink, &c); c.Conn == nil {
 			return err
 		}
@@ -80,12 +78,12 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		}
 		counts, err := a.runConsumer(ctx, h, &c)
 		switch missing := errors.Is(err, nats.ErrNoStream); {
-		case missing && remote.stream != "":
-			return fmt.Errorf("%s has no stream %s; check the name, or leave --stream out", sink.URL, remote.stream)
+		case missing && remoteFlag.stream != "":
+			return fmt.Errorf("%s has no stream %s; check the name, or leave --stream out", sink.URL, remoteFlag.stream)
 		case missing:
 			a.note("%v; the first sync to this server creates one", err)
 		case err != nil:
-			return endpoint.Scrub(sink.URL, fmt.Errorf("%s: %w", sink.URL, err))
+			return remote.Scrub(sink.URL, fmt.Errorf("%s: %w", sink.URL, err))
 		}
 		return a.reportConsumed(counts, *asJSON)
 	}
@@ -108,13 +106,13 @@ func parsePartition(text string) (share, n int, err error) {
 
 // connectToConsume waits for a server that is not up yet, unless the run is to
 // end by itself. If ctx ends first there is neither a connection nor an error.
-func connectToConsume(ctx context.Context, opener *endpoint.Opener, sink *config.Sink, c *consume.Consumer) (*natsgo.Conn, error) {
+func connectToConsume(ctx context.Context, opener *remote.Opener, sink *config.Sink, c *remote.Consumer) (*natsgo.Conn, error) {
 	for try := 0; ; try++ {
 		conn, err := opener.Connect(sink)
 		if err == nil {
 			return conn, nil
 		}
-		if err = fmt.Errorf("%s: %w", sink.URL, err); c.UntilIdle || !errors.Is(err, endpoint.ErrUnreachable) {
+		if err = fmt.Errorf("%s: %w", sink.URL, err); c.UntilIdle || !errors.Is(err, remote.ErrUnreachable) {
 			return nil, err
 		}
 		if try == 0 {
@@ -128,9 +126,10 @@ func connectToConsume(ctx context.Context, opener *endpoint.Opener, sink *config
 	}
 }
 
-func (a *app) runConsumer(ctx context.Context, h *home, c *consume.Consumer) (consume.Counts, error) {
+func (a *app) runConsumer(ctx context.Context, h *home, c *remote.Consumer) (remote.ConsumeCounts, error) {
 	defer collectLessOften()()
 	c.Home, c.Ledger, c.Then = h.Home, h.ledger, []func(context.Context) error{a.syncer(h).Project}
+	c.Follower = syncer.Following(h.Dir, h.ledger)
 	if !c.UntilIdle {
 		// Where no agent runs, no hook starts a sync to relay the events.
 		f := a.forwarder(h)
@@ -144,9 +143,9 @@ func (a *app) runConsumer(ctx context.Context, h *home, c *consume.Consumer) (co
 
 // keepForwarding goes back to sinks that were away, even while no event comes. It
 // tells of a problem once for as long as that stays the same.
-func keepForwarding(ctx context.Context, f *forward.Forwarder, notice func(error)) {
+func keepForwarding(ctx context.Context, f *remote.Forwarder, notice func(error)) {
 	for told := ""; ctx.Err() == nil; {
-		if err := round.ForwardOnly(ctx, f); err == nil {
+		if err := syncer.ForwardOnly(ctx, f); err == nil {
 			told = ""
 		} else if ctx.Err() == nil && err.Error() != told {
 			told = err.Error()
@@ -159,7 +158,7 @@ func keepForwarding(ctx context.Context, f *forward.Forwarder, notice func(error
 	}
 }
 
-func (a *app) reportConsumed(n consume.Counts, asJSON bool) error {
+func (a *app) reportConsumed(n remote.ConsumeCounts, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(n)
 	}

@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/remote"
 )
 
-func (a *app) forwarder(h *home) *forward.Forwarder {
-	return &forward.Forwarder{Home: h.Home, Ledger: h.ledger, Custom: a.Sinks}
+func (a *app) forwarder(h *home) *remote.Forwarder {
+	return &remote.Forwarder{Home: h.Home, Ledger: h.ledger, Custom: a.Sinks}
 }
 
-func (a *app) reportForwarded(reports forward.Reports, asJSON bool) (err error) {
+func (a *app) reportForwarded(reports remote.Reports, asJSON bool) (err error) {
 	if reasons := reports.Reasons(); reasons != nil {
 		a.note("%v", reasons)
 	}
@@ -90,7 +90,7 @@ func (a *app) dryRun(ctx context.Context, h *home, asJSON bool) error {
 }
 
 type forwardedRow struct {
-	forward.Report
+	remote.Report
 	Behind bool   `json:"behind"`
 	Error  string `json:"error,omitempty"` // why it is behind
 }

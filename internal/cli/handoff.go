@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/handoff"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -27,7 +27,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, handoff.Brief{})
+	asJSON := jsonFlag(cmd, export.Brief{})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
 			return err
@@ -53,7 +53,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	return cmd
 }
 
-func (a *app) readBrief(ctx context.Context, h *home, name string, among sessions.Filter) (brief *handoff.Brief, err error) {
+func (a *app) readBrief(ctx context.Context, h *home, name string, among sessions.Filter) (brief *export.Brief, err error) {
 	m := a.newMemories(h)
 	if err := a.loadMemory(ctx, m, nil); err != nil {
 		a.note("warning: the user's decisions are left out: %v", err)
@@ -62,7 +62,7 @@ func (a *app) readBrief(ctx context.Context, h *home, name string, among session
 	err = a.readSessions(ctx, h, func(tx *sql.Tx) error {
 		s, err := findSession(ctx, tx, name, among)
 		if err == nil {
-			brief, err = handoff.Read(ctx, tx, s, m.Memories)
+			brief, err = export.ReadBrief(ctx, tx, s, m.Memories)
 		}
 		return err
 	})

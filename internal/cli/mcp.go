@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/handoff"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/mcp"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -81,7 +81,7 @@ func (s servedHome) Search(ctx context.Context, q sessions.Query) (hits []sessio
 	return hits, err
 }
 
-func (s servedHome) Brief(ctx context.Context, session string, among sessions.Filter) (*handoff.Brief, error) {
+func (s servedHome) Brief(ctx context.Context, session string, among sessions.Filter) (*export.Brief, error) {
 	return s.app.readBrief(ctx, s.home, session, among)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -70,8 +70,8 @@ func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
 }
 
 // resolve returns the settings for an address, and what opens it.
-func (f *remoteFlags) resolve(a *app, h *home, address string) (*endpoint.Opener, *config.Sink) {
-	opener := &endpoint.Opener{Home: h.Home, Ledger: jsonl.Options{Damaged: a.reportDamage}, Custom: a.Sinks}
+func (f *remoteFlags) resolve(a *app, h *home, address string) (*remote.Opener, *config.Sink) {
+	opener := &remote.Opener{Home: h.Home, Ledger: jsonl.Options{Damaged: a.reportDamage}, Custom: a.Sinks}
 	sink := config.Sink{URL: config.NewURL(address), Credentials: f.Credentials}
 	for _, known := range h.Sinks {
 		named := known.Name != "" && known.Name == address
@@ -95,7 +95,7 @@ func (f *remoteFlags) resolve(a *app, h *home, address string) (*endpoint.Opener
 var errNoSource = errors.New("takes events, and gives none back")
 
 // openSource opens an endpoint that must be there to be read.
-func openSource(ctx context.Context, opener *endpoint.Opener, sink *config.Sink) (endpoint.Endpoint, error) {
+func openSource(ctx context.Context, opener *remote.Opener, sink *config.Sink) (remote.Endpoint, error) {
 	from, err := opener.Open(ctx, sink)
 	if err != nil {
 		return from, err

@@ -9,8 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/endpoint"
-	"github.com/hookledger/hookledger/internal/replay"
+	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/remote"
+	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) replayCommand() *cobra.Command {
@@ -38,9 +41,9 @@ and appends a revision wherever they read one differently.
 	to := cmd.Flags().String("to", "", "the sink's `URL`")
 	renormalize := cmd.Flags().Bool("renormalize", false, "run today's adapters over the stored payloads")
 	mine := mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
-	asJSON := jsonFlag(cmd, replay.Counts{})
-	var remote remoteFlags
-	remote.add(cmd)
+	asJSON := jsonFlag(cmd, importer.ReplayCounts{})
+	var remoteFlag remoteFlags
+	remoteFlag.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := refuseEmpty(cmd, "from", "to", "agent", "session", "project", "kind", "since", "until"); err != nil {
 			return err
@@ -49,19 +52,19 @@ and appends a revision wherever they read one differently.
 		if err != nil {
 			return err
 		}
-		if err := remote.check(a, h, *from, *to); err != nil {
+		if err := remoteFlag.check(a, h, *from, *to); err != nil {
 			return usageError(cmd, err)
 		}
 		scrub := func(err error) error {
 			for _, address := range [...]string{*from, *to} {
-				_, end := remote.resolve(a, h, address)
-				err = endpoint.Scrub(end.URL, err)
+				_, end := remoteFlag.resolve(a, h, address)
+				err = remote.Scrub(end.URL, err)
 			}
 			return err
 		}
-		r := &replay.Replay{Refused: func(err error) { a.note("%v", scrub(err)) }}
+		r := &importer.Replay{Following: purgeFollower, Refused: func(err error) { a.note("%v", scrub(err)) }}
 		defer r.Close()
-		if err := a.openReplay(cmd.Context(), r, h, &remote, *from, *to); errors.Is(err, errNoSource) {
+		if err := a.openReplay(cmd.Context(), r, h, &remoteFlag, *from, *to); errors.Is(err, errNoSource) {
 			return usageError(cmd, err)
 		} else if err != nil {
 			return err
@@ -105,9 +108,9 @@ and appends a revision wherever they read one differently.
 		if err != nil {
 			return scrub(err)
 		}
-		if r.From.Ledger == nil && r.Query.Session != "" && r.Counts == (replay.Counts{}) {
+		if r.From.Ledger == nil && r.Query.Session != "" && r.Counts == (importer.ReplayCounts{}) {
 			a.note("nothing matches; outside a home, --session takes a whole id")
-		} else if *from == "" && !*renormalize && r.Counts == (replay.Counts{}) {
+		} else if *from == "" && !*renormalize && r.Counts == (importer.ReplayCounts{}) {
 			a.suggestProjects(cmd, h)
 		}
 		return a.reportReplay(r.Counts, *renormalize, *asJSON)
@@ -116,10 +119,10 @@ and appends a revision wherever they read one differently.
 }
 
 // openReplay opens both ends of r. Close them after use, whatever it returns.
-func (a *app) openReplay(ctx context.Context, r *replay.Replay, h *home, remote *remoteFlags, from, to string) (err error) {
-	r.From, r.To = endpoint.Home(h.Dir, h.ledger), endpoint.Home(h.Dir, h.ledger)
+func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *home, remoteFlag *remoteFlags, from, to string) (err error) {
+	r.From, r.To = remote.HomeEndpoint(h.Dir, h.ledger), remote.HomeEndpoint(h.Dir, h.ledger)
 	if from != "" {
-		opener, source := remote.resolve(a, h, from)
+		opener, source := remoteFlag.resolve(a, h, from)
 		opener.Rejected = func(err error) {
 			r.Counts.Rejected++
 			a.note("%v", err)
@@ -132,7 +135,7 @@ func (a *app) openReplay(ctx context.Context, r *replay.Replay, h *home, remote 
 	if to == "" {
 		return nil
 	}
-	opener, sink := remote.resolve(a, h, to)
+	opener, sink := remoteFlag.resolve(a, h, to)
 	if r.To, err = opener.Open(ctx, sink); err != nil {
 		return fmt.Errorf("--to: %w", err)
 	}
@@ -148,7 +151,7 @@ func (a *app) openReplay(ctx context.Context, r *replay.Replay, h *home, remote 
 	return nil
 }
 
-func (a *app) reportReplay(n replay.Counts, renormalized, asJSON bool) (err error) {
+func (a *app) reportReplay(n importer.ReplayCounts, renormalized, asJSON bool) (err error) {
 	if asJSON {
 		err = a.printJSON(n)
 	} else {
@@ -167,4 +170,8 @@ func (a *app) reportReplay(n replay.Counts, renormalized, asJSON bool) (err erro
 		return fmt.Errorf("the sink refused %s, named above", plural(n.Refused, "event"))
 	}
 	return err
+}
+
+func purgeFollower(dir string, ledger *jsonl.Ledger) purge.Follower {
+	return syncer.Following(dir, ledger)
 }

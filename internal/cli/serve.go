@@ -15,7 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
-	"github.com/hookledger/hookledger/internal/round"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -106,9 +106,9 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 		return nil, err
 	}
 	h = &home{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
-	syncer, forwarder := a.syncer(h), a.forwarder(h)
-	syncer.Warn, s.Project, s.Sync = s.Warn, syncer.Project, syncer.Sync
-	s.Forward = func(ctx context.Context) error { return round.ForwardOnly(ctx, forwarder) }
+	local, forwarder := a.syncer(h), a.forwarder(h)
+	local.Warn, s.Project, s.Sync = s.Warn, local.Project, local.Sync
+	s.Forward = func(ctx context.Context) error { return syncer.ForwardOnly(ctx, forwarder) }
 	s.Forwarded = forwarder.Idle
 	s.Page, s.PageGate = a.teamPage(h, o, s.Warn)
 	return s, nil

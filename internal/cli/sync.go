@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/round"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -64,7 +64,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 		}
 		f := a.forwarder(h)
 		f.Retry, f.Probe = *retry, true
-		reports, err := round.Once(cmd.Context(), f, s)
+		reports, err := syncer.Round(cmd.Context(), f, s)
 		if p.end(); err == nil && !*asJSON {
 			a.say("indexed %s", plural(p.events, "new event"))
 		}
@@ -95,7 +95,7 @@ func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Durat
 	// A hook that asked just before the deadline has started nobody, so look again.
 	for late := true; late; watchdog.Reset(limit) {
 		start := time.Now()
-		round.Background(ctx, a.forwarder(&home{Home: s.Home, ledger: s.Ledger}), s, deadline)
+		syncer.RoundsInBackground(ctx, a.forwarder(&home{Home: s.Home, ledger: s.Ledger}), s, deadline)
 		late = time.Since(start) >= max(deadline, time.Millisecond)
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/gateway"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -25,12 +25,12 @@ func (a *app) tokenCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) openTokens() (*token.Store, error) {
+func (a *app) openTokens() (*gateway.TokenStore, error) {
 	h, err := a.openHome() // a broken config must not keep a token from being revoked
 	if err != nil {
 		return nil, err
 	}
-	return token.In(h.Dir), nil
+	return gateway.OpenTokens(h.Dir), nil
 }
 
 func (a *app) tokenCreateCommand() *cobra.Command {
@@ -49,12 +49,12 @@ Rights:
   hookledger token create prometheus --rights metrics`,
 		Args: cobra.ExactArgs(1),
 	}
-	names := cmd.Flags().StringSlice("rights", []string{string(token.Write)}, "what the token allows")
-	complete(cmd, "rights", rightNames(token.Rights())...)
+	names := cmd.Flags().StringSlice("rights", []string{string(gateway.WriteRight)}, "what the token allows")
+	complete(cmd, "rights", rightNames(gateway.Rights())...)
 	asJSON := jsonFlag(cmd, without(newTokenRow{}, "revoked_at"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rights, err := parseRights(*names)
-		if err = errors.Join(err, token.CheckUser(args[0])); err != nil {
+		if err = errors.Join(err, gateway.CheckUser(args[0])); err != nil {
 			return usageError(cmd, err)
 		}
 		store, err := a.openTokens()
@@ -75,15 +75,15 @@ Rights:
 	return cmd
 }
 
-func rightNames(rights []token.Right) (names []string) {
+func rightNames(rights []gateway.Right) (names []string) {
 	for _, right := range rights {
 		names = append(names, string(right))
 	}
 	return names
 }
 
-func parseRights(names []string) ([]token.Right, error) {
-	known := rightNames(token.Rights())
+func parseRights(names []string) ([]gateway.Right, error) {
+	known := rightNames(gateway.Rights())
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, unknownName("right", name, known)
@@ -92,7 +92,7 @@ func parseRights(names []string) ([]token.Right, error) {
 	if len(names) == 0 {
 		return nil, errors.New("--rights cannot be empty")
 	}
-	return slices.DeleteFunc(token.Rights(), func(r token.Right) bool { return !slices.Contains(names, string(r)) }), nil
+	return slices.DeleteFunc(gateway.Rights(), func(r gateway.Right) bool { return !slices.Contains(names, string(r)) }), nil
 }
 
 func (a *app) tokenListCommand() *cobra.Command {
@@ -101,7 +101,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 		Short:   "List the tokens, revoked ones too",
 		Example: "  hookledger token list",
 	}
-	asJSON := jsonFlag(cmd, token.Token{})
+	asJSON := jsonFlag(cmd, gateway.Token{})
 	cmd.RunE = func(*cobra.Command, []string) error {
 		store, err := a.openTokens()
 		if err != nil {
@@ -142,13 +142,13 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var revoked []token.Token
+			var revoked []gateway.Token
 			if all, unread := store.List(); unread == nil && len(all) == 0 {
-				err = token.ErrUnknown // without the lock, which would make a home
+				err = gateway.ErrUnknownToken // without the lock, which would make a home
 			} else {
 				revoked, err = store.Revoke(cmd.Context(), args[0], a.now())
 			}
-			if errors.Is(err, token.ErrUnknown) { // it may be a secret, so it is not quoted
+			if errors.Is(err, gateway.ErrUnknownToken) { // it may be a secret, so it is not quoted
 				return errors.New("no token or user goes by that; hookledger token list shows them")
 			} else if err != nil {
 				return fmt.Errorf("%w; nothing was revoked", err)
@@ -165,6 +165,6 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 }
 
 type newTokenRow struct {
-	token.Token
+	gateway.Token
 	Secret string `json:"token"`
 }

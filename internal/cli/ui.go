@@ -20,7 +20,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/gateway"
 	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/internal/web"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -85,16 +85,16 @@ func (a *app) site(found config.Home, warn func(error)) *web.Site {
 
 // teamPage returns the pages for serve, and what admits a browser to them.
 func (a *app) teamPage(h *home, o config.Serve, warn func(error)) (http.Handler, func(http.Handler) http.Handler) {
-	site, tokens := a.site(h.Home, warn), token.In(h.Dir)
+	site, tokens := a.site(h.Home, warn), gateway.OpenTokens(h.Dir)
 	site.Team = true
 	gate := &web.Gate{Listen: o.Listen, Hosts: o.AllowHosts, Team: true, Check: func(secret string) error {
 		switch t, err := tokens.Check(secret); {
-		case errors.Is(err, token.ErrUnknown), errors.Is(err, token.ErrRevoked):
+		case errors.Is(err, gateway.ErrUnknownToken), errors.Is(err, gateway.ErrRevokedToken):
 			return err
 		case err != nil:
 			warn(err)
 			return errors.New("the server cannot read its tokens; see its log")
-		case !t.Has(token.Read):
+		case !t.Has(gateway.ReadRight):
 			return web.ErrNoRight
 		}
 		return nil

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -32,9 +31,9 @@ func (d *document) call(e *entry) {
 	if !d.calls {
 		return
 	}
-	var diff edits.Diff
+	var diff Diff
 	if e.Call.Changed {
-		diff = edits.Of(e.change, d.diffLines)
+		diff = DiffOf(e.change, d.diffLines)
 	}
 	var body []string
 	switch {
@@ -68,14 +67,14 @@ func complaint(t *envelope.Tool) string {
 	}
 }
 
-func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
+func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 	t := e.Tool
 	what := textx.Join(" ", cmp.Or(d.htmlCode(t.Name, 60), "Tool"), d.htmlCode(subject, subjectWidth))
 	if e.Subagent != "" {
 		what = "↳ " + what
 	}
 	var size, outcome, exit string
-	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == edits.Written
+	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == Written
 	switch {
 	case wroteWhole && !toolresult.TellsOverwrites(d.session.Agent): // so what it removed is not known
 		size = fmt.Sprintf("+%d", diff.Added)
@@ -96,9 +95,9 @@ func (d *document) callLine(e *entry, subject string, diff *edits.Diff) string {
 	return textx.Join(" · ", what, size, outcome, exit, textx.Labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60)), lasting(t.DurationMS))
 }
 
-func (d *document) diff(diff *edits.Diff) (blocks []string) {
+func (d *document) diff(diff *Diff) (blocks []string) {
 	for _, f := range diff.Files {
-		if len(diff.Files) > 1 || f.Change != edits.Edited || f.From != "" {
+		if len(diff.Files) > 1 || f.Change != Edited || f.From != "" {
 			blocks = append(blocks, textx.Join(" ", d.code(d.relative(f.Path), 200), string(f.Change), textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))))
 		}
 		var lines strings.Builder

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -175,7 +174,7 @@ func (d *document) block(language, s string, limit int) string {
 	return codeBlock(language, textx.Clip(d.homes.hide(s), limit))
 }
 
-func (d *document) relative(path string) string { return edits.Within(d.session.Cwd, path) }
+func (d *document) relative(path string) string { return Within(d.session.Cwd, path) }
 
 // folded returns blocks that are hidden behind a line of HTML.
 func folded(summary string, blocks ...string) string {

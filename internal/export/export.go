@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -198,7 +197,7 @@ func (st *story) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
-	return &entry{*step, &t, edits.WithOverwrite(t, events[c.ResultKey], st.Ledger)}
+	return &entry{*step, &t, WithOverwrite(t, events[c.ResultKey], st.Ledger)}
 }
 
 // answered reports whether anything is known of how a call ended.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/internal/parallel"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/schemas"
@@ -24,7 +23,7 @@ import (
 const maxBatch = 10_000
 
 // takeBatch stores envelopes, one to a line, and answers for each.
-func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Token) error {
+func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) error {
 	// To call them excluded would make every sender's cursor pass them for good.
 	if g.settings().Capture.Mode == hookledger.CaptureOff {
 		return refuse(http.StatusServiceUnavailable, `the server's capture.mode is "off"; send the events again once it is on`)
@@ -72,7 +71,7 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *token.Tok
 
 // decodeAll returns the events that may be stored, redacted, and a result for each
 // line. Those of the others are filled in.
-func (g *gateway) decodeAll(lines [][]byte, t *token.Token) (results []sinks.Result, sent parcel, err error) {
+func (g *gateway) decodeAll(lines [][]byte, t *Token) (results []sinks.Result, sent parcel, err error) {
 	events := make([]envelope.HookEventEnvelope, len(lines))
 	results = make([]sinks.Result, len(lines))
 	parallel.Each(len(lines), func(i int) {

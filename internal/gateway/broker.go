@@ -16,7 +16,6 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/embedded"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 )
 
 // recheckEvery is how long a connection can outlive its token.
@@ -25,7 +24,7 @@ const recheckEvery = 200 * time.Millisecond
 // A broker is the embedded nats-server, and the keeper of its door.
 type broker struct {
 	server   embedded.Server
-	tokens   *token.Store
+	tokens   *TokenStore
 	consumer string // the gateway's own
 	own      string // the secret of the gateway's own connection
 	stop     func()
@@ -67,7 +66,7 @@ func (b *broker) connect() (*nats.Conn, error) {
 // stream stamps nothing, and cannot keep one client's replies from another.
 func (b *broker) admits(secret string) bool {
 	t, err := b.tokens.Check(secret)
-	return err == nil && t.Has(token.NATS)
+	return err == nil && t.Has(NATSRight)
 }
 
 // Check implements server.Authentication.

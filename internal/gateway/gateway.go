@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 )
 
 // unhealthyFor is how long a failed write shows in /healthz. It must end by
@@ -31,7 +30,7 @@ const unhealthyFor = 30 * time.Second
 type gateway struct {
 	*Server
 	origin   string
-	tokens   *token.Store
+	tokens   *TokenStore
 	settings func() *config.Config
 	limiter  limiter
 	purges   purges
@@ -49,21 +48,21 @@ const healthPattern = "GET /healthz"
 // A route is one kind of request that needs a token.
 type route struct {
 	name     string // in the metrics
-	right    token.Right
+	right    Right
 	atOnce   int // how many one user may have under way
 	patterns []string
-	handle   func(http.ResponseWriter, *http.Request, *token.Token) error
+	handle   func(http.ResponseWriter, *http.Request, *Token) error
 }
 
 func (g *gateway) routes() []route {
 	routes := []route{
-		{"hook", token.Write, 32, []string{"POST /v1/hooks/{agent}", "POST /v1/hooks/{agent}/{event}"}, g.takeHook},
-		{"batch", token.Write, 8, []string{"POST /v1/events", "POST /v1/events/{$}", "POST /{$}"}, g.takeBatch},
-		{"read", token.Read, 4, []string{"GET /v1/events"}, g.readEvents},
-		{"metrics", token.Metrics, 4, []string{"GET /metrics"}, g.writeMetrics},
+		{"hook", WriteRight, 32, []string{"POST /v1/hooks/{agent}", "POST /v1/hooks/{agent}/{event}"}, g.takeHook},
+		{"batch", WriteRight, 8, []string{"POST /v1/events", "POST /v1/events/{$}", "POST /{$}"}, g.takeBatch},
+		{"read", ReadRight, 4, []string{"GET /v1/events"}, g.readEvents},
+		{"metrics", MetricsRight, 4, []string{"GET /metrics"}, g.writeMetrics},
 	}
 	if g.Page != nil {
-		routes = append(routes, route{"page", token.Read, 32, []string{"/"}, func(w http.ResponseWriter, r *http.Request, _ *token.Token) error {
+		routes = append(routes, route{"page", ReadRight, 32, []string{"/"}, func(w http.ResponseWriter, r *http.Request, _ *Token) error {
 			r.Body = http.MaxBytesReader(w, r.Body, g.Serve.MaxBodyBytes)
 			g.Page.ServeHTTP(w, r)
 			return nil
@@ -128,7 +127,7 @@ func (g *gateway) admit(route *route, w http.ResponseWriter, r *http.Request) er
 }
 
 // authenticate takes a bearer token, or a token as the password of any user name.
-func (g *gateway) authenticate(r *http.Request) (token.Token, error) {
+func (g *gateway) authenticate(r *http.Request) (Token, error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if user, password, ok := r.BasicAuth(); ok {
 		if secret = password; password == "" {
@@ -138,10 +137,10 @@ func (g *gateway) authenticate(r *http.Request) (token.Token, error) {
 		secret = ""
 	}
 	if secret = strings.TrimSpace(secret); secret == "" {
-		return token.Token{}, refuse(http.StatusUnauthorized, "there is no token; send the header Authorization: Bearer TOKEN")
+		return Token{}, refuse(http.StatusUnauthorized, "there is no token; send the header Authorization: Bearer TOKEN")
 	}
 	t, err := g.tokens.Check(secret)
-	if errors.Is(err, token.ErrUnknown) || errors.Is(err, token.ErrRevoked) {
+	if errors.Is(err, ErrUnknownToken) || errors.Is(err, ErrRevokedToken) {
 		err = refuse(http.StatusUnauthorized, "%v; ask for a new one, from hookledger token create", err)
 	}
 	return t, err

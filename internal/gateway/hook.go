@@ -11,7 +11,6 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 )
@@ -26,7 +25,7 @@ const (
 )
 
 // takeHook records a native payload, and answers as the host's hook would.
-func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *token.Token) error {
+func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *Token) error {
 	agent := r.PathValue("agent")
 	if g.Adapters.Get(agent) == nil && !strings.EqualFold(agent, adapters.Auto) {
 		return refuse(http.StatusNotFound, "there is no such agent; use auto, or one of %s", strings.Join(g.Adapters.Names(), ", "))
@@ -72,7 +71,7 @@ func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *token.Toke
 // A stampingLedger records one hook's event as its user's.
 type stampingLedger struct {
 	*gateway
-	token   *token.Token
+	token   *Token
 	outcome string
 }
 

@@ -7,8 +7,7 @@ import (
 	"sync"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/consume"
-	"github.com/hookledger/hookledger/internal/gateway/token"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -21,9 +20,9 @@ var (
 // stamp says whose token an event came with. Trust goes by origin and stamp
 // together, so the origin can stay as it was sent, unless it is this home's own:
 // the ledger numbers those.
-func (g *gateway) stamp(e *envelope.HookEventEnvelope, t *token.Token) {
+func (g *gateway) stamp(e *envelope.HookEventEnvelope, t *Token) {
 	if e.Origin == g.origin {
-		e.Origin = consume.Unverified + e.Origin
+		e.Origin = remote.Unverified + e.Origin
 	}
 	e.User, e.Gateway = t.User, envelope.Stamp{User: t.User, TokenID: t.ID, Origin: g.origin}
 }
@@ -50,7 +49,7 @@ func (p *parcel) send(ctx context.Context, to func(context.Context, []envelope.H
 }
 
 // keep stores what a user sent, as far as that user may.
-func (g *gateway) keep(ctx context.Context, sent parcel, t *token.Token) error {
+func (g *gateway) keep(ctx context.Context, sent parcel, t *Token) error {
 	settings := g.settings()
 	wasStamped := make([]bool, len(sent.events))
 	for i := range sent.events {
@@ -160,7 +159,7 @@ func supersedes(e, held *envelope.HookEventEnvelope) bool {
 // out what they name.
 type purges struct {
 	mu sync.Mutex
-	consume.Purges
+	remote.Purges
 }
 
 func (p *purges) around(ctx context.Context, trusted []string, store func(purged func(*envelope.HookEventEnvelope) bool) error) error {

@@ -18,7 +18,6 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -39,7 +38,7 @@ func newPiped(t *testing.T) *piped {
 	home := config.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
 	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
 	p.must(err)
-	_, p.secret, err = token.In(home.Dir).Create(t.Context(), "dev", []token.Right{token.Write, token.Read, token.Metrics}, time.Now())
+	_, p.secret, err = OpenTokens(home.Dir).Create(t.Context(), "dev", []Right{WriteRight, ReadRight, MetricsRight}, time.Now())
 	p.must(err)
 	p.gateway, err = (&Server{
 		Home: home, Serve: config.Default().Serve, Ledger: ledger, Adapters: builtin.Adapters(), Say: func(string) {}, Warn: func(error) {},

@@ -12,7 +12,7 @@ import (
 	natsgo "github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/sinks/nats"
 )
 
@@ -37,7 +37,7 @@ type connection struct {
 func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, err error) {
 	outside := &g.Serve.NATS
 	l = &link{address: outside.URL.String(), stop: func() {}}
-	if l.options, err = endpoint.StreamOptions(&outside.Stream); err != nil {
+	if l.options, err = remote.StreamOptions(&outside.Stream); err != nil {
 		return nil, err
 	}
 	// It is this run's alone, so a ledger that is restored gets the rest back.
@@ -49,7 +49,7 @@ func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, er
 		}
 		l.address, l.dial, l.stop = "embedded", l.keeper.connect, l.keeper.close
 	} else {
-		opener := endpoint.Opener{Home: g.Home, Dir: g.Home.Dir}
+		opener := remote.Opener{Home: g.Home, Dir: g.Home.Dir}
 		l.dial = func() (*natsgo.Conn, error) {
 			return opener.Connect(&config.Sink{URL: outside.URL, Credentials: outside.Credentials})
 		}
@@ -64,7 +64,7 @@ func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, er
 	switch {
 	case err == nil && l.address != "embedded":
 		g.Say("NATS is at " + l.address)
-	case errors.Is(err, endpoint.ErrUnreachable), err != nil && c != nil && l.address != "embedded":
+	case errors.Is(err, remote.ErrUnreachable), err != nil && c != nil && l.address != "embedded":
 		g.Warn(fmt.Errorf("%s: %w; events wait in the ledger meanwhile", l.address, err))
 	case err != nil:
 		l.close()

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/hookledger/hookledger/internal/gateway/token"
 )
 
 // buckets are the upper bounds of a request's time, in seconds.
@@ -80,7 +78,7 @@ func (m *metrics) round(task string, began time.Time, ok bool) {
 	}
 }
 
-func (g *gateway) writeMetrics(w http.ResponseWriter, _ *http.Request, _ *token.Token) error {
+func (g *gateway) writeMetrics(w http.ResponseWriter, _ *http.Request, _ *Token) error {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, err := w.Write(g.metrics.text())
 	return err

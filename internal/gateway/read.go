@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -18,7 +17,7 @@ import (
 )
 
 // readEvents answers with what "hookledger events --json" would print.
-func (g *gateway) readEvents(w http.ResponseWriter, r *http.Request, _ *token.Token) error {
+func (g *gateway) readEvents(w http.ResponseWriter, r *http.Request, _ *Token) error {
 	q, err := g.parseQuery(r.URL.RawQuery)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)

@@ -11,8 +11,8 @@ import (
 
 	natsgo "github.com/nats-io/nats.go"
 
-	"github.com/hookledger/hookledger/internal/consume"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -71,10 +71,11 @@ func (g *gateway) consume(ctx context.Context, l *link) error {
 	if err != nil {
 		return err
 	}
-	var before consume.Counts
-	consumer := consume.Consumer{
-		Home: g.Home, Ledger: g.Ledger, Conn: c.Conn, Address: l.address, Stream: l.options, Name: g.consumerName(), Notice: g.report,
-		Progress: func(now consume.Counts) {
+	var before remote.ConsumeCounts
+	consumer := remote.Consumer{
+		Follower: g.purges.Follower,
+		Home:     g.Home, Ledger: g.Ledger, Conn: c.Conn, Address: l.address, Stream: l.options, Name: g.consumerName(), Notice: g.report,
+		Progress: func(now remote.ConsumeCounts) {
 			if now.Stored > before.Stored || now.Erased > before.Erased {
 				g.metrics.consumed.Add(int64(now.Stored - before.Stored))
 				g.stored()

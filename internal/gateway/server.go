@@ -14,8 +14,8 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/gateway/token"
 	"github.com/hookledger/hookledger/internal/httpx"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -92,7 +92,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 // newGateway checks the settings, before anything listens.
 func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
-	g = &gateway{Server: s, tokens: token.In(s.Home.Dir), metrics: newMetrics(), report: throttle(s.Warn)}
+	g = &gateway{Server: s, tokens: OpenTokens(s.Home.Dir), metrics: newMetrics(), report: throttle(s.Warn)}
 	if g.headerTimeout, g.bodyTimeout, err = s.Serve.Timeouts(); err != nil {
 		return nil, err
 	}
@@ -106,6 +106,7 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 		return nil, err
 	}
 	g.purges.Dir, g.purges.Ledger = s.Home.Dir, s.Ledger
+	g.purges.Follower = syncer.Following(g.purges.Dir, g.purges.Ledger)
 	g.origin, err = s.Ledger.Origin(ctx)
 	return g, err
 }

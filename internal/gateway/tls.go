@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/endpoint"
+	"github.com/hookledger/hookledger/internal/remote"
 )
 
 // A certificate is read again whenever its files change, so that renewing it
@@ -51,7 +51,7 @@ func (c *certificate) current() (*tls.Certificate, error) {
 	if c.pair != nil && changed == c.changed {
 		return c.pair, nil
 	}
-	pair, err := endpoint.LoadKeyPair(c.certFile, c.keyFile)
+	pair, err := remote.LoadKeyPair(c.certFile, c.keyFile)
 	if err != nil {
 		return c.pair, fmt.Errorf("read the TLS certificate and key: %w", err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -45,7 +45,7 @@ type Checker struct {
 	config.Settings
 	// Ledger is nil if it cannot be opened, which is a finding.
 	Ledger    *jsonl.Ledger
-	Forwarder *forward.Forwarder
+	Forwarder *remote.Forwarder
 	// OwnModel, which may be nil, takes the place of the config's.
 	OwnModel model.Model
 	// Hosts are those that can be wired, and Wiring says how they should be.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/forward"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -25,7 +25,7 @@ func (c *Checker) Sinks(ctx context.Context) (findings []Finding, err error) {
 	return findings, nil
 }
 
-func (c *Checker) sinkFindings(s forward.Status) []Finding {
+func (c *Checker) sinkFindings(s remote.SinkStatus) []Finding {
 	f := Finding{Check: "sinks", Sink: s.Sink, Code: OK, Detail: s.Sink + " has everything"}
 	if s.Err != nil {
 		f.Code, f.Broken, f.Detail, f.Next = "bad-sink", true, s.Sink+": "+s.Err.Error(), "see to that; until then it gets nothing"

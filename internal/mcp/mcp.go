@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/hookledger/hookledger/internal/handoff"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -26,7 +26,7 @@ type Home interface {
 	Project(name string) string
 	Search(ctx context.Context, q sessions.Query) ([]sessions.Hit, error)
 	// Brief and Turn take an id, the start of one, or "last".
-	Brief(ctx context.Context, session string, among sessions.Filter) (*handoff.Brief, error)
+	Brief(ctx context.Context, session string, among sessions.Filter) (*export.Brief, error)
 	Turn(ctx context.Context, session string, among sessions.Filter, number int) ([]sessions.Step, error)
 	Recall(ctx context.Context, project, prompt string) ([]recall.Note, error)
 	// Remember redacts and records a proposal, and returns the memory that it came to.

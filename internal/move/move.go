@@ -13,9 +13,9 @@ import (
 	"os"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/forward"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/received"
+	"github.com/hookledger/hookledger/internal/origins"
+	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -50,7 +50,7 @@ func (m *Move) Begin(ctx context.Context) error {
 
 // carryReceived keeps what came from a stream from going back there.
 func (m *Move) carryReceived(context.Context) error {
-	from, to := received.ReadOnly(m.From.Dir), received.In(m.To.Dir)
+	from, to := origins.ReadReceived(m.From.Dir), origins.OpenReceived(m.To.Dir)
 	defer from.Close()
 	defer to.Close()
 	return to.Merge(from)
@@ -58,7 +58,7 @@ func (m *Move) carryReceived(context.Context) error {
 
 func (m *Move) carrySinkPlaces(ctx context.Context) error {
 	theirs, ours := m.From.Load().Config, m.To.Load().Sinks
-	forwarder := forward.Forwarder{Home: m.To, Ledger: m.Ledger}
+	forwarder := remote.Forwarder{Home: m.To, Ledger: m.Ledger}
 	return forwarder.Inherit(ctx, m.From, theirs, append(ours, missingSinks(theirs.Sinks, ours)...))
 }
 

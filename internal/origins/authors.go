@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -121,7 +120,7 @@ func survey(ctx context.Context, dir string) (*Authors, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := received.ReadOnly(dir)
+	log := ReadReceived(dir)
 	defer log.Close()
 	var (
 		all   Authors

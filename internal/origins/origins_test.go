@@ -12,7 +12,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/origins"
-	"github.com/hookledger/hookledger/internal/received"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -69,9 +68,9 @@ func (h *home) store(batch []envelope.HookEventEnvelope) string {
 }
 
 func (h *home) consume(batch []envelope.HookEventEnvelope) {
-	log := received.In(h.Dir)
+	log := origins.OpenReceived(h.Dir)
 	defer log.Close()
-	h.must(log.Add(received.Stream{ID: "team"}, batch))
+	h.must(log.Add(origins.ReceivedFrom{ID: "team"}, batch))
 	h.store(batch)
 }
 

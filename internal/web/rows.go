@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -61,7 +61,7 @@ type row struct {
 	Clipped bool
 	// Outcome is a word of our own, and Why says why it is not ok.
 	Outcome, Rule, Why string
-	Diff               *edits.Diff
+	Diff               *export.Diff
 	Told               []toldMemory
 	// Version changes when what the step's page says does.
 	Version string
@@ -287,8 +287,8 @@ func (b *builder) addDiffs() error {
 }
 
 // diffOf returns what a step changed, or tried to. Its result may be nil.
-func (r *request) diffOf(step *sessions.Step, call, result *envelope.HookEventEnvelope, lines int) edits.Diff {
-	d := edits.Of(edits.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
+func (r *request) diffOf(step *sessions.Step, call, result *envelope.HookEventEnvelope, lines int) export.Diff {
+	d := export.DiffOf(export.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
 	if step.Call != nil && !step.Call.Changed {
 		d.MarkNotApplied()
 	}

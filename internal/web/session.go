@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -209,7 +209,7 @@ func (r *request) readChildren(tx *sql.Tx, st *story, since, until time.Time, ab
 func (p *sessionPage) HasChildren() bool { return len(p.story.children) > 0 }
 
 // Within names a file from the session's folder.
-func (p *sessionPage) Within(path string) string { return edits.Within(p.Cwd, path) }
+func (p *sessionPage) Within(path string) string { return export.Within(p.Cwd, path) }
 
 // TokensIn counts the cached ones too.
 func (p *sessionPage) TokensIn() int64 { return p.Tokens() - p.OutputTokens }

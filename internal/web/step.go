@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -40,7 +40,7 @@ type field struct {
 	Name, Title string
 	Text        string
 	Rendered    template.HTML
-	Diff        *edits.Diff
+	Diff        *export.Diff
 	More        string // a link to what follows
 
 	prose bool
@@ -133,7 +133,7 @@ func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) e
 }
 
 // texts returns all that a step's events say, whole.
-func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff edits.Diff) []field {
+func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff export.Diff) []field {
 	first, last := &events[0].Data, &events[len(events)-1].Data
 	if step.Call == nil {
 		return []field{
@@ -173,8 +173,8 @@ func (f *field) cut(from, n int) (next int) {
 }
 
 // skipLines drops a diff's first lines, and reports whether it was cut short.
-func skipLines(d *edits.Diff, n int) (more bool) {
-	var rest []edits.File
+func skipLines(d *export.Diff, n int) (more bool) {
+	var rest []export.FileDiff
 	for _, f := range d.Files {
 		skipped := min(n, len(f.Lines))
 		if f.Lines, more = f.Lines[skipped:], more || f.OmittedLines > 0; n == 0 || len(f.Lines) > 0 {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/edits"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -30,7 +30,7 @@ func stepName(step *sessions.Step) string {
 func subject(c *sessions.Call, cwd string) string {
 	var paths []string
 	for _, path := range c.Paths[:min(len(c.Paths), 10)] {
-		paths = append(paths, edits.Within(cwd, path))
+		paths = append(paths, export.Within(cwd, path))
 	}
 	return cmp.Or(c.Command, strings.Join(paths, " "), gist(c.Input))
 }
@@ -54,12 +54,12 @@ func gist(input string) string {
 }
 
 // relative returns a diff's first files, named from a folder.
-func relative(d edits.Diff, dir string, files int) *edits.Diff {
+func relative(d export.Diff, dir string, files int) *export.Diff {
 	if extra := len(d.Files) - files; extra > 0 {
 		d.Files, d.OmittedFiles = d.Files[:files], d.OmittedFiles+extra
 	}
 	for i := range d.Files {
-		d.Files[i].Path, d.Files[i].From = edits.Within(dir, d.Files[i].Path), edits.Within(dir, d.Files[i].From)
+		d.Files[i].Path, d.Files[i].From = export.Within(dir, d.Files[i].Path), export.Within(dir, d.Files[i].From)
 	}
 	return &d
 }

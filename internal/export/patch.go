@@ -1,0 +1,152 @@
+package export
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// patch reads a patch in either format. Models write these by hand, so it
+// takes what it can. Lines that come before any file's header belong to path.
+func (b *builder) patch(text, path string) {
+	lines := strings.Split(strings.Trim(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
+	for _, line := range lines {
+		if strings.HasPrefix(line, "*** ") && strings.Contains(line, " File: ") {
+			b.applyPatch(lines)
+			return
+		}
+	}
+	b.unified(lines, path)
+}
+
+// body takes a line of a hunk, and returns its sort, or "" if it is none.
+func (b *builder) body(line string) DiffOp {
+	var op DiffOp
+	switch {
+	case line == "": // editors and models drop the space of an empty line
+		b.line(KeepLine, "")
+		return KeepLine
+	case strings.HasPrefix(line, "@@"):
+		b.line(HunkLine, strings.TrimSpace(line))
+		return HunkLine
+	case line[0] == '+':
+		op = AddLine
+	case line[0] == '-':
+		op = RemoveLine
+	case line[0] == ' ':
+		op = KeepLine
+	default:
+		return ""
+	}
+	b.line(op, line[1:])
+	return op
+}
+
+// applyPatch reads the format that starts with "*** Begin Patch".
+func (b *builder) applyPatch(lines []string) {
+	for _, line := range lines {
+		verb, path, _ := strings.Cut(line, ": ")
+		switch path = strings.TrimSpace(path); {
+		case verb == "*** Add File":
+			b.begin(path, Created)
+		case verb == "*** Update File":
+			b.begin(path, Edited)
+		case verb == "*** Delete File":
+			b.begin(path, Deleted)
+		case b.file == nil:
+		case verb == "*** Move to":
+			b.file.From, b.file.Path = b.file.Path, path
+		default:
+			b.body(line)
+		}
+	}
+}
+
+// unified reads the format of diff -u and git diff.
+func (b *builder) unified(lines []string, path string) {
+	var (
+		inHunk           bool
+		announced        bool // by a "diff --git" line, whose "---" has not come yet
+		oldLeft, newLeft int
+	)
+	starts := func(i int, prefix string) bool { return i < len(lines) && strings.HasPrefix(lines[i], prefix) }
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		// A removed "-- x" before an added "++ y" looks like a header, and the counts may be wrong.
+		owed := oldLeft > 0 && newLeft > 0 && (oldLeft+newLeft == 2 || !starts(i+2, "@@"))
+		switch {
+		case starts(i, "diff --git "):
+			_, to, _ := strings.Cut(line, " b/")
+			b.begin(sameFile(to, path), Edited)
+			inHunk, announced, oldLeft, newLeft = false, true, 0, 0
+		case starts(i, "--- ") && starts(i+1, "+++ ") && !owed:
+			if !announced {
+				b.begin("", Edited)
+			}
+			b.file.name(headerPath(line, "a/"), headerPath(lines[i+1], "b/"), path)
+			i, inHunk, announced, oldLeft, newLeft = i+1, true, false, 0, 0
+		case announced && starts(i, "rename from "):
+			b.file.From = strings.TrimPrefix(line, "rename from ")
+		case announced && starts(i, "new file mode"):
+			b.file.Change = Created
+		case announced && starts(i, "deleted file mode"):
+			b.file.Change = Deleted
+		case inHunk || starts(i, "@@"):
+			if b.file == nil {
+				b.begin(path, Edited)
+			}
+			switch inHunk = true; b.body(line) {
+			case HunkLine:
+				oldLeft, newLeft = hunkLength(line, " -"), hunkLength(line, " +")
+			case AddLine:
+				newLeft--
+			case RemoveLine:
+				oldLeft--
+			case KeepLine:
+				oldLeft, newLeft = oldLeft-1, newLeft-1
+			}
+		}
+	}
+}
+
+// name takes the paths of a file's header, in which "" stands for no file.
+func (f *FileDiff) name(from, to, called string) {
+	switch f.Path = sameFile(cmp.Or(to, from), called); {
+	case from == "":
+		f.Change = Created
+	case to == "":
+		f.Change = Deleted
+	}
+}
+
+// sameFile gives an absolute path back the slash that "b/" has swallowed.
+func sameFile(path, called string) string {
+	if "/"+path == called {
+		return called
+	}
+	return path
+}
+
+// headerPath returns the path in a "---" or "+++" line, or "" for /dev/null.
+func headerPath(line, prefix string) string {
+	path, _, _ := strings.Cut(line[len("--- "):], "\t") // a time may follow
+	if unquoted, err := strconv.Unquote(path); err == nil {
+		path = unquoted
+	}
+	if path = strings.TrimPrefix(path, prefix); strings.TrimPrefix(path, "/") == "dev/null" {
+		return ""
+	}
+	return path
+}
+
+// hunkLength returns the number of lines on one side of "@@ -1,2 +1,3 @@".
+func hunkLength(header, side string) int {
+	_, rest, found := strings.Cut(header, side)
+	span, _, _ := strings.Cut(rest, " ")
+	_, length, given := strings.Cut(span, ",")
+	if found && !given {
+		return 1
+	}
+	n, _ := strconv.Atoi(length) // 0 leaves it to the look of the lines
+	return n
+}

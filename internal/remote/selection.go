@@ -1,0 +1,96 @@
+package remote
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// A selection is all that decides which events a sink gets, and how much of them.
+type selection struct {
+	// Since is as it was written, and From the time that it meant then.
+	Since   string         `json:"since"`
+	From    time.Time      `json:"from,omitzero"`
+	Filter  config.Filter  `json:"filter"`
+	Capture config.Capture `json:"capture"`
+	// Renamed are the projects that pass the filter only under a later name.
+	Renamed []string `json:"renamed,omitempty"`
+}
+
+// covers reports whether a sink that has all of s has all of next too.
+func (s *selection) covers(next *selection) bool {
+	a, b := &s.Filter, &next.Filter
+	noWider := func(was, is []string) bool { return len(was) == 0 || len(is) > 0 && subset(is, was) }
+	return !next.From.Before(s.From) &&
+		noWider(a.Projects, b.Projects) && noWider(a.Agents, b.Agents) && noWider(a.Kinds, b.Kinds) &&
+		(len(a.Projects) == 0 || subset(next.Renamed, s.Renamed)) &&
+		(!a.NoRelay || b.NoRelay) &&
+		subset(s.Capture.ExcludeProjects, next.Capture.ExcludeProjects) && subset(s.Capture.ExcludePaths, next.Capture.ExcludePaths) &&
+		(next.metadataOnly() || !s.metadataOnly() && subset(s.Capture.MetadataProjects, next.Capture.MetadataProjects))
+}
+
+func (s *selection) metadataOnly() bool {
+	return s.Filter.MetadataOnly || s.Capture.Mode == hookledger.CaptureMetadata
+}
+
+func subset(part, whole []string) bool {
+	return !slices.ContainsFunc(part, func(s string) bool { return !slices.Contains(whole, s) })
+}
+
+// pickEncoded is pick, and decodes the content only if that has a say or is to change.
+func (s *selection) pickEncoded(c *config.Config, e *sinks.Encoded) (bool, error) {
+	head := &e.Head
+	if e.JSON != nil && head.Kind != taxonomy.LedgerPurge {
+		if head.OccurredAt.Before(s.From) || !c.Passes(&s.Filter, head) {
+			return false, nil
+		}
+		if !s.Filter.MetadataOnly && len(c.Capture.ExcludePaths) == 0 && !c.Redactor().HasPatterns() && c.Keep(head) == hookledger.CaptureFull {
+			return true, nil
+		}
+	}
+	err := decode(e)
+	return err == nil && s.pick(c, head), err
+}
+
+// decode makes Head the whole envelope.
+func decode(e *sinks.Encoded) error {
+	if e.JSON == nil {
+		return nil
+	}
+	key := e.Head.IdempotencyKey
+	if err := e.Head.UnmarshalJSON(e.JSON); err != nil {
+		return fmt.Errorf("event %s is damaged: %w; run hookledger check --repair", key, err)
+	}
+	e.JSON = nil
+	return nil
+}
+
+// pick reports whether the sink gets e, and makes e what it gets. Today's config
+// has its say, whatever the config was when e was recorded.
+func (s *selection) pick(c *config.Config, e *envelope.HookEventEnvelope) bool {
+	if e.Kind == taxonomy.LedgerPurge && len(e.Data.Targets) > 0 {
+		// It holds keys only, and a filter must not keep others from erasing their copies.
+		return !e.OccurredAt.Before(s.From)
+	}
+	if e.OccurredAt.Before(s.From) || !c.Passes(&s.Filter, e) {
+		return false
+	}
+	capture := c.Keep(e)
+	if capture == hookledger.CaptureOff {
+		return false
+	}
+	if capture == hookledger.CaptureMetadata || s.Filter.MetadataOnly {
+		*e = e.MetadataOnly()
+	}
+	// The ledger has been through the built-in rules, but a pattern may be newer.
+	if redactor := c.Redactor(); redactor.HasPatterns() {
+		redactor.Envelope(e)
+	}
+	return true
+}

@@ -1,0 +1,217 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+const (
+	// A send starts small and grows while it is quick, so that even on a very slow
+	// line each sync gets something acknowledged.
+	firstSend   = 128 << 10
+	largestSend = 8 << 20
+	quickSend   = time.Second
+	// saveEvery bounds what is sent again after a kill.
+	saveEvery = 250 * time.Millisecond
+	// namedRefusals is how many refusals a report gives the reasons for.
+	namedRefusals = 10
+)
+
+// A sender is one pass over a sink's outbox, under the sink's lock.
+type sender struct {
+	*outbox
+	link   link
+	report *Report
+
+	sendBytes int
+	savedAt   time.Time
+	mayNotAsk bool // the server keeps the stream's identity from this user
+}
+
+type delivery struct {
+	batch []sinks.Encoded
+	next  sinks.Cursor
+}
+
+// sendAll reads the next batch while the sink takes the last.
+func (s *sender) sendAll(ctx context.Context) error {
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	deliveries := make(chan delivery, 1)
+	var unread, unsent error
+	go func(from state) {
+		defer close(deliveries)
+		unread = s.read(reading, from, func(batch []sinks.Encoded, next sinks.Cursor) error {
+			deliveries <- delivery{batch, next}
+			return reading.Err()
+		})
+	}(s.state)
+	for d := range deliveries {
+		if unsent == nil {
+			if unsent = s.deliver(ctx, d); unsent != nil {
+				stop()
+			}
+		}
+	}
+	if unsent == nil && unread == nil && s.InFlight {
+		s.InFlight, s.unsaved = false, true
+	}
+	return cmp.Or(unsent, unread)
+}
+
+func (s *sender) deliver(ctx context.Context, d delivery) error {
+	batch, err := s.dropEchoes(ctx, d.batch)
+	for len(batch) > 0 && err == nil {
+		var n int
+		var refused []aside
+		if n, refused, err = s.sendSome(ctx, batch); err == nil && len(refused) > 0 {
+			// The cursor may pass an event only once this is safe.
+			if err = fsx.AppendLines(s.path(asideFile), asideLines(refused)); err == nil {
+				err = fsx.SyncFile(s.path(asideFile))
+			}
+		}
+		if err == nil {
+			s.After, s.unsaved = recordName(&batch[n-1].Head), true
+			if batch = batch[n:]; len(batch) > 0 {
+				err = s.saveIfDue()
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	s.Cursor, s.After, s.unsaved = d.next, "", true
+	return s.saveIfDue()
+}
+
+func (s *sender) saveIfDue() error {
+	if time.Since(s.savedAt) < saveEvery {
+		return nil
+	}
+	s.savedAt = time.Now()
+	return s.save()
+}
+
+// dropEchoes connects first, unless what is known leaves nothing to send.
+func (s *sender) dropEchoes(ctx context.Context, batch []sinks.Encoded) (_ []sinks.Encoded, err error) {
+	connected := s.link.to != nil
+	if connected || s.StreamID != "" || s.Selection.Filter.NoRelay {
+		if batch, err = s.withoutEchoes(batch); err != nil || connected {
+			return batch, err
+		}
+	}
+	if len(batch) == 0 {
+		return nil, nil
+	}
+	if err := s.connect(ctx); err != nil {
+		return nil, err
+	}
+	return s.withoutEchoes(batch)
+}
+
+// sendSome sends the first n of a batch, and returns those of them that were refused.
+func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, refused []aside, err error) {
+	if err := s.connect(ctx); err != nil {
+		return 0, nil, err
+	}
+	if !s.InFlight {
+		s.InFlight, s.unsaved = true, true
+		if err := s.save(); err != nil {
+			return 0, nil, err
+		}
+	}
+	for size := 0; n < len(batch) && size < s.sendBytes; n++ {
+		size += cmp.Or(len(batch[n].JSON), 1024+2*len(batch[n].Head.Raw)) // data repeats much of raw
+	}
+	began := time.Now()
+	results, err := s.link.append(ctx, batch[:n])
+	if err != nil {
+		return 0, nil, err
+	}
+	if s.LastSent = time.Now(); s.LastSent.Sub(began) < quickSend {
+		s.sendBytes = min(2*s.sendBytes, largestSend)
+	}
+	for i, result := range results {
+		if result.Outcome != sinks.Refused {
+			s.report.Sent++
+			continue
+		}
+		refused = append(refused, asideOf(&batch[i].Head))
+		if s.report.Refused++; s.report.Refused <= namedRefusals {
+			reason := Scrub(s.sink.URL, cmp.Or(result.Reason, errors.New("no reason was given")))
+			s.report.Reasons = append(s.report.Reasons, fmt.Errorf("event %s: %w", batch[i].Head.IdempotencyKey, reason))
+		}
+	}
+	return n, refused, nil
+}
+
+// sendAside sends again what was set aside, as the ledger and the config now
+// have it. What has since been purged or filtered out is forgotten.
+func (s *sender) sendAside(ctx context.Context) error {
+	all, err := readAside(s.path(asideFile))
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	var (
+		batch []sinks.Encoded
+		still []aside
+	)
+	flush := func() error {
+		for len(batch) > 0 {
+			n, refused, err := s.sendSome(ctx, batch)
+			if err != nil {
+				return err
+			}
+			batch, still = batch[n:], append(still, refused...)
+		}
+		return nil
+	}
+	err = s.eachNamed(ctx, all, func(e *envelope.HookEventEnvelope) error {
+		if s.Selection.pick(s.config, e) {
+			batch = append(batch, sinks.Encoded{Head: *e})
+		}
+		if len(batch) < 64 {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	if err != nil {
+		return err
+	}
+	return fsx.WriteFile(s.path(asideFile), asideLines(still))
+}
+
+// eachNamed visits those of the named events that the ledger still has.
+func (f *Forwarder) eachNamed(ctx context.Context, names []aside, visit func(*envelope.HookEventEnvelope) error) error {
+	wanted, read := map[aside]bool{}, map[aside]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	for _, session := range names {
+		if session.Key = ""; read[session] {
+			continue
+		}
+		read[session] = true
+		err := f.Ledger.Events(ctx, jsonl.Query{Agent: session.Agent, Session: session.Session}, func(e *envelope.HookEventEnvelope) error {
+			if !wanted[asideOf(e)] {
+				return nil
+			}
+			return visit(e)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/origins"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// A SinkStatus says how far behind one sink is.
+type SinkStatus struct {
+	Sink string
+	// Since is the time that the config's since stands for, or zero for all.
+	Since time.Time
+	// Behind counts the events that have yet to leave, and Oldest is when the
+	// first of them was recorded.
+	Behind   int
+	Oldest   time.Time
+	SetAside int
+	LastSent time.Time
+	// Err says why the sink cannot be used at all.
+	Err error
+}
+
+// Status reports on each sink. It opens no connection and moves no cursor. visit,
+// which may be nil, gets each event that would leave, exactly as it would.
+func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envelope.HookEventEnvelope) error) ([]SinkStatus, error) {
+	c, err := f.settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]SinkStatus, len(c.Sinks))
+	for i := range all {
+		if all[i], err = f.status(ctx, c, &c.Sinks[i], visit); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error) (SinkStatus, error) {
+	s := SinkStatus{Sink: sink.Label()}
+	var o *outbox
+	if s.Err = f.opener().Check(sink.URL); s.Err == nil {
+		o, s.Err = f.openOutbox(ctx, c, sink)
+	}
+	if o == nil || s.Err != nil {
+		return s, nil // the problem is this sink's alone
+	}
+	defer o.close()
+	setAside, err := readAside(o.path(asideFile))
+	if err != nil {
+		return s, err
+	}
+	s.Since, s.SetAside, s.LastSent = o.Selection.From, len(setAside), o.LastSent
+	err = o.pending(ctx, func(e *sinks.Encoded) error {
+		if s.Behind++; s.Behind == 1 || e.Head.CapturedAt.Before(s.Oldest) {
+			s.Oldest = e.Head.CapturedAt
+		}
+		if s.Behind == f.CountUpTo {
+			return errCounted
+		} else if visit == nil {
+			return nil
+		}
+		if err := decode(e); err != nil {
+			return err
+		}
+		return visit(s.Sink, &e.Head)
+	})
+	if errors.Is(err, errCounted) {
+		err = nil
+	}
+	return s, err
+}
+
+var errCounted = errors.New("counted far enough")
+
+// A Holder is a sink that has copies of some events.
+type Holder struct {
+	Sink   string `json:"sink"`
+	Events int    `json:"events"`
+	// Unsure says that Events is only the most that it can have: a send was cut
+	// short, or its filters have changed.
+	Unsure bool `json:"unsure"`
+	// MetadataOnly says that its copies have no content.
+	MetadataOnly bool `json:"metadata_only"`
+}
+
+// Holders returns the sinks that have been sent any of the events in a purge's
+// plan, those that have since left the config included. plan is called
+// only if there has ever been a sink.
+func (f *Forwarder) Holders(ctx context.Context, plan func() ([]jsonl.Erased, error)) (holders []Holder, err error) {
+	files, err := fsx.ReadDir(f.Home.Path("data", "sinks"))
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	sessions, err := plan()
+	if err != nil {
+		return nil, err
+	}
+	var names []aside
+	for _, session := range sessions {
+		for _, key := range session.Keys {
+			names = append(names, aside{session.Agent, session.SessionID, key})
+		}
+	}
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != stateFile {
+			continue
+		}
+		s, err := readState(f.Home.Path("data", "sinks", file.Name()))
+		if err != nil {
+			return nil, err
+		}
+		if h, err := f.holder(ctx, s, names); err != nil {
+			return nil, err
+		} else if h.Events > 0 {
+			holders = append(holders, h)
+		}
+	}
+	return holders, nil
+}
+
+func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder, error) {
+	h := Holder{Sink: s.Label, Unsure: s.Reselected, MetadataOnly: s.Selection.metadataOnly() && !s.Reselected}
+	if s.Reselected {
+		h.Events = len(names)
+		return h, nil
+	} else if s.LastSent.IsZero() && !s.InFlight {
+		return h, nil
+	}
+	// What counts is the selection that the events left under, not today's.
+	c, err := f.withHistory(ctx, f.Home.Load().Config)
+	if err != nil {
+		return h, err
+	}
+	c.Capture = s.Selection.Capture
+	sent := map[aside]bool{}
+	err = f.eachNamed(ctx, names, func(e *envelope.HookEventEnvelope) error {
+		if name := asideOf(e); s.Selection.pick(c, e) {
+			sent[name] = true
+		}
+		return nil
+	})
+	if err != nil || len(sent) == 0 {
+		return h, err
+	}
+	refused, err := readAside(sinkPath(f.Home, s.Label, asideFile))
+	if err != nil {
+		return h, err
+	}
+	for _, name := range refused {
+		delete(sent, name)
+	}
+	o := outbox{Forwarder: f, config: c, sink: &config.Sink{URL: config.NewURL(s.Label)}, log: origins.OpenReceived(f.Home.Dir), state: s}
+	o.inherited = origins.ReceivedAt(o.path(inheritedFile))
+	defer o.close()
+	err = o.pending(ctx, func(e *sinks.Encoded) error {
+		// Of a later revision, an earlier one may have left.
+		if name := asideOf(&e.Head); sent[name] && (s.InFlight || e.Head.Revision > 0) {
+			h.Unsure = true
+		} else {
+			delete(sent, name)
+		}
+		return nil
+	})
+	h.Events = len(sent)
+	return h, err
+}
