@@ -2,6 +2,7 @@ package hookledger_test
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -22,34 +23,52 @@ func goList(t *testing.T, args ...string) []string {
 func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 	for _, dependency := range goList(t, "-deps", "./cmd/hookledger-hook") {
 		heavy := func(name string) bool { return strings.Contains(dependency, name) }
-		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/extract"}, heavy) ||
+		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream"}, heavy) ||
 			slices.Contains([]string{"net", "net/http", "os/user", "runtime/cgo"}, dependency) {
 			t.Errorf("hookledger-hook links %s", dependency)
 		}
 	}
 }
 
-// level returns a package's place in the architecture, from the top.
-func level(path string) int {
-	path = strings.TrimPrefix(path, module) + "/"
-	// These are the private halves of the public folders of their names.
-	path = strings.NewReplacer("/internal/projector/", "/projector/", "/internal/sinks/", "/sinks/").Replace(path)
-	// The grammar of times imports nothing of ours, and search needs it.
-	path = strings.Replace(path, "/internal/when/", "/internal/base/", 1)
-	levels := []string{"/cmd/", "/internal/", "", "/projector/", "/internal/memory/", "/adapters/", "/sinks/", "/veto/", "/normalize/", "/schemas/", "/envelope/", "/taxonomy/", "/internal/base/"}
-	for i, prefix := range slices.Backward(levels) {
-		if prefix != "" && strings.HasPrefix(path, prefix) || prefix == "" && path == "/" {
-			return i
+// layers lists the folders from the top down. A package is in the layer of its
+// longest match, and imports nothing from a layer above.
+var layers = [][]string{
+	{"cmd", "test", "docs", "api"},
+	{"internal", "projector/dream"}, // dream's workers go by the home's settings
+	{"."},
+	{"projector"},
+	{"adapters"},
+	{"sinks"},
+	{"veto"},
+	{"normalize"},
+	{"schemas"},
+	{"envelope"},
+	{"taxonomy"},
+	{
+		"internal/fsx", "internal/httpx", "internal/parallel", "internal/rawjson",
+		"internal/records", "internal/terms", "internal/textx", "internal/when",
+	},
+}
+
+func layerOf(t *testing.T, importPath string) int {
+	t.Helper()
+	start := path.Clean("." + strings.TrimPrefix(importPath, module))
+	for folder := start; folder == start || folder != "."; folder = path.Dir(folder) {
+		for i, layer := range layers {
+			if slices.Contains(layer, folder) {
+				return i
+			}
 		}
 	}
-	return -1
+	t.Fatalf("%s is in no layer", importPath)
+	return 0
 }
 
 func TestImportsPointDown(t *testing.T) {
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)
 		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, module) && (level(imported) < level(paths[0]) || level(paths[0]) < 0) {
+			if strings.HasPrefix(imported, module) && layerOf(t, imported) < layerOf(t, paths[0]) {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

@@ -121,7 +121,7 @@ func BenchmarkMemoryHook(b *testing.B) {
 func BenchmarkMemoryRecall(b *testing.B) {
 	type pair struct{ First, Then, Query, Stale string }
 	var pairs []pair
-	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), "internal", "memory", "statement", "testdata", "supersession-*.jsonl"))
+	paths, _ := filepath.Glob(filepath.Join(testenv.Root(), "projector", "memory", "statement", "testdata", "supersession-*.jsonl"))
 	h := memorytest.New(b)
 	for _, path := range paths {
 		content, err := os.ReadFile(path)

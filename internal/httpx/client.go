@@ -1,5 +1,5 @@
 // Package httpx is what the sinks and model clients that speak HTTP share: a
-// client that keeps its credentials to itself, and batches cut into requests.
+// client that keeps its credentials to itself.
 package httpx
 
 import (

@@ -11,7 +11,7 @@ import (
 )
 
 func TestNoLabelledReplacementIsTakenForChance(t *testing.T) {
-	paths, _ := filepath.Glob("../../internal/memory/statement/testdata/supersession-*.jsonl")
+	paths, _ := filepath.Glob("statement/testdata/supersession-*.jsonl")
 	replacements := 0
 	for _, path := range paths {
 		content, err := os.ReadFile(path)

@@ -59,7 +59,7 @@ func (s *Sink) Close() error {
 
 // Append implements sinks.Sink.
 func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	results, items := make([]sinks.Result, len(batch)), make([]httpx.Item, 0, len(batch))
+	results, items := make([]sinks.Result, len(batch)), make([]sinks.Item, 0, len(batch))
 	for i := range batch {
 		line, err := batch[i].MarshalJSON()
 		if err = errors.Join(err, batch[i].Validate()); err != nil {
@@ -67,15 +67,15 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			continue
 		}
 		results[i].Outcome = sinks.Stored
-		items = append(items, httpx.Item{Bytes: append(line, '\n'), Result: &results[i]})
+		items = append(items, sinks.Item{Bytes: append(line, '\n'), Result: &results[i]})
 	}
-	if err := httpx.Deliver(ctx, items, s.send); err != nil {
+	if err := sinks.DeliverInRequests(ctx, items, s.send); err != nil {
 		return nil, err
 	}
 	return results, nil
 }
 
-func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []sinks.Item) (refusal, err error) {
 	var body []byte
 	for _, item := range items {
 		body = append(body, item.Bytes...)
@@ -95,7 +95,7 @@ func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error
 	return nil, s.client.Unexpected(answer)
 }
 
-func (s *Sink) readReceipt(body []byte, items []httpx.Item) error {
+func (s *Sink) readReceipt(body []byte, items []sinks.Item) error {
 	var r Receipt
 	if err := json.Unmarshal(body, &r); err != nil || len(r.Results) != len(items) {
 		return errors.New("the gateway's receipt does not match the batch; check what stands between this machine and it")

@@ -16,8 +16,6 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// The behaviour is tested in internal/sinks/jsonl. These are about what reaches it.
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -15,7 +15,6 @@ import (
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 
-// The behaviour is tested in internal/sinks/nats. This is about what reaches it.
 func TestEverySettingTakesEffect(t *testing.T) {
 	ctx, conn := t.Context(), natstest.Connect(t, natstest.Start(t).ClientURL())
 	js := must(jetstream.New(conn, jetstream.WithDefaultTimeout(natstest.Patience)))

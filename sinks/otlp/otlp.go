@@ -113,7 +113,7 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			return nil, fmt.Errorf("read the session's earlier events: %w", err)
 		}
 	}
-	var items []httpx.Item
+	var items []sinks.Item
 	for i := range batch {
 		if spans := ended[&batch[i]]; len(spans) > 0 {
 			// A copy without content must not get it back from History.
@@ -121,10 +121,10 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			if err != nil {
 				return nil, err
 			}
-			items = append(items, httpx.Item{Bytes: encoded, Result: &results[i]})
+			items = append(items, sinks.Item{Bytes: encoded, Result: &results[i]})
 		}
 	}
-	if err := httpx.Deliver(ctx, items, s.send); err != nil {
+	if err := sinks.DeliverInRequests(ctx, items, s.send); err != nil {
 		return nil, err
 	}
 	s.remember(unfinished) // only now, so that a batch that is sent again gives the same spans
@@ -184,7 +184,7 @@ func (s *Sink) remember(unfinished map[sessionName][]*event) {
 	}
 }
 
-func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []sinks.Item) (refusal, err error) {
 	body := []byte(`{"resourceSpans":[`)
 	for _, item := range items {
 		body = append(append(body, item.Bytes...), ',')
@@ -205,7 +205,7 @@ func (s *Sink) send(ctx context.Context, items []httpx.Item) (refusal, err error
 
 // readPartialSuccess refuses the whole of a request from which the collector
 // rejected spans: it does not say which, and OTLP forbids sending it again.
-func (s *Sink) readPartialSuccess(body []byte, items []httpx.Item) {
+func (s *Sink) readPartialSuccess(body []byte, items []sinks.Item) {
 	var response struct {
 		PartialSuccess struct {
 			RejectedSpans json.Number `json:"rejectedSpans"`

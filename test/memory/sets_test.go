@@ -19,7 +19,7 @@ var (
 )
 
 func set(name string) string {
-	return filepath.Join(testenv.Root(), "internal", "memory", "statement", "testdata", name+"-0.jsonl")
+	return filepath.Join(testenv.Root(), "projector", "memory", "statement", "testdata", name+"-0.jsonl")
 }
 
 func load[T any](t *testing.T, path string) []T {

@@ -16,7 +16,7 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
-const sabotagePackage = "internal/base/sabotage"
+const sabotagePackage = "internal/sabotage"
 
 var (
 	packageClause = regexp.MustCompile(`(?m)^package \w+`)

@@ -1,10 +1,6 @@
-package httpx
+package sinks
 
-import (
-	"context"
-
-	"github.com/hookledger/hookledger/sinks"
-)
+import "context"
 
 // The most that one request holds, unless a single item is larger. It is what
 // common proxies take by default.
@@ -16,16 +12,16 @@ const (
 // An Item is one envelope, encoded, and the place for its result.
 type Item struct {
 	Bytes  []byte
-	Result *sinks.Result
+	Result *Result
 }
 
 // A Sender sends items in one request, and sets their results. If the receiver
 // turns the request down for what is in it, it says why in refusal instead.
 type Sender func(ctx context.Context, items []Item) (refusal, err error)
 
-// Deliver sends items in order, in requests of a modest size. It halves one
+// DeliverInRequests sends items in order, in requests of a modest size. It halves one
 // that is turned down until the items at fault stand alone, and refuses those.
-func Deliver(ctx context.Context, items []Item, send Sender) error {
+func DeliverInRequests(ctx context.Context, items []Item, send Sender) error {
 	for len(items) > 0 {
 		n, size := 1, len(items[0].Bytes)
 		for ; n < min(len(items), maxItems) && size+len(items[n].Bytes) <= maxBytes; n++ {
@@ -45,7 +41,7 @@ func bisect(ctx context.Context, items []Item, send Sender) error {
 	case err != nil || refusal == nil:
 		return err
 	case len(items) == 1:
-		*items[0].Result = sinks.Result{Outcome: sinks.Refused, Reason: refusal}
+		*items[0].Result = Result{Outcome: Refused, Reason: refusal}
 		return nil
 	}
 	if err := bisect(ctx, items[:len(items)/2], send); err != nil {
