@@ -51,7 +51,8 @@ func (o *Options) Check(command string, place normalize.Place) veto.Verdict {
 }
 
 func within(dir, path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

@@ -71,7 +71,8 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	if occurrence.Skip || o.Ledger == nil {
 		return result, problem
 	}
-	if result.Envelope = o.Wrap(&occurrence, place); result.Envelope == nil {
+	result.Envelope = o.Wrap(&occurrence, place)
+	if result.Envelope == nil {
 		return result, problem
 	}
 	outcome, err := o.Ledger.Record(ctx, result.Envelope, !occurrence.Unique && occurrence.Time.IsZero())

@@ -39,7 +39,8 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 	stripRecalled(e)
 	capture := CaptureFull
 	if o.Review != nil {
-		if capture = o.Review(e, place); capture == CaptureOff {
+		capture = o.Review(e, place)
+		if capture == CaptureOff {
 			return nil
 		}
 	}
@@ -69,7 +70,8 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 	if o.Getenv != nil {
 		traceparent = o.Getenv("TRACEPARENT")
 	}
-	if e.Trace = envelope.NewTrace(e, traceparent); capture == CaptureMetadata {
+	e.Trace = envelope.NewTrace(e, traceparent)
+	if capture == CaptureMetadata {
 		*e = e.MetadataOnly()
 	}
 	return e

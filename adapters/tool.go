@@ -61,7 +61,8 @@ func FinishTool(t *envelope.Tool, exitCode normalize.Value, message string) {
 	if message == "" && t.ExitCode != nil && *t.ExitCode != 0 {
 		message = "exit code " + strconv.FormatInt(*t.ExitCode, 10)
 	}
-	if t.Error, t.Outcome = message, envelope.OK; message != "" {
+	t.Error, t.Outcome = message, envelope.OK
+	if message != "" {
 		t.Outcome = envelope.Failed
 	}
 }

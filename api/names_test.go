@@ -53,7 +53,8 @@ func (s *schema) facts(path, required string, defs map[string]*schema) (facts []
 		facts = append(facts, s.Items.facts(path+"[]", "", defs)...)
 	}
 	for name, field := range s.Properties {
-		if required = ""; slices.Contains(s.Required, name) {
+		required = ""
+		if slices.Contains(s.Required, name) {
 			required = ", required"
 		}
 		facts = append(facts, field.facts(strings.TrimPrefix(path+"."+name, "."), required, defs)...)

@@ -89,7 +89,8 @@ func (c *codec) fail(want string) {
 
 // expect reports whether the value being decoded opens with the given byte.
 func (c *codec) expect(open byte, want string) bool {
-	if c.value = strings.TrimSpace(c.value); c.value[0] != open {
+	c.value = strings.TrimSpace(c.value)
+	if c.value[0] != open {
 		c.fail(want)
 		return false
 	}
@@ -158,7 +159,8 @@ func (c *codec) flag(name string, v *bool) {
 	case c.mode == encoding:
 		c.out = append(c.out, "true"...)
 	case c.mode == decoding:
-		if *v = c.value == "true"; !*v && c.value != "false" {
+		*v = c.value == "true"
+		if !*v && c.value != "false" {
 			c.fail("true or false")
 		}
 	}
@@ -173,7 +175,8 @@ func (c *codec) time(name string, v *time.Time) {
 		s := rawjson.Unquote(c.value)
 		t, err := time.Parse(time.RFC3339, s)
 		// Parse is more forgiving than the RFC.
-		if *v = t.UTC(); err != nil || t.IsZero() || s[13] != ':' || s[19] == ',' || !validOffset(s) {
+		*v = t.UTC()
+		if err != nil || t.IsZero() || s[13] != ':' || s[19] == ',' || !validOffset(s) {
 			c.fail("an RFC 3339 time")
 		}
 	}
@@ -219,7 +222,8 @@ func (c *codec) object(name string, v object) {
 		return
 	}
 	body := len(c.out)
-	if c.objectValue(v); len(c.out) == body+len("{}") {
+	c.objectValue(v)
+	if len(c.out) == body+len("{}") {
 		c.out = c.out[:start]
 	}
 }

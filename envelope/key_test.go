@@ -65,7 +65,8 @@ func TestWhatCountsForTheKey(t *testing.T) {
 		"field bounds": {func(e *HookEventEnvelope) { e.TurnID, e.SubagentID = "t1a", "1" }, true},
 	} {
 		e := base
-		if c.change(&e); (Identity{}.Key(&e) != Identity{}.Key(&base)) != c.counts {
+		c.change(&e)
+		if (Identity{}.Key(&e) != Identity{}.Key(&base)) != c.counts {
 			t.Errorf("%s: counts = %v, want %v", name, !c.counts, c.counts)
 		}
 	}

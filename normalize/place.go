@@ -76,7 +76,8 @@ func readCheckout(files Files, top string) (Place, bool) {
 		p.GitDir = own
 		if common := read(own, "commondir"); common != "" {
 			p.GitDir = follow(own, common)
-			if p.Main = p.GitDir; filepath.Base(p.GitDir) == ".git" { // else it is bare
+			p.Main = p.GitDir
+			if filepath.Base(p.GitDir) == ".git" { // else it is bare
 				p.Main = filepath.Dir(p.GitDir)
 			}
 		}

@@ -26,7 +26,8 @@ func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 	if len(e.Raw) < envelope.MaxLine && encode(e) {
 		return line, nil, err
 	}
-	if blob = e.Raw; len(blob) == 0 {
+	blob = e.Raw
+	if len(blob) == 0 {
 		blob, line = line[:len(line)-1], nil
 	}
 	sum := sha256.Sum256(blob)

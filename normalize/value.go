@@ -47,7 +47,8 @@ func (x *index) find(object, name string) (Value, bool) {
 	x.once.Do(func() {
 		x.members = make([]member, 0, 12)
 		for name, value := range rawjson.Members(object) {
-			if x.members = append(x.members, member{name, newValue(value)}); len(x.members) == maxIndexed {
+			x.members = append(x.members, member{name, newValue(value)})
+			if len(x.members) == maxIndexed {
 				break
 			}
 		}
@@ -93,7 +94,8 @@ func (v Value) child(step string) Value {
 			if err != nil || i < 0 {
 				break
 			}
-			if i--; i < 0 {
+			i--
+			if i < 0 {
 				return element
 			}
 		}

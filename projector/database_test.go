@@ -11,7 +11,8 @@ import (
 func TestAReaderOutlastsAWriter(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "test.db")
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

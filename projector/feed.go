@@ -45,7 +45,8 @@ func feedGroup(ctx context.Context, source sinks.Source, from sinks.Cursor, grou
 		queue := make(chan delivery, 2)
 		queues = append(queues, queue)
 		running.Go(func() {
-			if p.err = p.consume(ctx, queue); p.err != nil {
+			p.err = p.consume(ctx, queue)
+			if p.err != nil {
 				failed.Add(1)
 			}
 			for range queue { //nolint:revive // the others go on, and the reader must not block
@@ -90,7 +91,8 @@ func (p *projection) consume(ctx context.Context, queue <-chan delivery) error {
 						return err
 					}
 				}
-				if applied += len(d.batch); applied >= commitEvents {
+				applied += len(d.batch)
+				if applied >= commitEvents {
 					break
 				}
 				more, ok := <-queue

@@ -38,7 +38,8 @@ func (f folder) open(ctx context.Context, of Projector, version int) (*projectio
 		p := &projection{Projector: of, version: version, folder: f, path: path}
 		openErr := p.load(ctx)
 		// A rebuild may have replaced it meanwhile.
-		if path, err = f.current(); err == nil && path == p.path {
+		path, err = f.current()
+		if err == nil && path == p.path {
 			if err = openErr; err == nil {
 				return p, nil
 			}

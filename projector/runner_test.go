@@ -112,7 +112,8 @@ func TestOnlyWhatIsNewIsAppliedUntilTheVersionChanges(t *testing.T) {
 	for _, step := range []struct{ version, applied int }{{1, 1}, {1, 2}, {2, 5}, {1, 9}} {
 		p.version = step.version
 		r.record("ls")
-		if check(t, r.CatchUp(t.Context())); p.applied != step.applied {
+		check(t, r.CatchUp(t.Context()))
+		if p.applied != step.applied {
 			t.Errorf("%+v: %d events were applied", step, p.applied)
 		}
 	}
@@ -159,7 +160,8 @@ func TestDamageIsNoticedAndRebuilt(t *testing.T) {
 				path := r.files("commands")[0]
 				content, err := os.ReadFile(path)
 				check(t, errors.Join(err, os.WriteFile(path, damage(content), 0o600)))
-				if r.record("make"); catchUp {
+				r.record("make")
+				if catchUp {
 					check(t, r.CatchUp(t.Context()))
 				}
 				r.want("commands", "2 make")

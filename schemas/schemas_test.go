@@ -32,7 +32,8 @@ func mutations(t *testing.T, object json.RawMessage, yield func(path string, mut
 	for name, original := range members {
 		with := func(path string, value []byte) {
 			changed := maps.Clone(members)
-			if changed[name] = value; value == nil {
+			changed[name] = value
+			if value == nil {
 				delete(changed, name)
 			}
 			b, err := json.Marshal(changed)

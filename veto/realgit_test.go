@@ -110,7 +110,8 @@ func TestVerdictMatchesRealLoss(t *testing.T) {
 			t.Run(command, func(t *testing.T) {
 				t.Parallel()
 				s := newScratch(t)
-				if s.must(r.setup); !s.holdsWork() {
+				s.must(r.setup)
+				if !s.holdsWork() {
 					t.Fatal("the set-up made no work to lose")
 				}
 				out, _ := s.run(command) // git refuses some of the harmless spellings

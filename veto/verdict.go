@@ -33,7 +33,8 @@ func newVerdict(r Rule, source string, deny bool) Verdict {
 	}
 	sentences := []string{opening + " `" + v.Command + "` (hookledger rule " + r.Name + ")."}
 	for _, s := range [...]string{r.Loses, r.Suggestion} {
-		if s = strings.TrimSpace(s); s == "" {
+		s = strings.TrimSpace(s)
+		if s == "" {
 			continue
 		}
 		if !strings.ContainsAny(s[len(s)-1:], ".!?") {

@@ -62,7 +62,8 @@ func recognize(p normalize.Value) bool {
 func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	common.ToolCall(p, o)
 	t := &o.Data.Tool
-	if t.Output = common.Output(p.Get("tool_response")); t.Class != taxonomy.ClassShell {
+	t.Output = common.Output(p.Get("tool_response"))
+	if t.Class != taxonomy.ClassShell {
 		t.Outcome = envelope.OK
 	}
 }

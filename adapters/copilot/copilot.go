@@ -112,7 +112,8 @@ func toolCall(p normalize.Value, o *adapters.Occurrence) {
 func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
 	t, result := &o.Data.Tool, p.Get("toolResult", "tool_result")
-	if t.Output = result.Get("textResultForLlm", "text_result_for_llm").String(); t.Class == taxonomy.ClassShell {
+	t.Output = result.Get("textResultForLlm", "text_result_for_llm").String()
+	if t.Class == taxonomy.ClassShell {
 		t.Output, t.ExitCode = common.CopilotShellResult(t.Output)
 	}
 	switch kind := result.Get("resultType", "result_type").String(); kind {

@@ -72,7 +72,8 @@ func reset(p normalize.Value, o *adapters.Occurrence) {
 func finalize(p normalize.Value, o *adapters.Occurrence) { o.Data.Reason = field(p, "reason").String() }
 
 func prompt(p normalize.Value, o *adapters.Occurrence) {
-	if common.Prompt(p.Get("extra"), o); o.Data.Prompt == "" {
+	common.Prompt(p.Get("extra"), o)
+	if o.Data.Prompt == "" {
 		common.Prompt(p, o)
 	}
 }

@@ -34,7 +34,8 @@ func ahpMessage(v normalize.Value) normalize.Value {
 // notification, and the envelope that holds it.
 func ahpAction(v normalize.Value) (name string, params normalize.Value) {
 	m := ahpMessage(v)
-	if params = m.Get("params"); !params.Exists() {
+	params = m.Get("params")
+	if !params.Exists() {
 		params = m
 	}
 	method := m.Get("method").String()

@@ -103,7 +103,8 @@ func (c *ahpChat) wholeTurn(turn normalize.Value) {
 			failure = ahpError(part)
 		case "toolCall":
 			id, status := call.Get("toolCallId").String(), call.Get("status").String()
-			if c.names[id] = call.Get("toolName").String(); status != "streaming" {
+			c.names[id] = call.Get("toolName").String()
+			if status != "streaming" {
 				c.ready(id, call)
 			}
 			switch status {
@@ -129,7 +130,8 @@ func (c *ahpChat) startTurn(id string, v normalize.Value) {
 	message := v.Get("message", "userMessage")
 	c.newTurn(id)
 	c.now, c.Routing.Model = v.Get("startedAt").Time(), cmp.Or(message.Get("model.id", "model").String(), c.Routing.Model)
-	if c.announce(c.now, ""); message.Get("origin.kind").String() != "systemNotification" {
+	c.announce(c.now, "")
+	if message.Get("origin.kind").String() != "systemNotification" {
 		c.ask(id, c.now, message.Text())
 	}
 }
@@ -186,9 +188,11 @@ func (c *ahpChat) ready(id string, v normalize.Value) {
 }
 
 func (c *ahpChat) finishCall(id string, fill func(*envelope.Tool)) {
-	if c.ready(id, normalize.Value{}); !c.done[id] {
+	c.ready(id, normalize.Value{})
+	if !c.done[id] {
 		c.result(id, "", c.at(), func(t *envelope.Tool) {
-			if fill(t); c.extra.Exists() {
+			fill(t)
+			if c.extra.Exists() {
 				t.Outcome, t.DurationMS = envelope.Outcome(c.extra.Get("outcome").String()), c.extra.Get("duration_ms").Count()
 			}
 			if code, ok := c.extra.Get("exit_code").Int(); ok {
@@ -209,7 +213,8 @@ func (c *ahpChat) refuse(id string, v normalize.Value) {
 func (c *ahpChat) complete(id string, result normalize.Value) {
 	c.finishCall(id, func(t *envelope.Tool) {
 		message := common.Message(result.Get("error"))
-		if t.Output = result.Get("content").Text(); !result.Get("success").Bool() {
+		t.Output = result.Get("content").Text()
+		if !result.Get("success").Bool() {
 			message = cmp.Or(message, "failed")
 		}
 		adapters.FinishTool(t, normalize.Value{}, message)

@@ -71,7 +71,8 @@ func (c *claude) threadOf(v normalize.Value, at time.Time) *claudeThread {
 		t.SubagentID, t.nested, t.hookCalls, c.byName[name] = name[1], name[1] != "", true, t
 	}
 	t.Cwd = cmp.Or(v.Get("cwd").String(), t.Cwd)
-	if t.Branch = v.Get("gitBranch").String(); t.Branch == "HEAD" {
+	t.Branch = v.Get("gitBranch").String()
+	if t.Branch == "HEAD" {
 		t.Branch = ""
 	}
 	if !known && !t.nested {
@@ -133,14 +134,16 @@ func (t *claudeThread) assistant(v normalize.Value, at time.Time) {
 		t.ask(t.command.id, t.command.at, t.command.text)
 		t.command = reply{}
 	}
-	if t.finished = ""; model == "<synthetic>" {
+	t.finished = ""
+	if model == "<synthetic>" {
 		if v.Get("isApiErrorMessage").Bool() {
 			t.aside()
 			t.end(at, envelope.Failed, envelope.Error{Type: v.Get("error").String(), Message: message.Get("content").Text()})
 		}
 		return
 	}
-	if t.Routing.Model = model; t.nested {
+	t.Routing.Model = model
+	if t.nested {
 		t.agentType = cmp.Or(v.Get("attributionAgent").String(), t.agentType)
 	}
 	stop, content, usage := message.Get("stop_reason").String(), message.Get("content"), message.Get("usage")
@@ -178,7 +181,8 @@ func claudeResult(tool *envelope.Tool, block, line normalize.Value) {
 		if !detail.Exists() || detail.Get("type").String() == "image" {
 			detail = block.Get("content")
 		}
-		if tool.Output = common.Output(detail); detail.Get("interrupted").Bool() {
+		tool.Output = common.Output(detail)
+		if detail.Get("interrupted").Bool() {
 			common.Stopped(tool, envelope.Cancelled)
 		}
 		return

@@ -85,7 +85,8 @@ func (c *codex) meta(p normalize.Value, at time.Time) {
 	c.id, c.Cwd, c.Branch = p.Get("id", "session_id").String(), p.Get("cwd").String(), p.Get("git.branch").String()
 	spawn := p.Get("source.subagent.thread_spawn")
 	c.SessionID = cmp.Or(p.Get("session_id", "parent_thread_id").String(), spawn.Get("parent_thread_id").String(), c.id, c.SessionID)
-	if c.nested = c.id != "" && c.SessionID != c.id; c.nested {
+	c.nested = c.id != "" && c.SessionID != c.id
+	if c.nested {
 		c.SubagentID, c.agentType = c.id, cmp.Or(spawn.Get("agent_role").String(), "default")
 	} else {
 		c.start(cmp.Or(p.Get("timestamp").Time(), at), "")
@@ -105,7 +106,8 @@ func (c *codex) event(p normalize.Value, at time.Time) {
 	case "token_count":
 		if total := p.Get("info.total_token_usage.total_tokens"); !c.itemized && total.Exists() && total.Count() != c.total {
 			c.r.keep("usage")
-			if c.total = total.Count(); c.open {
+			c.total = total.Count()
+			if c.open {
 				c.tokens(total.String(), at, p.Get("info.last_token_usage"))
 			}
 		}
@@ -220,7 +222,8 @@ func (c *codex) traffic(p normalize.Value, at time.Time) {
 	case "function_call", "custom_tool_call":
 		c.aside()
 		name, input := p.Get("namespace").String(), p.Get("arguments", "input").Unwrap()
-		if name = strings.TrimPrefix(name, "functions") + p.Get("name").String(); name == "exec" || name == "wait" || !c.open {
+		name = strings.TrimPrefix(name, "functions") + p.Get("name").String()
+		if name == "exec" || name == "wait" || !c.open {
 			return // code mode's script, whose calls have items
 		}
 		tool := adapters.Tool(name, id, input)
@@ -241,13 +244,15 @@ func (c *codex) traffic(p normalize.Value, at time.Time) {
 // codexOutput reads a result as the model got it.
 func codexOutput(t *envelope.Tool, output normalize.Value) {
 	wrapped := output.Unwrap()
-	if t.Output = output.Text(); wrapped.Has("metadata") {
+	t.Output = output.Text()
+	if wrapped.Has("metadata") {
 		t.Output = wrapped.Get("output").Text()
 	}
 	if head, rest, ok := strings.Cut(t.Output, "\nOutput:\n"); ok && strings.Contains(head, "Wall time") {
 		t.Output, t.ExitCode = rest, cmp.Or(common.ExitCodeAfter(head, "Exit code: "), common.ExitCodeAfter(head, "exited with code "))
 	}
-	if adapters.FinishTool(t, wrapped.Get("metadata.exit_code"), ""); startsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
+	adapters.FinishTool(t, wrapped.Get("metadata.exit_code"), "")
+	if startsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
 		t.Output, t.Error, t.Outcome = "", t.Output, envelope.Denied
 	} else if t.Class == taxonomy.ClassShell && t.ExitCode == nil {
 		t.Outcome = "" // nothing says how it went
@@ -271,7 +276,8 @@ func codexPatch(id string, changes normalize.Value) envelope.Tool {
 	patch := []string{"*** Begin Patch\n"}
 	for path, text := range rawjson.Members(changes.JSON()) {
 		change, _ := normalize.Decode([]byte(text)) // anything but an object names only its path
-		switch tool.Paths = append(tool.Paths, path); change.Get("type").String() {
+		tool.Paths = append(tool.Paths, path)
+		switch change.Get("type").String() {
 		case "add":
 			patch = append(patch, "*** Add File: ", path, "\n", signed("+", change.Get("content").String()))
 		case "delete":

@@ -45,7 +45,8 @@ func (c *copilot) record(v normalize.Value) {
 		c.keep(kind)
 		t.SessionID = cmp.Or(data.Get("sessionId").String(), t.SessionID)
 		t.Cwd, t.Branch = cmp.Or(data.Get("context.cwd", "cwd").String(), t.Cwd), data.Get("context.branch", "branch").String()
-		if t.Routing.Model = cmp.Or(data.Get("selectedModel").String(), t.Routing.Model); kind == "session.start" {
+		t.Routing.Model = cmp.Or(data.Get("selectedModel").String(), t.Routing.Model)
+		if kind == "session.start" {
 			t.start(at, "")
 		}
 	case "user.message":
@@ -56,7 +57,8 @@ func (c *copilot) record(v normalize.Value) {
 	case "assistant.message":
 		text, done := data.Get("content").Text(), !data.Has("toolRequests.0")
 		t.Routing.Model = cmp.Or(data.Get("model").String(), t.Routing.Model)
-		if t.say(id, at, text, done); t != c.main {
+		t.say(id, at, text, done)
+		if t != c.main {
 			c.answers[t.SessionID] = cmp.Or(text, c.answers[t.SessionID])
 		}
 	case "tool.execution_start":
@@ -74,7 +76,8 @@ func (c *copilot) record(v normalize.Value) {
 	case "session.compaction_complete":
 		t.pause()
 		t.spend(id, at, cachedInside(common.Usage(data.Get("compactionTokensUsed"))))
-		if t.giveUsage(); data.Get("success").Bool() {
+		t.giveUsage()
+		if data.Get("success").Bool() {
 			t.compacted(id, at, c.trigger, data.Get("summaryContent").Text())
 		}
 	case "session.error":
@@ -121,7 +124,8 @@ func (c *copilot) subagent(t *thread, event, id string, at time.Time, data norma
 }
 
 func copilotResult(t *envelope.Tool, data normalize.Value) {
-	if t.Output = data.Get("result.content").Text(); t.Class == taxonomy.ClassShell {
+	t.Output = data.Get("result.content").Text()
+	if t.Class == taxonomy.ClassShell {
 		t.Output, t.ExitCode = common.CopilotShellResult(t.Output)
 	}
 	message := common.Message(data.Get("error"))

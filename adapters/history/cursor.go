@@ -46,7 +46,8 @@ func (c *cursor) record(v normalize.Value) {
 			return // context that Cursor added
 		}
 		// Older versions do not mark the end of a turn.
-		if c.reply.last = c.reply.text != ""; c.turns == 0 {
+		c.reply.last = c.reply.text != ""
+		if c.turns == 0 {
 			c.SessionID = cmp.Or(stem(c.r.path), madeUpID(never, text))
 			c.start(never, "")
 		}

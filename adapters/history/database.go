@@ -170,7 +170,8 @@ func (db *connection) rows(query string, arguments ...any) iter.Seq2[normalize.V
 func rowJSON(stmt *sqlite3.Stmt) []byte {
 	row := []byte{'{'}
 	for i := range stmt.ColumnCount() {
-		switch row = rawjson.AppendName(row, stmt.ColumnName(i)); stmt.ColumnType(i) {
+		row = rawjson.AppendName(row, stmt.ColumnName(i))
+		switch stmt.ColumnType(i) {
 		case sqlite3.NULL:
 			row = append(row, "null"...)
 		case sqlite3.BLOB:

@@ -138,7 +138,8 @@ func TestDatabasesInUse(t *testing.T) {
 			if open(t, path)[0].Version != before.Version {
 				t.Error("the version changed, but not the session")
 			}
-			if execute(t, host, "COMMIT"); open(t, path)[0].Version == before.Version {
+			execute(t, host, "COMMIT")
+			if open(t, path)[0].Version == before.Version {
 				t.Error("the session changed, but not the version")
 			}
 		})

@@ -69,7 +69,8 @@ func detect(in io.Reader, name, agent string) (format, error) {
 		// Only Pi's format needs a second look, and only if nobody has said whose it is.
 		decided := found.agent != "" && (found.agent != "pi" || agent == "pi")
 		ours := v.Has("idempotency_key") || v.Has("event") && v.Has("payload") && !v.Has("payload.jsonrpc")
-		if tried++; decided || ours || tried == detectRecords {
+		tried++
+		if decided || ours || tried == detectRecords {
 			break
 		}
 	}
@@ -113,7 +114,8 @@ func openFile(ctx context.Context, f *os.File, info os.FileInfo, agent string) (
 func OpenStream(name string, in io.Reader, agent string) (t *Transcript, whole io.Reader, err error) {
 	var head bytes.Buffer
 	format, err := detect(io.TeeReader(in, &head), name, agent)
-	if whole = io.MultiReader(&head, in); err != nil {
+	whole = io.MultiReader(&head, in)
+	if err != nil {
 		return nil, whole, err
 	}
 	return &Transcript{Agent: format.agent, Name: name, read: func(ctx context.Context, _ Position, r *reading) error {

@@ -88,7 +88,8 @@ func (g *gemini) message(v normalize.Value) {
 	case kind == "user":
 		g.user(v, id, at)
 	case kind == "gemini" && content.IsArray() && !fromModel && (g.asked.text == "" || at.Sub(g.asked.at) < copyTime):
-		if g.copying = at; g.asked.text != "" {
+		g.copying = at
+		if g.asked.text != "" {
 			g.compacted(g.asked.id, g.asked.at, "", g.asked.text)
 		}
 		g.asked = reply{}
@@ -96,8 +97,10 @@ func (g *gemini) message(v normalize.Value) {
 		g.release()
 		g.answer(v, id, at)
 	case kind == "error", kind == "info" && startsWithAny(content.Text(), "Request cancelled"):
-		if g.release(); g.open && !g.answered {
-			if g.latest = at; kind == "error" {
+		g.release()
+		if g.open && !g.answered {
+			g.latest = at
+			if kind == "error" {
 				g.close(envelope.Failed, content.Text())
 			} else {
 				g.close(envelope.Cancelled, "")
@@ -129,7 +132,8 @@ func (g *gemini) user(v normalize.Value, id string, at time.Time) {
 	if g.answered {
 		g.close(envelope.OK, "")
 	}
-	if g.asked = (reply{id: cmp.Or(id, madeUpID(at, text)), text: text, at: at}); !g.open {
+	g.asked = (reply{id: cmp.Or(id, madeUpID(at, text)), text: text, at: at})
+	if !g.open {
 		g.r.rest()
 	}
 }
@@ -137,7 +141,8 @@ func (g *gemini) user(v normalize.Value, id string, at time.Time) {
 // release begins the turn of the prompt that is being held.
 func (g *gemini) release() {
 	asked := g.asked
-	if g.asked = (reply{}); asked.text == "" {
+	g.asked = (reply{})
+	if asked.text == "" {
 		return
 	}
 	if startsWithAny(asked.text, "<state_snapshot>") {
@@ -160,7 +165,8 @@ func (g *gemini) answer(v normalize.Value, id string, at time.Time) {
 	if i < 0 {
 		i, g.said = len(g.said), append(g.said, reply{id: id})
 	}
-	if g.said[i].text = text; i == len(g.said)-1 {
+	g.said[i].text = text
+	if i == len(g.said)-1 {
 		g.answered, g.latest = text != "" && !calls.Has("0"), at
 	}
 	tokens := v.Get("tokens")
@@ -203,7 +209,8 @@ func (g *gemini) close(outcome envelope.Outcome, failure string) {
 
 func geminiResult(t *envelope.Tool, c normalize.Value, outcome envelope.Outcome) {
 	response := c.Get("result.0.functionResponse.response")
-	if t.Output = response.Get("output").Text(); t.Class == taxonomy.ClassShell {
+	t.Output = response.Get("output").Text()
+	if t.Class == taxonomy.ClassShell {
 		t.Output, t.ExitCode = common.GeminiShellResult(t.Output)
 	}
 	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))

@@ -89,7 +89,8 @@ func story(events []*history.Event) string {
 				words = append(words, filepath.Base(path))
 			}
 		case taxonomy.ToolAfter:
-			if words = append(words, string(tool.Outcome)); tool.ExitCode != nil && *tool.ExitCode != 0 {
+			words = append(words, string(tool.Outcome))
+			if tool.ExitCode != nil && *tool.ExitCode != 0 {
 				words = append(words, fmt.Sprint(*tool.ExitCode))
 			}
 		default:
@@ -406,7 +407,8 @@ func checkEvents(t *testing.T, text string) {
 			continue
 		}
 		e := new(hookledger.Options).Wrap(&event.Occurrence, normalize.Place{})
-		if e.Origin, e.Seq = "origin", 1; event.SessionID == "" || e.Validate() != nil {
+		e.Origin, e.Seq = "origin", 1
+		if event.SessionID == "" || e.Validate() != nil {
 			t.Errorf("%v in %+v", e.Validate(), event)
 		}
 	}

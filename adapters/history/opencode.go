@@ -152,13 +152,15 @@ func (o openCode) tool(id string, part, info normalize.Value) {
 		return
 	}
 	start := cmp.Or(state.Get("time.start").Time(), info.Get("time.created").Time())
-	if o.call(id, start, adapters.Tool(part.Get("tool").String(), callID, state.Get("input"))); status == "running" {
+	o.call(id, start, adapters.Tool(part.Get("tool").String(), callID, state.Get("input")))
+	if status == "running" {
 		return
 	}
 	end := cmp.Or(state.Get("time.end").Time(), start)
 	o.result(callID, "", end, func(t *envelope.Tool) {
 		message := common.Message(state.Get("error"))
-		if t.Output, t.DurationMS = state.Get("output").Text(), max(end.Sub(start).Milliseconds(), 0); status == "error" {
+		t.Output, t.DurationMS = state.Get("output").Text(), max(end.Sub(start).Milliseconds(), 0)
+		if status == "error" {
 			message = cmp.Or(message, "failed")
 		}
 		adapters.FinishTool(t, state.Get("metadata.exit"), message)

@@ -45,7 +45,8 @@ func (p *pi) record(v normalize.Value) {
 		p.r.forget(p.thread)
 		p.r.keep("header")
 		p.thread, p.forked = p.r.newThread(id), time.Time{}
-		if p.Cwd, p.Routing = v.Get("cwd").String(), p.routing; v.Get("parentSession").Exists() {
+		p.Cwd, p.Routing = v.Get("cwd").String(), p.routing
+		if v.Get("parentSession").Exists() {
 			p.forked = at
 		}
 		p.ParentSessionID = p.parent
@@ -77,7 +78,8 @@ func (p *pi) message(id string, at time.Time, m normalize.Value) {
 			p.end(at, envelope.Cancelled, envelope.Error{})
 		default:
 			p.aside()
-			if p.blocks(id, at, m.Get("content"), false); stop != "toolUse" && !p.calledBy(id) {
+			p.blocks(id, at, m.Get("content"), false)
+			if stop != "toolUse" && !p.calledBy(id) {
 				p.end(at, envelope.OK, envelope.Error{})
 			}
 		}
@@ -102,7 +104,8 @@ func piResult(t *envelope.Tool, m normalize.Value) {
 	if failed && t.Class == taxonomy.ClassShell {
 		t.ExitCode = common.ExitCodeAfter(t.Output, "Command exited with code ")
 	}
-	if adapters.FinishTool(t, m.Get("details.exitCode"), common.Message(m.Get("details.error"))); failed && t.Error == "" {
+	adapters.FinishTool(t, m.Get("details.exitCode"), common.Message(m.Get("details.error")))
+	if failed && t.Error == "" {
 		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
 	}
 	toolresult.NoteOverwrite(t, m.Get("details"))

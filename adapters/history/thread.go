@@ -74,7 +74,8 @@ func (t *thread) busy() bool { return t.open || len(t.calls) > 0 }
 
 func (t *thread) emit(kind taxonomy.Kind, id string, at time.Time, data envelope.Data) {
 	e := t.Event
-	if e.Kind, e.Time, e.Data = kind, at, data; id != "" {
+	e.Kind, e.Time, e.Data = kind, at, data
+	if id != "" {
 		e.EventID = t.scope + id
 	}
 	switch kind {
@@ -112,7 +113,8 @@ func (t *thread) next(turn string) {
 
 // ask gives the prompt of the current turn.
 func (t *thread) ask(id string, at time.Time, text string) {
-	if t.open = true; t.nested {
+	t.open = true
+	if t.nested {
 		t.emit(taxonomy.SubagentStart, id, at, envelope.Data{Prompt: text, AgentType: t.agentType, Transcript: t.r.path})
 	} else {
 		t.emit(taxonomy.PromptSubmit, id, at, envelope.Data{Prompt: text})
@@ -163,7 +165,8 @@ func (t *thread) aside() {
 // call takes a tool call that a message makes.
 func (t *thread) call(id string, at time.Time, tool envelope.Tool) {
 	t.aside()
-	if t.open = true; tool.CallID != "" {
+	t.open = true
+	if tool.CallID != "" {
 		t.calls[tool.CallID] = call{tool, id, at, t.turns}
 	}
 	t.emit(taxonomy.ToolBefore, id, at, envelope.Data{Tool: tool})
@@ -174,7 +177,8 @@ func (t *thread) call(id string, at time.Time, tool envelope.Tool) {
 func (t *thread) result(callID, name string, at time.Time, fill func(*envelope.Tool)) {
 	t.giveUsage()
 	c, known := t.calls[callID]
-	if delete(t.calls, callID); !known {
+	delete(t.calls, callID)
+	if !known {
 		c.tool = adapters.Tool(name, callID, normalize.Value{})
 	}
 	fill(&c.tool)

@@ -122,7 +122,8 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 func toolFailure(p normalize.Value, o *adapters.Occurrence) {
 	part := p.Get("properties.part")
 	state := part.Get("state")
-	if o.Skip = part.Get("type").String() != "tool" || state.Get("status").String() != "error"; o.Skip {
+	o.Skip = part.Get("type").String() != "tool" || state.Get("status").String() != "error"
+	if o.Skip {
 		return
 	}
 	o.Data.Tool = adapters.Tool(part.Get("tool").String(), part.Get("callID").String(), state.Get("input"))

@@ -37,7 +37,8 @@ func (j *job) call() call {
 			c.Command[0] = old
 		}
 	}
-	if c.Command[0] = filepath.ToSlash(c.Command[0]); j.Home != defaultHome(j.User) {
+	c.Command[0] = filepath.ToSlash(c.Command[0])
+	if j.Home != defaultHome(j.User) {
 		c.Home = j.Home
 	}
 	return c
@@ -61,7 +62,8 @@ func (j *job) split(line string) (words []string) {
 	}
 	if both, ok := strings.CutPrefix(line, portableStart); ok {
 		sh, powerShell, _ := strings.Cut(both, portableMiddle)
-		if words = j.splitSh(sh); len(words) > 0 && slices.Equal(withoutExec(words), splitPowerShell(powerShell)) {
+		words = j.splitSh(sh)
+		if len(words) > 0 && slices.Equal(withoutExec(words), splitPowerShell(powerShell)) {
 			return words
 		}
 		return nil
@@ -69,7 +71,8 @@ func (j *job) split(line string) (words []string) {
 	if match := windowsWords.FindStringSubmatch(line); match != nil && j.OS == "windows" {
 		return append([]string{match[1]}, strings.Fields(match[2])...)
 	}
-	if words = splitPowerShell(line); words != nil {
+	words = splitPowerShell(line)
+	if words != nil {
 		return words
 	}
 	return j.splitSh(line)
@@ -133,7 +136,8 @@ func (j *job) fields(line string) (words []string) {
 			return nil
 		}
 		for field, err := range expand.FieldsSeq(config, word) {
-			if words = append(words, field); err != nil || len(words) > maxWords {
+			words = append(words, field)
+			if err != nil || len(words) > maxWords {
 				return nil
 			}
 		}

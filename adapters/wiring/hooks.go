@@ -135,7 +135,8 @@ func (j *job) editHooks(install bool) (before, after []handler, err error) {
 		}
 		c := j.call()
 		for _, event := range j.adapter.Events {
-			if wired[event.Name] = !event.Echo; !event.Echo {
+			wired[event.Name] = !event.Echo
+			if !event.Echo {
 				j.wire(f.doc, event.Name, j.entry(event.Name, c))
 			}
 		}

@@ -123,7 +123,8 @@ func (m *machine) files() map[string]string {
 		if err != nil {
 			return err
 		}
-		if files[path] = info.Mode().String(); entry.Type().IsRegular() {
+		files[path] = info.Mode().String()
+		if entry.Type().IsRegular() {
 			files[path] += m.read(path)
 		}
 		return nil

@@ -63,7 +63,8 @@ func TestMCPLeavesWhatIsTheUsers(t *testing.T) {
 		if p := m.install(); m.MCP && len(p.Notes) != 1 {
 			t.Errorf("the notes are %q", p.Notes)
 		}
-		if m.uninstall(); m.read(".claude.json") != text {
+		m.uninstall()
+		if m.read(".claude.json") != text {
 			t.Errorf("%s became %s", text, m.read(".claude.json"))
 		}
 	}

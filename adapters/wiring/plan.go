@@ -63,7 +63,8 @@ func PlanUninstall(a *adapters.Adapter, o Options) (*Plan, error) {
 			j.restore(f)
 		}
 	}
-	if j.survey(func(f *file) content { return f.after }); j.byHand != "" {
+	j.survey(func(f *file) content { return f.after })
+	if j.byHand != "" {
 		j.note("%s, and was left alone", j.byHand)
 	}
 	if other := j.otherScope(); other != nil {

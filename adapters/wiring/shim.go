@@ -30,7 +30,8 @@ func uninstallShim(j *job) error { return j.removeShim(j.File) }
 
 // openShim also reports whether the file is ours, however damaged.
 func (j *job) openShim(path string) (f *file, ours bool, err error) {
-	if f, err = j.open(path); err != nil || !f.before.exists {
+	f, err = j.open(path)
+	if err != nil || !f.before.exists {
 		return f, false, err
 	}
 	_, written := j.receipt(path)

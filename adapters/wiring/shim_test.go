@@ -117,7 +117,8 @@ func TestShimsLetTheHostGoOn(t *testing.T) {
 			m.write(m.Command[0], "#!/bin/sh\necho not JSON; exit 2")
 			answers := m.replay()
 			m.must(os.Remove(m.Command[0]))
-			if answers += m.replay(); answers != "" {
+			answers += m.replay()
+			if answers != "" {
 				t.Errorf("the host got %s", answers)
 			}
 		})

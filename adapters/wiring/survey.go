@@ -99,7 +99,8 @@ func (j *job) mentionedIn(value any) bool {
 // otherScope returns a pass over the scope that this job is not for, if that is wired.
 func (j *job) otherScope() *job {
 	o := j.Options
-	if o.Scope = UserScope; j.Scope == UserScope {
+	o.Scope = UserScope
+	if j.Scope == UserScope {
 		o.Scope = ProjectScope
 	}
 	other, err := newJob(j.adapter, o)

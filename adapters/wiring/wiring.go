@@ -134,11 +134,13 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 	case o.Scope == ProjectScope && j.ProjectFile == "":
 		return nil, errors.New("it reads no hooks from a project; use --scope user")
 	case o.Config != "":
-		if j.File, err = filepath.Abs(o.Config); o.Scope == UserScope {
+		j.File, err = filepath.Abs(o.Config)
+		if o.Scope == UserScope {
 			j.userFile = j.File
 		}
 	case o.Scope == ProjectScope:
-		if j.File = j.projectFile(); j.File == "" {
+		j.File = j.projectFile()
+		if j.File == "" {
 			return nil, errors.New("this folder is no project, or its hook file is the user's own; run this in a project, or use --scope user")
 		}
 	}

@@ -147,7 +147,8 @@ func TestTamperingIsFoundAndMended(t *testing.T) {
 		at := strings.LastIndex(wired, " "+timeout)
 		m.write(hookFile, wired[:at]+" 9"+wired[at+1:])
 		m.expect(wiring.StaleWiring)
-		if m.install(); m.read(hookFile) != wired {
+		m.install()
+		if m.read(hookFile) != wired {
 			m.Errorf("install left:\n%s", m.read(hookFile))
 		}
 		m.must(os.Remove(m.path(hookFile)))
@@ -208,7 +209,8 @@ func TestCodes(t *testing.T) {
 		t.Run(c.host+" "+string(c.code), func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, c.host)
-			if m.install(); c.old == "" {
+			m.install()
+			if c.old == "" {
 				m.write(c.file, c.text)
 			} else {
 				m.replace(c.file, c.old, c.text)
@@ -268,7 +270,8 @@ func TestOpenClawAllowListKeepsItsMeaning(t *testing.T) {
 	m.write(file, "{plugins: {allow: []}}")
 	m.install()
 	m.replace(file, "allow: []", "allow: ['hookledger']")
-	if m.uninstall(); m.read(file) != "{plugins: {allow: ['hookledger']}}" {
+	m.uninstall()
+	if m.read(file) != "{plugins: {allow: ['hookledger']}}" {
 		t.Errorf("got %s", m.read(file))
 	}
 }
@@ -333,7 +336,8 @@ func TestVariablesMoveTheFolder(t *testing.T) {
 	} {
 		m := newMachine(t, c[0])
 		m.env[c[1]] = "~/x"
-		if m.install(); m.read(c[2]) == "" {
+		m.install()
+		if m.read(c[2]) == "" {
 			t.Errorf("%s: %s is empty", c[1], c[2])
 		}
 	}
@@ -346,7 +350,8 @@ func TestLinksSurvive(t *testing.T) {
 		m.write(".claude/other", "")
 		m.must(os.Symlink(target, m.path(".claude/settings.json")))
 		before := m.files()
-		if m.install(); !json.Valid([]byte(m.read(".claude/"+target))) || !strings.Contains(m.read(".claude/"+target), "hooks") {
+		m.install()
+		if !json.Valid([]byte(m.read(".claude/"+target))) || !strings.Contains(m.read(".claude/"+target), "hooks") {
 			t.Errorf("%s was not wired", target)
 		}
 		m.uninstall()

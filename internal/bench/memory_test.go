@@ -68,7 +68,8 @@ func fillMemory(b *testing.B, r *hookRig, text func(int) string, turns, memories
 		if i >= turns {
 			o = memory.Add(memory.Proposal{Text: text(14), Type: memory.Types()[i%4], Project: project, By: memory.ByUser, At: at})
 		}
-		if batch = append(batch, *options.Wrap(&o, normalize.Place{})); len(batch) == 10_000 || i == turns+memories-1 {
+		batch = append(batch, *options.Wrap(&o, normalize.Place{}))
+		if len(batch) == 10_000 || i == turns+memories-1 {
 			if _, err := ledger.Append(b.Context(), batch); err != nil {
 				b.Fatal(err)
 			}
@@ -128,7 +129,8 @@ func BenchmarkMemoryRecall(b *testing.B) {
 		h.Must(err)
 		for line := range strings.Lines(string(content)) {
 			var p pair
-			if h.Must(json.Unmarshal([]byte(line), &p)); p.Query+p.Stale != "" {
+			h.Must(json.Unmarshal([]byte(line), &p))
+			if p.Query+p.Stale != "" {
 				p.Query = cmp.Or(p.Query, p.First)
 				h.Add(memory.Fact, p.Then)
 				pairs = append(pairs, p)
@@ -155,7 +157,8 @@ func BenchmarkMemoryRecall(b *testing.B) {
 				notes, err := store.Recall(b.Context(), memorytest.Project, c.spell(p.Query))
 				h.Must(err)
 				i := slices.IndexFunc(notes, func(n memoryrecall.Note) bool { return n.Text == p.Then })
-				if given += share * float64(len(notes)); i >= 0 {
+				given += share * float64(len(notes))
+				if i >= 0 {
 					found += share
 				}
 				if i == 0 {

@@ -154,11 +154,13 @@ func (r *natsRig) publishInterleaved(o gen.Options, width int) {
 		for len(open) > left && err == nil {
 			going := open[:0]
 			for _, session := range open {
-				if batch = append(batch, session[0]); len(session) > 1 {
+				batch = append(batch, session[0])
+				if len(session) > 1 {
 					going = append(going, session[1:])
 				}
 			}
-			if open = going; len(batch) >= 1000 || len(open) == 0 {
+			open = going
+			if len(batch) >= 1000 || len(open) == 0 {
 				_, err = r.stream.Append(r.b.Context(), batch)
 				batch = batch[:0]
 			}

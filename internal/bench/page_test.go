@@ -134,7 +134,8 @@ func addMemories(b *testing.B, m *testenv.Machine, project string, n int) {
 		if err == nil {
 			_, err = ledger.Append(b.Context(), events)
 		}
-		if events = nil; err != nil {
+		events = nil
+		if err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -42,7 +42,8 @@ func TestAPIOfCommands(t *testing.T) {
 			if f.Hidden { // for the program's own use
 				return
 			}
-			if offered = append(offered, name+" --"+f.Name+" "+f.Value.Type()); f.Shorthand != "" {
+			offered = append(offered, name+" --"+f.Name+" "+f.Value.Type())
+			if f.Shorthand != "" {
 				offered = append(offered, name+" --"+f.Name+", also -"+f.Shorthand)
 			}
 		}
@@ -146,7 +147,8 @@ func TestEveryCommandPrintsWhatItDeclares(t *testing.T) {
 				wrong = append(wrong, undeclared(last, "", fields))
 				return wrong[len(wrong)-1] == ""
 			})
-			if delete(unseen, fmt.Sprint(name, ", shape ", i)); i < 0 {
+			delete(unseen, fmt.Sprint(name, ", shape ", i))
+			if i < 0 {
 				t.Errorf("%s prints a line of no shape that it declares: %q", name, wrong)
 				break
 			}

@@ -39,7 +39,8 @@ func (a *app) configShowCommand() *cobra.Command {
 			return errors.Join(h.Err, a.printJSON(configRow{h.Dir, h.origin(), paused, h.Config}))
 		}
 		text, err := toml.Marshal(h.Config)
-		if a.say("# %s", h.ConfigPath()); h.origin() != "" {
+		a.say("# %s", h.ConfigPath())
+		if h.origin() != "" {
 			a.say("# This home's origin is %s.", h.origin())
 		}
 		if paused {

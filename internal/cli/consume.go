@@ -68,7 +68,8 @@ to the subject hookledger.dead.<consumer>, with the reason.
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal ends the program at once
 		c.Notice = func(err error) { a.note("%v", remote.Scrub(sink.URL, err)) }
-		if c.Conn, err = connectToConsume(ctx, opener, sink, &c); c.Conn == nil {
+		c.Conn, err = connectToConsume(ctx, opener, sink, &c)
+		if c.Conn == nil {
 			return err
 		}
 		defer c.Conn.Close()
@@ -112,7 +113,8 @@ func connectToConsume(ctx context.Context, opener *remote.Opener, sink *config.S
 		if err == nil {
 			return conn, nil
 		}
-		if err = fmt.Errorf("%s: %w", sink.URL, err); c.UntilIdle || !errors.Is(err, remote.ErrUnreachable) {
+		err = fmt.Errorf("%s: %w", sink.URL, err)
+		if c.UntilIdle || !errors.Is(err, remote.ErrUnreachable) {
 			return nil, err
 		}
 		if try == 0 {

@@ -150,7 +150,8 @@ func (m *memories) toUndo(prefix string) (rulings []*memory.Ruling, err error) {
 			if prefix == "" || !r.Undone.IsZero() || !strings.HasPrefix(id, prefix) {
 				continue
 			}
-			if named = cmp.Or(named, id); named != id {
+			named = cmp.Or(named, id)
+			if named != id {
 				return nil, fmt.Errorf("several ids start with %q", prefix)
 			}
 			rulings = append(rulings, r)

@@ -65,7 +65,8 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 				return errors.New("the index was damaged, and the output is incomplete; run the command again")
 			}
 			s, err := findSession(ctx, tx, args[0], among)
-			if found = err == nil; !found {
+			found = err == nil
+			if !found {
 				return err
 			}
 			if err := a.noteNamesakes(ctx, tx, s.Agent, s.ID); err != nil {

@@ -31,7 +31,8 @@ func (l *rowLimit) String() string { return strconv.Itoa(l.n) }
 func (l *rowLimit) Type() string   { return "int" }
 
 func (l *rowLimit) Set(text string) (err error) {
-	if l.n, err = strconv.Atoi(text); err != nil || l.n < 0 {
+	l.n, err = strconv.Atoi(text)
+	if err != nil || l.n < 0 {
 		return errors.New("give a whole number, or 0 for all")
 	}
 	l.given = true

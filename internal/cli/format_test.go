@@ -74,7 +74,8 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 			stop := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 			out := m.Wait(cmd)
 			isHelp := c.HasSubCommands() && strings.Contains(out.Stdout, "Available Commands")
-			if stop.Stop(); !isHelp && (out.Status <= 0 || !strings.Contains(out.Stdout+out.Stderr, "is in format 2, written by a newer hookledger")) {
+			stop.Stop()
+			if !isHelp && (out.Status <= 0 || !strings.Contains(out.Stdout+out.Stderr, "is in format 2, written by a newer hookledger")) {
 				t.Errorf("%s: %+v", name, out)
 			}
 		}
@@ -95,7 +96,8 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	}
 
 	m.Write(".hookledger/data/origin.json", string(origin)) // as good as an upgrade
-	if m.Run("import", m.Home+"-format1"); len(m.Events("--agent", "claude")) != 3 {
+	m.Run("import", m.Home+"-format1")
+	if len(m.Events("--agent", "claude")) != 3 {
 		t.Error("the hooks' events are lost")
 	}
 }

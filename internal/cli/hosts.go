@@ -68,7 +68,8 @@ func (a *app) pickHosts(cmd *cobra.Command, f *hostFlags, names []string) (hosts
 	if err == nil {
 		o, err = a.wiringOptions(h.Home)
 	}
-	if o.Scope, o.Config = scope, f.config; err != nil || len(names) > 0 {
+	o.Scope, o.Config = scope, f.config
+	if err != nil || len(names) > 0 {
 		return hosts, o, err
 	}
 	return slices.DeleteFunc(a.wirable(), func(host *adapters.Adapter) bool { return !wiring.Found(host, o) }), o, nil

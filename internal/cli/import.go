@@ -45,7 +45,8 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 	mine := mineFlag(cmd, "the other home is yours: bring its memories, skills and settings too")
 	asJSON := jsonFlag(cmd, importer.Counts{})
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if *agent = strings.ToLower(*agent); *agent == adapters.Auto {
+		*agent = strings.ToLower(*agent)
+		if *agent == adapters.Auto {
 			*agent = ""
 		}
 		if *agent != "" && !slices.Contains(agents, *agent) {
@@ -78,7 +79,8 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			},
 		}
 		err = a.importAll(cmd.Context(), &im, paths, arrival)
-		if progress.clear(); err != nil {
+		progress.clear()
+		if err != nil {
 			return err
 		}
 		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {

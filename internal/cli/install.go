@@ -46,7 +46,8 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 		}
 		o.Trust = *trust
 		plans, unplanned := planHosts(hosts, o, func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
-			if o.MCP = *mcp; o.MCP && len(names) == 0 && host.Wiring(o.User).MCP.Shared {
+			o.MCP = *mcp
+			if o.MCP && len(names) == 0 && host.Wiring(o.User).MCP.Shared {
 				a.note("%s: whoever chats with it could search your ledger, so it gets the MCP server only if you name it", host.Name)
 				o.MCP = false
 			}
@@ -70,7 +71,8 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 // seekApproval asks for the user's approval of a wired hook, or says how to give it.
 func (a *app) seekApproval(p hostPlan, o wiring.Options, ask bool) error {
 	name := p.host.Name
-	if o.Trust = true; ask {
+	o.Trust = true
+	if ask {
 		approval, err := wiring.PlanInstall(p.host, o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

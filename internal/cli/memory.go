@@ -89,7 +89,8 @@ func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*home, error)) (*m
 	m := a.newMemories(h)
 	if flag := cmd.Flags().Lookup("project"); flag != nil && flag.Changed {
 		// An empty variable in a script must not mean another project.
-		if m.Only = h.projectNamed(flag.Value.String()); m.Only == "" {
+		m.Only = h.projectNamed(flag.Value.String())
+		if m.Only == "" {
 			return nil, usageError(cmd, errors.New("--project is empty"))
 		}
 	}
@@ -154,7 +155,8 @@ func (f *typeFlag) String() string { return string(f.value) }
 func (f *typeFlag) Type() string   { return "string" }
 
 func (f *typeFlag) Set(name string) error {
-	if f.value = memory.Type(strings.ToLower(name)); !slices.Contains(memory.Types(), f.value) {
+	f.value = memory.Type(strings.ToLower(name))
+	if !slices.Contains(memory.Types(), f.value) {
 		return fmt.Errorf("use one of %s", strings.Join(typeNames(), ", "))
 	}
 	return nil

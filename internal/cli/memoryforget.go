@@ -88,7 +88,8 @@ It shows what it would forget, and asks on a terminal. --apply goes ahead withou
 			if err := a.printMemories(found[:min(len(found), planRows)]); err != nil {
 				return err
 			}
-			if a.say("would forget %s (%s)", countMemories(len(found)), where); !a.confirm("Forget them?") {
+			a.say("would forget %s (%s)", countMemories(len(found)), where)
+			if !a.confirm("Forget them?") {
 				a.note("nothing was forgotten; --apply forgets")
 				return nil
 			}

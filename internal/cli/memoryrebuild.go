@@ -35,7 +35,8 @@ func (a *app) rebuildMemory(ctx context.Context, m *memories) error {
 	s, p := a.syncer(m.home), a.newProjecting()
 	s.Projectors, s.Progress = []projector.Projector{a.memoryProjector(m.home)}, p.add
 	err := s.Rebuild(ctx)
-	if p.clear(); err != nil {
+	p.clear()
+	if err != nil {
 		return err
 	}
 	return a.loadMemory(ctx, m, nil)

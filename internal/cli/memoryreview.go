@@ -98,7 +98,8 @@ func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Mem
 			a.say("may conflict with %s", m.mention(id))
 		}
 		answer, ok := a.ask("[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit?")
-		switch answer = strings.ToLower(answer); {
+		answer = strings.ToLower(answer)
+		switch {
 		case !ok, answer == "q", answer == "quit":
 			return nil
 		case answer == "a", answer == "accept":

@@ -48,7 +48,8 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 			return err
 		}
 		s := m.count(uses)
-		if s.LastDream = activity.LastDream; *asJSON {
+		s.LastDream = activity.LastDream
+		if *asJSON {
 			return a.printJSON(s)
 		}
 		return a.printMemoryStats(&s)
@@ -61,10 +62,12 @@ func (m *memories) count(uses map[string]memory.Use) memoryStats {
 	statuses, projects := map[memory.Status]int{}, map[string]bool{}
 	for _, one := range m.Pick(m.Listed) {
 		s.Injections += uses[one.ID].Count
-		if statuses[one.Status]++; one.Status != memory.Live {
+		statuses[one.Status]++
+		if one.Status != memory.Live {
 			continue
 		}
-		if s.Types[one.Type]++; one.Aged {
+		s.Types[one.Type]++
+		if one.Aged {
 			s.Aged++
 		}
 		if one.Global {

@@ -96,7 +96,8 @@ func (a *app) newTable(header ...string) *table {
 
 // add adds a row. A table with no rows prints nothing.
 func (t *table) add(cells ...string) {
-	if t.rows++; t.rows == 1 && len(t.header) > 0 {
+	t.rows++
+	if t.rows == 1 && len(t.header) > 0 {
 		fmt.Fprintln(t.w, strings.Join(t.header, "\t"))
 	}
 	for i := range cells {

@@ -112,7 +112,8 @@ func (a *app) unknownProject(cmd *cobra.Command, h *home) (name, guess string) {
 	}
 	ending := func(s string) string { return "/" + strings.ToLower(strings.Trim(filepath.ToSlash(s), "/")) }
 	meant := slices.DeleteFunc(known, func(project string) bool { return !strings.HasSuffix(ending(project), ending(name)) })
-	if meant = meant[:min(len(meant), mostGuesses)]; isFolder(name) {
+	meant = meant[:min(len(meant), mostGuesses)]
+	if isFolder(name) {
 		meant = append(meant, "./"+name)
 	}
 	if len(meant) > 0 {

@@ -69,7 +69,8 @@ func (p *projecting) add(events int) {
 }
 
 func (p *projecting) end() {
-	if p.clear(); p.restore != nil {
+	p.clear()
+	if p.restore != nil {
 		p.restore()
 	}
 }

@@ -91,7 +91,8 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 				a.tellOfStreamPlan(h)
 				return nil
 			}
-			if tellOfSinks(*asJSON); !a.confirm("Erase them for good?") {
+			tellOfSinks(*asJSON)
+			if !a.confirm("Erase them for good?") {
 				a.note("nothing was erased; --apply erases")
 				return nil
 			}

@@ -23,7 +23,8 @@ Run it after adding or removing files under sessions/ by hand.`,
 			s, p := a.syncer(h), a.newProjecting()
 			s.Progress = p.add
 			err = s.Rebuild(cmd.Context())
-			if p.end(); err != nil {
+			p.end()
+			if err != nil {
 				return fmt.Errorf("%w; what could not be rebuilt stays as it was", err)
 			}
 			a.say("indexed %s", plural(p.events, "event"))

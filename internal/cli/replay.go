@@ -87,7 +87,8 @@ and appends a revision wherever they read one differently.
 		if *renormalize && r.To.Ledger == nil {
 			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
 		}
-		if r.Query, err = f.query(a, cmd, h); err == nil && r.From.Ledger != nil {
+		r.Query, err = f.query(a, cmd, h)
+		if err == nil && r.From.Ledger != nil {
 			r.Query.Session, err = r.From.Ledger.SessionID(cmd.Context(), r.Query)
 		}
 		if err == nil && *from != "" && r.From.Ledger != nil {

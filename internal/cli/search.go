@@ -57,7 +57,8 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		var hits []sessions.Hit
 		var inScope []sessions.Session
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
-			if hits, err = sessions.Search(cmd.Context(), tx, q); err == nil && len(hits) == 0 {
+			hits, err = sessions.Search(cmd.Context(), tx, q)
+			if err == nil && len(hits) == 0 {
 				scope := sessions.Filter{Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until}
 				inScope, err = sessions.List(cmd.Context(), tx, scope, sessions.Page{Limit: 1})
 			}

@@ -52,7 +52,8 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		}
 		o := h.Serve
 		for _, path := range [...]*string{&o.TLSCert, &o.TLSKey} { // the config's paths start from the home
-			if *path = h.ExpandTilde(*path); *path != "" && !filepath.IsAbs(*path) {
+			*path = h.ExpandTilde(*path)
+			if *path != "" && !filepath.IsAbs(*path) {
 				*path = h.Path(*path)
 			}
 		}
@@ -80,7 +81,8 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop)
-		if err = server.Run(ctx); errors.As(err, new(gateway.SettingsError)) && flags.NFlag() > 0 { // else the config is at fault
+		err = server.Run(ctx)
+		if errors.As(err, new(gateway.SettingsError)) && flags.NFlag() > 0 { // else the config is at fault
 			return usageError(cmd, err)
 		}
 		return err

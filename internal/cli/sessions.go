@@ -41,7 +41,8 @@ func (a *app) sessionsCommand() *cobra.Command {
 		var found []sessions.Session
 		var names sessions.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
-			if found, err = sessions.List(cmd.Context(), tx, q, page); err == nil && !*asJSON {
+			found, err = sessions.List(cmd.Context(), tx, q, page)
+			if err == nil && !*asJSON {
 				names, err = sessions.Choices(cmd.Context(), tx)
 			}
 			return err
@@ -115,7 +116,8 @@ func distinctIDs(list []sessions.Session) map[string]string {
 	}
 	for i := range list {
 		id := list[i].ID
-		if ids[id] = shortID(id); alike[ids[id]] > 1 {
+		ids[id] = shortID(id)
+		if alike[ids[id]] > 1 {
 			ids[id] = id
 		}
 	}

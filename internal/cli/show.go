@@ -85,7 +85,8 @@ func findSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter
 	case name == "last":
 		unfiltered := f == sessions.Filter{}
 		f.TopLevel = true
-		if found, err = sessions.List(ctx, tx, f, sessions.Page{Limit: 1}); err == nil && len(found) == 0 && unfiltered {
+		found, err = sessions.List(ctx, tx, f, sessions.Page{Limit: 1})
+		if err == nil && len(found) == 0 && unfiltered {
 			return nil, errNoSessions
 		}
 	default:

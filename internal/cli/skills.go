@@ -125,7 +125,8 @@ func (a *app) approveSkill(ctx context.Context, h *home, s *skills.Skill) error 
 	for _, path := range copies {
 		a.say("  %s", path)
 	}
-	if a.noteLeft(left); len(copies)+len(left) == 0 {
+	a.noteLeft(left)
+	if len(copies)+len(left) == 0 {
 		a.note("no agent with a skill folder was found; sync copies it once there is one")
 	}
 	return nil

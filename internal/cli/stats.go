@@ -81,7 +81,8 @@ func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
 		}
 		group := stats[:n]
 		if shorten && n > overviewRows {
-			if group = stats[:overviewRows]; by == sessions.ByDay {
+			group = stats[:overviewRows]
+			if by == sessions.ByDay {
 				group = stats[n-overviewRows : n]
 			}
 		}
@@ -91,7 +92,8 @@ func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
 		if len(group) < n {
 			a.say("and %d more; --by %s shows all", n-len(group), by)
 		}
-		if stats = stats[n:]; len(stats) > 0 {
+		stats = stats[n:]
+		if len(stats) > 0 {
 			a.say("")
 		}
 	}

@@ -65,7 +65,8 @@ HOOKLEDGER_BACKGROUND=0.`,
 		f := a.forwarder(h)
 		f.Retry, f.Probe = *retry, true
 		reports, err := syncer.Round(cmd.Context(), f, s)
-		if p.end(); err == nil && !*asJSON {
+		p.end()
+		if err == nil && !*asJSON {
 			a.say("indexed %s", plural(p.events, "new event"))
 		}
 		if err = errors.Join(err, a.reportForwarded(reports, *asJSON), reports.Behind()); err != nil {

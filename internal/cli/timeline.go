@@ -69,7 +69,8 @@ func (p *timelinePrinter) header(st *story) error {
 		}
 		name := ""
 		if i == 0 || f.Changed != st.files[i-1].Changed {
-			if name = "Read"; f.Changed {
+			name = "Read"
+			if f.Changed {
 				name = "Changed"
 			}
 		}

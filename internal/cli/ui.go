@@ -117,7 +117,8 @@ func (a *app) servePage(cmd *cobra.Command, h *home, f *pageFlags) error {
 	if h.origin() != "" {
 		err = s.Project(ctx)
 	}
-	if progress.end(); ctx.Err() != nil {
+	progress.end()
+	if ctx.Err() != nil {
 		return nil // the user has stopped it
 	} else if err != nil {
 		a.note("warning: %v", err)

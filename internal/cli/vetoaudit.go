@@ -91,7 +91,8 @@ func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 		au.rules[v.Rule] = row
 	}
 	au.broken++
-	if row.Count++; e.Data.Veto.Decision == envelope.Deny {
+	row.Count++
+	if e.Data.Veto.Decision == envelope.Deny {
 		row.Denied++
 	}
 	if len(row.Examples) < au.examples && !slices.Contains(row.Examples, v.Command) {

@@ -30,7 +30,8 @@ func (c *Config) projectAlias(project string) string {
 	if rest, inHome := strings.CutPrefix(project, c.userHome); !ok && inHome && c.userHome != "" {
 		alias = c.Aliases.Projects["~"+filepath.ToSlash(rest)]
 	}
-	if alias = expandTilde(alias, c.userHome); alias == project {
+	alias = expandTilde(alias, c.userHome)
+	if alias == project {
 		return ""
 	}
 	return alias

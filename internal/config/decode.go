@@ -127,7 +127,8 @@ func nearestKey(root reflect.Type, key []string) string {
 // typeAt returns the type that a key is read into, or nil for an unknown key.
 func typeAt(t reflect.Type, key []string) reflect.Type {
 	for _, name := range key {
-		switch t = element(t); {
+		t = element(t)
+		switch {
 		case t != nil && t.Kind() == reflect.Map:
 			t = t.Elem()
 		case slices.Contains(keysOf(t), name):
@@ -145,7 +146,8 @@ func typeAt(t reflect.Type, key []string) reflect.Type {
 }
 
 func keysOf(t reflect.Type) (keys []string) {
-	if t = element(t); t != nil && t.Kind() == reflect.Struct {
+	t = element(t)
+	if t != nil && t.Kind() == reflect.Struct {
 		for _, field := range reflect.VisibleFields(t) {
 			if keyOf(field) != "" {
 				keys = append(keys, keyOf(field))

@@ -19,7 +19,8 @@ type Home struct {
 // FindHome returns the home that the environment names.
 func FindHome(getenv func(string) string) (Home, error) {
 	h := Home{Getenv: getenv}
-	if h.Dir = getenv("HOOKLEDGER_HOME"); h.Dir == "" {
+	h.Dir = getenv("HOOKLEDGER_HOME")
+	if h.Dir == "" {
 		if root := getenv("MIADI_SESSIONDATA_ROOT"); root != "" {
 			h.Dir = filepath.Join(root, "hookledger")
 		} else if user := h.UserHome(); user != "" {

@@ -78,7 +78,8 @@ func (h Home) Parse(text string) (*Config, error) {
 
 func (h Home) parse(path string, source []byte) (s Settings) {
 	s.source, s.Config = source, Default()
-	if s.Warnings, s.Err = decode(path, s.source, s.Config); s.Err != nil {
+	s.Warnings, s.Err = decode(path, s.source, s.Config)
+	if s.Err != nil {
 		return s
 	}
 	if h.Getenv != nil {

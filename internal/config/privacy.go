@@ -39,7 +39,8 @@ func privacyLines(source []byte) (lines []string) {
 		private bool // the latest table or key is, and so are the further lines of its value
 	)
 	for line := range strings.Lines(strings.ReplaceAll(textOf(source), "\r", "\n")) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		switch name := firstName(line); {

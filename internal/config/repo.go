@@ -52,7 +52,8 @@ func LoadRepo(path string) (r Repo, err error) {
 		return r, err
 	}
 	if mode := r.Capture.Mode; mode != "" && mode != hookledger.CaptureOff {
-		if err = fmt.Errorf("%s: capture.mode can only be \"off\" here", path); mode == hookledger.CaptureFull {
+		err = fmt.Errorf("%s: capture.mode can only be \"off\" here", path)
+		if mode == hookledger.CaptureFull {
 			return r, err // which is plainly no opt-out
 		}
 		return r.optedOut(err)

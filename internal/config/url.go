@@ -20,7 +20,8 @@ func (u URL) Reveal() string { return u.text }
 // Scheme returns the scheme in lower case, or "" for a plain path.
 func (u URL) Scheme() string {
 	scheme, _, ok := strings.Cut(u.text, "://")
-	if scheme = strings.ToLower(scheme); !ok || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" {
+	scheme = strings.ToLower(scheme)
+	if !ok || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" {
 		return ""
 	}
 	return scheme

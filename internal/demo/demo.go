@@ -66,7 +66,8 @@ func (h *Host) fireAll(ctx context.Context, options hookledger.Options) error {
 func (h *Host) fire(ctx context.Context, f hookledger.Firing, options hookledger.Options) (*envelope.HookEventEnvelope, error) {
 	result, err := hookledger.Process(ctx, f, options)
 	h.Fired++
-	if h.Count[result.Status]++; result.Status == hookledger.Vetoed {
+	h.Count[result.Status]++
+	if result.Status == hookledger.Vetoed {
 		h.Denial = result.Envelope.Data.Veto.Reason
 	}
 	return result.Envelope, err

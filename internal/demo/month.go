@@ -80,7 +80,8 @@ func Showpiece(ctx context.Context, options hookledger.Options, now time.Time) e
 func (p *player) chore(chore [4]string, n int) {
 	file, command := chore[2], chore[3]
 	p.prompt(chore[1])
-	if p.read(file); n%5 == 0 {
+	p.read(file)
+	if n%5 == 0 {
 		p.fetch("https://docs.example.com/"+chore[0], 700+n*13, n%3/2)
 	}
 	p.edit(file, "// to do", "// done")

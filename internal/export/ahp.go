@@ -57,7 +57,8 @@ func (h *host) send(method string, p params) {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	if h.err = cmp.Or(h.err, encoder.Encode(notification{"2.0", method, p})); h.err == nil {
+	h.err = cmp.Or(h.err, encoder.Encode(notification{"2.0", method, p}))
+	if h.err == nil {
 		_, h.err = h.out.WriteString(inertJSON(line.String()))
 	}
 }
@@ -127,7 +128,8 @@ func (h *host) start(atWork bool) {
 	}
 	t := h.turn
 	m := message{Text: t.Prompt}
-	if m.Origin.Kind, m.Model.ID = "user", t.Model; atWork && t.Prompt == "" {
+	m.Origin.Kind, m.Model.ID = "user", t.Model
+	if atWork && t.Prompt == "" {
 		m.Origin.Kind = "systemNotification"
 	}
 	h.turnID = h.unique("turn", t.ID, t.Number)
@@ -184,10 +186,12 @@ func (h *host) call(e *entry) {
 	t, id, name := e.Tool, h.unique("call", e.Call.ID, e.Number), cmp.Or(e.Tool.Name, "tool")
 	h.act(action{Type: "toolCallStart", ToolCallID: id, ToolName: &t.Name, DisplayName: name, Meta: metaOf(e)})
 	ready := action{Type: "toolCallReady", ToolCallID: id, InvocationMessage: "Running " + name, ToolInput: toolInput(t), Meta: metaOf(e)}
-	if ready.Meta.Extra.Class = t.Class; t.Outcome != envelope.Denied {
+	ready.Meta.Extra.Class = t.Class
+	if t.Outcome != envelope.Denied {
 		ready.Confirmed = "not-needed"
 	}
-	if h.act(ready); !e.answered() {
+	h.act(ready)
+	if !e.answered() {
 		return
 	}
 	end := action{Type: "toolCallComplete", ToolCallID: id, Meta: meta{extra{

@@ -74,7 +74,8 @@ func (w *world) told(prefix string) map[string][]toldTurn {
 					Arguments: show(before.Name, before.Class, before.Command, before.Dir, before.Paths, before.Edits, before.Patch, before.Input),
 					Outcome:   show(step.Outcome, c.ExitCode, c.DurationMS),
 				}
-				if call.Why = after.Output + "|" + after.Error; step.Outcome == envelope.Denied {
+				call.Why = after.Output + "|" + after.Error
+				if step.Outcome == envelope.Denied {
 					call.Why = cmp.Or(c.Veto.Reason, after.Error, after.Output, "denied")
 				}
 				t.Calls = append(t.Calls, call)
@@ -126,7 +127,8 @@ func (w *world) followsProtocol(text string) {
 	states := map[string]string{}
 	for line := range strings.Lines(text) {
 		var n notification
-		if w.must(json.Unmarshal([]byte(line), &n)); n.Params.Action == nil || n.Params.Action.TurnID == "" {
+		w.must(json.Unmarshal([]byte(line), &n))
+		if n.Params.Action == nil || n.Params.Action.TurnID == "" {
 			continue
 		}
 		a, chat := n.Params.Action, n.Params.Channel
@@ -140,7 +142,8 @@ func (w *world) followsProtocol(text string) {
 			move("", "", a.TurnID)
 			move(" turn "+a.TurnID, "", "used")
 		}
-		switch move("", a.TurnID, a.TurnID); strings.TrimPrefix(a.Type, "chat/") {
+		move("", a.TurnID, a.TurnID)
+		switch strings.TrimPrefix(a.Type, "chat/") {
 		case "turnComplete", "turnCancelled", "error":
 			move("", a.TurnID, "")
 		case "responsePart":

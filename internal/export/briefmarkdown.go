@@ -128,7 +128,8 @@ func list(lines []string, room int, fromEnd bool) string {
 		if fromEnd {
 			line = lines[len(lines)-1-n]
 		}
-		switch line = "- " + line + "\n"; {
+		line = "- " + line + "\n"
+		switch {
 		case len(out)+len(line) > room && fromEnd:
 			return fmt.Sprintf("- (%d earlier left out)\n", len(lines)-n) + out
 		case len(out)+len(line) > room:
@@ -148,7 +149,8 @@ func fit(s string, limit int, word func(string) string) string {
 	worded := word(textx.Head(s, limit+1))
 	for n := limit; len(worded) > limit || n == limit && len(s) > limit; {
 		n = min(n, len(s)) * 9 / 10
-		if worded = word(textx.Head(s, n*2/3) + " … " + textx.Tail(s, n/3)); n == 0 {
+		worded = word(textx.Head(s, n*2/3) + " … " + textx.Tail(s, n/3))
+		if n == 0 {
 			break
 		}
 	}

@@ -104,7 +104,8 @@ func (d *document) diff(diff *Diff) (blocks []string) {
 		for _, line := range f.Lines {
 			lines.WriteString(line.Sign() + line.Text + "\n")
 		}
-		if blocks = append(blocks, d.block("diff", lines.String(), lines.Len())); f.OmittedLines > 0 {
+		blocks = append(blocks, d.block("diff", lines.String(), lines.Len()))
+		if f.OmittedLines > 0 {
 			blocks = append(blocks, "*"+textx.Counted(int64(f.OmittedLines), "more line")+"*")
 		}
 	}

@@ -161,7 +161,8 @@ func (d *document) code(s string, width int) string {
 var htmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 func (d *document) htmlCode(s string, width int) string {
-	if s = textx.OneLine(d.homes.hide(s), width); s == "" {
+	s = textx.OneLine(d.homes.hide(s), width)
+	if s == "" {
 		return ""
 	}
 	return "<code>" + htmlText.Replace(s) + "</code>"

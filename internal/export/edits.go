@@ -163,7 +163,8 @@ func (b *builder) line(op DiffOp, text string) {
 		f.OmittedLines++
 		return
 	}
-	if text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"); len(text) > maxLineBytes {
+	text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
+	if len(text) > maxLineBytes {
 		text = textx.Head(text, maxLineBytes) + "…"
 	}
 	f.Lines, b.room = append(f.Lines, DiffLine{op, textx.Printable(text)}), b.room-1

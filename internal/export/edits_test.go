@@ -94,7 +94,8 @@ func FuzzOf(f *testing.F) {
 		lines := 0
 		for _, file := range d.Files {
 			for _, line := range file.Lines {
-				if lines++; lines > 5 || strings.Contains(line.Text, "\n") || line.Text != textx.Printable(line.Text) {
+				lines++
+				if lines > 5 || strings.Contains(line.Text, "\n") || line.Text != textx.Printable(line.Text) {
 					t.Fatalf("line %d is %q", lines, line.Text)
 				}
 			}

@@ -61,7 +61,8 @@ func (src Source) stories(ctx context.Context, above ...string) ([]*story, error
 	st, latest := &story{src, map[int][]sessions.Step{}}, 0
 	err := st.pages(ctx, func(steps []sessions.Step) error {
 		for _, step := range steps {
-			if latest = max(latest, step.Turn); step.Turn > 0 && step.Turn < latest {
+			latest = max(latest, step.Turn)
+			if step.Turn > 0 && step.Turn < latest {
 				st.late[step.Turn] = append(st.late[step.Turn], step)
 			}
 		}
@@ -74,7 +75,8 @@ func (src Source) stories(ctx context.Context, above ...string) ([]*story, error
 	children, err := sessions.List(ctx, src.Tx, sessions.Filter{Agent: s.Agent, Parent: s.ID}, sessions.Page{})
 	slices.SortStableFunc(children, func(a, b sessions.Session) int { return a.StartedAt.Compare(b.StartedAt) })
 	for i := 0; err == nil && i < len(children); i++ {
-		if src.Session = &children[i]; !slices.Contains(above, children[i].ID) {
+		src.Session = &children[i]
+		if !slices.Contains(above, children[i].ID) {
 			var nested []*story
 			nested, err = src.stories(ctx, append(above, s.ID)...)
 			all = append(all, nested...)
@@ -104,7 +106,8 @@ func (st *story) tell(ctx context.Context, to listener, whole bool) error {
 		events, err := t.events(ctx, steps)
 		for i := 0; err == nil && i < len(steps); i++ {
 			step := &steps[i]
-			if err = t.reach(ctx, step.Turn); err == nil && (step.Turn == 0 || step.Turn == t.number) {
+			err = t.reach(ctx, step.Turn)
+			if err == nil && (step.Turn == 0 || step.Turn == t.number) {
 				err = to.step(t.entryOf(step, events))
 			}
 		}
@@ -172,7 +175,8 @@ func (t *teller) events(ctx context.Context, steps []sessions.Step) (events even
 	var keys []string
 	for i := range steps {
 		if c := steps[i].Call; c != nil && t.whole {
-			if keys = append(keys, steps[i].Key); c.ResultKey != "" {
+			keys = append(keys, steps[i].Key)
+			if c.ResultKey != "" {
 				keys = append(keys, c.ResultKey)
 			}
 		}

@@ -116,7 +116,8 @@ func (b *Brief) take(step *sessions.Step) {
 	case step.Subagent != "":
 	case step.Kind == taxonomy.TurnEnd || step.Kind == taxonomy.MessageAssistant:
 		for _, s := range sentence.FindAllString(step.Text, -1) {
-			if s = strings.Trim(s, "-* \n"); choice.MatchString(s) && !strings.HasSuffix(s, "?") {
+			s = strings.Trim(s, "-* \n")
+			if choice.MatchString(s) && !strings.HasSuffix(s, "?") {
 				b.decide(Decision{memory.ByAgent, s})
 			}
 		}

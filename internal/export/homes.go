@@ -18,7 +18,8 @@ type homes []string
 // homesOf takes the session's home from its folder, as it may have run elsewhere.
 func homesOf(cwd string, o MarkdownOptions) (h homes) {
 	for _, home := range [...]string{o.Home, homeFolder().FindString(cwd)} {
-		if home = strings.TrimRight(home, `/\`); len(home) > len("C:") && !o.KeepPaths {
+		home = strings.TrimRight(home, `/\`)
+		if len(home) > len("C:") && !o.KeepPaths {
 			// A Windows path is also written with slashes, and in JSON.
 			h = append(h, home, strings.ReplaceAll(home, `\`, "/"), strings.ReplaceAll(home, `\`, `\\`))
 		}

@@ -149,7 +149,8 @@ func (p *rewriter) styled(l *line, n ast.Node, mark string) {
 // link keeps a link to the web. Any other shows its address as code.
 func (p *rewriter) link(l *line, n ast.Node, address string) {
 	if !linkable(address) || l.inLink {
-		if p.spans(l, n, true); address != "" {
+		p.spans(l, n, true)
+		if address != "" {
 			l.text.WriteString(" (")
 			l.code(address)
 			l.text.WriteString(")")

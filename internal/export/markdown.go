@@ -98,7 +98,8 @@ type clipping struct {
 const gapNote = "*The middle of the session is left out.*\n\n"
 
 func (c *clipping) put(block string) error {
-	if c.size += len(block); c.strict && c.size > c.room {
+	c.size += len(block)
+	if c.strict && c.size > c.room {
 		return errTooLarge
 	}
 	if len(c.tail) == 0 && !c.dropped && c.size <= c.room/2 {

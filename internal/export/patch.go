@@ -46,7 +46,8 @@ func (b *builder) body(line string) DiffOp {
 func (b *builder) applyPatch(lines []string) {
 	for _, line := range lines {
 		verb, path, _ := strings.Cut(line, ": ")
-		switch path = strings.TrimSpace(path); {
+		path = strings.TrimSpace(path)
+		switch {
 		case verb == "*** Add File":
 			b.begin(path, Created)
 		case verb == "*** Update File":
@@ -95,7 +96,8 @@ func (b *builder) unified(lines []string, path string) {
 			if b.file == nil {
 				b.begin(path, Edited)
 			}
-			switch inHunk = true; b.body(line) {
+			inHunk = true
+			switch b.body(line) {
 			case HunkLine:
 				oldLeft, newLeft = hunkLength(line, " -"), hunkLength(line, " +")
 			case AddLine:
@@ -111,7 +113,8 @@ func (b *builder) unified(lines []string, path string) {
 
 // name takes the paths of a file's header, in which "" stands for no file.
 func (f *FileDiff) name(from, to, called string) {
-	switch f.Path = sameFile(cmp.Or(to, from), called); {
+	f.Path = sameFile(cmp.Or(to, from), called)
+	switch {
 	case from == "":
 		f.Change = Created
 	case to == "":
@@ -133,7 +136,8 @@ func headerPath(line, prefix string) string {
 	if unquoted, err := strconv.Unquote(path); err == nil {
 		path = unquoted
 	}
-	if path = strings.TrimPrefix(path, prefix); strings.TrimPrefix(path, "/") == "dev/null" {
+	path = strings.TrimPrefix(path, prefix)
+	if strings.TrimPrefix(path, "/") == "dev/null" {
 		return ""
 	}
 	return path

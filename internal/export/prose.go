@@ -31,7 +31,8 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 // else. It is written anew from its syntax tree, so whatever it opens is closed,
 // and it has no HTML, image, heading, definition, mention or issue reference.
 func prose(s string) string {
-	if s = textx.Printable(s); len(s) > maxProse {
+	s = textx.Printable(s)
+	if len(s) > maxProse {
 		return codeBlock("text", s)
 	}
 	p := &rewriter{source: []byte(s)}
@@ -48,7 +49,8 @@ type rewriter struct {
 }
 
 func (p *rewriter) blocks(parent ast.Node, gap string, depth int) string {
-	if p.tooDeep = p.tooDeep || depth > maxDepth; p.tooDeep {
+	p.tooDeep = p.tooDeep || depth > maxDepth
+	if p.tooDeep {
 		return ""
 	}
 	var b strings.Builder
@@ -124,7 +126,8 @@ func (p *rewriter) table(t *table.Table) string {
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			cells = append(cells, inCell(p.inline(cell, true)))
 		}
-		if rows = append(rows, "| "+strings.Join(cells, " | ")+" |"); len(rows) == 1 {
+		rows = append(rows, "| "+strings.Join(cells, " | ")+" |")
+		if len(rows) == 1 {
 			rule := "|"
 			for i := range cells {
 				rule += cmp.Or(alignments[t.Alignments[min(i, len(t.Alignments)-1)]], "---") + "|"
@@ -154,7 +157,8 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 func paragraph(inline string) string {
 	var lines []string
 	for line := range strings.Lines(inline) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -174,7 +178,8 @@ func quoted(blocks string) string {
 	}
 	lines := strings.Split(blocks, "\n")
 	for i, line := range lines {
-		if lines[i] = "> " + line; line == "" {
+		lines[i] = "> " + line
+		if line == "" {
 			lines[i] = ">"
 		}
 	}

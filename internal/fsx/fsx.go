@@ -91,7 +91,8 @@ func RemoveAll(path string) error {
 // againIf gives a few more tries to what has lost a race with another process.
 func againIf(lost error, try func() error) (err error) {
 	for range 8 {
-		if err = try(); !errors.Is(err, lost) {
+		err = try()
+		if !errors.Is(err, lost) {
 			break
 		}
 	}

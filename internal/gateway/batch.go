@@ -37,7 +37,8 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 	}
 	var lines [][]byte
 	for line := range bytes.Lines(bytes.TrimPrefix(body, []byte("\ufeff"))) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			lines = append(lines, line)
 		}
 		if len(lines) > maxBatch {
@@ -51,7 +52,8 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 	}
 	if len(sent.events) > 0 {
 		err := g.keep(r.Context(), sent, t)
-		if g.wrote(err == nil || r.Context().Err() != nil); err != nil {
+		g.wrote(err == nil || r.Context().Err() != nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +62,8 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 	status, results := http.StatusOK, make([]httpsink.ReceiptResult, len(answers))
 	for i, answer := range answers {
 		results[i] = resultOf(answer)
-		if g.metrics.event(results[i].Outcome); answer.Outcome == sinks.Refused {
+		g.metrics.event(results[i].Outcome)
+		if answer.Outcome == sinks.Refused {
 			status = http.StatusUnprocessableEntity
 		}
 	}

@@ -86,7 +86,8 @@ func (g *gateway) handler() http.Handler {
 		}
 	}
 	mux.Handle(healthPattern, g.answer("health", g.health))
-	if mux.Handle("/v1/", unknown); g.Page == nil {
+	mux.Handle("/v1/", unknown)
+	if g.Page == nil {
 		mux.Handle("/", unknown)
 	}
 	return mux
@@ -130,13 +131,15 @@ func (g *gateway) admit(route *route, w http.ResponseWriter, r *http.Request) er
 func (g *gateway) authenticate(r *http.Request) (Token, error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if user, password, ok := r.BasicAuth(); ok {
-		if secret = password; password == "" {
+		secret = password
+		if password == "" {
 			secret = user
 		}
 	} else if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
-	if secret = strings.TrimSpace(secret); secret == "" {
+	secret = strings.TrimSpace(secret)
+	if secret == "" {
 		return Token{}, refuse(http.StatusUnauthorized, "there is no token; send the header Authorization: Bearer TOKEN")
 	}
 	t, err := g.tokens.Check(secret)

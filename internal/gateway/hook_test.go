@@ -96,11 +96,13 @@ func TestTheVetoAnswersWhenNothingCanBeStored(t *testing.T) {
 	blocks := []string{s.Write(".hookledger/sessions/claude", "no folder"), s.Write(".hookledger/data/spool/claude", "no folder")}
 
 	denied := s.ask(claude, token, shell("git reset --hard"))
-	if s.want(denied, http.StatusOK, `"deny"`); denied.header.Get("Hookledger-Outcome") != "failed" {
+	s.want(denied, http.StatusOK, `"deny"`)
+	if denied.header.Get("Hookledger-Outcome") != "failed" {
 		t.Errorf("headers = %v", denied.header)
 	}
 	failed := s.ask(claude, token, prompt("one"))
-	if s.want(failed, http.StatusServiceUnavailable, "try again"); strings.Contains(failed.body, s.Home) {
+	s.want(failed, http.StatusServiceUnavailable, "try again")
+	if strings.Contains(failed.body, s.Home) {
 		t.Errorf("the client was told of the server's files: %s", failed.body)
 	}
 	s.want(s.ask("GET /healthz", "", ""), http.StatusServiceUnavailable, "cannot be written")

@@ -33,7 +33,8 @@ func (l *limiter) acquire(user string, route *route, perSecond int) (release fun
 	name := [2]string{user, route.name}
 	s := l.shares[name]
 	if s == nil {
-		if s = (&share{rate: rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)}); l.shares == nil {
+		s = (&share{rate: rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)})
+		if l.shares == nil {
 			l.shares = map[[2]string]*share{}
 		}
 		l.shares[name] = s

@@ -53,7 +53,8 @@ func newPiped(t *testing.T) *piped {
 }
 
 func (p *piped) must(err error) {
-	if p.t.Helper(); err != nil {
+	p.t.Helper()
+	if err != nil {
 		p.t.Fatal(err)
 	}
 }

@@ -75,8 +75,9 @@ func (s *server) start(flags ...string) {
 		close(exited)
 	}()
 	s.t.Cleanup(func() {
-		_ = cmd.Process.Kill()                                     // it may have ended
-		if <-exited; strings.Contains(log.String(), "DATA RACE") { // with GOFLAGS=-race
+		_ = cmd.Process.Kill() // it may have ended
+		<-exited
+		if strings.Contains(log.String(), "DATA RACE") { // with GOFLAGS=-race
 			s.t.Error(log)
 		}
 	})
@@ -117,7 +118,8 @@ func (s *server) stop() {
 
 func (s *server) awaitCleanEnd() {
 	s.t.Helper()
-	if <-s.exited; s.cmd.ProcessState.ExitCode() != 0 || !strings.HasSuffix(s.log.String(), "stopped\n") || strings.Contains(s.log.String(), "hlt_") {
+	<-s.exited
+	if s.cmd.ProcessState.ExitCode() != 0 || !strings.HasSuffix(s.log.String(), "stopped\n") || strings.Contains(s.log.String(), "hlt_") {
 		s.t.Errorf("serve ended with %v:\n%s", s.cmd.ProcessState, s.log)
 	}
 }

@@ -37,7 +37,8 @@ func TestTheFiveCommandsWorkAsWritten(t *testing.T) {
 	s.certify()
 	s.Dir, s.log = s.Home, new(output)
 	serve := shell(s.Machine, blocks[0][1])
-	if serve.Stderr = s.log; serve.Start() != nil {
+	serve.Stderr = s.log
+	if serve.Start() != nil {
 		t.Fatal("sh did not start")
 	}
 	defer func() { _, _ = serve.Process.Kill(), serve.Wait() }()

@@ -108,7 +108,8 @@ func TestAPurgeReachesTheStreamOfARunningServer(t *testing.T) {
 			}
 			s.publish(sinktest.Sample("direct", 1))
 			s.awaitTurn("direct: prompt 1")
-			if s.stop(); strings.Contains(s.log.String(), "warning") {
+			s.stop()
+			if strings.Contains(s.log.String(), "warning") {
 				t.Error(s.log)
 			}
 		})

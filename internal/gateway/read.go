@@ -60,7 +60,8 @@ func (g *gateway) parseQuery(raw string) (q jsonl.Query, err error) {
 				err = errors.New("give a time, or leave the filter out")
 			}
 		case "limit":
-			if q.Last, err = strconv.Atoi(value); err != nil || q.Last < 0 {
+			q.Last, err = strconv.Atoi(value)
+			if err != nil || q.Last < 0 {
 				err = errors.New("give a number of events, or 0 for all")
 			}
 		default:

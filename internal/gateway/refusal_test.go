@@ -89,7 +89,8 @@ func TestTokensAndRights(t *testing.T) {
 			t.Errorf("Prometheus cannot read %q", line)
 		}
 	}
-	if s.stop(); len(s.Events()) != 3 {
+	s.stop()
+	if len(s.Events()) != 3 {
 		t.Errorf("the ledger has %s", lines(s.Events()...))
 	}
 }
@@ -110,7 +111,8 @@ func TestBadBodiesAreRefusedAndServingGoesOn(t *testing.T) {
 		s.wantEnd(s.begin(head(route, token, "Transfer-Encoding: chunked")+"fffff\r\n"+strings.Repeat(" ", 600_001)), " 413 ")
 	}
 	s.want(s.ask(claude, token, prompt("fine")), http.StatusOK, "")
-	if s.stop(); len(s.Events()) != 1 {
+	s.stop()
+	if len(s.Events()) != 1 {
 		t.Errorf("the ledger has %s", lines(s.Events()...))
 	}
 }
@@ -143,7 +145,8 @@ func TestOneUserCannotCrowdOutAnother(t *testing.T) {
 	for i := 0; i < 1000 && a.status == http.StatusOK; i++ {
 		a = s.ask(batch, busy, "")
 	}
-	if s.want(a, http.StatusTooManyRequests, "a second"); a.header.Get("Retry-After") != "1" {
+	s.want(a, http.StatusTooManyRequests, "a second")
+	if a.header.Get("Retry-After") != "1" {
 		t.Errorf("headers = %v", a.header)
 	}
 	s.want(s.ask(batch, other, ""), http.StatusOK, "")

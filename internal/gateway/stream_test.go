@@ -79,7 +79,8 @@ func TestEverythingReachesStreamLedgerAndProjectionsOnce(t *testing.T) {
 	}
 	reader := testenv.New(t)
 	reader.Run("consume", "--until-idle", "--from", strings.Replace(s.natsURL, "//", "//"+member+"@", 1))
-	if s.stop(); len(s.Events()) != 5 || len(reader.Events()) != 4 || strings.Contains(s.log.String(), "warning") {
+	s.stop()
+	if len(s.Events()) != 5 || len(reader.Events()) != 4 || strings.Contains(s.log.String(), "warning") {
 		t.Errorf("the server has %d events and a consumer %d\n%s", len(s.Events()), len(reader.Events()), s.log)
 	}
 
@@ -139,7 +140,8 @@ func TestTheNATSPortAlwaysNeedsAToken(t *testing.T) {
 	refused(member)
 	refused("")
 	s.awaitLog("authentication error")
-	if s.stop(); len(errlog.Read(s.Home)) > 0 {
+	s.stop()
+	if len(errlog.Read(s.Home)) > 0 {
 		t.Errorf("strangers have filled the error log: %v", errlog.Read(s.Home))
 	}
 }
@@ -177,7 +179,8 @@ func TestWhatWasAnsweredSurvivesAKillAndAnOutage(t *testing.T) {
 	natstest.Eventually(t, "both have all", func() bool {
 		return slices.Equal(sessionsIn(t, stream), []string{"direct", "s1", "s2"}) && len(s.Events()) == 3
 	})
-	if s.stop(); strings.Contains(s.log.String(), "made-up") || len(testenv.FilesWith(t, s.Home, "made-up")) > 0 {
+	s.stop()
+	if strings.Contains(s.log.String(), "made-up") || len(testenv.FilesWith(t, s.Home, "made-up")) > 0 {
 		t.Errorf("the secret was logged:\n%s", s.log)
 	}
 	if out := s.Try("serve", "--listen", "127.0.0.1:0", "--nats-url", strings.Replace(url, "secret", "wrong", 1)); out.Status != 1 || !strings.Contains(out.Stderr, "refused the credentials") {

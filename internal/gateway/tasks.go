@@ -79,14 +79,16 @@ func (g *gateway) repeat(serving, ctx context.Context, t *task) {
 			sleep(serving, askedEvery)
 			continue
 		}
-		if g.metrics.round(t.name, began, err == nil); err == nil {
+		g.metrics.round(t.name, began, err == nil)
+		if err == nil {
 			logged = ""
 		} else if err.Error() != logged {
 			logged = err.Error()
 			g.Warn(fmt.Errorf("%s: %w", t.about, err))
 		}
 		// New events are no reason to press a peer that is down.
-		if sleep(serving, t.rest); err != nil {
+		sleep(serving, t.rest)
+		if err != nil {
 			sleep(serving, time.Second)
 		}
 		select {
@@ -102,7 +104,8 @@ func (all *tasks) finish(forwarded func() <-chan struct{}) {
 	defer all.abort()
 	defer time.AfterFunc(drainTasks, all.abort).Stop()
 	all.windDown()
-	if all.running.Wait(); forwarded != nil {
+	all.running.Wait()
+	if forwarded != nil {
 		<-forwarded()
 	}
 }

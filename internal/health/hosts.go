@@ -33,7 +33,8 @@ func (c *Checker) checkHosts(ctx context.Context) (findings []Finding, err error
 		if err != nil {
 			return nil, err
 		}
-		switch f.LastEvent = c.lastEvent(ctx, host.Name); {
+		f.LastEvent = c.lastEvent(ctx, host.Name)
+		switch {
 		case f.Code == wiring.NotInstalled && !wiring.Found(host, o):
 			f.Path, f.Detail, f.Next = "", "not found on this machine", ""
 		case f.Code == OK && f.LastEvent.IsZero():

@@ -22,7 +22,8 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	limit := c.Model.DailyTokens
 	f := Finding{Check: "model", Code: OK}
 	var problem string
-	switch err = cmp.Or(unread, err); {
+	err = cmp.Or(unread, err)
+	switch {
 	case err != nil:
 		f.Code, problem = "model-state-damaged", err.Error()
 	case !dream.Allowed(c.Home, c.Settings):
@@ -33,7 +34,8 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 		f.Code, problem = "model-rate-limited", "rate-limited until "+c.minute(u.Until)
 	case u.Failures > 0:
 		f.Code, problem = "model-failing", fmt.Sprintf("%s in a row, the last with: %s", textx.Plural(u.Failures, "failed call"), u.Problem)
-		if f.Next = "the next sync tries again"; c.Now.Before(u.Until) {
+		f.Next = "the next sync tries again"
+		if c.Now.Before(u.Until) {
 			f.Next = "a sync after " + c.minute(u.Until) + " tries again"
 		}
 	case u.Capped == limit && limit > 0 || u.Tokens >= limit:

@@ -123,7 +123,8 @@ func TestAStuckLockLosesNothing(t *testing.T) {
 	for _, e := range m.Events() {
 		got += fmt.Sprintf("%d:%s ", e.Seq, e.Data.Tool.CallID)
 	}
-	if m.Run("check"); got != "1:1 2:2 3:3 " {
+	m.Run("check")
+	if got != "1:1 2:2 3:3 " {
 		t.Errorf("seq and call = %s", got)
 	}
 }
@@ -140,11 +141,13 @@ func TestAWriteThatIsCutShort(t *testing.T) {
 	m := testenv.New(t)
 	m.Hook(bash("1", "ls"), "claude", "PreToolUse")
 	out := script(m, "ulimit -f 4")
-	if wantDenied(t, out); !strings.Contains(out.Stderr, "file too large") { // though the log had room
+	wantDenied(t, out)
+	if !strings.Contains(out.Stderr, "file too large") { // though the log had room
 		t.Errorf("the event was lost in silence: %+v", out)
 	}
 	m.Hook(bash("2", "ls"), "claude", "PreToolUse")
-	if m.Run("check"); len(m.Events()) != 2 {
+	m.Run("check")
+	if len(m.Events()) != 2 {
 		t.Errorf("%d events, want 2", len(m.Events()))
 	}
 	wantLogged(m, "file too large")
@@ -160,7 +163,8 @@ func TestAFullDiskAndAReadOnlyHome(t *testing.T) {
 		mount + `mount -o remount,ro .hookledger`:                          "read-only",
 	} {
 		out := script(testenv.New(t), fault, "unshare", "-rm")
-		if wantDenied(t, out); !strings.Contains(out.Stderr, why) {
+		wantDenied(t, out)
+		if !strings.Contains(out.Stderr, why) {
 			t.Errorf("stderr = %q, want it to say %q", out.Stderr, why)
 		}
 	}
@@ -201,7 +205,8 @@ func TestAPanicIsLoggedWithoutItsSecrets(t *testing.T) {
 	if out := m.Wait(cmd); out != (testenv.Output{}) {
 		t.Errorf("%+v", out)
 	}
-	if wantLogged(m, "panic: choked on"); len(testenv.FilesWith(t, m.Home, "hunter22x")) > 0 {
+	wantLogged(m, "panic: choked on")
+	if len(testenv.FilesWith(t, m.Home, "hunter22x")) > 0 {
 		t.Error("the secret reached the disk")
 	}
 }

@@ -131,7 +131,8 @@ func TestOddSessionIDsStayApartAndInside(t *testing.T) {
 			t.Errorf("%s, with mode %v, is outside the home or not private", path, info.Mode())
 		}
 		if name := entry.Name(); filepath.Dir(path) == filepath.Join(m.Home, "sessions", "claude") {
-			if folders[name] = true; name == "con" || len(name) > 100 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-~") != "" {
+			folders[name] = true
+			if name == "con" || len(name) > 100 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-~") != "" {
 				t.Errorf("%q is not a safe folder name", name)
 			}
 		}

@@ -16,7 +16,8 @@ func (r *run) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeata
 	if outcome == sinks.Stored || outcome == sinks.Duplicate {
 		return outcome, err
 	}
-	if r.unrecorded = true; errors.Is(err, store.ErrNewerFormat) {
+	r.unrecorded = true
+	if errors.Is(err, store.ErrNewerFormat) {
 		beside := r.home.Beside()
 		// No outcome is given, since recall and a sync would write to the home.
 		if kept, _ := store.New(beside, r.settings.Ledger(nil)).Record(ctx, e, repeatable); kept != "" {

@@ -90,7 +90,8 @@ exclude_paths = ["~/diary", ".env*"]
 	m.Hook(`{"session_id":"s","tool_name":"Grep","tool_input":{"pattern":".","path":"diary/a.md"}}`, "claude", "PostToolUse")
 	m.Hook(`{"session_id":"s","details":{"filePath":"diary/a.md"}}`, "gemini", "Notification")
 	m.Hook(`{"session_id":"s","tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"secret"}}`, "gemini", "AfterTool")
-	if m.Hook(`{"cwd": `+quote(filepath.Join(m.UserHome, "secret"))+`, "prompt":"cut`, "claude", "Stop"); len(m.Events("--kind", "error")) > 0 {
+	m.Hook(`{"cwd": `+quote(filepath.Join(m.UserHome, "secret"))+`, "prompt":"cut`, "claude", "Stop")
+	if len(m.Events("--kind", "error")) > 0 {
 		t.Error("unreadable input from an excluded project was kept")
 	}
 	m.Hook(bash("2", "cat environment"), "claude", "PreToolUse")
@@ -144,7 +145,8 @@ func TestPause(t *testing.T) {
 	if reply := m.Hook(bash("1", "git add . # while-paused"), "claude", "PreToolUse"); got != "nothing" || reply == "" || len(testenv.FilesWith(t, m.Home, "while-paused")) > 0 {
 		t.Errorf("while paused: kept %s, and replied %q", got, reply)
 	}
-	if m.Run("resume"); kept(m, ".") != "all" {
+	m.Run("resume")
+	if kept(m, ".") != "all" {
 		t.Error("resume did not end the pause")
 	}
 	if err := privacy.Pause(m.Home, time.Now().Add(-time.Minute), time.Now().Add(-time.Second)); err != nil || kept(m, ".") != "all" {

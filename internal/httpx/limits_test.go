@@ -31,7 +31,8 @@ func delivered(t *testing.T, receive func(w http.ResponseWriter)) bool {
 // busy asks for a pause a number of times.
 func busy(times, seconds int) func(http.ResponseWriter) {
 	return func(w http.ResponseWriter) {
-		if times--; times >= 0 {
+		times--
+		if times >= 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(seconds))
 			w.WriteHeader(http.StatusTooManyRequests)
 		}

@@ -13,7 +13,8 @@ import (
 func (h *hooks) align(turns []*readTurn) {
 	var read []*readTurn
 	for _, t := range turns {
-		if t.twin = h.byTurn[t.id]; t.twin != nil {
+		t.twin = h.byTurn[t.id]
+		if t.twin != nil {
 			t.twin.taken = true
 		} else if t.prompt != nil {
 			read = append(read, t)
@@ -41,7 +42,8 @@ func (h *hooks) align(turns []*readTurn) {
 		}
 	}
 	for _, t := range turns {
-		if t.before = h.previous; t.twin != nil {
+		t.before = h.previous
+		if t.twin != nil {
 			h.previous = t.twin
 		}
 	}

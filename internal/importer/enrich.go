@@ -49,7 +49,8 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 				late = append(late, s)
 			}
 		}
-		if sessions = late; len(late) > 0 {
+		sessions = late
+		if len(late) > 0 {
 			select {
 			case <-ctx.Done():
 				return ctx.Err()

@@ -102,7 +102,8 @@ func TestTokensAreLeftToAHookThatCountsThem(t *testing.T) {
 	}
 	w.replay("openclaw", count+1, count+1)
 	w.now = w.now.Add(time.Hour)
-	if w.enrich("openclaw", id, path); w.count(taxonomy.TurnUsage) != 1 {
+	w.enrich("openclaw", id, path)
+	if w.count(taxonomy.TurnUsage) != 1 {
 		t.Errorf("%d token counts", w.count(taxonomy.TurnUsage))
 	}
 }
@@ -135,7 +136,8 @@ func TestNothingIsTakenFromAPausedTurn(t *testing.T) {
 	p.must(privacy.Resume(p.home.Dir, p.now.Add(time.Second)))
 	p.wired = true
 	p.turn("Three.", "", "3")
-	if p.enrich("pi", "s", p.path); p.count(taxonomy.TurnUsage) != 2 {
+	p.enrich("pi", "s", p.path)
+	if p.count(taxonomy.TurnUsage) != 2 {
 		t.Errorf("%d token counts, want those of the first and the last turn", p.count(taxonomy.TurnUsage))
 	}
 }

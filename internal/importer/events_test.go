@@ -80,7 +80,8 @@ func TestTheFormsThatToolsGiveAFile(t *testing.T) {
 			// Offsets mean nothing in these forms, and must do no harm.
 			twoTurns, _, _ := strings.Cut(text, `{"type":"message","id":"022d6d31"`)
 			w.load(w.write("transcript", form(twoTurns)))
-			if w.load(w.write("transcript", form(text))); len(w.events()) != 25 || w.problems != nil {
+			w.load(w.write("transcript", form(text)))
+			if len(w.events()) != 25 || w.problems != nil {
 				t.Errorf("%d events, and problems %q", len(w.events()), w.problems)
 			}
 		})
@@ -93,14 +94,16 @@ func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
 		plain.load(plain.write("a.jsonl", text))
 		for form, saved := range testenv.Saved(text) {
 			w := newWorld(t)
-			if w.load(w.write("a.jsonl", saved)); len(w.story()) == 0 || w.problems != nil {
+			w.load(w.write("a.jsonl", saved))
+			if len(w.story()) == 0 || w.problems != nil {
 				t.Errorf("%s: %q", form, w.problems)
 			}
 			w.tells(plain.story()...)
 		}
 		for cause, saved := range map[string]string{"carriage return": strings.ReplaceAll(text+text, "\n", "\r"), "as UTF-8": testenv.Saved(text)["UTF-16LE"][2:]} {
 			w := newWorld(t)
-			if w.load(w.write("a.jsonl", saved)); len(w.problems) == 0 || !strings.Contains(w.problems[0], cause) {
+			w.load(w.write("a.jsonl", saved))
+			if len(w.problems) == 0 || !strings.Contains(w.problems[0], cause) {
 				t.Errorf("%.200q does not name the cause, %s", w.problems, cause)
 			}
 		}

@@ -30,7 +30,8 @@ var markers = [...]struct{ start, end string }{{normalize.MarkerStart, "]"}, {"â
 func gistOf(e *event) gist {
 	g, text := gist{}, cmp.Or(e.Data.Prompt, e.Data.Response)
 	if t := &e.Data.Tool; t.Name != "" {
-		switch g.tool = string(t.Class); t.Class {
+		g.tool = string(t.Class)
+		switch t.Class {
 		case taxonomy.ClassOther, taxonomy.ClassMCP:
 			g.tool = strings.ToLower(t.Name)
 		case taxonomy.ClassWrite:
@@ -38,7 +39,8 @@ func gistOf(e *event) gist {
 		default:
 		}
 		// One side may have made a path absolute.
-		if text = t.Command; len(t.Paths) > 0 {
+		text = t.Command
+		if len(t.Paths) > 0 {
 			text = path.Base(strings.ReplaceAll(t.Paths[0], `\`, "/"))
 		} else if text == "" && len(t.Input) > 0 {
 			text = rawjson.Canonical(string(t.Input))

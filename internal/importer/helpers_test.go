@@ -242,7 +242,8 @@ func (p *pi) reply(text string) {
 }
 
 func (p *pi) turn(prompt, command, reply string) {
-	if p.prompt(prompt); command != "" {
+	p.prompt(prompt)
+	if command != "" {
 		p.writeCall(command)
 		p.runCall(command)
 	}

@@ -103,7 +103,8 @@ func (h *hooks) turnOf(e *event) *hookTurn {
 	}
 	if turn == nil {
 		turn = &hookTurn{id: strings.Clone(e.TurnID), first: e.OccurredAt}
-		if h.turns = append(h.turns, turn); turn.id != "" {
+		h.turns = append(h.turns, turn)
+		if turn.id != "" {
 			h.byTurn[turn.id] = turn
 		}
 	}
@@ -112,7 +113,8 @@ func (h *hooks) turnOf(e *event) *hookTurn {
 }
 
 func (t *hookTurn) add(r *record, e *event) {
-	if r.turn = t; e.Kind == taxonomy.PromptSubmit && t.prompt == nil {
+	r.turn = t
+	if e.Kind == taxonomy.PromptSubmit && t.prompt == nil {
 		t.prompt = r
 	}
 	t.records, t.last, t.captured = append(t.records, r), e.OccurredAt, e.CapturedAt
@@ -153,7 +155,8 @@ func (h *hooks) fit(it *item) {
 	if turn != nil && !it.turn.unique {
 		e.TurnID = turn.id
 	}
-	if e.Trace = envelope.NewTrace(e, ""); turn != nil && turn.partial {
+	e.Trace = envelope.NewTrace(e, "")
+	if turn != nil && turn.partial {
 		*e = e.MetadataOnly()
 	}
 }

@@ -189,7 +189,8 @@ func (im *Importer) bad(place jsonl.Problem, why error) {
 		why = inPath.Err // the report names the file already
 	}
 	im.Counts.Rejected++
-	if place.Message = why.Error(); im.Report != nil {
+	place.Message = why.Error()
+	if im.Report != nil {
 		im.Report(place)
 	}
 }

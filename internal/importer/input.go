@@ -50,7 +50,8 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 	}
 	faults, anyGood := 0, false
 	for record, err := range records.All(r) {
-		if in.line = record.Line; err == nil {
+		in.line = record.Line
+		if err == nil {
 			err = in.add(ctx, record.Text)
 		}
 		if err == nil {
@@ -170,7 +171,8 @@ func (in *input) Record(_ context.Context, e *envelope.HookEventEnvelope, repeat
 		in.repeats[session] = new(envelope.Repeats)
 	}
 	var isNew bool
-	if e.IdempotencyKey, isNew = in.repeats[session].Next(e.Kind, e.IdempotencyKey, repeatable); !isNew {
+	e.IdempotencyKey, isNew = in.repeats[session].Next(e.Kind, e.IdempotencyKey, repeatable)
+	if !isNew {
 		in.Counts.Duplicates++
 		return sinks.Duplicate, nil
 	}

@@ -99,7 +99,8 @@ func (t *told) match(firings []*event, repeated map[*event]bool) {
 	var at time.Time // of the latest firing that was told of
 	for _, it := range t.items {
 		if it.match != nil {
-			if twins[it.match] = it; at.IsZero() {
+			twins[it.match] = it
+			if at.IsZero() {
 				at = it.e.OccurredAt
 			}
 		}

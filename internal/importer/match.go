@@ -68,7 +68,8 @@ func (h *hooks) match(window, candidates []*item) {
 // newTurns gives each item its turn, and returns the turns that start in the window.
 func (h *hooks) newTurns(window []*item) (turns []*readTurn) {
 	for _, it := range window {
-		if it.gist = gistOf(it.e); it.e.TurnID == "" {
+		it.gist = gistOf(it.e)
+		if it.e.TurnID == "" {
 			continue
 		}
 		if h.read[it.e.TurnID] == nil {
@@ -93,7 +94,8 @@ func (h *hooks) pair(it *item, r *record) {
 	if r == nil {
 		return
 	}
-	if it.match, r.matched = r, true; it.e.Data.Tool.CallID != "" && h.calls[callOfItem(it)] == nil {
+	it.match, r.matched = r, true
+	if it.e.Data.Tool.CallID != "" && h.calls[callOfItem(it)] == nil {
 		h.calls[callOfItem(it)] = r
 	}
 	if it.turn != nil && it.e.Kind == taxonomy.ToolBefore {

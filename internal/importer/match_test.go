@@ -106,7 +106,8 @@ func TestHooksWiredInMidSession(t *testing.T) {
 	p.turn("continue", "", "6")
 	p.later()
 	p.load(p.path)
-	if p.tells(append(want, "+prompt.submit continue", "+turn.end 6")...); p.count(taxonomy.TurnUsage) != 6 {
+	p.tells(append(want, "+prompt.submit continue", "+turn.end 6")...)
+	if p.count(taxonomy.TurnUsage) != 6 {
 		t.Errorf("%d token counts", p.count(taxonomy.TurnUsage))
 	}
 	p.loadsNothing(p.path)

@@ -52,7 +52,8 @@ func (im *Importer) readAhead(ctx context.Context, groups [][]*source, enriching
 					continue
 				}
 				it := im.itemOf(a)
-				if items, bytes = append(items, it), bytes+256; it.e != nil {
+				items, bytes = append(items, it), bytes+256
+				if it.e != nil {
 					bytes += weight(it.e)
 				}
 				if bytes >= chunkBytes {
@@ -106,7 +107,8 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 	if e == nil {
 		return nil
 	}
-	if e.Via = envelope.ViaHistory; event.EventID != "" {
+	e.Via = envelope.ViaHistory
+	if event.EventID != "" {
 		// A transcript may say more about an event later, so its content is left out.
 		named := envelope.HookEventEnvelope{Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: e.TurnID, SubagentID: e.SubagentID}
 		named.Data.Tool.CallID = e.Data.Tool.CallID

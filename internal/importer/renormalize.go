@@ -32,7 +32,8 @@ func (r *Replay) Renormalize(ctx context.Context, options hookledger.Options) er
 		if err != nil || revised == nil {
 			return err
 		}
-		if revisions = append(revisions, *revised); len(revisions) < revisionBatch {
+		revisions = append(revisions, *revised)
+		if len(revisions) < revisionBatch {
 			return nil
 		}
 		full := revisions

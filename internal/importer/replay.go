@@ -69,7 +69,8 @@ func (r *Replay) Copy(ctx context.Context) error {
 	if r.From.Stream != nil && r.To.Ledger != nil {
 		inbox = remote.NewInbox(r.To.Path, r.To.Ledger, r.Following(r.To.Path, r.To.Ledger), nil)
 		defer inbox.Close()
-		if to = inbox; r.Config != nil {
+		to = inbox
+		if r.Config != nil {
 			inbox.Purges.Trusted = r.Config.Trusted()
 		}
 	}
@@ -121,7 +122,8 @@ func (r *Replay) Copy(ctx context.Context) error {
 			if r.Admitted != nil {
 				r.Admitted(&e)
 			}
-			if picked = append(picked, e); large {
+			picked = append(picked, e)
+			if large {
 				if err := r.send(ctx, to, picked, &r.Counts.Stored); err != nil {
 					return err
 				}

@@ -111,7 +111,8 @@ func merge(ctx context.Context, sources []*source) iter.Seq[arrival] {
 				return
 			}
 			var more bool
-			if h.arrival, more = h.next(); !more {
+			h.arrival, more = h.next()
+			if !more {
 				open = slices.DeleteFunc(open, func(other *head) bool { return other == h })
 			}
 		}

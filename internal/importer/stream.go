@@ -122,7 +122,8 @@ func (st *stream) startMoving(ctx context.Context, after time.Time) (err error) 
 			if e.Via != envelope.ViaHistory || e.Origin != st.origin {
 				return nil
 			}
-			if found = found || e.Seq > st.passed && e.OccurredAt.After(after); found && !yield(e, nil) {
+			found = found || e.Seq > st.passed && e.OccurredAt.After(after)
+			if found && !yield(e, nil) {
 				return enough
 			}
 			return nil

@@ -36,7 +36,8 @@ func (im *Importer) transcripts(ctx context.Context, sources []*source, enrichin
 		for _, s := range group {
 			done += s.Size
 		}
-		if im.Counts.Transcripts += len(group); im.Progress != nil {
+		im.Counts.Transcripts += len(group)
+		if im.Progress != nil {
 			im.Progress(done, total)
 		}
 	}
@@ -106,7 +107,8 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	}
 	if e == nil {
 		// The config may change. Enriching can only ever add to what the hooks kept.
-		if p.Counts.Skipped++; p.enriching == nil {
+		p.Counts.Skipped++
+		if p.enriching == nil {
 			it.source.leave(it.resume)
 		}
 		return nil
@@ -122,7 +124,8 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	}
 	s.take(it)
 	p.hooked = p.hooked || len(s.hooks.records) > 0
-	if p.held += weight(e); p.held < chunkBytes || p.hooked && p.held < windowBytes {
+	p.held += weight(e)
+	if p.held < chunkBytes || p.hooked && p.held < windowBytes {
 		return nil
 	}
 	return p.settle(ctx, false)

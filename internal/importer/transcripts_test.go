@@ -49,7 +49,8 @@ func TestAGrowingFileGivesWhatTheWholeOneDoes(t *testing.T) {
 			end := 0
 			for line := range strings.Lines(text) {
 				// Gemini writes a summary and the copies after it at once.
-				if end += len(line); end < len(text)/20 || strings.Contains(line, `"user","content":[{"text":"Mock summary."`) {
+				end += len(line)
+				if end < len(text)/20 || strings.Contains(line, `"user","content":[{"text":"Mock summary."`) {
 					continue
 				}
 				w.load(w.write("a.jsonl", text[:min(end+20, len(text))])) // with a half-written line
@@ -101,7 +102,8 @@ func TestAnInterruptedImportGoesOnWhereItWas(t *testing.T) {
 	im := w.importer()
 	var progress []int64
 	im.Progress = func(done, total int64) {
-		if progress = append(progress, done*100/total); im.Counts.Stored > 0 {
+		progress = append(progress, done*100/total)
+		if im.Counts.Stored > 0 {
 			cancel()
 		}
 	}

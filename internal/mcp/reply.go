@@ -37,14 +37,16 @@ func rowData[T any](rows []T) (reply string, n int, err error) {
 		}
 		lines, n = append(append(lines, line...), '\n'), n+1
 	}
-	if reply = asData(string(lines)); n < len(rows) {
+	reply = asData(string(lines))
+	if n < len(rows) {
 		reply += fmt.Sprintf("\n%d more did not fit.", len(rows)-n)
 	}
 	return reply, n, nil
 }
 
 func clip(text string, limit int) string {
-	if text = textx.Printable(text); len(text) > limit {
+	text = textx.Printable(text)
+	if len(text) > limit {
 		return textx.Head(text, limit) + "…"
 	}
 	return text

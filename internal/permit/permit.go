@@ -99,7 +99,8 @@ func (s Store) Remember(d Denial) error { return write(s.denialPath(), d) }
 
 // Last returns the latest denial.
 func (s Store) Last() (d Denial, err error) {
-	if err = read(s.denialPath(), &d); errors.Is(err, fs.ErrNotExist) {
+	err = read(s.denialPath(), &d)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = ErrNoDenial
 	}
 	return d, err

@@ -110,7 +110,8 @@ func (s Checkouts) holder(name string) *Checkout {
 	if c == nil {
 		return nil
 	}
-	if c = s.byID(c.ID); c == nil || c.Name != name {
+	c = s.byID(c.ID)
+	if c == nil || c.Name != name {
 		return nil
 	}
 	return c

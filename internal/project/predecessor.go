@@ -30,7 +30,8 @@ func (s Checkouts) movedAcrossDisks(place normalize.Place) *Checkout {
 	if original == nil {
 		return nil
 	}
-	if original = s.byID(original.ID); original == nil {
+	original = s.byID(original.ID)
+	if original == nil {
 		return nil
 	}
 	excluded := original.Name == ""

@@ -45,13 +45,15 @@ func TestEachWayToPickEvents(t *testing.T) {
 		m.Run("import", file)
 		m.Run("replay", "--to", "file://backup")
 		purge := append([]string{"purge"}, strings.Fields(strings.Replace(args, "KEY", m.Events()[0].IdempotencyKey, 1))...)
-		if m.Run(purge...); prompts(m) != "apple berry cherry " {
+		m.Run(purge...)
+		if prompts(m) != "apple berry cherry " {
 			t.Errorf("%s erased without --apply", args)
 		}
 		m.Run(append(purge, "--apply")...)
 		m.Run("import", file)
 		m.Run("replay", "--from", "file://backup")
-		if m.Run("check"); prompts(m) != want {
+		m.Run("check")
+		if prompts(m) != want {
 			t.Errorf("%s leaves %q, want %q", args, prompts(m), want)
 		}
 		if recorded := m.Events("--kind", "ledger.purge"); (len(recorded) == 1) == (args == "--text nothing") {
@@ -100,7 +102,8 @@ func TestTheTextIsInNoFileAfterwards(t *testing.T) {
 	if files := testenv.FilesWith(t, m.Home, text); len(files) > 0 {
 		t.Errorf("the text is still in %v", files)
 	}
-	if m.Run("check"); len(m.Events("--session", "s")) != 1 || m.Run("search", text) != "" || m.Run("search", "keep") == "" {
+	m.Run("check")
+	if len(m.Events("--session", "s")) != 1 || m.Run("search", text) != "" || m.Run("search", "keep") == "" {
 		t.Error("the wrong events went")
 	}
 }
@@ -169,7 +172,8 @@ func TestCompressAndPurgeBesideHooksAndUnderKills(t *testing.T) {
 	if files := testenv.FilesWith(t, m.Home, text); len(files) > 0 {
 		t.Errorf("the text is still in %v", files)
 	}
-	if m.Run("check"); len(m.Events("--agent", "generic")) != sessions*each*2/3+writers*fired {
+	m.Run("check")
+	if len(m.Events("--agent", "generic")) != sessions*each*2/3+writers*fired {
 		t.Errorf("%d events are left", len(m.Events("--agent", "generic")))
 	}
 }
@@ -184,7 +188,8 @@ func TestRetention(t *testing.T) {
 		{"retention.max_age = '30d'", "cherry "},
 	} {
 		m.Write(".hookledger/config.toml", step[0])
-		if m.Try("sync"); prompts(m) != step[1] {
+		m.Try("sync")
+		if prompts(m) != step[1] {
 			t.Errorf("%q leaves %q, want %q", step[0], prompts(m), step[1])
 		}
 	}

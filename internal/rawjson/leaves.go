@@ -24,7 +24,8 @@ func RewriteLeaves(doc string, edit func(name, leaf string) string) string {
 		case '{', '[':
 			outer, open = append(outer, name), i
 		case '}', ']':
-			if name, outer = outer[len(outer)-1], outer[:len(outer)-1]; open < 0 {
+			name, outer = outer[len(outer)-1], outer[:len(outer)-1]
+			if open < 0 {
 				continue
 			}
 			leaf := doc[open : i+1]

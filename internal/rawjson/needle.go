@@ -57,7 +57,8 @@ func (n *Needle) In(s string) bool {
 			return true
 		}
 		escaped := s
-		if s = unescape(s); len(s) == len(escaped) {
+		s = unescape(s)
+		if len(s) == len(escaped) {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func (p *parser) document(depth int) error {
 	if err := p.value(depth); err != nil {
 		return err
 	}
-	if p.i = skipSpace(p.s, p.i); p.i < len(p.s) {
+	p.i = skipSpace(p.s, p.i)
+	if p.i < len(p.s) {
 		return p.unexpected()
 	}
 	return nil
@@ -59,7 +60,8 @@ func (p *parser) unexpected() error {
 
 // peek returns the next byte that is not white space, or 0 at the end.
 func (p *parser) peek() byte {
-	if p.i = skipSpace(p.s, p.i); p.i < len(p.s) {
+	p.i = skipSpace(p.s, p.i)
+	if p.i < len(p.s) {
 		return p.s[p.i]
 	}
 	return 0
@@ -77,7 +79,8 @@ func (p *parser) accept(c byte) bool {
 	if p.peek() != c {
 		return false
 	}
-	if p.i++; p.repair {
+	p.i++
+	if p.repair {
 		p.out = append(p.out, c)
 	}
 	return true
@@ -157,7 +160,8 @@ func (p *parser) string() error {
 			}
 			return p.unexpected()
 		}
-		if p.i += size; p.repair {
+		p.i += size
+		if p.repair {
 			p.out = appendRune(p.out, r)
 		}
 	}
@@ -199,7 +203,8 @@ func (p *parser) number() error {
 		next("+-")
 		ok = digits()
 	}
-	if p.keep(i); !ok {
+	p.keep(i)
+	if !ok {
 		return p.unexpected()
 	}
 	return nil

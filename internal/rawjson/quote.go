@@ -93,7 +93,8 @@ func readEscape(s string) (r rune, size int) {
 	if i := strings.IndexByte(`n"\tr/bf`, s[1]); i >= 0 {
 		return rune("\n\"\\\t\r/\b\f"[i]), 2
 	}
-	if r = readUnit(s); r < 0 {
+	r = readUnit(s)
+	if r < 0 {
 		return 0, 0
 	}
 	if !utf16.IsSurrogate(r) {
@@ -129,7 +130,8 @@ func Respell(s string) string {
 	out := make([]byte, 0, len(s))
 	for i := strings.IndexByte(s, '\\'); i >= 0; i = strings.IndexByte(s, '\\') {
 		r, size := readEscape(s[i:])
-		if out = append(out, s[:i]...); size == 0 {
+		out = append(out, s[:i]...)
+		if size == 0 {
 			out, size = append(out, '\\'), 1
 		} else {
 			out = appendRune(out, r)

@@ -27,11 +27,13 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 		case c == '"' || c == '-' || c >= '0' && c <= '9':
 			end = skipValue(doc, i)
 			s := here
-			if s.Text = doc[i:end]; c == '"' {
+			s.Text = doc[i:end]
+			if c == '"' {
 				s.Text = Unquote(s.Text)
 			}
 			next := skipSpace(doc, end)
-			if s.IsName = next < len(doc) && doc[next] == ':'; s.IsName {
+			s.IsName = next < len(doc) && doc[next] == ':'
+			if s.IsName {
 				here.Name = s.Text
 			}
 			if edited := edit(s); edited != s.Text {

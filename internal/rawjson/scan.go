@@ -72,7 +72,8 @@ func skipSpace(s string, i int) int {
 }
 
 func skipComma(s string, i int) int {
-	if i = skipSpace(s, i); s[i] == ',' {
+	i = skipSpace(s, i)
+	if s[i] == ',' {
 		return skipSpace(s, i+1)
 	}
 	return i
@@ -105,7 +106,8 @@ func skipValue(s string, i int) int {
 			case '{', '[':
 				depth++
 			case '}', ']':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}

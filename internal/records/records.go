@@ -67,7 +67,8 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 				continue
 			}
 			for element := range rawjson.Elements(string(array)) {
-				if record.Text = []byte(element); !yield(record, nil) {
+				record.Text = []byte(element)
+				if !yield(record, nil) {
 					return
 				}
 			}
@@ -108,7 +109,8 @@ func (s *splitter) line() ([]byte, error) {
 		return s.latest.Text, nil
 	}
 	l, err := s.lines.Next()
-	if s.failed = err != nil; l.TooLong && err == nil {
+	s.failed = err != nil
+	if l.TooLong && err == nil {
 		err = errTooLong
 	}
 	// Files that were joined together keep a byte order mark at each joint.
@@ -152,7 +154,8 @@ func (s *splitter) indented(indent int) ([]byte, error) {
 			s.again = true
 			return nil, rawjson.ErrCutOff
 		}
-		if object = append(append(object, '\n'), value...); len(object) > maxSize {
+		object = append(append(object, '\n'), value...)
+		if len(object) > maxSize {
 			return nil, errTooLong
 		}
 		if atEdge && value[0] == '}' {

@@ -19,7 +19,8 @@ import (
 )
 
 func check(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

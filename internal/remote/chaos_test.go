@@ -152,12 +152,14 @@ func (c *chaos) harass(m *testenv.Machine, stream uint64, kills *atomic.Int64, a
 		}
 		if c.published.Load() >= points[0] {
 			// A consumer trails the stream, and needs time to get into its work.
-			if points = points[1:]; args[0] == "consume" {
+			points = points[1:]
+			if args[0] == "consume" {
 				time.Sleep(time.Duration(r.Int64N(int64(*chaosEvents)*30+200_000)) * time.Microsecond)
 			}
 		}
 		_ = cmd.Process.Kill()
-		if <-ended; cmd.ProcessState.ExitCode() == -1 {
+		<-ended
+		if cmd.ProcessState.ExitCode() == -1 {
 			kills.Add(1)
 		}
 	}
@@ -174,7 +176,8 @@ func (c *chaos) killServers() {
 		natstest.Eventually(c.t, fmt.Sprint(point, " messages are published"), func() bool { return c.published.Load() >= point })
 		node := c.nodes[max(slices.IndexFunc(c.nodes, func(n *natstest.Node) bool { return n.Name == c.leader.Load() }), 0)]
 		node.Kill()
-		if c.kills.server.Add(1); len(c.nodes) > 1 {
+		c.kills.server.Add(1)
+		if len(c.nodes) > 1 {
 			natstest.Eventually(c.t, "there is a new leader", func() bool { return c.leader.Load() != node.Name })
 		}
 		node.Start()
@@ -188,7 +191,8 @@ func (c *chaos) insist(m *testenv.Machine, args ...string) {
 		if out.Status == 0 {
 			return
 		}
-		if c.t.Logf("%s", out.Stderr); time.Now().After(deadline) {
+		c.t.Logf("%s", out.Stderr)
+		if time.Now().After(deadline) {
 			c.t.Errorf("%s kept failing", args[0])
 			return
 		}

@@ -94,7 +94,8 @@ func (c *Consumer) Run(ctx context.Context) (ConsumeCounts, error) {
 	r.followers = startFollowers(ctx, c.Then, c.Notice)
 	err = r.consume(ctx, name)
 	err = cmp.Or(err, r.followers.finish()) // called in any case
-	if r.counts.Erased = r.inbox.Purges.Erased; ctx.Err() != nil {
+	r.counts.Erased = r.inbox.Purges.Erased
+	if ctx.Err() != nil {
 		err = nil
 	}
 	return r.counts, err
@@ -186,7 +187,8 @@ func (r *run) store(ctx context.Context, batch []envelope.HookEventEnvelope, nex
 		return err
 	}
 	r.followers.wake()
-	if r.counts.Erased = r.inbox.Purges.Erased; r.Progress != nil {
+	r.counts.Erased = r.inbox.Purges.Erased
+	if r.Progress != nil {
 		r.Progress(r.counts)
 	}
 	return nil

@@ -35,7 +35,8 @@ func (o *Opener) tlsConfig(c *config.Credentials) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("tls_ca: %w", err)
 		}
-		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(pem) {
+		settings.RootCAs = x509.NewCertPool()
+		if !settings.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("tls_ca: %s holds no PEM certificate", o.path(c.TLSCA))
 		}
 	}

@@ -101,7 +101,8 @@ func (o *Opener) Open(ctx context.Context, s *config.Sink) (e Endpoint, err erro
 // Check reports a URL whose scheme is not known.
 func (o *Opener) Check(url config.URL) error {
 	known := slices.Concat(slices.Collect(maps.Keys(schemes)), slices.Collect(maps.Keys(o.Custom)))
-	if slices.Sort(known); slices.Contains(known, url.Scheme()) {
+	slices.Sort(known)
+	if slices.Contains(known, url.Scheme()) {
 		return nil
 	}
 	return fmt.Errorf("%q is not a kind of URL that this version knows; use %s://", url.Scheme()+"://", strings.Join(slices.Compact(known), "://, "))

@@ -113,8 +113,10 @@ func (f *Forwarder) ask(ctx context.Context, r request) error {
 		if at := slices.IndexFunc(known, func(k *lane) bool { return k.report.Sink == l.report.Sink }); at >= 0 {
 			l = known[at]
 		}
-		if f.lanes[i], l.asked = l, max(l.asked, r); !l.running && l.due() {
-			if f.busy++; f.busy == 1 {
+		f.lanes[i], l.asked = l, max(l.asked, r)
+		if !l.running && l.due() {
+			f.busy++
+			if f.busy == 1 {
 				f.idle = make(chan struct{})
 			}
 			l.running = true
@@ -136,9 +138,11 @@ func (f *Forwarder) run(ctx context.Context, l *lane, label string, first bool) 
 		sum.Sent, sum.Refused, sum.SetAside, sum.Err = sum.Sent+r.Sent, sum.Refused+r.Refused, len(setAside), cmp.Or(unsent, err)
 		sum.Restarted = sum.Restarted || r.Restarted
 		sum.Reasons = append(sum.Reasons, r.Reasons[:min(len(r.Reasons), namedRefusals-len(sum.Reasons))]...)
-		if again = l.due(); !again {
+		again = l.due()
+		if !again {
 			l.running = false
-			if f.busy--; f.busy == 0 {
+			f.busy--
+			if f.busy == 0 {
 				close(f.idle)
 			}
 		}

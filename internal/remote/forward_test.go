@@ -100,7 +100,8 @@ func (r *rig) configure(lines string) {
 // record stores one event, in a session of its own.
 func (r *rig) record(session string, change func(*envelope.HookEventEnvelope)) jsonl.Erased {
 	e := sinktest.Sample(session, 1)
-	if e.Origin, e.Data.Prompt = "", "about "+session; change != nil {
+	e.Origin, e.Data.Prompt = "", "about "+session
+	if change != nil {
 		change(&e)
 	}
 	_, err := r.Ledger.Append(r.t.Context(), []envelope.HookEventEnvelope{e})
@@ -171,7 +172,8 @@ func TestAPatternAddedLaterStillRedacts(t *testing.T) {
 	r := newRig(t)
 	r.record("s", func(e *envelope.HookEventEnvelope) { e.Data.Prompt = "see TICKET-12" })
 	r.configure(`redact.patterns = ['TICKET-\d+']; ` + allA)
-	if r.forward(); r.a.got[0].Data.Prompt != "see [REDACTED:custom]" {
+	r.forward()
+	if r.a.got[0].Data.Prompt != "see [REDACTED:custom]" {
 		t.Errorf("sent %q", r.a.got[0].Data.Prompt)
 	}
 }
@@ -240,7 +242,8 @@ func TestEachInterruptedPassGetsFurther(t *testing.T) {
 		ctx, deadline := context.WithCancel(t.Context())
 		sends, returned := 0, make(chan struct{})
 		r.a.before = func() error {
-			if sends++; sends == 1 {
+			sends++
+			if sends == 1 {
 				return nil
 			}
 			deadline()
@@ -248,10 +251,12 @@ func TestEachInterruptedPassGetsFurther(t *testing.T) {
 			return errors.New("cut off")
 		}
 		reports, err := r.forwardAll(ctx)
-		if deadline(); err != nil || passes > 50 {
+		deadline()
+		if err != nil || passes > 50 {
 			t.Fatalf("pass %d: %v", passes, err)
 		}
-		if behind = reports[0].Err != nil; behind {
+		behind = reports[0].Err != nil
+		if behind {
 			<-returned
 		}
 	}
@@ -304,7 +309,8 @@ func TestOnlyStartGoesBackToASinkThatFailed(t *testing.T) {
 	r.forward()
 	r.a.before = nil
 	r.check(r.Continue(t.Context()))
-	if <-r.Idle(); r.a.take() != "" || !errors.Is(r.Reports()[0].Err, nats.ErrFull) {
+	<-r.Idle()
+	if r.a.take() != "" || !errors.Is(r.Reports()[0].Err, nats.ErrFull) {
 		t.Error("Continue tried again, or forgot the failure")
 	}
 	r.wantSent("s")

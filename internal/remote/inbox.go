@@ -53,7 +53,8 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 	err = in.Purges.Around(ctx, func() error {
 		places := make([]int, 0, len(batch))
 		for i := range batch {
-			if results[i].Outcome = sinks.Duplicate; !settled[i] && !in.Purges.Covers(&batch[i]) {
+			results[i].Outcome = sinks.Duplicate
+			if !settled[i] && !in.Purges.Covers(&batch[i]) {
 				places = append(places, i)
 			}
 		}

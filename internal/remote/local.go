@@ -62,7 +62,8 @@ func localPath(address config.URL) string {
 
 // path returns the file that a user means by a name.
 func (o *Opener) path(name string) string {
-	if name = o.Home.ExpandTilde(name); filepath.IsAbs(name) {
+	name = o.Home.ExpandTilde(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(o.Dir, name)

@@ -56,7 +56,8 @@ func (s *sender) sendAll(ctx context.Context) error {
 	}(s.state)
 	for d := range deliveries {
 		if unsent == nil {
-			if unsent = s.deliver(ctx, d); unsent != nil {
+			unsent = s.deliver(ctx, d)
+			if unsent != nil {
 				stop()
 			}
 		}
@@ -72,7 +73,8 @@ func (s *sender) deliver(ctx context.Context, d delivery) error {
 	for len(batch) > 0 && err == nil {
 		var n int
 		var refused []aside
-		if n, refused, err = s.sendSome(ctx, batch); err == nil && len(refused) > 0 {
+		n, refused, err = s.sendSome(ctx, batch)
+		if err == nil && len(refused) > 0 {
 			// The cursor may pass an event only once this is safe.
 			if err = fsx.AppendLines(s.path(asideFile), asideLines(refused)); err == nil {
 				err = fsx.SyncFile(s.path(asideFile))
@@ -80,7 +82,8 @@ func (s *sender) deliver(ctx context.Context, d delivery) error {
 		}
 		if err == nil {
 			s.After, s.unsaved = recordName(&batch[n-1].Head), true
-			if batch = batch[n:]; len(batch) > 0 {
+			batch = batch[n:]
+			if len(batch) > 0 {
 				err = s.saveIfDue()
 			}
 		}
@@ -104,7 +107,8 @@ func (s *sender) saveIfDue() error {
 func (s *sender) dropEchoes(ctx context.Context, batch []sinks.Encoded) (_ []sinks.Encoded, err error) {
 	connected := s.link.to != nil
 	if connected || s.StreamID != "" || s.Selection.Filter.NoRelay {
-		if batch, err = s.withoutEchoes(batch); err != nil || connected {
+		batch, err = s.withoutEchoes(batch)
+		if err != nil || connected {
 			return batch, err
 		}
 	}
@@ -136,7 +140,8 @@ func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, re
 	if err != nil {
 		return 0, nil, err
 	}
-	if s.LastSent = time.Now(); s.LastSent.Sub(began) < quickSend {
+	s.LastSent = time.Now()
+	if s.LastSent.Sub(began) < quickSend {
 		s.sendBytes = min(2*s.sendBytes, largestSend)
 	}
 	for i, result := range results {
@@ -145,7 +150,8 @@ func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, re
 			continue
 		}
 		refused = append(refused, asideOf(&batch[i].Head))
-		if s.report.Refused++; s.report.Refused <= namedRefusals {
+		s.report.Refused++
+		if s.report.Refused <= namedRefusals {
 			reason := Scrub(s.sink.URL, cmp.Or(result.Reason, errors.New("no reason was given")))
 			s.report.Reasons = append(s.report.Reasons, fmt.Errorf("event %s: %w", batch[i].Head.IdempotencyKey, reason))
 		}
@@ -199,7 +205,8 @@ func (f *Forwarder) eachNamed(ctx context.Context, names []aside, visit func(*en
 		wanted[name] = true
 	}
 	for _, session := range names {
-		if session.Key = ""; read[session] {
+		session.Key = ""
+		if read[session] {
 			continue
 		}
 		read[session] = true

@@ -48,7 +48,8 @@ func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envel
 func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error) (SinkStatus, error) {
 	s := SinkStatus{Sink: sink.Label()}
 	var o *outbox
-	if s.Err = f.opener().Check(sink.URL); s.Err == nil {
+	s.Err = f.opener().Check(sink.URL)
+	if s.Err == nil {
 		o, s.Err = f.openOutbox(ctx, c, sink)
 	}
 	if o == nil || s.Err != nil {
@@ -61,7 +62,8 @@ func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.S
 	}
 	s.Since, s.SetAside, s.LastSent = o.Selection.From, len(setAside), o.LastSent
 	err = o.pending(ctx, func(e *sinks.Encoded) error {
-		if s.Behind++; s.Behind == 1 || e.Head.CapturedAt.Before(s.Oldest) {
+		s.Behind++
+		if s.Behind == 1 || e.Head.CapturedAt.Before(s.Oldest) {
 			s.Oldest = e.Head.CapturedAt
 		}
 		if s.Behind == f.CountUpTo {

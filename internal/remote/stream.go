@@ -34,11 +34,13 @@ func (s *sender) identify(ctx context.Context) error {
 	if err == nil {
 		id, err = s.link.to.Stream.ID(ctx)
 	}
-	if s.mayNotAsk = errors.Is(err, natsgo.ErrPermissionViolation); err != nil || id == s.StreamID {
+	s.mayNotAsk = errors.Is(err, natsgo.ErrPermissionViolation)
+	if err != nil || id == s.StreamID {
 		return nil //nolint:nilerr // see above
 	}
 	isFirst := s.StreamID == ""
-	if s.StreamID, s.unsaved = id, true; isFirst {
+	s.StreamID, s.unsaved = id, true
+	if isFirst {
 		return nil
 	}
 	s.Cursor, s.After, s.report.Restarted = "", "", true
@@ -61,7 +63,8 @@ func (s *sender) probe(ctx context.Context) error {
 // before or afterwards, to be another.
 func (s *sender) catchUp(ctx context.Context, retry, probe bool) (err error) {
 	for range 3 {
-		if err = nil; retry {
+		err = nil
+		if retry {
 			err = s.sendAside(ctx)
 		}
 		if err == nil {

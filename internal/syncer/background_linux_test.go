@@ -100,7 +100,8 @@ func TestAHookOnItsOwnLooksAtThePath(t *testing.T) {
 	fire("s1", "PATH=")
 	wantLog(t, m, "neither beside hookledger-hook nor on PATH")
 	fire("s2")
-	if m.WaitForSyncs(0); m.Run("sync") != "indexed 0 new events\n" {
+	m.WaitForSyncs(0)
+	if m.Run("sync") != "indexed 0 new events\n" {
 		t.Error("no sync was started")
 	}
 }

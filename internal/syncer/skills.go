@@ -85,7 +85,8 @@ func (s *Syncer) ApproveSkill(ctx context.Context, settings config.Settings, ski
 	if copies, err = set.Publish(skill.Name, skill.Text, s.skillFolders()); err != nil {
 		return nil, nil, fmt.Errorf("%w; nothing was changed, see to that and try again", err)
 	}
-	if left = slices.Clone(set.Left); skill.Status != skills.Approved {
+	left = slices.Clone(set.Left)
+	if skill.Status != skills.Approved {
 		_, err = s.Record(ctx, skill.Approve(now))
 	}
 	_, failed := s.withdrawUnapproved(ctx, set)

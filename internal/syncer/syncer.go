@@ -170,7 +170,8 @@ type watchedSource struct {
 func (w *watchedSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
 	read := 0
 	return w.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		if read += len(batch); w.tell != nil && read > w.told {
+		read += len(batch)
+		if w.tell != nil && read > w.told {
 			w.tell(read - w.told)
 			w.told = read
 		}

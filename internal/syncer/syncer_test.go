@@ -62,7 +62,8 @@ func TestEveryListingSurvivesLossAndDamage(t *testing.T) {
 	}
 
 	check(t, os.RemoveAll(filepath.Join(m.Home, "state")))
-	if m.Run("rebuild"); listings(t, m) != want {
+	m.Run("rebuild")
+	if listings(t, m) != want {
 		t.Error("the listings differ after a rebuild")
 	}
 

@@ -44,7 +44,8 @@ func TestRetentionWaitsADayBeforeItBelievesALeap(t *testing.T) {
 	m.Hook(fmt.Sprintf(`{"userMessage":"hello","sessionId":"s","timestamp":%q}`, time.Now().AddDate(-10, 0, 0).Format(time.RFC3339)), "generic")
 	for _, step := range []struct{ sinceLastRun, want int }{{3653, 1}, {2, 0}} {
 		age(t, filepath.Join(m.UserHome, stamp), step.sinceLastRun)
-		if m.Run("sync"); len(m.Events("--agent", "generic")) != step.want {
+		m.Run("sync")
+		if len(m.Events("--agent", "generic")) != step.want {
 			t.Errorf("%d days after the last run, want %d events", step.sinceLastRun, step.want)
 		}
 	}

@@ -54,7 +54,8 @@ func FuzzStemmerIsSparedOnlyWhatItWouldKeep(f *testing.F) {
 		f.Add(word)
 	}
 	f.Fuzz(func(t *testing.T, word string) {
-		if word = fold(word); len(word) > 2 && utf8.RuneCountInString(word) == len(word) && !mayHaveSuffix(word) && stem(word) != word {
+		word = fold(word)
+		if len(word) > 2 && utf8.RuneCountInString(word) == len(word) && !mayHaveSuffix(word) && stem(word) != word {
 			t.Errorf("%s has the stem %s", word, stem(word))
 		}
 	})

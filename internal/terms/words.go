@@ -134,7 +134,8 @@ func (s *scanner) humps(start, end int) int {
 			s.simple(start, i)
 			start = i
 		}
-		if i += size; c != mark {
+		i += size
+		if c != mark {
 			previous = c
 		}
 	}

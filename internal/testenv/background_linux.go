@@ -42,7 +42,8 @@ func (m *Machine) syncs() (pids []int) {
 func (m *Machine) WaitForSyncs(n int) (pids []int) {
 	m.T.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if pids = m.syncs(); len(pids) == n {
+		pids = m.syncs()
+		if len(pids) == n {
 			return pids
 		}
 	}

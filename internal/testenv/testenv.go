@@ -96,7 +96,8 @@ func (m *Machine) Run(args ...string) string {
 func (m *Machine) Hook(payload string, args ...string) string {
 	m.T.Helper()
 	cmd := m.Command("hookledger-hook", args...)
-	if cmd.Stdin = strings.NewReader(payload); len(payload) <= smallestPipe {
+	cmd.Stdin = strings.NewReader(payload)
+	if len(payload) <= smallestPipe {
 		// A hook does not wait long, and on a busy machine this process may be late to write.
 		stdin := Filled(m.T, payload)
 		defer stdin.Close()

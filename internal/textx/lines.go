@@ -32,7 +32,8 @@ func (l *Lines) Next() (Line, error) {
 	for l.joined = l.joined[:0]; ; {
 		part, err := l.in.ReadSlice('\n')
 		line.Size += int64(len(part))
-		if line.Whole = err == nil; line.Whole {
+		line.Whole = err == nil
+		if line.Whole {
 			part = part[:len(part)-1]
 		}
 		more := errors.Is(err, bufio.ErrBufferFull)

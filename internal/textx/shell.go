@@ -6,7 +6,8 @@ import "strings"
 func ShellJoin(arguments ...string) string {
 	words := make([]string, len(arguments))
 	for i, word := range arguments {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\r\n'\"\\$`!*?[]{}()<>|&;#~") {
+		words[i] = word
+		if word == "" || strings.ContainsAny(word, " \t\r\n'\"\\$`!*?[]{}()<>|&;#~") {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

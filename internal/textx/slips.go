@@ -5,7 +5,8 @@ import "strings"
 // Slip looks at a line that did not parse for what copying or saving does to
 // text, and is hard to see. It returns words to add to the error, or "".
 func Slip(line string) string {
-	switch line = strings.Trim(line, " \t\r\n"); {
+	line = strings.Trim(line, " \t\r\n")
+	switch {
 	case strings.Contains(line, "\x00"):
 		return " (it has NUL bytes; save the file as UTF-8)"
 	case strings.Contains(line, "\r"):

@@ -61,7 +61,8 @@ func Serve(ctx context.Context, home string, sync func()) error {
 		if err = os.Remove(request); err == nil {
 			sync()
 		}
-		if unlock(); unlessGone(err) != nil {
+		unlock()
+		if unlessGone(err) != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ func TestOneAtATimeAndNothingMissed(t *testing.T) {
 				}
 			})
 		}
-		if all.Wait(); seen.Load() != written.Load() {
+		all.Wait()
+		if seen.Load() != written.Load() {
 			t.Fatalf("round %d: %d of %d events were seen", round, seen.Load(), written.Load())
 		}
 	}

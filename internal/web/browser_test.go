@@ -172,7 +172,8 @@ func TestSearchWatchAndForget(t *testing.T) {
 	const background = `getComputedStyle(document.body).backgroundColor`
 	light := b.value(background)
 	b.press("t")
-	if b.open("/sessions"); b.value(background) == light {
+	b.open("/sessions")
+	if b.value(background) == light {
 		t.Error("the theme did not change")
 	}
 	b.value(`(s => (s.value = "claude", s.dispatchEvent(new Event("change", {bubbles: true}))))(document.querySelector("[name=agent]"))`)

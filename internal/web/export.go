@@ -25,7 +25,8 @@ func (r *request) export() (*page, error) {
 				return io.ErrUnexpectedEOF
 			}
 			src := export.Source{Tx: tx, Ledger: r.Syncer.Ledger, Session: s}
-			if out.name, out.mediaType = fileName(s)+".jsonl", "application/x-ndjson"; format == "ahp" {
+			out.name, out.mediaType = fileName(s)+".jsonl", "application/x-ndjson"
+			if format == "ahp" {
 				return export.AHP(r.Context(), out, src)
 			}
 			out.name, out.mediaType = fileName(s)+".md", "text/markdown; charset=utf-8"

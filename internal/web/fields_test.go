@@ -85,13 +85,15 @@ func fill(e *envelope.HookEventEnvelope, text func(field string) string) {
 			}
 		case v.Kind() == reflect.Slice:
 			if one := reflect.New(v.Type().Elem()).Elem(); v.Len() == 0 {
-				if walk(name, one); !one.IsZero() {
+				walk(name, one)
+				if !one.IsZero() {
 					v.Set(reflect.Append(v, one))
 				}
 			}
 		case v.Kind() == reflect.String && name != "Origin":
 			old := v.String()
-			if v.SetString(cmp.Or(text(name), old)); e.Validate() != nil {
+			v.SetString(cmp.Or(text(name), old))
+			if e.Validate() != nil {
 				v.SetString(old)
 			}
 		}
@@ -161,7 +163,8 @@ func TestNoPageIsTooLarge(t *testing.T) {
 
 	s, pages, largest := start(r.Machine, "ui"), 0, 0
 	s.crawl(func(path string, a answer) {
-		if pages, largest = pages+1, max(largest, len(a.body)); len(a.body) >= 500_000 {
+		pages, largest = pages+1, max(largest, len(a.body))
+		if len(a.body) >= 500_000 {
 			t.Errorf("%.100s has %d bytes", path, len(a.body))
 		}
 	}, "/", "/search?q=needle", "/sessions/gemini/busy?live=1", "/sessions/pi/wordy?live=1")

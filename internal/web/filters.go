@@ -98,7 +98,8 @@ func (r *request) filters(f sessions.Filter, c sessions.FilterChoices, text stri
 	since := menu{Name: "since", Label: "Since", Any: "Any time", Chosen: r.query.Get("since"), Options: []option{
 		{"1h", "Last hour"}, {"today", "Today"}, {"7d", "Last 7 days"}, {"30d", "Last 30 days"}, {"1y", "Last 12 months"},
 	}}
-	if form.Menus = append(form.Menus, since.withChosen("From ")); !f.Until.IsZero() {
+	form.Menus = append(form.Menus, since.withChosen("From "))
+	if !f.Until.IsZero() {
 		until := menu{Name: "until", Label: "Until", Any: "Until now", Chosen: r.query.Get("until")}
 		form.Menus = append(form.Menus, until.withChosen("Until "))
 	}

@@ -103,7 +103,8 @@ func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, bac
 	if _, rest, pasted := strings.Cut(token, "?token="); pasted { // the whole of the printed URL
 		token = rest
 	}
-	if token = strings.TrimSpace(token); g.Exchange != nil {
+	token = strings.TrimSpace(token)
+	if g.Exchange != nil {
 		token = cmp.Or(g.Exchange(token), token)
 	}
 	if err := g.Check(token); err != nil {

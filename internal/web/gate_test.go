@@ -67,7 +67,8 @@ func TestTheBrowsersCodeWorksOnce(t *testing.T) {
 	guarded := (&web.Gate{Check: key.Check, Exchange: key.Exchange}).Guard(http.NotFoundHandler())
 	for _, want := range []int{http.StatusSeeOther, http.StatusUnauthorized} {
 		w := httptest.NewRecorder()
-		if guarded.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/?token="+key.Code, nil)); w.Code != want {
+		guarded.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://localhost/?token="+key.Code, nil))
+		if w.Code != want {
 			t.Errorf("status %d, want %d", w.Code, want)
 		}
 	}
@@ -77,7 +78,8 @@ func TestATeamsSiteChangesNothing(t *testing.T) {
 	site := &web.Site{Team: true, Open: func() (*web.Home, error) { return &web.Home{}, nil }}
 	for _, path := range []string{"/memory/1/forget", "/memory/1/accept", "/memory/1/edit", "/dreams/1/undo", "/skills/1/approve", "/skills/1/remove"} {
 		w := httptest.NewRecorder()
-		if site.Handler().ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, nil)); w.Code != http.StatusForbidden {
+		site.Handler().ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, nil))
+		if w.Code != http.StatusForbidden {
 			t.Errorf("%s: status %d", path, w.Code)
 		}
 	}

@@ -30,7 +30,8 @@ func start(m *testenv.Machine, args ...string) *server {
 	m.T.Helper()
 	cmd := m.Command("hookledger", append(args, "--listen", "127.0.0.1:0")...)
 	said, err := cmd.StdoutPipe()
-	if cmd.Stderr = cmd.Stdout; err == nil {
+	cmd.Stderr = cmd.Stdout
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -81,7 +82,8 @@ func (s *server) ask(request, form string, headers ...string) answer {
 	r.Header.Set("Accept", "text/html")
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		r.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			r.Host = headers[i+1]
 		}
 	}

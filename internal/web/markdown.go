@@ -70,7 +70,8 @@ type boundedWriter struct {
 }
 
 func (w *boundedWriter) Write(b []byte) (int, error) {
-	if w.left -= len(b); w.left < 0 {
+	w.left -= len(b)
+	if w.left < 0 {
 		return 0, errors.New("too long")
 	}
 	return w.text.Write(b)
@@ -115,7 +116,8 @@ func anchor(w util.BufWriter, destination []byte, entering bool) (err error) {
 	target := string(util.URLEscape(destination, true))
 	u, bad := url.Parse(target)
 	web := bad == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
-	switch target = template.HTMLEscapeString(target); {
+	target = template.HTMLEscapeString(target)
+	switch {
 	case web && entering:
 		_, err = fmt.Fprintf(w, `<a href="%s" title="%[1]s" target="_blank" rel="noopener noreferrer nofollow">`, target)
 	case web:

@@ -80,7 +80,8 @@ func (r *request) usualPeriod(tx *sql.Tx) (int, error) {
 
 // place ends the window today or, if it would then be empty, on the last day of work.
 func (o *overviewPage) place(now, latest time.Time, days int) {
-	if o.Empty, o.Last = false, midnight(now); latest.Before(o.Last.AddDate(0, 0, 1-days)) {
+	o.Empty, o.Last = false, midnight(now)
+	if latest.Before(o.Last.AddDate(0, 0, 1-days)) {
 		o.Last = midnight(latest)
 	}
 	o.First = o.Last.AddDate(0, 0, 1-days)

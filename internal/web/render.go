@@ -72,7 +72,8 @@ func (p *page) answer(w http.ResponseWriter, r *http.Request, status int) {
 // write sends HTML. Its tag lets a live page ask whether anything has changed.
 func write(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	tag := `"` + digest(body) + `"`
-	if w.Header().Set("ETag", tag); status == http.StatusOK && r.Header.Get("If-None-Match") == tag {
+	w.Header().Set("ETag", tag)
+	if status == http.StatusOK && r.Header.Get("If-None-Match") == tag {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}

@@ -219,15 +219,18 @@ func (b *builder) newRow(st *story, step *sessions.Step) *row {
 	case sessions.ToolCall:
 		b.describeCall(r, st, step)
 	case taxonomy.PromptSubmit, taxonomy.SubagentStart:
-		if r.Name = "Prompt"; r.Text != "" || step.Kind == taxonomy.PromptSubmit {
+		r.Name = "Prompt"
+		if r.Text != "" || step.Kind == taxonomy.PromptSubmit {
 			r.Kind = promptRow
 		}
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd, taxonomy.SubagentEnd, taxonomy.Error:
-		if r.Name = st.Agent; r.Text != "" || r.Why != "" {
+		r.Name = st.Agent
+		if r.Text != "" || r.Why != "" {
 			r.Kind = replyRow
 		}
 	default:
-		if r.Kind, r.Name = noteRow, stepName(step); step.Reason != "other" { // a host's way of giving none
+		r.Kind, r.Name = noteRow, stepName(step)
+		if step.Reason != "other" { // a host's way of giving none
 			r.Subject = step.Reason
 		}
 	}
@@ -250,7 +253,8 @@ func (b *builder) describeCall(r *row, st *story, step *sessions.Step) {
 	// A purge can put another call in its place, and a transcript can complete it.
 	r.Version, r.Duration = digest([]byte(step.Key+c.ResultKey+c.Output+step.Error)), c.DurationMS
 	// A host's own measure leaves out the wait for the user's permission.
-	if r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond); c.DurationMS == 0 && c.EndedAt.After(r.At) {
+	r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond)
+	if c.DurationMS == 0 && c.EndedAt.After(r.At) {
 		r.end = c.EndedAt
 	}
 	writes := c.Class == taxonomy.ClassEdit || c.Class == taxonomy.ClassWrite

@@ -54,7 +54,8 @@ type story struct {
 func (r *request) inSession(read func(*sql.Tx, *sessions.Session) error) error {
 	var found []sessions.Session
 	err := r.readSessions(func(tx *sql.Tx) (err error) {
-		if found, err = sessions.Named(r.Context(), tx, r.PathValue("agent"), r.sessionID()); len(found) == 0 {
+		found, err = sessions.Named(r.Context(), tx, r.PathValue("agent"), r.sessionID())
+		if len(found) == 0 {
 			return err
 		}
 		return read(tx, &found[0])
@@ -141,7 +142,8 @@ func (r *request) readSession(tx *sql.Tx, p *sessionPage) (err error) {
 		return err
 	}
 	p.page(from, limit)
-	if p.Files, err = sessions.Files(ctx, tx, s, sessions.Page{Limit: shownFiles + 1}); len(p.Files) > shownFiles {
+	p.Files, err = sessions.Files(ctx, tx, s, sessions.Page{Limit: shownFiles + 1})
+	if len(p.Files) > shownFiles {
 		p.Files, p.MoreFiles = p.Files[:shownFiles], true
 	}
 	return cmp.Or(err, r.readTurns(tx, p))

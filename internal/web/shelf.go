@@ -46,7 +46,8 @@ func newMemories(s *memory.Store) *memories {
 func (r *request) readMemories(more func(*sql.Tx, *memories) error) (m *memories, err error) {
 	m = &memories{Store: &memory.Store{}}
 	err = r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
-		if m, err = r.site.shelf.get(r, tx); err != nil || more == nil {
+		m, err = r.site.shelf.get(r, tx)
+		if err != nil || more == nil {
 			return err
 		}
 		return more(tx, m)
@@ -87,7 +88,8 @@ func (r *request) told(steps []sessions.Step) (map[string][]toldMemory, error) {
 		m   *memories
 	)
 	err := r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
-		if ids, err = memory.Injected(r.Context(), tx, keys...); len(ids) > 0 && err == nil {
+		ids, err = memory.Injected(r.Context(), tx, keys...)
+		if len(ids) > 0 && err == nil {
 			m, err = r.site.shelf.get(r, tx)
 		}
 		return err

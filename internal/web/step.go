@@ -74,7 +74,8 @@ func (r *request) step() (*page, error) {
 	}
 	keys := []string{p.Step.Key}
 	if c := p.Step.Call; c != nil {
-		if p.Subject = subject(c, p.Session.Cwd); c.ResultKey != "" {
+		p.Subject = subject(c, p.Session.Cwd)
+		if c.ResultKey != "" {
 			keys = slices.Compact(append(keys, c.ResultKey))
 		}
 	}
@@ -104,7 +105,8 @@ func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) e
 	all := texts(p.Step, events, diff)
 	for i, e := range events {
 		name := [...]string{"envelope", "result"}[i]
-		if p.Envelopes = append(p.Envelopes, tab{Name: string(e.Kind), URL: p.URL + "&show=" + name}); show == name {
+		p.Envelopes = append(p.Envelopes, tab{Name: string(e.Kind), URL: p.URL + "&show=" + name})
+		if show == name {
 			line, err := e.MarshalJSON()
 			if err != nil {
 				return err
@@ -118,7 +120,8 @@ func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) e
 		}
 		next := 0
 		if f.Diff != nil {
-			if f.Diff = relative(*f.Diff, p.Session.Cwd, len(f.Diff.Files)); skipLines(f.Diff, from) {
+			f.Diff = relative(*f.Diff, p.Session.Cwd, len(f.Diff.Files))
+			if skipLines(f.Diff, from) {
 				next = from + r.room(fieldLines)
 			}
 		} else {
@@ -163,7 +166,8 @@ func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff expor
 // cut keeps n bytes of the text, and returns where the rest starts, or 0.
 func (f *field) cut(from, n int) (next int) {
 	rest := f.Text[min(from, len(f.Text)):]
-	if f.Text = head(rest, n); len(f.Text) < len(rest) {
+	f.Text = head(rest, n)
+	if len(f.Text) < len(rest) {
 		next = from + len(f.Text)
 	}
 	if f.prose && from == 0 { // a later piece may start in the middle of anything
@@ -177,7 +181,8 @@ func skipLines(d *export.Diff, n int) (more bool) {
 	var rest []export.FileDiff
 	for _, f := range d.Files {
 		skipped := min(n, len(f.Lines))
-		if f.Lines, more = f.Lines[skipped:], more || f.OmittedLines > 0; n == 0 || len(f.Lines) > 0 {
+		f.Lines, more = f.Lines[skipped:], more || f.OmittedLines > 0
+		if n == 0 || len(f.Lines) > 0 {
 			rest = append(rest, f)
 		}
 		n -= skipped

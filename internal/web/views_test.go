@@ -102,7 +102,8 @@ func TestASession(t *testing.T) {
 	var read string
 	for path := "/sessions/claude/~..?step=3&show=output"; path != ""; {
 		a := s.page(path)
-		if read, path = read+s.find(a, `(?s)<pre tabindex="0">\n(.*?)</pre>`), ""; strings.Contains(a.body, "Read on") {
+		read, path = read+s.find(a, `(?s)<pre tabindex="0">\n(.*?)</pre>`), ""
+		if strings.Contains(a.body, "Read on") {
 			path = s.find(a, `href="([^"]*)">Read on`)
 		}
 	}

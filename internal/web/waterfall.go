@@ -33,7 +33,8 @@ func extent(rows []*row) (start, end time.Time) {
 		if from, to := extent(r.Rows); !from.IsZero() {
 			r.At, r.end = earlier(r.At, from), later(r.end, to)
 		}
-		if r.end = later(r.end, r.At); r.Kind == subagentRow {
+		r.end = later(r.end, r.At)
+		if r.Kind == subagentRow {
 			r.Duration = r.end.UnixMilli() - r.At.UnixMilli()
 		}
 		start, end = earlier(cmp.Or(start, r.At), r.At), later(end, r.end)

@@ -121,7 +121,8 @@ func (s *Site) serve(w http.ResponseWriter, plain *http.Request, v view) {
 		}
 		p.Team, p.Notice = s.Team, notices[r.query.Get("done")]
 		var body []byte
-		if body, err = p.render(); err == nil && (len(body) <= maxPage || r.squeeze == maxSqueeze) {
+		body, err = p.render()
+		if err == nil && (len(body) <= maxPage || r.squeeze == maxSqueeze) {
 			write(w, plain, http.StatusOK, body)
 			return
 		}
@@ -147,7 +148,8 @@ func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p, meant := errors.AsType[problem](err)
 	if !meant {
 		s.Warn(fmt.Errorf("page: %w", err))
-		if p = (problem{http.StatusInternalServerError, err.Error(), "hookledger doctor"}); s.Team {
+		p = (problem{http.StatusInternalServerError, err.Error(), "hookledger doctor"})
+		if s.Team {
 			p.Message, p.Command = "The server cannot do that now. Try again, or see its log.", ""
 		}
 	}

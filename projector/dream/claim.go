@@ -27,7 +27,8 @@ func (c *claim) restsOn(words string) bool {
 		return false
 	}
 	for token := range strings.FieldsFuncSeq(plain(c.Text), func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
-		if token = strings.Trim(token, ".,:;!?()\"'`"); isLiteral(token) && !strings.Contains(said, token) {
+		token = strings.Trim(token, ".,:;!?()\"'`")
+		if isLiteral(token) && !strings.Contains(said, token) {
 			return false
 		}
 	}

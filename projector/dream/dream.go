@@ -81,7 +81,8 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 	}
 	err = d.Read(ctx, func(tx *sql.Tx) (err error) {
 		report = Report{}
-		if report.Closed, err = memory.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now); err != nil || report.Closed != "" && !r.Force && !r.DryRun {
+		report.Closed, err = memory.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now)
+		if err != nil || report.Closed != "" && !r.Force && !r.DryRun {
 			return err
 		}
 		if report.Store, err = memory.Load(ctx, tx); err == nil {
@@ -89,7 +90,8 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 		}
 		return err
 	})
-	if report.Left = max(len(report.Rulings)-maxRulings, 0); report.Left > 0 {
+	report.Left = max(len(report.Rulings)-maxRulings, 0)
+	if report.Left > 0 {
 		report.Rulings = report.Rulings[:maxRulings]
 	}
 	if err != nil || report.Store == nil || r.DryRun {

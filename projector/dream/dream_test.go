@@ -144,13 +144,15 @@ func TestWhatIsUnusedAges(t *testing.T) {
 	r.want(force, "")
 
 	r.Home.Record(adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.MemoryInject, Data: envelope.Data{Memory: envelope.Memory{IDs: []string{aged.ID}}}})
-	if r.want(force, "age"); r.Memory(port3000).Aged {
+	r.want(force, "age")
+	if r.Memory(port3000).Aged {
 		t.Error("it is still aged after it was used")
 	}
 	r.sessions(10)
 	r.want(force, "")
 	r.Now = r.Now.Add(100 * day)
-	if r.want(force, "age"); !r.Memory(port3000).Aged {
+	r.want(force, "age")
+	if !r.Memory(port3000).Aged {
 		t.Error("it cannot age again")
 	}
 }

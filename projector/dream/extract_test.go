@@ -59,7 +59,8 @@ func TestOnlyGroundedMemoriesAreKept(t *testing.T) {
 		}
 		var got string
 		if e := events[0]; e.Kind == taxonomy.MemoryAdd {
-			if got = e.Project; e.Data.Memory.Global {
+			got = e.Project
+			if e.Data.Memory.Global {
 				got += "global"
 			}
 		}
@@ -108,7 +109,8 @@ func TestOwnWords(t *testing.T) {
 		"no prompt":    {func(e *envelope.HookEventEnvelope) { e.Kind = taxonomy.SubagentStart }, ""},
 	} {
 		e := envelope.HookEventEnvelope{Agent: "claude", Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: said}}
-		if c.change(&e); dream.OwnWords(&e) != c.want {
+		c.change(&e)
+		if dream.OwnWords(&e) != c.want {
 			t.Errorf("%s: OwnWords = %q, want %q", name, dream.OwnWords(&e), c.want)
 		}
 	}

@@ -47,7 +47,8 @@ func (w *Worker) extract(ctx context.Context, until time.Time) error {
 
 func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []string) error {
 	batch, dropped, err := w.batch(ctx, s, keys)
-	if q.remove(s, dropped); err != nil || len(batch.Turns) == 0 {
+	q.remove(s, dropped)
+	if err != nil || len(batch.Turns) == 0 {
 		return err
 	}
 	sent := keysOf(batch)

@@ -125,7 +125,8 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 
 // lock does not wait, since whoever has it may be waiting for the model.
 func (g *Guard) lock(ctx context.Context, name string) (unlock func(), err error) {
-	if unlock, err = fsx.Lock(ctx, path(g.home, name), 0); errors.Is(err, fsx.ErrLocked) {
+	unlock, err = fsx.Lock(ctx, path(g.home, name), 0)
+	if errors.Is(err, fsx.ErrLocked) {
 		err = fmt.Errorf("%w: another process is using it", model.ErrResting)
 	}
 	return unlock, err

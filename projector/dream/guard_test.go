@@ -101,7 +101,8 @@ func TestACallIsPaidForAndAloneWhileItRuns(t *testing.T) {
 		_, second = r.Complete(ctx, request)
 		return model.Reply{}, nil
 	}
-	if r.after(0, true); during.Tokens != 100 || !errors.Is(second, model.ErrResting) {
+	r.after(0, true)
+	if during.Tokens != 100 || !errors.Is(second, model.ErrResting) {
 		t.Errorf("during the call the usage was %+v, and another gave %v", during, second)
 	}
 }
@@ -130,7 +131,8 @@ func TestAProgramsOwnModelIsHeldInCheck(t *testing.T) {
 		},
 	} {
 		r := newRig(t)
-		if r.do = do; strings.HasPrefix(want, "no answer") {
+		r.do = do
+		if strings.HasPrefix(want, "no answer") {
 			r.config.Model.Timeout = "0.05s"
 		}
 		if reply, err := r.Complete(t.Context(), model.Request{}); err == nil || !strings.Contains(err.Error(), want) || reply.Text != "" {

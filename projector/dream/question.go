@@ -59,7 +59,8 @@ const maxQuestions = 5
 // fitting counts the leading memories that are within a number and a size.
 func fitting(memories []*memory.Memory, most, bytes int) int {
 	for i, m := range memories {
-		if bytes -= len(m.Text); i == most || bytes < 0 {
+		bytes -= len(m.Text)
+		if i == most || bytes < 0 {
 			return i
 		}
 	}

@@ -90,7 +90,8 @@ func (q *queue) next(everyTurns int, now time.Time) (best *session, keys []strin
 }
 
 func (q *queue) remove(s *session, keys []string) {
-	if s.Turns = slices.DeleteFunc(s.Turns, func(t turn) bool { return slices.Contains(keys, t.Key) }); len(s.Turns) == 0 {
+	s.Turns = slices.DeleteFunc(s.Turns, func(t turn) bool { return slices.Contains(keys, t.Key) })
+	if len(s.Turns) == 0 {
 		q.Sessions = slices.DeleteFunc(q.Sessions, func(other *session) bool { return other == s })
 	}
 }
@@ -104,7 +105,8 @@ func (q *queue) strike(s *session, keys []string, now, lastGood time.Time) {
 		if !slices.Contains(keys, t.Key) {
 			continue
 		}
-		if t.Strikes++; t.Struck.IsZero() {
+		t.Strikes++
+		if t.Struck.IsZero() {
 			t.Struck = now
 		}
 		if len(keys) == 1 && t.Strikes >= maxStrikes && lastGood.After(t.Struck) {

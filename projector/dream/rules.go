@@ -38,7 +38,8 @@ func age(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionE
 		if r.Action != memory.Age {
 			continue
 		}
-		if spared[r.Memory] = r.Undone; r.Undone.IsZero() && s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
+		spared[r.Memory] = r.Undone
+		if r.Undone.IsZero() && s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
 			revived := *r
 			revived.Undone, rulings = now, append(rulings, &revived)
 		}

@@ -77,7 +77,8 @@ func (s *scanner) note(e *envelope.HookEventEnvelope) {
 	if one == nil {
 		return
 	}
-	if one.Last = e.CapturedAt; e.SubagentID == "" {
+	one.Last = e.CapturedAt
+	if e.SubagentID == "" {
 		switch e.Kind {
 		case taxonomy.SessionEnd:
 			one.Open, one.Ended = false, true

@@ -57,7 +57,8 @@ func (u *Usage) settle(now time.Time, err error) {
 		return
 	}
 	var pause time.Duration
-	if u.Failures++; u.Failures > 1 {
+	u.Failures++
+	if u.Failures > 1 {
 		pause = min(firstPause<<min(u.Failures-2, 10), longestPause)
 	}
 	limit, limited := errors.AsType[*model.RateLimitError](err)

@@ -114,7 +114,8 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		}
 		// The end of a turn may repeat its prompt.
 		if t.Prompt != "" && (kind != taxonomy.TurnEnd || !open || t.Prompt != prompt) {
-			if silent, prompt = s.silenced[t.Key], t.Prompt; silent {
+			silent, prompt = s.silenced[t.Key], t.Prompt
+			if silent {
 				whole = false
 			} else {
 				turns = append(turns, t)
@@ -128,7 +129,8 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		case taxonomy.ToolAfter:
 			e.addPaths(t.Response)
 		case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
-			if open, e.ActiveAt = kind != taxonomy.TurnEnd, t.At; len(turns) > 0 && !silent {
+			open, e.ActiveAt = kind != taxonomy.TurnEnd, t.At
+			if len(turns) > 0 && !silent {
 				turns[len(turns)-1].Response = cmp.Or(t.Response, turns[len(turns)-1].Response)
 			}
 		default:
@@ -141,7 +143,8 @@ func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn,
 		turns[i].Prompt = Clip(turns[i].Prompt, maxTurnText)
 		e.LastResponse = cmp.Or(turns[i].Response, e.LastResponse)
 	}
-	if e.Turns = len(turns); e.Turns > 0 {
+	e.Turns = len(turns)
+	if e.Turns > 0 {
 		e.StartedAt, e.Goal = turns[0].At, turns[0].Prompt
 	}
 	if err != nil {

@@ -294,15 +294,18 @@ func TestWorkingAndEpisodicMemory(t *testing.T) {
 		t.Errorf("got %+v\n%+v", turns, e)
 	}
 	h.Record(memory.SummaryEvent(e.Project, e.SessionID, "Fixed the cart, with tabs", string(memory.ByModel), []string{turns[1].Key}))
-	if _, e = read(); e.Summary != "Fixed the cart, with tabs" {
+	_, e = read()
+	if e.Summary != "Fixed the cart, with tabs" {
 		t.Errorf("the summary is %q", e.Summary)
 	}
 	h.Record(h.Memory(tabs).Forget(h.Now)...)
-	if turns, e = read(); len(turns) != 1 || strings.Contains(strings.ToLower(fmt.Sprint(turns, e)), "tabs") {
+	turns, e = read()
+	if len(turns) != 1 || strings.Contains(strings.ToLower(fmt.Sprint(turns, e)), "tabs") {
 		t.Errorf("after forgetting: %+v\n%+v", turns, e)
 	}
 	h.Record(h.Store().Clear(memorytest.Project, false, h.Now)...)
-	if turns, e = read(); len(turns)+e.Turns > 0 {
+	turns, e = read()
+	if len(turns)+e.Turns > 0 {
 		t.Errorf("after clearing: %+v\n%+v", turns, e)
 	}
 }

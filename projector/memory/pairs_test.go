@@ -26,7 +26,8 @@ func TestNoLabelledReplacementIsTakenForChance(t *testing.T) {
 			if pair.Stale == "" || statement.Compare(pair.First, pair.Then) != statement.Replaces {
 				continue
 			}
-			if replacements++; byChance(statement.Topics(pair.First), statement.Topics(pair.Then)) {
+			replacements++
+			if byChance(statement.Topics(pair.First), statement.Topics(pair.Then)) {
 				t.Errorf("%+v would not be compared", pair)
 			}
 		}

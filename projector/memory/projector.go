@@ -182,7 +182,8 @@ func gist(e *envelope.HookEventEnvelope) (kind taxonomy.Kind, prompt, detail str
 		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	default:
 		prompt, detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
-		if notes = statements(e); len(notes) > 0 {
+		notes = statements(e)
+		if len(notes) > 0 {
 			prompt = Clip(d.Prompt, maxSourceText)
 		}
 	}
@@ -211,10 +212,12 @@ func productNotes(e *envelope.HookEventEnvelope) []note {
 	}
 	switch {
 	case e.Kind == taxonomy.MemoryAdd:
-		if n.text, n.typ = Tidy(m.Text), Type(m.Type); n.text == "" {
+		n.text, n.typ = Tidy(m.Text), Type(m.Type)
+		if n.text == "" {
 			return nil
 		}
-		if n.id = idOf(n.scope, n.text); !slices.Contains(Types(), n.typ) {
+		n.id = idOf(n.scope, n.text)
+		if !slices.Contains(Types(), n.typ) {
 			n.typ = Type(statement.Classify(n.text))
 		}
 	case e.Kind == taxonomy.MemoryClear && e.Data.Reason == clearAll:

@@ -95,7 +95,8 @@ func (p projection) embed(ctx context.Context, notes []recall.Entry, path string
 	}
 	v := recall.Vectors{Embedder: p.embedderName()}
 	for _, n := range notes {
-		if v.Rows = append(v.Rows, known[n.Text]); len(known[n.Text]) != len(v.Rows[0]) {
+		v.Rows = append(v.Rows, known[n.Text])
+		if len(known[n.Text]) != len(v.Rows[0]) {
 			return recall.Vectors{}, false
 		}
 	}

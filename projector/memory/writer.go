@@ -36,7 +36,8 @@ func (w *writer) exec(query string, args ...any) bool {
 		rows   int64
 	)
 	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
-		if result, w.err = stmt.ExecContext(w.ctx, args...); w.err == nil {
+		result, w.err = stmt.ExecContext(w.ctx, args...)
+		if w.err == nil {
 			rows, w.err = result.RowsAffected()
 		}
 	}
@@ -46,7 +47,8 @@ func (w *writer) exec(query string, args ...any) bool {
 // get reads one value, and reports whether there was one.
 func (w *writer) get(value any, query string, args ...any) bool {
 	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
-		if w.err = stmt.QueryRowContext(w.ctx, args...).Scan(value); errors.Is(w.err, sql.ErrNoRows) {
+		w.err = stmt.QueryRowContext(w.ctx, args...).Scan(value)
+		if errors.Is(w.err, sql.ErrNoRows) {
 			w.err = nil
 			return false
 		}
@@ -61,7 +63,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	row := []any{key, rank, string(kind), e.Project, e.Agent, e.SessionID, e.TurnID, e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail}
 	if !w.exec(`INSERT OR IGNORE`+intoEvents, row...) {
 		var earlier int64
-		if w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key); earlier >= rank {
+		w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key)
+		if earlier >= rank {
 			return
 		}
 		w.withdraw(key, earlier)

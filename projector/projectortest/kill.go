@@ -60,7 +60,8 @@ func (s suite) kill(t *testing.T, events []envelope.HookEventEnvelope, want stri
 		time.Sleep(time.Duration((float64(i) + random.Float64()) / kills * float64(round)))
 		_ = cmd.Process.Kill() // it fails only if the victim has ended, which its words explain
 		rest, _ := io.ReadAll(lines)
-		if _ = cmd.Wait(); err != nil || len(rest) > 0 {
+		_ = cmd.Wait()
+		if err != nil || len(rest) > 0 {
 			t.Fatalf("the process to be killed did not keep running:\n%s%s", said, rest)
 		}
 		r := s.runner(filepath.Join(dir, "projections"), events, 16)

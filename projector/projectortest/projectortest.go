@@ -125,7 +125,8 @@ func revise(events []envelope.HookEventEnvelope) (winners, losers []envelope.Hoo
 	kinds := taxonomy.Kinds()
 	for i, e := range events {
 		e.Revision++
-		if winners = append(winners, e); e.Partial {
+		winners = append(winners, e)
+		if e.Partial {
 			continue
 		}
 		first, partial := e, e.MetadataOnly()

@@ -55,7 +55,8 @@ func (s *fold) beforeTool(f *fact) {
 	if c.shown != nil && f.rule != "" {
 		c.shown.Call.Veto = envelope.Veto{Rule: f.rule, Decision: f.decision, Reason: f.ruleReason}
 	}
-	if c.Vetoed = f.vetoed(); c.Vetoed {
+	c.Vetoed = f.vetoed()
+	if c.Vetoed {
 		c.Rule, c.Reason = f.rule, excerpt(f.ruleReason, maxExcerpt)
 		s.settle(c, envelope.Denied, 0)
 		s.turnNumbered(c.Turn).addErrors(excerpt(f.ruleReason, maxErrorLine))
@@ -78,7 +79,8 @@ func (s *fold) afterTool(f *fact) {
 	if c.Vetoed && outcome != envelope.OK { // to most hosts a denial is just an error
 		outcome, duration = envelope.Denied, 0
 	}
-	if c.Answered = true; outcome == envelope.Denied {
+	c.Answered = true
+	if outcome == envelope.Denied {
 		c.Reason = cmp.Or(c.Reason, f.failure, f.output)
 	}
 	s.settle(c, outcome, duration)
@@ -216,7 +218,8 @@ func (s *fold) forgetCalls() {
 		if c.Answered {
 			n, limit = &answered, maxAnsweredCalls
 		}
-		if *n++; *n < limit && s.Session.Steps-c.Step < maxCallAge {
+		*n++
+		if *n < limit && s.Session.Steps-c.Step < maxCallAge {
 			kept--
 			s.Calls[kept] = c
 		}
@@ -247,7 +250,8 @@ func (s *fold) settle(c *call, outcome envelope.Outcome, duration int64) {
 	}
 	s.count(s.turnNumbered(c.Turn), c.occasion(), &change)
 	wasDenied := c.Outcome == envelope.Denied
-	if c.Outcome, c.Duration = outcome, duration; c.shown != nil {
+	c.Outcome, c.Duration = outcome, duration
+	if c.shown != nil {
 		c.shown.Outcome, c.shown.Call.DurationMS = outcome, duration
 	}
 	if s.block != nil {

@@ -27,7 +27,8 @@ func (d *decoder) number() int64 {
 	var n uint64
 	for i := 0; i < len(d.data) && !d.bad; i++ {
 		b := d.data[i]
-		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+		n |= uint64(b&0x7f) << (7 * i & 63)
+		if b < 0x80 {
 			d.data = d.data[i+1:]
 			return int64(n>>1) ^ -int64(n&1)
 		}
@@ -38,7 +39,8 @@ func (d *decoder) number() int64 {
 
 func (d *decoder) text() (s string) {
 	n := d.number()
-	if d.bad = d.bad || n < 0 || n > int64(len(d.data)); !d.bad {
+	d.bad = d.bad || n < 0 || n > int64(len(d.data))
+	if !d.bad {
 		s, d.data = d.data[:n], d.data[n:]
 	}
 	return s

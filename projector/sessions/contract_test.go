@@ -72,7 +72,8 @@ type recorder struct {
 
 func (r *recorder) Record(_ context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	var isNew bool
-	if e.IdempotencyKey, isNew = r.repeats.Next(e.Kind, e.IdempotencyKey, repeatable); isNew {
+	e.IdempotencyKey, isNew = r.repeats.Next(e.Kind, e.IdempotencyKey, repeatable)
+	if isNew {
 		e.Origin, e.Seq = "here", int64(len(r.events)+1)
 		r.events = append(r.events, *e)
 	}

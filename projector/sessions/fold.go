@@ -47,7 +47,8 @@ type fold struct {
 
 func (s *fold) take(f *fact) {
 	s.Places.pass(f)
-	if s.describe(f); s.Session.Events == 1 { // a session counts even if nothing is done in it
+	s.describe(f)
+	if s.Session.Events == 1 { // a session counts even if nothing is done in it
 		s.count(nil, occasion{time: f.time}, &Counts{})
 	}
 	switch f.kind {
@@ -83,7 +84,8 @@ func (s *fold) take(f *fact) {
 // describe takes what any event may say about its session.
 func (s *fold) describe(f *fact) {
 	n, at := &s.Session, fromMillis(f.time)
-	if n.Events++; n.Events == 1 || at.Before(n.StartedAt) {
+	n.Events++
+	if n.Events == 1 || at.Before(n.StartedAt) {
 		n.StartedAt = at
 	}
 	if n.Events == 1 || at.After(n.ActiveAt) {
@@ -132,7 +134,8 @@ func (s *fold) start(f *fact) {
 	if f.reason == "compact" { // the host goes on, with a shorter conversation
 		return
 	}
-	if s.reopen(); s.Announced && (s.Worked || f.reason == "resume") {
+	s.reopen()
+	if s.Announced && (s.Worked || f.reason == "resume") {
 		s.Session.Resumes++ // after a host that died
 	}
 	s.Announced, s.Worked = true, false
@@ -171,7 +174,8 @@ func (s *fold) failure(f *fact) {
 
 // step adds to the timeline. It returns the step if a reader has kept it.
 func (s *fold) step(f *fact, kind taxonomy.Kind, t *turn, text string) *Step {
-	if s.Session.Steps++; t != nil {
+	s.Session.Steps++
+	if t != nil {
 		t.LastStep = s.Session.Steps
 		t.noteTime(f)
 	}
@@ -198,7 +202,8 @@ func (s *fold) model(f *fact) string { return cmp.Or(f.model, s.Session.Model) }
 
 // count adds to the session, to a turn if there is one, and to the statistics.
 func (s *fold) count(t *turn, o occasion, c *Counts) {
-	if s.Session.add(c); t != nil {
+	s.Session.add(c)
+	if t != nil {
 		t.add(c)
 	}
 	if s.block != nil {

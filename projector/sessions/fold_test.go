@@ -114,7 +114,8 @@ func TestTurns(t *testing.T) {
 				if turn.Tokens() > 0 {
 					text += fmt.Sprint(" ", turn.Tokens(), " tokens")
 				}
-				if got = append(got, text); turn.ID == "" || turn.Number != i+1 {
+				got = append(got, text)
+				if turn.ID == "" || turn.Number != i+1 {
 					t.Errorf("turn %d has the number %d and the id %q", i+1, turn.Number, turn.ID)
 				}
 			}

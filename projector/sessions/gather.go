@@ -38,7 +38,8 @@ func (g *gatherer) apply(batch []envelope.HookEventEnvelope) error {
 		g.arrived[ref] = append(g.arrived[ref], &facts[i])
 		g.facts++
 	}
-	if g.batches++; g.batches < heldBatches && g.facts < enoughFacts*len(g.refs) {
+	g.batches++
+	if g.batches < heldBatches && g.facts < enoughFacts*len(g.refs) {
 		return nil
 	}
 	return g.flush()

@@ -47,7 +47,8 @@ func (r chance) history() (arrivals, final []envelope.HookEventEnvelope) {
 	}
 	arrivals, final = script(lines), script(lines)
 	for i, e := range script(revised) {
-		if e.Revision = 1; r.IntN(10) == 0 {
+		e.Revision = 1
+		if r.IntN(10) == 0 {
 			arrivals, final[i] = append(arrivals, e), e
 		}
 	}
@@ -236,7 +237,8 @@ func (o *oracle) checkTurns() {
 			var last int
 			for _, step := range steps {
 				if step.Turn == turn.Number {
-					if last = step.Number; last < turn.Step || step.At.After(turn.ActiveAt) {
+					last = step.Number
+					if last < turn.Step || step.At.After(turn.ActiveAt) {
 						o.Fatalf("%+v is not within %+v", step, turn)
 					}
 				}

@@ -32,8 +32,10 @@ func (u *update) refold(start state) error {
 				s.denied = u.putDenial
 			}
 			s.take(left[n])
-			if bytes += left[n].size(); known > 0 {
-				if known--; known == 0 {
+			bytes += left[n].size()
+			if known > 0 {
+				known--
+				if known == 0 {
 					s.block.forgetNames()
 				}
 			}

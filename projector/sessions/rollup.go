@@ -129,7 +129,8 @@ func eachCell(data string, visit func(*cell, *tally)) error {
 		c.slot += d.number()
 		c.gap = d.number()
 		d.tally(&t)
-		if d.bad = d.bad || c.by < 0 || c.by >= int64(len(grouped)); !d.bad {
+		d.bad = d.bad || c.by < 0 || c.by >= int64(len(grouped))
+		if !d.bad {
 			visit(&c, &t)
 		}
 	}
@@ -229,7 +230,8 @@ func (w *writer) rollUp() error {
 	if len(waiting)+smallestCell*len(changes) <= recentBytes {
 		out := cellWriter{out: append(w.buffer[:0], waiting...)}
 		out.addAll(changes)
-		if w.buffer = out.flush(); len(w.buffer) <= recentBytes {
+		w.buffer = out.flush()
+		if len(w.buffer) <= recentBytes {
 			w.putRollup(rollupRow{layer: recent.id}, w.buffer)
 			return w.err
 		}

@@ -26,7 +26,8 @@ func (w *writer) scopeID(s scope) (id sql.NullInt64, err error) {
 	if s == (scope{}) {
 		return id, nil
 	}
-	if err = w.queryRow(`SELECT id FROM scopes WHERE `+isScope, s.values()...).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+	err = w.queryRow(`SELECT id FROM scopes WHERE `+isScope, s.values()...).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
 		id = sql.NullInt64{Int64: w.exec(`INSERT INTO scopes VALUES (NULL, ?, ?, ?, ?, ?)`, s.values()...), Valid: true}
 		return id, w.err
 	}

@@ -64,7 +64,8 @@ func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ..
 		calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{},
 	}
 	c.daily = slices.Contains(by, ByDay) || slices.Contains(by, ByDayAndAgent)
-	if f.Since, f.Until = (time.Time{}), (time.Time{}); f == (Filter{}) {
+	f.Since, f.Until = (time.Time{}), (time.Time{})
+	if f == (Filter{}) {
 		err = c.readRollups(ctx, tx)
 	} else {
 		f.Since, f.Until = fromMillis(c.from*slotMillis), fromMillis(c.to*slotMillis)

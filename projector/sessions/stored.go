@@ -72,7 +72,8 @@ func (c *coder) flags(flags ...*bool) {
 func (c *coder) times(times ...*time.Time) {
 	for _, at := range times {
 		ms := at.UnixMilli()
-		if codeNumbers(c, &ms); c.reading {
+		codeNumbers(c, &ms)
+		if c.reading {
 			*at = fromMillis(ms)
 		}
 	}
@@ -80,8 +81,10 @@ func (c *coder) times(times ...*time.Time) {
 
 func codeList[T any](c *coder, list *[]T, code func(*T, *coder)) {
 	n := len(*list)
-	if codeNumbers(c, &n); c.reading {
-		if c.bad = c.bad || n < 0 || n > len(c.data); n > 0 && !c.bad {
+	codeNumbers(c, &n)
+	if c.reading {
+		c.bad = c.bad || n < 0 || n > len(c.data)
+		if n > 0 && !c.bad {
 			*list = make([]T, n)
 		}
 	}

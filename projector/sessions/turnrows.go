@@ -44,7 +44,8 @@ func (r *turnRows) put(t *turn) {
 	}
 	row := turnRow{id: old.id, searchDigest: r.digest(&found)}
 	r.buffer = encode(r.buffer[:0], &t.Turn)
-	if row.digest = int64(xxhash.Sum64(r.buffer)); exists && row == old {
+	row.digest = int64(xxhash.Sum64(r.buffer))
+	if exists && row == old {
 		return
 	}
 	if exists {
@@ -78,7 +79,8 @@ func (r *turnRows) digest(t *search.Turn) int64 {
 // dropRest removes the turns that the session no longer has.
 func (r *turnRows) dropRest() {
 	for _, row := range r.stored {
-		if r.exec(`DELETE FROM turns WHERE id = ?`, row.id); r.err == nil {
+		r.exec(`DELETE FROM turns WHERE id = ?`, row.id)
+		if r.err == nil {
 			r.err = r.search.Delete(r.ctx, row.id)
 		}
 	}

@@ -45,7 +45,8 @@ func (w *writer) update(ref sessionRef, arrived []*fact) error {
 // open finds or makes the session's row, and takes its last block apart.
 func (u *update) open(ref sessionRef) error {
 	err := u.queryRow(`SELECT id, summary FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).Scan(&u.session, summary{&u.old})
-	if u.isNew = errors.Is(err, sql.ErrNoRows); u.isNew {
+	u.isNew = errors.Is(err, sql.ErrNoRows)
+	if u.isNew {
 		err = u.queryRow(`SELECT coalesce(max(id), 0) + 1 FROM sessions`).Scan(&u.session)
 		u.from.id = firstBlock(u.session)
 		return err

@@ -44,7 +44,8 @@ func (w *writer) prepared(query string) *sql.Stmt {
 func (w *writer) exec(query string, args ...any) (id int64) {
 	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // see writer
 		var result sql.Result
-		if result, w.err = stmt.ExecContext(w.ctx, args...); w.err == nil {
+		result, w.err = stmt.ExecContext(w.ctx, args...)
+		if w.err == nil {
 			id, w.err = result.LastInsertId()
 		}
 	}

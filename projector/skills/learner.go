@@ -167,7 +167,8 @@ func (r *run) try(ctx context.Context, project string) error {
 			continue
 		}
 		event := r.draft(ctx, p, recurs, mayAsk)
-		if past = append(past, draftRecord{taxonomy.SkillDraft, p.shapes}); event != nil {
+		past = append(past, draftRecord{taxonomy.SkillDraft, p.shapes})
+		if event != nil {
 			if err := r.commit(ctx, event); err != nil {
 				return err
 			}
@@ -303,7 +304,8 @@ func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
 			return a.Draft, final
 		}
 	}
-	if r.drafter = nil; !errors.Is(a.err, model.ErrResting) {
+	r.drafter = nil
+	if !errors.Is(a.err, model.ErrResting) {
 		r.outage = fmt.Errorf("draft a skill: %w", a.err)
 	}
 	return Draft{}, a.err

@@ -126,7 +126,8 @@ func TestTheGate(t *testing.T) {
 		commands string
 		want     int
 	}{{release, 0}, {release, 0}, {"ls", 0}, {"a x; b x; c x", 1}, {"a x; b x; c x", 1}, {"ls", 2}} {
-		if h.sessions(step.commands); len(h.learn()) != step.want {
+		h.sessions(step.commands)
+		if len(h.learn()) != step.want {
 			t.Fatalf("after turn %d there are %d skills, want %d", i+1, len(h.list()), step.want)
 		}
 	}
@@ -156,10 +157,12 @@ func TestApprovalAndRemoval(t *testing.T) {
 	h := newHome(t)
 	h.sessions(release, release, release)
 	s := h.learn()[0]
-	if h.Record(s.Approve(h.Now)).Origin = "unknown"; h.list()[0].Status != skills.Pending {
+	h.Record(s.Approve(h.Now)).Origin = "unknown"
+	if h.list()[0].Status != skills.Pending {
 		t.Error("an untrusted origin approved a skill")
 	}
-	if h.Record(s.Approve(h.Now)).Origin = "trusted"; h.list()[0].Status != skills.Approved {
+	h.Record(s.Approve(h.Now)).Origin = "trusted"
+	if h.list()[0].Status != skills.Approved {
 		t.Error("a trusted origin's approval does not count")
 	}
 	h.Record(s.Remove(h.Now))
@@ -187,7 +190,8 @@ func TestWithAModel(t *testing.T) {
 	} {
 		h, calls := newHome(t), 0
 		h.learner.Drafter = skills.ByModel(model.Func(func(context.Context, model.Request) (model.Reply, error) {
-			if calls++; name == "a panic" {
+			calls++
+			if name == "a panic" {
 				panic(name)
 			}
 			return model.Reply{Text: c.reply}, c.err
@@ -211,11 +215,13 @@ func TestAModelIsAskedOnceAboutWhatWorkedOnce(t *testing.T) {
 		return model.Reply{Text: "{}"}, nil
 	}))
 	for _, commands := range []string{release, "pwd"} {
-		if h.sessions(commands, "ls; ls", "ls"); len(h.learn()) > 0 || calls != 1 {
+		h.sessions(commands, "ls; ls", "ls")
+		if len(h.learn()) > 0 || calls != 1 {
 			t.Fatalf("%d calls gave %+v", calls, h.list())
 		}
 	}
-	if h.sessions(release, "ls"); len(h.learn()) != 1 || calls != 1 {
+	h.sessions(release, "ls")
+	if len(h.learn()) != 1 || calls != 1 {
 		t.Errorf("once it recurred, %d calls gave %+v", calls, h.list())
 	}
 }

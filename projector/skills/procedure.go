@@ -116,7 +116,8 @@ func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
 		case memory.Finished:
 			for j, c := range turn {
 				mends := func(later step) bool { return later.shape == c.shape && later.kind == memory.Succeeded }
-				switch c.turn = i; {
+				c.turn = i
+				switch {
 				case c.kind == memory.Failed && slices.ContainsFunc(turn[j:], mends):
 				case c.kind == memory.Failed || !fit(&c):
 					cut()
@@ -139,7 +140,8 @@ func procedures(project string, runs [][]step, minSessions int) (recurring, sing
 		for start := range run {
 			var shapes []string
 			for end := start; end < min(len(run), start+maxSteps) && !slices.Contains(shapes, run[end].shape); end++ {
-				if shapes = append(shapes, run[end].shape); len(shapes) > 1 {
+				shapes = append(shapes, run[end].shape)
+				if len(shapes) > 1 {
 					name := strings.Join(shapes, " ")
 					found[name] = append(found[name], run[start:end+1])
 				}
@@ -178,7 +180,8 @@ func procedureOf(project string, examples [][]step) (p *procedure, latest []step
 			continue
 		}
 		seen[first.session] = true
-		if p.Sessions++; p.Sessions > maxExamples {
+		p.Sessions++
+		if p.Sessions > maxExamples {
 			continue
 		}
 		for _, s := range example {

@@ -134,7 +134,8 @@ func stepOf(e *envelope.HookEventEnvelope) (kind memory.StepKind, text, dir stri
 	case len(t.Command) > maxCommand:
 		return memory.Failed, "", ""
 	}
-	if kind = memory.Failed; t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
+	kind = memory.Failed
+	if t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
 		kind = memory.Succeeded
 	}
 	top := cmp.Or(e.Git.Worktree, e.Cwd)

@@ -37,7 +37,8 @@ func ParseFile(text string) (front FrontMatter, err error) {
 	rest, opened := strings.CutPrefix(text, "---\n")
 	header, body, closed := strings.Cut(rest, "\n---\n")
 	decoder := yaml.NewDecoder(strings.NewReader(header))
-	switch decoder.KnownFields(true); {
+	decoder.KnownFields(true)
+	switch {
 	case len(text) > MaxFileBytes:
 		return front, fmt.Errorf("it is longer than %d bytes", MaxFileBytes)
 	case !utf8.ValidString(text) || textx.Printable(text) != text || strings.ContainsFunc(text, isInvisible):

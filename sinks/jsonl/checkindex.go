@@ -26,7 +26,8 @@ func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) e
 	}
 	listed := map[store.Ref]bool{}
 	err := c.filterSessionIndex(ctx, func(number int64, ref store.Ref, ok bool) bool {
-		if ok = ok && !listed[ref]; !ok {
+		ok = ok && !listed[ref]
+		if !ok {
 			problem(number, "the line is damaged or repeated")
 		}
 		listed[ref] = true
@@ -38,7 +39,8 @@ func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) e
 	slices.SortStableFunc(c.openers, func(a, b envelope.HookEventEnvelope) int { return a.CapturedAt.Compare(b.CapturedAt) })
 	for _, e := range c.openers {
 		if ref := store.RefOf(e.Agent, e.SessionID); !listed[ref] {
-			if problem(0, "no line for session "+ref.String()); c.repair {
+			problem(0, "no line for session "+ref.String())
+			if c.repair {
 				err = errors.Join(err, c.store.IndexSession(&e))
 			}
 		}
@@ -64,7 +66,8 @@ func (l *Ledger) filterSessionIndex(ctx context.Context, keep func(number int64,
 	var number int64
 	for text := range bytes.Lines(content) {
 		ref, ok := store.ListedIn(text)
-		if number++; keep(number, ref, ok) {
+		number++
+		if keep(number, ref, ok) {
 			kept = append(kept, text...)
 		}
 	}

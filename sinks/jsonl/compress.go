@@ -106,12 +106,14 @@ func (l *Ledger) closeLive(ref store.Ref) error {
 	live := s.segments[i]
 	end := live.First
 	err = s.scan(store.Position{Line: end}, func(ln *line) error {
-		if end++; ln.TooLong {
+		end++
+		if ln.TooLong {
 			return errors.New(ln.damage(nil).Error() + "; run hookledger check --repair")
 		}
 		return nil
 	})
-	if s.close(); err != nil || end == live.First {
+	s.close()
+	if err != nil || end == live.First {
 		return err
 	}
 	if err := errors.Join(fsx.Remove(l.store.IndexPath(ref)), fsx.SyncFile(live.Path)); err != nil {

@@ -106,7 +106,8 @@ func (l *Ledger) lines(ctx context.Context, q Query, visit lineVisitor) error {
 			return err
 		}
 		err := o.read(ref, func(text []byte, damaged func(error)) error {
-			if skip--; skip >= 0 {
+			skip--
+			if skip >= 0 {
 				return nil
 			}
 			return visit(text, damaged)

@@ -83,7 +83,8 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 			continue
 		}
 		v := variantOf(store.HeadOf(&e))
-		if results[i].Outcome = sinks.Duplicate; !f.known[v] {
+		results[i].Outcome = sinks.Duplicate
+		if !f.known[v] {
 			f.known[v], results[i].Outcome, lines = true, sinks.Stored, append(lines, line...)
 		}
 	}
@@ -110,7 +111,8 @@ func (f *File) catchUp(file *os.File) (first []byte, err error) {
 		if h != nil {
 			f.known[variantOf(*h)] = true
 		}
-		if f.indexed += l.Size; !l.Whole {
+		f.indexed += l.Size
+		if !l.Whole {
 			first = []byte{'\n'}
 		}
 		return nil
@@ -143,14 +145,16 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
-		if number++; number <= delivered || !l.TooLong && len(bytes.TrimSpace(l.Text)) == 0 {
+		number++
+		if number <= delivered || !l.TooLong && len(bytes.TrimSpace(l.Text)) == 0 {
 			continue
 		}
 		e, err := schemas.Decode(l.Text)
 		if err != nil {
 			p := (&line{Line: l, number: number - 1, segment: &segment{Part: store.Part{Path: f.path}}}).damage(err)
 			p.Repairable = false
-			if f.damaged(p); !l.Whole {
+			f.damaged(p)
+			if !l.Whole {
 				number-- // its writer may yet finish it
 			}
 		} else if !e.Purged {

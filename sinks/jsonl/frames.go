@@ -47,7 +47,8 @@ type frameWriter struct {
 
 func (w *frameWriter) Write(text []byte) (n int, err error) {
 	for line := range bytes.Lines(text) {
-		if w.plain = append(w.plain, line...); len(w.plain) >= frameBytes && line[len(line)-1] == '\n' {
+		w.plain = append(w.plain, line...)
+		if len(w.plain) >= frameBytes && line[len(line)-1] == '\n' {
 			if err := w.flush(); err != nil {
 				return n, err
 			}

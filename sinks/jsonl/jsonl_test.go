@@ -55,7 +55,8 @@ func (r *rig) add(batch ...event) (stored int) {
 	results, err := r.Append(r.t.Context(), batch)
 	r.must(err)
 	for _, result := range results {
-		if r.must(result.Reason); result.Outcome == sinks.Stored {
+		r.must(result.Reason)
+		if result.Outcome == sinks.Stored {
 			stored++
 		}
 	}
@@ -272,7 +273,8 @@ func TestASessionLargerThanTheWindow(t *testing.T) {
 	revised.Revision = 1
 	r.add(append(slices.Clone(batch), revised)...)
 	got := r.events(Query{})
-	if batch[0] = revised; !slices.EqualFunc(got, batch, func(a, b event) bool { return a.ID == b.ID && a.Revision == b.Revision }) {
+	batch[0] = revised
+	if !slices.EqualFunc(got, batch, func(a, b event) bool { return a.ID == b.ID && a.Revision == b.Revision }) {
 		t.Errorf("got %d events, or not the right ones; want %d", len(got), len(batch))
 	}
 }

@@ -35,7 +35,8 @@ func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []st
 	defer s.close()
 	for i := range s.segments {
 		g := &s.segments[i]
-		switch err = errNotIndexed; {
+		err = errNotIndexed
+		switch {
 		case g.Compressed():
 			err = f.searchFrames(g)
 		case g.live() && unindexed == nil:
@@ -116,7 +117,8 @@ func (f *finder) searchFrames(g *segment) error {
 				return nil
 			}
 			f.offer(ln)
-			if left = left[1:]; len(left) == 0 || frameOf(left[0]) != start {
+			left = left[1:]
+			if len(left) == 0 || frameOf(left[0]) != start {
 				return errStop
 			}
 			return nil

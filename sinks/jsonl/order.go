@@ -93,11 +93,13 @@ func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
 			return nil
 		}
 		r := record{line: ln.number, size: len(ln.Text), heldAt: len(o.held), seq: h.Seq, time: h.Time.UnixMilli(), rank: rankOf(&h, o.query.Original)}
-		if r.stream = slices.Index(streams, [2]string{h.Origin, h.Via}); r.stream < 0 {
+		r.stream = slices.Index(streams, [2]string{h.Origin, h.Via})
+		if r.stream < 0 {
 			r.stream, streams = len(streams), append(streams, [2]string{h.Origin, h.Via})
 		}
 		r.picked = !h.Purged && o.query.matchesHead(h.Kind, h.Time) && o.inProject(ln.Text)
-		if allHeld = allHeld && len(o.held) < window; allHeld && r.picked {
+		allHeld = allHeld && len(o.held) < window
+		if allHeld && r.picked {
 			o.held = append(append(o.held, ln.Text...), '\n')
 		}
 		if i, seen := o.byKey[h.Key]; !seen {
@@ -156,7 +158,8 @@ func (o *orderer) hold(s *snapshot, records []record) ([]record, error) {
 	err := s.scan(store.Position{Line: first}, func(ln *line) error {
 		if r := wanted[ln.number]; r != nil {
 			r.heldAt, o.held = len(o.held), append(append(o.held, ln.Text...), '\n')
-			if delete(wanted, ln.number); len(wanted) == 0 {
+			delete(wanted, ln.number)
+			if len(wanted) == 0 {
 				return errStop
 			}
 		}

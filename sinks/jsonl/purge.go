@@ -76,7 +76,8 @@ func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref,
 		if failed == nil && erase != nil && !found.skipped && (len(found.keys) > 0 || found.damaged || l.store.HasSpool(ref) || len(l.litter(ref, found, p)) > 0) {
 			found, failed = erase(ref, p)
 		}
-		if err = errors.Join(err, failed); failed == nil && len(found.keys) > 0 {
+		err = errors.Join(err, failed)
+		if failed == nil && len(found.keys) > 0 {
 			all = append(all, Erased{found.agent, found.session, slices.Sorted(maps.Keys(found.keys))})
 		}
 	}

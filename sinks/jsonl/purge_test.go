@@ -93,7 +93,8 @@ func TestPurgeLeavesTheTextNowhere(t *testing.T) {
 	r.must(os.WriteFile(filepath.Join(filepath.Dir(r.live("s")), ".hookledger-1.tmp"), []byte(text), 0o600))
 
 	planned, err := r.PlanPurge(t.Context(), Selection{Text: text})
-	if r.must(err); len(planned) != 1 || len(planned[0].Keys) != 4 || len(testenv.FilesWith(t, r.home, "zebra")) == 0 {
+	r.must(err)
+	if len(planned) != 1 || len(planned[0].Keys) != 4 || len(testenv.FilesWith(t, r.home, "zebra")) == 0 {
 		t.Fatalf("PlanPurge = %+v, or it erased", planned)
 	}
 	now := time.Now()

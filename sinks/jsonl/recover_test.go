@@ -52,7 +52,8 @@ func TestAKillAroundTheSessionIndexHeals(t *testing.T) {
 					fsx.WriteFile(filepath.Join(r.home, "data", "unlisted", "generic+s"), nil),
 					os.Remove(r.store.IndexPath(store.RefOf("generic", "s"))), // it is saved last
 				))
-				if heal(r); wrote.event {
+				heal(r)
+				if wrote.event {
 					r.wantListed(1)
 				} else {
 					r.wantListed(0)
@@ -146,7 +147,8 @@ func TestTheSpoolKeepsItsOrderWhenTheClockGoesBack(t *testing.T) {
 		os.WriteFile(litter, nil, 0o600), os.Chtimes(litter, time.Time{}, time.Now().Add(-time.Hour)),
 	))
 	r.spool("second", "third")()
-	if r.wantTurns(r.events(Query{}), "first second third"); r.store.HasSpool(store.RefOf("generic", "s")) {
+	r.wantTurns(r.events(Query{}), "first second third")
+	if r.store.HasSpool(store.RefOf("generic", "s")) {
 		t.Error("the spool is still there")
 	}
 }

@@ -123,14 +123,16 @@ func (p *picker) pickUnreadable(s *snapshot, found *picked, broken []string) err
 			return fmt.Errorf("%s cannot be read, so nothing in its session is erased; run hookledger check --repair, then purge again", path)
 		}
 	}
-	if found.skipped = len(broken) > 0 && !p.wholeSession(); found.skipped {
+	found.skipped = len(broken) > 0 && !p.wholeSession()
+	if found.skipped {
 		return nil
 	}
 	for _, path := range append(broken, p.ledger.wrecks(s.ref)...) {
 		if !p.mayReach(s.ref, path, found) {
 			continue
 		}
-		if found.unreadable = append(found.unreadable, path); !p.wholeSession() {
+		found.unreadable = append(found.unreadable, path)
+		if !p.wholeSession() {
 			continue
 		}
 		summary, _ := store.Part{Path: path}.Summary() // without it, the keys are lost too

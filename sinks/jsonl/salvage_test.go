@@ -50,7 +50,8 @@ func TestRepairKeepsWhatCanBeReadOfAPart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, cursor := withBrokenPart(t, c.damage)
 			report, err := r.Repair(t.Context())
-			if r.must(err); len(report.Problems) != 1 || !report.Problems[0].Repaired || len(r.wrecks(brokenRef)) != 1 {
+			r.must(err)
+			if len(report.Problems) != 1 || !report.Problems[0].Repaired || len(r.wrecks(brokenRef)) != 1 {
 				t.Fatalf("Repair found %+v, and set aside %v", report.Problems, r.wrecks(brokenRef))
 			}
 			r.wantSound()
@@ -63,7 +64,8 @@ func TestRepairKeepsWhatCanBeReadOfAPart(t *testing.T) {
 			r.add(sinktest.Sample("abc", 6))
 			since, _ := r.read(cursor)
 			slices.SortFunc(since, func(a, b event) int { return strings.Compare(a.TurnID, b.TurnID) })
-			if r.wantTurns(since, "t1 t2 t3 t4 t6"); len(r.damaged) > 0 {
+			r.wantTurns(since, "t1 t2 t3 t4 t6")
+			if len(r.damaged) > 0 {
 				t.Errorf("readers still meet %v", r.damaged)
 			}
 		})
@@ -82,7 +84,8 @@ func TestPurgingASessionTakesWhatCannotBeRead(t *testing.T) {
 			t.Errorf("the plan names %v", files)
 		}
 		erased, err := r.Purge(t.Context(), sel, time.Now())
-		if r.must(err); len(erased) != 1 || len(erased[0].Keys) != 4 || len(r.wrecks(brokenRef)) > 0 {
+		r.must(err)
+		if len(erased) != 1 || len(erased[0].Keys) != 4 || len(r.wrecks(brokenRef)) > 0 {
 			t.Errorf("Purge = %v, and left %v", erased, r.wrecks(brokenRef))
 		}
 		if stored := r.add(samples("abc", 1, 4)...); stored != 0 {
@@ -115,7 +118,8 @@ func TestAnotherPurgeReachesWhatCannotBeReadOnlyIfItMayBeThere(t *testing.T) {
 			_, err := r.Repair(t.Context())
 			r.must(err)
 			_, err = r.Purge(t.Context(), c.sel, time.Now())
-			if r.must(err); (len(r.wrecks(brokenRef)) == 0) != c.reaches {
+			r.must(err)
+			if (len(r.wrecks(brokenRef)) == 0) != c.reaches {
 				t.Errorf("the purge left %v", r.wrecks(brokenRef))
 			}
 			r.wantTurns(r.events(Query{Session: "abc"}), "t1 t4")

@@ -60,7 +60,8 @@ func (l *Ledger) snapshot(ref store.Ref) (*snapshot, error) {
 		openErr := s.open(parts, l.store.SessionPath(ref, store.LiveFile))
 		// Compression may have moved lines from one file to another meanwhile.
 		before := parts
-		if parts, err = l.store.Parts(ref); err == nil && slices.Equal(before, parts) {
+		parts, err = l.store.Parts(ref)
+		if err == nil && slices.Equal(before, parts) {
 			if err = openErr; err == nil {
 				return s, nil
 			}
@@ -88,7 +89,8 @@ func (s *snapshot) open(parts []store.Part, livePath string) error {
 		if err != nil {
 			return err
 		}
-		if g.size = info.Size(); !part.Compressed() {
+		g.size = info.Size()
+		if !part.Compressed() {
 			if g.size, err = fsx.WholeLines(f, info.Size()); err != nil {
 				return err
 			}
@@ -141,7 +143,8 @@ func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 	defer lineReaders.Put(lines)
 	for lines.Reset(r); ; l.number, l.offset = l.number+1, l.offset+l.Size {
 		var err error
-		if l.Line, err = lines.Next(); errors.Is(err, io.EOF) && (l.offset > 0 || !g.Compressed() || g.emptied()) {
+		l.Line, err = lines.Next()
+		if errors.Is(err, io.EOF) && (l.offset > 0 || !g.Compressed() || g.emptied()) {
 			return nil
 		} else if err != nil {
 			return unreadableError{Problem{
@@ -183,7 +186,8 @@ func (s *snapshot) count(from store.Position) (n int64, err error) {
 	if !last.live() {
 		return last.End, nil
 	}
-	if n = last.First; from.Line <= n || !from.Holds(last.file) {
+	n = last.First
+	if from.Line <= n || !from.Holds(last.file) {
 		from = store.Position{Line: n}
 	}
 	err = s.scan(from, func(l *line) error {

@@ -133,7 +133,8 @@ func (r *reading[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped
 		if err != nil {
 			return err
 		}
-		if gapped = j.gapped; gapped {
+		gapped = j.gapped
+		if gapped {
 			r.at.offset, r.at.line = j.size, 0
 		}
 		if r.at == r.delivered {

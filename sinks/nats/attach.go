@@ -25,7 +25,8 @@ func (r *reader) attach(ctx context.Context) (consumer jetstream.Consumer, err e
 	config := r.consumerConfig()
 	err = r.request(ctx, func(ctx context.Context) (err error) {
 		if r.durable() {
-			if consumer, err = r.resume(ctx, &config); consumer != nil || err != nil {
+			consumer, err = r.resume(ctx, &config)
+			if consumer != nil || err != nil {
 				return err
 			}
 		}

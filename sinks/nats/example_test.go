@@ -62,7 +62,8 @@ func Example_plainConsumer() {
 func serverWithEvents() (conn *natsgo.Conn, stop func()) {
 	dir := must(os.MkdirTemp("", "example"))
 	s := must(server.NewServer(&server.Options{JetStream: true, StoreDir: dir, DontListen: true, NoSigs: true}))
-	if s.Start(); !s.ReadyForConnections(time.Minute) {
+	s.Start()
+	if !s.ReadyForConnections(time.Minute) {
 		log.Panic("the server did not start")
 	}
 	conn = must(natsgo.Connect("", natsgo.InProcessServer(s)))

@@ -246,11 +246,13 @@ func TestPartitionsShareOutWholeSessions(t *testing.T) {
 	owner, total := map[int64]int{}, 0
 	for share := 1; share <= 3; share++ {
 		got, _ := r.consume(s, nats.Consumer{Name: fmt.Sprint("c", share), Partition: share, Partitions: 3}, "")
-		if total += len(got); len(got) < 100 || !slices.IsSorted(got) {
+		total += len(got)
+		if len(got) < 100 || !slices.IsSorted(got) {
 			t.Errorf("share %d got %v", share, got)
 		}
 		for _, seq := range got {
-			if owner[seq%200] = cmp.Or(owner[seq%200], share); owner[seq%200] != share {
+			owner[seq%200] = cmp.Or(owner[seq%200], share)
+			if owner[seq%200] != share {
 				t.Fatalf("session %d is in two shares", seq%200)
 			}
 		}

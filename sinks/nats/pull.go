@@ -150,11 +150,13 @@ func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at po
 			return err
 		}
 		c := &chunk{end: at, decoded: make(chan struct{})}
-		if err = c.fill(ctx, first, messages, min(chunkMessages, r.unacknowledged)); c.last != nil {
+		err = c.fill(ctx, first, messages, min(chunkMessages, r.unacknowledged))
+		if c.last != nil {
 			go c.decode(r.options.NoEcho)
 			chunks <- c
 		}
-		if at = c.end; err != nil {
+		at = c.end
+		if err != nil {
 			return err
 		}
 	}
@@ -203,7 +205,8 @@ func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.Me
 		if !c.more || len(c.messages) == most || size >= chunkBytes {
 			return nil
 		}
-		if m, err = messages.Next(soon); err != nil && ctx.Err() != nil {
+		m, err = messages.Next(soon)
+		if err != nil && ctx.Err() != nil {
 			return nil // the chunk is as full as it gets
 		} else if err != nil {
 			return err
@@ -257,7 +260,8 @@ func (r *reader) handOver(ctx context.Context, batch []*chunk) error {
 	if err := r.deliver(slices.Concat(events...), last.end.cursor()); err != nil {
 		return final{err}
 	}
-	if r.at = last.end; !r.durable() {
+	r.at = last.end
+	if !r.durable() {
 		return nil
 	}
 	// What is stored is acknowledged even if the reader is being stopped.

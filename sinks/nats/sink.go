@@ -136,7 +136,8 @@ func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, resul
 		}
 		select {
 		case ack := <-acks[i].Ok():
-			if results[i].Outcome = sinks.Stored; ack.Duplicate {
+			results[i].Outcome = sinks.Stored
+			if ack.Duplicate {
 				results[i].Outcome = sinks.Duplicate
 			}
 			i++
@@ -148,7 +149,8 @@ func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, resul
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: errors.New(api.Description)}
 			i++
 		case <-stall.C:
-			if ticks++; stalledAt != i {
+			ticks++
+			if stalledAt != i {
 				stalledAt, ticks = i, 1
 			} else if ticks == 4 {
 				s.js.CleanupPublisher() // or the client would wait for these for ever

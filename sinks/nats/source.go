@@ -124,7 +124,8 @@ func (s *Stream) read(ctx context.Context, c Consumer, from sinks.Cursor, delive
 		} else if c.UntilIdle && time.Since(failingSince) > patience {
 			return err
 		}
-		if err = explainOutage(err); told != err.Error() {
+		err = explainOutage(err)
+		if told != err.Error() {
 			told = err.Error()
 			c.Notice(fmt.Errorf("%w; trying again", err))
 		}

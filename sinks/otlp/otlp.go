@@ -170,7 +170,8 @@ var errEnough = errors.New("every event of the batch has been seen")
 
 func (s *Sink) remember(unfinished map[sessionName][]*event) {
 	for name, events := range unfinished {
-		if s.remembered[name] = events; len(events) == 0 {
+		s.remembered[name] = events
+		if len(events) == 0 {
 			delete(s.remembered, name)
 		}
 	}

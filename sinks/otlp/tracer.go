@@ -175,7 +175,8 @@ func (t *tracer) endCall(e *event) {
 		t.denied = slices.DeleteFunc(t.denied, func(s *span) bool { return s == denied })
 		return
 	}
-	if call = cmp.Or(call, latest(t.open, sameTool)); call == nil {
+	call = cmp.Or(call, latest(t.open, sameTool))
+	if call == nil {
 		call = t.begin(callSpan, e, t.actor(e))
 	}
 	t.finish(call, e, after.Outcome)
@@ -263,7 +264,8 @@ func (t *tracer) unfinished(content bool) (events []*event) {
 	for _, e := range slices.SortedFunc(maps.Keys(needed), func(a, b *event) int { return t.taken[a.IdempotencyKey] - t.taken[b.IdempotencyKey] }) {
 		kept := *e
 		kept.Kind = needed[e]
-		if kept.Raw, kept.Data.Tool.Output = nil, ""; !content {
+		kept.Raw, kept.Data.Tool.Output = nil, ""
+		if !content {
 			kept.Data.Prompt, kept.Data.Response = "", ""
 		}
 		// Its strings are parts of one line, which they would keep in memory whole.

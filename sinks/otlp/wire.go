@@ -111,7 +111,8 @@ func (s *span) export(content bool) wireSpan {
 		w.Links = []spanContext{{link[1], link[2]}}
 	}
 	if s.errorType() != "" {
-		if w.Status.Code = statusError; content {
+		w.Status.Code = statusError
+		if content {
 			d := &s.last.Data
 			w.Status.Message = clip(cmp.Or(d.Tool.Error, d.Veto.Reason, d.Error.Message))
 		}

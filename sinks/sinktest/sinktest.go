@@ -74,7 +74,8 @@ func (s suite) append(batch ...envelope.HookEventEnvelope) (outcomes []sinks.Out
 		s.t.Errorf("Append gave %d results for %d envelopes, and %v", len(results), len(batch), err)
 	}
 	for _, r := range results {
-		if outcomes = append(outcomes, r.Outcome); (r.Outcome == sinks.Refused) != (r.Reason != nil) {
+		outcomes = append(outcomes, r.Outcome)
+		if (r.Outcome == sinks.Refused) != (r.Reason != nil) {
 			s.t.Errorf("%s came with the reason %v", r.Outcome, r.Reason)
 		}
 	}

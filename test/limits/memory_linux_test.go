@@ -125,7 +125,8 @@ var memories = trials{
 		r.run("sync")
 		before := len(model.Calls())
 		r.pipe(numbered(`{"event":"turn","payload":{"sessionId":"old","turnId":"#","timestamp":"2020-01-02T03:04:05Z","userMessage":"Look at #."}}`+"\n", n), "import", "--agent", "generic", "-")
-		if r.run("sync"); len(model.Calls()) > before {
+		r.run("sync")
+		if len(model.Calls()) > before {
 			return "[sent]"
 		}
 		return "[]"

@@ -171,7 +171,8 @@ func TestPassingACapFails(t *testing.T) {
 	t.Parallel()
 	for want, c := range map[string]caps{"of memory": {mib: 24}, "of CPU time": {cpu: time.Millisecond}} {
 		w := &witness{TB: t}
-		if newRig(w, c).fire(fill(prompt, "a ", 16<<20), "claude"); !strings.Contains(w.failures, want) {
+		newRig(w, c).fire(fill(prompt, "a ", 16<<20), "claude")
+		if !strings.Contains(w.failures, want) {
 			t.Errorf("under %+v the failures are %q; want %q", c, w.failures, want)
 		}
 	}

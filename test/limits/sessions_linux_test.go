@@ -54,7 +54,8 @@ func subagents(args ...string) edge {
 			events += event("prompt.submit", fmt.Sprintf(`"session_id":%q,"parent_session_id":%q`, child, parent), fmt.Sprintf(`"prompt":"level%d"`, i))
 			parent = child
 		}
-		if r.addEvents(events); strings.Contains(r.run(args...), fmt.Sprint("level", n)) {
+		r.addEvents(events)
+		if strings.Contains(r.run(args...), fmt.Sprint("level", n)) {
 			return "[shown]"
 		}
 		return "[]"

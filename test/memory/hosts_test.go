@@ -127,7 +127,8 @@ func TestModes(t *testing.T) {
 	u.Run("replay", "--renormalize")
 	u.Run("rebuild")
 	u.wantList("I prefer short answers.")
-	if u.Run("pause"); u.told("hello") != "" {
+	u.Run("pause")
+	if u.told("hello") != "" {
 		t.Error("a pause does not stop injection")
 	}
 }

@@ -68,7 +68,8 @@ func TestPitfall8SecretsAreNeverRemembered(t *testing.T) {
 	u.Run("dream", "--force")
 	reply := u.told("which deploy token?")
 	for _, secret := range []string{token, "Zanzibar", "123456"} {
-		if u.wantNowhere(u.Home, secret); strings.Contains(reply, secret) || !strings.Contains(reply, "Deploy with") {
+		u.wantNowhere(u.Home, secret)
+		if strings.Contains(reply, secret) || !strings.Contains(reply, "Deploy with") {
 			t.Errorf("the reply is %s", reply)
 		}
 	}
@@ -91,7 +92,8 @@ func TestPitfall9ABrokenStoreNeverBlocksAPrompt(t *testing.T) {
 		if reply := u.told("hello"); reply != "" {
 			t.Errorf("with an index that is %s the reply is %s", name, reply)
 		}
-		if u.Run("memory", "rebuild"); !strings.Contains(u.told("hello"), rule) {
+		u.Run("memory", "rebuild")
+		if !strings.Contains(u.told("hello"), rule) {
 			t.Errorf("a rebuild does not mend an index that is %s", name)
 		}
 	}
@@ -167,7 +169,8 @@ func TestAForgottenMemoryStaysForgotten(t *testing.T) {
 	u.Run("dream", "--force")
 	export := u.Write("export.jsonl", u.Run("events", "--json"))
 	u.Run("memory", "forget", u.wantList(said)[0].ID[:6])
-	if u.wantNowhere(filepath.Join(u.Home, "memory"), "zebra"); u.told("zebra") != "" {
+	u.wantNowhere(filepath.Join(u.Home, "memory"), "zebra")
+	if u.told("zebra") != "" {
 		t.Error("it is still injected")
 	}
 	u.Run("purge", "--session", "s1", "--apply") // one of its two sources
@@ -194,7 +197,8 @@ func TestReviewOfWhatAnAgentAsked(t *testing.T) {
 	u.Run("memory", "review", "accept", waiting[holding(waiting, "squash")].ID)
 	u.Run("memory", "review", "reject", waiting[holding(waiting, "skip")].ID)
 	u.Run("memory", "review", "edit", waiting[holding(waiting, "push")].ID, "Never push on Fridays")
-	if u.wantList("Never push on Fridays", "Always squash merges"); len(u.rows("memory", "review")) > 0 {
+	u.wantList("Never push on Fridays", "Always squash merges")
+	if len(u.rows("memory", "review")) > 0 {
 		t.Error("something still waits")
 	}
 }

@@ -61,14 +61,16 @@ func TestExtraction(t *testing.T) {
 		for _, want := range c.Want {
 			wanted++
 			if i := holding(got, want.MustContain...); i >= 0 {
-				if found++; got[i].Type == want.Type {
+				found++
+				if got[i].Type == want.Type {
 					typed++
 				}
 			}
 		}
 	}
 	result := fmt.Sprintf("found %d of %d, %d of them with the labelled type; %d false positives in %d turns", found, wanted, typed, sprung, traps)
-	if t.Log(result); wanted == 0 || found*100 < wanted*75 || sprung*100 > traps*5 {
+	t.Log(result)
+	if wanted == 0 || found*100 < wanted*75 || sprung*100 > traps*5 {
 		t.Error("want at least 75% found, and at most 5% false positives")
 	}
 }
@@ -90,7 +92,8 @@ func TestSupersession(t *testing.T) {
 			t.Logf("failed: %+v", c)
 		}
 	}
-	if t.Logf("%d of %d pairs pass", passed, len(pairs)); passed == 0 || passed*12 < len(pairs)*10 {
+	t.Logf("%d of %d pairs pass", passed, len(pairs))
+	if passed == 0 || passed*12 < len(pairs)*10 {
 		t.Error("want at least 10 in 12")
 	}
 }

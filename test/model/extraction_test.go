@@ -36,7 +36,8 @@ func TestACadenceALastSweepAndNoCallForARebuild(t *testing.T) {
 		}
 	}
 	u.Run("rebuild")
-	if u.sync(2); u.memories() != before {
+	u.sync(2)
+	if u.memories() != before {
 		t.Errorf("a rebuild gave %s, want %s", u.memories(), before)
 	}
 
@@ -100,7 +101,8 @@ func TestWhatIsPurgedDuringACallDoesNotComeBack(t *testing.T) {
 		wise(w, c)
 	})
 	u.say("s1", hinted)
-	if u.sync(1); testenv.FilesWith(t, u.Home, "billing") != nil {
+	u.sync(1)
+	if testenv.FilesWith(t, u.Home, "billing") != nil {
 		t.Errorf("the turn is in %v", testenv.FilesWith(t, u.Home, "billing"))
 	}
 }

@@ -44,7 +44,8 @@ type oldHome struct {
 }
 
 func check(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -52,7 +53,8 @@ func check(t testing.TB, err error) {
 // read returns a file that the old version left beside its home.
 func (h oldHome) read(name string) string {
 	content, err := os.ReadFile(filepath.Join(h.dir, name))
-	if check(h.T, err); strings.HasSuffix(name, ".gz") {
+	check(h.T, err)
+	if strings.HasSuffix(name, ".gz") {
 		z, err := gzip.NewReader(bytes.NewReader(content))
 		check(h.T, err)
 		content, err = io.ReadAll(z)
@@ -82,7 +84,8 @@ func TestOldHomesOpenWhole(t *testing.T) {
 			t.Run(dir.Name()+"/"+state, func(t *testing.T) {
 				t.Parallel()
 				h := oldHome{testenv.New(t), filepath.Join("testdata", dir.Name())}
-				if check(t, os.CopyFS(h.Home, os.DirFS(filepath.Join(h.dir, "home")))); state == "without" {
+				check(t, os.CopyFS(h.Home, os.DirFS(filepath.Join(h.dir, "home"))))
+				if state == "without" {
 					check(t, os.RemoveAll(filepath.Join(h.Home, "state")))
 				}
 				h.wantTheSameAnswers()

@@ -17,7 +17,8 @@ func (s *soak) commandFate(r *rand.Rand) fate {
 // chore returns an actor that runs a command.
 func (s *soak) chore(args ...string) actor {
 	return func(ctx context.Context, r *rand.Rand) {
-		if pause(ctx, r, time.Second); ctx.Err() == nil && s.wants(args[0]+" done") {
+		pause(ctx, r, time.Second)
+		if ctx.Err() == nil && s.wants(args[0]+" done") {
 			s.try(s.commandFate(r), args...)
 		}
 	}
@@ -36,7 +37,8 @@ func (d *doom) takes(f *firing) bool { return d.value == f.secret || d.value == 
 
 // purge runs a purge again until it has finished once, as the manual says to.
 func (s *soak) purge(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, time.Second); !s.wants("purge done") {
+	pause(ctx, r, time.Second)
+	if !s.wants("purge done") {
 		return
 	}
 	if s.unfinished == nil {
@@ -70,14 +72,16 @@ func (s *soak) killBackground(ctx context.Context, r *rand.Rand) {
 }
 
 func (s *soak) fillDisk(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, 6*time.Second); ctx.Err() != nil || !s.wants("hook refused") {
+	pause(ctx, r, 6*time.Second)
+	if ctx.Err() != nil || !s.wants("hook refused") {
 		return
 	}
 	if err := s.disk.fill(r); err != nil {
 		s.fault("the disk cannot be filled: %v", err)
 	}
 	s.count("disk full")
-	if pause(ctx, r, time.Second); s.disk.free() != nil {
+	pause(ctx, r, time.Second)
+	if s.disk.free() != nil {
 		s.fault("the disk cannot be freed")
 	}
 }

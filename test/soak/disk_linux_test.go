@@ -39,7 +39,8 @@ func rerunInNamespace(t *testing.T, bin string) bool {
 		t.Logf("this machine allows no mount, so a limit on the size of files stands in for a full disk: %v %s", err, out)
 		return false
 	}
-	if t.Logf("in a mount namespace:\n%s", out); err != nil {
+	t.Logf("in a mount namespace:\n%s", out)
+	if err != nil {
 		t.Fail()
 	}
 	return true

@@ -54,7 +54,8 @@ func (s *soak) volley(ctx context.Context, r *rand.Rand) {
 		silent  [hooksAtOnce]bool
 	)
 	for i := range fired {
-		if fired[i] = fired[r.IntN(i+1)]; fired[i] == nil || !fired[i].unique || r.IntN(4) > 0 {
+		fired[i] = fired[r.IntN(i+1)]
+		if fired[i] == nil || !fired[i].unique || r.IntN(4) > 0 {
 			fired[i] = h.next(r)
 		}
 		var f fate
@@ -68,7 +69,8 @@ func (s *soak) volley(ctx context.Context, r *rand.Rand) {
 	for i, f := range fired {
 		f.acknowledged = f.acknowledged || silent[i]
 	}
-	if h.Unlock(); !h.calm {
+	h.Unlock()
+	if !h.calm {
 		pause(ctx, r, 400*time.Millisecond) // the commands need some of the processor too
 	}
 }
@@ -154,7 +156,8 @@ func (h *hosts) next(r *rand.Rand) *firing {
 		p.Event, p.Reply = "Stop", text
 	default:
 		p.Event, p.Tool, p.CallID, p.Input, f.unique = "PreToolUse", "Bash", f.mark, map[string]string{"command": "echo " + text}, true
-		if f.denied = roll < 33; f.denied {
+		f.denied = roll < 33
+		if f.denied {
 			p.Input["command"] += " && git reset --hard"
 		} else if roll >= 66 {
 			lines := 1 << r.IntN(9)

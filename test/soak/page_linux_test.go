@@ -15,7 +15,8 @@ import (
 
 // browse starts the page, looks through it, and kills it during a request.
 func (s *soak) browse(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, 300*time.Millisecond); !s.wants("page shown") {
+	pause(ctx, r, 300*time.Millisecond)
+	if !s.wants("page shown") {
 		return
 	}
 	var stderr strings.Builder
@@ -29,7 +30,8 @@ func (s *soak) browse(ctx context.Context, r *rand.Rand) {
 	}
 	if err == nil {
 		line, _ := bufio.NewReader(stdout).ReadString('\n')
-		if err = s.look(serving, kill, r, strings.TrimSpace(line)); serving.Err() != nil {
+		err = s.look(serving, kill, r, strings.TrimSpace(line))
+		if serving.Err() != nil {
 			err = nil
 		}
 		kill()
@@ -56,7 +58,8 @@ func (s *soak) look(ctx context.Context, kill func(), r *rand.Rand, address stri
 		if err != nil {
 			return err
 		}
-		if request.Header.Set("Authorization", "Bearer "+token); left == 1 {
+		request.Header.Set("Authorization", "Bearer "+token)
+		if left == 1 {
 			time.AfterFunc(time.Duration(r.Int64N(int64(50*time.Millisecond))), kill)
 		}
 		wasFull := s.disk.watch()
@@ -65,7 +68,8 @@ func (s *soak) look(ctx context.Context, kill func(), r *rand.Rand, address stri
 			return err
 		}
 		body, err := io.ReadAll(response.Body)
-		switch _ = response.Body.Close(); {
+		_ = response.Body.Close()
+		switch {
 		case err != nil:
 			return err
 		case response.StatusCode == http.StatusOK:

@@ -17,7 +17,8 @@ import (
 // fires its next event. Then it restores the lost lines from a backup. Both must
 // be in the ledger in the end, like any acknowledged event.
 func (s *soak) cutPower(ctx context.Context, r *rand.Rand) {
-	if pause(ctx, r, 3*time.Second); ctx.Err() != nil || !s.wants("event restored") {
+	pause(ctx, r, 3*time.Second)
+	if ctx.Err() != nil || !s.wants("event restored") {
 		return
 	}
 	// A purge cannot see the lost lines, and so keeps a backup from restoring any.

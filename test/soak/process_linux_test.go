@@ -63,7 +63,8 @@ func (s *soak) run(f fate, stdin *os.File, env []string, program string, args ..
 		s.fault("%s did not start: %v", program, err)
 		return ending{status: -1}
 	}
-	if s.disk.confine(cmd.Process.Pid); f.after > 0 && f.lock == 0 {
+	s.disk.confine(cmd.Process.Pid)
+	if f.after > 0 && f.lock == 0 {
 		defer time.AfterFunc(f.after, func() { _ = cmd.Process.Kill() }).Stop()
 	}
 	_ = cmd.Wait() // the state says it all

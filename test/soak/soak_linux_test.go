@@ -65,7 +65,8 @@ func newSoak(t *testing.T, bin, brokenLock string) *soak {
 	}
 	t.Cleanup(func() {
 		s.endBackground()
-		if _ = s.clock.Close(); t.Failed() && *keep != "" {
+		_ = s.clock.Close()
+		if t.Failed() && *keep != "" {
 			s.must(os.CopyFS(*keep, os.DirFS(s.home)))
 		}
 	})
@@ -73,7 +74,8 @@ func newSoak(t *testing.T, bin, brokenLock string) *soak {
 }
 
 func (s *soak) must(err error) {
-	if s.t.Helper(); err != nil {
+	s.t.Helper()
+	if err != nil {
 		s.t.Fatal(err)
 	}
 }

@@ -77,7 +77,8 @@ func (s *soak) verifyLedger() (stored map[string]int) {
 	known := 0
 	for _, f := range s.hosts.firings {
 		n, doomed := stored[f.mark], s.isDoomed(f)
-		switch known += min(n, 1); {
+		known += min(n, 1)
+		switch {
 		case n > 1:
 			s.fault("%s is in %s %d times", f.mark, f.session, n)
 		case n > 0 && doomed:

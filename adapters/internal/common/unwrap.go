@@ -23,7 +23,8 @@ func GeminiShellResult(text string) (output string, exitCode *int64) {
 func CopilotShellResult(text string) (output string, exitCode *int64) {
 	i := strings.LastIndexByte(text, '\n')
 	if last := text[i+1:]; strings.HasPrefix(last, "<") && strings.HasSuffix(last, ">") {
-		if exitCode = ExitCodeAfter(last, "with exit code "); exitCode != nil {
+		exitCode = ExitCodeAfter(last, "with exit code ")
+		if exitCode != nil {
 			return text[:max(i, 0)], exitCode
 		}
 	}

@@ -73,7 +73,8 @@ func Write(ctx context.Context, home string, o Options) error {
 		for i := range batch {
 			batch[i].Origin, batch[i].Seq = "", 0
 		}
-		if pending = append(pending, batch...); len(pending) < 8192 {
+		pending = append(pending, batch...)
+		if len(pending) < 8192 {
 			return nil
 		}
 		return flush()

@@ -56,7 +56,8 @@ var claude = host{
 	before: claudeCall,
 	after: func(c *toolCall) object {
 		p := claudeCall(c)
-		switch p["duration_ms"] = c.took.Milliseconds(); {
+		p["duration_ms"] = c.took.Milliseconds()
+		switch {
 		case c.exit != 0:
 			p["hook_event_name"], p["error"] = "PostToolUseFailure", fmt.Sprintf("Exit code %d\n%s", c.exit, c.output)
 		case c.class == taxonomy.ClassShell:

@@ -214,7 +214,8 @@ func (s *session) fire(kind taxonomy.Kind, fields object) {
 // Record implements hookledger.Ledger.
 func (s *session) Record(_ context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	var isNew bool
-	if e.IdempotencyKey, isNew = s.repeats.Next(e.Kind, e.IdempotencyKey, repeatable); !isNew {
+	e.IdempotencyKey, isNew = s.repeats.Next(e.Kind, e.IdempotencyKey, repeatable)
+	if !isNew {
 		return sinks.Duplicate, nil
 	}
 	s.add(e)
@@ -229,7 +230,8 @@ func (s *session) add(e *envelope.HookEventEnvelope) {
 	_ = id.SetTime(ulid.Timestamp(s.now)) // in range
 	s.left, s.seq = s.left-1, s.seq+1
 	e.ID, e.Origin, e.Seq = id.String(), Origin, s.seq
-	if s.batch = append(s.batch, *e); len(s.batch) == batchEvents {
+	s.batch = append(s.batch, *e)
+	if len(s.batch) == batchEvents {
 		s.flush()
 	}
 }

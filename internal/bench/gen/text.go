@@ -67,7 +67,8 @@ func (w writer) prose(words int) string {
 			word = pick(w.Rand, "café", "naïve", "数据库", "設定", "→", "Größe")
 		}
 		b.WriteString(word)
-		if left--; left > 0 && words > 1 {
+		left--
+		if left > 0 && words > 1 {
 			b.WriteByte(' ')
 		} else {
 			b.WriteString(pick(w.Rand, ". ", ". ", ". ", ".\n\n"))

@@ -60,7 +60,8 @@ func TestEveryBenchmarkHasARow(t *testing.T) {
 	}
 	slices.Sort(declared)
 	slices.Sort(listed)
-	if listed = slices.Compact(listed); !slices.Equal(declared, listed) {
+	listed = slices.Compact(listed)
+	if !slices.Equal(declared, listed) {
 		t.Errorf("the benchmarks are %v, and the tables list %v", declared, listed)
 	}
 }

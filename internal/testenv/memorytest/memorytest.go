@@ -44,7 +44,8 @@ func New(t testing.TB) *Home {
 
 // Must fails the test at an error.
 func (h *Home) Must(err error) {
-	if h.Helper(); err != nil {
+	h.Helper()
+	if err != nil {
 		h.Fatal(err)
 	}
 }

@@ -104,7 +104,8 @@ func (sc *scanner) nameBefore(sep int) (b binding, ok bool) {
 	} else if strings.HasPrefix(s[i:], "**") {
 		i += 2
 	}
-	if i = skipPadding(s, i); i+1 == sep && s[i] == '?' && s[sep] == '=' {
+	i = skipPadding(s, i)
+	if i+1 == sep && s[i] == '?' && s[sep] == '=' {
 		i++
 	}
 	return b, i == sep && !sc.isMention(b, sep)
@@ -205,7 +206,8 @@ func isDollarWord(v string) bool {
 // wrapped hides a string that a formatter has moved to the line after i.
 func (sc *scanner) wrapped(n name, i int) {
 	s := sc.text
-	if i = skip(s, i, space); !among(at(s, i), `"'`) || at(s, i+1) == s[i] {
+	i = skip(s, i, space)
+	if !among(at(s, i), `"'`) || at(s, i+1) == s[i] {
 		return
 	}
 	if start, end, closed := quoted(s, i); closed && at(s, end+1) != ':' && isMixed(s[start:end]) && !has(s[start:end], blank) {

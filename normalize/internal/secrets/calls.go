@@ -37,7 +37,8 @@ func (sc *scanner) authCall(open int) {
 		return
 	}
 	if _, end, closed := quoted(window(s, open, reach), open+1); closed {
-		if end += quoteLen(s, end); at(s, end) == ',' {
+		end += quoteLen(s, end)
+		if at(s, end) == ',' {
 			sc.literal(password(), skip(s, end+1, blank))
 		}
 	}

@@ -134,7 +134,8 @@ func (b *wordBuffer) fold(w string) []byte {
 		return nil
 	}
 	for i := range len(w) {
-		if b[i] = w[i]; is(w[i], upper) {
+		b[i] = w[i]
+		if is(w[i], upper) {
 			b[i] |= 0x20
 		}
 	}

@@ -43,7 +43,8 @@ func nextArgument(s string, start, i int) int {
 	if at(s, i) == '=' {
 		return i + 1
 	}
-	if i = skip(s, i, blank); strings.HasPrefix(s[i:], "\\\n") {
+	i = skip(s, i, blank)
+	if strings.HasPrefix(s[i:], "\\\n") {
 		i = skip(s, i+2, blank)
 	}
 	return i
@@ -139,7 +140,8 @@ func (sc *scanner) userPassword(i int) {
 	start, end := i, bareValue(s, i)
 	if quoteLen(s, i) > 0 {
 		var closed bool
-		if start, end, closed = quoted(s, i); !closed || closesString(s, i, start) {
+		start, end, closed = quoted(s, i)
+		if !closed || closesString(s, i, start) {
 			return
 		}
 	}

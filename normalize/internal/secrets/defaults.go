@@ -58,10 +58,12 @@ func (sc *scanner) defaults(n name, i int) {
 			}
 			i = skip(s, i+length+1, word)
 		}
-		if i = skip(s, i, space); operatorLen(s, i) == 0 {
+		i = skip(s, i, space)
+		if operatorLen(s, i) == 0 {
 			return
 		}
-		if i = skipBreaks(s, i+2); quoteLen(s, i) > 0 {
+		i = skipBreaks(s, i+2)
+		if quoteLen(s, i) > 0 {
 			sc.literal(n, i)
 		}
 	}
@@ -70,12 +72,15 @@ func (sc *scanner) defaults(n name, i int) {
 // secondArgument hides the string that follows the string at i in a call.
 func (sc *scanner) secondArgument(n name, i int) {
 	s := window(sc.text, i, reach)
-	if i = skip(s, i, space); quoteLen(s, i) == 0 {
+	i = skip(s, i, space)
+	if quoteLen(s, i) == 0 {
 		return
 	}
 	_, end, closed := quoted(s, i)
-	if end += quoteLen(s, end); closed && at(s, end) == ',' {
-		if i = skip(s, end+1, space); strings.HasPrefix(s[i:], "default=") {
+	end += quoteLen(s, end)
+	if closed && at(s, end) == ',' {
+		i = skip(s, end+1, space)
+		if strings.HasPrefix(s[i:], "default=") {
 			i += len("default=")
 		}
 		sc.literal(n, i)
@@ -88,7 +93,8 @@ func (sc *scanner) list(n name, i int) {
 	// Each list may be read past this many strings without progress.
 	const maxKept = 16
 	s := sc.text
-	if i += quoteLen(s, i); strings.HasPrefix(s[i:], "[]string{") {
+	i += quoteLen(s, i)
+	if strings.HasPrefix(s[i:], "[]string{") {
 		i += len("[]string")
 	} else if !among(at(s, i), "[(") {
 		return
@@ -104,7 +110,8 @@ func (sc *scanner) list(n name, i int) {
 		} else {
 			kept++
 		}
-		if i = end + q; at(s, i) == ',' {
+		i = end + q
+		if at(s, i) == ',' {
 			i++
 		}
 		i = skipBreaks(s, i)

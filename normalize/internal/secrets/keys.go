@@ -73,7 +73,8 @@ func keyEnd(s string, i int) int {
 		switch run := s[i:stop]; {
 		case run == "":
 			sample = sample && !is(s[i], quote) && !among(s[i], "(){}[]<>$%*")
-			if stop++; end > 0 && is(at(s, i-1), quote) && among(s[i], "]}") {
+			stop++
+			if end > 0 && is(at(s, i-1), quote) && among(s[i], "]}") {
 				return end
 			}
 		case quoteLen(s, stop) > 0 && at(s, stop+quoteLen(s, stop)) == ':':
@@ -87,13 +88,15 @@ func keyEnd(s string, i int) int {
 		case words >= 8:
 			return end
 		case continuesInProse(s, stop):
-			if prose = true; end > 0 || !ownLines {
+			prose = true
+			if end > 0 || !ownLines {
 				return end
 			}
 			words++
 		default:
 			// The last line of a key is short.
-			if words++; words == 1 && (end > 0 || strings.HasPrefix(run, "MII")) && isKeyTail(s, run, stop) {
+			words++
+			if words == 1 && (end > 0 || strings.HasPrefix(run, "MII")) && isKeyTail(s, run, stop) {
 				end = stop
 			}
 		}

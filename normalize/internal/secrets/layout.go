@@ -156,7 +156,8 @@ func stringEnd(s string, i, escapes int) int {
 		if s[i] == '"' && run%(2*escapes) < escapes {
 			return i - run%(2*escapes)
 		}
-		if run++; s[i] != '\\' {
+		run++
+		if s[i] != '\\' {
 			run = 0
 		}
 	}

@@ -49,7 +49,8 @@ func classify(text string) name {
 	kind, lv := classifyWord(rest, w)
 	if lv == levelNone && isEnvName(text) && !isProperty(w) {
 		// API_KEY_OPENAI puts the owner last.
-		if kind, lv = classifyWord(lastWord(rest)); lv != levelNone && kind != kindPIN {
+		kind, lv = classifyWord(lastWord(rest))
+		if lv != levelNone && kind != kindPIN {
 			lv = levelHint
 		} else {
 			kind, lv = "", levelNone

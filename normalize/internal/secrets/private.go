@@ -22,7 +22,8 @@ func (sc *scanner) private(i int) bool {
 	// After one search has failed, mentions look only as far as the next tag.
 	end := privateEnd(s, i, mention && sc.openPrivate)
 	if end < 0 {
-		if sc.openPrivate = true; mention {
+		sc.openPrivate = true
+		if mention {
 			return true
 		}
 		end = len(s)
@@ -41,7 +42,8 @@ func privateEnd(s string, i int, flat bool) int {
 		i += 1 + n
 		switch {
 		case hasPrefixFold(s[i:], privateClose):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + len(privateClose)
 			}
 		case !hasPrefixFold(s[i:], privateOpen):

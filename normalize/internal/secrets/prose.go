@@ -137,7 +137,8 @@ func isEncodedPair(v string) bool {
 	bits, held, colon := 0, 0, false
 	for i := 0; i < len(v) && v[i] != '='; i++ {
 		bits = (bits<<6 | strings.IndexByte(alphabet, v[i])) & 0xffff
-		if held += 6; held >= 8 {
+		held += 6
+		if held >= 8 {
 			held -= 8
 			b := bits >> held & 0xff
 			if b < ' ' || b > '~' {

@@ -65,7 +65,8 @@ func RedactField(name, value string) string {
 	}
 	if !n.acceptsField(value) {
 		// What is left is judged again, as a second call would judge it.
-		if value = Redact(value); !n.acceptsField(value) {
+		value = Redact(value)
+		if !n.acceptsField(value) {
 			return value
 		}
 	}

@@ -96,7 +96,8 @@ func isOpaque(body string) bool {
 	}
 	digits, capitals, longest, run := 0, 0, 0, 0
 	for i := range len(body) {
-		if run++; !is(body[i], base64) {
+		run++
+		if !is(body[i], base64) {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -129,11 +130,13 @@ func jwtLen(s string) int {
 	}
 	header := end
 	for i := end; parts < limit; {
-		if i = skip(window(s, i, 2), i, equals); at(s, i) != '.' {
+		i = skip(window(s, i, 2), i, equals)
+		if at(s, i) != '.' {
 			break
 		}
 		next := skip(s, i+1, base64URL)
-		if parts++; next > i+1 {
+		parts++
+		if next > i+1 {
 			end = next
 		}
 		i = next
@@ -180,7 +183,8 @@ func (sc *scanner) azureSecret(start, end int) {
 		sc.hide(start, start+len(strings.TrimRight(s[start:end], ".")), "azure-key")
 	}
 	if start >= 6 && s[start-2:start] == "Q~" && is(s[start-3], digit) && only(s[start-6:start], word|tilde) {
-		if end = skip(window(s, start, 40), start, word|tilde); end-start >= 30 {
+		end = skip(window(s, start, 40), start, word|tilde)
+		if end-start >= 30 {
 			sc.hide(start-6, skipBack(s, end, dot), "azure-key")
 		}
 	}

@@ -150,7 +150,8 @@ func isRandom(v string) bool {
 		if is(b, digit) && is(before, letter) || is(b, letter) && is(before, digit) || is(b, upper) && is(before, lower) {
 			changes++
 		}
-		if run++; !is(b, lower) {
+		run++
+		if !is(b, lower) {
 			run = 0
 		}
 		longest = max(longest, run)

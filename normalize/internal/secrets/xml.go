@@ -22,14 +22,16 @@ func (sc *scanner) element(i int) {
 		return
 	}
 	closer := "</"
-	if start = skip(s, start, space); strings.HasPrefix(s[start:], "<![CDATA[") {
+	start = skip(s, start, space)
+	if strings.HasPrefix(s[start:], "<![CDATA[") {
 		start, closer = start+len("<![CDATA["), "]]></"
 	}
 	stop := start + strings.IndexByte(s[start:], '<') + len("</") - len(closer)
 	if stop <= start || !strings.HasPrefix(s[stop:], closer) {
 		return
 	}
-	if stop = skipBack(s, stop, space); stop > start && n.accepts(s[start:stop]) {
+	stop = skipBack(s, stop, space)
+	if stop > start && n.accepts(s[start:stop]) {
 		sc.hideValue(start, stop, n.kind)
 	}
 }

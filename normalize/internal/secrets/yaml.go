@@ -33,9 +33,11 @@ func (sc *scanner) blockScalar(b binding, i int) bool {
 				return true
 			}
 		}
-		if end = i; escapes > 0 {
+		end = i
+		if escapes > 0 {
 			// The block is inside a JSON string, and ends with it.
-			if end = stringEnd(s[:i], first, escapes); end < i {
+			end = stringEnd(s[:i], first, escapes)
+			if end < i {
 				break
 			}
 		}

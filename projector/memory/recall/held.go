@@ -59,7 +59,8 @@ func (h *held) open(ctx context.Context) (done func()) {
 		return func() {}
 	}
 	done, err := fsx.Lock(ctx, filepath.Join(filepath.Dir(h.path), h.path[len(h.path)-1:]+".lock"), heldWait)
-	if h.read(); err != nil {
+	h.read()
+	if err != nil {
 		return func() {}
 	}
 	return done
@@ -103,7 +104,8 @@ func (h *held) update(e *envelope.HookEventEnvelope) error {
 	}
 	// A host may restart the session before it says that the compaction is over,
 	// and a restart may fire twice. What was sent then is still there.
-	if h.read(); e.Kind != taxonomy.CompactBefore && strings.HasSuffix(h.lines, " "+afterCompaction+"\n") && reason != "clear" && reason != "reset" {
+	h.read()
+	if e.Kind != taxonomy.CompactBefore && strings.HasSuffix(h.lines, " "+afterCompaction+"\n") && reason != "clear" && reason != "reset" {
 		return nil
 	}
 	return fsx.Remove(h.path)

@@ -25,7 +25,8 @@ func OpenIndex(path string) (*Index, error) {
 	}
 	f := &Index{file: file}
 	info, err := file.Stat()
-	if f.Err = err; err == nil {
+	f.Err = err
+	if err == nil {
 		f.size = info.Size()
 	}
 	if footer := f.block(f.size-footerSize, f.size); footer != nil {
@@ -57,7 +58,8 @@ func (f *Index) read(start, end int64) []byte {
 		return nil
 	}
 	b := make([]byte, end-start)
-	if _, f.Err = f.file.ReadAt(b, start); f.Err != nil {
+	_, f.Err = f.file.ReadAt(b, start)
+	if f.Err != nil {
 		return nil
 	}
 	return b

@@ -34,7 +34,8 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	}
 	held := s.heldBy(e, intake)
 	if e.Kind != taxonomy.PromptSubmit {
-		if err = held.update(e); e.Kind != taxonomy.SessionStart || !intake.AtStart {
+		err = held.update(e)
+		if e.Kind != taxonomy.SessionStart || !intake.AtStart {
 			return nil, err
 		}
 	}
@@ -42,7 +43,8 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 		return nil, err
 	}
 	notes, failed := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
-	if err = errors.Join(err, failed); len(notes) == 0 {
+	err = errors.Join(err, failed)
+	if len(notes) == 0 {
 		return nil, err
 	}
 	defer held.open(ctx)()

@@ -24,7 +24,8 @@ func (th thesaurus) Embed(ctx context.Context, texts []string) (rows [][]float32
 		if text == "airship" || text == "zeppelin" {
 			row = []float32{1, 0}
 		}
-		if rows = append(rows, row); text == "airship" {
+		rows = append(rows, row)
+		if text == "airship" {
 			select {
 			case <-time.After(th.takes):
 			case <-ctx.Done():

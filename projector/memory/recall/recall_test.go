@@ -225,7 +225,8 @@ func TestVectorsFindWhatWordsMiss(t *testing.T) {
 	wantRecalled(t, h.Recall(), "stagging databse", staging, short)
 	embedded = nil
 	h.Add(memory.Fact, "One more")
-	if h.Recall(); !slices.Equal(embedded, []string{"One more"}) {
+	h.Recall()
+	if !slices.Equal(embedded, []string{"One more"}) {
 		t.Errorf("a new memory had these embedded: %q", embedded)
 	}
 }

@@ -64,10 +64,12 @@ func search(ctx context.Context, files []*Index, prompt string, embedder Embedde
 
 // ends returns the part of a prompt that is searched for, and its terms.
 func ends(prompt string) (text string, terms []string) {
-	if text = prompt; len(text) > 2*endBytes {
+	text = prompt
+	if len(text) > 2*endBytes {
 		text = textx.Head(prompt, endBytes) + "\n" + textx.Tail(prompt, endBytes)
 	}
-	if terms = TermsOf(text); len(terms) > 2*endTerms {
+	terms = TermsOf(text)
+	if len(terms) > 2*endTerms {
 		terms = slices.Delete(terms, endTerms, len(terms)-endTerms)
 	}
 	// A prompt can ask for a type, whose notes need not hold the word.

@@ -158,7 +158,8 @@ func (r *HeadReader) Read(line []byte) (Head, error) {
 func (r *HeadReader) word(s string) string {
 	w, ok := r.words[s]
 	if !ok {
-		if w = strings.Clone(s); r.words == nil {
+		w = strings.Clone(s)
+		if r.words == nil {
 			r.words = map[string]string{}
 		}
 		r.words[w] = w

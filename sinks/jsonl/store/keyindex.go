@@ -137,7 +137,8 @@ func (x *keyIndex) walk(key IndexKey, create bool, visit func(*page)) error {
 			*at = p
 		}
 		p := *at
-		if visit(p); p.count() < slots {
+		visit(p)
+		if p.count() < slots {
 			return nil
 		}
 		child := path % fanOut

@@ -156,7 +156,8 @@ func (p Part) Summary() (Summary, error) {
 	}
 	for ; len(b) >= traceSize; b = b[traceSize:] {
 		t := trace{key: [16]byte(b), variant: le.Uint32(b[16:]), kind: le.Uint32(b[20:])}
-		if t.fired = t.kind&1 == 1; t.kind != 0 {
+		t.fired = t.kind&1 == 1
+		if t.kind != 0 {
 			t.kind |= 1
 		}
 		s.traces = append(s.traces, t)

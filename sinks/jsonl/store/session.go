@@ -222,7 +222,8 @@ func (s *session) noteSeq(origin string, seq int64) {
 func (s *session) note(t trace) error {
 	meta := &s.index.Meta
 	line := meta[metaLines]
-	if meta[metaLines]++; t.kind == 0 {
+	meta[metaLines]++
+	if t.kind == 0 {
 		return nil
 	}
 	earlier, err := s.index.Lookup(t.key)

@@ -38,7 +38,8 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 		{"platform", e.Routing.Platform}, {"source", e.Routing.Source}, {"model", e.Routing.Model},
 		{"captured_at", e.CapturedAt.UTC().Format(envelope.TimeLayout)},
 	} {
-		if line = rawjson.AppendName(line, field[0]); field[1] == "" {
+		line = rawjson.AppendName(line, field[0])
+		if field[1] == "" {
 			line = append(line, "null"...)
 		} else {
 			line = rawjson.AppendQuote(line, field[1])
@@ -158,7 +159,8 @@ func (s *Store) FinishListing(ref Ref) error {
 	opener, err := s.liveOpener(ref)
 	if err == nil && opener != nil {
 		var listed bool
-		if listed, err = s.isListed(ref); err == nil && !listed {
+		listed, err = s.isListed(ref)
+		if err == nil && !listed {
 			err = s.IndexSession(opener)
 		}
 	}

@@ -68,7 +68,8 @@ func lastArguments(stmts []*syntax.Stmt) (args []*syntax.Word) {
 		last := stmts[len(stmts)-1]
 		var open string
 		// Positions inside backquotes are approximate.
-		if open, stmts = openBody(last); strings.HasSuffix(open, "`") {
+		open, stmts = openBody(last)
+		if strings.HasSuffix(open, "`") {
 			return nil
 		}
 		if call, ok := last.Cmd.(*syntax.CallExpr); ok {

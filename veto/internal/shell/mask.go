@@ -53,7 +53,8 @@ func breakLines(text string, offsets []int) string {
 
 // spend reports whether n more bytes may be read.
 func (m *masker) spend(n int) bool {
-	if m.budget -= n; m.depth > maxMaskDepth {
+	m.budget -= n
+	if m.depth > maxMaskDepth {
 		m.budget = -1
 	}
 	return m.budget >= 0
@@ -89,7 +90,8 @@ func blank(s []byte) {
 // makeDynamic overwrites s with a parameter expansion.
 func makeDynamic(s []byte) {
 	blank(s)
-	if s[0] = '$'; len(s) >= len("${_}") {
+	s[0] = '$'
+	if len(s) >= len("${_}") {
 		s[1], s[len(s)-1] = '{', '}'
 	}
 }
@@ -208,7 +210,8 @@ func (m *masker) expansion(s []byte, i int, quote string) (end int) {
 	m.expansions++
 	switch {
 	case s[i] == '`':
-		if end = closing(s, i+1, '`', true); end <= len(s) {
+		end = closing(s, i+1, '`', true)
+		if end <= len(s) {
 			m.commands(s[:end-1], i+1, false)
 		}
 		m.syntaxErrors = errorsBefore
@@ -218,7 +221,8 @@ func (m *masker) expansion(s []byte, i int, quote string) (end int) {
 		end = m.matching(s, i+2, '[', ']', quote)
 	default:
 		var ok bool
-		if end, ok = m.arithmetic(s, i+1); !ok {
+		end, ok = m.arithmetic(s, i+1)
+		if !ok {
 			m.expansions--
 			end = m.commands(s, i+2, true)
 			if m.expansions > 0 && end <= len(s) && m.rejects(s[i:end], "") {
@@ -240,7 +244,8 @@ func (m *masker) matching(s []byte, i int, opener, closer byte, quote string) in
 		if s[i] == opener && opener != 0 {
 			open++
 		} else if s[i] == closer {
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return i + 1
 			}
 		}
@@ -303,7 +308,8 @@ func (c *commandMasker) word(s []byte, start, end int) {
 	}
 	switch string(w) {
 	case "!":
-		if c.negated = true; negated {
+		c.negated = true
+		if negated {
 			w[0] = ' '
 		}
 	case "if", "then", "elif", "else", "while", "until", "do", "{", "time":
@@ -315,7 +321,8 @@ func (c *commandMasker) word(s []byte, start, end int) {
 	case "let":
 		// Only as let may it have an argument such as a=(1+2).
 		const lookahead = 256
-		if c.name = "let"; !bytes.Contains(s[end:min(end+lookahead, len(s))], []byte("=(")) {
+		c.name = "let"
+		if !bytes.Contains(s[end:min(end+lookahead, len(s))], []byte("=(")) {
 			blank(w)
 		}
 	default:
@@ -333,7 +340,8 @@ type pendingHeredoc struct {
 
 // readDelimiter reads what follows "<<".
 func readDelimiter(s []byte, i int) (h pendingHeredoc, end int) {
-	if h.stripTabs = hasAt(s, i, "-"); h.stripTabs {
+	h.stripTabs = hasAt(s, i, "-")
+	if h.stripTabs {
 		i++
 	}
 	for hasAt(s, i, " ") || hasAt(s, i, "\t") {

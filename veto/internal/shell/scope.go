@@ -36,7 +36,8 @@ func (d Dir) Enter(target argv.Word) Dir {
 	case d.Unknown || target.Contains(`\`):
 		return Dir{Unknown: true}
 	}
-	if to = path.Join(d.Path, to); to == "." {
+	to = path.Join(d.Path, to)
+	if to == "." {
 		return Dir{}
 	}
 	return Dir{Path: to}

@@ -25,7 +25,8 @@ func cutWindow(text string, f *folds) (stmts []*syntax.Stmt, rest string, ok boo
 	for size := windowSize; size < len(text); size *= 2 {
 		cut := size
 		for range cutAttempts {
-			if cut = lastSeparator(text[:cut]); cut < size/2 {
+			cut = lastSeparator(text[:cut])
+			if cut < size/2 {
 				break
 			}
 			if !separates(text[:cut], text[cut:]) {

@@ -22,7 +22,8 @@ func (t *tree) blockStyle() blockStyle {
 	visit(t.root)
 	s := blockStyle{mapping: cmp.Or(found[object], "  ")}
 	var known bool
-	if s.sequence, known = found[array]; !known {
+	s.sequence, known = found[array]
+	if !known {
 		s.sequence = s.mapping
 	}
 	return s

@@ -59,7 +59,8 @@ func (s style) value(n *node, indent string) string {
 func (s style) items(n *node, indent string) string {
 	items := make([]string, len(n.items))
 	for i, it := range n.items {
-		if items[i] = s.value(it.value, indent); n.kind == object {
+		items[i] = s.value(it.value, indent)
+		if n.kind == object {
 			items[i] = s.key(it.key) + ":" + s.space + items[i]
 		}
 	}

@@ -68,7 +68,8 @@ func essence(value any) any {
 	case map[string]any:
 		kept := map[string]any{}
 		for key, member := range v {
-			if member = essence(member); member != nil {
+			member = essence(member)
+			if member != nil {
 				kept[key] = member
 			}
 		}

@@ -121,7 +121,8 @@ func TestTOMLInEverySpelling(t *testing.T) {
 		d.Rename(Path{"s", "k:1"}, "k:0")
 		d.Set(Path{"s", "k:0", "h"}, `"z"`)
 		expect(t, d, strings.NewReplacer("'k:1'", `"k:0"`, "'x'", `"z"`).Replace(c.before))
-		if d.Set(Path{"s", "k:0", "on"}, "true"); d.Err() != nil {
+		d.Set(Path{"s", "k:0", "on"}, "true")
+		if d.Err() != nil {
 			t.Errorf("%q: %v", c.before, d.Err())
 		}
 	}
@@ -151,7 +152,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 		d, err := Parse("f", c.syntax, c.text)
 		if err == nil {
 			d.Append(stop, entry)
-			if err = d.Err(); d.Text() != c.text {
+			err = d.Err()
+			if d.Text() != c.text {
 				t.Errorf("%q: a refused edit left %q", c.text, d.Text())
 			}
 		}
@@ -178,10 +180,12 @@ func FuzzEdit(f *testing.F) {
 			if syntax == TOML {
 				path = stop.To("k")
 			}
-			if d.Set(path, "true"); d.Err() != nil {
+			d.Set(path, "true")
+			if d.Err() != nil {
 				continue
 			}
-			if d.Delete(path); d.Err() != nil && syntax != YAML {
+			d.Delete(path)
+			if d.Err() != nil && syntax != YAML {
 				t.Errorf("%s: %v", syntax, d.Err())
 			}
 		}

@@ -50,7 +50,8 @@ func parseValue(json string) (*node, error) {
 }
 
 func (p *jsonParser) document() (err error) {
-	if p.root, err = p.value(0); err == nil && p.at < len(p.text) {
+	p.root, err = p.value(0)
+	if err == nil && p.at < len(p.text) {
 		return p.expected("the end of the file")
 	}
 	return err
@@ -144,7 +145,8 @@ func (p *jsonParser) items(n *node, closer string, depth int) error {
 		}
 		if p.next(",") {
 			it.comma = p.at
-			if err = p.pass(); err == nil && p.next(closer) && p.syntax != JSON5 {
+			err = p.pass()
+			if err == nil && p.next(closer) && p.syntax != JSON5 {
 				err = fault{it.comma, "this host does not allow a comma before " + closer}
 			}
 		} else if !p.next(closer) {
@@ -190,7 +192,8 @@ func (p *jsonParser) atString() bool { return p.next(`"`) || p.syntax == JSON5 &
 
 func (p *jsonParser) string() (string, error) {
 	start := p.at
-	if p.at = quoteEnd(p.text, start, true); p.at < 0 {
+	p.at = quoteEnd(p.text, start, true)
+	if p.at < 0 {
 		return "", fault{start, "the string is not closed"}
 	}
 	// Hosts read bytes that are not UTF-8 as U+FFFD.

@@ -54,7 +54,8 @@ func parseYAML(text string) (form, any, error) {
 		m.root = &node{kind: object, block: true, end: limit}
 		return m.tree, map[string]any{}, nil
 	}
-	if m.root = m.node(document.Content[0], limit); m.root.block {
+	m.root = m.node(document.Content[0], limit)
+	if m.root.block {
 		m.root.end = limit
 	}
 	return m.tree, plain(value), nil
@@ -115,7 +116,8 @@ func (m *yamlMapper) node(y *yaml.Node, limit int) *node {
 		}
 		it.end = m.contentEnd(it.start, next)
 		it.value = m.node(y.Content[i*step+step-1], it.end)
-		if n.end = m.pastFiller(it.value.end); !n.block && strings.HasPrefix(m.text[n.end:], ",") {
+		n.end = m.pastFiller(it.value.end)
+		if !n.block && strings.HasPrefix(m.text[n.end:], ",") {
 			it.comma, n.end = n.end, n.end+1
 		}
 	}

@@ -44,7 +44,8 @@ func (b *builder) add(t *Turn) {
 		end := base
 		for w := range terms.Words(text) {
 			end = base + w.Position + w.Width
-			if b.words = append(b.words, occurrence{word: text[w.Start:w.End], span: span{end - w.Width, end}, inPrompt: field == Prompt}); len(b.words) == wordsAtOnce {
+			b.words = append(b.words, occurrence{word: text[w.Start:w.End], span: span{end - w.Width, end}, inPrompt: field == Prompt})
+			if len(b.words) == wordsAtOnce {
 				e.length += b.takeWords()
 			}
 		}

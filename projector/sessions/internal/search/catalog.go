@@ -29,7 +29,8 @@ const follows = 1 // beside an entry's length
 
 func (c *catalog) add(e entry, s scope) {
 	var known bool
-	if e.scope, known = c.scopes[s]; !known {
+	e.scope, known = c.scopes[s]
+	if !known {
 		if c.scopes == nil {
 			c.scopes = map[scope]int{}
 		}
@@ -76,7 +77,8 @@ func (r *catalogReader) next() bool {
 		return false
 	}
 	first := r.count()
-	if r.length = first >> 1; first&follows != 0 {
+	r.length = first >> 1
+	if first&follows != 0 {
 		r.offset, r.id, r.position = r.offset+1, r.id+1, r.position+1
 	} else {
 		r.offset += r.count()

@@ -147,7 +147,8 @@ func (c *corpus) relink(last int32) {
 	slices.SortFunc(order, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
 	previous := int32(none)
 	for _, p := range order {
-		if c.turns[p.turn].previous, c.turns[p.turn].next = previous, none; previous != none {
+		c.turns[p.turn].previous, c.turns[p.turn].next = previous, none
+		if previous != none {
 			c.turns[previous].next = p.turn
 		}
 		previous = p.turn

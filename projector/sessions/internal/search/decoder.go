@@ -37,7 +37,8 @@ func (d *decoder) uvarint() (n uint64) {
 		return uint64(rest[0]&0x7f) | uint64(rest[1])<<7&-more
 	}
 	for i, b := range d.data[d.at:] {
-		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+		n |= uint64(b&0x7f) << (7 * i & 63)
+		if b < 0x80 {
 			d.at += i + 1
 			return n
 		}

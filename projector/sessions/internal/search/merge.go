@@ -21,7 +21,8 @@ const (
 func mergeable(segments []segment) (start int, ok bool) {
 	total, largest := 0, 0
 	for i, s := range slices.Backward(segments) {
-		if total, largest = total+s.bytes, max(largest, s.bytes); total > maxSegment {
+		total, largest = total+s.bytes, max(largest, s.bytes)
+		if total > maxSegment {
 			break
 		}
 		if len(segments)-i >= mergeWidth && 4*largest <= total {

@@ -101,7 +101,8 @@ func (p *postings) add(l list, slots []int32) error {
 			kept++
 		}
 	}
-	if p.turns, p.frequencies = p.turns[:n+kept], p.frequencies[:n+kept]; p.starts != nil {
+	p.turns, p.frequencies = p.turns[:n+kept], p.frequencies[:n+kept]
+	if p.starts != nil {
 		p.starts = p.starts[:n+kept]
 	}
 	p.parts = append(p.parts, part{l.positions, n + kept})
@@ -114,7 +115,8 @@ func findStarts(starts []uint32, positions []byte) []uint32 {
 	starts[0] = 0
 	for i := 0; i < len(positions) && n < len(starts); i++ {
 		// Writing at every byte costs less than a branch.
-		if starts[n] = uint32(i + 1); positions[i] == 0 {
+		starts[n] = uint32(i + 1)
+		if positions[i] == 0 {
 			n++
 		}
 	}
@@ -127,7 +129,8 @@ func (p *postings) in(turn int32) []byte {
 	const near = 16
 	i := p.at
 	if i < near || p.turns[i-near] > turn || p.turns[i] < turn {
-		if i, _ = slices.BinarySearch(p.turns, turn); i == len(p.turns) {
+		i, _ = slices.BinarySearch(p.turns, turn)
+		if i == len(p.turns) {
 			return nil
 		}
 	} else {
@@ -135,7 +138,8 @@ func (p *postings) in(turn int32) []byte {
 			i--
 		}
 	}
-	if p.at = i; p.turns[i] != turn {
+	p.at = i
+	if p.turns[i] != turn {
 		return nil
 	}
 	for i >= p.parts[p.atPart].end {

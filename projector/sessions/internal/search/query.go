@@ -57,7 +57,8 @@ func parse(text string, now time.Time) *query {
 	text = textx.Head(text, maxQuery)
 	var words []word
 	for w := range terms.Words(text) {
-		if words = append(words, word{w, text[w.Start:w.End], terms.Term(text[w.Start:w.End])}); len(words) == maxWords {
+		words = append(words, word{w, text[w.Start:w.End], terms.Term(text[w.Start:w.End])})
+		if len(words) == maxWords {
 			break
 		}
 	}
@@ -80,7 +81,8 @@ func parse(text string, now time.Time) *query {
 	telling = slices.DeleteFunc(telling, func(w word) bool { return !slices.Contains(loose, w) })
 	topic := slices.DeleteFunc(slices.Clone(telling), isDate)
 	q.addEvidence(topic)
-	if q.onlyDates = len(q.dates) > 0 && len(topic) == 0 && len(q.phrases) == 0; q.onlyDates {
+	q.onlyDates = len(q.dates) > 0 && len(topic) == 0 && len(q.phrases) == 0
+	if q.onlyDates {
 		q.accept(q.setOf(telling))
 	}
 	q.addJoined(text, slices.DeleteFunc(loose, isDate))

@@ -104,7 +104,8 @@ func (k *ranker) bestBetween(after, last int32, n int, qualifies func(*ranker, i
 		if !anyScore && (c.score < worst.score || k.compare(c, worst) > 0 || !qualifies(k, turn)) {
 			continue
 		}
-		if best = append(best, c); len(best) == room {
+		best = append(best, c)
+		if len(best) == room {
 			best = k.first(best, n)
 			worst, room = best[len(best)-1], 2*len(best)
 		}

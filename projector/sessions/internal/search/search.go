@@ -92,7 +92,8 @@ func (k *ranker) scoreTerms(lists [][]list, placed termSet) (err error) {
 			if p, err = decode(); err != nil {
 				return
 			}
-			if k.hold(i, p); k.query.scored.has(i) && len(p.turns) > 0 {
+			k.hold(i, p)
+			if k.query.scored.has(i) && len(p.turns) > 0 {
 				k.add(i, p)
 			}
 			k.postings = append(k.postings, p)

@@ -132,7 +132,8 @@ func TestFiltersAndLimit(t *testing.T) {
 		for _, hit := range x.search(c.Request).Hits {
 			got = append(got, hit.ID)
 		}
-		if slices.Sort(got); !slices.Equal(got, c.want) {
+		slices.Sort(got)
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -154,7 +154,8 @@ func flatten(text string) string {
 	spaced := false
 	return textx.Printable(strings.Map(func(r rune) rune {
 		was := spaced
-		switch spaced = unicode.IsSpace(r); {
+		spaced = unicode.IsSpace(r)
+		switch {
 		case spaced && was:
 			return -1
 		case spaced:

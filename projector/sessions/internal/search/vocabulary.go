@@ -76,7 +76,8 @@ func (v *vocabulary) listOf(word string, r *recentWord) *termList {
 func (v *vocabulary) index(term string) int32 {
 	i, ok := v.byTerm[term]
 	if !ok {
-		if i = int32(len(v.byTerm)); int(i) == len(v.lists) {
+		i = int32(len(v.byTerm))
+		if int(i) == len(v.lists) {
 			v.lists = append(v.lists, &termList{})
 		}
 		l := v.lists[i]
@@ -115,11 +116,13 @@ func (v *vocabulary) sorted() []sortedList {
 func (v *vocabulary) nextSegment() {
 	const manyLists, longList = 1 << 15, 1 << 12
 	for _, l := range v.lists[:len(v.byTerm)] {
-		if l.reset(); cap(l.positions) > longList {
+		l.reset()
+		if cap(l.positions) > longList {
 			l.list = list{}
 		}
 	}
-	if clear(v.byTerm); len(v.lists) > manyLists {
+	clear(v.byTerm)
+	if len(v.lists) > manyLists {
 		v.lists, v.byTerm = nil, map[string]int32{}
 	}
 	v.segment++

@@ -95,7 +95,8 @@ func (w *Writer) add(ctx context.Context, t *Turn) error {
 	if _, err := w.store.ExecContext(ctx, t.ID, w.first+int64(w.pending.catalog.turns), w.content); err != nil {
 		return err
 	}
-	if w.pending.add(t); w.pending.full() {
+	w.pending.add(t)
+	if w.pending.full() {
 		return w.flush(ctx)
 	}
 	return nil

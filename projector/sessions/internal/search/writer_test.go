@@ -112,7 +112,8 @@ func TestRemovedTextIsErased(t *testing.T) {
 			if !holds() {
 				t.Fatal("the text was never in the file")
 			}
-			if remove(x, turn); holds() || len(x.ids(secret)) > 0 || len(x.ids("bystander")) != 1 {
+			remove(x, turn)
+			if holds() || len(x.ids(secret)) > 0 || len(x.ids("bystander")) != 1 {
 				t.Errorf("%s after %d more segments: the text is still there, or another is lost", name, later)
 			}
 		}
@@ -126,7 +127,8 @@ func TestSegmentsStayFew(t *testing.T) {
 	}
 	x.in(func(tx *sql.Tx) {
 		segments, err := loadSegments(t.Context(), tx)
-		if x.check(err); len(segments) > 3*mergeWidth {
+		x.check(err)
+		if len(segments) > 3*mergeWidth {
 			t.Errorf("%d segments", len(segments))
 		}
 	})
