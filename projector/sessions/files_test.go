@@ -108,6 +108,15 @@ func TestSubagentsCountInTheirParentsAndOnceInTotals(t *testing.T) {
 	}
 }
 
+func TestAnOpenClawSubagentsCallsNameItsParent(t *testing.T) {
+	x := project(t, script(`
+		prompt.submit agent=openclaw session=top
+		tool.after agent=openclaw session=child sub=agent:main:subagent:1 parent=top edit=a result=ok`))
+	if got := x.files("top"); got != "a*" {
+		t.Errorf("the parent's files are %q", got)
+	}
+}
+
 func TestStatsCountOnlyTheWorkBetweenTheTimes(t *testing.T) {
 	x := project(t, script(`
 		turn.end session=early at=60

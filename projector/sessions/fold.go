@@ -103,7 +103,8 @@ func (s *fold) describe(f *fact) {
 		n.Models = append(n.Models, f.model)
 	}
 	// OpenClaw marks the calls in a subagent's own session as a subagent's.
-	if f.kind == taxonomy.ToolBefore || f.kind == taxonomy.ToolAfter {
+	isCall := f.kind == taxonomy.ToolBefore || f.kind == taxonomy.ToolAfter
+	if isCall && s.agent == "openclaw" {
 		setOnce(&n.Parent, f.parent)
 	}
 	if f.subagent != "" || f.kind == taxonomy.SubagentStart || f.kind == taxonomy.SubagentEnd {
