@@ -28,7 +28,7 @@ func (f File) Erase(ctx context.Context, s *Survey) (int, error) {
 	outlines := map[string]string{}
 	for _, t := range s.tombstones {
 		if t.outline != (outline{}) {
-			outlines[t.key] = t.outline.String()
+			outlines[t.key] = t.outlineText()
 		}
 	}
 	isCopy := s.copyTest()

@@ -29,7 +29,7 @@ type outline struct {
 
 const outlineFormat = "%x %x %d %t"
 
-func (o outline) String() string {
+func (o outline) outlineText() string {
 	return fmt.Sprintf(outlineFormat, o.turn, o.shape, o.opened, o.hooked)
 }
 

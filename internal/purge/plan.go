@@ -96,7 +96,7 @@ func (h *Home) planForks(ctx context.Context, p *Plan) error {
 		return err
 	}
 	for _, t := range tombstones {
-		p.outlines[t.key] = t.outline.String()
+		p.outlines[t.key] = t.outlineText()
 	}
 	r := &p.request
 	picksCopies := r.byContent() && r.Session == ""

@@ -11,10 +11,10 @@ import (
 )
 
 // saidSecret returns a machine with the secret in a prompt and in a tool's output.
-func saidSecret(t *testing.T, hooked bool) *testenv.Machine {
+func saidSecret(t *testing.T) *testenv.Machine {
 	t.Parallel()
 	m := testenv.New(t)
-	newChat(m, "s1", hooked).say("first things first").say("the door opens with "+text).say("read the notes", "it says "+text).end()
+	newChat(m, "s1", true).say("first things first").say("the door opens with "+text).say("read the notes", "it says "+text).end()
 	return m
 }
 
@@ -43,7 +43,7 @@ func TestAPurgeTravelsWithItsHome(t *testing.T) {
 	for name, bring := range ways {
 		for _, release := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, ", first release ", release), func(t *testing.T) {
-				old := saidSecret(t, true)
+				old := saidSecret(t)
 				old.Run("purge", "--text", text, "--apply")
 				if release {
 					asFirstRelease(old)
@@ -68,7 +68,7 @@ func TestAPurgeTravelsWithItsHome(t *testing.T) {
 func TestAPurgeAndAnEarlierBackup(t *testing.T) {
 	for _, backup := range []string{"backup", "backup.jsonl"} {
 		t.Run(backup, func(t *testing.T) {
-			m := saidSecret(t, true)
+			m := saidSecret(t)
 			m.Run("replay", "--to", "file://"+backup)
 			m.Run("purge", "--text", text, "--apply")
 
@@ -92,7 +92,7 @@ func TestAPurgeAndAnEarlierBackup(t *testing.T) {
 func TestAHomeThatNeverHeardOfThePurgeBringsNoCopy(t *testing.T) {
 	for _, purgedHasHooks := range []bool{true, false} {
 		t.Run(fmt.Sprint(purgedHasHooks), func(t *testing.T) {
-			purged := saidSecret(t, true)
+			purged := saidSecret(t)
 			other := withHome(purged, "other")
 			other.Run("import")
 			if !purgedHasHooks {
@@ -119,7 +119,7 @@ func TestAPurgedSessionTakesTheTurnsThatOnlyItsTranscriptHad(t *testing.T) {
 }
 
 func TestAPurgeThatWasNotCarriedOutErasesNothing(t *testing.T) {
-	stranger := saidSecret(t, true)
+	stranger := saidSecret(t)
 	server, restored := withHome(stranger, "server"), withHome(stranger, "restored")
 	stranger.Env = append(stranger.Env, "USER=eve")
 	server.Run("import", stranger.Home, "--mine=false")
@@ -151,7 +151,7 @@ func TestAPurgeByAgeLeavesTheArchiveAlone(t *testing.T) {
 }
 
 func TestAPurgeReachesTheHomeBesideThisOne(t *testing.T) {
-	m := saidSecret(t, true)
+	m := saidSecret(t)
 	beside := withHome(m, ".hookledger-format1")
 	newChat(beside, "s2", true).say("kept").say("again: " + text)
 	if plan := m.Run("purge", "--text", text); !strings.Contains(plan, "s2") {
