@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/veto"
@@ -119,7 +119,7 @@ func TestConfigExamplesAreValid(t *testing.T) {
 	examples := 0
 	for _, page := range pages(t) {
 		for _, m := range regexp.MustCompile("(?s)```toml\n# config.toml\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
-			home := config.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
+			home := home.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
 			if err := os.WriteFile(home.ConfigPath(), []byte(m[1]), 0o600); err != nil {
 				t.Fatal(err)
 			}

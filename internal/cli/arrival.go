@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/move"
 	"github.com/hookledger/hookledger/internal/origins"
@@ -40,7 +40,7 @@ func mineFlag(cmd *cobra.Command, usage string) func() origins.Answer {
 // recorded: it decides whose they are, and fits them in among what is here.
 type arrival struct {
 	app    *app
-	home   *home
+	home   *openedHome
 	answer origins.Answer
 	// moving says that the owner's other homes bring their settings too.
 	moving bool
@@ -56,14 +56,14 @@ type arrival struct {
 	unmoved   []string // what to say of the homes that were not taken for the owner's
 }
 
-func (a *app) newArrival(h *home, answer origins.Answer) *arrival {
+func (a *app) newArrival(h *openedHome, answer origins.Answer) *arrival {
 	return &arrival{app: a, home: h, answer: answer, others: h.otherHomes(), seen: map[importer.Session]bool{}}
 }
 
 // enterHome is called before the events of another home or a backup.
 func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 	ar.fromHome = true
-	m := &move.Move{From: config.Home{Dir: filepath.Clean(dir), Getenv: ar.app.getenv}, To: ar.home.Home, Ledger: ar.home.ledger}
+	m := &move.Move{From: home.Home{Dir: filepath.Clean(dir), Getenv: ar.app.getenv}, To: ar.home.Home, Ledger: ar.home.ledger}
 	if m.IsSelf() {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -73,7 +74,7 @@ func (a *app) configCheckCommand() *cobra.Command {
 			} else {
 				a.say("%s: not there, so the defaults apply", h.ConfigPath())
 			}
-			for _, path := range config.RepoFiles(here()) {
+			for _, path := range home.RepoFiles(here()) {
 				if _, err := config.LoadRepo(path); err != nil {
 					return err
 				}

@@ -128,7 +128,7 @@ func connectToConsume(ctx context.Context, opener *remote.Opener, sink *config.S
 	}
 }
 
-func (a *app) runConsumer(ctx context.Context, h *home, c *remote.Consumer) (remote.ConsumeCounts, error) {
+func (a *app) runConsumer(ctx context.Context, h *openedHome, c *remote.Consumer) (remote.ConsumeCounts, error) {
 	defer collectLessOften()()
 	c.Home, c.Ledger, c.Then = h.Home, h.ledger, []func(context.Context) error{a.syncer(h).Project}
 	c.Follower = syncer.Following(h.Dir, h.ledger)

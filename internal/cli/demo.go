@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/demo"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -64,7 +64,7 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 func (a *app) showDemo(cmd *cobra.Command, dir string) error {
-	h, err := a.homeAt(config.Home{Dir: dir, Getenv: a.getenv})
+	h, err := a.homeAt(home.Home{Dir: dir, Getenv: a.getenv})
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (a *app) showDemo(cmd *cobra.Command, dir string) error {
 }
 
 // demoMemory tells one agent something, and shows what another is then told.
-func (a *app) demoMemory(ctx context.Context, h *home, options hookledger.Options) error {
+func (a *app) demoMemory(ctx context.Context, h *openedHome, options hookledger.Options) error {
 	const project, said, asked = "/home/dev/project", "We use pnpm here, never npm.", "Add a date library."
 	options.Memory = h.Recall(h.Home, nil)
 	if _, err := demo.Prompt(ctx, options, "claude", project, said); err != nil {
@@ -122,7 +122,7 @@ func (a *app) demoMemory(ctx context.Context, h *home, options hookledger.Option
 }
 
 // demoStep shows a command, and runs it on the scratch home.
-func (a *app) demoStep(cmd *cobra.Command, h *home, caption string, args ...string) error {
+func (a *app) demoStep(cmd *cobra.Command, h *openedHome, caption string, args ...string) error {
 	a.say("\n%s\n\n$ hookledger %s", caption, textx.ShellJoin(args...))
 	inner := *a
 	inner.getenv = func(name string) string {
@@ -142,7 +142,7 @@ func (a *app) demoPage(cmd *cobra.Command, dir string, flags *pageFlags) error {
 	a.getenv = func(name string) string {
 		return map[string]string{"HOME": dir, "USERPROFILE": dir, "USER": "dev"}[name]
 	}
-	h, err := a.homeAt(config.Home{Dir: dir, Getenv: a.getenv})
+	h, err := a.homeAt(home.Home{Dir: dir, Getenv: a.getenv})
 	if err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (a *app) demoPage(cmd *cobra.Command, dir string, flags *pageFlags) error {
 	return err
 }
 
-func (a *app) fillDemo(ctx context.Context, h *home, options hookledger.Options, now time.Time) error {
+func (a *app) fillDemo(ctx context.Context, h *openedHome, options hookledger.Options, now time.Time) error {
 	captured, at := options, now.Add(-30*time.Hour)
 	captured.Now = func() time.Time { // the captures keep no pace of their own
 		at = at.Add(400 * time.Millisecond)

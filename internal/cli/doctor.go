@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters/wiring"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-func (a *app) checker(h *home) *health.Checker {
+func (a *app) checker(h *openedHome) *health.Checker {
 	return &health.Checker{
 		Home: h.Home, Settings: h.Settings, Ledger: h.ledger, Forwarder: a.forwarder(h), OwnModel: a.Model, Place: here(), Now: a.now(),
 		Hosts: a.wirable(), Wiring: func() (wiring.Options, error) { return a.wiringOptions(h.Home) },
@@ -33,7 +33,7 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 	}
 	asJSON := jsonFlag(cmd, health.Finding{})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		found, err := config.FindHome(a.getenv)
+		found, err := home.Find(a.getenv)
 		if err != nil {
 			return err
 		}

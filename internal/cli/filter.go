@@ -66,7 +66,7 @@ func (f *filter) addEventFlags(a *app, cmd *cobra.Command) {
 	complete(cmd, "kind", kindNames()...)
 }
 
-func (f *filter) query(a *app, cmd *cobra.Command, h *home) (q jsonl.Query, err error) {
+func (f *filter) query(a *app, cmd *cobra.Command, h *openedHome) (q jsonl.Query, err error) {
 	if q, err = h.projectQuery(cmd.Context(), f.project); err != nil {
 		return q, err
 	}
@@ -99,7 +99,7 @@ func refuseEmpty(cmd *cobra.Command, names ...string) error {
 }
 
 // openFiltered opens the home, and reads a filter's flags as that home means them.
-func openFiltered[Q any](a *app, cmd *cobra.Command, query func(*app, *cobra.Command, *home) (Q, error)) (h *home, q Q, err error) {
+func openFiltered[Q any](a *app, cmd *cobra.Command, query func(*app, *cobra.Command, *openedHome) (Q, error)) (h *openedHome, q Q, err error) {
 	if h, err = a.openHome(); err == nil {
 		q, err = query(a, cmd, h)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/remote"
 )
 
-func (a *app) forwarder(h *home) *remote.Forwarder {
+func (a *app) forwarder(h *openedHome) *remote.Forwarder {
 	return &remote.Forwarder{Home: h.Home, Ledger: h.ledger, Custom: a.Sinks}
 }
 
@@ -44,7 +44,7 @@ func (a *app) reportForwarded(reports remote.Reports, asJSON bool) (err error) {
 }
 
 // dryRun shows what a sync would send: a table of counts, or with JSON every envelope.
-func (a *app) dryRun(ctx context.Context, h *home, asJSON bool) error {
+func (a *app) dryRun(ctx context.Context, h *openedHome, asJSON bool) error {
 	type group struct{ sink, project, agent, content string }
 	counts := map[group]int{}
 	statuses, err := a.forwarder(h).Status(ctx, func(sink string, e *envelope.HookEventEnvelope) error {

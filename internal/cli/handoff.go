@@ -53,7 +53,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	return cmd
 }
 
-func (a *app) readBrief(ctx context.Context, h *home, name string, among sessions.Filter) (brief *export.Brief, err error) {
+func (a *app) readBrief(ctx context.Context, h *openedHome, name string, among sessions.Filter) (brief *export.Brief, err error) {
 	m := a.newMemories(h)
 	if err := a.loadMemory(ctx, m, nil); err != nil {
 		a.note("warning: the user's decisions are left out: %v", err)

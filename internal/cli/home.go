@@ -10,21 +10,21 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A home is the user's home, open: its settings and its ledger.
-type home struct {
-	config.Home
-	config.Settings
+// An openedHome is the user's home, open: its settings and its ledger.
+type openedHome struct {
+	home.Home
+	*home.Settings
 	ledger *jsonl.Ledger
 }
 
 // openHome opens the home for a command that only reads it, and so can do
 // without a good config.
-func (a *app) openHome() (*home, error) {
+func (a *app) openHome() (*openedHome, error) {
 	h, err := a.findHome()
 	if err == nil && h.Err != nil {
 		a.note("warning: %v", h.Err)
@@ -34,7 +34,7 @@ func (a *app) openHome() (*home, error) {
 
 // openHomeToWrite refuses a broken config, which may hold rules on what must
 // not be stored.
-func (a *app) openHomeToWrite() (*home, error) {
+func (a *app) openHomeToWrite() (*openedHome, error) {
 	h, err := a.findHome()
 	if err != nil {
 		return nil, err
@@ -46,16 +46,16 @@ func (a *app) openHomeToWrite() (*home, error) {
 	return h, h.Remember(h.Settings, func() bool { return true })
 }
 
-func (a *app) findHome() (*home, error) {
-	found, err := config.FindHome(a.getenv)
+func (a *app) findHome() (*openedHome, error) {
+	found, err := home.Find(a.getenv)
 	if err != nil {
 		return nil, err
 	}
 	return a.homeAt(found)
 }
 
-func (a *app) homeAt(found config.Home) (h *home, err error) {
-	h = &home{Home: found, Settings: found.Load()}
+func (a *app) homeAt(found home.Home) (h *openedHome, err error) {
+	h = &openedHome{Home: found, Settings: found.Load()}
 	h.ledger, err = jsonl.Open(h.Dir, h.Ledger(a.reportDamage))
 	return h, err
 }
@@ -64,7 +64,7 @@ func (a *app) homeAt(found config.Home) (h *home, err error) {
 // home that cannot be written. SQLite's own words name neither.
 func (a *app) explainReadOnly(err error) error {
 	refusals := []error{fs.ErrPermission, syscall.EROFS, sqlite3.CANTOPEN, sqlite3.READONLY}
-	found, homeless := config.FindHome(a.getenv)
+	found, homeless := home.Find(a.getenv)
 	if homeless != nil || !slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
 		return err
 	}
@@ -83,7 +83,7 @@ func (a *app) reportDamage(p error) {
 }
 
 // options returns the surroundings for events that a command puts into a home.
-func (a *app) options(h *home) hookledger.Options {
+func (a *app) options(h *openedHome) hookledger.Options {
 	o := h.Options(func(err error) { a.note("warning: %v", err) })
 	o.Adapters, o.Now = a.Adapters, a.now
 	return o

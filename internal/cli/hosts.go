@@ -11,7 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -32,7 +32,7 @@ func (a *app) wirable() adapters.Registry {
 	return slices.DeleteFunc(slices.Clone(a.Adapters), func(host *adapters.Adapter) bool { return host.Wiring == nil })
 }
 
-func (a *app) wiringOptions(h config.Home) (wiring.Options, error) {
+func (a *app) wiringOptions(h home.Home) (wiring.Options, error) {
 	command, err := wiring.HookCommand(!a.Custom)
 	server, _ := wiring.Program() // it fails only if HookCommand has
 	place := here()

@@ -8,12 +8,12 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-func (h *home) origins() origins.Home {
-	return origins.Home{Home: h.Home, Config: h.Config, Ledger: h.ledger}
+func (h *openedHome) origins() origins.Home {
+	return origins.Home{Home: h.Home, Settings: h.Settings, Ledger: h.ledger}
 }
 
 // identity returns the home's, repaired if need be, or an empty one rather than create a home.
-func (h *home) identity() jsonl.Identity {
+func (h *openedHome) identity() jsonl.Identity {
 	_, err := os.Stat(h.Dir)
 	if err != nil {
 		return jsonl.Identity{}
@@ -22,10 +22,10 @@ func (h *home) identity() jsonl.Identity {
 	return id
 }
 
-func (h *home) origin() string { return h.identity().Origin }
+func (h *openedHome) origin() string { return h.identity().Origin }
 
 // owners returns the authors whose prompts, memories and skills count as the owner's.
-func (h *home) owners() []string {
+func (h *openedHome) owners() []string {
 	id := h.identity()
 	return append(id.Origins(), h.Trust.Owners()...)
 }

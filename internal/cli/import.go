@@ -70,7 +70,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		progress, arrival := a.newProgress(), a.newArrival(h, mine())
 		arrival.moving = true
 		im := importer.Importer{
-			Ledger: h.ledger, Config: h.Config, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
+			Ledger: h.ledger, Settings: h.Settings, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
 			Admitted:    arrival.see,
 			Destination: a.syncer(h).PurgeDestination(),
 			Report:      func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },

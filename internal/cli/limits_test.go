@@ -13,10 +13,8 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/errlog"
-	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
-	"github.com/hookledger/hookledger/internal/wakeup"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
 )
@@ -56,13 +54,13 @@ func runIn(t *testing.T, home string, parts Parts, stdin string, args ...string)
 
 func TestLimitOfABackgroundSync(t *testing.T) {
 	testenv.Wait(t, "A background sync", func(t *testing.T, d time.Duration) bool {
-		home, slow := t.TempDir(), &slowProjector{takes: d}
-		runIn(t, home, Parts{}, `{"event":"Stop","payload":{"session_id":"s"}}`, "import", "--agent", "claude", "-")
-		if _, err := wakeup.Request(home); err != nil {
+		dir, slow := t.TempDir(), &slowProjector{takes: d}
+		runIn(t, dir, Parts{}, `{"event":"Stop","payload":{"session_id":"s"}}`, "import", "--agent", "claude", "-")
+		if _, err := home.RequestSync(dir); err != nil {
 			t.Fatal(err)
 		}
-		runIn(t, home, Parts{Projectors: []projector.Projector{slow}}, "", "sync", "--background")
-		if log := fmt.Sprint(errlog.Read(home)); strings.Contains(log, "stopped after") == slow.finished {
+		runIn(t, dir, Parts{Projectors: []projector.Projector{slow}}, "", "sync", "--background")
+		if log := fmt.Sprint(home.ReadLog(dir)); strings.Contains(log, "stopped after") == slow.finished {
 			t.Errorf("finished: %v, and the log has %s", slow.finished, log)
 		}
 		return slow.finished
@@ -71,13 +69,13 @@ func TestLimitOfABackgroundSync(t *testing.T) {
 
 func TestLimitOfAPermit(t *testing.T) {
 	testenv.Wait(t, "A permit, by default", func(t *testing.T, d time.Duration) bool {
-		home, call := t.TempDir(), &adapters.Occurrence{Agent: "claude"}
-		denial := func() permit.Denial { return permit.NewDenial(call, normalize.Place{}, "reset-hard", time.Now()) }
-		if err := permit.In(home).Remember(denial()); err != nil {
+		dir, call := t.TempDir(), &adapters.Occurrence{Agent: "claude"}
+		denial := func() home.Denial { return home.NewDenial(call, normalize.Place{}, "reset-hard", time.Now()) }
+		if err := home.PermitsIn(dir).Remember(denial()); err != nil {
 			t.Fatal(err)
 		}
-		runIn(t, home, Parts{}, "", "veto", "allow-once")
+		runIn(t, dir, Parts{}, "", "veto", "allow-once")
 		time.Sleep(d)
-		return permit.In(home).Use(call, denial())
+		return home.PermitsIn(dir).Use(call, denial())
 	})
 }

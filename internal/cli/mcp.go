@@ -62,7 +62,7 @@ What an agent asks to remember waits for hookledger memory review.`,
 // A servedHome answers the MCP tools as the commands of the same names would.
 type servedHome struct {
 	app  *app
-	home *home
+	home *openedHome
 }
 
 func (s servedHome) Project(name string) string {

@@ -39,9 +39,9 @@ An id names one memory in the whole home, so --project has no effect beside one.
 	return cmd
 }
 
-func (a *app) memoryProjector(h *home) projector.Projector {
+func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Memory.Embedder(a.Embedder),
+		Origins: h.owners(), Embedder: h.Embedder(a.Embedder),
 	})
 }
 
@@ -49,16 +49,16 @@ func (a *app) memoryProjector(h *home) projector.Projector {
 type memories struct {
 	memory.View
 	memory.Editor
-	home *home
+	home *openedHome
 	// project is the --project, or else the current folder's.
 	project string
 }
 
-func (a *app) newMemories(h *home) *memories {
+func (a *app) newMemories(h *openedHome) *memories {
 	return &memories{View: memory.View{Store: &memory.Store{}}, Editor: a.memoryEditor(h), home: h}
 }
 
-func (a *app) memoryEditor(h *home) memory.Editor {
+func (a *app) memoryEditor(h *openedHome) memory.Editor {
 	// Each step gets a new syncer, since a first event gives the home its origin.
 	return memory.Editor{
 		Record: func(ctx context.Context, events ...adapters.Occurrence) ([]string, error) {
@@ -72,7 +72,7 @@ func (a *app) memoryEditor(h *home) memory.Editor {
 
 // openMemory loads the store. more, which may be nil, reads what else is needed
 // from the same state; like readSessions' read, it should print nothing.
-func (a *app) openMemory(cmd *cobra.Command, open func() (*home, error), more func(*memories, *sql.Tx) error) (*memories, error) {
+func (a *app) openMemory(cmd *cobra.Command, open func() (*openedHome, error), more func(*memories, *sql.Tx) error) (*memories, error) {
 	m, err := a.unloadedMemory(cmd, open)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (a *app) openMemory(cmd *cobra.Command, open func() (*home, error), more fu
 }
 
 // unloadedMemory is openMemory with an empty store.
-func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*home, error)) (*memories, error) {
+func (a *app) unloadedMemory(cmd *cobra.Command, open func() (*openedHome, error)) (*memories, error) {
 	h, err := open()
 	if err != nil {
 		return nil, err

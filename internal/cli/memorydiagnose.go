@@ -121,7 +121,7 @@ func (a *app) diagnoseSettings(d *diagnoses, m *memories) {
 	}
 }
 
-func diagnoseOrigin(ctx context.Context, d *diagnoses, h *home) {
+func diagnoseOrigin(ctx context.Context, d *diagnoses, h *openedHome) {
 	const latest = 1000
 	others := h.otherHomes()
 	q := jsonl.Query{Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.MemoryAdd}, Last: latest}

@@ -7,7 +7,7 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *home) {
+func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *openedHome) {
 	found, _ := a.checker(h).ModelUse(ctx) // it has no error
 	if len(found) == 0 {
 		d.ok("model", "none is configured, so none is called")
@@ -18,7 +18,7 @@ func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *home) {
 }
 
 // dreamWithModel adds the model's rulings to a dream's. A dry run sends nothing.
-func (a *app) dreamWithModel(ctx context.Context, h *home, report *dream.Report, dryRun bool) {
+func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.Report, dryRun bool) {
 	w := a.syncer(h).ModelWorker(h.Settings)
 	if w == nil {
 		return

@@ -36,7 +36,7 @@ func (a *app) noteNamesakes(ctx context.Context, tx *sql.Tx, agent, id string) e
 }
 
 // warnOfNamesakes is noteNamesakes for a purge, which must work with no index too.
-func (a *app) warnOfNamesakes(ctx context.Context, h *home, agent, id string) {
+func (a *app) warnOfNamesakes(ctx context.Context, h *openedHome, agent, id string) {
 	if id == "" {
 		return
 	}

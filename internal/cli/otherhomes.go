@@ -17,7 +17,7 @@ type otherHomes struct {
 	own, found []string
 }
 
-func (h *home) otherHomes() *otherHomes {
+func (h *openedHome) otherHomes() *otherHomes {
 	return &otherHomes{user: h.User, own: h.owners()}
 }
 

@@ -21,7 +21,7 @@ const projectHelp = "this project: its exact name, or a folder in it written as 
 
 // projectQuery returns the query for the events of the project that a --project
 // value stands for. An empty value picks them all.
-func (h *home) projectQuery(ctx context.Context, name string) (jsonl.Query, error) {
+func (h *openedHome) projectQuery(ctx context.Context, name string) (jsonl.Query, error) {
 	if name == "" {
 		return jsonl.Query{}, nil
 	}
@@ -43,18 +43,18 @@ func (h *home) projectQuery(ctx context.Context, name string) (jsonl.Query, erro
 	return projects.QueryNamed(ctx, name)
 }
 
-func (h *home) projects() history.Home {
-	return history.Home{Home: h.Home, Config: h.Config, Ledger: h.ledger}
+func (h *openedHome) projects() history.Home {
+	return history.Home{Home: h.Home, Settings: h.Settings, Ledger: h.ledger}
 }
 
 // projectNamed returns the project that a --project value stands for.
-func (h *home) projectNamed(name string) string {
+func (h *openedHome) projectNamed(name string) string {
 	q, _ := h.projectQuery(context.Background(), name) // whatever reads a projection reports it
 	return q.Project
 }
 
 // currentProject returns the project of the working directory.
-func (h *home) currentProject() string {
+func (h *openedHome) currentProject() string {
 	if here().Project == "" {
 		return ""
 	}
@@ -77,12 +77,12 @@ func here() normalize.Place {
 }
 
 // noMatch says why nothing was listed, and what --project may have been meant to be.
-func (a *app) noMatch(cmd *cobra.Command, h *home, why string) {
+func (a *app) noMatch(cmd *cobra.Command, h *openedHome, why string) {
 	a.note("%s", why)
 	a.suggestProjects(cmd, h)
 }
 
-func (a *app) suggestProjects(cmd *cobra.Command, h *home) {
+func (a *app) suggestProjects(cmd *cobra.Command, h *openedHome) {
 	if name, guess := a.unknownProject(cmd, h); guess != "" {
 		a.note("no session is in a project named exactly %q%s", name, guess)
 	}
@@ -90,7 +90,7 @@ func (a *app) suggestProjects(cmd *cobra.Command, h *home) {
 
 // unknownProject returns --project if it is a name that no session has. guess,
 // which may be empty, ends a sentence with what it may have been meant to be.
-func (a *app) unknownProject(cmd *cobra.Command, h *home) (name, guess string) {
+func (a *app) unknownProject(cmd *cobra.Command, h *openedHome) (name, guess string) {
 	const mostGuesses = 5
 	name, _ = cmd.Flags().GetString("project") // "" for a command that has none
 	if name == "" || namesFolder(name) {

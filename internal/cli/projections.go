@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector"
@@ -14,16 +14,16 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-func (a *app) syncer(h *home) *syncer.Syncer {
+func (a *app) syncer(h *openedHome) *syncer.Syncer {
 	s := &syncer.Syncer{
 		Home: h.Home, Ledger: h.ledger, Projectors: append([]projector.Projector{sessions.New(), a.memoryProjector(h), h.skillsProjector()}, a.Projectors...),
 		Drafter: a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
 		Unsent:   a.forwarder(h).Unsent,
 		OwnModel: a.Model, Warn: func(err error) { a.note("warning: %v", err) },
 	}
-	s.Importer = func(settings config.Settings) *importer.Importer {
+	s.Importer = func(settings *home.Settings) *importer.Importer {
 		return &importer.Importer{
-			Home: h.Home, Ledger: s.Ledger, Config: settings.Config, Options: a.options(&home{Home: h.Home, Settings: settings}),
+			Home: h.Home, Ledger: s.Ledger, Settings: settings, Options: a.options(&openedHome{Home: h.Home, Settings: settings}),
 			Report: func(p jsonl.Problem) { s.Warn(fmt.Errorf("%s", p)) },
 		}
 	}
@@ -33,11 +33,11 @@ func (a *app) syncer(h *home) *syncer.Syncer {
 // readSessions catches the session index up, and calls read with it. read is
 // called again if the index turns out to be corrupt, so it should gather its
 // answer and print nothing. With no home it is not called at all.
-func (a *app) readSessions(ctx context.Context, h *home, read func(*sql.Tx) error) error {
+func (a *app) readSessions(ctx context.Context, h *openedHome, read func(*sql.Tx) error) error {
 	return a.readProjection(ctx, h, sessions.Name, read)
 }
 
-func (a *app) readProjection(ctx context.Context, h *home, name string, read func(*sql.Tx) error) error {
+func (a *app) readProjection(ctx context.Context, h *openedHome, name string, read func(*sql.Tx) error) error {
 	s, p := a.syncer(h), a.newProjecting()
 	s.Progress, s.Warn = p.add, func(err error) {
 		p.clear()

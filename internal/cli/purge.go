@@ -117,7 +117,7 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 	return cmd
 }
 
-func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *home) (r purge.Request, err error) {
+func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge.Request, err error) {
 	conditions := []string{"event", "text", "session", "project", "older-than", "agent"}
 	if err := refuseEmpty(cmd, conditions...); err != nil {
 		return r, err
@@ -231,7 +231,7 @@ func (a *app) reportErased(events int) {
 
 // findHolders finds the sinks that have copies of what a purge is about to erase,
 // to tell of afterwards. It must not stand in the purge's way, so it only warns.
-func (a *app) findHolders(ctx context.Context, h *home, plan func() ([]jsonl.Erased, error)) (tell func(asJSON bool)) {
+func (a *app) findHolders(ctx context.Context, h *openedHome, plan func() ([]jsonl.Erased, error)) (tell func(asJSON bool)) {
 	holders, err := a.forwarder(h).Holders(ctx, plan)
 	return func(asJSON bool) {
 		say := a.say

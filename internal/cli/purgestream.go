@@ -8,14 +8,14 @@ func fileExists(path string) bool {
 }
 
 // tellOfStreamPlan says what a plan leaves out: it does not read the embedded stream.
-func (a *app) tellOfStreamPlan(h *home) {
+func (a *app) tellOfStreamPlan(h *openedHome) {
 	if fileExists(h.Path("data", "nats")) {
 		a.note("this plan has not read the embedded stream; --apply also erases whatever matches there")
 	}
 }
 
 // tellOfStream says what a purge did to the stream of serve.
-func (a *app) tellOfStream(h *home, events, messages int, asJSON bool) {
+func (a *app) tellOfStream(h *openedHome, events, messages int, asJSON bool) {
 	say := a.say
 	if asJSON {
 		say = a.note

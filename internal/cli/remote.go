@@ -42,7 +42,7 @@ func (f *remoteFlags) add(cmd *cobra.Command) {
 
 // check refuses an unknown kind of URL, and flags that contradict each other or
 // that no end would use. An empty address is the local ledger.
-func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
+func (f *remoteFlags) check(a *app, h *openedHome, addresses ...string) error {
 	var server, stream bool
 	for _, address := range addresses {
 		opener, sink := f.resolve(a, h, address)
@@ -70,7 +70,7 @@ func (f *remoteFlags) check(a *app, h *home, addresses ...string) error {
 }
 
 // resolve returns the settings for an address, and what opens it.
-func (f *remoteFlags) resolve(a *app, h *home, address string) (*remote.Opener, *config.Sink) {
+func (f *remoteFlags) resolve(a *app, h *openedHome, address string) (*remote.Opener, *config.Sink) {
 	opener := &remote.Opener{Home: h.Home, Ledger: jsonl.Options{Damaged: a.reportDamage}, Custom: a.Sinks}
 	sink := config.Sink{URL: config.NewURL(address), Credentials: f.Credentials}
 	for _, known := range h.Sinks {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/remote"
@@ -120,7 +120,7 @@ and appends a revision wherever they read one differently.
 }
 
 // openReplay opens both ends of r. Close them after use, whatever it returns.
-func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *home, remoteFlag *remoteFlags, from, to string) (err error) {
+func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *openedHome, remoteFlag *remoteFlags, from, to string) (err error) {
 	r.From, r.To = remote.HomeEndpoint(h.Dir, h.ledger), remote.HomeEndpoint(h.Dir, h.ledger)
 	if from != "" {
 		opener, source := remoteFlag.resolve(a, h, from)
@@ -131,7 +131,7 @@ func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *home, remot
 		if r.From, err = openSource(ctx, opener, source); err != nil {
 			return fmt.Errorf("--from: %w", err)
 		}
-		r.Config = h.Config
+		r.Settings = h.Settings
 	}
 	if to == "" {
 		return nil
@@ -141,10 +141,10 @@ func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *home, remot
 		return fmt.Errorf("--to: %w", err)
 	}
 	// Another home's own config says what may be stored in it.
-	if other := (config.Home{Dir: r.To.Path, Getenv: a.getenv}); r.To.Ledger != nil {
+	if other := (home.Home{Dir: r.To.Path, Getenv: a.getenv}); r.To.Ledger != nil {
 		if _, err := os.Stat(other.ConfigPath()); err == nil {
 			settings := other.Load()
-			r.Config, opener.Ledger = settings.Config, settings.Ledger(a.reportDamage)
+			r.Settings, opener.Ledger = settings, settings.Ledger(a.reportDamage)
 			r.To, err = opener.Open(ctx, sink)
 			return errors.Join(settings.Err, err)
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/gateway"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -90,7 +90,7 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 	return cmd
 }
 
-func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) {
+func (a *app) newServer(h *openedHome, o config.Serve) (s *gateway.Server, err error) {
 	var mu sync.Mutex
 	s = &gateway.Server{Home: h.Home, Serve: o, Adapters: a.Adapters}
 	s.Say = func(line string) {
@@ -100,14 +100,14 @@ func (a *app) newServer(h *home, o config.Serve) (s *gateway.Server, err error) 
 	}
 	s.Warn = func(problem error) {
 		s.Say("warning: " + textx.Inline(problem.Error()))
-		_ = errlog.Write(h.Dir, h.Redactor(), errlog.Entry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
+		_ = home.WriteLog(h.Dir, h.Redactor(), home.LogEntry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
 	}
 	options := h.Ledger(func(p error) { s.Warn(fmt.Errorf("%w; run hookledger check --repair", p)) })
 	options.SyncAlways = true
 	if s.Ledger, err = jsonl.Open(h.Dir, options); err != nil {
 		return nil, err
 	}
-	h = &home{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
+	h = &openedHome{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
 	local, forwarder := a.syncer(h), a.forwarder(h)
 	local.Warn, s.Project, s.Sync = s.Warn, local.Project, local.Sync
 	s.Forward = func(ctx context.Context) error { return syncer.ForwardOnly(ctx, forwarder) }

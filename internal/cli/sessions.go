@@ -149,7 +149,7 @@ func (f *sessionFilter) addFlags(a *app, cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "file", "", "only sessions that read or changed this file or folder: its `PATH`, or the end of it")
 }
 
-func (f *sessionFilter) query(a *app, cmd *cobra.Command, h *home) (sessions.Filter, error) {
+func (f *sessionFilter) query(a *app, cmd *cobra.Command, h *openedHome) (sessions.Filter, error) {
 	q, err := f.filter.query(a, cmd, h)
 	s := sessions.Filter{
 		Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until, Platform: f.platform, Model: f.model,
@@ -165,7 +165,7 @@ func (f *sessionFilter) query(a *app, cmd *cobra.Command, h *home) (sessions.Fil
 }
 
 // placeOfFile returns the repository that a file is or was in, and its path there.
-func (h *home) placeOfFile(path string) (project, inProject string) {
+func (h *openedHome) placeOfFile(path string) (project, inProject string) {
 	dir := filepath.Dir(path)
 	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)

@@ -76,7 +76,7 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 }
 
 // withSkills acts on each skill that is named, once all of them have been found.
-func (a *app) withSkills(open func() (*home, error), act func(context.Context, *home, *skills.Skill) error) func(*cobra.Command, []string) error {
+func (a *app) withSkills(open func() (*openedHome, error), act func(context.Context, *openedHome, *skills.Skill) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, names []string) error {
 		h, err := open()
 		if err != nil {
@@ -108,7 +108,7 @@ func findSkill(all []skills.Skill, name string) (*skills.Skill, error) {
 	return nil, fmt.Errorf("%q is the start of %d skills; give more of the id or the name", name, len(found))
 }
 
-func (a *app) showSkill(_ context.Context, _ *home, s *skills.Skill) error {
+func (a *app) showSkill(_ context.Context, _ *openedHome, s *skills.Skill) error {
 	fmt.Fprint(a.stdout, textx.Printable(s.Text))
 	if s.Status == skills.Pending {
 		a.note("no agent has it yet; hookledger skills approve %s gives it to them", s.ID)
@@ -116,7 +116,7 @@ func (a *app) showSkill(_ context.Context, _ *home, s *skills.Skill) error {
 	return nil
 }
 
-func (a *app) approveSkill(ctx context.Context, h *home, s *skills.Skill) error {
+func (a *app) approveSkill(ctx context.Context, h *openedHome, s *skills.Skill) error {
 	copies, left, err := a.syncer(h).ApproveSkill(ctx, h.Settings, s, a.now())
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (a *app) approveSkill(ctx context.Context, h *home, s *skills.Skill) error 
 	return nil
 }
 
-func (a *app) removeSkill(ctx context.Context, h *home, s *skills.Skill) error {
+func (a *app) removeSkill(ctx context.Context, h *openedHome, s *skills.Skill) error {
 	left, err := a.syncer(h).RemoveSkill(ctx, s, a.now())
 	if err == nil {
 		a.say("removed %s", s.Name)
@@ -147,13 +147,13 @@ func (a *app) noteLeft(paths []string) {
 	}
 }
 
-func (h *home) skillsProjector() projector.Projector {
+func (h *openedHome) skillsProjector() projector.Projector {
 	id := h.identity()
 	return skills.New(skills.Options{Origin: id.Origin, Earlier: id.Earlier, Trusted: h.Trust.Owners()})
 }
 
 // skillFolders returns those of the hosts that have a folder of their own on this machine.
-func (a *app) skillFolders(h *home) (folders []string) {
+func (a *app) skillFolders(h *openedHome) (folders []string) {
 	for _, host := range a.wirable() {
 		w := host.Wiring(adapters.User{Home: h.UserHome(), Getenv: a.getenv})
 		if info, err := os.Stat(cmp.Or(w.Dir, filepath.Dir(w.File))); err == nil && info.IsDir() && filepath.IsAbs(w.Skills) {

@@ -77,7 +77,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 	return cmd
 }
 
-func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Duration) (err error) {
+func (a *app) syncInBackground(ctx context.Context, h *openedHome, deadline time.Duration) (err error) {
 	fsx.NeverMake(h.Dir)
 	s := a.syncer(h)
 	s.Warn = s.Log
@@ -96,7 +96,7 @@ func (a *app) syncInBackground(ctx context.Context, h *home, deadline time.Durat
 	// A hook that asked just before the deadline has started nobody, so look again.
 	for late := true; late; watchdog.Reset(limit) {
 		start := time.Now()
-		syncer.RoundsInBackground(ctx, a.forwarder(&home{Home: s.Home, ledger: s.Ledger}), s, deadline)
+		syncer.RoundsInBackground(ctx, a.forwarder(&openedHome{Home: s.Home, ledger: s.Ledger}), s, deadline)
 		late = time.Since(start) >= max(deadline, time.Millisecond)
 	}
 	return nil

@@ -21,6 +21,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/internal/web"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -65,9 +66,9 @@ The URL holds a token, without which every page is refused. Ctrl-C stops it.`,
 }
 
 // site returns the pages over a home.
-func (a *app) site(found config.Home, warn func(error)) *web.Site {
+func (a *app) site(found home.Home, warn func(error)) *web.Site {
 	return &web.Site{Warn: warn, Open: func() (*web.Home, error) {
-		h := &home{Home: found, Settings: found.Load()}
+		h := &openedHome{Home: found, Settings: found.Load()}
 		var err error
 		damaged := func(p error) { warn(fmt.Errorf("%s; run hookledger check --repair", p)) }
 		if h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged)); err != nil {
@@ -84,7 +85,7 @@ func (a *app) site(found config.Home, warn func(error)) *web.Site {
 }
 
 // teamPage returns the pages for serve, and what admits a browser to them.
-func (a *app) teamPage(h *home, o config.Serve, warn func(error)) (http.Handler, func(http.Handler) http.Handler) {
+func (a *app) teamPage(h *openedHome, o config.Serve, warn func(error)) (http.Handler, func(http.Handler) http.Handler) {
 	site, tokens := a.site(h.Home, warn), gateway.OpenTokens(h.Dir)
 	site.Team = true
 	gate := &web.Gate{Listen: o.Listen, Hosts: o.AllowHosts, Team: true, Check: func(secret string) error {
@@ -103,7 +104,7 @@ func (a *app) teamPage(h *home, o config.Serve, warn func(error)) (http.Handler,
 }
 
 // servePage serves a home's page to its owner, until a signal.
-func (a *app) servePage(cmd *cobra.Command, h *home, f *pageFlags) error {
+func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
 	listener, err := a.listenForPage(cmd, f.listen)
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func presetFlag(cmd *cobra.Command) *string {
 }
 
 // vetoOptions returns the surroundings of a hook, with a preset if one is given.
-func (a *app) vetoOptions(cmd *cobra.Command, h *home, preset string) (hookledger.Options, error) {
+func (a *app) vetoOptions(cmd *cobra.Command, h *openedHome, preset string) (hookledger.Options, error) {
 	o := a.options(h)
 	if preset == "" {
 		return o, nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -40,7 +40,7 @@ agent to try again. An agent that runs it is denied.`,
 		if err != nil {
 			return err
 		}
-		permits := permit.In(h.Dir)
+		permits := home.PermitsIn(h.Dir)
 		denial, err := permits.Last()
 		if err != nil {
 			return fmt.Errorf("%w; let the agent try it first", err)

@@ -47,7 +47,7 @@ Commands are judged as they were stored, after redaction, and by their text alon
 			return err
 		}
 		q.Kinds = []taxonomy.Kind{taxonomy.ToolBefore}
-		if h.Config, err = h.projects().Load(cmd.Context()); err != nil {
+		if h.Settings, err = h.projects().Load(cmd.Context()); err != nil {
 			return err
 		}
 		au := audit{home: h, policyAt: options.Policy, examples: *examples, policies: map[[2]string]veto.Policy{}, rules: map[string]*auditRow{}}
@@ -60,7 +60,7 @@ Commands are judged as they were stored, after redaction, and by their text alon
 }
 
 type audit struct {
-	home     *home
+	home     *openedHome
 	policyAt func(normalize.Place) veto.Policy
 	examples int
 

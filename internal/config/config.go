@@ -1,17 +1,17 @@
-// Package config finds the home, and reads the user's settings and a
-// repository's own file.
+// Package config parses and checks the user's config.toml, and a repository's own
+// .hookledger.toml. Package home puts them into effect.
 package config
 
 import (
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // Config is the user's config.toml.
@@ -32,9 +32,6 @@ type Config struct {
 	Trust        Trust     `toml:"trust" json:"trust"`
 
 	redactor normalize.Redactor
-	names    *project.Names // see WithHistory
-	userHome string         // for ~ in patterns
-	home     string         // whose pauses and marks apply
 }
 
 // Capture says what is recorded.
@@ -48,6 +45,12 @@ type Capture struct {
 // Redact adds to the built-in redaction.
 type Redact struct {
 	Patterns []string `toml:"patterns" json:"patterns,omitempty"`
+}
+
+// Aliases give projects and chat senders other names.
+type Aliases struct {
+	Projects map[string]string `toml:"projects" json:"projects,omitempty"`
+	Users    map[string]string `toml:"users" json:"users,omitempty"`
 }
 
 // Default returns the settings of a home with no config.
@@ -64,16 +67,19 @@ func Default() *Config {
 	}
 }
 
+// Decode reads the text of a config over the defaults. The warnings name the keys
+// that it passed over. PrepareRecording and CheckServices check the values.
+func Decode(path string, source []byte) (c *Config, warnings []string, err error) {
+	c = Default()
+	warnings, err = decode(path, source, c)
+	return c, warnings, err
+}
+
 // Redactor returns the built-in redaction together with the user's patterns.
 func (c *Config) Redactor() normalize.Redactor { return c.redactor }
 
-// Ledger returns the settings for the ledger. damaged may be nil.
-func (c *Config) Ledger(damaged func(error)) store.Options {
-	return store.Options{SyncAlways: c.Durability == "always", NoSessionIndex: !c.SessionIndex, Damaged: damaged}
-}
-
-// prepareRecording checks the values that recording depends on, and compiles the patterns.
-func (c *Config) prepareRecording() (err error) {
+// PrepareRecording checks the values that recording depends on, and compiles the patterns.
+func (c *Config) PrepareRecording() (err error) {
 	if c.redactor, err = normalize.NewRedactor(c.Redact.Patterns...); err != nil {
 		err = fmt.Errorf("redact.patterns: %w", err)
 	}
@@ -90,8 +96,8 @@ func (c *Config) prepareRecording() (err error) {
 	)
 }
 
-// checkServices checks the values of what does not run under a broken config.
-func (c *Config) checkServices() error {
+// CheckServices checks the values of what does not run under a broken config.
+func (c *Config) CheckServices() error {
 	_, err := c.Retention.Age()
 	return errors.Join(err, checkSinks(c.Sinks), c.Serve.check(), c.Model.check())
 }
@@ -101,4 +107,13 @@ func oneOf(key, value string, allowed ...string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %q; use one of %s", key, value, strings.Join(allowed, ", "))
+}
+
+func checkGlobs(key string, patterns []string) error {
+	for _, pattern := range patterns {
+		if _, err := path.Match(filepath.ToSlash(pattern), ""); err != nil || strings.TrimSpace(pattern) == "" {
+			return fmt.Errorf("%s: %q is not a valid pattern", key, pattern)
+		}
+	}
+	return nil
 }

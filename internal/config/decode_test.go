@@ -50,9 +50,22 @@ func saveAs(t testing.TB, name, text string) string {
 	return path
 }
 
+// load reads and checks a config.
+func load(path string) (*Config, error) {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c, _, err := Decode(path, source)
+	if err != nil {
+		return c, err
+	}
+	return c, errors.Join(c.PrepareRecording(), c.CheckServices())
+}
+
 func TestAFileMeansTheSameHoweverItIsSaved(t *testing.T) {
 	for sample, read := range map[string]func(path string) (any, error){
-		sampleConfig: func(path string) (any, error) { s := Home{}.load(path); return s.Config, s.Err },
+		sampleConfig: func(path string) (any, error) { return load(path) },
 		sampleRepo:   func(path string) (any, error) { return LoadRepo(path) },
 	} {
 		meaning := func(text string) string {
@@ -84,9 +97,9 @@ func TestEverySinceTakesTheSameSpellings(t *testing.T) {
 	for _, since := range []string{
 		`2026-01-31`, `"2026-01-31"`, `2026-01-31T00:00:00`, `2026-01-31 01:00:00+01:00`, `2026-01-31T00:00:00Z`, `20260131`, `"31 Jan 2026"`,
 	} {
-		s := Home{}.load(saveAs(t, "f.toml", fmt.Sprintf("[model]\nsince = %s\n[[sinks]]\nurl = 'file:///x'\nsince = %[1]s", since)))
-		if s.Err != nil {
-			t.Fatal(s.Err)
+		s, loadErr := load(saveAs(t, "f.toml", fmt.Sprintf("[model]\nsince = %s\n[[sinks]]\nurl = 'file:///x'\nsince = %[1]s", since)))
+		if loadErr != nil {
+			t.Fatal(loadErr)
 		}
 		for _, start := range []Since{s.Model.Start(), s.Sinks[0].Start()} {
 			if got, err := start.Time(time.Now().UTC()); err != nil || !got.Equal(time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC)) {
@@ -181,7 +194,7 @@ func FuzzConfig(f *testing.F) {
 	f.Add("[captur]\nexclude_paths = ['a/**/[b']\nveto.projects.x.presets = 1")
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Default()
-		if _, err := decode("f", []byte(text), c); err != nil || errors.Join(c.prepareRecording(), c.checkServices()) != nil {
+		if _, err := decode("f", []byte(text), c); err != nil || errors.Join(c.PrepareRecording(), c.CheckServices()) != nil {
 			return
 		}
 		shown, err := toml.Marshal(c)

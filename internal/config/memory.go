@@ -3,9 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
@@ -50,42 +48,3 @@ func between(key string, value, least, most int) error {
 	}
 	return nil
 }
-
-// exempt marks a prompt from which nothing may be learned. The mark is in the
-// event, so that a rebuild under another mode gives the same memories.
-func (m *Memory) exempt(e *envelope.HookEventEnvelope) {
-	if m.Mode != MemoryFull && e.Data.Prompt != "" {
-		e.Data.Memory.Exempt = true
-	}
-}
-
-// Embedder returns the program's own embedder, or else the config's, or nil.
-func (m *Memory) Embedder(own recall.Embedder) recall.Embedder {
-	if own == nil && m.Embedding == "local-hash" {
-		return recall.LocalHash()
-	}
-	return own
-}
-
-// Recall returns the store that a home's prompts recall from, or nil if memory is off.
-func (c *Config) Recall(h Home, own recall.Embedder) *recall.Store {
-	m := &c.Memory
-	if m.Mode == MemoryOff {
-		return nil
-	}
-	return &recall.Store{
-		Dir: h.MemoryIndex(), SkillsDir: h.skillsIndex(), HeldDir: h.Held(),
-		Budget: m.Budget, Embedder: m.Embedder(own), AliasesOf: c.aliasesOf,
-	}
-}
-
-// MemoryIndex returns the folder of the files that prompts recall from.
-func (h Home) MemoryIndex() string { return filepath.Join(h.Projections(), recall.ProjectorName) }
-
-func (h Home) skillsIndex() string { return filepath.Join(h.Projections(), "skills") }
-
-// Held returns the folder that says which notes each session has been sent.
-func (h Home) Held() string { return h.Path("state", "held") }
-
-// MemoryView returns the folder of the Markdown view.
-func (h Home) MemoryView() string { return h.Path("memory") }

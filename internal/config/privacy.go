@@ -9,9 +9,9 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// mayKeepOutMore reports whether a broken config may be meant to keep out
+// MayKeepOutMore reports whether a broken config may be meant to keep out
 // something that the last good one lets in. A nil one could not be read.
-func mayKeepOutMore(broken, good []byte) bool {
+func MayKeepOutMore(broken, good []byte) bool {
 	if broken == nil || !isText(textOf(broken)) {
 		return true
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/hookledger/hookledger/veto"
 )
 
-const repoFile = ".hookledger.toml"
+// RepoFile is the name of a repository's own file.
+const RepoFile = ".hookledger.toml"
 
 // Repo is a repository's own .hookledger.toml. Anyone may have written it, so
 // it can only add veto rules and switch capture off.
@@ -58,7 +59,7 @@ func LoadRepo(path string) (r Repo, err error) {
 		}
 		return r.optedOut(err)
 	}
-	if err := (veto.Policy{Custom: customRules(r.Veto.Rules)}).Validate(); err != nil {
+	if err := (veto.Policy{Custom: CustomRules(r.Veto.Rules)}).Validate(); err != nil {
 		return r, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/normalize"
@@ -68,21 +67,4 @@ func (s *Serve) check() error {
 	}
 	_, _, err := s.Timeouts()
 	return err
-}
-
-// RemoteOptions returns what the config says about a hook that a user fired on
-// another machine. They give it none of this machine's files or environment, but
-// for the owner's opt-outs, and no alias can make its sender this home's owner.
-func (c *Config) RemoteOptions(user string) hookledger.Options {
-	admission := c.Admission()
-	review := func(e *envelope.HookEventEnvelope, _ normalize.Place) hookledger.Capture {
-		if admission.isOptedOut(e) {
-			return hookledger.CaptureOff
-		}
-		capture := c.Keep(e)
-		e.Project = c.Project(e.Project)
-		c.Memory.exempt(e)
-		return capture
-	}
-	return hookledger.Options{User: user, Redactor: c.redactor, Policy: c.Policy, Review: admission.gate.Live(review, nil)}
 }

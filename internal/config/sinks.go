@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -39,15 +37,6 @@ type Filter struct {
 	MetadataOnly bool     `toml:"metadata_only,omitempty" json:"metadata_only,omitempty"`
 	// NoRelay keeps back whatever came from any stream.
 	NoRelay bool `toml:"no_relay,omitempty" json:"no_relay,omitempty"`
-}
-
-// Passes reports whether a filter's lists let an event through. Projects are
-// patterns, as in [capture], and a kind may be a family such as "tool".
-func (c *Config) Passes(f *Filter, e *envelope.HookEventEnvelope) bool {
-	isKind := func(kind string) bool { return textx.InFamily(string(e.Kind), strings.TrimSuffix(kind, ".*")) }
-	return (len(f.Agents) == 0 || slices.Contains(f.Agents, e.Agent)) &&
-		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, isKind)) &&
-		(len(f.Projects) == 0 || c.isListed(f.Projects, e))
 }
 
 // Credentials say where the secrets for a server are, and hold none.

@@ -9,16 +9,16 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
-func loadSink(t *testing.T, lines string) config.Settings {
+func loadSink(t *testing.T, lines string) *home.Settings {
 	t.Helper()
-	home := config.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
-	if err := os.WriteFile(home.ConfigPath(), []byte("[[sinks]]\n"+strings.ReplaceAll(lines, "; ", "\n")), 0o600); err != nil {
+	h := home.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
+	if err := os.WriteFile(h.ConfigPath(), []byte("[[sinks]]\n"+strings.ReplaceAll(lines, "; ", "\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return home.Load()
+	return h.Load()
 }
 
 func TestWhatASinkMayHold(t *testing.T) {

@@ -1,13 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
 
@@ -35,7 +33,8 @@ type Rule struct {
 	Message    string   `toml:"message" json:"message"`
 }
 
-func customRules(rules []Rule) (custom []veto.CustomRule) {
+// CustomRules returns rules as the veto takes them.
+func CustomRules(rules []Rule) (custom []veto.CustomRule) {
 	for _, r := range rules {
 		custom = append(custom, veto.CustomRule(r))
 	}
@@ -43,7 +42,7 @@ func customRules(rules []Rule) (custom []veto.CustomRule) {
 }
 
 func (v *Veto) check() error {
-	policy := veto.Policy{Preset: v.Preset, Disabled: v.Disabled, Custom: customRules(v.Rules)}
+	policy := veto.Policy{Preset: v.Preset, Disabled: v.Disabled, Custom: CustomRules(v.Rules)}
 	if err := policy.Validate(); err != nil {
 		return fmt.Errorf("veto: %w", err)
 	}
@@ -55,29 +54,4 @@ func (v *Veto) check() error {
 		}
 	}
 	return problems
-}
-
-// Policy returns the user's policy for a place, without the repository's own rules.
-func (c *Config) Policy(place normalize.Place) veto.Policy {
-	policy := veto.Policy{
-		Preset:       c.Veto.Preset,
-		Disabled:     c.Veto.Disabled,
-		Custom:       customRules(c.Veto.Rules),
-		RelaxDiscard: c.Veto.RelaxInWorktrees && place.Worktree != place.Main,
-	}
-	if len(c.Veto.Projects) == 0 {
-		return policy
-	}
-	today := followAliases(place.Project, c.projectAlias)
-	today = append(today, place.Main)
-	former := slices.DeleteFunc(c.knownNames(place), func(name string) bool { return slices.Contains(today, name) })
-	for _, names := range [...][]string{former, today} { // so the preset for today's name wins
-		for _, key := range slices.Sorted(maps.Keys(c.Veto.Projects)) {
-			if key != "" && slices.Contains(names, expandTilde(key, c.userHome)) {
-				policy.Preset = cmp.Or(c.Veto.Projects[key].Preset, policy.Preset)
-				policy.Disabled = slices.Concat(policy.Disabled, c.Veto.Projects[key].Disabled)
-			}
-		}
-	}
-	return policy
 }

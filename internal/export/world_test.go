@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/normalize"
@@ -37,13 +37,13 @@ type world struct {
 
 func newWorld(t tester, dir string) *world {
 	w := &world{t: t}
-	home, err := config.FindHome(func(name string) string { return map[string]string{"HOME": dir, "USERPROFILE": dir}[name] })
+	home, err := home.Find(func(name string) string { return map[string]string{"HOME": dir, "USERPROFILE": dir}[name] })
 	w.must(err)
 	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
 	w.must(err)
 	settings := home.Load()
 	w.im = &importer.Importer{
-		Ledger: ledger, Home: home, Config: settings.Config, Options: settings.Options(w.must),
+		Ledger: ledger, Home: home, Settings: settings, Options: settings.Options(w.must),
 		Destination: syncer.Following(home.Dir, ledger).PurgeDestination(),
 		Report:      func(p jsonl.Problem) { t.Fatal(p) },
 	}

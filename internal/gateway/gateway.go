@@ -19,7 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
 // unhealthyFor is how long a failed write shows in /healthz. It must end by
@@ -31,7 +31,7 @@ type gateway struct {
 	*Server
 	origin   string
 	tokens   *TokenStore
-	settings func() *config.Config
+	settings func() *home.Settings
 	limiter  limiter
 	purges   purges
 	metrics  *metrics

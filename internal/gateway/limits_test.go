@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -35,7 +36,7 @@ type piped struct {
 
 func newPiped(t *testing.T) *piped {
 	p := &piped{t: t, pipes: testenv.NewPipes()}
-	home := config.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
+	home := home.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}
 	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
 	p.must(err)
 	_, p.secret, err = OpenTokens(home.Dir).Create(t.Context(), "dev", []Right{WriteRight, ReadRight, MetricsRight}, time.Now())

@@ -22,7 +22,7 @@ func (g *gateway) readEvents(w http.ResponseWriter, r *http.Request, _ *Token) e
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
-	named, err := history.Home{Home: g.Home, Config: g.settings(), Ledger: g.Ledger}.QueryNamed(r.Context(), q.Project)
+	named, err := history.Home{Home: g.Home, Settings: g.settings(), Ledger: g.Ledger}.QueryNamed(r.Context(), q.Project)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -30,7 +31,7 @@ const (
 
 // A Server is one run of serve.
 type Server struct {
-	Home config.Home
+	Home home.Home
 	// Serve is the config's table after the flags, with paths that can be opened.
 	// The rest of the config is read from Home whenever it changes.
 	Serve config.Serve

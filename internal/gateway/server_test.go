@@ -20,6 +20,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -120,7 +121,7 @@ func TestThePageNeedsTheReadRight(t *testing.T) {
 	urls, ended := make(chan string, 1), make(chan error, 1)
 	idle := func(context.Context) error { return nil }
 	inProcess := gateway.Server{
-		Home: config.Home{Dir: s.Home, Getenv: func(string) string { return "" }}, Serve: config.Default().Serve, Ledger: ledger,
+		Home: home.Home{Dir: s.Home, Getenv: func(string) string { return "" }}, Serve: config.Default().Serve, Ledger: ledger,
 		Project: idle, Forward: idle, Sync: idle, Warn: func(err error) { t.Error(err) },
 		Page: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "page ", r.URL.Path) }),
 		Say: func(line string) {

@@ -5,33 +5,33 @@ import (
 	"os"
 	"sync"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
 // followConfig returns a function that gives the config as it is now, so that a
 // new redaction pattern or veto rule holds from the next request. While the file
 // is broken, the last good one does.
-func followConfig(home config.Home, report func(error)) (func() *config.Config, error) {
+func followConfig(h home.Home, report func(error)) (func() *home.Settings, error) {
 	version := func() string {
-		if info, err := os.Stat(home.ConfigPath()); err == nil {
+		if info, err := os.Stat(h.ConfigPath()); err == nil {
 			return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 		}
 		return ""
 	}
 	var mu sync.Mutex
-	loaded, good := version(), home.Load()
-	return func() *config.Config {
+	loaded, good := version(), h.Load()
+	return func() *home.Settings {
 		now := version()
 		mu.Lock()
 		defer mu.Unlock()
 		if now != loaded {
-			if s := home.Load(); s.Err != nil {
+			if s := h.Load(); s.Err != nil {
 				report(s.Err)
 			} else {
 				good = s
 			}
 			loaded = now
 		}
-		return good.Config
+		return good
 	}, good.Err
 }

@@ -18,7 +18,7 @@ import (
 	natsgo "github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks"
@@ -141,8 +141,8 @@ func TestTheNATSPortAlwaysNeedsAToken(t *testing.T) {
 	refused("")
 	s.awaitLog("authentication error")
 	s.stop()
-	if len(errlog.Read(s.Home)) > 0 {
-		t.Errorf("strangers have filled the error log: %v", errlog.Read(s.Home))
+	if len(home.ReadLog(s.Home)) > 0 {
+		t.Errorf("strangers have filled the error log: %v", home.ReadLog(s.Home))
 	}
 }
 

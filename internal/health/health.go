@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/model"
@@ -41,8 +41,8 @@ type Finding struct {
 
 // A Checker looks at one home, at one moment.
 type Checker struct {
-	config.Home
-	config.Settings
+	home.Home
+	*home.Settings
 	// Ledger is nil if it cannot be opened, which is a finding.
 	Ledger    *jsonl.Ledger
 	Forwarder *remote.Forwarder

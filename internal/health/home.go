@@ -15,8 +15,8 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -73,7 +73,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 		f.Detail = "not there, so the defaults apply"
 	}
 	findings := []Finding{f}
-	for _, path := range config.RepoFiles(c.Place) {
+	for _, path := range home.RepoFiles(c.Place) {
 		if _, err := config.LoadRepo(path); err != nil {
 			findings = append(findings, Finding{
 				Check: "config", Code: wiring.CorruptConfig, Broken: true, Path: path, Detail: err.Error(), Next: "fix the file",
@@ -85,7 +85,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 
 func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "capture", Code: OK}
-	optOut := new(config.Repos).OptOut(c.Place.Dir)
+	optOut := new(home.Repos).OptOut(c.Place.Dir)
 	here := c.KeepIn(c.Place)
 	switch until, paused := c.Paused(c.Now); {
 	case paused:
@@ -111,7 +111,7 @@ func (c *Checker) checkCapture(_ context.Context) ([]Finding, error) {
 
 func (c *Checker) checkHookErrors(_ context.Context) ([]Finding, error) {
 	since := c.Now.Add(-24 * time.Hour)
-	recent := slices.DeleteFunc(errlog.Read(c.Dir), func(e errlog.Entry) bool { return e.Time.Before(since) })
+	recent := slices.DeleteFunc(home.ReadLog(c.Dir), func(e home.LogEntry) bool { return e.Time.Before(since) })
 	if len(recent) == 0 {
 		return []Finding{{Check: "errors", Code: OK, Detail: "none in the last 24 hours"}}, nil
 	}

@@ -13,7 +13,7 @@ import (
 // ModelUse tells how the model has fared, and calls nothing. No finding is
 // broken, since the rules work without it.
 func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
-	g := dream.NewGuard(c.Home, c.Config, c.OwnModel)
+	g := dream.NewGuard(c.Home, c.Settings, c.OwnModel)
 	if g == nil {
 		return nil, nil
 	}

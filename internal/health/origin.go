@@ -30,7 +30,7 @@ func (c *Checker) checkOrigin(ctx context.Context) ([]Finding, error) {
 		return nil, nil //nolint:nilerr // checkHome has reported it
 	}
 	f := Finding{Check: "origin", Path: c.Path("data", "origin.json")}
-	id, err := origins.Home{Home: c.Home, Config: c.Config, Ledger: c.Ledger}.Settle(ctx)
+	id, err := origins.Home{Home: c.Home, Settings: c.Settings, Ledger: c.Ledger}.Settle(ctx)
 	own := append(id.Origins(), c.Trust.Owners()...)
 	unsure := id.Repair.Unsure
 	sources := origins.SourcesOf(c.Dir)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/wakeup"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -23,7 +23,7 @@ func (r *run) startSync(result hookledger.Result) error {
 	default:
 		return nil
 	}
-	start, err := wakeup.Request(r.home.Dir)
+	start, err := home.RequestSync(r.home.Dir)
 	if start {
 		err = spawnSync(r.home.Dir)
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -52,8 +52,8 @@ func TestEveryCaptureGoesThroughTheHook(t *testing.T) {
 			}
 			fire(once, host, firings[c.lines:], 1)
 			events := once.Events()
-			if odd := count(events, taxonomy.Unknown)[0]; odd > 0 || len(errlog.Read(once.Home)) > 0 {
-				t.Errorf("%d unknown events; the log has %v", odd, errlog.Read(once.Home))
+			if odd := count(events, taxonomy.Unknown)[0]; odd > 0 || len(home.ReadLog(once.Home)) > 0 {
+				t.Errorf("%d unknown events; the log has %v", odd, home.ReadLog(once.Home))
 			}
 			once.Run("check")
 

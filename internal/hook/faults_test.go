@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -226,7 +226,7 @@ func TestManyProcessesStoreEachEventOnce(t *testing.T) {
 	got := m.Events()
 	for i, e := range got {
 		if e.Seq != int64(i+1) || e.Origin != got[0].Origin {
-			t.Fatalf("event %d has seq %d and origin %s; the log has %v", i+1, e.Seq, e.Origin, errlog.Read(m.Home))
+			t.Fatalf("event %d has seq %d and origin %s; the log has %v", i+1, e.Seq, e.Origin, home.ReadLog(m.Home))
 		}
 	}
 	stored, _ := os.ReadFile(filepath.Join(m.Home, "sessions", "claude", "s", "events.jsonl"))

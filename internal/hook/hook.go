@@ -17,8 +17,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/errlog"
-	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -47,8 +46,8 @@ const deadline = 3 * time.Second
 // A run is one firing.
 type run struct {
 	agent, event string
-	home         config.Home
-	settings     config.Settings
+	home         home.Home
+	settings     *home.Settings
 	recorder     *store.Store // nil with no home
 	embedder     recall.Embedder
 	unrecorded   bool // an event did not get into the home
@@ -61,7 +60,7 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 		_, _ = io.WriteString(os.Stdout, Usage)
 		return
 	}
-	r := &run{settings: config.Settings{Config: config.Default()}, embedder: embedder}
+	r := &run{settings: &home.Settings{Config: config.Default()}, embedder: embedder}
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.log(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
@@ -83,9 +82,9 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 		time.AfterFunc(200*time.Millisecond, func() { os.Exit(0) })
 		const message = "a hook ran out of time, and its event may be lost"
 		tell(message) // first, as the disk may be what hangs
-		if home, err := config.FindHome(os.Getenv); err == nil {
-			if late := (run{recorder: store.New(home.Dir, store.Options{})}); late.mayWrite() {
-				_ = errlog.Write(home.Dir, normalize.Redactor{}, errlog.Entry{Time: time.Now(), Message: message})
+		if h, err := home.Find(os.Getenv); err == nil {
+			if late := (run{recorder: store.New(h.Dir, store.Options{})}); late.mayWrite() {
+				_ = home.WriteLog(h.Dir, normalize.Redactor{}, home.LogEntry{Time: time.Now(), Message: message})
 			}
 		}
 	})
@@ -111,7 +110,7 @@ func (r *run) parseArgs(args []string) (problems error) {
 func (r *run) handle(payload []byte, registry adapters.Registry) (problems error) {
 	report := func(err error) { problems = errors.Join(problems, err) }
 	var err error
-	if r.home, err = config.FindHome(os.Getenv); err == nil {
+	if r.home, err = home.Find(os.Getenv); err == nil {
 		r.settings = r.home.Load()
 		r.recorder = store.New(r.home.Dir, r.settings.Ledger(nil))
 	}
@@ -119,7 +118,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 
 	options := r.settings.Options(report)
 	options.Adapters, options.Getenv, options.Dir = registry, os.Getenv, os.Getwd
-	var denial permit.Denial
+	var denial home.Denial
 	if r.recorder != nil {
 		gate := r.settings.Gate()
 		gate.MayWrite = r.mayWrite
@@ -127,8 +126,8 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 		options.Ledger, options.Review = r, r.tracking(gate.Live(options.Review, r.recorder.HasSession), report)
 		options.Memory = r.settings.Recall(r.home, r.embedder)
 		options.Permit = func(call *adapters.Occurrence, place normalize.Place, v veto.Verdict) bool {
-			denial = permit.NewDenial(call, place, v.Rule, time.Now())
-			permits := permit.In(r.home.Dir)
+			denial = home.NewDenial(call, place, v.Rule, time.Now())
+			permits := home.PermitsIn(r.home.Dir)
 			return permits.Covers(denial) && r.mayWrite() && permits.Use(call, denial)
 		}
 	}
@@ -141,7 +140,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 			denial.Command, denial.Keys = textx.Clip(e.Data.Tool.Command, 4<<10), []string{e.IdempotencyKey}
 			denial.Dir, denial.Project = e.Cwd, e.Project
 		}
-		report(permit.In(r.home.Dir).Remember(denial))
+		report(home.PermitsIn(r.home.Dir).Remember(denial))
 	}
 	report(r.home.Remember(r.settings, r.mayWrite))
 	report(r.startSync(result))
@@ -155,8 +154,8 @@ func (r *run) log(problem error) {
 	if problem == nil {
 		return
 	}
-	entry := errlog.Entry{Time: time.Now(), Agent: r.agent, Event: r.event, Message: problem.Error()}
-	if !r.mayWrite() || errlog.Write(r.home.Dir, r.settings.Redactor(), entry) != nil || r.unrecorded {
+	entry := home.LogEntry{Time: time.Now(), Agent: r.agent, Event: r.event, Message: problem.Error()}
+	if !r.mayWrite() || home.WriteLog(r.home.Dir, r.settings.Redactor(), entry) != nil || r.unrecorded {
 		tell(r.settings.Redactor().Text(entry.Message))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/hook"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
@@ -58,14 +58,14 @@ func only(m *testenv.Machine, flags ...string) envelope.HookEventEnvelope {
 	m.T.Helper()
 	events := m.Events(flags...)
 	if len(events) != 1 {
-		m.T.Fatalf("%d events, want 1; the log has %v", len(events), errlog.Read(m.Home))
+		m.T.Fatalf("%d events, want 1; the log has %v", len(events), home.ReadLog(m.Home))
 	}
 	return events[0]
 }
 
 func wantLogged(m *testenv.Machine, text string) {
 	m.T.Helper()
-	if log := errlog.Read(m.Home); !slices.ContainsFunc(log, func(e errlog.Entry) bool { return strings.Contains(e.Message, text) }) {
+	if log := home.ReadLog(m.Home); !slices.ContainsFunc(log, func(e home.LogEntry) bool { return strings.Contains(e.Message, text) }) {
 		m.T.Errorf("the log lacks %q: %v", text, log)
 	}
 }

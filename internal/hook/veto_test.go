@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -209,8 +209,8 @@ func TestAllowOnce(t *testing.T) {
 		t.Errorf("the secret is in %v", files)
 	}
 
-	last, err := permit.In(s.Home).Last()
-	if err != nil || permit.In(s.Home).Grant(last, time.Now().Add(-time.Second)) != nil || !s.denies("shop", command) {
+	last, err := home.PermitsIn(s.Home).Last()
+	if err != nil || home.PermitsIn(s.Home).Grant(last, time.Now().Add(-time.Second)) != nil || !s.denies("shop", command) {
 		t.Errorf("a permit that has run out still works: %v", err)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
@@ -32,7 +32,7 @@ type event = envelope.HookEventEnvelope
 type world struct {
 	t        *testing.T
 	dir      string
-	home     config.Home
+	home     home.Home
 	ledger   *jsonl.Ledger
 	now      time.Time
 	problems []string
@@ -42,7 +42,7 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{t: t, dir: t.TempDir(), now: time.Date(2026, 12, 25, 5, 0, 0, 0, time.UTC)}
 	var err error
-	w.home, err = config.FindHome(func(name string) string {
+	w.home, err = home.Find(func(name string) string {
 		return map[string]string{"HOME": w.dir, "USERPROFILE": w.dir, "USER": "dev"}[name]
 	})
 	w.must(err)
@@ -74,7 +74,7 @@ func (w *world) importer() *importer.Importer {
 	options := settings.Options(func(err error) { w.t.Error(err) })
 	options.Adapters, options.Now = builtin.Adapters(), func() time.Time { return w.now }
 	return &importer.Importer{
-		Ledger: w.ledger, Config: settings.Config, Options: options, Home: w.home,
+		Ledger: w.ledger, Settings: settings, Options: options, Home: w.home,
 		Destination: syncer.Following(w.home.Dir, w.ledger).PurgeDestination(),
 		Report: func(p jsonl.Problem) {
 			w.problems = append(w.problems, strings.TrimPrefix(p.Error(), w.dir+string(filepath.Separator)))

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
@@ -42,14 +42,14 @@ type Counts struct {
 
 // An Importer imports into one ledger.
 type Importer struct {
-	Ledger  *jsonl.Ledger
-	Config  *config.Config
-	Options hookledger.Options
+	Ledger   *jsonl.Ledger
+	Settings *home.Settings
+	Options  hookledger.Options
 	// Destination is the ledger's home, for the purges in files of events. Enrich needs none.
 	Destination purge.Destination
 	// Home is the ledger's. Its environment says where the hosts keep their
 	// history, and its state how far each transcript has been read.
-	Home config.Home
+	Home home.Home
 	// Agent is whose payloads the input holds. Empty means work it out.
 	Agent string
 	// FromStart reads every transcript whole, however far it was read before.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/remote"
@@ -30,9 +30,9 @@ type ReplayCounts struct {
 type Replay struct {
 	From, To remote.Endpoint
 	Query    jsonl.Query
-	// Config redacts and excludes on the way. It is nil for events that have
+	// Settings redact and excludes on the way. It is nil for events that have
 	// been through it, being the local ledger's.
-	Config *config.Config
+	Settings *home.Settings
 	// Destination, which may be nil, takes the source's purges for a sink that is a
 	// home. Without it, that home's projections are left for its next reader to build.
 	Destination purge.Destination
@@ -70,8 +70,8 @@ func (r *Replay) Copy(ctx context.Context) error {
 		inbox = remote.NewInbox(r.To.Path, r.To.Ledger, r.Following(r.To.Path, r.To.Ledger), nil)
 		defer inbox.Close()
 		to = inbox
-		if r.Config != nil {
-			inbox.Purges.Trusted = r.Config.Trusted()
+		if r.Settings != nil {
+			inbox.Purges.Trusted = r.Settings.Trusted()
 		}
 	}
 	purged, err := r.carryPurges(ctx)
@@ -79,8 +79,8 @@ func (r *Replay) Copy(ctx context.Context) error {
 		return err
 	}
 	admit := func(*envelope.HookEventEnvelope) (bool, error) { return true, nil }
-	if r.Config != nil {
-		admit = r.Config.Admission().Admit
+	if r.Settings != nil {
+		admit = r.Settings.Admission().Admit
 	}
 	rekey := r.rekeying()
 	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
@@ -144,8 +144,8 @@ func (r *Replay) rekeying() func(context.Context, []*envelope.HookEventEnvelope)
 		return func(context.Context, []*envelope.HookEventEnvelope) error { return nil }
 	}
 	rekeyer := Rekeyer{Ledger: r.To.Ledger}
-	if r.Config != nil {
-		rekeyer.Redactor = r.Config.Redactor()
+	if r.Settings != nil {
+		rekeyer.Redactor = r.Settings.Redactor()
 	}
 	return rekeyer.Rekey
 }

@@ -2,7 +2,7 @@ package importer
 
 import (
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -10,13 +10,13 @@ import (
 // A guard keeps out of an import what the home withheld when it happened.
 type guard struct {
 	gate      *privacy.Gate
-	repos     config.Repos
-	admission *config.Admission
+	repos     home.Repos
+	admission *home.Admission
 }
 
 func (im *Importer) guard() *guard {
 	if im.guarding == nil {
-		im.guarding = &guard{gate: im.Config.Gate(), admission: im.Config.Admission()}
+		im.guarding = &guard{gate: im.Settings.Gate(), admission: im.Settings.Admission()}
 	}
 	return im.guarding
 }

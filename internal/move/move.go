@@ -12,8 +12,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/projector/skills"
@@ -22,7 +22,7 @@ import (
 
 // A Move takes one home over into another.
 type Move struct {
-	From, To config.Home
+	From, To home.Home
 	// Ledger is To's.
 	Ledger *jsonl.Ledger
 	// Cautious leaves out the settings that could send or erase what To has recorded.
@@ -57,7 +57,7 @@ func (m *Move) carryReceived(context.Context) error {
 }
 
 func (m *Move) carrySinkPlaces(ctx context.Context) error {
-	theirs, ours := m.From.Load().Config, m.To.Load().Sinks
+	theirs, ours := m.From.Load(), m.To.Load().Sinks
 	forwarder := remote.Forwarder{Home: m.To, Ledger: m.Ledger}
 	return forwarder.Inherit(ctx, m.From, theirs, append(ours, missingSinks(theirs.Sinks, ours)...))
 }

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/move"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
-func homeOf(m *testenv.Machine) config.Home {
-	return config.Home{Dir: m.Home, Getenv: func(name string) string {
+func homeOf(m *testenv.Machine) home.Home {
+	return home.Home{Dir: m.Home, Getenv: func(name string) string {
 		return map[string]string{"HOME": m.UserHome, "USERPROFILE": m.UserHome}[name]
 	}}
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -41,14 +41,14 @@ func SourcesOf(dir string) (sources []Source) {
 // A backup is a sink for another home's folder. Before its first events it notes
 // there whose they are, unless that home has a life of its own.
 type backup struct {
-	of     config.Home
+	of     home.Home
 	dir    string
 	ledger *jsonl.Ledger
 	noted  atomic.Bool
 }
 
 // NewBackup returns the sink by which a home writes to the ledger in dir.
-func NewBackup(of config.Home, dir string, ledger *jsonl.Ledger) sinks.Sink {
+func NewBackup(of home.Home, dir string, ledger *jsonl.Ledger) sinks.Sink {
 	return &backup{of: of, dir: dir, ledger: ledger}
 }
 
@@ -97,7 +97,7 @@ func (b *backup) noteSource(ctx context.Context) error {
 }
 
 // sourceOf describes a home. One that has no origin has no Origins.
-func sourceOf(home config.Home) (Source, error) {
+func sourceOf(home home.Home) (Source, error) {
 	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
 	if err != nil {
 		return Source{}, err
@@ -106,14 +106,14 @@ func sourceOf(home config.Home) (Source, error) {
 	if id.Origin == "" {
 		return Source{}, err
 	}
-	c := home.Load().Config
+	c := home.Load()
 	return Source{Person: Me(c), Login: home.LoginName(), Origins: append(id.Origins(), c.Trust.Owners()...)}, nil
 }
 
 // restoredOrigins returns the origins that a backup which is now used as a home
 // has yet to take over.
 func (h Home) restoredOrigins(id jsonl.Identity) (origins []string) {
-	sources, me := SourcesOf(h.Dir), Me(h.Config)
+	sources, me := SourcesOf(h.Dir), Me(h.Settings)
 	for _, s := range sources {
 		sameUser := me.User == s.User || me.User == s.Login
 		if sameUser && (me.Machine == s.Machine || len(sources) == 1 && me.hasOwnName()) {

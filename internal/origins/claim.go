@@ -56,7 +56,7 @@ func (h Home) ClaimHome(ctx context.Context, dir string, answer Answer) (Claim, 
 		return Claim{}, err
 	}
 	if !id.Searched {
-		owner := Me(h.Config)
+		owner := Me(h.Settings)
 		if own := authors.among(id.Origins()); len(own) > 0 {
 			owner = own[0].latest
 		}
@@ -85,7 +85,7 @@ func (h Home) ClaimEvents(ctx context.Context, authors *Authors, answer Answer) 
 		candidates = append(candidates, candidate{[]string{a.origin}, []*author{a}})
 	}
 	// They may once have come from a stream, where anyone can use the owner's name.
-	ambiguous := answer == Unsaid && len(authors.named(h.Config.User)) > 1
+	ambiguous := answer == Unsaid && len(authors.named(h.Settings.User)) > 1
 	if ambiguous || answer == NotMine {
 		return Claim{Owners: ownersOf(candidates)}, nil
 	}
@@ -94,7 +94,7 @@ func (h Home) ClaimEvents(ctx context.Context, authors *Authors, answer Answer) 
 
 func (h Home) choose(ctx context.Context, candidates []candidate, answer Answer) (claim Claim, err error) {
 	claim.Owners = ownersOf(candidates)
-	me := Me(h.Config)
+	me := Me(h.Settings)
 	chosen := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
 		return !c.has(func(a *author) bool { return a.bears(me.User) })
 	})
@@ -120,7 +120,7 @@ func (h Home) recognize(ctx context.Context, candidates []candidate) (own []cand
 	if err != nil {
 		return nil, err
 	}
-	me := Me(h.Config)
+	me := Me(h.Settings)
 	whenBegan := sync.OnceValues(func() (time.Time, error) { return h.Began(ctx) })
 	for _, c := range candidates {
 		known := slices.Contains(id.Origins(), c.origins[0])

@@ -10,26 +10,26 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A home is a scratch one, with a user of the given name on this machine.
-type home struct {
+// A scratchHome is a scratch one, with a user of the given name on this machine.
+type scratchHome struct {
 	t *testing.T
-	config.Home
+	home.Home
 	me origins.Person
 }
 
-func newHome(t *testing.T, user string) *home {
-	h := &home{t: t, Home: config.Home{Dir: t.TempDir(), Getenv: func(name string) string { return map[string]string{"USER": user}[name] }}}
-	h.me = origins.Me(h.Load().Config)
+func newHome(t *testing.T, user string) *scratchHome {
+	h := &scratchHome{t: t, Home: home.Home{Dir: t.TempDir(), Getenv: func(name string) string { return map[string]string{"USER": user}[name] }}}
+	h.me = origins.Me(h.Load())
 	return h
 }
 
-func (h *home) must(err error) {
+func (h *scratchHome) must(err error) {
 	h.t.Helper()
 	if err != nil {
 		h.t.Fatal(err)
@@ -37,10 +37,10 @@ func (h *home) must(err error) {
 }
 
 // open is what a new process does.
-func (h *home) open() origins.Home {
+func (h *scratchHome) open() origins.Home {
 	ledger, err := jsonl.Open(h.Dir, jsonl.Options{})
 	h.must(err)
-	return origins.Home{Home: h.Home, Config: h.Load().Config, Ledger: ledger}
+	return origins.Home{Home: h.Home, Settings: h.Load(), Ledger: ledger}
 }
 
 // prompt returns one that a person's hooks recorded on a day. With no origin it gets that of the home.
@@ -56,7 +56,7 @@ func prompt(origin string, by origins.Person, day int) []envelope.HookEventEnvel
 }
 
 // store appends events, and returns the home's origin.
-func (h *home) store(batch []envelope.HookEventEnvelope) string {
+func (h *scratchHome) store(batch []envelope.HookEventEnvelope) string {
 	h.t.Helper()
 	ledger := h.open().Ledger
 	results, err := ledger.Append(h.t.Context(), batch)
@@ -67,26 +67,26 @@ func (h *home) store(batch []envelope.HookEventEnvelope) string {
 	return origin
 }
 
-func (h *home) consume(batch []envelope.HookEventEnvelope) {
+func (h *scratchHome) consume(batch []envelope.HookEventEnvelope) {
 	log := origins.OpenReceived(h.Dir)
 	defer log.Close()
 	h.must(log.Add(origins.ReceivedFrom{ID: "team"}, batch))
 	h.store(batch)
 }
 
-func (h *home) settle() jsonl.Identity {
+func (h *scratchHome) settle() jsonl.Identity {
 	h.t.Helper()
 	id, err := h.open().Settle(h.t.Context())
 	h.must(err)
 	return id
 }
 
-func (h *home) write(name, content string) {
+func (h *scratchHome) write(name, content string) {
 	h.must(os.WriteFile(h.Path(name), []byte(content), 0o600))
 }
 
 // asReleased leaves the home with the one file that the first release wrote.
-func (h *home) asReleased(origin string) {
+func (h *scratchHome) asReleased(origin string) {
 	h.write("data/origin.json", fmt.Sprintf(`{"format":1,"origin":%q}`+"\n", origin))
 	h.must(os.RemoveAll(h.Path("data", "origin.copy.json")))
 }
@@ -94,12 +94,12 @@ func (h *home) asReleased(origin string) {
 var colleague = origins.Person{User: "colleague", Machine: "theirs"}
 
 func TestALostOriginComesBack(t *testing.T) {
-	damages := map[string]func(*home){
-		"missing":     func(h *home) { h.must(os.Remove(h.Path("data", "origin.json"))) },
-		"empty":       func(h *home) { h.write("data/origin.json", "") },
-		"zero-filled": func(h *home) { h.write("data/origin.json", strings.Repeat("\x00", 57)) },
-		"garbled":     func(h *home) { h.write("data/origin.json", `{"format":1,"ori\xff`) },
-		"no origin":   func(h *home) { h.write("data/origin.json", `{}`) },
+	damages := map[string]func(*scratchHome){
+		"missing":     func(h *scratchHome) { h.must(os.Remove(h.Path("data", "origin.json"))) },
+		"empty":       func(h *scratchHome) { h.write("data/origin.json", "") },
+		"zero-filled": func(h *scratchHome) { h.write("data/origin.json", strings.Repeat("\x00", 57)) },
+		"garbled":     func(h *scratchHome) { h.write("data/origin.json", `{"format":1,"ori\xff`) },
+		"no origin":   func(h *scratchHome) { h.write("data/origin.json", `{}`) },
 	}
 	for damage, do := range damages {
 		for _, c := range []struct {
@@ -142,15 +142,15 @@ func TestAnOriginThatWasReplacedInSilence(t *testing.T) {
 	elsewhere := origins.Person{User: "root", Machine: "elsewhere"}
 	for _, c := range []struct {
 		name      string
-		prepare   func(h *home)
+		prepare   func(h *scratchHome)
 		stateless bool
 		found     bool
 	}{
-		{"the index proves it under any name", func(h *home) { h.store(prompt("", colleague, 1)) }, false, true},
-		{"the only one with this user and machine", func(h *home) { h.store(prompt("", h.me, 1)) }, true, true},
-		{"a stock name on another machine", func(h *home) { h.store(prompt("", elsewhere, 1)) }, true, false},
-		{"one of two", func(h *home) { h.store(prompt("", h.me, 1)); h.store(prompt("twin", h.me, 2)) }, true, false},
-		{"one that went on afterwards", func(h *home) { h.store(prompt("", h.me, 20)) }, true, false},
+		{"the index proves it under any name", func(h *scratchHome) { h.store(prompt("", colleague, 1)) }, false, true},
+		{"the only one with this user and machine", func(h *scratchHome) { h.store(prompt("", h.me, 1)) }, true, true},
+		{"a stock name on another machine", func(h *scratchHome) { h.store(prompt("", elsewhere, 1)) }, true, false},
+		{"one of two", func(h *scratchHome) { h.store(prompt("", h.me, 1)); h.store(prompt("twin", h.me, 2)) }, true, false},
+		{"one that went on afterwards", func(h *scratchHome) { h.store(prompt("", h.me, 20)) }, true, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := newHome(t, "root")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
 // A Person is a user on a machine, as events name them.
@@ -16,7 +16,7 @@ type Person struct {
 }
 
 // Me returns the person whom a home with these settings puts on its events.
-func Me(c *config.Config) Person {
+func Me(c *home.Settings) Person {
 	machine, _ := os.Hostname() // as for events, which can do without
 	return Person{c.User, machine}
 }

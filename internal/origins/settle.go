@@ -5,15 +5,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A Home is an open home, whose own origins are in question.
 type Home struct {
-	config.Home
-	Config *config.Config
-	Ledger *jsonl.Ledger
+	home.Home
+	Settings *home.Settings
+	Ledger   *jsonl.Ledger
 }
 
 // Settle returns the identity of a home that exists, and repairs it if need be.
@@ -63,7 +63,7 @@ func (h Home) search(ctx context.Context, id jsonl.Identity) (formerOrigins, err
 	if err != nil {
 		return formerOrigins{}, err
 	}
-	return findFormer(h.Ledger, authors, append(id.Origins(), h.Config.Trust.Owners()...), id, Me(h.Config)), nil
+	return findFormer(h.Ledger, authors, append(id.Origins(), h.Settings.Trust.Owners()...), id, Me(h.Settings)), nil
 }
 
 // findFormer looks among a home's authors, other than the known ones, for origins

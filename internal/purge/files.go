@@ -6,9 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/errlog"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/textx"
 )
@@ -29,7 +28,7 @@ func (h *Home) FilesWith(r Request) (paths []string, err error) {
 		}
 		return err
 	}
-	home, logs := config.Home{Dir: h.Dir}, errlog.Files(h.Dir)
+	home, logs := home.Home{Dir: h.Dir}, home.LogFiles(h.Dir)
 	roots := append(logs[:], home.Path("data", "backups"))
 	if r.Text != "" {
 		// The config spells out the user's patterns, so it would always seem to hold a secret.

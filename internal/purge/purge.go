@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/permit"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -109,7 +109,9 @@ func (h *Home) withholdSummaries(p *Plan, now time.Time) error {
 }
 
 // discardDerived removes the projections, and the veto's notes of commands.
-func (h *Home) discardDerived() error { return errors.Join(h.Discard(), permit.In(h.Dir).Forget()) }
+func (h *Home) discardDerived() error {
+	return errors.Join(h.Discard(), home.PermitsIn(h.Dir).Forget())
+}
 
 // eraseOthers erases what goes with the events that were asked for.
 func (h *Home) eraseOthers(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erased, error) {

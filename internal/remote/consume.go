@@ -14,8 +14,8 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks"
@@ -43,7 +43,7 @@ type ConsumeCounts struct {
 // An event that claims the home's own origin must be in its ledger before it is
 // published: see Unverified.
 type Consumer struct {
-	Home   config.Home
+	Home   home.Home
 	Ledger *jsonl.Ledger
 	// Follower carries out the trusted purges that come.
 	Follower purge.Follower
@@ -80,7 +80,7 @@ func (c *Consumer) Run(ctx context.Context) (ConsumeCounts, error) {
 	if err != nil {
 		return ConsumeCounts{}, err
 	}
-	r := run{Consumer: c, config: settings.Config, inbox: NewInbox(c.Home.Dir, c.Ledger, c.Follower, settings.Trusted())}
+	r := run{Consumer: c, config: settings, inbox: NewInbox(c.Home.Dir, c.Ledger, c.Follower, settings.Trusted())}
 	defer r.inbox.Close()
 	r.cursorPath = c.Home.Path("data", "consumers", fmt.Sprintf("%016x", xxhash.Sum64String(c.Address+"\n"+c.Stream.Name+"\n"+name)))
 	unlock, err := fsx.Lock(ctx, r.cursorPath+".lock", 2*time.Second)
@@ -102,7 +102,7 @@ func (c *Consumer) Run(ctx context.Context) (ConsumeCounts, error) {
 }
 
 // usable refuses settings under which events would be acknowledged and not kept.
-func usable(s config.Settings) error {
+func usable(s *home.Settings) error {
 	if s.Err == nil && s.Capture.Mode == hookledger.CaptureOff {
 		return errors.New(`capture.mode is "off", so nothing would be stored; change it in config.toml`)
 	}
@@ -123,7 +123,7 @@ func (c *Consumer) name(ctx context.Context) (string, error) {
 // A run is the state of one Run.
 type run struct {
 	*Consumer
-	config     *config.Config
+	config     *home.Settings
 	inbox      *Inbox
 	followers  *followers
 	cursorPath string
@@ -162,7 +162,7 @@ func (r *run) store(ctx context.Context, batch []envelope.HookEventEnvelope, nex
 		if err := usable(settings); err != nil {
 			return err
 		}
-		r.config, r.inbox.Purges.Trusted = settings.Config, settings.Trusted()
+		r.config, r.inbox.Purges.Trusted = settings, settings.Trusted()
 	}
 	r.inbox.From = origins.ReceivedFrom{ID: nats.StreamID(next), Address: r.Address}
 	batch, err := r.admit(batch)

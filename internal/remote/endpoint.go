@@ -15,6 +15,7 @@ import (
 	natsgo "github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -68,7 +69,7 @@ type Custom func(ctx context.Context, url string) (sinks.Sink, error)
 // An Opener opens endpoints.
 type Opener struct {
 	// Home gives the environment, and what ~ stands for.
-	Home config.Home
+	Home home.Home
 	// Dir is what relative paths start from: the home for those in the config, and
 	// "" for the working directory.
 	Dir string

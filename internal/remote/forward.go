@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -27,7 +28,7 @@ import (
 // A Forwarder works on one home. It reads the config anew for each pass, and is
 // safe for concurrent use.
 type Forwarder struct {
-	Home   config.Home
+	Home   home.Home
 	Ledger *jsonl.Ledger
 	// Custom opens the URLs of further schemes.
 	Custom map[string]Custom
@@ -69,7 +70,7 @@ func (l *lane) due() bool {
 
 // settings returns the config, with no sinks if nothing is to leave: with capture
 // off every event counts as excluded, and cursors must not pass them.
-func (f *Forwarder) settings(ctx context.Context) (*config.Config, error) {
+func (f *Forwarder) settings(ctx context.Context) (*home.Settings, error) {
 	s := f.Home.Load()
 	if s.Err != nil {
 		return nil, fmt.Errorf("nothing is forwarded: %w", s.Err)
@@ -78,14 +79,14 @@ func (f *Forwarder) settings(ctx context.Context) (*config.Config, error) {
 		s.Sinks = nil
 	}
 	if len(s.Sinks) == 0 {
-		return s.Config, nil
+		return s, nil
 	}
-	return f.withHistory(ctx, s.Config)
+	return f.withHistory(ctx, s)
 }
 
 // withHistory lets a config's filters know a project by all of its names.
-func (f *Forwarder) withHistory(ctx context.Context, c *config.Config) (*config.Config, error) {
-	return history.Home{Home: f.Home, Config: c, Ledger: f.Ledger}.Load(ctx)
+func (f *Forwarder) withHistory(ctx context.Context, c *home.Settings) (*home.Settings, error) {
+	return history.Home{Home: f.Home, Settings: c, Ledger: f.Ledger}.Load(ctx)
 }
 
 func (f *Forwarder) opener() *Opener {

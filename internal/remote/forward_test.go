@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
@@ -70,7 +70,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{t: t, Forwarder: &remote.Forwarder{Home: config.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}}}
+	r := &rig{t: t, Forwarder: &remote.Forwarder{Home: home.Home{Dir: t.TempDir(), Getenv: func(string) string { return "" }}}}
 	r.Custom = map[string]remote.Custom{"test": func(_ context.Context, url string) (sinks.Sink, error) {
 		return map[byte]*recorder{'a': &r.a, 'b': &r.b}[url[len(url)-1]], nil
 	}}

@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/otlp"
@@ -43,7 +44,7 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 		History: func(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope) error) error {
 			return ledger.Events(ctx, jsonl.Query{Agent: agent, Session: session, Original: true}, func(e *envelope.HookEventEnvelope) error {
 				if s.Content {
-					withhold(settings.Config, e)
+					withhold(settings, e)
 				}
 				return visit(e)
 			})
@@ -56,7 +57,7 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 }
 
 // withhold takes from an earlier event what today's config would not let leave.
-func withhold(c *config.Config, e *envelope.HookEventEnvelope) {
+func withhold(c *home.Settings, e *envelope.HookEventEnvelope) {
 	if c.Keep(e) != hookledger.CaptureFull {
 		*e = e.MetadataOnly()
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks"
@@ -128,6 +128,6 @@ func (in *Inbox) ownOrigins(ctx context.Context) ([]string, error) {
 
 // ownAuthors returns the owner's other homes, as a home's config names them now.
 func ownAuthors(homeDir string) []string {
-	settings := config.Home{Dir: homeDir, Getenv: os.Getenv}.Load()
+	settings := home.Home{Dir: homeDir, Getenv: os.Getenv}.Load()
 	return settings.Trust.Owners()
 }

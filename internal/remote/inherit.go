@@ -8,6 +8,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -21,7 +22,7 @@ const inheritedFile = ".inherited.db"
 // not be sent what that home has sent them, and a relative since keeps its meaning.
 // ours are the sinks that this home has, or is about to get. Call it before that
 // home's events come in. It writes nothing there.
-func (f *Forwarder) Inherit(ctx context.Context, from config.Home, theirs *config.Config, ours []config.Sink) error {
+func (f *Forwarder) Inherit(ctx context.Context, from home.Home, theirs *home.Settings, ours []config.Sink) error {
 	ledger, err := jsonl.Open(from.Dir, jsonl.Options{})
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
@@ -95,7 +96,7 @@ func operatorMode(t *testing.T, account nkeys.KeyPair) func(*server.Options) {
 func TestEachWayToAuthenticateToNATS(t *testing.T) {
 	k := keyring{t, t.TempDir()}
 	env := map[string]string{"RIGHT": natsSecret, "WRONG": natsSecret + "2"}
-	opener := remote.Opener{Dir: k.dir, Home: config.Home{Getenv: func(name string) string { return env[name] }}}
+	opener := remote.Opener{Dir: k.dir, Home: home.Home{Getenv: func(name string) string { return env[name] }}}
 	secretFile := k.write("secret", []byte(natsSecret+"\n"))
 	user, stranger, account := sure(nkeys.CreateUser()), sure(nkeys.CreateUser()), sure(nkeys.CreateAccount())
 	serverPair, serverFiles := k.certificate("server")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
@@ -49,7 +49,7 @@ func TestEventsRecordedDuringAnOutageArriveAfterIt(t *testing.T) {
 
 	node.Kill()
 	say(ann, "fourth")
-	natstest.Eventually(t, "the failure is logged", func() bool { return len(errlog.Read(ann.Home)) > 0 })
+	natstest.Eventually(t, "the failure is logged", func() bool { return len(home.ReadLog(ann.Home)) > 0 })
 	node.Start()
 	say(ann, "fifth")
 	natstest.Eventually(t, "they arrive", func() bool { return prompts(bob) == "fifth, first, fourth, second, third" })

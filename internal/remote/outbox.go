@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/sinks"
 )
@@ -16,7 +17,7 @@ import (
 // An outbox is the ledger as one sink sees it.
 type outbox struct {
 	*Forwarder
-	config *config.Config
+	config *home.Settings
 	sink   *config.Sink
 	origin string
 	log    *origins.ReceivedLog
@@ -28,7 +29,7 @@ type outbox struct {
 }
 
 // openOutbox reads a sink's state, and writes nothing. Close it after use.
-func (f *Forwarder) openOutbox(ctx context.Context, c *config.Config, sink *config.Sink) (o *outbox, err error) {
+func (f *Forwarder) openOutbox(ctx context.Context, c *home.Settings, sink *config.Sink) (o *outbox, err error) {
 	o = &outbox{Forwarder: f, config: c, sink: sink, log: origins.OpenReceived(f.Home.Dir)}
 	o.inherited = origins.ReceivedAt(o.path(inheritedFile))
 	err = o.loadState()

@@ -8,6 +8,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -44,7 +45,7 @@ func subset(part, whole []string) bool {
 }
 
 // pickEncoded is pick, and decodes the content only if that has a say or is to change.
-func (s *selection) pickEncoded(c *config.Config, e *sinks.Encoded) (bool, error) {
+func (s *selection) pickEncoded(c *home.Settings, e *sinks.Encoded) (bool, error) {
 	head := &e.Head
 	if e.JSON != nil && head.Kind != taxonomy.LedgerPurge {
 		if head.OccurredAt.Before(s.From) || !c.Passes(&s.Filter, head) {
@@ -73,7 +74,7 @@ func decode(e *sinks.Encoded) error {
 
 // pick reports whether the sink gets e, and makes e what it gets. Today's config
 // has its say, whatever the config was when e was recorded.
-func (s *selection) pick(c *config.Config, e *envelope.HookEventEnvelope) bool {
+func (s *selection) pick(c *home.Settings, e *envelope.HookEventEnvelope) bool {
 	if e.Kind == taxonomy.LedgerPurge && len(e.Data.Targets) > 0 {
 		// It holds keys only, and a filter must not keep others from erasing their copies.
 		return !e.OccurredAt.Before(s.From)

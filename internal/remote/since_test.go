@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
 func TestASinceThatTheFirstReleaseMisreadIsCorrectedOnce(t *testing.T) {
@@ -19,7 +20,7 @@ func TestASinceThatTheFirstReleaseMisreadIsCorrectedOnce(t *testing.T) {
 		{"last week", written.Add(-7 * day), written.Add(-7 * day)},
 		{"3d", written.Add(-3 * day), written.Add(-3 * day)},
 	} {
-		settings := config.Default()
+		settings := &home.Settings{Config: config.Default()}
 		s := state{Cursor: "far", Selection: selection{Since: c.since, From: c.stored, Capture: settings.Capture}}
 		for range 2 {
 			if _, err := s.follow(settings, &config.Sink{Since: c.since}, time.Now()); err != nil {

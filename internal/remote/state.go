@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -25,7 +26,7 @@ const (
 	lockFile  = ".lock"
 )
 
-func sinkPath(home config.Home, label, file string) string {
+func sinkPath(home home.Home, label, file string) string {
 	return home.Path("data", "sinks", fmt.Sprintf("%016x%s", xxhash.Sum64String(label), file))
 }
 
@@ -65,7 +66,7 @@ func readState(path string) (s state, err error) {
 // follow brings a state in line with the config, which was written at the given
 // time, and reports whether that changed it. A sink that is now to get more
 // starts over, since a cursor cannot say what was left out.
-func (s *state) follow(c *config.Config, sink *config.Sink, written time.Time) (changed bool, err error) {
+func (s *state) follow(c *home.Settings, sink *config.Sink, written time.Time) (changed bool, err error) {
 	next := selection{Since: sink.Start().Text, From: s.Selection.From, Filter: sink.Filter, Capture: c.Capture}
 	next.Renamed = c.ListedByRenaming(&sink.Filter)
 	if next.Since != s.Selection.Since {

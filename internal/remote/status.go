@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -45,7 +46,7 @@ func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envel
 	return all, nil
 }
 
-func (f *Forwarder) status(ctx context.Context, c *config.Config, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error) (SinkStatus, error) {
+func (f *Forwarder) status(ctx context.Context, c *home.Settings, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error) (SinkStatus, error) {
 	s := SinkStatus{Sink: sink.Label()}
 	var o *outbox
 	s.Err = f.opener().Check(sink.URL)
@@ -139,7 +140,7 @@ func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder,
 		return h, nil
 	}
 	// What counts is the selection that the events left under, not today's.
-	c, err := f.withHistory(ctx, f.Home.Load().Config)
+	c, err := f.withHistory(ctx, f.Home.Load())
 	if err != nil {
 		return h, err
 	}

@@ -7,9 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/project"
-	"github.com/hookledger/hookledger/internal/wakeup"
 )
 
 // Background serves the hooks' requests for a sync until there is none left, or
@@ -18,7 +17,7 @@ import (
 func (s *Syncer) Background(ctx context.Context, deadline time.Duration, sync func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	err := wakeup.Serve(ctx, s.Home.Dir, func() {
+	err := home.ServeSync(ctx, s.Home.Dir, func() {
 		err := sync(ctx)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("stopped after %v; the next sync goes on from there", deadline)
@@ -35,15 +34,15 @@ func (s *Syncer) Background(ctx context.Context, deadline time.Duration, sync fu
 // Log adds a problem to the home's error log, unless the home is gone.
 func (s *Syncer) Log(problem error) {
 	if problem != nil && !s.deleted() {
-		entry := errlog.Entry{Time: time.Now(), Event: "sync", Message: problem.Error()}
-		_ = errlog.Write(s.Home.Dir, s.Home.Load().Redactor(), entry) // there is nobody else to tell
+		entry := home.LogEntry{Time: time.Now(), Event: "sync", Message: problem.Error()}
+		_ = home.WriteLog(s.Home.Dir, s.Home.Load().Redactor(), entry) // there is nobody else to tell
 	}
 }
 
 // deleted reports whether the home was deleted under a background sync. Only
 // hooks and the start of a round make the lock file, and nothing removes it.
 func (s *Syncer) deleted() bool {
-	_, lock := wakeup.Paths(s.Home.Dir)
+	_, lock := home.SyncPaths(s.Home.Dir)
 	_, lockErr := os.Stat(lock)
 	_, ledgerErr := os.Stat(s.Home.Path("sessions"))
 	return lockErr != nil && ledgerErr != nil

@@ -14,15 +14,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/testenv"
-	"github.com/hookledger/hookledger/internal/wakeup"
 )
 
 func wantLog(t *testing.T, m *testenv.Machine, text string) {
 	t.Helper()
-	if log := errlog.Read(m.Home); text == "" && len(log) > 0 || text != "" && !strings.Contains(fmt.Sprint(log), text) {
+	if log := home.ReadLog(m.Home); text == "" && len(log) > 0 || text != "" && !strings.Contains(fmt.Sprint(log), text) {
 		t.Errorf("the log has %v, want %q", log, text)
 	}
 }
@@ -109,7 +108,7 @@ func TestAHookOnItsOwnLooksAtThePath(t *testing.T) {
 func TestTheDeadlineEndsASync(t *testing.T) {
 	m := testenv.New(t)
 	check(t, syncer.Exclusive(t.Context(), m.Home, func() error {
-		_, err := wakeup.Request(m.Home)
+		_, err := home.RequestSync(m.Home)
 		m.Run("sync", "--background", "--deadline", "300ms")
 		return err
 	}))

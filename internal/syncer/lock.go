@@ -6,8 +6,8 @@ import (
 	"math"
 	"path/filepath"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/projector"
 )
 
@@ -25,13 +25,13 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 		return err
 	}
 	defer unlock()
-	return projector.Exclusive(ctx, config.Home{Dir: homeDir}.Projections(), fn)
+	return projector.Exclusive(ctx, home.Home{Dir: homeDir}.Projections(), fn)
 }
 
 // Discard removes every projection, with its write-ahead log and unfinished
 // rebuilds, the Markdown view of memory, and the hosts' copies of skills. Call it
 // from within Exclusive. The next reader or sync builds them again.
 func Discard(homeDir string) error {
-	home := config.Home{Dir: homeDir}
+	home := home.Home{Dir: homeDir}
 	return errors.Join(projector.Discard(home.Projections()), fsx.RemoveAll(home.MemoryView()), withdrawSkills(homeDir))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -45,7 +46,7 @@ func (s *Syncer) Dreamer(settings config.Memory) *dream.Dreamer {
 }
 
 // dream is the worker that dreams when that is due.
-func (s *Syncer) dream(ctx context.Context, settings config.Settings) (added int, err error) {
+func (s *Syncer) dream(ctx context.Context, settings *home.Settings) (added int, err error) {
 	if settings.Memory.Mode != config.MemoryFull || !recall.IsPublished(s.Home.MemoryIndex()) {
 		return 0, nil
 	}

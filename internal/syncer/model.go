@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/wakeup"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -18,18 +17,18 @@ import (
 // asked now. It has the deadline, the pauses and the daily cap, and redacts both
 // ways. A worker does not retry: on model.ErrResting it keeps its work for a
 // later sync. Do not call it from within Read.
-func (s *Syncer) Model(settings config.Settings) model.Model {
+func (s *Syncer) Model(settings *home.Settings) model.Model {
 	if g := s.guard(settings); g != nil {
 		return g
 	}
 	return nil
 }
 
-func (s *Syncer) guard(settings config.Settings) *dream.Guard {
+func (s *Syncer) guard(settings *home.Settings) *dream.Guard {
 	if !dream.Allowed(s.Home, settings) {
 		return nil
 	}
-	c, err := s.Projects(settings.Config).Load(context.Background())
+	c, err := s.Projects(settings).Load(context.Background())
 	if err != nil {
 		s.Warn(err) // and nothing is sent, since a project may be private under an earlier name
 		return nil
@@ -44,7 +43,7 @@ func (s *Syncer) guard(settings config.Settings) *dream.Guard {
 // projectIfAsked returns what keeps projections and sinks current while a model is
 // waited for. It leaves a hook's request in place, for the round that follows.
 func (s *Syncer) projectIfAsked() func(context.Context) {
-	request, _ := wakeup.Paths(s.Home.Dir)
+	request, _ := home.SyncPaths(s.Home.Dir)
 	var served time.Time
 	return func(ctx context.Context) {
 		if info, err := os.Stat(request); err == nil && !info.ModTime().Equal(served) {
@@ -57,7 +56,7 @@ func (s *Syncer) projectIfAsked() func(context.Context) {
 
 // ModelWorker returns the worker that asks the model, or nil where Model does.
 // It must not run under the sync's lock.
-func (s *Syncer) ModelWorker(settings config.Settings) *dream.Worker {
+func (s *Syncer) ModelWorker(settings *home.Settings) *dream.Worker {
 	g := s.guard(settings)
 	if g == nil || s.homeless() {
 		return nil

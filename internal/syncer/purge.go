@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -17,7 +17,7 @@ import (
 )
 
 // PurgeTarget returns the home as a purge sees it.
-func (s *Syncer) PurgeTarget(settings config.Settings) *purge.Home {
+func (s *Syncer) PurgeTarget(settings *home.Settings) *purge.Home {
 	return &purge.Home{
 		Dir: s.Home.Dir, Ledger: s.Ledger, Options: settings.Options(s.Warn),
 		Memories: func(ctx context.Context) (*memory.Store, error) { return s.loadMemories(ctx, settings) },
@@ -26,7 +26,7 @@ func (s *Syncer) PurgeTarget(settings config.Settings) *purge.Home {
 }
 
 // loadMemories is stricter than Read: it waits for the whole ledger, or fails.
-func (s *Syncer) loadMemories(ctx context.Context, settings config.Settings) (store *memory.Store, err error) {
+func (s *Syncer) loadMemories(ctx context.Context, settings *home.Settings) (store *memory.Store, err error) {
 	r := s.runner()
 	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != memory.Name })
 	if len(r.Projectors) == 0 {
@@ -46,7 +46,7 @@ func (s *Syncer) loadMemories(ctx context.Context, settings config.Settings) (st
 	return store, err
 }
 
-func (s *Syncer) owners(settings config.Settings) ([]string, error) {
+func (s *Syncer) owners(settings *home.Settings) ([]string, error) {
 	id, _, err := s.Ledger.Identity()
 	return append(id.Origins(), settings.Trust.Owners()...), err
 }
@@ -54,7 +54,7 @@ func (s *Syncer) owners(settings config.Settings) ([]string, error) {
 // Following returns a Syncer that is fit only to follow purges in a home, and
 // leaves the projections for the next reader or sync to build.
 func Following(dir string, ledger *jsonl.Ledger) *Syncer {
-	return &Syncer{Home: config.Home{Dir: dir, Getenv: os.Getenv}, Ledger: ledger, Warn: func(error) {}}
+	return &Syncer{Home: home.Home{Dir: dir, Getenv: os.Getenv}, Ledger: ledger, Warn: func(error) {}}
 }
 
 // FollowPurge erases what another home's purge erased there.

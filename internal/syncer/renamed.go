@@ -4,14 +4,14 @@ import (
 	"context"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/sinks"
 )
 
 // Projects returns the home, as the package that knows its projects' names takes it.
-func (s *Syncer) Projects(c *config.Config) history.Home {
-	return history.Home{Home: s.Home, Config: c, Ledger: s.Ledger}
+func (s *Syncer) Projects(c *home.Settings) history.Home {
+	return history.Home{Home: s.Home, Settings: c, Ledger: s.Ledger}
 }
 
 // A renamedSource gives the ledger's events to the projectors under today's names
@@ -24,7 +24,7 @@ type renamedSource struct {
 // Pin implements projector.VersionedSource.
 func (r renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
 	settings := r.syncer.Home.Load()
-	projects := r.syncer.Projects(settings.Config)
+	projects := r.syncer.Projects(settings)
 	if settings.Err == nil && r.syncer.surveyed.CompareAndSwap(false, true) {
 		_ = projects.Survey(ctx) // a home that cannot be written can still be read
 	}
@@ -38,7 +38,7 @@ func (r renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
 
 type renaming struct {
 	source sinks.Source
-	config *config.Config
+	config *home.Settings
 }
 
 func (r renaming) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -50,7 +50,7 @@ func (s *Syncer) retain(ctx context.Context) error {
 	return fsx.WriteFile(stamp, []byte(age.String()))
 }
 
-func (s *Syncer) eraseOld(ctx context.Context, settings config.Settings, r purge.Request) error {
+func (s *Syncer) eraseOld(ctx context.Context, settings *home.Settings, r purge.Request) error {
 	target := s.PurgeTarget(settings)
 	plan, err := target.Plan(ctx, r, time.Now())
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/remote"
-	"github.com/hookledger/hookledger/internal/wakeup"
 )
 
 // run carries out trusted purges, and then syncs. Forwarding may outlast it.
@@ -35,7 +35,7 @@ func Round(ctx context.Context, f *remote.Forwarder, s *Syncer) (remote.Reports,
 func RoundsInBackground(ctx context.Context, f *remote.Forwarder, s *Syncer, deadline time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	request, _ := wakeup.Paths(s.Home.Dir)
+	request, _ := home.SyncPaths(s.Home.Dir)
 	s.Background(ctx, deadline, func(context.Context) error {
 		err := run(ctx, f, s)
 		for {

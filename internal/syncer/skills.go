@@ -11,7 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/dream"
@@ -45,7 +45,7 @@ func (s *Syncer) learnSkills(ctx context.Context) {
 }
 
 // skillRules returns today's rules, which may be stricter than when a command ran.
-func (s *Syncer) skillRules(settings config.Settings) func(project, dir string) (skills.Rules, bool) {
+func (s *Syncer) skillRules(settings *home.Settings) func(project, dir string) (skills.Rules, bool) {
 	options, places := settings.Options(s.Warn), map[string]normalize.Place{}
 	return func(project, dir string) (skills.Rules, bool) {
 		place, known := places[dir]
@@ -72,7 +72,7 @@ func (s *Syncer) Skills(ctx context.Context) (all []skills.Skill, err error) {
 
 // ApproveSkill validates a skill, copies it to the hosts and records the approval,
 // or rolls back. It returns the copies, and the files that are the user's.
-func (s *Syncer) ApproveSkill(ctx context.Context, settings config.Settings, skill *skills.Skill, now time.Time) (copies, left []string, err error) {
+func (s *Syncer) ApproveSkill(ctx context.Context, settings *home.Settings, skill *skills.Skill, now time.Time) (copies, left []string, err error) {
 	rules, _ := s.skillRules(settings)(skill.Project, skill.Dir)
 	if err := rules.Validate(skill.Text); err != nil {
 		return nil, nil, fmt.Errorf("%s cannot be approved: %w; hookledger skills remove drops it", skill.Name, err)

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"
@@ -31,11 +31,11 @@ const readPatience = 10 * time.Second
 
 // A Syncer works on one home.
 type Syncer struct {
-	Home       config.Home
+	Home       home.Home
 	Ledger     *jsonl.Ledger
 	Projectors []projector.Projector
 	// Importer returns what stores the transcripts' events, under the given settings.
-	Importer func(config.Settings) *importer.Importer
+	Importer func(*home.Settings) *importer.Importer
 	// Drafter, which may be nil, words skills in the place of the model.
 	Drafter skills.Drafter
 	// SkillFolders, which may be nil, returns those of the hosts on this machine.
@@ -126,7 +126,7 @@ func (s *Syncer) locked(ctx context.Context, steps ...step) (problems error) {
 
 // worker makes a step of something that appends events and says how many.
 // Nothing may be recorded during a pause, or under rules that cannot be read.
-func (s *Syncer) worker(work func(context.Context, config.Settings) (added int, err error)) step {
+func (s *Syncer) worker(work func(context.Context, *home.Settings) (added int, err error)) step {
 	return func(ctx context.Context) error {
 		settings := s.Home.Load()
 		if _, paused := s.Home.Paused(time.Now()); paused || settings.Err != nil {

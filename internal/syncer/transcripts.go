@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -27,7 +27,7 @@ const (
 
 // readTranscripts adds to this origin's sessions what only the hosts' own
 // records say, where a hook has reported the end of some work, or a call is open.
-func (s *Syncer) readTranscripts(ctx context.Context, settings config.Settings) (added int, err error) {
+func (s *Syncer) readTranscripts(ctx context.Context, settings *home.Settings) (added int, err error) {
 	w := transcriptWorker{Syncer: s, importer: s.Importer(settings)}
 	w.saved, _ = fsx.ReadSmall(s.Home.Path(transcriptCursor), 16<<20)
 	if json.Unmarshal(w.saved, &w.place) != nil {

@@ -67,7 +67,7 @@ type filters struct {
 
 // project returns today's name of the project that the address asks for, or "".
 func (r *request) project() string {
-	q, _ := r.Syncer.Projects(r.Settings.Config).QueryNamed(r.Context(), r.query.Get("project")) // reading a projection reports it
+	q, _ := r.Syncer.Projects(r.Settings).QueryNamed(r.Context(), r.query.Get("project")) // reading a projection reports it
 	return q.Project
 }
 

@@ -15,8 +15,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/health"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -29,7 +29,7 @@ const (
 
 // A Home is what the commands have too.
 type Home struct {
-	Settings config.Settings
+	Settings *home.Settings
 	Syncer   *syncer.Syncer
 	Health   *health.Checker
 	Editor   memory.Editor

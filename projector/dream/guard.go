@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -28,8 +29,8 @@ type Guard struct {
 	// Meanwhile, which may be nil, is called now and then while a call is waited for.
 	Meanwhile func(context.Context)
 
-	home   config.Home
-	config *config.Config
+	home   home.Home
+	config *home.Settings
 	label  string
 	model  model.Model
 	key    string
@@ -38,7 +39,7 @@ type Guard struct {
 
 // NewGuard returns the guard round the program's own model, or else the
 // config's. It returns nil if there is neither.
-func NewGuard(home config.Home, c *config.Config, own model.Model) *Guard {
+func NewGuard(home home.Home, c *home.Settings, own model.Model) *Guard {
 	g := &Guard{Now: time.Now, home: home, config: c, model: own, label: "the program's own"}
 	if own == nil {
 		if c.Model.Provider == "" {
@@ -51,7 +52,7 @@ func NewGuard(home config.Home, c *config.Config, own model.Model) *Guard {
 }
 
 // Allowed reports whether a model may be asked now.
-func Allowed(home config.Home, s config.Settings) bool {
+func Allowed(home home.Home, s *home.Settings) bool {
 	_, paused := home.Paused(time.Now())
 	return !paused && s.Err == nil && s.Memory.Mode == config.MemoryFull
 }
@@ -201,7 +202,7 @@ func (g *Guard) redact(text string) string {
 
 // openModel returns the client for a config that names a provider, and the key that
 // it sends. No variable is read but the one that the config names.
-func openModel(home config.Home, c *config.Model) (m model.Model, key string, err error) {
+func openModel(home home.Home, c *config.Model) (m model.Model, key string, err error) {
 	key, err = home.ReadSecret("api_key", c.APIKeyEnv, home.Resolve(c.APIKeyFile))
 	if err != nil {
 		return nil, "", err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/projector/model"
 )
 
@@ -23,11 +24,11 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	r := &rig{T: t, now: time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)}
-	home, err := config.FindHome(func(string) string { return t.TempDir() })
+	h, err := home.Find(func(string) string { return t.TempDir() })
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.Guard = NewGuard(home, config.Default(), model.Func(func(ctx context.Context, request model.Request) (model.Reply, error) {
+	r.Guard = NewGuard(h, &home.Settings{Config: config.Default()}, model.Func(func(ctx context.Context, request model.Request) (model.Reply, error) {
 		r.calls++
 		return r.do(ctx, request)
 	}))

@@ -7,15 +7,15 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 )
 
-func path(h config.Home, name string) string { return h.Path("data", "model", name) }
+func path(h home.Home, name string) string { return h.Path("data", "model", name) }
 
 // load leaves v as it is if there is no such file. A damaged one is an error,
 // since starting over would lift the cap.
-func load(h config.Home, name string, v any) error {
+func load(h home.Home, name string, v any) error {
 	content, err := fsx.ReadSmall(path(h, name), 256<<20)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -26,7 +26,7 @@ func load(h config.Home, name string, v any) error {
 }
 
 // save does not bring back a home that was deleted during a call.
-func save(h config.Home, name string, v any) error {
+func save(h home.Home, name string, v any) error {
 	if _, err := os.Stat(path(h, "")); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -116,7 +116,7 @@ func (u *user) record(events ...adapters.Occurrence) []string {
 	if err != nil {
 		u.T.Fatal(err)
 	}
-	s := syncer.Syncer{Home: config.Home{Dir: u.Home, Getenv: func(string) string { return "" }}, Ledger: ledger}
+	s := syncer.Syncer{Home: home.Home{Dir: u.Home, Getenv: func(string) string { return "" }}, Ledger: ledger}
 	keys, err := s.Record(u.T.Context(), events...)
 	if err != nil {
 		u.T.Fatal(err)

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/errlog"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
 )
@@ -78,7 +78,7 @@ func TestAModelThatMisbehavesLosesNoTurn(t *testing.T) {
 			if calls := len(u.Calls()); calls > 2 {
 				t.Errorf("there were %d calls", calls)
 			}
-			u.want(errlog.Read(u.Home)[0].Message, c.logged, "!"+key)
+			u.want(home.ReadLog(u.Home)[0].Message, c.logged, "!"+key)
 			u.want(u.memories(), "pnpm", "!Priya")
 			u.want(u.doctor(), "3 turns waiting")
 

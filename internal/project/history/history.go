@@ -12,7 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/normalize"
@@ -22,9 +22,9 @@ import (
 
 // A Home is an open home. Nothing here creates one.
 type Home struct {
-	config.Home
-	Config *config.Config
-	Ledger *jsonl.Ledger
+	home.Home
+	Settings *home.Settings
+	Ledger   *jsonl.Ledger
 }
 
 func (h Home) exists() bool {
@@ -34,18 +34,18 @@ func (h Home) exists() bool {
 
 // Load returns the config together with the moves that the owner's homes have
 // recorded. Anyone else's count for nothing.
-func (h Home) Load(ctx context.Context) (*config.Config, error) {
+func (h Home) Load(ctx context.Context) (*home.Settings, error) {
 	moves, err := readMoves(ctx, h.Ledger)
 	if err != nil {
-		return h.Config, err
+		return h.Settings, err
 	}
-	if len(moves) == 0 && len(h.Config.Aliases.Users) == 0 {
-		return h.Config.WithHistory(project.History{}), nil
+	if len(moves) == 0 && len(h.Settings.Aliases.Users) == 0 {
+		return h.Settings.WithHistory(project.History{}), nil
 	}
 	id := h.identity(ctx)
-	history := project.History{Self: id.Origin, Owners: append(id.Origins(), h.Config.Trust.Owners()...)}
+	history := project.History{Self: id.Origin, Owners: append(id.Origins(), h.Settings.Trust.Owners()...)}
 	history.Moves = slices.DeleteFunc(moves, func(m project.Move) bool { return !slices.Contains(history.Owners, m.Author) })
-	return h.Config.WithHistory(history), nil
+	return h.Settings.WithHistory(history), nil
 }
 
 func readMoves(ctx context.Context, ledger *jsonl.Ledger) (moves []project.Move, err error) {
@@ -66,12 +66,12 @@ func (h Home) identity(ctx context.Context) jsonl.Identity {
 	if !h.exists() {
 		return jsonl.Identity{}
 	}
-	id, _ := origins.Home{Home: h.Home, Config: h.Config, Ledger: h.Ledger}.Settle(ctx) // doctor reports it
+	id, _ := origins.Home{Home: h.Home, Settings: h.Settings, Ledger: h.Ledger}.Settle(ctx) // doctor reports it
 	return id
 }
 
 func (h Home) tracker() *project.Tracker {
-	return h.Config.Tracker(h.Home, func(ctx context.Context, e *envelope.HookEventEnvelope) error {
+	return h.Settings.Tracker(h.Home, func(ctx context.Context, e *envelope.HookEventEnvelope) error {
 		results, err := h.Ledger.Append(ctx, []envelope.HookEventEnvelope{*e})
 		for _, result := range results {
 			err = errors.Join(err, result.Reason)
@@ -106,7 +106,7 @@ func (h Home) NoticeAll(ctx context.Context, workingIn normalize.Place) error {
 // visit is the tracker's, but follows a place in which nothing may be recorded
 // only if something once was.
 func (h Home) visit(ctx context.Context, place normalize.Place) error {
-	options := h.Config.Options(func(error) {}) // hooks and doctor report a repository's broken file
+	options := h.Settings.Options(func(error) {}) // hooks and doctor report a repository's broken file
 	capture := options.Review(&envelope.HookEventEnvelope{Project: place.Project, Cwd: place.Dir}, place)
 	if capture == hookledger.CaptureOff && !project.CheckoutsIn(h.Dir).WasRecorded(place) {
 		return nil

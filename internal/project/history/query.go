@@ -11,7 +11,7 @@ import (
 // QueryFor returns the query for a project's events, under whatever names they are
 // stored. name is what a folder is called today. Project is set even with an error.
 func (h Home) QueryFor(ctx context.Context, name string) (jsonl.Query, error) {
-	q := jsonl.Query{Project: h.Config.Project(name)}
+	q := jsonl.Query{Project: h.Settings.Project(name)}
 	if name == "" {
 		return q, nil
 	}
@@ -60,7 +60,7 @@ func (h Home) QueryIn(ctx context.Context, other *jsonl.Ledger, q jsonl.Query) (
 	for _, m := range moves {
 		history.Owners = append(history.Owners, m.Author)
 	}
-	there, here, wanted := h.Config.WithHistory(history).Names(), q.ProjectOf, q.Project
+	there, here, wanted := h.Settings.WithHistory(history).Names(), q.ProjectOf, q.Project
 	q.ProjectOf = func(e *envelope.HookEventEnvelope) string {
 		if name := there.Of(e); name == wanted || here == nil {
 			return name

@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
-	"github.com/hookledger/hookledger/internal/wakeup"
 )
 
 // Patience is as long as any machine could need for anything in a test.
@@ -68,7 +68,7 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 // InBackground lets a machine's hooks start syncs, and waits for the last when the test ends.
 func InBackground(m *testenv.Machine) {
 	m.Env = slices.DeleteFunc(slices.Clone(m.Env), func(v string) bool { return v == "HOOKLEDGER_BACKGROUND=0" })
-	request, lock := wakeup.Paths(m.Home)
+	request, lock := home.SyncPaths(m.Home)
 	m.T.Cleanup(func() {
 		Eventually(m.T, "every request for a sync is taken up", func() bool {
 			_, err := os.Stat(request)

@@ -1,4 +1,7 @@
-package config
+// Package home is the folder that holds everything hookledger stores: where it is,
+// its small files, and the settings in force there, which decide what is recorded.
+// The hook links it.
+package home
 
 import (
 	"cmp"
@@ -8,6 +11,9 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/privacy"
 )
 
 // A Home is the folder that holds everything hookledger stores.
@@ -16,8 +22,8 @@ type Home struct {
 	Getenv func(string) string
 }
 
-// FindHome returns the home that the environment names.
-func FindHome(getenv func(string) string) (Home, error) {
+// Find returns the home that the environment names.
+func Find(getenv func(string) string) (Home, error) {
 	h := Home{Getenv: getenv}
 	h.Dir = getenv("HOOKLEDGER_HOME")
 	if h.Dir == "" {
@@ -90,4 +96,14 @@ func (h Home) Resolve(name string) string {
 		return name
 	}
 	return h.Path(name)
+}
+
+// Beside returns the folder in which this release's hooks keep their events while
+// the home is in a later release's format.
+func (h Home) Beside() string { return h.Dir + "-format1" }
+
+// Paused reports whether capture is paused, and until when. That time is zero
+// for a pause that only a resume ends.
+func (h Home) Paused(now time.Time) (until time.Time, paused bool) {
+	return privacy.Paused(h.Dir, now)
 }

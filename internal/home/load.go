@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"bytes"
@@ -7,7 +7,9 @@ import (
 	"io/fs"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -15,7 +17,7 @@ const maxFile = 1 << 20
 
 // Settings are the config in force, and how that came about.
 type Settings struct {
-	*Config
+	*config.Config
 	// Err says why config.toml cannot be used. Config is then the last one that
 	// could be, or else the defaults. Only metadata is kept with the defaults, and
 	// if the privacy settings may have changed.
@@ -23,7 +25,10 @@ type Settings struct {
 	// Warnings name keys that were passed over.
 	Warnings []string
 
-	source []byte // of a good config.toml
+	home     string         // whose pauses and marks apply
+	userHome string         // for ~ in patterns
+	names    *project.Names // see WithHistory
+	source   []byte         // of a good config.toml
 	// recordable says that Err, if any, is about nothing that recording depends on.
 	recordable bool
 }
@@ -35,10 +40,10 @@ func (h Home) ConfigPath() string { return h.Path("config.toml") }
 func (h Home) LastGoodPath() string { return h.Path("data", "config.last-good.toml") }
 
 // Load reads the config. It always gives settings that are safe to record with.
-func (h Home) Load() Settings {
+func (h Home) Load() *Settings {
 	s := h.load(h.ConfigPath())
 	if errors.Is(s.Err, fs.ErrNotExist) {
-		s = Settings{Config: Default()}
+		s = &Settings{Config: config.Default()}
 	} else if s.Err != nil {
 		s = h.fallBack(s)
 	}
@@ -50,44 +55,44 @@ func (h Home) Load() Settings {
 }
 
 // fallBack returns the settings that stand in for a broken config.
-func (h Home) fallBack(broken Settings) Settings {
+func (h Home) fallBack(broken *Settings) *Settings {
 	good, how := h.load(h.LastGoodPath()), "use the last config that worked"
 	switch {
 	case !good.recordable: // a sink's setting that an earlier release took must not cost the content
-		good.Config, how = Default(), "keep metadata only"
+		good.Config, how = config.Default(), "keep metadata only"
 		good.Capture.Mode = hookledger.CaptureMetadata
-	case good.Capture.Mode == hookledger.CaptureFull && mayKeepOutMore(broken.source, good.source):
+	case good.Capture.Mode == hookledger.CaptureFull && config.MayKeepOutMore(broken.source, good.source):
 		good.Capture.Mode, how = hookledger.CaptureMetadata, how+", and keep metadata only"
 	}
-	return Settings{Config: good.Config, Err: fmt.Errorf("%w; until it is fixed, hooks %s", broken.Err, how)}
+	return &Settings{Config: good.Config, Err: fmt.Errorf("%w; until it is fixed, hooks %s", broken.Err, how)}
 }
 
-func (h Home) load(path string) Settings {
+func (h Home) load(path string) *Settings {
 	source, err := fsx.ReadSmall(path, maxFile)
 	if err != nil {
-		return Settings{source: source, Err: err}
+		return &Settings{source: source, Err: err}
 	}
 	return h.parse(path, source)
 }
 
 // Parse returns the settings that a text would give as the home's config.
-func (h Home) Parse(text string) (*Config, error) {
+func (h Home) Parse(text string) (*Settings, error) {
 	s := h.parse(h.ConfigPath(), []byte(text))
-	return s.Config, s.Err
+	return s, s.Err
 }
 
-func (h Home) parse(path string, source []byte) (s Settings) {
-	s.source, s.Config = source, Default()
-	s.Warnings, s.Err = decode(path, s.source, s.Config)
+func (h Home) parse(path string, source []byte) *Settings {
+	s := &Settings{source: source}
+	s.Config, s.Warnings, s.Err = config.Decode(path, source)
 	if s.Err != nil {
 		return s
 	}
 	if h.Getenv != nil {
 		s.userHome = h.UserHome() // aliases are checked with ~ expanded
 	}
-	err := s.prepareRecording()
+	err := s.PrepareRecording()
 	s.recordable = err == nil
-	if err := errors.Join(err, s.dropAliasCycles(), s.checkServices()); err != nil {
+	if err := errors.Join(err, s.dropAliasCycles(), s.CheckServices()); err != nil {
 		s.Err = fmt.Errorf("%s: %s", path, textx.Inline(err.Error()))
 	}
 	return s
@@ -95,7 +100,7 @@ func (h Home) parse(path string, source []byte) (s Settings) {
 
 // Remember keeps a copy of a good config, to fall back on. It writes only if
 // the config has changed and mayWrite agrees.
-func (h Home) Remember(s Settings, mayWrite func() bool) error {
+func (h Home) Remember(s *Settings, mayWrite func() bool) error {
 	if s.source == nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
-package config
+package home
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -12,9 +11,9 @@ import (
 // matchesAny reports whether one of the names, or a folder above it, matches one
 // of the patterns. As in .gitignore, * stays within one component and ** spans
 // any number. A pattern that does not start at the root may match at any depth.
-func (c *Config) matchesAny(patterns []string, names ...string) bool {
+func (s *Settings) matchesAny(patterns []string, names ...string) bool {
 	for _, pattern := range patterns {
-		pattern = expandTilde(pattern, c.userHome)
+		pattern = expandTilde(pattern, s.userHome)
 		parts := components(pattern)
 		if !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, "/") {
 			parts = append([]string{"**"}, parts...)
@@ -51,13 +50,4 @@ func matchPrefix(pattern, name []string) bool {
 		}
 	}
 	return false
-}
-
-func checkGlobs(key string, patterns []string) error {
-	for _, pattern := range patterns {
-		if _, err := path.Match(filepath.ToSlash(pattern), ""); err != nil || strings.TrimSpace(pattern) == "" {
-			return fmt.Errorf("%s: %q is not a valid pattern", key, pattern)
-		}
-	}
-	return nil
 }

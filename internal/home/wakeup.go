@@ -1,10 +1,4 @@
-// Package wakeup is how hooks ask for a background sync, so that one runs at a
-// time and no request is missed.
-//
-// A hook leaves a request and then looks whether anyone serves; if not, it
-// starts a server. A server gives up its lock and then looks for a request.
-// Whichever of the two looks last sees what the other did.
-package wakeup
+package home
 
 import (
 	"context"
@@ -18,8 +12,15 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// Paths returns the files that this package keeps in a home.
-func Paths(home string) (request, lock string) {
+// This is how hooks ask for a background sync, so that one runs at a
+// time and no request is missed.
+//
+// A hook leaves a request and then looks whether anyone serves; if not, it
+// starts a server. A server gives up its lock and then looks for a request.
+// Whichever of the two looks last sees what the other did.
+
+// SyncPaths returns the files that this package keeps in a home.
+func SyncPaths(home string) (request, lock string) {
 	return filepath.Join(home, "data", "background.wanted"), filepath.Join(home, "data", "background.lock")
 }
 
@@ -33,9 +34,9 @@ func tryLock(path string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// Request asks for a sync, and reports whether a server has to be started for it.
-func Request(home string) (start bool, err error) {
-	request, lock := Paths(home)
+// RequestSync asks for a sync, and reports whether a server has to be started for it.
+func RequestSync(home string) (start bool, err error) {
+	request, lock := SyncPaths(home)
 	if err := os.WriteFile(request, nil, fsx.FileMode); err != nil {
 		return false, err
 	}
@@ -46,10 +47,10 @@ func Request(home string) (start bool, err error) {
 	return unlock != nil, err
 }
 
-// Serve calls sync until no request is left. It returns at once if another
+// ServeSync calls sync until no request is left. It returns at once if another
 // process is serving, and leaves requests to the next one once ctx is done.
-func Serve(ctx context.Context, home string, sync func()) error {
-	request, lock := Paths(home)
+func ServeSync(ctx context.Context, home string, sync func()) error {
+	request, lock := SyncPaths(home)
 	for ctx.Err() == nil {
 		if _, err := os.Stat(request); err != nil {
 			return unlessGone(err)

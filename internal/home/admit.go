@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"github.com/hookledger/hookledger"
@@ -11,18 +11,18 @@ import (
 // a replay, the gateway or a stream. It keeps what it has read of pauses and
 // opt-outs, so make one for each batch or command.
 type Admission struct {
-	config *Config
-	gate   *privacy.Gate
-	repos  Repos
+	settings *Settings
+	gate     *privacy.Gate
+	repos    Repos
 }
 
 // Admission returns a new one for the home that the config was loaded from.
-func (c *Config) Admission() *Admission {
-	return &Admission{config: c, gate: c.Gate(), repos: Repos{NoShares: true}}
+func (s *Settings) Admission() *Admission {
+	return &Admission{settings: s, gate: s.Gate(), repos: Repos{NoShares: true}}
 }
 
 // Gate returns a new gate for the home that the config was loaded from.
-func (c *Config) Gate() *privacy.Gate { return &privacy.Gate{Home: c.home, Owner: c.User} }
+func (s *Settings) Gate() *privacy.Gate { return &privacy.Gate{Home: s.home, Owner: s.User} }
 
 // Admit makes an envelope fit to store: redacted, and with no more content than
 // the home keeps. It reports false for one that must stay out. After an error
@@ -30,7 +30,7 @@ func (c *Config) Gate() *privacy.Gate { return &privacy.Gate{Home: c.home, Owner
 func (a *Admission) Admit(e *envelope.HookEventEnvelope) (bool, error) {
 	admitted := a.judge(e)
 	if admitted {
-		a.config.redactor.Envelope(e)
+		a.settings.Redactor().Envelope(e)
 	}
 	return admitted, a.gate.Err()
 }
@@ -43,26 +43,26 @@ func (a *Admission) AdmitAll(batch []envelope.HookEventEnvelope) (admitted []boo
 	}
 	parallel.Each(len(batch), func(i int) {
 		if admitted[i] {
-			a.config.redactor.Envelope(&batch[i])
+			a.settings.Redactor().Envelope(&batch[i])
 		}
 	})
 	return admitted, a.gate.Err()
 }
 
 func (a *Admission) judge(e *envelope.HookEventEnvelope) bool {
-	capture := privacy.Stricter(a.config.Keep(e), a.gate.Past(e, true))
+	capture := privacy.Stricter(a.settings.Keep(e), a.gate.Past(e, true))
 	if capture == hookledger.CaptureOff || a.isOptedOut(e) {
 		return false
 	}
 	if capture == hookledger.CaptureMetadata && !e.Purged {
 		*e = e.MetadataOnly()
 	}
-	a.config.Memory.exempt(e)
+	a.settings.exempt(e)
 	return true
 }
 
 // isOptedOut looks at this machine's folders only for the owner's events. A
 // teammate's folder of the same name is another one.
 func (a *Admission) isOptedOut(e *envelope.HookEventEnvelope) bool {
-	return a.gate.IsOwners(e) && !e.Kind.IsProduct() && a.config.optsOut(&a.repos, e)
+	return a.gate.IsOwners(e) && !e.Kind.IsProduct() && a.settings.optsOut(&a.repos, e)
 }

@@ -1,6 +1,4 @@
-// Package errlog is the bounded log of what went wrong where nobody was
-// watching: in hooks and in background work.
-package errlog
+package home
 
 import (
 	"bytes"
@@ -15,27 +13,30 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
+// The error log is the bounded log of what went wrong where nobody was
+// watching: in hooks and in background work.
+
 const (
-	maxFile    = 128 << 10 // and as much again in the previous file
+	maxLogFile = 128 << 10 // and as much again in the previous file
 	maxMessage = 4 << 10
 )
 
-// An Entry is one line of the log.
-type Entry struct {
+// An LogEntry is one line of the log.
+type LogEntry struct {
 	Time    time.Time `json:"time"`
 	Agent   string    `json:"agent,omitempty"`
 	Event   string    `json:"event,omitempty"`
 	Message string    `json:"message"`
 }
 
-// Files returns the log's files in a home, the older first.
-func Files(home string) [2]string {
+// LogFiles returns the log's files in a home, the older first.
+func LogFiles(home string) [2]string {
 	path := filepath.Join(home, "data", "errors.log")
 	return [2]string{path + ".1", path}
 }
 
-// Write redacts an entry and adds it to the log.
-func Write(home string, redactor normalize.Redactor, e Entry) error {
+// WriteLog redacts an entry and adds it to the log.
+func WriteLog(home string, redactor normalize.Redactor, e LogEntry) error {
 	for _, text := range [...]*string{&e.Agent, &e.Event, &e.Message} {
 		*text = textx.Clip(redactor.Text(*text), maxMessage)
 	}
@@ -44,8 +45,8 @@ func Write(home string, redactor normalize.Redactor, e Entry) error {
 	if err != nil {
 		return err
 	}
-	paths := Files(home)
-	if info, err := os.Stat(paths[1]); err == nil && info.Size() > maxFile {
+	paths := LogFiles(home)
+	if info, err := os.Stat(paths[1]); err == nil && info.Size() > maxLogFile {
 		_ = fsx.Rename(paths[1], paths[0]) // another hook may have been quicker
 	}
 	f, err := fsx.Open(paths[1], os.O_RDWR|os.O_CREATE|os.O_APPEND)
@@ -59,12 +60,12 @@ func Write(home string, redactor normalize.Redactor, e Entry) error {
 	return errors.Join(err, f.Close())
 }
 
-// Read returns the entries that can be read, oldest first.
-func Read(home string) (entries []Entry) {
-	for _, path := range Files(home) {
-		content, _ := fsx.ReadSmall(path, 16*maxFile) // no log, no errors
+// ReadLog returns the entries that can be read, oldest first.
+func ReadLog(home string) (entries []LogEntry) {
+	for _, path := range LogFiles(home) {
+		content, _ := fsx.ReadSmall(path, 16*maxLogFile) // no log, no errors
 		for line := range bytes.Lines(content) {
-			var e Entry
+			var e LogEntry
 			if json.Unmarshal(line, &e) == nil {
 				entries = append(entries, e)
 			}

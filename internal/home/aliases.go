@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"cmp"
@@ -12,25 +12,19 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 )
 
-// Aliases give projects and chat senders other names.
-type Aliases struct {
-	Projects map[string]string `toml:"projects" json:"projects,omitempty"`
-	Users    map[string]string `toml:"users" json:"users,omitempty"`
-}
-
 // Project returns the name under which a project is recorded: the end of its chain of aliases.
-func (c *Config) Project(project string) string {
-	chain := followAliases(project, c.projectAlias)
+func (s *Settings) Project(project string) string {
+	chain := followAliases(project, s.projectAlias)
 	return chain[len(chain)-1]
 }
 
 // projectAlias returns the next name in a project's chain, or "".
-func (c *Config) projectAlias(project string) string {
-	alias, ok := c.Aliases.Projects[project]
-	if rest, inHome := strings.CutPrefix(project, c.userHome); !ok && inHome && c.userHome != "" {
-		alias = c.Aliases.Projects["~"+filepath.ToSlash(rest)]
+func (s *Settings) projectAlias(project string) string {
+	alias, ok := s.Aliases.Projects[project]
+	if rest, inHome := strings.CutPrefix(project, s.userHome); !ok && inHome && s.userHome != "" {
+		alias = s.Aliases.Projects["~"+filepath.ToSlash(rest)]
 	}
-	alias = expandTilde(alias, c.userHome)
+	alias = expandTilde(alias, s.userHome)
 	if alias == project {
 		return ""
 	}
@@ -38,13 +32,13 @@ func (c *Config) projectAlias(project string) string {
 }
 
 // aliasesOf returns the other names whose chains end at a project.
-func (c *Config) aliasesOf(project string) (names []string) {
-	for _, key := range slices.Sorted(maps.Keys(c.Aliases.Projects)) {
+func (s *Settings) aliasesOf(project string) (names []string) {
+	for _, key := range slices.Sorted(maps.Keys(s.Aliases.Projects)) {
 		name := key
-		if expanded := expandTilde(key, c.userHome); expanded != key {
+		if expanded := expandTilde(key, s.userHome); expanded != key {
 			name = filepath.Clean(expanded)
 		}
-		if name != project && c.Project(name) == project {
+		if name != project && s.Project(name) == project {
 			names = append(names, name)
 		}
 	}
@@ -52,8 +46,8 @@ func (c *Config) aliasesOf(project string) (names []string) {
 }
 
 // userAlias returns the next name in a sender's chain, or "". The owner's name ends it.
-func (c *Config) userAlias(name string) string {
-	if alias := c.Aliases.Users[name]; alias != name && name != c.User {
+func (s *Settings) userAlias(name string) string {
+	if alias := s.Aliases.Users[name]; alias != name && name != s.User {
 		return alias
 	}
 	return ""
@@ -73,7 +67,7 @@ func followAliases(name string, next func(string) string) []string {
 
 // dropAliasCycles reports each cycle and removes its aliases, so that the rest of
 // the config is safe to fall back on.
-func (c *Config) dropAliasCycles() (problems error) {
+func (s *Settings) dropAliasCycles() (problems error) {
 	drop := func(key string, aliases map[string]string, next func(string) string) {
 		for _, name := range slices.Sorted(maps.Keys(aliases)) {
 			chain := followAliases(name, next)
@@ -82,31 +76,31 @@ func (c *Config) dropAliasCycles() (problems error) {
 			}
 			problems = errors.Join(problems, fmt.Errorf("%s has a cycle, %s; remove one of these aliases", key, strings.Join(chain, " -> ")))
 			maps.DeleteFunc(aliases, func(from, _ string) bool {
-				return slices.Contains(chain, from) || slices.Contains(chain, expandTilde(from, c.userHome))
+				return slices.Contains(chain, from) || slices.Contains(chain, expandTilde(from, s.userHome))
 			})
 		}
 	}
-	drop("aliases.projects", c.Aliases.Projects, c.projectAlias)
-	drop("aliases.users", c.Aliases.Users, c.userAlias)
+	drop("aliases.projects", s.Aliases.Projects, s.projectAlias)
+	drop("aliases.users", s.Aliases.Users, s.userAlias)
 	return problems
 }
 
 // alias renames the project and the sender of an event that is being recorded.
-func (c *Config) alias(e *envelope.HookEventEnvelope) {
-	e.Project = c.Project(e.Project)
-	c.aliasSender(&e.Routing)
+func (s *Settings) alias(e *envelope.HookEventEnvelope) {
+	e.Project = s.Project(e.Project)
+	s.aliasSender(&e.Routing)
 }
 
 // aliasSender looks a sender up as "platform:sender", then alone.
-func (c *Config) aliasSender(r *envelope.Routing) {
-	if r.Sender == "" || r.Owner && r.Sender == c.User {
+func (s *Settings) aliasSender(r *envelope.Routing) {
+	if r.Sender == "" || r.Owner && r.Sender == s.User {
 		return
 	}
-	first := cmp.Or(c.Aliases.Users[r.Platform+":"+r.Sender], c.Aliases.Users[r.Sender])
+	first := cmp.Or(s.Aliases.Users[r.Platform+":"+r.Sender], s.Aliases.Users[r.Sender])
 	if first == "" {
 		return
 	}
-	chain := followAliases(first, c.userAlias)
+	chain := followAliases(first, s.userAlias)
 	r.Sender = chain[len(chain)-1]
-	r.Owner = r.Sender == c.User
+	r.Owner = r.Sender == s.User
 }

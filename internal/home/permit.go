@@ -1,9 +1,4 @@
-// Package permit lets the user allow the last denied command to run once.
-//
-// It keeps two small files in state/veto: the last denial, and the permit made
-// from it. They hold a hash of the command, so they work while capture is
-// paused, and match the command as it was before redaction.
-package permit
+package home
 
 import (
 	"context"
@@ -20,6 +15,12 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 )
+
+// A permit lets the user allow the last denied command to run once.
+//
+// It keeps two small files in state/veto: the last denial, and the permit made
+// from it. They hold a hash of the command, so they work while capture is
+// paused, and match the command as it was before redaction.
 
 // echoWindow is how long after a permit is used another firing for the same
 // call may come, from a host that has two hooks wired.
@@ -73,15 +74,15 @@ type grant struct {
 	Echoable bool      `json:"echoable,omitempty"`
 }
 
-// A Store holds the denial and the permit of one home.
-type Store struct{ dir string }
+// A Permits holds the denial and the permit of one home.
+type Permits struct{ dir string }
 
-// In returns the store of a home.
-func In(home string) Store { return Store{filepath.Join(home, "state", "veto")} }
+// PermitsIn returns the store of a home.
+func PermitsIn(home string) Permits { return Permits{filepath.Join(home, "state", "veto")} }
 
 // Forget removes the denial and the permit, which hold the text of a command, and
 // any that a killed process left half written.
-func (s Store) Forget() error {
+func (s Permits) Forget() error {
 	files, err := fsx.ReadDir(s.dir)
 	for _, file := range files {
 		if filepath.Ext(file.Name()) != ".lock" {
@@ -91,14 +92,14 @@ func (s Store) Forget() error {
 	return err
 }
 
-func (s Store) denialPath() string { return filepath.Join(s.dir, "denied.json") }
-func (s Store) grantPath() string  { return filepath.Join(s.dir, "permit.json") }
+func (s Permits) denialPath() string { return filepath.Join(s.dir, "denied.json") }
+func (s Permits) grantPath() string  { return filepath.Join(s.dir, "permit.json") }
 
 // Remember notes the latest denial.
-func (s Store) Remember(d Denial) error { return write(s.denialPath(), d) }
+func (s Permits) Remember(d Denial) error { return write(s.denialPath(), d) }
 
 // Last returns the latest denial.
-func (s Store) Last() (d Denial, err error) {
+func (s Permits) Last() (d Denial, err error) {
 	err = read(s.denialPath(), &d)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = ErrNoDenial
@@ -107,7 +108,7 @@ func (s Store) Last() (d Denial, err error) {
 }
 
 // Grant permits a denied command until a time, in place of any earlier permit.
-func (s Store) Grant(d Denial, until time.Time) error {
+func (s Permits) Grant(d Denial, until time.Time) error {
 	if err := write(s.grantPath(), grant{Denial: d, Expires: until}); err != nil {
 		return err
 	}
@@ -115,14 +116,14 @@ func (s Store) Grant(d Denial, until time.Time) error {
 }
 
 // Covers reports whether there is a permit for the command, and writes nothing.
-func (s Store) Covers(d Denial) bool {
+func (s Permits) Covers(d Denial) bool {
 	var g grant
 	return read(s.grantPath(), &g) == nil && g.Match == d.Match
 }
 
 // Use reports whether the permit covers a call that is about to be denied, and
 // uses it up. If that cannot be written down, the call is denied.
-func (s Store) Use(call *adapters.Occurrence, d Denial) bool {
+func (s Permits) Use(call *adapters.Occurrence, d Denial) bool {
 	if !s.Covers(d) {
 		return false
 	}

@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -36,15 +37,15 @@ type Repos struct {
 
 // A folder is what matters of one on the way up from a path.
 type folder struct {
-	repo Repo
+	repo config.Repo
 	main string // the main checkout, if this is the top of a linked worktree
 }
 
 // At returns the file of a place's checkout, or of its folder if it is in none.
-func (r *Repos) At(place normalize.Place) Repo {
+func (r *Repos) At(place normalize.Place) config.Repo {
 	top := cmp.Or(place.Worktree, place.Dir)
 	if !filepath.IsAbs(top) {
-		return Repo{}
+		return config.Repo{}
 	}
 	return r.folder(top).repo
 }
@@ -56,7 +57,7 @@ func RepoFiles(place normalize.Place) (paths []string) {
 	}
 	var repos Repos
 	for dir := range repos.covering(place.Dir) {
-		path := filepath.Join(dir, repoFile)
+		path := filepath.Join(dir, config.RepoFile)
 		if _, err := os.Lstat(path); err == nil && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
@@ -72,7 +73,7 @@ func (r *Repos) OptOut(path string) string {
 	}
 	for dir := range r.covering(filepath.Clean(path)) {
 		if r.folder(dir).repo.Capture.Mode == hookledger.CaptureOff {
-			return filepath.Join(dir, repoFile)
+			return filepath.Join(dir, config.RepoFile)
 		}
 	}
 	return ""
@@ -128,9 +129,9 @@ func (r *Repos) read(dir string) (f folder) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return f
 	}
-	path := filepath.Join(dir, repoFile)
+	path := filepath.Join(dir, config.RepoFile)
 	if _, err := os.Lstat(path); err == nil {
-		f.repo, err = LoadRepo(path)
+		f.repo, err = config.LoadRepo(path)
 		if err != nil && r.Report != nil {
 			r.Report(err)
 		}
@@ -145,14 +146,14 @@ func (r *Repos) read(dir string) (f folder) {
 
 // optsOut reports whether an event happened below an opt-out, or names a path that is.
 // dirs are other names for its folder.
-func (c *Config) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...string) bool {
+func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...string) bool {
 	for _, dir := range append(dirs, e.Cwd, callDir(e)) {
 		if repos.OptOut(dir) != "" {
 			return true
 		}
 	}
 	looked := 0
-	for path := range c.namedPaths(e) {
+	for path := range s.namedPaths(e) {
 		if repos.OptOut(path) != "" {
 			return true
 		}

@@ -1,4 +1,4 @@
-package wakeup
+package home
 
 import (
 	"os"
@@ -16,7 +16,7 @@ func TestOneAtATimeAndNothingMissed(t *testing.T) {
 	}
 	var written, seen, running atomic.Int64
 	serve := func() {
-		err := Serve(t.Context(), home, func() {
+		err := ServeSync(t.Context(), home, func() {
 			if running.Add(1) > 1 {
 				t.Error("two syncs run at once")
 			}
@@ -34,7 +34,7 @@ func TestOneAtATimeAndNothingMissed(t *testing.T) {
 			all.Go(func() {
 				time.Sleep(time.Duration(hook*(round%50)) * 5 * time.Microsecond)
 				written.Add(1)
-				if start, err := Request(home); err != nil {
+				if start, err := RequestSync(home); err != nil {
 					t.Error(err)
 				} else if start {
 					all.Go(serve)

@@ -1,4 +1,4 @@
-package errlog
+package home
 
 import (
 	"os"
@@ -10,14 +10,14 @@ import (
 
 func TestAnEntryAfterAZeroedTailCanBeRead(t *testing.T) {
 	home := t.TempDir()
-	path := Files(home)[1]
+	path := LogFiles(home)[1]
 	if err := fsx.WriteFile(path, []byte("{\"message\":\"first\"}\n{\"mess\x00\x00\x00")); err != nil {
 		t.Fatal(err)
 	}
-	if err := Write(home, normalize.Redactor{}, Entry{Message: "next"}); err != nil {
+	if err := WriteLog(home, normalize.Redactor{}, LogEntry{Message: "next"}); err != nil {
 		t.Fatal(err)
 	}
-	if got := Read(home); len(got) != 2 || got[1].Message != "next" {
+	if got := ReadLog(home); len(got) != 2 || got[1].Message != "next" {
 		content, _ := os.ReadFile(path)
 		t.Errorf("got %+v from %q", got, content)
 	}

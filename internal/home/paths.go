@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"iter"
@@ -15,10 +15,10 @@ const maxPathBytes = 4096
 
 // namedPaths yields what may be a path in an event: the values of keys that are
 // called like one, and then each word of a command.
-func (c *Config) namedPaths(e *envelope.HookEventEnvelope) iter.Seq[string] {
+func (s *Settings) namedPaths(e *envelope.HookEventEnvelope) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		give := func(path string) bool {
-			path = expandTilde(strings.TrimPrefix(path, "file://"), c.userHome)
+			path = expandTilde(strings.TrimPrefix(path, "file://"), s.userHome)
 			if path == "" || len(path) >= maxPathBytes {
 				return true
 			}
