@@ -51,19 +51,25 @@ func (s streamServer) wantInStream(sessions ...string) {
 	}
 }
 
-// holdsSecret may be asked while the server replaces its files.
-func (s streamServer) holdsSecret() (holds bool) {
-	_ = filepath.WalkDir(filepath.Join(s.Home, "data", "nats"), func(path string, _ os.DirEntry, _ error) error {
+// filesWithSecret passes over a file that the running server removes meanwhile.
+func filesWithSecret(dir string) (paths []string) {
+	_ = filepath.WalkDir(dir, func(path string, _ os.DirEntry, _ error) error {
 		content, _ := os.ReadFile(path)
-		holds = holds || strings.Contains(string(content), secret)
+		if strings.Contains(string(content), secret) {
+			paths = append(paths, path)
+		}
 		return nil
 	})
-	return holds
+	return paths
+}
+
+func (s streamServer) holdsSecret() bool {
+	return len(filesWithSecret(filepath.Join(s.Home, "data", "nats"))) > 0
 }
 
 func (s streamServer) wantSecretGone() {
 	s.t.Helper()
-	if files := testenv.FilesWith(s.t, s.Home, secret); len(files) > 0 {
+	if files := filesWithSecret(s.Home); len(files) > 0 {
 		s.t.Errorf("the secret is still in %v", files)
 	}
 }
