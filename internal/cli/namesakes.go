@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // noteNamesakes says whose session an id stands for, where other users' hosts gave
@@ -35,10 +36,15 @@ func (a *app) noteNamesakes(ctx context.Context, tx *sql.Tx, agent, id string) e
 	return err
 }
 
-// warnOfNamesakes is noteNamesakes for a purge, which must work with no index too.
+// warnOfNamesakes is noteNamesakes for a purge, which must work where no index can be built.
 func (a *app) warnOfNamesakes(ctx context.Context, h *openedHome, agent, id string) {
 	if id == "" {
 		return
 	}
-	_ = a.readSessions(ctx, h, func(tx *sql.Tx) error { return a.noteNamesakes(ctx, tx, agent, id) })
+	prefix := envelope.UserSessionID(id, "")
+	// This gives the prefix back only if no session starts with it.
+	found, _ := h.ledger.SessionID(ctx, jsonl.Query{Agent: agent, Session: prefix, Prefix: true})
+	if found != prefix {
+		a.note("%q is the first user's session with that id; another's is %sNAME", id, prefix)
+	}
 }

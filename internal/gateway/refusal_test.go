@@ -90,7 +90,7 @@ func TestTokensAndRights(t *testing.T) {
 		}
 	}
 	s.stop()
-	if len(s.Events()) != 3 {
+	if len(s.Events()) != 4 {
 		t.Errorf("the ledger has %s", lines(s.Events()...))
 	}
 }

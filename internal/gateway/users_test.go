@@ -98,6 +98,9 @@ func TestTwoUsersWithOneSessionIDAreTwoSessions(t *testing.T) {
 	if out := s.Try("show", "main"); strings.Contains(out.Stdout, "bananas") || !strings.Contains(out.Stderr, "main@user:bob") {
 		t.Errorf("show main: %+v", out)
 	}
+	if out := s.Try("purge", "--session", "main"); !strings.Contains(out.Stderr, "main@user:NAME") {
+		t.Errorf("purge --session main: %+v", out)
+	}
 	s.want(s.ask("GET /sessions/generic/main@user:bob", lead, ""), http.StatusOK, "bananas")
 
 	s.awaitPublished(lead, 4)
