@@ -48,28 +48,28 @@ func Uses(ctx context.Context, tx *sql.Tx) (map[string]Use, error) {
 
 // Injections counts the times that a memory was injected. It reads one row for each id that it has had.
 func Injections(ctx context.Context, tx *sql.Tx, id string) (n int, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses WHERE id IN (SELECT ?1 UNION SELECT old_id FROM former WHERE id = ?1)`,
-		id).Scan(&n)
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(n), 0) FROM uses
+		WHERE id IN (SELECT ?1 UNION SELECT old_id FROM former WHERE id = ?1)`, id).Scan(&n)
 	return n, err
 }
 
-// Injected returns the ids of the memories and skills that an agent was told in
+// Injected returns the ids of the memories and skills that were injected in
 // answer to each of some events, such as prompts, by the event's key.
 func Injected(ctx context.Context, tx *sql.Tx, keys ...string) (map[string][]string, error) {
-	told := map[string][]string{}
+	injected := map[string][]string{}
 	list, err := json.Marshal(keys)
 	if err != nil {
 		return nil, err
 	}
-	return told, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+	return injected, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var target, ids string
 		err := rows.Scan(&target, &ids)
-		told[target] = append(told[target], strings.Fields(ids)...)
+		injected[target] = append(injected[target], strings.Fields(ids)...)
 		return err
 	}, `SELECT target, ids FROM injections WHERE target IN (SELECT value FROM json_each(?)) ORDER BY target, key`, string(list))
 }
 
-// Stamp returns a text that changes whenever what memory.Load returns may have, as
+// Stamp returns a text that changes whenever what Load returns may have, as
 // after a new event or a project's new name. It reads two rows.
 func Stamp(ctx context.Context, tx *sql.Tx) (stamp string, err error) {
 	err = tx.QueryRowContext(ctx, `SELECT sum || '.' || version FROM stamp, _projection`).Scan(&stamp)

@@ -72,7 +72,7 @@ func timeOfArrival(ctx context.Context, tx *sql.Tx, arrival int64, now time.Time
 	return at, err
 }
 
-// datedAfter returns the keys of a scope's prompts and sayings that arrived before
+// datedAfter returns the keys of a scope's prompts and mentions that arrived before
 // an event, and are dated after a time.
 func datedAfter(ctx context.Context, tx *sql.Tx, scope string, arrival int64, at time.Time) (keys []string, err error) {
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
@@ -83,30 +83,30 @@ func datedAfter(ctx context.Context, tx *sql.Tx, scope string, arrival int64, at
 	}, `SELECT key FROM events e WHERE rowid < ?1 AND at > ?2 AND (
 			prompt != '' AND (?3 = '' OR ?3 != ?5 AND project = ?4) OR
 			EXISTS (SELECT 1 FROM notes n WHERE n.key = e.key AND text != '' AND (?3 = '' OR scope = ?3)))
-		ORDER BY rowid`, arrival, at.UnixMilli(), scope, recall.ProjectScope(scope), recall.GlobalScope)
+		ORDER BY rowid`, arrival, at.UnixMilli(), scope, recall.ProjectOf(scope), recall.GlobalScope)
 	return keys, err
 }
 
 // A namedEvent is one that a clear of a scope names. The scope is "" for all.
 type namedEvent struct{ scope, key string }
 
-// namedByClearings returns the events that the clears take back whatever their times.
-func namedByClearings(notes []*note) map[namedEvent]bool {
+// namedByClears returns the events that the clears take back whatever their times.
+func namedByClears(records []*record) map[namedEvent]bool {
 	named := map[namedEvent]bool{}
-	for _, n := range notes {
-		if n.kind != taxonomy.MemoryClear {
+	for _, rec := range records {
+		if rec.kind != taxonomy.MemoryClear {
 			continue
 		}
-		for _, key := range n.targets {
-			named[namedEvent{n.scope, key}] = true
+		for _, key := range rec.targets {
+			named[namedEvent{rec.scope, key}] = true
 		}
 	}
 	return named
 }
 
-func (n *note) isIn(named map[namedEvent]bool) bool {
-	for _, key := range append([]string{n.key}, n.sources()...) {
-		if named[namedEvent{n.scope, key}] || named[namedEvent{"", key}] {
+func (rec *record) isIn(named map[namedEvent]bool) bool {
+	for _, key := range append([]string{rec.key}, rec.sources()...) {
+		if named[namedEvent{rec.scope, key}] || named[namedEvent{"", key}] {
 			return true
 		}
 	}

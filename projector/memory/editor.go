@@ -34,23 +34,23 @@ func (e Editor) Change(ctx context.Context, events ...adapters.Occurrence) (keys
 }
 
 // Forget takes memories back.
-func (e Editor) Forget(ctx context.Context, named ...*Memory) error {
+func (e Editor) Forget(ctx context.Context, memories ...*Memory) error {
 	var events []adapters.Occurrence
-	for _, one := range named {
-		events = append(events, one.Forget(e.Now())...)
+	for _, m := range memories {
+		events = append(events, m.Forget(e.Now())...)
 	}
 	_, err := e.Change(ctx, events...)
 	return err
 }
 
 // Accept approves memories.
-func (e Editor) Accept(ctx context.Context, named ...*Memory) error {
+func (e Editor) Accept(ctx context.Context, memories ...*Memory) error {
 	var events []adapters.Occurrence
-	for _, one := range named {
-		if one.Successor != "" {
-			return fmt.Errorf("%s is %s; hookledger dream undo %[1]s brings it back", one.ID, one.Status)
+	for _, m := range memories {
+		if m.Successor != "" {
+			return fmt.Errorf("%s is %s; hookledger dream undo %[1]s brings it back", m.ID, m.Status)
 		}
-		events = append(events, one.Accept(e.Now()))
+		events = append(events, m.Accept(e.Now()))
 	}
 	_, err := e.Change(ctx, events...)
 	return err
@@ -67,19 +67,19 @@ func (e Editor) TakeBack(ctx context.Context, s *Store, rulings ...*Ruling) erro
 }
 
 // Rewording returns the event that gives a memory another text, type or both.
-func (e Editor) Rewording(one *Memory, text string, typ Type) adapters.Occurrence {
-	// Secrets go before the text is made one line, since some are known by their lines.
-	return one.Edit(e.Redactor.Text(text), typ, e.Now())
+func (e Editor) Rewording(m *Memory, text string, typ Type) adapters.Occurrence {
+	// Redact before the text is made one line, since some secrets are recognised by their lines.
+	return m.Edit(e.Redactor.Text(text), typ, e.Now())
 }
 
 // CheckText trims what the user typed for a memory, and checks its length.
 func CheckText(typed string) (string, error) {
-	switch text := strings.TrimSpace(typed); {
-	case text == "":
+	text := strings.TrimSpace(typed)
+	if text == "" {
 		return "", errors.New("the text is empty")
-	case len(text) > MaxText:
-		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), MaxText)
-	default:
-		return text, nil
 	}
+	if len(text) > MaxText {
+		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), MaxText)
+	}
+	return text, nil
 }

@@ -50,26 +50,35 @@ const maxFiles = 10
 // memory was said.
 func (s *Store) Turns(ctx context.Context, tx *sql.Tx, project string, limit int) (turns []Turn, err error) {
 	episodes, err := s.latestSessions(ctx, tx, project, limit)
+	if err != nil {
+		return nil, err
+	}
 	for i := range episodes {
-		if err == nil {
-			var some []Turn
-			some, err = s.fold(ctx, tx, &episodes[i])
-			turns = append(turns, some[max(len(some)-limit, 0):]...)
+		sessionTurns, err := s.loadEpisode(ctx, tx, &episodes[i])
+		if err != nil {
+			return nil, err
 		}
+		turns = append(turns, lastN(sessionTurns, limit)...)
 	}
 	slices.SortStableFunc(turns, func(a, b Turn) int { return a.At.Compare(b.At) })
-	return turns[max(len(turns)-limit, 0):], err
+	return lastN(turns, limit), nil
 }
+
+// lastN returns the last n items, or all if there are fewer.
+func lastN[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
 
 // Episodes returns episodic memory: a project's latest sessions, newest first.
 func (s *Store) Episodes(ctx context.Context, tx *sql.Tx, project string, limit int) ([]Episode, error) {
 	episodes, err := s.latestSessions(ctx, tx, project, limit)
+	if err != nil {
+		return nil, err
+	}
 	for i := range episodes {
-		if err == nil {
-			_, err = s.fold(ctx, tx, &episodes[i])
+		if _, err := s.loadEpisode(ctx, tx, &episodes[i]); err != nil {
+			return nil, err
 		}
 	}
-	return slices.DeleteFunc(episodes, func(e Episode) bool { return e.Turns == 0 }), err
+	return slices.DeleteFunc(episodes, func(e Episode) bool { return e.Turns == 0 }), nil
 }
 
 // Episode returns one session's episode in a project, and its turns, oldest
@@ -79,7 +88,7 @@ func (s *Store) Episode(ctx context.Context, tx *sql.Tx, project, agent, session
 	var own bool
 	err = tx.QueryRowContext(ctx, `SELECT `+OwnSession+` FROM (SELECT ? AS agent, ? AS session) e`, agent, sessionID).Scan(&own)
 	if err == nil && own {
-		turns, err = s.fold(ctx, tx, &e)
+		turns, err = s.loadEpisode(ctx, tx, &e)
 	}
 	return e, turns, err
 }
@@ -99,58 +108,82 @@ func (s *Store) latestSessions(ctx context.Context, tx *sql.Tx, project string, 
 	return episodes, err
 }
 
-// fold fills in an episode from its session's events, and returns the turns.
-func (s *Store) fold(ctx context.Context, tx *sql.Tx, e *Episode) (turns []Turn, err error) {
-	var open, silent bool // the last turn has not ended; it is left out
-	var prompt string     // of the last turn
-	whole := true         // else a summary may say what was left out
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var (
-			t    = Turn{Agent: e.Agent, SessionID: e.SessionID}
-			kind taxonomy.Kind
-		)
-		if err := rows.Scan(&t.Key, &kind, &t.TurnID, Millis{To: &t.At}, &t.Prompt, &t.Response); err != nil || s.cleared.Cover(recall.Scope(e.Project), t.At) {
+// loadEpisode fills in an episode from its session's events, and returns the turns.
+func (s *Store) loadEpisode(ctx context.Context, tx *sql.Tx, e *Episode) ([]Turn, error) {
+	b := episodeBuilder{episode: e, hiddenKeys: s.hiddenKeys}
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		row := Turn{Agent: e.Agent, SessionID: e.SessionID}
+		var kind taxonomy.Kind
+		if err := rows.Scan(&row.Key, &kind, &row.TurnID, Millis{To: &row.At}, &row.Prompt, &row.Response); err != nil {
 			return err
 		}
-		// The end of a turn may repeat its prompt.
-		if t.Prompt != "" && (kind != taxonomy.TurnEnd || !open || t.Prompt != prompt) {
-			silent, prompt = s.silenced[t.Key], t.Prompt
-			if silent {
-				whole = false
-			} else {
-				turns = append(turns, t)
-			}
-		}
-		switch kind {
-		case taxonomy.MemorySummary:
-			if whole {
-				e.Summary = t.Response
-			}
-		case taxonomy.ToolAfter:
-			e.addPaths(t.Response)
-		case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
-			open, e.ActiveAt = kind != taxonomy.TurnEnd, t.At
-			if len(turns) > 0 && !silent {
-				turns[len(turns)-1].Response = cmp.Or(t.Response, turns[len(turns)-1].Response)
-			}
-		default:
+		if !s.cleared.covers(recall.Scope(e.Project), row.At) {
+			b.add(kind, row)
 		}
 		return nil
 	}, `SELECT key, kind, turn, at, prompt, detail FROM events INDEXED BY events_by_session
 		WHERE session = ? AND project = ? AND agent IN (?, ?) ORDER BY agent = ?4, at, seq, key`,
 		e.SessionID, e.Project, e.Agent, taxonomy.Product)
-	for i := range turns {
-		turns[i].Prompt = Clip(turns[i].Prompt, maxTurnText)
-		e.LastResponse = cmp.Or(turns[i].Response, e.LastResponse)
-	}
-	e.Turns = len(turns)
-	if e.Turns > 0 {
-		e.StartedAt, e.Goal = turns[0].At, turns[0].Prompt
-	}
 	if err != nil {
 		return nil, err
 	}
-	return turns, s.addSubagentPaths(ctx, tx, e)
+	return b.finish(), s.addSubagentPaths(ctx, tx, e)
+}
+
+// An episodeBuilder takes a session's events in order.
+type episodeBuilder struct {
+	episode    *Episode
+	hiddenKeys map[string]bool
+	turns      []Turn
+
+	lastPrompt string
+	turnOpen   bool // the last turn has not ended
+	turnHidden bool // the last turn is left out
+	anyHidden  bool // then a summary may repeat what was left out
+}
+
+// add takes one row of the events table, whose detail is in row.Response.
+func (b *episodeBuilder) add(kind taxonomy.Kind, row Turn) {
+	repeatsPrompt := kind == taxonomy.TurnEnd && b.turnOpen && row.Prompt == b.lastPrompt
+	if row.Prompt != "" && !repeatsPrompt {
+		b.lastPrompt = row.Prompt
+		b.turnHidden = b.hiddenKeys[row.Key]
+		if b.turnHidden {
+			b.anyHidden = true
+		} else {
+			b.turns = append(b.turns, row)
+		}
+	}
+	switch kind {
+	case taxonomy.MemorySummary:
+		if !b.anyHidden {
+			b.episode.Summary = row.Response
+		}
+	case taxonomy.ToolAfter:
+		b.episode.addPaths(row.Response)
+	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
+		b.turnOpen = kind != taxonomy.TurnEnd
+		b.episode.ActiveAt = row.At
+		if len(b.turns) > 0 && !b.turnHidden {
+			last := &b.turns[len(b.turns)-1]
+			last.Response = cmp.Or(row.Response, last.Response)
+		}
+	default:
+	}
+}
+
+// finish sets the episode's fields that follow from its turns, and returns those.
+func (b *episodeBuilder) finish() []Turn {
+	e := b.episode
+	for i := range b.turns {
+		b.turns[i].Prompt = Clip(b.turns[i].Prompt, maxTurnText)
+		e.LastResponse = cmp.Or(b.turns[i].Response, e.LastResponse)
+	}
+	e.Turns = len(b.turns)
+	if e.Turns > 0 {
+		e.StartedAt, e.Goal = b.turns[0].At, b.turns[0].Prompt
+	}
+	return b.turns
 }
 
 // addPaths takes the files of one edit, which are on a line each.
@@ -168,7 +201,7 @@ func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) er
 		var at time.Time
 		var paths string
 		err := rows.Scan(Millis{To: &at}, &paths)
-		if err == nil && !s.cleared.Cover(recall.Scope(e.Project), at) {
+		if err == nil && !s.cleared.covers(recall.Scope(e.Project), at) {
 			e.addPaths(paths)
 		}
 		return err
@@ -183,7 +216,7 @@ func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) er
 // Sources returns the latest turns in which a memory was said, oldest first. For
 // a memory that was added by a command, the turn is that event, with no prompt.
 func (m *Memory) Sources(ctx context.Context, tx *sql.Tx, limit int) (turns []Turn, err error) {
-	for _, key := range m.SourceKeys[max(len(m.SourceKeys)-limit, 0):] {
+	for _, key := range lastN(m.SourceKeys, limit) {
 		t := Turn{Key: key}
 		err := tx.QueryRowContext(ctx, `SELECT agent, session, turn, at, prompt FROM events WHERE key = ?`, key).
 			Scan(&t.Agent, &t.SessionID, &t.TurnID, Millis{To: &t.At}, &t.Prompt)

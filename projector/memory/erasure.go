@@ -14,7 +14,7 @@ import (
 // is a hash of the text, and goes with it.
 const Purged = "purged"
 
-// keptReason is the reason on a memory.add that takes the place of an erased saying.
+// keptReason is the reason on a memory.add that takes the place of an erased mention.
 const keptReason = "kept"
 
 // An Erasure is what purging some events does to the memories.
@@ -29,83 +29,84 @@ type Erasure struct {
 }
 
 // Erase works out what follows from erasing the events of some keys.
-func (s *Store) Erase(gone map[string]bool, byAge bool, now time.Time) Erasure {
+func (s *Store) Erase(erased map[string]bool, byAge bool, now time.Time) Erasure {
 	var e Erasure
-	stays := map[*note]bool{}
-	for _, n := range s.notes {
-		stays[n] = !gone[n.key]
+	survives := map[*record]bool{}
+	for _, rec := range s.records {
+		survives[rec] = !erased[rec.key]
 	}
 	if byAge {
-		e.keepSayings(s, gone, stays)
-		e.keepRulings(s, stays)
+		e.keepMentions(s, erased, survives)
+		e.keepRulings(s, survives)
 	}
 	var after Store
-	after.derive(slices.DeleteFunc(slices.Clone(s.notes), func(n *note) bool { return !stays[n] }), s.pairs)
+	after.derive(slices.DeleteFunc(slices.Clone(s.records), func(rec *record) bool { return !survives[rec] }), s.pairs)
 	for _, m := range s.Memories {
 		if after.Get(m.ID) == nil {
 			e.Lost = append(e.Lost, m)
 		}
 	}
 	for _, m := range after.Memories {
-		e.Events = append(e.Events, s.holdBack(m, now)...)
+		e.Events = append(e.Events, s.preserveStatus(m, now)...)
 	}
 	return e
 }
 
-// keepSayings keeps every saying of the memories in force.
-func (e *Erasure) keepSayings(s *Store, gone map[string]bool, stays map[*note]bool) {
-	inForce := map[*note]bool{}
+// keepMentions keeps every mention of the memories in force.
+func (e *Erasure) keepMentions(s *Store, erased map[string]bool, survives map[*record]bool) {
+	inForce := map[*record]bool{}
 	for _, m := range s.Memories {
-		for _, n := range m.sayings {
-			inForce[n] = inForce[n] || m.Status == Live
+		for _, rec := range m.mentions {
+			inForce[rec] = inForce[rec] || m.Status == Live
 		}
 	}
-	for _, n := range s.notes {
-		if stays[n] || !inForce[n] {
+	for _, rec := range s.records {
+		if survives[rec] || !inForce[rec] {
 			continue
 		}
-		stays[n] = true
-		losesSource := slices.ContainsFunc(n.sources(), func(key string) bool { return gone[key] })
-		if losesSource && !n.kept {
-			e.Events = append(e.Events, n.keep())
+		survives[rec] = true
+		losesSource := slices.ContainsFunc(rec.sources(), func(key string) bool { return erased[key] })
+		if losesSource && !rec.kept {
+			e.Events = append(e.Events, rec.keep())
 		} else {
-			e.Spared = append(e.Spared, n.key)
+			e.Spared = append(e.Spared, rec.key)
 		}
 	}
 }
 
 // keep returns the event that says the same without its turn. It names the turn's
 // event and project, so that a purge of either still finds it.
-func (n *note) keep() adapters.Occurrence {
-	global, project := n.scope == recall.GlobalScope, recall.ProjectScope(n.storedScope)
+func (rec *record) keep() adapters.Occurrence {
+	global, project := rec.scope == recall.GlobalScope, recall.ProjectOf(rec.storedScope)
 	if global {
-		project = n.project
+		project = rec.project
 	}
-	o := Add(Proposal{Text: n.text, Type: n.typ, Project: project, Global: global, By: n.by, At: n.at, SourceKeys: n.sources()})
+	o := Add(Proposal{Text: rec.text, Type: rec.typ, Project: project, Global: global, By: rec.by, At: rec.at, SourceKeys: rec.sources()})
 	o.Project, o.Data.Reason = project, keptReason
 	o.EventID = keptReason + o.EventID
 	return o
 }
 
-// keepRulings keeps those whose memories stay.
-func (e *Erasure) keepRulings(s *Store, stays map[*note]bool) {
-	said := map[string]bool{"": true, Purged: true}
-	for _, n := range s.notes {
-		if stays[n] && n.text != "" {
-			said[n.id] = true
+// keepRulings keeps the rulings whose memories survive.
+func (e *Erasure) keepRulings(s *Store, survives map[*record]bool) {
+	known := map[string]bool{"": true, Purged: true}
+	for _, rec := range s.records {
+		if survives[rec] && rec.isMention() {
+			known[rec.id] = true
 		}
 	}
-	for _, n := range s.notes {
-		if !stays[n] && n.text == "" && n.ruling() != nil && said[n.id] && said[n.other] {
-			stays[n] = true
-			e.Spared = append(e.Spared, n.key)
+	for _, rec := range s.records {
+		isErasedRuling := !survives[rec] && !rec.isMention() && rec.ruling() != nil
+		if isErasedRuling && known[rec.id] && known[rec.other] {
+			survives[rec] = true
+			e.Spared = append(e.Spared, rec.key)
 		}
 	}
 }
 
-// holdBack returns the events that keep a memory, as it would be after an erasure,
+// preserveStatus returns the events that keep a memory, as it would be after an erasure,
 // as forgotten or replaced as it is in s.
-func (s *Store) holdBack(m *Memory, now time.Time) []adapters.Occurrence {
+func (s *Store) preserveStatus(m *Memory, now time.Time) []adapters.Occurrence {
 	was := s.group(m.ID)
 	switch {
 	case m.Status == Merged:
@@ -116,7 +117,7 @@ func (s *Store) holdBack(m *Memory, now time.Time) []adapters.Occurrence {
 		return nil
 	}
 	at := m.LastSaid
-	if successor := s.speaking(was.Successor); successor != nil && successor.last().at.After(at) {
+	if successor := s.replacer(was.Successor); successor != nil && successor.last().at.After(at) {
 		at = successor.last().at
 	}
 	ruling := envelope.Memory{ID: m.ID, Other: Purged, Global: m.Global, By: string(ByRules)}

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -17,7 +18,7 @@ const clearAll = "all"
 // A Proposal is a memory that someone puts forward.
 type Proposal struct {
 	Text string
-	// Type may be empty, and is then told from the text.
+	// Type may be empty, and is then inferred from the text.
 	Type    Type
 	Project string
 	Global  bool
@@ -52,7 +53,8 @@ func (m *Memory) Edit(text string, typ Type, now time.Time) adapters.Occurrence 
 
 // Accept returns the event that approves a memory.
 func (m *Memory) Accept(now time.Time) adapters.Occurrence {
-	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)})
+	accepted := envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)}
+	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, accepted)
 }
 
 // after returns now, unless the clock of the memory's source was ahead.
@@ -66,16 +68,17 @@ func (m *Memory) after(now time.Time) time.Time {
 // Forget returns the events that take back a memory, and those that were merged
 // into it. They hold none of its text.
 func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
-	places := map[string]int{}
-	for _, n := range slices.Backward(m.sayings) {
-		i, seen := places[n.id]
+	indexByID := map[string]int{}
+	for _, rec := range slices.Backward(m.mentions) {
+		i, seen := indexByID[rec.id]
 		if !seen {
-			i, places[n.id] = len(events), len(events)
+			i = len(events)
+			indexByID[rec.id] = i
 			events = append(events, NewEvent(taxonomy.MemoryForget, m.Project, now, nil,
-				envelope.Memory{ID: n.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(n.text)}))
+				envelope.Memory{ID: rec.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(rec.text)}))
 		}
 		if targets := &events[i].Data.Targets; len(*targets) < MaxTargets {
-			*targets = append(*targets, n.sources()...)
+			*targets = append(*targets, rec.sources()...)
 		}
 	}
 	return events
@@ -87,8 +90,8 @@ func (s *Store) Clear(project string, global bool, now time.Time) []adapters.Occ
 	if global {
 		project = ""
 	}
-	picks := func(m *Memory) bool { return m.Global == global && m.Project == project }
-	return append(slices.Concat(s.forgetAhead(now, picks), s.forgetRenamed(now, picks)),
+	selected := func(m *Memory) bool { return m.Global == global && m.Project == project }
+	return append(slices.Concat(s.forgetFutureDated(now, selected), s.forgetRenamed(now, selected)),
 		NewEvent(taxonomy.MemoryClear, project, now, nil, envelope.Memory{Global: global, By: string(ByUser)}))
 }
 
@@ -96,15 +99,37 @@ func (s *Store) Clear(project string, global bool, now time.Time) []adapters.Occ
 func (s *Store) ClearAll(now time.Time) []adapters.Occurrence {
 	o := NewEvent(taxonomy.MemoryClear, "", now, nil, envelope.Memory{By: string(ByUser)})
 	o.Data.Reason, o.EventID = clearAll, clearAll
-	return append(s.forgetAhead(now, func(*Memory) bool { return true }), o)
+	return append(s.forgetFutureDated(now, func(*Memory) bool { return true }), o)
 }
 
-// forgetAhead forgets the memories that a wrong clock has put beyond the reach of a clearing.
-func (s *Store) forgetAhead(now time.Time, picks func(*Memory) bool) (events []adapters.Occurrence) {
+// forgetFutureDated forgets the memories that a wrong clock has put beyond the reach of a clear.
+func (s *Store) forgetFutureDated(now time.Time, selected func(*Memory) bool) (events []adapters.Occurrence) {
 	for _, m := range s.Memories {
-		if picks(m) && m.Status != Merged && m.LastSaid.After(now) {
+		if selected(m) && m.Status != Merged && m.LastSaid.After(now) {
 			events = append(events, m.Forget(now)...)
 		}
 	}
 	return events
+}
+
+// MaxTargets keeps an event well inside a line.
+const MaxTargets = 5000
+
+// NewEvent returns an event of the memory or dream family. With the zero time it is
+// dated when it is recorded.
+func NewEvent(kind taxonomy.Kind, project string, at time.Time, targets []string, m envelope.Memory) adapters.Occurrence {
+	family, _, _ := strings.Cut(string(kind), ".")
+	return adapters.Occurrence{
+		Agent: taxonomy.Product, Kind: kind, SessionID: family, Project: project, Time: at,
+		EventID: cmp.Or(m.ID, IDOf(recall.ScopeOf(project, m.Global))),
+		Data:    envelope.Data{Memory: m, Targets: lastN(targets, MaxTargets)},
+	}
+}
+
+// SummaryEvent returns the event that gives a session a summary, in the place of the
+// one that rules make. The latest counts.
+func SummaryEvent(project, sessionID, text, by string, sourceKeys []string) adapters.Occurrence {
+	o := NewEvent(taxonomy.MemorySummary, project, time.Time{}, sourceKeys, envelope.Memory{Text: Tidy(text), By: by})
+	o.SessionID, o.EventID = sessionID, IDOf(sourceKeys...)
+	return o
 }

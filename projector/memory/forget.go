@@ -12,58 +12,61 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// forgotten returns the sayings that the user has taken back: those that a
+// forgottenMentions returns the mentions that the user has taken back: those that a
 // memory.forget names, and any of the same memory from before it, as when a
 // transcript is imported later.
-func forgotten(notes []*note) map[*note]bool {
-	bySource := map[string][]*note{}
-	for _, n := range notes {
-		if n.text != "" {
-			for _, key := range n.sources() {
-				bySource[key] = append(bySource[key], n)
+func forgottenMentions(records []*record) map[*record]bool {
+	bySource := map[string][]*record{}
+	for _, rec := range records {
+		if rec.isMention() {
+			for _, key := range rec.sources() {
+				bySource[key] = append(bySource[key], rec)
 			}
 		}
 	}
-	gone, until := map[*note]bool{}, map[string]time.Time{}
-	for _, f := range notes {
-		if f.kind != taxonomy.MemoryForget {
+	gone, until := map[*record]bool{}, map[string]time.Time{}
+	for _, forget := range records {
+		if forget.kind != taxonomy.MemoryForget {
 			continue
 		}
-		until[f.id] = f.at
-		for _, key := range f.targets {
-			for _, n := range meantBy(f, bySource[key]) {
-				gone[n], until[n.id] = true, f.at
+		until[forget.id] = forget.at
+		for _, key := range forget.targets {
+			for _, rec := range meantBy(forget, bySource[key]) {
+				gone[rec] = true
+				until[rec.id] = forget.at
 			}
 		}
 	}
-	for _, n := range notes {
-		if limit, ok := until[n.id]; ok && n.text != "" && !n.at.After(limit) {
-			gone[n] = true
+	for _, rec := range records {
+		if limit, ok := until[rec.id]; ok && rec.isMention() && !rec.at.After(limit) {
+			gone[rec] = true
 		}
 	}
 	return gone
 }
 
-// meantBy picks from the sayings of one source those that a forget is about.
+// meantBy picks from the mentions of one source those that a forget is about.
 // Other rules, or a model, may since have put the memory in other words.
-func meantBy(forget *note, sayings []*note) (meant []*note) {
-	for _, n := range sayings {
-		if n.id == forget.id {
-			meant = append(meant, n)
+func meantBy(forget *record, mentions []*record) (meant []*record) {
+	for _, rec := range mentions {
+		if rec.id == forget.id {
+			meant = append(meant, rec)
 		}
 	}
-	var likest *note
+	var closest *record
 	best := 0.5
-	for _, n := range sayings {
-		// What stood beside the memory when it was forgotten is another one.
-		if n.id != forget.id && !n.kept && (len(meant) == 0 || n.captured.After(forget.captured)) {
-			if share := likeness(forget.fingerprint, fingerprint(n.text)); share >= best {
-				likest, best = n, share
-			}
+	for _, rec := range mentions {
+		// A mention that was there beside the forgotten memory is a different memory.
+		isDifferent := len(meant) > 0 && !rec.captured.After(forget.captured)
+		if rec.id == forget.id || rec.kept || isDifferent {
+			continue
+		}
+		if score := similarity(forget.fingerprint, fingerprint(rec.text)); score >= best {
+			closest, best = rec, score
 		}
 	}
-	if likest != nil {
-		meant = append(meant, likest)
+	if closest != nil {
+		meant = append(meant, closest)
 	}
 	return meant
 }
@@ -79,9 +82,9 @@ func fingerprint(text string) string {
 	return strings.Join(slices.Compact(hashes), " ")
 }
 
-// likeness is the share of their terms that two fingerprints have in common. It
-// leans on the shorter, since one may be a part of the other.
-func likeness(a, b string) float64 {
+// similarity is the share of their terms that two fingerprints have in common. It
+// weighs the shorter more, since one may be a part of the other.
+func similarity(a, b string) float64 {
 	x, y, shared := strings.Fields(a), strings.Fields(b), 0.0
 	for _, hash := range x {
 		if slices.Contains(y, hash) {

@@ -15,28 +15,28 @@ import (
 // A memory's id follows from its project's name, so a new name gives it a new id.
 // The events that refer to it, and the user, still know it by an earlier one.
 
-// formerSchema has a row for each earlier name of a note's project. Position 0 is
-// the name that its event is stored under. Only a saying has ids.
+// formerSchema has a row for each earlier name of a record's project. Position 0 is
+// the name that its event is stored under. Only a mention has ids.
 const formerSchema = `
 CREATE TABLE former (key TEXT, n INTEGER, position INTEGER, project TEXT, old_id TEXT, id TEXT,
 	PRIMARY KEY (key, n, position)) WITHOUT ROWID;
 CREATE INDEX former_by_id ON former (id)`
 
-func (w *writer) noteFormerNames(e *envelope.HookEventEnvelope, number int, n *note) {
-	if n.scope != recall.Scope(e.Project) {
+func (w *writer) insertFormerNames(e *envelope.HookEventEnvelope, number int, rec *record) {
+	if rec.scope != recall.Scope(e.Project) {
 		return
 	}
 	for position, project := range e.FormerProjects {
 		var oldID, id string
-		if n.text != "" {
-			oldID, id = idOf(recall.Scope(project), n.text), n.id
+		if rec.isMention() {
+			oldID, id = idOf(recall.Scope(project), rec.text), rec.id
 		}
 		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, e.IdempotencyKey, number, position, project, oldID, id)
 	}
 }
 
-// loadFormerNames reads the earlier ids, and makes the notes refer to today's.
-func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, notes []*note) error {
+// loadFormerNames reads the earlier ids, and makes the records refer to today's.
+func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, records []*record) error {
 	type scopedID struct{ scope, id string }
 	renamed, storedIn := map[scopedID]string{}, map[string]string{}
 	s.formerIDs, s.currentID = map[string][]string{}, map[string]string{}
@@ -50,21 +50,22 @@ func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, notes []*note) 
 			storedIn[key] = recall.Scope(project)
 		}
 		if oldID != id && !slices.Contains(s.formerIDs[id], oldID) {
-			renamed[scopedID{scope, oldID}], s.currentID[oldID] = id, id
+			renamed[scopedID{scope, oldID}] = id
+			s.currentID[oldID] = id
 			s.formerIDs[id] = append(s.formerIDs[id], oldID)
 		}
 		return err
 	}, `SELECT key, scope, position, project, old_id, former.id FROM former CROSS JOIN notes USING (key, n) ORDER BY key, n, position`)
-	for _, n := range notes {
-		n.storedScope = n.scope
-		if scope, ok := storedIn[n.key]; ok && n.scope != recall.GlobalScope {
-			n.storedScope = scope
+	for _, rec := range records {
+		rec.storedScope = rec.scope
+		if scope, ok := storedIn[rec.key]; ok && rec.scope != recall.GlobalScope {
+			rec.storedScope = scope
 		}
-		if id, ok := renamed[scopedID{n.scope, n.id}]; ok {
-			n.id = id
+		if id, ok := renamed[scopedID{rec.scope, rec.id}]; ok {
+			rec.id = id
 		}
-		if id, ok := renamed[scopedID{n.scope, n.other}]; ok {
-			n.other = id
+		if id, ok := renamed[scopedID{rec.scope, rec.other}]; ok {
+			rec.other = id
 		}
 	}
 	return err
@@ -83,18 +84,18 @@ func (s *Store) RulingIDs(r *Ruling) (ids []string) {
 	return ids
 }
 
-// reaches reports whether a memory.clear takes back an earlier saying of its scope.
-// It does not if that was in another project then, which has been joined since.
-// What it took under another name, Clear has forgotten one by one.
-func (clearing *note) reaches(saying *note) bool {
-	return clearing.storedScope == saying.storedScope || saying.captured.After(clearing.captured)
+// reaches reports whether a memory.clear takes back an earlier mention of its scope.
+// It does not if the mention was then in another project, which has since been joined
+// to this one. Clear forgets mentions under an earlier name one by one.
+func (c *record) reaches(mention *record) bool {
+	return c.storedScope == mention.storedScope || mention.captured.After(c.captured)
 }
 
 // forgetRenamed forgets the memories that were said under another name than today's.
-func (s *Store) forgetRenamed(now time.Time, picks func(*Memory) bool) (events []adapters.Occurrence) {
-	isRenamed := func(n *note) bool { return n.storedScope != n.scope }
+func (s *Store) forgetRenamed(now time.Time, selected func(*Memory) bool) (events []adapters.Occurrence) {
+	isRenamed := func(rec *record) bool { return rec.storedScope != rec.scope }
 	for _, m := range s.Memories {
-		if picks(m) && m.Status != Merged && slices.ContainsFunc(m.sayings, isRenamed) {
+		if selected(m) && m.Status != Merged && slices.ContainsFunc(m.mentions, isRenamed) {
 			events = append(events, m.Forget(now)...)
 		}
 	}

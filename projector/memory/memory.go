@@ -7,14 +7,12 @@
 //
 // The projector is pure, so every change is an event: [Add], [Memory.Forget] and
 // the like return what to record. Make an envelope of each with
-// hookledger.Options.Wrap, and append it to the ledger. The projector publishes
-// the index that package recall reads.
+// hookledger.Options.Wrap, and append it to the ledger. An [Editor] does that for
+// the user's changes, and a [View] answers the questions of listings and reviews.
+// The projector publishes the index that package recall reads.
 package memory
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // A Type says what sort of thing is remembered.
 type Type string
@@ -33,7 +31,7 @@ func Types() []Type { return []Type{Instruction, Preference, Decision, Fact} }
 // Standing reports whether memories of the type need no word in common with a prompt.
 func (t Type) Standing() bool { return t == Instruction || t == Preference }
 
-// An Author is whose word a memory or a ruling is.
+// An Author is who made a memory or a ruling.
 type Author string
 
 // The authors.
@@ -77,15 +75,10 @@ type Memory struct {
 	// SourceKeys are the keys of the events in which it was said, oldest first.
 	SourceKeys []string `json:"source_keys"`
 
-	sayings []*note // oldest first, with those of the memories merged into it
+	mentions []*record // oldest first, with those of the memories merged into it
 }
 
 // In reports whether the memory holds in a project.
 func (m *Memory) In(project string) bool { return m.Global || m.Project == project }
 
-func (m *Memory) last() *note { return m.sayings[len(m.sayings)-1] }
-
-// idOf disregards letter case, spacing and closing punctuation.
-func idOf(scope, text string) string {
-	return IDOf(scope, strings.TrimRight(strings.ToLower(text), " .!。！"))
-}
+func (m *Memory) last() *record { return m.mentions[len(m.mentions)-1] }

@@ -27,7 +27,7 @@ func TestNoLabelledReplacementIsTakenForChance(t *testing.T) {
 				continue
 			}
 			replacements++
-			if byChance(statement.Topics(pair.First), statement.Topics(pair.Then)) {
+			if isCoincidence(statement.Topics(pair.First), statement.Topics(pair.Then)) {
 				t.Errorf("%+v would not be compared", pair)
 			}
 		}

@@ -1,22 +1,17 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/memory/statement"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Name is the projector's name.
@@ -99,129 +94,29 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	return apply(batch)
 }
 
-// Gather keeps the statements, and what has been read of each text, for a whole transaction.
+// Gather keeps the prepared statements and the parsed texts for a whole transaction.
 func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}, crowded: map[[2]string]bool{}}
+	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}, fullTopics: map[[2]string]bool{}}
 	return func(batch []envelope.HookEventEnvelope) error {
 		for i := 0; i < len(batch) && w.err == nil; i++ {
-			if e := &batch[i]; !e.Purged && (bears(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author()) {
+			if e := &batch[i]; p.accepts(e) {
 				w.apply(e)
 			}
 		}
-		if len(w.comparer) > maxReadings {
+		if len(w.comparer) > maxCachedTexts {
 			clear(w.comparer)
 		}
 		return w.err
 	}, func() error { return nil }
 }
 
-// maxReadings bounds the memory that a transaction's Comparer takes.
-const maxReadings = 4096
-
-// bears reports whether an event has anything to say to this projector.
-func bears(e *envelope.HookEventEnvelope) bool {
-	if e.Agent == taxonomy.Product {
-		return strings.HasPrefix(string(e.Kind), "memory.") || strings.HasPrefix(string(e.Kind), "dream.")
-	}
-	return childOf(e) != "" || isOwnTurn(e)
-}
-
-func isOwnTurn(e *envelope.HookEventEnvelope) bool {
-	switch e.Kind {
-	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
-		return recall.SpeakerOf(e) == recall.OwnerSpeaks
-	case taxonomy.ToolAfter:
-		return changedFiles(e)
-	default:
+// accepts reports whether an event is stored. A revision always is, as it may replace a relevant event.
+func (p projection) accepts(e *envelope.HookEventEnvelope) bool {
+	if e.Purged {
 		return false
 	}
+	return (isRelevant(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author())
 }
 
-// changedFiles reports whether a tool's result is that of an edit that was carried out.
-func changedFiles(e *envelope.HookEventEnvelope) bool {
-	t := e.Data.Tool
-	toolresult.Correct(e.Agent, &t)
-	writes := t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite
-	wentWell := t.Error == "" && (t.Outcome == "" || t.Outcome == envelope.OK)
-	return writes && wentWell && len(t.Paths) > 0
-}
-
-// parentOf returns the session that started the one that childOf gives.
-func parentOf(e *envelope.HookEventEnvelope) string {
-	if e.Kind == taxonomy.SessionStart {
-		return e.ParentSessionID
-	}
-	return e.SessionID
-}
-
-// childOf returns the session that an event shows to be a subagent's. On some
-// hosts its own prompts do not tell.
-func childOf(e *envelope.HookEventEnvelope) string {
-	switch {
-	case e.Kind == taxonomy.SessionStart && e.ParentSessionID != "":
-		return e.SessionID
-	case (e.Kind == taxonomy.SubagentStart || e.Kind == taxonomy.SubagentEnd) && e.SubagentID != e.SessionID:
-		return e.SubagentID
-	}
-	return ""
-}
-
-// gist returns what is kept of an event. One that does not bear on memory has no kind.
-func gist(e *envelope.HookEventEnvelope) (kind taxonomy.Kind, prompt, detail string, notes []note) {
-	switch d := &e.Data; {
-	case !bears(e):
-		return "", "", "", nil
-	case e.Kind == taxonomy.MemoryInject:
-		detail = strings.Join(d.Memory.IDs, " ")
-	case e.Kind == taxonomy.MemorySummary:
-		detail = Tidy(d.Memory.Text)
-	case e.Agent == taxonomy.Product:
-		notes, detail = productNotes(e), Tidy(d.Message)
-	case childOf(e) != "":
-	case e.Kind == taxonomy.ToolAfter:
-		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
-	default:
-		prompt, detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
-		notes = statements(e)
-		if len(notes) > 0 {
-			prompt = Clip(d.Prompt, maxSourceText)
-		}
-	}
-	return e.Kind, prompt, detail, notes
-}
-
-// statements returns what the rules find in an owner's prompt.
-func statements(e *envelope.HookEventEnvelope) (notes []note) {
-	if e.Data.Prompt == "" || e.Data.Memory.Exempt {
-		return nil
-	}
-	found := statement.Extract(recall.StripNotes(e.Data.Prompt))
-	for _, s := range found[:min(len(found), maxStatements)] {
-		n := note{scope: recall.ScopeOf(e.Project, s.Global), typ: Type(s.Type), text: Tidy(s.Text), by: ByRules}
-		n.id = idOf(n.scope, n.text)
-		notes = append(notes, n)
-	}
-	return notes
-}
-
-func productNotes(e *envelope.HookEventEnvelope) []note {
-	m := &e.Data.Memory
-	n := note{
-		scope: recall.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
-		fingerprint: m.Fingerprint, targets: e.Data.Targets, kept: e.Data.Reason == keptReason,
-	}
-	switch {
-	case e.Kind == taxonomy.MemoryAdd:
-		n.text, n.typ = Tidy(m.Text), Type(m.Type)
-		if n.text == "" {
-			return nil
-		}
-		n.id = idOf(n.scope, n.text)
-		if !slices.Contains(Types(), n.typ) {
-			n.typ = Type(statement.Classify(n.text))
-		}
-	case e.Kind == taxonomy.MemoryClear && e.Data.Reason == clearAll:
-		n.scope = ""
-	}
-	return []note{n}
-}
+// maxCachedTexts bounds the memory that a transaction's Comparer takes.
+const maxCachedTexts = 4096

@@ -14,50 +14,61 @@ import (
 )
 
 const (
-	embedBatch    = 64
-	embedPatience = 20 * time.Second
+	embedBatch   = 64
+	embedTimeout = 20 * time.Second
 )
 
 // Publish writes the index files. Most turns change no memory, and then it only
-// checks that the files are whole.
+// checks that the files are intact.
 func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	stamp, err := Stamp(ctx, tx)
 	if err != nil {
 		return err
 	}
 	stamp = fmt.Sprint(p.Version(), " ", stamp)
-	if sealed, whole := recall.ReadSeal(dir); whole && sealed == stamp {
+	if published, intact := recall.ReadSeal(dir); intact && published == stamp {
 		return nil
 	}
 	s, err := Load(ctx, tx)
 	if err != nil {
 		return err
 	}
-	files := s.notesByFile()
-	for _, name := range recall.IndexFiles(dir) {
-		path := filepath.Join(dir, name)
-		if info, err := os.Lstat(path); files[name] == nil || err == nil && info.IsDir() {
-			if err := os.RemoveAll(path); err != nil {
-				return err
-			}
-		}
+	files := s.entriesByFile()
+	if err := removeStaleIndexes(dir, files); err != nil {
+		return err
 	}
-	embedding, cancel := context.WithTimeout(ctx, embedPatience)
+	embedCtx, cancel := context.WithTimeout(ctx, embedTimeout)
 	defer cancel()
-	for name, notes := range files {
+	for name, entries := range files {
 		path := filepath.Join(dir, name)
-		vectors, whole := p.embed(embedding, notes, path)
-		if !whole {
+		vectors, ok := p.embed(embedCtx, entries, path)
+		if !ok {
 			stamp = "" // words alone will do for now; try again with the next event
 		}
-		if err := fsx.Update(path, recall.BuildIndex(notes, vectors)); err != nil {
+		if err := fsx.Update(path, recall.BuildIndex(entries, vectors)); err != nil {
 			return err
 		}
 	}
 	return recall.Seal(dir, stamp)
 }
 
-func (s *Store) notesByFile() map[string][]recall.Entry {
+// removeStaleIndexes removes the index files that are not wanted, and any folder with an index file's name.
+func removeStaleIndexes(dir string, wanted map[string][]recall.Entry) error {
+	for _, name := range recall.IndexFiles(dir) {
+		path := filepath.Join(dir, name)
+		info, err := os.Lstat(path)
+		isFolder := err == nil && info.IsDir()
+		if wanted[name] != nil && !isFolder {
+			continue
+		}
+		if err := os.RemoveAll(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) entriesByFile() map[string][]recall.Entry {
 	files := map[string][]recall.Entry{}
 	for _, m := range s.Memories {
 		if m.Status == Live {
@@ -70,18 +81,18 @@ func (s *Store) notesByFile() map[string][]recall.Entry {
 	return files
 }
 
-// embed returns the vectors of the first notes, or none and false if the
-// embedder fails. It takes those that it can from the file that is there.
-func (p projection) embed(ctx context.Context, notes []recall.Entry, path string) (recall.Vectors, bool) {
+// embed returns the vectors of the first entries, or none and false if the
+// embedder fails. It reuses those in the existing file.
+func (p projection) embed(ctx context.Context, entries []recall.Entry, path string) (recall.Vectors, bool) {
 	if p.Embedder == nil {
 		return recall.Vectors{}, true
 	}
-	notes = notes[:min(len(notes), recall.MaxVectors)]
+	entries = entries[:min(len(entries), recall.MaxVectors)]
 	known := knownVectors(path, p.embedderName())
 	var missing []string
-	for _, n := range notes {
-		if known[n.Text] == nil {
-			missing = append(missing, n.Text)
+	for _, entry := range entries {
+		if known[entry.Text] == nil {
+			missing = append(missing, entry.Text)
 		}
 	}
 	for texts := range slices.Chunk(missing, embedBatch) {
@@ -94,23 +105,26 @@ func (p projection) embed(ctx context.Context, notes []recall.Entry, path string
 		}
 	}
 	v := recall.Vectors{Embedder: p.embedderName()}
-	for _, n := range notes {
-		v.Rows = append(v.Rows, known[n.Text])
-		if len(known[n.Text]) != len(v.Rows[0]) {
+	for _, entry := range entries {
+		v.Rows = append(v.Rows, known[entry.Text])
+		if len(known[entry.Text]) != len(v.Rows[0]) {
 			return recall.Vectors{}, false
 		}
 	}
 	return v, true
 }
 
+// knownVectors returns, by text, the vectors that an embedder made for an index file.
 func knownVectors(path, embedder string) map[string][]byte {
 	known := map[string][]byte{}
-	if f, err := recall.OpenIndex(path); err == nil {
-		defer f.Close()
-		if v := f.Vectors(); v.Embedder == embedder {
-			for i, row := range v.Rows {
-				known[f.Note(i).Text] = row
-			}
+	index, err := recall.OpenIndex(path)
+	if err != nil {
+		return known
+	}
+	defer index.Close()
+	if vectors := index.Vectors(); vectors.Embedder == embedder {
+		for i, row := range vectors.Rows {
+			known[index.Entry(i).Text] = row
 		}
 	}
 	return known

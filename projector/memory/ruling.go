@@ -42,9 +42,14 @@ type Ruling struct {
 	Undone time.Time `json:"undone_at,omitzero"`
 }
 
-func newRuling(action Action, memory, other string, by Author, at time.Time) *Ruling {
-	return &Ruling{ID: RulingID(string(action), memory, other, at), Action: action, Memory: memory, Other: other, By: by, At: at}
+// NewRuling returns a ruling that is not recorded yet. other is empty for [Age].
+func NewRuling(action Action, id, other string, by Author, at time.Time) *Ruling {
+	return &Ruling{ID: RulingID(string(action), id, other, at), Action: action, Memory: id, Other: other, By: by, At: at}
 }
+
+func (r *Ruling) ids() idPair { return idPairOf(r.Memory, r.Other) }
+
+func byTime(a, b *Ruling) int { return a.At.Compare(b.At) }
 
 type pair struct {
 	older, newer string
@@ -61,79 +66,96 @@ func loadPairs(ctx context.Context, tx *sql.Tx) (pairs []pair, err error) {
 	return pairs, err
 }
 
-// A couple is two ids in no order. One that was undone is never ruled on again.
-type couple [2]string
+// An idPair is two ids in no order. One that was undone is never ruled on again.
+type idPair [2]string
 
-func coupleOf(a, b string) couple { return couple{min(a, b), max(a, b)} }
+func idPairOf(a, b string) idPair { return idPair{min(a, b), max(a, b)} }
 
-// rule applies the recorded rulings, and finds those that the rules call for.
-func (s *Store) rule(notes []*note, pairs []pair) {
-	undone := map[couple]time.Time{}
-	for _, n := range notes {
-		if n.kind == taxonomy.DreamUndo {
-			undone[coupleOf(n.id, n.other)] = n.at
+// A rulingSet collects distinct rulings, and marks those that were undone.
+type rulingSet struct {
+	rulings []*Ruling
+	ids     map[string]bool
+	undone  map[idPair]time.Time
+}
+
+// recordedRulings returns the rulings that events have recorded.
+func recordedRulings(records []*record) *rulingSet {
+	set := &rulingSet{ids: map[string]bool{}, undone: map[idPair]time.Time{}}
+	for _, rec := range records {
+		if rec.kind == taxonomy.DreamUndo {
+			set.undone[idPairOf(rec.id, rec.other)] = rec.at
 		}
 	}
-	var rulings []*Ruling
-	ruled := map[string]bool{}
-	add := func(r *Ruling) {
-		canRecur := r.Action == Age || r.Other == Purged
-		if at := undone[coupleOf(r.Memory, r.Other)]; !canRecur || !at.Before(r.At) {
-			r.Undone = at
-		}
-		if !ruled[r.ID] {
-			ruled[r.ID], rulings = true, append(rulings, r)
+	for _, rec := range records {
+		if r := rec.ruling(); r != nil {
+			set.add(r)
 		}
 	}
-	for _, n := range notes {
-		if r := n.ruling(); r != nil {
-			add(r)
-		}
+	return set
+}
+
+func (set *rulingSet) add(r *Ruling) {
+	undoneAt := set.undone[r.ids()]
+	canRecur := r.Action == Age || r.Other == Purged
+	if !canRecur || !undoneAt.Before(r.At) {
+		r.Undone = undoneAt
 	}
-	for _, r := range rulings {
+	if !set.ids[r.ID] {
+		set.ids[r.ID] = true
+		set.rulings = append(set.rulings, r)
+	}
+}
+
+// applyRulings applies the recorded rulings, and finds those that the rules call for.
+func (s *Store) applyRulings(records []*record, pairs []pair) {
+	set := recordedRulings(records)
+	for _, r := range set.rulings {
 		if r.Action == Merge && r.Undone.IsZero() {
 			s.merge(s.group(r.Memory), s.group(r.Other))
 		}
 	}
 	for _, p := range pairs {
-		if older, newer := s.group(p.older), s.speaking(p.newer); p.relation == statement.Replaces && follows(older, newer) {
-			add(newRuling(Replace, p.older, p.newer, ByRules, newer.last().at))
+		older, newer := s.group(p.older), s.replacer(p.newer)
+		if p.relation == statement.Replaces && follows(older, newer) {
+			set.add(NewRuling(Replace, p.older, p.newer, ByRules, newer.last().at))
 		}
 	}
-	slices.SortStableFunc(rulings, func(a, b *Ruling) int { return a.At.Compare(b.At) })
-	for _, r := range rulings {
+	slices.SortStableFunc(set.rulings, byTime)
+	decided := map[idPair]bool{}
+	for _, r := range set.rulings {
 		s.enforce(r)
-	}
-	seen := map[couple]bool{}
-	for _, r := range rulings {
-		seen[coupleOf(r.Memory, r.Other)] = true
+		decided[r.ids()] = true
 	}
 	for _, p := range pairs {
-		if r := s.propose(p); r != nil && !seen[coupleOf(r.Memory, r.Other)] {
-			add(r)
+		if r := s.propose(p); r != nil && !decided[r.ids()] {
+			set.add(r)
 		}
 	}
-	// A ruling on a forgotten memory is none of the user's concern any more.
-	s.Rulings = slices.DeleteFunc(rulings, func(r *Ruling) bool {
-		return s.byID[r.Memory] == nil || r.Action != Replace && r.Other != "" && s.byID[r.Other] == nil
-	})
-	slices.SortStableFunc(s.Rulings, func(a, b *Ruling) int { return a.At.Compare(b.At) })
+	s.Rulings = slices.DeleteFunc(set.rulings, s.isAboutForgotten)
+	slices.SortStableFunc(s.Rulings, byTime)
 }
 
-// ruling returns the ruling that a note records, or nil. An edit is a replacement.
-func (n *note) ruling() (r *Ruling) {
-	switch n.kind {
+// isAboutForgotten reports whether a ruling names a memory that is gone, and so is no longer shown.
+// A replacement outlives the memory that replaced.
+func (s *Store) isAboutForgotten(r *Ruling) bool {
+	needsOther := r.Action != Replace && r.Other != ""
+	return s.byID[r.Memory] == nil || needsOther && s.byID[r.Other] == nil
+}
+
+// ruling returns the ruling that a record records, or nil. An edit is a replacement.
+func (rec *record) ruling() (r *Ruling) {
+	switch rec.kind {
 	case taxonomy.DreamMerge, taxonomy.DreamReplace, taxonomy.DreamKeep, taxonomy.DreamAge:
-		r = newRuling(Action(strings.TrimPrefix(string(n.kind), "dream.")), n.id, n.other, n.by, n.at)
+		r = NewRuling(Action(strings.TrimPrefix(string(rec.kind), "dream.")), rec.id, rec.other, rec.by, rec.at)
 	case taxonomy.MemoryAdd:
-		if n.by != ByUser || n.other == "" || n.other == n.id {
+		if rec.by != ByUser || rec.other == "" || rec.other == rec.id {
 			return nil
 		}
-		r = newRuling(Replace, n.other, n.id, n.by, n.at)
+		r = NewRuling(Replace, rec.other, rec.id, rec.by, rec.at)
 	default:
 		return nil
 	}
-	r.Key, r.Reason = n.key, n.reason
+	r.Key, r.Reason = rec.key, rec.reason
 	return r
 }
 
@@ -146,12 +168,12 @@ func (s *Store) group(id string) *Memory {
 	return m
 }
 
-// speaking returns the memory with an id if it can replace another.
-func (s *Store) speaking(id string) *Memory {
+// replacer returns the memory with an id if it can replace another: it is not pending, but may be forgotten.
+func (s *Store) replacer(id string) *Memory {
 	if m := s.group(id); m != nil && m.Status != Pending {
 		return m
 	}
-	return s.ghosts[id]
+	return s.forgotten[id]
 }
 
 // follows reports whether newer was said after older. As only the newer can
@@ -161,26 +183,36 @@ func follows(older, newer *Memory) bool {
 }
 
 func (s *Store) merge(m, into *Memory) {
-	if m == nil || into == nil || m == into || m.Status != Live || into.Status != Live || m.last().scope != into.last().scope {
+	if m == nil || into == nil || m == into {
+		return
+	}
+	bothLive := m.Status == Live && into.Status == Live
+	if !bothLive || m.last().scope != into.last().scope {
 		return
 	}
 	m.Status, m.Successor = Merged, into.ID
 	into.Reviewed = into.Reviewed || m.Reviewed
-	into.sayings = slices.SortedFunc(slices.Values(slices.Concat(into.sayings, m.sayings)), byOrder)
+	into.mentions = slices.SortedFunc(slices.Values(slices.Concat(into.mentions, m.mentions)), byOrder)
 }
 
+// enforce applies a ruling that ages or replaces a memory.
 func (s *Store) enforce(r *Ruling) {
 	m := s.group(r.Memory)
+	if m == nil || !r.Undone.IsZero() {
+		return
+	}
+	byUser := r.By == ByUser
+	replaceable := m.Status == Live || m.Status == Pending && byUser
 	switch {
-	case !r.Undone.IsZero() || m == nil:
 	case r.Action == Age:
 		m.Aged = m.Aged || m.last().at.Before(r.At)
 	case r.Action == Replace && r.Other == Purged:
 		if m.Status != Replaced && !m.last().at.After(r.At) {
 			m.Status, m.Successor = Replaced, Purged
 		}
-	case r.Action == Replace && (m.Status == Live || m.Status == Pending && r.By == ByUser):
-		if newer := s.speaking(r.Other); follows(m, newer) && (r.By == ByUser || m.last().scope == newer.last().scope) {
+	case r.Action == Replace && replaceable:
+		newer := s.replacer(r.Other)
+		if follows(m, newer) && (byUser || m.last().scope == newer.last().scope) {
 			m.Status, m.Successor = Replaced, newer.ID
 		}
 	}
@@ -195,14 +227,18 @@ func (s *Store) propose(p pair) *Ruling {
 	at := newer.last().at
 	switch p.relation {
 	case statement.Unsure:
-		return newRuling(Keep, older.ID, newer.ID, ByRules, at)
+		return NewRuling(Keep, older.ID, newer.ID, ByRules, at)
 	case statement.Same:
 		// Keep the wording that the user chose, that is always recalled, or that says more.
-		if cmp.Or(compareBool(older.By == ByUser, newer.By == ByUser), compareBool(older.Type.Standing(), newer.Type.Standing()),
-			cmp.Compare(len(older.Text), len(newer.Text))) > 0 {
+		preference := cmp.Or(
+			compareBool(older.By == ByUser, newer.By == ByUser),
+			compareBool(older.Type.Standing(), newer.Type.Standing()),
+			cmp.Compare(len(older.Text), len(newer.Text)),
+		)
+		if preference > 0 {
 			older, newer = newer, older
 		}
-		return newRuling(Merge, older.ID, newer.ID, ByRules, at)
+		return NewRuling(Merge, older.ID, newer.ID, ByRules, at)
 	default:
 		return nil
 	}

@@ -9,25 +9,20 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// NewRuling returns a ruling that is not recorded yet. other is empty for memory.Age.
-func NewRuling(action Action, id, other string, by Author, at time.Time) *Ruling {
-	return &Ruling{ID: RulingID(string(action), id, other, at), Action: action, Memory: id, Other: other, By: by, At: at}
-}
-
 // RulingEvent returns the event for a ruling on a store's memories. It is dated when
 // it is recorded.
 func RulingEvent(s *Store, r *Ruling) adapters.Occurrence {
-	o := event(s, r, taxonomy.Kind("dream."+r.Action), r.By, time.Time{})
+	o := eventAbout(s, r, taxonomy.Kind("dream."+r.Action), r.By, time.Time{})
 	o.Data.Message = Tidy(r.Reason)
 	return o
 }
 
 // UndoEvent returns the event that takes a ruling back. A pair is then left alone for good.
 func UndoEvent(s *Store, r *Ruling, by Author, now time.Time) adapters.Occurrence {
-	return event(s, r, taxonomy.DreamUndo, by, now)
+	return eventAbout(s, r, taxonomy.DreamUndo, by, now)
 }
 
-func event(s *Store, r *Ruling, kind taxonomy.Kind, by Author, at time.Time) adapters.Occurrence {
+func eventAbout(s *Store, r *Ruling, kind taxonomy.Kind, by Author, at time.Time) adapters.Occurrence {
 	m := s.Get(r.Memory)
 	targets := m.SourceKeys
 	if other := s.Get(r.Other); other != nil {

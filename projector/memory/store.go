@@ -20,16 +20,16 @@ type Store struct {
 	// Rulings are the decisions about them, oldest first.
 	Rulings []*Ruling
 
-	// notes and pairs are what all the rest follows from.
-	notes []*note
-	pairs []pair
+	// records and pairs are what all the rest follows from.
+	records []*record
+	pairs   []pair
 
 	byID    map[string]*Memory
-	cleared Clearings
-	// ghosts are the forgotten memories. What one of them replaced stays replaced.
-	ghosts map[string]*Memory
-	// silenced are the keys of the events in which a forgotten memory was said.
-	silenced map[string]bool
+	cleared clearTimes
+	// forgotten are the memories that the user took back. What one of them replaced stays replaced.
+	forgotten map[string]*Memory
+	// hiddenKeys are the keys of the events in which a forgotten memory was said.
+	hiddenKeys map[string]bool
 	// formerIDs gives a memory's earlier ids, and currentID the reverse.
 	formerIDs map[string][]string
 	currentID map[string]string
@@ -38,31 +38,31 @@ type Store struct {
 // Load reads the store from the projector's tables. It takes the transaction that
 // projector.Runner.View gives for [Name], as do the methods that need one.
 func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
-	notes, err := loadNotes(ctx, tx)
+	records, err := loadRecords(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{}
-	if err := s.loadFormerNames(ctx, tx, notes); err != nil {
+	if err := s.loadFormerNames(ctx, tx, records); err != nil {
 		return nil, err
 	}
 	pairs, err := loadPairs(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	s.derive(notes, pairs)
+	s.derive(records, pairs)
 	return s, nil
 }
 
-// derive works out the memories and rulings. It changes no note.
-func (s *Store) derive(notes []*note, pairs []pair) {
-	s.notes, s.pairs = notes, pairs
-	s.byID, s.ghosts = map[string]*Memory{}, map[string]*Memory{}
-	s.cleared, s.silenced = Clearings{}, map[string]bool{}
-	s.gather(notes)
-	s.rule(notes, pairs)
+// derive works out the memories and rulings. It changes no record.
+func (s *Store) derive(records []*record, pairs []pair) {
+	s.records, s.pairs = records, pairs
+	s.byID, s.forgotten = map[string]*Memory{}, map[string]*Memory{}
+	s.cleared, s.hiddenKeys = clearTimes{}, map[string]bool{}
+	s.buildMemories(records)
+	s.applyRulings(records, pairs)
 	for _, m := range s.byID {
-		m.date()
+		m.setDatesAndSources()
 		s.Memories = append(s.Memories, m)
 	}
 	slices.SortFunc(s.Memories, func(a, b *Memory) int {
@@ -73,72 +73,73 @@ func (s *Store) derive(notes []*note, pairs []pair) {
 	})
 }
 
-// gather makes memories of the sayings.
-func (s *Store) gather(notes []*note) {
-	accepted, clearings := map[string]time.Time{}, map[string][]*note{}
-	for _, n := range notes {
-		switch n.kind {
+// buildMemories makes memories of the mentions.
+func (s *Store) buildMemories(records []*record) {
+	accepted, clears := map[string]time.Time{}, map[string][]*record{}
+	for _, rec := range records {
+		switch rec.kind {
 		case taxonomy.MemoryClear:
-			s.cleared[n.scope] = n.at
-			clearings[n.scope] = append(clearings[n.scope], n)
+			s.cleared[rec.scope] = rec.at
+			clears[rec.scope] = append(clears[rec.scope], rec)
 		case taxonomy.MemoryAccept:
-			accepted[n.id] = n.at
+			accepted[rec.id] = rec.at
 		default:
 		}
 	}
-	gone, named := forgotten(notes), namedByClearings(notes)
+	gone, named := forgottenMentions(records), namedByClears(records)
 	for event := range named {
-		s.silenced[event.key] = true
+		s.hiddenKeys[event.key] = true
 	}
-	for _, n := range notes {
-		if n.text == "" {
+	for _, rec := range records {
+		if !rec.isMention() {
 			continue
 		}
-		reviewed := n.by == ByUser || !accepted[n.id].Before(n.at)
-		trusted := reviewed || n.by == ByRules || n.by == ByModel
-		takesBack := func(clearing *note) bool { return !n.at.After(clearing.at) && clearing.reaches(n) }
-		cleared := s.cleared.Cover("", n.at) || slices.ContainsFunc(clearings[n.scope], takesBack) || n.isIn(named)
-		if !cleared && !gone[n] {
-			hear(s.byID, n, trusted, reviewed)
+		reviewed := rec.by == ByUser || !accepted[rec.id].Before(rec.at)
+		trusted := reviewed || rec.by == ByRules || rec.by == ByModel
+		takesBack := func(clearRec *record) bool { return !rec.at.After(clearRec.at) && clearRec.reaches(rec) }
+		cleared := s.cleared.covers("", rec.at) || slices.ContainsFunc(clears[rec.scope], takesBack) || rec.isIn(named)
+		if !cleared && !gone[rec] {
+			addMention(s.byID, rec, trusted, reviewed)
 			continue
 		}
-		for _, key := range n.sources() {
-			s.silenced[key] = true
+		for _, key := range rec.sources() {
+			s.hiddenKeys[key] = true
 		}
 		if trusted && !cleared {
-			hear(s.ghosts, n, trusted, reviewed)
+			addMention(s.forgotten, rec, trusted, reviewed)
 		}
 	}
 }
 
-// hear adds a saying to its memory. The latest wording counts, and the user's own above any other.
-func hear(memories map[string]*Memory, n *note, trusted, reviewed bool) {
-	m := memories[n.id]
+// addMention adds a mention to its memory. The latest wording counts, and the user's own above any other.
+func addMention(memories map[string]*Memory, rec *record, trusted, reviewed bool) {
+	m := memories[rec.id]
 	switch {
 	case m == nil || m.Status == Pending && trusted:
-		m = &Memory{ID: n.id, Status: Pending, Global: n.scope == recall.GlobalScope, Project: recall.ProjectScope(n.scope)}
-		memories[n.id] = m
+		m = &Memory{ID: rec.id, Status: Pending, Global: rec.scope == recall.GlobalScope, Project: recall.ProjectOf(rec.scope)}
+		memories[rec.id] = m
 	case m.Status == Live && !trusted:
 		return // an agent that repeats a memory does not make it newer
 	}
 	if trusted {
 		m.Status = Live
 	}
-	if m.By != ByUser || n.by == ByUser {
-		m.Type, m.Text, m.By = n.typ, n.text, n.by
+	if m.By != ByUser || rec.by == ByUser {
+		m.Type, m.Text, m.By = rec.typ, rec.text, rec.by
 	}
 	m.Reviewed = m.Reviewed || reviewed
-	m.sayings = append(m.sayings, n)
+	m.mentions = append(m.mentions, rec)
 }
 
-// date fills in what follows from the sayings.
-func (m *Memory) date() {
-	m.FirstSaid, m.LastSaid = m.sayings[0].at, m.last().at
+// setDatesAndSources fills in what follows from the mentions.
+func (m *Memory) setDatesAndSources() {
+	m.FirstSaid, m.LastSaid = m.mentions[0].at, m.last().at
 	seen := map[string]bool{}
-	for _, n := range m.sayings {
-		for _, key := range n.sources() {
+	for _, rec := range m.mentions {
+		for _, key := range rec.sources() {
 			if !seen[key] {
-				seen[key], m.SourceKeys = true, append(m.SourceKeys, key)
+				seen[key] = true
+				m.SourceKeys = append(m.SourceKeys, key)
 			}
 		}
 	}
@@ -150,8 +151,8 @@ func (s *Store) Get(id string) *Memory { return cmp.Or(s.byID[id], s.byID[s.curr
 // Forgotten counts the memories that were forgotten and not said again: those
 // that held in a project, or with "" those of every project.
 func (s *Store) Forgotten(project string) (n int) {
-	for id, ghost := range s.ghosts {
-		if s.byID[id] == nil && (project == "" || ghost.In(project)) {
+	for id, m := range s.forgotten {
+		if s.byID[id] == nil && (project == "" || m.In(project)) {
 			n++
 		}
 	}

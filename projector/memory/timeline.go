@@ -10,16 +10,16 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// Clearings holds the time of the latest memory.clear of each scope, and of all under "".
-type Clearings map[string]time.Time
+// clearTimes holds the time of the latest memory.clear of each scope, and of all under "".
+type clearTimes map[string]time.Time
 
-// Cover reports whether what was said in a scope at a time has been cleared.
-func (c Clearings) Cover(scope string, at time.Time) bool {
+// covers reports whether what was said in a scope at a time has been cleared.
+func (c clearTimes) covers(scope string, at time.Time) bool {
 	return !at.After(c[scope]) || !at.After(c[""])
 }
 
-func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
-	c := Clearings{}
+func readClearTimes(ctx context.Context, tx *sql.Tx) (clearTimes, error) {
+	c := clearTimes{}
 	return c, projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var (
 			scope string
@@ -32,7 +32,7 @@ func readClearings(ctx context.Context, tx *sql.Tx) (Clearings, error) {
 		string(taxonomy.MemoryClear))
 }
 
-// A SessionEntry is one in which the owner prompted, with the time of the first prompt.
+// A SessionEntry is a session in which the owner prompted, with the time of the first prompt.
 type SessionEntry struct {
 	Agent, ID, Project string
 	StartedAt          time.Time
@@ -40,7 +40,7 @@ type SessionEntry struct {
 
 // Timeline returns the sessions that have not been cleared, in all projects, oldest first.
 func Timeline(ctx context.Context, tx *sql.Tx) (sessions []SessionEntry, err error) {
-	cleared, err := readClearings(ctx, tx)
+	cleared, err := readClearTimes(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func Timeline(ctx context.Context, tx *sql.Tx) (sessions []SessionEntry, err err
 			last time.Time
 		)
 		err := rows.Scan(&s.Agent, &s.ID, &s.Project, Millis{&s.StartedAt}, Millis{&last})
-		if !cleared.Cover(recall.Scope(s.Project), last) {
+		if !cleared.covers(recall.Scope(s.Project), last) {
 			sessions = append(sessions, s)
 		}
 		return err

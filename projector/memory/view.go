@@ -15,13 +15,13 @@ type View struct {
 }
 
 // Listed reports whether a memory is of the view's project.
-func (v View) Listed(one *Memory) bool { return v.Only == "" || one.In(v.Only) }
+func (v View) Listed(m *Memory) bool { return v.Only == "" || m.In(v.Only) }
 
-// Pick returns the memories that keep agrees to, listed or not, the latest first.
+// Pick returns the memories for which keep is true, listed or not, the latest first.
 func (v View) Pick(keep func(*Memory) bool) (kept []*Memory) {
-	for _, one := range v.Memories {
-		if keep(one) {
-			kept = append(kept, one)
+	for _, m := range v.Memories {
+		if keep(m) {
+			kept = append(kept, m)
 		}
 	}
 	return kept
@@ -29,8 +29,8 @@ func (v View) Pick(keep func(*Memory) bool) (kept []*Memory) {
 
 // From returns the memory that an event added.
 func (v View) From(key string) (*Memory, error) {
-	found := v.Pick(func(one *Memory) bool {
-		return one.Status != Merged && slices.Contains(one.SourceKeys, key)
+	found := v.Pick(func(m *Memory) bool {
+		return m.Status != Merged && slices.Contains(m.SourceKeys, key)
 	})
 	if len(found) == 0 {
 		return nil, errors.New("it is recorded, but is not among the memories; see hookledger memory diagnose")
@@ -40,28 +40,34 @@ func (v View) From(key string) (*Memory, error) {
 
 // Conflicts returns, by id, the live memories that a live one may conflict with.
 func (v View) Conflicts() map[string][]string {
-	with := map[string][]string{}
+	conflicts := map[string][]string{}
 	for _, r := range v.Rulings {
-		if r.Action == Keep && r.Undone.IsZero() && v.Get(r.Memory).Status == Live && v.Get(r.Other).Status == Live {
-			with[r.Memory], with[r.Other] = append(with[r.Memory], r.Other), append(with[r.Other], r.Memory)
+		if r.Action != Keep || !r.Undone.IsZero() {
+			continue
+		}
+		if v.Get(r.Memory).Status == Live && v.Get(r.Other).Status == Live {
+			conflicts[r.Memory] = append(conflicts[r.Memory], r.Other)
+			conflicts[r.Other] = append(conflicts[r.Other], r.Memory)
 		}
 	}
-	return with
+	return conflicts
 }
 
 // ToReview returns what an agent has proposed, and what may conflict. With all,
 // it adds every memory that the user has not added or accepted.
 func (v View) ToReview(all bool) []*Memory {
 	conflicts := v.Conflicts()
-	return v.Pick(func(one *Memory) bool {
-		return v.Listed(one) && (one.Status == Pending || one.Status == Live && !one.Reviewed && (all || conflicts[one.ID] != nil))
+	return v.Pick(func(m *Memory) bool {
+		unreviewed := m.Status == Live && !m.Reviewed
+		needsReview := m.Status == Pending || unreviewed && (all || conflicts[m.ID] != nil)
+		return needsReview && v.Listed(m)
 	})
 }
 
 // InForce reports whether a dream has recorded a ruling. A replacement needs none.
 func InForce(r *Ruling) bool { return r.Key != "" || r.Action == Replace }
 
-// InForce returns the view's rulings of that sort, the oldest first.
+// InForce returns the view's rulings that are in force, the oldest first.
 func (v View) InForce() []*Ruling {
 	return slices.DeleteFunc(slices.Clone(v.Rulings), func(r *Ruling) bool {
 		return !InForce(r) || !v.Listed(v.Get(r.Memory))
@@ -70,13 +76,13 @@ func (v View) InForce() []*Ruling {
 
 // Predecessors returns, by id, the memories that each one replaced or took in.
 func (v View) Predecessors() map[string][]*Memory {
-	of := map[string][]*Memory{}
-	for _, one := range v.Memories {
-		if one.Successor != "" {
-			of[one.Successor] = append(of[one.Successor], one)
+	predecessors := map[string][]*Memory{}
+	for _, m := range v.Memories {
+		if m.Successor != "" {
+			predecessors[m.Successor] = append(predecessors[m.Successor], m)
 		}
 	}
-	return of
+	return predecessors
 }
 
 // MaxSources is how many of a memory's latest sources its Provenance has.
@@ -93,21 +99,24 @@ type Provenance struct {
 }
 
 // Why returns a memory's provenance. tx is the memory projector's.
-func (v View) Why(ctx context.Context, tx *sql.Tx, one *Memory) (p *Provenance, err error) {
-	p = &Provenance{Memory: one}
+func (v View) Why(ctx context.Context, tx *sql.Tx, m *Memory) (p *Provenance, err error) {
+	p = &Provenance{Memory: m}
 	before := v.Predecessors()
-	for ids := []string{one.ID}; len(ids) > 0; ids = ids[1:] {
+	for ids := []string{m.ID}; len(ids) > 0; ids = ids[1:] {
 		for _, old := range before[ids[0]] {
-			p.Predecessors, ids = append(p.Predecessors, old), append(ids, old.ID)
+			p.Predecessors = append(p.Predecessors, old)
+			ids = append(ids, old.ID)
 		}
 	}
 	for _, r := range v.Rulings {
-		if r.Memory == one.ID || r.Other == one.ID {
+		if r.Memory == m.ID || r.Other == m.ID {
 			p.Rulings = append(p.Rulings, r)
 		}
 	}
-	if p.Sources, err = one.Sources(ctx, tx, MaxSources); err == nil {
-		p.Injections, err = Injections(ctx, tx, one.ID)
+	p.Sources, err = m.Sources(ctx, tx, MaxSources)
+	if err != nil {
+		return p, err
 	}
+	p.Injections, err = Injections(ctx, tx, m.ID)
 	return p, err
 }

@@ -14,12 +14,12 @@ import (
 
 // A writer applies one transaction's events. After an error it does nothing.
 type writer struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt // which end with the transaction
-	comparer statement.Comparer
-	crowded  map[[2]string]bool // scopes and topics that are known to be
-	err      error
+	ctx        context.Context
+	tx         *sql.Tx
+	prepared   map[string]*sql.Stmt // which end with the transaction
+	comparer   statement.Comparer
+	fullTopics map[[2]string]bool // by scope and topic: those known to have reached maxTopicSize
+	err        error
 }
 
 func (w *writer) prepare(query string) *sql.Stmt {
@@ -31,36 +31,41 @@ func (w *writer) prepare(query string) *sql.Stmt {
 
 // exec reports whether the statement changed a row.
 func (w *writer) exec(query string, args ...any) bool {
-	var (
-		result sql.Result
-		rows   int64
-	)
-	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
-		result, w.err = stmt.ExecContext(w.ctx, args...)
-		if w.err == nil {
-			rows, w.err = result.RowsAffected()
-		}
+	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
+	if w.err != nil {
+		return false
 	}
+	result, err := stmt.ExecContext(w.ctx, args...)
+	if err != nil {
+		w.err = err
+		return false
+	}
+	rows, err := result.RowsAffected()
+	w.err = err
 	return rows > 0
 }
 
 // get reads one value, and reports whether there was one.
 func (w *writer) get(value any, query string, args ...any) bool {
-	if stmt := w.prepare(query); w.err == nil { //nolint:sqlclosecheck // the transaction does
-		w.err = stmt.QueryRowContext(w.ctx, args...).Scan(value)
-		if errors.Is(w.err, sql.ErrNoRows) {
-			w.err = nil
-			return false
-		}
+	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
+	if w.err != nil {
+		return false
 	}
-	return w.err == nil
+	err := stmt.QueryRowContext(w.ctx, args...).Scan(value)
+	if !errors.Is(err, sql.ErrNoRows) {
+		w.err = err
+	}
+	return err == nil
 }
 
 func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	const intoEvents = ` INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	key, rank := e.IdempotencyKey, projector.Rank(e)
-	kind, prompt, detail, notes := gist(e)
-	row := []any{key, rank, string(kind), e.Project, e.Agent, e.SessionID, e.TurnID, e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail}
+	kind, prompt, detail, records := extract(e)
+	row := []any{
+		key, rank, string(kind), e.Project, e.Agent, e.SessionID, e.TurnID,
+		e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail,
+	}
 	if !w.exec(`INSERT OR IGNORE`+intoEvents, row...) {
 		var earlier int64
 		w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key)
@@ -77,15 +82,15 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.exec(`INSERT INTO children VALUES (?, ?, ?, ?)`, e.Agent, childOf(e), key, parentOf(e))
 		w.stamp(rank, 1)
 	}
-	if len(notes) > 0 {
+	if len(records) > 0 {
 		w.stamp(rank, 1)
 	}
-	for i, n := range notes {
-		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, n.scope, n.id, n.other, string(n.typ), n.text,
-			string(n.by), n.fingerprint, strings.Join(n.targets, " "), n.kept)
-		w.noteFormerNames(e, i, &n)
-		if n.text != "" {
-			w.relate(n.scope, n.text)
+	for i, rec := range records {
+		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, rec.scope, rec.id, rec.other, string(rec.typ), rec.text,
+			string(rec.by), rec.fingerprint, strings.Join(rec.targets, " "), rec.kept)
+		w.insertFormerNames(e, i, &rec)
+		if rec.isMention() {
+			w.relate(rec.scope, rec.text)
 		}
 	}
 }
@@ -103,14 +108,14 @@ func (w *writer) use(ids string, sign int) {
 	}
 }
 
-// withdraw removes what a lesser copy of an event had said.
+// withdraw removes what a lower-ranked copy of an event had said.
 func (w *writer) withdraw(key string, rank int64) {
-	var had, counted bool
+	var hadMentions, counted bool
 	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
 	if counted {
 		w.stamp(rank, -1)
 	}
-	w.get(&had, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
+	w.get(&hadMentions, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
 	w.exec(`DELETE FROM notes WHERE key = ?`, key)
 	w.exec(`DELETE FROM former WHERE key = ?`, key)
 	w.exec(`DELETE FROM children WHERE key = ?`, key)
@@ -119,8 +124,8 @@ func (w *writer) withdraw(key string, rank int64) {
 		w.use(ids, -1)
 		w.exec(`DELETE FROM uses WHERE n = 0`)
 	}
-	if had {
+	if hadMentions {
 		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
-		clear(w.crowded)
+		clear(w.fullTopics)
 	}
 }

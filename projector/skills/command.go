@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	lookers = strings.Fields(`[ awk cat cd date df diff du echo env file find grep head hookledger jq less ls nl printf ps pwd
+	readOnlyPrograms = strings.Fields(`[ awk cat cd date df diff du echo env file find grep head hookledger jq less ls nl printf ps pwd
 		rg sed sleep sort stat tail test tree true type uniq wc which whoami`)
-	gitLookers = strings.Fields("blame branch diff grep log ls-files remote rev-parse show status")
+	readOnlyGitCommands = strings.Fields("blame branch diff grep log ls-files remote rev-parse show status")
 
 	// varying matches what differs between two runs of one step: a message, a version, a hash.
 	varying = regexp.MustCompile(`"[^"]*\s[^"]*"|'[^']*\s[^']*'|\b[0-9a-f]{7,40}\b|\d+`)
@@ -26,9 +26,9 @@ var (
 // parsers are used again, since making one costs more than parsing a short command.
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// work returns the first words of each program in a command that does more than
+// workingCalls returns the first words of each program in a command that does more than
 // look around, such as "make test". It has none for a command that does not parse.
-func work(command string) (calls []string) {
+func workingCalls(command string) (calls []string) {
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
 	file, err := parser.Parse(strings.NewReader(command), "")
@@ -42,15 +42,24 @@ func work(command string) (calls []string) {
 		}
 		words := []string{path.Base(call.Args[0].Lit())}
 		for _, arg := range call.Args[1:min(len(call.Args), 3)] {
-			if word := arg.Lit(); plainWord.MatchString(word) && (len(words) == 1 || words[1] == "run") {
+			takesSubcommand := len(words) == 1 || words[1] == "run"
+			if word := arg.Lit(); takesSubcommand && plainWord.MatchString(word) {
 				words = append(words, word)
 			}
 		}
-		if !slices.Contains(lookers, words[0]) && (words[0] != "git" || len(words) > 1 && !slices.Contains(gitLookers, words[1])) {
+		if !isReadOnly(words) {
 			calls = append(calls, strings.Join(words, " "))
 		}
 	}
 	return calls
+}
+
+// isReadOnly reports whether a program and its subcommands only inspect things.
+func isReadOnly(words []string) bool {
+	if words[0] == "git" {
+		return len(words) == 1 || slices.Contains(readOnlyGitCommands, words[1])
+	}
+	return slices.Contains(readOnlyPrograms, words[0])
 }
 
 var plainWord = regexp.MustCompile(`^[a-z][a-z:_-]*$`)

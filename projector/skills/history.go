@@ -10,13 +10,13 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A record is one skill event, with the shapes of its commands.
+// A draftRecord is one skill event, with the shapes of its commands.
 type draftRecord struct {
 	kind   taxonomy.Kind
 	shapes []string
 }
 
-// A history is one project's skill events.
+// A projectHistory is one project's skill events.
 type projectHistory []draftRecord
 
 func readProjectHistory(ctx context.Context, tx *sql.Tx, project string) (past projectHistory, err error) {

@@ -14,20 +14,14 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A Learner is the worker that drafts skills.
-//
-// Once a project has passed the [Gate], it finds a procedure in the tables of
-// package skills, has it drafted, validates the draft, and only then records it.
-
 const (
-	maxPerRun  = 3  // procedures that one run drafts
-	maxPending = 10 // in a project; more would only bury the user's review
-	patience   = 5 * time.Minute
+	maxPerRun    = 3  // procedures that one run drafts
+	maxPending   = 10 // in a project; more would only bury the user's review
+	draftTimeout = 5 * time.Minute
 )
 
 // A Gate says when a project is worth a try.
@@ -41,7 +35,8 @@ type Gate struct {
 	Sessions int
 }
 
-// A Learner drafts skills.
+// A Learner is the worker that drafts skills. Once a project has passed the [Gate], it
+// finds a procedure among its steps, has it drafted, validates the draft, and only then records it.
 type Learner struct {
 	// Read catches the projector up, and calls read with its tables.
 	Read func(ctx context.Context, read func(*sql.Tx) error) error
@@ -52,7 +47,7 @@ type Learner struct {
 	// Drafter may be nil. With one, a procedure need only have worked once.
 	Drafter Drafter
 	Gate    Gate
-	// TriesFile notes when each project was last tried. Losing it costs one more try.
+	// TriesFile records when each project was last tried. Losing it costs one more try.
 	TriesFile string
 }
 
@@ -80,15 +75,20 @@ func (l *Learner) Run(ctx context.Context, now time.Time) error {
 		if r.left == 0 || ctx.Err() != nil {
 			break
 		}
-		tries[p.project], err = p.turns, errors.Join(err, r.try(ctx, p.project))
+		err = errors.Join(err, r.try(ctx, p.project))
+		tries[p.project] = p.turns
 	}
 	b, _ := json.Marshal(tries) // strings and numbers
-	return errors.Join(err, r.outage, fsx.Update(l.TriesFile, b))
+	return errors.Join(err, r.drafterErr, fsx.Update(l.TriesFile, b))
 }
 
 // readTries returns each project's finished turns at its last try.
 func (l *Learner) readTries() (tries map[string]int) {
-	if b, err := fsx.ReadSmall(l.TriesFile, 16<<20); err != nil || json.Unmarshal(b, &tries) != nil || tries == nil {
+	b, err := fsx.ReadSmall(l.TriesFile, 16<<20)
+	if err == nil {
+		err = json.Unmarshal(b, &tries)
+	}
+	if err != nil || tries == nil {
 		return map[string]int{}
 	}
 	return tries
@@ -102,95 +102,118 @@ type progress struct {
 func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var p progress
-		err := rows.Scan(&p.project, &p.turns)
-		// After a purge there can be fewer turns than at the last try.
-		if last, tried := tries[p.project]; err == nil && (!tried || p.turns < last || p.turns-last >= g.TurnsBetween) {
+		if err := rows.Scan(&p.project, &p.turns); err != nil {
+			return err
+		}
+		last, tried := tries[p.project]
+		wasPurged := p.turns < last
+		if !tried || wasPurged || p.turns-last >= g.TurnsBetween {
 			due = append(due, p)
 		}
-		return err
+		return nil
 	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
 		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(memory.Succeeded))
+		g.Turns, g.ToolCalls, int(stepSucceeded))
 	return due, err
 }
 
 // A run is one call of Run.
 type run struct {
 	*Learner
-	now     time.Time
-	drafter Drafter // nil after an outage
-	outage  error
-	left    int
+	now        time.Time
+	drafter    Drafter // nil after an outage
+	drafterErr error
+	left       int
 }
 
+// projectState is what a try reads from the tables.
+type projectState struct {
+	past     projectHistory
+	pending  int      // skills that wait for review
+	sessions [][]step // none if nothing could be drafted
+	complete bool     // sessions holds all of the project's steps
+}
+
+func (r *run) readProject(ctx context.Context, tx *sql.Tx, project string) (state projectState, err error) {
+	known, err := List(ctx, tx)
+	if err != nil {
+		return state, err
+	}
+	for _, s := range known {
+		if s.Project == project && s.Status == Pending {
+			state.pending++
+		}
+	}
+	if state.pending >= maxPending {
+		return state, nil
+	}
+	// With no Drafter, only what several sessions have done can be drafted.
+	if r.drafter == nil {
+		enough, err := hasSessions(ctx, tx, project, r.Gate.Sessions)
+		if err != nil || !enough {
+			return state, err
+		}
+	}
+	state.past, err = readProjectHistory(ctx, tx, project)
+	if err != nil {
+		return state, err
+	}
+	state.sessions, state.complete, err = readSteps(ctx, tx, project)
+	return state, err
+}
+
+// try drafts a project's best procedures that no skill covers yet.
 func (r *run) try(ctx context.Context, project string) error {
-	var (
-		past     projectHistory
-		pending  int
-		sessions [][]step
-		whole    bool
-	)
+	var state projectState
 	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
-		known, err := List(ctx, tx)
-		if err != nil {
-			return err
-		}
-		pending = len(slices.DeleteFunc(known, func(s Skill) bool { return s.Project != project || s.Status != Pending }))
-		// With no Drafter, only what several sessions have done can be drafted.
-		promising := pending < maxPending
-		if promising && r.drafter == nil {
-			promising, err = hasSessions(ctx, tx, project, r.Gate.Sessions)
-		}
-		if err != nil || !promising {
-			return err
-		}
-		if past, err = readProjectHistory(ctx, tx, project); err == nil {
-			sessions, whole, err = readSteps(ctx, tx, project)
-		}
+		state, err = r.readProject(ctx, tx, project)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	var runs [][]step
-	fit := r.fitness(project, giveShapes(sessions))
-	for _, steps := range sessions {
-		runs = append(runs, runsOf(steps, whole, fit)...)
+	usable := r.stepFilter(project, setShapes(state.sessions))
+	for _, steps := range state.sessions {
+		runs = append(runs, runsOf(steps, state.complete, usable)...)
 	}
 	recurring, single := procedures(project, runs, r.Gate.Sessions)
 	for i, p := range slices.Concat(recurring, single) {
-		recurs, mayAsk := i < len(recurring), r.drafter != nil && !past.covers(p, taxonomy.SkillReject)
-		if r.left == 0 || pending >= maxPending {
+		if r.left == 0 || state.pending >= maxPending {
 			break
 		}
-		if !recurs && !mayAsk || past.covers(p, taxonomy.SkillDraft, taxonomy.SkillApprove, taxonomy.SkillRemove) {
+		recurs := i < len(recurring)
+		mayAsk := r.drafter != nil && !state.past.covers(p, taxonomy.SkillReject)
+		canDraft := recurs || mayAsk
+		if !canDraft || state.past.covers(p, taxonomy.SkillDraft, taxonomy.SkillApprove, taxonomy.SkillRemove) {
 			continue
 		}
 		event := r.draft(ctx, p, recurs, mayAsk)
-		past = append(past, draftRecord{taxonomy.SkillDraft, p.shapes})
+		state.past = append(state.past, draftRecord{taxonomy.SkillDraft, p.shapes})
 		if event != nil {
 			if err := r.commit(ctx, event); err != nil {
 				return err
 			}
-			r.left, pending = r.left-1, pending+1
+			r.left--
+			state.pending++
 		}
 		if !recurs {
-			break // one guess a try
+			break // one procedure that has not recurred is enough for a try
 		}
 	}
 	return nil
 }
 
-// fitness returns the test of whether a command may stand in a skill. Redaction and
+// stepFilter returns the test of whether a command may stand in a skill. Redaction and
 // the veto are most of a try's cost, so it asks them only if it must, and once.
-func (r *run) fitness(project string, spread map[string]int) func(*step) bool {
-	type ruling struct {
+func (r *run) stepFilter(project string, sessionsByShape map[string]int) func(*step) bool {
+	type folderRules struct {
 		Rules
 		allowed bool
 	}
-	byDir, verdicts := map[string]ruling{}, map[[2]string]bool{}
+	byDir, verdicts := map[string]folderRules{}, map[[2]string]bool{}
 	return func(s *step) bool {
-		if r.drafter == nil && spread[s.shape] < r.Gate.Sessions {
+		if r.drafter == nil && sessionsByShape[s.shape] < r.Gate.Sessions {
 			return false
 		}
 		rules, known := byDir[s.dir]
@@ -210,13 +233,13 @@ func (r *run) fitness(project string, spread map[string]int) func(*step) bool {
 // commit records an event, unless a source was purged while the Drafter worked.
 func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 	return r.Commit(ctx, func() ([]adapters.Occurrence, error) {
-		var gone bool
+		var sourcePurged bool
 		keys, _ := json.Marshal(event.Data.Targets) // only strings
 		err := r.Read(ctx, func(tx *sql.Tx) error {
 			return tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT value FROM json_each(?) EXCEPT SELECT key FROM steps WHERE project = ?)`,
-				string(keys), event.Project).Scan(&gone)
+				string(keys), event.Project).Scan(&sourcePurged)
 		})
-		if err != nil || gone {
+		if err != nil || sourcePurged {
 			return nil, err
 		}
 		return []adapters.Occurrence{*event}, nil
@@ -236,7 +259,7 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 	}
 	rules, _ := r.Rules(p.Project, p.dir)
 	stage := func(d Draft, by string) error {
-		s.By, s.Text = by, Render(p.Project, s.ID, FrontMatter{Name: d.Name, Description: d.Description}, d.Body)
+		s.By, s.Text = by, renderFile(p.Project, s.ID, frontMatter{Name: d.Name, Description: d.Description}, d.Body)
 		if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
 			return errors.New("it lacks a description or a body")
 		}
@@ -246,9 +269,10 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 	if mayAsk {
 		d, err := r.ask(ctx, p)
 		if err == nil {
-			if err = stage(d, "model"); err == nil {
-				return event(taxonomy.SkillDraft)
-			}
+			err = stage(d, "model")
+		}
+		if err == nil {
+			return event(taxonomy.SkillDraft)
 		}
 		if r.drafter != nil {
 			s.Text = ""
@@ -260,7 +284,7 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 		// What is wrong with it can only have come from a prompt.
 		for _, prompts := range [...][]string{p.Prompts, nil} {
 			p.Prompts = prompts
-			if stage(byRule(p), "rules") == nil {
+			if stage(draftByRule(p), "rules") == nil {
 				return event(taxonomy.SkillDraft)
 			}
 		}
@@ -268,11 +292,11 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 	return rejection
 }
 
-// ask gives the Drafter a deadline that holds even if it pays no heed. A failure
+// ask gives the Drafter a deadline that holds even if it ignores its context. A failure
 // that says nothing of the procedure puts the Drafter aside for this run.
 func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
 	// The rule's draft must still be recorded before the sync's own deadline.
-	wait := patience
+	wait := draftTimeout
 	if deadline, ok := ctx.Deadline(); ok {
 		wait = min(wait, time.Until(deadline)/2)
 	}
@@ -286,8 +310,8 @@ func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
 	copied.Commands, copied.Prompts = slices.Clone(p.Commands), slices.Clone(p.Prompts)
 	go func() {
 		defer func() {
-			if cause := recover(); cause != nil {
-				answers <- answer{err: fmt.Errorf("panic: %v", cause)}
+			if panicked := recover(); panicked != nil {
+				answers <- answer{err: fmt.Errorf("panic: %v", panicked)}
 			}
 		}()
 		d, err := drafter.Draft(ctx, copied)
@@ -306,7 +330,7 @@ func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
 	}
 	r.drafter = nil
 	if !errors.Is(a.err, model.ErrResting) {
-		r.outage = fmt.Errorf("draft a skill: %w", a.err)
+		r.drafterErr = fmt.Errorf("draft a skill: %w", a.err)
 	}
 	return Draft{}, a.err
 }

@@ -12,7 +12,7 @@ import (
 // InheritMirror takes over another home's copies that are on this machine as that home
 // wrote them, as they are when the hosts' folders have moved along with it.
 func InheritMirror(ctx context.Context, homeDir, otherDir string) error {
-	content, err := fsx.ReadSmall(listIn(otherDir), maxFile)
+	content, err := fsx.ReadSmall(mirrorListPath(otherDir), maxMirrorFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -23,15 +23,15 @@ func InheritMirror(ctx context.Context, homeDir, otherDir string) error {
 	if err != nil {
 		return err
 	}
-	s, err := OpenMirror(ctx, homeDir)
+	m, err := OpenMirror(ctx, homeDir)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer m.Close()
 	for path, hash := range other.hashes {
 		if other.intact(path) {
-			s.hashes[path] = hash
+			m.hashes[path] = hash
 		}
 	}
-	return s.save()
+	return m.save()
 }

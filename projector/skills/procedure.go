@@ -2,21 +2,16 @@ package skills
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/hookledger/hookledger/projector/memory"
 )
 
 const (
-	window      = 4000 // of a project's latest steps
+	stepWindow  = 4000 // of a project's latest steps
 	maxSteps    = 12
 	maxExamples = 5 // runs of one procedure that are its sources
-	// minAlone is the fewest commands in a procedure that only one turn vouches for.
-	minAlone = 3
+	// minSingleTurnSteps is the fewest commands in a procedure that only one turn vouches for.
+	minSingleTurnSteps = 3
 )
 
 type procedure struct {
@@ -26,110 +21,89 @@ type procedure struct {
 	at           int64
 }
 
-type step struct {
-	key, session, text, dir string
-	kind                    memory.StepKind
-	at, seq                 int64
-
-	// A command's:
-	shape  string // empty if it only looks around
-	prompt *step  // nil if it is not known
-	turn   int
-}
-
-// readSteps returns a project's latest steps, each session's in order, and whether those are all.
-func readSteps(ctx context.Context, tx *sql.Tx, project string) (sessions [][]step, whole bool, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT key, session, text, dir, kind, at, seq FROM steps WHERE project = ? ORDER BY at DESC LIMIT ?`, project, window)
-	if err != nil {
-		return nil, false, err
-	}
-	defer rows.Close()
-	bySession, n := map[string][]step{}, 0
-	for ; rows.Next(); n++ {
-		var s step
-		if err := rows.Scan(&s.key, &s.session, &s.text, &s.dir, &s.kind, &s.at, &s.seq); err != nil {
-			return nil, false, err
-		}
-		bySession[s.session] = append(bySession[s.session], s)
-	}
-	for _, name := range slices.Sorted(maps.Keys(bySession)) {
-		slices.SortFunc(bySession[name], func(a, b step) int { return cmp.Compare(a.seq, b.seq) })
-		sessions = append(sessions, bySession[name])
-	}
-	return sessions, n < window, rows.Err()
-}
-
-// hasSessions reports whether commands have succeeded in at least n sessions among a project's latest steps.
-func hasSessions(ctx context.Context, tx *sql.Tx, project string, n int) (has bool, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT count(*) = ?4 FROM (SELECT DISTINCT session FROM
-		(SELECT session, kind FROM steps WHERE project = ?1 ORDER BY at DESC LIMIT ?2) WHERE kind = ?3 LIMIT ?4)`,
-		project, window, int(memory.Succeeded), n).Scan(&has)
-	return has, err
-}
-
-// giveShapes sets the shape of each command that does some work, and returns in
+// setShapes sets the shape of each command that does some work, and returns in
 // how many sessions each shape has succeeded.
-func giveShapes(sessions [][]step) (spread map[string]int) {
-	spread, byText := map[string]int{}, map[string]string{}
+func setShapes(sessions [][]step) (sessionsByShape map[string]int) {
+	sessionsByShape, byText := map[string]int{}, map[string]string{}
 	for _, steps := range sessions {
 		succeeded := map[string]bool{}
 		for i := range steps {
 			s := &steps[i]
-			if s.kind != memory.Succeeded && s.kind != memory.Failed {
+			if !s.kind.isCommand() {
 				continue
 			}
 			shape, known := byText[s.text]
-			if !known && (s.text == "" || len(work(s.text)) > 0) {
+			if !known && (s.text == "" || len(workingCalls(s.text)) > 0) {
 				shape = shapeOf(s.text)
 			}
 			s.shape, byText[s.text] = shape, shape
-			if s.kind == memory.Succeeded && !succeeded[shape] {
+			if s.kind == stepSucceeded && !succeeded[shape] {
 				succeeded[shape] = true
-				spread[shape]++
+				sessionsByShape[shape]++
 			}
 		}
 	}
-	return spread
+	return sessionsByShape
 }
 
-// runsOf returns the unbroken runs of successful commands in a session's finished
-// turns. Looking around does not break one, nor does a failure that the turn mends.
-func runsOf(steps []step, whole bool, fit func(*step) bool) (runs [][]step) {
+// runsOf returns the unbroken runs of successful commands in a session's finished turns.
+// A read-only command does not break one, nor does a failure that succeeds later in its turn.
+func runsOf(steps []step, complete bool, usable func(*step) bool) [][]step {
 	var (
-		run, turn []step
+		b         = runBuilder{usable: usable}
+		turn      []step
 		prompt    *step
-		open      = whole // otherwise the first turn's prompt may have been barred
+		learnable = complete // otherwise the first turn's prompt may have been exempt
 	)
-	cut := func() { runs, run = append(runs, run), nil }
 	for i, s := range steps {
 		switch s.kind {
-		case memory.Asked, memory.Barred:
-			if len(turn) > 0 || s.kind == memory.Barred {
-				cut()
+		case stepPrompt, stepExemptPrompt:
+			if len(turn) > 0 || s.kind == stepExemptPrompt {
+				b.endRun()
 			}
-			prompt, open, turn = &steps[i], s.kind == memory.Asked, nil
-		case memory.Succeeded, memory.Failed:
-			if open && s.shape != "" {
+			prompt = &steps[i]
+			learnable = s.kind == stepPrompt
+			turn = nil
+		case stepSucceeded, stepFailed:
+			if learnable && s.shape != "" {
 				s.prompt = prompt
 				turn = append(turn, s)
 			}
-		case memory.Finished:
-			for j, c := range turn {
-				mends := func(later step) bool { return later.shape == c.shape && later.kind == memory.Succeeded }
-				c.turn = i
-				switch {
-				case c.kind == memory.Failed && slices.ContainsFunc(turn[j:], mends):
-				case c.kind == memory.Failed || !fit(&c):
-					cut()
-				case len(run) == 0 || run[len(run)-1].shape != c.shape:
-					run = append(run, c)
-				}
-			}
+		case stepTurnEnd:
+			b.addTurn(turn, i)
 			turn = nil
 		default:
 		}
 	}
-	return append(runs, run)
+	b.endRun()
+	return b.runs
+}
+
+type runBuilder struct {
+	usable  func(*step) bool
+	runs    [][]step
+	current []step
+}
+
+func (b *runBuilder) endRun() {
+	b.runs = append(b.runs, b.current)
+	b.current = nil
+}
+
+// addTurn adds the commands of a finished turn.
+func (b *runBuilder) addTurn(commands []step, turn int) {
+	for i, command := range commands {
+		command.turn = turn
+		failed := command.kind == stepFailed
+		isRetry := func(later step) bool { return later.shape == command.shape && later.kind == stepSucceeded }
+		switch {
+		case failed && slices.ContainsFunc(commands[i:], isRetry):
+		case failed || !b.usable(&command):
+			b.endRun()
+		case len(b.current) == 0 || b.current[len(b.current)-1].shape != command.shape:
+			b.current = append(b.current, command)
+		}
+	}
 }
 
 // procedures returns the stretches of the runs that repeat no command. Those in
@@ -150,16 +124,22 @@ func procedures(project string, runs [][]step, minSessions int) (recurring, sing
 	}
 	for _, examples := range found {
 		p, latest := procedureOf(project, examples)
-		switch n := len(latest); {
-		case !slices.ContainsFunc(p.Commands, func(c string) bool { return !strings.HasPrefix(c, "git ") }): // every agent knows git
+		n := len(latest)
+		onlyGit := !slices.ContainsFunc(p.Commands, func(c string) bool { return !strings.HasPrefix(c, "git ") })
+		switch {
+		case onlyGit: // every agent knows git
 		case p.Sessions > minSessions, p.Sessions == minSessions && n > 2: // a pair recurs by chance more easily
 			recurring = append(recurring, p)
-		case n >= minAlone && latest[0].turn == latest[n-1].turn:
+		case n >= minSingleTurnSteps && latest[0].turn == latest[n-1].turn:
 			single = append(single, p)
 		}
 	}
 	best := func(a, b *procedure) int {
-		return cmp.Or(cmp.Compare(len(b.shapes)*b.Sessions, len(a.shapes)*a.Sessions), cmp.Compare(b.at, a.at), slices.Compare(a.shapes, b.shapes))
+		return cmp.Or(
+			cmp.Compare(len(b.shapes)*b.Sessions, len(a.shapes)*a.Sessions),
+			cmp.Compare(b.at, a.at),
+			slices.Compare(a.shapes, b.shapes),
+		)
 	}
 	slices.SortFunc(recurring, best)
 	slices.SortFunc(single, best)
@@ -171,7 +151,8 @@ func procedureOf(project string, examples [][]step) (p *procedure, latest []step
 	latest = examples[0]
 	p = &procedure{Procedure: Procedure{Project: project}, dir: latest[0].dir, at: latest[0].at}
 	for _, s := range latest {
-		p.Commands, p.shapes = append(p.Commands, s.text), append(p.shapes, s.shape)
+		p.Commands = append(p.Commands, s.text)
+		p.shapes = append(p.shapes, s.shape)
 	}
 	seen := map[string]bool{}
 	for _, example := range examples {
@@ -188,7 +169,8 @@ func procedureOf(project string, examples [][]step) (p *procedure, latest []step
 			p.keys = append(p.keys, s.key)
 		}
 		if first.prompt != nil && first.prompt.text != "" {
-			p.Prompts, p.keys = append(p.Prompts, first.prompt.text), append(p.keys, first.prompt.key)
+			p.Prompts = append(p.Prompts, first.prompt.text)
+			p.keys = append(p.keys, first.prompt.key)
 		}
 	}
 	return p, latest

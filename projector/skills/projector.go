@@ -1,12 +1,9 @@
 package skills
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -45,7 +41,7 @@ END;
 CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
 	UPDATE turns SET n = n - 1 WHERE project = old.project AND old.kind = %[1]d;
 	INSERT INTO turns SELECT new.project, 1 WHERE new.kind = %[1]d ON CONFLICT DO UPDATE SET n = n + 1;
-END`, memory.Finished)
+END`, stepTurnEnd)
 
 const (
 	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
@@ -93,14 +89,14 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	}
 	defer steps.Close()
 	for i := 0; i < len(batch) && err == nil; i++ {
-		switch e := &batch[i]; {
+		e := &batch[i]
+		switch {
 		case e.Purged:
-		case e.Agent == taxonomy.Product:
-			if s := &e.Data.Skill; strings.HasPrefix(string(e.Kind), "skill.") && (slices.Contains(p.own, e.Author()) || slices.Contains(p.trusted, e.Author())) {
-				_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
-					e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
-			}
-		case slices.Contains(p.own, e.Author()) && (e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.ToolAfter):
+		case p.isSkillEvent(e):
+			s := &e.Data.Skill
+			_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
+				e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
+		case p.isStep(e):
 			kind, text, dir := stepOf(e)
 			_, err = steps.ExecContext(ctx, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
 				e.OccurredAt.UnixMilli(), e.Seq, text, dir, int32(xxhash.Sum64String(e.SessionID)))
@@ -109,52 +105,31 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	return err
 }
 
+// isSkillEvent reports whether an event is a skill event of this home or a trusted one.
+func (p projection) isSkillEvent(e *envelope.HookEventEnvelope) bool {
+	if e.Agent != taxonomy.Product || !strings.HasPrefix(string(e.Kind), "skill.") {
+		return false
+	}
+	return slices.Contains(p.own, e.Author()) || slices.Contains(p.trusted, e.Author())
+}
+
+// isStep reports whether an event of an agent in this home gets a row of the steps table.
+func (p projection) isStep(e *envelope.HookEventEnvelope) bool {
+	switch e.Kind {
+	case taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.ToolAfter:
+		return e.Agent != taxonomy.Product && slices.Contains(p.own, e.Author())
+	default:
+		return false
+	}
+}
+
 // textOf returns a skill's text, with today's name for its project. Agents are told to use it only there.
 func textOf(e *envelope.HookEventEnvelope) string {
-	text := textx.Head(e.Data.Skill.Text, MaxFileBytes+1)
+	text := textx.Head(e.Data.Skill.Text, maxFileBytes+1)
 	for _, former := range e.FormerProjects {
-		text = Rename(text, former, e.Project)
+		text = renameProject(text, former, e.Project)
 	}
 	return text
-}
-
-func stepOf(e *envelope.HookEventEnvelope) (kind memory.StepKind, text, dir string) {
-	t, owner := &e.Data.Tool, recall.SpeakerOf(e) == recall.OwnerSpeaks
-	switch {
-	case e.Kind == taxonomy.PromptSubmit && e.SubagentID == "" && (!owner || e.Data.Memory.Exempt):
-		return memory.Barred, "", ""
-	case !owner:
-		return memory.Nothing, "", ""
-	case e.Kind == taxonomy.PromptSubmit:
-		return memory.Asked, textx.Head(e.Data.Prompt, maxPrompt), ""
-	case e.Kind == taxonomy.TurnEnd:
-		return memory.Finished, "", ""
-	case t.Command == "":
-		return memory.UsedTool, "", ""
-	case len(t.Command) > maxCommand:
-		return memory.Failed, "", ""
-	}
-	kind = memory.Failed
-	if t.Outcome == envelope.OK && t.Error == "" && (t.ExitCode == nil || *t.ExitCode == 0) {
-		kind = memory.Succeeded
-	}
-	top := cmp.Or(e.Git.Worktree, e.Cwd)
-	return kind, fromTop(t.Command, filepath.ToSlash(top), filepath.ToSlash(e.Cwd), filepath.ToSlash(t.Dir)), top
-}
-
-// fromTop words a command so that it runs from the top of any checkout.
-func fromTop(command, top, cwd, dir string) string {
-	command = strings.TrimSpace(command)
-	if rest, ok := strings.CutPrefix(command, "cd "+top+" && "); ok {
-		return rest
-	}
-	if !path.IsAbs(dir) && !strings.Contains(dir, ":") {
-		dir = path.Join(cwd, dir)
-	}
-	if below, ok := strings.CutPrefix(dir, top+"/"); ok && !strings.HasPrefix(command, "cd /") {
-		return "(cd " + textx.ShellJoin(below) + " && " + command + ")"
-	}
-	return command
 }
 
 // Publish writes the index from which recall names the approved skills.
@@ -163,13 +138,13 @@ func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	if err != nil {
 		return err
 	}
-	notes := map[string][]recall.Entry{}
+	entries := map[string][]recall.Entry{}
 	for _, s := range skills {
 		if s.Status == Approved {
 			// It is recalled in its own project only, where the words that say so would match any prompt.
-			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, OnlyFor(s.Project)), 400)
-			notes[s.Project] = append(notes[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
+			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, descriptionPrefix(s.Project)), 400)
+			entries[s.Project] = append(entries[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 		}
 	}
-	return recall.Publish(dir, notes)
+	return recall.Publish(dir, entries)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// MaxFileBytes is the size of the largest file.
-const MaxFileBytes = 8 << 10
+// maxFileBytes is the size of the largest file.
+const maxFileBytes = 8 << 10
 
 // The hosts set these.
 const (
@@ -28,19 +28,19 @@ const (
 
 var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
-// FrontMatter is all that may stand at the top of the file.
-type FrontMatter struct{ Name, Description string }
+// frontMatter is all that may stand at the top of the file.
+type frontMatter struct{ Name, Description string }
 
-// ParseFile reads a SKILL.md. It refuses any other key, since some grant a skill
+// parseFile reads a SKILL.md. It refuses any other key, since some grant a skill
 // tools or hooks. Its errors never quote the text.
-func ParseFile(text string) (front FrontMatter, err error) {
+func parseFile(text string) (front frontMatter, err error) {
 	rest, opened := strings.CutPrefix(text, "---\n")
 	header, body, closed := strings.Cut(rest, "\n---\n")
 	decoder := yaml.NewDecoder(strings.NewReader(header))
 	decoder.KnownFields(true)
 	switch {
-	case len(text) > MaxFileBytes:
-		return front, fmt.Errorf("it is longer than %d bytes", MaxFileBytes)
+	case len(text) > maxFileBytes:
+		return front, fmt.Errorf("it is longer than %d bytes", maxFileBytes)
 	case !utf8.ValidString(text) || textx.Printable(text) != text || strings.ContainsFunc(text, isInvisible):
 		return front, errors.New("it has characters that a reviewer would not see")
 	case !opened || !closed || decoder.Decode(&front) != nil:
@@ -60,8 +60,8 @@ func isInvisible(r rune) bool {
 	return unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r)
 }
 
-// OnlyFor returns the words that start a description.
-func OnlyFor(project string) string {
+// descriptionPrefix returns the words that start a description.
+func descriptionPrefix(project string) string {
 	return "Only for the project " + noTags.Replace(textx.OneLine(project, 200)) + ". "
 }
 
@@ -71,26 +71,26 @@ var (
 	noTags = strings.NewReplacer("<", "‹", ">", "›")
 )
 
-// Render returns the SKILL.md. Part of the id ends the name, so that it is
+// renderFile returns the SKILL.md. Part of the id ends the name, so that it is
 // unlike any other skill's.
-func Render(project, id string, front FrontMatter, body string) string {
+func renderFile(project, id string, front frontMatter, body string) string {
 	slug := notInName.ReplaceAllString(strings.ToLower(textx.Head(path.Base(filepath.ToSlash(project)), 16)+" "+front.Name), "-")
 	name := cmp.Or(strings.Trim(textx.Head(slug, 48), "-"), "skill") + "-" + id[:6]
 	// A JSON string is one in YAML too.
-	description, _ := json.Marshal(OnlyFor(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
+	description, _ := json.Marshal(descriptionPrefix(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\n%[3]s\n\n%[4]s\n",
 		name, description, learnedIn(project), strings.TrimSpace(body))
 }
 
-// Rename makes a text that Render gave name its project by a new name.
-func Rename(text, from, to string) string {
+// renameProject makes a text that renderFile gave name its project by a new name.
+func renameProject(text, from, to string) string {
 	quoted := func(project string) string {
-		description, _ := json.Marshal(OnlyFor(project)) // a string can be encoded
+		description, _ := json.Marshal(descriptionPrefix(project)) // a string can be encoded
 		return "\ndescription: " + strings.TrimSuffix(string(description), `"`)
 	}
 	renamed := strings.Replace(text, quoted(from), quoted(to), 1)
 	renamed = strings.Replace(renamed, learnedIn(from), learnedIn(to), 1)
-	if len(renamed) > MaxFileBytes {
+	if len(renamed) > maxFileBytes {
 		return text
 	}
 	return renamed

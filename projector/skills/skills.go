@@ -4,7 +4,8 @@
 // and the skill events. A sync finds a [Procedure] among those commands, has a
 // [Drafter] word it, validates the draft, and only then records it. So a rebuild
 // gives the same skills and calls no model. A draft reaches no agent until the
-// user has approved it.
+// user has approved it. A [Learner] does the drafting, and a [Mirror] copies approved
+// skills into the hosts' skill folders.
 package skills
 
 import (
@@ -110,7 +111,7 @@ func readHistory(ctx context.Context, tx *sql.Tx) (past history, err error) {
 // whose text no host would take counts for nothing.
 func (past history) skills() (skills []Skill) {
 	for _, r := range past {
-		front, err := ParseFile(r.Text)
+		front, err := parseFile(r.Text)
 		if err != nil || slices.ContainsFunc(past, func(o record) bool { return o.kind == taxonomy.SkillRemove && o.ID == r.ID }) {
 			continue
 		}

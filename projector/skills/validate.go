@@ -19,7 +19,7 @@ type Rules struct {
 // Validate says why a SKILL.md may not be published: its front matter, its size,
 // a secret, or a command that the veto denies.
 func (r Rules) Validate(text string) error {
-	if _, err := ParseFile(text); err != nil {
+	if _, err := parseFile(text); err != nil {
 		return err
 	}
 	if r.hasSecret(text) {
@@ -30,7 +30,8 @@ func (r Rules) Validate(text string) error {
 		return errors.New("it has a command that a host would run unasked")
 	}
 	// A command can stand anywhere: in a block, in a span, in the middle of a sentence.
-	for _, piece := range strings.FieldsFunc(strings.ReplaceAll(text, "\\\n", " "), func(r rune) bool { return r == '\n' || r == '`' }) {
+	isBoundary := func(r rune) bool { return r == '\n' || r == '`' }
+	for _, piece := range strings.FieldsFunc(strings.ReplaceAll(text, "\\\n", " "), isBoundary) {
 		words := strings.Fields(piece)
 		for i := range words {
 			command := strings.Join(words[i:min(i+40, len(words))], " ")
@@ -46,7 +47,7 @@ func (r Rules) Validate(text string) error {
 
 var sentenceEnd = regexp.MustCompile(`(\S)[.,”"]+(?: .*)?$`)
 
-// hasSecret also finds the place of one: a command with that in it would not work.
+// hasSecret also finds a redaction marker: a command with one in it would not work.
 func (r Rules) hasSecret(text string) bool {
 	return r.Redactor.Text(text) != text || strings.Contains(text, "[REDACTED")
 }

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,39 +10,35 @@ import (
 )
 
 const (
-	head = "<" + notesTag + ` kind="dated notes">` + "\n" +
+	blockHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
 
-	frameSize = len(head) + len(notesClose)
+	frameSize = len(blockHeader) + len(notesClose)
 )
 
-// block words notes for a model, or returns "" for none. They come oldest first,
+// formatBlock formats notes for a model, or returns "" for none. They come oldest first,
 // so that the same notes give the same text, and a host's prompt cache holds.
-func block(notes []Note) string {
+func formatBlock(notes []Note) string {
 	if len(notes) == 0 {
 		return ""
 	}
 	var b strings.Builder
-	b.WriteString(head)
-	for _, n := range slices.SortedFunc(slices.Values(notes), func(a, b Note) int {
-		if a.Date.Equal(b.Date) {
-			return strings.Compare(a.ID, b.ID)
-		}
-		return a.Date.Compare(b.Date)
-	}) {
-		b.WriteString(line(n))
+	b.WriteString(blockHeader)
+	oldestFirst := func(a, b Note) int { return cmp.Or(a.Date.Compare(b.Date), strings.Compare(a.ID, b.ID)) }
+	for _, n := range slices.SortedFunc(slices.Values(notes), oldestFirst) {
+		b.WriteString(formatLine(n))
 	}
 	b.WriteString(notesClose)
 	return b.String()
 }
 
-func line(n Note) string {
-	return "- " + n.Date.Format(time.DateOnly) + " (" + n.Type + "): " + inert(n.Text) + "\n"
+func formatLine(n Note) string {
+	return "- " + n.Date.Format(time.DateOnly) + " (" + n.Type + "): " + neutralize(n.Text) + "\n"
 }
 
-// inert keeps text from opening or closing the block, and from closing any tag
+// neutralize keeps text from opening or closing the block, and from closing any tag
 // that a host puts round it.
-func inert(text string) string {
+func neutralize(text string) string {
 	b := []byte(textx.Printable(text))
 	for i := range len(b) - len(notesTag) + 1 {
 		if b[i]|0x20 == notesTag[0] && strings.EqualFold(string(b[i:i+len(notesTag)]), notesTag) {

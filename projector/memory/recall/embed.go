@@ -6,7 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// An Embedder turns texts into vectors, so that recall can go by likeness as well
+// An Embedder turns texts into vectors, so that recall can go by similarity as well
 // as by words. It is called for each new memory, and in the hook for each prompt,
 // where it has 200 ms. Whenever it fails, recall goes by words alone.
 type Embedder interface {

@@ -28,7 +28,7 @@ func ask(path string, content []byte) (a answers, err error) {
 	defer f.Close()
 	f.Standing(func(n Entry) { a.notes = append(a.notes, n) })
 	for number := range f.Len() {
-		a.notes = append(a.notes, f.Note(number))
+		a.notes = append(a.notes, f.Entry(number))
 	}
 	for _, term := range TermsOf("pnpm postgres") {
 		a.postings = append(a.postings, f.Postings(term))

@@ -19,17 +19,17 @@ import (
 )
 
 const (
-	// heldWait is for a double firing, whose other half needs a millisecond.
-	heldWait = 100 * time.Millisecond
-	// heldEvents is for how many of a session's events a host that compacts
-	// unannounced is trusted to hold a note.
+	// heldLockTimeout is for a hook that fires twice. The other process needs a millisecond.
+	heldLockTimeout = 100 * time.Millisecond
+	// heldEvents is how many of a session's events a note is assumed to last, on a
+	// host that compacts without saying so.
 	heldEvents = 200
 	maxHeld    = 256 << 10
 	// afterCompaction marks the notes that were sent when a compaction restarted the session.
 	afterCompaction = "compact"
 )
 
-// held is what a host holds of what it was sent: a file with a line for each
+// held tracks the notes that a host still has in its context: a file with a line for each
 // note, "id seq [reason]". Whatever goes wrong with it, a note is sent once more.
 type held struct {
 	path   string // empty for a host that keeps nothing
@@ -52,13 +52,13 @@ func (h *held) read() {
 	}
 }
 
-// open reads the file, and keeps another firing waiting until done is called.
+// open reads the file, and keeps another hook waiting until done is called.
 // Sessions share a few locks, as a lock's file is never removed.
 func (h *held) open(ctx context.Context) (done func()) {
 	if h.path == "" {
 		return func() {}
 	}
-	done, err := fsx.Lock(ctx, filepath.Join(filepath.Dir(h.path), h.path[len(h.path)-1:]+".lock"), heldWait)
+	done, err := fsx.Lock(ctx, filepath.Join(filepath.Dir(h.path), h.path[len(h.path)-1:]+".lock"), heldLockTimeout)
 	h.read()
 	if err != nil {
 		return func() {}
@@ -98,14 +98,16 @@ func (h *held) add(notes []Note, e *envelope.HookEventEnvelope) error {
 
 // update starts afresh if an event says that the host has lost its context.
 func (h *held) update(e *envelope.HookEventEnvelope) error {
-	reason := e.Data.Reason
-	if h.path == "" || e.Kind == taxonomy.SessionStart && reason != afterCompaction && reason != "clear" && reason != "reset" {
+	wasReset := e.Data.Reason == "clear" || e.Data.Reason == "reset"
+	keepsContext := e.Kind == taxonomy.SessionStart && !wasReset && e.Data.Reason != afterCompaction
+	if h.path == "" || keepsContext {
 		return nil
 	}
 	// A host may restart the session before it says that the compaction is over,
 	// and a restart may fire twice. What was sent then is still there.
 	h.read()
-	if e.Kind != taxonomy.CompactBefore && strings.HasSuffix(h.lines, " "+afterCompaction+"\n") && reason != "clear" && reason != "reset" {
+	sentSinceCompaction := strings.HasSuffix(h.lines, " "+afterCompaction+"\n")
+	if sentSinceCompaction && e.Kind != taxonomy.CompactBefore && !wasReset {
 		return nil
 	}
 	return fsx.Remove(h.path)

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/hookledger/hookledger/internal/terms"
 )
 
 // The index is the read-only file from which a hook recalls, one to a scope.
@@ -31,32 +29,15 @@ const IndexVersion = 1
 // ErrCorrupt says that a file is not as it was written.
 var ErrCorrupt = errors.New("the recall index is damaged")
 
-// GlobalScope is the scope of the memories that hold everywhere.
-const GlobalScope = "*"
-
-// Scope returns the scope of a project's own memories.
-func Scope(project string) string { return "=" + project }
-
-// ScopeOf returns Global, or else the project's scope.
-func ScopeOf(project string, global bool) string {
-	if global {
-		return GlobalScope
-	}
-	return Scope(project)
-}
-
-// ProjectScope returns the project of a scope.
-func ProjectScope(scope string) string { return scope[min(1, len(scope)):] }
-
-// IndexPattern matches the names of index files.
-const IndexPattern = "recall-*.idx"
+// indexPattern matches the names of index files.
+const indexPattern = "recall-*.idx"
 
 // FileName returns the name of a scope's file.
 func FileName(scope string) string {
-	return strings.Replace(IndexPattern, "*", fmt.Sprintf("%016x", xxhash.Sum64String(scope)), 1)
+	return strings.Replace(indexPattern, "*", fmt.Sprintf("%016x", xxhash.Sum64String(scope)), 1)
 }
 
-// A Entry is a memory as it is recalled.
+// An Entry is a memory or a skill, as an index holds it.
 type Entry struct {
 	ID, Type, Text string
 	Date           time.Time
@@ -87,35 +68,9 @@ const (
 	postingSize = 5
 )
 
-var le = binary.LittleEndian
+var littleEndian = binary.LittleEndian
 
 func checksum(block []byte) uint32 { return uint32(xxhash.Sum64(block)) }
-
-// TermsOf returns the distinct terms of a text that say something, in order.
-func TermsOf(text string) (found []string) {
-	seen := map[string]bool{}
-	for w := range terms.Words(text) {
-		if w.Unspaced && w.Width == 1 && len(text) > w.End-w.Start {
-			continue // the pairs that it is part of say more
-		}
-		if term := terms.Term(text[w.Start:w.End]); len(term) > 0 && !seen[term] && !terms.IsStop(term) && !isForeignStop(term) {
-			seen[term], found = true, append(found, term)
-		}
-	}
-	return found
-}
-
-// isForeignStop knows the commonest words of Spanish, German, French and
-// Portuguese, which would make any two sentences in them match.
-func isForeignStop(term string) bool {
-	switch term {
-	case "el", "la", "los", "las", "de", "del", "en", "un", "una", "que", "para", "por", "con", "es", "y", "se", "al",
-		"der", "die", "das", "und", "ist", "ein", "mit", "den", "dem", "fur", "wir", "ich", "nicht", "zu", "im",
-		"le", "les", "des", "du", "et", "est", "nous", "je", "da", "em", "um", "uma":
-		return true
-	}
-	return false
-}
 
 // A decoder reads from a block that has passed its checksum. Running short gives zeros.
 type decoder []byte
@@ -159,7 +114,7 @@ func (n *Entry) append(b []byte) []byte {
 	return appendText(appendText(appendText(b, n.ID), n.Type), n.Text)
 }
 
-func (d *decoder) note() Entry {
+func (d *decoder) entry() Entry {
 	flags, date := d.number(), time.UnixMilli(int64(d.number())).UTC()
 	return Entry{Standing: flags&standingFlag != 0, Aged: flags&agedFlag != 0, Date: date, ID: d.text(), Type: d.text(), Text: d.text()}
 }

@@ -9,63 +9,88 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// BuildIndex returns the file for notes, which come newest first. The same input gives the same bytes.
-func BuildIndex(notes []Entry, vectors Vectors) []byte {
+// BuildIndex returns the file for entries, which come newest first. The same input gives the same bytes.
+func BuildIndex(entries []Entry, vectors Vectors) []byte {
 	var (
-		file, tables, standing []byte
-		footer                 [footFields]int
-		postings               = map[uint64][]byte{}
+		w      indexWriter
+		footer [footFields]int
 	)
-	seal := func(start int) { file = le.AppendUint32(file, checksum(file[start:])) }
-	listed := func(write func()) {
-		start := len(file)
-		write()
-		seal(start)
-		tables = le.AppendUint32(le.AppendUint32(tables, uint32(start)), uint32(len(file)))
+	for i := range entries {
+		w.listedBlock(entries[i].append(nil))
 	}
-	for i := range notes {
-		n := &notes[i]
-		listed(func() { file = n.append(file) })
-		if n.Standing && len(standing) < maxStanding {
-			standing = n.append(standing)
-		}
-		terms := TermsOf(n.Text)
-		length := byte(min(len(terms), math.MaxUint8))
-		for _, term := range append(terms, TypeTerm(n.Type)) {
-			if hash := xxhash.Sum64String(term); len(postings[hash]) < maxPostings*postingSize {
-				postings[hash] = append(le.AppendUint32(postings[hash], uint32(i)), length)
-			}
-		}
-	}
-	footer[footStanding], file = len(file), append(file, standing...)
-	seal(footer[footStanding])
-
-	footer[footVectors], file = len(file), binary.AppendUvarint(appendText(file, vectors.Embedder), uint64(len(vectors.Rows)))
-	file = append(file, slices.Concat(vectors.Rows...)...)
-	seal(footer[footVectors])
-	footer[footVectorsEnd] = len(file)
-
-	buckets := make([][]uint64, len(postings)+1)
-	for _, hash := range slices.Sorted(maps.Keys(postings)) {
-		i := hash % uint64(len(buckets))
-		buckets[i] = append(buckets[i], hash)
-	}
+	footer[footStanding] = len(w.file)
+	w.block(standingBlock(entries))
+	footer[footVectors] = len(w.file)
+	w.block(vectorsBlock(vectors))
+	footer[footVectorsEnd] = len(w.file)
+	buckets := bucketBlocks(entries)
 	for _, bucket := range buckets {
-		listed(func() {
-			for _, hash := range bucket {
-				file = appendText(binary.AppendUvarint(file, hash), string(postings[hash]))
-			}
-		})
+		w.listedBlock(bucket)
 	}
-	footer[footVersion], footer[footNotes], footer[footBuckets], footer[footTables] = IndexVersion, len(notes), len(buckets), len(file)
-	file = append(file, tables...)
-	start := len(file)
+	footer[footTables] = len(w.file)
+	w.file = append(w.file, w.tables...)
+
+	footer[footVersion] = IndexVersion
+	footer[footNotes] = len(entries)
+	footer[footBuckets] = len(buckets)
+	var fields []byte
 	for _, field := range footer {
-		file = le.AppendUint32(file, uint32(field))
+		fields = littleEndian.AppendUint32(fields, uint32(field))
 	}
-	seal(start)
-	return file
+	w.block(fields)
+	return w.file
 }
 
-// TypeTerm is the term that every note of a type has. No text has it.
-func TypeTerm(typ string) string { return "type:" + typ }
+type indexWriter struct{ file, tables []byte }
+
+// block appends a block and its checksum.
+func (w *indexWriter) block(body []byte) {
+	w.file = append(w.file, body...)
+	w.file = littleEndian.AppendUint32(w.file, checksum(body))
+}
+
+// listedBlock appends a block, and lists its start and end in the tables.
+func (w *indexWriter) listedBlock(body []byte) {
+	w.tables = littleEndian.AppendUint32(w.tables, uint32(len(w.file)))
+	w.block(body)
+	w.tables = littleEndian.AppendUint32(w.tables, uint32(len(w.file)))
+}
+
+func standingBlock(entries []Entry) (block []byte) {
+	for i := range entries {
+		if entries[i].Standing && len(block) < maxStanding {
+			block = entries[i].append(block)
+		}
+	}
+	return block
+}
+
+func vectorsBlock(vectors Vectors) []byte {
+	block := appendText(nil, vectors.Embedder)
+	block = binary.AppendUvarint(block, uint64(len(vectors.Rows)))
+	return append(block, slices.Concat(vectors.Rows...)...)
+}
+
+// bucketBlocks returns a hash table of the entries' terms and their postings, a block for each bucket.
+func bucketBlocks(entries []Entry) [][]byte {
+	postings := map[uint64][]byte{}
+	for i := range entries {
+		terms := TermsOf(entries[i].Text)
+		length := byte(min(len(terms), math.MaxUint8))
+		for _, term := range append(terms, typeTerm(entries[i].Type)) {
+			hash := xxhash.Sum64String(term)
+			if len(postings[hash]) < maxPostings*postingSize {
+				postings[hash] = append(littleEndian.AppendUint32(postings[hash], uint32(i)), length)
+			}
+		}
+	}
+	buckets := make([][]byte, len(postings)+1)
+	for _, hash := range slices.Sorted(maps.Keys(postings)) {
+		i := hash % uint64(len(buckets))
+		buckets[i] = appendText(binary.AppendUvarint(buckets[i], hash), string(postings[hash]))
+	}
+	return buckets
+}
+
+// typeTerm is the term that every note of a type has. No text has it.
+func typeTerm(typ string) string { return "type:" + typ }

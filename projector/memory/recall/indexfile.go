@@ -9,7 +9,7 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// A Index is an index, open. After a failure it gives nothing, and Err says why.
+// An Index is an open index file. After a failure it gives nothing, and Err says why.
 type Index struct {
 	file   *os.File
 	size   int64
@@ -31,7 +31,7 @@ func OpenIndex(path string) (*Index, error) {
 	}
 	if footer := f.block(f.size-footerSize, f.size); footer != nil {
 		for i := range f.footer {
-			f.footer[i] = int64(le.Uint32(footer.take(4)))
+			f.footer[i] = int64(littleEndian.Uint32(footer.take(4)))
 		}
 		if f.footer[footVersion] != IndexVersion || f.footer[footBuckets] == 0 || f.footer[footNotes] > f.size {
 			f.Err = ErrCorrupt
@@ -51,7 +51,8 @@ func (f *Index) Close() { _ = f.file.Close() } // only read
 func (f *Index) Len() int { return int(f.footer[footNotes]) }
 
 func (f *Index) read(start, end int64) []byte {
-	if f.Err == nil && (start < 0 || end-start < sumSize || end > f.size) {
+	outOfBounds := start < 0 || end-start < sumSize || end > f.size
+	if f.Err == nil && outOfBounds {
 		f.Err = ErrCorrupt
 	}
 	if f.Err != nil {
@@ -71,7 +72,7 @@ func (f *Index) block(start, end int64) decoder {
 		return nil
 	}
 	body := b[:len(b)-sumSize]
-	if checksum(body) != le.Uint32(b[len(body):]) {
+	if checksum(body) != littleEndian.Uint32(b[len(body):]) {
 		f.Err = ErrCorrupt
 		return nil
 	}
@@ -82,21 +83,21 @@ func (f *Index) block(start, end int64) decoder {
 func (f *Index) listed(place int64) decoder {
 	at := f.footer[footTables] + 8*place
 	if entry := f.read(at, at+8); entry != nil {
-		return f.block(int64(le.Uint32(entry)), int64(le.Uint32(entry[4:])))
+		return f.block(int64(littleEndian.Uint32(entry)), int64(littleEndian.Uint32(entry[4:])))
 	}
 	return nil
 }
 
-// Note returns the note with a number.
-func (f *Index) Note(number int) Entry {
+// Entry returns the entry with a number.
+func (f *Index) Entry(number int) Entry {
 	d := f.listed(int64(number))
-	return d.note()
+	return d.entry()
 }
 
 // Standing calls each with the newest standing notes.
 func (f *Index) Standing(each func(Entry)) {
 	for d := f.block(f.footer[footStanding], f.footer[footVectors]); len(d) > 0; {
-		each(d.note())
+		each(d.entry())
 	}
 }
 
@@ -108,14 +109,17 @@ func (p Postings) Len() int { return len(p) / postingSize }
 
 // At returns a note's number, and how many terms it has.
 func (p Postings) At(i int) (number, terms int) {
-	return int(le.Uint32(p[i*postingSize:])), int(p[i*postingSize+4])
+	return int(littleEndian.Uint32(p[i*postingSize:])), int(p[i*postingSize+4])
 }
 
 // Postings returns the newest notes that have a term.
 func (f *Index) Postings(term string) Postings {
 	hash := xxhash.Sum64String(term)
-	for d := f.listed(f.footer[footNotes] + int64(hash%uint64(f.footer[footBuckets]))); len(d) > 0; {
-		if found, postings := d.number(), d.take(int(d.number())); found == hash {
+	bucket := int64(hash % uint64(f.footer[footBuckets]))
+	for d := f.listed(f.footer[footNotes] + bucket); len(d) > 0; {
+		termHash := d.number()
+		postings := d.take(int(d.number()))
+		if termHash == hash {
 			return postings
 		}
 	}

@@ -17,13 +17,13 @@ const ProjectorName = "memory"
 // sealFile says from what the index files were made, and what they held then.
 const sealFile = "recall.seal"
 
-// Publish makes a folder hold the files for exactly these notes, by project and
+// Publish makes a folder hold the files for exactly these entries, by project and
 // the newest first. They are recalled by their words.
 func Publish(dir string, byProject map[string][]Entry) error {
 	written := map[string]bool{}
-	for project, notes := range byProject {
+	for project, entries := range byProject {
 		name := FileName(Scope(project))
-		if err := fsx.Update(filepath.Join(dir, name), BuildIndex(notes, Vectors{})); err != nil {
+		if err := fsx.Update(filepath.Join(dir, name), BuildIndex(entries, Vectors{})); err != nil {
 			return err
 		}
 		written[name] = true
@@ -38,7 +38,7 @@ func Publish(dir string, byProject map[string][]Entry) error {
 	return nil
 }
 
-// Seal notes what a folder's files were made from, and what they hold.
+// Seal records what a folder's files were made from, and what they hold.
 func Seal(dir, stamp string) error {
 	return fsx.Update(filepath.Join(dir, sealFile), []byte(stamp+"\n"+checksums(dir)))
 }
@@ -47,7 +47,7 @@ func Seal(dir, stamp string) error {
 func IndexFiles(dir string) (names []string) {
 	entries, _ := fsx.ReadDir(dir) // a folder that cannot be read cannot be written, which is reported
 	for _, entry := range entries {
-		if is, _ := filepath.Match(IndexPattern, entry.Name()); is {
+		if matches, _ := filepath.Match(indexPattern, entry.Name()); matches {
 			names = append(names, entry.Name())
 		}
 	}
@@ -64,8 +64,8 @@ func checksums(dir string) string {
 }
 
 // ReadSeal returns what the index files were made from, and whether they are as they were then.
-func ReadSeal(dir string) (stamp string, whole bool) {
-	seal, _ := fsx.ReadSmall(filepath.Join(dir, sealFile), 64<<20) // without it nothing is whole
+func ReadSeal(dir string) (stamp string, intact bool) {
+	seal, _ := fsx.ReadSmall(filepath.Join(dir, sealFile), 64<<20) // without it nothing counts as intact
 	stamp, sums, found := strings.Cut(string(seal), "\n")
 	return stamp, found && sums == checksums(dir)
 }
@@ -74,8 +74,8 @@ func ReadSeal(dir string) (stamp string, whole bool) {
 func IsPublished(dir string) bool { return len(IndexFiles(dir)) > 0 }
 
 // IsWhole reports whether the index files in the projector's folder are all as
-// they were written. If not, the next new event or a rebuild mends them.
+// they were written. If not, the next new event or a rebuild repairs them.
 func IsWhole(dir string) bool {
-	_, whole := ReadSeal(dir)
-	return whole
+	_, intact := ReadSeal(dir)
+	return intact
 }

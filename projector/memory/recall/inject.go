@@ -22,14 +22,16 @@ type Request struct {
 
 // Inject gives a host the notes that it lacks, at a recorded event: the standing
 // ones at the start of a session, and at a prompt the relevant ones as well. At
-// a compaction it takes note that the host has lost them. A stranger's turn gets
+// a compaction it records that the host has lost them. A stranger's turn gets
 // nothing, since the model could tell the stranger.
 //
 // It calls deliver at most once, and returns the ids of what was delivered. The
-// same firing again delivers only what the host does not keep.
+// same event again delivers only what the host does not keep.
 func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Injection) error) (ids []string, err error) {
 	e, intake := r.Event, r.Intake
-	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.SessionStart && e.Kind != taxonomy.CompactBefore && e.Kind != taxonomy.CompactAfter {
+	switch e.Kind {
+	case taxonomy.PromptSubmit, taxonomy.SessionStart, taxonomy.CompactBefore, taxonomy.CompactAfter:
+	default:
 		return nil, nil
 	}
 	held := s.heldBy(e, intake)
@@ -42,12 +44,13 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	if SpeakerOf(e) == StrangerSpeaks {
 		return nil, err
 	}
-	notes, failed := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
-	err = errors.Join(err, failed)
+	notes, recallErr := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
+	err = errors.Join(err, recallErr)
 	if len(notes) == 0 {
 		return nil, err
 	}
-	defer held.open(ctx)()
+	unlock := held.open(ctx)
+	defer unlock()
 	var system, fresh []Note
 	for _, n := range notes {
 		if n.Standing && intake.System {
@@ -62,8 +65,8 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	if len(ids) == 0 {
 		return nil, err
 	}
-	if failed := deliver(adapters.Injection{Context: block(fresh), System: block(system)}); failed != nil {
-		return nil, errors.Join(err, failed)
+	if deliverErr := deliver(adapters.Injection{Context: formatBlock(fresh), System: formatBlock(system)}); deliverErr != nil {
+		return nil, errors.Join(err, deliverErr)
 	}
 	return ids, errors.Join(err, held.add(fresh, e))
 }

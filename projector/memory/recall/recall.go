@@ -1,4 +1,6 @@
-// Package recall picks the durable memories for a prompt, and words them for a host.
+// Package recall picks the durable memories for a prompt, and formats them for a host.
+//
+// It also holds the index's format, and the rule for whose prompts count ([SpeakerOf]).
 //
 // It is all of memory that a hook links. It opens no database and does nothing
 // at start-up: it reads a few blocks of the files that package memory publishes,
@@ -121,16 +123,23 @@ func noteOf(n Entry, score float64) Note {
 // ones, then more standing ones.
 func choose(standing, relevant []Note, budget int) (chosen []Note) {
 	budget -= 2 * frameSize // a host may take the two parts in two places
-	used, place := 0, map[string]int{}
+	used, indexByID := 0, map[string]int{}
 	take := func(notes []Note, room int, isRelevant bool) {
 		for _, n := range notes {
-			if i, taken := place[n.ID]; taken {
+			if i, taken := indexByID[n.ID]; taken {
 				chosen[i].Score = max(chosen[i].Score, n.Score)
-			} else if size := len(line(n)); used+size <= room || used == 0 && size <= budget {
-				// One that is here for its relevance alone must not change the system prompt.
-				n.Standing = !isRelevant
-				place[n.ID], chosen, used = len(chosen), append(chosen, n), used+size
+				continue
 			}
+			size := len(formatLine(n))
+			fitsAlone := used == 0 && size <= budget
+			if used+size > room && !fitsAlone {
+				continue
+			}
+			// One that is here for its relevance alone must not change the system prompt.
+			n.Standing = !isRelevant
+			indexByID[n.ID] = len(chosen)
+			chosen = append(chosen, n)
+			used += size
 		}
 	}
 	take(standing, int(standingShare*float64(budget)), false)

@@ -18,22 +18,22 @@ const (
 )
 
 const (
-	candidates = 2 * maxRelevant
-	// weakest is the least share of the best score that is still recalled.
-	weakest = 0.3
+	maxCandidates = 2 * maxRelevant
+	// minScoreShare is the least share of the best score that is still recalled.
+	minScoreShare = 0.3
 	// agedWeight makes an aged note give way to any other that matches as well.
 	agedWeight = 0.5
 
-	// leastCosine is the likeness below which a vector is no match, and
+	// minCosine is the similarity below which a vector is no match, and
 	// vectorWeight what a perfect one counts for beside the best match of terms.
-	leastCosine   = 0.25
-	vectorWeight  = 0.8
-	embedPatience = 200 * time.Millisecond
+	minCosine    = 0.25
+	vectorWeight = 0.8
+	embedTimeout = 200 * time.Millisecond
 )
 
 // search returns the notes that are relevant to a prompt, the best first.
 func search(ctx context.Context, files []*Index, prompt string, embedder Embedder) (notes []Note, embedErr error) {
-	text, terms := ends(prompt)
+	text, terms := queryOf(prompt)
 	if len(terms) == 0 {
 		return nil, nil
 	}
@@ -45,7 +45,7 @@ func search(ctx context.Context, files []*Index, prompt string, embedder Embedde
 	}
 	for i, f := range files {
 		for _, number := range best(scores[i]) {
-			n, score := f.Note(number), float64(scores[i][number])
+			n, score := f.Entry(number), float64(scores[i][number])
 			if n.Aged {
 				score *= agedWeight
 			}
@@ -59,11 +59,11 @@ func search(ctx context.Context, files []*Index, prompt string, embedder Embedde
 	for i := range slices.Backward(notes) {
 		notes[i].Score /= notes[0].Score
 	}
-	return slices.DeleteFunc(notes[:min(len(notes), maxRelevant)], func(n Note) bool { return n.Score < weakest }), embedErr
+	return slices.DeleteFunc(notes[:min(len(notes), maxRelevant)], func(n Note) bool { return n.Score < minScoreShare }), embedErr
 }
 
-// ends returns the part of a prompt that is searched for, and its terms.
-func ends(prompt string) (text string, terms []string) {
+// queryOf returns the part of a prompt that is searched for, and its terms.
+func queryOf(prompt string) (text string, terms []string) {
 	text = prompt
 	if len(text) > 2*endBytes {
 		text = textx.Head(prompt, endBytes) + "\n" + textx.Tail(prompt, endBytes)
@@ -74,7 +74,7 @@ func ends(prompt string) (text string, terms []string) {
 	}
 	// A prompt can ask for a type, whose notes need not hold the word.
 	if slices.Contains(terms, "decid") || slices.Contains(terms, "decis") {
-		terms = append(terms, TypeTerm("decision"))
+		terms = append(terms, typeTerm("decision"))
 	}
 	return text, terms
 }
@@ -82,33 +82,34 @@ func ends(prompt string) (text string, terms []string) {
 // matchTerms scores each file's notes by BM25, from 0 to 1. A note is short, so
 // how often it has a term does not count.
 func matchTerms(files []*Index, terms []string) [][]float32 {
-	const k, b, usualLength = 1.2, 0.5, 8
+	const k, b, averageLength = 1.2, 0.5, 8
 	scores, postings, total := make([][]float32, len(files)), make([]Postings, len(files)), 0.0
 	for i, f := range files {
-		scores[i], total = make([]float32, f.Len()), total+float64(f.Len())
+		scores[i] = make([]float32, f.Len())
+		total += float64(f.Len())
 	}
 	var top float32
 	for _, term := range terms {
-		have := 0.0
+		matching := 0.0
 		for i, f := range files {
 			postings[i] = f.Postings(term)
-			have += float64(postings[i].Len())
+			matching += float64(postings[i].Len())
 		}
 		// In a store of a few notes, that two share a term does not make it common.
-		rarity := float32(math.Log(1 + (total+10-have)/(have+0.5)))
+		idf := float32(math.Log(1 + (total+10-matching)/(matching+0.5)))
 		for i, p := range postings {
 			for j := range p.Len() {
 				if number, length := p.At(j); number < len(scores[i]) {
-					scores[i][number] += rarity / (1 + k*(1-b+b*float32(length)/usualLength))
+					scores[i][number] += idf / (1 + k*(1-b+b*float32(length)/averageLength))
 					top = max(top, scores[i][number])
 				}
 			}
 		}
 	}
-	for _, some := range scores {
-		for i, score := range some {
+	for _, fileScores := range scores {
+		for i, score := range fileScores {
 			if score > 0 {
-				some[i] = score / top
+				fileScores[i] = score / top
 			}
 		}
 	}
@@ -117,7 +118,7 @@ func matchTerms(files []*Index, terms []string) [][]float32 {
 
 // matchVectors adds to the scores of the notes whose vectors are like the text's.
 func matchVectors(ctx context.Context, files []*Index, text string, embedder Embedder, scores [][]float32) error {
-	ctx, cancel := context.WithTimeout(ctx, embedPatience)
+	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
 	defer cancel()
 	query, err := Embed(ctx, embedder.Embed, []string{text})
 	if err != nil {
@@ -126,7 +127,7 @@ func matchVectors(ctx context.Context, files []*Index, text string, embedder Emb
 	for i, f := range files {
 		if v := f.Vectors(); v.Embedder == embedder.Name() {
 			for number, row := range v.Rows {
-				if cosine := Cosine(query[0], row); cosine >= leastCosine {
+				if cosine := cosineSimilarity(query[0], row); cosine >= minCosine {
 					scores[i][number] += float32(vectorWeight * cosine)
 				}
 			}
@@ -138,7 +139,7 @@ func matchVectors(ctx context.Context, files []*Index, text string, embedder Emb
 // best returns the numbers of the highest scores above 0. Of equals, the newer note comes first.
 func best(scores []float32) (numbers []int) {
 	for number, score := range scores {
-		if score <= 0 || len(numbers) == candidates && score <= scores[numbers[candidates-1]] {
+		if score <= 0 || len(numbers) == maxCandidates && score <= scores[numbers[maxCandidates-1]] {
 			continue
 		}
 		at := len(numbers)
@@ -146,7 +147,7 @@ func best(scores []float32) (numbers []int) {
 			at--
 		}
 		numbers = slices.Insert(numbers, at, number)
-		numbers = numbers[:min(len(numbers), candidates)]
+		numbers = numbers[:min(len(numbers), maxCandidates)]
 	}
 	return numbers
 }

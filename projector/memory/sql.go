@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// OwnSession is a condition on the events row e.
+// OwnSession is an SQL condition: the events row e is not in a subagent's session.
 const OwnSession = `NOT EXISTS (SELECT 1 FROM children c WHERE c.agent = e.agent AND c.session = e.session)`
 
-// OwnPrompt is a condition on the events row e.
+// OwnPrompt is an SQL condition: the events row e has a prompt, and is not in a subagent's session.
 const OwnPrompt = `prompt != '' AND ` + OwnSession
 
 // Millis scans a time that is stored as milliseconds.

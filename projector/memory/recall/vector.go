@@ -28,8 +28,8 @@ func Embed(ctx context.Context, embed func(context.Context, []string) ([][]float
 	go func() {
 		var err error
 		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v", cause)
+			if panicked := recover(); panicked != nil {
+				err = fmt.Errorf("panic: %v", panicked)
 			}
 			done <- err
 		}()
@@ -70,8 +70,8 @@ func quantize(v []float32) []byte {
 	return row
 }
 
-// Cosine returns the likeness of two rows, from about -1 to 1. It is 0 if their lengths differ.
-func Cosine(a, b []byte) float64 {
+// cosineSimilarity returns the similarity of two rows, from about -1 to 1. It is 0 if their lengths differ.
+func cosineSimilarity(a, b []byte) float64 {
 	if len(a) != len(b) {
 		return 0
 	}
