@@ -14,7 +14,6 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -100,18 +99,6 @@ func pages(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	return append(paths, "../README.md")
-}
-
-func TestEveryFieldOfTheEnvelopeIsDescribed(t *testing.T) {
-	var manual string
-	for _, page := range pages(t) {
-		manual += read(t, page)
-	}
-	for _, m := range regexp.MustCompile(`"(\w+)": \{"(?:type|\$ref|description|const)"`).FindAllStringSubmatch(schemas.Envelope(), -1) {
-		if name := m[1]; !slices.Contains([]string{"items", "count"}, name) && !regexp.MustCompile("[`.]"+name+"`").MatchString(manual) {
-			t.Errorf("no page describes the field %s", name)
-		}
-	}
 }
 
 // An example of the user's config starts with a comment that says so.

@@ -53,27 +53,11 @@ func TestAPIOfCommands(t *testing.T) {
 	testenv.Promise(t, "commands.txt", offered)
 }
 
-// shapes returns the fields of each shape that a command declares for --json.
-func shapes(c *cobra.Command) (all []map[string]string) {
-	if flag := c.Flags().Lookup("json"); flag != nil {
-		for _, shape := range flag.Value.(*jsonOutput).shapes {
-			part, ok := shape.(partShape)
-			if !ok {
-				part.shape = shape
-			}
-			fields := testenv.Fields(part.shape, "json")
-			maps.DeleteFunc(fields, func(path, _ string) bool { return slices.Contains(part.never, path) })
-			all = append(all, fields)
-		}
-	}
-	return all
-}
-
 func TestAPIOfJSON(t *testing.T) {
 	snakeCase := regexp.MustCompile(`^[a-z][a-z0-9_.*\[\]]*$`)
 	var offered []string
-	for name, c := range commands() {
-		for _, fields := range shapes(c) {
+	for name, shapes := range jsonShapes {
+		for _, fields := range shapes {
 			for path, typ := range fields {
 				if !snakeCase.MatchString(path) || isTimeField(path[strings.LastIndex(path, ".")+1:]) != (typ == "time") {
 					t.Errorf("%s prints %s: a name is in snake_case, and ends in _at if and only if it is a time", name, path)
@@ -120,20 +104,20 @@ func undeclared(v any, path string, fields map[string]string) string {
 	return fmt.Sprintf("%s, declared as %s, is %v", path, typ, v)
 }
 
-// The record of JSON fields comes from what the commands declare. This holds them to it.
-func TestEveryCommandPrintsWhatItDeclares(t *testing.T) {
+// api/json.txt comes from jsonShapes. This holds the commands to that table.
+func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	m, all := testenv.New(t), commands()
 	m.Env = append(m.Env, "TZ=Asia/Kolkata")
 	unseen := map[string]bool{}
 	for name, c := range all {
 		if c.Flags().Lookup("json") != nil {
-			for i := range max(len(shapes(c)), 1) {
+			for i := range max(len(jsonShapes[name]), 1) {
 				unseen[fmt.Sprint(name, ", shape ", i)] = true
 			}
 		}
 	}
 	run := func(name string, args ...string) (last map[string]any) {
-		out, declared := m.Try(slices.Concat(strings.Fields(name), []string{"--json"}, args)...), shapes(all[name])
+		out, declared := m.Try(slices.Concat(strings.Fields(name), []string{"--json"}, args)...), jsonShapes[name]
 		if out.Stdout == "" {
 			t.Errorf("%s prints nothing: %s", name, out.Stderr)
 		}
@@ -149,7 +133,7 @@ func TestEveryCommandPrintsWhatItDeclares(t *testing.T) {
 			})
 			delete(unseen, fmt.Sprint(name, ", shape ", i))
 			if i < 0 {
-				t.Errorf("%s prints a line of no shape that it declares: %q", name, wrong)
+				t.Errorf("%s prints a line of no shape in jsonShapes: %q", name, wrong)
 				break
 			}
 		}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -21,7 +19,7 @@ file to damaged.*.zst there. hookledger replay --from a backup brings back the r
   hookledger check --repair`,
 	}
 	repair := cmd.Flags().Bool("repair", false, "mend what can be mended")
-	asJSON := jsonFlag(cmd, jsonl.Problem{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

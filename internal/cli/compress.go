@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/when"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) compressCommand() *cobra.Command {
@@ -19,7 +18,7 @@ func (a *app) compressCommand() *cobra.Command {
   hookledger compress --idle 7d`,
 	}
 	idle := cmd.Flags().String("idle", "1h", "how long a session that has not ended must have been idle; 0 for any")
-	asJSON := jsonFlag(cmd, jsonl.Compressed{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		length, err := when.ParseLength(*idle)
 		if err != nil && *idle != "0" && *idle != "0s" {

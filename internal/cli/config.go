@@ -29,7 +29,7 @@ func (a *app) configShowCommand() *cobra.Command {
 		Short:   "Print the settings in force, defaults included",
 		Example: "  hookledger config show",
 	}
-	asJSON := jsonFlag(cmd, configRow{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		h, err := a.findHome()
 		if err != nil {

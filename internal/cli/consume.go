@@ -44,7 +44,7 @@ to the subject hookledger.dead.<consumer>, with the reason.
 	partition := flags.String("partition", "", "take only share `I/N` of the sessions, such as 1/4")
 	flags.StringVar(&c.Name, "name", "", "the durable consumer's `NAME` (default: this home's origin)")
 	flags.BoolVar(&c.UntilIdle, "until-idle", false, "stop once the stream has nothing more")
-	asJSON := jsonFlag(cmd, remote.ConsumeCounts{})
+	asJSON := jsonFlag(cmd)
 	remoteFlag.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if err := refuseEmpty(cmd, "partition"); err != nil {

@@ -31,7 +31,7 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		Example: `  hookledger doctor
   hookledger doctor --json`,
 	}
-	asJSON := jsonFlag(cmd, health.Finding{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		found, err := home.Find(a.getenv)
 		if err != nil {

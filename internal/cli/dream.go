@@ -28,7 +28,7 @@ A dream starts by itself after five new sessions, or a day with at least one.`,
   hookledger dream --force`,
 	}
 	force, dryRun := cmd.Flags().Bool("force", false, "dream even if it is not due"), cmd.Flags().Bool("dry-run", false, "show the rulings, and change nothing")
-	asJSON := jsonFlag(cmd, memory.Ruling{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHomeToWrite()
 		switch {
@@ -99,7 +99,7 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 func (a *app) dreamLogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "List the rulings, oldest first", Example: "  hookledger dream log --project ."}
 	cmd.Flags().String("project", "", "only "+projectHelp)
-	asJSON := jsonFlag(cmd, memory.Ruling{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {

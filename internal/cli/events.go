@@ -33,7 +33,7 @@ func (a *app) eventsCommand() *cobra.Command {
 	}
 	var f filter
 	f.addEventFlags(a, cmd)
-	asJSON := jsonFlag(cmd, without(envelope.HookEventEnvelope{}, "purged", "outline"))
+	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 0, "only the last `N` events; 0 for all (default: 200 in a table, all as JSON)")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -27,7 +27,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, export.Brief{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
 			return err

@@ -43,7 +43,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 	complete(cmd, "agent", agents...)
 	fromStart := cmd.Flags().Bool("from-start", false, "read transcripts whole, not from where the last import stopped")
 	mine := mineFlag(cmd, "the other home is yours: bring its memories, skills and settings too")
-	asJSON := jsonFlag(cmd, importer.Counts{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		*agent = strings.ToLower(*agent)
 		if *agent == adapters.Auto {

@@ -53,7 +53,7 @@ func runIn(t *testing.T, home string, parts Parts, stdin string, args ...string)
 }
 
 func TestLimitOfABackgroundSync(t *testing.T) {
-	testenv.Wait(t, "A background sync", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A background sync", 5*time.Minute, func(t *testing.T, d time.Duration) bool {
 		dir, slow := t.TempDir(), &slowProjector{takes: d}
 		runIn(t, dir, Parts{}, `{"event":"Stop","payload":{"session_id":"s"}}`, "import", "--agent", "claude", "-")
 		if _, err := home.RequestSync(dir); err != nil {
@@ -68,7 +68,7 @@ func TestLimitOfABackgroundSync(t *testing.T) {
 }
 
 func TestLimitOfAPermit(t *testing.T) {
-	testenv.Wait(t, "A permit, by default", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A permit, by default", 5*time.Minute, func(t *testing.T, d time.Duration) bool {
 		dir, call := t.TempDir(), &adapters.Occurrence{Agent: "claude"}
 		denial := func() home.Denial { return home.NewDenial(call, normalize.Place{}, "reset-hard", time.Now()) }
 		if err := home.PermitsIn(dir).Remember(denial()); err != nil {

@@ -24,7 +24,8 @@ the prompts that they are relevant to.`,
   hookledger memory add --global "I prefer short answers"`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	typ, asJSON := addTypeFlag(cmd, "what it is, if the wording does not tell"), jsonFlag(cmd, memory.Memory{})
+	typ := addTypeFlag(cmd, "what it is, if the wording does not tell")
+	asJSON := jsonFlag(cmd)
 	global := cmd.Flags().Bool("global", false, "it holds in every project")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text, err := memory.CheckText(strings.Join(args, " "))

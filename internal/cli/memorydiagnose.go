@@ -57,7 +57,7 @@ func (a *app) memoryDiagnoseCommand() *cobra.Command {
 folder's project. It exits 1 if something is broken.`,
 		Example: "  hookledger memory diagnose",
 	}
-	asJSON := jsonFlag(cmd, without(health.Finding{}, "sink", "last_event_at"))
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		gate := "there are no memories yet"
 		var uses map[string]memory.Use

@@ -20,7 +20,8 @@ list that project's and those that hold everywhere.`,
 		Example: `  hookledger memory list --project .
   hookledger memory list --type instruction --json`,
 	}
-	typ, asJSON := addTypeFlag(cmd, "only this type"), jsonFlag(cmd, memory.Memory{})
+	typ := addTypeFlag(cmd, "only this type")
+	asJSON := jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "also those that are replaced, merged or waiting for review")
 	global := cmd.Flags().Bool("global", false, "only those that hold everywhere")
 	limit := limitFlag(cmd, 0, "only the latest `N`; 0 for all (default: 50 in a table, all as JSON)")

@@ -20,7 +20,8 @@ Otherwise it lists them, for the subcommands.`,
   hookledger memory review --all --project .
   hookledger memory review accept 3fa2`,
 	}
-	all, asJSON := cmd.Flags().Bool("all", false, "also every memory that you have not added or accepted yourself"), jsonFlag(cmd, memory.Memory{})
+	all := cmd.Flags().Bool("all", false, "also every memory that you have not added or accepted yourself")
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHomeToWrite, nil)
 		if err != nil {
@@ -68,7 +69,8 @@ func (a *app) memoryEditCommand() *cobra.Command {
   hookledger memory review edit 3fa2 --type instruction`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	typ, asJSON := addTypeFlag(cmd, "its new type"), jsonFlag(cmd, memory.Memory{})
+	typ := addTypeFlag(cmd, "its new type")
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var text string
 		if len(args) > 1 || typ.value == "" {

@@ -32,7 +32,7 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 		Short:   "Count the memories, and how often they were injected",
 		Example: "  hookledger memory stats --project .",
 	}
-	asJSON := jsonFlag(cmd, memoryStats{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var (
 			uses     map[string]memory.Use

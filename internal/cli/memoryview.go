@@ -28,7 +28,8 @@ func (a *app) memoryViewCommand() *cobra.Command {
 its recent turns; episodic memory, a summary of each session; and the durable memories.`,
 		Example: "  hookledger memory view --limit 10",
 	}
-	limit, asJSON := limitFlag(cmd, 5, "only the latest `N` turns and sessions; 0 for all"), jsonFlag(cmd, layers{})
+	limit := limitFlag(cmd, 5, "only the latest `N` turns and sessions; 0 for all")
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		most := cmp.Or(limit.n, math.MaxInt)
 		var l layers

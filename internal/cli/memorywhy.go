@@ -18,7 +18,7 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 		Example: "  hookledger memory why 3fa2",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON := jsonFlag(cmd, memory.Provenance{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var p *memory.Provenance
 		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -17,36 +16,9 @@ import (
 
 const cellWidth = 100
 
-// A jsonOutput is the flag --json.
-type jsonOutput struct {
-	on bool
-	// shapes has a value of each type that the command prints. Their fields are
-	// promised in api/json.txt.
-	shapes []any
+func jsonFlag(cmd *cobra.Command, _ ...any) *bool {
+	return cmd.Flags().Bool("json", false, "print JSON Lines")
 }
-
-// A partShape is a shape of which a command never prints some fields.
-type partShape struct {
-	shape any
-	never []string
-}
-
-func without(shape any, fields ...string) partShape { return partShape{shape, fields} }
-
-func jsonFlag(cmd *cobra.Command, shapes ...any) *bool {
-	j := &jsonOutput{shapes: shapes}
-	cmd.Flags().VarPF(j, "json", "", "print JSON Lines").NoOptDefVal = "true"
-	return &j.on
-}
-
-func (j *jsonOutput) Set(text string) (err error) {
-	j.on, err = strconv.ParseBool(text)
-	return err
-}
-
-func (j *jsonOutput) String() string { return strconv.FormatBool(j.on) }
-func (*jsonOutput) Type() string     { return "bool" }
-func (*jsonOutput) IsBoolFlag() bool { return true }
 
 func printEach[T any](a *app, rows []T) (err error) {
 	for i := 0; err == nil && i < len(rows); i++ {

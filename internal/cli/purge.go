@@ -59,7 +59,8 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
 	flags.StringVar(&f.agent, "agent", "", "this agent's events")
 	complete(cmd, "agent", a.Adapters.Names()...)
-	apply, asJSON := flags.Bool("apply", false, "erase without asking"), jsonFlag(cmd, erasedRow{})
+	apply := flags.Bool("apply", false, "erase without asking")
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

@@ -31,7 +31,8 @@ the facts and decisions that match.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().String("project", "", projectHelp)
-	limit, asJSON := limitFlag(cmd, 0, "only the first `N`; 0 for all"), jsonFlag(cmd, without(recalled{}, "successor_id"))
+	limit := limitFlag(cmd, 0, "only the first `N`; 0 for all")
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {

@@ -41,7 +41,7 @@ and appends a revision wherever they read one differently.
 	to := cmd.Flags().String("to", "", "the sink's `URL`")
 	renormalize := cmd.Flags().Bool("renormalize", false, "run today's adapters over the stored payloads")
 	mine := mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
-	asJSON := jsonFlag(cmd, importer.ReplayCounts{})
+	asJSON := jsonFlag(cmd)
 	var remoteFlag remoteFlags
 	remoteFlag.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -38,7 +38,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, without(hitRow{}, "matches[].start", "matches[].end"))
+	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 10, "only the best `N` turns; 0 for all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, among, err := openFiltered(a, cmd, f.query)

@@ -27,7 +27,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	}
 	var f sessionFilter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, sessions.Session{})
+	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 0, "only the latest `N` sessions; 0 for all (default: 30 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, q, err := openFiltered(a, cmd, f.query)

@@ -31,7 +31,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, sessionLine{}, turnLine{}, stepLine{}, fileLine{})
+	asJSON := jsonFlag(cmd)
 	turn := cmd.Flags().String("turn", "", "only this turn: its number, or its id")
 	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

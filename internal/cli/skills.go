@@ -44,7 +44,8 @@ from it. No agent sees a draft until you approve it.`
 
 func (a *app) skillsListCommand(name string) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: "List the skills, the latest first", Example: "  hookledger skills list --project . --json"}
-	project, asJSON := cmd.Flags().String("project", "", "only "+projectHelp), jsonFlag(cmd, skills.Skill{})
+	project := cmd.Flags().String("project", "", "only "+projectHelp)
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

@@ -33,7 +33,7 @@ func (a *app) statsCommand() *cobra.Command {
 	}
 	var f sessionFilter
 	f.addFlags(a, cmd)
-	asJSON := jsonFlag(cmd, without(sessions.Stat{}, "agent"))
+	asJSON := jsonFlag(cmd)
 	names := cmd.Flags().StringSlice("by", nil, "only these groups, each in full: "+strings.Join(dimensions, ", "))
 	complete(cmd, "by", dimensions...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

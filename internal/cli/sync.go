@@ -38,7 +38,7 @@ HOOKLEDGER_BACKGROUND=0.`,
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would leave this machine, and do nothing; with --json, every envelope")
 	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused")
-	asJSON := jsonFlag(cmd, forwardedRow{}, without(outgoingRow{}, "event.purged", "event.outline"))
+	asJSON := jsonFlag(cmd)
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
 	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "when to stop in the background")
 	cmd.Flags().Lookup("background").Hidden, cmd.Flags().Lookup("deadline").Hidden = true, true

@@ -51,7 +51,7 @@ Rights:
 	}
 	names := cmd.Flags().StringSlice("rights", []string{string(gateway.WriteRight)}, "what the token allows")
 	complete(cmd, "rights", rightNames(gateway.Rights())...)
-	asJSON := jsonFlag(cmd, without(newTokenRow{}, "revoked_at"))
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rights, err := parseRights(*names)
 		if err = errors.Join(err, gateway.CheckUser(args[0])); err != nil {
@@ -101,7 +101,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 		Short:   "List the tokens, revoked ones too",
 		Example: "  hookledger token list",
 	}
-	asJSON := jsonFlag(cmd, gateway.Token{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		store, err := a.openTokens()
 		if err != nil {

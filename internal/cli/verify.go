@@ -20,7 +20,7 @@ It only reads files, and exits 1 unless every one of them is ok.`,
   hookledger verify codex --json`,
 	}
 	flags := a.hostFlags(cmd, "whichever is wired")
-	asJSON := jsonFlag(cmd, without(health.Finding{}, "sink", "last_event_at"))
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		hosts, o, err := a.pickHosts(cmd, flags, names)
 		if err != nil {

@@ -31,7 +31,7 @@ func version() string {
 
 func (a *app) versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Example: "  hookledger version"}
-	asJSON := jsonFlag(cmd, versionRow{})
+	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if *asJSON {
 			return a.printJSON(versionRow{version(), envelope.SchemaVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH})

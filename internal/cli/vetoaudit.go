@@ -28,7 +28,8 @@ Commands are judged as they were stored, after redaction, and by their text alon
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	asJSON, preset := jsonFlag(cmd, auditRow{}), presetFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	preset := presetFlag(cmd)
 	examples := cmd.Flags().Int("examples", 3, "show up to `N` different commands for each rule")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *examples < 0 {

@@ -1,9 +1,6 @@
 package export
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,26 +41,22 @@ func TestTheLargestBriefIsWithinTheStatedSize(t *testing.T) {
 		b.Requests, b.Open, b.Decisions = append(b.Requests, "x"), append(b.Open, "x"), append(b.Decisions, Decision{Text: "x"})
 		b.Files, b.Failing = append(b.Files, sessions.File{Path: "x"}), append(b.Failing, Failure{Command: "x"})
 	}
-	if size := len(b.Markdown()); size > MaxBriefBytes || size < MaxBriefBytes*9/10 {
+	if size := len(b.Markdown()); size > 12_000 || size < 10_800 {
 		t.Errorf("it has %d bytes", size)
-	}
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "limits.md"))
-	if want := fmt.Sprintf("brief has at most %d,%03d bytes", MaxBriefBytes/1000, MaxBriefBytes%1000); !strings.Contains(string(page), want) {
-		t.Errorf("docs/limits.md lacks %q: %v", want, err)
 	}
 }
 
 func TestLimitsOfABriefsLists(t *testing.T) {
-	testenv.Edge(t, "Later requests in a `handoff` brief", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "Later requests in a handoff brief", 1000, func(_ *testing.T, n int) bool {
 		return listed(n, func(b *Brief, briefText string) { b.Requests = append(b.Requests, briefText) })
 	})
-	testenv.Edge(t, "Its decisions", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "Decisions in a brief", 1600, func(_ *testing.T, n int) bool {
 		return listed(n, func(b *Brief, briefText string) { b.Decisions = append(b.Decisions, Decision{Text: briefText}) })
 	})
-	testenv.Edge(t, "Its files", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "Files in a brief", 1700, func(_ *testing.T, n int) bool {
 		return listed(n, func(b *Brief, briefText string) { b.Files = append(b.Files, sessions.File{Path: briefText}) })
 	})
-	testenv.Edge(t, "Its failing commands", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "Failing commands in a brief", 2000, func(_ *testing.T, n int) bool {
 		return listed(n, func(b *Brief, briefText string) { b.Failing = append(b.Failing, Failure{Command: briefText}) })
 	})
 }

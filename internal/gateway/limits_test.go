@@ -109,7 +109,7 @@ func (p *piped) taken(status, refusal int) bool {
 const stopRoute = "POST /v1/hooks/claude/Stop"
 
 func TestLimitsOfSlowClients(t *testing.T) {
-	testenv.Wait(t, "A request's headers, by default", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A request's headers, by default", 5*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(nil)
 		head := p.head("GET /healthz", 0)
 		return p.taken(ask(p.dial(), d, head[:len(head)-2], "\r\n"), 0)
@@ -118,18 +118,18 @@ func TestLimitsOfSlowClients(t *testing.T) {
 	defer borrowed.Close()
 	trusting := borrowed.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
 	trusting.ServerName = "example.com"
-	testenv.Wait(t, "A TLS handshake before them, by default", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A TLS handshake before them, by default", 5*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(&tls.Config{Certificates: borrowed.TLS.Certificates, SessionTicketsDisabled: true})
 		conn := p.dial()
 		time.Sleep(d)
 		return p.taken(ask(tls.Client(conn, trusting), 0, p.head("GET /healthz", 0)), 0)
 	})
-	testenv.Wait(t, "Silence in a body, by default", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Silence in a body, by default", 5*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(nil)
 		start := "{" + strings.Repeat(" ", 100_000) // however much time that has bought
 		return p.taken(ask(p.dial(), d, p.head(stopRoute, len(start)+1)+start, "}"), http.StatusRequestTimeout)
 	})
-	testenv.Edge(t, "A body's bytes in a second, at least", func(t *testing.T, n int) (ok bool) {
+	testenv.Floor(t, "A body's bytes in a second, at least", 8<<10, func(t *testing.T, n int) (ok bool) {
 		synctest.Test(t, func(t *testing.T) {
 			const seconds = 20 // in which a byte too few comes to 2 ms
 			p := newPiped(t)
@@ -170,11 +170,11 @@ func lastOf(t *testing.T, n int, route string) (ok bool) {
 }
 
 func TestLimitsOfOneUser(t *testing.T) {
-	testenv.Ceiling(t, "One user's burst of requests on a route, by default", func(t *testing.T, n int) (taken int) {
+	testenv.Ceiling(t, "One user's burst of requests on a route, by default", 200, func(t *testing.T, n int) (taken int) {
 		synctest.Test(t, func(t *testing.T) { taken = newPiped(t).start(nil).admitted(n) })
 		return taken
 	})
-	testenv.Ceiling(t, "One user's requests in a second after that, by default", func(t *testing.T, n int) (taken int) {
+	testenv.Ceiling(t, "One user's requests in a second after that, by default", 100, func(t *testing.T, n int) (taken int) {
 		synctest.Test(t, func(t *testing.T) {
 			p := newPiped(t).start(nil)
 			p.admitted(3 * n)
@@ -183,24 +183,26 @@ func TestLimitsOfOneUser(t *testing.T) {
 		})
 		return taken
 	})
-	testenv.Edge(t, "One user's reads at once", func(t *testing.T, n int) bool { return lastOf(t, n, "GET /v1/events") })
-	testenv.Edge(t, "One user's pages at once", func(t *testing.T, n int) bool { return lastOf(t, n, "GET /1s") })
+	testenv.Edge(t, "One user's reads at once", 4, func(t *testing.T, n int) bool {
+		return lastOf(t, n, "GET /v1/events")
+	})
+	testenv.Edge(t, "One user's pages at once", 32, func(t *testing.T, n int) bool { return lastOf(t, n, "GET /1s") })
 }
 
 func TestLimitsOfTheServersWaits(t *testing.T) {
-	testenv.Wait(t, "Requests under way at SIGTERM", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Requests under way at SIGTERM", 15*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(nil)
 		time.AfterFunc(time.Second, p.stop)
 		return p.taken(ask(p.dial(), 0, p.head(fmt.Sprint("GET /", time.Second+d), 0)), 0)
 	})
-	testenv.Wait(t, "Publishing, forwarding and projecting after that", func(t *testing.T, d time.Duration) (finished bool) {
+	testenv.Wait(t, "Publishing, forwarding and projecting after that", 10*time.Second, func(t *testing.T, d time.Duration) (finished bool) {
 		ctx, abort := context.WithCancel(t.Context())
 		all := &tasks{windDown: func() {}, abort: abort}
 		all.running.Go(func() { finished = sleep(ctx, d) })
 		all.finish(nil)
 		return finished
 	})
-	testenv.Wait(t, "A failed write in `/healthz`", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A failed write in /healthz", 30*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(nil)
 		p.wrote(false)
 		time.Sleep(d)

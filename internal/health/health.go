@@ -15,10 +15,10 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A Check names what was looked at. Its values are promised in api/doctor.txt.
+// A Check names what was looked at. Scripts rely on its values, which the manual lists.
 type Check string
 
-// A Code says what was found. Its values are promised there too.
+// A Code says what was found. Scripts rely on its values too.
 type Code = wiring.Code
 
 // OK is the Code of a finding that needs nothing done.

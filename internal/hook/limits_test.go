@@ -58,9 +58,13 @@ func (s sender) allArrives(text string, pauses ...time.Duration) bool {
 
 func TestLimitsOfStdin(t *testing.T) {
 	claude := sender{agent: "claude", event: "PreToolUse"}
-	testenv.Wait(t, "Waiting for stdin to close, once the payload is whole", func(_ *testing.T, d time.Duration) bool { return claude.allArrives("{}", d) })
-	testenv.Wait(t, "Silence from a terminal on stdin", func(_ *testing.T, d time.Duration) bool { return sender{terminal: true}.allArrives("", d) })
-	testenv.Wait(t, "Waiting for the payload, as `install` wires most hosts", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Waiting for stdin to close, once the payload is whole", 100*time.Millisecond, func(_ *testing.T, d time.Duration) bool {
+		return claude.allArrives("{}", d)
+	})
+	testenv.Wait(t, "Silence from a terminal on stdin", 1600*time.Millisecond, func(_ *testing.T, d time.Duration) bool {
+		return sender{terminal: true}.allArrives("", d)
+	})
+	testenv.Wait(t, "Waiting for the payload, as install wires most hosts", 9500*time.Millisecond, func(t *testing.T, d time.Duration) bool {
 		late := claude.allArrives("", d)
 		stalled := claude.allArrives("{", time.Second, 5*time.Second, d-6*time.Second)
 		if late != stalled {
@@ -124,8 +128,12 @@ func TestLimitsOfAHooksTime(t *testing.T) {
 		}
 		return
 	}
-	testenv.Wait(t, "The rest of a hook", func(t *testing.T, d time.Duration) bool { return inTime(t, 1<<20-1, d) })
-	testenv.Wait(t, "What each whole MiB of the payload adds to that", func(t *testing.T, d time.Duration) bool { return inTime(t, 1<<20, deadline+d) })
+	testenv.Wait(t, "The rest of a hook", 3*time.Second, func(t *testing.T, d time.Duration) bool {
+		return inTime(t, 1<<20-1, d)
+	})
+	testenv.Wait(t, "What each whole MiB of the payload adds to that", time.Second, func(t *testing.T, d time.Duration) bool {
+		return inTime(t, 1<<20, deadline+d)
+	})
 	if !t.Failed() {
 		_, _ = io.WriteString(os.Stdout, hanging)
 		synctest.Test(t, func(t *testing.T) { inTime(t, 2, deadline+200*time.Millisecond+1) })

@@ -40,14 +40,16 @@ func busy(times, seconds int) func(http.ResponseWriter) {
 }
 
 func TestLimitsOfARequest(t *testing.T) {
-	testenv.Wait(t, "A receiver's `Retry-After`", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A receiver's Retry-After", 10*time.Second, func(t *testing.T, d time.Duration) bool {
 		return delivered(t, busy(1, int((d+time.Second-1)/time.Second)))
 	})
-	testenv.Edge(t, "Tries in a row at a receiver that is busy", func(t *testing.T, n int) bool { return delivered(t, busy(n-1, 0)) })
-	testenv.Wait(t, "Waiting for a receiver to begin its answer", func(t *testing.T, d time.Duration) bool {
+	testenv.Edge(t, "Tries in a row at a receiver that is busy", 4, func(t *testing.T, n int) bool {
+		return delivered(t, busy(n-1, 0))
+	})
+	testenv.Wait(t, "Waiting for a receiver to begin its answer", time.Minute, func(t *testing.T, d time.Duration) bool {
 		return delivered(t, func(http.ResponseWriter) { time.Sleep(d) })
 	})
-	testenv.Wait(t, "One HTTP request", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "One HTTP request", 2*time.Minute, func(t *testing.T, d time.Duration) bool {
 		return delivered(t, func(w http.ResponseWriter) {
 			w.(http.Flusher).Flush()
 			time.Sleep(d)

@@ -18,10 +18,10 @@ func leftToHooks(t *testing.T, d time.Duration, last func(*pi)) bool {
 }
 
 func TestLimitsOfWaitingForHooks(t *testing.T) {
-	testenv.Wait(t, "Leaving a turn that has ended to its hooks, in `import`", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Leaving a turn that has ended to its hooks, in import", 30*time.Second, func(t *testing.T, d time.Duration) bool {
 		return leftToHooks(t, d, func(p *pi) { p.line(`"role":"assistant","stopReason":"stop","content":"1"`) })
 	})
-	testenv.Wait(t, "Leaving one that has not ended, since its last hook", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Leaving one that has not ended, since its last hook", 12*time.Hour, func(t *testing.T, d time.Duration) bool {
 		return leftToHooks(t, d, func(p *pi) {
 			hooked := p.now
 			p.writeCall("ls")

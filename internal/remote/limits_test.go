@@ -45,13 +45,13 @@ func TestLimitsOfALink(t *testing.T) {
 	failing := func(d time.Duration) stumbler {
 		return stumbler{takes: d - 100*time.Millisecond, err: errors.New("down")}
 	}
-	testenv.Wait(t, "Retrying a sink that cannot be reached", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Retrying a sink that cannot be reached", 700*time.Millisecond, func(t *testing.T, d time.Duration) bool {
 		return sent(t, false, failing(d))
 	})
-	testenv.Wait(t, "Retrying a sink that was reached", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Retrying a sink that was reached", 12*time.Second, func(t *testing.T, d time.Duration) bool {
 		return sent(t, true, failing(d))
 	})
-	testenv.Wait(t, "One call to a sink, when forwarding", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "One call to a sink, when forwarding", 45*time.Second, func(t *testing.T, d time.Duration) bool {
 		return sent(t, true, stumbler{takes: d})
 	})
 }

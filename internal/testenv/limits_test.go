@@ -11,11 +11,11 @@ import (
 
 // The tries that must fail run in a process of their own.
 func TestAWrongEdgeOrAPassedCapFails(t *testing.T) {
-	const child, row = "HOOKLEDGER_TEST_EDGE", "One user's reads at once"
+	const child = "HOOKLEDGER_TEST_EDGE"
 	if os.Getenv(child) != "" {
-		Edge(t, row, func(*testing.T, int) bool { return true })
-		Ceiling(t, row, func(_ *testing.T, n int) int { return n })
-		Wait(t, "Silence on stdin", func(*testing.T, time.Duration) bool { return false })
+		Edge(t, "edge", 4, func(*testing.T, int) bool { return true })
+		Ceiling(t, "ceiling", 4, func(_ *testing.T, n int) int { return n })
+		Wait(t, "wait", time.Second, func(*testing.T, time.Duration) bool { return false })
 		mostAllocated, mostCPU = 1<<20, time.Millisecond
 		capped(t, "greedy", func(*testing.T) {
 			runtime.KeepAlive(make([]byte, 2*mostAllocated))

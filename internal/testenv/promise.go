@@ -31,12 +31,12 @@ func Promise(t *testing.T, name string, offered []string) {
 	}
 	broken, added := Difference(recorded, offered), Difference(offered, recorded)
 	if len(broken) > 0 {
-		t.Errorf("api/%s promises these, so they must stay:\n%s", name, strings.Join(broken, "\n"))
+		t.Errorf("api/%s lists these, which are gone; scripts may rely on them:\n%s", name, strings.Join(broken, "\n"))
 	}
 	switch {
 	case len(added) == 0:
 	case os.Getenv("UPDATE_API") == "":
-		t.Errorf("api/%s lacks these. To promise them for good, run this test with UPDATE_API=1:\n%s", name, strings.Join(added, "\n"))
+		t.Errorf("api/%s lacks these. To add them, run this test with UPDATE_API=1:\n%s", name, strings.Join(added, "\n"))
 	default:
 		all := slices.Sorted(slices.Values(append(recorded, added...)))
 		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {

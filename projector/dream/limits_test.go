@@ -16,7 +16,7 @@ func TestLimitsOfADream(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}
-	testenv.Ceiling(t, "Rulings in one dream", func(t *testing.T, n int) int {
+	testenv.Ceiling(t, "Rulings in one dream", 500, func(t *testing.T, n int) int {
 		r := newRig(t)
 		for i := range n {
 			r.Home.Record(memory.Add(memory.Proposal{Text: fmt.Sprint("x", i), Type: memory.Fact, Project: memorytest.Project, By: memory.ByModel}))
@@ -28,7 +28,7 @@ func TestLimitsOfADream(t *testing.T) {
 		r.Must(err)
 		return len(r.Events) - before - 1 // the last marks the dream's end
 	})
-	testenv.Ceiling(t, "Days in `memory/Daily/`", func(t *testing.T, n int) int {
+	testenv.Ceiling(t, "Days in memory/Daily/", 90, func(t *testing.T, n int) int {
 		r := newRig(t)
 		for range n {
 			r.Now = r.Now.Add(day)

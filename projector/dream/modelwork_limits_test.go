@@ -20,12 +20,12 @@ func (r *rig) calledAfter(d time.Duration, request model.Request) bool {
 
 func TestLimitsOfTheGuard(t *testing.T) {
 	short := model.Request{Prompt: "hi", MaxTokens: 1}
-	testenv.Edge(t, "A request to the model", func(t *testing.T, n int) bool {
+	testenv.Edge(t, "A request to the model", 64<<10, func(t *testing.T, n int) bool {
 		r := newRig(t)
 		r.answer(model.Reply{}, errors.New("down"))
 		return r.calledAfter(0, model.Request{System: "x", Prompt: strings.Repeat("x", n-1)})
 	})
-	testenv.Wait(t, "A pause after failures", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A pause after failures", time.Hour, func(t *testing.T, d time.Duration) bool {
 		r := newRig(t)
 		r.answer(model.Reply{}, errors.New("down"))
 		for range 20 {
@@ -33,7 +33,7 @@ func TestLimitsOfTheGuard(t *testing.T) {
 		}
 		return !r.calledAfter(d, short)
 	})
-	testenv.Wait(t, "A model's `Retry-After`", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "A model's Retry-After", 24*time.Hour, func(t *testing.T, d time.Duration) bool {
 		r := newRig(t)
 		r.answer(model.Reply{}, &model.RateLimitError{RetryAfter: d + time.Second})
 		r.after(0, true)
@@ -43,7 +43,7 @@ func TestLimitsOfTheGuard(t *testing.T) {
 }
 
 func TestLimitOfATurnsFailures(t *testing.T) {
-	testenv.Edge(t, "Failures of one turn that are forgiven", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "Failures of one turn that are forgiven", 4, func(_ *testing.T, n int) bool {
 		s, now := &session{Turns: []turn{{Key: "k"}}}, time.Now()
 		q := queue{Sessions: []*session{s}}
 		for range n {

@@ -56,18 +56,26 @@ func TestLimitsOfDrafting(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}
-	testenv.Ceiling(t, "Skills that one sync drafts", func(t *testing.T, n int) int { return len(recurring(t, n).learn()) })
-	testenv.Ceiling(t, "Drafts that wait in a project", func(t *testing.T, n int) int {
+	testenv.Ceiling(t, "Skills that one sync drafts", 3, func(t *testing.T, n int) int {
+		return len(recurring(t, n).learn())
+	})
+	testenv.Ceiling(t, "Drafts that wait in a project", 10, func(t *testing.T, n int) int {
 		h := recurring(t, n)
 		for range n / 2 {
 			h.learn()
 		}
 		return len(h.list())
 	})
-	testenv.Ceiling(t, "Commands in a procedure", func(t *testing.T, n int) int { return len(sent(t, 3, targets('a', n)).Commands) })
-	testenv.Edge(t, "Commands in a procedure, at least", func(t *testing.T, n int) bool { return sent(t, 6, targets('a', n)).Commands != nil })
-	testenv.Ceiling(t, "Prompts that are sent with a procedure", func(t *testing.T, n int) int { return len(sent(t, n, release).Prompts) })
-	testenv.Ceiling(t, "What is sent of each", func(t *testing.T, n int) int {
+	testenv.Ceiling(t, "Commands in a procedure", 12, func(t *testing.T, n int) int {
+		return len(sent(t, 3, targets('a', n)).Commands)
+	})
+	testenv.Floor(t, "Commands in a procedure, at least", 2, func(t *testing.T, n int) bool {
+		return sent(t, 6, targets('a', n)).Commands != nil
+	})
+	testenv.Ceiling(t, "Prompts that are sent with a procedure", 5, func(t *testing.T, n int) int {
+		return len(sent(t, n, release).Prompts)
+	})
+	testenv.Ceiling(t, "What is sent of each prompt", 300, func(t *testing.T, n int) int {
 		h, l := recurring(t, 2), new(listener)
 		for i := range h.Events {
 			if e := &h.Events[i]; e.Kind == taxonomy.PromptSubmit {
@@ -78,7 +86,7 @@ func TestLimitsOfDrafting(t *testing.T) {
 		h.learn()
 		return len(l.sent.Prompts[0])
 	})
-	testenv.Edge(t, "A project's prompts, calls and turn ends that are searched for one", func(t *testing.T, n int) bool {
+	testenv.Edge(t, "A project's prompts, calls and turn ends that are searched for one", 4000, func(t *testing.T, n int) bool {
 		h := recurring(t, 1)
 		for len(h.Events) < n {
 			h.Record(adapters.Occurrence{Agent: "claude", Kind: taxonomy.TurnEnd, SessionID: "later", Project: "shop", Time: h.Now})

@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -14,39 +15,41 @@ func setting(format, refusal string) edge {
 	}}
 }
 
-var settings = trials{
-	"`config.toml`": edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
+func TestLimitsOfSettings(t *testing.T) { check(t, settings) }
+
+var settings = []limit{
+	{"config.toml", 1 << 20, edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
 		r.configure(fill("#…", "x", n))
 		return r.run("config", "check")
-	}},
-	"A repository's `.hookledger.toml`": edge{within: "no such file", past: "larger than", try: func(r *rig, n int) string {
+	}}},
+	{"A repository's .hookledger.toml", 64 << 10, edge{within: "no such file", past: "larger than", try: func(r *rig, n int) string {
 		r.Write(".hookledger.toml", fill("capture.mode = 'off'\n#…", "x", n))
 		if events := r.record(prompt); events != "" {
 			r.T.Errorf("at %d bytes it recorded %s", n, events)
 		}
 		return r.file("data/errors.log")
-	}},
-	"A host's settings file": edge{within: "exit 0", past: "larger than", caps: caps{mib: 256}, try: func(r *rig, n int) string {
+	}}},
+	{"A host's settings file", 16 << 20, edge{within: "exit 0", past: "larger than", caps: caps{mib: 256}, try: func(r *rig, n int) string {
 		r.Write(".claude/settings.json", fill(`{"a":"…"}`, "x", n))
 		return r.run("uninstall", "claude", "--apply")
-	}},
-	"Nesting in a host's JSON settings": edge{within: "exit 0", past: "deep", try: func(r *rig, n int) string {
+	}}},
+	{"Nesting in a host's JSON settings", 512, edge{within: "exit 0", past: "deep", try: func(r *rig, n int) string {
 		r.Write(".claude/settings.json", `{"a":`+nested(n-1)+`}`)
 		return r.run("install", "claude", "--apply")
-	}},
-	"`memory.budget_bytes`, at least":       setting("memory.budget_bytes = %d", "use a number from"),
-	"`memory.budget_bytes`":                 setting("memory.budget_bytes = %d", "use a number from"),
-	"`memory.dream_hours`":                  setting("memory.dream_hours = %d", "use a number from"),
-	"`memory.dream_sessions`":               setting("memory.dream_sessions = %d", "use a number from"),
-	"`serve.max_body_bytes`, at least":      setting("serve.max_body_bytes = %d", "must be from"),
-	"`serve.max_body_bytes`":                setting("serve.max_body_bytes = %d", "must be from"),
-	"`serve.requests_per_second`":           setting("serve.requests_per_second = %d", "must be from"),
-	"`serve.requests_per_second`, at least": setting("serve.requests_per_second = %d", "must be from"),
-	"A stream's `replicas`":                 setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1"),
-	"`model.timeout`": edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
+	}}},
+	{"memory.budget_bytes, at least", 500, floor(setting("memory.budget_bytes = %d", "use a number from"))},
+	{"memory.budget_bytes", 16_000, setting("memory.budget_bytes = %d", "use a number from")},
+	{"memory.dream_hours", 8760, setting("memory.dream_hours = %d", "use a number from")},
+	{"memory.dream_sessions", 1000, setting("memory.dream_sessions = %d", "use a number from")},
+	{"serve.max_body_bytes, at least", 512 << 10, floor(setting("serve.max_body_bytes = %d", "must be from"))},
+	{"serve.max_body_bytes", 64 << 20, setting("serve.max_body_bytes = %d", "must be from")},
+	{"serve.requests_per_second", 1_000_000, setting("serve.requests_per_second = %d", "must be from")},
+	{"serve.requests_per_second, at least", 1, floor(setting("serve.requests_per_second = %d", "must be from"))},
+	{"A stream's replicas", 5, setting("[[sinks]]\nurl = 'nats://127.0.0.1:1'\nsince = 'all'\nstream.replicas = %d", "exit 1")},
+	{"model.timeout, in seconds", 180, edge{within: "exit 0", past: "of at most", try: func(r *rig, n int) string {
 		r.configure("[model]\nprovider = 'openai'\nbase_url = 'http://127.0.0.1:1'\nname = 'm'\ntimeout = '" + seconds(n) + "'")
 		return r.run("config", "check")
-	}},
+	}}},
 }
 
 // envelope returns a line whose raw is the text given.
@@ -74,26 +77,28 @@ func searching(query func(n int) string) edge {
 	}}
 }
 
-var commands = trials{
-	"A line or value to `import`": edge{
+func TestLimitsOfCommands(t *testing.T) { check(t, commands) }
+
+var commands = []limit{
+	{"A line or value to import", 65_600 << 10, edge{
 		within: "exit 0", past: "longer than", caps: caps{7 * 64, 15 * time.Second},
 		try: func(r *rig, n int) string {
 			return r.pipe(fill(`{"event":"Stop",…"payload":{"session_id":"s"}}`, " ", n)+"\n", "import", "--agent", "claude", "-")
 		},
-	},
-	"An imported envelope's nesting": edge{within: "exit 0", past: "too deeply", try: func(r *rig, n int) string {
+	}},
+	{"An imported envelope's nesting", 600, edge{within: "exit 0", past: "too deeply", try: func(r *rig, n int) string {
 		return r.pipe(envelope(`{"a":`+nested(n-2)+`}`), "import", "-")
-	}},
-	"Bad lines that `import` names before the first good one": ceiling(func(r *rig, n int) int {
+	}}},
+	{"Bad lines that import names before the first good one", 20, ceiling(func(r *rig, n int) int {
 		return strings.Count(r.pipe(strings.Repeat("junk\n", n), "import", "--agent", "claude", "-"), "invalid JSON")
-	}),
-	"`purge --text`, at least": edge{within: "exit 0", past: "needs at least", try: func(r *rig, n int) string {
+	})},
+	{"purge --text, at least", 4, floor(edge{within: "exit 0", past: "needs at least", try: func(r *rig, n int) string {
 		return r.run("purge", "--apply", "--text", strings.Repeat("x", n))
-	}},
-	"`purge --text -`": edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
+	}})},
+	{"purge --text -", 1 << 20, edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
 		return r.pipe(strings.Repeat("x", n), "purge", "--apply", "--text", "-")
-	}},
-	"A query":                  searching(func(n int) string { return fill("x…zeppelin", " ", n) }),
-	"A query's words":          searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" }),
-	"A query's distinct terms": searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" }),
+	}}},
+	{"A query", 4096, searching(func(n int) string { return fill("x…zeppelin", " ", n) })},
+	{"A query's words", 256, searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" })},
+	{"A query's distinct terms", 64, searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" })},
 }

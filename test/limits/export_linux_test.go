@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 	"strings"
+	"testing"
 )
 
 func (r *rig) export() string {
@@ -38,41 +39,43 @@ func diffLines(note string) ceiling {
 	}
 }
 
-var exports = trials{
-	"A Markdown export, by default": edge{within: "exit 0\n#", past: "shortened to fit", try: func(r *rig, n int) string {
+func TestLimitsOfExports(t *testing.T) { check(t, exports) }
+
+var exports = []limit{
+	{"A Markdown export, by default", 60_000, edge{within: "exit 0\n#", past: "shortened to fit", try: func(r *rig, n int) string {
 		document := func(r *rig, padding int) string {
 			r.addEvents(messages(4, padding))
 			return r.run("export", "s", "--format", "markdown")
 		}
 		return document(r, n-len(document(newRig(r.T, r.caps), 0))+len("exit 0\n"))
-	}},
-	"A call's output in an export":           shown("", "tool.after", `"tool":{"name":"Bash","output":"…"}`),
-	"Lines of a call's diff in an export":    diffLines(""),
-	"A prompt or reply in the shorter form":  shown("diffs are", "message.assistant", `"response":"…"`),
-	"A failed call's output there":           shown("diffs are", "tool.after", `"tool":{"name":"Bash","outcome":"failed","output":"…"}`),
-	"Lines of a call's diff there":           diffLines("diffs are"),
-	"A prompt or reply in the shortest form": shown("only counted", "message.assistant", `"response":"…"`),
-	"A text that an export shows as Markdown": edge{within: "*a* x", past: "```", try: func(r *rig, n int) string {
+	}}},
+	{"A call's output in an export", 4000, shown("", "tool.after", `"tool":{"name":"Bash","output":"…"}`)},
+	{"Lines of a call's diff in an export", 1000, diffLines("")},
+	{"A prompt or reply in the shorter form", 6000, shown("diffs are", "message.assistant", `"response":"…"`)},
+	{"A failed call's output in the shorter form", 600, shown("diffs are", "tool.after", `"tool":{"name":"Bash","outcome":"failed","output":"…"}`)},
+	{"Lines of a call's diff in the shorter form", 40, diffLines("diffs are")},
+	{"A prompt or reply in the shortest form", 2000, shown("only counted", "message.assistant", `"response":"…"`)},
+	{"A text that an export shows as Markdown", 32 << 10, edge{within: "*a* x", past: "```", try: func(r *rig, n int) string {
 		r.fire(`{"sessionId":"s","userMessage":"Hello","assistantResponse":"`+fill("*a* …", "x", n)+`"}`, "generic", "turn")
 		if document := r.export(); strings.Contains(document, "```") {
 			return "```"
 		}
 		return r.export()
-	}},
-	"Files in one call's diff": ceiling(func(r *rig, n int) int {
+	}}},
+	{"Files in one call's diff", 50, ceiling(func(r *rig, n int) int {
 		r.fire(call+`"apply_patch","tool_input":{"command":"*** Begin Patch\n`+numbered(`*** Add File: f#\n+added\n`, n)+`*** End Patch"}}`, "codex")
 		return strings.Count(r.export(), "+added")
-	}),
-	"A line of a diff": ceiling(func(r *rig, n int) int {
+	})},
+	{"A line of a diff", 400, ceiling(func(r *rig, n int) int {
 		r.fire(call+`"Write","tool_input":{"file_path":"a","content":"`+strings.Repeat("Z", n)+`"}}`, "claude")
 		return strings.Count(r.export(), "Z")
-	}),
-	"`export --max-bytes`, at least": edge{within: "shortened to fit", past: "at least", try: func(r *rig, n int) string {
+	})},
+	{"export --max-bytes, at least", 4000, floor(edge{within: "shortened to fit", past: "at least", try: func(r *rig, n int) string {
 		r.addTurns(strings.Repeat("Some words. ", 100), 20)
 		out := r.feed("", "hookledger", "export", "s", "--format", "markdown", "--max-bytes", fmt.Sprint(n))
 		if len(out.Stdout) > n {
 			r.T.Errorf("the document has %d bytes", len(out.Stdout))
 		}
 		return out.Stderr
-	}},
+	}})},
 }

@@ -34,48 +34,50 @@ func shell(command string) string {
 	return call + `"Bash","tool_input":{"command":` + string(quoted) + `}}`
 }
 
-var hook = trials{
-	"A payload": edge{
+func TestLimitsOfTheHook(t *testing.T) { check(t, hook) }
+
+var hook = []limit{
+	{"A payload", 64 << 20, edge{
 		within: `"blob"`, past: "larger than 64 MiB", caps: caps{5 * 64, 15 * time.Second},
 		try: func(r *rig, n int) string {
 			return r.record(fill(call+`"Write","tool_input":{"file_path":"a","content":"…"}}`, `some line of text\n`, n))
 		},
-	},
-	"A payload's nesting": edge{within: `"tool.before"`, past: "nested deeper", try: func(r *rig, n int) string {
+	}},
+	{"A payload's nesting", 512, edge{within: `"tool.before"`, past: "nested deeper", try: func(r *rig, n int) string {
 		r.fire(call+`"Read","tool_input":`+nested(n-1)+`}`, "claude")
 		other := newRig(r.T, r.caps)
 		other.run("import", r.Home)
 		return other.Run("events", "--json")
-	}},
-	"What is kept of a payload past those limits": ceiling(func(r *rig, n int) int {
+	}}},
+	{"What is kept of a payload past those limits", 2 << 10, ceiling(func(r *rig, n int) int {
 		r.fire(fill(`{"b":"…","a":`+nested(600)+`}`, "x", n), "claude")
 		return len(r.Events()[0].Data.Error.Input)
-	}),
-	"A line of the ledger, with its newline": edge{within: `"raw"`, past: `"blob"`, try: func(r *rig, n int) string {
+	})},
+	{"A line of the ledger, with its newline", 512 << 10, edge{within: `"raw"`, past: `"blob"`, try: func(r *rig, n int) string {
 		padded := func(session string, size int) string {
 			return `{"session_id":"` + session + `","hook_event_name":"Stop","pad":"` + strings.Repeat("x", size) + `"}`
 		}
 		r.fire(padded("b", n-len(r.record(padded("a", 0)))), "claude")
 		return r.run("check") + r.Run("events", "--json", "--session", "b")
-	}},
-	"An id": edge{within: `é","occurred_at"`, past: "é~", try: func(r *rig, n int) string {
+	}}},
+	{"An id", 4096, edge{within: `é","occurred_at"`, past: "é~", try: func(r *rig, n int) string {
 		return r.record(`{"hook_event_name":"Stop","session_id":"` + strings.Repeat("é", n) + `"}`)
-	}},
-	"A session id as a folder's name": edge{within: "x]", past: "x~", try: func(r *rig, n int) string {
+	}}},
+	{"A session id as a folder's name", 80, edge{within: "x]", past: "x~", try: func(r *rig, n int) string {
 		r.fire(`{"hook_event_name":"Stop","session_id":"`+strings.Repeat("x", n)+`"}`, "claude")
 		folders, _ := filepath.Glob(filepath.Join(r.Home, "sessions", "claude", "*")) // a valid pattern
 		return fmt.Sprint(folders)
-	}},
-	"A text in `errors.log`": edge{within: strings.Repeat("x", 4000), past: "[clipped 1 bytes]", try: func(r *rig, n int) string {
+	}}},
+	{"A text in errors.log", 4 << 10, edge{within: strings.Repeat("x", 4000), past: "[clipped 1 bytes]", try: func(r *rig, n int) string {
 		r.fire("", "claude", strings.Repeat("x", n))
 		return r.file("data/errors.log")
-	}},
-	"`errors.log`": edge{within: "no such file", past: "old", try: func(r *rig, n int) string {
+	}}},
+	{"errors.log", 128 << 10, edge{within: "no such file", past: "old", try: func(r *rig, n int) string {
 		r.fire("", "claude")
 		r.Write(".hookledger/data/errors.log", fill("old…\n", "x", n))
 		r.fire("", "claude")
 		return r.file("data/errors.log.1")
-	}},
+	}}},
 }
 
 // inShells returns a command that runs a script n shells down.
@@ -86,45 +88,46 @@ func inShells(script string, n int) string {
 	return script
 }
 
-var veto = trials{
-	"A command on the stdin of `veto check`": edge{
+func TestLimitsOfTheVetoAndRedaction(t *testing.T) { check(t, veto) }
+
+var veto = []limit{
+	{"A command on the stdin of veto check", 64 << 20, edge{
 		within: "reset-hard", past: "larger than 64 MiB", caps: caps{6 * 64, 15 * time.Second},
 		try: func(r *rig, n int) string { return r.pipe(fill("git reset --hard #…", "x", n), "veto", "check", "-") },
-	},
-	"Scripts inside scripts": edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
+	}},
+	{"Scripts inside scripts", 64, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
 		script := inShells("git reset --hard", n-1)
 		// The comment keeps the scripts within the bytes that may be parsed again.
 		return r.pipe("sh <<E\n#"+strings.Repeat("x", 10_000)+"\n"+script+"\nE", "veto", "check", "-")
-	}},
+	}}},
 	// Each script is nearly as long as the outermost.
-	"Nested scripts' text, against that of the outermost": edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
+	{"Nested scripts' text, against that of the outermost", 32, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
 		return r.pipe(inShells(fill("git reset --hard #…", "x", 20_000), n), "veto", "check", "-")
-	}},
-	"Their text beyond twice that of the outermost": edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
+	}}},
+	{"Their text beyond twice that of the outermost", 1 << 20, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
 		// Of three scripts, the second falls short of the first by one wrapping. A heredoc ends in a newline.
 		return r.pipe(inShells(fill("git reset --hard #…", "x", n+len(inShells("", 1))-1), 3), "veto", "check", "-")
-	}},
-	"A command that is parsed in one piece": edge{within: "exit 0", past: "exit 1", try: func(r *rig, n int) string {
+	}}},
+	{"A command that is parsed in one piece", 128 << 10, edge{within: "exit 0", past: "exit 1", try: func(r *rig, n int) string {
 		return r.pipe(fill("git reset --hard; : …; fi", strings.Repeat("x", 100)+"; : ", n), "veto", "check", "-")
-	}},
+	}}},
 	// A pass finds one key in a word, and the last pass finds none.
-	"Redaction's passes over one text": edge{within: "[REDACTED:aws", past: "[REDACTED:text]", try: func(r *rig, n int) string {
+	{"Redaction's passes over one text", 8, edge{within: "[REDACTED:aws", past: "[REDACTED:text]", try: func(r *rig, n int) string {
 		r.fire(strings.Replace(prompt, "…", numbered("AKIA"+"Q7RZ4M2XW9KD3LP#-", n-1), 1), "claude")
 		return r.Events()[0].Data.Prompt
-	}},
-	"The command that a denial quotes": edge{within: strings.Repeat("x", 250), past: " … ", try: func(r *rig, n int) string {
+	}}},
+	{"The command that a denial quotes", 300, edge{within: strings.Repeat("x", 250), past: " … ", try: func(r *rig, n int) string {
 		return r.fire(shell(fill("git reset --hard …", "x", n)), "claude")
-	}},
-	"A permit's `--for`": edge{within: "denied", past: "an hour at most", try: func(r *rig, n int) string {
+	}}},
+	{"A permit's --for, in seconds", 3600, edge{within: "denied", past: "an hour at most", try: func(r *rig, n int) string {
 		return r.run("veto", "allow-once", "--for", seconds(n))
-	}},
-	"A list that is redacted as one command line": edge{within: "[REDACTED:", past: "hunter22x", try: func(r *rig, n int) string {
+	}}},
+	{"A list that is redacted as one command line", 1024, edge{within: "[REDACTED:", past: "hunter22x", try: func(r *rig, n int) string {
 		return r.record(call + `"Query","tool_input":{"argv":["sshpass","-p","hunter22x"` + strings.Repeat(`,"a"`, n-3) + `]}}`)
-	}},
+	}}},
 }
 
-// seconds spells milliseconds, rounded up.
-func seconds(ms int) string { return fmt.Sprint((ms+999)/1000, "s") }
+func seconds(n int) string { return fmt.Sprint(n, "s") }
 
 // The shapes that cost the most for their size.
 func TestMemoryOfALargePayload(t *testing.T) {

@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 	"strings"
+	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -55,71 +56,73 @@ func skill(refusal string, text func(n int) string) edge {
 	return edge{within: "<nil>", past: refusal, try: func(_ *rig, n int) string { return fmt.Sprint(skills.Rules{}.Validate(text(n))) }}
 }
 
-var memories = trials{
-	"A memory that you add": edge{within: "remembered", past: "add it in parts", try: func(r *rig, n int) string {
+func TestLimitsOfMemorySkillsAndMCP(t *testing.T) { check(t, memories) }
+
+var memories = []limit{
+	{"A memory that you add", 1000, edge{within: "remembered", past: "add it in parts", try: func(r *rig, n int) string {
 		return r.run("memory", "add", fill("Use …", "é", n))
-	}},
-	"A statement that the rules learn": edge{within: "files.", past: "no memories", try: func(r *rig, n int) string {
+	}}},
+	{"A statement that the rules learn", 400, edge{within: "files.", past: "no memories", try: func(r *rig, n int) string {
 		r.addTurns(fill("Never edit the …files.", "old ", n), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")
-	}},
-	"Statements from one prompt": ceiling(func(r *rig, n int) int {
+	}}},
+	{"Statements from one prompt", 16, ceiling(func(r *rig, n int) int {
 		r.addTurns(numbered("Never edit file#. ", n), 1)
 		return strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
-	}),
-	"Your own words in one prompt": edge{within: "zeppelin", past: "no memories", try: func(r *rig, n int) string {
+	})},
+	{"Your own words in one prompt", 32 << 10, edge{within: "zeppelin", past: "no memories", try: func(r *rig, n int) string {
 		words := fill("Thanks….\nFrom now on, never edit the zeppelin files.", ".\nThanks a lot", n)
 		r.addTurns(strings.ReplaceAll(words, "\n", `\n`), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")
-	}},
-	"Memories that share a topic": edge{within: "[1 live]", past: "[all live]", try: func(r *rig, n int) string {
+	}}},
+	{"Memories that share a topic", 32, edge{within: "[1 live]", past: "[all live]", try: func(r *rig, n int) string {
 		r.addTurns("The dev server runs on port 30# now.", n)
 		live := strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
 		return strings.Replace(fmt.Sprintf("[%d live]", live), fmt.Sprint(n), "all", 1)
-	}},
-	"Edited files in a session's episode": ceiling(func(r *rig, n int) int {
+	}}},
+	{"Edited files in a session's episode", 10, ceiling(func(r *rig, n int) int {
 		r.fire(prompt, "claude")
 		for i := range n {
 			r.fire(fmt.Sprintf(`{"session_id":"s","tool_name":"Write","tool_input":{"file_path":"zeppelin%d"}}`, i), "claude", "PostToolUse")
 		}
 		return strings.Count(r.run("memory", "view", "--json"), "zeppelin")
-	}),
-	"Memories that match one prompt": ceiling(func(r *rig, n int) int {
+	})},
+	{"Memories that match one prompt", 8, ceiling(func(r *rig, n int) int {
 		for _, colour := range strings.Fields("red green blue amber violet grey brown pink teal olive navy white")[:n] {
 			r.Run("memory", "add", "--type", "fact", "Zeppelin "+colour+" "+colour+"ish "+colour+"most")
 		}
 		return strings.Count(r.run("recall", "--json", "zeppelin"), `"text"`)
-	}),
-	"A model's reply": edge{within: "Billing waits", past: "over 64 KiB", try: func(r *rig, n int) string {
+	})},
+	{"A model's reply", 64 << 10, edge{within: "Billing waits", past: "over 64 KiB", try: func(r *rig, n int) string {
 		return r.askModel(fill(`{"summary":"Billing waits.",…"memories":[]}`, " ", n))
-	}},
-	"A memory from the model": edge{within: "memory.summary", past: "the model's reply is unusable", try: func(r *rig, n int) string {
+	}}},
+	{"A memory from the model", 400, edge{within: "memory.summary", past: "the model's reply is unusable", try: func(r *rig, n int) string {
 		return r.askModel(`{"summary":"a","memories":[{"turn":1,"quote":"Priya","type":"fact","text":"` + strings.Repeat("é", n) + `"}]}`)
-	}},
-	"A summary from the model": ceiling(func(r *rig, n int) int {
+	}}},
+	{"A summary from the model", 1000, ceiling(func(r *rig, n int) int {
 		r.askModel(`{"summary":"` + strings.Repeat("x", n) + `","memories":[]}`)
 		return len(r.Events("--kind", "memory.summary")[0].Data.Memory.Text)
-	}),
-	"Turns in one call": ceiling(func(r *rig, n int) (most int) {
+	})},
+	{"Turns in one call", 10, ceiling(func(r *rig, n int) (most int) {
 		for _, call := range r.modelCalls("Look at zeppelin #.", n) {
 			most = max(most, strings.Count(call.Prompt, "zeppelin"))
 		}
 		return most
-	}),
-	"Your words that are sent of one turn": edge{within: "whole", past: "cut", try: func(r *rig, n int) string {
+	})},
+	{"Your words that are sent of one turn", 2000, edge{within: "whole", past: "cut", try: func(r *rig, n int) string {
 		words := fill("Look at …it.", "all of ", n)
 		if calls := r.modelCalls(words, 1); strings.Contains(calls[0].Prompt, words) {
 			return "whole"
 		}
 		return "cut"
-	}},
-	"What is sent of the agent's reply": edge{within: `Z"`, past: "Z…", try: func(r *rig, n int) string {
+	}}},
+	{"What is sent of the agent's reply", 300, edge{within: `Z"`, past: "Z…", try: func(r *rig, n int) string {
 		model := r.useModel(`{"summary":"a","memories":[]}`)
 		r.fire(`{"sessionId":"s","userMessage":"Look at it.","assistantResponse":"`+strings.Repeat("Z", n)+`"}`, "generic", "turn")
 		r.run("sync")
 		return model.Calls()[0].Prompt
-	}},
-	"Turns with old dates that arrive at once": edge{within: "[sent]", past: "[]", try: func(r *rig, n int) string {
+	}}},
+	{"Turns with old dates that arrive at once", 100, edge{within: "[sent]", past: "[]", try: func(r *rig, n int) string {
 		model := r.useModel(`{"summary":"a","memories":[]}`)
 		r.addTurns("Look at it.", 1)
 		r.run("sync")
@@ -130,29 +133,29 @@ var memories = trials{
 			return "[sent]"
 		}
 		return "[]"
-	}},
-	"A skill": skill("longer than", func(n int) string { return fill("---\nname: a\ndescription: b\n---\n…", "x", n) }),
-	"A skill's `name`": skill("its name", func(n int) string {
+	}}},
+	{"A skill", 8 << 10, skill("longer than", func(n int) string { return fill("---\nname: a\ndescription: b\n---\n…", "x", n) })},
+	{"A skill's name", 64, skill("its name", func(n int) string {
 		return "---\nname: " + strings.Repeat("a", n) + "\ndescription: b\n---\nc"
-	}),
-	"A skill's `description`": skill("its description", func(n int) string {
+	})},
+	{"A skill's description", 1024, skill("its description", func(n int) string {
 		return "---\nname: a\ndescription: " + strings.Repeat("é", n) + "\n---\nc"
-	}),
-	"The text of MCP's `remember`": edge{within: "Proposed", past: "give 1 to", try: func(r *rig, n int) string {
+	})},
+	{"The text of MCP's remember", 1000, edge{within: "Proposed", past: "give 1 to", try: func(r *rig, n int) string {
 		return r.mcp()("remember", map[string]any{"text": fill("Use …", "é", n)})
-	}},
-	"Proposals that wait for review": edge{within: "Proposed", past: "wait", try: func(r *rig, n int) (reply string) {
+	}}},
+	{"Proposals that wait for review", 50, edge{within: "Proposed", past: "wait", try: func(r *rig, n int) (reply string) {
 		call := r.mcp()
 		for i := range n {
 			reply = call("remember", map[string]any{"text": fmt.Sprint("Ticket", i)})
 		}
 		return reply
-	}},
-	"A query over MCP": edge{within: `"snippet"`, past: "Nothing matches", try: func(r *rig, n int) string {
+	}}},
+	{"A query over MCP", 2000, edge{within: `"snippet"`, past: "Nothing matches", try: func(r *rig, n int) string {
 		r.addTurns("zeppelin7", 1)
 		return r.mcp()("search", map[string]any{"query": fill("x…zeppelin7", " ", n), "all_projects": true})
-	}},
-	"Recorded text in an MCP reply": edge{within: "[whole]", past: "1 more did not fit", try: func(r *rig, n int) string {
+	}}},
+	{"Recorded text in an MCP reply", 16_000, edge{within: "[whole]", past: "1 more did not fit", try: func(r *rig, n int) string {
 		reply := func(r *rig, padding int) string {
 			r.addEvents(event("prompt.submit", "", `"prompt":"a"`), messages(10, padding))
 			_, rows, _ := strings.Cut(r.mcp()("show_session", map[string]any{"session": "s", "turn": 1}), "\n")
@@ -163,9 +166,9 @@ var memories = trials{
 			return "[whole]"
 		}
 		return rows
-	}},
-	"Hits of MCP's `search`": ceiling(func(r *rig, n int) int {
+	}}},
+	{"Hits of MCP's search", 25, ceiling(func(r *rig, n int) int {
 		r.addTurns("zeppelin #", n)
 		return strings.Count(r.mcp()("search", map[string]any{"query": "zeppelin", "all_projects": true, "limit": n}), `"snippet"`)
-	}),
+	})},
 }

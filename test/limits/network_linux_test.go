@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
@@ -33,8 +34,10 @@ func (r *rig) received(send func(url string) string) (bodies []string) {
 	return bodies
 }
 
-var sinks = trials{
-	"A token of a NATS subject": edge{within: "x.turn_end", past: "x__", try: func(r *rig, n int) string {
+func TestLimitsOfSinks(t *testing.T) { check(t, sinks) }
+
+var sinks = []limit{
+	{"A token of a NATS subject", 64, edge{within: "x.turn_end", past: "x__", try: func(r *rig, n int) string {
 		url := natstest.Start(r.T).ClientURL()
 		conn := natstest.Connect(r.T, url)
 		subscription, err := conn.SubscribeSync("hookledger.v1.>")
@@ -47,34 +50,34 @@ var sinks = trials{
 		message, err := subscription.NextMsg(natstest.Patience)
 		r.must(err)
 		return message.Subject
-	}},
-	"A piece of content in a span": edge{within: `x\"`, past: "x…[clipped]", try: func(r *rig, n int) string {
+	}}},
+	{"A piece of content in a span", 32 << 10, edge{within: `x\"`, past: "x…[clipped]", try: func(r *rig, n int) string {
 		r.addTurns(strings.Repeat("x", n), 1)
 		return strings.Join(r.received(func(url string) string {
 			r.configure("[[sinks]]\nsince = 'all'\ncontent = true\nurl = 'otlp+" + url + "'")
 			return r.run("sync")
 		}), "")
-	}},
-	"Their bytes, and those of the OTLP sink's spans": edge{within: "1 requests", past: "2 requests", try: func(r *rig, n int) string {
+	}}},
+	{"Bytes in a request of the HTTP sink", 1008 << 10, edge{within: "1 requests", past: "2 requests", try: func(r *rig, n int) string {
 		bodies := func(r *rig, padding int) []string {
 			r.addEvents(messages(3, padding))
 			return r.received(func(url string) string { return r.run("replay", "--to", url) })
 		}
 		return fmt.Sprint(len(bodies(r, n-len(bodies(newRig(r.T, r.caps), 0)[0]))), " requests")
-	}},
-	"Shares of `consume --partition`": edge{within: "exit 0", past: "write it like", try: func(r *rig, n int) string {
+	}}},
+	{"Shares of consume --partition", 64, edge{within: "exit 0", past: "write it like", try: func(r *rig, n int) string {
 		url := natstest.Start(r.T).ClientURL()
 		r.addTurns("a", 1)
 		r.run("replay", "--to", url)
 		return r.run("consume", "--from", url, "--until-idle", "--partition", fmt.Sprint("1/", n))
-	}},
-	"Events in a request of the HTTP sink": ceiling(func(r *rig, n int) (most int) {
+	}}},
+	{"Events in a request of the HTTP sink", 1000, ceiling(func(r *rig, n int) (most int) {
 		r.addTurns("#", n)
 		for _, body := range r.received(func(url string) string { return r.run("replay", "--to", url) }) {
 			most = max(most, strings.Count(body, "\n"))
 		}
 		return most
-	}),
+	})},
 }
 
 // A server is a running serve or ui.
@@ -150,16 +153,18 @@ func atOnce(route string) edge {
 	}}
 }
 
-var servers = trials{
-	"A body, by default":                       posting(hookRoute, "413 ", func(n int) string { return fill(prompt, "a ", n) }),
-	"Events in a batch":                        posting(batchRoute, "413 ", func(n int) string { return strings.Repeat(envelope("{}")+"\n", n) }),
-	"A line of a batch, with its newline":      posting(batchRoute, "422 ", func(n int) string { return fill(envelope(`{"a":"…"}`)+"\n", "x", n) }),
-	"Nesting in a line of a batch":             posting(batchRoute, "422 ", func(n int) string { return envelope(`{"a":` + nested(n-2) + `}`) }),
-	"Nesting in a payload sent to the gateway": posting(hookRoute, "400 ", func(n int) string { return `{"a":` + nested(n-1) + `}` }),
-	"One user's hooks at once":                 atOnce(hookRoute),
-	"One user's batches at once":               atOnce(batchRoute),
-	"A request's line and headers": edge{within: "200 OK", past: "431 ", try: func(r *rig, n int) string {
+func TestLimitsOfTheGateway(t *testing.T) { check(t, servers) }
+
+var servers = []limit{
+	{"A body, by default", 8 << 20, posting(hookRoute, "413 ", func(n int) string { return fill(prompt, "a ", n) })},
+	{"Events in a batch", 10_000, posting(batchRoute, "413 ", func(n int) string { return strings.Repeat(envelope("{}")+"\n", n) })},
+	{"A line of a batch, with its newline", 512 << 10, posting(batchRoute, "422 ", func(n int) string { return fill(envelope(`{"a":"…"}`)+"\n", "x", n) })},
+	{"Nesting in a line of a batch", 600, posting(batchRoute, "422 ", func(n int) string { return envelope(`{"a":` + nested(n-2) + `}`) })},
+	{"Nesting in a payload sent to the gateway", 512, posting(hookRoute, "400 ", func(n int) string { return `{"a":` + nested(n-1) + `}` })},
+	{"One user's hooks at once", 32, atOnce(hookRoute)},
+	{"One user's batches at once", 8, atOnce(batchRoute)},
+	{"A request's line and headers", 16 << 10, edge{within: "200 OK", past: "431 ", try: func(r *rig, n int) string {
 		s := r.start("serve")
 		return s.send(fill(s.head("GET /healthz", 0, "X-Long: …\r\n"), "x", n))
-	}},
+	}}},
 }

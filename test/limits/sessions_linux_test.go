@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"testing"
 )
 
 // event returns a line for addEvents: an envelope's kind, further members, and the members of its data.
@@ -62,16 +63,18 @@ func subagents(args ...string) edge {
 	}}
 }
 
-var sessions = trials{
-	"Steps from a call to its result": pairing(func(n int) string {
+func TestLimitsOfSessions(t *testing.T) { check(t, sessions) }
+
+var sessions = []limit{
+	{"Steps from a call to its result", 4096, pairing(func(n int) string {
 		return numbered(event("message.assistant", "", `"response":"m#"`), n-2) + otherCall
-	}),
-	"Calls that wait for a result": pairing(func(n int) string { return numbered(otherCall, n-1) }),
-	"Turns back that an event may name": edge{within: `"turns":8`, past: `"turns":10`, try: func(r *rig, n int) string {
+	})},
+	{"Calls that wait for a result", 128, pairing(func(n int) string { return numbered(otherCall, n-1) })},
+	{"Turns back that an event may name", 7, edge{within: `"turns":8`, past: `"turns":10`, try: func(r *rig, n int) string {
 		r.addEvents(numbered(event("prompt.submit", `"session_id":"s","turn_id":"t#"`, `"prompt":"a"`), n+1),
 			event("message.assistant", `"session_id":"s","turn_id":"t0"`, `"response":"a"`))
 		return r.run("sessions", "--json")
-	}},
-	"Subagents of subagents, in `show`":    subagents("show", "s"),
-	"Subagents of subagents, in an export": subagents("export", "s", "--format", "markdown"),
+	}}},
+	{"Subagents of subagents, in show", 8, subagents("show", "s")},
+	{"Subagents of subagents, in an export", 8, subagents("export", "s", "--format", "markdown")},
 }

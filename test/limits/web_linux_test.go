@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 	"strings"
+	"testing"
 )
 
 // page starts a server, and returns one of its pages.
@@ -15,12 +16,14 @@ func (r *rig) page(path string) string {
 	return body
 }
 
-var pages = trials{
-	"A form": edge{within: "303 ", past: "401 ", try: func(r *rig, n int) string {
+func TestLimitsOfThePage(t *testing.T) { check(t, pages) }
+
+var pages = []limit{
+	{"A form", 16 << 10, edge{within: "303 ", past: "401 ", try: func(r *rig, n int) string {
 		s := r.start("serve")
 		return s.send(s.head("POST /signin", n, "Content-Type: application/x-www-form-urlencoded\r\n") + fill("token="+s.token+"&a=…", "x", n))
-	}},
-	"A page": edge{within: "[whole]", past: "[shortened]", try: func(r *rig, n int) string {
+	}}},
+	{"A page", 450_000, edge{within: "[whole]", past: "[shortened]", try: func(r *rig, n int) string {
 		size := func(r *rig, padding int) int {
 			r.addEvents(messages(60, padding))
 			return len(r.page("/sessions/generic/s"))
@@ -34,17 +37,17 @@ var pages = trials{
 		default:
 			return fmt.Sprint(got, " bytes")
 		}
-	}},
-	"Hits that the page goes through": edge{within: "2 of", past: "1 of", try: func(r *rig, n int) string {
+	}}},
+	{"Hits that the page goes through", 1000, edge{within: "2 of", past: "1 of", try: func(r *rig, n int) string {
 		r.addTurns("zeppelin #", n)
 		return fmt.Sprint(strings.Count(r.page(fmt.Sprint("/search?q=zeppelin&from=", n-2)), "<mark>"), " of the last two")
-	}},
-	"A call's arguments or output on the page": ceiling(func(r *rig, n int) int {
+	}}},
+	{"A call's arguments or output on the page", 32 << 10, ceiling(func(r *rig, n int) int {
 		r.addEvents(event("tool.after", "", `"tool":{"name":"Bash","output":"`+strings.Repeat("~", n)+`"}`))
 		return strings.Count(r.page("/sessions/generic/s?step=1"), "~")
-	}),
-	"The query of a page's address": edge{within: "401 ", past: "414 ", try: func(r *rig, n int) string {
+	})},
+	{"The query of a page's address", 16 << 10, edge{within: "401 ", past: "414 ", try: func(r *rig, n int) string {
 		s := r.start("ui")
 		return s.send(s.head("GET /?"+strings.Repeat("x", n), 0, ""))
-	}},
+	}}},
 }

@@ -51,9 +51,13 @@ func TestLimitsOfMatching(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}
-	testenv.Wait(t, "Waiting for an embedder at a prompt", func(t *testing.T, d time.Duration) bool { return found(t, 1, thesaurus{d}, "airship") })
-	testenv.Edge(t, "A project's memories with a vector", func(t *testing.T, n int) bool { return found(t, n, thesaurus{}, "airship") })
-	testenv.Edge(t, "Each end of a long prompt, in matching", func(t *testing.T, n int) bool {
+	testenv.Wait(t, "Waiting for an embedder at a prompt", 200*time.Millisecond, func(t *testing.T, d time.Duration) bool {
+		return found(t, 1, thesaurus{d}, "airship")
+	})
+	testenv.Edge(t, "A project's memories with a vector", 2048, func(t *testing.T, n int) bool {
+		return found(t, n, thesaurus{}, "airship")
+	})
+	testenv.Edge(t, "Each end of a long prompt, in matching", 1500, func(t *testing.T, n int) bool {
 		gap, rest := strings.Repeat(" ", n-len("a zeppelin")), strings.Repeat(" ", 2*n)
 		start, end := found(t, 1, thesaurus{}, "a "+gap+"zeppelin"+rest+"a"), found(t, 1, thesaurus{}, "a"+rest+"zeppelin"+gap+" a")
 		if start != end {
@@ -64,7 +68,7 @@ func TestLimitsOfMatching(t *testing.T) {
 }
 
 func TestLimitsOfWhatAHostIsTold(t *testing.T) {
-	testenv.Edge(t, "What one prompt is told, by default", func(t *testing.T, n int) bool {
+	testenv.Edge(t, "What one prompt is told, by default", 4000, func(t *testing.T, n int) bool {
 		// told has a part for the system prompt and one for the conversation.
 		told := func(padding int) int {
 			h := memorytest.New(t)
@@ -81,7 +85,7 @@ func TestLimitsOfWhatAHostIsTold(t *testing.T) {
 		}
 		return got == n
 	})
-	testenv.Edge(t, "Events for which Gemini CLI or Hermes is taken to hold a memory", func(t *testing.T, n int) bool {
+	testenv.Edge(t, "Events for which Gemini CLI or Hermes is taken to hold a memory", 200, func(t *testing.T, n int) bool {
 		s, intake := stocked(t).Recall(), adapters.Intake{Keeps: adapters.KeepsForAWhile}
 		if inject(t, s, intake, prompt("staging", 1)).Context == "" {
 			t.Fatal("it was never sent")

@@ -31,7 +31,7 @@ func unspooled(t *testing.T, s *Store) bool {
 }
 
 func TestLimitsOfAHooksWaits(t *testing.T) {
-	testenv.Wait(t, "Waiting for a session's lock", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Waiting for a session's lock", 700*time.Millisecond, func(t *testing.T, d time.Duration) bool {
 		s := New(t.TempDir(), Options{})
 		unlock, err := s.Lock(t.Context(), RefOf("generic", "s"), 0)
 		if err != nil {
@@ -41,7 +41,7 @@ func TestLimitsOfAHooksWaits(t *testing.T) {
 		defer time.Sleep(d)
 		return unspooled(t, s)
 	})
-	testenv.Wait(t, "Making a lost key index again, in one hook", func(t *testing.T, d time.Duration) bool {
+	testenv.Wait(t, "Making a lost key index again, in one hook", time.Second, func(t *testing.T, d time.Duration) bool {
 		s := New(t.TempDir(), Options{})
 		batch := make([]envelope.HookEventEnvelope, 300) // enough for one look at the clock
 		for i := range batch {

@@ -32,7 +32,7 @@ func (g *depthGauge) Read([]byte) (int, error) {
 
 // No script opens an exact number of frames, so they are made here.
 func TestLimitOfTheParsersStack(t *testing.T) {
-	testenv.Edge(t, "The shell parser's stack, for some thousands of levels", func(_ *testing.T, n int) bool {
+	testenv.Edge(t, "The shell parser's stack, for some thousands of levels", 60_000, func(_ *testing.T, n int) bool {
 		gauge, r := new(depthGauge), guard(strings.Repeat(" ", 2*depthCheckInterval))
 		return errors.Join(readBelow(0, gauge), readBelow(0, r), readBelow(n-gauge.frames, r)) == nil
 	})

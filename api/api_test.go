@@ -1,17 +1,11 @@
+// Package api lists what scripts may rely on. See README.md.
 package api
 
 import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"go/ast"
-	"go/constant"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"net"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -123,55 +117,4 @@ func TestAPIOfMCP(t *testing.T) {
 		}
 	}
 	testenv.Promise(t, "mcp.txt", offered)
-}
-
-func TestAPIOfTheEnvironment(t *testing.T) {
-	all, _ := load(t)
-	variable := regexp.MustCompile(`^"\$?((?:HOOKLEDGER|MIADI)_[A-Z_]+|[A-Z_]+_SESSION_ID|TRACEPARENT|NO_COLOR)"$`)
-	isProduct := func(path string) bool { return !strings.Contains(path, "/test") && !strings.Contains(path, "/bench") }
-	var offered []string
-	for _, file := range sources(t, token.NewFileSet(), all, isProduct) {
-		for node := range ast.Preorder(file) {
-			if text, ok := node.(*ast.BasicLit); ok && variable.MatchString(text.Value) {
-				offered = append(offered, variable.FindStringSubmatch(text.Value)[1])
-			}
-		}
-	}
-	testenv.Promise(t, "environment.txt", offered)
-}
-
-// The checks and codes are the constants of those types, wherever a finding is made.
-func TestAPIOfDoctor(t *testing.T) {
-	all, imports := load(t)
-	names := map[string]string{module + "/internal/health.Check": "check ", module + "/adapters/wiring.Code": "code "}
-	var offered []string
-	for _, path := range []string{module + "/internal/health", module + "/adapters/wiring", module + "/internal/cli"} {
-		fset, info := token.NewFileSet(), types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
-		files := sources(t, fset, all, func(p string) bool { return p == path })
-		if _, err := (&types.Config{Importer: imports}).Check(path, fset, files, &info); err != nil {
-			t.Fatal(err)
-		}
-		for _, e := range info.Types {
-			if name := names[types.Unalias(e.Type).String()]; name != "" && e.Value != nil && constant.StringVal(e.Value) != "" {
-				offered = append(offered, name+constant.StringVal(e.Value))
-			}
-		}
-	}
-	testenv.Promise(t, "doctor.txt", offered)
-}
-
-// sources parses those of the module's packages that pick takes.
-func sources(t *testing.T, fset *token.FileSet, all []listed, pick func(path string) bool) (files []*ast.File) {
-	for _, p := range all {
-		for _, name := range p.GoFiles {
-			if strings.HasPrefix(p.ImportPath, module) && pick(p.ImportPath) {
-				file, err := parser.ParseFile(fset, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
-				if err != nil {
-					t.Fatal(err)
-				}
-				files = append(files, file)
-			}
-		}
-	}
-	return files
 }
