@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,19 +33,19 @@ type Gatherer interface {
 	Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error)
 }
 
-// A openMode says what a file is opened for.
+// An openMode says what a file is opened for.
 type openMode int
 
 // The modes.
 const (
-	// Shared is for a whole database that others may be using.
+	// sharedMode is for a complete database that others may be using.
 	sharedMode openMode = iota
-	// Draft is for an empty file that is of no use until it is closed. It has no
+	// draftMode is for an empty file that is of no use until it is closed. It has no
 	// journal and is never synced, which halves the writing.
 	draftMode
 )
 
-const pageSize = 8192 // as Draft sets it
+const pageSize = 8192 // as draftMode sets it
 
 // Temporary tables stay in memory, so that no event's text gets outside the home.
 var pragmas = map[openMode]string{
@@ -80,9 +81,9 @@ func openDatabase(path string, mode openMode, owner any) (*sql.DB, error) {
 	return db, err
 }
 
-// isCutShort reports whether a file ends inside a page. SQLite would fill the rest
+// isTruncated reports whether a file ends inside a page. SQLite would fill the rest
 // with zeros, and check no sum.
-func isCutShort(path string) bool {
+func isTruncated(path string) bool {
 	uneven := func() bool {
 		info, err := os.Stat(path)
 		return err == nil && info.Size()%pageSize != 0
@@ -94,16 +95,16 @@ func isCutShort(path string) bool {
 	return uneven()
 }
 
-// conceal makes private the index of the write-ahead log of a database that has
+// restrictShm makes private the index of the write-ahead log of a database that has
 // been read. The driver creates it with no regard to modeof.
-func conceal(path string) {
+func restrictShm(path string) {
 	_ = os.Chmod(path+"-shm", fsx.FileMode) // it holds no text, and its folder is private
 }
 
 // isDamaged reports whether SQLite has found that a file is not as it wrote it.
 func isDamaged(err error) bool {
-	return errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB) ||
-		errors.Is(err, sqlite3.IOERR_DATA) || errors.Is(err, sqlite3.IOERR_SHORT_READ)
+	damage := []error{sqlite3.CORRUPT, sqlite3.NOTADB, sqlite3.IOERR_DATA, sqlite3.IOERR_SHORT_READ}
+	return slices.ContainsFunc(damage, func(code error) bool { return errors.Is(err, code) })
 }
 
 // isMismatched reports whether a statement does not fit a file's tables.

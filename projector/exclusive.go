@@ -28,7 +28,7 @@ func Exclusive(ctx context.Context, dir string, fn func() error) error {
 	return fn()
 }
 
-// Discard removes every projection in dir, with all its files. Call it from within Run.
+// Discard removes every projection in dir, with all its files. Call it from within Exclusive.
 func Discard(dir string) error {
 	entries, err := fsx.ReadDir(dir)
 	for _, entry := range entries {

@@ -81,36 +81,46 @@ func (p *projection) begin(ctx context.Context, tx *sql.Tx) (apply func([]envelo
 	return func(batch []envelope.HookEventEnvelope) error { return p.Apply(ctx, tx, batch) }, func() error { return nil }
 }
 
+// consume applies deliveries until the queue is closed.
 func (p *projection) consume(ctx context.Context, queue <-chan delivery) error {
-	for d := range queue {
-		err := p.within(ctx, nil, func(tx *sql.Tx) error {
-			apply, finish := p.begin(ctx, tx)
-			for applied := 0; ; {
-				if len(d.batch) > 0 {
-					if err := guard(func() error { return apply(d.batch) }); err != nil {
-						return err
-					}
-				}
-				applied += len(d.batch)
-				if applied >= commitEvents {
-					break
-				}
-				more, ok := <-queue
-				if !ok {
-					break
-				}
-				d = more
-			}
-			if err := guard(finish); err != nil {
-				return err
-			}
-			_, err := tx.ExecContext(ctx, `UPDATE _projection SET cursor = ?, published = 0`, string(d.next))
+	for first := range queue {
+		var cursor sinks.Cursor
+		err := p.inTx(ctx, nil, func(tx *sql.Tx) (err error) {
+			cursor, err = p.applyDeliveries(ctx, tx, first, queue)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		p.cursor, p.published = d.next, false
+		p.cursor, p.published = cursor, false
 	}
 	return nil
+}
+
+// applyDeliveries applies d, and then more from the queue until the transaction is
+// full. It stores and returns the cursor after the last.
+func (p *projection) applyDeliveries(ctx context.Context, tx *sql.Tx, d delivery, queue <-chan delivery) (sinks.Cursor, error) {
+	apply, finish := p.begin(ctx, tx)
+	applied := 0
+	for {
+		if len(d.batch) > 0 {
+			if err := catchPanic(func() error { return apply(d.batch) }); err != nil {
+				return "", err
+			}
+		}
+		applied += len(d.batch)
+		if applied >= commitEvents {
+			break
+		}
+		next, ok := <-queue
+		if !ok {
+			break
+		}
+		d = next
+	}
+	if err := catchPanic(finish); err != nil {
+		return "", err
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE _projection SET cursor = ?, published = 0`, string(d.next))
+	return d.next, err
 }

@@ -19,7 +19,7 @@ type folder string
 
 const (
 	generationPrefix = "generation-"
-	wholeSuffix      = ".db"
+	completeSuffix   = ".db"
 	draftSuffix      = ".tmp"
 )
 
@@ -36,11 +36,11 @@ func (f folder) files() (paths []string, err error) {
 	return paths, err
 }
 
-// current returns the path of the database that counts, or "".
+// current returns the path of the current database, or "".
 func (f folder) current() (string, error) {
 	paths, err := f.files()
 	for _, path := range slices.Backward(paths) {
-		if strings.HasSuffix(path, wholeSuffix) {
+		if strings.HasSuffix(path, completeSuffix) {
 			return path, err
 		}
 	}
@@ -59,7 +59,7 @@ func (f folder) newDraft() (string, error) {
 	return file.Name(), file.Close()
 }
 
-// install makes a closed draft the database that counts.
+// install makes a closed draft the current database.
 func (f folder) install(draft string) error {
 	old, err := f.current()
 	if err != nil {
@@ -70,21 +70,22 @@ func (f folder) install(draft string) error {
 	if err := fsx.SyncFile(draft); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s%019d%s", generationPrefix, max(time.Now().UnixNano(), last+1), wholeSuffix)
+	name := fmt.Sprintf("%s%019d%s", generationPrefix, max(time.Now().UnixNano(), last+1), completeSuffix)
 	if err := fsx.Rename(draft, f.path(name)); err != nil {
 		return err
 	}
 	return fsx.SyncDir(string(f))
 }
 
-// tidy removes earlier generations, and drafts if mayDropDrafts agrees. What it
+// removeStale removes earlier generations, and drafts if mayDropDrafts agrees. What it
 // cannot remove, as Windows refuses for an open file, is left for next time.
-func (f folder) tidy(mayDropDrafts func() bool) {
+func (f folder) removeStale(mayDropDrafts func() bool) {
 	paths, _ := f.files()
 	current, _ := f.current()
 	for _, path := range paths {
-		if isDraft := strings.Contains(filepath.Base(path), draftSuffix); isDraft && mayDropDrafts() ||
-			!isDraft && current != "" && !strings.HasPrefix(path, current) {
+		isDraft := strings.Contains(filepath.Base(path), draftSuffix)
+		isEarlier := !isDraft && current != "" && !strings.HasPrefix(path, current)
+		if isEarlier || isDraft && mayDropDrafts() {
 			_ = os.Remove(path)
 		}
 	}

@@ -31,7 +31,7 @@ type projection struct {
 	err       error        // what stopped it
 }
 
-// open opens the database that counts.
+// open opens the current database.
 func (f folder) open(ctx context.Context, of Projector, version int) (*projection, error) {
 	path, err := f.current()
 	for err == nil && path != "" {
@@ -40,9 +40,10 @@ func (f folder) open(ctx context.Context, of Projector, version int) (*projectio
 		// A rebuild may have replaced it meanwhile.
 		path, err = f.current()
 		if err == nil && path == p.path {
-			if err = openErr; err == nil {
+			if openErr == nil {
 				return p, nil
 			}
+			err = openErr
 		}
 		_ = p.close()
 	}
@@ -53,16 +54,17 @@ func (f folder) open(ctx context.Context, of Projector, version int) (*projectio
 }
 
 func (p *projection) load(ctx context.Context) (err error) {
-	if isCutShort(p.path) {
+	if isTruncated(p.path) {
 		return ErrCorrupt
 	}
-	defer conceal(p.path)
+	defer restrictShm(p.path)
 	if p.db, err = openDatabase(p.path, sharedMode, p.Projector); err != nil {
 		return err
 	}
 	var version int
 	err = p.db.QueryRowContext(ctx, `SELECT version, cursor, published FROM _projection`).Scan(&version, &p.cursor, &p.published)
-	if err == nil && version != p.version || errors.Is(err, sql.ErrNoRows) || isMismatched(err) {
+	otherVersion := err == nil && version != p.version
+	if otherVersion || errors.Is(err, sql.ErrNoRows) || isMismatched(err) {
 		return errUnusable
 	}
 	return err
@@ -74,8 +76,9 @@ func (f folder) draft(ctx context.Context, of Projector, version int) (p *projec
 	if p.path, err = f.newDraft(); err != nil {
 		return nil, err
 	}
-	if p.db, err = openDatabase(p.path, draftMode, of); err == nil {
-		err = p.within(ctx, nil, func(tx *sql.Tx) error { return p.init(ctx, tx) })
+	p.db, err = openDatabase(p.path, draftMode, of)
+	if err == nil {
+		err = p.inTx(ctx, nil, func(tx *sql.Tx) error { return p.init(ctx, tx) })
 	}
 	if err != nil {
 		p.abandon()
@@ -91,10 +94,10 @@ func (p *projection) init(ctx context.Context, tx *sql.Tx) error {
 	if err != nil {
 		return err
 	}
-	return guard(func() error { return p.Init(ctx, tx) })
+	return catchPanic(func() error { return p.Init(ctx, tx) })
 }
 
-// install closes a draft, and makes it the database that counts.
+// install closes a draft, and makes it the current database.
 func (p *projection) install(ctx context.Context) error {
 	_, err := p.db.ExecContext(ctx, `PRAGMA journal_mode=wal`)
 	if err := errors.Join(err, p.close()); err != nil {
@@ -118,7 +121,7 @@ func (p *projection) close() error {
 
 var readOnly = &sql.TxOptions{ReadOnly: true}
 
-func (p *projection) within(ctx context.Context, options *sql.TxOptions, use func(*sql.Tx) error) error {
+func (p *projection) inTx(ctx context.Context, options *sql.TxOptions, use func(*sql.Tx) error) error {
 	tx, err := p.db.BeginTx(ctx, options)
 	if err != nil {
 		return err
@@ -136,8 +139,8 @@ func (p *projection) publish(ctx context.Context) error {
 	if !ok || p.published {
 		return nil
 	}
-	err := p.within(ctx, readOnly, func(tx *sql.Tx) error {
-		return guard(func() error { return publisher.Publish(ctx, tx, string(p.folder)) })
+	err := p.inTx(ctx, readOnly, func(tx *sql.Tx) error {
+		return catchPanic(func() error { return publisher.Publish(ctx, tx, string(p.folder)) })
 	})
 	if err == nil {
 		_, err = p.db.ExecContext(ctx, `UPDATE _projection SET published = 1`)
@@ -145,11 +148,11 @@ func (p *projection) publish(ctx context.Context) error {
 	return err
 }
 
-// guard keeps one projector's panic from the others.
-func guard(call func() error) (err error) {
+// catchPanic keeps one projector's panic from the others.
+func catchPanic(call func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("panic: %v", panicked)
 		}
 	}()
 	return call()

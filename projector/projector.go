@@ -51,7 +51,7 @@ var (
 	// what it cannot have written. Like damage that SQLite finds, it makes the
 	// Runner build the database again.
 	ErrCorrupt = errors.New("the projection is corrupt")
-	// ErrBusy says that another process was projecting for all of Runner.Patience.
+	// ErrBusy says that another process was projecting for all of Runner.LockTimeout.
 	ErrBusy = errors.New("another process is still projecting")
 )
 

@@ -31,9 +31,9 @@ type Runner struct {
 	Source sinks.Source
 	// Projectors must differ in name.
 	Projectors []Projector
-	// Patience is how long CatchUp waits for another process before it gives
+	// LockTimeout is how long CatchUp waits for another process before it gives
 	// ErrBusy. With 0 it waits as long as its context lasts.
-	Patience time.Duration
+	LockTimeout time.Duration
 
 	sourceVersion string // see pinned
 }
@@ -56,7 +56,7 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 	if err := r.checkNames(); err != nil {
 		return err
 	}
-	wait := r.Patience
+	wait := r.LockTimeout
 	if wait <= 0 {
 		wait = forever
 	}
@@ -74,24 +74,24 @@ func (r *Runner) catchUp(ctx context.Context, projectors []Projector) error {
 	if err != nil {
 		return err
 	}
-	var problems []error
+	var errs []error
 	var again []Projector
 	for _, f := range r.advance(ctx, projectors) {
 		if !mustRebuild(f.err) {
-			problems = append(problems, f)
+			errs = append(errs, f)
 		} else if err := r.reset(ctx, f.projector); err != nil {
-			problems = append(problems, failure{f.projector, err})
+			errs = append(errs, failure{f.projector, err})
 		} else {
 			again = append(again, f.projector)
 		}
 	}
 	for _, f := range r.advance(ctx, again) {
-		problems = append(problems, f)
+		errs = append(errs, f)
 	}
-	return errors.Join(problems...)
+	return errors.Join(errs...)
 }
 
-// advance feeds and publishes the databases that count.
+// advance feeds and publishes the current databases.
 func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures []failure) {
 	var open []*projection
 	for _, of := range projectors {
@@ -109,7 +109,7 @@ func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures 
 		if err := errors.Join(p.err, p.close()); err != nil {
 			failures = append(failures, failure{p.Projector, err})
 		}
-		p.folder.tidy(func() bool { return !r.rebuilding(ctx) })
+		p.folder.removeStale(func() bool { return !r.rebuilding(ctx) })
 	}
 	return failures
 }
@@ -148,11 +148,11 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var problems []error
+	var errs []error
 	var drafts []*projection
 	for _, of := range r.Projectors {
 		if p, err := r.folder(of).draft(ctx, of, pinned.version(of)); err != nil {
-			problems = append(problems, failure{of, err})
+			errs = append(errs, failure{of, err})
 		} else {
 			defer p.abandon()
 			drafts = append(drafts, p)
@@ -171,14 +171,14 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 			p.err = p.install(ctx)
 		}
 		if p.err != nil {
-			problems = append(problems, failure{p.Projector, p.err})
+			errs = append(errs, failure{p.Projector, p.err})
 			continue
 		}
-		p.folder.tidy(func() bool { return true })
+		p.folder.removeStale(func() bool { return true })
 		installed = append(installed, p.Projector)
 	}
 	// The old databases may have got further than the drafts.
-	return errors.Join(append(problems, r.catchUp(ctx, installed))...)
+	return errors.Join(append(errs, r.catchUp(ctx, installed))...)
 }
 
 // View calls read with one unchanging state of a projector's database. It does
@@ -211,9 +211,10 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 			return failure{of, err}
 		}
 	}
-	if err = r.catchUp(ctx, []Projector{of}); err == nil {
-		_, err = r.view(ctx, of, read)
+	if err := r.catchUp(ctx, []Projector{of}); err != nil {
+		return err
 	}
+	_, err = r.view(ctx, of, read)
 	return err
 }
 
@@ -226,7 +227,7 @@ func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) erro
 		return "", err
 	}
 	defer func() { _ = p.close() }() // only read
-	return p.path, p.within(ctx, readOnly, read)
+	return p.path, p.inTx(ctx, readOnly, read)
 }
 
 func (r *Runner) checkNames() error {

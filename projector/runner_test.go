@@ -226,7 +226,7 @@ func TestExclusiveAndDiscard(t *testing.T) {
 	check(t, r.CatchUp(t.Context()))
 	check(t, projector.Exclusive(t.Context(), r.Dir, func() error {
 		impatient := *r.Runner
-		impatient.Patience = time.Millisecond
+		impatient.LockTimeout = time.Millisecond
 		if err := impatient.CatchUp(t.Context()); !errors.Is(err, projector.ErrBusy) {
 			t.Errorf("CatchUp gave %v", err)
 		}

@@ -148,7 +148,7 @@ func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error
 	}
 	r := s.runner()
 	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != name })
-	r.Patience = readPatience
+	r.LockTimeout = readPatience
 	behind := r.CatchUp(ctx)
 	if err := r.View(ctx, name, read); err != nil {
 		return err

@@ -18,15 +18,15 @@ type claim struct {
 	Global      bool
 }
 
-// restsOn reports whether the owner's words bear the claim out. The quote is in
-// them; so are most of the text's terms, and all that could be a command, an
-// address or a number; and the text does not turn the quote round.
-func (c *claim) restsOn(words string) bool {
-	said := plain(words)
-	if !strings.Contains(said, plain(c.Quote)) || share(c.Text, c.Quote) == 0 || share(c.Text, words) < 2.0/3 {
+// isGroundedIn reports whether the owner's words support the claim. They must hold the
+// quote, most of the text's terms, and every token that could be a command, an address
+// or a number. The text must not contradict the quote.
+func (c *claim) isGroundedIn(words string) bool {
+	said := foldForMatch(words)
+	if !strings.Contains(said, foldForMatch(c.Quote)) || termOverlap(c.Text, c.Quote) == 0 || termOverlap(c.Text, words) < 2.0/3 {
 		return false
 	}
-	for token := range strings.FieldsFuncSeq(plain(c.Text), func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
+	for token := range strings.FieldsFuncSeq(foldForMatch(c.Text), func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
 		token = strings.Trim(token, ".,:;!?()\"'`")
 		if isLiteral(token) && !strings.Contains(said, token) {
 			return false
@@ -38,15 +38,16 @@ func (c *claim) restsOn(words string) bool {
 // repeats reports whether the claim is about what a rule found in the same turn.
 // The rule's wording then stands.
 func (c *claim) repeats(found string) bool {
-	return share(c.Text, found) >= 2.0/3 || statement.Compare(found, c.Text) != statement.Unrelated
+	return termOverlap(c.Text, found) >= 2.0/3 || statement.Compare(found, c.Text) != statement.Unrelated
 }
 
 func isLiteral(token string) bool {
-	return strings.HasPrefix(token, "-") || strings.ContainsFunc(token, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' })
+	isSymbol := func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' }
+	return strings.HasPrefix(token, "-") || strings.ContainsFunc(token, isSymbol)
 }
 
-// share returns how much of a text's terms another has too, from 0 to 1.
-func share(text, other string) float64 {
+// termOverlap returns how much of a text's terms another has too, from 0 to 1.
+func termOverlap(text, other string) float64 {
 	terms, others, shared := recall.TermsOf(text), recall.TermsOf(other), 0.0
 	for _, term := range terms {
 		if slices.Contains(others, term) {
@@ -56,9 +57,9 @@ func share(text, other string) float64 {
 	return shared / float64(max(len(terms), 1))
 }
 
-// plain disregards what a model changes when it copies: case, spacing and the style of quotes.
-func plain(text string) string {
-	return strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`).Replace(strings.ToLower(fold(text)))
+// foldForMatch disregards what a model changes when it copies: case, spacing and the style of quotes.
+func foldForMatch(text string) string {
+	return strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`).Replace(strings.ToLower(collapseSpace(text)))
 }
 
-func fold(text string) string { return strings.Join(strings.Fields(text), " ") }
+func collapseSpace(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -4,6 +4,9 @@
 // memories where it is unsure, and ages what is unused. It is a worker: its only
 // output to the ledger is events, one for each ruling, and each can be undone.
 // Nothing is erased.
+//
+// A [Dreamer] goes by rules alone. Where there is a model, a [Worker] also has it extract
+// memories from turns ([Batch]) and rule on them ([Question]). Every call goes through a [Guard].
 package dream
 
 import (
@@ -82,12 +85,15 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 	err = d.Read(ctx, func(tx *sql.Tx) (err error) {
 		report = Report{}
 		report.Closed, err = memory.WhyNoDream(ctx, tx, d.Gate.After, d.Gate.Sessions, r.Now)
-		if err != nil || report.Closed != "" && !r.Force && !r.DryRun {
+		passesGate := report.Closed == "" || r.Force || r.DryRun
+		if err != nil || !passesGate {
 			return err
 		}
-		if report.Store, err = memory.Load(ctx, tx); err == nil {
-			report.Rulings, err = byRules(ctx, tx, report.Store, r.Now)
+		report.Store, err = memory.Load(ctx, tx)
+		if err != nil {
+			return err
 		}
+		report.Rulings, err = byRules(ctx, tx, report.Store, r.Now)
 		return err
 	})
 	report.Left = max(len(report.Rulings)-maxRulings, 0)
@@ -98,11 +104,11 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 		return report, err
 	}
 	var events []adapters.Occurrence
-	for _, made := range report.Rulings {
-		if made.Undone.IsZero() {
-			events = append(events, memory.RulingEvent(report.Store, made))
+	for _, ruling := range report.Rulings {
+		if ruling.Undone.IsZero() {
+			events = append(events, memory.RulingEvent(report.Store, ruling))
 		} else {
-			events = append(events, memory.UndoEvent(report.Store, made, memory.ByRules, r.Now))
+			events = append(events, memory.UndoEvent(report.Store, ruling, memory.ByRules, r.Now))
 		}
 	}
 	// The gate closes even with some left, or every sync would pay for a dream.

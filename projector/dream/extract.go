@@ -1,140 +1,142 @@
 package dream
 
 import (
+	"context"
+	"database/sql"
+	"errors"
 	"slices"
-	"strings"
+	"time"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
-	"github.com/hookledger/hookledger/projector/memory/recall"
-	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/projector/model"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// Extraction puts turns to a model, and makes events of its reply: durable
-// memories that the rules missed, and a summary of the session.
-//
-// It is pure, and calls nothing itself. The reply is untrusted. A memory is kept
-// only if it rests on the owner's own words in a turn that was sent, and holds
-// everywhere only if those words say so.
-
-// MaxTurns is the most turns in a batch.
-const MaxTurns = 10
-
-const (
-	maxWords      = 2000 // bytes of one prompt
-	maxReplyShown = 300  // and of the agent's reply
-)
-
-// OwnWords returns the owner's own words in an event, if it may be learned from:
-// no pasted, quoted or injected text, and of a long prompt its start and end.
-func OwnWords(e *envelope.HookEventEnvelope) string {
-	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd || e.Partial || e.Data.Memory.Exempt || recall.SpeakerOf(e) != recall.OwnerSpeaks {
-		return ""
+// extract drains the queue, a batch at a time. A turn leaves it only once its
+// events are recorded.
+func (w *Worker) extract(ctx context.Context, until time.Time) error {
+	var q queue
+	if err := loadState(w.home, queueFile, &q); err != nil {
+		return err
 	}
-	words := strings.TrimSpace(statement.OwnWords(recall.StripNotes(e.Data.Prompt)))
-	if len(words) > maxWords {
-		const gap = " … "
-		words = textx.Head(words, maxWords/2) + gap + textx.Tail(words, maxWords/2-len(gap))
-	}
-	return words
-}
-
-// A Batch is new turns of one session.
-type Batch struct {
-	// Episode names the session. Its Summary, if any, is carried forward, and
-	// SummaryKey is then the key of the event that holds it.
-	Episode    memory.Episode
-	SummaryKey string
-	// Turns are at most MaxTurns. The Prompt of each is what OwnWords returned.
-	Turns []memory.Turn
-}
-
-const extractTask = `You keep notes for a person who works with coding agents. You get new turns of one session: what the user said, and the start of the agent's reply.
-
-List in "memories" what the USER said that will still be true and useful in later sessions:
-- instruction: a standing rule for agents
-- preference: what the user likes
-- decision: a choice that was made
-- fact: about the project, team, environment or person
-
-Most turns hold none, and an empty list is a good answer. Leave out questions, one-off requests, hypotheticals, the state of the task at hand, anything that only the agent said, and whatever "already_noted" covers.
-
-For each, "turn" is the turn's number, "quote" is the passage of that turn's "user" text that says it, copied exactly, and "text" is one sentence that stands by itself, in the user's language and as far as possible in the user's words. "global" is true only if the quote says that it holds in all projects.
-
-"summary" tells in at most three sentences what the whole session was for and where it stands, building on "summary_so_far".`
-
-const extractSchema model.Schema = `{
-	"type": "object", "required": ["memories", "summary"],
-	"properties": {
-		"memories": {"type": "array", "maxItems": 16, "items": {
-			"type": "object", "required": ["turn", "quote", "text", "type"],
-			"properties": {
-				"turn": {"type": "integer"},
-				"quote": {"type": "string", "maxLength": 600},
-				"text": {"type": "string", "maxLength": 400},
-				"type": {"enum": ["instruction", "preference", "decision", "fact"]},
-				"global": {"type": "boolean"}}}},
-		"summary": {"type": "string", "pattern": "\\S", "maxLength": 2000}}}`
-
-// Request returns the question about the batch.
-func (b *Batch) Request() model.Request {
-	type turn struct {
-		Turn  int      `json:"turn"`
-		User  string   `json:"user"`
-		Agent string   `json:"agent,omitempty"`
-		Noted []string `json:"already_noted,omitempty"`
-	}
-	var material struct {
-		Summary string `json:"summary_so_far,omitempty"`
-		Turns   []turn `json:"turns"`
-	}
-	material.Summary = b.Episode.Summary
-	for i, t := range b.Turns {
-		material.Turns = append(material.Turns, turn{i + 1, t.Prompt, textx.Head(recall.StripNotes(t.Response), maxReplyShown), noted(t.Prompt)})
-	}
-	return extractSchema.Request(extractTask, material, 2048)
-}
-
-// noted returns what the rules find in a turn.
-func noted(words string) (texts []string) {
-	for _, s := range statement.Extract(words) {
-		texts = append(texts, s.Text)
-	}
-	return texts
-}
-
-// Events returns what to record for a reply: a memory.add for each memory that
-// is grounded, and last a memory.summary whose targets are all of the batch.
-// A reply that does not fit the schema gives model.ErrBadReply, and no event.
-func (b *Batch) Events(reply string) (events []adapters.Occurrence, err error) {
-	var got struct {
-		Memories []claim
-		Summary  string
-	}
-	if err := extractSchema.Decode(reply, &got); err != nil {
-		return nil, err
-	}
-	for _, c := range got.Memories {
-		if c.Turn < 1 || c.Turn > len(b.Turns) {
-			continue
+	for changed := false; ; changed = true {
+		// Scan each time, since a sync that started meanwhile has left its turns to this one.
+		before := q.Cursor
+		err := w.scan(ctx, &q)
+		if changed || q.Cursor != before {
+			err = errors.Join(err, saveState(w.home, queueFile, &q))
 		}
-		if t := &b.Turns[c.Turn-1]; c.restsOn(t.Prompt) && !slices.ContainsFunc(noted(t.Prompt), c.repeats) {
-			events = append(events, memory.Add(memory.Proposal{
-				Text: textx.Printable(fold(c.Text)), Type: c.Type, Project: b.Episode.Project, Global: c.Global && statement.SaysEverywhere(c.Quote),
-				By: memory.ByModel, At: t.At, SourceKeys: []string{t.Key},
-			}))
+		s, keys := q.next(w.config.Model.EveryTurns, w.Now())
+		if err != nil || s == nil || w.Now().After(until) {
+			return err
+		}
+		// Spare each sync the work of making a batch that cannot be sent.
+		if u, err := w.Usage(); err != nil || w.Now().Before(u.Until) {
+			return err
+		}
+		if err := w.extractFrom(ctx, &q, s, keys); err != nil {
+			return errors.Join(err, saveState(w.home, queueFile, &q))
 		}
 	}
-	var sources []string
-	if b.Episode.Summary != "" && b.SummaryKey != "" {
-		sources = append(sources, b.SummaryKey) // a purge follows the chain
+}
+
+func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []string) error {
+	batch, dropped, err := w.batch(ctx, s, keys)
+	q.remove(s, dropped)
+	if err != nil || len(batch.Turns) == 0 {
+		return err
 	}
+	sent := keysOf(batch)
+	var events []adapters.Occurrence
+	err = w.ask(ctx, batch.Request(), func(reply model.Reply) (err error) {
+		events, err = batch.Events(reply.Text)
+		return err
+	})
+	if isInputError(err) {
+		u, _ := w.Usage() // the call has just read it
+		q.strike(s, sent, w.Now(), u.LastGood)
+	}
+	if err != nil {
+		return err
+	}
+	var stale bool
+	err = w.Commit(ctx, func() ([]adapters.Occurrence, error) {
+		// What was purged or forgotten during the call must not come back in the reply.
+		current, _, err := w.batch(ctx, s, sent)
+		stale = !slices.Equal(keysOf(current), sent) || current.Episode.Summary != batch.Episode.Summary
+		if stale || err != nil {
+			return nil, err
+		}
+		return events, nil
+	})
+	if err == nil && !stale {
+		q.remove(s, sent)
+	}
+	return err
+}
+
+// stillCaptured applies today's rules, the repository's own included, which may
+// be stricter than when the turn was recorded.
+func (w *Worker) stillCaptured(e envelope.HookEventEnvelope) bool {
+	options := w.config.Options(func(error) {}) // hooks and doctor report a repository's broken file
+	return options.Review(&e, normalize.Locate(options.Files, e.Cwd)) == hookledger.CaptureFull
+}
+
+func keysOf(b *Batch) (keys []string) {
 	for _, t := range b.Turns {
-		sources = append(sources, t.Key)
+		keys = append(keys, t.Key)
 	}
-	return append(events, memory.SummaryEvent(b.Episode.Project, b.Episode.SessionID, textx.Printable(fold(got.Summary)), string(memory.ByModel), sources)), nil
+	return keys
+}
+
+// batch makes a batch of the turns that are in the first one's project. It names
+// those that are never to be sent: read already, gone, or not to be learned from.
+func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch, dropped []string, err error) {
+	b = &Batch{Episode: memory.Episode{Agent: s.Agent, SessionID: s.ID}}
+	words, elsewhere := map[string]string{}, map[string]bool{}
+	prompts := jsonl.Query{Agent: s.Agent, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd}}
+	err = w.Ledger.Events(ctx, prompts, func(e *envelope.HookEventEnvelope) error {
+		isWanted := slices.Contains(keys, e.IdempotencyKey) && w.stillCaptured(*e)
+		w.config.Rename(e)
+		switch {
+		case !isWanted:
+		case len(words) > 0 && e.Project != b.Episode.Project:
+			elsewhere[e.IdempotencyKey] = true
+		default:
+			b.Episode.Project = e.Project
+			words[e.IdempotencyKey] = OwnWords(e)
+		}
+		return nil
+	})
+	// A summary is the record that its turns were read.
+	summaries := jsonl.Query{Agent: taxonomy.Product, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.MemorySummary}}
+	err = errors.Join(err, w.Ledger.Events(ctx, summaries, func(e *envelope.HookEventEnvelope) error {
+		for _, key := range e.Data.Targets {
+			delete(words, key)
+		}
+		if w.config.Names().Of(e) == b.Episode.Project {
+			b.SummaryKey = e.IdempotencyKey
+		}
+		return nil
+	}))
+	if err == nil && len(words) > 0 {
+		err = w.withStore(ctx, func(store *memory.Store, tx *sql.Tx) (err error) {
+			b.Episode, b.Turns, err = store.Episode(ctx, tx, b.Episode.Project, s.Agent, s.ID)
+			return err
+		})
+	}
+	if err != nil {
+		return b, nil, err
+	}
+	b.Turns = slices.DeleteFunc(b.Turns, func(t memory.Turn) bool { return words[t.Key] == "" })
+	for i := range b.Turns {
+		b.Turns[i].Prompt = words[b.Turns[i].Key]
+	}
+	kept := keysOf(b)
+	return b, slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return elsewhere[key] || slices.Contains(kept, key) }), nil
 }

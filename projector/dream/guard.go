@@ -65,7 +65,7 @@ func (g *Guard) Broken() error { return g.broken }
 
 // Usage returns today's usage.
 func (g *Guard) Usage() (u Usage, err error) {
-	err = load(g.home, usageFile, &u)
+	err = loadState(g.home, usageFile, &u)
 	u.advance(g.Now(), g.label)
 	return u, err
 }
@@ -81,7 +81,8 @@ func (g *Guard) Complete(ctx context.Context, r model.Request) (reply model.Repl
 
 // ask makes one call. If accept turns the reply down, the call has failed.
 func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Reply) error) error {
-	r.Prompt, r.MaxTokens = g.redact(r.Prompt), cmp.Or(max(r.MaxTokens, 0), model.DefaultMaxTokens)
+	r.Prompt = g.redact(r.Prompt)
+	r.MaxTokens = cmp.Or(max(r.MaxTokens, 0), model.DefaultMaxTokens)
 	switch {
 	case len(r.System)+len(r.Prompt) > maxRequest:
 		return fmt.Errorf("%w: it is over %d KiB", model.ErrRejected, maxRequest>>10)
@@ -96,7 +97,7 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 	}
 	defer unlock()
 
-	input := estimate(r.System + r.Prompt)
+	input := estimateTokens(r.System + r.Prompt)
 	u, err := g.reserve(input + r.MaxTokens)
 	if err != nil {
 		return err
@@ -104,10 +105,10 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 	reply, err := g.call(ctx, r)
 	switch {
 	case reply.InputTokens > 0 && reply.OutputTokens >= 0:
-		const absurd = 1 << 28
-		u.Tokens += min(reply.InputTokens, absurd) + min(reply.OutputTokens, absurd) - input - r.MaxTokens
+		const maxReported = 1 << 28
+		u.Tokens += min(reply.InputTokens, maxReported) + min(reply.OutputTokens, maxReported) - input - r.MaxTokens
 	case err == nil:
-		u.Tokens += min(estimate(reply.Text), r.MaxTokens) - r.MaxTokens
+		u.Tokens += min(estimateTokens(reply.Text), r.MaxTokens) - r.MaxTokens
 	}
 	if err == nil && len(reply.Text) > maxReply {
 		err = fmt.Errorf("%w: it is over %d KiB", model.ErrBadReply, maxReply>>10)
@@ -119,14 +120,14 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 		err = textx.Reworded(err, textx.OneLine(g.redact(err.Error()), 300))
 	}
 	if err == nil || ctx.Err() == nil { // else it is not the model that failed
-		u.settle(g.Now(), err)
+		u.recordResult(g.Now(), err)
 	}
-	return errors.Join(err, save(g.home, usageFile, u))
+	return errors.Join(err, saveState(g.home, usageFile, u))
 }
 
 // lock does not wait, since whoever has it may be waiting for the model.
 func (g *Guard) lock(ctx context.Context, name string) (unlock func(), err error) {
-	unlock, err = fsx.Lock(ctx, path(g.home, name), 0)
+	unlock, err = fsx.Lock(ctx, statePath(g.home, name), 0)
 	if errors.Is(err, fsx.ErrLocked) {
 		err = fmt.Errorf("%w: another process is using it", model.ErrResting)
 	}
@@ -137,7 +138,8 @@ func (g *Guard) lock(ctx context.Context, name string) (unlock func(), err error
 // which fails, or whose process is killed, is paid for too.
 func (g *Guard) reserve(tokens int) (Usage, error) {
 	u, err := g.Usage()
-	switch limit := g.config.Model.DailyTokens; {
+	limit := g.config.Model.DailyTokens
+	switch {
 	case err != nil:
 		return u, err
 	case g.Now().Before(u.Until):
@@ -145,12 +147,13 @@ func (g *Guard) reserve(tokens int) (Usage, error) {
 	case u.Tokens+tokens > limit:
 		if u.Capped != limit {
 			u.Capped = limit
-			err = save(g.home, usageFile, u)
+			err = saveState(g.home, usageFile, u)
 		}
 		return u, cmp.Or(err, fmt.Errorf("%w: today's tokens are spent", model.ErrResting))
 	}
-	u.Tokens, u.Calls = u.Tokens+tokens, u.Calls+1
-	return u, save(g.home, usageFile, u)
+	u.Tokens += tokens
+	u.Calls++
+	return u, saveState(g.home, usageFile, u)
 }
 
 // call holds a program's own model to the deadline even if that ignores it, or panics.

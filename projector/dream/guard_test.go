@@ -112,7 +112,7 @@ func TestADamagedCountLiftsNoCap(t *testing.T) {
 	r := newRig(t)
 	r.answer(model.Reply{}, nil)
 	r.after(0, true)
-	if err := os.WriteFile(path(r.home, usageFile), []byte("{"), 0o600); err != nil {
+	if err := os.WriteFile(statePath(r.home, usageFile), []byte("{"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := r.Complete(t.Context(), model.Request{}); err == nil || r.calls != 1 {

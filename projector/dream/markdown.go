@@ -22,7 +22,7 @@ const (
 	// indexLines is how many of the latest memories the index shows.
 	indexLines = 100
 
-	derived = "Written by hookledger from the ledger. Edits here are lost: use `hookledger memory`.\n"
+	generatedNotice = "Written by hookledger from the ledger. Edits here are lost: use `hookledger memory`.\n"
 )
 
 // render returns the view's files by name. Dates are in UTC.
@@ -37,17 +37,17 @@ func render(ctx context.Context, tx *sql.Tx) (map[string][]byte, error) {
 	}
 	live := slices.DeleteFunc(slices.Clone(s.Memories), func(m *memory.Memory) bool { return m.Status != memory.Live })
 	files := map[string][]byte{}
-	index := []byte("# Memory\n\n" + derived + "\n")
+	index := []byte("# Memory\n\n" + generatedNotice + "\n")
 	for _, typ := range memory.Types() {
-		some := slices.DeleteFunc(slices.Clone(live), func(m *memory.Memory) bool { return m.Type != typ })
+		ofType := slices.DeleteFunc(slices.Clone(live), func(m *memory.Memory) bool { return m.Type != typ })
 		name, title := string(typ)+"s.md", strings.ToUpper(string(typ[:1]))+string(typ[1:])+"s"
-		files[name] = appendByProject([]byte("# "+title+"\n\n"+derived), "##", some)
-		index = fmt.Appendf(index, "- [%s](%s): %d\n", title, name, len(some))
+		files[name] = appendByProject([]byte("# "+title+"\n\n"+generatedNotice), "##", ofType)
+		index = fmt.Appendf(index, "- [%s](%s): %d\n", title, name, len(ofType))
 	}
 	if len(live) > 0 {
 		index = appendByProject(append(index, "\n## Latest\n"...), "###", live[:min(len(live), indexLines)])
 	}
-	days := diary(s, timeline)
+	days := dailyPages(s, timeline)
 	if len(days) > 0 {
 		index = append(index, "\n## Days\n\n"...)
 	}
@@ -63,18 +63,18 @@ func render(ctx context.Context, tx *sql.Tx) (map[string][]byte, error) {
 func appendByProject(b []byte, heading string, memories []*memory.Memory) []byte {
 	groups := map[string][]*memory.Memory{}
 	for _, m := range memories {
-		groups[where(m)] = append(groups[where(m)], m)
+		groups[scopeHeading(m)] = append(groups[scopeHeading(m)], m)
 	}
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		b = fmt.Appendf(b, "\n%s %s\n\n", heading, name)
 		for _, m := range groups[name] {
-			b = fmt.Appendf(b, "- %s %s\n", m.LastSaid.Format(time.DateOnly), mention(m))
+			b = fmt.Appendf(b, "- %s %s\n", m.LastSaid.Format(time.DateOnly), formatMemory(m))
 		}
 	}
 	return b
 }
 
-func where(m *memory.Memory) string {
+func scopeHeading(m *memory.Memory) string {
 	if m.Global {
 		return "Everywhere"
 	}
@@ -83,7 +83,7 @@ func where(m *memory.Memory) string {
 
 func inProject(project string) string { return "In " + textx.Markdown(cmp.Or(project, "no project")) }
 
-func mention(m *memory.Memory) string {
+func formatMemory(m *memory.Memory) string {
 	if m == nil {
 		return "a memory that is now forgotten"
 	}
@@ -93,43 +93,43 @@ func mention(m *memory.Memory) string {
 // A day is the lines of one page. It has no prompts, which may hold what is later forgotten.
 type day struct{ sessions, learned, rulings []string }
 
-func diary(s *memory.Store, timeline []memory.SessionEntry) map[string]*day {
+func dailyPages(s *memory.Store, timeline []memory.SessionEntry) map[string]*day {
 	days := map[string]*day{}
-	on := func(t time.Time) *day {
+	pageOf := func(t time.Time) *day {
 		date := t.Format(time.DateOnly)
 		days[date] = cmp.Or(days[date], &day{})
 		return days[date]
 	}
 	for _, e := range timeline {
-		d := on(e.StartedAt)
+		d := pageOf(e.StartedAt)
 		d.sessions = append(d.sessions, fmt.Sprintf("%s %s, session %s. %s",
 			e.StartedAt.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.ID, 40)), inProject(e.Project)))
 	}
 	for _, m := range slices.Backward(s.Memories) {
 		if m.Status != memory.Pending {
-			d := on(m.FirstSaid)
-			d.learned = append(d.learned, fmt.Sprintf("%s (%s, %s). %s", mention(m), m.Type, m.Status, where(m)))
+			d := pageOf(m.FirstSaid)
+			d.learned = append(d.learned, fmt.Sprintf("%s (%s, %s). %s", formatMemory(m), m.Type, m.Status, scopeHeading(m)))
 		}
 	}
 	for _, r := range s.Rulings {
 		if r.Key == "" {
 			continue
 		}
-		line := string(r.Action) + ": " + mention(s.Get(r.Memory))
+		line := string(r.Action) + ": " + formatMemory(s.Get(r.Memory))
 		if r.Other != "" {
-			line += " → " + mention(s.Get(r.Other))
+			line += " → " + formatMemory(s.Get(r.Other))
 		}
 		if !r.Undone.IsZero() {
 			line += " (undone)"
 		}
-		d := on(r.At)
+		d := pageOf(r.At)
 		d.rulings = append(d.rulings, line)
 	}
 	return days
 }
 
 func (d *day) page(date string) []byte {
-	b := []byte("# " + date + "\n\n" + derived)
+	b := []byte("# " + date + "\n\n" + generatedNotice)
 	for _, section := range [...]struct {
 		title string
 		lines []string

@@ -16,9 +16,9 @@ import (
 
 const dreamFile = "dream.json"
 
-// dreamt is how far the model has got with dreams.
-type dreamt struct {
-	// Dream is the time of the last one that it has had its part in.
+// dreamProgress is how far the model has got with dreams.
+type dreamProgress struct {
+	// Dream is the time of the last dream that it took part in.
 	Dream time.Time `json:"dream"`
 	// Seen are the ids of the memories that it has ruled on.
 	Seen map[string]bool `json:"seen"`
@@ -26,22 +26,22 @@ type dreamt struct {
 
 // Questions returns what the model would be asked in a dream.
 func (g *Guard) Questions(store *memory.Store) ([]Question, error) {
-	var d dreamt
-	err := load(g.home, dreamFile, &d)
+	var d dreamProgress
+	err := loadState(g.home, dreamFile, &d)
 	return g.questions(store, &d), err
 }
 
-func (g *Guard) questions(store *memory.Store, d *dreamt) []Question {
+func (g *Guard) questions(store *memory.Store, d *dreamProgress) []Question {
 	return Questions(store, func(m *memory.Memory) bool {
 		return !d.Seen[m.ID] && g.config.Keep(&envelope.HookEventEnvelope{Project: m.Project}) == hookledger.CaptureFull
 	})
 }
 
-// dream follows the model-free pass, once for each. After an outage a later sync
+// dream has the model rule once after each dream by the rules. After an outage a later sync
 // takes it up again; a bad reply has to wait for the next dream.
 func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.Ruling, err error) {
-	d := dreamt{Seen: map[string]bool{}}
-	if err := load(w.home, dreamFile, &d); err != nil {
+	d := dreamProgress{Seen: map[string]bool{}}
+	if err := loadState(w.home, dreamFile, &d); err != nil {
 		return nil, err
 	}
 	var activity memory.Activity
@@ -58,19 +58,23 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 		questions = w.questions(store, &d)
 		return nil
 	})
-	for ; err == nil && len(questions) > 0 && w.Now().Before(until); questions = questions[1:] {
+	for err == nil && len(questions) > 0 && w.Now().Before(until) {
 		var made []*memory.Ruling
-		if made, err = w.rule(ctx, &questions[0]); err == nil {
-			rulings = append(rulings, made...)
-			for _, m := range questions[0].New {
-				d.Seen[m.ID] = true
-			}
+		made, err = w.rule(ctx, &questions[0])
+		if err != nil {
+			break
 		}
+		rulings = append(rulings, made...)
+		for _, m := range questions[0].New {
+			d.Seen[m.ID] = true
+		}
+		questions = questions[1:]
 	}
-	if err == nil && len(questions) == 0 || isAboutInput(err) {
+	finished := err == nil && len(questions) == 0
+	if finished || isInputError(err) {
 		d.Dream = activity.LastDream
 	}
-	return rulings, errors.Join(err, save(w.home, dreamFile, &d))
+	return rulings, errors.Join(err, saveState(w.home, dreamFile, &d))
 }
 
 // rule asks one question, and records the rulings that the store then allows.
@@ -78,7 +82,7 @@ func (w *Worker) rule(ctx context.Context, q *Question) (rulings []*memory.Rulin
 	var text string
 	err = w.ask(ctx, q.Request(w.Now()), func(reply model.Reply) error {
 		text = reply.Text
-		_, err := q.Rulings(&memory.Store{}, text, w.Now()) // only the form, so far
+		_, err := q.Rulings(&memory.Store{}, text, w.Now()) // checks only the reply's form
 		return err
 	})
 	if err != nil {

@@ -10,18 +10,15 @@ import (
 	"github.com/hookledger/hookledger/projector/model"
 )
 
-// Consulting is the pass of a dream that asks a model. It is pure, and
-// calls nothing itself. The reply is untrusted.
-
 // The most in one question: new memories, all memories, and bytes of their text.
 const (
-	maxNew   = 30
-	maxShown = 60
-	maxBytes = 16 << 10
+	maxNewMemories   = 30
+	maxShownMemories = 60
+	maxQuestionBytes = 16 << 10
 )
 
 // A Question puts live memories of one project, or global ones, to a model.
-// It goes by meaning, where the rules go by words.
+// It goes by meaning, where the rules go by words. Its methods are pure, and the reply is untrusted.
 type Question struct {
 	// New are those that no model has seen. Others are what they are compared with.
 	New, Others []*memory.Memory
@@ -32,19 +29,22 @@ type Question struct {
 func Questions(s *memory.Store, isNew func(*memory.Memory) bool) (questions []Question) {
 	scopes := map[string][]*memory.Memory{}
 	for _, m := range s.Memories {
-		if scope := "=" + m.Project; m.Status == memory.Live {
-			if m.Global {
-				scope = ""
-			}
-			scopes[scope] = append(scopes[scope], m)
+		if m.Status != memory.Live {
+			continue
 		}
+		scope := "=" + m.Project
+		if m.Global {
+			scope = "" // sorts first
+		}
+		scopes[scope] = append(scopes[scope], m)
 	}
 	for _, scope := range slices.Sorted(maps.Keys(scopes)) {
 		all := scopes[scope]
 		fresh := slices.DeleteFunc(slices.Clone(all), func(m *memory.Memory) bool { return !isNew(m) })
 		for len(all) > 1 && len(fresh) > 0 {
-			n := fitting(fresh, maxNew, maxBytes/2)
-			questions, fresh = append(questions, Question{New: fresh[:n], Others: nearest(all, fresh[:n])}), fresh[n:]
+			n := countFitting(fresh, maxNewMemories, maxQuestionBytes/2)
+			questions = append(questions, Question{New: fresh[:n], Others: nearest(all, fresh[:n])})
+			fresh = fresh[n:]
 			if len(questions) == maxQuestions {
 				return questions
 			}
@@ -56,8 +56,8 @@ func Questions(s *memory.Store, isNew func(*memory.Memory) bool) (questions []Qu
 // maxQuestions bounds one dream. The next one goes on from there.
 const maxQuestions = 5
 
-// fitting counts the leading memories that are within a number and a size.
-func fitting(memories []*memory.Memory, most, bytes int) int {
+// countFitting counts the leading memories that are within a number and a size.
+func countFitting(memories []*memory.Memory, most, bytes int) int {
 	for i, m := range memories {
 		bytes -= len(m.Text)
 		if i == most || bytes < 0 {
@@ -86,7 +86,7 @@ func nearest(all, fresh []*memory.Memory) []*memory.Memory {
 		}
 	}
 	near = append(near, far...)
-	return near[:fitting(near, maxShown-len(fresh), maxBytes/2)]
+	return near[:countFitting(near, maxShownMemories-len(fresh), maxQuestionBytes/2)]
 }
 
 const consultTask = `You tidy the dated notes that a person's coding agents are given. List in "rulings" what should change:

@@ -12,7 +12,7 @@ const queueFile = "queue.json"
 
 const (
 	// quiet is how long a session is silent before it counts as ended. Some hosts never say.
-	quiet = 30 * time.Minute
+	idleTimeout = 30 * time.Minute
 	// maxStrikes halvings leave a turn alone in its batch, and try it alone twice.
 	maxStrikes = 5
 )
@@ -55,14 +55,19 @@ func (s *session) due(everyTurns int, now time.Time) bool {
 	if s.Open {
 		finished--
 	}
-	return len(s.Turns) > 0 && (finished >= everyTurns || s.Ended || now.Sub(s.Last) >= quiet || s.Turns[0].Strikes > 0)
+	if len(s.Turns) == 0 {
+		return false
+	}
+	ended := s.Ended || now.Sub(s.Last) >= idleTimeout
+	isRetry := s.Turns[0].Strikes > 0
+	return finished >= everyTurns || ended || isRetry
 }
 
 // next returns the keys for one call. The turns with the fewest strikes go first,
 // so that a bad one holds up no other, and each strike halves the batch.
 func (s *session) next(now time.Time) (keys []string, strikes int) {
 	turns := s.Turns
-	if s.Open && now.Sub(s.Last) < quiet && len(turns) > 1 {
+	if s.Open && now.Sub(s.Last) < idleTimeout && len(turns) > 1 {
 		turns = turns[:len(turns)-1]
 	}
 	strikes = slices.MinFunc(turns, func(a, b turn) int { return cmp.Compare(a.Strikes, b.Strikes) }).Strikes
@@ -82,8 +87,9 @@ func (q *queue) next(everyTurns int, now time.Time) (best *session, keys []strin
 		if !s.due(everyTurns, now) {
 			continue
 		}
-		if some, strikes := s.next(now); best == nil || cmp.Or(cmp.Compare(strikes, fewest), best.Last.Compare(s.Last)) < 0 {
-			best, keys, fewest = s, some, strikes
+		candidates, strikes := s.next(now)
+		if best == nil || cmp.Or(cmp.Compare(strikes, fewest), best.Last.Compare(s.Last)) < 0 {
+			best, keys, fewest = s, candidates, strikes
 		}
 	}
 	return best, keys
@@ -96,7 +102,7 @@ func (q *queue) remove(s *session, keys []string) {
 	}
 }
 
-// strike notes a refusal or a bad reply. A turn is given up only when it keeps
+// strike records a refusal or a bad reply. A turn is given up only when it keeps
 // failing alone although the model has since done well on other input: a model
 // that fails on everything says nothing about any turn.
 func (q *queue) strike(s *session, keys []string, now, lastGood time.Time) {
@@ -115,4 +121,21 @@ func (q *queue) strike(s *session, keys []string, now, lastGood time.Time) {
 			return
 		}
 	}
+}
+
+// A Backlog counts turns.
+type Backlog struct {
+	// Waiting have yet to be read. SetAside were given up, as the model kept failing on them alone.
+	Waiting, SetAside int
+}
+
+// Backlog returns the counts as of the last sync.
+func (g *Guard) Backlog() (Backlog, error) {
+	var q queue
+	err := loadState(g.home, queueFile, &q)
+	b := Backlog{SetAside: q.SetAside}
+	for _, s := range q.Sessions {
+		b.Waiting += len(s.Turns)
+	}
+	return b, err
 }

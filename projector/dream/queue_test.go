@@ -28,7 +28,7 @@ func TestWhenTurnsAreDue(t *testing.T) {
 		{keys: "a b c", open: true},
 		{keys: "a b c d", open: true, want: "a b c"},
 		{keys: "a", ended: true, want: "a"},
-		{keys: "a b", open: true, silent: quiet, want: "a b"},
+		{keys: "a b", open: true, silent: idleTimeout, want: "a b"},
 		{keys: "a b c d e f g h i j k", want: "a b c d e f g h i j"},
 	} {
 		s := sessionOf(c.keys, now.Add(-c.silent))

@@ -28,37 +28,52 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (r
 		return nil, err
 	}
 	timeline, err := memory.Timeline(ctx, tx)
-	return append(rulings, age(s, uses, timeline, now)...), err
+	return slices.Concat(rulings, reviveUsed(s, uses, now), ageUnused(s, uses, timeline, now)), err
 }
 
-// age ages what is unused, and undoes that for what has been used since.
-func age(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (rulings []*memory.Ruling) {
-	spared := map[string]time.Time{}
+// reviveUsed undoes the ageing of the memories that have been recalled since.
+func reviveUsed(s *memory.Store, uses map[string]memory.Use, now time.Time) (rulings []*memory.Ruling) {
 	for _, r := range s.Rulings {
-		if r.Action != memory.Age {
+		if r.Action != memory.Age || !r.Undone.IsZero() {
 			continue
 		}
-		spared[r.Memory] = r.Undone
-		if r.Undone.IsZero() && s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
+		if s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
 			revived := *r
-			revived.Undone, rulings = now, append(rulings, &revived)
+			revived.Undone = now
+			rulings = append(rulings, &revived)
 		}
 	}
-	starts := map[string][]time.Time{} // in order
-	var all []time.Time
+	return rulings
+}
+
+// canAge reports whether a memory is of the sort that ages, and has not yet.
+func canAge(m *memory.Memory) bool { return !m.Aged && !m.Reviewed && !m.Type.Standing() }
+
+// ageUnused ages the memories that have long been unused.
+func ageUnused(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (rulings []*memory.Ruling) {
+	revivedAt := map[string]time.Time{}
+	for _, r := range s.Rulings {
+		if r.Action == memory.Age {
+			revivedAt[r.Memory] = r.Undone
+		}
+	}
+	starts := map[string][]time.Time{} // by project, in order
+	var allStarts []time.Time
 	for _, e := range timeline {
-		starts[e.Project], all = append(starts[e.Project], e.StartedAt), append(all, e.StartedAt)
+		starts[e.Project] = append(starts[e.Project], e.StartedAt)
+		allStarts = append(allStarts, e.StartedAt)
 	}
 	for _, m := range s.Memories {
-		if m.Status != memory.Live || m.Aged || m.Reviewed || m.Type.Standing() {
+		if m.Status != memory.Live || !canAge(m) {
 			continue
 		}
-		last := slices.MaxFunc([]time.Time{m.LastSaid, uses[m.ID].Last, spared[m.ID]}, time.Time.Compare)
+		lastUsed := slices.MaxFunc([]time.Time{m.LastSaid, uses[m.ID].Last, revivedAt[m.ID]}, time.Time.Compare)
 		sessions := starts[m.Project]
 		if m.Global {
-			sessions = all
+			sessions = allStarts
 		}
-		if n := len(sessions) - unusedSessions; now.Sub(last) >= unusedFor && n >= 0 && sessions[n].After(last) {
+		enoughSessions := len(sessions) >= unusedSessions && sessions[len(sessions)-unusedSessions].After(lastUsed)
+		if enoughSessions && now.Sub(lastUsed) >= unusedFor {
 			rulings = append(rulings, memory.NewRuling(memory.Age, m.ID, "", memory.ByRules, now))
 		}
 	}

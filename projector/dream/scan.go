@@ -12,7 +12,7 @@ import (
 )
 
 // maxLate is how many turns may arrive at once with old dates, and be taken for a
-// host that reports late. More are a history, which is not sent unasked.
+// host that reports late. More are a history, which is sent only if model.since asks for it.
 const maxLate = 100
 
 // scan queues this origin's new turns. It starts over when model.since changes.
@@ -35,23 +35,23 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 		return err
 	}
 	s := scanner{queue: q, byName: map[[2]string]*session{}, late: map[string]bool{}}
-	for _, one := range q.Sessions {
-		s.byName[[2]string{one.Agent, one.ID}] = one
+	for _, sess := range q.Sessions {
+		s.byName[[2]string{sess.Agent, sess.ID}] = sess
 	}
 	err = w.Ledger.Read(ctx, q.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		for i := range batch {
 			if e := &batch[i]; e.Author() == origin && e.Revision == 0 {
-				s.note(e)
+				s.add(e)
 			}
 		}
 		q.Cursor = next
 		return nil
 	})
 	if len(s.late) > maxLate {
-		for _, one := range q.Sessions {
-			one.Turns = slices.DeleteFunc(one.Turns, func(t turn) bool { return s.late[t.Key] })
+		for _, sess := range q.Sessions {
+			sess.Turns = slices.DeleteFunc(sess.Turns, func(t turn) bool { return s.late[t.Key] })
 		}
-		q.Sessions = slices.DeleteFunc(q.Sessions, func(one *session) bool { return len(one.Turns) == 0 })
+		q.Sessions = slices.DeleteFunc(q.Sessions, func(sess *session) bool { return len(sess.Turns) == 0 })
 	}
 	return err
 }
@@ -62,28 +62,31 @@ type scanner struct {
 	late   map[string]bool // keys of turns that were recorded after From, and dated before it
 }
 
-func (s *scanner) note(e *envelope.HookEventEnvelope) {
+func (s *scanner) add(e *envelope.HookEventEnvelope) {
 	name := [2]string{e.Agent, e.SessionID}
-	one := s.byName[name]
+	sess := s.byName[name]
 	// The end of a turn may repeat its prompt.
-	if repeat := e.Kind == taxonomy.TurnEnd && one != nil && one.Open; !repeat && s.admits(e) {
-		if one == nil {
-			one = &session{Agent: e.Agent, ID: e.SessionID}
-			s.byName[name], s.Sessions = one, append(s.Sessions, one)
+	repeatsPrompt := e.Kind == taxonomy.TurnEnd && sess != nil && sess.Open
+	if !repeatsPrompt && s.admits(e) {
+		if sess == nil {
+			sess = &session{Agent: e.Agent, ID: e.SessionID}
+			s.byName[name] = sess
+			s.Sessions = append(s.Sessions, sess)
 		}
-		one.Turns, one.Ended = append(one.Turns, turn{Key: e.IdempotencyKey}), one.Ended && e.Via != ""
-		one.Open = e.Kind == taxonomy.PromptSubmit && e.Via == ""
+		sess.Turns = append(sess.Turns, turn{Key: e.IdempotencyKey})
+		sess.Ended = sess.Ended && e.Via != ""
+		sess.Open = e.Kind == taxonomy.PromptSubmit && e.Via == ""
 	}
-	if one == nil {
+	if sess == nil {
 		return
 	}
-	one.Last = e.CapturedAt
+	sess.Last = e.CapturedAt
 	if e.SubagentID == "" {
 		switch e.Kind {
 		case taxonomy.SessionEnd:
-			one.Open, one.Ended = false, true
+			sess.Open, sess.Ended = false, true
 		case taxonomy.TurnEnd, taxonomy.SessionIdle:
-			one.Open = false
+			sess.Open = false
 		default:
 		}
 	}
@@ -91,7 +94,8 @@ func (s *scanner) note(e *envelope.HookEventEnvelope) {
 
 func (s *scanner) admits(e *envelope.HookEventEnvelope) bool {
 	late := e.OccurredAt.Before(*s.From)
-	if late && (s.Since != "" || e.Via != "" || e.CapturedAt.Before(*s.From)) || OwnWords(e) == "" {
+	mayBeLate := s.Since == "" && e.Via == "" && !e.CapturedAt.Before(*s.From)
+	if late && !mayBeLate || OwnWords(e) == "" {
 		return false
 	}
 	if late {

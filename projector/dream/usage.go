@@ -49,11 +49,13 @@ func (u *Usage) advance(now time.Time, endpoint string) {
 	}
 }
 
-// settle notes how a call ended. One failure may be chance, so the pauses start
+// recordResult records how a call ended. One failure may be chance, so the pauses start
 // with the second, unless the model asks for one.
-func (u *Usage) settle(now time.Time, err error) {
+func (u *Usage) recordResult(now time.Time, err error) {
 	if err == nil {
-		u.Failures, u.Problem, u.Until, u.Limited, u.LastGood = 0, "", time.Time{}, false, now
+		u.Failures, u.Problem = 0, ""
+		u.Until, u.Limited = time.Time{}, false
+		u.LastGood = now
 		return
 	}
 	var pause time.Duration
@@ -68,5 +70,5 @@ func (u *Usage) settle(now time.Time, err error) {
 	u.Problem, u.Until, u.Limited = err.Error(), now.Add(pause), limited
 }
 
-// estimate errs on the high side for prose, and is about right for Chinese.
-func estimate(text string) int { return len(text)/3 + 1 }
+// estimateTokens errs on the high side for prose, and is about right for Chinese.
+func estimateTokens(text string) int { return len(text)/3 + 1 }

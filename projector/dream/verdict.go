@@ -23,12 +23,16 @@ func (q *Question) Rulings(s *memory.Store, reply string, now time.Time) (ruling
 	if err := consultSchema.Decode(reply, &got); err != nil {
 		return nil, err
 	}
-	// Nothing that is hidden may be what another is hidden behind.
-	hidden, stays := map[string]bool{}, map[string]bool{}
+	// A memory that is merged or replaced cannot also be a successor.
+	hidden, successors := map[string]bool{}, map[string]bool{}
 	shown := func(id string) *memory.Memory {
 		m := s.Get(id)
-		if m == nil || m.Status != memory.Live || hidden[id] ||
-			!slices.ContainsFunc(slices.Concat(q.New, q.Others), func(one *memory.Memory) bool { return one.ID == id }) {
+		hasID := func(m *memory.Memory) bool { return m.ID == id }
+		wasShown := slices.ContainsFunc(q.New, hasID) || slices.ContainsFunc(q.Others, hasID)
+		if !wasShown || hidden[id] {
+			return nil
+		}
+		if m == nil || m.Status != memory.Live {
 			return nil
 		}
 		return m
@@ -39,10 +43,10 @@ func (q *Question) Rulings(s *memory.Store, reply string, now time.Time) (ruling
 			continue
 		}
 		if r.Action == memory.Merge || r.Action == memory.Replace {
-			if stays[r.Memory] {
+			if successors[r.Memory] {
 				continue
 			}
-			hidden[r.Memory], stays[r.Other] = true, true
+			hidden[r.Memory], successors[r.Other] = true, true
 		}
 		rulings = append(rulings, r)
 	}
@@ -55,7 +59,7 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 	case m == nil:
 		return nil
 	case v.Action == memory.Age:
-		if !v.Sure || m.Aged || m.Reviewed || m.Type.Standing() {
+		if !v.Sure || !canAge(m) {
 			return nil
 		}
 		return memory.NewRuling(memory.Age, m.ID, "", memory.ByModel, now)
@@ -75,11 +79,13 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 	return memory.NewRuling(action, m.ID, other.ID, memory.ByModel, now)
 }
 
-// isSettled reports whether an earlier ruling leaves no room for r. Only a keep
-// that stands can be gone beyond.
+// isSettled reports whether an earlier ruling on the same pair excludes r. Only a
+// keep that is in force can be overruled, and not by another keep.
 func isSettled(r *memory.Ruling, earlier []*memory.Ruling) bool {
 	return slices.ContainsFunc(earlier, func(e *memory.Ruling) bool {
-		same := e.Memory == r.Memory && e.Other == r.Other || e.Memory == r.Other && e.Other == r.Memory
-		return same && (e.Action != memory.Keep || r.Action == memory.Keep || !e.Undone.IsZero())
+		same := e.Memory == r.Memory && e.Other == r.Other
+		swapped := e.Memory == r.Other && e.Other == r.Memory
+		overruled := e.Action == memory.Keep && e.Undone.IsZero() && r.Action != memory.Keep
+		return (same || swapped) && !overruled
 	})
 }

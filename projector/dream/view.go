@@ -14,8 +14,8 @@ import (
 
 const (
 	// stampFile says which state of the store the view shows.
-	stampFile = ".stamp"
-	viewWait  = 30 * time.Second
+	stampFile       = ".stamp"
+	viewLockTimeout = 30 * time.Second
 )
 
 // RefreshView brings the Markdown view in line with the store, once there has
@@ -24,7 +24,7 @@ func (d *Dreamer) RefreshView(ctx context.Context) error { return d.writeView(ct
 
 func (d *Dreamer) writeView(ctx context.Context, always bool) error {
 	// The lock comes before the reading, or an older state could be written last.
-	unlock, err := fsx.Lock(ctx, filepath.Join(d.LockDir, "view.lock"), viewWait)
+	unlock, err := fsx.Lock(ctx, filepath.Join(d.LockDir, "view.lock"), viewLockTimeout)
 	if err != nil {
 		return err
 	}

@@ -12,12 +12,15 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// stint is how long a run goes on starting calls. The next takes up what is left.
-const stint = 90 * time.Second
+// maxRunTime is how long a run goes on starting calls. The next takes up what is left.
+const maxRunTime = 90 * time.Second
 
 // A Worker asks the model about one home. It holds no lock but its own while it
 // waits, so the ledger may change under it: what a reply rests on is checked
 // again before that is recorded.
+//
+// Nothing is retried within a sync. What fails is left for a later one, which
+// the guard lets through after a growing pause.
 type Worker struct {
 	*Guard
 	Ledger *jsonl.Ledger
@@ -31,7 +34,7 @@ type Worker struct {
 // has had no part in. It stops at the first failure, and leaves the work to
 // another run that is under way.
 func (w *Worker) Run(ctx context.Context) error {
-	err := w.alone(ctx, func(until time.Time) error {
+	err := w.runExclusively(ctx, func(until time.Time) error {
 		if err := w.extract(ctx, until); err != nil {
 			return err
 		}
@@ -47,21 +50,21 @@ func (w *Worker) Run(ctx context.Context) error {
 // Dream is the second half of Run. It returns the model's rulings, and says why
 // if the model rests.
 func (w *Worker) Dream(ctx context.Context) (rulings []*memory.Ruling, err error) {
-	err = w.alone(ctx, func(until time.Time) (err error) {
+	err = w.runExclusively(ctx, func(until time.Time) (err error) {
 		rulings, err = w.dream(ctx, until)
 		return err
 	})
 	return rulings, err
 }
 
-// alone runs work unless another process does.
-func (w *Worker) alone(ctx context.Context, work func(until time.Time) error) error {
+// runExclusively runs work unless another process does.
+func (w *Worker) runExclusively(ctx context.Context, work func(until time.Time) error) error {
 	unlock, err := w.lock(ctx, "worker.lock")
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return work(w.Now().Add(stint))
+	return work(w.Now().Add(maxRunTime))
 }
 
 func (w *Worker) withStore(ctx context.Context, use func(*memory.Store, *sql.Tx) error) error {
@@ -74,8 +77,8 @@ func (w *Worker) withStore(ctx context.Context, use func(*memory.Store, *sql.Tx)
 	})
 }
 
-// isAboutInput reports whether a failure may be the fault of what was sent. No
+// isInputError reports whether a failure may be the fault of what was sent. No
 // outage is.
-func isAboutInput(err error) bool {
+func isInputError(err error) bool {
 	return errors.Is(err, model.ErrRejected) || errors.Is(err, model.ErrBadReply)
 }

@@ -142,7 +142,7 @@ func (s *Store) isAboutForgotten(r *Ruling) bool {
 	return s.byID[r.Memory] == nil || needsOther && s.byID[r.Other] == nil
 }
 
-// ruling returns the ruling that a record records, or nil. An edit is a replacement.
+// ruling returns the ruling in a record, or nil. An edit is a replacement.
 func (rec *record) ruling() (r *Ruling) {
 	switch rec.kind {
 	case taxonomy.DreamMerge, taxonomy.DreamReplace, taxonomy.DreamKeep, taxonomy.DreamAge:

@@ -59,8 +59,8 @@ func (v View) ToReview(all bool) []*Memory {
 	conflicts := v.Conflicts()
 	return v.Pick(func(m *Memory) bool {
 		unreviewed := m.Status == Live && !m.Reviewed
-		needsReview := m.Status == Pending || unreviewed && (all || conflicts[m.ID] != nil)
-		return needsReview && v.Listed(m)
+		inQuestion := all || conflicts[m.ID] != nil
+		return v.Listed(m) && (m.Status == Pending || unreviewed && inQuestion)
 	})
 }
 

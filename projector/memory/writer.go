@@ -86,7 +86,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.stamp(rank, 1)
 	}
 	for i, rec := range records {
-		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, key, i, rec.scope, rec.id, rec.other, string(rec.typ), rec.text,
+		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			key, i, rec.scope, rec.id, rec.other, string(rec.typ), rec.text,
 			string(rec.by), rec.fingerprint, strings.Join(rec.targets, " "), rec.kept)
 		w.insertFormerNames(e, i, &rec)
 		if rec.isMention() {

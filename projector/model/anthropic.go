@@ -31,8 +31,9 @@ func Anthropic(e Endpoint) (Model, error) {
 			MaxTokens int       `json:"max_tokens"`
 		}{e.Name, r.System, []message{{"user", r.Prompt}}, r.MaxTokens}
 	}
-	// The version is no credential.
-	options := httpx.Options{Header: header, Insecure: e.Insecure || e.Key == "" && base.User == nil}
+	// The version header is no credential, so it may cross plain http.
+	hasCredential := e.Key != "" || base.User != nil
+	options := httpx.Options{Header: header, Insecure: e.Insecure || !hasCredential}
 	return newClient(base.JoinPath("messages"), options, encode, decodeAnthropic)
 }
 

@@ -42,7 +42,8 @@ func decodeOpenAI(body []byte) (Reply, error) {
 	if json.Unmarshal(body, &answer) != nil || len(answer.Choices) == 0 {
 		return Reply{}, errNotTheAPI
 	}
-	choice, reply := answer.Choices[0], Reply{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output}
+	choice := answer.Choices[0]
+	reply := Reply{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output}
 	switch {
 	case choice.Message.Refusal != "", choice.Finish == "content_filter":
 		return reply, errDeclined

@@ -26,7 +26,7 @@ func (s Schema) Request(task string, material any, maxTokens int) Request {
 }
 
 // Decode reads a reply into v. It allows for a code fence, a word of
-// introduction and a local model's thinking. Its error is model.ErrBadReply, and
+// introduction and a local model's thinking. Its error is ErrBadReply, and
 // quotes nothing.
 func (s Schema) Decode(reply string, v any) error {
 	if before, after, ok := strings.Cut(reply, "</think>"); ok && !strings.HasPrefix(strings.TrimSpace(before), "{") {
@@ -36,12 +36,20 @@ func (s Schema) Decode(reply string, v any) error {
 		object   json.RawMessage
 		document any
 	)
+	errNoObject := fmt.Errorf("%w: it holds no whole JSON object", ErrBadReply)
 	start := strings.IndexByte(reply, '{')
-	if start < 0 || json.NewDecoder(strings.NewReader(reply[start:])).Decode(&object) != nil || json.Unmarshal(object, &document) != nil {
-		return fmt.Errorf("%w: it holds no whole JSON object", ErrBadReply)
+	if start < 0 {
+		return errNoObject
 	}
-	// Compiling is nothing beside a call, and so is not kept.
-	if jsonschema.MustCompileString("embedded:///reply", string(s)).Validate(document) != nil || json.Unmarshal(object, v) != nil {
+	if err := json.NewDecoder(strings.NewReader(reply[start:])).Decode(&object); err != nil {
+		return errNoObject
+	}
+	if err := json.Unmarshal(object, &document); err != nil {
+		return errNoObject
+	}
+	// Compiling costs nothing beside a call to the model, so the result is not cached.
+	schema := jsonschema.MustCompileString("embedded:///reply", string(s))
+	if schema.Validate(document) != nil || json.Unmarshal(object, v) != nil {
 		return fmt.Errorf("%w: it does not fit the schema", ErrBadReply)
 	}
 	return nil
