@@ -24,22 +24,22 @@ import (
 // would have sent, one JSON-RPC message to a line. A subagent with a session of
 // its own follows as another session.
 func AHP(ctx context.Context, w io.Writer, src Source) error {
-	stories, err := src.stories(ctx)
+	transcripts, err := src.transcripts(ctx)
 	if err != nil {
 		return err
 	}
-	h := &host{out: bufio.NewWriterSize(w, 64<<10)}
-	for _, st := range stories {
-		h.announce(st.Session)
-		if err := st.tell(ctx, h, true); err != nil {
+	h := &ahpWriter{out: bufio.NewWriterSize(w, 64<<10)}
+	for _, tr := range transcripts {
+		h.announce(tr.Session)
+		if err := tr.walk(ctx, h, true); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(h.err, h.out.Flush())
 }
 
-// A host plays a session back. After a failure it writes nothing more.
-type host struct {
+// An ahpWriter writes a session as a host's notifications. After a failure it writes nothing more.
+type ahpWriter struct {
 	out *bufio.Writer
 	err error
 	seq int64
@@ -53,18 +53,18 @@ type host struct {
 	failure string // the turn's latest
 }
 
-func (h *host) send(method string, p params) {
+func (h *ahpWriter) send(method string, p params) {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	h.err = cmp.Or(h.err, encoder.Encode(notification{"2.0", method, p}))
 	if h.err == nil {
-		_, h.err = h.out.WriteString(inertJSON(line.String()))
+		_, h.err = h.out.WriteString(escapeControls(line.String()))
 	}
 }
 
-// inertJSON escapes what JSON allows in a string, and a terminal would act on.
-func inertJSON(line string) string {
+// escapeControls escapes what JSON allows in a string, and a terminal would act on.
+func escapeControls(line string) string {
 	if textx.Printable(line) == line {
 		return line
 	}
@@ -79,22 +79,27 @@ func inertJSON(line string) string {
 	return b.String()
 }
 
-func (h *host) actOn(channel string, a action) {
+func (h *ahpWriter) actOn(channel string, a action) {
 	h.seq++
 	h.send("action", params{Channel: channel, Action: &a, ServerSeq: h.seq})
 }
 
-func (h *host) act(a action) {
+func (h *ahpWriter) act(a action) {
 	a.Type, a.TurnID = "chat/"+a.Type, h.turnID
 	h.actOn(h.chat, a)
 }
 
-func (h *host) announce(s *sessions.Session) {
+func (h *ahpWriter) announce(s *sessions.Session) {
 	id := url.PathEscape(s.ID)
-	h.session, h.chat, h.used, h.turn = s, "ahp-chat:/"+id, map[uint64]bool{}, nil
+	h.session, h.turn = s, nil
+	h.chat = "ahp-chat:/" + id
+	h.used = map[uint64]bool{}
 	chat := summary{Resource: h.chat, Title: s.Title, Status: statusIdle, ModifiedAt: stamp(s.ActiveAt)}
 	own := chat
-	own.Resource, own.Provider, own.CreatedAt, own.Meta.Extra.Parent = "ahp-session:/"+id, s.Agent, stamp(s.StartedAt), s.Parent
+	own.Resource = "ahp-session:/" + id
+	own.Provider = s.Agent
+	own.CreatedAt = stamp(s.StartedAt)
+	own.Meta.Extra.Parent = s.Parent
 	if s.Cwd != "" {
 		own.WorkingDirectories = []string{fileURI(s.Cwd)}
 	}
@@ -104,25 +109,25 @@ func (h *host) announce(s *sessions.Session) {
 }
 
 // unique returns the host's id if it will do. Some hosts give none, or one twice.
-func (h *host) unique(sort, id string, number int) string {
+func (h *ahpWriter) unique(kind, id string, number int) string {
 	if id == "" {
-		id = sort + "-" + strconv.Itoa(number)
+		id = kind + "-" + strconv.Itoa(number)
 	}
-	for h.used[xxhash.Sum64String(sort+id)] {
+	for h.used[xxhash.Sum64String(kind+id)] {
 		id += "-" + strconv.Itoa(number)
 	}
-	h.used[xxhash.Sum64String(sort+id)] = true
+	h.used[xxhash.Sum64String(kind+id)] = true
 	return id
 }
 
-func (h *host) begin(t *sessions.Turn) error {
+func (h *ahpWriter) begin(t *sessions.Turn) error {
 	h.turn, h.turnID, h.failure = t, "", ""
 	return h.err
 }
 
 // start starts the turn, once its first step has shown whether the agent was
 // found at work, with no prompt.
-func (h *host) start(atWork bool) {
+func (h *ahpWriter) start(atWork bool) {
 	if h.turnID != "" {
 		return
 	}
@@ -136,7 +141,7 @@ func (h *host) start(atWork bool) {
 	h.act(action{Type: "turnStarted", StartedAt: stamp(t.StartedAt), Message: &m})
 }
 
-func (h *host) step(e *entry) error {
+func (h *ahpWriter) step(e *entry) error {
 	if e.Turn == 0 { // the protocol has no place for it
 		return nil
 	}
@@ -147,7 +152,7 @@ func (h *host) step(e *entry) error {
 		h.call(e)
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		if own {
-			h.say(e)
+			h.writeReply(e)
 		} else if e.Text != "" {
 			h.notify(e, "Subagent", e.Text)
 		}
@@ -167,7 +172,7 @@ func (h *host) step(e *entry) error {
 	return h.err
 }
 
-func (h *host) say(e *entry) {
+func (h *ahpWriter) writeReply(e *entry) {
 	if e.Text != "" {
 		id := "part-" + strconv.Itoa(e.Number)
 		h.act(action{Type: "responsePart", Part: &part{Kind: "markdown", ID: id, Content: new("")}})
@@ -175,15 +180,17 @@ func (h *host) say(e *entry) {
 	}
 }
 
-func (h *host) notify(e *entry, what, text string) {
+func (h *ahpWriter) notify(e *entry, what, text string) {
 	if text != "" {
 		what += ": " + text
 	}
 	h.act(action{Type: "responsePart", Part: &part{Kind: "systemNotification", Content: &what}, Meta: metaOf(e)})
 }
 
-func (h *host) call(e *entry) {
-	t, id, name := e.Tool, h.unique("call", e.Call.ID, e.Number), cmp.Or(e.Tool.Name, "tool")
+func (h *ahpWriter) call(e *entry) {
+	t := e.Tool
+	id := h.unique("call", e.Call.ID, e.Number)
+	name := cmp.Or(t.Name, "tool")
 	h.act(action{Type: "toolCallStart", ToolCallID: id, ToolName: &t.Name, DisplayName: name, Meta: metaOf(e)})
 	ready := action{Type: "toolCallReady", ToolCallID: id, InvocationMessage: "Running " + name, ToolInput: toolInput(t), Meta: metaOf(e)}
 	ready.Meta.Extra.Class = t.Class
@@ -199,7 +206,8 @@ func (h *host) call(e *entry) {
 		Outcome: t.Outcome, ExitCode: t.ExitCode, DurationMS: t.DurationMS, Rule: e.Call.Veto.Rule,
 	}}}
 	if t.Outcome == envelope.Denied {
-		end.Type, end.Approved, end.Reason, end.ReasonMessage = "toolCallConfirmed", new(false), "denied", e.refusal()
+		end.Type, end.Approved = "toolCallConfirmed", new(false)
+		end.Reason, end.ReasonMessage = "denied", e.refusal()
 		h.act(end)
 		return
 	}
@@ -213,7 +221,7 @@ func (h *host) call(e *entry) {
 	h.act(end)
 }
 
-func (h *host) end(t *sessions.Turn) error {
+func (h *ahpWriter) end(t *sessions.Turn) error {
 	h.start(false)
 	if t.Tokens() > 0 {
 		h.act(action{
@@ -225,7 +233,8 @@ func (h *host) end(t *sessions.Turn) error {
 	if !t.EndedAt.IsZero() {
 		*end.Duration = t.EndedAt.Sub(t.StartedAt).Milliseconds()
 	}
-	switch unfinished := t.EndedAt.IsZero(); {
+	unfinished := t.EndedAt.IsZero()
+	switch {
 	case t.Outcome == envelope.Failed:
 		end.Type, end.Part = "error", &part{Kind: "error", Error: &failure{"error", h.failure}}
 	case unfinished && t.Number == h.session.Turns && h.session.EndedAt.IsZero():

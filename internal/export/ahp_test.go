@@ -39,8 +39,8 @@ type toldCall struct {
 	Arguments, Outcome string
 }
 
-// told reads the index and the ledger by itself, so that it shares no fault with the export.
-func (w *world) told(prefix string) map[string][]toldTurn {
+// reported reads the index and the ledger by itself, so that it shares no fault with the export.
+func (w *world) reported(prefix string) map[string][]toldTurn {
 	all := map[string][]toldTurn{}
 	w.each(sessions.Filter{ID: prefix}, func(src Source) {
 		ctx, s := w.t.Context(), src.Session
@@ -49,7 +49,7 @@ func (w *world) told(prefix string) map[string][]toldTurn {
 		steps, err := sessions.Timeline(ctx, src.Tx, s, sessions.Page{})
 		w.must(err)
 		tools := w.tools(s)
-		told := make([]toldTurn, len(turns))
+		reported := make([]toldTurn, len(turns))
 		for i, t := range turns {
 			// The protocol has no word for "the host did not say", and a failure ends a turn.
 			if t.EndedAt.IsZero() && t.Outcome == envelope.Failed {
@@ -57,16 +57,16 @@ func (w *world) told(prefix string) map[string][]toldTurn {
 			} else if !t.EndedAt.IsZero() {
 				t.Outcome = cmp.Or(t.Outcome, envelope.OK)
 			}
-			told[i] = toldTurn{Prompt: t.Prompt, Response: t.Response, Outcome: t.Outcome, Start: t.StartedAt, End: t.EndedAt, Counts: t.Counts}
+			reported[i] = toldTurn{Prompt: t.Prompt, Response: t.Response, Outcome: t.Outcome, Start: t.StartedAt, End: t.EndedAt, Counts: t.Counts}
 			if t.Tokens() > 0 {
-				told[i].Model = t.Model
+				reported[i].Model = t.Model
 			}
 		}
 		for _, step := range steps {
 			if step.Turn == 0 {
 				continue
 			}
-			t := &told[step.Turn-1]
+			t := &reported[step.Turn-1]
 			if c := step.Call; c != nil {
 				before, after := tools[step.Key], tools[c.ResultKey]
 				call := toldCall{
@@ -83,7 +83,7 @@ func (w *world) told(prefix string) map[string][]toldTurn {
 				t.Messages = append(t.Messages, step.Text)
 			}
 		}
-		all[s.ID+" of "+s.Parent] = told
+		all[s.ID+" of "+s.Parent] = reported
 	})
 	return all
 }
@@ -107,8 +107,8 @@ func (w *world) roundTrip(prefix string, again *world) (calls int) {
 	path, text := w.exportAHP(prefix)
 	w.followsProtocol(text)
 	again.load("", path)
-	want := w.told(prefix)
-	if diff := gocmp.Diff(want, again.told(prefix)); diff != "" {
+	want := w.reported(prefix)
+	if diff := gocmp.Diff(want, again.reported(prefix)); diff != "" {
 		w.t.Fatal("-exported +imported:\n", diff, text)
 	}
 	for _, turns := range want {
@@ -166,14 +166,14 @@ func (w *world) followsProtocol(text string) {
 
 func TestEveryHostsCapturesComeBack(t *testing.T) {
 	for _, pattern := range []string{"events.jsonl", "transcript*"} {
-		for _, host := range []string{"ahp", "claude", "codex", "copilot", "cursor", "gemini", "hermes", "openclaw", "opencode", "pi"} {
-			paths, _ := filepath.Glob(testenv.CapturePath(host, pattern))
+		for _, ahpWriter := range []string{"ahp", "claude", "codex", "copilot", "cursor", "gemini", "hermes", "openclaw", "opencode", "pi"} {
+			paths, _ := filepath.Glob(testenv.CapturePath(ahpWriter, pattern))
 			if len(paths) == 0 {
 				continue
 			}
-			t.Run(host+"/"+pattern, func(t *testing.T) {
+			t.Run(ahpWriter+"/"+pattern, func(t *testing.T) {
 				w := newWorld(t, t.TempDir())
-				w.load(host, paths...)
+				w.load(ahpWriter, paths...)
 				if w.roundTrip("", newWorld(t, t.TempDir())) == 0 {
 					t.Error("no call was compared")
 				}

@@ -13,7 +13,7 @@ import (
 // MaxBriefBytes bounds a brief, at about 3,000 tokens.
 const MaxBriefBytes = 12_000
 
-// Markdown returns the brief. Each section has a share of MaxBytes, and says how
+// Markdown returns the brief. Each section has a share of MaxBriefBytes, and says how
 // much it left out.
 func (b *Brief) Markdown() string {
 	s := b.Session
@@ -25,7 +25,8 @@ func (b *Brief) Markdown() string {
 			fmt.Fprintf(&out, "- %s: %s\n", fact[0], code(fact[1], 150))
 		}
 	}
-	fmt.Fprintf(&out, "- Last active: %s\n- Turns: %d, tool calls: %d\n", s.ActiveAt.UTC().Format("2006-01-02 15:04 UTC"), s.Turns, s.ToolCalls)
+	fmt.Fprintf(&out, "- Last active: %s\n- Turns: %d, tool calls: %d\n",
+		s.ActiveAt.UTC().Format("2006-01-02 15:04 UTC"), s.Turns, s.ToolCalls)
 	for _, section := range [...]struct{ title, body, empty string }{
 		{"Goal", b.goal(), "No prompt was recorded."},
 		{"Decisions", b.decisions(), "None was recorded."},
@@ -113,10 +114,10 @@ func (b *Brief) stop() string {
 }
 
 // latest lists as many of the last items as fit.
-func latest[T any](items []T, room int, word func(T) string) string {
+func latest[T any](items []T, room int, format func(T) string) string {
 	lines := make([]string, len(items))
 	for i, item := range items {
-		lines[i] = word(item)
+		lines[i] = format(item)
 	}
 	return list(lines, room, true)
 }
@@ -143,18 +144,18 @@ func list(lines []string, room int, fromEnd bool) string {
 	return out
 }
 
-// fit words as much of s as comes to about limit bytes once it is escaped. What
+// fit formats as much of s as comes to about limit bytes once it is escaped. What
 // it cuts is the middle, as a reply and an error tend to end in their point.
-func fit(s string, limit int, word func(string) string) string {
-	worded := word(textx.Head(s, limit+1))
-	for n := limit; len(worded) > limit || n == limit && len(s) > limit; {
+func fit(s string, limit int, format func(string) string) string {
+	formatted := format(textx.Head(s, limit+1))
+	for n := limit; len(formatted) > limit || n == limit && len(s) > limit; {
 		n = min(n, len(s)) * 9 / 10
-		worded = word(textx.Head(s, n*2/3) + " … " + textx.Tail(s, n/3))
+		formatted = format(textx.Head(s, n*2/3) + " … " + textx.Tail(s, n/3))
 		if n == 0 {
 			break
 		}
 	}
-	return worded
+	return formatted
 }
 
 func briefText(s string, limit int) string { return fit(s, limit, textx.Markdown) }

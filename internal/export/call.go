@@ -22,10 +22,10 @@ func (d *document) call(e *entry) {
 	}
 	subject := cmp.Or(t.Command, strings.Join(paths, " "), e.Call.Input)
 	if t.Outcome == envelope.Denied { // which is never folded away
-		d.add(quoted(textx.Join("\n\n",
-			textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))),
-			paragraph(d.plain(toolresult.Reason(e.refusal()), d.failure)),
-		)))
+		rule := textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))
+		title := textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), rule)
+		reason := paragraph(d.plain(toolresult.Reason(e.refusal()), d.failure))
+		d.add(quoted(textx.Join("\n\n", title, reason)))
 		return
 	}
 	if !d.calls {
@@ -48,16 +48,17 @@ func (d *document) call(e *entry) {
 		}
 	}
 	if badOutcome(t.Outcome) != "" {
-		body = append(body, d.block("text", complaint(t), d.failure))
+		body = append(body, d.block("text", outputAndError(t), d.failure))
 	} else if len(diff.Files) == 0 {
 		body = append(body, d.block("text", t.Output, d.output))
 	}
 	d.add(folded(d.callLine(e, subject, &diff), body...))
 }
 
-// complaint returns a call's output and its error, either of which may quote the other.
-func complaint(t *envelope.Tool) string {
-	switch output := strings.TrimRight(t.Output, "\r\n"); {
+// outputAndError returns a call's output and its error, either of which may quote the other.
+func outputAndError(t *envelope.Tool) string {
+	output := strings.TrimRight(t.Output, "\r\n")
+	switch {
 	case strings.Contains(t.Error, output):
 		return t.Error
 	case strings.Contains(output, t.Error):
@@ -92,13 +93,15 @@ func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 	if t.ExitCode != nil && *t.ExitCode != 0 {
 		exit = fmt.Sprint("exit ", *t.ExitCode)
 	}
-	return textx.Join(" · ", what, size, outcome, exit, textx.Labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60)), lasting(t.DurationMS))
+	rule := textx.Labelled("breaks the rule ", d.htmlCode(e.Call.Veto.Rule, 60))
+	return textx.Join(" · ", what, size, outcome, exit, rule, formatDuration(t.DurationMS))
 }
 
 func (d *document) diff(diff *Diff) (blocks []string) {
 	for _, f := range diff.Files {
 		if len(diff.Files) > 1 || f.Change != Edited || f.From != "" {
-			blocks = append(blocks, textx.Join(" ", d.code(d.relative(f.Path), 200), string(f.Change), textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))))
+			moved := textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))
+			blocks = append(blocks, textx.Join(" ", d.code(d.relative(f.Path), 200), string(f.Change), moved))
 		}
 		var lines strings.Builder
 		for _, line := range f.Lines {

@@ -29,29 +29,29 @@ func (d *document) add(parts ...string) {
 	}
 }
 
-func (d *document) write(ctx context.Context, stories []*story) error {
-	d.session = stories[0].Session
-	files, err := sessions.Files(ctx, stories[0].Tx, d.session, sessions.Page{Limit: d.files + 1})
+func (d *document) write(ctx context.Context, transcripts []*transcript) error {
+	d.session = transcripts[0].Session
+	files, err := sessions.Files(ctx, transcripts[0].Tx, d.session, sessions.Page{Limit: d.files + 1})
 	if err != nil {
 		return err
 	}
 	d.summary(files)
-	for i, st := range stories {
-		d.session, d.nested = st.Session, i > 0
+	for i, tr := range transcripts {
+		d.session, d.nested = tr.Session, i > 0
 		if d.onlyDenials() && d.session.DeniedCalls == d.session.SubagentDeniedCalls {
 			continue
 		}
 		if d.nested {
 			d.add("## Subagent " + d.code(d.session.ID, 60))
 		}
-		if err := st.tell(ctx, d, d.calls); err != nil {
+		if err := tr.walk(ctx, d, d.calls); err != nil {
 			return err
 		}
 	}
 	return d.err
 }
 
-// onlyDenials reports whether nothing else is told of the present session, as
+// onlyDenials reports whether nothing else is shown of the current session, as
 // of a subagent's in the shortest form.
 func (d *document) onlyDenials() bool { return d.nested && !d.calls }
 
@@ -66,7 +66,8 @@ func (d *document) summary(files []sessions.File) {
 	}
 	fact("Agent", d.plain(s.Agent, 40), d.plain(strings.Join(s.Models, ", "), 100))
 	fact("Project", d.code(s.Project, 100), textx.Labelled("branch ", d.code(s.Branch, 100)))
-	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), lasting(s.ActiveAt.Sub(s.StartedAt).Milliseconds()))
+	length := formatDuration(s.ActiveAt.Sub(s.StartedAt).Milliseconds())
+	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), length)
 	fact("Work", textx.Counted(int64(s.Turns), "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	if s.Tokens() > 0 {
 		fact("Tokens", textx.Roughly(s.Tokens()-s.OutputTokens)+" in", textx.Roughly(s.OutputTokens)+" out")
@@ -102,7 +103,8 @@ func (d *document) begin(t *sessions.Turn) error {
 }
 
 func (d *document) step(e *entry) error {
-	if (e.Subagent != "" || d.nested) && e.Call == nil && !d.calls {
+	ofSubagent := e.Subagent != "" || d.nested
+	if ofSubagent && e.Call == nil && !d.calls {
 		return d.err
 	}
 	switch e.Kind {
@@ -135,7 +137,7 @@ func (d *document) end(t *sessions.Turn) error {
 	if t.EndedAt.IsZero() {
 		outcome = cmp.Or(outcome, "unfinished")
 	} else {
-		length = lasting(t.EndedAt.Sub(t.StartedAt).Milliseconds())
+		length = formatDuration(t.EndedAt.Sub(t.StartedAt).Milliseconds())
 	}
 	if text := textx.Join(" · ", outcome, length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls)); text != "" {
 		d.add("<sub>" + text + "</sub>")
@@ -185,7 +187,7 @@ func folded(summary string, blocks ...string) string {
 	return "<div>" + summary + "</div>"
 }
 
-// badOutcome knows the words that it returns: an outcome from outside may be any text.
+// badOutcome returns only known words, since an outcome from outside may be any text.
 func badOutcome(o envelope.Outcome) string {
 	if o == envelope.Failed || o == envelope.Denied || o == envelope.Cancelled {
 		return string(o)
@@ -193,7 +195,7 @@ func badOutcome(o envelope.Outcome) string {
 	return ""
 }
 
-func lasting(ms int64) string {
+func formatDuration(ms int64) string {
 	if ms <= 0 {
 		return ""
 	}

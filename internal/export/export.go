@@ -1,8 +1,9 @@
-// Package export writes a session in other formats: Markdown for people, and
-// Agent Host Protocol actions for programs.
+// Package export writes a session in other formats: [Markdown] for people, [AHP]
+// (Agent Host Protocol) actions for programs, and a [Brief] for the next agent. It
+// also works out the diff of a tool call ([DiffOf]), which the web page shows too.
 //
-// Both read the session a page at a time, so memory does not grow with what was
-// said in it. Both read its whole timeline before they write a byte, so a
+// Markdown and AHP read the session a page at a time, so memory does not grow with
+// what was said in it. Both read its whole timeline before they write a byte, so a
 // damaged index fails before there is any output.
 package export
 
@@ -21,11 +22,11 @@ import (
 const (
 	stepsAtOnce = 256
 	turnsAtOnce = 32
-	// maxNesting bounds the subagents of subagents, whose parents are only hearsay.
+	// maxNesting bounds the subagents of subagents, since recorded parents may form a cycle.
 	maxNesting = 8
 )
 
-// A Source is the session to export, with the index that tells its story and
+// A Source is the session to export, with the index that has its timeline and
 // the ledger that has its tool calls whole.
 type Source struct {
 	Tx      *sql.Tx
@@ -41,53 +42,53 @@ type entry struct {
 	change *envelope.Tool
 }
 
-// A listener is told a session: each turn once, with all its steps between
+// A visitor is given a session: each turn once, with all its steps between
 // begin and end. A step of no turn comes where it happened.
-type listener interface {
+type visitor interface {
 	begin(*sessions.Turn) error
 	step(*entry) error
 	end(*sessions.Turn) error
 }
 
-// A story is a session that is ready to be told.
-type story struct {
+// A transcript is a session that is ready to be walked.
+type transcript struct {
 	Source
 	// late holds, by turn, the steps that came after the next turn had begun.
 	late map[int][]sessions.Step
 }
 
-// stories returns the session, and after it the subagents that have sessions of their own.
-func (src Source) stories(ctx context.Context, above ...string) ([]*story, error) {
-	st, latest := &story{src, map[int][]sessions.Step{}}, 0
-	err := st.pages(ctx, func(steps []sessions.Step) error {
+// transcripts returns the session, and after it the subagents that have sessions of their own.
+func (src Source) transcripts(ctx context.Context, ancestors ...string) ([]*transcript, error) {
+	tr, latest := &transcript{src, map[int][]sessions.Step{}}, 0
+	err := tr.pages(ctx, func(steps []sessions.Step) error {
 		for _, step := range steps {
 			latest = max(latest, step.Turn)
 			if step.Turn > 0 && step.Turn < latest {
-				st.late[step.Turn] = append(st.late[step.Turn], step)
+				tr.late[step.Turn] = append(tr.late[step.Turn], step)
 			}
 		}
 		return nil
 	})
-	all, s := []*story{st}, src.Session
-	if err != nil || s.Subagents == 0 || len(above) == maxNesting {
+	all, s := []*transcript{tr}, src.Session
+	if err != nil || s.Subagents == 0 || len(ancestors) == maxNesting {
 		return all, err
 	}
 	children, err := sessions.List(ctx, src.Tx, sessions.Filter{Agent: s.Agent, Parent: s.ID}, sessions.Page{})
 	slices.SortStableFunc(children, func(a, b sessions.Session) int { return a.StartedAt.Compare(b.StartedAt) })
 	for i := 0; err == nil && i < len(children); i++ {
 		src.Session = &children[i]
-		if !slices.Contains(above, children[i].ID) {
-			var nested []*story
-			nested, err = src.stories(ctx, append(above, s.ID)...)
+		if !slices.Contains(ancestors, children[i].ID) {
+			var nested []*transcript
+			nested, err = src.transcripts(ctx, append(ancestors, s.ID)...)
 			all = append(all, nested...)
 		}
 	}
 	return all, err
 }
 
-func (st *story) pages(ctx context.Context, visit func([]sessions.Step) error) error {
-	for offset := 0; offset < st.Session.Steps; offset += stepsAtOnce {
-		steps, err := sessions.Timeline(ctx, st.Tx, st.Session, sessions.Page{Offset: offset, Limit: stepsAtOnce})
+func (tr *transcript) pages(ctx context.Context, visit func([]sessions.Step) error) error {
+	for offset := 0; offset < tr.Session.Steps; offset += stepsAtOnce {
+		steps, err := sessions.Timeline(ctx, tr.Tx, tr.Session, sessions.Page{Offset: offset, Limit: stepsAtOnce})
 		if err == nil {
 			err = visit(steps)
 		}
@@ -98,15 +99,15 @@ func (st *story) pages(ctx context.Context, visit func([]sessions.Step) error) e
 	return nil
 }
 
-// tell tells the story. Unless whole is set, calls have only what the index
+// walk gives a visitor the session's turns and steps. Unless whole is set, calls have only what the index
 // keeps of them, and the ledger is not read.
-func (st *story) tell(ctx context.Context, to listener, whole bool) error {
-	t := teller{story: st, to: to, whole: whole}
-	err := st.pages(ctx, func(steps []sessions.Step) error {
+func (tr *transcript) walk(ctx context.Context, to visitor, whole bool) error {
+	t := walker{transcript: tr, to: to, whole: whole}
+	err := tr.pages(ctx, func(steps []sessions.Step) error {
 		events, err := t.events(ctx, steps)
 		for i := 0; err == nil && i < len(steps); i++ {
 			step := &steps[i]
-			err = t.reach(ctx, step.Turn)
+			err = t.advanceTo(ctx, step.Turn)
 			if err == nil && (step.Turn == 0 || step.Turn == t.number) {
 				err = to.step(t.entryOf(step, events))
 			}
@@ -114,7 +115,7 @@ func (st *story) tell(ctx context.Context, to listener, whole bool) error {
 		return err
 	})
 	if err == nil {
-		err = t.reach(ctx, st.Session.Turns)
+		err = t.advanceTo(ctx, tr.Session.Turns)
 	}
 	if err == nil {
 		err = t.endTurn(ctx)
@@ -122,25 +123,27 @@ func (st *story) tell(ctx context.Context, to listener, whole bool) error {
 	return err
 }
 
-type teller struct {
-	*story
-	to    listener
+type walker struct {
+	*transcript
+	to    visitor
 	whole bool
 
-	number int             // of the turn being told
+	number int             // of the current turn
 	turns  []sessions.Turn // that one, and some that follow
 }
 
-// reach goes on to the turn of a number, unless that has begun already.
-func (t *teller) reach(ctx context.Context, number int) (err error) {
+// advanceTo goes on to the turn of a number, unless that has begun already.
+func (t *walker) advanceTo(ctx context.Context, number int) (err error) {
 	for t.number < number {
 		if err := t.endTurn(ctx); err != nil {
 			return err
 		}
 		if len(t.turns) == 0 {
-			if t.turns, err = sessions.Turns(ctx, t.Tx, t.Session, sessions.Page{Offset: t.number, Limit: turnsAtOnce}); err != nil {
+			t.turns, err = sessions.Turns(ctx, t.Tx, t.Session, sessions.Page{Offset: t.number, Limit: turnsAtOnce})
+			if err != nil {
 				return err
-			} else if len(t.turns) == 0 {
+			}
+			if len(t.turns) == 0 {
 				return fmt.Errorf("the index lacks turn %d; run hookledger rebuild", t.number+1)
 			}
 		}
@@ -152,7 +155,7 @@ func (t *teller) reach(ctx context.Context, number int) (err error) {
 	return nil
 }
 
-func (t *teller) endTurn(ctx context.Context) error {
+func (t *walker) endTurn(ctx context.Context) error {
 	if len(t.turns) == 0 {
 		return nil
 	}
@@ -171,7 +174,7 @@ func (t *teller) endTurn(ctx context.Context) error {
 type eventsByKey = map[string]*envelope.HookEventEnvelope
 
 // events returns those of the calls among steps.
-func (t *teller) events(ctx context.Context, steps []sessions.Step) (events eventsByKey, err error) {
+func (t *walker) events(ctx context.Context, steps []sessions.Step) (events eventsByKey, err error) {
 	var keys []string
 	for i := range steps {
 		if c := steps[i].Call; c != nil && t.whole {
@@ -188,7 +191,7 @@ func (t *teller) events(ctx context.Context, steps []sessions.Step) (events even
 }
 
 // entryOf falls back on the index for what is not among the events.
-func (st *story) entryOf(step *sessions.Step, events eventsByKey) *entry {
+func (tr *transcript) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	c := step.Call
 	if c == nil {
 		return &entry{Step: *step}
@@ -197,11 +200,12 @@ func (st *story) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	if before := events[step.Key]; before != nil {
 		t = before.Data.Tool
 	}
-	t.Output, t.Error, t.Outcome, t.ExitCode, t.DurationMS = c.Output, step.Error, step.Outcome, c.ExitCode, c.DurationMS
+	t.Output, t.Error = c.Output, step.Error
+	t.Outcome, t.ExitCode, t.DurationMS = step.Outcome, c.ExitCode, c.DurationMS
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
-	return &entry{*step, &t, WithOverwrite(t, events[c.ResultKey], st.Ledger)}
+	return &entry{*step, &t, WithOverwrite(t, events[c.ResultKey], tr.Ledger)}
 }
 
 // answered reports whether anything is known of how a call ended.

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	homeFolder = lazyRegexp(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
-	nameGoesOn = lazyRegexp(`^([\w-]|\.\w)`)
+	homeFolder    = lazyRegexp(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
+	continuesName = lazyRegexp(`^([\w-]|\.\w)`)
 	// Other than after a diff's "a" or an escaped newline, a slash after a name is in the middle of a path.
 	inPath = lazyRegexp(`([\w.][\w.]|[^\\][^\Wab]|\\[^\Wnt]|^[^\Wab])$`)
 )
@@ -34,7 +34,7 @@ func (h homes) hide(text string) string {
 		for i, piece := range pieces {
 			switch {
 			case i == 0:
-			case nameGoesOn().MatchString(piece) || inPath().MatchString(pieces[i-1][max(len(pieces[i-1])-2, 0):]):
+			case continuesName().MatchString(piece) || inPath().MatchString(pieces[i-1][max(len(pieces[i-1])-2, 0):]):
 				b.WriteString(home)
 			default:
 				b.WriteByte('~')

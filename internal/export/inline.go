@@ -12,7 +12,7 @@ import (
 
 var (
 	// live finds what a forge would act on: addresses, mentions, and references to issues.
-	live = lazyRegexp(`(?i)(\w*://|www\.)\S*[^\s.,;:!?)'"]|(\w*://|www\.)|[\w.+-]*@\w([\w./-]*\w)?|[\w./-]*#\d+|gh-\d+`)
+	activeText = lazyRegexp(`(?i)(\w*://|www\.)\S*[^\s.,;:!?)'"]|(\w*://|www\.)|[\w.+-]*@\w([\w./-]*\w)?|[\w./-]*#\d+|gh-\d+`)
 	// A link to an issue shows up there, and after "fixes" it closes it.
 	issueLink = lazyRegexp(`(?i)/(issues|pull|merge_requests|discussions)/\d`)
 	webLink   = lazyRegexp(`^(?i:https?)://[\w.~:/?#@!$&'*+,;=%-]+$`)
@@ -43,7 +43,7 @@ func (l *line) String() string {
 func (l *line) flush() {
 	text, done := textx.Printable(l.text.String()), 0
 	l.text.Reset()
-	for _, at := range live().FindAllStringIndex(text, -1) {
+	for _, at := range activeText().FindAllStringIndex(text, -1) {
 		l.out.WriteString(escape(text[done:at[0]]))
 		if word := text[at[0]:at[1]]; linkable(word) && !l.inLink {
 			l.out.WriteString("<" + word + ">")

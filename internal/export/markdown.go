@@ -32,14 +32,17 @@ type MarkdownOptions struct {
 type detail struct {
 	text, output, failure int // bytes
 	diffLines, files      int
-	calls                 bool // otherwise they are counted, and only denials are told
+	calls                 bool // otherwise they are counted, and only denials are shown
 	note                  string
 }
 
 // details are tried in order, until the document fits.
 var details = [...]detail{
 	{text: 1 << 20, output: 4000, failure: 4000, diffLines: 1000, files: 100, calls: true},
-	{text: 6000, failure: 600, diffLines: 40, files: 30, calls: true, note: "long text and diffs are cut, and only failed calls show their output"},
+	{
+		text: 6000, failure: 600, diffLines: 40, files: 30, calls: true,
+		note: "long text and diffs are cut, and only failed calls show their output",
+	},
 	{text: 2000, failure: 300, files: 10, note: "long text is cut, and tool calls are only counted"},
 }
 
@@ -49,12 +52,12 @@ var errTooLarge = errors.New("too large")
 // whether it had to be shortened to fit. Recorded text stays in its place, loads
 // nothing, and notifies nobody.
 func Markdown(ctx context.Context, w io.Writer, src Source, o MarkdownOptions) (shortened bool, err error) {
-	stories, err := src.stories(ctx)
+	transcripts, err := src.transcripts(ctx)
 	if err != nil {
 		return false, err
 	}
 	write := func(d detail, put func(block string) error) error {
-		return (&document{detail: d, put: put, homes: homesOf(src.Session.Cwd, o)}).write(ctx, stories)
+		return (&document{detail: d, put: put, homes: homesOf(src.Session.Cwd, o)}).write(ctx, transcripts)
 	}
 	if o.MaxBytes <= 0 {
 		out := bufio.NewWriterSize(w, 64<<10)
@@ -68,24 +71,27 @@ func Markdown(ctx context.Context, w io.Writer, src Source, o MarkdownOptions) (
 		return false, out.Flush()
 	}
 	for i, d := range details {
-		c := clipping{room: max(o.MaxBytes, MinBytes), strict: i < len(details)-1}
+		c := clipper{room: max(o.MaxBytes, MinBytes), strict: i < len(details)-1}
 		if !c.strict {
 			d.text = min(d.text, c.room/10)
 		}
-		if err := write(d, c.put); err == nil {
-			_, err = io.WriteString(w, c.String())
-			return i > 0, err
-		} else if !errors.Is(err, errTooLarge) {
+		err := write(d, c.put)
+		if errors.Is(err, errTooLarge) {
+			continue
+		}
+		if err != nil {
 			return false, err
 		}
+		_, err = io.WriteString(w, c.String())
+		return i > 0, err
 	}
 	return false, errTooLarge
 }
 
-// A clipping holds a document within a size. Unless it is strict, it makes room
+// A clipper holds a document within a size. Unless it is strict, it makes room
 // by dropping blocks from the middle: a session's start says what was wanted,
 // and its end what came of it.
-type clipping struct {
+type clipper struct {
 	room   int
 	strict bool
 
@@ -97,7 +103,7 @@ type clipping struct {
 
 const gapNote = "*The middle of the session is left out.*\n\n"
 
-func (c *clipping) put(block string) error {
+func (c *clipper) put(block string) error {
 	c.size += len(block)
 	if c.strict && c.size > c.room {
 		return errTooLarge
@@ -108,12 +114,14 @@ func (c *clipping) put(block string) error {
 	}
 	c.tail = append(c.tail, block)
 	for !c.strict && c.size+len(gapNote) > c.room {
-		c.size, c.tail, c.dropped = c.size-len(c.tail[0]), c.tail[1:], true
+		c.size -= len(c.tail[0])
+		c.tail = c.tail[1:]
+		c.dropped = true
 	}
 	return nil
 }
 
-func (c *clipping) String() string {
+func (c *clipper) String() string {
 	if !c.dropped {
 		return c.head.String() + strings.Join(c.tail, "")
 	}

@@ -17,8 +17,8 @@ func WithOverwrite(call envelope.Tool, result *envelope.HookEventEnvelope, blobs
 	if result == nil || call.Class != taxonomy.ClassWrite {
 		return &call
 	}
-	if told := &result.Data.Tool; toolresult.HasOverwrite(told) {
-		call.Edits, call.Patch = told.Edits, told.Patch
+	if reported := &result.Data.Tool; toolresult.HasOverwrite(reported) {
+		call.Edits, call.Patch = reported.Edits, reported.Patch
 		return &call
 	}
 	payload := result.Raw

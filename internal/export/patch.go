@@ -8,7 +8,7 @@ import (
 
 // patch reads a patch in either format. Models write these by hand, so it
 // takes what it can. Lines that come before any file's header belong to path.
-func (b *builder) patch(text, path string) {
+func (b *diffBuilder) patch(text, path string) {
 	lines := strings.Split(strings.Trim(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 	for _, line := range lines {
 		if strings.HasPrefix(line, "*** ") && strings.Contains(line, " File: ") {
@@ -20,7 +20,7 @@ func (b *builder) patch(text, path string) {
 }
 
 // body takes a line of a hunk, and returns its sort, or "" if it is none.
-func (b *builder) body(line string) DiffOp {
+func (b *diffBuilder) body(line string) DiffOp {
 	var op DiffOp
 	switch {
 	case line == "": // editors and models drop the space of an empty line
@@ -43,7 +43,7 @@ func (b *builder) body(line string) DiffOp {
 }
 
 // applyPatch reads the format that starts with "*** Begin Patch".
-func (b *builder) applyPatch(lines []string) {
+func (b *diffBuilder) applyPatch(lines []string) {
 	for _, line := range lines {
 		verb, path, _ := strings.Cut(line, ": ")
 		path = strings.TrimSpace(path)
@@ -64,33 +64,37 @@ func (b *builder) applyPatch(lines []string) {
 }
 
 // unified reads the format of diff -u and git diff.
-func (b *builder) unified(lines []string, path string) {
+func (b *diffBuilder) unified(lines []string, path string) {
 	var (
 		inHunk           bool
-		announced        bool // by a "diff --git" line, whose "---" has not come yet
+		afterGitHeader   bool // a "diff --git" line has come, and its "---" has not
 		oldLeft, newLeft int
 	)
 	starts := func(i int, prefix string) bool { return i < len(lines) && strings.HasPrefix(lines[i], prefix) }
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		// A removed "-- x" before an added "++ y" looks like a header, and the counts may be wrong.
-		owed := oldLeft > 0 && newLeft > 0 && (oldLeft+newLeft == 2 || !starts(i+2, "@@"))
+		bothSidesLeft := oldLeft > 0 && newLeft > 0
+		hunkContinues := bothSidesLeft && (oldLeft+newLeft == 2 || !starts(i+2, "@@"))
 		switch {
 		case starts(i, "diff --git "):
 			_, to, _ := strings.Cut(line, " b/")
 			b.begin(sameFile(to, path), Edited)
-			inHunk, announced, oldLeft, newLeft = false, true, 0, 0
-		case starts(i, "--- ") && starts(i+1, "+++ ") && !owed:
-			if !announced {
+			inHunk, afterGitHeader = false, true
+			oldLeft, newLeft = 0, 0
+		case starts(i, "--- ") && starts(i+1, "+++ ") && !hunkContinues:
+			if !afterGitHeader {
 				b.begin("", Edited)
 			}
 			b.file.name(headerPath(line, "a/"), headerPath(lines[i+1], "b/"), path)
-			i, inHunk, announced, oldLeft, newLeft = i+1, true, false, 0, 0
-		case announced && starts(i, "rename from "):
+			i++
+			inHunk, afterGitHeader = true, false
+			oldLeft, newLeft = 0, 0
+		case afterGitHeader && starts(i, "rename from "):
 			b.file.From = strings.TrimPrefix(line, "rename from ")
-		case announced && starts(i, "new file mode"):
+		case afterGitHeader && starts(i, "new file mode"):
 			b.file.Change = Created
-		case announced && starts(i, "deleted file mode"):
+		case afterGitHeader && starts(i, "deleted file mode"):
 			b.file.Change = Deleted
 		case inHunk || starts(i, "@@"):
 			if b.file == nil {
@@ -105,15 +109,16 @@ func (b *builder) unified(lines []string, path string) {
 			case RemoveLine:
 				oldLeft--
 			case KeepLine:
-				oldLeft, newLeft = oldLeft-1, newLeft-1
+				oldLeft--
+				newLeft--
 			}
 		}
 	}
 }
 
 // name takes the paths of a file's header, in which "" stands for no file.
-func (f *FileDiff) name(from, to, called string) {
-	f.Path = sameFile(cmp.Or(to, from), called)
+func (f *FileDiff) name(from, to, callPath string) {
+	f.Path = sameFile(cmp.Or(to, from), callPath)
 	switch {
 	case from == "":
 		f.Change = Created
@@ -123,9 +128,9 @@ func (f *FileDiff) name(from, to, called string) {
 }
 
 // sameFile gives an absolute path back the slash that "b/" has swallowed.
-func sameFile(path, called string) string {
-	if "/"+path == called {
-		return called
+func sameFile(path, callPath string) string {
+	if "/"+path == callPath {
+		return callPath
 	}
 	return path
 }

@@ -4,7 +4,11 @@ import "strings"
 
 // Within names a file from a folder, if it is in there. The paths may be another system's.
 func Within(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, dir); ok && dir != "" && len(rest) > 1 && (rest[0] == '/' || rest[0] == '\\') {
+	rest, hasPrefix := strings.CutPrefix(path, dir)
+	if !hasPrefix || dir == "" || len(rest) < 2 {
+		return path
+	}
+	if rest[0] == '/' || rest[0] == '\\' {
 		return rest[1:]
 	}
 	return path

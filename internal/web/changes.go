@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -23,8 +22,8 @@ var notices = map[string]string{
 	"removed":  "Removed. It will not be drafted again.",
 }
 
-// change makes a view of a change, which only the home's owner may make. A Gate
-// has seen to it that the request comes from this site's own page.
+// change wraps the view of a change, which only the home's owner may make. A Gate
+// has checked that the request comes from this site's own page.
 func change(act view) view {
 	return func(r *request) (*page, error) {
 		switch {
@@ -57,10 +56,14 @@ func withNotice(to, done string) string {
 
 func (r *request) namedMemory() (*memory.Memory, error) {
 	m, err := r.readMemories(nil)
-	if err != nil || m.Get(r.PathValue("id")) == nil {
-		return nil, cmp.Or(err, errNoMemory)
+	if err != nil {
+		return nil, err
 	}
-	return m.Get(r.PathValue("id")), nil
+	named := m.Get(r.PathValue("id"))
+	if named == nil {
+		return nil, errNoMemory
+	}
+	return named, nil
 }
 
 func (r *request) forget() (*page, error) {
@@ -76,12 +79,13 @@ func (r *request) forget() (*page, error) {
 
 func (r *request) accept() (*page, error) {
 	one, err := r.namedMemory()
-	if err == nil && one.Successor != "" {
-		err = problem{http.StatusConflict, "Another memory has taken its place. Undo that first.", "hookledger dream undo " + one.ID}
-	} else if err == nil {
-		err = r.Editor.Accept(r.Context(), one)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if one.Successor != "" {
+		return nil, problem{http.StatusConflict, "Another memory has taken its place. Undo that first.", "hookledger dream undo " + one.ID}
+	}
+	if err := r.Editor.Accept(r.Context(), one); err != nil {
 		return nil, err
 	}
 	return r.back("accepted", "", "/memory/review")
@@ -138,7 +142,7 @@ func (r *request) approveSkill() (*page, error) {
 	if err != nil {
 		return nil, problem{Status: http.StatusConflict, Message: err.Error()}
 	}
-	return r.redirect(withNotice(skillURL(s), unlessKept("approved", left)))
+	return r.redirect(withNotice(skillURL(s), noticeFor("approved", left)))
 }
 
 func (r *request) removeSkill() (*page, error) {
@@ -150,10 +154,10 @@ func (r *request) removeSkill() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.redirect(withNotice("/skills", unlessKept("removed", left)))
+	return r.redirect(withNotice("/skills", noticeFor("removed", left)))
 }
 
-func unlessKept(done string, left []string) string {
+func noticeFor(done string, left []string) string {
 	if len(left) > 0 {
 		return "kept"
 	}

@@ -44,7 +44,9 @@ func (r *request) export() (*page, error) {
 // fileName has only characters that every system and header takes.
 func fileName(s *sessions.Session) string {
 	return strings.Map(func(c rune) rune {
-		if c >= 'a' && c <= 'z' || c >= '0' && c <= '9' {
+		isLetter := c >= 'a' && c <= 'z'
+		isDigit := c >= '0' && c <= '9'
+		if isLetter || isDigit {
 			return c
 		}
 		return '-'

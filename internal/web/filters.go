@@ -92,7 +92,8 @@ func (r *request) filters(f sessions.Filter, c sessions.FilterChoices, text stri
 	if text == "" {
 		form.Menus = append(form.Menus, r.newMenu("platform", "Platform", "All platforms", names(c.Platforms)))
 	}
-	if text == "" && (r.site.Team || len(c.Users) > 1 || f.User != "") {
+	showUsers := r.site.Team || len(c.Users) > 1 || f.User != ""
+	if text == "" && showUsers {
 		form.Menus = append(form.Menus, r.newMenu("user", "User", "Everyone", names(c.Users)))
 	}
 	since := menu{Name: "since", Label: "Since", Any: "Any time", Chosen: r.query.Get("since"), Options: []option{

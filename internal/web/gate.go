@@ -63,9 +63,11 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	switch host := (&url.URL{Host: r.Host}).Hostname(); {
-	case !g.knows(host, r.TLS != nil):
-		http.Error(w, fmt.Sprintf("this page does not answer to the name %q; if it should, start it with --allow-host", textx.OneLine(host, 100)), http.StatusForbidden)
+	host := (&url.URL{Host: r.Host}).Hostname()
+	switch {
+	case !g.allowsHost(host, r.TLS != nil):
+		message := fmt.Sprintf("this page does not answer to the name %q; if it should, start it with --allow-host", textx.OneLine(host, 100))
+		http.Error(w, message, http.StatusForbidden)
 	case new(http.CrossOriginProtection).Check(r) != nil:
 		http.Error(w, "another site's page cannot post here", http.StatusForbidden)
 	case len(r.URL.RawQuery) > maxQuery:
@@ -88,15 +90,21 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// knows reports whether a request may name a host. Nobody can point an address
-// at this machine as they can a name, nor get past its certificate.
-func (g *Gate) knows(host string, secure bool) bool {
+// allowsHost reports whether a request may name a host. It stops DNS rebinding, which
+// works neither with an IP address nor against a certificate.
+func (g *Gate) allowsHost(host string, secure bool) bool {
+	if secure || httpx.IsLoopback(host) {
+		return true
+	}
 	own, _, _ := net.SplitHostPort(g.Listen)
-	_, notAddress := netip.ParseAddr(host)
-	return secure || httpx.IsLoopback(host) || notAddress == nil && !httpx.IsLoopback(own) ||
-		host != "" && slices.ContainsFunc(append([]string{own}, g.Hosts...), func(name string) bool {
-			return strings.EqualFold((&url.URL{Host: name}).Hostname(), host)
-		})
+	_, err := netip.ParseAddr(host)
+	isAddress := err == nil
+	if isAddress && !httpx.IsLoopback(own) {
+		return true
+	}
+	return host != "" && slices.ContainsFunc(append([]string{own}, g.Hosts...), func(name string) bool {
+		return strings.EqualFold((&url.URL{Host: name}).Hostname(), host)
+	})
 }
 
 func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, back *url.URL) {
@@ -117,23 +125,31 @@ func (g *guard) signIn(w http.ResponseWriter, r *http.Request, token string, bac
 }
 
 func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
-	var token string
-	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		token = strings.TrimSpace(value)
-	} else if _, password, ok := r.BasicAuth(); ok && g.Check(password) == nil { // or else it is a proxy's
-		token = password
-	} else {
-		token = g.signIns.token(signInID(r))
-	}
+	token := g.tokenOf(r)
 	if token == "" {
 		g.refuse(w, r, r.URL, nil)
-	} else if err := g.Check(token); err != nil {
-		g.refuse(w, r, r.URL, err)
-	} else {
-		r = r.Clone(r.Context())
-		r.Header.Set("Authorization", "Bearer "+token)
-		g.next.ServeHTTP(w, r)
+		return
 	}
+	if err := g.Check(token); err != nil {
+		g.refuse(w, r, r.URL, err)
+		return
+	}
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+token)
+	g.next.ServeHTTP(w, r)
+}
+
+// tokenOf returns the token in a request's Authorization header, or else that of its sign-in.
+func (g *guard) tokenOf(r *http.Request) string {
+	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(value)
+	}
+	// A password that is no good token is meant for a proxy.
+	if _, password, ok := r.BasicAuth(); ok && g.Check(password) == nil {
+		return password
+	}
+	return g.signIns.token(signInID(r))
 }
 
 // refuse shows a browser the sign-in form. why is nil if there was no token.

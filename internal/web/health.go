@@ -35,8 +35,8 @@ func (f finding) Tone() string {
 	return "warn"
 }
 
-func (r *request) health(heard map[string]time.Time) (p healthPanel) {
-	r.Health.LastEvent = func(agent string) time.Time { return heard[agent] }
+func (r *request) health(lastEvents map[string]time.Time) (p healthPanel) {
+	r.Health.LastEvent = func(agent string) time.Time { return lastEvents[agent] }
 	r.Health.Forwarder.CountUpTo = maxBehind
 	check := r.Health.All
 	if r.site.Team { // the hosts are on other machines
@@ -46,7 +46,7 @@ func (r *request) health(heard map[string]time.Time) (p healthPanel) {
 	if err != nil {
 		findings = []health.Finding{{Check: "health", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger doctor"}}
 	}
-	unlisted := maps.Clone(heard)
+	unlisted := maps.Clone(lastEvents)
 	for _, f := range findings {
 		switch absent := f.Code == wiring.NotInstalled && f.Next == ""; {
 		case absent && f.LastEvent.IsZero():

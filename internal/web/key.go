@@ -19,7 +19,7 @@ type Key struct {
 // NewKey returns a random key.
 func NewKey() *Key { return &Key{Token: rand.Text(), Code: rand.Text()} }
 
-// Check is a Gate's.
+// Check implements Gate.Check.
 func (k *Key) Check(token string) error {
 	if subtle.ConstantTimeCompare([]byte(token), []byte(k.Token)) == 0 {
 		return errors.New("that is not this run's token")
@@ -27,7 +27,7 @@ func (k *Key) Check(token string) error {
 	return nil
 }
 
-// Exchange is a Gate's.
+// Exchange implements Gate.Exchange.
 func (k *Key) Exchange(code string) string {
 	if subtle.ConstantTimeCompare([]byte(code), []byte(k.Code)) == 0 || k.spent.Swap(true) {
 		return ""

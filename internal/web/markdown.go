@@ -45,21 +45,22 @@ func without(all []util.PrioritizedValue, unwanted any) (rest []util.Prioritized
 // as a reference that is used again and again can, is shown as it is.
 func markdown(text string) template.HTML {
 	out := boundedWriter{left: 8*len(text) + 4096}
-	if mayExplode(text) || converter().Convert([]byte(text), &out) != nil {
+	if mayBeQuadratic(text) || converter().Convert([]byte(text), &out) != nil {
 		return template.HTML("<pre>" + template.HTMLEscapeString(text) + "</pre>")
 	}
 	return template.HTML(out.text.String())
 }
 
-// mayExplode reports whether parsing could cost the square of the text's length:
+// mayBeQuadratic reports whether parsing could cost the square of the text's length:
 // for blocks that are nested very deep, or for a table whose short rows are all
 // filled up to the width of the first.
-func mayExplode(text string) bool {
+func mayBeQuadratic(text string) bool {
 	var lines, widest, deepest int
 	for line := range strings.Lines(text) {
 		markers := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) \t"))]
 		deepest = max(deepest, strings.Count(markers, ">")+len(strings.Fields(markers)))
-		lines, widest = lines+1, max(widest, strings.Count(line, "|"))
+		lines++
+		widest = max(widest, strings.Count(line, "|"))
 	}
 	return deepest > 200 || lines*widest > 50_000
 }
@@ -111,11 +112,18 @@ func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	})
 }
 
+func isWebURL(target string) bool {
+	u, err := url.Parse(target)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	return u.Scheme == "http" || u.Scheme == "https"
+}
+
 // anchor opens or closes a link to the web. Any other target is only named.
 func anchor(w util.BufWriter, destination []byte, entering bool) (err error) {
 	target := string(util.URLEscape(destination, true))
-	u, bad := url.Parse(target)
-	web := bad == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+	web := isWebURL(target)
 	target = template.HTMLEscapeString(target)
 	switch {
 	case web && entering:

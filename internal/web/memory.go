@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	memoryRows = 30
-	shownKin   = 3 // in a list, of the memories that one replaced or may conflict with
+	memoryRows   = 30
+	shownRelated = 3 // in a list, of the memories that one replaced or may conflict with
 )
 
 // A memoryPage is any of the views under Memory.
@@ -62,7 +62,8 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 			pending++
 		}
 	}
-	p.ReadOnly, p.Tabs = r.site.Team, []tab{
+	p.ReadOnly = r.site.Team
+	p.Tabs = []tab{
 		{Name: "Memories", URL: "/memory"}, {Name: "Review", URL: "/memory/review", Count: len(m.waiting)},
 		{Name: "Dream log", URL: "/dreams"}, {Name: "Skills", URL: "/skills", Count: pending},
 	}
@@ -117,18 +118,21 @@ func (r *request) review() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Menus = []menu{r.projectMenu(m), {"all", "Which", "Proposals and conflicts", r.query.Get("all"), []option{{"1", "All not yet accepted"}}}}
+	which := menu{"all", "Which", "Proposals and conflicts", r.query.Get("all"), []option{{"1", "All not yet accepted"}}}
+	p.Menus = []menu{r.projectMenu(m), which}
 	return r.memoryPage(p, m, learned, "review", "Review"), nil
 }
 
 // listMemories gives p a page of the memories that pick returns.
-func (r *request) listMemories(p *memoryPage, review bool, pick func(*memories) []*memory.Memory) (m *memories, learned []skills.Skill, err error) {
+func (r *request) listMemories(
+	p *memoryPage, review bool, pick func(*memories) []*memory.Memory,
+) (m *memories, learned []skills.Skill, err error) {
 	m, err = r.readMemories(func(tx *sql.Tx, m *memories) error {
 		var shown []*memory.Memory
 		shown, p.Pager = paged(r, pick(m), memoryRows)
 		p.Rows = make([]memoryRow, len(shown))
 		for i, one := range shown {
-			p.Rows[i] = r.newMemoryRow(m, one, shownKin)
+			p.Rows[i] = r.newMemoryRow(m, one, shownRelated)
 			p.Rows[i].Review = review
 			latest, err := one.Sources(r.Context(), tx, 1)
 			if err != nil {
@@ -145,9 +149,9 @@ func (r *request) listMemories(p *memoryPage, review bool, pick func(*memories) 
 	return m, learned, err
 }
 
-func (r *request) newMemoryRow(m *memories, one *memory.Memory, kin int) memoryRow {
-	row := memoryRow{Memory: one, Replaced: first(m.predecessors[one.ID], kin), ReadOnly: r.site.Team}
-	for _, id := range first(m.conflicts[one.ID], kin) {
+func (r *request) newMemoryRow(m *memories, one *memory.Memory, maxRelated int) memoryRow {
+	row := memoryRow{Memory: one, Replaced: first(m.predecessors[one.ID], maxRelated), ReadOnly: r.site.Team}
+	for _, id := range first(m.conflicts[one.ID], maxRelated) {
 		row.Conflicts = append(row.Conflicts, m.Get(id))
 	}
 	return row
@@ -202,18 +206,19 @@ func (r *request) memory() (*page, error) {
 	if err != nil || why == nil {
 		return nil, cmp.Or(err, errNoMemory)
 	}
-	kin := r.room(memoryRows)
+	maxRelated := r.room(memoryRows)
 	p := &provenancePage{
-		memoryRow: r.newMemoryRow(m, why.Memory, kin), Injected: why.Injections, Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
+		memoryRow: r.newMemoryRow(m, why.Memory, maxRelated), Injected: why.Injections,
+		Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
 		Types: memory.Types(), MaxText: memory.MaxText,
 	}
 	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !memory.InForce(one) })
 	slices.Reverse(rulings)
-	p.Rulings = r.newRulingRows(m, first(rulings, kin))
+	p.Rulings = r.newRulingRows(m, first(rulings, maxRelated))
 	// Those that it replaced itself are in its rulings.
 	p.Replaced = first(slices.DeleteFunc(why.Predecessors, func(old *memory.Memory) bool {
 		return slices.ContainsFunc(p.Rulings, func(one rulingRow) bool { return one.Memory == old.ID })
-	}), kin)
+	}), maxRelated)
 	for _, t := range slices.Backward(why.Sources) {
 		p.Sources = append(p.Sources, newSource(t))
 	}

@@ -40,14 +40,14 @@ type meter struct {
 func (r *request) overview() (*page, error) {
 	o, days := &overviewPage{Team: r.site.Team, Empty: true}, r.number("days")
 	var stats []sessions.Stat
-	heard := map[string]time.Time{}
+	lastEvents := map[string]time.Time{}
 	err := r.readSessions(func(tx *sql.Tx) error {
 		choices, err := sessions.Choices(r.Context(), tx)
 		if err != nil || len(choices.Agents) == 0 {
 			return err
 		}
 		for _, agent := range first(choices.Agents, maxAgents) {
-			heard[agent.Name] = agent.ActiveAt
+			lastEvents[agent.Name] = agent.ActiveAt
 		}
 		if !slices.Contains(periods, days) {
 			if days, err = r.usualPeriod(tx); err != nil {
@@ -56,7 +56,8 @@ func (r *request) overview() (*page, error) {
 		}
 		o.place(r.now, choices.Agents[0].ActiveAt, days)
 		window := sessions.Filter{Since: o.First, Until: o.Last.AddDate(0, 0, 1)}
-		if stats, err = sessions.Stats(r.Context(), tx, window, time.Local, sessions.ByDayAndAgent, sessions.ByModel, sessions.ByTool); err != nil {
+		stats, err = sessions.Stats(r.Context(), tx, window, time.Local, sessions.ByDayAndAgent, sessions.ByModel, sessions.ByTool)
+		if err != nil {
 			return err
 		}
 		o.Denials, err = sessions.Denials(r.Context(), tx, sessions.Filter{}, sessions.Page{Limit: r.room(5)})
@@ -68,13 +69,14 @@ func (r *request) overview() (*page, error) {
 	if !o.Empty {
 		o.add(stats, days)
 	}
-	o.Health = r.health(heard)
+	o.Health = r.health(lastEvents)
 	return &page{template: "overview", Title: "Overview", Section: "overview", Body: o}, nil
 }
 
 // usualPeriod is a month, or a week for a ledger that is no older.
 func (r *request) usualPeriod(tx *sql.Tx) (int, error) {
-	older, err := sessions.List(r.Context(), tx, sessions.Filter{After: &sessions.Session{ActiveAt: r.now.AddDate(0, 0, 1-periods[0])}}, sessions.Page{Limit: 1})
+	weekStart := &sessions.Session{ActiveAt: r.now.AddDate(0, 0, 1-periods[0])}
+	older, err := sessions.List(r.Context(), tx, sessions.Filter{After: weekStart}, sessions.Page{Limit: 1})
 	return periods[len(older)], err
 }
 
@@ -98,9 +100,13 @@ func (o *overviewPage) add(stats []sessions.Stat, days int) {
 		switch t := &o.Total; s.By {
 		case sessions.ByDayAndAgent:
 			daily = append(daily, s)
-			t.Turns, t.ToolCalls, t.FailedCalls, t.DeniedCalls = t.Turns+s.Turns, t.ToolCalls+s.ToolCalls, t.FailedCalls+s.FailedCalls, t.DeniedCalls+s.DeniedCalls
+			t.Turns += s.Turns
+			t.ToolCalls += s.ToolCalls
+			t.FailedCalls += s.FailedCalls
+			t.DeniedCalls += s.DeniedCalls
 		case sessions.ByModel:
-			t.InputTokens, t.OutputTokens = t.InputTokens+s.Tokens()-s.OutputTokens, t.OutputTokens+s.OutputTokens
+			t.InputTokens += s.Tokens() - s.OutputTokens
+			t.OutputTokens += s.OutputTokens
 			o.Models = append(o.Models, meter{
 				Name: cmp.Or(s.Name, "unknown model"), Size: s.Tokens(), Value: roughly(s.Tokens()), Note: roughly(s.OutputTokens) + " out",
 			})

@@ -62,7 +62,7 @@ type row struct {
 	// Outcome is a word of our own, and Why says why it is not ok.
 	Outcome, Rule, Why string
 	Diff               *export.Diff
-	Told               []toldMemory
+	Injected           []injectedMemory
 	// Version changes when what the step's page says does.
 	Version string
 
@@ -77,9 +77,9 @@ type row struct {
 // A builder turns a page's steps into its sections.
 type builder struct {
 	*request
-	page  *sessionPage
-	told  map[string][]toldMemory // by the key of the event that was answered
-	edits map[*story][]edit
+	page     *sessionPage
+	injected map[string][]injectedMemory // by the key of the event that was answered
+	edits    map[*stepRange][]edit
 }
 
 // An edit is a call that is to change files, with its row.
@@ -90,20 +90,18 @@ type edit struct {
 
 func (b *builder) build() {
 	p, byTurn := b.page, map[int]*section{}
-	b.edits = map[*story][]edit{}
-	for i := range p.story.steps {
-		step := &p.story.steps[i]
+	b.edits = map[*stepRange][]edit{}
+	for i := range p.shown.steps {
+		step := &p.shown.steps[i]
 		s := byTurn[step.Turn]
 		if s == nil || step.Turn == 0 && s != p.Sections[len(p.Sections)-1] {
-			s = &section{ID: fmt.Sprint("from-", step.Number), Turn: p.turns[step.Turn]}
-			if t := s.Turn; t != nil {
-				s.ID, s.Continued, s.Open = fmt.Sprint("turn-", t.Number), t.Step < p.story.steps[0].Number, p.Running && t.Number == p.Turns && t.EndedAt.IsZero()
-			}
-			byTurn[step.Turn], p.Sections = s, append(p.Sections, s)
+			s = p.newSection(step)
+			byTurn[step.Turn] = s
+			p.Sections = append(p.Sections, s)
 		}
-		b.add(&s.lane, p.story, step)
+		b.add(&s.lane, p.shown, step)
 	}
-	for _, child := range p.story.children {
+	for _, child := range p.shown.children {
 		if s := p.sectionOf(child); s != nil {
 			b.nest(&s.lane, child)
 		}
@@ -113,14 +111,31 @@ func (b *builder) build() {
 	}
 }
 
+// newSection returns the section that a step begins.
+func (p *sessionPage) newSection(step *sessions.Step) *section {
+	t := p.turns[step.Turn]
+	if t == nil {
+		return &section{ID: fmt.Sprint("from-", step.Number)}
+	}
+	return &section{
+		ID:        fmt.Sprint("turn-", t.Number),
+		Turn:      t,
+		Continued: t.Step < p.shown.steps[0].Number,
+		Open:      p.Running && t.Number == p.Turns && t.EndedAt.IsZero(),
+	}
+}
+
 // sectionOf returns the section that announces a subagent or, failing that, in
 // which it began. It is nil if that was on an earlier page.
-func (p *sessionPage) sectionOf(child *story) (found *section) {
+func (p *sessionPage) sectionOf(child *stepRange) (found *section) {
 	for i, s := range p.Sections {
 		if s.subagents[child.ID] != nil {
 			return s
 		}
-		if len(s.Rows) > 0 && !s.Rows[0].At.After(child.StartedAt) && (s.Turn != nil || found == nil) || i == 0 && p.First == "" {
+		beganEarlier := len(s.Rows) > 0 && !s.Rows[0].At.After(child.StartedAt)
+		isBetter := s.Turn != nil || found == nil
+		opensSession := i == 0 && p.First == ""
+		if beganEarlier && isBetter || opensSession {
 			found = s
 		}
 	}
@@ -128,9 +143,11 @@ func (p *sessionPage) sectionOf(child *story) (found *section) {
 }
 
 // add puts a step into a lane, or into that of the subagent whose it is.
-func (b *builder) add(l *lane, st *story, step *sessions.Step) {
+func (b *builder) add(l *lane, st *stepRange, step *sessions.Step) {
 	r := b.newRow(st, step)
-	if starts, ends := step.Kind == taxonomy.SubagentStart, step.Kind == taxonomy.SubagentEnd; starts || ends || step.Subagent != "" {
+	starts := step.Kind == taxonomy.SubagentStart
+	ends := step.Kind == taxonomy.SubagentEnd
+	if starts || ends || step.Subagent != "" {
 		sub := l.subagent(step.Subagent, step.At, r.ID, starts)
 		if starts || ends {
 			sub.Subject = cmp.Or(sub.Subject, step.Reason)
@@ -146,14 +163,20 @@ func (b *builder) add(l *lane, st *story, step *sessions.Step) {
 
 // append leaves out a row that says nothing, or repeats the one before.
 func (l *lane) append(r *row) {
-	if n := len(l.Rows); n > 0 && (r.Kind == promptRow || r.Kind == replyRow) && r.Told == nil && !r.Clipped {
-		if last := l.Rows[n-1]; last.Kind == r.Kind && last.Text == r.Text && last.Why == r.Why {
-			return
-		}
-	}
-	if r.Kind != "" {
+	if r.Kind != "" && !l.isRepeat(r) {
 		l.Rows = append(l.Rows, r)
 	}
+}
+
+// isRepeat reports whether a prompt or reply says no more than the lane's last row.
+func (l *lane) isRepeat(r *row) bool {
+	isText := r.Kind == promptRow || r.Kind == replyRow
+	hasMore := r.Injected != nil || r.Clipped
+	if len(l.Rows) == 0 || !isText || hasMore {
+		return false
+	}
+	last := l.Rows[len(l.Rows)-1]
+	return last.Kind == r.Kind && last.Text == r.Text && last.Why == r.Why
 }
 
 // subagent returns a subagent's row. Some hosts name it only after its start.
@@ -179,21 +202,23 @@ func (l *lane) subagent(id string, at time.Time, rowID string, starts bool) *row
 }
 
 // nest puts a subagent's own session into a lane.
-func (b *builder) nest(l *lane, child *story) {
+func (b *builder) nest(l *lane, child *stepRange) {
 	sub := l.subagent(child.ID, child.StartedAt, digest([]byte(child.ID)), false)
-	sub.URL, sub.Subject, sub.Clipped = sessionURL(child.Agent, child.ID), cmp.Or(sub.Subject, child.Title), child.Steps > len(child.steps)
+	sub.URL = sessionURL(child.Agent, child.ID)
+	sub.Subject = cmp.Or(sub.Subject, child.Title)
+	sub.Clipped = child.Steps > len(child.steps)
 	if sub.end.IsZero() {
 		sub.end = child.ActiveAt
 	}
 	if len(child.steps) > 0 && !slices.ContainsFunc(sub.Rows, func(r *row) bool { return r.Kind == callRow }) {
-		told := sub.Rows // by the parent: what it asked, and what it got
+		fromParent := sub.Rows // what it asked, and what it got
 		sub.Rows = nil
 		for i := range child.steps {
 			if kind := child.steps[i].Kind; kind != taxonomy.SessionStart && kind != taxonomy.SessionEnd {
 				b.add(&sub.lane, child, &child.steps[i])
 			}
 		}
-		for _, r := range told {
+		for _, r := range fromParent {
 			if !slices.ContainsFunc(sub.Rows, func(own *row) bool { return own.Kind == r.Kind }) {
 				sub.Rows = append(sub.Rows, r)
 			}
@@ -206,9 +231,10 @@ func (b *builder) nest(l *lane, child *story) {
 }
 
 // newRow returns a step's row, which has no Kind if there is nothing to show.
-func (b *builder) newRow(st *story, step *sessions.Step) *row {
-	r := &row{ID: fmt.Sprint("step-", step.Number), URL: link("", "step", step.Number), At: step.At, Told: b.told[step.Key], Why: step.Error}
-	if st != b.page.story {
+func (b *builder) newRow(st *stepRange, step *sessions.Step) *row {
+	r := &row{ID: fmt.Sprint("step-", step.Number), URL: link("", "step", step.Number), At: step.At, Why: step.Error}
+	r.Injected = b.injected[step.Key]
+	if st != b.page.shown {
 		r.ID, r.URL = digest([]byte(st.ID))+"-"+r.ID, sessionURL(st.Agent, st.ID)+r.URL
 	}
 	if text := strings.TrimSpace(step.Text); text != "" {
@@ -237,21 +263,25 @@ func (b *builder) newRow(st *story, step *sessions.Step) *row {
 	return r
 }
 
-func (b *builder) describeCall(r *row, st *story, step *sessions.Step) {
+func (b *builder) describeCall(r *row, st *stepRange, step *sessions.Step) {
 	c := step.Call
-	r.Kind, r.Name, r.Subject, r.Icon = callRow, stepName(step), subject(c, st.Cwd), icon(c.Class)
+	r.Kind, r.Name = callRow, stepName(step)
+	r.Subject = subject(c, st.Cwd)
+	r.Icon = icon(c.Class)
 	var turn *sessions.Turn
-	if st == b.page.story {
+	if st == b.page.shown {
 		turn = b.page.turns[step.Turn]
 	}
-	r.Outcome, r.Rule, r.Why = b.callOutcome(st.Session, turn, step), c.Veto.Rule, c.Veto.Reason
+	r.Outcome = b.callOutcome(st.Session, turn, step)
+	r.Rule, r.Why = c.Veto.Rule, c.Veto.Reason
 	if r.Outcome == "failed" && c.ExitCode != nil && *c.ExitCode != 0 {
 		r.Why = fmt.Sprintf("Exit %d. %s", *c.ExitCode, c.Output)
 	} else if r.Outcome == "failed" || r.Outcome == "denied" {
 		r.Why = cmp.Or(r.Why, step.Error, c.Output)
 	}
 	// A purge can put another call in its place, and a transcript can complete it.
-	r.Version, r.Duration = digest([]byte(step.Key+c.ResultKey+c.Output+step.Error)), c.DurationMS
+	r.Version = digest([]byte(step.Key + c.ResultKey + c.Output + step.Error))
+	r.Duration = c.DurationMS
 	// A host's own measure leaves out the wait for the user's permission.
 	r.end = r.At.Add(time.Duration(min(c.DurationMS, 1<<40)) * time.Millisecond)
 	if c.DurationMS == 0 && c.EndedAt.After(r.At) {

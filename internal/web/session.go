@@ -40,14 +40,14 @@ type sessionPage struct {
 	First, Final string // links to the ends, where they are not this page
 
 	turns map[int]*sessions.Turn
-	story *story
+	shown *stepRange
 }
 
-// A story is some steps of a session, and the sessions of its subagents among them.
-type story struct {
+// A stepRange is some steps of a session, and the sessions of its subagents among them.
+type stepRange struct {
 	*sessions.Session
 	steps    []sessions.Step
-	children []*story // oldest first
+	children []*stepRange // oldest first
 }
 
 // inSession calls read with the session that the path names.
@@ -84,7 +84,7 @@ func (r *request) session() (*page, error) {
 		return nil, err
 	}
 	b := builder{request: r, page: p}
-	if b.told, err = r.told(p.story.steps); err != nil {
+	if b.injected, err = r.injected(p.shown.steps); err != nil {
 		return nil, err
 	}
 	b.build()
@@ -125,20 +125,20 @@ func (r *request) readSession(tx *sql.Tx, p *sessionPage) (err error) {
 		limit = liveSteps
 	}
 	// Texts are shortened first, so that a link to a step still finds it.
-	limit = max(limit>>max(r.squeeze-2, 0), 1)
-	p.story = &story{Session: s}
-	if p.story.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{Offset: from - 1, Limit: limit + 1}); err != nil {
+	limit = max(limit>>max(r.halvings-2, 0), 1)
+	p.shown = &stepRange{Session: s}
+	if p.shown.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{Offset: from - 1, Limit: limit + 1}); err != nil {
 		return err
 	}
 	var since, until time.Time // of the subagents that belong on this page
-	if steps := p.story.steps; len(steps) > limit {
-		p.story.steps, until = steps[:limit], steps[limit].At
+	if steps := p.shown.steps; len(steps) > limit {
+		p.shown.steps, until = steps[:limit], steps[limit].At
 	}
-	if from > 1 && len(p.story.steps) > 0 {
-		since = p.story.steps[0].At
+	if from > 1 && len(p.shown.steps) > 0 {
+		since = p.shown.steps[0].At
 	}
 	left := r.room(nestedSessions)
-	if err := r.readChildren(tx, p.story, since, until, []string{s.ID}, &left); err != nil {
+	if err := r.readChildren(tx, p.shown, since, until, []string{s.ID}, &left); err != nil {
 		return err
 	}
 	p.page(from, limit)
@@ -150,8 +150,11 @@ func (r *request) readSession(tx *sql.Tx, p *sessionPage) (err error) {
 }
 
 func (p *sessionPage) page(from, limit int) {
-	to := from + len(p.story.steps) - 1
-	p.Pager = pager{Label: fmt.Sprintf("Steps %s–%s of %s", grouped(from), grouped(to), grouped(p.Steps)), Backward: "Earlier", Onward: "Later"}
+	to := from + len(p.shown.steps) - 1
+	p.Pager = pager{
+		Label:    fmt.Sprintf("Steps %s–%s of %s", grouped(from), grouped(to), grouped(p.Steps)),
+		Backward: "Earlier", Onward: "Later",
+	}
 	if from > 1 {
 		p.Pager.Previous, p.First = link("", "from", max(from-min(limit, pageSteps), 1)), "?from=1"
 	}
@@ -165,7 +168,7 @@ func (p *sessionPage) page(from, limit int) {
 // readTurns reads the turns that the steps are of, and some around them for the outline.
 func (r *request) readTurns(tx *sql.Tx, p *sessionPage) error {
 	var first, last int
-	for _, step := range p.story.steps {
+	for _, step := range p.shown.steps {
 		if step.Turn > 0 {
 			first, last = min(cmp.Or(first, step.Turn), step.Turn), max(last, step.Turn)
 		}
@@ -184,31 +187,32 @@ func (p *sessionPage) OnPage(turn int) bool {
 	return slices.ContainsFunc(p.Sections, func(s *section) bool { return s.Turn != nil && s.Turn.Number == turn })
 }
 
-// readChildren reads the subagents' sessions that began between two times. above
-// are the ids that they are nested in, since parents are only hearsay.
-func (r *request) readChildren(tx *sql.Tx, st *story, since, until time.Time, above []string, left *int) error {
-	if st.Subagents == 0 || len(above) > maxNesting || *left == 0 {
+// readChildren reads the subagents' sessions that began between two times. ancestors
+// are the ids that they are nested in, since recorded parents may form a cycle.
+func (r *request) readChildren(tx *sql.Tx, st *stepRange, since, until time.Time, ancestors []string, left *int) error {
+	if st.Subagents == 0 || len(ancestors) > maxNesting || *left == 0 {
 		return nil
 	}
 	among := sessions.Filter{Agent: st.Agent, Parent: st.ID, Since: since, Until: until}
 	found, err := sessions.List(r.Context(), tx, among, sessions.Page{Limit: *left})
 	slices.SortStableFunc(found, func(a, b sessions.Session) int { return a.StartedAt.Compare(b.StartedAt) })
 	for i := 0; err == nil && i < len(found) && *left > 0; i++ {
-		child := &story{Session: &found[i]}
-		if slices.Contains(above, child.ID) {
+		child := &stepRange{Session: &found[i]}
+		if slices.Contains(ancestors, child.ID) {
 			continue
 		}
 		*left--
 		st.children = append(st.children, child)
-		if child.steps, err = sessions.Timeline(r.Context(), tx, child.Session, sessions.Page{Limit: r.room(nestedSteps)}); err == nil {
-			err = r.readChildren(tx, child, time.Time{}, time.Time{}, append(above, child.ID), left)
+		child.steps, err = sessions.Timeline(r.Context(), tx, child.Session, sessions.Page{Limit: r.room(nestedSteps)})
+		if err == nil {
+			err = r.readChildren(tx, child, time.Time{}, time.Time{}, append(ancestors, child.ID), left)
 		}
 	}
 	return err
 }
 
 // HasChildren reports whether the page nests a subagent's own session.
-func (p *sessionPage) HasChildren() bool { return len(p.story.children) > 0 }
+func (p *sessionPage) HasChildren() bool { return len(p.shown.children) > 0 }
 
 // Within names a file from the session's folder.
 func (p *sessionPage) Within(path string) string { return export.Within(p.Cwd, path) }

@@ -52,14 +52,20 @@ func (r *request) sessionList() (*page, error) {
 	)
 	among.TopLevel, among.After = f.Parent == "", parseCursor(r.query.Get("after"))
 	err = r.readSessions(func(tx *sql.Tx) (err error) {
-		if choices, err = sessions.Choices(r.Context(), tx); err == nil {
+		choices, err = sessions.Choices(r.Context(), tx)
+		if err == nil {
 			found, err = sessions.List(r.Context(), tx, among, sessions.Page{Limit: limit + 1})
 		}
 		return err
 	})
-	p := &sessionsPage{Filters: r.filters(f, choices, ""), ShowUsers: r.site.Team || len(choices.Users) > 1, Pager: pager{Backward: "Newest", Onward: "Older"}}
+	p := &sessionsPage{
+		Filters:   r.filters(f, choices, ""),
+		ShowUsers: r.site.Team || len(choices.Users) > 1,
+		Pager:     pager{Backward: "Newest", Onward: "Older"},
+	}
 	if len(found) > limit {
-		found, p.Pager.Next = found[:limit], r.here("after", cursor(&found[limit-1]))
+		found = found[:limit]
+		p.Pager.Next = r.here("after", cursor(&found[limit-1]))
 	}
 	if among.After != nil {
 		p.Pager.Previous = r.here("after", "")
@@ -118,7 +124,8 @@ func (r *request) search() (*page, error) {
 		Limit: min(r.number("from")+r.room(searchRows)+1, maxHits),
 	}
 	err = r.readSessions(func(tx *sql.Tx) (err error) {
-		if choices, err = sessions.Choices(r.Context(), tx); err == nil {
+		choices, err = sessions.Choices(r.Context(), tx)
+		if err == nil {
 			found, err = sessions.Search(r.Context(), tx, q)
 		}
 		return err
@@ -136,7 +143,8 @@ func (r *request) search() (*page, error) {
 func highlight(h *sessions.Hit) (spans []span) {
 	at := 0
 	for _, m := range h.Matches {
-		spans, at = append(spans, span{h.Snippet[at:m.Start], false}, span{h.Snippet[m.Start:m.End], true}), m.End
+		spans = append(spans, span{h.Snippet[at:m.Start], false}, span{h.Snippet[m.Start:m.End], true})
+		at = m.End
 	}
 	return append(spans, span{Text: h.Snippet[at:]})
 }

@@ -115,7 +115,8 @@ func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) e
 		}
 	}
 	for _, f := range all {
-		if f.Text == "" && f.Diff == nil || p.Alone && f.Name != show {
+		isEmpty := f.Text == "" && f.Diff == nil
+		if isEmpty || p.Alone && f.Name != show {
 			continue
 		}
 		next := 0
@@ -181,7 +182,8 @@ func skipLines(d *export.Diff, n int) (more bool) {
 	var rest []export.FileDiff
 	for _, f := range d.Files {
 		skipped := min(n, len(f.Lines))
-		f.Lines, more = f.Lines[skipped:], more || f.OmittedLines > 0
+		f.Lines = f.Lines[skipped:]
+		more = more || f.OmittedLines > 0
 		if n == 0 || len(f.Lines) > 0 {
 			rest = append(rest, f)
 		}

@@ -8,12 +8,12 @@ import (
 
 // arrange finds the section's waterfall, and places its bars.
 func (s *section) arrange() {
-	first, last := slices.IndexFunc(s.Rows, works), len(s.Rows)
+	first, last := slices.IndexFunc(s.Rows, isWork), len(s.Rows)
 	if first < 0 {
 		s.Before = s.Rows
 		return
 	}
-	for !works(s.Rows[last-1]) {
+	for !isWork(s.Rows[last-1]) {
 		last--
 	}
 	s.Before, s.Work, s.After = s.Rows[:first], s.Rows[first:last], s.Rows[last:]
@@ -22,12 +22,12 @@ func (s *section) arrange() {
 	placeBars(s.Work, start.UnixMilli(), s.Length)
 }
 
-func works(r *row) bool { return r.Kind == callRow || r.Kind == subagentRow }
+func isWork(r *row) bool { return r.Kind == callRow || r.Kind == subagentRow }
 
 // extent returns the time that rows' bars span, and gives each subagent its own.
 func extent(rows []*row) (start, end time.Time) {
 	for _, r := range rows {
-		if !works(r) {
+		if !isWork(r) {
 			continue
 		}
 		if from, to := extent(r.Rows); !from.IsZero() {

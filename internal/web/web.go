@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	maxPage    = 450_000
-	maxSqueeze = 9 // halvings, which bring every list down to one row
+	maxPage     = 450_000
+	maxHalvings = 9 // enough to bring every list down to one row
 )
 
 // A Home is what the commands have too.
@@ -46,7 +46,7 @@ type Site struct {
 	// Warn is told why a request failed. It must be safe for concurrent use.
 	Warn func(error)
 
-	shelf shelf
+	memoryCache memoryCache
 }
 
 // Handler returns the site's routes.
@@ -90,12 +90,12 @@ type request struct {
 	site  *Site
 	query url.Values
 	now   time.Time
-	// squeeze counts the times that the page came out too large.
-	squeeze int
+	// halvings counts the times that the page came out too large.
+	halvings int
 }
 
 // room returns how much of a usual number of rows or bytes fits this time.
-func (r *request) room(usual int) int { return max(usual>>r.squeeze, 1) }
+func (r *request) room(usual int) int { return max(usual>>r.halvings, 1) }
 
 // number returns a parameter that counts something, or 0.
 func (r *request) number(name string) int {
@@ -107,27 +107,35 @@ func (r *request) readSessions(read func(*sql.Tx) error) error {
 	return r.Syncer.Read(r.Context(), sessions.Name, read)
 }
 
-func (s *Site) serve(w http.ResponseWriter, plain *http.Request, v view) {
-	r := &request{Request: plain, site: s, query: plain.URL.Query(), now: time.Now()}
-	var err error
-	for r.Home, err = s.Open(); err == nil; r.squeeze++ {
-		var p *page
-		if p, err = v(r); err != nil {
-			break
+// serve renders a view, with its lists halved until the page is small enough.
+func (s *Site) serve(w http.ResponseWriter, req *http.Request, v view) {
+	opened, err := s.Open()
+	if err != nil {
+		s.fail(w, req, err)
+		return
+	}
+	r := &request{Request: req, Home: opened, site: s, query: req.URL.Query(), now: time.Now()}
+	for ; ; r.halvings++ {
+		p, err := v(r)
+		if err != nil {
+			s.fail(w, req, err)
+			return
 		}
 		if p.send != nil {
 			p.send(w)
 			return
 		}
 		p.Team, p.Notice = s.Team, notices[r.query.Get("done")]
-		var body []byte
-		body, err = p.render()
-		if err == nil && (len(body) <= maxPage || r.squeeze == maxSqueeze) {
-			write(w, plain, http.StatusOK, body)
+		body, err := p.render()
+		if err != nil {
+			s.fail(w, req, err)
+			return
+		}
+		if len(body) <= maxPage || r.halvings == maxHalvings {
+			write(w, req, http.StatusOK, body)
 			return
 		}
 	}
-	s.fail(w, plain, err)
 }
 
 // A problem is an error that is meant for the reader.
@@ -145,10 +153,10 @@ func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if r.Context().Err() != nil {
 		return
 	}
-	p, meant := errors.AsType[problem](err)
-	if !meant {
+	p, isProblem := errors.AsType[problem](err)
+	if !isProblem {
 		s.Warn(fmt.Errorf("page: %w", err))
-		p = (problem{http.StatusInternalServerError, err.Error(), "hookledger doctor"})
+		p = problem{http.StatusInternalServerError, err.Error(), "hookledger doctor"}
 		if s.Team {
 			p.Message, p.Command = "The server cannot do that now. Try again, or see its log.", ""
 		}

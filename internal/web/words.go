@@ -32,11 +32,11 @@ func subject(c *sessions.Call, cwd string) string {
 	for _, path := range c.Paths[:min(len(c.Paths), 10)] {
 		paths = append(paths, export.Within(cwd, path))
 	}
-	return cmp.Or(c.Command, strings.Join(paths, " "), gist(c.Input))
+	return cmp.Or(c.Command, strings.Join(paths, " "), firstArgument(c.Input))
 }
 
-// gist returns the first text among a call's arguments, which are JSON that may be cut short.
-func gist(input string) string {
+// firstArgument returns the first text among a call's arguments, which are JSON that may be cut short.
+func firstArgument(input string) string {
 	tokens := json.NewDecoder(strings.NewReader(input))
 	if first, _ := tokens.Token(); first != json.Delim('{') {
 		return input
@@ -67,7 +67,8 @@ func relative(d export.Diff, dir string, files int) *export.Diff {
 // icon and outcomeWord return only words of our own, since they become CSS classes.
 func icon(class taxonomy.Class) string {
 	known := []taxonomy.Class{
-		taxonomy.ClassShell, taxonomy.ClassRead, taxonomy.ClassWrite, taxonomy.ClassEdit, taxonomy.ClassSearch, taxonomy.ClassWeb, taxonomy.ClassAgent,
+		taxonomy.ClassShell, taxonomy.ClassRead, taxonomy.ClassWrite, taxonomy.ClassEdit,
+		taxonomy.ClassSearch, taxonomy.ClassWeb, taxonomy.ClassAgent,
 	}
 	if !slices.Contains(known, class) {
 		class = taxonomy.ClassOther
@@ -85,7 +86,8 @@ func outcomeWord(o envelope.Outcome) string {
 // callOutcome says how a call of a session's turn stands. The turn may be nil.
 func (r *request) callOutcome(s *sessions.Session, turn *sessions.Turn, step *sessions.Step) string {
 	// A host may say nothing of a call that its user refused or interrupted. Only a subagent works on after its turn.
-	over := step.Turn > 0 && (step.Turn < s.Turns || turn != nil && !turn.EndedAt.Before(step.At))
+	turnEnded := turn != nil && !turn.EndedAt.Before(step.At)
+	over := step.Turn > 0 && (step.Turn < s.Turns || turnEnded)
 	switch word := outcomeWord(step.Outcome); {
 	case word != "":
 		return word

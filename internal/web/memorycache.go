@@ -11,15 +11,15 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A shelf keeps the durable memories between requests, for as long as no event
+// A memoryCache keeps the durable memories between requests, for as long as no event
 // changes them: loading them costs as much as there are.
-type shelf struct {
-	mu    sync.Mutex
-	stamp string
-	held  *memories
+type memoryCache struct {
+	mu     sync.Mutex
+	stamp  string
+	cached *memories
 }
 
-// A memories is the store, and what every page would work out from it. It is only read.
+// memories holds the store, and what every page would work out from it. It is only read.
 type memories struct {
 	*memory.Store
 	projects     []string
@@ -46,7 +46,7 @@ func newMemories(s *memory.Store) *memories {
 func (r *request) readMemories(more func(*sql.Tx, *memories) error) (m *memories, err error) {
 	m = &memories{Store: &memory.Store{}}
 	err = r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
-		m, err = r.site.shelf.get(r, tx)
+		m, err = r.site.memoryCache.get(r, tx)
 		if err != nil || more == nil {
 			return err
 		}
@@ -55,28 +55,28 @@ func (r *request) readMemories(more func(*sql.Tx, *memories) error) (m *memories
 	return m, err
 }
 
-func (s *shelf) get(r *request, tx *sql.Tx) (*memories, error) {
+func (s *memoryCache) get(r *request, tx *sql.Tx) (*memories, error) {
 	stamp, err := memory.Stamp(r.Context(), tx)
 	if err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.held == nil || s.stamp != stamp {
+	if s.cached == nil || s.stamp != stamp {
 		store, err := memory.Load(r.Context(), tx)
 		if err != nil {
 			return nil, err
 		}
-		s.stamp, s.held = stamp, newMemories(store)
+		s.stamp, s.cached = stamp, newMemories(store)
 	}
-	return s.held, nil
+	return s.cached, nil
 }
 
-// A toldMemory is a memory or skill that an agent was told. It has no URL if it is gone.
-type toldMemory struct{ Type, Text, URL string }
+// A injectedMemory is a memory or skill that was injected. It has no URL if it is gone.
+type injectedMemory struct{ Type, Text, URL string }
 
-// told returns what the agent was told at some steps, by their keys.
-func (r *request) told(steps []sessions.Step) (map[string][]toldMemory, error) {
+// injected returns what was injected at some steps, by their keys.
+func (r *request) injected(steps []sessions.Step) (map[string][]injectedMemory, error) {
 	var keys []string
 	for i := range steps {
 		if steps[i].Kind == taxonomy.PromptSubmit || steps[i].Kind == taxonomy.SessionStart {
@@ -90,27 +90,27 @@ func (r *request) told(steps []sessions.Step) (map[string][]toldMemory, error) {
 	err := r.Syncer.Read(r.Context(), memory.Name, func(tx *sql.Tx) (err error) {
 		ids, err = memory.Injected(r.Context(), tx, keys...)
 		if len(ids) > 0 && err == nil {
-			m, err = r.site.shelf.get(r, tx)
+			m, err = r.site.memoryCache.get(r, tx)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	told := map[string][]toldMemory{}
+	injected := map[string][]injectedMemory{}
 	learned := sync.OnceValues(func() ([]skills.Skill, error) { return r.Syncer.Skills(r.Context()) })
 	for key, list := range ids {
 		for _, id := range list[:min(len(list), r.room(200))] {
-			t := toldMemory{Type: "gone", Text: "A memory that has since been forgotten"}
+			t := injectedMemory{Type: "gone", Text: "A memory that has since been forgotten"}
 			if one := m.Get(id); one != nil {
-				t = toldMemory{string(one.Type), one.Text, "/memory/" + one.ID}
+				t = injectedMemory{string(one.Type), one.Text, "/memory/" + one.ID}
 			} else if all, err := learned(); err != nil {
 				return nil, err
 			} else if s := skillWithID(all, id); s != nil {
-				t = toldMemory{"skill", s.Name, skillURL(s)}
+				t = injectedMemory{"skill", s.Name, skillURL(s)}
 			}
-			told[key] = append(told[key], t)
+			injected[key] = append(injected[key], t)
 		}
 	}
-	return told, nil
+	return injected, nil
 }

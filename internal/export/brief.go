@@ -14,14 +14,12 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// The brief of a handoff words a session as a brief for the next agent.
-//
-// A brief is at most MaxBytes of Markdown, however long the session. Recorded
-// text in it stays text: it cannot start a heading, a link or a tag.
-
 const stepsPerPage = 2000
 
 // A Brief is what the next agent needs to know of a session.
+//
+// Its Markdown is at most MaxBriefBytes, however long the session. Recorded text in
+// it stays text: it cannot start a heading, a link or a tag.
 type Brief struct {
 	Session *sessions.Session `json:"session"`
 	// Goal is the first prompt that asks for something, and Requests the later ones.
@@ -102,7 +100,8 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 
 var (
 	sentence = regexp.MustCompile(`(?m)[^\n]+?(?:[.!?](?:\s|$)|$)`)
-	choice   = regexp.MustCompile(`(?i)\b(?:I|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on|switched to)\b|\b(?:I|we)\b.*\b(?:instead of|rather than)\b`)
+	choice   = regexp.MustCompile(`(?i)\b(?:I|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on|switched to)\b` +
+		`|\b(?:I|we)\b.*\b(?:instead of|rather than)\b`)
 )
 
 func (b *Brief) take(step *sessions.Step) {
@@ -139,7 +138,11 @@ func (b *Brief) takeCall(step *sessions.Step) {
 	failed := step.Outcome == envelope.Failed || step.Outcome == envelope.Denied
 	// Of the other tools, only a refusal is worth the next agent's knowing.
 	isCommand := c.Command != ""
-	if !isCommand && step.Outcome == envelope.Failed || !failed && (c.ResultKey == "" || step.Outcome == envelope.Cancelled) {
+	if !isCommand && step.Outcome == envelope.Failed {
+		return
+	}
+	inconclusive := c.ResultKey == "" || step.Outcome == envelope.Cancelled
+	if !failed && inconclusive {
 		return
 	}
 	f := Failure{

@@ -11,11 +11,6 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// Diffs shows what a tool call does to files, as diffs of bounded size.
-//
-// It reads no file. So a whole-file write shows what it removed only if the host
-// has told, and a replacement has no line numbers.
-
 // The limits of a Diff, besides its number of lines.
 const (
 	maxFiles     = 50
@@ -59,7 +54,7 @@ type DiffLine struct {
 	Text string
 }
 
-// An DiffOp says what sort of line it is, in a word that can serve as a CSS class.
+// A DiffOp says what sort of line it is, in a word that can serve as a CSS class.
 type DiffOp string
 
 // The sorts of line.
@@ -87,8 +82,11 @@ func (l DiffLine) Sign() string {
 // DiffOf returns what a call changes, in at most maxLines lines over all its files.
 // It has no Files if the call changes none, or does not say how. Give it the
 // call's tool.before: some hosts do not repeat the arguments afterwards.
+//
+// It reads no file. So a whole-file write shows what it removed only if the host
+// reported that, and a replacement has no line numbers.
 func DiffOf(t *envelope.Tool, maxLines int) Diff {
-	b := builder{room: maxLines}
+	b := diffBuilder{room: maxLines}
 	var path string
 	if len(t.Paths) > 0 {
 		path = t.Paths[0]
@@ -129,14 +127,14 @@ func (d *Diff) MarkNotApplied() {
 	}
 }
 
-// A builder counts every line, and keeps those for which there is room.
-type builder struct {
+// A diffBuilder counts every line, and keeps those for which there is room.
+type diffBuilder struct {
 	Diff
 	file *FileDiff
 	room int
 }
 
-func (b *builder) begin(path string, change Change) {
+func (b *diffBuilder) begin(path string, change Change) {
 	b.file = &FileDiff{Path: path, Change: change}
 	if len(b.Files) == maxFiles {
 		b.OmittedFiles++
@@ -146,16 +144,18 @@ func (b *builder) begin(path string, change Change) {
 	b.file = &b.Files[len(b.Files)-1]
 }
 
-func (b *builder) line(op DiffOp, text string) {
+func (b *diffBuilder) line(op DiffOp, text string) {
 	f := b.file
 	switch op {
 	case AddLine:
-		f.Added, b.Added = f.Added+1, b.Added+1
+		f.Added++
+		b.Added++
 	case RemoveLine:
-		f.Removed, b.Removed = f.Removed+1, b.Removed+1
+		f.Removed++
+		b.Removed++
 	case HunkLine:
 		if text == "@@" && len(f.Lines)+f.OmittedLines == 0 {
-			return // it names no place, and has nothing to be told from
+			return // it names no place, and no hunk comes before it
 		}
 	default:
 	}
@@ -167,10 +167,11 @@ func (b *builder) line(op DiffOp, text string) {
 	if len(text) > maxLineBytes {
 		text = textx.Head(text, maxLineBytes) + "…"
 	}
-	f.Lines, b.room = append(f.Lines, DiffLine{op, textx.Printable(text)}), b.room-1
+	f.Lines = append(f.Lines, DiffLine{op, textx.Printable(text)})
+	b.room--
 }
 
-func (b *builder) replacement(edit envelope.Edit) {
+func (b *diffBuilder) replacement(edit envelope.Edit) {
 	old, updated := wholeLines(edit.Old), wholeLines(edit.New)
 	// The only error is for edits that do not fit the text, and these were made from it.
 	diff, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, updated), udiff.DefaultContextLines)
