@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const module = "github.com/hookledger/hookledger"
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()
+	testenv.DependOnSources(t)
 	out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
 	if err != nil {
 		t.Fatal(err)

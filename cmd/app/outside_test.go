@@ -31,6 +31,7 @@ func buildOutside(t *testing.T) string {
 }
 
 func TestAModuleOutsideTheRepository(t *testing.T) {
+	testenv.Slow(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("its model is a shell script")
 	}

@@ -43,6 +43,15 @@ func run(t *testing.T, dir string, env []string, stdin string, args ...string) s
 	return string(out)
 }
 
+func buildsThePrograms(t *testing.T) {
+	t.Helper()
+	testenv.Slow(t)
+	if testing.Short() {
+		t.Skip("it runs the built programs")
+	}
+	testenv.DependOnSources(t)
+}
+
 // tryAsANewUser runs the programs in bin from an empty home, far from the checkout.
 func tryAsANewUser(t *testing.T, bin, version string) {
 	user := t.TempDir()
@@ -65,9 +74,7 @@ func tryAsANewUser(t *testing.T, bin, version string) {
 }
 
 func TestTheArchiveWorksAndIsReproducible(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the built programs")
-	}
+	buildsThePrograms(t)
 	folder := "hookledger_1.2.3-rc.1_" + runtime.GOOS + "_" + runtime.GOARCH
 	first, second := t.TempDir(), t.TempDir()
 	for _, out := range []string{first, second} {
@@ -96,9 +103,7 @@ func TestTheArchiveWorksAndIsReproducible(t *testing.T) {
 // The module comes from a commit of the working tree, and its dependencies from
 // this machine's cache. Nothing is fetched, and nothing added to that cache.
 func TestGoInstallFromGit(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the built programs")
-	}
+	buildsThePrograms(t)
 	dir := t.TempDir()
 	repo, bin, config := filepath.Join(dir, "repo"), filepath.Join(dir, "bin"), filepath.Join(dir, "gitconfig")
 	check(t, os.WriteFile(config, fmt.Appendf(nil,

@@ -46,6 +46,7 @@ type chaos struct {
 }
 
 func runChaos(t *testing.T, servers, partitions int) {
+	testenv.Slow(t)
 	t.Parallel()
 	c := &chaos{t: t, nodes: natstest.NewNodes(t, servers)}
 	for _, node := range c.nodes {

@@ -3,11 +3,13 @@ package testenv
 import (
 	"context"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -15,8 +17,11 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// cacheDir is found before any test changes HOME.
-var cacheDir, cacheDirErr = os.UserCacheDir()
+// These are read before any test changes HOME.
+var (
+	cacheDir, cacheDirErr = os.UserCacheDir()
+	goEnv                 = os.Environ()
+)
 
 // binDir holds this test process's own links to the programs.
 var binDir string
@@ -35,8 +40,9 @@ var build = sync.OnceValue(func() error {
 	}
 	defer unlock()
 
-	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", shared+string(filepath.Separator), "./cmd/hookledger", "./cmd/hookledger-hook")
-	cmd.Dir = Root()
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", shared+string(filepath.Separator),
+		"./cmd/hookledger", "./cmd/hookledger-hook")
+	cmd.Dir, cmd.Env = Root(), goEnv
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -57,6 +63,10 @@ var build = sync.OnceValue(func() error {
 
 // Main is the TestMain of a package that uses the programs. It removes its links afterwards.
 func Main(m *testing.M) {
+	// These tests often wait for a process, a disk or a timeout. An explicit -parallel still wins.
+	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))); err != nil {
+		panic(err)
+	}
 	status := m.Run()
 	if binDir != "" {
 		_ = os.RemoveAll(binDir)
@@ -71,6 +81,7 @@ func Bin(t testing.TB) string {
 	if testing.Short() {
 		t.Skip("it runs the built programs")
 	}
+	DependOnSources(t)
 	if err := build(); err != nil {
 		t.Fatal(err)
 	}

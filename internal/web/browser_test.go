@@ -28,6 +28,7 @@ type browser struct {
 
 func findChromium(t *testing.T) string {
 	t.Helper()
+	testenv.Slow(t)
 	testenv.Bin(t) // which skips under -short
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {

@@ -48,10 +48,12 @@ func TestMain(m *testing.M) {
 // programs returns the folder of both programs, built with testdata/sabotage.go
 // laid over them. So the programs that are shipped need no switch for it.
 func programs(t *testing.T) string {
+	testenv.Slow(t)
 	if testing.Short() {
 		t.Skip("it runs the built programs")
 	}
 	if os.Getenv(insideVariable) == "" {
+		testenv.DependOnSources(t)
 		if err := build(); err != nil {
 			t.Fatal(err)
 		}

@@ -42,6 +42,7 @@ func run(m *testenv.Machine, payload, program string, args ...string) testenv.Ou
 }
 
 func powerShell(m *testenv.Machine, line, payload string) testenv.Output {
+	testenv.Slow(m.T)
 	pwsh, err := exec.LookPath("pwsh")
 	if err != nil && os.Getenv("CI") != "" {
 		m.T.Fatal("there is no pwsh on the PATH, and CI must not skip this test")
