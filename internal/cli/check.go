@@ -18,7 +18,7 @@ file to damaged.*.zst there. hookledger replay --from a backup brings back the r
 		Example: `  hookledger check
   hookledger check --repair`,
 	}
-	repair := cmd.Flags().Bool("repair", false, "mend what can be mended")
+	repair := cmd.Flags().Bool("repair", false, "repair what can be repaired")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()

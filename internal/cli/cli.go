@@ -79,15 +79,16 @@ func Run(args []string, parts Parts) int {
 	root.SetArgs(args)
 	root.SetErr(a.stderr)
 	cmd, err := root.ExecuteContextC(context.Background())
-	flushed := a.stdout.Flush()
-	if errors.Is(flushed, syscall.EPIPE) && (err == nil || errors.Is(err, flushed)) {
+	flushErr := a.stdout.Flush()
+	if errors.Is(flushErr, syscall.EPIPE) && (err == nil || errors.Is(err, flushErr)) {
 		return 0 // whoever was reading has seen enough
 	}
 	if err == nil {
-		err = flushed
+		err = flushErr
 	}
 	if err == nil && a.damaged > 0 {
-		err = fmt.Errorf("passed over %s, named above; in a ledger, hookledger check --repair sets them aside", plural(a.damaged, "damaged line"))
+		err = fmt.Errorf("passed over %s, named above; in a ledger, hookledger check --repair sets them aside",
+			plural(a.damaged, "damaged line"))
 	}
 	if err == nil {
 		return 0

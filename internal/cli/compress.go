@@ -13,7 +13,8 @@ func (a *app) compressCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compress",
 		Short: "Compress the sessions that have ended or are idle",
-		Long:  "Compress, with zstd, the sessions that have ended or are idle. They can still be\nread and resumed, and it is safe while agents are running.",
+		Long: `Compress, with zstd, the sessions that have ended or are idle. They can still be
+read and resumed, and it is safe while agents are running.`,
 		Example: `  hookledger compress
   hookledger compress --idle 7d`,
 	}

@@ -97,9 +97,11 @@ func parsePartition(text string) (share, n int, err error) {
 		return 0, 0, nil
 	}
 	before, after, _ := strings.Cut(text, "/")
-	share, badShare := strconv.Atoi(before)
-	n, badCount := strconv.Atoi(after)
-	if badShare != nil || badCount != nil || share < 0 || share > n || n < 1 || n > nats.Buckets {
+	share, shareErr := strconv.Atoi(before)
+	n, countErr := strconv.Atoi(after)
+	validCount := countErr == nil && n >= 1 && n <= nats.Buckets
+	validShare := shareErr == nil && share >= 0 && share <= n
+	if !validCount || !validShare {
 		return 0, 0, fmt.Errorf("--partition is %q; write it like 1/4, with up to %d shares", text, nats.Buckets)
 	}
 	return share, n, nil
@@ -130,7 +132,8 @@ func connectToConsume(ctx context.Context, opener *remote.Opener, sink *config.S
 
 func (a *app) runConsumer(ctx context.Context, h *openedHome, c *remote.Consumer) (remote.ConsumeCounts, error) {
 	defer collectLessOften()()
-	c.Home, c.Ledger, c.Then = h.Home, h.ledger, []func(context.Context) error{a.syncer(h).Project}
+	c.Home, c.Ledger = h.Home, h.ledger
+	c.Then = []func(context.Context) error{a.syncer(h).Project}
 	c.Follower = syncer.Following(h.Dir, h.ledger)
 	if !c.UntilIdle {
 		// Where no agent runs, no hook starts a sync to relay the events.
@@ -146,11 +149,11 @@ func (a *app) runConsumer(ctx context.Context, h *openedHome, c *remote.Consumer
 // keepForwarding goes back to sinks that were away, even while no event comes. It
 // tells of a problem once for as long as that stays the same.
 func keepForwarding(ctx context.Context, f *remote.Forwarder, notice func(error)) {
-	for told := ""; ctx.Err() == nil; {
+	for reported := ""; ctx.Err() == nil; {
 		if err := syncer.ForwardOnly(ctx, f); err == nil {
-			told = ""
-		} else if ctx.Err() == nil && err.Error() != told {
-			told = err.Error()
+			reported = ""
+		} else if ctx.Err() == nil && err.Error() != reported {
+			reported = err.Error()
 			notice(err)
 		}
 		select {

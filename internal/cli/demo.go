@@ -25,7 +25,8 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run real captures from several agents through a scratch ledger",
-		Long:  "Run payloads captured from real agents through the real pipeline, in a scratch\nhome. Your own ledger and your agents' settings are not touched.",
+		Long: `Run payloads captured from real agents through the real pipeline, in a scratch
+home. Your own ledger and your agents' settings are not touched.`,
 		Example: `  hookledger demo
   hookledger demo --ui
   hookledger demo --keep`,
@@ -34,7 +35,8 @@ func (a *app) demoCommand() *cobra.Command {
 	ui := cmd.Flags().Bool("ui", false, "open the web page on it, with a made-up month of work besides")
 	page := addPageFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !*ui && (page.listen != "" || page.noOpen || page.hosts != nil) {
+		hasPageFlag := page.listen != "" || page.noOpen || page.hosts != nil
+		if hasPageFlag && !*ui {
 			return usageError(cmd, errors.New("--listen, --allow-host and --no-open go with --ui"))
 		}
 		dir, err := os.MkdirTemp("", "hookledger-demo-")
@@ -78,7 +80,8 @@ func (a *app) showDemo(cmd *cobra.Command, dir string) error {
 	t := a.newTable("AGENT", "FIRED", "RECORDED", "DUPLICATE", "NOISE", "DENIED")
 	var denial string
 	for _, host := range hosts {
-		t.add(host.Agent, strconv.Itoa(host.Fired), strconv.Itoa(host.Count[hookledger.Recorded]), strconv.Itoa(host.Count[hookledger.Duplicate]),
+		t.add(host.Agent, strconv.Itoa(host.Fired),
+			strconv.Itoa(host.Count[hookledger.Recorded]), strconv.Itoa(host.Count[hookledger.Duplicate]),
 			strconv.Itoa(host.Count[hookledger.Skipped]), strconv.Itoa(host.Count[hookledger.Vetoed]))
 		if host.Denial != "" {
 			denial = fmt.Sprintf("The veto stopped %s, and told it:\n\n  %s", host.Agent, strings.ReplaceAll(host.Denial, "\n", "\n  "))
@@ -149,7 +152,9 @@ func (a *app) demoPage(cmd *cobra.Command, dir string, flags *pageFlags) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	options, now := a.options(h), a.now()
-	options.Ledger, options.Files, options.Machine, options.Memory = h.ledger, nil, "laptop", h.Recall(h.Home, nil)
+	options.Ledger, options.Files = h.ledger, nil
+	options.Machine = "laptop"
+	options.Memory = h.Recall(h.Home, nil)
 	if err := a.fillDemo(ctx, h, options, now); err != nil {
 		return err
 	}

@@ -27,7 +27,8 @@ A dream starts by itself after five new sessions, or a day with at least one.`,
 		Example: `  hookledger dream --dry-run
   hookledger dream --force`,
 	}
-	force, dryRun := cmd.Flags().Bool("force", false, "dream even if it is not due"), cmd.Flags().Bool("dry-run", false, "show the rulings, and change nothing")
+	force := cmd.Flags().Bool("force", false, "dream even if it is not due")
+	dryRun := cmd.Flags().Bool("dry-run", false, "show the rulings, and change nothing")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHomeToWrite()

@@ -136,7 +136,8 @@ func (p *eventPrinter) follow(ctx context.Context, ledger *jsonl.Ledger, q jsonl
 			cursor = next
 			return err
 		})
-		if err = errors.Join(err, p.stdout.Flush()); err == nil {
+		err = errors.Join(err, p.stdout.Flush())
+		if err == nil {
 			select {
 			case <-ctx.Done():
 				err = ctx.Err()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -36,7 +38,8 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	f.addFlags(a, cmd)
 	format := cmd.Flags().String("format", "markdown", "markdown or ahp")
 	complete(cmd, "format", formats...)
-	cmd.Flags().IntVar(&options.MaxBytes, "max-bytes", export.PullRequest, "markdown: shorten it to this size, which GitHub takes; 0 for no limit")
+	cmd.Flags().IntVar(&options.MaxBytes, "max-bytes", export.PullRequest,
+		"markdown: shorten it to this size, which GitHub takes; 0 for no limit")
 	cmd.Flags().BoolVar(&options.KeepPaths, "keep-paths", false, "markdown: leave home folders as they are")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
@@ -59,36 +62,46 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 			return err
 		}
 		options.Home = h.UserHome()
-		ctx, out, found, shortened := cmd.Context(), &watchedWriter{Writer: a.stdout}, false, false
-		err = a.readSessions(ctx, h, func(tx *sql.Tx) error {
-			if out.written {
-				return errors.New("the index was damaged, and the output is incomplete; run the command again")
-			}
-			s, err := findSession(ctx, tx, args[0], among)
-			found = err == nil
-			if !found {
-				return err
-			}
-			if err := a.noteNamesakes(ctx, tx, s.Agent, s.ID); err != nil {
-				return err
-			}
-			src := export.Source{Tx: tx, Ledger: h.ledger, Session: s}
-			if *format == "ahp" {
-				return export.AHP(ctx, out, src)
-			}
-			shortened, err = export.Markdown(ctx, out, src, options)
-			return err
-		})
-		if err == nil && !found {
-			return errNoSessions
-		} else if shortened {
-			a.note("shortened to fit %d bytes; --max-bytes 0 writes it all", options.MaxBytes)
-		}
-		return err
+		return a.exportSession(cmd.Context(), h, args[0], among, *format, options)
 	}
 	return cmd
 }
 
+// exportSession writes the session that a name stands for to stdout.
+func (a *app) exportSession(
+	ctx context.Context, h *openedHome, name string, among sessions.Filter, format string, options export.MarkdownOptions,
+) error {
+	out := &watchedWriter{Writer: a.stdout}
+	var found, shortened bool
+	err := a.readSessions(ctx, h, func(tx *sql.Tx) error {
+		if out.written {
+			return errors.New("the index was damaged, and the output is incomplete; run the command again")
+		}
+		s, err := findSession(ctx, tx, name, among)
+		found = err == nil
+		if !found {
+			return err
+		}
+		if err := a.noteNamesakes(ctx, tx, s.Agent, s.ID); err != nil {
+			return err
+		}
+		src := export.Source{Tx: tx, Ledger: h.ledger, Session: s}
+		if format == "ahp" {
+			return export.AHP(ctx, out, src)
+		}
+		shortened, err = export.Markdown(ctx, out, src, options)
+		return err
+	})
+	if err == nil && !found {
+		return errNoSessions
+	}
+	if shortened {
+		a.note("shortened to fit %d bytes; --max-bytes 0 writes it all", options.MaxBytes)
+	}
+	return err
+}
+
+// A watchedWriter knows whether it has been written to.
 type watchedWriter struct {
 	io.Writer
 	written bool

@@ -99,8 +99,11 @@ func refuseEmpty(cmd *cobra.Command, names ...string) error {
 }
 
 // openFiltered opens the home, and reads a filter's flags as that home means them.
-func openFiltered[Q any](a *app, cmd *cobra.Command, query func(*app, *cobra.Command, *openedHome) (Q, error)) (h *openedHome, q Q, err error) {
-	if h, err = a.openHome(); err == nil {
+func openFiltered[Q any](
+	a *app, cmd *cobra.Command, query func(*app, *cobra.Command, *openedHome) (Q, error),
+) (h *openedHome, q Q, err error) {
+	h, err = a.openHome()
+	if err == nil {
 		q, err = query(a, cmd, h)
 	}
 	return h, q, err

@@ -70,7 +70,10 @@ func (a *app) dryRun(ctx context.Context, h *openedHome, asJSON bool) error {
 	}
 	t := a.newTable("SINK", "PROJECT", "AGENT", "CONTENT", "EVENTS")
 	for _, g := range slices.SortedFunc(maps.Keys(counts), func(x, y group) int {
-		return cmp.Or(cmp.Compare(x.sink, y.sink), cmp.Compare(x.project, y.project), cmp.Compare(x.agent, y.agent), cmp.Compare(x.content, y.content))
+		return cmp.Or(
+			cmp.Compare(x.sink, y.sink), cmp.Compare(x.project, y.project),
+			cmp.Compare(x.agent, y.agent), cmp.Compare(x.content, y.content),
+		)
 	}) {
 		t.add(g.sink, g.project, g.agent, g.content, strconv.Itoa(counts[g]))
 	}
@@ -83,7 +86,8 @@ func (a *app) dryRun(ctx context.Context, h *openedHome, asJSON bool) error {
 		case s.Since.IsZero():
 			a.say("would send %s to %s", plural(s.Behind, "event"), s.Sink)
 		default:
-			a.say("would send %s to %s, which gets those since %s", plural(s.Behind, "event"), s.Sink, s.Since.Local().Format(time.DateTime))
+			a.say("would send %s to %s, which gets those since %s",
+				plural(s.Behind, "event"), s.Sink, s.Since.Local().Format(time.DateTime))
 		}
 	}
 	return err

@@ -64,12 +64,12 @@ func (a *app) homeAt(found home.Home) (h *openedHome, err error) {
 // home that cannot be written. SQLite's own words name neither.
 func (a *app) explainReadOnly(err error) error {
 	refusals := []error{fs.ErrPermission, syscall.EROFS, sqlite3.CANTOPEN, sqlite3.READONLY}
-	found, homeless := home.Find(a.getenv)
-	if homeless != nil || !slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
+	found, findErr := home.Find(a.getenv)
+	if findErr != nil || !slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
 		return err
 	}
-	if cause := health.ProbeWrite(found.Projections()); cause != nil {
-		return fmt.Errorf("%w; the home cannot be written (%w); fix its rights, or set HOOKLEDGER_HOME to a copy of it", err, cause)
+	if writeErr := health.ProbeWrite(found.Projections()); writeErr != nil {
+		return fmt.Errorf("%w; the home cannot be written (%w); fix its rights, or set HOOKLEDGER_HOME to a copy of it", err, writeErr)
 	}
 	return err
 }

@@ -143,8 +143,11 @@ func (a *app) carryOut(plans []hostPlan, apply bool, words outcome) (held []host
 		}
 		if !done {
 			state = words.planned
-		} else if held = append(held, p); len(p.Changes) > 0 {
-			state = words.done
+		} else {
+			held = append(held, p)
+			if len(p.Changes) > 0 {
+				state = words.done
+			}
 		}
 		a.say("%s: %s", p.host.Name, state)
 		for _, note := range p.Notes {

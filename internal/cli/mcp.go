@@ -136,8 +136,10 @@ func (s servedHome) Remember(ctx context.Context, p memory.Proposal) (*memory.Me
 	if err := s.app.loadMemory(ctx, m, nil); err != nil {
 		return nil, err
 	}
-	if waiting := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Pending && one.By == memory.ByAgent }); len(waiting) >= maxProposals {
-		return nil, fmt.Errorf("nothing was remembered: %d proposals wait already; ask the user to run hookledger memory review", len(waiting))
+	waiting := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Pending && one.By == memory.ByAgent })
+	if len(waiting) >= maxProposals {
+		return nil, fmt.Errorf("nothing was remembered: %d proposals wait already; ask the user to run hookledger memory review",
+			len(waiting))
 	}
 	keys, err := m.Change(ctx, memory.Add(p))
 	if err == nil {

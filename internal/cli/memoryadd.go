@@ -43,7 +43,7 @@ the prompts that they are relevant to.`,
 			defer a.note("warning: no session is in a project named exactly %q, so no agent may ever be told this%s", name, guess)
 		}
 		return a.addMemory(cmd.Context(), m, *asJSON, memory.Add(memory.Proposal{
-			// Secrets go before the text is made one line, since some are known by their lines.
+			// Redact before the text is made one line, since some secrets are recognised by their lines.
 			Text: m.home.Redactor().Text(text), Type: typ.value, Project: m.project, Global: *global, By: memory.ByUser, At: a.now(),
 		}))
 	}

@@ -62,7 +62,8 @@ folder's project. It exits 1 if something is broken.`,
 		gate := "there are no memories yet"
 		var uses map[string]memory.Use
 		m, err := a.openMemory(cmd, a.findHome, func(m *memories, tx *sql.Tx) (err error) {
-			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
+			uses, err = memory.Uses(cmd.Context(), tx)
+			if err == nil {
 				g := a.syncer(m.home).Dreamer(m.home.Memory).Gate
 				gate, err = memory.WhyNoDream(cmd.Context(), tx, g.After, g.Sessions, a.now())
 			}

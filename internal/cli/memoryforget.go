@@ -63,42 +63,48 @@ It shows what it would forget, and asks on a terminal. --apply goes ahead withou
 	all := cmd.Flags().Bool("all", false, "those, and every project's")
 	apply := cmd.Flags().Bool("apply", false, "forget without asking")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if named := cmd.Flags().Changed("project"); *all && *global || named && (*all || *global) {
+		withProject := cmd.Flags().Changed("project") && (*all || *global)
+		if withProject || *all && *global {
 			return usageError(cmd, errors.New("give only one of --project, --global and --all"))
 		}
 		m, err := a.openMemory(cmd, a.openHome, nil)
 		if err != nil {
 			return err
 		}
-		events, where := m.Clear(m.project, *global, a.now()), scopeName(m.project, *global)
-		if *all {
-			events, where = m.ClearAll(a.now()), "all projects"
-		}
-		found := m.Pick(func(one *memory.Memory) bool {
-			return (one.Status == memory.Live || one.Status == memory.Pending) && (*all || one.Global == *global && one.In(m.project))
-		})
-		if m.home.origin() == "" {
-			a.note("nothing is recorded yet")
-			return nil
-		}
-		if len(found) == 0 {
-			a.suggestProjects(cmd, m.home)
-		}
-		if !*apply {
-			if err := a.printMemories(found[:min(len(found), planRows)]); err != nil {
-				return err
-			}
-			a.say("would forget %s (%s)", countMemories(len(found)), where)
-			if !a.confirm("Forget them?") {
-				a.note("nothing was forgotten; --apply forgets")
-				return nil
-			}
-		}
-		if _, err := m.Change(cmd.Context(), events...); err != nil {
-			return err
-		}
-		a.say("forgot %s (%s)", countMemories(len(found)), where)
-		return nil
+		return a.clearMemories(cmd, m, *global, *all, *apply)
 	}
 	return cmd
+}
+
+func (a *app) clearMemories(cmd *cobra.Command, m *memories, global, all, apply bool) error {
+	events, where := m.Clear(m.project, global, a.now()), scopeName(m.project, global)
+	if all {
+		events, where = m.ClearAll(a.now()), "all projects"
+	}
+	found := m.Pick(func(one *memory.Memory) bool {
+		inScope := all || one.Global == global && one.In(m.project)
+		return inScope && (one.Status == memory.Live || one.Status == memory.Pending)
+	})
+	if m.home.origin() == "" {
+		a.note("nothing is recorded yet")
+		return nil
+	}
+	if len(found) == 0 {
+		a.suggestProjects(cmd, m.home)
+	}
+	if !apply {
+		if err := a.printMemories(found[:min(len(found), planRows)]); err != nil {
+			return err
+		}
+		a.say("would forget %s (%s)", countMemories(len(found)), where)
+		if !a.confirm("Forget them?") {
+			a.note("nothing was forgotten; --apply forgets")
+			return nil
+		}
+	}
+	if _, err := m.Change(cmd.Context(), events...); err != nil {
+		return err
+	}
+	a.say("forgot %s (%s)", countMemories(len(found)), where)
+	return nil
 }

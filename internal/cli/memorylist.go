@@ -31,7 +31,10 @@ list that project's and those that hold everywhere.`,
 			return err
 		}
 		found := m.Pick(func(one *memory.Memory) bool {
-			return m.Listed(one) && (*all || one.Status == memory.Live) && (one.Global || !*global) && one.Type == cmp.Or(typ.value, one.Type)
+			inScope := m.Listed(one) && (one.Global || !*global)
+			hasStatus := *all || one.Status == memory.Live
+			hasType := typ.value == "" || one.Type == typ.value
+			return inScope && hasStatus && hasType
 		})
 		shown := found[:min(len(found), cmp.Or(limit.n, len(found)))]
 		switch {
@@ -61,7 +64,8 @@ func (a *app) printMemories(list []*memory.Memory) error {
 		} else if m.Aged {
 			text = "[aged] " + text
 		}
-		t.add(m.ID, string(m.Type), m.LastSaid.In(a.now().Location()).Format(time.DateOnly), shortProject(scopeName(m.Project, m.Global)), text)
+		said := m.LastSaid.In(a.now().Location()).Format(time.DateOnly)
+		t.add(m.ID, string(m.Type), said, shortProject(scopeName(m.Project, m.Global)), text)
 	}
 	return t.flush()
 }

@@ -110,8 +110,8 @@ func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Mem
 			err = a.forgetMemories(ctx, m, one)
 		case answer == "e", answer == "edit":
 			text, _ := a.ask("New text:")
-			if text, bad := memory.CheckText(text); bad != nil {
-				a.note("%v", bad)
+			if text, textErr := memory.CheckText(text); textErr != nil {
+				a.note("%v", textErr)
 				i--
 			} else {
 				err = a.addMemory(ctx, m, false, m.Rewording(one, text, ""))

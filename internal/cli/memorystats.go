@@ -39,7 +39,8 @@ func (a *app) memoryStatsCommand() *cobra.Command {
 			activity memory.Activity
 		)
 		m, err := a.openMemory(cmd, a.openHome, func(_ *memories, tx *sql.Tx) (err error) {
-			if uses, err = memory.Uses(cmd.Context(), tx); err == nil {
+			uses, err = memory.Uses(cmd.Context(), tx)
+			if err == nil {
 				activity, err = memory.Recent(cmd.Context(), tx, 0)
 			}
 			return err
@@ -76,7 +77,8 @@ func (m *memories) count(uses map[string]memory.Use) memoryStats {
 			projects[one.Project] = true
 		}
 	}
-	s.Live, s.Pending, s.Replaced, s.Merged = statuses[memory.Live], statuses[memory.Pending], statuses[memory.Replaced], statuses[memory.Merged]
+	s.Live, s.Pending = statuses[memory.Live], statuses[memory.Pending]
+	s.Replaced, s.Merged = statuses[memory.Replaced], statuses[memory.Merged]
 	s.Projects = len(projects)
 	return s
 }

@@ -34,7 +34,8 @@ its recent turns; episodic memory, a summary of each session; and the durable me
 		most := cmp.Or(limit.n, math.MaxInt)
 		var l layers
 		m, err := a.openMemory(cmd, a.openHome, func(m *memories, tx *sql.Tx) (err error) {
-			if l.Working, err = m.Turns(cmd.Context(), tx, m.project, most); err == nil {
+			l.Working, err = m.Turns(cmd.Context(), tx, m.project, most)
+			if err == nil {
 				l.Episodic, err = m.Episodes(cmd.Context(), tx, m.project, most)
 			}
 			return err
@@ -42,7 +43,8 @@ its recent turns; episodic memory, a summary of each session; and the durable me
 		if err != nil {
 			return err
 		}
-		l.Project, l.Durable = m.project, m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
+		l.Project = m.project
+		l.Durable = m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Live && one.In(m.project) })
 		empty := len(l.Working)+len(l.Episodic)+len(l.Durable) == 0
 		if empty {
 			a.noMatch(cmd, m.home, "nothing is remembered of "+scopeName(m.project, false))

@@ -23,8 +23,12 @@ func (h *openedHome) otherHomes() *otherHomes {
 
 func (o *otherHomes) see(e *envelope.HookEventEnvelope) {
 	const most = 5 // a team may share one login name
-	teaches := e.Data.Prompt != "" || e.Kind.IsProduct() && e.Kind != taxonomy.LedgerPurge
-	if author := e.Author(); teaches && e.User == o.user && author != "" && len(o.found) < most && !slices.Contains(o.own, author) && !slices.Contains(o.found, author) {
+	givesMemory := e.Data.Prompt != "" || e.Kind.IsProduct() && e.Kind != taxonomy.LedgerPurge
+	if !givesMemory || e.User != o.user || len(o.found) >= most {
+		return
+	}
+	author := e.Author()
+	if author != "" && !slices.Contains(o.own, author) && !slices.Contains(o.found, author) {
 		o.found = append(o.found, author)
 	}
 }
@@ -38,7 +42,8 @@ func (o *otherHomes) advice() string {
 	for _, author := range o.found {
 		quoted = append(quoted, strconv.Quote(author))
 	}
-	return fmt.Sprintf("another home's events give no memories or skills here; if it is yours, put own = [%s] under [trust] in config.toml", strings.Join(quoted, ", "))
+	return fmt.Sprintf("another home's events give no memories or skills here; if it is yours, put own = [%s] under [trust] in config.toml",
+		strings.Join(quoted, ", "))
 }
 
 func (a *app) tellOf(others *otherHomes) {

@@ -16,8 +16,9 @@ import (
 
 func (a *app) syncer(h *openedHome) *syncer.Syncer {
 	s := &syncer.Syncer{
-		Home: h.Home, Ledger: h.ledger, Projectors: append([]projector.Projector{sessions.New(), a.memoryProjector(h), h.skillsProjector()}, a.Projectors...),
-		Drafter: a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
+		Home: h.Home, Ledger: h.ledger,
+		Projectors: append([]projector.Projector{sessions.New(), a.memoryProjector(h), h.skillsProjector()}, a.Projectors...),
+		Drafter:    a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
 		Unsent:   a.forwarder(h).Unsent,
 		OwnModel: a.Model, Warn: func(err error) { a.note("warning: %v", err) },
 	}
@@ -39,7 +40,8 @@ func (a *app) readSessions(ctx context.Context, h *openedHome, read func(*sql.Tx
 
 func (a *app) readProjection(ctx context.Context, h *openedHome, name string, read func(*sql.Tx) error) error {
 	s, p := a.syncer(h), a.newProjecting()
-	s.Progress, s.Warn = p.add, func(err error) {
+	s.Progress = p.add
+	s.Warn = func(err error) {
 		p.clear()
 		a.note("warning: %v", err)
 	}

@@ -70,52 +70,61 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 		if err != nil {
 			return err
 		}
-		if strings.Contains(request.Text, `":`) {
-			a.note("--text looks within single values; if this spans a name and its value, give the value alone")
-		}
-		a.warnOfNamesakes(cmd.Context(), h, request.Agent, request.Session)
-		s := a.syncer(h)
-		files := wholeFiles(s.PurgeTarget(h.Settings), request)
-		planned := sync.OnceValues(func() (purge.Outcome, error) { return s.PlanPurge(cmd.Context(), request) })
-		tellOfSinks := a.findHolders(cmd.Context(), h, func() ([]jsonl.Erased, error) {
-			plan, err := planned()
-			return plan.Erased, err
-		})
-		if *apply {
-			defer tellOfSinks(*asJSON)
-		} else {
-			plan, err := planned()
-			if err = errors.Join(err, a.printErased(plan, files, false, *asJSON)); err != nil {
-				return err
-			} else if len(plan.Erased)+len(files) == 0 {
-				a.suggestProjects(cmd, h)
-				a.tellOfStreamPlan(h)
-				return nil
-			}
-			tellOfSinks(*asJSON)
-			if !a.confirm("Erase them for good?") {
-				a.note("nothing was erased; --apply erases")
-				return nil
-			}
-		}
-		outcome, err := s.Purge(cmd.Context(), request)
-		erased := outcome.Erased
-		if err != nil && len(erased) == 0 {
-			return err
-		}
-		err = errors.Join(err, a.printErased(outcome, files, true, *asJSON))
-		if len(erased) == 0 {
-			a.suggestProjects(cmd, h)
-		}
-		a.tellOfStream(h, len(erased), outcome.Messages, *asJSON)
-		if len(erased)+len(files) > 0 && cmd.Flags().Changed("text") {
-			a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
-		} else if len(erased)+len(files) > 0 && f.secrets {
-			a.note("the agents' own transcripts may still hold these secrets; change them")
-		}
-		return err
+		return a.runPurge(cmd, h, request, *apply, *asJSON)
 	}
 	return cmd
+}
+
+// runPurge erases what a request names. Without apply it shows the plan first, and asks.
+func (a *app) runPurge(cmd *cobra.Command, h *openedHome, request purge.Request, apply, asJSON bool) error {
+	ctx := cmd.Context()
+	if strings.Contains(request.Text, `":`) {
+		a.note("--text looks within single values; if this spans a name and its value, give the value alone")
+	}
+	a.warnOfNamesakes(ctx, h, request.Agent, request.Session)
+	s := a.syncer(h)
+	files := wholeFiles(s.PurgeTarget(h.Settings), request)
+	planned := sync.OnceValues(func() (purge.Outcome, error) { return s.PlanPurge(ctx, request) })
+	reportSinks := a.findHolders(ctx, h, func() ([]jsonl.Erased, error) {
+		plan, err := planned()
+		return plan.Erased, err
+	})
+	if apply {
+		defer reportSinks(asJSON)
+	} else {
+		plan, err := planned()
+		if err := errors.Join(err, a.printErased(plan, files, false, asJSON)); err != nil {
+			return err
+		}
+		if len(plan.Erased)+len(files) == 0 {
+			a.suggestProjects(cmd, h)
+			a.tellOfStreamPlan(h)
+			return nil
+		}
+		reportSinks(asJSON)
+		if !a.confirm("Erase them for good?") {
+			a.note("nothing was erased; --apply erases")
+			return nil
+		}
+	}
+	outcome, err := s.Purge(ctx, request)
+	erased := len(outcome.Erased)
+	if err != nil && erased == 0 {
+		return err
+	}
+	err = errors.Join(err, a.printErased(outcome, files, true, asJSON))
+	if erased == 0 {
+		a.suggestProjects(cmd, h)
+	}
+	a.tellOfStream(h, erased, outcome.Messages, asJSON)
+	switch {
+	case erased+len(files) == 0:
+	case cmd.Flags().Changed("text"):
+		a.note("the agents' own transcripts may still hold the text; if it is a secret, change it")
+	case request.Secrets != nil:
+		a.note("the agents' own transcripts may still hold these secrets; change them")
+	}
+	return err
 }
 
 func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge.Request, err error) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -48,39 +49,54 @@ the facts and decisions that match.`,
 				return err
 			}
 		}
-		learned, err := a.syncer(m.home).Skills(cmd.Context())
+		rows, err := a.recallRows(cmd.Context(), m, store, strings.Join(args, " "))
 		if err != nil {
 			return err
-		}
-		notes, err := store.Recall(cmd.Context(), m.project, m.home.Redactor().Text(strings.Join(args, " ")))
-		if err != nil {
-			a.note("warning: %v", err)
-		}
-		var rows []recalled
-		for _, n := range notes {
-			one := m.Get(n.ID)
-			if i := slices.IndexFunc(learned, func(s skills.Skill) bool { return s.ID == n.ID }); i >= 0 {
-				one = asMemory(&learned[i], n)
-			}
-			if one != nil && (limit.n == 0 || len(rows) < limit.n) {
-				rows = append(rows, recalled{one, n.Standing, math.Round(n.Score*1000) / 1000})
-			}
 		}
 		if len(rows) == 0 {
 			a.noMatch(cmd, m.home, "nothing is recalled in "+scopeName(m.project, false))
 		}
+		if limit.n > 0 {
+			rows = rows[:min(len(rows), limit.n)]
+		}
 		if *asJSON {
 			return printEach(a, rows)
 		}
-		t := a.newTable("ID", "TYPE", "MATCH", "TEXT")
-		for _, r := range rows {
-			match := "standing"
-			if r.Score > 0 {
-				match = strconv.FormatFloat(r.Score, 'f', 2, 64)
-			}
-			t.add(r.ID, string(r.Type), match, r.Text)
-		}
-		return t.flush()
+		return a.printRecalled(rows)
 	}
 	return cmd
+}
+
+// recallRows returns the memories and skills that a prompt would be given.
+func (a *app) recallRows(ctx context.Context, m *memories, store *recall.Store, prompt string) (rows []recalled, err error) {
+	learned, err := a.syncer(m.home).Skills(ctx)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := store.Recall(ctx, m.project, m.home.Redactor().Text(prompt))
+	if err != nil {
+		a.note("warning: %v", err)
+	}
+	for _, n := range notes {
+		one := m.Get(n.ID)
+		if i := slices.IndexFunc(learned, func(s skills.Skill) bool { return s.ID == n.ID }); i >= 0 {
+			one = asMemory(&learned[i], n)
+		}
+		if one != nil {
+			rows = append(rows, recalled{one, n.Standing, math.Round(n.Score*1000) / 1000})
+		}
+	}
+	return rows, nil
+}
+
+func (a *app) printRecalled(rows []recalled) error {
+	t := a.newTable("ID", "TYPE", "MATCH", "TEXT")
+	for _, r := range rows {
+		match := "standing"
+		if r.Score > 0 {
+			match = strconv.FormatFloat(r.Score, 'f', 2, 64)
+		}
+		t.add(r.ID, string(r.Type), match, r.Text)
+	}
+	return t.flush()
 }

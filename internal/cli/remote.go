@@ -56,7 +56,8 @@ func (f *remoteFlags) check(a *app, h *openedHome, addresses ...string) error {
 		if err := opener.Check(sink.URL); err != nil {
 			return err
 		}
-		server, stream = true, stream || sink.URL.IsNATS() || a.Sinks[scheme] != nil
+		server = true
+		stream = stream || sink.URL.IsNATS() || a.Sinks[scheme] != nil
 	}
 	switch {
 	case !server && f.Credentials != (config.Credentials{}):
@@ -81,8 +82,11 @@ func (f *remoteFlags) resolve(a *app, h *openedHome, address string) (*remote.Op
 		// What the command line says of credentials replaces all that the config does.
 		if sink.Credentials == (config.Credentials{}) && (named || sink.URL.Reveal() == sink.URL.String()) {
 			sink, opener.Dir = known, h.Dir
-		} else if sink.Stream = known.Stream; named {
-			sink.URL = known.URL
+		} else {
+			sink.Stream = known.Stream
+			if named {
+				sink.URL = known.URL
+			}
 		}
 		break
 	}
@@ -106,7 +110,7 @@ func openSource(ctx context.Context, opener *remote.Opener, sink *config.Sink) (
 	}
 	if from.Source == nil {
 		err = fmt.Errorf("%s %w", sink.URL, errNoSource)
-	} else if _, missing := os.Stat(needed); needed != "" && missing != nil {
+	} else if _, statErr := os.Stat(needed); needed != "" && statErr != nil {
 		err = errors.New(from.Path + " is neither a file of events nor a hookledger home")
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/remote"
 	"github.com/hookledger/hookledger/internal/syncer"
@@ -35,15 +36,14 @@ and appends a revision wherever they read one differently.
   hookledger replay --from nats://127.0.0.1:4222 --since 2d
   hookledger replay --renormalize`,
 	}
-	var f filter
+	var f replayFlags
 	f.addEventFlags(a, cmd)
-	from := cmd.Flags().String("from", "", "the source's `URL`")
-	to := cmd.Flags().String("to", "", "the sink's `URL`")
-	renormalize := cmd.Flags().Bool("renormalize", false, "run today's adapters over the stored payloads")
-	mine := mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
+	cmd.Flags().StringVar(&f.from, "from", "", "the source's `URL`")
+	cmd.Flags().StringVar(&f.to, "to", "", "the sink's `URL`")
+	cmd.Flags().BoolVar(&f.renormalize, "renormalize", false, "run today's adapters over the stored payloads")
+	f.mine = mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
 	asJSON := jsonFlag(cmd)
-	var remoteFlag remoteFlags
-	remoteFlag.add(cmd)
+	f.remote.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := refuseEmpty(cmd, "from", "to", "agent", "session", "project", "kind", "since", "until"); err != nil {
 			return err
@@ -52,71 +52,113 @@ and appends a revision wherever they read one differently.
 		if err != nil {
 			return err
 		}
-		if err := remoteFlag.check(a, h, *from, *to); err != nil {
+		if err := f.remote.check(a, h, f.from, f.to); err != nil {
 			return usageError(cmd, err)
 		}
-		scrub := func(err error) error {
-			for _, address := range [...]string{*from, *to} {
-				_, end := remoteFlag.resolve(a, h, address)
-				err = remote.Scrub(end.URL, err)
-			}
-			return err
-		}
-		r := &importer.Replay{Following: purgeFollower, Refused: func(err error) { a.note("%v", scrub(err)) }}
-		defer r.Close()
-		if err := a.openReplay(cmd.Context(), r, h, &remoteFlag, *from, *to); errors.Is(err, errNoSource) {
-			return usageError(cmd, err)
-		} else if err != nil {
-			return err
-		}
-		restoring := r.From.Path != "" && r.From.Path != h.Dir && r.To.Path == h.Dir
-		if !restoring && cmd.Flags().Changed("mine") {
-			return usageError(cmd, errors.New("--mine is for a file:// backup that comes into this home; trust.own names your other homes on a stream"))
-		}
-		arrival := a.newArrival(h, mine())
-		if restoring {
-			r.Admitted = arrival.see
-			defer arrival.report(*asJSON)
-		} else if *from != "" && *to == "" {
-			r.Admitted = arrival.others.see
-			defer a.tellOf(arrival.others)
-		}
-		if r.To.Path == h.Dir {
-			r.Destination = a.syncer(h).PurgeDestination()
-		}
-		if *renormalize && r.To.Ledger == nil {
-			return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
-		}
-		r.Query, err = f.query(a, cmd, h)
-		if err == nil && r.From.Ledger != nil {
-			r.Query.Session, err = r.From.Ledger.SessionID(cmd.Context(), r.Query)
-		}
-		if err == nil && *from != "" && r.From.Ledger != nil {
-			r.Query, err = h.projects().QueryIn(cmd.Context(), r.From.Ledger, r.Query)
-		}
-		if err == nil && restoring && r.From.Ledger != nil {
-			err = arrival.enterHome(cmd.Context(), r.From.Path)
-		}
-		if err == nil && (r.From.Path != r.To.Path || !*renormalize) {
-			err = r.Copy(cmd.Context())
-		}
-		if err == nil && restoring {
-			err = arrival.finish(cmd.Context())
-		}
-		if err == nil && *renormalize {
-			err = r.Renormalize(cmd.Context(), a.options(h))
-		}
-		if err != nil {
-			return scrub(err)
-		}
-		if r.From.Ledger == nil && r.Query.Session != "" && r.Counts == (importer.ReplayCounts{}) {
-			a.note("nothing matches; outside a home, --session takes a whole id")
-		} else if *from == "" && !*renormalize && r.Counts == (importer.ReplayCounts{}) {
-			a.suggestProjects(cmd, h)
-		}
-		return a.reportReplay(r.Counts, *renormalize, *asJSON)
+		return a.runReplay(cmd, h, &f, *asJSON)
 	}
 	return cmd
+}
+
+type replayFlags struct {
+	filter
+	remote      remoteFlags
+	from, to    string
+	renormalize bool
+	mine        func() origins.Answer
+}
+
+// scrub takes the secrets of both ends' URLs out of an error.
+func (f *replayFlags) scrub(a *app, h *openedHome, err error) error {
+	for _, address := range [...]string{f.from, f.to} {
+		_, end := f.remote.resolve(a, h, address)
+		err = remote.Scrub(end.URL, err)
+	}
+	return err
+}
+
+func (a *app) runReplay(cmd *cobra.Command, h *openedHome, f *replayFlags, asJSON bool) error {
+	r := &importer.Replay{Following: purgeFollower, Refused: func(err error) { a.note("%v", f.scrub(a, h, err)) }}
+	defer r.Close()
+	err := a.openReplay(cmd.Context(), r, h, &f.remote, f.from, f.to)
+	if errors.Is(err, errNoSource) {
+		return usageError(cmd, err)
+	}
+	if err != nil {
+		return err
+	}
+	restoring := r.From.Path != "" && r.From.Path != h.Dir && r.To.Path == h.Dir
+	if !restoring && cmd.Flags().Changed("mine") {
+		return usageError(cmd,
+			errors.New("--mine is for a file:// backup that comes into this home; trust.own names your other homes on a stream"))
+	}
+	var restore *arrival
+	incoming := a.newArrival(h, f.mine())
+	if restoring {
+		restore = incoming
+		r.Admitted = incoming.see
+		defer incoming.report(asJSON)
+	} else if f.from != "" && f.to == "" {
+		r.Admitted = incoming.others.see
+		defer a.tellOf(incoming.others)
+	}
+	if r.To.Path == h.Dir {
+		r.Destination = a.syncer(h).PurgeDestination()
+	}
+	if f.renormalize && r.To.Ledger == nil {
+		return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
+	}
+	r.Query, err = f.sourceQuery(a, cmd, h, r.From.Ledger)
+	if err == nil {
+		err = a.replay(cmd.Context(), h, r, restore, f.renormalize)
+	}
+	if err != nil {
+		return f.scrub(a, h, err)
+	}
+	switch {
+	case r.Counts != importer.ReplayCounts{}:
+	case r.From.Ledger == nil && r.Query.Session != "":
+		a.note("nothing matches; outside a home, --session takes a whole id")
+	case f.from == "" && !f.renormalize:
+		a.suggestProjects(cmd, h)
+	}
+	return a.reportReplay(r.Counts, f.renormalize, asJSON)
+}
+
+// sourceQuery returns the filter's query, in the terms of the source's ledger if it has one.
+func (f *replayFlags) sourceQuery(a *app, cmd *cobra.Command, h *openedHome, source *jsonl.Ledger) (jsonl.Query, error) {
+	q, err := f.query(a, cmd, h)
+	if err != nil || source == nil {
+		return q, err
+	}
+	q.Session, err = source.SessionID(cmd.Context(), q)
+	if err != nil || f.from == "" {
+		return q, err
+	}
+	return h.projects().QueryIn(cmd.Context(), source, q)
+}
+
+// replay copies, and then renormalizes if asked to. restore is nil unless a backup comes into this home.
+func (a *app) replay(ctx context.Context, h *openedHome, r *importer.Replay, restore *arrival, renormalize bool) error {
+	if restore != nil && r.From.Ledger != nil {
+		if err := restore.enterHome(ctx, r.From.Path); err != nil {
+			return err
+		}
+	}
+	if r.From.Path != r.To.Path || !renormalize {
+		if err := r.Copy(ctx); err != nil {
+			return err
+		}
+	}
+	if restore != nil {
+		if err := restore.finish(ctx); err != nil {
+			return err
+		}
+	}
+	if !renormalize {
+		return nil
+	}
+	return r.Renormalize(ctx, a.options(h))
 }
 
 // openReplay opens both ends of r. Close them after use, whatever it returns.

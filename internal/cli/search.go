@@ -126,7 +126,10 @@ func (a *app) printHits(hits []sessions.Hit, colour bool) {
 		if i > 0 {
 			fmt.Fprintln(a.stdout)
 		}
-		heading := []string{ids[h.SessionID], fmt.Sprint("turn ", h.Turn), h.Agent, a.minute(h.StartedAt), shortProject(h.Project), textx.OneLine(h.Title, 50)}
+		heading := []string{
+			ids[h.SessionID], fmt.Sprint("turn ", h.Turn), h.Agent, a.minute(h.StartedAt),
+			shortProject(h.Project), textx.OneLine(h.Title, 50),
+		}
 		for i := range heading {
 			heading[i] = textx.OneLine(heading[i], cellWidth)
 		}

@@ -50,18 +50,7 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 		if err != nil {
 			return err
 		}
-		o := h.Serve
-		for _, path := range [...]*string{&o.TLSCert, &o.TLSKey} { // the config's paths start from the home
-			*path = h.ExpandTilde(*path)
-			if *path != "" && !filepath.IsAbs(*path) {
-				*path = h.Path(*path)
-			}
-		}
-		for name, value := range map[string]*string{"listen": &o.Listen, "nats-listen": &o.NATSListen, "tls-cert": &o.TLSCert, "tls-key": &o.TLSKey} {
-			if flags.Changed(name) {
-				*value = flags.Lookup(name).Value.String()
-			}
-		}
+		o := serveSettings(cmd, h)
 		if flags.Changed("nats-url") {
 			o.NATS.URL = config.NewURL(*natsURL)
 			if *natsURL != "" && !o.NATS.URL.IsNATS() {
@@ -90,6 +79,24 @@ SIGTERM or Ctrl-C finishes what is under way first.`,
 	return cmd
 }
 
+// serveSettings returns the config's [serve] table, with the addresses and TLS files that flags give.
+func serveSettings(cmd *cobra.Command, h *openedHome) config.Serve {
+	o := h.Serve
+	for _, path := range [...]*string{&o.TLSCert, &o.TLSKey} { // the config's paths start from the home
+		*path = h.ExpandTilde(*path)
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = h.Path(*path)
+		}
+	}
+	byFlag := map[string]*string{"listen": &o.Listen, "nats-listen": &o.NATSListen, "tls-cert": &o.TLSCert, "tls-key": &o.TLSKey}
+	for name, value := range byFlag {
+		if flag := cmd.Flags().Lookup(name); flag.Changed {
+			*value = flag.Value.String()
+		}
+	}
+	return o
+}
+
 func (a *app) newServer(h *openedHome, o config.Serve) (s *gateway.Server, err error) {
 	var mu sync.Mutex
 	s = &gateway.Server{Home: h.Home, Serve: o, Adapters: a.Adapters}
@@ -109,7 +116,8 @@ func (a *app) newServer(h *openedHome, o config.Serve) (s *gateway.Server, err e
 	}
 	h = &openedHome{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}
 	local, forwarder := a.syncer(h), a.forwarder(h)
-	local.Warn, s.Project, s.Sync = s.Warn, local.Project, local.Sync
+	local.Warn = s.Warn
+	s.Project, s.Sync = local.Project, local.Sync
 	s.Forward = func(ctx context.Context) error { return syncer.ForwardOnly(ctx, forwarder) }
 	s.Forwarded = forwarder.Idle
 	s.Page, s.PageGate = a.teamPage(h, o, s.Warn)

@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
-// maxNesting bounds the subagents of subagents, whose parents are only hearsay.
+// maxNesting bounds the subagents of subagents, since recorded parents may form a cycle.
 const maxNesting = 8
 
 func (a *app) showCommand() *cobra.Command {
@@ -121,23 +121,23 @@ type story struct {
 }
 
 // readStory reads a session, or only the turn that has the given number or id.
-// above are the ids of the sessions that it is nested in.
-func readStory(ctx context.Context, tx *sql.Tx, s *sessions.Session, turn string, above []string) (st *story, err error) {
+// ancestors are the ids of the sessions that it is nested in.
+func readStory(ctx context.Context, tx *sql.Tx, s *sessions.Session, turn string, ancestors []string) (st *story, err error) {
 	st = &story{session: s}
 	if turn == "" {
 		err = st.readWhole(ctx, tx)
 	} else {
 		err = st.readTurn(ctx, tx, turn)
 	}
-	if err != nil || s.Subagents == 0 || len(above) == maxNesting {
+	if err != nil || s.Subagents == 0 || len(ancestors) == maxNesting {
 		return st, err
 	}
 	children, err := sessions.List(ctx, tx, sessions.Filter{Agent: s.Agent, Parent: s.ID}, sessions.Page{})
 	slices.SortStableFunc(children, func(a, b sessions.Session) int { return a.StartedAt.Compare(b.StartedAt) })
 	for i := 0; err == nil && i < len(children); i++ {
-		if child := &children[i]; !slices.Contains(above, child.ID) && (turn == "" || st.began(child)) {
+		if child := &children[i]; !slices.Contains(ancestors, child.ID) && (turn == "" || st.began(child)) {
 			var nested *story
-			nested, err = readStory(ctx, tx, child, "", append(above, s.ID))
+			nested, err = readStory(ctx, tx, child, "", append(ancestors, s.ID))
 			st.children = append(st.children, nested)
 		}
 	}
@@ -170,8 +170,12 @@ func (st *story) readTurn(ctx context.Context, tx *sql.Tx, name string) error {
 
 // began reports whether a subagent began during the story's steps.
 func (st *story) began(child *sessions.Session) bool {
-	return slices.ContainsFunc(st.steps, func(step sessions.Step) bool { return step.Subagent == child.ID }) ||
-		len(st.steps) > 0 && !child.StartedAt.Before(st.steps[0].At) && !child.StartedAt.After(st.steps[len(st.steps)-1].At)
+	if len(st.steps) == 0 {
+		return false
+	}
+	named := slices.ContainsFunc(st.steps, func(step sessions.Step) bool { return step.Subagent == child.ID })
+	during := !child.StartedAt.Before(st.steps[0].At) && !child.StartedAt.After(st.steps[len(st.steps)-1].At)
+	return named || during
 }
 
 // printJSON writes the session, each turn before its steps, the files, and then

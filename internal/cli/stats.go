@@ -116,7 +116,8 @@ func (a *app) printGroup(by sessions.Dimension, group []sessions.Stat) error {
 		if by == sessions.ByTool {
 			cells = []string{number(s.FailedCalls), number(s.DeniedCalls), lasting(s.ToolMS), lasting(s.ToolMS / max(s.ToolCalls, 1))}
 		}
-		t.add(slices.Concat([]string{cmp.Or(s.Name, "(unknown)"), number(s.Sessions)}, cells, []string{number(measure(s)), bar(measure(s), most)})...)
+		cells = append([]string{cmp.Or(s.Name, "(unknown)"), number(s.Sessions)}, cells...)
+		t.add(append(cells, number(measure(s)), bar(measure(s), most))...)
 	}
 	return t.flush()
 }

@@ -69,7 +69,8 @@ HOOKLEDGER_BACKGROUND=0.`,
 		if err == nil && !*asJSON {
 			a.say("indexed %s", plural(p.events, "new event"))
 		}
-		if err = errors.Join(err, a.reportForwarded(reports, *asJSON), reports.Behind()); err != nil {
+		err = errors.Join(err, a.reportForwarded(reports, *asJSON), reports.Behind())
+		if err != nil {
 			err = fmt.Errorf("%w; the ledger is safe, and the next sync tries again", err)
 		}
 		return errors.Join(err, reports.Refusing())

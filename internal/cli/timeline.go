@@ -58,7 +58,8 @@ func (p *timelinePrinter) header(st *story) error {
 	if !s.EndedAt.IsZero() {
 		state = "ended"
 	}
-	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), textx.Labelled("resumed ", textx.Counted(int64(s.Resumes), "time")), state)
+	resumed := textx.Labelled("resumed ", textx.Counted(int64(s.Resumes), "time"))
+	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), resumed, state)
 	row("Work", plural(s.Turns, "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	row("Tokens", tokenSummary(&s.Counts))
 	for i, f := range st.files {
@@ -126,7 +127,8 @@ func (p *timelinePrinter) turn(t *sessions.Turn, gap bool) {
 	} else if t.EndedAt.IsZero() && outcome == "" {
 		outcome = "[unfinished]"
 	}
-	summary := textx.Join(", ", length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), textx.Labelled("tokens: ", tokenSummary(&t.Counts)))
+	tokens := textx.Labelled("tokens: ", tokenSummary(&t.Counts))
+	summary := textx.Join(", ", length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), tokens)
 	p.say("%s", textx.Join("  ", fmt.Sprintf("Turn %d", t.Number), outcome, summary))
 }
 

@@ -143,7 +143,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 				return err
 			}
 			var revoked []gateway.Token
-			if all, unread := store.List(); unread == nil && len(all) == 0 {
+			if all, listErr := store.List(); listErr == nil && len(all) == 0 {
 				err = gateway.ErrUnknownToken // without the lock, which would make a home
 			} else {
 				revoked, err = store.Revoke(cmd.Context(), args[0], a.now())

@@ -51,7 +51,10 @@ Commands are judged as they were stored, after redaction, and by their text alon
 		if h.Settings, err = h.projects().Load(cmd.Context()); err != nil {
 			return err
 		}
-		au := audit{home: h, policyAt: options.Policy, examples: *examples, policies: map[[2]string]veto.Policy{}, rules: map[string]*auditRow{}}
+		au := audit{
+			home: h, policyAt: options.Policy, examples: *examples,
+			policies: map[[2]string]veto.Policy{}, rules: map[string]*auditRow{},
+		}
 		if err := h.ledger.Events(cmd.Context(), q, au.judge); err != nil {
 			return err
 		}
