@@ -130,11 +130,13 @@ func (s *Sink) check() error {
 	}
 	for _, kind := range s.Kinds {
 		family := strings.TrimSuffix(kind, ".*")
-		if !taxonomy.Kind(family).IsProduct() && !slices.ContainsFunc(taxonomy.Kinds(), func(k taxonomy.Kind) bool { return strings.HasPrefix(string(k)+".", family+".") }) {
+		inFamily := func(k taxonomy.Kind) bool { return strings.HasPrefix(string(k)+".", family+".") }
+		if !taxonomy.Kind(family).IsProduct() && !slices.ContainsFunc(taxonomy.Kinds(), inFamily) {
 			return fmt.Errorf("kinds: %q is no kind, nor a family of them such as \"tool\"", kind)
 		}
 	}
-	if s.Stream.Replicas < 0 || s.Stream.Replicas > 5 || s.Stream.MaxBytes < 0 || s.Stream.MaxEvents < 0 {
+	hasNegativeLimit := s.Stream.MaxBytes < 0 || s.Stream.MaxEvents < 0
+	if s.Stream.Replicas < 0 || s.Stream.Replicas > 5 || hasNegativeLimit {
 		return errors.New("stream.replicas must be 1 to 5, and no limit can be negative")
 	}
 	_, _, err := s.Stream.Durations()

@@ -40,7 +40,8 @@ func (t *Trust) check() error {
 	check := func(key string, entries []string) error {
 		for _, entry := range entries {
 			origin, user, hasUser := strings.Cut(entry, "@")
-			if origin == "" || hasUser && user == "" || strings.ContainsAny(entry, "*") || strings.ContainsFunc(entry, unicode.IsSpace) {
+			incomplete := origin == "" || hasUser && user == ""
+			if incomplete || strings.Contains(entry, "*") || strings.ContainsFunc(entry, unicode.IsSpace) {
 				return fmt.Errorf("%s: %q is neither ORIGIN nor ORIGIN@USER; hookledger config show prints a home's origin", key, entry)
 			}
 		}

@@ -56,7 +56,8 @@ func (u URL) split() (public string, secrets []string) {
 		}
 		servers[i] = server
 	}
-	return scheme + "://" + strings.TrimSuffix(strings.Join(servers, "://"), "/"), slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
+	public = scheme + "://" + strings.TrimSuffix(strings.Join(servers, "://"), "/")
+	return public, slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
 }
 
 func (u URL) String() string {

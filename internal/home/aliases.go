@@ -67,14 +67,15 @@ func followAliases(name string, next func(string) string) []string {
 
 // dropAliasCycles reports each cycle and removes its aliases, so that the rest of
 // the config is safe to fall back on.
-func (s *Settings) dropAliasCycles() (problems error) {
+func (s *Settings) dropAliasCycles() (err error) {
 	drop := func(key string, aliases map[string]string, next func(string) string) {
 		for _, name := range slices.Sorted(maps.Keys(aliases)) {
 			chain := followAliases(name, next)
 			if last := len(chain) - 1; !slices.Contains(chain[:last], chain[last]) {
 				continue
 			}
-			problems = errors.Join(problems, fmt.Errorf("%s has a cycle, %s; remove one of these aliases", key, strings.Join(chain, " -> ")))
+			cycleErr := fmt.Errorf("%s has a cycle, %s; remove one of these aliases", key, strings.Join(chain, " -> "))
+			err = errors.Join(err, cycleErr)
 			maps.DeleteFunc(aliases, func(from, _ string) bool {
 				return slices.Contains(chain, from) || slices.Contains(chain, expandTilde(from, s.userHome))
 			})
@@ -82,7 +83,7 @@ func (s *Settings) dropAliasCycles() (problems error) {
 	}
 	drop("aliases.projects", s.Aliases.Projects, s.projectAlias)
 	drop("aliases.users", s.Aliases.Users, s.userAlias)
-	return problems
+	return err
 }
 
 // alias renames the project and the sender of an event that is being recorded.

@@ -52,7 +52,11 @@ func (s *Settings) touchesExcluded(e *envelope.HookEventEnvelope) bool {
 // patterns, as in [capture], and a kind may be a family such as "tool".
 func (s *Settings) Passes(f *config.Filter, e *envelope.HookEventEnvelope) bool {
 	isKind := func(kind string) bool { return textx.InFamily(string(e.Kind), strings.TrimSuffix(kind, ".*")) }
-	return (len(f.Agents) == 0 || slices.Contains(f.Agents, e.Agent)) &&
-		(len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, isKind)) &&
-		(len(f.Projects) == 0 || s.isListed(f.Projects, e))
+	if len(f.Agents) > 0 && !slices.Contains(f.Agents, e.Agent) {
+		return false
+	}
+	if len(f.Kinds) > 0 && !slices.ContainsFunc(f.Kinds, isKind) {
+		return false
+	}
+	return len(f.Projects) == 0 || s.isListed(f.Projects, e)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-// The error log is the bounded log of what went wrong where nobody was
+// The error log is bounded, and says what went wrong where nobody was
 // watching: in hooks and in background work.
 
 const (
@@ -21,7 +21,7 @@ const (
 	maxMessage = 4 << 10
 )
 
-// An LogEntry is one line of the log.
+// A LogEntry is one line of the log.
 type LogEntry struct {
 	Time    time.Time `json:"time"`
 	Agent   string    `json:"agent,omitempty"`

@@ -83,10 +83,12 @@ func passwdField(n int) string {
 func (h Home) ExpandTilde(path string) string { return expandTilde(path, h.UserHome()) }
 
 func expandTilde(path, userHome string) string {
-	if rest, ok := strings.CutPrefix(path, "~"); ok && userHome != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return userHome + rest
+	rest, hasTilde := strings.CutPrefix(path, "~")
+	namesAnotherUser := rest != "" && !os.IsPathSeparator(rest[0])
+	if !hasTilde || namesAnotherUser || userHome == "" {
+		return path
 	}
-	return path
+	return userHome + rest
 }
 
 // Resolve returns the file that the config means by a name. A relative one starts from the home.

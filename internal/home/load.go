@@ -104,7 +104,9 @@ func (h Home) Remember(s *Settings, mayWrite func() bool) error {
 	if s.source == nil {
 		return nil
 	}
-	if last, err := fsx.ReadSmall(h.LastGoodPath(), maxFile); err == nil && bytes.Equal(last, s.source) || !mayWrite() {
+	last, err := fsx.ReadSmall(h.LastGoodPath(), maxFile)
+	unchanged := err == nil && bytes.Equal(last, s.source)
+	if unchanged || !mayWrite() {
 		return nil
 	}
 	return fsx.WriteFile(h.LastGoodPath(), s.source)

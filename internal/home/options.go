@@ -6,6 +6,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/veto"
@@ -22,29 +23,7 @@ func (s *Settings) Options(report func(error)) hookledger.Options {
 		Machine:  machine,
 		Redactor: s.Redactor(),
 		Review: func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
-			if s.optsOut(repos, e, place.Dir) {
-				return hookledger.CaptureOff
-			}
-			places := []normalize.Place{place}
-			if e.Data.Tool.Dir != "" && place.Dir != "" { // the call may run in another project
-				places = append(places, normalize.Locate(normalize.LocalFiles{}, callDir(e)))
-			}
-			capture := hookledger.CaptureFull
-			for i, p := range places {
-				there := *e
-				if i > 0 {
-					there.Project = p.Project
-				}
-				keep := s.keep(&there, s.knownNames(p), p.Dir, p.Main)
-				if keep == hookledger.CaptureOff || repos.OptOut(p.Dir) != "" {
-					return hookledger.CaptureOff
-				} else if keep == hookledger.CaptureMetadata {
-					capture = keep
-				}
-			}
-			s.alias(e)
-			s.exempt(e)
-			return capture
+			return s.review(repos, e, place)
 		},
 		Policy: func(place normalize.Place) veto.Policy {
 			policy := s.Policy(place)
@@ -52,6 +31,28 @@ func (s *Settings) Options(report func(error)) hookledger.Options {
 			return policy
 		},
 	}
+}
+
+// review says how much is stored of an event on this machine, and applies the aliases to it.
+func (s *Settings) review(repos *Repos, e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
+	if s.optsOut(repos, e, place.Dir) {
+		return hookledger.CaptureOff
+	}
+	capture := s.keep(e, s.knownNames(place), place.Dir, place.Main)
+	if e.Data.Tool.Dir != "" && place.Dir != "" { // the call may run in another project
+		callPlace := normalize.Locate(normalize.LocalFiles{}, callDir(e))
+		if repos.OptOut(callPlace.Dir) != "" {
+			return hookledger.CaptureOff
+		}
+		there := *e
+		there.Project = callPlace.Project
+		capture = privacy.Stricter(capture, s.keep(&there, s.knownNames(callPlace), callPlace.Dir, callPlace.Main))
+	}
+	if capture != hookledger.CaptureOff {
+		s.alias(e)
+		s.exempt(e)
+	}
+	return capture
 }
 
 // RemoteOptions returns what the config says about a hook that a user fired on

@@ -18,8 +18,8 @@ import (
 
 // A permit lets the user allow the last denied command to run once.
 //
-// It keeps two small files in state/veto: the last denial, and the permit made
-// from it. They hold a hash of the command, so they work while capture is
+// Two small files in state/veto hold the last denial, and the permit made
+// from it. They have a hash of the command, so they work while capture is
 // paused, and match the command as it was before redaction.
 
 // echoWindow is how long after a permit is used another firing for the same

@@ -103,7 +103,8 @@ func (s *Settings) ListedByRenaming(f *config.Filter) (listed []string) {
 	}
 	leadsToListed := func(name string) bool {
 		chain := followAliases(name, s.projectAlias)
-		return s.matchesAny(f.Projects, chain...) || slices.ContainsFunc(chain, func(next string) bool { return slices.Contains(listed, next) })
+		isListed := func(next string) bool { return slices.Contains(listed, next) }
+		return s.matchesAny(f.Projects, chain...) || slices.ContainsFunc(chain, isListed)
 	}
 	for _, m := range slices.Backward(s.Names().Moves) {
 		if !m.Shared && leadsToListed(m.To) {

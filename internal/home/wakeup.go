@@ -12,14 +12,14 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// This is how hooks ask for a background sync, so that one runs at a
+// Hooks ask for a background sync through two files, so that one sync runs at a
 // time and no request is missed.
 //
 // A hook leaves a request and then looks whether anyone serves; if not, it
 // starts a server. A server gives up its lock and then looks for a request.
 // Whichever of the two looks last sees what the other did.
 
-// SyncPaths returns the files that this package keeps in a home.
+// SyncPaths returns those two files.
 func SyncPaths(home string) (request, lock string) {
 	return filepath.Join(home, "data", "background.wanted"), filepath.Join(home, "data", "background.lock")
 }

@@ -96,7 +96,8 @@ func readPauses(home string) ([]pause, error) {
 		err = json.Unmarshal(content, &all)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("read %s: %w; restore the file, or delete it to let in what was said during those pauses", pausesPath(home), err)
+		const remedy = "restore the file, or delete it to let in what was said during those pauses"
+		return nil, fmt.Errorf("read %s: %w; %s", pausesPath(home), err, remedy)
 	}
 
 	isOpen := func(p pause) bool { return p.Until.IsZero() }
