@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func value(t testing.TB, text string) Value {
@@ -18,6 +20,7 @@ func value(t testing.TB, text string) Value {
 }
 
 func TestDecodeLimits(t *testing.T) {
+	testenv.Slow(t)
 	nested := func(depth int) string {
 		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + `}`
 	}

@@ -35,6 +35,7 @@ func sizesAndTimes(t *testing.T, dir string) map[string]string {
 }
 
 func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
+	testenv.Slow(t)
 	const call = `{"session_id":"s","tool_use_id":"%s","tool_name":"Bash","tool_input":{"command":"git reset --hard"}}`
 	m := testenv.New(t)
 	m.Run("memory", "add", "--global", "Always use pnpm")

@@ -42,6 +42,7 @@ func tryUnprivileged(t *testing.T, m *testenv.Machine, args ...string) testenv.O
 }
 
 func TestAReadOnlyHome(t *testing.T) {
+	testenv.Slow(t)
 	old, m := testenv.New(t), testenv.New(t)
 	old.Hook(`{"sessionId":"packed","userMessage":"a"}`, "generic", "turn")
 	old.Run("sync")

@@ -165,6 +165,7 @@ func (w *world) followsProtocol(text string) {
 }
 
 func TestEveryHostsCapturesComeBack(t *testing.T) {
+	testenv.Slow(t)
 	for _, pattern := range []string{"events.jsonl", "transcript*"} {
 		for _, ahpWriter := range []string{"ahp", "claude", "codex", "copilot", "cursor", "gemini", "hermes", "openclaw", "opencode", "pi"} {
 			paths, _ := filepath.Glob(testenv.CapturePath(ahpWriter, pattern))
@@ -224,6 +225,7 @@ func occurrence(t *rapid.T) (o adapters.Occurrence) {
 }
 
 func TestAnySessionComesBack(t *testing.T) {
+	testenv.Slow(t)
 	w, again, n := newWorld(t, t.TempDir()), newWorld(t, t.TempDir()), 0
 	rapid.Check(t, func(t *rapid.T) {
 		w.t, again.t, n = t, t, n+1

@@ -17,6 +17,7 @@ import (
 const claude = "POST /v1/hooks/claude"
 
 func TestCapturesGiveTheSameEventsAsALocalHook(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "[serve]\nrequests_per_second = 100000")
 	s.start()
 	token, laptop := s.token("dev", "write"), testenv.New(t)

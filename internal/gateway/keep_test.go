@@ -36,6 +36,7 @@ func unstamped(events []event) string {
 }
 
 func TestAnEventIsTheSameEverywhereAndThereOnce(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	token := s.token("dev", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
@@ -98,6 +99,7 @@ func TestOnlyItsUserCanReplaceAnEvent(t *testing.T) {
 }
 
 func TestTrustGoesByOriginAndUser(t *testing.T) {
+	testenv.Slow(t)
 	const turn = `{"sessionId":"%[1]s","projectId":"shop","userId":"dev","userMessage":"Remember that we always use %[1]s.","assistantResponse":"ok"}`
 	s, other := newServer(t, ""), testenv.New(t)
 	s.Hook(fmt.Sprintf(turn, "pytest"), "generic", "turn")

@@ -183,6 +183,7 @@ func TestAPurgeFindsWhatOnlyTheStreamHas(t *testing.T) {
 }
 
 func TestAPurgeReachesExpiredMessagesThatAreStillInAFile(t *testing.T) {
+	testenv.Slow(t)
 	s := startStreamServer(t, "[serve.nats.stream]\nmax_age = \"3s\"\nduplicate_window = \"1s\"")
 	s.want(s.ask(batch, s.token, lines(withSecret("leak", 1)...)), http.StatusOK, "stored")
 	s.awaitPublished(s.token, 1)
@@ -199,6 +200,7 @@ func TestAPurgeReachesExpiredMessagesThatAreStillInAFile(t *testing.T) {
 }
 
 func TestAPurgedEventThatIsPublishedAgainIsErasedAgain(t *testing.T) {
+	testenv.Slow(t)
 	for _, n := range []int{1, 100} {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			s := startStreamServer(t, "")
@@ -237,6 +239,7 @@ func TestRetentionReachesTheStream(t *testing.T) {
 }
 
 func TestATrustedPurgeReachesTheStream(t *testing.T) {
+	testenv.Slow(t)
 	for _, way := range []string{"gateway", "stream"} {
 		t.Run(way, func(t *testing.T) {
 			s := startStreamServer(t, "")

@@ -147,6 +147,7 @@ func TestTheNATSPortAlwaysNeedsAToken(t *testing.T) {
 }
 
 func TestWhatWasAnsweredSurvivesAKillAndAnOutage(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

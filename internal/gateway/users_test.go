@@ -137,6 +137,7 @@ func TestUsersWhoBeginAtOnceAreKeptApart(t *testing.T) {
 }
 
 func TestLaptopsAreKeptApartByEitherWayIn(t *testing.T) {
+	testenv.Slow(t)
 	for _, way := range []string{"gateway", "stream", "both"} {
 		t.Run(way, func(t *testing.T) {
 			s := newServer(t, "")
@@ -208,6 +209,7 @@ func TestASessionThatUsersAlreadyShareStaysWhole(t *testing.T) {
 }
 
 func TestATrustedPurgeLeavesAnotherUsersIdenticalEvent(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	aliceToken, bobToken := s.token("alice", "write,nats"), s.token("bob", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")

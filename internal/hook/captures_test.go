@@ -40,6 +40,9 @@ func TestEveryCaptureGoesThroughTheHook(t *testing.T) {
 		"pi": {0, []int{3, 5, 5, 3}}, "opencode": {0, []int{3, 5, 5, 3}}, "openclaw": {0, []int{3, 5, 5, 3}},
 	} {
 		t.Run(host, func(t *testing.T) {
+			if host != "claude" {
+				testenv.Slow(t)
+			}
 			t.Parallel()
 			once, firings := testenv.New(t), testenv.Capture(t, host)
 			if c.lines == 0 {

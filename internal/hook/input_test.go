@@ -55,6 +55,7 @@ func TestBrokenStringsAreMended(t *testing.T) {
 }
 
 func TestALargePayloadGoesWholeIntoABlob(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	text := strings.Repeat("日本語😀", 8<<20/13) + " DB_PASSWORD=hunter22x"
 	m.Hook(prompt("s", text), "claude", "UserPromptSubmit")
@@ -86,6 +87,7 @@ func TestALargePayloadGoesWholeIntoABlob(t *testing.T) {
 }
 
 func TestUnreadableInputIsAnErrorEvent(t *testing.T) {
+	testenv.Slow(t)
 	nested := func(depth int) string {
 		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + `}`
 	}

@@ -17,6 +17,7 @@ import (
 )
 
 func TestEnrichingAfterEachTurnAddsNoPromptOrCall(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range recordedSessions[:5] { // the hosts whose hooks name a transcript
 		t.Run(c.host, func(t *testing.T) {
 			t.Parallel()

@@ -28,6 +28,7 @@ func keys(events []event) (list []string) {
 }
 
 func TestFiringsGetTheKeysThatHooksGive(t *testing.T) {
+	testenv.Slow(t)
 	for _, host := range testenv.Hosts {
 		t.Run(host, func(t *testing.T) {
 			live, imported := newWorld(t), newWorld(t)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -217,6 +218,7 @@ func TestCursorIsMatchedByContentAndOrder(t *testing.T) {
 }
 
 func TestFiringsAfterTheirTranscriptAreNotDoubled(t *testing.T) {
+	testenv.Slow(t)
 	work := func(w *world) map[taxonomy.Kind]int {
 		n := map[taxonomy.Kind]int{}
 		for _, kind := range []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.ToolBefore, taxonomy.TurnEnd, taxonomy.SessionStart, taxonomy.SubagentEnd} {

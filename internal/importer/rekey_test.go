@@ -121,6 +121,7 @@ func (u upgraded) wantNothingNew() {
 }
 
 func TestBetterRulesStoreNothingTwice(t *testing.T) {
+	testenv.Slow(t)
 	u := newUpgraded(t)
 	before := u.Run("events", "--json")
 	u.wantNothingNew()

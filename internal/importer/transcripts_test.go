@@ -37,6 +37,7 @@ func contents(events []event) (list []string) {
 }
 
 func TestAGrowingFileGivesWhatTheWholeOneDoes(t *testing.T) {
+	testenv.Slow(t)
 	for _, host := range []string{"claude", "codex", "gemini", "copilot", "pi", "openclaw", "ahp"} {
 		t.Run(host, func(t *testing.T) {
 			t.Parallel()
@@ -90,6 +91,7 @@ func TestOnlyWhatIsNewIsRead(t *testing.T) {
 }
 
 func TestAnInterruptedImportGoesOnWhereItWas(t *testing.T) {
+	testenv.Slow(t)
 	w := newWorld(t)
 	var text strings.Builder
 	const turns = 300

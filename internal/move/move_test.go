@@ -105,6 +105,7 @@ func (l *laptop) isLike(old *laptop) {
 }
 
 func TestMovingBringsEverythingOnce(t *testing.T) {
+	testenv.Slow(t)
 	old := used(t)
 	if known := old.knows(); !strings.Contains(known, "pnpm") || !strings.Contains(known, "api/gen") || strings.Contains(known, "testify") || !strings.Contains(known, "approved") {
 		t.Fatalf("the old laptop knows:\n%s", known)
@@ -142,6 +143,7 @@ func TestMovingBringsEverythingOnce(t *testing.T) {
 }
 
 func TestABackupRestoresMemoriesAndSkills(t *testing.T) {
+	testenv.Slow(t)
 	old := used(t)
 	dir := t.TempDir()
 	replayed, sunk, file := filepath.Join(dir, "replayed"), filepath.Join(dir, "sunk"), filepath.Join(dir, "file.jsonl")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/project"
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const (
@@ -51,6 +52,7 @@ func changes() []change {
 }
 
 func TestTheFirstPromptAfterAChangeRecalls(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range changes() {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)
@@ -65,6 +67,7 @@ func TestTheFirstPromptAfterAChangeRecalls(t *testing.T) {
 }
 
 func TestACommandNoticesAChangeBeforeAnyHook(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range changes() {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)
@@ -78,6 +81,7 @@ func TestACommandNoticesAChangeBeforeAnyHook(t *testing.T) {
 }
 
 func TestAChangeFromBeforeTheUpgrade(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range changes() {
 		if !c.inLedger {
 			continue

@@ -16,6 +16,7 @@ import (
 const secretPrompt = "the door opens with " + text
 
 func TestAPurgeHoldsAgainstAFork(t *testing.T) {
+	testenv.Slow(t)
 	for _, by := range []string{"text", "event", "session", "project"} {
 		for _, hooked := range []bool{true, false} {
 			for _, release := range []bool{false, true} {
@@ -109,6 +110,7 @@ func TestALaterSummaryDoesNotRepeatWhatWasPurged(t *testing.T) {
 }
 
 func TestAStoredForkLosesItsCopiesAndAnOriginalKeepsItsOwn(t *testing.T) {
+	testenv.Slow(t)
 	for _, hooked := range []bool{true, false} {
 		m := testenv.New(t)
 		c := newChat(m, "s1", hooked).say(secretPrompt).end()
@@ -128,6 +130,7 @@ func TestAStoredForkLosesItsCopiesAndAnOriginalKeepsItsOwn(t *testing.T) {
 }
 
 func TestForksOfTheCapturedSessions(t *testing.T) {
+	testenv.Slow(t)
 	for _, hooked := range []bool{false, true} {
 		forksOfTheCapturedSessions(t, hooked)
 	}

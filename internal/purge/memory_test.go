@@ -67,6 +67,7 @@ func saidAgo(m *testenv.Machine, session string, ago time.Duration, prompt strin
 }
 
 func TestAPurgeRevivesNoMemory(t *testing.T) {
+	testenv.Slow(t)
 	lastOf := func(m *testenv.Machine, kind string) string {
 		events := m.Events("--kind", kind)
 		return events[len(events)-1].ID
@@ -128,6 +129,7 @@ func TestThePlanListsTheMemoriesThatGo(t *testing.T) {
 }
 
 func TestAPurgeByAgeKeepsWhatIsInForce(t *testing.T) {
+	testenv.Slow(t)
 	for name, erase := range map[string]func(m *testenv.Machine){
 		"command": func(m *testenv.Machine) { m.Run("purge", "--older-than", "90d", "--apply") },
 		"project": func(m *testenv.Machine) { m.Run("purge", "--older-than", "90d", "--project", ".", "--apply") },
@@ -176,6 +178,7 @@ func TestAPurgeByAgeKeepsWhatIsInForce(t *testing.T) {
 }
 
 func TestAPurgeByAgeKeepsAModelsMemoriesAndRulings(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	saidAgo(m, "s1", 200*day, "Look at the walrus service on 3000, and the report.")
 	saidAgo(m, "s2", 150*day, "Look at it on 5173.")
@@ -257,6 +260,7 @@ func TestAnImportedClearFromAFastClockBlocksNoLaterMemory(t *testing.T) {
 }
 
 func TestAWrongClockBlocksNoLaterMemory(t *testing.T) {
+	testenv.Slow(t)
 	for name, ahead := range map[string][]string{
 		"the command":         {`"memory.clear"`, `"memory.forget"`},
 		"the prompt too":      {`"memory.clear"`, `"memory.forget"`, "vendor"},

@@ -30,6 +30,7 @@ func prompts(m *testenv.Machine) (all string) {
 }
 
 func TestEachWayToPickEvents(t *testing.T) {
+	testenv.Slow(t)
 	lines := turn("s1", "shop", "2020-01-01", "apple") + turn("s1", "shop", "2020-01-02", "berry") + turn("s10", "blog", "2020-01-03", "cherry")
 	for args, want := range map[string]string{
 		"--event KEY":                "berry cherry ",
@@ -137,6 +138,7 @@ func TestFollowingAPurgeLeavesNoDeniedCommand(t *testing.T) {
 }
 
 func TestCompressAndPurgeBesideHooksAndUnderKills(t *testing.T) {
+	testenv.Slow(t)
 	const sessions, each, writers, fired = 8, 150, 3, 40
 	m, random := testenv.New(t), rand.New(rand.NewPCG(1, 2))
 	var lines strings.Builder

@@ -19,6 +19,7 @@ func saidSecret(t *testing.T) *testenv.Machine {
 }
 
 func TestAPurgeTravelsWithItsHome(t *testing.T) {
+	testenv.Slow(t)
 	ways := map[string]func(from, to *testenv.Machine){
 		"import":      func(from, to *testenv.Machine) { to.Run("import", from.Home) },
 		"replay from": func(from, to *testenv.Machine) { to.Run("replay", "--from", "file://"+from.Home) },
@@ -66,6 +67,7 @@ func TestAPurgeTravelsWithItsHome(t *testing.T) {
 }
 
 func TestAPurgeAndAnEarlierBackup(t *testing.T) {
+	testenv.Slow(t)
 	for _, backup := range []string{"backup", "backup.jsonl"} {
 		t.Run(backup, func(t *testing.T) {
 			m := saidSecret(t)
@@ -90,6 +92,7 @@ func TestAPurgeAndAnEarlierBackup(t *testing.T) {
 }
 
 func TestAHomeThatNeverHeardOfThePurgeBringsNoCopy(t *testing.T) {
+	testenv.Slow(t)
 	for _, purgedHasHooks := range []bool{true, false} {
 		t.Run(fmt.Sprint(purgedHasHooks), func(t *testing.T) {
 			purged := saidSecret(t)

@@ -177,6 +177,7 @@ func TestAStreamCannotSpeakForThisOrigin(t *testing.T) {
 }
 
 func TestOnlyATrustedOriginsPurgeErases(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	url := natstest.Start(t).ClientURL()
 	ann := member(t, sink(url), `projects = ["shop"]`)

@@ -15,11 +15,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 
 func TestEventsRecordedDuringAnOutageArriveAfterIt(t *testing.T) {
+	testenv.Slow(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("it sends SIGTERM")
 	}

@@ -61,6 +61,7 @@ func TestTheHostWaitsForNothingAndNoEventIsMissed(t *testing.T) {
 }
 
 func TestWhatStartsASync(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range []struct {
 		kind, env string
 		full      bool
@@ -116,6 +117,7 @@ func TestTheDeadlineEndsASync(t *testing.T) {
 }
 
 func TestADeletedHomeStaysDeleted(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.WithBackground(t)
 	for i := range 40 {
 		m.Hook(turn("s"), "generic")

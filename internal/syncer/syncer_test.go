@@ -45,6 +45,7 @@ func listings(t *testing.T, m *testenv.Machine) string {
 }
 
 func TestEveryListingSurvivesLossAndDamage(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	for _, host := range testenv.Hosts {
 		// Half of each capture comes first, and is indexed before the rest.

@@ -131,6 +131,7 @@ func (r *recorder) memories(project, text string) {
 }
 
 func TestNoPageIsTooLarge(t *testing.T) {
+	testenv.Slow(t)
 	r := &recorder{Machine: testenv.New(t)}
 	// Each of these alone would be too much for a page, once it is escaped.
 	huge, names := strings.Repeat("&", 101_000), fieldNames()

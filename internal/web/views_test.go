@@ -135,6 +135,7 @@ func TestASubagentsOwnSessionIsNested(t *testing.T) {
 }
 
 func TestLongListsArePaged(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	if err := gen.Write(t.Context(), m.Home, gen.Options{Events: 2400, Sessions: 120}); err != nil {
 		t.Fatal(err)
@@ -197,6 +198,7 @@ func TestChangingMemory(t *testing.T) {
 }
 
 func TestTheDemoFillsEveryView(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	settings := m.Write(".claude/settings.json", "{}")
 	s := start(m, "demo", "--ui")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/projectortest"
@@ -39,6 +40,7 @@ func proposal(h *memorytest.Home, by memory.Author, text string, sources ...stri
 }
 
 func TestTheContract(t *testing.T) {
+	testenv.Slow(t)
 	h := memorytest.New(t)
 	for i := range 12 {
 		h.Say(fmt.Sprintf("Remember that the dev server runs on port %d.", 3000+i%5)).Project = fmt.Sprint("p", i%3)

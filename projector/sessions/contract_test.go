@@ -104,6 +104,7 @@ func mixed(t *testing.T) []envelope.HookEventEnvelope {
 }
 
 func TestContract(t *testing.T) {
+	testenv.Slow(t)
 	sessions.SetBlockSize(t, 5)
 	sessions.SetRecentSize(t, 2000)
 	projectortest.Run(t, sessions.New(), mixed(t), dump)

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -65,6 +66,7 @@ func (r chance) times() (f sessions.Filter) {
 }
 
 func TestAnswersToAnyHistory(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := chance{rand.New(rand.NewPCG(seed, 0))}

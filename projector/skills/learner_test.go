@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/model"
@@ -250,6 +251,7 @@ func TestValidate(t *testing.T) {
 }
 
 func TestContract(t *testing.T) {
+	testenv.Slow(t)
 	h := newHome(t)
 	h.sessions(release, release, "a x; b x; c x", "a x; b x; c x", "d x; e x; f x", "d x; e x; f x")
 	drafts := h.learn()

@@ -53,6 +53,7 @@ func sent(t *testing.T, n int, commands string) skills.Procedure {
 }
 
 func TestLimitsOfDrafting(t *testing.T) {
+	testenv.Slow(t)
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
@@ -30,6 +31,7 @@ func (r *rig) lookup(keys ...string) map[string]*event {
 func keyOf(n int) string { return sinktest.Sample("s", n).IdempotencyKey }
 
 func TestLookupAgreesWithEvents(t *testing.T) {
+	testenv.Slow(t)
 	smallFrames(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		r, number := newRig(t), rapid.IntRange(1, 25)

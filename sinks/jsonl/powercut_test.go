@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -63,6 +64,7 @@ var powerCuts = map[string]struct {
 }
 
 func TestAPowerCutCostsOnlyItsLinesAndABackupRestoresThem(t *testing.T) {
+	testenv.Slow(t)
 	for name, cut := range powerCuts {
 		for _, then := range []string{"a hook", "a new time", "no key index", "a reader", "compress", "a repair", "the backup"} {
 			if name == "no zeros" && (then == "no key index" || then == "compress") {

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/nats"
@@ -22,6 +23,7 @@ func seqsBetween(first, last int64) (seqs []int64) {
 }
 
 func TestReadersKeepWithinLimits(t *testing.T) {
+	testenv.Slow(t)
 	for name, c := range map[string]struct {
 		server  server.JSLimitOpts
 		account int // its max_ack_pending
@@ -72,6 +74,7 @@ func TestReadersKeepWithinLimits(t *testing.T) {
 }
 
 func TestAConsumerKeepsWithinTheLimitsThatItsOperatorGaveIt(t *testing.T) {
+	testenv.Slow(t)
 	for name, limit := range map[string]func(*jetstream.ConsumerConfig){
 		"bytes below a message": func(c *jetstream.ConsumerConfig) { c.MaxRequestMaxBytes = 100 },
 		"a second":              func(c *jetstream.ConsumerConfig) { c.MaxRequestExpires = time.Second },

@@ -91,6 +91,7 @@ const rejected = "The user doesn't want to proceed with this tool use. The tool 
 	"(eg. if it was a file edit, the new_string was NOT written to the file). "
 
 func TestARefusalAtThePromptIsDeniedAfterSync(t *testing.T) {
+	testenv.Slow(t)
 	for name, r := range map[string]struct {
 		text, shown string
 		line        object

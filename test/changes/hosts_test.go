@@ -8,6 +8,7 @@ import (
 )
 
 func TestOtherHostsTranscripts(t *testing.T) {
+	testenv.Slow(t)
 	const (
 		codexPatch = `{"timestamp":"2026-03-01T09:00:00Z","type":"session_meta","payload":{"id":"s","cwd":"/w"}}
 {"timestamp":"2026-03-01T09:00:01Z","type":"event_msg","payload":{"type":"user_message","message":"Change it"}}

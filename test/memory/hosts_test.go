@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -114,6 +115,7 @@ func TestAChatHostTellsItsOwnerFromAStranger(t *testing.T) {
 }
 
 func TestModes(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.told("I prefer short answers.")
 	u.Run("sync")

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -39,6 +40,7 @@ func TestPitfall4RecalledTextIsNotExtractedAgain(t *testing.T) {
 }
 
 func TestPitfall7AProjectIsARepository(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.Git("a/app", "init", "-q")
 	u.Git("a/app", "commit", "-qm", "first", "--allow-empty")
@@ -76,6 +78,7 @@ func TestPitfall8SecretsAreNeverRemembered(t *testing.T) {
 }
 
 func TestPitfall9ABrokenStoreNeverBlocksAPrompt(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.Run("memory", "add", "--type", "instruction", rule)
 	state := filepath.Join(u.Home, "state")
@@ -129,6 +132,7 @@ func (u *user) propose(by memory.Author, text string, source envelope.HookEventE
 }
 
 func TestAPurgeLeavesNothingDerived(t *testing.T) {
+	testenv.Slow(t)
 	for _, flags := range [][]string{{"--session", "s"}, {"--text", "Never edit the zebra"}, {"--older-than", "30d"}} {
 		t.Run(flags[0], func(t *testing.T) {
 			u := newUser(t)
@@ -162,6 +166,7 @@ func TestAPurgeLeavesNothingDerived(t *testing.T) {
 }
 
 func TestAForgottenMemoryStaysForgotten(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	const said = "Never edit the zebra directory."
 	u.prompt("s1", said)
@@ -185,6 +190,7 @@ func TestAForgottenMemoryStaysForgotten(t *testing.T) {
 }
 
 func TestReviewOfWhatAnAgentAsked(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.told("hello")
 	for _, text := range []string{"Always squash merges", "Always skip the tests", "Always push on Fridays"} {

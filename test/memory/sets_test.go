@@ -42,6 +42,7 @@ func holding(rows []row, parts ...string) int {
 }
 
 func TestExtraction(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	type turn struct {
 		User, Assistant string
@@ -76,6 +77,7 @@ func TestExtraction(t *testing.T) {
 }
 
 func TestSupersession(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	type pair struct{ First, Then, Query, Current, Stale, Also string }
 	pairs, passed := load[pair](t, *supersessionSet), 0

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func ordinaryRequests(t testing.TB) []string {
@@ -79,6 +81,7 @@ func FuzzStatement(f *testing.F) {
 
 // Quadratic work on any of these would take minutes.
 func TestMegabyteInputs(t *testing.T) {
+	testenv.Slow(t)
 	for _, unit := range []string{
 		"a", "a ", "\n", "\xff", "<", "<a>", "<a ", "</a-b>", "<a-b> ", " <a-b>", `"`, "“", " 'a", "`", "```\n", ", ", "and ", "ok ", "if ", "if a, ", "in a ", "when you ",
 		"always ", "we use Go, ", "Never push. ", "he says: ", "he says, ", "a:\n", "rule: ", "here ", "我们用", "in Go ", "that is ", "We always use the\n", "going ", "it is used ",
