@@ -48,7 +48,8 @@ func (sc *scanner) assigned(b binding, sep, next int) {
 		b.tight = !b.colon && !is(s[sep-1], blank) && !is(after, blank)
 	}
 	b.inShell = b.tight && isEnvName(b.text)
-	if b.colon && strings.HasSuffix(s[:b.start], "${") {
+	inShellExpansion := b.colon && strings.HasSuffix(s[:b.start], "${")
+	if inShellExpansion {
 		sc.shellDefault(b.name, next)
 		return
 	}
@@ -60,10 +61,12 @@ func (sc *scanner) assigned(b binding, sep, next int) {
 	if strings.HasPrefix(s[i:], "** ") { // **Password:** in Markdown
 		i += 3
 	}
-	if !b.colon && i > next && !is(s[sep-1], blank) && startsPair(s, i) {
+	spaceOnlyAfter := !b.colon && i > next && !is(s[sep-1], blank)
+	if spaceOnlyAfter && startsPair(s, i) {
 		return // TOKEN= NEXT=1
 	}
-	if !sc.header(b.name, i) && !sc.blockScalar(b, i) && !sc.literal(b.name, i) {
+	handled := sc.header(b.name, i) || sc.blockScalar(b, i) || sc.literal(b.name, i)
+	if !handled {
 		sc.bare(b, i)
 	}
 	if sc.done <= i {
@@ -78,25 +81,28 @@ func (sc *scanner) nameBefore(sep int) (b binding, ok bool) {
 	text := sc.word(w)
 	b.start = w.start
 	b.name = sc.phrase()
-	switch near := before.end > 0 && w.start-before.end <= 48; {
+	near := before.end > 0 && w.start-before.end <= 48
+	adjacent := near && w.start-before.end <= 3
+	tightEquals := s[sep] == '=' && sep == w.end
+	switch {
 	case b.level != levelNone:
 	case near && strings.EqualFold(text, "value") && !has(s[before.end:w.start], equals):
 		// name: DB_PASSWORD, value: x
 		if i := skipBack(s, before.start, blank|quote); among(at(s, i-1), `:=\`) {
 			b.name = classify(sc.word(before))
 		}
-	case near && s[sep] == '=' && w.start-before.end <= 3 && isType(text):
+	case adjacent && s[sep] == '=' && isType(text):
 		// password: str = "x"
 		if strings.Trim(s[before.end:w.start], ": &") == "" {
 			b.name = classify(sc.word(before))
 		}
-	case s[sep] == '=' && sep == w.end && (among(at(s, w.start-1), "?&;") || text == "SharedAccessSignature"):
+	case tightEquals && (among(at(s, w.start-1), "?&;") || text == "SharedAccessSignature"):
 		b.name = classifyParameter(text)
 	}
 	if b.level == levelNone {
 		return b, false
 	}
-	i := w.end + colourLen(s[w.end:])
+	i := w.end + ansiLen(s[w.end:])
 	b.quote = s[i : i+quoteLen(s, i)]
 	i += len(b.quote)
 	if at(s, i) == ']' && b.quote != "" {
@@ -118,14 +124,21 @@ func (sc *scanner) phrase() name {
 	if sc.endsTwoWordName() {
 		return classify(sc.text[before.start:w.end])
 	}
-	if n := w.end - w.start; (n == 3 || n == 5) && w.start == before.end+1 && sc.text[before.end] == ' ' && only(sc.word(before), letter) {
-		if text := sc.word(w); strings.EqualFold(text, "key") || strings.EqualFold(text, "token") {
-			if both := classify(sc.text[before.start:w.end]); both.level != levelNone || n == 5 {
-				return both
-			}
+	text := sc.word(w)
+	isToken := len(text) == len("token") && strings.EqualFold(text, "token")
+	isKey := len(text) == len("key") && strings.EqualFold(text, "key")
+	if (isToken || isKey) && sc.followsPlainWord(w.start) {
+		both := classify(sc.text[before.start:w.end])
+		if both.level != levelNone || isToken {
+			return both
 		}
 	}
-	return classify(sc.word(w))
+	return classify(text)
+}
+
+// followsPlainWord reports whether a word of letters and one space come right before start.
+func (sc *scanner) followsPlainWord(start int) bool {
+	return sc.previous.end == start-1 && sc.text[start-1] == ' ' && only(sc.word(sc.previous), letter)
 }
 
 // endsTwoWordName reports whether the two latest words are one name: "mot de
@@ -142,8 +155,8 @@ func (sc *scanner) endsTwoWordName() bool {
 		return w.start == before.end+1 && hasSuffixFold(sc.text[:w.end], "de passe")
 	case len("code"), len("number"):
 		second := sc.word(w)
-		return before.end-before.start == len("pin") && hasSuffixFold(sc.text[:w.start], "pin ") &&
-			(strings.EqualFold(second, "code") || strings.EqualFold(second, "number"))
+		afterPIN := before.end-before.start == len("pin") && hasSuffixFold(sc.text[:w.start], "pin ")
+		return afterPIN && (strings.EqualFold(second, "code") || strings.EqualFold(second, "number"))
 	}
 	return false
 }
@@ -163,8 +176,9 @@ func (sc *scanner) isMention(b binding, sep int) bool {
 		return at(s, i-1) == '?' || strings.HasSuffix(s[:i], "case")
 	}
 	before := at(s, b.start-1)
-	return before == '/' && at(s, b.start-2) != '/' ||
-		before == ':' && !is(at(s, sep+1), blank) || strings.HasSuffix(s[:b.start], "? ")
+	inPath := before == '/' && at(s, b.start-2) != '/'
+	inMarker := before == ':' && !is(at(s, sep+1), blank)
+	return inPath || inMarker || strings.HasSuffix(s[:b.start], "? ")
 }
 
 // literal hides the string at i if n accepts it. It reports whether there was a
@@ -185,13 +199,15 @@ func (sc *scanner) literal(n name, i int) bool {
 		return true
 	}
 	if !closed {
-		end = min(end, fullEnd(s, start, bareValue(s, start)))
+		end = min(end, fullEnd(s, start, bareValueEnd(s, start)))
 	}
 	v := s[start:end]
-	if s[start-1] == '`' && has(v, blank) || isSpliced(v) {
+	isCommand := s[start-1] == '`' && has(v, blank)
+	if isCommand || isConcatenation(v) {
 		return true
 	}
-	if n.accepts(v) || n.inShell && s[start-1] == '\'' && isDollarWord(v) {
+	unexpanded := n.inShell && s[start-1] == '\''
+	if n.accepts(v) || unexpanded && isDollarWord(v) {
 		sc.hideValue(start, end, n.kind)
 	}
 	return true
@@ -200,7 +216,10 @@ func (sc *scanner) literal(n name, i int) bool {
 // isDollarWord reports whether v is a word such as $uperMan, which a shell does not
 // expand in single quotes. $TOKEN may be meant for an inner shell.
 func isDollarWord(v string) bool {
-	return at(v, 0) == '$' && only(v[1:], alnum) && has(v, lower) && !mentionsSecret(v)
+	if at(v, 0) != '$' {
+		return false
+	}
+	return only(v[1:], alnum) && has(v, lower) && !mentionsSecret(v)
 }
 
 // wrapped hides a string that a formatter has moved to the line after i.
@@ -210,7 +229,9 @@ func (sc *scanner) wrapped(n name, i int) {
 	if !among(at(s, i), `"'`) || at(s, i+1) == s[i] {
 		return
 	}
-	if start, end, closed := quoted(s, i); closed && at(s, end+1) != ':' && isMixed(s[start:end]) && !has(s[start:end], blank) {
+	start, end, closed := quoted(s, i)
+	isValue := closed && at(s, end+1) != ':'
+	if isValue && isMixedWord(s[start:end]) {
 		sc.literal(n, i)
 	}
 }
@@ -221,12 +242,12 @@ func (sc *scanner) shellDefault(n name, i int) {
 	if at(s, i) != '-' {
 		return
 	}
-	if end := bareValue(s, i+1); at(s, end) == '}' && n.accepts(s[i+1:end]) {
+	if end := bareValueEnd(s, i+1); at(s, end) == '}' && n.accepts(s[i+1:end]) {
 		sc.hideValue(i+1, end, n.kind)
 	}
 }
 
-// isSpliced reports whether v is the code between two strings: '"+x+"'.
-func isSpliced(v string) bool {
+// isConcatenation reports whether v is the code between two strings: '"+x+"'.
+func isConcatenation(v string) bool {
 	return is(at(v, 0), quote) && v[0] == v[len(v)-1]
 }

@@ -3,20 +3,28 @@ package secrets
 // namedArgument hides the value in Setenv("API_KEY", "x"), at its comma.
 func (sc *scanner) namedArgument(comma int) {
 	s, w := sc.text, sc.last
-	q := comma - w.end
-	if q == 0 || q > 8 || at(s, w.start-q-1) != '(' || quoteLen(s, w.end) != q {
+	q := comma - w.end // the length of each quote around the name
+	if q == 0 || q > 8 {
 		return
 	}
-	n, i := classify(sc.word(w)), skip(s, comma+1, blank)
-	if open := w.start - q - 1; n.level != levelNone && sc.previous.end == open && containsFold(sc.word(sc.previous), "env") {
+	open := w.start - q - 1
+	if at(s, open) != '(' || quoteLen(s, w.end) != q {
+		return
+	}
+	n := classify(sc.word(w))
+	if n.level == levelNone {
+		return
+	}
+	if sc.previous.end == open && containsFold(sc.word(sc.previous), "env") {
 		sc.secondArgument(n, open+1)
 	}
-	if n.level == levelNone || quoteLen(s, i) == 0 || sc.header(n, i) {
+	i := skip(s, comma+1, blank)
+	if quoteLen(s, i) == 0 || sc.header(n, i) {
 		return
 	}
 	// A list of names looks the same, so a plain word is not enough.
 	start, end, closed := quoted(s, i)
-	if v := s[start:end]; closed && isMixed(v) && !has(v, blank) && n.accepts(v) {
+	if v := s[start:end]; closed && isMixedWord(v) && n.accepts(v) {
 		sc.hideValue(start, end, n.kind)
 	}
 }
@@ -33,10 +41,11 @@ func (sc *scanner) authCall(open int) {
 		sc.literal(classify(callee), open+1)
 		return
 	}
-	if !hasSuffixFold(callee, "basicauth") && (callee != "auth" || s[w.end] != '=') {
+	isAuthTuple := callee == "auth" && s[w.end] == '='
+	if !isAuthTuple && !hasSuffixFold(callee, "basicauth") {
 		return
 	}
-	if _, end, closed := quoted(window(s, open, reach), open+1); closed {
+	if _, end, closed := quoted(window(s, open, maxLookahead), open+1); closed {
 		end += quoteLen(s, end)
 		if at(s, end) == ',' {
 			sc.literal(password(), skip(s, end+1, blank))

@@ -34,13 +34,13 @@ const (
 )
 
 const (
-	escape    = 0x1b
-	wideColon = "\uff1a"
-	wideLead  = 0xef // the first byte of wideColon
+	escape         = 0x1b
+	fullWidthColon = "\uff1a"
+	fullWidthLead  = 0xef // the first byte of fullWidthColon
 
-	// reach bounds how far a rule reads before it commits to a match. Rules that
+	// maxLookahead bounds how far a rule reads before it commits to a match. Rules that
 	// may fail at every position stay linear because of it.
-	reach = 256
+	maxLookahead = 256
 )
 
 var classes = [256]class{
@@ -57,7 +57,7 @@ var classes = [256]class{
 	'_': underscore, '-': dash, '.': dot, '+': plusSlash, '/': plusSlash, '=': equals | trigger, '~': tilde,
 	' ': blank, '\t': blank, '\n': newline, '\r': newline, '"': quote, '\'': quote, '`': quote,
 	':': trigger, '<': trigger, '@': trigger, ',': trigger, '(': trigger, '%': trigger, '\\': trigger,
-	'|': trigger, '?': trigger, escape: trigger, wideLead: trigger,
+	'|': trigger, '?': trigger, escape: trigger, fullWidthLead: trigger,
 	// The first bytes of kana, and of the Chinese characters that start a name.
 	0xe3: trigger, 0xe4: trigger, 0xe5: trigger, 0xe6: trigger, 0xe7: trigger, 0xe8: trigger,
 }
@@ -86,9 +86,9 @@ func skip(s string, i int, c class) int {
 	return i
 }
 
-// skipBack returns the start of the run of c that ends at i, within reach.
+// skipBack returns the start of the run of c that ends at i, within maxLookahead.
 func skipBack(s string, i int, c class) int {
-	for stop := max(0, i-reach); i > stop && is(s[i-1], c); {
+	for stop := max(0, i-maxLookahead); i > stop && is(s[i-1], c); {
 		i--
 	}
 	return i
@@ -101,6 +101,16 @@ func only(s string, c class) bool { return s != "" && skip(s, 0, c) == len(s) }
 func has(s string, c class) bool {
 	for i := range len(s) {
 		if is(s[i], c) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasAnyPrefix reports whether s starts with one of the prefixes.
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(s, prefix) {
 			return true
 		}
 	}

@@ -19,7 +19,10 @@ func operatorLen(s string, i int) int {
 // the word w.
 func (sc *scanner) fallback(w span, op int) {
 	s := sc.text
-	if operatorLen(s, op) == 0 || op-w.end > 16 || strings.Trim(s[w.end:op], "\\\"')] \t\r\n") != "" {
+	if operatorLen(s, op) == 0 || op-w.end > 16 {
+		return
+	}
+	if between := s[w.end:op]; strings.Trim(between, "\\\"')] \t\r\n") != "" {
 		return
 	}
 	i := skipBreaks(s, op+2)
@@ -28,24 +31,30 @@ func (sc *scanner) fallback(w span, op int) {
 	}
 	// Prose and comparisons look the same, so a plain word needs a variable's name.
 	text := sc.word(w)
-	if n := classify(text); n.level != levelNone {
-		if variable := text[strings.LastIndexByte(text, '.')+1:]; isEnvName(variable) && has(variable, underscore) || holdsMixed(s, i) {
-			sc.literal(n, i)
-		}
+	n := classify(text)
+	if n.level == levelNone {
+		return
+	}
+	variable := text[strings.LastIndexByte(text, '.')+1:]
+	if isSnakeEnvName(variable) || isMixedString(s, i) {
+		sc.literal(n, i)
 	}
 }
 
-// holdsMixed reports whether the string at i is one word, and no plain one.
-func holdsMixed(s string, i int) bool {
+// isMixedString reports whether the string at i is one word, and no plain one.
+func isMixedString(s string, i int) bool {
 	start, end, closed := quoted(s, i)
 	v := s[start:end]
-	return closed && !has(v, blank) && (isMixed(v) || isRandom(v))
+	if !closed || has(v, blank) {
+		return false
+	}
+	return isMixed(v) || isRandom(v)
 }
 
 // defaults hides the strings that the expression at i, given to n, falls back
 // on: a.b || "x", or getenv("A", "x").
 func (sc *scanner) defaults(n name, i int) {
-	s := window(sc.text, i, reach)
+	s := window(sc.text, i, maxLookahead)
 	for i < len(s) && is(s[i], ident) {
 		start := i
 		for i = skip(s, i, word); among(at(s, i), "(["); {
@@ -71,7 +80,7 @@ func (sc *scanner) defaults(n name, i int) {
 
 // secondArgument hides the string that follows the string at i in a call.
 func (sc *scanner) secondArgument(n name, i int) {
-	s := window(sc.text, i, reach)
+	s := window(sc.text, i, maxLookahead)
 	i = skip(s, i, space)
 	if quoteLen(s, i) == 0 {
 		return
@@ -105,7 +114,9 @@ func (sc *scanner) list(n name, i int) {
 		if !closed || closesString(s, i, start) || at(s, end+q) == ':' {
 			return
 		}
-		if v := s[start:end]; holdsMixed(s, i) && (isRandom(v) || n.kind == kindPassword) && n.accepts(v) {
+		v := s[start:end]
+		looksSecret := isMixedString(s, i) && (isRandom(v) || n.kind == kindPassword)
+		if looksSecret && n.accepts(v) {
 			sc.hideValue(start, end, n.kind)
 		} else {
 			kept++
@@ -121,7 +132,8 @@ func (sc *scanner) list(n name, i int) {
 // pluralList is list for a name such as TOKENS, where only random strings count.
 func (sc *scanner) pluralList(sep, next int) {
 	s, w := sc.text, sc.last
-	if s[w.end-1]|0x20 == 's' && skip(s, w.end+quoteLen(s, w.end), blank) == sep {
+	isPlural := s[w.end-1]|0x20 == 's'
+	if isPlural && skip(s, w.end+quoteLen(s, w.end), blank) == sep {
 		if n := classify(s[w.start : w.end-1]); n.level != levelNone {
 			n.level = levelHint
 			sc.list(n, skip(s, next, blank))
@@ -129,9 +141,9 @@ func (sc *scanner) pluralList(sep, next int) {
 	}
 }
 
-// skipBreaks passes blanks and line breaks, real or escaped, within reach.
+// skipBreaks passes blanks and line breaks, real or escaped, within maxLookahead.
 func skipBreaks(s string, i int) int {
-	for s = window(s, i, reach); ; {
+	for s = window(s, i, maxLookahead); ; {
 		i = skip(s, i, space)
 		n := breakLen(s, i)
 		if n == 0 {

@@ -17,7 +17,7 @@ func (t *letterTriples) add(a, b, c byte) { t[int(b&31)<<5|int(c&31)] |= 1 << (a
 func (t *letterTriples) has(a, b, c byte) bool { return t[int(b&31)<<5|int(c&31)]>>(a&31)&1 != 0 }
 
 // cueTails and cueHeads hold the last and the first three letters of cueEndings.
-// They spare most words a closer look.
+// They are a cheap filter that rejects most words.
 var cueTails, cueHeads letterTriples
 
 func init() {
@@ -41,7 +41,9 @@ func mayBeCue(w string, before byte) bool {
 	case 2:
 		return cueTails.has('_', w[0], w[1])
 	default:
-		return cueTails.has(w[n-3], w[n-2], w[n-1]) &&
-			(cueHeads.has('~', w[n-3], w[n-2]) || n > 3 && cueHeads.has(w[n-4], w[n-3], w[n-2]))
+		if !cueTails.has(w[n-3], w[n-2], w[n-1]) {
+			return false
+		}
+		return cueHeads.has('~', w[n-3], w[n-2]) || n > 3 && cueHeads.has(w[n-4], w[n-3], w[n-2])
 	}
 }

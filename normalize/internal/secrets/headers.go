@@ -7,7 +7,7 @@ import "strings"
 func (sc *scanner) header(n name, i int) bool {
 	s := sc.text
 	start := i + quoteLen(s, i)
-	if n.kind == kindCookie && isCookie(window(s, start, reach)[start:]) {
+	if n.kind == kindCookie && isCookie(window(s, start, maxLookahead)[start:]) {
 		sc.hide(start, headerEnd(s, start), kindCookie)
 		return true
 	}
@@ -20,9 +20,9 @@ func (sc *scanner) header(n name, i int) bool {
 	}
 	start += skipped
 	end := skip(s, start, token68)
-	if key := skip(s, start, ident); at(s, key) == '=' && key > start && (end > skip(s, key, equals) || isParameter(s, key)) {
+	if startsParameters(s, start, end) {
 		// Digest username="...", response="..."
-		if near := window(s, start, reach); !isStandIn(near[start:headerEnd(near, start)]) {
+		if near := window(s, start, maxLookahead); !isPlaceholder(near[start:headerEnd(near, start)]) {
 			sc.hide(start, headerEnd(s, start), kindAuthorization)
 		}
 		return true
@@ -31,11 +31,23 @@ func (sc *scanner) header(n name, i int) bool {
 		end = bareEnd(s, end)
 	}
 	v := strings.TrimRight(s[start:end], ".")
+	if isPlaceholder(v) || isKeyword(v) || isCredentialWord(v) {
+		return true
+	}
 	sure := n.kind == kindAuthorization && (len(v) >= 12 || !continuesInProse(s, end))
-	if !isStandIn(v) && !isKeyword(v) && !isCredentialWord(v) && (sure || isMixed(v)) {
+	if sure || isMixed(v) {
 		sc.hideValue(start, start+len(v), kindAuthorization)
 	}
 	return true
+}
+
+// startsParameters reports whether the credentials s[start:end] begin with key=value.
+func startsParameters(s string, start, end int) bool {
+	keyEnd := skip(s, start, ident)
+	if keyEnd == start || at(s, keyEnd) != '=' {
+		return false
+	}
+	return end > skip(s, keyEnd, equals) || isParameter(s, keyEnd)
 }
 
 // isParameter tells the = of username="x" from base64 padding before a quote.
@@ -76,7 +88,7 @@ func schemeLen(s string) int {
 
 // customSchemeLen is schemeLen for any word that random credentials follow.
 func customSchemeLen(s string) int {
-	s = window(s, 0, reach)
+	s = window(s, 0, maxLookahead)
 	end := skip(s, 0, letter|dash)
 	if end == 0 || at(s, end) != ' ' || !isRandom(s[end+1:skip(s, end+1, token68)]) {
 		return 0
@@ -94,15 +106,18 @@ func isCookie(v string) bool {
 	if n := quoteLen(v, i); n > 0 && is(at(v, i+n), alnum) {
 		i += n
 	}
-	value := v[i:bareValue(v, i)]
-	return !isStandIn(value) && value != "value"
+	value := v[i:bareValueEnd(v, i)]
+	return !isPlaceholder(value) && value != "value"
 }
 
 // headerEnd returns the end of a header's value: that of its line or of the
 // string that holds it. Quotes around a parameter's value belong to it.
 func headerEnd(s string, start int) int {
 	i, open := start, ""
-	for i < len(s) && breakLen(s, i) == 0 && colourLen(s[i:]) == 0 && s[i] < 0xe0 {
+	for i < len(s) {
+		if breakLen(s, i) > 0 || ansiLen(s[i:]) > 0 || s[i] >= 0xe0 {
+			break
+		}
 		if n := quoteLen(s, i); n > 0 {
 			if q := s[i : i+n]; q == open {
 				open = ""
@@ -114,7 +129,8 @@ func headerEnd(s string, start int) int {
 			i += n
 			continue
 		}
-		if s[i] == ' ' && open == "" && !among(s[i-1], ";, ") && !is(at(s, i+1), digit|upper) {
+		unquotedSpace := s[i] == ' ' && open == ""
+		if unquotedSpace && !among(s[i-1], ";, ") && !is(at(s, i+1), digit|upper) {
 			break
 		}
 		i++

@@ -2,20 +2,20 @@ package secrets
 
 import "strings"
 
-// armour hides the private key block whose BEGIN or END line starts with the
+// pemBlock hides the private key block whose BEGIN or END line starts with the
 // word text[start:end], and reports whether the word starts such a line.
-func (sc *scanner) armour(start, end int) bool {
+func (sc *scanner) pemBlock(start, end int) bool {
 	s := sc.text
 	if s[start+1] != '-' || at(s, start+2) != '-' {
 		return false
 	}
 	// A diff adds a dash of its own.
 	start = max(start, skip(s, start, dash)-5)
-	if n := armourLen(s[start:], "BEGIN"); n > 0 {
+	if n := pemLineLen(s[start:], "BEGIN"); n > 0 {
 		sc.hide(start, keyEnd(s, start+n), kindPrivateKey)
 		return true
 	}
-	if n := armourLen(s[start:], "END"); n > 0 {
+	if n := pemLineLen(s[start:], "END"); n > 0 {
 		if first := keyStart(s[sc.done:], start-sc.done); start >= sc.done && first >= 0 {
 			sc.hide(sc.done+first, start+n, kindPrivateKey)
 		}
@@ -24,8 +24,8 @@ func (sc *scanner) armour(start, end int) bool {
 	return end-start <= 5 && only(s[start:end], dash)
 }
 
-// armourLen measures the BEGIN or END line of a private key that s starts with.
-func armourLen(s, edge string) int {
+// pemLineLen measures the BEGIN or END line of a private key that s starts with.
+func pemLineLen(s, edge string) int {
 	s = window(s, 0, 80)
 	i := skip(s, 0, dash)
 	if i < 3 {
@@ -49,16 +49,15 @@ func armourLen(s, edge string) int {
 // breaks, escapes, line numbers, diff marks, quotes. With no END line the key
 // ends at the last run.
 func keyEnd(s string, i int) int {
-	end, words, prose := 0, 0, false
-	sample, ownLines := true, breakLen(s, i) > 0 // a short body counts only between both lines, free of code
-	for gap := i; i < len(s) && i-gap < reach; {
-		if n := armourLen(s[i:], "END"); n > 0 {
-			if end > 0 || words > 0 && sample {
+	body := keyBody{mayBeSample: true, onOwnLines: breakLen(s, i) > 0, gapStart: i}
+	for i < len(s) && i-body.gapStart < maxLookahead {
+		if n := pemLineLen(s[i:], "END"); n > 0 {
+			if body.end > 0 || body.words > 0 && body.mayBeSample {
 				return i + n
 			}
 			break
 		}
-		if armourLen(s[i:], "BEGIN") > 0 || strings.HasPrefix(s[i:], "-----BEGIN") {
+		if pemLineLen(s[i:], "BEGIN") > 0 || strings.HasPrefix(s[i:], "-----BEGIN") {
 			break
 		}
 		if n := escapeLen(s[i:]); n > 0 {
@@ -66,63 +65,95 @@ func keyEnd(s string, i int) int {
 			continue
 		}
 		if isKeyHeader(s[i:]) {
-			i = lineEnd(window(s, i, reach/2), i)
+			i = lineEnd(window(s, i, maxLookahead/2), i)
 			continue
 		}
 		stop := skip(s, i, base64)
-		switch run := s[i:stop]; {
-		case run == "":
-			sample = sample && !is(s[i], quote) && !among(s[i], "(){}[]<>$%*")
+		var more bool
+		if stop == i {
+			more = body.readPunctuation(s, i)
 			stop++
-			if end > 0 && is(at(s, i-1), quote) && among(s[i], "]}") {
-				return end
-			}
-		case quoteLen(s, stop) > 0 && at(s, stop+quoteLen(s, stop)) == ':':
-			return end // the next member of a JSON object
-		case isKeyLine(run):
-			if prose {
-				return end
-			}
-			end, gap, words = stop, stop, 0
-		case !has(run, letter):
-		case words >= 8:
-			return end
-		case continuesInProse(s, stop):
-			prose = true
-			if end > 0 || !ownLines {
-				return end
-			}
-			words++
-		default:
-			// The last line of a key is short.
-			words++
-			if words == 1 && (end > 0 || strings.HasPrefix(run, "MII")) && isKeyTail(s, run, stop) {
-				end = stop
-			}
+		} else {
+			more = body.readRun(s, i, stop)
+		}
+		if !more {
+			break
 		}
 		i = stop
 	}
-	return end
+	return body.end
 }
 
+// A keyBody is what keyEnd has read so far.
+type keyBody struct {
+	end      int // of the latest line of the key, or 0
+	gapStart int // where the text that is no line of the key starts
+	words    int // in that text
+
+	sawProse    bool
+	onOwnLines  bool // the body starts on the line after BEGIN
+	mayBeSample bool // no code has been seen, so even a short body counts if an END line follows
+}
+
+// readPunctuation reads the byte at i, and reports whether the key may go on.
+func (k *keyBody) readPunctuation(s string, i int) bool {
+	if is(s[i], quote) || among(s[i], "(){}[]<>$%*") {
+		k.mayBeSample = false
+	}
+	closesJSON := is(at(s, i-1), quote) && among(s[i], "]}")
+	return k.end == 0 || !closesJSON
+}
+
+// readRun reads the run of base64 s[start:stop], and reports whether the key may go on.
+func (k *keyBody) readRun(s string, start, stop int) bool {
+	switch run := s[start:stop]; {
+	case quoteLen(s, stop) > 0 && at(s, stop+quoteLen(s, stop)) == ':':
+		return false // the next key of a JSON object
+	case isKeyLine(run):
+		if k.sawProse {
+			return false
+		}
+		k.end, k.gapStart, k.words = stop, stop, 0
+	case !has(run, letter): // a line number
+	case k.words >= 8:
+		return false
+	case continuesInProse(s, stop):
+		k.sawProse = true
+		k.words++
+		return k.end == 0 && k.onOwnLines
+	default:
+		// The last line of a key is short.
+		k.words++
+		inKey := k.end > 0 || strings.HasPrefix(run, "MII")
+		if k.words == 1 && inKey && isKeyTail(s, run, stop) {
+			k.end = stop
+		}
+	}
+	return true
+}
+
+// isKeyLine reports whether a run of base64 looks like a full line of a key.
 func isKeyLine(run string) bool {
-	return len(run) >= 16 && has(run, upper) && (len(run) >= 40 || isRandom(run) || !has(run, lower) ||
-		strings.HasPrefix(strings.TrimPrefix(run, "+"), "MI") || strings.HasPrefix(run, "b3Bl"))
+	if len(run) < 16 || !has(run, upper) {
+		return false
+	}
+	if len(run) >= 40 || isRandom(run) || !has(run, lower) {
+		return true
+	}
+	return hasAnyPrefix(run, "MI", "+MI", "b3Bl") // how DER and OpenSSH keys start
 }
 
+// isKeyTail reports whether run, which ends at end, looks like the short last line of a key.
 func isKeyTail(s, run string, end int) bool {
-	return (has(run[1:], upper|digit) || strings.HasSuffix(run, "=")) &&
-		(endsLine(s, end) || quoteLen(s, end) > 0 && at(s, end+1) != ':' || strings.HasPrefix(s[end:], "..."))
+	if !has(run[1:], upper|digit) && !strings.HasSuffix(run, "=") {
+		return false
+	}
+	endsQuotedValue := quoteLen(s, end) > 0 && at(s, end+1) != ':'
+	return endsQuotedValue || endsLine(s, end) || strings.HasPrefix(s[end:], "...")
 }
 
 func isKeyHeader(s string) bool {
-	s = strings.TrimPrefix(s, "+")
-	for _, header := range [...]string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:"} {
-		if strings.HasPrefix(s, header) {
-			return true
-		}
-	}
-	return false
+	return hasAnyPrefix(strings.TrimPrefix(s, "+"), "Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:")
 }
 
 // keyStart returns the start of the lines of base64 before the END line at i,
@@ -148,9 +179,12 @@ func keyStart(s string, i int) int {
 		}
 		if end-i >= 40 && isKeyLine(s[i:end]) {
 			start = i
-		} else if short++; start >= 0 {
+			continue
+		}
+		if start >= 0 {
 			break
 		}
+		short++
 	}
 	return start
 }

@@ -2,9 +2,9 @@ package secrets
 
 import "strings"
 
-// colourLen returns the length of the terminal control sequence that s starts
+// ansiLen returns the length of the terminal control sequence that s starts
 // with, raw or spelled out as in JSON and source code, or 0.
-func colourLen(s string) int {
+func ansiLen(s string) int {
 	i := 0
 	switch {
 	case at(s, 0) == escape:
@@ -21,7 +21,8 @@ func colourLen(s string) int {
 	if i == 0 || at(s, i) != '[' {
 		return 0
 	}
-	for i++; i < 40 && (is(at(s, i), digit) || among(at(s, i), ";?")); {
+	i++
+	for i < 40 && (is(at(s, i), digit) || among(at(s, i), ";?")) {
 		i++
 	}
 	if !is(at(s, i), letter) {
@@ -33,7 +34,7 @@ func colourLen(s string) int {
 // escapeLen returns the length of the colour code or backslash escape that s
 // starts with, or 0. The letters of an escape are no part of the next word.
 func escapeLen(s string) int {
-	if n := colourLen(s); n > 0 || at(s, 0) != '\\' {
+	if n := ansiLen(s); n > 0 || at(s, 0) != '\\' {
 		return n
 	}
 	switch at(s, 1) {
@@ -51,7 +52,7 @@ func escapeLen(s string) int {
 func skipPadding(s string, i int) int {
 	for {
 		i = skip(s, i, blank)
-		n := colourLen(s[i:])
+		n := ansiLen(s[i:])
 		if n == 0 {
 			return i
 		}
@@ -65,10 +66,17 @@ func breakLen(s string, i int) int {
 	for j-i < 4 && at(s, j) == '\\' {
 		j++
 	}
-	if j == i && is(at(s, i), newline) || j > i && among(at(s, j), "nr") {
+	isReal := j == i && is(at(s, i), newline)
+	isEscaped := j > i && among(at(s, j), "nr")
+	if isReal || isEscaped {
 		return j + 1 - i
 	}
 	return 0
+}
+
+// followsEscapedNewline reports whether a backslash and an n come right before i.
+func followsEscapedNewline(s string, i int) bool {
+	return at(s, i-1) == 'n' && at(s, i-2) == '\\'
 }
 
 // lineEnd returns the index of the first line break from i on, or len(s).
@@ -81,14 +89,17 @@ func lineEnd(s string, i int) int {
 
 // endsLine reports whether at most a comment follows i on its line.
 func endsLine(s string, i int) bool {
-	j := skipPadding(window(s, i, reach), i)
-	return j == len(s) || breakLen(s, j) > 0 || j > i && s[j] == '#'
+	j := skipPadding(window(s, i, maxLookahead), i)
+	if j == len(s) || breakLen(s, j) > 0 {
+		return true
+	}
+	return j > i && s[j] == '#'
 }
 
-// lineStart returns where the line holding i starts, within reach.
+// lineStart returns where the line holding i starts, within maxLookahead.
 func lineStart(s string, i int) int {
-	for stop := max(0, i-reach); i > stop; i-- {
-		if s[i-1] == '\n' || s[i-1] == 'n' && at(s, i-2) == '\\' {
+	for stop := max(0, i-maxLookahead); i > stop; i-- {
+		if s[i-1] == '\n' || followsEscapedNewline(s, i) {
 			break
 		}
 	}
@@ -99,10 +110,22 @@ func lineStart(s string, i int) int {
 // or comment mark comes before i on its line or in its string.
 func startsLine(s string, i int) bool {
 	i = skipBack(s, i, blank|digit|dash|plusSlash)
-	b := at(s, i-1)
-	return i == 0 || b == '\n' || b == '"' && !is(at(s, i), blank) || b == 'n' && at(s, i-2) == '\\' ||
-		strings.HasSuffix(s[:i], "→") || among(b, ":|") && is(at(s, i-2), digit) ||
-		among(b, "#>") && (i == 1 || s[i-2] == '\n')
+	if i == 0 {
+		return true
+	}
+	switch s[i-1] {
+	case '\n':
+		return true
+	case 'n':
+		return followsEscapedNewline(s, i)
+	case '"':
+		return !is(at(s, i), blank)
+	case ':', '|': // after a line number
+		return is(at(s, i-2), digit)
+	case '#', '>':
+		return i == 1 || s[i-2] == '\n'
+	}
+	return strings.HasSuffix(s[:i], "→")
 }
 
 // quoteLen returns the length of the quote at i, with the backslashes that it
@@ -143,9 +166,9 @@ func quoted(s string, i int) (start, end int, closed bool) {
 	return start, end, false
 }
 
-// isMemberName reports whether the string that opens at i is followed by a colon.
-func isMemberName(s string, i int) bool {
-	_, end, closed := quoted(window(s, i, reach), i)
+// isObjectKey reports whether the string that opens at i is followed by a colon.
+func isObjectKey(s string, i int) bool {
+	_, end, closed := quoted(window(s, i, maxLookahead), i)
 	return closed && at(s, end+quoteLen(s, end)) == ':'
 }
 
@@ -167,22 +190,27 @@ func stringEnd(s string, i, escapes int) int {
 // closesString reports whether the quote at i, which ends at next, closes a
 // string such as "password: " rather than opening a value.
 func closesString(s string, i, next int) bool {
-	if b := at(s, next); is(b, alnum) {
+	b := at(s, next)
+	if is(b, alnum) {
 		return false
-	} else if is(b, space) || among(b, "),;") {
+	}
+	if is(b, space) || among(b, "),;") {
 		return true
 	}
 	// The count of quotes can mislead, and code does not look like a password.
-	if start, end, closed := quoted(window(s, i, 80), i); closed && isChosenWord(s[start:end]) {
+	if start, end, closed := quoted(window(s, i, 80), i); closed && isPasswordWord(s[start:end]) {
 		return false
 	}
 	return strings.Count(s[lineStart(s, i):i], s[next-1:next])%2 == 1
 }
 
-// isChosenWord reports whether v looks like a password, and not like the code or the
+// isPasswordWord reports whether v looks like a password, and not like the code or the
 // JSON between two strings.
-func isChosenWord(v string) bool {
-	return looksChosen(v) && !has(v, space|quote) && !among(v[0], "+.:]}") && !strings.ContainsAny(v, ",(")
+func isPasswordWord(v string) bool {
+	if !looksLikePassword(v) || has(v, space|quote) {
+		return false
+	}
+	return !among(v[0], "+.:]}") && !strings.ContainsAny(v, ",(")
 }
 
 // endsString reports whether the quote at i closes a string in JSON.
@@ -200,7 +228,7 @@ func bareEnd(s string, i int) int {
 		case b <= ' ', b >= 0xe0, is(b, quote): // from 0xe0: CJK text and typographic marks
 			return i
 		case b == '\\':
-			if !is(next, alnum) || among(next, "nrtubf") || colourLen(s[i:]) > 0 {
+			if !is(next, alnum) || among(next, "nrtubf") || ansiLen(s[i:]) > 0 {
 				return i
 			}
 		case b == '<':
@@ -215,7 +243,8 @@ func bareEnd(s string, i int) int {
 			}
 			depth = max(0, depth-1)
 		case among(b, "&;,|"):
-			if !is(next, alnum) && !among(next, "!@#%^*") || startsPair(s, i+1) {
+			valueGoesOn := is(next, alnum) || among(next, "!@#%^*")
+			if !valueGoesOn || startsPair(s, i+1) {
 				return i
 			}
 		}
@@ -234,16 +263,15 @@ func startsPair(s string, i int) bool {
 	return j > i && among(at(s, j), "=:") || strings.HasPrefix(s[i:], "amp;")
 }
 
-// bareValue is bareEnd within reach. A rule that accepts the value goes on from
-// there with bareEnd.
-func bareValue(s string, i int) int {
-	w := window(s, i, reach)
-	return bareEnd(w, i)
+// bareValueEnd is bareEnd, limited to [maxLookahead] bytes. A rule that accepts the value
+// finds the rest of it with fullEnd.
+func bareValueEnd(s string, i int) int {
+	return bareEnd(window(s, i, maxLookahead), i)
 }
 
-// fullEnd completes the bare value s[start:end] if bareValue cut it short.
+// fullEnd completes the bare value s[start:end] if bareValueEnd cut it short.
 func fullEnd(s string, start, end int) int {
-	if end-start < reach-1 {
+	if end-start < maxLookahead-1 {
 		return end
 	}
 	return bareEnd(s, runeEnd(s, end))

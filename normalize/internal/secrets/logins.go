@@ -2,7 +2,7 @@ package secrets
 
 import "strings"
 
-const longestKeyword = len("sqlplus")
+const maxKeywordLen = len("sqlplus")
 
 // keyword offers a word that a space follows to the rules that start at one.
 func (sc *scanner) keyword(start, end int) {
@@ -25,7 +25,7 @@ func storedSecret() name {
 
 // piped hides what echo or printf writes to the command that holds i.
 func (sc *scanner) piped(n name, i int) {
-	s, from := sc.text, max(0, i-2*reach)
+	s, from := sc.text, max(0, i-2*maxLookahead)
 	pipe := from + strings.LastIndexByte(s[from:i], '|')
 	if pipe <= from || s[pipe-1] == '|' || strings.ContainsAny(s[pipe:i], ";&") {
 		return
@@ -37,15 +37,20 @@ func (sc *scanner) piped(n name, i int) {
 	}
 	end := from + len(strings.TrimRight(before, " \t\r\n\\"))
 	start := skip(s, skip(s, from+writer, letter), blank)
-	// An option, or printf's format.
-	if first, _, more := strings.Cut(s[start:max(start, end)], " "); more && (at(first, 0) == '-' || at(first, quoteLen(first, 0)) == '%') {
+	first, _, more := strings.Cut(s[start:max(start, end)], " ")
+	isOptionOrFormat := more && (at(first, 0) == '-' || at(first, quoteLen(first, 0)) == '%')
+	if isOptionOrFormat {
 		start = skip(s, start+len(first), blank)
 	}
 	if q := quoteLen(s, start); q > 0 {
 		if _, stop, closed := quoted(s[:pipe], start); closed && stop+q == end {
 			sc.literal(n, start)
 		}
-	} else if v := s[start:max(start, end)]; !has(v, space|quote) && !strings.Contains(v, `\`) && n.accepts(v) {
+		return
+	}
+	v := s[start:max(start, end)]
+	isOneWord := !has(v, space|quote) && !strings.Contains(v, `\`)
+	if isOneWord && n.accepts(v) {
 		sc.hideValue(start, end, n.kind)
 	}
 }
@@ -55,15 +60,21 @@ func (sc *scanner) piped(n name, i int) {
 func (sc *scanner) standardInput(n name, start, end int) {
 	s := sc.text
 	sc.piped(n, start)
-	rest := window(s, end, reach)
-	if j := strings.Index(rest[end:], "<<<"); j >= 0 && lineEnd(rest, end) > end+j && !strings.ContainsAny(rest[end:end+j], ";&|") {
-		sc.argument(n, skip(s, end+j+len("<<<"), blank))
+	rest := window(s, end, maxLookahead)
+	j := strings.Index(rest[end:], "<<<")
+	if j < 0 {
+		return
+	}
+	hereString := end + j
+	sameCommand := lineEnd(rest, end) > hereString && !strings.ContainsAny(rest[end:hereString], ";&|")
+	if sameCommand {
+		sc.argument(n, skip(s, hereString+len("<<<"), blank))
 	}
 }
 
 // oracleLogin hides the password of user/password@service in the arguments at i.
 func (sc *scanner) oracleLogin(i int) {
-	s := window(sc.text, i, reach)
+	s := window(sc.text, i, maxLookahead)
 	for is(at(s, i), blank) {
 		i = skip(s, i, blank)
 		if hasPrefixFold(s[i:], "userid=") {

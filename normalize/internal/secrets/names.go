@@ -34,7 +34,7 @@ func classify(text string) name {
 	}
 	last := text[len(text)-1]
 	if last >= utf8.RuneSelf {
-		n := classifyWide(text)
+		n := classifyCJK(text)
 		if n.level != levelNone {
 			return n
 		}
@@ -56,15 +56,15 @@ func classify(text string) name {
 			kind, lv = "", levelNone
 		}
 	}
-	if lv != levelNone && isQuestion(text) {
+	if lv != levelNone && isBooleanName(text) {
 		return name{}
 	}
 	return name{text: text, kind: kind, level: lv, foreign: lv != levelNone && isForeign(w)}
 }
 
-// classifyWide is classify for a name that ends in Chinese or Japanese.
-func classifyWide(text string) name {
-	for _, n := range &wideNames {
+// classifyCJK is classify for a name that ends in Chinese or Japanese.
+func classifyCJK(text string) name {
+	for _, n := range &cjkNames {
 		if strings.HasSuffix(text, n.text) {
 			n.foreign = true
 			return n
@@ -239,8 +239,8 @@ func isProperty(w string) bool {
 	return false
 }
 
-// isQuestion reports whether a name is a switch, as in hasPassword or --no-token.
-func isQuestion(text string) bool {
+// isBooleanName reports whether a name is a switch, as in hasPassword or --no-token.
+func isBooleanName(text string) bool {
 	text = strings.TrimLeft(text, "-")
 	end := skip(text, 1, lower)
 	if end == 1 {
@@ -258,7 +258,8 @@ func isQuestion(text string) bool {
 // asData is n in a place where no lexer or compiler uses it, so that a plain
 // word of some length counts as its secret.
 func (n name) asData(v string) name {
-	if n.level == levelWeak && len(v) >= 8 && !has(v, space) && (n.kind == kindToken || n.kind == kindPassword) {
+	isAmbiguous := n.level == levelWeak && (n.kind == kindToken || n.kind == kindPassword)
+	if isAmbiguous && len(v) >= 8 && !has(v, space) {
 		n.level = levelStrong
 	}
 	return n
@@ -266,6 +267,16 @@ func (n name) asData(v string) name {
 
 func isEnvName(text string) bool {
 	return is(at(text, 0), upper) && only(text, upper|digit|underscore)
+}
+
+// isSnakeEnvName reports whether text is an environment variable's name of several words.
+func isSnakeEnvName(text string) bool {
+	return isEnvName(text) && has(text, underscore)
+}
+
+// isStrongPassword reports whether n can only be the name of a password.
+func (n name) isStrongPassword() bool {
+	return n.kind == kindPassword && n.level == levelStrong
 }
 
 // lastWord splits the last word off a name in any style, dropping digits.

@@ -12,7 +12,8 @@ func (sc *scanner) login(cue span, sure bool) {
 		if sc.spacedPair(c.at, sure && announced) || sc.loginWith(&c) {
 			return
 		}
-		if (announced || sure) && sc.tightPair(c.at, sure && c.link == linkCopula, sure || c.link == linkCopula) {
+		stated := c.link == linkCopula
+		if (announced || sure) && sc.tightPair(c.at, sure && stated, sure || stated) {
 			return
 		}
 	}
@@ -55,26 +56,28 @@ func (sc *scanner) spacedPair(i int, sure bool) bool {
 	q := quoteLen(s, i)
 	end := userEnd(s, i+q)
 	user := s[i+q : end]
-	if user == "" || q > 0 && quoteLen(s, end) != q {
+	unbalanced := q > 0 && quoteLen(s, end) != q
+	if user == "" || unbalanced {
 		return false
 	}
 	slash := skipSpacing(s, end+q)
+	setApart := slash > end || q > 0
 	var start int
 	switch {
 	case strings.HasPrefix(s[slash:], "／"):
 		start = skipSpacing(s, slash+len("／"))
-	case at(s, slash) == '/' && (slash > end || q > 0) && !is(at(s, slash+1), word|plusSlash):
+	case at(s, slash) == '/' && setApart && !is(at(s, slash+1), word|plusSlash):
 		start = skipSpacing(s, slash+1)
 	default:
 		return false
 	}
-	if looksChosen(user) && !strings.Contains(user, "@") && !sure {
-		return false // two of a kind
+	if looksLikePassword(user) && !strings.Contains(user, "@") && !sure {
+		return false // two passwords, or two identifiers
 	}
-	place, _ := spokenValue(s, start)
+	place, _ := proseValue(s, start)
 	v := sc.word(place)
 	plainCounts := (sure || accounts.has(user)) && endsClause(s, place.end)
-	return sc.pairPassword(place, plainCounts || looksChosen(v) || isLikelyPassword(v))
+	return sc.pairPassword(place, plainCounts || looksLikePassword(v) || isSimplePassword(v))
 }
 
 // tightPair hides the password of user:password or user/password at i, which
@@ -84,26 +87,34 @@ func (sc *scanner) tightPair(i int, plainCounts, mixedCounts bool) bool {
 	i += quoteLen(s, i)
 	end := userEnd(s, i)
 	user := s[i:end]
-	isHostOrFile := has(user, dot) && !strings.Contains(user, "@")
-	if user == "" || !among(at(s, end), ":/") || among(at(s, end+1), ":/") || quoteLen(s, end+1) > 0 {
+	if user == "" || !among(at(s, end), ":/") {
 		return false
 	}
-	place, _ := spokenValue(s, end+1)
+	if among(at(s, end+1), ":/") || quoteLen(s, end+1) > 0 {
+		return false
+	}
+	place, _ := proseValue(s, end+1)
 	v := sc.word(place)
-	if len(v) < 4 || strings.Contains(v, "/") || only(v, digit) && len(v) <= 5 || isVersion(v) {
+	if len(v) < 4 || strings.Contains(v, "/") {
 		return false
 	}
+	isPort := len(v) <= 5 && only(v, digit)
+	if isPort || isVersion(v) {
+		return false
+	}
+	isHostOrFile := has(user, dot) && !strings.Contains(user, "@")
 	known := accounts.has(user)
 	var convincing bool
 	switch {
 	case isHostOrFile:
-		convincing = plainCounts && looksChosen(v)
-	case plainCounts && (known || s[end] == ':' && endsClause(s, place.end)):
+		convincing = plainCounts && looksLikePassword(v)
+	case plainCounts && known, plainCounts && s[end] == ':' && endsClause(s, place.end):
 		convincing = true
 	case mixedCounts || known:
-		convincing = looksChosen(v) || isLikelyPassword(v) || known && v == user
+		repeatsUser := known && v == user
+		convincing = repeatsUser || looksLikePassword(v) || isSimplePassword(v)
 	default:
-		convincing = s[end] == ':' && looksChosen(v)
+		convincing = s[end] == ':' && looksLikePassword(v)
 	}
 	return sc.pairPassword(place, convincing)
 }
@@ -120,16 +131,19 @@ func (sc *scanner) loginWith(c *clause) bool {
 	if last != "pass" && !accounts.has(last) {
 		return false
 	}
-	place, _ := spokenValue(s, c.at)
+	place, _ := proseValue(s, c.at)
 	v := sc.word(place)
-	return sc.pairPassword(place, looksChosen(v) || last == "pass" && isLikelyPassword(v))
+	return sc.pairPassword(place, looksLikePassword(v) || last == "pass" && isSimplePassword(v))
 }
 
-// pairPassword hides the second half of a pair if the caller is convinced, and
-// nothing shows it to be something else.
+// pairPassword hides the second half of a pair if the caller finds it convincing,
+// and nothing shows it to be something else.
 func (sc *scanner) pairPassword(place span, convincing bool) bool {
 	v := sc.word(place)
-	if !convincing || len(v) < 4 || has(v, blank) || pairWords.has(v) {
+	if !convincing || len(v) < 4 {
+		return false
+	}
+	if has(v, blank) || pairWords.has(v) {
 		return false
 	}
 	if isMentioned(v, at(sc.text, place.end)) || !password().accepts(v) {
@@ -139,9 +153,12 @@ func (sc *scanner) pairPassword(place span, convincing bool) bool {
 	return true
 }
 
-// isLikelyPassword reports whether v has letters and digits, or many digits, and
+// isSimplePassword reports whether v has letters and digits, or many digits, and
 // none of the punctuation of a ticket, a variable or a file.
-func isLikelyPassword(v string) bool {
+func isSimplePassword(v string) bool {
 	isTicket := has(v, dash) && !has(v, lower)
-	return len(v) >= 6 && (isMixed(v) || only(v, digit)) && !isTicket && !has(v, underscore|dot|equals|plusSlash)
+	if len(v) < 6 || isTicket || isPlainWord(v) {
+		return false
+	}
+	return !has(v, underscore|dot|equals|plusSlash)
 }

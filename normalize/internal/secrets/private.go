@@ -64,12 +64,11 @@ func isQuotedTag(s string, i int) bool {
 
 // isTagMention reports whether the tag at i is code, or is being talked about.
 func isTagMention(s string, i int) bool {
-	end := i + len(privateOpen)
-	before, next := at(s, i-1), at(s, end)
-	glued := is(before, ident) && at(s, i-2) != '\\' || strings.HasSuffix(s[:i], "::")
-	if glued && (!is(next, alnum) && next < 0x80) && (s[i+1] == 'P' || is(at(s, skipBack(s, i, ident)), upper) || before == ':') {
+	if isTypeArgument(s, i) {
 		return true
 	}
+	end := i + len(privateOpen)
+	before, next := at(s, i-1), at(s, end)
 	if end == len(s) || among(next, ",.;)(>]}") || before == '`' {
 		return true
 	}
@@ -82,4 +81,17 @@ func isTagMention(s string, i int) bool {
 		return true
 	}
 	return false
+}
+
+// isTypeArgument reports whether the tag at i reads as in List<Private> or Key::<private>.
+func isTypeArgument(s string, i int) bool {
+	before, next := at(s, i-1), at(s, i+len(privateOpen))
+	afterIdentifier := is(before, ident) && at(s, i-2) != '\\'
+	if !afterIdentifier && !strings.HasSuffix(s[:i], "::") {
+		return false
+	}
+	if textFollows := is(next, alnum) || next >= 0x80; textFollows {
+		return false
+	}
+	return s[i+1] == 'P' || before == ':' || is(at(s, skipBack(s, i, ident)), upper)
 }

@@ -14,11 +14,11 @@ var fragments = []string{
 	"password", "token", "API_KEY", "Authorization", "Cookie", "Bearer ", "Basic ", "value", "=", ":", ": ",
 	" is ", " ", "\n", `\n`, `\`, `"`, `\"`, "'", "`", "://", "@", "/", "&", ";", ",", "(", ")", "{", "|", "<", ">",
 	"<private>", "</private>", "<password>", "</", "curl -u ", "mysql -p", "--password ", "@tcp(", "$", "%", "-",
-	".", "a", "hunter2", "1234", "é", "密", wideColon, "\x1b[0m", "sk-", "eyJ", "Private-Lines: 1\n",
+	".", "a", "hunter2", "1234", "é", "密", fullWidthColon, "\x1b[0m", "sk-", "eyJ", "Private-Lines: 1\n",
 	" || ", " or ", "[", "]", "getenv(", "echo ", " --password-stdin", "<<<", "gh secret set ", " --body ", "sqlplus a/",
 	"密码", "是", "パスワード", "は", "「", "」", "«", "»", "Ａ", "contraseña", " es ", " for ", "login ", "creds ", "admin", " / ", "PIN", "Hunter2x",
 	" as the ", " to log in", "\u00a0", "**", "passphrase",
-	"[REDACTED:token]", keyBegin, keyFinish, keyLine, githubToken, awsKeyID, strings.Repeat("é", reach/2), fake(reach - 1),
+	"[REDACTED:token]", keyBegin, keyFinish, keyLine, githubToken, awsKeyID, strings.Repeat("é", maxLookahead/2), fake(maxLookahead - 1),
 }
 
 // A failer is a test, whether of package testing or of rapid.

@@ -24,11 +24,12 @@ func (sc *scanner) cue(start, end int) {
 			sc.hide(i, i+len(v), kindAuthorization)
 		}
 	case len(text) == 2 && text[1]|0x20 == 'y': // by
-		if strings.EqualFold(sc.word(sc.previous), "identified") && at(s, i) == '\'' || strings.HasSuffix(s[:start], "_password ") {
+		identifiedBy := at(s, i) == '\'' && strings.EqualFold(sc.word(sc.previous), "identified")
+		if identifiedBy || strings.HasSuffix(s[:start], "_password ") {
 			sc.literal(password(), i)
 		}
 	case s[end-1] == '.':
-		if n := classify(text); n.kind == kindPassword && n.level == levelStrong {
+		if classify(text).isStrongPassword() {
 			sc.statedBefore(start, end-1)
 		}
 	default:
@@ -36,9 +37,16 @@ func (sc *scanner) cue(start, end int) {
 	}
 }
 
-// mayGoOn reports whether a sentence, and not code, may follow the word that ends at i.
-func mayGoOn(s string, i int) bool {
-	return i == len(s) || is(s[i], space|quote) || s[i] >= utf8.RuneSelf || s[i] == ':' || s[i] == ',' || s[i] == '\\'
+// proseMayFollow reports whether a sentence, and not code, may follow the word that ends at i.
+func proseMayFollow(s string, i int) bool {
+	if i == len(s) {
+		return true
+	}
+	switch s[i] {
+	case ':', ',', '\\':
+		return true
+	}
+	return is(s[i], space|quote) || s[i] >= utf8.RuneSelf
 }
 
 // nameCue handles a word that may name a secret or introduce a login.
@@ -62,20 +70,24 @@ func (sc *scanner) nameCue(start, end int) {
 	case inPath && (n.level < levelStrong || !has(text, underscore)):
 		return
 	}
-	if n.kind == kindPassword && n.level == levelStrong {
+	if n.isStrongPassword() {
 		sc.statedBefore(start, end)
 	}
 	if is(at(s, end), blank) && sc.directive(n, skip(s, end, blank)) {
 		return
 	}
-	// After a colon or an equals sign, the rule for assignments knows better what is code.
-	if next := at(s, skip(s, end, blank)); next != '=' && (next != ':' || sc.inSentence(start) || endsLine(s, end+1)) {
-		sc.stated(asSpoken(n), sc.last)
+	// After a colon or an equals sign, the rule for assignments is better at telling code apart.
+	next := at(s, skip(s, end, blank))
+	if next == '=' {
+		return
+	}
+	if next != ':' || sc.inSentence(start) || endsLine(s, end+1) {
+		sc.stated(inProse(n), sc.last)
 	}
 }
 
-// asSpoken is n in a sentence, where "pw" means nothing but a password.
-func asSpoken(n name) name {
+// inProse is n in a sentence, where "pw" means nothing but a password.
+func inProse(n name) name {
 	if strings.EqualFold(n.text, "pw") {
 		n.level = levelStrong
 	}
@@ -85,13 +97,12 @@ func asSpoken(n name) name {
 // inSentence reports whether a plain word comes right before the word at start.
 func (sc *scanner) inSentence(start int) bool {
 	const keywords wordList = " case if else elif let var const val pub mut readonly private public with as in for not and or "
-	before := sc.word(sc.previous)
-	return sc.previous.end == start-1 && sc.text[start-1] == ' ' && only(before, letter) && !keywords.has(before)
+	return sc.followsPlainWord(start) && !keywords.has(sc.word(sc.previous))
 }
 
 // followsUser reports whether the word at start ends "user/password" or "login and password".
 func (sc *scanner) followsUser(start int) bool {
-	before := sc.text[max(0, start-reach):start]
+	before := sc.text[max(0, start-maxLookahead):start]
 	for _, joint := range [...]string{"/", " / ", ":", " and ", " & "} {
 		if rest, found := strings.CutSuffix(before, joint); found && pairWords.has(rest[skipBack(rest, len(rest), ident):]) {
 			return true
@@ -100,10 +111,10 @@ func (sc *scanner) followsUser(start int) bool {
 	return false
 }
 
-// wideCue handles the Chinese or Japanese name at i, if any, and returns where to go on.
-func (sc *scanner) wideCue(i int) int {
+// cjkCue handles the Chinese or Japanese name at i, if any, and returns where to go on.
+func (sc *scanner) cjkCue(i int) int {
 	s := sc.text
-	length, n := wideName(s[i:])
+	length, n := cjkName(s[i:])
 	if length == 0 {
 		return i + 1
 	}
@@ -114,7 +125,9 @@ func (sc *scanner) wideCue(i int) int {
 	}
 	n.foreign = true
 	q := quoteLen(s, end)
-	if sep := skip(s, end+q, blank); at(s, sep) == '=' || at(s, sep) == ':' && q > 0 {
+	sep := skip(s, end+q, blank)
+	isQuotedKey := at(s, sep) == ':' && q > 0
+	if at(s, sep) == '=' || isQuotedKey {
 		sc.assigned(binding{name: n, start: i, quote: s[end : end+q]}, sep, sep+1)
 	} else {
 		sc.stated(n, span{i, end})
@@ -126,7 +139,11 @@ func (sc *scanner) wideCue(i int) int {
 func (sc *scanner) credentials(i, shortest int) {
 	s := sc.text
 	v := strings.TrimRight(s[i:skip(s, i, token68)], ".")
-	if len(v) >= shortest && (isMixed(v) || isRandom(v)) && !isStandIn(v) && !isWellKnownPath(v) {
+	if len(v) < shortest {
+		return
+	}
+	looksSecret := isMixed(v) || isRandom(v)
+	if looksSecret && !isPlaceholder(v) && !isWellKnownPath(v) {
 		sc.hideValue(i, i+len(v), kindAuthorization)
 	}
 }
@@ -157,8 +174,9 @@ func (sc *scanner) directive(n name, i int) bool {
 	switch {
 	case n.text == "password" && sc.inNetrc(i),
 		before == "ENV" && isEnvName(n.text) && at(s, i) != '=',
-		n.text == "requirepass" && endsLine(s, bareValue(s, i)),
-		at(s, i) == '\'' && (n.text == "PASSWORD" || strings.EqualFold(before, "with") && n.text == "password"):
+		n.text == "requirepass" && endsLine(s, bareValueEnd(s, i)),
+		n.text == "PASSWORD" && at(s, i) == '\'',
+		n.text == "password" && at(s, i) == '\'' && strings.EqualFold(before, "with"):
 		sc.argument(n, i)
 		return true
 	}
@@ -171,22 +189,43 @@ func (sc *scanner) inNetrc(i int) bool {
 	s := sc.text
 	j := sc.last.start
 	for range 2 {
-		for stop := max(0, j-reach); j > stop && (is(s[j-1], space) || s[j-1] == 'n' && at(s, j-2) == '\\'); j-- {
-			if s[j-1] == 'n' {
-				j--
-			}
-		}
+		j = skipSpaceBack(s, j)
 		if strings.HasSuffix(s[:j], "login") && j < sc.previous.start {
 			break
 		}
-		for stop := max(0, j-80); j > stop && !is(s[j-1], space) && (s[j-1] != 'n' || at(s, j-2) != '\\'); {
-			j--
-		}
+		j = skipFieldBack(s, j)
 	}
 	if !strings.HasPrefix(s[j:], "machine ") && !strings.HasSuffix(s[:j], "login") {
 		return false
 	}
-	near, end := s[max(0, j-reach):sc.last.start], bareValue(s, i)
-	return (strings.Contains(near, "machine ") || strings.Contains(near, "default")) &&
-		(!continuesInProse(s, end) || strings.HasPrefix(s[end:], " login ") || strings.HasPrefix(s[end:], " machine ") || strings.HasPrefix(s[end:], " account "))
+	near := s[max(0, j-maxLookahead):sc.last.start]
+	if !strings.Contains(near, "machine ") && !strings.Contains(near, "default") {
+		return false
+	}
+	end := bareValueEnd(s, i)
+	return !continuesInProse(s, end) || hasAnyPrefix(s[end:], " login ", " machine ", " account ")
+}
+
+// skipSpaceBack returns the start of the white space and escaped newlines that end at i.
+func skipSpaceBack(s string, i int) int {
+	for stop := max(0, i-maxLookahead); i > stop; {
+		switch {
+		case is(s[i-1], space):
+			i--
+		case followsEscapedNewline(s, i):
+			i -= 2
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+// skipFieldBack returns the start of the field of a .netrc that ends at i.
+func skipFieldBack(s string, i int) int {
+	stop := max(0, i-80)
+	for i > stop && !is(s[i-1], space) && !followsEscapedNewline(s, i) {
+		i--
+	}
+	return i
 }

@@ -1,8 +1,8 @@
 package secrets
 
-// A shape is a token that announces itself with a prefix. Lengths are looser
+// A tokenFormat is the format of a token that has a known prefix. Lengths are looser
 // than the providers' own, since formats change.
-type shape struct {
+type tokenFormat struct {
 	prefix   string
 	kind     string
 	body     class
@@ -10,9 +10,9 @@ type shape struct {
 	longest  int // of the body, for a prefix that also turns up by chance; 0 is no limit
 }
 
-// shapes is indexed by first byte. Within a row the first match wins. The
+// tokenFormats is indexed by first byte. Within a row the first match wins. The
 // private-key prefixes are the starts of key files encoded in base64.
-var shapes = [128][]shape{
+var tokenFormats = [128][]tokenFormat{
 	'A': {
 		{"AKIA", "aws-access-key-id", upper | digit, 16, 20},
 		{"ASIA", "aws-access-key-id", upper | digit, 16, 20},

@@ -15,8 +15,8 @@ type scanner struct {
 	named          int  // the end of the latest word that was tried as a name
 	openPrivate    bool // a <private> tag was followed to the end of the text
 
-	family   string // the latest answer of command
-	familyAt int    // and where it was asked
+	family   commandFamily // the cached result of command
+	familyAt int           // the index that it is for
 }
 
 func (sc *scanner) scan() {
@@ -28,21 +28,22 @@ func (sc *scanner) scan() {
 			start := i
 			i = skip(s, i+1, word)
 			sc.previous, sc.last = sc.last, span{start, i}
-			if i-start >= shortestToken {
+			if i-start >= minTokenLen {
 				sc.token(start, i)
 			}
-			if at(s, i) == ' ' && i-start <= longestKeyword {
+			if at(s, i) == ' ' && i-start <= maxKeywordLen {
 				sc.keyword(start, i)
 			}
 			if s[start] == '-' {
 				sc.dashed(start, i)
-			} else if mayBeCue(s[start:i], at(s, start-1)) && mayGoOn(s, i) {
+			} else if mayBeCue(s[start:i], at(s, start-1)) && proseMayFollow(s, i) {
 				sc.cue(start, i)
 			}
 		case c&trigger != 0:
 			i = sc.punctuation(i)
 		default:
-			for i++; i < len(s) && !is(s[i], word|trigger); {
+			i++
+			for i < len(s) && !is(s[i], word|trigger) {
 				i++
 			}
 			continue
@@ -53,7 +54,7 @@ func (sc *scanner) scan() {
 
 // dashed offers a word that starts with a dash to the rules.
 func (sc *scanner) dashed(start, end int) {
-	if end-start > 1 && !sc.armour(start, end) {
+	if end-start > 1 && !sc.pemBlock(start, end) {
 		sc.flag(start, end)
 	}
 }
@@ -70,13 +71,13 @@ func (sc *scanner) punctuation(i int) int {
 		}
 	case '=':
 		sc.assignment(i, i+1)
-	case wideLead:
-		if strings.HasPrefix(s[i:], wideColon) {
-			sc.assignment(i, i+len(wideColon))
+	case fullWidthLead:
+		if strings.HasPrefix(s[i:], fullWidthColon) {
+			sc.assignment(i, i+len(fullWidthColon))
 		}
 	case 0xe3, 0xe4, 0xe5, 0xe6, 0xe7, 0xe8:
-		if wideEndings[at(s, i+wideSize-1)] {
-			return sc.wideCue(i)
+		if cjkEndings[at(s, i+cjkRuneLen-1)] {
+			return sc.cjkCue(i)
 		}
 	case '<':
 		if !sc.private(i) {

@@ -3,9 +3,9 @@
 //
 // A secret is known by its shape (a provider's token, a JWT, a private key), by
 // its place (a URL's password, an authorization header, a command's password
-// flag), by the name that code or a sentence gives it, or by a <private> tag. Names, quotes and all
-// other text are kept. Redaction is deterministic and idempotent, keeps valid
-// UTF-8 valid, and takes time linear in the input.
+// flag), by the name that code or a sentence gives it, or by a <private> tag.
+// Names, quotes and all other text are kept. Redaction is deterministic and
+// idempotent, keeps valid UTF-8 valid, and takes time linear in the input.
 //
 // Randomness alone is never evidence, so hashes and ids survive, and so does a
 // secret with no known shape, place or name. Encoded text is not decoded, and a
@@ -37,12 +37,12 @@ const (
 // Redact returns s with each secret replaced by a marker. When there is none it
 // returns s itself and allocates nothing.
 func Redact(s string) string {
-	return settle(s, maxPasses)
+	return redactUntilStable(s, maxPasses)
 }
 
-// settle scans until nothing changes, because a marker alters the context of
-// its neighbours. Text that does not settle in time is withheld whole.
-func settle(s string, passes int) string {
+// redactUntilStable scans until nothing changes, because a marker alters the context of
+// its neighbours. Text that still changes after all passes is redacted whole.
+func redactUntilStable(s string, passes int) string {
 	for range passes {
 		sc := scanner{text: s}
 		sc.scan()
@@ -55,7 +55,7 @@ func settle(s string, passes int) string {
 	return marker("text")
 }
 
-// RedactField redacts value, the string or number held by the member name of a
+// RedactField redacts value, the string or number under the key name of a
 // JSON object. All of it is replaced when the name looks secret and the value
 // could be a credential; otherwise the result is Redact(value).
 func RedactField(name, value string) string {

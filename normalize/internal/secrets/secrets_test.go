@@ -34,7 +34,7 @@ func TestTokensInAnySurroundings(t *testing.T) {
 }
 
 func TestEveryShapeIsReachable(t *testing.T) {
-	for first, row := range shapes {
+	for first, row := range tokenFormats {
 		for _, sh := range row {
 			body := strings.Repeat("1234567890", 8)[:sh.shortest]
 			if got := Redact(sh.prefix + body); got != marker(sh.kind) || int(sh.prefix[0]) != first {
@@ -89,7 +89,7 @@ func inJSON(t failer, s string) string {
 }
 
 func TestUnsettledTextIsWithheld(t *testing.T) {
-	if got, want := settle("a "+githubToken, 1), "[REDACTED:text]"; got != want {
+	if got, want := redactUntilStable("a "+githubToken, 1), "[REDACTED:text]"; got != want {
 		t.Errorf("settle = %q, want %q", got, want)
 	}
 }

@@ -41,7 +41,7 @@ func (sc *scanner) clauseAfter(cue span) clause {
 
 // next moves to the next word that is no link, and reports whether the clause goes on.
 func (c *clause) next() bool {
-	if c.visited && !c.passWord() {
+	if c.visited && !c.skipWord() {
 		return false
 	}
 	c.visited = true
@@ -70,16 +70,16 @@ func (c *clause) linkHere() (int, link) {
 	case strings.HasPrefix(s, "'s "), strings.HasPrefix(s, "| ") && c.words == 0:
 		return 2, linkDirection
 	case c.link != unlinked && (strings.HasPrefix(s, "、") || strings.HasPrefix(s, "，")):
-		return wideSize, unlinked
+		return cjkRuneLen, unlinked
 	case at(s, 0) == ':' && !among(at(s, 1), ":=/"), strings.HasPrefix(s, "= "):
 		return 1, linkCopula
-	case at(s, 0) >= firstWide:
-		char := window(s, 0, wideSize)
-		if wideCopulas.has(char) {
-			return wideSize, linkCopula
+	case at(s, 0) >= firstCJKByte:
+		char := window(s, 0, cjkRuneLen)
+		if cjkCopulas.has(char) {
+			return cjkRuneLen, linkCopula
 		}
-		if wideDirections.has(char) {
-			return wideSize, linkDirection
+		if cjkDirections.has(char) {
+			return cjkRuneLen, linkDirection
 		}
 	}
 	w := s[:latinEnd(s, 0)]
@@ -97,22 +97,23 @@ func (c *clause) linkHere() (int, link) {
 	return 0, unlinked
 }
 
-// passWord passes a word that is not the value, unless it ends the clause.
-func (c *clause) passWord() bool {
+// skipWord passes a word that is not the value, unless it ends the clause.
+func (c *clause) skipWord() bool {
 	s, start := c.text, c.at
 	wasLinked := c.link
 	first := c.words == 0
 	c.link = unlinked
 	c.words++
-	if c.words > clauseWords || strings.HasPrefix(s[start:], c.cue) && !is(at(s, start+len(c.cue)), word) {
+	repeatsCue := strings.HasPrefix(s[start:], c.cue) && !is(at(s, start+len(c.cue)), word)
+	if c.words > clauseWords || repeatsCue {
 		return false
 	}
-	if s[start] >= firstWide {
-		c.at = min(start+wideSize, len(s))
+	if s[start] >= firstCJKByte {
+		c.at = min(start+cjkRuneLen, len(s))
 		c.free = true
-		return !wideStops.has(s[start:c.at]) && (!first || wideProperties.prefixLen(s[start:]) == 0)
+		return !cjkStops.has(s[start:c.at]) && (!first || cjkProperties.prefixLen(s[start:]) == 0)
 	}
-	if end := asideEnd(s, start); end > start && wasLinked == unlinked {
+	if end := parentheticalEnd(s, start); end > start && wasLinked == unlinked {
 		c.at = end
 		return true
 	}
@@ -129,9 +130,9 @@ func (c *clause) passWord() bool {
 	return true
 }
 
-// asideEnd returns the end of the remark in brackets or between commas at i, or i.
+// parentheticalEnd returns the end of the remark in brackets or between commas at i, or i.
 // Between commas it counts only if "is" or the like follows.
-func asideEnd(s string, i int) int {
+func parentheticalEnd(s string, i int) int {
 	if s[i] != '(' && s[i] != ',' {
 		return i
 	}
@@ -150,8 +151,8 @@ func asideEnd(s string, i int) int {
 }
 
 const (
-	firstWide = 0xe2 // the first byte of typographic marks, Chinese and Japanese
-	wideSize  = 3
+	firstCJKByte = 0xe2 // the first byte of typographic marks, Chinese and Japanese
+	cjkRuneLen   = 3
 )
 
 // latinEnd returns the end of the word at i, with its accents and apostrophes.
@@ -179,7 +180,7 @@ func plainEnd(s string, i int) int {
 		switch {
 		case b == '.' && !is(next, alnum):
 			return i
-		case is(b, word), among(b, "()@/'`"), b > 0xc2 && b < firstWide, b&0xc0 == 0x80:
+		case is(b, word), among(b, "()@/'`"), b > 0xc2 && b < firstCJKByte, b&0xc0 == 0x80:
 			i++
 		case quoteLen(s, i) > 0 && quotesWord(s, i):
 			i += quoteLen(s, i)
@@ -194,7 +195,9 @@ func plainEnd(s string, i int) int {
 // the other, unlike one that bounds a string in JSON.
 func quotesWord(s string, i int) bool {
 	before, after := at(s, i-1), at(s, i+quoteLen(s, i))
-	return before == ' ' && is(after, alnum) || is(before, alnum) && after == ' '
+	opens := before == ' ' && is(after, alnum)
+	closes := is(before, alnum) && after == ' '
+	return opens || closes
 }
 
 // skipSpacing passes blanks of any width, and Markdown's emphasis.
@@ -206,7 +209,7 @@ func skipSpacing(s string, i int) int {
 		case strings.HasPrefix(rest, "\u00a0"), strings.HasPrefix(rest, "**") && at(rest, 2) != '*':
 			i += 2
 		case strings.HasPrefix(rest, "\u3000"), strings.HasPrefix(rest, "\u202f"):
-			i += wideSize
+			i += cjkRuneLen
 		default:
 			return i
 		}
@@ -217,9 +220,10 @@ func skipSpacing(s string, i int) int {
 // looks like a password.
 func skipToLoneWord(s string, i int) int {
 	start := skipBreaks(s, i)
-	end := bareValue(s, start)
+	end := bareValueEnd(s, start)
 	v := s[start:end]
-	if endsLine(s, i) && endsLine(s, end) && looksChosen(v) && !strings.ContainsAny(v, ":=(._") {
+	aloneOnNextLine := endsLine(s, i) && endsLine(s, end)
+	if aloneOnNextLine && looksLikePassword(v) && !strings.ContainsAny(v, ":=(._") {
 		return start
 	}
 	return i
@@ -228,9 +232,9 @@ func skipToLoneWord(s string, i int) int {
 // quoteMarks are the typographic ones, opening and closing.
 var quoteMarks = [...][2]string{{"“", "”"}, {"„", "“"}, {"‘", "’"}, {"«", "»"}, {"「", "」"}, {"『", "』"}, {"【", "】"}}
 
-// spokenValue returns the value at i in a sentence, and whether it is in quotes.
-func spokenValue(s string, i int) (v span, inQuotes bool) {
-	near := window(s, i, reach)
+// proseValue returns the value at i in a sentence, and whether it is in quotes.
+func proseValue(s string, i int) (v span, inQuotes bool) {
+	near := window(s, i, maxLookahead)
 	if quoteLen(s, i) > 0 {
 		start, end, closed := quoted(near, i)
 		if !closed || closesString(s, i, start) {
@@ -252,8 +256,8 @@ func spokenValue(s string, i int) (v span, inQuotes bool) {
 	if end := fullWidthEnd(near, i); end > i {
 		return span{i, end}, false
 	}
-	end := bareValue(s, i)
-	if end-i >= reach-1 {
+	end := bareValueEnd(s, i)
+	if end-i >= maxLookahead-1 {
 		return span{i, end}, false
 	}
 	text := strings.TrimSuffix(strings.TrimRight(s[i:end], ".:?"), "**")
@@ -264,15 +268,25 @@ func spokenValue(s string, i int) (v span, inQuotes bool) {
 func fullWidthEnd(s string, i int) int {
 	for {
 		r, size := utf8.DecodeRuneInString(s[i:])
-		isAlnum := r >= '０' && r <= '９' || r >= 'Ａ' && r <= 'Ｚ' || r >= 'ａ' && r <= 'ｚ'
-		if !isAlnum && r != '－' && r != '＿' && r != '＠' {
+		if !isFullWidthWordRune(r) {
 			return i
 		}
 		i += size
 	}
 }
 
+func isFullWidthWordRune(r rune) bool {
+	switch {
+	case r >= '０' && r <= '９', r >= 'Ａ' && r <= 'Ｚ', r >= 'ａ' && r <= 'ｚ':
+		return true
+	}
+	return r == '－' || r == '＿' || r == '＠'
+}
+
 // endsClause reports whether nothing more is said after i.
 func endsClause(s string, i int) bool {
-	return endsLine(s, i) || among(s[i], `.,;!)"`) && !is(at(s, i+1), alnum) || s[i] >= firstWide
+	if endsLine(s, i) || s[i] >= firstCJKByte {
+		return true
+	}
+	return among(s[i], `.,;!)"`) && !is(at(s, i+1), alnum)
 }

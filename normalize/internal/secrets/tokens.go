@@ -3,21 +3,25 @@ package secrets
 import "strings"
 
 const (
-	shortestToken = 15
+	minTokenLen = 15
 
 	// Further into a word than this, a prefix is chance in encoded data.
-	deepestToken = 48
+	maxTokenOffset = 48
 )
 
 // token looks for a known shape at the start of each part of a word.
 func (sc *scanner) token(start, end int) {
 	s := sc.text
-	last := min(end-shortestToken, start+deepestToken)
+	last := min(end-minTokenLen, start+maxTokenOffset)
 	for i := start; i <= last; i = skip(s[:last], i, alnum) + 1 {
 		if i > start && is(s[i-1], alnum) {
 			break
 		}
-		if n, kind := matchToken(s[i:]); n > 0 && !inDigest(s, start) && sc.hide(i, i+n, kind) {
+		n, kind := matchToken(s[i:])
+		if n == 0 || inDigest(s, start) {
+			continue
+		}
+		if sc.hide(i, i+n, kind) {
 			if kind == "aws-access-key-id" {
 				sc.awsSecret(i + n)
 			}
@@ -46,14 +50,14 @@ func kindOf(value, fallback string) string {
 
 // matchToken returns the length and kind of the token that s starts with.
 func matchToken(s string) (int, string) {
-	if len(s) < shortestToken || int(s[0]) >= len(shapes) {
+	if len(s) < minTokenLen || int(s[0]) >= len(tokenFormats) {
 		return 0, ""
 	}
-	row := shapes[s[0]]
+	row := tokenFormats[s[0]]
 	for i := range row {
-		if sh := &row[i]; s[1] == sh.prefix[1] && strings.HasPrefix(s, sh.prefix) {
-			if n := sh.match(s); n > 0 {
-				return n, sh.kind
+		if format := &row[i]; s[1] == format.prefix[1] && strings.HasPrefix(s, format.prefix) {
+			if n := format.match(s); n > 0 {
+				return n, format.kind
 			}
 		}
 	}
@@ -66,20 +70,23 @@ func matchToken(s string) (int, string) {
 	return 0, ""
 }
 
-func (sh *shape) match(s string) int {
-	start := len(sh.prefix)
-	end := skip(window(s, start, reach), start, sh.body)
+func (format *tokenFormat) match(s string) int {
+	start := len(format.prefix)
+	end := skip(window(s, start, maxLookahead), start, format.body)
 	body := strings.TrimRight(s[start:end], ".")
-	if len(body) < sh.shortest || !isOpaque(body) {
+	if len(body) < format.shortest || !isOpaque(body) {
 		return 0
 	}
-	if sh.longest > 0 {
-		if len(body) > sh.longest || is(at(s, end), ident) || sh.body&lower == 0 && isCapitalWords(sh.prefix, body) {
+	if format.longest > 0 {
+		if len(body) > format.longest || is(at(s, end), ident) {
+			return 0
+		}
+		if format.body&lower == 0 && isCapitalWords(format.prefix, body) {
 			return 0
 		}
 		return end
 	}
-	return len(strings.TrimRight(s[:skip(s, end, sh.body)], "."))
+	return len(strings.TrimRight(s[:skip(s, end, format.body)], "."))
 }
 
 // isCapitalWords tells ASIAPACIFICOPERATIONS from a key: with no digit, only
@@ -107,10 +114,14 @@ func isOpaque(body string) bool {
 			capitals++
 		}
 	}
-	if digits == 0 && capitals > 0 && capitals*4 < len(body) && is(body[len(body)-1], lower) && len(body) < 32 {
+	fewCapitals := capitals > 0 && capitals*4 < len(body)
+	shortAndDigitless := digits == 0 && len(body) < 32
+	if shortAndDigitless && fewCapitals && is(body[len(body)-1], lower) {
 		return false // camelCase
 	}
-	return longest >= 16 || longest == len(body) || digits >= 5 || digits > 0 && capitals >= 3
+	unbroken := longest >= 16 || longest == len(body)
+	mixed := digits > 0 && capitals >= 3
+	return unbroken || mixed || digits >= 5
 }
 
 // jwtLen measures a signed, unsigned or encrypted JSON Web Token.
@@ -171,8 +182,12 @@ func (sc *scanner) telegram(i int) bool {
 		return false
 	}
 	start, end := skipBack(s, i, digit), skip(s, i+1, base64URL)
-	return i-start >= 6 && i-start <= 12 && end-i > 30 && end-i < 48 && has(s[i:end], lower) &&
-		sc.hide(start, end, "telegram-token")
+	isBotID := i-start >= 6 && i-start <= 12
+	isKey := end-i > 30 && end-i < 48
+	if !isBotID || !isKey || !has(s[i:end], lower) {
+		return false
+	}
+	return sc.hide(start, end, "telegram-token")
 }
 
 // azureSecret hides an Entra client secret, whose mark is Q~ after four bytes,
@@ -182,7 +197,8 @@ func (sc *scanner) azureSecret(start, end int) {
 	if end-start >= 84 && end-start <= 88 && s[start+52:start+58] == "JQQJ99" {
 		sc.hide(start, start+len(strings.TrimRight(s[start:end], ".")), "azure-key")
 	}
-	if start >= 6 && s[start-2:start] == "Q~" && is(s[start-3], digit) && only(s[start-6:start], word|tilde) {
+	afterMark := start >= 6 && s[start-2:start] == "Q~"
+	if afterMark && is(s[start-3], digit) && only(s[start-6:start], word|tilde) {
 		end = skip(window(s, start, 40), start, word|tilde)
 		if end-start >= 30 {
 			sc.hide(start-6, skipBack(s, end, dot), "azure-key")
@@ -196,8 +212,10 @@ func (sc *scanner) awsSecret(i int) {
 	s := sc.text
 	for limit := min(len(s), i+100); i < limit; {
 		i += escapeLen(s[i:])
-		end := skip(window(s, i, reach), i, alnum|plusSlash)
-		if v := s[i:end]; len(v) == 40 && has(v, upper) && has(v, lower) && isRandom(v) {
+		end := skip(window(s, i, maxLookahead), i, alnum|plusSlash)
+		v := s[i:end]
+		mayBeKey := len(v) == 40 && has(v, upper) && has(v, lower)
+		if mayBeKey && isRandom(v) {
 			sc.hide(i, end, "aws-secret-key")
 			return
 		}

@@ -4,51 +4,79 @@ import "strings"
 
 // url hides the credentials in the URL whose authority starts at i.
 func (sc *scanner) url(i int) {
+	if sc.webhook(i) {
+		return
+	}
+	u := sc.text[i:urlEnd(sc.text, i)]
+	user, secret, ok := cutUserInfo(u)
+	if !ok {
+		return
+	}
+	userMayBeToken := secret == "" || secret == "x-oauth-basic"
+	switch {
+	case userMayBeToken:
+		if len(user) >= 20 && only(user, word) && isRandom(user) {
+			sc.hideValue(i, i+len(user), kindToken)
+		}
+	case !isPlaceholder(secret):
+		start := i + len(user) + len(":")
+		sc.hideValue(start, start+len(secret), kindPassword)
+	}
+}
+
+// webhook hides the path of the webhook's address at i, and reports whether there is such an address.
+func (sc *scanner) webhook(i int) bool {
 	s := sc.text
 	for _, hook := range &webhooks {
-		if strings.HasPrefix(s[i:], hook.prefix) {
-			start := i + len(hook.prefix)
-			if end := skip(s, start, base64URL|plusSlash); end-start >= 16 && has(s[start:end], digit) {
-				sc.hide(start, end, hook.kind)
-			}
-			return
+		if !strings.HasPrefix(s[i:], hook.prefix) {
+			continue
+		}
+		start := i + len(hook.prefix)
+		end := skip(s, start, base64URL|plusSlash)
+		if end-start >= 16 && has(s[start:end], digit) {
+			sc.hide(start, end, hook.kind)
+		}
+		return true
+	}
+	return false
+}
+
+// cutUserInfo returns the user and the password that u, a URL without its scheme, starts with.
+func cutUserInfo(u string) (user, secret string, ok bool) {
+	isIPv6 := at(u, 0) == '[' && markerLen(u) == 0
+	if isIPv6 || strings.IndexByte(u, '@') < 0 {
+		return "", "", false
+	}
+	end := markerLen(u)
+	for end < len(u) && !among(u[end], ":/?#") {
+		if strings.HasPrefix(u[end:], "${") {
+			end += max(0, strings.IndexByte(window(u, end, 64)[end:], '}'))
+		}
+		end++
+	}
+	if at(u, end) == ':' {
+		rest := u[end+1:]
+		if n := passwordLen(rest); n >= 0 {
+			return u[:end], rest[:n], true
 		}
 	}
-	u := s[i:urlEnd(s, i)]
-	if strings.IndexByte(u, '@') < 0 || at(u, 0) == '[' && markerLen(u) == 0 {
-		return
+	n := strings.LastIndexByte(u[:end], '@')
+	if n < 0 {
+		return "", "", false
 	}
-	colon := markerLen(u)
-	for colon < len(u) && !among(u[colon], ":/?#") {
-		if strings.HasPrefix(u[colon:], "${") {
-			colon += max(0, strings.IndexByte(window(u, colon, 64)[colon:], '}'))
-		}
-		colon++
-	}
-	user, secret := u[:colon], ""
-	if n := strings.LastIndexByte(user, '@'); n >= 0 && (at(u, colon) != ':' || passwordLen(u[colon+1:]) < 0) {
-		user = user[:n]
-	} else if at(u, colon) != ':' {
-		return
-	} else if n := passwordLen(u[colon+1:]); n >= 0 {
-		secret = u[colon+1 : colon+1+n]
-	} else {
-		return
-	}
-	switch {
-	case !isStandIn(secret) && secret != "x-oauth-basic":
-		sc.hideValue(i+colon+1, i+colon+1+len(secret), kindPassword)
-	case len(user) >= 20 && only(user, word) && isRandom(user) && (secret == "" || secret == "x-oauth-basic"):
-		sc.hideValue(i, i+len(user), kindToken)
-	}
+	return u[:n], "", true
 }
 
 // urlEnd returns where the URL at i ends, or where the next one starts.
 func urlEnd(s string, i int) int {
 	for ; i < len(s); i++ {
-		if b := s[i]; !is(b, word) && (b <= ' ' || is(b, quote) || b == '\\' && !among(at(s, i+1), "$!") ||
-			b == '<' && at(s, i+1) == '/' || strings.HasPrefix(s[i:], "://")) {
-			break
+		switch b := s[i]; {
+		case is(b, word):
+		case b <= ' ', is(b, quote),
+			b == '\\' && !among(at(s, i+1), "$!"),
+			b == '<' && at(s, i+1) == '/',
+			strings.HasPrefix(s[i:], "://"):
+			return i
 		}
 	}
 	return i
@@ -68,7 +96,7 @@ func passwordLen(s string) int {
 	if n < 0 || strings.HasPrefix(s[n:], "@sha256:") {
 		return -1
 	}
-	if n > slash && (slash == 0 && !isRandom(s[:n]) || s[n-1] == '/' || slash > 0 && isReference(s[:slash]) || strings.EqualFold(s[:slash], "port")) {
+	if n > slash && isPathBeforeAt(s[:n], slash) {
 		return -1
 	}
 	// A later @ ends the password unless a host and its path or query came first.
@@ -80,12 +108,26 @@ func passwordLen(s string) int {
 		between := s[n+1 : n+1+next]
 		if cut := strings.IndexAny(between, "/?,;)"); cut >= 0 {
 			host := between[:cut]
-			if strings.ContainsAny(host, ".:") || host == "localhost" || has(between, equals) || strings.HasSuffix(between, "/") {
+			isHost := strings.ContainsAny(host, ".:") || host == "localhost"
+			if isHost || has(between, equals) || strings.HasSuffix(between, "/") {
 				return n
 			}
 		}
 		n += 1 + next
 	}
+}
+
+// isPathBeforeAt reports whether v, the text between a colon and an @, is a path
+// and not a password. Its first slash is at the given index.
+func isPathBeforeAt(v string, slash int) bool {
+	if strings.HasSuffix(v, "/") {
+		return true
+	}
+	if slash == 0 {
+		return !isRandom(v)
+	}
+	port := v[:slash]
+	return isReference(port) || strings.EqualFold(port, "port")
 }
 
 // dsn hides the password before the @ at i in an address with no scheme:
@@ -95,18 +137,22 @@ func (sc *scanner) dsn(i int) {
 	host := skip(s, i+1, word)
 	driver := at(s, host) == '(' && (strings.HasPrefix(s[i+1:], "tcp") || s[i+1:host] == "unix")
 	port := skip(window(s, host, 8), host+1, digit) - host - 1
-	hasPort := at(s, host) == ':' && port >= 2 && port <= 5 && !is(at(s, host+1+port), letter)
+	isPortLength := port >= 2 && port <= 5
+	hasPort := at(s, host) == ':' && isPortLength && !is(at(s, host+1+port), letter)
 	if !driver && !hasPort && !strings.HasPrefix(s[i:], "@//") {
 		return
 	}
 	start := i
-	for start > max(0, i-reach) && s[start-1] > ' ' && s[start-1] != '\\' && !is(s[start-1], quote) {
+	for start > max(0, i-maxLookahead) {
+		if b := s[start-1]; b <= ' ' || b == '\\' || is(b, quote) {
+			break
+		}
 		start--
 	}
 	info, separator := s[start:i], byte(':')
 	if j := strings.Index(info, ":thin:"); j >= 0 {
 		start, separator = start+j+len(":thin:"), '/'
-	} else if j := strings.LastIndex(info, "://"); j >= 0 || hasPrefixFold(info, "mailto:") || hasPrefixFold(info, "sip:") {
+	} else if strings.Contains(info, "://") || hasPrefixFold(info, "mailto:") || hasPrefixFold(info, "sip:") {
 		return
 	}
 	j := strings.IndexByte(s[start:i], separator)
@@ -114,7 +160,11 @@ func (sc *scanner) dsn(i int) {
 		return
 	}
 	user, v := s[start:start+j], s[start+j+1:i]
-	if !isStandIn(v) && !strings.Contains(user, "${") && (driver || separator == '/' || isMixed(v) && !has(v, plusSlash)) {
+	if isPlaceholder(v) || strings.Contains(user, "${") {
+		return
+	}
+	isDatabase := driver || separator == '/'
+	if isDatabase || isMixed(v) && !has(v, plusSlash) {
 		sc.hideValue(start+j+1, i, kindPassword)
 	}
 }

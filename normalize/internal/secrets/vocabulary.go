@@ -42,7 +42,8 @@ func (l wordList) prefixLen(s string) int {
 		startsWord := rest[i] == ' '
 		rest = rest[i+1:]
 		length := strings.IndexByte(rest, ' ')
-		if startsWord && length > longest && length <= len(folded) && rest[:length] == string(folded[:length]) {
+		fits := length > longest && length <= len(folded)
+		if startsWord && fits && rest[:length] == string(folded[:length]) {
 			longest = length
 		}
 	}
@@ -112,42 +113,42 @@ func introducesLogin(w string) (may, sure bool) {
 
 // The same in Chinese and Japanese, which have no spaces between words.
 const (
-	wideCopulas    wordList = " 是 为 為 は が ： ＝ "
-	wideDirections wordList = " 成 用 を → "
+	cjkCopulas    wordList = " 是 为 為 は が ： ＝ "
+	cjkDirections wordList = " 成 用 を → "
 
-	// wideProperties follow a name when the sentence is about something else.
-	wideProperties wordList = " 长度 長度 文件 字段 欄位 策略 规则 規則 哈希 加密 算法 错误 錯誤 重置页 强度 框 学 學 " +
+	// cjkProperties follow a name when the sentence is about something else.
+	cjkProperties wordList = " 长度 長度 文件 字段 欄位 策略 规则 規則 哈希 加密 算法 错误 錯誤 重置页 强度 框 学 學 " +
 		"ハッシュ ファイル ポリシー リセット フィールド マネージャ 欄 の長さ の文字数 の最 のハッシュ "
 
-	// wideUnits follow a number that is a measure, and widePlaces a word that is a
+	// cjkUnits follow a number that is a measure, and cjkPlaces a word that is a
 	// place or a means.
-	wideUnits  wordList = " 位 个 個 年 次 秒 字 文字 桁 回 "
-	widePlaces wordList = " 加密 哈希 里 中 の から でハッシュ で暗号 で管理 に保存 "
+	cjkUnits  wordList = " 位 个 個 年 次 秒 字 文字 桁 回 "
+	cjkPlaces wordList = " 加密 哈希 里 中 の から でハッシュ で暗号 で管理 に保存 "
 
-	wideStops wordList = " 。 ！ ？ ； ， 、 "
+	cjkStops wordList = " 。 ！ ？ ； ， 、 "
 )
 
-// wideName reads the Chinese or Japanese name that s starts with. It returns
+// cjkName reads the Chinese or Japanese name that s starts with. It returns
 // its length, which is 0 if there is none.
-func wideName(s string) (length int, n name) {
-	for i := range wideNames {
-		if w := &wideNames[i]; strings.HasPrefix(s, w.text) {
+func cjkName(s string) (length int, n name) {
+	for i := range cjkNames {
+		if w := &cjkNames[i]; strings.HasPrefix(s, w.text) {
 			return len(w.text), *w
 		}
 	}
 	return 0, name{}
 }
 
-// wideEndings marks the last byte of the first character of each of wideNames. It
-// spares most characters a closer look.
-var wideEndings = func() (marks [256]bool) {
-	for i := range wideNames {
-		marks[wideNames[i].text[wideSize-1]] = true
+// cjkEndings marks the last byte of the first character of each of cjkNames. It
+// is a cheap filter that rejects most characters.
+var cjkEndings = func() (marks [256]bool) {
+	for i := range cjkNames {
+		marks[cjkNames[i].text[cjkRuneLen-1]] = true
 	}
 	return marks
 }()
 
-var wideNames = [...]name{
+var cjkNames = [...]name{
 	{text: "密码", kind: kindPassword, level: levelStrong},
 	{text: "密碼", kind: kindPassword, level: levelStrong},
 	{text: "口令", kind: kindPassword, level: levelStrong},

@@ -16,7 +16,7 @@ func (sc *scanner) element(i int) {
 	if n.level == levelNone {
 		return
 	}
-	near := window(s, end, reach)
+	near := window(s, end, maxLookahead)
 	start := end + strings.IndexByte(near[end:], '>') + 1
 	if start == end || s[start-2] == '/' || strings.Contains(s[end:start], "<") {
 		return

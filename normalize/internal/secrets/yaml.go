@@ -15,7 +15,7 @@ func (sc *scanner) blockScalar(b binding, i int) bool {
 	if at(s, b.start-1) == '"' && b.quote == "" {
 		column = 0 // the document starts with the JSON string around it
 	}
-	for i = lineEnd(window(s, i, reach), i); breakLen(s, i) > 0; {
+	for i = lineEnd(window(s, i, maxLookahead), i); breakLen(s, i) > 0; {
 		line := i + breakLen(s, i)
 		escapes := breakLen(s, i) - 1
 		first := skip(s, line, blank)
@@ -29,7 +29,7 @@ func (sc *scanner) blockScalar(b binding, i int) bool {
 		i = lineEnd(s, first)
 		if start == 0 {
 			start = first
-			if v := s[first:i]; isStandIn(v) || b.level == levelWeak && !b.accepts(v) {
+			if !b.acceptsBlock(s[first:i]) {
 				return true
 			}
 		}
@@ -44,4 +44,12 @@ func (sc *scanner) blockScalar(b binding, i int) bool {
 	}
 	sc.hideValue(start, end, b.kind)
 	return true
+}
+
+// acceptsBlock reports whether a block that starts with the given line is b's secret.
+func (b binding) acceptsBlock(firstLine string) bool {
+	if b.level == levelWeak {
+		return b.accepts(firstLine)
+	}
+	return !isPlaceholder(firstLine)
 }

@@ -2,16 +2,25 @@ package secrets
 
 import "strings"
 
-// A value under a secret's name is excused only by what it is as a whole, never
-// by a part of it: people put "your", a slash or "aes" into real passwords.
+// These tests look at the whole value, never at a part of it: people put "your",
+// a slash or "aes" into real passwords.
 
-// isStandIn reports whether v only holds a secret's place: it is empty, a
+// isDummyValue reports whether v only holds a secret's place: it is empty, a
 // reference, a placeholder or already redacted.
-func isStandIn(v string) bool {
-	if n := markerLen(v); n > 0 && len(v)-n <= 4 && (n == len(v) || breakLen(v, n) > 0) {
+func isPlaceholder(v string) bool {
+	if v == "" || isRedacted(v) || isReference(window(v, 0, maxLookahead)) {
 		return true
 	}
-	return v == "" || isReference(window(v, 0, reach)) || len(v) < 64 && isPlaceholder(v)
+	return len(v) < 64 && isDummyValue(v)
+}
+
+// isRedacted reports whether v is a marker, with at most a line break after it.
+func isRedacted(v string) bool {
+	n := markerLen(v)
+	if n == 0 || len(v)-n > 4 {
+		return false
+	}
+	return n == len(v) || breakLen(v, n) > 0
 }
 
 // isReference reports whether v is filled in by a shell, template or formatter.
@@ -32,7 +41,8 @@ func isReference(v string) bool {
 	}
 	for _, prefix := range [...]string{"env:", "env(", "process.env.", "os.environ", "arn:"} {
 		if rest, found := strings.CutPrefix(v, prefix); found {
-			return prefix == "arn:" && strings.Count(rest, ":") >= 4 || !looksChosen(rest)
+			isARN := prefix == "arn:" && strings.Count(rest, ":") >= 4
+			return isARN || !looksLikePassword(rest)
 		}
 	}
 	return false
@@ -54,7 +64,7 @@ func isVariable(v string) bool {
 	case rest == "":
 		return true
 	case among(rest[0], "$@"): // $USER@$HOST
-		return isEnvName(variable) && !looksChosen(rest)
+		return isEnvName(variable) && !looksLikePassword(rest)
 	case among(rest[0], "./[\\:=, \"'"), strings.HasPrefix(rest, "->"):
 		return !only(rest[1:], digit)
 	}
@@ -67,13 +77,16 @@ func isFormat(v string) bool {
 		return true
 	}
 	isVerb := among(v[1], "sdvq") && !is(v[2], alnum)
-	return (isVerb || among(v[1], "({")) && !looksChosen(v[2:])
+	return (isVerb || among(v[1], "({")) && !looksLikePassword(v[2:])
 }
 
 // isEnclosedName reports whether v is a name between two of one mark, as @NAME@ is.
 func isEnclosedName(v string) bool {
 	inner := strings.Trim(v, v[:1])
-	return v[len(v)-1] == v[0] && (inner == "" || only(inner, word) && !looksChosen(inner))
+	if v[len(v)-1] != v[0] {
+		return false
+	}
+	return inner == "" || only(inner, word) && !looksLikePassword(inner)
 }
 
 // isBracketed reports whether v is a template's field, such as {token} or <your key>.
@@ -86,7 +99,7 @@ func isBracketed(v string) bool {
 	}
 	inner := v[1 : len(v)-1]
 	isName := has(inner, space|quote|dot) || strings.ContainsAny(inner, ":([") || mentionsSecret(inner)
-	return isName || !looksChosen(inner)
+	return isName || !looksLikePassword(inner)
 }
 
 // isInterpolated reports whether v holds a closed reference after its start. A
@@ -100,24 +113,27 @@ func isInterpolated(v string) bool {
 	return strings.Contains(v, "$(") && strings.HasSuffix(v, ")")
 }
 
-// isPlaceholder reports whether v is a mask, the name of the variable that holds
+// isDummyValue reports whether v is a mask, the name of the variable that holds
 // the secret, or a request to fill it in.
-func isPlaceholder(v string) bool {
+func isDummyValue(v string) bool {
 	const mask = "xX*.-_#?•…"
-	if strings.Trim(v, mask) == "" || strings.HasPrefix(v, ".*") && !has(v, digit) {
+	isRegexp := strings.HasPrefix(v, ".*") && !has(v, digit)
+	if isRegexp || strings.Trim(v, mask) == "" {
 		return true
 	}
 	// A provider's prefix may stay, as in sk-... and ghp_xxxx.
-	if i := strings.LastIndexAny(v, "-_"); i > 0 && i <= 12 && len(v)-i > 3 && strings.Trim(v[i:], mask) == "" {
+	i := strings.LastIndexAny(v, "-_")
+	hasShortPrefix := i > 0 && i <= 12
+	if hasShortPrefix && len(v)-i > 3 && strings.Trim(v[i:], mask) == "" {
 		return true
 	}
 	if !only(v, letter|dash|underscore|blank) {
 		return false
 	}
-	if isEnvName(v) && has(v, underscore) && mentionsSecret(v) && !isMadeUp(v) {
+	if isSnakeEnvName(v) && mentionsSecret(v) && !hasMadeUpPrefix(v) {
 		return true
 	}
-	return isRequest(v)
+	return isFillInPrompt(v)
 }
 
 const (
@@ -128,15 +144,15 @@ const (
 		"me my with this the a put add enter paste goes sk "
 )
 
-// isRequest reports whether all of v asks for a secret, as your-api-key-here does.
-func isRequest(v string) bool {
+// isFillInPrompt reports whether all of v asks for a secret, as your-api-key-here does.
+func isFillInPrompt(v string) bool {
 	asks := false
 	for part := range strings.FieldsFuncSeq(v, func(r rune) bool { return !is(byte(r), letter) }) {
 		for part != "" && !isProvider(part) {
 			request := requestWords.prefixLen(part)
 			length := max(request, requestedWords.prefixLen(part))
 			if length == 0 {
-				return isNamedRequest(v)
+				return isNamedFillInPrompt(v)
 			}
 			asks = asks || request > 0
 			part = part[length:]
@@ -145,9 +161,9 @@ func isRequest(v string) bool {
 	return asks
 }
 
-// isNamedRequest reports whether v is a request with any owner in it, such as
+// isNamedFillInPrompt reports whether v is a request with any owner in it, such as
 // your-acme-api-key.
-func isNamedRequest(v string) bool {
+func isNamedFillInPrompt(v string) bool {
 	if !hasPrefixFold(v, "your") || !is(at(v, len("your")), dash|underscore|blank) {
 		return false
 	}
@@ -160,7 +176,7 @@ func isNamedRequest(v string) bool {
 
 // namesFile reports whether v, given to n, says where the secret is kept.
 func (n name) namesFile(v string) bool {
-	v = window(v, 0, reach)
+	v = window(v, 0, maxLookahead)
 	if strings.ContainsAny(v, "!#^&") {
 		return false
 	}
@@ -168,7 +184,8 @@ func (n name) namesFile(v string) bool {
 	if n.level < levelStrong || n.kind == kindPrivateKey || isFolder {
 		return isPath(v)
 	}
-	return isWellKnownPath(v) || n.kind != kindPassword && !n.inShell && isFileName(v)
+	bareFileCounts := n.kind != kindPassword && !n.inShell
+	return isWellKnownPath(v) || bareFileCounts && isFileName(v)
 }
 
 // isWellKnownPath reports whether v is a path by its whole form: /run/secrets/db
@@ -195,20 +212,28 @@ func isPath(v string) bool {
 	case at(v, 0) == '/':
 		// One base64 secret in 64 starts with a slash.
 		first := v[1:skip(v, 1, alnum)]
-		return !only(v, base64) || !has(v, upper) || !isRandom(v) || len(first) >= 3 && only(first[1:], lower)
+		mayBeSecret := only(v, base64) && has(v, upper) && isRandom(v)
+		if !mayBeSecret {
+			return true
+		}
+		return len(first) >= 3 && only(first[1:], lower)
 	}
 	return isFileName(v)
 }
 
 func isFileName(v string) bool {
-	const extensions wordList = " crt env json pem p12 key txt yaml yml toml ini conf cfg xml md sql sh go py js ts tsx jsx rs rb java php html "
+	const extensions wordList = " crt env json pem p12 key txt yaml yml toml ini conf cfg xml md " +
+		"sql sh go py js ts tsx jsx rs rb java php html "
 	i := strings.LastIndexByte(v, '.')
-	return i >= 0 && extensions.has(v[i+1:]) && only(v, word|plusSlash|tilde) && (v[i:] != ".key" || !isRandom(v))
+	if i < 0 || !extensions.has(v[i+1:]) || !only(v, word|plusSlash|tilde) {
+		return false
+	}
+	return v[i:] != ".key" || !isRandom(v)
 }
 
-// isTerm reports whether all of v is technical vocabulary with a digit in it, such
+// isTechnicalTerm reports whether all of v is technical vocabulary with a digit in it, such
 // as base64-encoded, 8-character or SHA256.
-func isTerm(v string) bool {
+func isTechnicalTerm(v string) bool {
 	const (
 		stems wordList = " aes argon base ed md oauth pbkdf pkcs rfc rsa sha utf x hs rs es int uint tls ipv "
 		whole wordList = " argon2i argon2d argon2id utf8mb4 1password 2fa "
@@ -223,8 +248,9 @@ func isTerm(v string) bool {
 	}
 	for part := range strings.SplitSeq(v, "-") {
 		stem := strings.TrimRight(part, "0123456789")
-		known := stem == "" || stems.has(stem) || whole.has(part) || units.has(part)
-		if !known || len(part)-len(stem) > 5 {
+		isWord := stem != "" && !stems.has(stem)
+		unknown := isWord && !whole.has(part) && !units.has(part)
+		if unknown || len(part)-len(stem) > 5 {
 			return false
 		}
 	}
