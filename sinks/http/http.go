@@ -44,7 +44,9 @@ func New(url string, options Options) (*Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := httpx.New(u, "application/x-ndjson", httpx.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
+	client, err := httpx.New(u, "application/x-ndjson", httpx.Options{
+		Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 	return results, nil
 }
 
-func (s *Sink) send(ctx context.Context, items []sinks.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []sinks.Item) (rejectErr, err error) {
 	var body []byte
 	for _, item := range items {
 		body = append(body, item.Bytes...)
@@ -106,7 +108,8 @@ func (s *Sink) readReceipt(body []byte, items []sinks.Item) error {
 		case sinks.Duplicate:
 			items[i].Result.Outcome = outcome
 		default:
-			*items[i].Result = sinks.Result{Outcome: sinks.Refused, Reason: errors.New("the gateway says: " + s.client.Quote(result.Reason))}
+			reason := errors.New("the gateway says: " + s.client.Quote(result.Reason))
+			*items[i].Result = sinks.Result{Outcome: sinks.Refused, Reason: reason}
 		}
 	}
 	return nil

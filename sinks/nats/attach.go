@@ -15,13 +15,16 @@ const description = "hookledger consume"
 
 // attach returns a consumer whose next message is the one after r.at.
 func (r *reader) attach(ctx context.Context) (consumer jetstream.Consumer, err error) {
-	if r.stream, err = r.find(ctx); err != nil {
+	r.stream, err = r.find(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if info := r.stream.CachedInfo(); info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-		return nil, errors.New("the stream has no leader") // so what is said of it may be stale
+	info := r.stream.CachedInfo()
+	hasLeader := info.Cluster != nil && info.Cluster.Leader != ""
+	if info.Config.Replicas > 1 && !hasLeader {
+		return nil, errors.New("the stream has no leader") // so its reported state may be stale
 	}
-	r.checkStream(r.stream.CachedInfo())
+	r.checkStream(info)
 	config := r.consumerConfig()
 	err = r.request(ctx, func(ctx context.Context) (err error) {
 		if r.durable() {
@@ -33,7 +36,9 @@ func (r *reader) attach(ctx context.Context) (consumer jetstream.Consumer, err e
 		consumer, err = r.createConsumer(ctx, config)
 		return err
 	})
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.Code == 400 && !errors.Is(err, jetstream.ErrConsumerExists) {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	badRequest := ok && api.Code == 400
+	if badRequest && !errors.Is(err, jetstream.ErrConsumerExists) {
 		return nil, final{fmt.Errorf("the server refuses the consumer: %s", api.Description)}
 	}
 	return consumer, err
@@ -64,7 +69,7 @@ func (r *reader) consumerConfig() jetstream.ConsumerConfig {
 		config.AckWait, config.MaxAckPending = 2*time.Minute, wantedAckPending
 	} else {
 		config.AckPolicy = jetstream.AckNonePolicy
-		config.InactiveThreshold = within(wantedInactivity, r.stream.CachedInfo().Config.ConsumerLimits.InactiveThreshold)
+		config.InactiveThreshold = clampTo(wantedInactivity, r.stream.CachedInfo().Config.ConsumerLimits.InactiveThreshold)
 		config.MemoryStorage, config.Replicas = true, 1
 	}
 	if subjects := filters(r.Partition, r.Partitions); len(subjects) == 1 {
@@ -80,8 +85,8 @@ func (r *reader) consumerConfig() jetstream.ConsumerConfig {
 	return config
 }
 
-// resume returns the durable consumer if it has sent just what was delivered.
-// Otherwise it sees to it that there is none.
+// resume returns the durable consumer if it has sent exactly what was delivered.
+// Otherwise it deletes the consumer, and returns nil.
 func (r *reader) resume(ctx context.Context, want *jetstream.ConsumerConfig) (jetstream.Consumer, error) {
 	consumer, err := r.stream.Consumer(ctx, r.Name)
 	if err == nil {
@@ -123,8 +128,14 @@ func (r *reader) idle(ctx context.Context, consumer jetstream.Consumer, at posit
 			last, err = r.stream.GetLastMsgForSubject(ctx, subject)
 			return err
 		})
-		if err == nil && last.Sequence > at.seq && last.Time.UnixNano() >= at.since || err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			continue
+		}
+		if err != nil {
 			return false, err
+		}
+		if last.Sequence > at.seq && last.Time.UnixNano() >= at.since {
+			return false, nil
 		}
 	}
 	return true, nil

@@ -16,7 +16,7 @@ import (
 
 const deadPrefix = "hookledger.dead."
 
-// A rejection is a message that is no valid envelope.
+// A rejection is a message that is not a valid envelope.
 type rejection struct {
 	message jetstream.Msg
 	reason  error
@@ -42,14 +42,14 @@ func (r *reader) reject(ctx context.Context, rejected []rejection) {
 }
 
 func (r *reader) sendDead(ctx context.Context, rejected []rejection) error {
-	unkept := r.ensureDeadStream(ctx)
+	streamErr := r.ensureDeadStream(ctx)
 	ctx, stop := r.watchPermissions(ctx)
 	defer stop()
 	acks := make([]jetstream.PubAckFuture, len(rejected))
 	for i, bad := range rejected {
 		var err error
-		if letter := r.deadLetter(bad); unkept != nil {
-			err = r.conn.PublishMsg(letter) // someone may be listening, or the stream be there after all
+		if letter := r.deadLetter(bad); streamErr != nil {
+			err = r.conn.PublishMsg(letter) // someone may be listening, or the stream may exist after all
 		} else {
 			acks[i], err = r.js.PublishMsgAsync(letter, noRetries...)
 		}
@@ -57,8 +57,8 @@ func (r *reader) sendDead(ctx context.Context, rejected []rejection) error {
 			return err
 		}
 	}
-	if unkept != nil {
-		return unkept
+	if streamErr != nil {
+		return streamErr
 	}
 	return r.await(ctx, acks, make([]sinks.Result, len(acks)))
 }
@@ -78,8 +78,8 @@ func (r *reader) deadLetter(bad rejection) *nats.Msg {
 	return letter
 }
 
-// ensureDeadStream gives dead letters somewhere to stay. That stream is small
-// and drops its oldest, so that rubbish cannot fill a disk twice over.
+// ensureDeadStream creates the stream for dead letters, unless one exists. It is small
+// and drops its oldest messages, so that bad input cannot fill a disk twice over.
 func (r *reader) ensureDeadStream(ctx context.Context) error {
 	err := r.request(ctx, func(ctx context.Context) error {
 		_, err := r.js.StreamNameBySubject(ctx, deadPrefix+r.Name)

@@ -26,8 +26,8 @@ const (
 
 const codeAckPendingExceeded jetstream.ErrorCode = 10121
 
-// within returns wanted, or a limit that is lower. Zero and below are no limit.
-func within[T int | time.Duration](wanted, limit T) T {
+// clampTo returns wanted, or a limit that is lower. Zero and below are no limit.
+func clampTo[T int | time.Duration](wanted, limit T) T {
 	if limit <= 0 {
 		return wanted
 	}
@@ -64,7 +64,7 @@ func mostUnacknowledged(config *jetstream.ConsumerConfig) int {
 	if config.AckPolicy == jetstream.AckNonePolicy {
 		return math.MaxInt
 	}
-	return within(math.MaxInt, config.MaxAckPending)
+	return clampTo(math.MaxInt, config.MaxAckPending)
 }
 
 // canPull reports whether any pull request of the client's is within a consumer's limits.
@@ -73,17 +73,17 @@ func canPull(config *jetstream.ConsumerConfig) bool {
 }
 
 // pullOptions keep each request within a consumer's limits, which the server
-// gave it. The client passes over a refused request in silence.
+// gave it. The client silently ignores a refused request.
 func pullOptions(config *jetstream.ConsumerConfig, maxPayload int) []jetstream.PullMessagesOpt {
-	expiry := within(wantedExpiry, config.MaxRequestExpires)
+	expiry := clampTo(wantedExpiry, config.MaxRequestExpires)
 	options := []jetstream.PullMessagesOpt{
 		jetstream.PullExpiry(expiry),
 		jetstream.PullHeartbeat(min(2*time.Second, expiry/2)),
 	}
 	// A request by size also asks for a million messages.
 	size := max(bufferBytes, 2*maxPayload)
-	if config.MaxRequestBatch == 0 && within(size, config.MaxRequestMaxBytes) == size {
+	if config.MaxRequestBatch == 0 && clampTo(size, config.MaxRequestMaxBytes) == size {
 		return append(options, jetstream.PullMaxBytes(size))
 	}
-	return append(options, jetstream.PullMaxMessages(within(bufferMessages, config.MaxRequestBatch)))
+	return append(options, jetstream.PullMaxMessages(clampTo(bufferMessages, config.MaxRequestBatch)))
 }

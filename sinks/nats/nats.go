@@ -22,9 +22,9 @@ import (
 
 const (
 	defaultStream = "HOOKLEDGER"
-	// apiWait bounds a request to JetStream. A cluster that is electing a leader
+	// apiTimeout bounds a request to JetStream. A cluster that is electing a leader
 	// drops requests, so asking again is better than waiting long.
-	apiWait = 4 * time.Second
+	apiTimeout = 4 * time.Second
 )
 
 // ErrNoStream says that no stream takes hookledger's subjects.
@@ -73,7 +73,7 @@ type Stream struct {
 // It sends nothing.
 func New(conn *nats.Conn, options Options) (*Stream, error) {
 	// Append bounds what it has in flight, so the client need not.
-	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(apiWait), jetstream.WithPublishAsyncMaxPending(1<<30))
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(apiTimeout), jetstream.WithPublishAsyncMaxPending(1<<30))
 	if options.Rejected == nil {
 		options.Rejected = func(error) {}
 	}
@@ -92,12 +92,13 @@ func (s *Stream) Ensure(ctx context.Context) error {
 		Retention: jetstream.LimitsPolicy, Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew,
 		Replicas: o.Replicas, MaxAge: o.MaxAge, MaxBytes: o.MaxBytes, MaxMsgs: o.MaxMsgs, Duplicates: o.DuplicateWindow,
 	})
-	if err != nil {
-		if _, missing := s.find(ctx); missing != nil { // else another machine was quicker
-			return fmt.Errorf("%w, and creating one failed: %w", ErrNoStream, err)
-		}
+	if err == nil {
+		return nil
 	}
-	return nil
+	if _, findErr := s.find(ctx); findErr != nil {
+		return fmt.Errorf("%w, and creating one failed: %w", ErrNoStream, err)
+	}
+	return nil // another machine created it first
 }
 
 func (s *Stream) create(ctx context.Context, config jetstream.StreamConfig) error {
@@ -146,7 +147,7 @@ func (s *Stream) find(ctx context.Context) (stream jetstream.Stream, err error) 
 
 // request makes a call to JetStream's API, and explains the ways it can go unanswered.
 func (s *Stream) request(ctx context.Context, call func(context.Context) error) error {
-	bounded, cancel := context.WithTimeoutCause(ctx, apiWait, fmt.Errorf("JetStream did not answer in %v", apiWait))
+	bounded, cancel := context.WithTimeoutCause(ctx, apiTimeout, fmt.Errorf("JetStream did not answer in %v", apiTimeout))
 	defer cancel()
 	bounded, stop := s.watchPermissions(bounded)
 	defer stop()
@@ -161,7 +162,7 @@ func (s *Stream) request(ctx context.Context, call func(context.Context) error) 
 }
 
 // watchPermissions returns a context that ends when the server denies this
-// connection something. A denied request gets no reply, only an error on the side.
+// connection something. A denied request gets no reply, only an asynchronous error.
 func (s *Stream) watchPermissions(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	before := s.conn.LastError()

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// window is the most messages that one Append has unacknowledged.
-	window = 4096
+	// maxInFlight is the most messages that one Append has unacknowledged.
+	maxInFlight = 4096
 	// stallWait is how long the server may go without acknowledging any of them.
 	stallWait = 8 * time.Second
 )
@@ -40,7 +40,7 @@ func (s *Stream) AppendEncoded(ctx context.Context, batch []sinks.Encoded) ([]si
 	return s.send(ctx, len(batch), func(i int) (*envelope.HookEventEnvelope, []byte) { return &batch[i].Head, batch[i].JSON })
 }
 
-// An outgoing gives one of a batch: the whole envelope, or its head and its JSON.
+// An outgoing returns one item of a batch: the whole envelope, or its head and its JSON.
 type outgoing func(i int) (*envelope.HookEventEnvelope, []byte)
 
 func (s *Stream) send(ctx context.Context, n int, batch outgoing) ([]sinks.Result, error) {
@@ -58,15 +58,16 @@ func (s *Stream) send(ctx context.Context, n int, batch outgoing) ([]sinks.Resul
 	}
 	results := make([]sinks.Result, n)
 	var err error
-	for at := 0; at < n && err == nil; at += window {
-		err = s.publish(ctx, batch, at, results[at:min(at+window, n)])
+	for at := 0; at < n && err == nil; at += maxInFlight {
+		err = s.publish(ctx, batch, at, results[at:min(at+maxInFlight, n)])
 	}
 	s.mu.Lock()
 	s.checked = err == nil
 	s.mu.Unlock()
 	if errors.Is(err, jetstream.ErrNoStreamResponse) {
 		return nil, fmt.Errorf("%w at present", ErrNoStream)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return results, nil
@@ -143,7 +144,8 @@ func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, resul
 			i++
 		case err := <-acks[i].Err():
 			api, ok := errors.AsType[*jetstream.APIError](err)
-			if !ok || api.ErrorCode != codeMessageTooLarge && api.ErrorCode != codeHeaderTooLarge {
+			tooLarge := ok && (api.ErrorCode == codeMessageTooLarge || api.ErrorCode == codeHeaderTooLarge)
+			if !tooLarge {
 				return explainOutage(err)
 			}
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: errors.New(api.Description)}
@@ -165,9 +167,10 @@ func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, resul
 
 // explainOutage puts the client's and the server's words more plainly.
 func explainOutage(err error) error {
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == codeNotStored && strings.Contains(api.Description, "maximum") {
-		return fmt.Errorf("%w (%s); raise its limits on the server", ErrFull, api.Description)
-	} else if ok {
+	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
+		if api.ErrorCode == codeNotStored && strings.Contains(api.Description, "maximum") {
+			return fmt.Errorf("%w (%s); raise its limits on the server", ErrFull, api.Description)
+		}
 		return errors.New(api.Description)
 	}
 	if errors.Is(err, nats.ErrReconnectBufExceeded) {

@@ -12,9 +12,9 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
-// patience is how long a reader that is to end by itself tries to get on. It
+// retryTimeout is how long a reader with UntilIdle retries without progress. It
 // outlasts an election.
-const patience = 30 * time.Second
+const retryTimeout = 30 * time.Second
 
 // A Consumer describes a durable pull consumer, which one reader uses at a time.
 type Consumer struct {
@@ -25,7 +25,7 @@ type Consumer struct {
 	Partition, Partitions int
 	// UntilIdle ends Consume once there is nothing left to take.
 	UntilIdle bool
-	// Notice, which may be nil, is told of what Consume gets over by itself: an
+	// Notice, which may be nil, is told of what Consume recovers from by itself: an
 	// outage, a stream that was replaced, messages that expired unread.
 	Notice func(error)
 }
@@ -77,13 +77,15 @@ func (s *Stream) Read(ctx context.Context, from sinks.Cursor, deliver func([]env
 
 // Consume is Read through a durable consumer, and goes on until ctx ends, through
 // any outage. It acknowledges a batch once deliver has returned for it. A message
-// that is no valid envelope goes to the subject hookledger.dead.<consumer>, with
+// that is not a valid envelope goes to the subject hookledger.dead.<consumer>, with
 // the reason in its Hookledger-Reason header.
 //
 // The cursor is what counts: store it with the batch. Wherever the server's
 // consumer disagrees with it, as after a crash, the consumer is made again. So
 // messages come in the stream's order, and none waits to be redelivered.
-func (s *Stream) Consume(ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+func (s *Stream) Consume(
+	ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
+) error {
 	if c.Name == "" || len(c.Name) > 128 || strings.Trim(strings.ToLower(c.Name), "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		return errors.New("a consumer's name takes 1 to 128 letters, digits, - and _")
 	}
@@ -93,10 +95,12 @@ func (s *Stream) Consume(ctx context.Context, c Consumer, from sinks.Cursor, del
 	return s.read(ctx, c, from, deliver)
 }
 
-// A final error is one that trying again will not cure.
+// A final is an error that retrying will not cure.
 type final struct{ error }
 
-func (s *Stream) read(ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+func (s *Stream) read(
+	ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
+) error {
 	if c.Notice == nil {
 		c.Notice = func(error) {}
 	}
@@ -105,28 +109,30 @@ func (s *Stream) read(ctx context.Context, c Consumer, from sinks.Cursor, delive
 	var (
 		failingSince time.Time
 		pause        time.Duration
-		told         string
+		lastNotice   string
 	)
 	for {
 		before, began := r.at.seq, time.Now()
 		err := r.pull(ctx)
-		// After a batch, what was denied may have been only its dead letters.
-		denied := isDenied(err) && r.at.seq == before
-		if f, ok := errors.AsType[final](err); ok {
-			return f.error
-		} else if ctx.Err() != nil {
+		if permanent, ok := errors.AsType[final](err); ok {
+			return permanent.error
+		}
+		if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err == nil || denied || s.conn.IsClosed() || c.UntilIdle && errors.Is(err, ErrNoStream) {
+		}
+		progressed := r.at.seq != before
+		if !r.shouldRetry(err, progressed) {
 			return err
 		}
-		if failingSince.IsZero() || r.at.seq != before || !c.UntilIdle && time.Since(began) > patience {
-			failingSince, pause, told = time.Now(), shortest, ""
-		} else if c.UntilIdle && time.Since(failingSince) > patience {
+		ranLong := !c.UntilIdle && time.Since(began) > retryTimeout
+		if failingSince.IsZero() || progressed || ranLong { // a new outage
+			failingSince, pause, lastNotice = time.Now(), shortest, ""
+		} else if c.UntilIdle && time.Since(failingSince) > retryTimeout {
 			return err
 		}
 		err = explainOutage(err)
-		if told != err.Error() {
-			told = err.Error()
+		if lastNotice != err.Error() {
+			lastNotice = err.Error()
 			c.Notice(fmt.Errorf("%w; trying again", err))
 		}
 		select {
@@ -136,4 +142,17 @@ func (s *Stream) read(ctx context.Context, c Consumer, from sinks.Cursor, delive
 			pause = min(2*pause, longest)
 		}
 	}
+}
+
+// shouldRetry reports whether another pull may succeed after one that ended with err.
+func (r *reader) shouldRetry(err error, progressed bool) bool {
+	switch {
+	case err == nil, r.conn.IsClosed():
+		return false
+	case isDenied(err) && !progressed: // after a batch, only its dead letters may have been denied
+		return false
+	case r.UntilIdle && errors.Is(err, ErrNoStream):
+		return false
+	}
+	return true
 }

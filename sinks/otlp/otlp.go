@@ -78,7 +78,9 @@ func New(url string, options Options) (*Sink, error) {
 	if !strings.HasSuffix(u.Path, "/traces") {
 		u = u.JoinPath("v1", "traces")
 	}
-	client, err := httpx.New(u, "application/json", httpx.Options{Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure})
+	client, err := httpx.New(u, "application/json", httpx.Options{
+		Token: options.Token, Header: options.Header, TLS: options.TLS, Insecure: options.Insecure,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +102,10 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 		e := &batch[i]
 		if err := e.Validate(); err != nil {
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
-		} else if results[i].Outcome = sinks.Stored; e.Revision == 0 && !e.Purged && e.Agent != taxonomy.Product {
+			continue
+		}
+		results[i].Outcome = sinks.Stored
+		if e.Revision == 0 && !e.Purged && e.Agent != taxonomy.Product {
 			name := sessionName{e.Agent, e.SessionID}
 			sessions[name] = append(sessions[name], e)
 		}
@@ -108,10 +113,11 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 
 	ended, unfinished := map[*event][]*span{}, map[sessionName][]*event{}
 	for name, events := range sessions {
-		var err error
-		if unfinished[name], err = s.trace(ctx, name, events, ended); err != nil {
+		needed, err := s.trace(ctx, name, events, ended)
+		if err != nil {
 			return nil, fmt.Errorf("read the session's earlier events: %w", err)
 		}
+		unfinished[name] = needed
 	}
 	var items []sinks.Item
 	for i := range batch {
@@ -154,14 +160,16 @@ func (s *Sink) trace(ctx context.Context, name sessionName, events []*event, end
 		return nil
 	}
 	if s.options.History != nil {
-		if err := s.options.History(ctx, name.agent, name.id, take); errors.Is(err, errEnough) {
+		err := s.options.History(ctx, name.agent, name.id, take)
+		if errors.Is(err, errEnough) {
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, e := range append(s.remembered[name], events...) {
-		_ = take(e) // once it has had enough, it takes no more
+		_ = take(e) // after errEnough it does nothing
 	}
 	return t.unfinished(s.options.Content), nil
 }
@@ -185,7 +193,7 @@ func (s *Sink) remember(unfinished map[sessionName][]*event) {
 	}
 }
 
-func (s *Sink) send(ctx context.Context, items []sinks.Item) (refusal, err error) {
+func (s *Sink) send(ctx context.Context, items []sinks.Item) (rejectErr, err error) {
 	body := []byte(`{"resourceSpans":[`)
 	for _, item := range items {
 		body = append(append(body, item.Bytes...), ',')
@@ -197,8 +205,9 @@ func (s *Sink) send(ctx context.Context, items []sinks.Item) (refusal, err error
 	case answer.OK():
 		s.readPartialSuccess(answer.Body, items)
 		return nil, nil
-	// A 400 that is not JSON is no collector's: a TLS port says that to plain HTTP.
-	case answer.Status == http.StatusRequestEntityTooLarge, answer.Status == http.StatusBadRequest && answer.MediaType == "application/json":
+	case answer.Status == http.StatusRequestEntityTooLarge,
+		// A 400 that is not JSON is not from a collector: a TLS port says that to plain HTTP.
+		answer.Status == http.StatusBadRequest && answer.MediaType == "application/json":
 		return s.client.Unexpected(answer), nil
 	}
 	return nil, s.client.Unexpected(answer)
@@ -215,7 +224,8 @@ func (s *Sink) readPartialSuccess(body []byte, items []sinks.Item) {
 	}
 	_ = json.Unmarshal(body, &response) // a success may have any body
 	if rejected, _ := response.PartialSuccess.RejectedSpans.Int64(); rejected > 0 {
-		reason := fmt.Errorf("the collector rejected %d of the spans that went with this event: %s", rejected, s.client.Quote(response.PartialSuccess.ErrorMessage))
+		message := s.client.Quote(response.PartialSuccess.ErrorMessage)
+		reason := fmt.Errorf("the collector rejected %d of the spans that went with this event: %s", rejected, message)
 		for _, item := range items {
 			*item.Result = sinks.Result{Outcome: sinks.Refused, Reason: reason}
 		}

@@ -59,7 +59,8 @@ func (t *tracer) take(e *event) []*span {
 	if _, again := t.taken[e.IdempotencyKey]; again {
 		return nil
 	}
-	t.taken[e.IdempotencyKey], t.ended = len(t.taken), nil
+	t.taken[e.IdempotencyKey] = len(t.taken)
+	t.ended = nil
 	if e.Routing.Model != "" && e.SubagentID == "" {
 		t.model = e
 	}
@@ -68,8 +69,9 @@ func (t *tracer) take(e *event) []*span {
 	}
 	switch e.Kind {
 	case taxonomy.PromptSubmit:
-		// A prompt with the open turn's id steers that turn.
-		if turn := t.turn(); e.SubagentID == "" && (turn == nil || e.TurnID == "" || e.TurnID != turn.first.TurnID) {
+		turn := t.turn()
+		steersTurn := turn != nil && e.TurnID != "" && e.TurnID == turn.first.TurnID
+		if e.SubagentID == "" && !steersTurn {
 			t.abandon(turn)
 			t.begin(turnSpan, e, nil)
 		}
@@ -78,7 +80,7 @@ func (t *tracer) take(e *event) []*span {
 	case taxonomy.TurnEnd:
 		t.finish(t.actor(e), e, e.Data.Outcome)
 	case taxonomy.TurnUsage:
-		t.finish(t.begin(usageSpan, e, t.spender(e)), e, "")
+		t.finish(t.begin(usageSpan, e, t.usageOwner(e)), e, "")
 	case taxonomy.SubagentStart:
 		t.abandon(t.subagent(e))
 		t.begin(subagentSpan, e, t.turn())
@@ -89,7 +91,8 @@ func (t *tracer) take(e *event) []*span {
 		}
 		t.finish(subagent, e, e.Data.Outcome)
 	case taxonomy.ToolBefore:
-		if call := t.begin(callSpan, e, t.actor(e)); e.Data.Veto.Decision == envelope.Deny {
+		call := t.begin(callSpan, e, t.actor(e))
+		if e.Data.Veto.Decision == envelope.Deny {
 			t.finish(call, e, envelope.Denied)
 			t.denied = append(t.denied[max(len(t.denied)-maxOpen, 0):], call)
 		}
@@ -103,7 +106,8 @@ func (t *tracer) take(e *event) []*span {
 	default:
 	}
 	if len(t.open) > maxOpen {
-		t.abandon(t.open[max(slices.IndexFunc(t.open, func(s *span) bool { return s.kind != turnSpan }), 0)])
+		oldest := slices.IndexFunc(t.open, func(s *span) bool { return s.kind != turnSpan })
+		t.abandon(t.open[max(oldest, 0)])
 	}
 	return t.ended
 }
@@ -131,7 +135,7 @@ func (t *tracer) actor(e *event) *span {
 	kind, s := turnSpan, t.turn()
 	if e.SubagentID != "" {
 		kind, s = subagentSpan, t.subagent(e)
-	} else if s != nil && e.TurnID != "" && s.first.TurnID != "" && e.TurnID != s.first.TurnID {
+	} else if s != nil && !s.mayBeTurnOf(e) {
 		t.abandon(s)
 		s = nil
 	}
@@ -142,12 +146,17 @@ func (t *tracer) actor(e *event) *span {
 	return s
 }
 
-// spender returns the span that spent an event's tokens, which may have ended.
-func (t *tracer) spender(e *event) *span {
+// mayBeTurnOf reports whether s and e have the same turn id, or either has none.
+func (s *span) mayBeTurnOf(e *event) bool {
+	return e.TurnID == "" || s.first.TurnID == "" || e.TurnID == s.first.TurnID
+}
+
+// usageOwner returns the span that spent an event's tokens, which may have ended.
+func (t *tracer) usageOwner(e *event) *span {
 	if s := t.subagent(e); s != nil && e.SubagentID != "" {
 		return s
 	}
-	if s := cmp.Or(t.turn(), t.lastTurn); s != nil && (e.TurnID == "" || s.first.TurnID == "" || e.TurnID == s.first.TurnID) {
+	if s := cmp.Or(t.turn(), t.lastTurn); s != nil && s.mayBeTurnOf(e) {
 		return s
 	}
 	if e.TurnID != "" {
@@ -166,9 +175,7 @@ func (t *tracer) endCall(e *event) {
 		return s.kind == callSpan && s.first.SubagentID == e.SubagentID && strings.EqualFold(before.Name, after.Name)
 	}
 	sameCall := func(s *span) bool {
-		before := &s.first.Data.Tool
-		return sameTool(s) && (after.CallID != "" ||
-			before.Command == after.Command && slices.Equal(before.Paths, after.Paths) && bytes.Equal(before.Input, after.Input))
+		return sameTool(s) && (after.CallID != "" || sameArguments(&s.first.Data.Tool, after))
 	}
 	call := latest(t.open, sameCall)
 	if denied := latest(t.denied, sameCall); call == nil && denied != nil {
@@ -186,10 +193,14 @@ func (t *tracer) endCall(e *event) {
 	}
 }
 
+func sameArguments(a, b *envelope.Tool) bool {
+	return a.Command == b.Command && slices.Equal(a.Paths, b.Paths) && bytes.Equal(a.Input, b.Input)
+}
+
 // spanID returns the id that an envelope of a kind would carry in a turn.
 func spanID(e *event, kind taxonomy.Kind, turnID string) string {
-	stand := event{Agent: e.Agent, SessionID: e.SessionID, Kind: kind, TurnID: turnID}
-	return envelope.NewTrace(&stand, "").SpanID
+	sample := event{Agent: e.Agent, SessionID: e.SessionID, Kind: kind, TurnID: turnID}
+	return envelope.NewTrace(&sample, "").SpanID
 }
 
 // begin opens a span. It has the envelope's span id where the host's ids give
@@ -210,17 +221,20 @@ func (t *tracer) begin(kind spanKind, e *event, parent *span) *span {
 	if s.id == "" || t.ids[s.id] {
 		s.id = spanID(e, taxonomy.TurnEnd, e.IdempotencyKey+strconv.Itoa(int(kind)))
 	}
-	t.ids[s.id], t.open = true, append(t.open, s)
+	t.ids[s.id] = true
+	t.open = append(t.open, s)
 	return s
 }
 
 // finish ends a span with an event, and abandons the calls that it leaves open.
 func (t *tracer) finish(s *span, e *event, outcome envelope.Outcome) {
-	s.last, s.end, s.outcome, s.model = e, e.OccurredAt, outcome, cmp.Or(e.Routing.Model, s.first.Routing.Model)
+	s.last, s.end, s.outcome = e, e.OccurredAt, outcome
+	s.model = cmp.Or(e.Routing.Model, s.first.Routing.Model)
 	if s.model == "" && t.model != nil && s.kind != subagentSpan {
 		s.model = t.model.Routing.Model
 	}
-	t.open, t.ended = slices.DeleteFunc(t.open, func(o *span) bool { return o == s }), append(t.ended, s)
+	t.open = slices.DeleteFunc(t.open, func(o *span) bool { return o == s })
+	t.ended = append(t.ended, s)
 	if s.kind == turnSpan {
 		t.lastTurn, t.denied = s, nil
 	}
@@ -234,7 +248,7 @@ func (t *tracer) finish(s *span, e *event, outcome envelope.Outcome) {
 	}
 }
 
-// abandon ends a span, which may be nil, at its last sign of life.
+// abandon ends a span, which may be nil, at the time of its latest event.
 func (t *tracer) abandon(s *span) {
 	if s != nil {
 		end := s.end
@@ -261,7 +275,8 @@ func (t *tracer) unfinished(content bool) (events []*event) {
 		}
 	}
 	delete(needed, nil)
-	for _, e := range slices.SortedFunc(maps.Keys(needed), func(a, b *event) int { return t.taken[a.IdempotencyKey] - t.taken[b.IdempotencyKey] }) {
+	byArrival := func(a, b *event) int { return t.taken[a.IdempotencyKey] - t.taken[b.IdempotencyKey] }
+	for _, e := range slices.SortedFunc(maps.Keys(needed), byArrival) {
 		kept := *e
 		kept.Kind = needed[e]
 		kept.Raw, kept.Data.Tool.Output = nil, ""

@@ -103,7 +103,8 @@ func (s *span) export(content bool) wireSpan {
 		Start: min(nanos(s.start), nanos(s.end)), End: nanos(s.end),
 	}
 	for _, a := range attributes {
-		if (a.on == nil || slices.Contains(a.on, s.kind)) && (content || !a.content) {
+		applies := a.on == nil || slices.Contains(a.on, s.kind)
+		if applies && (content || !a.content) {
 			w.Attributes = append(w.Attributes, nonEmpty(keyValue{a.key, a.value(s)})...)
 		}
 	}

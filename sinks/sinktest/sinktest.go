@@ -85,7 +85,8 @@ func (s suite) append(batch ...envelope.HookEventEnvelope) (outcomes []sinks.Out
 func (s suite) wantOutcomes(got []sinks.Outcome, want ...sinks.Outcome) {
 	s.t.Helper()
 	same := func(got, want sinks.Outcome) bool {
-		return got == want || !s.DropsRepeats && got == sinks.Stored && want == sinks.Duplicate
+		repeatWasTaken := !s.DropsRepeats && got == sinks.Stored && want == sinks.Duplicate
+		return got == want || repeatWasTaken
 	}
 	if !slices.EqualFunc(got, want, same) {
 		s.t.Errorf("outcomes = %v, want %v", got, want)
@@ -130,17 +131,19 @@ func (s suite) wantSame(got, want []envelope.HookEventEnvelope) {
 	s.t.Helper()
 	lines := func(events []envelope.HookEventEnvelope) (lines []string) {
 		seen := map[string]bool{}
-		for _, e := range slices.SortedStableFunc(slices.Values(events), func(a, b envelope.HookEventEnvelope) int {
-			return strings.Compare(a.SessionID, b.SessionID)
-		}) {
-			if line, _ := e.MarshalJSON(); s.DropsRepeats || !seen[string(line)] { // a failure shows as a difference
-				lines, seen[string(line)] = append(lines, string(line)), true
+		bySession := func(a, b envelope.HookEventEnvelope) int { return strings.Compare(a.SessionID, b.SessionID) }
+		for _, e := range slices.SortedStableFunc(slices.Values(events), bySession) {
+			line, _ := e.MarshalJSON() // a failure shows as a difference
+			if s.DropsRepeats || !seen[string(line)] {
+				lines = append(lines, string(line))
+				seen[string(line)] = true
 			}
 		}
 		return lines
 	}
 	if got, want := lines(got), lines(want); !slices.Equal(got, want) {
-		s.t.Errorf("the source gave %d envelopes, want %d:\n%.2000s\nwant:\n%.2000s", len(got), len(want), strings.Join(got, "\n"), strings.Join(want, "\n"))
+		s.t.Errorf("the source gave %d envelopes, want %d:\n%.2000s\nwant:\n%.2000s",
+			len(got), len(want), strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
 
