@@ -16,19 +16,22 @@ import (
 )
 
 // inject answers a recorded event with recalled notes, and records which.
-func (o *Options) inject(ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope) error {
+func (o *Options) inject(
+	ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope,
+) error {
 	prompt := c.Data.Prompt
 	if o.Memory.Embedder != nil { // which may send it anywhere
 		prompt = o.Redactor.Text(prompt)
 	}
-	ids, problem := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Intake: a.Intake}, func(text adapters.Injection) error {
+	send := func(text adapters.Injection) error {
 		_, err := reply.Write(a.Inject(c, text))
 		return err
-	})
-	if len(ids) == 0 {
-		return problem
 	}
-	// Under the product's name it has the host's session and turn, and yet stays out of that session's counts.
+	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Intake: a.Intake}, send)
+	if len(ids) == 0 {
+		return injectErr
+	}
+	// The record names the host's session and turn. Its agent is hookledger, so it stays out of that session's counts.
 	own := Options{Now: o.Now, User: o.User, Machine: o.Machine}
 	record := own.Wrap(&adapters.Occurrence{
 		Agent: taxonomy.Product, Kind: taxonomy.MemoryInject, SessionID: e.SessionID, TurnID: e.TurnID, Project: e.Project,
@@ -36,9 +39,9 @@ func (o *Options) inject(ctx context.Context, reply io.Writer, a *adapters.Adapt
 		Data:    envelope.Data{Memory: envelope.Memory{IDs: ids}, Targets: []string{e.IdempotencyKey}},
 	}, normalize.Place{})
 	if _, err := o.Ledger.Record(ctx, record, false); err != nil {
-		problem = errors.Join(problem, fmt.Errorf("record what was recalled: %w", err))
+		return errors.Join(injectErr, fmt.Errorf("record what was recalled: %w", err))
 	}
-	return problem
+	return injectErr
 }
 
 // stripRecalled removes the notes that a host echoes in a prompt. They are not
@@ -49,6 +52,7 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	}
 	e.Data.Prompt = recall.StripNotes(e.Data.Prompt)
 	if len(e.Raw) > 0 {
-		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), func(s rawjson.Scalar) string { return recall.StripNotes(s.Text) }))
+		strip := func(s rawjson.Scalar) string { return recall.StripNotes(s.Text) }
+		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), strip))
 	}
 }

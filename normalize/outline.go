@@ -33,7 +33,7 @@ type outliner struct {
 	text        []byte
 	closers     []byte
 	skipped     int // levels open below outlineDepth
-	lastValueAt int // where the last member or element starts, with its comma
+	lastValueAt int // where the last key or element starts, with its comma
 	inString    bool
 	escaped     bool
 	escapeAt    int
@@ -90,7 +90,8 @@ func (o *outliner) withLastValue() []byte {
 		return o.text
 	}
 	escape := o.text[o.escapeAt:]
-	isCut := o.escaped || len(escape) > 1 && len(escape) < len(`\u0000`) && string(escape[:2]) == `\u`
+	isUnicode := len(escape) > 1 && string(escape[:2]) == `\u`
+	isCut := o.escaped || isUnicode && len(escape) < len(`\u0000`)
 	if isCut && o.escapeAt > o.lastValueAt {
 		return append(o.text[:o.escapeAt], '"')
 	}

@@ -22,10 +22,11 @@ type Place struct {
 	Branch string
 }
 
-// Locate finds the repository round dir by reading .git. It starts no process.
+// Locate finds the repository that holds dir by reading .git. It starts no process.
 // With no files to look at, the folder is the project.
 func Locate(files Files, dir string) Place {
-	if filepath.Separator == '\\' && len(dir) > 2 && dir[0] == '/' && dir[2] == ':' {
+	slashBeforeDrive := len(dir) > 2 && dir[0] == '/' && dir[2] == ':'
+	if filepath.Separator == '\\' && slashBeforeDrive {
 		dir = dir[1:] // Cursor writes /c:/work
 	}
 	if files == nil || !filepath.IsAbs(dir) {
@@ -86,7 +87,7 @@ func readCheckout(files Files, top string) (Place, bool) {
 	if head == "" {
 		return Place{}, false
 	}
-	// A reftable repository keeps its real HEAD elsewhere, and this decoy here.
+	// A reftable repository keeps its real HEAD elsewhere, and a placeholder here.
 	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && branch != ".invalid" {
 		p.Branch = branch
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/hookledger/hookledger/normalize/internal/secrets"
 )
 
-// Some strings are secret only by the company that they keep: the lines of a
+// Some strings can be told to be secret only from their neighbours: the lines of a
 // file given as a list, the words of a command, a value beside its name.
 
-const hidden = MarkerStart + "secret]"
+const secretMarker = MarkerStart + "secret]"
 
-// related redacts an array or object that holds no other, under the member name.
+// related redacts an array or object that holds no other, and is under the key name.
 func (r Redactor) related(name, container string) string {
 	if container[0] == '{' {
 		return namedValue(name, container)
@@ -35,7 +35,7 @@ func (r Redactor) related(name, container string) string {
 	if len(l.edited) == 0 {
 		return container
 	}
-	out := append(make([]byte, 0, len(container)+len(l.edited)*len(hidden)), '[')
+	out := append(make([]byte, 0, len(container)+len(l.edited)*len(secretMarker)), '[')
 	for i, item := range l.items {
 		out = append(rawjson.AppendQuote(out, cmp.Or(l.edited[i], item)), ',')
 	}
@@ -72,8 +72,9 @@ func namedValue(name, object string) string {
 	if !strings.Contains(object, `alue"`) {
 		return object
 	}
-	for member, value := range rawjson.Members(object) {
-		if value[0] == '"' && (strings.EqualFold(member, "name") || strings.EqualFold(member, "key")) && secrets.IsSecretName(rawjson.Unquote(value)) {
+	for key, value := range rawjson.Members(object) {
+		givesName := value[0] == '"' && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key"))
+		if givesName && secrets.IsSecretName(rawjson.Unquote(value)) {
 			name = rawjson.Unquote(value)
 		}
 	}
@@ -85,7 +86,7 @@ func namedValue(name, object string) string {
 	})
 }
 
-// asArguments hides the items that a command line would lose.
+// asArguments hides the items that would be redacted if they were a command line.
 func (r Redactor) asArguments(name string, l *list) {
 	var previous string
 	for i, item := range l.items {
@@ -105,18 +106,24 @@ func (r Redactor) asArguments(name string, l *list) {
 		items[i] = item
 	}
 	line := textx.ShellJoin(items...)
-	if redacted := r.Text(line); redacted != line {
-		for i, item := range items {
-			if l.edited[i] == "" && r.Text(item) == item && !strings.Contains(item, MarkerStart) &&
-				!strings.Contains(" "+redacted+" ", " "+textx.ShellJoin(item)+" ") {
-				l.edit(i, hidden)
-			}
+	redacted := r.Text(line)
+	if redacted == line {
+		return
+	}
+	for i, item := range items {
+		handledAlone := l.edited[i] != "" || r.Text(item) != item || strings.Contains(item, MarkerStart)
+		if handledAlone {
+			continue
+		}
+		survived := strings.Contains(" "+redacted+" ", " "+textx.ShellJoin(item)+" ")
+		if !survived {
+			l.edit(i, secretMarker)
 		}
 	}
 }
 
-// asLines hides the items that a text made of them would lose. The marks of a
-// diff are no part of that text.
+// asLines hides the items that would be redacted if they were the lines of one text.
+// The marks of a diff are not part of that text.
 func (r Redactor) asLines(l *list) {
 	mark := 1
 	for _, item := range l.items {
@@ -143,11 +150,12 @@ func (r Redactor) asLines(l *list) {
 		kept[line] = true
 	}
 	for i, item := range l.items {
-		// What an item loses by itself is left to the ordinary rules.
+		// What is redacted in an item by itself is left to the ordinary rules.
 		line := lineOf(item)
 		lost := slices.ContainsFunc(strings.Split(r.Text(line), "\n"), func(l string) bool { return !kept[l] })
-		if indent := len(line) - len(strings.TrimLeft(line, " \t")); lost {
-			l.edit(i, item[:mark+indent]+hidden)
+		if lost {
+			indent := len(line) - len(strings.TrimLeft(line, " \t"))
+			l.edit(i, item[:mark+indent]+secretMarker)
 		}
 	}
 }

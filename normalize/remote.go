@@ -45,17 +45,9 @@ func configValue(s string) string {
 // scheme, user, password or port. A remote that is a local path names no
 // project beyond this machine, and gives "".
 func normalizeRemote(url string) string {
-	var host, path string
-	if scheme, rest, ok := strings.Cut(url, "://"); ok {
-		if strings.EqualFold(scheme, "file") {
-			return ""
-		}
-		host, path, _ = strings.Cut(afterUser(rest), "/")
-		if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {
-			host = host[:i]
-		}
-	} else if host, path, ok = strings.Cut(url, ":"); !ok || len(host) < 2 || strings.Contains(host, "/") {
-		return "" // git's rule for telling a path from user@host:path
+	host, path, ok := splitRemote(url)
+	if !ok {
+		return ""
 	}
 	host = strings.ToLower(host[strings.LastIndexByte(host, '@')+1:])
 	path, _, _ = strings.Cut(path, "?")
@@ -70,11 +62,31 @@ func normalizeRemote(url string) string {
 	return host + "/" + path
 }
 
+// splitRemote returns the host and path of a URL or of user@host:path. It reports false for a local path.
+func splitRemote(url string) (host, path string, ok bool) {
+	scheme, rest, isURL := strings.Cut(url, "://")
+	if !isURL {
+		host, path, ok = strings.Cut(url, ":")
+		isLocal := len(host) < 2 || strings.Contains(host, "/") // as git tells a drive or a path
+		return host, path, ok && !isLocal
+	}
+	if strings.EqualFold(scheme, "file") {
+		return "", "", false
+	}
+	host, path, _ = strings.Cut(afterUser(rest), "/")
+	if port := strings.LastIndexByte(host, ':'); port > strings.LastIndexByte(host, ']') {
+		host = host[:port]
+	}
+	return host, path, true
+}
+
 // afterUser drops user:password@, even where the password holds a slash.
 func afterUser(s string) string {
 	at := strings.LastIndexByte(s, '@')
 	authority, _, _ := strings.Cut(s, "/")
-	if _, port, ok := strings.Cut(authority, ":"); at >= len(authority) && (!ok || strings.Trim(port, "0123456789") == "") {
+	_, afterColon, _ := strings.Cut(authority, ":")
+	mayBePassword := strings.Trim(afterColon, "0123456789") != ""
+	if at >= len(authority) && !mayBePassword {
 		at = strings.LastIndexByte(authority, '@') // the last @ belongs to the path
 	}
 	return s[at+1:]

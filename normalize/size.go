@@ -13,7 +13,7 @@ import (
 // Fit returns e as a line of at most envelope.MaxLine bytes, newline included.
 //
 // If e is too large, its Raw moves to blob, which the caller must store under
-// the name in e.Blob, and its longest strings lose their middle to a marker.
+// the name in e.Blob, and its longest strings are clipped in the middle.
 // An envelope with no Raw goes into the blob itself, so nothing is lost.
 func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 	encode := func(e *envelope.HookEventEnvelope) (fits bool) {
@@ -33,11 +33,12 @@ func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 	sum := sha256.Sum256(blob)
 	e.Raw, e.Blob = nil, envelope.Blob{SHA256: hex.EncodeToString(sum[:]), Bytes: int64(len(blob))}
 
-	// Where the bulk lies in the number of values, no clipping of strings will do.
+	// Clipping strings is not enough for a document that is large by its number of values.
 	flat := *e
 	flat.Rewrite(func(s string) string { return s }, flatten)
 	for limit := envelope.MaxLine; limit >= shortestClip; limit /= 2 {
-		if clipped := clipEnvelope(flat, limit); encode(&clipped) {
+		clipped := clipEnvelope(flat, limit)
+		if encode(&clipped) {
 			*e = clipped
 			return line, blob, err
 		}

@@ -71,10 +71,10 @@ func ReadSmall(path string, limit int64) ([]byte, error) {
 }
 
 // WriteFile replaces path with a private file that holds data, as Replace does.
-// It starts again if its folder or temporary file is tidied away meanwhile: to a
+// It retries if its folder or temporary file is cleaned up meanwhile: to a
 // process whose clock has jumped, any file looks old.
 func WriteFile(path string, data []byte) error {
-	return againIf(fs.ErrNotExist, func() error {
+	return retryOn(fs.ErrNotExist, func() error {
 		return Replace(path, FileMode, func(w io.Writer) error {
 			_, err := w.Write(data)
 			return err
@@ -85,14 +85,14 @@ func WriteFile(path string, data []byte) error {
 // RemoveAll is os.RemoveAll for a folder in which others may yet create a file,
 // as a reader of SQLite does.
 func RemoveAll(path string) error {
-	return againIf(fs.ErrExist, func() error { return os.RemoveAll(path) }) // which "not empty" is
+	return retryOn(fs.ErrExist, func() error { return os.RemoveAll(path) }) // "not empty" matches ErrExist
 }
 
-// againIf gives a few more tries to what has lost a race with another process.
-func againIf(lost error, try func() error) (err error) {
+// retryOn calls try up to eight times while it fails with raceErr, the sign of a race with another process.
+func retryOn(raceErr error, try func() error) (err error) {
 	for range 8 {
 		err = try()
-		if !errors.Is(err, lost) {
+		if !errors.Is(err, raceErr) {
 			break
 		}
 	}

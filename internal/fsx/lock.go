@@ -20,9 +20,10 @@ func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), 
 	lock := flock.New(path, flock.SetPermissions(FileMode))
 	ok, err := lock.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = MkdirAll(filepath.Dir(path)); err == nil {
-			ok, err = lock.TryLock()
+		if err := MkdirAll(filepath.Dir(path)); err != nil {
+			return nil, err
 		}
+		ok, err = lock.TryLock()
 	}
 	// Most holders are done in well under a millisecond, so start with short pauses.
 	deadline := time.Now().Add(wait)

@@ -22,12 +22,13 @@ func MkdirAll(dir string) error {
 	}
 	err := os.Mkdir(dir, DirMode)
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = MkdirAll(parent); err == nil {
+		err = MkdirAll(parent)
+		if err == nil {
 			err = os.Mkdir(dir, DirMode)
 		}
 	}
 	if err != nil {
-		if info, missing := os.Stat(dir); missing == nil && info.IsDir() {
+		if info, statErr := os.Stat(dir); statErr == nil && info.IsDir() {
 			return nil
 		}
 	}

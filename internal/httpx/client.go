@@ -1,5 +1,5 @@
 // Package httpx is what the sinks and model clients that speak HTTP share: a
-// client that keeps its credentials to itself.
+// client that keeps credentials out of its errors, and follows no redirect.
 package httpx
 
 import (
@@ -36,8 +36,8 @@ type Options struct {
 	Header   http.Header
 	TLS      *tls.Config
 	Insecure bool
-	// Patient leaves it to the context how long an answer may take.
-	Patient bool
+	// NoTimeout leaves it to the context how long an answer may take.
+	NoTimeout bool
 }
 
 // A Client posts to one URL. Its errors name the host, and never a credential,
@@ -52,7 +52,8 @@ type Client struct {
 // ParseURL reads an http or https URL. Its error does not quote the URL.
 func ParseURL(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	isHTTP := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isHTTP || u.Hostname() == "" {
 		return nil, errors.New("the URL must look like https://HOST[:PORT]/PATH")
 	}
 	return u, nil
@@ -78,7 +79,9 @@ func New(u *url.URL, mediaType string, o Options) (*Client, error) {
 		}
 	}
 	c.header.Set("Content-Type", mediaType)
-	if (len(header) > 0 || u.User != nil) && u.Scheme == "http" && !IsLoopback(u.Hostname()) && !o.Insecure {
+	hasCredentials := len(header) > 0 || u.User != nil
+	exposed := u.Scheme == "http" && !IsLoopback(u.Hostname())
+	if hasCredentials && exposed && !o.Insecure {
 		return nil, fmt.Errorf("credentials would cross the network to %s unencrypted; use https, or set insecure = true", u.Host)
 	}
 	password, _ := u.User.Password()
@@ -98,7 +101,7 @@ func New(u *url.URL, mediaType string, o Options) (*Client, error) {
 		// the POST into a GET whose 200 means nothing.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	if !o.Patient {
+	if !o.NoTimeout {
 		c.http.Timeout, transport.ResponseHeaderTimeout = timeout, time.Minute
 	}
 	return c, nil
@@ -150,7 +153,8 @@ func (a Answer) pause(attempt int) (pause time.Duration, again bool) {
 func (a Answer) RetryAfter() (pause time.Duration, asked bool) {
 	if seconds, err := strconv.ParseUint(a.retryAfter, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second, true
-	} else if at, err := http.ParseTime(a.retryAfter); err == nil {
+	}
+	if at, err := http.ParseTime(a.retryAfter); err == nil {
 		return time.Until(at), true
 	}
 	return 0, false

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Canonical returns JSON as Repair writes it, with the members of every object
+// Canonical returns JSON as Repair writes it, with the key-value pairs of every object
 // in byte order. It returns any other text as it is.
 func Canonical(s string) string {
 	if s == "" {
@@ -15,47 +15,48 @@ func Canonical(s string) string {
 	if err != nil {
 		return s
 	}
-	sortMembers(compact, 0)
+	sortKeys(compact, 0)
 	return View(compact)
 }
 
-// A span is where a member lies.
+// A span is where a key-value pair lies.
 type span struct{ start, end uint32 }
 
-// sortMembers sorts the value that starts at i in place, and returns the index after it.
-func sortMembers(b []byte, i int) int {
+// sortKeys sorts the value that starts at i in place, and returns the index after it.
+func sortKeys(b []byte, i int) int {
 	s := View(b)
 	open := s[i]
 	if open != '{' && open != '[' {
 		return skipValue(s, i)
 	}
-	members := make([]span, 0, 8)
-	for i++; s[i] != '}' && s[i] != ']'; {
+	pairs := make([]span, 0, 8)
+	i++
+	for s[i] != '}' && s[i] != ']' {
 		if s[i] == ',' {
 			i++
 		}
 		if start := i; open == '{' {
-			i = sortMembers(b, skipString(s, i)+1)
-			members = append(members, span{uint32(start), uint32(i)})
+			i = sortKeys(b, skipString(s, i)+1)
+			pairs = append(pairs, span{uint32(start), uint32(i)})
 		} else {
-			i = sortMembers(b, i)
+			i = sortKeys(b, i)
 		}
 	}
 	byText := func(x, y span) int { return strings.Compare(s[x.start:x.end], s[y.start:y.end]) }
-	if !slices.IsSortedFunc(members, byText) {
-		body := int(members[0].start)
-		slices.SortFunc(members, byText)
-		arrange(b, body, members)
+	if !slices.IsSortedFunc(pairs, byText) {
+		body := int(pairs[0].start)
+		slices.SortFunc(pairs, byText)
+		arrange(b, body, pairs)
 	}
 	return i + 1
 }
 
-// arrange writes the members from body on, in the order given. The longest is
+// arrange writes the pairs from body on, in the order given. The longest is
 // often nearly the whole document, so it alone is moved without a copy.
-func arrange(b []byte, body int, members []span) {
-	longest := slices.MaxFunc(members, func(x, y span) int { return int(x.end-x.start) - int(y.end-y.start) })
+func arrange(b []byte, body int, pairs []span) {
+	longest := slices.MaxFunc(pairs, func(x, y span) int { return int(x.end-x.start) - int(y.end-y.start) })
 	others, before := make([]byte, 0, 128), 0
-	for i, m := range members {
+	for i, m := range pairs {
 		if i > 0 {
 			others = append(others, ',')
 		}

@@ -3,8 +3,8 @@ package rawjson
 import "strings"
 
 // RewriteLeaves returns the document with every array and object that holds no
-// other replaced by what edit returns for it. edit is also given the name of the
-// member that holds it, directly or through arrays.
+// other replaced by what edit returns for it. edit is also given the key that
+// holds it, directly or through arrays.
 func RewriteLeaves(doc string, edit func(name, leaf string) string) string {
 	var (
 		out    strings.Builder
@@ -31,7 +31,7 @@ func RewriteLeaves(doc string, edit func(name, leaf string) string) string {
 			leaf := doc[open : i+1]
 			if edited := edit(strings.Trim(name, `"`), leaf); edited != leaf {
 				if copied == 0 {
-					out.Grow(roomFor(doc))
+					out.Grow(editCapacity(doc))
 				}
 				out.WriteString(doc[copied:open])
 				out.WriteString(edited)

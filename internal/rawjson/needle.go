@@ -12,8 +12,8 @@ const maxEscaping = 8
 // A Needle finds a text however JSON has escaped it, and whatever its line endings.
 type Needle struct {
 	exact, text string
-	// Every spelling has plain in it, unless it has a \u escape. Even then it has
-	// word, unless such an escape stands for a letter or digit.
+	// Substrings for a quick test. Every escaped form contains plain, unless it has a
+	// \u escape. Even then it contains word, unless that escape is of a letter or digit.
 	plain, word string
 }
 
@@ -24,12 +24,21 @@ func NewNeedle(text string) *Needle {
 	}
 	return &Needle{
 		exact: text, text: withLF(string([]rune(text))), // a byte that is not UTF-8 is stored as U+FFFD
-		plain: longest(func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '/' || r == utf8.RuneError }),
+		plain: longest(mayBeEscaped),
 		word:  longest(func(r rune) bool { return !isAlphanumeric(r) }),
 	}
 }
 
-// MayBeIn is quick, and false for most documents that hold the text in no spelling.
+// mayBeEscaped reports whether a JSON encoder may write r in another form, \u escapes aside.
+func mayBeEscaped(r rune) bool {
+	switch r {
+	case '"', '\\', '/', utf8.RuneError:
+		return true
+	}
+	return r < ' '
+}
+
+// MayBeIn is a quick test, which is false for most documents that do not hold the text.
 func (n *Needle) MayBeIn(s string) bool {
 	if strings.Contains(s, n.plain) {
 		return true
@@ -39,7 +48,7 @@ func (n *Needle) MayBeIn(s string) bool {
 		return true
 	}
 	for ; i >= 0; i = strings.Index(s, `\u`) {
-		if isAlphanumeric(readUnit(s[i:])) {
+		if isAlphanumeric(readCodeUnit(s[i:])) {
 			return true
 		}
 		s = s[i+2:]
@@ -65,16 +74,16 @@ func (n *Needle) In(s string) bool {
 	return false
 }
 
-// InValues is In for each string and number of a valid document, and with names
-// for its members' names too.
-func (n *Needle) InValues(doc string, names bool) (found bool) {
+// InValues is In for each string and number of a valid document, and with keys
+// for its keys too.
+func (n *Needle) InValues(doc string, keys bool) (found bool) {
 	if !n.MayBeIn(doc) {
 		return false
 	}
-	mayBeEscaped := strings.Contains(n.exact, `\`) // having been copied from JSON
+	hasEscapes := strings.Contains(n.exact, `\`) // it may have been copied from JSON
 	Rewrite(doc, func(s Scalar) string {
-		if !found && (names || !s.IsName) {
-			found = n.In(s.Text) || mayBeEscaped && strings.Contains(View(AppendQuote(nil, s.Text)), n.exact)
+		if !found && (keys || !s.IsName) {
+			found = n.In(s.Text) || hasEscapes && strings.Contains(View(AppendQuote(nil, s.Text)), n.exact)
 		}
 		return s.Text
 	})
@@ -93,7 +102,9 @@ func unescape(s string) string {
 		if size == 0 {
 			r, size = '\\', 1
 		}
-		out, s = utf8.AppendRune(append(out, s[:i]...), r), s[i+size:]
+		out = append(out, s[:i]...)
+		out = utf8.AppendRune(out, r)
+		s = s[i+size:]
 	}
 	return View(append(out, s...))
 }
@@ -106,4 +117,8 @@ func withLF(s string) string {
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(s)
 }
 
-func isAlphanumeric(r rune) bool { return r >= '0' && r <= '9' || r|0x20 >= 'a' && r|0x20 <= 'z' }
+func isAlphanumeric(r rune) bool {
+	isDigit := r >= '0' && r <= '9'
+	isLetter := r|0x20 >= 'a' && r|0x20 <= 'z'
+	return isDigit || isLetter
+}

@@ -67,7 +67,7 @@ func (p *parser) peek() byte {
 	return 0
 }
 
-// keep moves on to end, copying what it passes.
+// keep advances to end, copying what it passes.
 func (p *parser) keep(end int) {
 	if p.repair {
 		p.out = append(p.out, p.s[p.i:end]...)
@@ -149,9 +149,10 @@ func (p *parser) string() error {
 		}
 		p.keep(end)
 		r, size := utf8.DecodeRuneInString(p.s[end:])
+		invalidUTF8 := r == utf8.RuneError && size == 1
 		if r == '\\' {
 			r, size = readEscape(p.s[end:])
-		} else if !p.repair && (r < ' ' || r == utf8.RuneError && size == 1) {
+		} else if !p.repair && (r < ' ' || invalidUTF8) {
 			size = 0
 		}
 		if size == 0 {

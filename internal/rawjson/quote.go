@@ -17,12 +17,13 @@ func AppendQuote(dst []byte, s string) []byte {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(s[end:])
-		dst, i = appendRune(dst, r), end+size
+		dst = appendRune(dst, r)
+		i = end + size
 	}
 	return append(dst, '"')
 }
 
-// AppendName appends the name of an object's next member, after a comma unless
+// AppendName appends an object's next key and its colon, after a comma unless
 // the object has just been opened.
 func AppendName(dst []byte, name string) []byte {
 	if dst[len(dst)-1] != '{' {
@@ -58,12 +59,20 @@ func skipPlain(s string, i int) int {
 		b := s[i : i+8]
 		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
 			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		if (w|(w+ones)|(w-ones*' ')|((w^ones*'"')-ones)|((w^ones*'\\')-ones))&highs != 0 {
+		// Each of these sets the high bit of some byte if w has such a byte.
+		aboveTilde := w | (w + ones)
+		control := w - ones*' '
+		quote := (w ^ ones*'"') - ones
+		backslash := (w ^ ones*'\\') - ones
+		if (aboveTilde|control|quote|backslash)&highs != 0 {
 			break
 		}
 	}
-	for i < len(s) && s[i] >= ' ' && s[i] < 0x7f && s[i] != '"' && s[i] != '\\' {
-		i++
+	for ; i < len(s); i++ {
+		printable := s[i] >= ' ' && s[i] < 0x7f
+		if !printable || s[i] == '"' || s[i] == '\\' {
+			break
+		}
 	}
 	return i
 }
@@ -93,21 +102,21 @@ func readEscape(s string) (r rune, size int) {
 	if i := strings.IndexByte(`n"\tr/bf`, s[1]); i >= 0 {
 		return rune("\n\"\\\t\r/\b\f"[i]), 2
 	}
-	r = readUnit(s)
+	r = readCodeUnit(s)
 	if r < 0 {
 		return 0, 0
 	}
 	if !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	if pair := utf16.DecodeRune(r, readUnit(s[6:])); pair != utf8.RuneError {
+	if pair := utf16.DecodeRune(r, readCodeUnit(s[6:])); pair != utf8.RuneError {
 		return pair, 12
 	}
 	return utf8.RuneError, 6
 }
 
-// readUnit reads a \uXXXX escape, or returns -1.
-func readUnit(s string) (r rune) {
+// readCodeUnit reads a \uXXXX escape, or returns -1.
+func readCodeUnit(s string) (r rune) {
 	if len(s) < 6 || s[0] != '\\' || s[1] != 'u' {
 		return -1
 	}

@@ -3,8 +3,8 @@ package rawjson
 // A Scalar is a string or a number inside a document, with what stands round it.
 type Scalar struct {
 	Text   string // the string unquoted, or the number as written
-	IsName bool   // it is the name of a member, not a value
-	Name   string // the member that holds it, directly or through arrays
+	IsName bool   // it is a key, not a value
+	Name   string // the key that holds it, directly or through arrays
 }
 
 // Rewrite returns the document with every string and number replaced by what
@@ -19,12 +19,12 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 	)
 	for i := 0; i < len(doc); {
 		c, end := doc[i], i+1
-		switch {
-		case c == '{' || c == '[':
+		switch c {
+		case '{', '[':
 			outer = append(outer, here)
-		case c == '}' || c == ']':
+		case '}', ']':
 			here, outer = outer[len(outer)-1], outer[:len(outer)-1]
-		case c == '"' || c == '-' || c >= '0' && c <= '9':
+		case '"', '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 			end = skipValue(doc, i)
 			s := here
 			s.Text = doc[i:end]
@@ -38,9 +38,11 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 			}
 			if edited := edit(s); edited != s.Text {
 				if out == nil {
-					out = make([]byte, 0, roomFor(doc))
+					out = make([]byte, 0, editCapacity(doc))
 				}
-				out, copied = AppendQuote(append(out, doc[copied:i]...), edited), end
+				out = append(out, doc[copied:i]...)
+				out = AppendQuote(out, edited)
+				copied = end
 			}
 		}
 		i = end
@@ -51,5 +53,5 @@ func Rewrite(doc string, edit func(Scalar) string) string {
 	return View(append(out, doc[copied:]...))
 }
 
-// roomFor is enough for most edits of doc. Pages that stay unused cost nothing.
-func roomFor(doc string) int { return len(doc) + len(doc)/64 + 64 }
+// editCapacity is enough for most edits of doc. Pages that stay unused cost nothing.
+func editCapacity(doc string) int { return len(doc) + len(doc)/64 + 64 }

@@ -26,7 +26,7 @@ func Bytes(s string) []byte {
 	return unsafe.Slice(unsafe.StringData(s), len(s))
 }
 
-// Members yields the name and the value's text of each member of an object,
+// Members yields each key of an object with the text of its value,
 // and nothing for any other value.
 func Members(object string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
@@ -65,10 +65,18 @@ func Elements(array string) iter.Seq[string] {
 }
 
 func skipSpace(s string, i int) int {
-	for i < len(s) && s[i] <= ' ' && (s[i] == ' ' || s[i] == '\n' || s[i] == '\t' || s[i] == '\r') {
+	for i < len(s) && s[i] <= ' ' && isSpace(s[i]) {
 		i++
 	}
 	return i
+}
+
+func isSpace(c byte) bool {
+	switch c {
+	case ' ', '\n', '\t', '\r':
+		return true
+	}
+	return false
 }
 
 func skipComma(s string, i int) int {
@@ -113,8 +121,11 @@ func skipValue(s string, i int) int {
 			}
 		}
 	}
-	for i < len(s) && s[i] > ' ' && s[i] != ',' && s[i] != '}' && s[i] != ']' {
-		i++
+	for ; i < len(s) && s[i] > ' '; i++ {
+		switch s[i] {
+		case ',', '}', ']':
+			return i
+		}
 	}
 	return i
 }

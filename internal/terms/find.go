@@ -8,11 +8,12 @@ import (
 // Find returns the index of a word's term among terms, or -1. It is several
 // times faster than [Term] where most words are not there.
 func Find(terms []string, word string) int {
-	// Stemming leaves the first two letters alone, unless one is the y of "dying", or
-	// only one is left.
-	if len(word) > 2 && isPlain(word[0]) && isPlain(word[1]) && word[1]|0x20 != 'y' && word[2] < utf8.RuneSelf {
+	if keepsPrefix(word) {
 		alike := func(term string) bool {
-			return term != "" && term[0] == word[0]|0x20 && (len(term) == 1 || term[1] == word[1]|0x20)
+			if term == "" || term[0] != word[0]|0x20 {
+				return false
+			}
+			return len(term) == 1 || term[1] == word[1]|0x20 // stemming may leave only one letter
 		}
 		if !slices.ContainsFunc(terms, alike) && !isIrregular(fold(word)) {
 			return -1
@@ -21,4 +22,13 @@ func Find(terms []string, word string) int {
 	return slices.Index(terms, Term(word))
 }
 
-func isIrregular(folded string) bool { return regular(folded) != folded }
+// keepsPrefix reports whether folding and stemming leave a word's first two letters
+// alone. They do for ASCII letters, unless the second is the y of "dying".
+func keepsPrefix(word string) bool {
+	if len(word) <= 2 || word[2] >= utf8.RuneSelf {
+		return false
+	}
+	return isASCIILetter(word[0]) && isASCIILetter(word[1]) && word[1]|0x20 != 'y'
+}
+
+func isIrregular(folded string) bool { return baseForm(folded) != folded }

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// regular returns the dictionary form of an English word whose inflection the
+// baseForm returns the dictionary form of an English word whose inflection the
 // stemmer gets wrong, and any other word as it is.
-func regular(word string) string {
+func baseForm(word string) string {
 	if len(word) > len("overwritten") { // the longest
 		return word
 	}

@@ -22,7 +22,7 @@ func Term(word string) string {
 	if len(folded) < 3 || IsStop(folded) || strings.ContainsFunc(folded, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return folded
 	}
-	term := regular(folded)
+	term := baseForm(folded)
 	if mayHaveSuffix(term) {
 		term = stem(term)
 	}
@@ -38,7 +38,7 @@ func stem(word string) string {
 	return env.Current()
 }
 
-// mayHaveSuffix spares the stemmer, which is slow, the words that it would not change.
+// mayHaveSuffix is a quick test that keeps most words from the stemmer, which is slow.
 func mayHaveSuffix(word string) bool {
 	switch word[len(word)-1] {
 	case 'e', 'i', 's', 'y':
@@ -58,7 +58,7 @@ func fold(word string) string {
 		switch b := word[i]; {
 		case b >= utf8.RuneSelf:
 			return foldUnicode(word)
-		case isPlain(b) || '0' <= b && b <= '9':
+		case isASCIILetter(b) || '0' <= b && b <= '9':
 			folded = append(folded, b|0x20) // digits have the bit already
 		}
 	}
@@ -68,13 +68,14 @@ func fold(word string) string {
 	return string(folded)
 }
 
-func isPlain(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+func isASCIILetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 func foldUnicode(word string) string {
 	var b strings.Builder
 	for _, r := range norm.NFKD.String(word) {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && !isAccent(r) {
-			b.WriteString(spell(unicode.ToLower(r)))
+		switch {
+		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r) && !isAccent(r):
+			b.WriteString(transliterate(unicode.ToLower(r)))
 		}
 	}
 	return norm.NFC.String(b.String())
@@ -88,8 +89,8 @@ func isAccent(r rune) bool {
 	return r < devanagari || unicode.Is(unicode.Variation_Selector, r)
 }
 
-// spell replaces the letters that Unicode does not decompose.
-func spell(r rune) string {
+// transliterate replaces the letters that Unicode does not decompose.
+func transliterate(r rune) string {
 	switch r {
 	case 'ß':
 		return "ss"

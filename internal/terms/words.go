@@ -1,4 +1,4 @@
-// Package terms turns text into the terms that it is indexed and sought by.
+// Package terms turns text into the terms by which it is indexed and searched.
 //
 // [Words] finds the words, and [Term] gives the form in which they are
 // compared. Any bytes are accepted. Only English is stemmed. The package does
@@ -76,8 +76,10 @@ func (s *scanner) compound(start, position, count int) {
 // dotted reads names joined by dots, such as a file's name.
 func (s *scanner) dotted() {
 	start, position, names := s.at, s.position, 1
-	for s.name(); s.joinedBy('.'); names++ {
+	s.name()
+	for s.joinedBy('.') {
 		s.name()
+		names++
 	}
 	s.compound(start, position, names)
 }
@@ -85,7 +87,8 @@ func (s *scanner) dotted() {
 // name reads an identifier in camel, snake or kebab case.
 func (s *scanner) name() {
 	start, position := s.at, s.position
-	for s.letters(); s.joinedBy('_') || s.joinedBy('-'); {
+	s.letters()
+	for s.joinedBy('_') || s.joinedBy('-') {
 		s.letters()
 	}
 	s.compound(start, position, s.position-position)
@@ -120,17 +123,18 @@ func (s *scanner) letters() {
 	}
 	s.at = end + negation(s.text[end:])
 	if capitals && end-start < maxName {
-		start = s.humps(start, end)
+		start = s.splitCamelCase(start, end)
 	}
 	s.simple(start, s.at)
 }
 
-// humps emits all parts of a name in camel case but the last, whose start it returns.
-func (s *scanner) humps(start, end int) int {
+// splitCamelCase emits all parts of a name in camel case but the last, whose start it returns.
+func (s *scanner) splitCamelCase(start, end int) int {
 	previous := other
 	for i := start; i < end; {
 		c, size := classAt(s.text, i)
-		if c == upper && i > start && (previous == lower || beginsWord(s.text[i+size:end])) {
+		innerCapital := c == upper && i > start
+		if innerCapital && (previous == lower || beginsWord(s.text[i+size:end])) {
 			s.simple(start, i)
 			start = i
 		}
@@ -147,7 +151,11 @@ func (s *scanner) humps(start, end int) int {
 func beginsWord(rest string) bool {
 	first, size := classAt(rest, 0)
 	second, _ := classAt(rest, size)
-	return first == lower && (second == lower || second == upper && rest[0] != 's')
+	if first != lower {
+		return false
+	}
+	isPlural := rest[0] == 's'
+	return second == lower || second == upper && !isPlural
 }
 
 // negation returns the length of the "'t" of "won't", if rest starts with it.
@@ -156,7 +164,8 @@ func negation(rest string) int {
 		return 0
 	}
 	r, size := utf8.DecodeRuneInString(rest)
-	if r != '\'' && r != '’' || size == len(rest) || rest[size]|0x20 != 't' {
+	isApostrophe := r == '\'' || r == '’'
+	if !isApostrophe || size == len(rest) || rest[size]|0x20 != 't' {
 		return 0
 	}
 	if next, _ := classAt(rest, size+1); next != other {
@@ -228,11 +237,16 @@ func classOf(r rune) class {
 		return digit
 	case !unicode.IsLetter(r):
 		return other
-	case r >= thai && (r == 'ー' || r == 'ｰ' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
-		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)):
+	case r >= thai && isUnspaced(r):
 		return unspaced
 	case unicode.IsUpper(r):
 		return upper
 	}
 	return lower
+}
+
+func isUnspaced(r rune) bool {
+	isLongVowelMark := r == 'ー' || r == 'ｰ' // of kana, but in no script's table
+	return isLongVowelMark || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

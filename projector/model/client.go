@@ -38,7 +38,7 @@ type client struct {
 }
 
 func newClient(u *url.URL, o httpx.Options, encode func(Request) any, decode func([]byte) (Reply, error)) (Model, error) {
-	o.Patient = true
+	o.NoTimeout = true
 	p, err := httpx.New(u, "application/json", o)
 	if err != nil {
 		return nil, err
