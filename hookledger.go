@@ -25,6 +25,8 @@ type Firing struct {
 	// Event is the native event's name, or empty to take it from the payload.
 	Event   string
 	Payload []byte
+	// TimedOut says that the host was still sending when the wait for Payload ended.
+	TimedOut bool
 	// Reply gets the answer for the host, if there is one: a denial before the
 	// ledger is touched, memories after the event is in it. Without it no command
 	// is judged and nothing is recalled.

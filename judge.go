@@ -2,22 +2,50 @@ package hookledger
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
 	"github.com/hookledger/hookledger/veto"
 )
 
-// judge puts a shell call, whole and unredacted, before the veto.
-func (o *Options) judge(call *adapters.Occurrence, place normalize.Place) envelope.Veto {
+var errPayloadTimedOut = errors.New("the rest of the payload did not arrive in time")
+
+// missingPart returns why the host will act on more of a payload than was read, or nil.
+func missingPart(f Firing, decodeErr error) error {
+	switch {
+	case errors.Is(decodeErr, normalize.ErrTooLarge):
+		return decodeErr
+	case decodeErr != nil && f.TimedOut:
+		return errPayloadTimedOut
+	}
+	return nil
+}
+
+// mayRunCommand reports whether a call has a command, or may have one in the missing part of its payload.
+func mayRunCommand(tool *envelope.Tool, missing error) bool {
+	if tool.Command != "" {
+		return true
+	}
+	nameIsMissing := tool.Name == "" && tool.Input != nil
+	return missing != nil && (tool.Class == taxonomy.ClassShell || nameIsMissing)
+}
+
+// judge puts a shell call, unredacted, before the veto. missing says why it is not whole, or is nil.
+func (o *Options) judge(call *adapters.Occurrence, place normalize.Place, missing error) envelope.Veto {
 	tool := &call.Data.Tool
 	if tool.Dir != "" {
 		place = normalize.Locate(o.Files, within(call.Cwd, tool.Dir))
 	}
-	verdict := o.Check(tool.Command, place)
+	policy := o.policy(place)
+	verdict := policy.Check(tool.Command)
+	if verdict.Rule == "" && missing != nil {
+		verdict = policy.Unread(missing)
+	}
 	v := envelope.Veto{Rule: verdict.Rule, Reason: verdict.Reason}
 	switch {
 	case verdict.Rule == "":
@@ -34,6 +62,10 @@ func (o *Options) judge(call *adapters.Occurrence, place normalize.Place) envelo
 // Check judges a command as Process would if it ran in a place: under o.Policy,
 // and with a look at o.Files to tell whether "git checkout X" names a file.
 func (o *Options) Check(command string, place normalize.Place) veto.Verdict {
+	return o.policy(place).Check(command)
+}
+
+func (o *Options) policy(place normalize.Place) veto.Policy {
 	var policy veto.Policy
 	if o.Policy != nil {
 		policy = o.Policy(place)
@@ -47,7 +79,7 @@ func (o *Options) Check(command string, place normalize.Place) veto.Verdict {
 			return !namesRef(files, normalize.Locate(files, dir).GitDir, operand)
 		}
 	}
-	return policy.Check(command)
+	return policy
 }
 
 func within(dir, path string) string {

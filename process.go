@@ -24,7 +24,8 @@ var ErrUnknownAgent = errors.New("unknown agent")
 
 // Process handles one firing: it translates the payload, answers the host, and
 // records the event. A payload that cannot be read is recorded as an error event,
-// and as much of a command as it shows is still judged.
+// and as much of a command as it shows is still judged. A shell call whose
+// payload is too large, or did not arrive in time, is denied.
 //
 // The Result holds even with an error, which lists whatever went wrong on the
 // way and never quotes the payload.
@@ -33,8 +34,8 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 		o.Adapters = builtin.Adapters()
 	}
 	result := Result{Status: Skipped}
-	payload, unreadable := normalize.Decode(f.Payload)
-	if unreadable != nil && f.Reply != nil {
+	payload, decodeErr := normalize.Decode(f.Payload)
+	if decodeErr != nil && f.Reply != nil {
 		payload = normalize.Outline(f.Payload) // the host may run a command in it all the same
 	}
 	adapter, problem := o.adapter(f, payload)
@@ -43,13 +44,15 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	}
 	occurrence := adapter.Translate(f.Event, payload, o.Getenv)
 	call := &occurrence
-	if unreadable != nil {
+	if decodeErr != nil {
 		call = new(occurrence)
-		occurrence = badInput(adapter, f, unreadable, o.Getenv)
-		problem = errors.Join(problem, unreadable)
+		occurrence = badInput(adapter, f, decodeErr, o.Getenv)
+		problem = errors.Join(problem, decodeErr)
 	}
+	missing := missingPart(f, decodeErr)
 	f.Payload = nil // so that a large one can be collected
-	judged := f.Reply != nil && adapter.Deny != nil && call.Kind == taxonomy.ToolBefore && call.Data.Tool.Command != ""
+	canDeny := f.Reply != nil && adapter.Deny != nil && call.Kind == taxonomy.ToolBefore
+	judged := canDeny && mayRunCommand(&call.Data.Tool, missing)
 	if !judged && (occurrence.Skip || o.Ledger == nil) {
 		return result, problem
 	}
@@ -60,7 +63,7 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 
 	if judged {
 		call.Cwd = cmp.Or(call.Cwd, occurrence.Cwd)
-		occurrence.Data.Veto = o.judge(call, place)
+		occurrence.Data.Veto = o.judge(call, place, missing)
 		if occurrence.Data.Veto.Decision == envelope.Deny {
 			result.Status = Vetoed
 			if _, err := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); err != nil {

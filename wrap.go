@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // Wrap returns the envelope for an occurrence in a place: redacted, and with
@@ -80,6 +81,9 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 // withoutQuote returns a veto's reason without the piece of the command that it
 // quotes, which may lack what marked a part of it as secret.
 func withoutQuote(v envelope.Veto) string {
+	if v.Rule == veto.Unreadable {
+		return v.Reason // it quotes nothing
+	}
 	start, end := strings.IndexByte(v.Reason, '`'), strings.LastIndex(v.Reason, "` (hookledger rule "+v.Rule+")")
 	if end < 0 {
 		return ""

@@ -75,7 +75,7 @@ func TestAPIOfTheConfig(t *testing.T) {
 }
 
 func TestAPIOfTheVeto(t *testing.T) {
-	offered := []string{veto.SelfPermit}
+	offered := []string{veto.SelfPermit, veto.Unreadable}
 	for _, rule := range (veto.Policy{}).Rules() {
 		offered = append(offered, rule.Name+", in "+string(rule.Group))
 	}

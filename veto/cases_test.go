@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"testing"
+	"time"
 )
 
 // A labelled command breaks Rule, or is allowed if that is empty.
@@ -31,6 +32,11 @@ func loadCases(tb testing.TB) []labelled {
 		tb.Fatal("no cases")
 	}
 	return cases
+}
+
+// check is Check without its time limit, which a busy machine could reach, and without its recover.
+func (p Policy) check(command string) Verdict {
+	return p.checkUntil(command, time.Now().Add(time.Hour))
 }
 
 // expect judges below Check's recover, so that a panic cannot pass for "allow".

@@ -2,38 +2,62 @@ package veto
 
 import (
 	"slices"
+	"time"
 
 	"github.com/hookledger/hookledger/veto/internal/shell"
 )
 
+const (
+	// MaxCommand is the size in bytes of the longest command that is read.
+	MaxCommand = shell.MaxScript
+
+	// timeout leaves the hook time to answer before its own deadline.
+	timeout = 2 * time.Second
+)
+
 // Check judges the text of one shell call. The first command in it that breaks
-// an enabled rule decides the verdict. An internal error allows the call.
+// an enabled rule decides the verdict. A text that is too long, too deeply nested
+// or too slow to read breaks [Unreadable]. An internal error allows the call.
 func (p Policy) Check(command string) (v Verdict) {
 	defer func() {
 		if recover() != nil {
 			v = Verdict{}
 		}
 	}()
-	return p.check(command)
+	return p.checkUntil(command, time.Now().Add(timeout))
 }
 
-func (p Policy) check(text string) Verdict {
+func (p Policy) checkUntil(text string, deadline time.Time) Verdict {
 	var v Verdict
 	var refs newRefs
 	if isFile := p.IsFile; isFile != nil {
 		p.IsFile = func(dir, operand string) bool { return !refs.has(operand) && isFile(dir, operand) }
 	}
-	shell.Walk(text, func(c shell.Command) bool {
+	err := shell.Walk(text, deadline, func(c shell.Command) bool {
 		rule, broken := p.brokenBy(c)
 		if broken {
-			v = newVerdict(rule, c.Source, p.Preset != Warn)
+			v = p.verdict(rule, c.Source)
 		}
 		if c.Git != nil && p.IsFile != nil {
 			refs.note(c.Git)
 		}
 		return !broken
 	})
+	if err != nil {
+		return p.Unread(err)
+	}
 	return v
+}
+
+// Unread returns the verdict on a shell call that could not be read to its end.
+// The cause's text follows "because" in the reason.
+func (p Policy) Unread(cause error) Verdict {
+	rule := Rule{
+		Name:       Unreadable,
+		Loses:      "It could not be checked, because " + cause.Error(),
+		Suggestion: "Split it into smaller, simpler commands, and write long text with your file tool.",
+	}
+	return p.verdict(rule, "")
 }
 
 // brokenBy returns the first enabled rule that c breaks.
@@ -49,7 +73,9 @@ func (p Policy) brokenBy(c shell.Command) (Rule, bool) {
 		relaxed := p.RelaxDiscard && cmd.staysInWorktree()
 		for i := range builtins {
 			b := &builtins[i]
-			if b.concerns(c) && p.enables(b.Name, b.Group) && (!relaxed || !b.ownFilesOnly) && b.matches(cmd) {
+			excused := relaxed && b.ownFilesOnly
+			applies := b.concerns(c) && p.enables(b.Name, b.Group) && !excused
+			if applies && b.matches(cmd) {
 				return b.Rule, true
 			}
 		}

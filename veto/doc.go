@@ -9,15 +9,14 @@
 // with bundles, values, abbreviations and negations. Commit messages, comments
 // and other data may say anything.
 //
-// A verdict depends on the text and the [Policy] alone. The package reads no
-// file, clock or environment, starts no process and does no work at start-up.
-// Time and memory grow no faster than the length of the text.
+// The package reads no file or environment, starts no process and does no work
+// at start-up. A command over 1 MiB, nested too deeply or not read within two
+// seconds is denied as [Unreadable]. That time limit aside, a verdict depends on
+// the text and the [Policy] alone.
 //
-// It is a guard against accidents, not a sandbox: what cannot be read is
+// It is a guard against accidents, not a sandbox: what the text does not show is
 // allowed. That covers variables, aliases, script files, other languages and
-// other machines; the text from the line of a syntax error on; the text from a
-// point where constructs nest thousands deep, and scripts nested dozens deep;
-// and any call during which the package itself fails. PowerShell and cmd are
-// read as far as they look like Bash. A text over 128 KiB is judged piece by
-// piece, so a syntax error in it may not excuse the commands around it.
+// other machines. Also allowed are the text from the line of a syntax error on,
+// which Bash would not run, and any call during which the package itself fails.
+// PowerShell and cmd are read as far as they look like Bash.
 package veto

@@ -32,7 +32,7 @@ func FuzzCheck(f *testing.F) {
 				t.Errorf("inconsistent verdict %+v", v)
 			}
 		}
-		if v := (Policy{}).check("git stash clear\n" + command); v.Rule != "stash-drop" {
+		if v := (Policy{}).check("git stash clear\n" + command); v.Rule != "stash-drop" && v.Rule != Unreadable {
 			t.Errorf("a later line hides the first: %+v", v)
 		}
 		if v := (Policy{}).check("git commit -m " + singleQuote(command)); v.Deny {

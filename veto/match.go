@@ -57,8 +57,10 @@ func checksOutPaths(c command) bool {
 	if argv.MustBePath(operand) {
 		return true
 	}
-	if c.isFile == nil || !operand.IsLiteral() || operand == "" || operand == "-" || operand.HasPrefix("~") ||
-		g.Has("-b", "-B", "--orphan", "--detach", "--track") {
+	isExpanded := !operand.IsLiteral() || operand.HasPrefix("~")
+	mayBeFile := !isExpanded && operand != "" && operand != "-"
+	takesBranch := g.Has("-b", "-B", "--orphan", "--detach", "--track")
+	if c.isFile == nil || !mayBeFile || takesBranch {
 		return false
 	}
 	dir := c.gitDir()
@@ -124,8 +126,8 @@ func divertsHooks(c command) bool {
 	if len(operands) > 0 && operands[0] == "set" {
 		operands = operands[1:]
 	}
-	return len(operands) >= 2 && strings.EqualFold(string(operands[0]), key) &&
-		(operands[1] == "" || operands[1] == "/dev/null")
+	setsKey := len(operands) >= 2 && strings.EqualFold(string(operands[0]), key)
+	return setsKey && (operands[1] == "" || operands[1] == "/dev/null")
 }
 
 func switchesHooksOff(c command) bool {

@@ -22,6 +22,11 @@ const (
 // Under [Warn] it reports without blocking, like every rule.
 const SelfPermit = "self-permit"
 
+// Unreadable names the guard that denies a command which is past a limit of
+// size, nesting or time, so that none passes unread. It is not listed by
+// [Policy.Rules] and cannot be disabled.
+const Unreadable = "unreadable"
+
 // A Policy decides which commands are denied. The zero value applies every
 // built-in rule. A Policy is safe for concurrent use if its IsFile is.
 type Policy struct {
@@ -68,7 +73,7 @@ func (p Policy) Validate() error {
 		}
 	}
 	for _, name := range p.Disabled {
-		if name == SelfPermit {
+		if isGuard(name) {
 			errs = append(errs, fmt.Errorf("rule %q cannot be disabled", name))
 		} else if !isBuiltin(name) && !hasCustom(p.Custom, name) {
 			errs = append(errs, fmt.Errorf("cannot disable unknown rule %q", name))
@@ -99,8 +104,10 @@ func (p Policy) enables(name string, group Group) bool {
 	return !slices.Contains(p.Disabled, name)
 }
 
+func isGuard(name string) bool { return name == SelfPermit || name == Unreadable }
+
 func isBuiltin(name string) bool {
-	return name == SelfPermit || slices.ContainsFunc(builtins[:], func(b builtin) bool { return b.Name == name })
+	return isGuard(name) || slices.ContainsFunc(builtins[:], func(b builtin) bool { return b.Name == name })
 }
 
 func hasCustom(rules []CustomRule, name string) bool {

@@ -41,7 +41,8 @@ func (r *newRefs) note(g *argv.GitCall) {
 			r.add(g.Values(option)...)
 		}
 		// Without those, the branch is named after the folder or the remote's branch.
-		if g.Subcommand == "worktree" && g.Action() == "add" && len(operands) == 2 && !g.Has("-b", "-B", "--detach") {
+		addsWorktree := g.Subcommand == "worktree" && g.Action() == "add"
+		if addsWorktree && len(operands) == 2 && !g.Has("-b", "-B", "--detach") {
 			r.add(argv.Word(path.Base(string(operands[1]))))
 		} else if g.Has("--track") && len(operands) == 1 {
 			_, name, _ := strings.Cut(string(operands[0]), "/")
@@ -54,7 +55,10 @@ func (r *newRefs) note(g *argv.GitCall) {
 	case "update-ref":
 		r.addRefspecs(operands)
 	case "fetch", "pull":
-		r.any = r.any || g.Subcommand == "fetch" && (len(operands) < 2 || g.Has("--tags", "--multiple"))
+		takesUnnamedRefs := len(operands) < 2 || g.Has("--tags", "--multiple")
+		if g.Subcommand == "fetch" && takesUnnamedRefs {
+			r.any = true
+		}
 		r.addRefspecs(operands[min(1, len(operands)):])
 	}
 }

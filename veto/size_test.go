@@ -1,19 +1,21 @@
 package veto
 
 import (
-	"flag"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
-var hugeSize = flag.Int("huge", 300<<10, "bytes in each input of TestHugeInput; 5242880 takes about a minute")
+const hugeSize = 100 << 10
 
 // A hugeInput is a unit, repeated between two texts. CMD is a denied command.
 type hugeInput struct {
 	before, unit, after string
-	denied              bool
+	rule                string
 }
 
 func (h hugeInput) text(size int) string {
@@ -22,41 +24,41 @@ func (h hugeInput) text(size int) string {
 }
 
 var hugeInputs = map[string]hugeInput{
-	"list":                {"", "a;", "CMD", true},
-	"lines":               {"", "echo 'a;b' \"c|d\" # e;f\n", "CMD", true},
-	"and":                 {"", "a&&", "CMD", true},
-	"pipe":                {"", "a|", "CMD", true},
-	"continuations":       {"git reset", " a \\\n", "--hard", true},
-	"block":               {"f() { if a; then b; else for x; do (", "a;", "CMD) done fi }", true},
-	"substitution":        {"x=$(", "a;", "CMD)", true},
-	"quoted substitution": {`echo "$(`, "a|", `CMD)"`, true},
-	"case":                {"case a in b) c;; d) ", "a;", "CMD;; esac", true},
-	"backquotes":          {"a `", "a;", "CMD`", true},
-	"words":               {"git reset ", "a ", "--hard", true},
-	"bundle":              {"git reset -", "q", " --hard", true},
-	"heredoc":             {"cat <<E\n", "git clean -f; a\n", "E\nCMD", true},
-	"message":             {"git commit -m '", "a; git clean -f\n", "'; CMD", true},
-	"comment":             {"# ", "a; git clean -f;", "\nCMD", true},
-	"script":              {"sh -c '", "a;", "CMD'", true},
-	"sum":                 {"a $((", "1+", "$(CMD)))", true},
-	"elif":                {"if a; then b; ", "elif a; then b; ", "else CMD; fi", true},
-	"eval":                {"", "eval ", "CMD", true},
-	"wrappers":            {"", "sudo xargs xargs -I@ ", "CMD", true},
-	"cd":                  {"", "cd a;", "CMD", true},
-	"many shells":         {"", "sh -c 'eval a';", "sh -c 'CMD'", true},
-	"printf":              {"printf '" + strings.Repeat("a ", 5000) + "%s' ", "b ", "| sh; CMD", true},
-	"quoted evals":        {"", "eval ", `"'\"a\"'"; sh -c 'CMD'`, true},
-	"finds":               {"", "find -exec ", `a \; ; CMD`, true},
-	"foreach":             {"", "git submodule foreach ", "a; CMD", true},
-	"open substitutions":  {"CMD\n", "$(", "", true},
-	"open arithmetic":     {"CMD\n", "(", "", true},
-	"open subshells":      {"", "( ", "", false},
-	"open blocks":         {"", "{ a;", "", false},
-	"open parameters":     {"", `"${a:-`, "", false},
-	"open tests":          {"[[ ", "! a && ", "", false},
-	"bad expansions":      {"cat <<E\n", "a `f()` and ${a.b} here\n", "E\nCMD", true},
-	"open sums":           {"CMD\n${a.b}", "$((a) ", "", true},
-	"times":               {"", "time ", "", false},
+	"list":                {"", "a;", "CMD", "reset-hard"},
+	"lines":               {"", "echo 'a;b' \"c|d\" # e;f\n", "CMD", "reset-hard"},
+	"and":                 {"", "a&&", "CMD", "reset-hard"},
+	"pipe":                {"", "a|", "CMD", "reset-hard"},
+	"continuations":       {"git reset", " a \\\n", "--hard", "reset-hard"},
+	"block":               {"f() { if a; then b; else for x; do (", "a;", "CMD) done fi }", "reset-hard"},
+	"substitution":        {"x=$(", "a;", "CMD)", "reset-hard"},
+	"quoted substitution": {`echo "$(`, "a|", `CMD)"`, "reset-hard"},
+	"case":                {"case a in b) c;; d) ", "a;", "CMD;; esac", "reset-hard"},
+	"backquotes":          {"a `", "a;", "CMD`", "reset-hard"},
+	"words":               {"git reset ", "a ", "--hard", "reset-hard"},
+	"bundle":              {"git reset -", "q", " --hard", "reset-hard"},
+	"heredoc":             {"cat <<E\n", "git clean -f; a\n", "E\nCMD", "reset-hard"},
+	"message":             {"git commit -m '", "a; git clean -f\n", "'; CMD", "reset-hard"},
+	"comment":             {"# ", "a; git clean -f;", "\nCMD", "reset-hard"},
+	"script":              {"sh -c '", "a;", "CMD'", "reset-hard"},
+	"sum":                 {"a $((", "1+", "$(CMD)))", "reset-hard"},
+	"elif":                {"if a; then b; ", "elif a; then b; ", "else CMD; fi", "reset-hard"},
+	"eval":                {"", "eval ", "CMD", "reset-hard"},
+	"wrappers":            {"", "sudo xargs xargs -I@ ", "CMD", "reset-hard"},
+	"cd":                  {"", "cd a;", "CMD", "reset-hard"},
+	"many shells":         {"", "sh -c 'eval a';", "sh -c 'CMD'", "reset-hard"},
+	"printf":              {"printf '" + strings.Repeat("a ", 5000) + "%s' ", "b ", "| sh; CMD", Unreadable},
+	"quoted evals":        {"", "eval ", `"'\"a\"'"; sh -c 'CMD'`, "reset-hard"},
+	"finds":               {"", "find -exec ", `a \; ; CMD`, "reset-hard"},
+	"foreach":             {"", "git submodule foreach ", "a; CMD", Unreadable},
+	"open substitutions":  {"CMD\n", "$(", "", Unreadable},
+	"open arithmetic":     {"CMD\n", "(", "", Unreadable},
+	"open subshells":      {"", "( ", "", Unreadable},
+	"open blocks":         {"", "{ a;", "", Unreadable},
+	"open parameters":     {"", `"${a:-`, "", Unreadable},
+	"open tests":          {"[[ ", "! a && ", "", Unreadable},
+	"bad expansions":      {"cat <<E\n", "a `f()` and ${a.b} here\n", "E\nCMD", "reset-hard"},
+	"open sums":           {"CMD\n${a.b}", "$((a) ", "", Unreadable},
+	"times":               {"", "time ", "", ""},
 }
 
 // Allocation stands in for time, which a shared machine cannot measure: work
@@ -66,13 +68,10 @@ func TestHugeInput(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(128 << 20))
 	for name, h := range hugeInputs {
 		t.Run(name, func(t *testing.T) {
-			text, want := h.text(*hugeSize), ""
-			if h.denied {
-				want = "reset-hard"
-			}
+			text := h.text(hugeSize)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			expect(t, Policy{}, want, text)
+			expect(t, Policy{}, h.rule, text)
 			runtime.ReadMemStats(&after)
 			if got := (after.TotalAlloc - before.TotalAlloc) / uint64(len(text)); got > maxAllocationPerByte {
 				t.Errorf("allocated %d bytes for each byte of input", got)
@@ -81,80 +80,84 @@ func TestHugeInput(t *testing.T) {
 	}
 }
 
-// A tree of the whole text would take hundreds of megabytes.
-func TestLongChainIsNotHeldInMemory(t *testing.T) {
-	var held uint64
-	p := Policy{IsFile: func(string, string) bool {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		held = stats.HeapAlloc
-		return true
-	}}
-	expect(t, p, "checkout-paths", strings.Repeat("a|a&&a;", 2<<20/7)+"git checkout a; a")
-	if held > 100<<20 {
-		t.Errorf("%d MB in use at the end of a 2 MB command", held>>20)
+func wantUnread(t *testing.T, v Verdict, cause string) {
+	t.Helper()
+	if !v.Deny || v.Rule != Unreadable || !strings.Contains(v.Reason, "because "+cause) {
+		t.Errorf("verdict = %+v; want a denial because %s", v, cause)
 	}
 }
 
-// The arguments of one long command are taken out of the text, and none may be lost.
-func TestLongCommandIsJudgedWhole(t *testing.T) {
-	words := strings.Repeat(`a 'b c' "$d" `, 15_000)
-	for form, rule := range map[string]string{
-		"git reset … --hard …":                         "reset-hard",
-		"git reset … --ha''rd \\\n … >log …":           "reset-hard",
-		"git reset … -- … --hard …":                    "",
-		"git reset … >--hard …":                        "",
-		"git reset … # --hard …":                       "",
-		"git reset … \ufdd20 --hard …":                 "reset-hard",
-		"a … $(git reset --hard) …":                    "reset-hard",
-		"a … ${b:-$(git reset --hard)} …":              "reset-hard",
-		"a … git reset --hard …":                       "",
-		"a … ; git reset --hard …":                     "reset-hard",
-		"a `git reset … --hard …`":                     "reset-hard",
-		"if a; then b \"$(git reset … --hard …)\"; fi": "reset-hard",
-		"echo … \\; git reset --hard … | sh":           "reset-hard",
-		"eval a … \\; git reset … --hard …":            "reset-hard",
-		"cat <<E\ngit reset … --hard …\nE":             "",
-		"git reset … --hard … ${a.b}":                  "reset-hard",
-	} {
-		v := Policy{}.check(strings.ReplaceAll(form, "…", words))
-		if v.Rule != rule || strings.Contains(v.Reason, "\ufdd2") {
-			t.Errorf("%q: rule %q; want %q, and a reason that quotes only the command: %s", form, v.Rule, rule, v.Reason)
-		}
+// padded returns start and end, with a comment between them that makes size bytes.
+func padded(start, end string, size int) string {
+	return start + " #" + strings.Repeat("x", size-len(start)-len(end)-len(" #\n")) + "\n" + end
+}
+
+func TestCommandIsReadUpToOneMiB(t *testing.T) {
+	expect(t, Policy{}, "", padded("ls", "ls", 1<<20))
+	expect(t, Policy{}, "reset-hard", padded("ls", "git reset --hard", 1<<20))
+
+	tooLong := padded("ls", "ls", 1<<20+1)
+	wantUnread(t, Policy{}.check(tooLong), "it is longer than 1 MiB")
+	wantUnread(t, Policy{Preset: Destructive, Disabled: []string{Unreadable}}.check(tooLong), "it is longer")
+	if v := (Policy{Preset: Warn}).check(tooLong); v.Deny || v.Rule != Unreadable {
+		t.Errorf("under warn, verdict = %+v", v)
 	}
 }
 
-// Long texts are parsed in pieces, and no construct may suffer from lying across a cut.
-func TestCutAtEveryPosition(t *testing.T) {
-	const window = 128 << 10
-	for form, rule := range map[string]string{
-		"echo git reset --hard | sh":                    "reset-hard",
-		"git reset \\\n &>log --hard":                   "reset-hard",
-		"case a in b|c) d;; e) git reset --hard;; esac": "reset-hard",
-		"if [[ a && b ]]; then git reset --hard; fi":    "reset-hard",
-		`a "$(b; c); git add ."; git reset --hard`:      "reset-hard",
-		"a `b; a \\`c; d\\`; git reset --hard`":         "reset-hard",
-		"cat <<E; a\nb; git add .\nE":                   SelfPermit,
-		"a 'b; git add .' \\; git add . # c; git add .": SelfPermit,
+func TestLongCommandIsParsedWhole(t *testing.T) {
+	chain := strings.Repeat("a&&", 50_000)
+	expect(t, Policy{}, "", "git reset --hard; "+chain+"a; fi")
+	expect(t, Policy{}, "reset-hard", "a # comment \\\ngit reset --hard && "+chain+"a")
+}
+
+func nest(opener, inner, closer string, depth int) string {
+	return strings.Repeat(opener, depth) + inner + strings.Repeat(closer, depth)
+}
+
+func inShells(script string, depth int) string {
+	for i := range depth {
+		script = fmt.Sprintf("sh <<E%d\n%s\nE%[1]d", i, script)
+	}
+	return script
+}
+
+func TestNestingWithinTheLimitsIsRead(t *testing.T) {
+	for command, rule := range map[string]string{"ls": "", "git reset --hard": "reset-hard"} {
+		expect(t, Policy{}, rule,
+			nest("a $(", command, ")", 3000),
+			nest("( ", command, " )", 3000),
+			nest("{ ", "a", "; }", 3000)+"; "+command,
+			inShells(command, 64),
+			inShells(padded("ls", command, 1000<<10), 2),
+		)
+	}
+}
+
+func TestNestingPastTheLimitsIsDenied(t *testing.T) {
+	const tooDeep, tooMuch = "it is nested too deeply", "the scripts nested in it add up to more than 2 MiB"
+	for command, cause := range map[string]string{
+		nest("( ", "ls", " )", 30_000):                     tooDeep,
+		inShells("ls", 65):                                 tooDeep,
+		"echo ${a.b} " + nest("$(", "ls", ")", 300):        tooDeep,
+		inShells(padded("ls", "ls", 700<<10), 3):           tooMuch,
+		"printf '" + nest("a", "%s' ", "b ", 2000) + "|sh": tooMuch,
 	} {
-		for shift := range len(form) {
-			padding := ": '" + strings.Repeat("x", window-shift-len(": ''\n")) + "'\n"
-			if v := (Policy{}).check(padding + form + "\nhookledger veto allow-once"); v.Rule != rule {
-				t.Errorf("%q cut at byte %d: rule %q; want %q", form, shift, v.Rule, rule)
+		wantUnread(t, Policy{}.check(command), cause)
+	}
+}
+
+func TestCommandThatTakesTooLongIsDenied(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		checkTaking := func(d time.Duration) Verdict {
+			slowDisk := func(string, string) bool {
+				time.Sleep(d)
+				return false
 			}
+			return Policy{IsFile: slowDisk}.Check("git checkout main; ls")
 		}
-	}
-}
-
-func TestDeepNesting(t *testing.T) {
-	nest := func(open, inner, closer string, depth int) string {
-		return strings.Repeat(open, depth) + inner + strings.Repeat(closer, depth)
-	}
-	expect(t, Policy{}, "reset-hard",
-		nest("a $(", "git reset --hard", ")", 3000),
-		nest("( ", "git reset --hard", " )", 3000),
-		nest("{ ", "a", "; }", 3000)+"; git reset --hard",
-		"git reset --hard; "+nest("$(", "a", ")", 1_000_000),
-	)
+		if v := checkTaking(2 * time.Second); v.Deny {
+			t.Errorf("in time, verdict = %+v", v)
+		}
+		wantUnread(t, checkTaking(2*time.Second+1), "reading it took too long")
+	})
 }

@@ -16,7 +16,7 @@ type Verdict struct {
 
 	// Command is the offending simple command as written, with its middle left
 	// out if it is longer than 300 bytes. Inside a nested script, "$…" stands for
-	// what the outer shell would fill in.
+	// what the outer shell would fill in. It is empty for [Unreadable].
 	Command string
 
 	// Reason is the whole message for the agent.
@@ -25,13 +25,18 @@ type Verdict struct {
 
 const maxQuoted = 300
 
-func newVerdict(r Rule, source string, deny bool) Verdict {
-	v := Verdict{Deny: deny, Rule: r.Name, Command: quote(source)}
+// verdict words the breach of a rule by the command in source, which may be empty.
+func (p Policy) verdict(r Rule, source string) Verdict {
+	v := Verdict{Deny: p.Preset != Warn, Rule: r.Name, Command: quote(source)}
 	opening, closing := "Warning about", "This is only a warning; the call goes ahead."
-	if deny {
+	if v.Deny {
 		opening, closing = "Blocked", "No part of this call ran."
 	}
-	sentences := []string{opening + " `" + v.Command + "` (hookledger rule " + r.Name + ")."}
+	subject := "the command"
+	if v.Command != "" {
+		subject = "`" + v.Command + "`"
+	}
+	sentences := []string{opening + " " + subject + " (hookledger rule " + r.Name + ")."}
 	for _, s := range [...]string{r.Loses, r.Suggestion} {
 		s = strings.TrimSpace(s)
 		if s == "" {

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -98,13 +96,8 @@ func (a *app) commandArgument(cmd *cobra.Command, args []string) (string, error)
 	if args[0] != "-" {
 		return args[0], nil
 	}
-	text, err := io.ReadAll(io.LimitReader(a.stdin, normalize.MaxPayload+1))
-	if len(text) > normalize.MaxPayload {
-		return "", fmt.Errorf("the command is larger than %d MiB", normalize.MaxPayload>>20)
-	}
-	if len(text) > 1<<20 {
-		debug.SetGCPercent(10) // as the hook does: else the copies of a large command pile up
-	}
+	// In any encoding, this much is too long for the veto, which then says so.
+	text, err := io.ReadAll(io.LimitReader(a.stdin, 4*veto.MaxCommand))
 	return textx.Decode(text), err
 }
 

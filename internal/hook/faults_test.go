@@ -17,7 +17,6 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/testenv"
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -87,9 +86,8 @@ func TestACommandIsJudgedInAPayloadThatCannotBeRead(t *testing.T) {
 	const start = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{`
 	deep := strings.Repeat("[", 600) + strings.Repeat("]", 600)
 	for name, payload := range map[string]string{
-		"too deep":  start + `"a":` + deep + `,"command":"…"}}`,
-		"too large": start + `"command":"…","a":"` + strings.Repeat("x", normalize.MaxPayload) + `"}}`,
-		"cut off":   start + `"command":"…","descr`,
+		"too deep": start + `"a":` + deep + `,"command":"…"}}`,
+		"cut off":  start + `"command":"…","descr`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := testenv.New(t)

@@ -50,6 +50,7 @@ type run struct {
 	settings     *home.Settings
 	recorder     *store.Store // nil with no home
 	embedder     recall.Embedder
+	timedOut     bool // the payload was still arriving when the wait for it ended
 	unrecorded   bool // an event did not get into the home
 }
 
@@ -68,12 +69,13 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 	}()
 	problems := r.parseArgs(args)
 	payload, err := readPayload(stdin{}, payloadWait(registry, r.agent, r.event))
-	if errors.Is(err, errGaveUp) {
+	r.timedOut = errors.Is(err, errGaveUp)
+	if r.timedOut {
 		tell(err.Error()) // at once, as the host is about to end the hook
 	}
 	problems = errors.Join(problems, err)
-	if len(payload) > 1<<20 {
-		// The heap is then a few long texts, which cost the collector next to nothing.
+	if len(payload) > 4*veto.MaxCommand {
+		// The heap is then a few long texts and no syntax tree, and costs the collector next to nothing.
 		debug.SetGCPercent(10)
 	}
 
@@ -132,7 +134,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 		}
 	}
 	result, err := hookledger.Process(context.Background(),
-		hookledger.Firing{Agent: r.agent, Event: r.event, Payload: payload, Reply: host{}}, options)
+		hookledger.Firing{Agent: r.agent, Event: r.event, Payload: payload, TimedOut: r.timedOut, Reply: host{}}, options)
 	report(err)
 
 	if result.Status == hookledger.Vetoed && denial.Rule != "" && r.mayWrite() {

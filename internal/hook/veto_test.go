@@ -61,7 +61,7 @@ func TestWhatIsJudged(t *testing.T) {
 		{"cursor", "beforeShellExecution", `{"command":"git reset --hard"}`, true},
 		{"generic", "tool.before", `{"command":"git reset --hard"}`, true},
 		{"claude", "PreToolUse", bash("2", "echo '<private>'; git reset --hard; echo '</private>'"), true},
-		{"claude", "PreToolUse", bash("3", strings.Repeat("echo ok\n", 100_000)+"git reset --hard\n"+strings.Repeat("echo ok\n", 100_000)), true},
+		{"claude", "PreToolUse", bash("3", strings.Repeat("echo ok\n", 1000)+"git reset --hard\n"+strings.Repeat("echo ok\n", 1000)), true},
 	} {
 		if reply := m.Hook(c.payload, c.agent, c.event); (reply != "") != c.denied {
 			t.Errorf("%s %.100s: reply = %.80q", c.agent, c.payload, reply)

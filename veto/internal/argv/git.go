@@ -19,8 +19,11 @@ type GitCall struct {
 func ParseGit(args []Word) *GitCall {
 	c := new(GitCall)
 	c.Globals, args = readGlobals(args)
-	if len(args) == 0 || !args[0].IsLiteral() || args[0] == "help" ||
-		c.Globals.Has("-h", "--help", "-v", "--version") {
+	if len(args) == 0 || !args[0].IsLiteral() {
+		return c
+	}
+	onlyPrints := args[0] == "help" || c.Globals.Has("-h", "--help", "-v", "--version")
+	if onlyPrints {
 		return c
 	}
 	subcommand := CanonicalSubcommand(string(args[0]))

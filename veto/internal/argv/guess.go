@@ -1,6 +1,9 @@
 package argv
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // CutSubcommand reports whether args select subcommand, which may be several
 // words, in a program whose grammar is unknown. It returns what follows. Options
@@ -34,7 +37,8 @@ func HasFlag(args []Word, flag string) bool {
 			break
 		}
 		name, _, _ := strings.Cut(string(arg), "=")
-		if string(arg) == flag || name == flag || len(flag) == 2 && isBundle(name) && strings.Contains(name, flag[1:]) {
+		inBundle := len(flag) == 2 && isBundle(name) && strings.Contains(name, flag[1:])
+		if string(arg) == flag || name == flag || inBundle {
 			return true
 		}
 	}
@@ -44,6 +48,7 @@ func HasFlag(args []Word, flag string) bool {
 func isBundle(s string) bool {
 	letters, ok := strings.CutPrefix(s, "-")
 	return ok && !strings.ContainsFunc(letters, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
+		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
+		return r > unicode.MaxASCII || !isAlphanumeric
 	})
 }

@@ -120,7 +120,8 @@ func (g Grammar) readLong(opts *Options, words []Word) int {
 	}
 	s, negated := g.long(typed)
 	o, used := Option{Name: s.name(), Value: Word(value), Negated: negated}, 1
-	if s.arity == requiredValue && !attached && !negated && len(words) > 1 {
+	needsValue := s.arity == requiredValue && !attached && !negated
+	if needsValue && len(words) > 1 {
 		o.Value, used = words[1], 2
 	}
 	*opts = append(*opts, o)

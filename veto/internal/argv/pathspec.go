@@ -20,7 +20,8 @@ func WholeTree(paths []Word) bool {
 
 // MustBePath reports whether an operand cannot be the name of a branch.
 func MustBePath(w Word) bool {
-	return WholeTree([]Word{w}) || w.HasPrefix(".") || w.HasPrefix("/") || w.HasSuffix("/") || w.Contains("*")
+	hasPathEdge := w.HasPrefix(".") || w.HasPrefix("/") || w.HasSuffix("/")
+	return hasPathEdge || w.Contains("*") || WholeTree([]Word{w})
 }
 
 func isWholeTree(p Word) bool {
@@ -44,5 +45,5 @@ func isExclusion(p Word) bool {
 		magic, _, _ := strings.Cut(long, ")")
 		return slices.Contains(strings.Split(magic, ","), "exclude")
 	}
-	return p.HasPrefix(":!") || p.HasPrefix(":^") || p.HasPrefix(":/!") || p.HasPrefix(":/^")
+	return slices.ContainsFunc([]string{":!", ":^", ":/!", ":/^"}, p.HasPrefix)
 }

@@ -9,16 +9,6 @@ import (
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
-const (
-	// maxDepth bounds how many scripts and runners may be open at once.
-	maxDepth = 64
-
-	// A script and all those inside it may parse maxGrowth times its length, or
-	// if that is less, twice its length and spareBytes.
-	maxGrowth  = 32
-	spareBytes = 1 << 20
-)
-
 // An invocation is a program with its arguments, and the setting it runs in.
 type invocation struct {
 	words  []argv.Word // the program, then its arguments
@@ -39,7 +29,7 @@ func (w *walker) call(c *syntax.CallExpr, stdin input, scope *Scope) {
 	end := min(int(c.End().Offset()), len(w.text))
 	start := min(int(c.Pos().Offset()), end)
 	w.run(invocation{
-		words:  w.folds.resolveAll(c.Args),
+		words:  resolveAll(c.Args),
 		source: w.text[start:end],
 		stdin:  stdin,
 		Scope:  Scope{Dir: scope.Dir, Env: env},
@@ -76,7 +66,11 @@ func (inv invocation) command(args []argv.Word) Command {
 }
 
 func (w *walker) report(c Command) {
-	w.done = w.done || !w.visit(c)
+	if w.done {
+		return
+	}
+	abortAfter(w.parser.deadline)
+	w.done = !w.visit(c)
 }
 
 func (w *walker) runProgram(inv invocation, shell *Scope) {
@@ -85,6 +79,9 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 		c.Git = argv.ParseGit(c.Args)
 	}
 	w.report(c)
+	if w.done {
+		return
+	}
 
 	scope := inv.Scope
 	switch c.Program {
@@ -108,24 +105,26 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 
 // nested walks a script that a command of another script runs.
 func (w *walker) nested(script string, scope *Scope) {
-	if script != "" && w.descend(len(script)) {
-		w.script(strings.ToValidUTF8(script, "\ufffd"), scope)
-		w.depth--
+	if script != "" {
+		w.descend(len(script), func() { w.script(script, scope) })
 	}
 }
 
-// descend opens one more level, unless there are too many or they are too
-// large. Each outermost level has its own budget, so none can starve a later one.
-func (w *walker) descend(size int) bool {
-	if w.depth == 0 {
-		w.budget = min(maxGrowth*size, 2*size+spareBytes)
+// descend calls walk one level further down, for a script of size bytes.
+func (w *walker) descend(size int, walk func()) {
+	if w.done {
+		return
 	}
-	if w.done || w.depth == maxDepth || size > w.budget {
-		return false
+	if w.depth == maxDepth {
+		panic(abort{ErrTooDeep})
+	}
+	w.nestedBytes += size
+	if w.nestedBytes > maxNestedBytes {
+		panic(abort{ErrTooMuchNested})
 	}
 	w.depth++
-	w.budget -= size
-	return true
+	walk()
+	w.depth--
 }
 
 // find runs the commands of find's -exec and -execdir.
@@ -145,11 +144,8 @@ func (w *walker) find(inv invocation) {
 			if primary == "-execdir" {
 				exec.Dir = Dir{Unknown: true}
 			}
-			if w.descend(len(argv.Join(exec.words))) {
-				own := exec.Scope
-				w.run(exec, &own)
-				w.depth--
-			}
+			own := exec.Scope
+			w.descend(len(argv.Join(exec.words)), func() { w.run(exec, &own) })
 			args = args[end+1:]
 		}
 	}
@@ -159,7 +155,8 @@ func (w *walker) find(inv invocation) {
 // find runs nothing.
 func execEnd(args []argv.Word) int {
 	for i, arg := range args {
-		if arg == ";" || arg == "+" && i > 0 && args[i-1] == "{}" {
+		followsPlaceholder := i > 0 && args[i-1] == "{}"
+		if arg == ";" || arg == "+" && followsPlaceholder {
 			return i
 		}
 	}

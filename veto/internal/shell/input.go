@@ -13,7 +13,6 @@ import (
 type input struct {
 	stmt     *syntax.Stmt // the command, with its redirections
 	upstream *syntax.Stmt // what is piped into it
-	folds    folds
 }
 
 // text returns the input as far as the script spells it out.
@@ -34,11 +33,11 @@ func (in input) text() string {
 			return ""
 		}
 	}
-	return output(in.upstream, in.folds)
+	return output(in.upstream)
 }
 
 // output returns what s writes to a pipe, if it is echo, printf or cat.
-func output(s *syntax.Stmt, f folds) string {
+func output(s *syntax.Stmt) string {
 	if s == nil || slices.ContainsFunc(s.Redirs, divertsOutput) {
 		return ""
 	}
@@ -46,7 +45,7 @@ func output(s *syntax.Stmt, f folds) string {
 	if !ok {
 		return ""
 	}
-	for inv := (invocation{words: f.resolveAll(call.Args)}); len(inv.words) > 0; {
+	for inv := (invocation{words: resolveAll(call.Args)}); len(inv.words) > 0; {
 		if inner, ok := unwrap(inv); ok {
 			inv = inner.invocation
 			continue
@@ -77,7 +76,7 @@ func divertsOutput(r *syntax.Redirect) bool {
 
 func echo(args []argv.Word) string {
 	escapes := false
-	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(string(args[0][1:]), "neE") == "" {
+	for len(args) > 0 && isEchoOption(args[0]) {
 		if last := strings.LastIndexAny(string(args[0]), "eE"); last >= 0 {
 			escapes = args[0][last] == 'e'
 		}
@@ -89,23 +88,27 @@ func echo(args []argv.Word) string {
 	return argv.Join(args)
 }
 
+func isEchoOption(arg argv.Word) bool {
+	letters, isOption := strings.CutPrefix(string(arg), "-")
+	return isOption && letters != "" && strings.Trim(letters, "neE") == ""
+}
+
 func printf(args []argv.Word) string {
 	opts, args := flagsOnly.Leading(args)
 	if len(opts) > 0 || len(args) == 0 {
 		return "" // -v writes to a variable
 	}
-	// The format is used again while arguments remain, which can square the size.
-	size := len(argv.Join(args))
-	limit := min(8*size, size+spareBytes)
 	format, args := decodeEscapes(args[0].Text()), args[1:]
 	var out strings.Builder
-	for work := 0; ; work += len(format) {
+	// The format is used again while arguments remain, which can square the size.
+	for formatted := 0; formatted <= maxNestedBytes; formatted += len(format) {
 		rest := formatOnce(&out, format, args)
-		if len(rest) == 0 || len(rest) == len(args) || work > limit {
+		if len(rest) == 0 || len(rest) == len(args) {
 			return out.String()
 		}
 		args = rest
 	}
+	panic(abort{ErrTooMuchNested})
 }
 
 // formatOnce writes format to out, and returns the arguments that it did not use.

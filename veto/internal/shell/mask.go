@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
-	// A masker gives up beyond maxMaskDepth levels of nesting, or after reading
-	// its text maxMaskPasses times and spareBytes more.
+	// A masker aborts beyond maxMaskDepth levels of nesting, or after reading
+	// its text maxMaskPasses times and MaxScript bytes more.
 	maxMaskDepth  = 200
 	maxMaskPasses = 8
 
@@ -25,7 +23,7 @@ const (
 // ends, which is past len(s) if it is not closed.
 type masker struct {
 	text   []byte
-	parser *syntax.Parser
+	parser parser
 	breaks []int // where a heredoc's delimiter lacks its newline
 
 	budget, depth int
@@ -35,8 +33,8 @@ type masker struct {
 
 // mask returns text with each unparseable expansion made a plain one, and the
 // text to quote from, in which everything has the same position.
-func mask(text string) (masked, source string) {
-	m := masker{text: []byte(text), parser: syntax.NewParser(), budget: maxMaskPasses*len(text) + spareBytes}
+func (p parser) mask(text string) (masked, source string) {
+	m := masker{text: []byte(text), parser: p, budget: maxMaskPasses*len(text) + MaxScript}
 	m.commands(m.text, 0, false)
 	slices.Sort(m.breaks)
 	breaks := slices.Compact(m.breaks)
@@ -51,28 +49,29 @@ func breakLines(text string, offsets []int) string {
 	return strings.Join(append(lines, text[start:]), "\n")
 }
 
-// spend reports whether n more bytes may be read.
-func (m *masker) spend(n int) bool {
+// spend counts n bytes as read. Only nesting makes a masker read a byte again.
+func (m *masker) spend(n int) {
 	m.budget -= n
-	if m.depth > maxMaskDepth {
-		m.budget = -1
+	if m.budget < 0 || m.depth > maxMaskDepth {
+		panic(abort{ErrTooDeep})
 	}
-	return m.budget >= 0
 }
 
 // rejects reports whether the parser fails on a word, put between two quotes.
 func (m *masker) rejects(word []byte, quote string) bool {
-	if !m.spend(len(word)) {
+	m.spend(len(word))
+	text := ": " + quote + string(word) + quote
+	_, err := m.parser.statements(text)
+	if err == nil {
 		return false
 	}
-	text := ": " + quote + string(word) + quote
-	_, err := statements(m.parser, text)
-	// Mending would make commands of bad arithmetic.
-	if err != nil && (!hasAt(word, 0, "$((") || !bytes.HasSuffix(word, []byte("))"))) {
-		if mended, ok := mend(text, err); ok {
-			_, err = statements(m.parser, mended)
-		}
+	// A repair would make commands of bad arithmetic.
+	isArithmetic := hasAt(word, 0, "$((") && bytes.HasSuffix(word, []byte("))"))
+	repaired, ok := repair(text, err)
+	if isArithmetic || !ok {
+		return true
 	}
+	_, err = m.parser.statements(repaired)
 	return err != nil
 }
 
@@ -103,7 +102,8 @@ func (m *masker) commands(s []byte, i int, nested bool) int {
 		command commandMasker
 		parens  int
 	)
-	for i < len(s) && m.spend(1) {
+	for i < len(s) {
+		m.spend(1)
 		switch c := s[i]; {
 		case c == '#':
 			i = lineEnd(s, i)
@@ -128,15 +128,20 @@ func (m *masker) commands(s []byte, i int, nested bool) int {
 				}
 				i = end
 			} else {
-				i, parens, command.name = i+1, parens+1, ""
+				i++
+				parens++
+				command.name = ""
 			}
 		case c == ')':
 			if nested && parens == 0 && command.cases == 0 {
 				return i + 1
 			}
-			i, parens, command.name = i+1, max(parens-1, 0), ""
+			i++
+			parens = max(parens-1, 0)
+			command.name = ""
 		case c == ';' || c == '&' || c == '|':
-			i, command.name = i+1, ""
+			i++
+			command.name = ""
 		case strings.IndexByte(metacharacters, c) >= 0:
 			i++
 		default:
@@ -158,9 +163,8 @@ func (m *masker) commands(s []byte, i int, nested bool) int {
 func (m *masker) part(s []byte, i int, quote string) int {
 	m.depth++
 	defer func() { m.depth-- }()
+	m.spend(1)
 	switch {
-	case !m.spend(1):
-		return len(s) + 1
 	case s[i] == '\\', hasAt(s, i, "$$"):
 		return i + 2
 	case s[i] == '\'':
@@ -182,7 +186,8 @@ func (m *masker) part(s []byte, i int, quote string) int {
 
 // quotedPart is part where quotes are text.
 func (m *masker) quotedPart(s []byte, i int, quote string) int {
-	if s[i] == '\'' || s[i] == '"' || s[i] == '=' || hasAt(s, i, "$'") {
+	isQuote := s[i] == '\'' || s[i] == '"' || hasAt(s, i, "$'")
+	if isQuote || s[i] == '=' {
 		return i + 1
 	}
 	return m.part(s, i, quote)
@@ -269,14 +274,23 @@ func (m *masker) subscript(s []byte, start int) {
 		return
 	}
 	end := m.matching(s, i+1, '[', ']', "")
-	if end <= len(s) && (!hasAt(s, end, "=") && !hasAt(s, end, "+=") || m.rejects([]byte("${a"+string(s[i:end])+"}"), "")) {
+	if end > len(s) {
+		return
+	}
+	if !assignsAt(s, end) || m.rejects([]byte("${a"+string(s[i:end])+"}"), "") {
 		blank(s[i:end])
 	}
 }
 
+func assignsAt(s []byte, i int) bool {
+	return hasAt(s, i, "=") || hasAt(s, i, "+=")
+}
+
+// nameLen returns the length of the variable name that s starts with.
 func nameLen(s []byte) int {
 	for i, c := range s {
-		if c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c < '0' || c > '9') {
+		isLaterDigit := i > 0 && '0' <= c && c <= '9'
+		if c != '_' && !isLetter(c) && !isLaterDigit {
 			return i
 		}
 	}
@@ -326,77 +340,8 @@ func (c *commandMasker) word(s []byte, start, end int) {
 			blank(w)
 		}
 	default:
-		if n := nameLen(w); n == 0 || !hasAt(w, n, "=") && !hasAt(w, n, "+=") {
+		if n := nameLen(w); n == 0 || !assignsAt(w, n) {
 			c.name = string(w)
 		}
 	}
-}
-
-// A pendingHeredoc has its body after the current line.
-type pendingHeredoc struct {
-	delimiter         string
-	quoted, stripTabs bool
-}
-
-// readDelimiter reads what follows "<<".
-func readDelimiter(s []byte, i int) (h pendingHeredoc, end int) {
-	h.stripTabs = hasAt(s, i, "-")
-	if h.stripTabs {
-		i++
-	}
-	for hasAt(s, i, " ") || hasAt(s, i, "\t") {
-		i++
-	}
-	var delimiter []byte
-	for i < len(s) && strings.IndexByte(metacharacters, s[i]) < 0 {
-		switch c := s[i]; c {
-		case '\'', '"':
-			end := min(closing(s, i+1, c, false)-1, len(s))
-			delimiter, i, h.quoted = append(delimiter, s[i+1:end]...), end+1, true
-		case '\\':
-			delimiter, i, h.quoted = append(delimiter, s[i+1:min(i+2, len(s))]...), i+2, true
-		default:
-			delimiter, i = append(delimiter, c), i+1
-		}
-	}
-	h.delimiter = string(delimiter)
-	return h, i
-}
-
-// heredoc reads a body and its delimiter. Bash finds the end first, so nothing
-// in the body is a syntax error, and nothing left open reaches beyond it.
-func (m *masker) heredoc(s []byte, start int, h pendingHeredoc, nested bool) int {
-	bodyEnd, end := len(s), len(s)
-	for i, continued := start, false; i < len(s); {
-		stop := lineEnd(s, i)
-		line := s[i:stop]
-		if h.stripTabs {
-			line = bytes.TrimLeft(line, "\t")
-		}
-		if !continued && string(line) == h.delimiter {
-			bodyEnd, end = i-1, min(stop+1, len(s))
-			break
-		}
-		if !continued && nested && hasAt(line, 0, h.delimiter) && hasAt(line, len(h.delimiter), ")") {
-			bodyEnd, end = i-1, stop-len(line)+len(h.delimiter)
-			m.breaks = append(m.breaks, end)
-			break
-		}
-		continued = !h.quoted && (len(line)-len(bytes.TrimRight(line, `\`)))%2 == 1
-		i = stop + 1
-	}
-	if !m.spend(end-start) || h.quoted {
-		return end
-	}
-	errorsBefore := m.syntaxErrors
-	m.expansions++
-	for i := start; i < bodyEnd; {
-		next := m.quotedPart(s[:bodyEnd], i, "")
-		if m.spend(0) && s[i] != '\\' && (next > bodyEnd || m.syntaxErrors > errorsBefore) {
-			makeDynamic(s[i:min(next, bodyEnd)])
-		}
-		i, m.syntaxErrors = next, errorsBefore
-	}
-	m.expansions--
-	return end
 }

@@ -1,119 +1,72 @@
 package shell
 
 import (
-	"errors"
-	"runtime"
+	"io"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const (
-	// maxFrames allows some thousands of levels of nesting, in a few tens of
-	// megabytes of stack.
-	maxFrames = 60_000
-
-	// depthCheckInterval is in bytes. One byte opens about twenty frames at most.
-	depthCheckInterval = 8 << 10
-)
-
-type tooDeepError struct{}
-
-func (tooDeepError) Error() string { return "nested too deeply" }
-
-// A guardedReader fails once its caller has recursed too far. The parser has no
-// limit of its own, a stack overflow cannot be recovered from, and reading is
-// the only point at which the parser hands over control.
-type guardedReader struct {
-	text      strings.Reader
-	unchecked int
+// A parser parses Bash, and aborts at the limits of depth and time.
+type parser struct {
+	bash     *syntax.Parser
+	deadline time.Time
 }
 
-func guard(text string) *guardedReader {
-	r := new(guardedReader)
-	r.text.Reset(text)
-	return r
-}
-
-func (r *guardedReader) Read(p []byte) (int, error) {
-	if r.unchecked >= depthCheckInterval {
-		r.unchecked = 0
-		var frame [1]uintptr
-		if runtime.Callers(maxFrames, frame[:]) > 0 {
-			// A read error could be masked by the syntax error that follows from it.
-			panic(tooDeepError{})
-		}
-	}
-	n, err := r.text.Read(p)
-	r.unchecked += n
-	return n, err
-}
-
-// catchTooDeep, when deferred, turns a guardedReader's panic into an error.
-func catchTooDeep(err *error) {
-	switch v := recover().(type) {
-	case nil:
-	case tooDeepError:
-		*err = v
-	default:
-		panic(v)
-	}
-}
-
-// statements returns the statements of text that precede the first error.
-func statements(p *syntax.Parser, text string) (stmts []*syntax.Stmt, err error) {
-	defer catchTooDeep(&err)
-	for stmt, stmtErr := range p.StmtsSeq(guard(text)) {
-		// The sequence ends by itself after an error, and panics if it is left early.
-		if err == nil {
-			err = stmtErr
-		}
-		if err == nil {
-			stmts = append(stmts, stmt)
-		}
-	}
-	return stmts, err
+func (p parser) reader(text string) io.Reader {
+	return &guardedReader{text: strings.NewReader(text), deadline: p.deadline}
 }
 
 // parse returns the statements of text that a shell would run, and the text
 // that their positions refer to.
-func parse(text string) ([]*syntax.Stmt, string) {
-	text = endComments(text)
-	p := syntax.NewParser()
-	stmts, err := statements(p, text)
-	if err == nil || errors.Is(err, tooDeepError{}) {
+func (p parser) parse(text string) ([]*syntax.Stmt, string) {
+	text = p.endComments(text)
+	stmts, err := p.statements(text)
+	if err == nil {
 		return stmts, text
 	}
-	masked, source := mask(text)
+	masked, source := p.mask(text)
 	if masked != text {
-		masked = endComments(masked)
-		if stmts, err = statements(p, masked); err == nil {
+		masked = p.endComments(masked)
+		stmts, err = p.statements(masked)
+		if err == nil {
 			return stmts, source
 		}
 	}
-	if mended, ok := mend(masked, err); ok {
-		if stmts, err := statements(p, mended); err == nil {
-			if strings.HasPrefix(mended, masked) {
-				return stmts, source
-			}
-			return stmts, mended
+	if repaired, ok := repair(masked, err); ok {
+		stmts, err = p.statements(repaired)
+		positionsKept := strings.HasPrefix(repaired, masked)
+		switch {
+		case err == nil && positionsKept:
+			return stmts, source
+		case err == nil:
+			return stmts, repaired
 		}
 	}
-	stmts, _ = completeLines(p, masked) // the error is the one already seen
-	return stmts, source
+	return p.completeLines(masked), source
+}
+
+// statements returns the statements of text, or its first syntax error.
+func (p parser) statements(text string) ([]*syntax.Stmt, error) {
+	file, err := p.bash.Parse(p.reader(text), "")
+	if err != nil {
+		return nil, err
+	}
+	return file.Stmts, nil
 }
 
 // completeLines returns the statements on the lines before a syntax error. A
 // shell reads a whole line before it runs any of it.
-func completeLines(p *syntax.Parser, text string) (stmts []*syntax.Stmt, err error) {
-	defer catchTooDeep(&err)
-	for line, lineErr := range p.InteractiveSeq(guard(text)) {
-		if err == nil {
-			err = lineErr
-		}
-		if err == nil && !p.Incomplete() {
+func (p parser) completeLines(text string) []*syntax.Stmt {
+	var stmts []*syntax.Stmt
+	failed := false
+	// The sequence ends by itself after an error, and panics if it is left early.
+	for line, err := range p.bash.InteractiveSeq(p.reader(text)) {
+		failed = failed || err != nil
+		if !failed && !p.bash.Incomplete() {
 			stmts = append(stmts, line...)
 		}
 	}
-	return stmts, err
+	return stmts
 }

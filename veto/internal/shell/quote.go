@@ -17,6 +17,14 @@ const (
 	escapedInQuotes  = escapedInHeredoc + `"`
 )
 
+func resolveAll(words []*syntax.Word) []argv.Word {
+	resolved := make([]argv.Word, len(words))
+	for i, w := range words {
+		resolved[i] = resolve(w)
+	}
+	return resolved
+}
+
 // resolve removes the quoting from w, and marks its expansions.
 func resolve(w *syntax.Word) argv.Word {
 	if w == nil {
@@ -38,8 +46,8 @@ func resolve(w *syntax.Word) argv.Word {
 // isWindowsProgram reports whether the backslashes in an unquoted word were
 // meant as path separators.
 func isWindowsProgram(s string) bool {
-	return (hasDrive(s) || strings.HasPrefix(s, `.\`) || strings.HasPrefix(s, `..\`)) &&
-		strings.HasSuffix(strings.ToLower(s), ".exe")
+	startsAsPath := hasDrive(s) || strings.HasPrefix(s, `.\`) || strings.HasPrefix(s, `..\`)
+	return startsAsPath && strings.HasSuffix(strings.ToLower(s), ".exe")
 }
 
 func writeParts(b *strings.Builder, parts []syntax.WordPart, escaped string) {
@@ -117,8 +125,12 @@ func isTreeRoot(part syntax.WordPart) bool {
 	case *syntax.DblQuoted:
 		return len(p.Parts) == 1 && isTreeRoot(p.Parts[0])
 	case *syntax.ParamExp:
-		return p.Param != nil && p.Param.Value == "PWD" && !p.Excl && !p.Length &&
-			p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
+		isPWD := p.Param != nil && p.Param.Value == "PWD"
+		hasPrefix := p.Excl || p.Length
+		selectsPart := p.Index != nil || p.Slice != nil
+		isRewritten := p.Repl != nil || p.Exp != nil
+		isModified := hasPrefix || selectsPart || isRewritten
+		return isPWD && !isModified
 	case *syntax.CmdSubst:
 		if len(p.Stmts) != 1 {
 			return false

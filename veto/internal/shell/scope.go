@@ -45,18 +45,28 @@ func (d Dir) Enter(target argv.Word) Dir {
 
 // IsLocal reports whether d is known to be the starting directory or below it.
 func (d Dir) IsLocal() bool {
-	return !d.Unknown && !path.IsAbs(d.Path) && !hasDrive(d.Path) &&
-		d.Path != ".." && !strings.HasPrefix(d.Path, "../")
+	isAbsolute := path.IsAbs(d.Path) || hasDrive(d.Path)
+	isAbove := d.Path == ".." || strings.HasPrefix(d.Path, "../")
+	return !d.Unknown && !isAbsolute && !isAbove
 }
 
 func hasDrive(p string) bool {
-	return len(p) >= 2 && p[1] == ':' && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
+	return len(p) >= 2 && p[1] == ':' && isLetter(p[0])
+}
+
+func isLetter(c byte) bool {
+	lower := c | 0x20
+	return 'a' <= lower && lower <= 'z'
 }
 
 // afterBuiltin returns the directory after cd, pushd or popd.
 func (d Dir) afterBuiltin(builtin string, args []argv.Word) Dir {
 	opts, operands := flagsOnly.Leading(args)
-	if builtin == "popd" || len(operands) != 1 || operands[0] == "-" || operands[0].HasPrefix("+") || opts.Has("-n") {
+	if builtin == "popd" || len(operands) != 1 || opts.Has("-n") {
+		return Dir{Unknown: true}
+	}
+	namesEarlierDir := operands[0] == "-" || operands[0].HasPrefix("+")
+	if namesEarlierDir {
 		return Dir{Unknown: true}
 	}
 	return d.Enter(operands[0])

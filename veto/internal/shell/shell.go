@@ -3,7 +3,9 @@
 package shell
 
 import (
-	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
@@ -11,7 +13,7 @@ import (
 // A Command is one program that would be started. A wrapper and the program it
 // wraps are one Command each.
 type Command struct {
-	Program string        // see [word.Word.Program]
+	Program string        // see [argv.Word.Program]
 	Args    []argv.Word   // for a wrapper, up to the name of the wrapped program
 	Git     *argv.GitCall // set if Program is git
 	Source  string        // the simple command as written
@@ -19,9 +21,14 @@ type Command struct {
 }
 
 // Walk calls visit for each command of script, in order, until it returns
-// false. Text that cannot be parsed is left out.
-func Walk(script string, visit func(Command) bool) {
-	w := walker{visit: visit}
-	// The parser rejects invalid UTF-8, which a shell accepts.
-	w.script(strings.ToValidUTF8(script, "\ufffd"), &Scope{})
+// false. The text from the line of a syntax error on is left out, since a shell
+// would not run it. An error names the limit that kept Walk from reading the rest.
+func Walk(script string, deadline time.Time, visit func(Command) bool) (err error) {
+	if len(script) > MaxScript {
+		return ErrTooLong
+	}
+	defer recoverAbort(&err)
+	w := walker{visit: visit, parser: parser{bash: syntax.NewParser(), deadline: deadline}}
+	w.script(script, &Scope{})
+	return nil
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -9,29 +10,22 @@ import (
 // A walker goes through syntax trees. It loops wherever the parser does, so its
 // recursion is bounded by the parser's.
 type walker struct {
-	visit func(Command) bool
-	done  bool
+	parser parser
+	visit  func(Command) bool
+	done   bool
 
-	text   string // what the current tree was parsed from
-	folds  folds  // what was taken out of that text
-	depth  int    // scripts open inside the outermost
-	budget int    // bytes that those may still parse
+	text        string // what the current tree was parsed from
+	depth       int    // scripts open inside the outermost
+	nestedBytes int    // the size of all the nested scripts so far
 }
 
 func (w *walker) script(text string, scope *Scope) {
-	outer, outerFolds := w.text, w.folds
-	for w.folds = nil; !w.done; {
-		w.text = text
-		stmts, rest, ok := cutWindow(text, &w.folds)
-		if !ok {
-			stmts, w.text = parse(text)
-			w.list(stmts, scope)
-			break
-		}
-		w.list(stmts, scope)
-		text = rest
-	}
-	w.text, w.folds = outer, outerFolds
+	// The parser rejects invalid UTF-8, which a shell accepts.
+	stmts, source := w.parser.parse(strings.ToValidUTF8(text, "\ufffd"))
+	outer := w.text
+	w.text = source
+	w.list(stmts, scope)
+	w.text = outer
 }
 
 func (w *walker) list(stmts []*syntax.Stmt, scope *Scope) {
@@ -70,7 +64,7 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 	case nil:
 	case *syntax.CallExpr:
 		w.substitutions(c, *scope)
-		w.call(c, input{stmt: s, upstream: upstream, folds: w.folds}, scope)
+		w.call(c, input{stmt: s, upstream: upstream}, scope)
 	case *syntax.BinaryCmd:
 		w.chain(c, scope)
 	case *syntax.Block:
