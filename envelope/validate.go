@@ -105,3 +105,13 @@ func isName(s, punctuation string) bool {
 	}
 	return s != "" && len(s) <= maxWord
 }
+
+// Decode returns the envelope in line, if it is valid. It accepts the same
+// envelopes as the published schema.
+func Decode(line []byte) (HookEventEnvelope, error) {
+	var e HookEventEnvelope
+	if err := e.UnmarshalJSON(line); err != nil {
+		return e, err
+	}
+	return e, e.Validate()
+}

@@ -1,8 +1,9 @@
 // Package schemas holds the published JSON Schema of the envelope, and checks
-// envelopes that come from outside against it.
+// envelopes against it.
 //
-// The validator is slow to start, so the hook does not link this package. It
-// relies on the envelope's own Validate, which accepts the same envelopes.
+// The validator takes milliseconds to start and makes decoding several times
+// slower, so it is for tests and for other programs. Ours call [envelope.Decode],
+// which this package's test shows to accept the same envelopes.
 package schemas
 
 import (
@@ -18,7 +19,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
 //go:embed envelope.v1.schema.json
@@ -40,16 +40,10 @@ var compiled = sync.OnceValue(func() *jsonschema.Schema {
 // Decode returns the envelope in line, if the schema accepts it. An error names
 // the field at fault and never quotes its value, which may hold a secret.
 func Decode(line []byte) (envelope.HookEventEnvelope, error) {
-	var e envelope.HookEventEnvelope
 	// The typed check goes first: it bounds the depth, and says it more plainly.
-	if err := e.UnmarshalJSON(line); err != nil {
+	e, err := envelope.Decode(line)
+	if err != nil {
 		return e, err
-	}
-	if err := e.Validate(); err != nil {
-		return e, err
-	}
-	if root := rootRule(); root.accepts(root, rawjson.View(bytes.TrimSpace(line))) {
-		return e, nil
 	}
 	return e, validate(line)
 }

@@ -23,8 +23,16 @@ var oddValues = []string{
 }
 
 // mutations yields the object with each member at each depth left out, and set
-// to each odd value.
+// to each odd value. So it does with the first item of each array.
 func mutations(t *testing.T, object json.RawMessage, yield func(path string, mutated []byte)) {
+	var items []json.RawMessage
+	if json.Unmarshal(object, &items) == nil && len(items) > 0 {
+		alone := func(path string, item []byte) { yield("0"+path, fmt.Appendf(nil, "[%s]", item)) }
+		for _, value := range oddValues {
+			alone(fmt.Sprintf(" = %.40s", value), []byte(value))
+		}
+		mutations(t, items[0], func(path string, mutated []byte) { alone("."+path, mutated) })
+	}
 	var members map[string]json.RawMessage
 	if json.Unmarshal(object, &members) != nil {
 		return
@@ -60,19 +68,9 @@ func TestTheSchemaAndTheTypedCheckAgree(t *testing.T) {
 	}
 	verdicts := map[bool]int{}
 	mutations(t, full, func(path string, line []byte) {
-		var e envelope.HookEventEnvelope
-		typed := e.UnmarshalJSON(line)
-		if typed == nil {
-			typed = e.Validate()
-		}
+		_, typed := envelope.Decode(line)
 		if schema := validate(line); (typed == nil) != (schema == nil) {
 			t.Errorf("%s: typed check: %v; schema: %v", path, typed, schema)
-		}
-		// The quick check may leave a valid envelope to the library, but only an odd one.
-		if quick := rootRule().accepts(rootRule(), string(line)); quick && typed != nil {
-			t.Errorf("%s: the quick check accepts it, despite: %v", path, typed)
-		} else if odd := strings.HasSuffix(path, "1.0") || strings.HasSuffix(path, "1e3") || strings.HasSuffix(path, "1.5") || strings.HasSuffix(path, "992"); !quick && typed == nil && !odd {
-			t.Errorf("%s: the quick check does not accept it", path)
 		}
 		verdicts[typed == nil]++
 	})

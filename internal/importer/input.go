@@ -16,7 +16,6 @@ import (
 	"github.com/hookledger/hookledger/internal/records"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -95,7 +94,7 @@ func (in *input) add(ctx context.Context, record []byte) error {
 }
 
 func (in *input) addEnvelope(text string) error {
-	e, err := schemas.Decode([]byte(text))
+	e, err := envelope.Decode([]byte(text))
 	if err != nil {
 		return err
 	}

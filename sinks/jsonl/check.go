@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -145,7 +144,7 @@ func (c *checker) inspectSnapshot(s *snapshot) finding {
 	f, seen, keys := finding{bad: map[int64]bool{}}, map[variant]bool{}, map[[16]byte]bool{}
 	visit := func(ln *line) {
 		reject := func(p Problem) { f.problems, f.bad[ln.number] = append(f.problems, p), true }
-		e, err := schemas.Decode(ln.Text)
+		e, err := envelope.Decode(ln.Text)
 		v := variantOf(store.HeadOf(&e))
 		switch {
 		case e.SchemaVersion > envelope.SchemaVersion && err != nil: // copied in, and not for this release to judge

@@ -15,7 +15,6 @@ import (
 	"github.com/hookledger/hookledger/internal/records"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
@@ -149,7 +148,7 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 		if number <= delivered || !l.TooLong && len(bytes.TrimSpace(l.Text)) == 0 {
 			continue
 		}
-		e, err := schemas.Decode(l.Text)
+		e, err := envelope.Decode(l.Text)
 		if err != nil {
 			p := (&line{Line: l, number: number - 1, segment: &segment{Part: store.Part{Path: f.path}}}).damage(err)
 			p.Repairable = false

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -143,7 +142,7 @@ func (l *Ledger) zeroedLines(ref store.Ref, pick func(*segment) bool) (map[strin
 // those from before a purge of the session, which could not see them.
 func (l *Ledger) survivors(ref store.Ref, text []byte) (events []envelope.HookEventEnvelope) {
 	for piece := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == 0 }) {
-		e, err := schemas.Decode(piece)
+		e, err := envelope.Decode(piece)
 		if err != nil || store.RefOf(e.Agent, e.SessionID) != ref {
 			continue
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -69,7 +68,7 @@ func (c *chunk) decode(noEcho string) {
 		if IsFrom(m, noEcho) {
 			continue
 		}
-		e, err := schemas.Decode(m.Data())
+		e, err := envelope.Decode(m.Data())
 		if err == nil && e.Purged {
 			err = errPurged
 		}
