@@ -3,6 +3,7 @@ package gateway
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -28,7 +29,9 @@ func TestAPI(t *testing.T) {
 	m.round("project", time.Now(), true)
 	values := regexp.MustCompile(`="[^"]*"| \S+\n`)
 	offered = nil
-	for line := range strings.Lines(string(m.text())) {
+	scrape := httptest.NewRecorder()
+	m.handler.ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	for line := range strings.Lines(scrape.Body.String()) {
 		if family, ok := strings.CutPrefix(line, "# TYPE "); ok {
 			offered = append(offered, strings.TrimSpace(family))
 		} else if strings.Contains(line, "{") {

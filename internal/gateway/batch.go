@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/parallel"
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/schemas"
 	"github.com/hookledger/hookledger/sinks"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
 )
@@ -77,13 +78,23 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 func (g *gateway) decodeAll(lines [][]byte, t *Token) (results []sinks.Result, sent parcel, err error) {
 	events := make([]envelope.HookEventEnvelope, len(lines))
 	results = make([]sinks.Result, len(lines))
-	parallel.Each(len(lines), func(i int) {
-		var err error
-		if events[i], err = decodeSent(lines[i]); err != nil {
-			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
-		}
-		events[i].User = t.User // on which it depends whose pauses count
-	})
+	var decoders errgroup.Group
+	decoders.SetLimit(runtime.GOMAXPROCS(0))
+	const chunk = 64 // lines that are worth a goroutine
+	for start := 0; start < len(lines); start += chunk {
+		decoders.Go(func() error {
+			for i := start; i < min(start+chunk, len(lines)); i++ {
+				e, err := decodeSent(lines[i])
+				if err != nil {
+					results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
+				}
+				e.User = t.User // on which it depends whose pauses count
+				events[i] = e
+			}
+			return nil
+		})
+	}
+	_ = decoders.Wait() // a bad line has its own result
 	admitted, err := g.settings().Admission().AdmitAll(events)
 	if err != nil {
 		return nil, sent, err
@@ -116,7 +127,7 @@ func decodeSent(line []byte) (envelope.HookEventEnvelope, error) {
 	if len(line) >= envelope.MaxLine {
 		return envelope.HookEventEnvelope{}, fmt.Errorf("the line is longer than %d KiB", envelope.MaxLine>>10)
 	}
-	e, err := schemas.Decode(line)
+	e, err := envelope.Decode(line)
 	switch {
 	case err != nil:
 		return e, err

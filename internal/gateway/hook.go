@@ -52,7 +52,7 @@ func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *Token) err
 	// Hosts ignore the body of a failure, so a denial is a 200 whatever became of the event.
 	switch {
 	case result.Status == hookledger.Vetoed:
-		g.metrics.vetoes.Add(1)
+		g.metrics.vetoes.Inc()
 	case ledger.outcome == string(sinks.Refused):
 		return refuse(http.StatusUnprocessableEntity, "%v", problem)
 	case ledger.outcome == outcomeFailed:

@@ -76,7 +76,7 @@ func TestTokensAndRights(t *testing.T) {
 
 	metrics := s.ask("GET /metrics", scraper, "").body
 	for _, line := range []string{
-		`hookledger_requests_total{route="read",code="401"} 3`, `hookledger_requests_total{route="read",code="403"} 2`, "hookledger_stream_up 1",
+		`hookledger_requests_total{code="401",route="read"} 3`, `hookledger_requests_total{code="403",route="read"} 2`, "hookledger_stream_up 1",
 		`hookledger_events_total{outcome="stored"} 4`, "hookledger_vetoes_total 1", `hookledger_request_duration_seconds_bucket{route="read",le="+Inf"} 6`,
 	} {
 		if !strings.Contains(metrics, line+"\n") {

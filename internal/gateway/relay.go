@@ -53,10 +53,10 @@ func (g *gateway) publish(ctx context.Context, l *link) error {
 		}
 		for i, result := range results {
 			if result.Outcome == sinks.Refused {
-				g.metrics.unpublished.Add(1)
+				g.metrics.unpublished.Inc()
 				g.report(fmt.Errorf("the stream refused event %s, which stays in the ledger for hookledger replay: %w", batch[i].Head.IdempotencyKey, result.Reason))
 			} else {
-				g.metrics.published.Add(1)
+				g.metrics.published.Inc()
 			}
 		}
 		return fsx.WriteFile(path, []byte(id+"\n"+string(next)))
@@ -77,7 +77,7 @@ func (g *gateway) consume(ctx context.Context, l *link) error {
 		Home:     g.Home, Ledger: g.Ledger, Conn: c.Conn, Address: l.address, Stream: l.options, Name: g.consumerName(), Notice: g.report,
 		Progress: func(now remote.ConsumeCounts) {
 			if now.Stored > before.Stored || now.Erased > before.Erased {
-				g.metrics.consumed.Add(int64(now.Stored - before.Stored))
+				g.metrics.consumed.Add(float64(now.Stored - before.Stored))
 				g.stored()
 			}
 			before = now

@@ -1,9 +1,11 @@
 package home
 
 import (
+	"golang.org/x/sync/errgroup"
+	"runtime"
+
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/parallel"
 	"github.com/hookledger/hookledger/internal/privacy"
 )
 
@@ -41,11 +43,20 @@ func (a *Admission) AdmitAll(batch []envelope.HookEventEnvelope) (admitted []boo
 	for i := range batch {
 		admitted[i] = a.judge(&batch[i])
 	}
-	parallel.Each(len(batch), func(i int) {
-		if admitted[i] {
-			a.settings.Redactor().Envelope(&batch[i])
-		}
-	})
+	var redactions errgroup.Group
+	redactions.SetLimit(runtime.GOMAXPROCS(0))
+	const chunk = 64 // events that are worth a goroutine
+	for start := 0; start < len(batch); start += chunk {
+		redactions.Go(func() error {
+			for i := start; i < min(start+chunk, len(batch)); i++ {
+				if admitted[i] {
+					a.settings.Redactor().Envelope(&batch[i])
+				}
+			}
+			return nil
+		})
+	}
+	_ = redactions.Wait() // none fails
 	return admitted, a.gate.Err()
 }
 

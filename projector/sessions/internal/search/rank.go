@@ -3,8 +3,6 @@ package search
 import (
 	"cmp"
 	"slices"
-
-	"github.com/hookledger/hookledger/internal/parallel"
 )
 
 // shortlist is how many of the best turns are looked at for the order of their words.
@@ -64,7 +62,7 @@ func (k *ranker) best(n int, qualifies func(*ranker, int32) bool) []candidate {
 	n = min(max(n, shortlist), k.size())
 	var older, newer []candidate
 	twin, last := k.twin(), int32(k.size())
-	parallel.Both(
+	both(
 		func() { newer = k.bestBetween(last/2, last, n, qualifies) },
 		func() { older = twin.bestBetween(none, last/2, n, qualifies) })
 	best := k.first(append(newer, older...), n)

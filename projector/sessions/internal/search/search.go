@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/hookledger/hookledger/internal/parallel"
 )
 
 // A Request is a query, and the turns to look among. Empty filters admit all.
@@ -62,7 +60,7 @@ func Search(ctx context.Context, tx *sql.Tx, r Request) (*Result, error) {
 	}
 	var unread error
 	k, placed, lists := ranker{query: q}, q.placed(), make([][]list, len(q.terms))
-	parallel.Both(func() {
+	both(func() {
 		for i := 0; i < len(lists) && unread == nil; i++ {
 			lists[i], unread = c.loadLists(ctx, tx, q.terms[i], placed.has(i))
 		}
@@ -86,7 +84,7 @@ func (k *ranker) scoreTerms(lists [][]list, placed termSet) (err error) {
 	for i := range lists {
 		decoded[i] = sync.OnceValues(func() (*postings, error) { return k.decode(lists[i], placed.has(i)) })
 	}
-	parallel.Both(func() {
+	both(func() {
 		for i, decode := range decoded {
 			var p *postings
 			if p, err = decode(); err != nil {
