@@ -48,7 +48,7 @@ var layers = [][]string{
 	{"envelope"},
 	{"taxonomy"},
 	{
-		"internal/fsx", "internal/httpx", "internal/parallel", "internal/rawjson",
+		"internal/fsx", "internal/httpx", "internal/rawjson",
 		"internal/records", "internal/terms", "internal/textx", "internal/when",
 	},
 }

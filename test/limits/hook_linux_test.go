@@ -80,37 +80,15 @@ var hook = []limit{
 	}}},
 }
 
-// inShells returns a command that runs a script n shells down.
-func inShells(script string, n int) string {
-	for i := range n {
-		script = fmt.Sprintf("sh <<E%d\n%s\nE%[1]d", i, script)
-	}
-	return script
-}
-
 func TestLimitsOfTheVetoAndRedaction(t *testing.T) { check(t, veto) }
 
 var veto = []limit{
-	{"A command on the stdin of veto check", 64 << 20, edge{
-		within: "reset-hard", past: "larger than 64 MiB", caps: caps{6 * 64, 15 * time.Second},
-		try: func(r *rig, n int) string { return r.pipe(fill("git reset --hard #…", "x", n), "veto", "check", "-") },
+	{"A command", 1 << 20, edge{
+		within: "reset-hard", past: "longer than 1 MiB", caps: caps{400, 15 * time.Second},
+		try: func(r *rig, n int) string {
+			return r.pipe(fill("git reset --hard; …", strings.Repeat("a", 9)+";", n), "veto", "check", "-")
+		},
 	}},
-	{"Scripts inside scripts", 64, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
-		script := inShells("git reset --hard", n-1)
-		// The comment keeps the scripts within the bytes that may be parsed again.
-		return r.pipe("sh <<E\n#"+strings.Repeat("x", 10_000)+"\n"+script+"\nE", "veto", "check", "-")
-	}}},
-	// Each script is nearly as long as the outermost.
-	{"Nested scripts' text, against that of the outermost", 32, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
-		return r.pipe(inShells(fill("git reset --hard #…", "x", 20_000), n), "veto", "check", "-")
-	}}},
-	{"Their text beyond twice that of the outermost", 1 << 20, edge{within: "exit 1", past: "exit 0", try: func(r *rig, n int) string {
-		// Of three scripts, the second falls short of the first by one wrapping. A heredoc ends in a newline.
-		return r.pipe(inShells(fill("git reset --hard #…", "x", n+len(inShells("", 1))-1), 3), "veto", "check", "-")
-	}}},
-	{"A command that is parsed in one piece", 128 << 10, edge{within: "exit 0", past: "exit 1", try: func(r *rig, n int) string {
-		return r.pipe(fill("git reset --hard; : …; fi", strings.Repeat("x", 100)+"; : ", n), "veto", "check", "-")
-	}}},
 	// A pass finds one key in a word, and the last pass finds none.
 	{"Redaction's passes over one text", 8, edge{within: "[REDACTED:aws", past: "[REDACTED:text]", try: func(r *rig, n int) string {
 		r.fire(strings.Replace(prompt, "…", numbered("AKIA"+"Q7RZ4M2XW9KD3LP#-", n-1), 1), "claude")
