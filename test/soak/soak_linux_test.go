@@ -2,7 +2,7 @@
 // the product's promises. The seed fixes every choice that the soak makes,
 // though not how the kernel interleaves them.
 //
-//	go test ./test/soak -run 'TestSoak$' -v -timeout 0 -soak.time 10m -soak.seed 7
+//	go test -tags slow ./test/soak -run 'TestSoak$' -v -timeout 0 -soak.time 10m -soak.seed 7
 package soak
 
 import (
