@@ -53,7 +53,8 @@ func (h *Host) fireAll(ctx context.Context, options hookledger.Options) error {
 		}
 		firing := hookledger.Firing{Agent: h.Agent, Event: captured.Event, Payload: captured.Payload, Reply: io.Discard}
 		e, err := h.fire(ctx, firing, options)
-		if err == nil && e != nil && (e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter) && e.Data.Veto.Rule == "" {
+		isToolEvent := e != nil && (e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter)
+		if err == nil && isToolEvent && e.Data.Veto.Rule == "" {
 			_, err = h.fire(ctx, firing, options)
 		}
 		if err != nil {

@@ -57,7 +57,8 @@ func Month(ctx context.Context, options hookledger.Options, now time.Time, learn
 		for i := range count {
 			n++
 			chore := chores[n%len(chores)]
-			p := newPlayer(ctx, options, agents[random.IntN(len(agents))], chore[0], day.Add(-time.Duration(50*(count-i)+random.IntN(30))*time.Minute))
+			p := newPlayer(ctx, options, agents[random.IntN(len(agents))], chore[0],
+				day.Add(-time.Duration(50*(count-i)+random.IntN(30))*time.Minute))
 			p.chore(chore, n)
 			err = errors.Join(err, p.err)
 		}
@@ -122,15 +123,18 @@ func (p *player) doubleCharge() {
 	})
 	p.run("pnpm test checkout", 5200, 1, "FAIL pay.test.ts > charges once after a timeout\n  expected 1 charge, got 2")
 	p.edit("src/checkout/pay.ts",
-		"export function pay(order: Order) {\n  return withRetry(() =>\n    provider.charge(order.total, { key: randomUUID() }),\n  );\n}",
-		"export function pay(order: Order) {\n  const key = `order-${order.id}`;\n  return withRetry(() =>\n    provider.charge(order.total, { key }),\n  );\n}")
+		"export function pay(order: Order) {\n  return withRetry(() =>\n"+
+			"    provider.charge(order.total, { key: randomUUID() }),\n  );\n}",
+		"export function pay(order: Order) {\n  const key = `order-${order.id}`;\n  return withRetry(() =>\n"+
+			"    provider.charge(order.total, { key }),\n  );\n}")
 	p.run("git reset --hard HEAD~1", 0, 0, "")
 	p.run("pnpm test checkout", 4700, 0, "Tests  38 passed (38)")
 	p.reply("Each retry made a **new idempotency key**, so the provider took it for a second payment.\n\n" +
 		"- `pay` now derives the key from the order, outside the retry.\n- The test for a timeout passes, with the 37 others.")
 	p.prompt("How many orders were affected? Check the staging database first.")
 	p.run("psql -p 6432 -f scripts/double_charges.sql", 1300, 0, " week | orders\n   50 |      3\n   51 |     11")
-	p.reply("On the staging copy, 14 orders have two charges:\n\n| Week | Orders | To refund |\n|---|--:|--:|\n| Last | 3 | $184.00 |\n| This | 11 | $902.50 |\n\n" +
+	p.reply("On the staging copy, 14 orders have two charges:\n\n| Week | Orders | To refund |\n|---|--:|--:|\n" +
+		"| Last | 3 | $184.00 |\n| This | 11 | $902.50 |\n\n" +
 		"To list them:\n\n```sql\nSELECT order_id FROM charges GROUP BY order_id HAVING count(*) > 1;\n```")
 	p.end()
 }
@@ -138,14 +142,17 @@ func (p *player) doubleCharge() {
 // Proposal returns an agent's wish to have something remembered, which waits for review.
 func Proposal(now time.Time) adapters.Occurrence {
 	return memory.Add(memory.Proposal{
-		Text: "Payment retries must reuse the order's idempotency key.", Type: memory.Fact, Project: "example.com/acme/shop", By: memory.ByAgent, At: now,
+		Text: "Payment retries must reuse the order's idempotency key.", Type: memory.Fact,
+		Project: "example.com/acme/shop", By: memory.ByAgent, At: now,
 	})
 }
 
 // Live plays a session that began a moment ago, in real time. It takes some minutes.
 func Live(ctx context.Context, options hookledger.Options, now time.Time) error {
 	p := newPlayer(ctx, options, "codex", "shop", now.Add(-20*time.Second))
-	for _, part := range []string{"cart", "checkout", "catalog", "search", "account", "orders", "reviews", "admin", "returns", "gifts", "help", "status"} {
+	for _, part := range []string{
+		"cart", "checkout", "catalog", "search", "account", "orders", "reviews", "admin", "returns", "gifts", "help", "status",
+	} {
 		p.prompt("Move the " + part + " pages to the new date helper")
 		p.grep("formatDate", "src/"+part+"/index.ts:8")
 		p.read("src/" + part + "/index.ts")

@@ -73,11 +73,13 @@ func (p *player) fire(kind string, after int, f firing) (denied bool) {
 		return false
 	}
 	c := &p.common
-	f.Session, f.Turn, f.Subagent, f.Cwd, f.Project, f.Platform, f.Model = c.Session, c.Turn, c.Subagent, c.Cwd, c.Project, c.Platform, c.Model
+	f.Session, f.Turn, f.Subagent = c.Session, c.Turn, c.Subagent
+	f.Cwd, f.Project, f.Platform, f.Model = c.Cwd, c.Project, c.Platform, c.Model
 	f.Timestamp = p.at.UTC().Format(time.RFC3339Nano)
 	payload, _ := json.Marshal(f) // strings and numbers
 	var result hookledger.Result
-	result, p.err = hookledger.Process(p.ctx, hookledger.Firing{Agent: p.options.Adapters[0].Name, Event: kind, Payload: payload, Reply: io.Discard}, p.options)
+	result, p.err = hookledger.Process(p.ctx,
+		hookledger.Firing{Agent: p.options.Adapters[0].Name, Event: kind, Payload: payload, Reply: io.Discard}, p.options)
 	return result.Status == hookledger.Vetoed
 }
 
@@ -88,7 +90,8 @@ func (p *player) prompt(text string) {
 
 func (p *player) reply(text string) {
 	p.fire("turn.end", 2600, firing{Response: text})
-	p.fire("turn.usage", 1, firing{Usage: map[string]int{"input_tokens": 9000 + 4100*p.calls + 7*len(text), "output_tokens": 130*p.calls + len(text)}})
+	usage := map[string]int{"input_tokens": 9000 + 4100*p.calls + 7*len(text), "output_tokens": 130*p.calls + len(text)}
+	p.fire("turn.usage", 1, firing{Usage: usage})
 }
 
 func (p *player) end() { p.fire("session.end", 12_000, firing{}) }
@@ -118,7 +121,8 @@ func (p *player) fetch(url string, ms, exitCode int) {
 }
 
 func (p *player) edit(file, before, after string) {
-	p.call(firing{Tool: "Edit", Input: map[string]string{"file_path": path.Join(p.common.Cwd, file), "old_string": before, "new_string": after}}, 45)
+	input := map[string]string{"file_path": path.Join(p.common.Cwd, file), "old_string": before, "new_string": after}
+	p.call(firing{Tool: "Edit", Input: input}, 45)
 }
 
 func (p *player) subagent(sort, task, answer string, work func()) {

@@ -101,7 +101,8 @@ func restoreInto(ctx context.Context, dir string, stream jetstream.Stream, witho
 		w.CloseWithError(writeBackup(ctx, w, stream, without))
 	}()
 	config := stream.CachedInfo().Config
-	_, err = scratch.GlobalAccount().RestoreStreamV2(&server.StreamConfig{Name: config.Name, Subjects: config.Subjects, Storage: server.FileStorage}, backup)
+	restored := &server.StreamConfig{Name: config.Name, Subjects: config.Subjects, Storage: server.FileStorage}
+	_, err = scratch.GlobalAccount().RestoreStreamV2(restored, backup)
 	_ = backup.Close() // it ends the writer, and never fails
 	<-written
 	return err

@@ -25,19 +25,19 @@ import (
 
 func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "home", Code: OK, Path: c.Dir}
-	info, absent := os.Stat(c.Dir)
-	_, unopened := jsonl.Open(c.Dir, jsonl.Options{})
-	if errors.Is(unopened, store.ErrNewerFormat) { // which even a probe must not touch
-		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "upgrade, or set HOOKLEDGER_HOME"
+	info, statErr := os.Stat(c.Dir)
+	_, openErr := jsonl.Open(c.Dir, jsonl.Options{})
+	if errors.Is(openErr, store.ErrNewerFormat) { // which even a probe must not touch
+		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, openErr.Error(), "upgrade, or set HOOKLEDGER_HOME"
 		return []Finding{f}, nil
 	}
-	switch unwritable := ProbeWrite(c.Path("sessions")); {
-	case unwritable != nil:
-		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+unwritable.Error()
+	switch writeErr := ProbeWrite(c.Path("sessions")); {
+	case writeErr != nil:
+		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+writeErr.Error()
 		f.Next = "make room or fix the folder's rights, or set HOOKLEDGER_HOME"
-	case unopened != nil:
-		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, unopened.Error(), "see to that, or set HOOKLEDGER_HOME"
-	case absent != nil:
+	case openErr != nil:
+		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, openErr.Error(), "see to that, or set HOOKLEDGER_HOME"
+	case statErr != nil:
 		f.Detail = "the first event will make it"
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
 		f.Code, f.Detail, f.Next = "not-private", "other users can look into it", "run "+textx.ShellJoin("chmod", "700", c.Dir)
@@ -63,13 +63,13 @@ func ProbeWrite(dir string) error {
 
 func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 	f := Finding{Check: "config", Code: OK, Path: c.ConfigPath()}
-	_, absent := os.Stat(f.Path)
+	_, statErr := os.Stat(f.Path)
 	switch {
 	case c.Err != nil:
 		f.Code, f.Broken, f.Detail, f.Next = wiring.CorruptConfig, true, c.Err.Error(), "fix the file"
 	case len(c.Warnings) > 0:
 		f.Code, f.Detail, f.Next = "unknown-keys", strings.Join(c.Warnings, "; "), "run hookledger config show for the known ones"
-	case absent != nil:
+	case statErr != nil:
 		f.Detail = "not there, so the defaults apply"
 	}
 	findings := []Finding{f}

@@ -41,7 +41,8 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	case u.Capped == limit && limit > 0 || u.Tokens >= limit:
 		f.Code, problem, f.Next = "model-capped", "the daily cap is reached", "wait for midnight UTC, or raise model.daily_tokens"
 	}
-	f.Detail = fmt.Sprintf("%s: %s and %d of %d tokens today, %s waiting", g.Label(), textx.Plural(u.Calls, "call"), u.Tokens, limit, textx.Plural(backlog.Waiting, "turn"))
+	f.Detail = fmt.Sprintf("%s: %s and %d of %d tokens today, %s waiting",
+		g.Label(), textx.Plural(u.Calls, "call"), u.Tokens, limit, textx.Plural(backlog.Waiting, "turn"))
 	if backlog.SetAside > 0 {
 		f.Detail += fmt.Sprintf(", %d set aside", backlog.SetAside)
 	}

@@ -48,9 +48,11 @@ func (c *Checker) checkOrigin(ctx context.Context) ([]Finding, error) {
 	case err != nil:
 		f.Code, f.Detail, f.Next = "unreadable", "it cannot be checked or repaired: "+err.Error(), "see to that"
 	case len(missing) > 0:
-		f.Code, f.Detail = "other-origin", "some events have your name and may be from before the origin was lost; they give no memories or skills"
+		f.Code = "other-origin"
+		f.Detail = "some events have your name and may be from before the origin was lost; they give no memories or skills"
 		if isOthers {
-			f.Detail = fmt.Sprintf("this home is a backup that %q made on %q; its events give no memories or skills", sources[0].User, sources[0].Machine)
+			f.Detail = fmt.Sprintf("this home is a backup that %q made on %q; its events give no memories or skills",
+				sources[0].User, sources[0].Machine)
 		}
 		f.Next = fmt.Sprintf("if they are yours, put own = [%s] under [trust] in config.toml", strings.Join(missing, ", "))
 	case c.Now.Sub(id.Repair.At) < repairIsNews:

@@ -17,7 +17,8 @@ func (c *Checker) Sinks(ctx context.Context) (findings []Finding, err error) {
 	}
 	statuses, err := c.Forwarder.Status(ctx, nil)
 	if err != nil {
-		return []Finding{{Check: "sinks", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger check"}}, nil //nolint:nilerr // it is the finding
+		f := Finding{Check: "sinks", Code: "unreadable", Broken: true, Detail: err.Error(), Next: "run hookledger check"}
+		return []Finding{f}, nil //nolint:nilerr // it is the finding
 	}
 	for _, s := range statuses {
 		findings = append(findings, c.sinkFindings(s)...)

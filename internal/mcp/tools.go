@@ -48,7 +48,9 @@ func search(ctx context.Context, h Home, in searchInput) (string, error) {
 	if strings.TrimSpace(in.Query) == "" || in.Limit < 0 {
 		return "", errors.New("give a query of some words, and no negative limit")
 	}
-	q := sessions.Query{Text: clip(in.Query, maxQuery), Agent: strings.ToLower(in.Agent), Limit: min(cmp.Or(in.Limit, defaultHits), maxHits)}
+	q := sessions.Query{
+		Text: clip(in.Query, maxQuery), Agent: strings.ToLower(in.Agent), Limit: min(cmp.Or(in.Limit, defaultHits), maxHits),
+	}
 	span, err := when.Range(clip(in.Since, maxName), clip(in.Until, maxName), time.Now())
 	if err != nil {
 		return "", err

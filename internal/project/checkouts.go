@@ -188,7 +188,8 @@ func (c *Checkout) encode() []byte {
 	moment := func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 	members := [...][2]string{
 		{"id", c.ID}, {"name", c.Name}, {"dir", c.Dir}, {"former", strings.Join(c.Former, "\x00")}, {"seen", moment(c.Seen)},
-		{"repository", strconv.FormatBool(c.isRepository)}, {"folder_id", c.folderID}, {"stamp", moment(c.stamp)}, {"since", moment(c.since)},
+		{"repository", strconv.FormatBool(c.isRepository)}, {"folder_id", c.folderID},
+		{"stamp", moment(c.stamp)}, {"since", moment(c.since)},
 	}
 	out := []byte{'{'}
 	for i, member := range members {

@@ -133,8 +133,8 @@ func (w *walk) step() bool {
 }
 
 func (w *walk) isTakenBy(m *Move) bool {
-	named := w.name == m.From || w.anyFolderBelow && m.FromWorktree != "" && isWithin(w.name, m.FromWorktree)
-	if !named {
+	below := w.anyFolderBelow && m.FromWorktree != "" && isWithin(w.name, m.FromWorktree)
+	if w.name != m.From && !below {
 		return false
 	}
 	if m.Shared { // but a checkout that goes back takes along what it brought

@@ -53,7 +53,8 @@ func (c *Checkout) isCarriedOnBy(place normalize.Place, age *Age) bool {
 	switch {
 	case !c.isRepository:
 		// A copy of a folder has files that are older than itself.
-		return !isRepository || !age.Cloned && !age.oldestFile.IsZero() && age.oldestFile.Before(c.Seen)
+		hasOlderFiles := !age.oldestFile.IsZero() && age.oldestFile.Before(c.Seen)
+		return !isRepository || !age.Cloned && hasOlderFiles
 	case !isRepository:
 		return sameFolder && !age.oldestFile.IsZero() // only .git was removed
 	case age.isCopyOf(c, stampOf(place)):

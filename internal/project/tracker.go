@@ -113,7 +113,8 @@ func (t *Tracker) update(ctx context.Context, id string, place normalize.Place, 
 		ID: id, Name: place.Project, Dir: Top(place), Former: withNames(was.Names(), s.inheritedNames(place)...), Seen: at,
 		isRepository: place.GitDir != "", folderID: statInode(Top(place)).id(), stamp: stampOf(place), since: age.Since(),
 	}
-	if was != nil && was.Name != "" && (!isNew || now.isRepository) {
+	wasNamed := was != nil && was.Name != ""
+	if wasNamed && (!isNew || now.isRepository) {
 		now.since = was.since
 	}
 
@@ -123,7 +124,8 @@ func (t *Tracker) update(ctx context.Context, id string, place normalize.Place, 
 	if err := t.succeed(ctx, now, was); err != nil {
 		return err
 	}
-	if isNew && now.isRepository && !age.Cloned && now.Dir != t.UserHome {
+	justInitialized := isNew && now.isRepository && !age.Cloned
+	if justInitialized && now.Dir != t.UserHome {
 		if err := t.absorbFolders(ctx, now); err != nil {
 			return err
 		}
@@ -226,7 +228,8 @@ func (t *Tracker) isUsedByOthers(name string, ownIDs ...string) bool {
 // absorbFolders gives a new repository the plain folders that it was made above.
 func (t *Tracker) absorbFolders(ctx context.Context, repository *Checkout) error {
 	for _, c := range t.checkouts().All() {
-		if c.isRepository || !c.isNamedByPath() || !isWithin(c.Dir, repository.Dir) || statInode(c.Dir).id() != c.ID {
+		isPlainFolder := !c.isRepository && c.isNamedByPath()
+		if !isPlainFolder || !isWithin(c.Dir, repository.Dir) || statInode(c.Dir).id() != c.ID {
 			continue
 		}
 		if identify(normalize.Locate(normalize.LocalFiles{}, c.Dir)) != repository.ID {

@@ -61,8 +61,9 @@ func (r *Request) byAge() bool {
 
 // WholeProject returns the project of which every event goes, or "".
 func (r *Request) WholeProject() string {
-	isPart := r.byContent() || len(r.Events) > 0 || r.Agent != "" || r.Session != "" || !r.Until.IsZero()
-	if isPart {
+	picksEvents := r.byContent() || len(r.Events) > 0 || !r.Until.IsZero()
+	picksSessions := r.Agent != "" || r.Session != ""
+	if picksEvents || picksSessions {
 		return ""
 	}
 	return r.Project
@@ -70,7 +71,8 @@ func (r *Request) WholeProject() string {
 
 // byAgeAlone is housekeeping, which concerns this home only.
 func (r *Request) byAgeAlone() bool {
-	return r.followed == nil && r.byAge() && r.Session == "" && r.Project == ""
+	everywhere := r.Session == "" && r.Project == ""
+	return r.followed == nil && r.byAge() && everywhere
 }
 
 // mask hides in a memory's text what the request looks for. Such a text is one line.
@@ -130,7 +132,8 @@ func growsOld(e *event) bool {
 // only what was derived from them.
 func (r *Request) takesAlong(e *event, keys map[string]bool) bool {
 	by := e.Data.Memory.By
-	derived := by != "" && by != "user" || e.Kind == taxonomy.SkillDraft || e.Kind == taxonomy.SkillReject
+	isDraft := e.Kind == taxonomy.SkillDraft || e.Kind == taxonomy.SkillReject
+	derived := isDraft || by != "" && by != "user"
 	return IsAbout(e, keys) && (derived || !r.byAge())
 }
 

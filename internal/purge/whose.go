@@ -62,7 +62,8 @@ func (w *Whose) Spares(e *event) bool {
 	return !slices.ContainsFunc(namers, func(n namer) bool {
 		// Its own home's event may come back under a teammate's token.
 		sameHome := n.Origin != "" && n.Origin == person.Origin
-		return n.User == "" || sameHome || n.Is(person) || n.own && isOwn
+		sameOwner := n.Is(person) || n.own && isOwn
+		return n.User == "" || sameHome || sameOwner
 	})
 }
 

@@ -57,10 +57,10 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 				return
 			}
 			var array []byte
-			if err == nil && bytes.HasPrefix(record.Text, []byte("[")) {
-				array, err = rawjson.Repair(nil, string(record.Text), MaxDepth)
+			if err == nil {
+				array, err = arrayIn(record)
 			}
-			if err != nil || array == nil || string(array) == "[]" && record.Line > 1 {
+			if array == nil {
 				if !yield(record, err) || s.failed {
 					return
 				}
@@ -78,6 +78,18 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 
 // UTF8 reads r as UTF-8, or as UTF-16 if it starts with that byte order mark.
 func UTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// arrayIn returns the array that a record is, or nil. An empty one counts only on the first line.
+func arrayIn(record Record) ([]byte, error) {
+	if !bytes.HasPrefix(record.Text, []byte("[")) {
+		return nil, nil
+	}
+	array, err := rawjson.Repair(nil, string(record.Text), MaxDepth)
+	if err != nil || string(array) == "[]" && record.Line > 1 {
+		return nil, err
+	}
+	return array, nil
+}
 
 func decompress(r io.Reader) (io.ReadCloser, error) {
 	in := bufio.NewReaderSize(r, 64<<10)

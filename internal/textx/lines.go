@@ -37,7 +37,8 @@ func (l *Lines) Next() (Line, error) {
 			part = part[:len(part)-1]
 		}
 		more := errors.Is(err, bufio.ErrBufferFull)
-		if err != nil && !more && (!errors.Is(err, io.EOF) || line.Size == 0) {
+		endsLastLine := errors.Is(err, io.EOF) && line.Size > 0
+		if err != nil && !more && !endsLastLine {
 			return line, err
 		}
 		line.TooLong = line.TooLong || len(l.joined)+len(part) > l.limit

@@ -15,7 +15,8 @@ func Markdown(s string) string {
 	for i, r := range s {
 		next, _ := utf8.DecodeRuneInString(s[i+utf8.RuneLen(r):])
 		// Inside a word an underscore means nothing, and names are easier to find without the backslash.
-		if strings.ContainsRune("\\`*[]<>&~|$", r) || r == '_' && (!isAlphanumeric(previous) || !isAlphanumeric(next)) {
+		isEmphasis := r == '_' && (!isAlphanumeric(previous) || !isAlphanumeric(next))
+		if isEmphasis || strings.ContainsRune("\\`*[]<>&~|$", r) {
 			b.WriteByte('\\')
 		}
 		b.WriteRune(r)

@@ -29,7 +29,8 @@ func distance(a, b string) int {
 				substitute++
 			}
 			row[j+1] = min(substitute, old[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+			hasPrevious := i > 0 && j > 0
+			if hasPrevious && a[i] == b[j-1] && a[i-1] == b[j] { // transposed
 				row[j+1] = min(row[j+1], older[j-1]+1)
 			}
 		}

@@ -52,7 +52,8 @@ func (p *parser) withClock(r reading) reading {
 func (s *scanner) clock() (time.Duration, bool) {
 	start := s.at
 	h, m, sec, ok := s.clockNumbers()
-	if !ok || h > 23 || m > 59 || sec >= time.Minute {
+	inRange := h <= 23 && m <= 59 && sec < time.Minute
+	if !ok || !inRange {
 		s.at = start
 		return 0, false
 	}

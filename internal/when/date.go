@@ -72,7 +72,8 @@ func (p *parser) yearFirst() (reading, bool) {
 func (p *parser) yearLast() (reading, bool) {
 	first, ok := p.number(1, 2)
 	separator := p.word()
-	if !ok || separator != "." && separator != "/" && separator != "-" {
+	isSeparator := separator == "." || separator == "/" || separator == "-"
+	if !ok || !isSeparator {
 		return reading{}, false
 	}
 	middle, hasMiddle := p.numberAfter(separator, 1, 2)
@@ -87,7 +88,8 @@ func (p *parser) yearLast() (reading, bool) {
 	case dayFirst.err != nil:
 		return monthFirst, true
 	}
-	err := fmt.Errorf("could be %s or %s; write it as one of those", dayFirst.Start.Format(time.DateOnly), monthFirst.Start.Format(time.DateOnly))
+	err := fmt.Errorf("could be %s or %s; write it as one of those",
+		dayFirst.Start.Format(time.DateOnly), monthFirst.Start.Format(time.DateOnly))
 	return reading{unit: day, err: err}, true
 }
 

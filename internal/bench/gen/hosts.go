@@ -112,7 +112,8 @@ func codexCall(c *toolCall) object {
 		command = "sed -n 1,80p " + c.path
 	case taxonomy.ClassEdit:
 		name = "apply_patch"
-		command = fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n%s\n%s\n*** End Patch\n", c.path, marked("-", c.old), marked("+", c.new))
+		command = fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n%s\n%s\n*** End Patch\n",
+			c.path, marked("-", c.old), marked("+", c.new))
 	}
 	return object{"tool_name": name, "tool_input": object{"command": command}, "tool_use_id": "exec-" + c.id}
 }

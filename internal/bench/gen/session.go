@@ -43,7 +43,9 @@ type session struct {
 	err     error
 }
 
-func newSession(r *rand.Rand, registry adapters.Registry, start time.Time, size int, emit func([]envelope.HookEventEnvelope) error) *session {
+func newSession(
+	r *rand.Rand, registry adapters.Registry, start time.Time, size int, emit func([]envelope.HookEventEnvelope) error,
+) *session {
 	s := &session{writer: writer{r}, emit: emit, now: start, left: size}
 	s.host = pick(r, &claude, &claude, &claude, &claude, &codex, &codex, &codex, &gemini, &copilot)
 	s.id, s.model, s.project = s.uuid(), pick(r, s.host.models...), vocabulary()[100+s.ranked(40)]
@@ -162,13 +164,16 @@ func (s *session) command(c *toolCall, file string) {
 		c.command = deniedCommand
 	case n < 14:
 		c.command, c.exit = "go test ./... -run Test"+capital(s.identifier()), 1
-		c.output = fmt.Sprintf("--- FAIL: Test%s (0.0%ds)\n    %s:%d: error: %s\nFAIL\n", capital(s.identifier()), s.IntN(9), file, s.IntN(400), s.prose(9))
+		c.output = fmt.Sprintf("--- FAIL: Test%s (0.0%ds)\n    %s:%d: error: %s\nFAIL\n",
+			capital(s.identifier()), s.IntN(9), file, s.IntN(400), s.prose(9))
 	case n < 40:
 		c.command = pick(s.Rand, "go test ./...", "go vet ./... && go test ./internal/"+s.noun(), "make test 2>&1 | tail -20")
 		c.output = s.lines(s.about(2), func() string { return fmt.Sprintf("ok  \t%s/%s\t%.3fs", s.place.Project, s.noun(), s.Float64()) })
 	case n < 70:
 		c.command = fmt.Sprintf("grep -rn %s %s", s.identifier(), pick(s.Rand, ".", "internal", file))
-		c.output = s.lines(s.about(2), func() string { return fmt.Sprintf("%s:%d:%s", pick(s.Rand, s.files...), s.IntN(400), s.codeLine()) })
+		c.output = s.lines(s.about(2), func() string {
+			return fmt.Sprintf("%s:%d:%s", pick(s.Rand, s.files...), s.IntN(400), s.codeLine())
+		})
 	case n < 90:
 		c.command, c.output = "git status --short", s.lines(s.about(2), func() string { return " M " + pick(s.Rand, s.files...) })
 	default:

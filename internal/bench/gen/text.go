@@ -20,7 +20,8 @@ button form layout style render state hook event message email search filter sor
 // vocabulary is ordered from the most common word to the rarest.
 var vocabulary = sync.OnceValue(func() []string {
 	words, r := strings.Fields(commonWords), rand.New(rand.NewPCG(1, 1))
-	starts, vowels := strings.Fields("b c d f g h j k l m n p r s t v w br ch cl dr fl gr pl pr sh st tr"), strings.Fields("a e i o u a e i ai ea ou")
+	starts := strings.Fields("b c d f g h j k l m n p r s t v w br ch cl dr fl gr pl pr sh st tr")
+	vowels := strings.Fields("a e i o u a e i ai ea ou")
 	ends := []string{"", "", "", "n", "r", "t", "l", "s", "ng", "ck", "nt", "st"}
 	for len(words) < 30_000 {
 		var word string

@@ -91,7 +91,8 @@ func measure(chosen []section, flags []string) ([]byte, error) {
 	}
 	slices.Sort(names)
 	pattern := "^(" + strings.Join(slices.Compact(names), "|") + ")$"
-	cmd := exec.Command("go", append([]string{"test", "./internal/bench", "-run", "^$", "-benchtime", "1x", "-timeout", "3h", "-bench", pattern}, flags...)...)
+	testArgs := []string{"test", "./internal/bench", "-run", "^$", "-benchtime", "1x", "-timeout", "3h", "-bench", pattern}
+	cmd := exec.Command("go", append(testArgs, flags...)...)
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(&output, os.Stderr), os.Stderr
 	err := cmd.Run()

@@ -15,7 +15,8 @@ var (
 var sections = []section{
 	{
 		name: "hook", title: "The hook",
-		method: "Medians of 1,000 runs in alternating pairs. The payload is 1 KB, with a command for the veto to parse, and every firing\n" +
+		method: "Medians of 1,000 runs in alternating pairs. The payload is 1 KB, with a command for the veto to parse, " +
+			"and every firing\n" +
 			"is a new event that is redacted and stored. The prompts have 10,000 memories and 100,000 turns behind them.\n" +
 			"`CC_SAFETY_NET` gives the path of that program.",
 		rows: []row{
@@ -28,7 +29,8 @@ var sections = []section{
 			{what: "In a session of 100,000 events", bench: "HookInLongSession", figure: times("a new session"), aim: aim{most: 1.3}},
 			{what: "With NATS down, or hanging", bench: "HookBesideASink/*", figure: times("with NATS up")},
 			{what: "`hookledger hook`, the full program", bench: "Hook/full-program", figure: timesEmpty},
-			{what: "cc-safety-net 2.4.5 on the same payload", bench: "HookAgainstSafetyNet", figure: times("`hookledger-hook`"), aim: aim{least: 20}},
+			{what: "cc-safety-net 2.4.5 on the same payload", bench: "HookAgainstSafetyNet",
+				figure: times("`hookledger-hook`"), aim: aim{least: 20}},
 		},
 	},
 	{
@@ -44,7 +46,8 @@ var sections = []section{
 			{what: "`show`", bench: "Browse/show*", figure: timesEmpty},
 			{what: "`stats`", bench: "Browse/stats", figure: timesEmpty},
 			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 30}},
-			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*", figure: timesSmall, aim: aim{most: 2}},
+			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*",
+				figure: timesSmall, aim: aim{most: 2}},
 			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}},
 		},
 	},
@@ -59,7 +62,8 @@ var sections = []section{
 	},
 	{
 		name: "page", title: "The page",
-		method: "Medians of 41 requests to `hookledger ui`, each with its catching up, in turn with the same on a ledger a hundredth the\n" +
+		method: "Medians of 41 requests to `hookledger ui`, each with its catching up, in turn with the same " +
+			"on a ledger a hundredth the\n" +
 			"size. The large ledger is the one above, with 5,000 memories.",
 		rows: []row{
 			{what: "Overview", bench: "Pages/ledger/overview*", figure: timesSmall, aim: aim{most: 3}},
@@ -89,8 +93,10 @@ var sections = []section{
 			{what: "`consume`, with validation, disk and projection", bench: "Consume/interleaved=1", figure: ofBare, aim: aim{least: 10}},
 			{what: "Its rate", bench: "Consume/interleaved=1", figure: perSecond},
 			{what: "The same, with 1,000 sessions interleaved", bench: "Consume/interleaved=1000", figure: ofBare, aim: aim{least: 5}},
-			{what: "`serve` stores, publishes and projects one laptop's ledger", bench: "Gateway", figure: times("`import` and `sync` of it")},
-			{what: "Its rate of answering", bench: "Gateway", figure: figure{metric: "answered/s", unit: " events a second"}},
+			{what: "`serve` stores, publishes and projects one laptop's ledger", bench: "Gateway",
+				figure: times("`import` and `sync` of it")},
+			{what: "Its rate of answering", bench: "Gateway",
+				figure: figure{metric: "answered/s", unit: " events a second"}},
 		},
 	},
 	{
@@ -104,7 +110,8 @@ var sections = []section{
 			{what: "It comes first", bench: "MemoryRecall/words", figure: figure{metric: "%first", unit: "%"}},
 			{what: "It comes first, with `local-hash`", bench: "MemoryRecall/local-hash", figure: figure{metric: "%first", unit: "%"}},
 			{what: "It comes first, with typos", bench: "MemoryRecall/typos/words", figure: figure{metric: "%first", unit: "%"}},
-			{what: "It comes first, with typos and `local-hash`", bench: "MemoryRecall/typos/local-hash", figure: figure{metric: "%first", unit: "%"}},
+			{what: "It comes first, with typos and `local-hash`", bench: "MemoryRecall/typos/local-hash",
+				figure: figure{metric: "%first", unit: "%"}},
 		},
 	},
 }

@@ -41,7 +41,8 @@ func (h Home) linkUse(ctx context.Context, u *use, all []*use) error {
 // linkGone records the move of a repository that is no longer there to look at, if
 // it gained its remote in the middle of a session.
 func (h Home) linkGone(ctx context.Context, u *use, all []*use) error {
-	if u.place.Dir != "" || !u.inRepository || u.name != u.dir || u.last.SessionID == envelope.UnknownSession {
+	hadNoRemote := u.inRepository && u.name == u.dir
+	if u.place.Dir != "" || !hadNoRemote || u.last.SessionID == envelope.UnknownSession {
 		return nil
 	}
 	i := slices.IndexFunc(all, func(next *use) bool {
