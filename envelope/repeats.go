@@ -3,8 +3,8 @@ package envelope
 import "github.com/hookledger/hookledger/taxonomy"
 
 // Repeats gives the events of one session their repeat counts, from nothing and
-// in memory. A ledger gives the same answers from what it has stored. The zero
-// value is ready to use.
+// in memory. A ledger gives the same answers from what it has stored, except that it
+// also goes by when the hooks fired. The zero value is ready to use.
 //
 // Some hosts send the same bytes for two real events. Such a repeat is new only
 // if an event of another kind has come since; otherwise it is a double firing.

@@ -40,12 +40,17 @@ func New() *adapters.Adapter {
 			Sender:        normalize.Sources{"userId", "user_id"},
 		},
 		Infer:     infer,
-		Finish:    func(_ normalize.Value, o *adapters.Occurrence) { o.SenderIsLogin = true },
+		Finish:    finish,
 		Inject:    common.InjectInto(`{"context":%s}`),
 		Intake:    adapters.Intake{Keeps: adapters.KeepsNothing},
 		Recognize: func(p normalize.Value) bool { return common.IsWholeTurn(p) && !p.Has("hook_event_name") },
 		Deny:      deny,
 	}
+}
+
+func finish(_ normalize.Value, o *adapters.Occurrence) {
+	o.SenderIsLogin = true
+	o.Unique = o.EventID != "" // so a sender may retry at any time
 }
 
 func infer(p normalize.Value) string {
@@ -97,6 +102,10 @@ func tool(p normalize.Value, o *adapters.Occurrence) {
 		t.Output = common.Output(p.Get("output", "toolOutput", "tool_output", "tool_response"))
 		t.DurationMS = p.Get("durationMs", "duration_ms").Count()
 		adapters.FinishTool(&t, p.Get("exitCode", "exit_code"), common.Message(p.Get("error")))
+		stated := common.Outcome(p.Get("outcome").String())
+		if stated != "" && stated != envelope.OK {
+			t.Outcome = stated
+		}
 	}
 	o.Data.Tool = t
 }

@@ -152,33 +152,3 @@ func (s *session) isNew(en *entry, e *envelope.HookEventEnvelope) (bool, error) 
 	}
 	return isVersion, nil
 }
-
-// isNewRepeat applies the rule of envelope.Repeats to an event whose first
-// occurrence is stored. The stored repeats are numbered without gaps, so
-// doubling and halving find the latest.
-func (s *session) isNewRepeat(e *envelope.HookEventEnvelope, latest indexEntry) (bool, error) {
-	first := e.IdempotencyKey
-	stored, free := 0, 0 // repeat counts: the highest known to be stored, the lowest known not to be
-	for free != stored+1 {
-		n := 2*stored + 1
-		if free != 0 {
-			n = (stored + free) / 2
-		}
-		found, err := s.find(parseKey(envelope.RepeatKey(first, n)))
-		if err != nil {
-			return false, err
-		}
-		if len(found) > 0 {
-			stored, latest = n, found[0]
-		} else {
-			free = n
-		}
-	}
-	meta := &s.index.Meta
-	if meta[metaRunKind] == uint64(kindHash(e.Kind)) && uint64(latest.Line) >= meta[metaRunStart] {
-		e.IdempotencyKey = envelope.RepeatKey(first, stored)
-		return false, nil
-	}
-	e.IdempotencyKey = envelope.RepeatKey(first, free)
-	return true, nil
-}
