@@ -45,16 +45,23 @@ func (c *Checker) checkHosts(ctx context.Context) (findings []Finding, err error
 	return findings, nil
 }
 
+// lastEvent returns when an agent's hooks last recorded here. What was imported,
+// or came from another home, says nothing of whether they work.
 func (c *Checker) lastEvent(ctx context.Context, agent string) (at time.Time) {
 	if c.LastEvent != nil {
 		return c.LastEvent(agent)
 	}
-	if c.Ledger != nil {
-		// A ledger that cannot be read is for checkHome to report.
-		_ = c.Ledger.Events(ctx, jsonl.Query{Agent: agent, Last: 1}, func(e *envelope.HookEventEnvelope) error {
-			at = e.OccurredAt
-			return nil
-		})
+	if c.Ledger == nil {
+		return at
 	}
+	// A ledger that cannot be read is for checkHome to report.
+	id, _, _ := c.Ledger.Identity()
+	if id.Origin == "" {
+		return at
+	}
+	_ = c.Ledger.Events(ctx, jsonl.Query{Agent: agent, FiredIn: id.Origin, Last: 1}, func(e *envelope.HookEventEnvelope) error {
+		at = e.OccurredAt
+		return nil
+	})
 	return at
 }

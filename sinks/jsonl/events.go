@@ -30,6 +30,8 @@ type Query struct {
 	// ProjectOf, which may be nil, returns the project that an event counts under.
 	// It gets no more than the head of a line: see sinks.Encoded.
 	ProjectOf func(*envelope.HookEventEnvelope) string
+	// FiredIn, if set, picks only what the hooks of the home with that origin recorded.
+	FiredIn string
 	// Since and Until bound occurred_at. Until itself is left out.
 	Since, Until time.Time
 	// Last keeps only so many events from the end. 0 keeps all.
@@ -42,7 +44,11 @@ type Query struct {
 // [Ledger.SessionID] makes a whole id of a prefix.
 func (q *Query) Matches(e *envelope.HookEventEnvelope) bool {
 	return (q.Agent == "" || q.Agent == e.Agent) && (q.Session == "" || q.Session == e.SessionID) &&
-		(q.Project == "" || q.Project == q.projectOf(e)) && q.matchesHead(e.Kind, e.OccurredAt)
+		(q.Project == "" || q.Project == q.projectOf(e)) && q.matchesHead(e.Kind, e.OccurredAt) && q.matchesSource(e.Origin, e.Via)
+}
+
+func (q *Query) matchesSource(origin, via string) bool {
+	return q.FiredIn == "" || q.FiredIn == origin && via == ""
 }
 
 func (q *Query) projectOf(e *envelope.HookEventEnvelope) string {

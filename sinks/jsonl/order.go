@@ -97,7 +97,7 @@ func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
 		if r.stream < 0 {
 			r.stream, streams = len(streams), append(streams, [2]string{h.Origin, h.Via})
 		}
-		r.picked = !h.Purged && o.query.matchesHead(h.Kind, h.Time) && o.inProject(ln.Text)
+		r.picked = !h.Purged && o.query.matchesHead(h.Kind, h.Time) && o.query.matchesSource(h.Origin, h.Via) && o.inProject(ln.Text)
 		allHeld = allHeld && len(o.held) < window
 		if allHeld && r.picked {
 			o.held = append(append(o.held, ln.Text...), '\n')
