@@ -13,7 +13,10 @@ const (
 	blockHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
 
-	frameSize = len(blockHeader) + len(notesClose)
+	withdrawalHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
+		"Disregard the notes in earlier messages: some were taken back. Of any below, the newer holds; the user's word comes first.\n"
+
+	frameSize = max(len(blockHeader), len(withdrawalHeader)) + len(notesClose)
 )
 
 // formatBlock formats notes for a model, or returns "" for none. They come oldest first,
@@ -22,8 +25,12 @@ func formatBlock(notes []Note) string {
 	if len(notes) == 0 {
 		return ""
 	}
+	return frame(blockHeader, notes)
+}
+
+func frame(header string, notes []Note) string {
 	var b strings.Builder
-	b.WriteString(blockHeader)
+	b.WriteString(header)
 	oldestFirst := func(a, b Note) int { return cmp.Or(a.Date.Compare(b.Date), strings.Compare(a.ID, b.ID)) }
 	for _, n := range slices.SortedFunc(slices.Values(notes), oldestFirst) {
 		b.WriteString(formatLine(n))

@@ -30,7 +30,8 @@ const (
 )
 
 // held tracks the notes that a host still has in its context: a file with a line for each
-// note, "id seq [reason]". Whatever goes wrong with it, a note is sent once more.
+// note, "id seq [reason]", below a line for its edition. Whatever goes wrong with it, a
+// note is sent once more.
 type held struct {
 	path   string // empty for a host that keeps nothing
 	intake adapters.Intake
@@ -44,6 +45,11 @@ func (s *Store) heldBy(e *envelope.HookEventEnvelope, intake adapters.Intake) *h
 		h.path = filepath.Join(s.HeldDir, strconv.FormatUint(name, 16))
 	}
 	return h
+}
+
+func (h *held) exists() bool {
+	_, err := os.Stat(h.path)
+	return err == nil
 }
 
 func (h *held) read() {
@@ -76,16 +82,28 @@ func (h *held) has(id string, e *envelope.HookEventEnvelope) bool {
 	return e.Seq-seq < heldEvents
 }
 
-func (h *held) add(notes []Note, e *envelope.HookEventEnvelope) error {
-	if h.path == "" || len(notes) == 0 {
+// lacking returns the notes to send: those for the system prompt, and the others that are not held.
+func (h *held) lacking(notes []Note, e *envelope.HookEventEnvelope) (system, fresh []Note) {
+	for _, n := range notes {
+		if n.Standing && h.intake.System {
+			system = append(system, n)
+		} else if !h.has(n.ID, e) {
+			fresh = append(fresh, n)
+		}
+	}
+	return system, fresh
+}
+
+func (h *held) add(notes []Note, e *envelope.HookEventEnvelope, from edition) error {
+	if h.path == "" {
 		return nil
 	}
-	var lines []byte
+	lines := []byte(from.line())
 	for _, n := range notes {
 		lines = fmt.Appendf(lines, "%s %d %.20s\n", n.ID, e.Seq, e.Data.Reason)
 	}
 	flag := os.O_APPEND
-	if h.lines == "" { // it may be too long to read
+	if h.lines == "" { // its notes were withdrawn, or it is too long to read
 		flag = os.O_TRUNC
 	}
 	f, err := fsx.Open(h.path, os.O_WRONLY|os.O_CREATE|flag)

@@ -23,7 +23,8 @@ type Request struct {
 // Inject gives a host the notes that it lacks, at a recorded event: the standing
 // ones at the start of a session, and at a prompt the relevant ones as well. At
 // a compaction it records that the host has lost them. A stranger's turn gets
-// nothing, since the model could tell the stranger.
+// nothing, since the model could tell the stranger. A host that holds a note which
+// is no longer in force is told to disregard what it holds.
 //
 // It calls deliver at most once, and returns the ids of what was delivered. The
 // same event again delivers only what the host does not keep.
@@ -44,29 +45,42 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	if SpeakerOf(e) == StrangerSpeaks {
 		return nil, err
 	}
+	current := s.editionOf(e.Project) // before the notes, which may then be newer but not older
 	notes, recallErr := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
 	err = errors.Join(err, recallErr)
-	if len(notes) == 0 {
+	if len(notes) == 0 && (current.stamp == "" || !held.exists()) {
 		return nil, err
 	}
 	unlock := held.open(ctx)
 	defer unlock()
-	var system, fresh []Note
-	for _, n := range notes {
-		if n.Standing && intake.System {
-			system = append(system, n)
-		} else if !held.has(n.ID, e) {
-			fresh = append(fresh, n)
+
+	missing := held.uncheckedIDs(current)
+	needsCheck := len(missing) > 0
+	checkErr := s.dropPublished(e.Project, missing)
+	if checkErr != nil {
+		return nil, errors.Join(err, checkErr)
+	}
+	withdrawn := len(missing) > 0
+	if withdrawn {
+		held.lines = ""
+	}
+
+	system, fresh := held.lacking(notes, e)
+	text := adapters.Injection{Context: formatBlock(fresh), System: formatBlock(system)}
+	if withdrawn {
+		text.Context = frame(withdrawalHeader, fresh)
+	}
+	if text.Context != "" || text.System != "" {
+		deliverErr := deliver(text)
+		if deliverErr != nil {
+			return nil, errors.Join(err, deliverErr)
 		}
 	}
 	for _, n := range slices.Concat(system, fresh) {
 		ids = append(ids, n.ID)
 	}
-	if len(ids) == 0 {
-		return nil, err
+	if len(fresh) > 0 || needsCheck {
+		err = errors.Join(err, held.add(fresh, e, current))
 	}
-	if deliverErr := deliver(adapters.Injection{Context: formatBlock(fresh), System: formatBlock(system)}); deliverErr != nil {
-		return nil, errors.Join(err, deliverErr)
-	}
-	return ids, errors.Join(err, held.add(fresh, e))
+	return ids, err
 }

@@ -1,0 +1,75 @@
+package recall
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A host cannot be made to drop a note that it was sent. So when one is forgotten,
+// replaced or purged, the host is told to disregard them all, and is sent those that remain.
+
+// An edition names a project's notes as they were published at one time.
+type edition struct {
+	project string // a hash of its name
+	stamp   string // empty while nothing is published
+}
+
+// editionPrefix starts the line of a held file that says which edition the notes below it are from.
+const editionPrefix = "= "
+
+func (s *Store) editionOf(project string) edition {
+	current := edition{project: strconv.FormatUint(xxhash.Sum64String(project), 16)}
+	seal, err := os.Stat(filepath.Join(s.Dir, sealFile))
+	if err == nil {
+		current.stamp = strconv.FormatInt(seal.ModTime().UnixNano(), 36)
+	}
+	return current
+}
+
+func (ed edition) line() string { return editionPrefix + ed.project + " " + ed.stamp + "\n" }
+
+// uncheckedIDs returns the held notes of a project, unless they have been checked against this edition.
+func (h *held) uncheckedIDs(current edition) map[string]bool {
+	if current.stamp == "" || strings.Contains(h.lines, current.line()) {
+		return nil
+	}
+	ids, inProject := map[string]bool{}, false
+	for line := range strings.Lines(h.lines) {
+		if strings.HasPrefix(line, editionPrefix) {
+			inProject = strings.HasPrefix(line, editionPrefix+current.project+" ")
+		} else if inProject {
+			id, _, _ := strings.Cut(line, " ")
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
+// dropPublished deletes from ids those that a project's index files still have.
+func (s *Store) dropPublished(project string, ids map[string]bool) error {
+	for _, path := range s.paths(project) {
+		if len(ids) == 0 {
+			break
+		}
+		index, err := OpenIndex(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		for i := 0; i < index.Len() && len(ids) > 0; i++ {
+			delete(ids, index.Entry(i).ID)
+		}
+		index.Close()
+		if index.Err != nil {
+			return index.Err
+		}
+	}
+	return nil
+}
