@@ -166,9 +166,11 @@ func (ar *arrival) finish(ctx context.Context) error {
 	for _, m := range ar.moves {
 		err = errors.Join(err, m.Finish())
 	}
-	if ar.adopted || ar.takesBack || merged || len(ar.moves) > 0 {
+	ar.home.Settings = ar.home.Load()
+	relocated, relocateErr := ar.home.projects().Relocate(ctx)
+	err = errors.Join(err, relocateErr)
+	if ar.adopted || ar.takesBack || merged || relocated || len(ar.moves) > 0 {
 		// The very next prompt is to recall, and no hook has asked for a sync.
-		ar.home.Settings = ar.home.Load()
 		err = errors.Join(err, ar.app.syncer(ar.home).Refresh(ctx))
 	}
 	return err

@@ -3,10 +3,11 @@ package export
 import (
 	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 var (
-	homeFolder    = lazyRegexp(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
 	continuesName = lazyRegexp(`^([\w-]|\.\w)`)
 	// Other than after a diff's "a" or an escaped newline, a slash after a name is in the middle of a path.
 	inPath = lazyRegexp(`([\w.][\w.]|[^\\][^\Wab]|\\[^\Wnt]|^[^\Wab])$`)
@@ -17,7 +18,7 @@ type homes []string
 
 // homesOf takes the session's home from its folder, as it may have run elsewhere.
 func homesOf(cwd string, o MarkdownOptions) (h homes) {
-	for _, home := range [...]string{o.Home, homeFolder().FindString(cwd)} {
+	for _, home := range [...]string{o.Home, textx.HomeFolder(cwd)} {
 		home = strings.TrimRight(home, `/\`)
 		if len(home) > len("C:") && !o.KeepPaths {
 			// A Windows path is also written with slashes, and in JSON.
