@@ -54,6 +54,7 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 			return wiring.PlanInstall(host, o)
 		})
 		held, failures := a.carryOut(plans, *apply, outcome{"already wired", "to be wired", "wired"})
+		failures = errors.Join(failures, reopenSkillFolders(held, o))
 		for _, p := range plans {
 			if p.Approval != "" {
 				ask := !*apply && a.canAsk() && slices.Contains(held, p)

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
@@ -151,17 +147,6 @@ func (a *app) noteLeft(paths []string) {
 func (h *openedHome) skillsProjector() projector.Projector {
 	id := h.identity()
 	return skills.New(skills.Options{Origin: id.Origin, Earlier: id.Earlier, Trusted: h.Trust.Owners()})
-}
-
-// skillFolders returns those of the hosts that have a folder of their own on this machine.
-func (a *app) skillFolders(h *openedHome) (folders []string) {
-	for _, host := range a.wirable() {
-		w := host.Wiring(adapters.User{Home: h.UserHome(), Getenv: a.getenv})
-		if info, err := os.Stat(cmp.Or(w.Dir, filepath.Dir(w.File))); err == nil && info.IsDir() && filepath.IsAbs(w.Skills) {
-			folders = append(folders, w.Skills)
-		}
-	}
-	return folders
 }
 
 // asMemory gives a recalled skill the fields that recall prints.

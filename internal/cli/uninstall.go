@@ -14,7 +14,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Short: "Take the wiring out of your agents' files",
 		Long: `Take hookledger's own entries out of the files of the agents named, or of all.
 
-A file that you have not changed since comes back byte for byte. The ledger stays.`,
+A file that you have not changed since comes back byte for byte. The copies of
+learned skills go too, but for those that you have edited. The ledger stays.`,
 		Example: `  hookledger uninstall
   hookledger uninstall gemini --apply`,
 	}
@@ -30,6 +31,9 @@ A file that you have not changed since comes back byte for byte. The ledger stay
 		}
 		plans, unplanned := planHosts(hosts, o, wiring.PlanUninstall)
 		done, failures := a.carryOut(plans, *apply, outcome{"not wired", "to be unwired", "unwired"})
+		if *apply || changed(done) {
+			failures = errors.Join(failures, a.closeSkillFolders(cmd.Context(), done, o))
+		}
 		if changed(done) {
 			a.say("What was recorded stays. To erase it, delete the home that hookledger doctor names.")
 		}
