@@ -1,4 +1,7 @@
-// Package origins decides which origins are a home's own, and so whose prompts,
+// Package origins knows where a home's events come from. A [ReceivedLog] has the
+// stream that each came by.
+//
+// The rest decides which origins are a home's own, and so whose prompts,
 // memories and skills count in it: after data/origin.json is lost, in a restored
 // backup, and when another home is imported.
 //
@@ -33,7 +36,7 @@ type author struct {
 // Authors gathers what events say about their origins. The zero value is ready for use.
 type Authors struct{ byOrigin map[string]*author }
 
-// See notes an event.
+// See takes an event as evidence.
 func (all *Authors) See(e *envelope.HookEventEnvelope) {
 	// A colon marks an origin that a gateway or an inbox has given out.
 	vouchedFor := e.Gateway.User == "" && !strings.Contains(e.Origin, ":")
@@ -81,10 +84,10 @@ func (all *Authors) list() []*author { return all.among(slices.Sorted(maps.Keys(
 
 // named returns the authors that have recorded under a user's name.
 func (all *Authors) named(user string) []*author {
-	return slices.DeleteFunc(all.list(), func(a *author) bool { return !a.bears(user) })
+	return slices.DeleteFunc(all.list(), func(a *author) bool { return !a.hasUser(user) })
 }
 
-func (a *author) bears(user string) bool {
+func (a *author) hasUser(user string) bool {
 	for name := range a.names {
 		if name.User == user {
 			return true
@@ -93,8 +96,8 @@ func (a *author) bears(user string) bool {
 	return false
 }
 
-// start returns when the first of some authors began to record, or the zero time.
-func start(authors []*author) (first time.Time) {
+// earliestStart returns when the first of some authors began to record, or the zero time.
+func earliestStart(authors []*author) (first time.Time) {
 	for _, a := range authors {
 		if !a.first.IsZero() && (first.IsZero() || a.first.Before(first)) {
 			first = a.first
@@ -110,8 +113,8 @@ func originsOf(authors []*author) (origins []string) {
 	return origins
 }
 
-// telling are the kinds that can give a memory or a skill, or show a home at work.
-var telling = []taxonomy.Kind{"session", taxonomy.PromptSubmit, taxonomy.TurnEnd, "memory", "skill", "dream"}
+// evidenceKinds are the kinds that can give a memory or a skill, or show a home at work.
+var evidenceKinds = []taxonomy.Kind{"session", taxonomy.PromptSubmit, taxonomy.TurnEnd, "memory", "skill", "dream"}
 
 // survey reads the authors of a home's events, leaving out what came from a stream.
 func survey(ctx context.Context, dir string) (*Authors, error) {
@@ -134,7 +137,7 @@ func survey(ctx context.Context, dir string) (*Authors, error) {
 		batch = batch[:0]
 		return err
 	}
-	err = ledger.Events(ctx, jsonl.Query{Kinds: telling, Original: true}, func(e *envelope.HookEventEnvelope) error {
+	err = ledger.Events(ctx, jsonl.Query{Kinds: evidenceKinds, Original: true}, func(e *envelope.HookEventEnvelope) error {
 		batch = append(batch, sinks.Encoded{Head: *e})
 		if len(batch) < 256 {
 			return nil

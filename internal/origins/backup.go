@@ -38,13 +38,13 @@ func SourcesOf(dir string) (sources []Source) {
 	return slices.DeleteFunc(sources, func(s Source) bool { return len(s.Origins) == 0 })
 }
 
-// A backup is a sink for another home's folder. Before its first events it notes
+// A backup is a sink for another home's folder. Before its first events it records
 // there whose they are, unless that home has a life of its own.
 type backup struct {
-	of     home.Home
-	dir    string
-	ledger *jsonl.Ledger
-	noted  atomic.Bool
+	of          home.Home
+	dir         string
+	ledger      *jsonl.Ledger
+	sourceSaved atomic.Bool
 }
 
 // NewBackup returns the sink by which a home writes to the ledger in dir.
@@ -54,17 +54,17 @@ func NewBackup(of home.Home, dir string, ledger *jsonl.Ledger) sinks.Sink {
 
 // Append implements sinks.Sink.
 func (b *backup) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
-	if !b.noted.Load() {
-		err := b.noteSource(ctx)
+	if !b.sourceSaved.Load() {
+		err := b.saveSource(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("note whose backup it is: %w", err)
 		}
-		b.noted.Store(true)
+		b.sourceSaved.Store(true)
 	}
 	return b.ledger.Append(ctx, batch)
 }
 
-func (b *backup) noteSource(ctx context.Context) error {
+func (b *backup) saveSource(ctx context.Context) error {
 	target, _, err := b.ledger.Identity()
 	if err != nil {
 		return err
@@ -116,7 +116,8 @@ func (h Home) restoredOrigins(id jsonl.Identity) (origins []string) {
 	sources, me := SourcesOf(h.Dir), Me(h.Settings)
 	for _, s := range sources {
 		sameUser := me.User == s.User || me.User == s.Login
-		if sameUser && (me.Machine == s.Machine || len(sources) == 1 && me.hasOwnName()) {
+		onlyCandidate := len(sources) == 1 && me.hasOwnName()
+		if sameUser && (me.Machine == s.Machine || onlyCandidate) {
 			origins = append(origins, s.Origins...)
 		}
 	}

@@ -96,7 +96,7 @@ func (h Home) choose(ctx context.Context, candidates []candidate, answer Answer)
 	claim.Owners = ownersOf(candidates)
 	me := Me(h.Settings)
 	chosen := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
-		return !c.has(func(a *author) bool { return a.bears(me.User) })
+		return !c.has(func(a *author) bool { return a.hasUser(me.User) })
 	})
 	switch {
 	case answer != Mine:
@@ -128,15 +128,15 @@ func (h Home) recognize(ctx context.Context, candidates []candidate) (own []cand
 			own = append(own, c)
 			continue
 		}
-		if !c.has(func(a *author) bool { return a.bears(me.User) }) {
+		if !c.has(func(a *author) bool { return a.hasUser(me.User) }) {
 			continue
 		}
 		began, err := whenBegan()
 		if err != nil {
 			return nil, err
 		}
-		wentOn := c.has(func(a *author) bool { return !a.stoppedBy(began) })
-		if !wentOn && c.has(func(a *author) bool { return me.was(a, began) }) {
+		continued := c.has(func(a *author) bool { return !a.stoppedBy(began) })
+		if !continued && c.has(func(a *author) bool { return me.was(a, began) }) {
 			own = append(own, c)
 		}
 	}
@@ -153,7 +153,7 @@ func (h Home) Began(ctx context.Context) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	return start(authors.among([]string{id.Origin})), nil
+	return earliestStart(authors.among([]string{id.Origin})), nil
 }
 
 func (c candidate) has(fits func(*author) bool) bool { return slices.ContainsFunc(c.authors, fits) }

@@ -34,7 +34,10 @@ func (p Person) hasOwnName() bool { return !slices.Contains(stockAccounts, strin
 // given time. On another machine the name alone is too little: the author must
 // also have stopped by then, as a laptop that is replaced does.
 func (p Person) was(a *author, began time.Time) bool {
-	return a.names[p] || a.bears(p.User) && p.hasOwnName() && a.stoppedBy(began)
+	if a.names[p] {
+		return true
+	}
+	return a.hasUser(p.User) && p.hasOwnName() && a.stoppedBy(began)
 }
 
 func (a *author) stoppedBy(t time.Time) bool { return t.IsZero() || !a.last.After(t) }

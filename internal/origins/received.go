@@ -18,15 +18,9 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
-// The ReceivedLog remembers which stream each record came from, so that it is
-// not forwarded back there. Envelopes pass through unchanged, so they cannot say.
-//
-// It keeps times and hashes, and no content, in data/received.db. If that is
-// lost, events go back to their stream once, where readers drop them as repeats.
-
 // Events arrive roughly in the order of their capture, so with that time first
 // a batch touches few pages.
-const schema = `PRAGMA busy_timeout=30000; PRAGMA journal_mode=truncate;
+const receivedSchema = `PRAGMA busy_timeout=30000; PRAGMA journal_mode=truncate;
 	CREATE TABLE IF NOT EXISTS streams (n INTEGER PRIMARY KEY, id TEXT NOT NULL, address TEXT NOT NULL, UNIQUE (id, address));
 	CREATE TABLE IF NOT EXISTS records (at INTEGER, hash INTEGER, stream INTEGER, PRIMARY KEY (at, hash, stream)) WITHOUT ROWID`
 
@@ -39,8 +33,12 @@ type ReceivedFrom struct {
 	Address string
 }
 
-// A ReceivedLog is one home's record. It opens its file when first needed, and is for
-// one goroutine at a time.
+// A ReceivedLog remembers which stream each of a home's records came from, so that it
+// is not forwarded back there. Envelopes pass through unchanged, so they cannot say.
+//
+// It keeps times and hashes, and no content, in data/received.db. If that is
+// lost, events go back to their stream once, where readers drop them as repeats.
+// It opens its file when first needed, and is for one goroutine at a time.
 type ReceivedLog struct {
 	path     string
 	readOnly bool
@@ -70,7 +68,7 @@ func (l *ReceivedLog) open(flag int) error {
 	if l.conn != nil {
 		return nil
 	}
-	mode, setup := sqlite3.OPEN_READWRITE, schema
+	mode, setup := sqlite3.OPEN_READWRITE, receivedSchema
 	if l.readOnly {
 		flag, mode, setup = os.O_RDONLY, sqlite3.OPEN_READONLY, `PRAGMA busy_timeout=30000`
 	}
@@ -82,13 +80,17 @@ func (l *ReceivedLog) open(flag int) error {
 		return err
 	}
 	// modeof gives the journal the file's own permissions.
-	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(l.path), RawQuery: "modeof=" + strings.ReplaceAll(url.QueryEscape(l.path), "+", "%20")}
-	if l.conn, err = sqlite3.OpenFlags(name.String(), mode|sqlite3.OPEN_URI); err == nil {
-		if err = l.conn.Exec(setup); err != nil {
-			l.Close()
-		}
+	query := "modeof=" + strings.ReplaceAll(url.QueryEscape(l.path), "+", "%20")
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(l.path), RawQuery: query}
+	l.conn, err = sqlite3.OpenFlags(name.String(), mode|sqlite3.OPEN_URI)
+	if err != nil {
+		return l.explain(err)
 	}
-	return l.explain(err)
+	if err := l.conn.Exec(setup); err != nil {
+		l.Close()
+		return l.explain(err)
+	}
+	return nil
 }
 
 func (l *ReceivedLog) explain(err error) error {
@@ -100,7 +102,7 @@ func (l *ReceivedLog) explain(err error) error {
 	return nil
 }
 
-// Add notes, durably, that these records came from a stream.
+// Add records, durably, that these records came from a stream.
 func (l *ReceivedLog) Add(from ReceivedFrom, batch []envelope.HookEventEnvelope) error {
 	if err := l.open(os.O_RDWR | os.O_CREATE); err != nil {
 		return err
@@ -118,13 +120,15 @@ func (l *ReceivedLog) add(from ReceivedFrom, batch []envelope.HookEventEnvelope)
 	if err := l.conn.Exec(`INSERT OR IGNORE INTO streams (id, address) VALUES (` + values + `)`); err != nil {
 		return err
 	}
-	insert, _, err := l.conn.Prepare(`INSERT OR IGNORE INTO records VALUES (?, ?, (SELECT n FROM streams WHERE (id, address) = (` + values + `)))`)
+	insert, _, err := l.conn.Prepare(`INSERT OR IGNORE INTO records VALUES (?, ?,
+		(SELECT n FROM streams WHERE (id, address) = (` + values + `)))`)
 	if err != nil {
 		return err
 	}
 	defer insert.Close()
 	for i := 0; i < len(batch) && err == nil; i++ {
-		if err = bind(insert, &batch[i]); err == nil {
+		err = bind(insert, &batch[i])
+		if err == nil {
 			err = insert.Exec()
 		}
 	}
@@ -159,7 +163,8 @@ func (l *ReceivedLog) without(from *ReceivedFrom, batch []sinks.Encoded) (kept [
 	defer find.Close()
 	kept = batch[:0]
 	for i := 0; i < len(batch) && err == nil; i++ {
-		if err = bind(find, &batch[i].Head); err == nil {
+		err = bind(find, &batch[i].Head)
+		if err == nil {
 			if !find.Step() {
 				kept = append(kept, batch[i])
 			}

@@ -20,12 +20,12 @@ type Home struct {
 // Once in a home's life, and after a loss, it searches the ledger for origins that
 // the home has had. If it cannot store what it found, it still returns that.
 func (h Home) Settle(ctx context.Context) (jsonl.Identity, error) {
-	id, whole, err := h.Ledger.Identity()
+	id, intact, err := h.Ledger.Identity()
 	if err != nil {
 		return id, err
 	}
 	restored := h.restoredOrigins(id)
-	if whole && id.Searched && len(restored) == 0 {
+	if intact && id.Searched && len(restored) == 0 {
 		return id, nil
 	}
 	var (
@@ -70,14 +70,14 @@ func (h Home) search(ctx context.Context, id jsonl.Identity) (formerOrigins, err
 // that it had before id. The key indexes are proof. Without that, there must be
 // only one author that can be the owner.
 func findFormer(ledger *jsonl.Ledger, authors *Authors, known []string, id jsonl.Identity, owner Person) (found formerOrigins) {
-	began := start(authors.among(id.Origins()))
+	began := earliestStart(authors.among(id.Origins()))
 	var namesakes []*author
 	for _, a := range authors.list() {
 		switch {
 		case slices.Contains(known, a.origin):
 		case a.indexedIn(ledger):
 			found.sure = append(found.sure, a.origin)
-		case a.bears(owner.User) && a.stoppedBy(began):
+		case a.hasUser(owner.User) && a.stoppedBy(began):
 			namesakes = append(namesakes, a)
 		}
 	}

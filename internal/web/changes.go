@@ -28,7 +28,9 @@ func change(act view) view {
 	return func(r *request) (*page, error) {
 		switch {
 		case r.site.Team:
-			return nil, problem{Status: http.StatusForbidden, Message: "A read token changes nothing. The server's owner can, with the commands."}
+			return nil, problem{
+				Status: http.StatusForbidden, Message: "A read token changes nothing. The server's owner can, with the commands.",
+			}
 		case r.Settings.Err != nil: // it may hold rules on what must not be stored
 			return nil, problem{http.StatusConflict, r.Settings.Err.Error(), "hookledger config check"}
 		case r.ParseForm() != nil:

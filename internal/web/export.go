@@ -30,7 +30,8 @@ func (r *request) export() (*page, error) {
 				return export.AHP(r.Context(), out, src)
 			}
 			out.name, out.mediaType = fileName(s)+".md", "text/markdown; charset=utf-8"
-			_, err := export.Markdown(r.Context(), out, src, export.MarkdownOptions{MaxBytes: export.PullRequest, Home: r.Syncer.Home.UserHome()})
+			options := export.MarkdownOptions{MaxBytes: export.PullRequest, Home: r.Syncer.Home.UserHome()}
+			_, err := export.Markdown(r.Context(), out, src, options)
 			return err
 		})
 		if err != nil && out.begun {

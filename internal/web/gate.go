@@ -66,7 +66,8 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	host := (&url.URL{Host: r.Host}).Hostname()
 	switch {
 	case !g.allowsHost(host, r.TLS != nil):
-		message := fmt.Sprintf("this page does not answer to the name %q; if it should, start it with --allow-host", textx.OneLine(host, 100))
+		message := fmt.Sprintf("this page does not answer to the name %q; if it should, start it with --allow-host",
+			textx.OneLine(host, 100))
 		http.Error(w, message, http.StatusForbidden)
 	case new(http.CrossOriginProtection).Check(r) != nil:
 		http.Error(w, "another site's page cannot post here", http.StatusForbidden)

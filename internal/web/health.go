@@ -67,7 +67,8 @@ func (r *request) health(lastEvents map[string]time.Time) (p healthPanel) {
 	}
 	// Those with a next step come first.
 	slices.SortFunc(p.Hosts, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(min(len(b.Next), 1), min(len(a.Next), 1)), b.LastEvent.Compare(a.LastEvent), cmp.Compare(a.Agent, b.Agent))
+		byNextStep := cmp.Compare(min(len(b.Next), 1), min(len(a.Next), 1))
+		return cmp.Or(byNextStep, b.LastEvent.Compare(a.LastEvent), cmp.Compare(a.Agent, b.Agent))
 	})
 	return p
 }

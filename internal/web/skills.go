@@ -54,5 +54,6 @@ func (r *request) skill() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &page{template: "skill", Title: s.Name, Section: "memory", Body: skillRow{Skill: s, URL: skillURL(s), ReadOnly: r.site.Team}}, nil
+	row := skillRow{Skill: s, URL: skillURL(s), ReadOnly: r.site.Team}
+	return &page{template: "skill", Title: s.Name, Section: "memory", Body: row}, nil
 }
