@@ -165,7 +165,13 @@ func (g *Gate) noteWithin(m *marks, e *event) {
 		return
 	}
 	g.add(m, mark{markWithin, hash("turn", e.TurnID), at})
-	if path, ok := g.turnPath(e); ok && g.mayWrite() {
+	g.withholdFromForks(e)
+}
+
+// withholdFromForks keeps out the copies that other sessions have of an event's turn.
+func (g *Gate) withholdFromForks(e *event) {
+	path, named := g.turnPath(e)
+	if named && g.mayWrite() {
 		g.fail(fsx.WriteFile(path, nil))
 	}
 }
@@ -201,7 +207,12 @@ func (g *Gate) isCopied(m *marks, e *event) bool {
 		copied = named && exists(path)
 		g.copied[e.TurnID] = copied
 	}
-	return copied && !m.has(markWithin, hash("turn", e.TurnID), endless)
+	if !copied {
+		return false
+	}
+	turn := hash("turn", e.TurnID)
+	isOriginal := m.has(markWithin, turn, endless) || m.has(markOff, turn, endless)
+	return !isOriginal
 }
 
 func exists(path string) bool {
@@ -214,6 +225,9 @@ func (g *Gate) afterPause(m *marks, e *event) hookledger.Capture {
 	at := e.OccurredAt.UnixMilli()
 	if e.ParentSessionID != "" && g.marksOf(e, e.ParentSessionID).inSpan(at) {
 		g.remember(m, mark{markActive, noSubject, at}) // its task comes from the withheld turn
+	}
+	if g.teammateRepeatsPurged(e, at) {
+		dropRepeats(e)
 	}
 	if len(m.all) == 0 {
 		return hookledger.CaptureFull

@@ -45,6 +45,10 @@ func (g *Gate) noteExcluded(m *marks, e *event, place normalize.Place, review Re
 	case review(&placeOnly, place) == hookledger.CaptureOff:
 		g.remember(m, mark{markOff, noSubject, e.OccurredAt.UnixMilli()})
 		g.remember(m, mark{markDropped, folderSubject(e), e.OccurredAt.UnixMilli()})
+		if beginsTurn(e) && e.TurnID != "" {
+			g.remember(m, mark{markOff, hash("turn", e.TurnID), e.OccurredAt.UnixMilli()})
+			g.withholdFromForks(e)
+		}
 	case e.Data.Tool.CallID != "":
 		g.remember(m, mark{markDropped, callSubject(e), 0})
 	}

@@ -127,6 +127,21 @@ func TestASessionThatLeavesAnOptOutIsRecordedFromThereOn(t *testing.T) {
 	}
 }
 
+func TestAForkBringsNoTurnFromBeforeTheOptOutWasRemoved(t *testing.T) {
+	m := testenv.New(t)
+	m.Write("notes/.hookledger.toml", off)
+	s := newSession(m, "s", "notes")
+	s.turn(private, private)
+	m.Write("notes/.hookledger.toml", "")
+
+	fork := newSession(m, "fork", "notes")
+	fork.transcript = strings.ReplaceAll(s.transcript, `"sessionId":"s"`, `"sessionId":"fork"`)
+	fork.turn("after", "two")
+	m.Run("import")
+	wantNothingPrivate(m)
+	wantSaid(m, "after", "two")
+}
+
 func TestAnOptOutHoldsForEnvelopes(t *testing.T) {
 	m, other := testenv.New(t), testenv.New(t)
 	s := newSession(other, "s", "shop")

@@ -9,7 +9,7 @@ import (
 // markPurged says that something was purged from the session, or from its original.
 const markPurged markType = "purged"
 
-// NotePurged keeps out the summaries, titles and payloads that one of the owner's sessions
+// NotePurged keeps out the summaries, titles and payloads that a session
 // gives from a time on. What was purged is still in its agent's context.
 func NotePurged(home, agent, session string, from time.Time) error {
 	g := Gate{Home: home}
@@ -18,6 +18,12 @@ func NotePurged(home, agent, session string, from time.Time) error {
 		g.remember(g.marksOf(e, session), mark{markPurged, noSubject, from.UnixMilli()})
 	}
 	return g.Err()
+}
+
+// teammateRepeatsPurged is repeatsPurged for another user's event. A purge marks a
+// session by its id in the ledger, whoever's it is.
+func (g *Gate) teammateRepeatsPurged(e *event, at int64) bool {
+	return !g.IsOwners(e) && g.marksOf(&event{Agent: e.Agent}, e.SessionID).repeatsPurged(e, at)
 }
 
 // repeatsPurged reports whether an event may repeat what was purged from its session by then.
