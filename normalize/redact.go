@@ -17,10 +17,15 @@ import (
 // MarkerStart is how every marker begins.
 const MarkerStart = "[REDACTED:"
 
+// RulesVersion goes up with each release whose built-in rules find more. What a home
+// stored under an earlier one is redacted again before it is indexed or sent.
+const RulesVersion = 1
+
 // A Redactor replaces secrets by markers such as [REDACTED:password]. Redacting
 // twice changes nothing more. The zero Redactor has only the built-in rules.
 type Redactor struct {
 	patterns []*regexp.Regexp
+	literals *strings.Replacer // or nil
 }
 
 // NewRedactor adds regular expressions (RE2) to the built-in rules. Where one
@@ -39,9 +44,19 @@ func NewRedactor(patterns ...string) (Redactor, error) {
 	return r, nil
 }
 
+// WithLiterals returns r with a rule that replaces some texts wherever they occur.
+func (r Redactor) WithLiterals(texts []string) Redactor {
+	var pairs []string
+	for _, text := range texts {
+		pairs = append(pairs, text, MarkerStart+"custom]")
+	}
+	r.literals = strings.NewReplacer(pairs...)
+	return r
+}
+
 // HasPatterns reports whether r does more than the zero Redactor. If not, it
 // would change nothing in an event that this version has recorded.
-func (r Redactor) HasPatterns() bool { return len(r.patterns) > 0 }
+func (r Redactor) HasPatterns() bool { return len(r.patterns) > 0 || r.literals != nil }
 
 // Text returns s redacted.
 func (r Redactor) Text(s string) string { return secrets.Redact(r.custom(s)) }
@@ -90,6 +105,9 @@ func (r Redactor) custom(s string) string {
 			s = s[len(plain)+len(marker):]
 		}
 		s = b.String()
+	}
+	if r.literals != nil {
+		return r.literals.Replace(s)
 	}
 	return s
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/internal/purge"
 )
 
 // unhealthyFor is how long a failed write shows in /healthz. It must end by
@@ -34,6 +35,7 @@ type gateway struct {
 	settings func() *home.Settings
 	limiter  limiter
 	purges   purges
+	copies   purge.CopyFilter
 	metrics  *metrics
 	report   func(error)
 	stored   func() // there is something new in the ledger

@@ -62,11 +62,15 @@ func (g *gateway) keep(ctx context.Context, sent parcel, t *Token) error {
 		return err
 	}
 	return g.purges.around(ctx, settings.Trusted(), func(purged func(*envelope.HookEventEnvelope) bool) error {
+		isCopy, err := g.copies.KeepOut(ctx, sent.events)
+		if err != nil {
+			return err
+		}
 		var relayed, versions parcel
 		fresh := parcel{sent.events[:0], sent.results[:0]}
 		for i, result := range sent.results {
 			switch e := &sent.events[i]; {
-			case purged(e):
+			case purged(e), isCopy[i]:
 				result.Outcome = sinks.Duplicate
 			case wasStamped[i]:
 				relayed.add(e, result)

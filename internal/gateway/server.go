@@ -107,6 +107,7 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 		return nil, err
 	}
 	g.purges.Dir, g.purges.Ledger = s.Home.Dir, s.Ledger
+	g.copies.Dir, g.copies.Ledger = s.Home.Dir, s.Ledger
 	g.purges.Follower = syncer.Following(g.purges.Dir, g.purges.Ledger)
 	g.origin, err = s.Ledger.Origin(ctx)
 	return g, err

@@ -49,6 +49,9 @@ type Plan struct {
 
 // Plan works out what a request would erase. It reads the memory projection.
 func (h *Home) Plan(ctx context.Context, r Request, now time.Time) (*Plan, error) {
+	if err := h.addRepeats(ctx, &r); err != nil {
+		return nil, err
+	}
 	p := &Plan{request: r, besides: map[string]bool{}, outlines: map[string]string{}, spared: map[string]bool{}}
 	maps.Copy(p.spared, r.Spared)
 	p.Erased, p.Unread = h.Ledger.PlanPurge(ctx, r.selection(p.spared))

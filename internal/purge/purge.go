@@ -92,7 +92,7 @@ func (h *Home) Apply(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erase
 	erased, err := h.Ledger.Purge(ctx, sel, r.horizon(now))
 	known := setOf(recorded)
 	late := slices.DeleteFunc(keysOf(erased), func(key string) bool { return known[key] })
-	return join(erased, others), errors.Join(err, h.record(ctx, r, late, nil, now))
+	return join(erased, others), errors.Join(err, h.noteTombstones(), h.record(ctx, r, late, nil, now))
 }
 
 // withholdSummaries keeps the purged sessions from repeating themselves later.

@@ -57,6 +57,22 @@ func TestThePlanShowsNoSecretThatAMemoryRepeats(t *testing.T) {
 	}
 }
 
+func TestASecretGoesAlsoWhereItIsRepeatedWithoutItsName(t *testing.T) {
+	m := testenv.New(t)
+	for _, payload := range []string{
+		`{"session_id":"s1","prompt":"the door code is Marmot-2041 now"}`,
+		`{"session_id":"s1","prompt":"the door code is postgres"}`,
+		`{"session_id":"s2","prompt":"try Marmot-2041 again"}`,
+		`{"session_id":"s2","prompt":"restart postgres"}`,
+	} {
+		m.Hook(payload, "claude", "UserPromptSubmit")
+	}
+	m.Write(".hookledger/config.toml", `redact.patterns = ['door code is (?P<secret>[\w-]+)']`)
+	m.Run("purge", "--secrets", "--apply")
+	wantNowhere(t, m.Home, "Marmot-2041")
+	wantPrompts(m, "s2", "restart postgres")
+}
+
 func TestSecretsCombineWithOtherConditions(t *testing.T) {
 	lines := turn("s1", "shop", "2020-01-01", "quokkaone") + turn("s1", "shop", "2020-01-02", "plain") + turn("s2", "blog", "2020-01-03", "quokkatwo")
 	for args, want := range map[string]string{

@@ -2,6 +2,7 @@ package purge
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -131,5 +132,5 @@ func (h *Home) Bury(ctx context.Context, tombstones []envelope.HookEventEnvelope
 		}
 	}
 	_, err = h.Ledger.Append(ctx, tombstones)
-	return err
+	return errors.Join(err, h.noteTombstones())
 }

@@ -28,19 +28,21 @@ type Inbox struct {
 
 	ledger *jsonl.Ledger
 	log    *origins.ReceivedLog
+	copies *purge.CopyFilter
 }
 
 // NewInbox returns the inbox of a home. Close it after use.
 func NewInbox(homeDir string, ledger *jsonl.Ledger, follower purge.Follower, trusted []string) *Inbox {
 	purges := Purges{Dir: homeDir, Ledger: ledger, Follower: follower, Trusted: trusted}
-	return &Inbox{Purges: purges, ledger: ledger, log: origins.OpenReceived(homeDir)}
+	copies := &purge.CopyFilter{Dir: homeDir, Ledger: ledger}
+	return &Inbox{Purges: purges, ledger: ledger, log: origins.OpenReceived(homeDir), copies: copies}
 }
 
 // Close releases the inbox's files.
 func (in *Inbox) Close() { in.log.Close() }
 
 // Append implements sinks.Sink, and may change origins and sessions in batch. An event
-// that a trusted origin has purged counts as a duplicate, as one purged here does.
+// that a trusted origin has purged counts as a duplicate, as do one purged here and its copies.
 func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
 	if err := in.ledger.SeparateUsers(ctx, batch, ownAuthors(in.Purges.Dir)); err != nil {
 		return nil, err
@@ -51,10 +53,14 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 	}
 	results := make([]sinks.Result, len(batch))
 	err = in.Purges.Around(ctx, func() error {
+		isCopy, err := in.copies.KeepOut(ctx, batch)
+		if err != nil {
+			return err
+		}
 		places := make([]int, 0, len(batch))
 		for i := range batch {
 			results[i].Outcome = sinks.Duplicate
-			if !settled[i] && !in.Purges.Covers(&batch[i]) {
+			if !settled[i] && !isCopy[i] && !in.Purges.Covers(&batch[i]) {
 				places = append(places, i)
 			}
 		}
