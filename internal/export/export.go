@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -186,6 +187,11 @@ func (t *walker) events(ctx context.Context, steps []sessions.Step) (events even
 	}
 	if len(keys) > 0 {
 		events, err = t.Ledger.Lookup(ctx, t.Session.Agent, t.Session.ID, keys...)
+	}
+	if len(events) > 0 && t.Ledger.PredatesRedaction() {
+		for _, e := range events {
+			normalize.Redactor{}.Envelope(e)
+		}
 	}
 	return events, err
 }

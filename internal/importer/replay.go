@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/remote"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/nats"
@@ -78,10 +79,7 @@ func (r *Replay) Copy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	admit := func(*envelope.HookEventEnvelope) (bool, error) { return true, nil }
-	if r.Settings != nil {
-		admit = r.Settings.Admission().Admit
-	}
+	admit := r.admitting()
 	rekey := r.rekeying()
 	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		if inbox != nil {
@@ -136,6 +134,20 @@ func (r *Replay) Copy(ctx context.Context) error {
 		return r.From.Ledger.Walk(ctx, deliver)
 	}
 	return r.From.Read(ctx, start, deliver)
+}
+
+// admitting returns what makes an event fit for the destination, or keeps it out.
+func (r *Replay) admitting() func(*envelope.HookEventEnvelope) (bool, error) {
+	if r.Settings != nil {
+		return r.Settings.Admission().Admit
+	}
+	mayHoldSecret := r.From.Ledger == nil || r.From.Ledger.PredatesRedaction()
+	return func(e *envelope.HookEventEnvelope) (bool, error) {
+		if mayHoldSecret {
+			normalize.Redactor{}.Envelope(e)
+		}
+		return true, nil
+	}
 }
 
 // rekeying returns what gives events the keys under which another home has them.

@@ -76,10 +76,11 @@ func (o *outbox) save() error {
 
 // read delivers what the selection picks from a state's place on, as it is to be sent.
 func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Encoded, sinks.Cursor) error) error {
+	predatesRedaction := o.Ledger.PredatesRedaction()
 	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
 		n := 0
 		for i := range batch {
-			if ok, err := from.Selection.pickEncoded(o.config, &batch[i]); err != nil {
+			if ok, err := from.Selection.pickEncoded(o.config, &batch[i], predatesRedaction); err != nil {
 				return err
 			} else if ok {
 				if n < i {

@@ -44,19 +44,29 @@ func subset(part, whole []string) bool {
 	return !slices.ContainsFunc(part, func(s string) bool { return !slices.Contains(whole, s) })
 }
 
-// pickEncoded is pick, and decodes the content only if that has a say or is to change.
-func (s *selection) pickEncoded(c *home.Settings, e *sinks.Encoded) (bool, error) {
+// pickEncoded is pick, and makes e what the sink gets. It decodes the content only if
+// that has a say or may change.
+func (s *selection) pickEncoded(c *home.Settings, e *sinks.Encoded, predatesRedaction bool) (bool, error) {
+	redactor := c.Redactor()
+	mayHoldSecret := predatesRedaction || redactor.HasPatterns()
 	head := &e.Head
 	if e.JSON != nil && head.Kind != taxonomy.LedgerPurge {
 		if head.OccurredAt.Before(s.From) || !c.Passes(&s.Filter, head) {
 			return false, nil
 		}
-		if !s.Filter.MetadataOnly && len(c.Capture.ExcludePaths) == 0 && !c.Redactor().HasPatterns() && c.Keep(head) == hookledger.CaptureFull {
+		needsContent := mayHoldSecret || s.Filter.MetadataOnly || len(c.Capture.ExcludePaths) > 0
+		if !needsContent && c.Keep(head) == hookledger.CaptureFull {
 			return true, nil
 		}
 	}
 	err := decode(e)
-	return err == nil && s.pick(c, head), err
+	if err != nil || !s.pick(c, head) {
+		return false, err
+	}
+	if mayHoldSecret && head.Kind != taxonomy.LedgerPurge {
+		redactor.Envelope(head)
+	}
+	return true, nil
 }
 
 // decode makes Head the whole envelope.
@@ -72,7 +82,7 @@ func decode(e *sinks.Encoded) error {
 	return nil
 }
 
-// pick reports whether the sink gets e, and makes e what it gets. Today's config
+// pick reports whether the sink gets e, and drops content that it does not. Today's config
 // has its say, whatever the config was when e was recorded.
 func (s *selection) pick(c *home.Settings, e *envelope.HookEventEnvelope) bool {
 	if e.Kind == taxonomy.LedgerPurge && len(e.Data.Targets) > 0 {
@@ -88,10 +98,6 @@ func (s *selection) pick(c *home.Settings, e *envelope.HookEventEnvelope) bool {
 	}
 	if capture == hookledger.CaptureMetadata || s.Filter.MetadataOnly {
 		*e = e.MetadataOnly()
-	}
-	// The ledger has been through the built-in rules, but a pattern may be newer.
-	if redactor := c.Redactor(); redactor.HasPatterns() {
-		redactor.Envelope(e)
 	}
 	return true
 }

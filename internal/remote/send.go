@@ -182,6 +182,7 @@ func (s *sender) sendAside(ctx context.Context) error {
 	}
 	err = s.eachNamed(ctx, all, func(e *envelope.HookEventEnvelope) error {
 		if s.Selection.pick(s.config, e) {
+			s.config.Redactor().Envelope(e)
 			batch = append(batch, sinks.Encoded{Head: *e})
 		}
 		if len(batch) < 64 {

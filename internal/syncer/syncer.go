@@ -66,7 +66,8 @@ func (s *Syncer) homeless() bool {
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	source := renamedSource{Source: &watchedSource{source: s.Ledger, tell: s.Progress}, syncer: s}
+	watched := &watchedSource{source: s.Ledger, tell: s.Progress}
+	source := redactedSource{VersionedSource: renamedSource{Source: watched, syncer: s}, ledger: s.Ledger}
 	return &projector.Runner{Dir: s.Home.Projections(), Source: source, Projectors: s.Projectors}
 }
 

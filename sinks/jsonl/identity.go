@@ -3,6 +3,7 @@ package jsonl
 import (
 	"context"
 
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
@@ -26,6 +27,13 @@ const (
 // Identity reads the home's identity, and writes nothing. Its Origin is empty if
 // the home has none, or has lost it. whole says that its files need no repair.
 func (l *Ledger) Identity() (id Identity, whole bool, err error) { return l.store.Identity() }
+
+// PredatesRedaction reports whether the home is older than today's rules of
+// redaction, and so may hold secrets that they find. If in doubt, it is.
+func (l *Ledger) PredatesRedaction() bool {
+	id, _, err := l.store.Identity()
+	return err != nil || id.Redaction < normalize.RulesVersion
+}
 
 // UpdateIdentity lets change edit the identity, and stores it. If that leaves the
 // home without an origin, it gets a new one.

@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // The identity is kept twice in data/, since every memory depends on it.
@@ -27,6 +28,8 @@ type Identity struct {
 	Earlier []string `json:"earlier,omitempty"`
 	// Searched says that the ledger has been searched for earlier origins, or was empty.
 	Searched bool `json:"searched,omitempty"`
+	// Redaction is the normalize.RulesVersion that the home began with, or 0.
+	Redaction int `json:"redaction,omitempty"`
 	// Repair is the latest loss of the identity.
 	Repair Repair `json:"repair,omitzero"`
 }
@@ -91,7 +94,7 @@ func (s *Store) Identity() (id Identity, whole bool, err error) {
 	_, err = os.Stat(s.Path("sessions"))
 	switch {
 	case isMissing(err):
-		id.Searched = true
+		id.Searched, id.Redaction = true, normalize.RulesVersion
 	case id.Origin != "":
 		id.Repair = Repair{At: s.now(), How: FromRemains}
 	default:
