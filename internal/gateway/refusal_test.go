@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
 
@@ -96,6 +97,7 @@ func TestTokensAndRights(t *testing.T) {
 }
 
 func TestBadBodiesAreRefusedAndServingGoesOn(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "[serve]\nmax_body_bytes = 600000")
 	s.start()
 	token := s.token("dev", "write")
@@ -118,6 +120,7 @@ func TestBadBodiesAreRefusedAndServingGoesOn(t *testing.T) {
 }
 
 func TestSlowRequestsAreEnded(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "[serve]\nheader_timeout = \"2s\"\nbody_timeout = \"2s\"")
 	s.start()
 	token := s.token("dev", "write")

@@ -31,6 +31,7 @@ func wantDenied(t *testing.T, out testenv.Output) {
 
 // The pipe stays open until the hook has ended, so a hook that waited for it would hang the test.
 func TestStdinThatNeverCloses(t *testing.T) {
+	testenv.Slow(t)
 	for sent, want := range map[string]taxonomy.Kind{bash("1", "git add ."): taxonomy.ToolBefore, `{"session_id":`: taxonomy.Error, "": taxonomy.Error} {
 		t.Run(string(want), func(t *testing.T) {
 			t.Parallel()
@@ -59,6 +60,7 @@ func TestStdinThatNeverCloses(t *testing.T) {
 }
 
 func TestAPayloadThatIsLateOrStallsIsVetoedAndRecorded(t *testing.T) {
+	testenv.Slow(t)
 	payload := bash("1", "git reset --hard")
 	for name, sentAtOnce := range map[string]int{"late": 0, "stalled": 20} {
 		t.Run(name, func(t *testing.T) {
@@ -83,6 +85,7 @@ func TestAPayloadThatIsLateOrStallsIsVetoedAndRecorded(t *testing.T) {
 }
 
 func TestACommandIsJudgedInAPayloadThatCannotBeRead(t *testing.T) {
+	testenv.Slow(t)
 	const start = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{`
 	deep := strings.Repeat("[", 600) + strings.Repeat("]", 600)
 	for name, payload := range map[string]string{

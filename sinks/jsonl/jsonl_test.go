@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -135,6 +136,7 @@ func TestFilePassesTheSuite(t *testing.T) {
 // The ledger must count repeats as envelope.Repeats does, whatever happens to
 // its files in between.
 func TestRepeatCountsMatchTheModel(t *testing.T) {
+	testenv.Slow(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		r, model := newRig(t), envelope.Repeats{}
 		var seq int64
@@ -174,6 +176,7 @@ func TestOnlyHooksSeparateRepeats(t *testing.T) {
 }
 
 func TestAWriterKilledAtAnyByte(t *testing.T) {
+	testenv.Slow(t)
 	r, batch := newRig(t), samples("s", 1, 3)
 	r.add(batch[0])
 	first, _ := os.ReadFile(r.live("s"))

@@ -24,6 +24,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 // Everything here happens while one call hangs, so none of it waits for the model.
 func TestPitfallRunawayWorkers(t *testing.T) {
+	testenv.Slow(t)
 	release := make(chan struct{})
 	u := equip(testenv.WithBackground(t), func(w http.ResponseWriter, c modeltest.Call) {
 		select {
@@ -54,6 +55,7 @@ func TestPitfallRunawayWorkers(t *testing.T) {
 }
 
 func TestAModelThatMisbehavesLosesNoTurn(t *testing.T) {
+	testenv.Slow(t)
 	for name, c := range map[string]struct {
 		behaviour modeltest.Behaviour
 		logged    string

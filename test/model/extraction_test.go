@@ -13,6 +13,7 @@ import (
 )
 
 func TestACadenceALastSweepAndNoCallForARebuild(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, wise, "provider = 'anthropic'\nevery_turns = 2")
 	u.say("s1", ruled)
 	u.sync(0)
@@ -50,6 +51,7 @@ func TestACadenceALastSweepAndNoCallForARebuild(t *testing.T) {
 }
 
 func TestOnlyTheOwnersNewTurnsAreSent(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, wise, "every_turns = 1\n[memory]\nmode = 'recall-only'")
 	u.say("s1", "Look at exempt.")
 	u.configure("every_turns = 1")
@@ -108,6 +110,7 @@ func TestWhatIsPurgedDuringACallDoesNotComeBack(t *testing.T) {
 }
 
 func TestTheKeyIsShownNowhere(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, modeltest.Say(`{"memories":[],"summary":"The key is `+key+`, and password=hunter2hunter2 too."}`), "every_turns = 1")
 	u.say("s1", hinted)
 	u.sync(1)

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
 )
 
 func TestPitfallTokenBurn(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, wise, "every_turns = 1\ndaily_tokens = 5000")
 	u.fire("PostToolUse", "s1", object{"tool_name": "Bash", "tool_use_id": "t1", "tool_response": object{"stdout": "tool output"}})
 	u.say("s1", strings.Repeat("Look into the cart. ", 10_000))

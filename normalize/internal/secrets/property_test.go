@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // fragments are the pieces that rules start at or stop on.
@@ -73,6 +75,7 @@ func TestNoContextShieldsAToken(t *testing.T) {
 // Each input makes some rule start again and again. A quadratic rule would take
 // some 10^11 steps on it, so the test binary's timeout is the only clock.
 func TestRepetitionStaysLinear(t *testing.T) {
+	testenv.Slow(t)
 	const size = 1 << 20
 	for _, unit := range []string{
 		"password=$", "password=a(", `password="`, `password=\"`, "token:", "password is ", "password: |\n",
