@@ -27,7 +27,7 @@ func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 	for _, dependency := range goList(t, "-deps", "./cmd/hookledger-hook") {
 		heavy := func(name string) bool { return strings.Contains(dependency, name) }
 		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream"}, heavy) ||
-			slices.Contains([]string{"net", "net/http", "os/user", "runtime/cgo"}, dependency) {
+			slices.Contains([]string{"net", "net/url", "net/http", "os/user", "runtime/cgo"}, dependency) {
 			t.Errorf("hookledger-hook links %s", dependency)
 		}
 	}
@@ -39,7 +39,7 @@ var layers = [][]string{
 	{"cmd", "test", "docs", "api"},
 	{"internal", "projector/dream"}, // dream's workers go by the home's settings
 	{"."},
-	{"projector"},
+	{"projector", "sinks/otlp"}, // otlp reads the hosts' traits
 	{"adapters"},
 	{"sinks"},
 	{"veto"},

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
@@ -55,7 +55,7 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		identity.Payload = builtIn.JSON(c.Content)
 	}
 	e.IdempotencyKey = identity.Key(e)
-	toolresult.Correct(e.Agent, &e.Data.Tool)
+	o.traits(e.Agent).CorrectOutcome(&e.Data.Tool)
 	if t := &e.Data.Tool; t.Command != "" || t.Patch != "" || len(t.Edits) > 0 {
 		t.Input = nil // raw has it, and data says it already
 	}
@@ -89,4 +89,12 @@ func withoutQuote(v envelope.Veto) string {
 		return ""
 	}
 	return v.Reason[:start] + "the command" + v.Reason[end+1:]
+}
+
+// traits prefers the registry in hand, so that the hook builds no second one.
+func (o *Options) traits(agent string) *adapters.Traits {
+	if o.Adapters == nil {
+		return builtin.TraitsOf(agent)
+	}
+	return o.Adapters.Traits(agent)
 }

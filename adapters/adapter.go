@@ -68,6 +68,11 @@ type Adapter struct {
 	// Wiring says how the host is made to call the hook. Without it package
 	// wiring passes the host over. The hook never calls it.
 	Wiring func(User) Wiring
+	// History says how the host's own transcripts are found and read. Without it
+	// nothing is imported, and a turn has only what its hooks gave.
+	History *History
+	// Traits says what readers of the host's stored events must know of it.
+	Traits *Traits
 }
 
 // An Event is one row of an adapter's table.

@@ -13,6 +13,9 @@ const (
 	Generic = "generic" // what Auto falls back to
 )
 
+// AHP is the agent of the events in an Agent Host Protocol stream. It has no adapter.
+const AHP = "ahp"
+
 // A Registry is a set of adapters. Where two could claim a firing, the earlier wins.
 type Registry []*Adapter
 

@@ -24,6 +24,14 @@ type Wiring struct {
 	// in a list named "hooks". The default is {"command": Command.Native}.
 	Entry func(event string, c Command) string
 
+	// Shim is the JavaScript of a plugin, for a host that runs no command hooks.
+	// File is then the plugin's own. The script is put behind the one in package
+	// wiring's hook.js, which runs the hook for it.
+	Shim string
+	// Install and Uninstall take the place of the usual edit, for a host that needs
+	// more, such as a record of the user's consent. Set both or neither.
+	Install, Uninstall func(Setup) error
+
 	// The host is on a machine if Dir is, or one of Programs is on the PATH. Dir
 	// defaults to the folder of File.
 	Dir      string

@@ -128,6 +128,7 @@ func checkContent(t *testing.T, a *adapters.Adapter, firings []Firing) {
 			continue
 		}
 		e, missing := seal(t, o), ""
+		isCall := e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter
 		switch tool := e.Data.Tool; {
 		case e.Kind == taxonomy.Unknown:
 			missing = "a row in the table"
@@ -135,7 +136,7 @@ func checkContent(t *testing.T, a *adapters.Adapter, firings []Firing) {
 			missing = "a session id"
 		case e.Kind == taxonomy.PromptSubmit && e.Data.Prompt == "":
 			missing = "the prompt"
-		case (e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter) && (tool.Name == "" || tool.Class == ""):
+		case isCall && (tool.Name == "" || tool.Class == ""):
 			missing = "the tool"
 		case e.Kind == taxonomy.ToolBefore && tool.Class == taxonomy.ClassShell && tool.Command == "":
 			missing = "the command"

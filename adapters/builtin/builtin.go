@@ -2,6 +2,9 @@
 package builtin
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/claude"
 	"github.com/hookledger/hookledger/adapters/codex"
@@ -16,16 +19,31 @@ import (
 )
 
 // Adapters returns a new registry of the built-in adapters, after any custom
-// ones, which so replace a built-in one of the same name.
+// ones, which so replace a built-in one of the same name. One that does so
+// with no History or Traits has those of the host that it replaces.
 func Adapters(custom ...*adapters.Adapter) adapters.Registry {
-	r := append(make(adapters.Registry, 0, len(custom)+10), custom...)
+	r := append(make(adapters.Registry, 0, len(custom)+16), custom...)
 	for _, a := range [...]*adapters.Adapter{
-		claude.New(), codex.New(), cursor.New(), hermes.New(), copilot.New(), gemini.New(),
-		pi.New(), opencode.New(), openclaw.New(), generic.New(),
+		claude.New(),
+		codex.New(),
+		cursor.New(),
+		hermes.New(),
+		copilot.New(),
+		gemini.New(),
+		pi.New(),
+		opencode.New(),
+		openclaw.New(),
+		generic.New(),
 	} {
-		if r.Get(a.Name) == nil {
+		i := slices.Index(r, r.Get(a.Name))
+		if i < 0 {
 			r = append(r, a)
+			continue
 		}
+		replacement := *r[i]
+		replacement.History = cmp.Or(replacement.History, a.History)
+		replacement.Traits = cmp.Or(replacement.Traits, a.Traits)
+		r[i] = &replacement
 	}
 	return r
 }

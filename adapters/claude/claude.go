@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -51,12 +51,37 @@ func New() *adapters.Adapter {
 		Deny:        common.DenyNested,
 		Timeout:     timeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
 }
 
+var traits = adapters.Traits{
+	Refusals: []string{
+		"The user doesn't want to proceed",
+		"The user doesn't want to take this action",
+		"Permission for this tool use was denied",
+		"Permission for this action",
+		"Permission to use ",
+		"Claude requested permissions to ",
+		"PreToolUse:",
+		"<tool_use_error>File is in a directory that is denied by your permission settings",
+	},
+	HooksSkipRefusals: true,
+	ResultsInHooks:    true,
+	ResultsInHistory:  true,
+	TellsOverwrites:   true,
+	Provider:          "anthropic",
+	Hue:               1,
+}
+
 func recognize(p normalize.Value) bool {
-	return p.Has("hook_event_name") && !p.Has("conversation_id") && !p.Has("turn_id") && !p.Has("timestamp") &&
-		(p.Has("prompt_id") || strings.Contains(strings.ReplaceAll(p.Get("transcript_path").String(), `\`, "/"), "/projects/"))
+	hasForeignKey := p.Has("conversation_id") || p.Has("turn_id") || p.Has("timestamp")
+	if hasForeignKey || !p.Has("hook_event_name") {
+		return false
+	}
+	path := strings.ReplaceAll(p.Get("transcript_path").String(), `\`, "/")
+	return p.Has("prompt_id") || strings.Contains(path, "/projects/")
 }
 
 func toolResult(p normalize.Value, o *adapters.Occurrence) {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 )
 
 // Claude's default depends on the event. This is the one for a prompt.

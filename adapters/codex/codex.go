@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -47,7 +47,19 @@ func New() *adapters.Adapter {
 		Deny:        common.DenyNested,
 		Timeout:     timeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
+}
+
+var traits = adapters.Traits{
+	Refusals:          refusals,
+	OutcomeFromOutput: outcomeFromOutput,
+	HooksSkipRefusals: true,
+	ResultsInHooks:    true,
+	ResultsInHistory:  true,
+	Provider:          "openai",
+	Hue:               2,
 }
 
 func recognize(p normalize.Value) bool {
@@ -69,3 +81,23 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 }
 
 func interrupt(_ normalize.Value, o *adapters.Occurrence) { o.Data.Outcome = envelope.Cancelled }
+
+const commandRejected = "exec command rejected by user"
+
+var refusals = []string{"patch rejected", commandRejected, "Command blocked by", "Tool call blocked by"}
+
+// outcomeFromOutput reads what Codex hands the model in place of a call's output.
+func outcomeFromOutput(t *envelope.Tool) {
+	if t.Class != taxonomy.ClassEdit && t.Output != commandRejected {
+		return // a command's own output could start with anything
+	}
+	message := strings.TrimPrefix(t.Output, "Error: ")
+	switch {
+	case adapters.IsRefusal(t.Output, refusals):
+		t.Outcome, t.Error = envelope.Denied, message
+	case strings.HasPrefix(message, "apply_patch verification failed"):
+		t.Outcome, t.Error = envelope.Failed, message
+	case strings.HasPrefix(message, "aborted"):
+		t.Outcome, t.Error = envelope.Cancelled, message
+	}
+}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -17,13 +17,17 @@ func wiring(u adapters.User) adapters.Wiring {
 		File:          filepath.Join(dir, "hooks.json"),
 		ProjectFile:   ".codex/hooks.json",
 		Entry:         entry,
+		Install:       install,
+		Uninstall:     uninstall,
 		Programs:      []string{"codex"},
 		Others:        []string{"config.toml"},
 		Switches:      []adapters.Switch{{File: "config.toml", Path: "features.hooks", Value: "false"}},
 		Ignores:       ignores,
 		TrustsFolders: true,
-		MCP:           adapters.MCPList{File: filepath.Join(dir, "config.toml"), ProjectFile: ".codex/config.toml", Syntax: adapters.TOML, Path: "mcp_servers"},
-		Skills:        filepath.Join(dir, "skills"),
+		MCP: adapters.MCPList{
+			File: filepath.Join(dir, "config.toml"), ProjectFile: ".codex/config.toml", Syntax: adapters.TOML, Path: "mcp_servers",
+		},
+		Skills: filepath.Join(dir, "skills"),
 	}
 }
 

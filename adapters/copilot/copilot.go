@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -57,7 +57,22 @@ func New() *adapters.Adapter {
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
+}
+
+var traits = adapters.Traits{
+	Refusals: []string{
+		"The user rejected this tool call",
+		"Permission denied and could not request permission",
+		"Denied by preToolUse hook",
+	},
+	HooksSkipRefusals: true,
+	ResultsInHooks:    true,
+	ResultsInHistory:  true,
+	TellsOverwrites:   true,
+	Hue:               4,
 }
 
 // recognize relies on the timestamp, which Claude Code never sends, and on the
@@ -114,7 +129,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	t, result := &o.Data.Tool, p.Get("toolResult", "tool_result")
 	t.Output = result.Get("textResultForLlm", "text_result_for_llm").String()
 	if t.Class == taxonomy.ClassShell {
-		t.Output, t.ExitCode = common.CopilotShellResult(t.Output)
+		t.Output, t.ExitCode = shellResult(t.Output)
 	}
 	switch kind := result.Get("resultType", "result_type").String(); kind {
 	case "success", "":
@@ -132,5 +147,19 @@ func toolFailure(p normalize.Value, o *adapters.Occurrence) {
 }
 
 func errorOccurred(p normalize.Value, o *adapters.Occurrence) {
-	o.Data.Error = envelope.Error{Type: p.Get("errorContext", "error_context", "error.name").String(), Message: common.Message(p.Get("error"))}
+	o.Data.Error = envelope.Error{
+		Type: p.Get("errorContext", "error_context", "error.name").String(), Message: common.Message(p.Get("error")),
+	}
+}
+
+// shellResult returns a command's own output, and its exit code if it has ended.
+func shellResult(text string) (output string, exitCode *int64) {
+	i := strings.LastIndexByte(text, '\n')
+	if last := text[i+1:]; strings.HasPrefix(last, "<") && strings.HasSuffix(last, ">") {
+		exitCode = common.ExitCodeAfter(last, "with exit code ")
+		if exitCode != nil {
+			return text[:max(i, 0)], exitCode
+		}
+	}
+	return text, nil
 }

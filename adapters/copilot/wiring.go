@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 )
 
 func timeout(event string) time.Duration { return common.Timeout(event, 30*time.Second) }
@@ -30,8 +30,10 @@ func wiring(u adapters.User) adapters.Wiring {
 		},
 		Ignores:       common.IgnoresBOM,
 		TrustsFolders: true,
-		MCP:           adapters.MCPList{File: filepath.Join(dir, "mcp-config.json"), Path: "mcpServers", Extra: `{"type":"local","tools":["*"]}`},
-		Skills:        filepath.Join(dir, "skills"),
+		MCP: adapters.MCPList{
+			File: filepath.Join(dir, "mcp-config.json"), Path: "mcpServers", Extra: `{"type":"local","tools":["*"]}`,
+		},
+		Skills: filepath.Join(dir, "skills"),
 	}
 }
 

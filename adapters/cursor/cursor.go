@@ -6,7 +6,7 @@ import (
 	"cmp"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -54,7 +54,14 @@ func New() *adapters.Adapter {
 		RunsElsewhere: true,
 		Deny:          deny,
 		Wiring:        wiring,
+		History:       &history,
+		Traits:        &traits,
 	}
+}
+
+var traits = adapters.Traits{
+	ResultsInHooks: true,
+	Hue:            5,
 }
 
 func recognize(p normalize.Value) bool {

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 )
 
 func wiring(u adapters.User) adapters.Wiring {

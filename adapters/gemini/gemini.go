@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -45,11 +45,31 @@ func New() *adapters.Adapter {
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
 }
 
+var traits = adapters.Traits{
+	Refusals: []string{
+		"[Operation Cancelled] Reason: User denied",
+		"[Operation Cancelled] Reason: User did not allow",
+		"Tool execution denied by policy",
+		"Tool execution blocked",
+	},
+	HooksSkipRefusals: true,
+	ResultsInHooks:    true,
+	ResultsInHistory:  true,
+	TellsOverwrites:   true,
+	Provider:          "gcp.gemini",
+	Hue:               3,
+}
+
 func recognize(p normalize.Value) bool {
-	return p.Has("hook_event_name") && p.Has("timestamp") && p.Has("transcript_path") && !p.Has("prompt_id") && !p.Has("turn_id")
+	if p.Has("prompt_id") || p.Has("turn_id") {
+		return false
+	}
+	return p.Has("hook_event_name") && p.Has("timestamp") && p.Has("transcript_path")
 }
 
 func deny(_ *adapters.Occurrence, reason string) []byte {
@@ -74,7 +94,7 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	t, response := &o.Data.Tool, p.Get("tool_response")
 	t.Output = cmp.Or(response.Get("llmContent").Text(), response.Text())
 	if t.Class == taxonomy.ClassShell {
-		t.Output, t.ExitCode = common.GeminiShellResult(t.Output)
+		t.Output, t.ExitCode = shellResult(t.Output)
 	}
 	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))
 }
@@ -88,4 +108,18 @@ func turnEnd(p normalize.Value, o *adapters.Occurrence) {
 func compress(p normalize.Value, o *adapters.Occurrence) {
 	common.Compact(p, o)
 	o.Skip = o.Data.Reason == "auto"
+}
+
+// shellResult returns a command's own output, and its exit code if it failed.
+func shellResult(text string) (output string, exitCode *int64) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "<untrusted_context>\n"), "\n</untrusted_context>")
+	for _, label := range [...]string{"Process Group PGID: ", "Background PIDs: ", "Exit Code: "} {
+		if i := strings.LastIndexByte(text, '\n'); i >= 0 && strings.HasPrefix(text[i+1:], label) {
+			text, exitCode = text[:i], common.ExitCodeAfter(text[i+1:], "Exit Code: ")
+		}
+	}
+	if text == "Output: (empty)" {
+		return "", exitCode
+	}
+	return strings.TrimPrefix(text, "Output: "), exitCode
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 )
 
 func timeout(event string) time.Duration { return common.Timeout(event, time.Minute) }
@@ -25,8 +25,10 @@ func wiring(u adapters.User) adapters.Wiring {
 		},
 		Ignores:       common.IgnoresBOM,
 		TrustsFolders: true,
-		MCP:           adapters.MCPList{File: filepath.Join(dir, "settings.json"), ProjectFile: ".gemini/settings.json", Path: "mcpServers"},
-		Skills:        filepath.Join(dir, "skills"),
+		MCP: adapters.MCPList{
+			File: filepath.Join(dir, "settings.json"), ProjectFile: ".gemini/settings.json", Path: "mcpServers",
+		},
+		Skills: filepath.Join(dir, "skills"),
 	}
 }
 

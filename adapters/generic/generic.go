@@ -7,7 +7,7 @@ import (
 	"cmp"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -80,7 +80,9 @@ func translate(p normalize.Value, o *adapters.Occurrence) {
 	case taxonomy.ToolBefore, taxonomy.ToolAfter, taxonomy.PermissionRequest:
 		tool(p, o)
 	case taxonomy.Error:
-		d.Error = envelope.Error{Type: p.Get("error.type", "type").String(), Message: cmp.Or(common.Message(p.Get("error")), common.Message(p))}
+		d.Error = envelope.Error{
+			Type: p.Get("error.type", "type").String(), Message: cmp.Or(common.Message(p.Get("error")), common.Message(p)),
+		}
 	default:
 		d.Reason, d.Message, d.Title = p.Get("reason").String(), p.Get("message").Text(), p.Get("title").String()
 	}

@@ -6,7 +6,7 @@ import (
 	"cmp"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -54,7 +54,17 @@ func New() *adapters.Adapter {
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
+}
+
+var traits = adapters.Traits{
+	ServesChats:      true,
+	Refusals:         []string{"BLOCKED"},
+	ResultsInHooks:   true,
+	ResultsInHistory: true,
+	Hue:              6,
 }
 
 func deny(_ *adapters.Occurrence, reason string) []byte {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -17,9 +19,10 @@ import (
 func isAHP(v normalize.Value) bool {
 	m := ahpMessage(v)
 	_, params := ahpAction(v)
-	return startsWithAny(params.Get("action.type").String(), "chat/", "session/", "root/") ||
-		startsWithAny(m.Get("method").String(), "root/") || m.Has("result.snapshot.resource") ||
-		m.Has("jsonrpc") && startsWithAny(params.Get("channel").String(), "ahp-")
+	isAction := transcript.StartsWithAny(params.Get("action.type").String(), "chat/", "session/", "root/")
+	isRootMessage := transcript.StartsWithAny(m.Get("method").String(), "root/") || m.Has("result.snapshot.resource")
+	namesChannel := m.Has("jsonrpc") && transcript.StartsWithAny(params.Get("channel").String(), "ahp-")
+	return isAction || isRootMessage || namesChannel
 }
 
 // ahpMessage takes a JSON-RPC message out of an {"event", "payload"} line.
@@ -47,17 +50,17 @@ func ahpAction(v normalize.Value) (name string, params normalize.Value) {
 
 // ahp reads a recorded Agent Host Protocol stream.
 type ahp struct {
-	*reading
+	*adapters.Reading
 	chats    map[string]*ahpChat // by channel, a session's included
 	clock    time.Time           // the latest time in the stream
 	sequence map[string]int64    // the latest serverSeq of each channel's turn
 }
 
-func newAHP(r *reading) parser {
-	return &ahp{reading: r, chats: map[string]*ahpChat{}, sequence: map[string]int64{}}
+func newAHP(r *adapters.Reading) adapters.Parser {
+	return &ahp{Reading: r, chats: map[string]*ahpChat{}, sequence: map[string]int64{}}
 }
 
-func (a *ahp) record(v normalize.Value) {
+func (a *ahp) Record(v normalize.Value) {
 	m := ahpMessage(v)
 	// A client that reconnects is sent what it missed in the reply.
 	for missed := range m.Get("result.actions").Elements() {
@@ -85,12 +88,12 @@ func (a *ahp) snapshot(v normalize.Value) {
 func (a *ahp) turns(channel string, turns iter.Seq[normalize.Value]) {
 	for turn := range turns {
 		name := channel + " " + turn.Get("id").String()
-		if _, seen := a.sequence[name]; !seen && !a.muted {
+		if _, seen := a.sequence[name]; !seen && !a.Muted {
 			a.sequence[name] = 0
 			c := a.chat(channel)
-			if c.open { // an older turn must not take the place of the one in progress
+			if c.Open { // an older turn must not take the place of the one in progress
 				older := a.chat(name)
-				older.Event, older.started, older.scope, c = c.Event, true, c.scope, older
+				older.HistoryEvent, older.started, older.Scope, c = c.HistoryEvent, true, c.Scope, older
 			}
 			c.wholeTurn(turn)
 		}
@@ -100,9 +103,9 @@ func (a *ahp) turns(channel string, turns iter.Seq[normalize.Value]) {
 // link makes a chat part of a session.
 func (a *ahp) link(session *ahpChat, summary normalize.Value) {
 	uri := summary.Get("resource").String()
-	if c := a.chat(uri); c != session && c.turns == 0 {
-		a.keep(uri)
-		c.Event, c.started, c.scope = session.Event, session.started, uri
+	if c := a.chat(uri); c != session && c.Turns == 0 {
+		a.Keep(uri)
+		c.HistoryEvent, c.started, c.Scope = session.HistoryEvent, session.started, uri
 		c.Cwd = cmp.Or(ahpFolder(summary), session.Cwd)
 	}
 }
@@ -141,7 +144,7 @@ func (a *ahp) action(name string, params normalize.Value) {
 	case "ready":
 		c.announce(time.Time{}, "")
 	case "creationFailed":
-		c.emit(taxonomy.Error, name, c.now, envelope.Data{Error: ahpError(action)})
+		c.Emit(taxonomy.Error, name, c.now, envelope.Data{Error: ahpError(action)})
 	case "chatAdded":
 		a.link(c, action.Get("summary"))
 	case "turnsLoaded":
@@ -158,13 +161,13 @@ func (a *ahp) root(name string, params normalize.Value) {
 	switch summary := params.Get("summary"); name {
 	case "sessionAdded":
 		uri := summary.Get("resource").String()
-		a.keep(uri)
+		a.Keep(uri)
 		c := a.chat(uri)
 		c.Routing.Platform, c.Cwd, c.now = summary.Get("provider").String(), ahpFolder(summary), summary.Get("createdAt").Time()
 		c.ParentSessionID = summary.Get(ahpExtra + ".parent_session_id").String()
 		c.announce(c.now, summary.Get("title").String())
 	case "sessionRemoved":
-		a.chat(params.Get("session").String()).emit(taxonomy.SessionEnd, "end", a.clock, envelope.Data{})
+		a.chat(params.Get("session").String()).Emit(taxonomy.SessionEnd, "end", a.clock, envelope.Data{})
 	}
 }
 
@@ -178,7 +181,7 @@ func (a *ahp) chat(uri string) *ahpChat {
 				id = plain
 			}
 		}
-		a.chats[uri] = &ahpChat{thread: a.newThread(id), names: map[string]string{}, done: map[string]bool{}}
+		a.chats[uri] = &ahpChat{Thread: transcript.NewThread(a.Reading, id), names: map[string]string{}, done: map[string]bool{}}
 		a.chats[uri].Routing.Platform = ""
 	}
 	return a.chats[uri]
@@ -186,4 +189,16 @@ func (a *ahp) chat(uri string) *ahpChat {
 
 func ahpFolder(summary normalize.Value) string {
 	return filePath(summary.Get("workingDirectories.0", "workingDirectory").String())
+}
+
+// filePath returns the path in a file: URI, and anything else as it is.
+func filePath(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" {
+		return uri
+	}
+	if len(u.Path) > 2 && u.Path[2] == ':' { // /C:/work
+		return strings.ReplaceAll(u.Path[1:], "/", `\`)
+	}
+	return u.Path
 }

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -19,7 +20,7 @@ const ahpExtra = "_meta.hookledger"
 
 // An ahpChat joins the actions on one channel into turns.
 type ahpChat struct {
-	*thread
+	*transcript.Thread
 	started bool
 	now     time.Time // when the turn began: its actions have no times
 	parts   []ahpPart
@@ -35,7 +36,7 @@ type ahpPart struct {
 
 func (c *ahpChat) announce(at time.Time, title string) {
 	if !c.started {
-		c.start(at, title)
+		c.Start(at, title)
 	}
 	c.started = true
 }
@@ -59,7 +60,7 @@ func (c *ahpChat) action(name, turn string, action normalize.Value) {
 		}
 	case "delta":
 		if id, text := action.Get("partId").String(), action.Get("content").String(); c.extra.Exists() {
-			c.say(id, c.at(), text, false) // a whole message
+			c.Say(id, c.at(), text, false) // a whole message
 		} else {
 			c.write(id, text)
 		}
@@ -76,7 +77,7 @@ func (c *ahpChat) action(name, turn string, action normalize.Value) {
 	case "toolCallComplete":
 		c.complete(call, action.Get("result"))
 	case "turnResume":
-		c.open = true
+		c.Open = true
 	case "turnComplete":
 		c.close(action, envelope.OK, envelope.Error{})
 	case "turnCancelled":
@@ -132,13 +133,13 @@ func (c *ahpChat) startTurn(id string, v normalize.Value) {
 	c.now, c.Routing.Model = v.Get("startedAt").Time(), cmp.Or(message.Get("model.id", "model").String(), c.Routing.Model)
 	c.announce(c.now, "")
 	if message.Get("origin.kind").String() != "systemNotification" {
-		c.ask(id, c.now, message.Text())
+		c.Ask(id, c.now, message.Text())
 	}
 }
 
 func (c *ahpChat) newTurn(id string) {
-	c.say(c.TurnID, c.now, c.text(), false) // of a turn that never ended
-	c.begin(id)
+	c.Say(c.TurnID, c.now, c.text(), false) // of a turn that never ended
+	c.Begin(id)
 	c.parts = nil
 	clear(c.names)
 	clear(c.done)
@@ -156,7 +157,7 @@ func (c *ahpChat) write(part, text string) {
 func (c *ahpChat) text() string {
 	var texts []string
 	for _, part := range c.parts {
-		if part.text.Len() > 0 && c.open {
+		if part.text.Len() > 0 && c.Open {
 			texts = append(texts, part.text.String())
 		}
 	}
@@ -168,12 +169,12 @@ func (c *ahpChat) count(usage normalize.Value) {
 	c.Routing.Model = cmp.Or(usage.Get("model").String(), c.Routing.Model)
 	tokens := common.Usage(usage)
 	tokens.CacheWriteTokens += c.extra.Get("cache_write_tokens").Count()
-	c.spend(strconv.Itoa(c.ends), c.now, tokens)
+	c.CountUsage(strconv.Itoa(c.Ends), c.now, tokens)
 }
 
 // ready makes a call, once: a call that asks for more permission is ready again.
 func (c *ahpChat) ready(id string, v normalize.Value) {
-	if _, called := c.calls[id]; called || c.done[id] {
+	if _, called := c.Calls[id]; called || c.done[id] {
 		return
 	}
 	tool := adapters.Tool(c.names[id], id, v.Get("toolInput"))
@@ -182,15 +183,15 @@ func (c *ahpChat) ready(id string, v normalize.Value) {
 	}
 	subagent := c.SubagentID
 	c.SubagentID = "" // the text before it is not the subagent's
-	c.aside()
+	c.FlushReply()
 	c.SubagentID = subagent
-	c.call(id, c.at(), tool)
+	c.Call(id, c.at(), tool)
 }
 
 func (c *ahpChat) finishCall(id string, fill func(*envelope.Tool)) {
 	c.ready(id, normalize.Value{})
 	if !c.done[id] {
-		c.result(id, "", c.at(), func(t *envelope.Tool) {
+		c.Result(id, "", c.at(), func(t *envelope.Tool) {
 			fill(t)
 			if c.extra.Exists() {
 				t.Outcome, t.DurationMS = envelope.Outcome(c.extra.Get("outcome").String()), c.extra.Get("duration_ms").Count()
@@ -222,15 +223,15 @@ func (c *ahpChat) complete(id string, result normalize.Value) {
 }
 
 func (c *ahpChat) close(v normalize.Value, outcome envelope.Outcome, failure envelope.Error) {
-	if !c.open {
+	if !c.Open {
 		return
 	}
 	if !c.now.IsZero() {
 		c.now = c.now.Add(time.Duration(min(v.Get("duration").Count(), 1e10)) * time.Millisecond)
 	}
-	c.say(c.TurnID, c.now, c.text(), false)
-	c.end(c.now, outcome, failure)
-	clear(c.calls)
+	c.Say(c.TurnID, c.now, c.text(), false)
+	c.End(c.now, outcome, failure)
+	clear(c.Calls)
 }
 
 func ahpError(v normalize.Value) envelope.Error {

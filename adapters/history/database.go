@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"iter"
 	"net/url"
 	"os"
@@ -12,38 +11,30 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/zstd"
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
-// A schema is one host's SQLite database.
-type schema struct {
-	agent string
-	// tables tell it from others, and are all that can be read.
-	tables []string
-	// list selects each session's id, and then columns that change when it does.
-	list, idColumn string
-	read           func(ctx context.Context, db *connection, session string, from Position, r *reading) error
-}
-
-var schemas = []*schema{&openCodeDatabase, &openClawDatabase, &hermesDatabase}
-
 // A database is a SQLite file, which its host may be writing.
 type database struct {
-	path string
-	wal  bool
+	path  string
+	wal   bool
+	hosts adapters.Registry // one of which may have written it
 }
 
 // asDatabase reports whether a file is a database.
-func asDatabase(f *os.File) (database, bool) {
+func asDatabase(f *os.File, hosts adapters.Registry) (database, bool) {
 	var b [20]byte
 	_, err := f.ReadAt(b[:], 0)
-	return database{path: f.Name(), wal: b[18] == 2}, err == nil && string(b[:16]) == "SQLite format 3\x00"
+	return database{path: f.Name(), wal: b[18] == 2, hosts: hosts}, err == nil && string(b[:16]) == "SQLite format 3\x00"
 }
 
 // openDatabase lists the sessions, or only the one that is named.
@@ -53,26 +44,26 @@ func openDatabase(ctx context.Context, d database, info os.FileInfo, only string
 		return nil, err
 	}
 	defer db.Close()
-	s := db.schema
-	query, arguments := s.list, []any(nil)
+	agent, s := db.host.Name, db.host.History.Database
+	query, arguments := s.List, []any(nil)
 	if only != "" {
-		query, arguments = query+" WHERE "+s.idColumn+" = ?", []any{only}
+		query, arguments = query+" WHERE "+s.IDColumn+" = ?", []any{only}
 	}
-	for row, err := range db.rows(query, arguments...) {
+	for row, err := range db.Rows(query, arguments...) {
 		if err != nil {
 			return nil, err
 		}
-		id := row.Get(s.idColumn).String()
+		id := row.Get(s.IDColumn).String()
 		found = append(found, &Transcript{
-			Agent: s.agent, Name: d.path + "#" + id, Session: id, Modified: info.ModTime(),
+			Agent: agent, Name: d.path + "#" + id, Session: id, Modified: info.ModTime(),
 			Version: strconv.FormatUint(xxhash.Sum64String(row.JSON()), 16),
-			read: func(ctx context.Context, from Position, r *reading) error {
+			read: func(ctx context.Context, from Position, r *adapters.Reading) error {
 				db, err := d.connect(ctx)
 				if err != nil {
 					return err
 				}
 				defer db.Close()
-				return s.read(ctx, db, id, from, r)
+				return s.Read(ctx, db, id, from, r)
 			},
 		})
 	}
@@ -85,7 +76,7 @@ func openDatabase(ctx context.Context, d database, info os.FileInfo, only string
 // A connection sees one state of a database, and only its conversations.
 type connection struct {
 	*sqlite3.Conn
-	schema *schema
+	host *adapters.Adapter
 }
 
 func (d database) connect(ctx context.Context) (_ *connection, err error) {
@@ -116,15 +107,16 @@ func (d database) connect(ctx context.Context) (_ *connection, err error) {
 	}
 	db := &connection{Conn: conn}
 	var tables []string
-	for row, err := range db.rows(`SELECT name FROM sqlite_schema WHERE type = 'table'`) {
+	for row, err := range db.Rows(`SELECT name FROM sqlite_schema WHERE type = 'table'`) {
 		if err != nil {
 			return nil, err
 		}
 		tables = append(tables, row.Get("name").String())
 	}
-	for _, s := range schemas {
-		if !slices.ContainsFunc(s.tables, func(name string) bool { return !slices.Contains(tables, name) }) {
-			db.schema = s
+	isMissing := func(name string) bool { return !slices.Contains(tables, name) }
+	for _, host := range d.hosts {
+		if s := host.History.Database; s != nil && !slices.ContainsFunc(s.Tables, isMissing) {
+			db.host = host
 			return db, conn.SetAuthorizer(db.authorize)
 		}
 	}
@@ -132,15 +124,14 @@ func (d database) connect(ctx context.Context) (_ *connection, err error) {
 }
 
 func (db *connection) authorize(action sqlite3.AuthorizerActionCode, table, _, _, _ string) sqlite3.AuthorizerReturnCode {
-	if action == sqlite3.AUTH_READ && !slices.Contains(db.schema.tables, table) {
+	if action == sqlite3.AUTH_READ && !slices.Contains(db.host.History.Database.Tables, table) {
 		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK
 }
 
-// rows yields each row as an object, so that a database is read like an export
-// and a missing column is no error. A blob is in hex. Arguments are strings and integers.
-func (db *connection) rows(query string, arguments ...any) iter.Seq2[normalize.Value, error] {
+// Rows implements adapters.DB.
+func (db *connection) Rows(query string, arguments ...any) iter.Seq2[normalize.Value, error] {
 	return func(yield func(normalize.Value, error) bool) {
 		stmt, _, err := db.Prepare(query)
 		if err != nil {
@@ -185,19 +176,27 @@ func rowJSON(stmt *sqlite3.Stmt) []byte {
 
 var errNoRow = errors.New("the session is no longer there")
 
-// one returns the first row.
-func (db *connection) one(query string, arguments ...any) (normalize.Value, error) {
-	for row, err := range db.rows(query, arguments...) {
+// One returns the first row.
+func (db *connection) One(query string, arguments ...any) (normalize.Value, error) {
+	for row, err := range db.Rows(query, arguments...) {
 		return row, err
 	}
 	return normalize.Value{}, errNoRow
 }
 
-// column returns the object that a column holds as JSON, and reports one that is damaged.
-func (r *reading) column(row normalize.Value, name, rowID string) normalize.Value {
-	v, err := normalize.Decode([]byte(row.Get(name).String()))
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(normalize.MaxPayload))
+})
+
+// Unzstd implements adapters.DB.
+func (*connection) Unzstd(blob normalize.Value) ([]byte, error) {
+	packed, err := hex.DecodeString(blob.String())
 	if err != nil {
-		r.fail(fmt.Errorf("message %s: %w", rowID, lineError(err)))
+		return nil, err
 	}
-	return v
+	decoder, err := zstdDecoder()
+	if err != nil {
+		return nil, err
+	}
+	return decoder.DecodeAll(packed, nil)
 }

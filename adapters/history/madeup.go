@@ -11,11 +11,13 @@ func IsMadeUp(id string) bool {
 	}
 	// Fewer than one hash in a million is shorter.
 	const shortest, longest = 9, 13
-	return len(id) >= shortest && len(id) <= longest && strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
+	hashLength := len(id) >= shortest && len(id) <= longest
+	return hashLength && strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // IsCounted reports whether a turn's id is made up of its number, for want of a time.
 func IsCounted(turnID string) bool {
 	number, hash, found := strings.Cut(turnID, "-")
-	return found && strings.Trim(number, "0123456789") == "" && !strings.Contains(hash, "-") && IsMadeUp(hash)
+	numbered := found && strings.Trim(number, "0123456789") == ""
+	return numbered && !strings.Contains(hash, "-") && IsMadeUp(hash)
 }

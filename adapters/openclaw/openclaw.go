@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/pi"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -19,17 +20,17 @@ func New() *adapters.Adapter {
 		Name: "openclaw",
 		Events: []adapters.Event{
 			{Name: "session_start", Aliases: []string{"before_agent_start"}, Kind: taxonomy.SessionStart, Translate: sessionStart},
-			{Name: "before_prompt_build", Aliases: []string{"context:inject"}, Kind: taxonomy.PromptSubmit, Translate: common.BodyPrompt},
+			{Name: "before_prompt_build", Aliases: []string{"context:inject"}, Kind: taxonomy.PromptSubmit, Translate: pi.BodyPrompt},
 			{Name: "before_tool_call", Kind: taxonomy.ToolBefore, Translate: toolCall},
 			{Name: "after_tool_call", Kind: taxonomy.ToolAfter, Translate: toolResult},
-			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: common.AgentEnd},
+			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: pi.AgentEnd},
 			{Name: "llm_output", Kind: taxonomy.TurnUsage, Translate: usage},
 			{Name: "idle:watch", Kind: taxonomy.SessionIdle},
 			{Name: "subagent_spawned", Kind: taxonomy.SubagentStart, Translate: subagent},
 			{Name: "subagent_ended", Kind: taxonomy.SubagentEnd, Translate: subagent},
 			{Name: "before_compaction", Kind: taxonomy.CompactBefore},
 			{Name: "after_compaction", Kind: taxonomy.CompactAfter},
-			{Name: "session_end", Kind: taxonomy.SessionEnd, Translate: common.BodyReason},
+			{Name: "session_end", Kind: taxonomy.SessionEnd, Translate: pi.BodyReason},
 		},
 		Noise: []string{
 			"message_received", "before_agent_finalize", "message_sending", "message_sent", "reply_payload_sending",
@@ -63,12 +64,26 @@ func New() *adapters.Adapter {
 		Deny:          common.DenyShim,
 		Timeout:       common.ShimTimeout,
 		Wiring:        wiring,
+		History:       &history,
+		Traits:        &traits,
 	}
 }
 
+var traits = adapters.Traits{
+	ServesChats:      true,
+	ResultsInHooks:   true,
+	ResultsInHistory: true,
+	TellsOverwrites:  true,
+	SavesPromptFirst: true,
+	ParentInCalls:    true,
+	Hue:              9,
+}
+
 func recognize(p normalize.Value) bool {
-	return p.Has("event") && (p.Has("ctx.sessionKey") || p.Has("ctx.runId") || p.Has("ctx.childSessionKey")) ||
-		p.Has("action") && p.Has("sessionKey")
+	hasContext := p.Has("ctx.sessionKey") || p.Has("ctx.runId") || p.Has("ctx.childSessionKey")
+	isPluginHook := hasContext && p.Has("event")
+	isGatewayHook := p.Has("action") && p.Has("sessionKey")
+	return isPluginHook || isGatewayHook
 }
 
 // infer names an event from a member that only it has. The Gateway's own hooks
@@ -97,10 +112,10 @@ func infer(p normalize.Value) string {
 }
 
 func trim(p normalize.Value) normalize.Value {
-	if common.Body(p).Has("prompt") {
+	if pi.Body(p).Has("prompt") {
 		p = p.Without("event.messages", "messages") // all from earlier turns
 	}
-	return common.KeepLastAnswer(p).Without("ctx.config", "ctx.cfg", "context.cfg", "context.config", "event.historyMessages")
+	return pi.KeepLastAnswer(p).Without("ctx.config", "ctx.cfg", "context.cfg", "context.config", "event.historyMessages")
 }
 
 // inSubagent marks the events of a subagent's own session, which only its key gives away.
@@ -111,13 +126,13 @@ func inSubagent(p normalize.Value, o *adapters.Occurrence) {
 }
 
 func sessionStart(p normalize.Value, o *adapters.Occurrence) {
-	if common.Body(p).Get("resumedFrom").Exists() {
+	if pi.Body(p).Get("resumedFrom").Exists() {
 		o.Data.Reason = "resume"
 	}
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {
-	event := common.Body(p)
+	event := pi.Body(p)
 	t := adapters.Tool(event.Get("toolName").String(), event.Get("toolCallId").String(), event.Get("params"))
 	if p.Get("event.toolKind", "ctx.toolKind", "toolKind").String() == "code_mode_exec" {
 		t.Class, t.Command = taxonomy.ClassOther, "" // JavaScript, not shell
@@ -127,7 +142,7 @@ func toolCall(p normalize.Value, o *adapters.Occurrence) {
 
 func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
-	t, event := &o.Data.Tool, common.Body(p)
+	t, event := &o.Data.Tool, pi.Body(p)
 	t.Output, t.DurationMS = common.Output(event.Get("result")), event.Get("durationMs").Count()
 	adapters.FinishTool(t, event.Get("result.details.exitCode"), common.Message(event.Get("error")))
 	if event.Get("result.details.status").String() == "blocked" {
@@ -136,13 +151,13 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 }
 
 func usage(p normalize.Value, o *adapters.Occurrence) {
-	o.Data.Usage = common.Usage(common.Body(p).Get("usage"))
+	o.Data.Usage = common.Usage(pi.Body(p).Get("usage"))
 	o.Skip = o.Data.Usage == envelope.Usage{}
 }
 
 // subagent skips the subagent_ended that every reset fires, with no subagent.
 func subagent(p normalize.Value, o *adapters.Occurrence) {
-	event := common.Body(p)
+	event := pi.Body(p)
 	o.Skip = event.Get("reason").String() == "session-reset"
 	o.SubagentID = cmp.Or(event.Get("childSessionKey", "targetSessionKey").String(), p.Get("ctx.childSessionKey").String())
 	o.Data.AgentType, o.Data.Outcome = event.Get("agentId").String(), common.Outcome(event.Get("outcome").String())

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -71,11 +71,25 @@ func New() *adapters.Adapter {
 		Deny:        common.DenyShim,
 		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
 }
 
+var traits = adapters.Traits{
+	Refusals: []string{
+		"The user rejected permission",
+		"The user has specified a rule which prevents",
+	},
+	ResultsInHooks:   true,
+	ResultsInHistory: true,
+	Hue:              8,
+}
+
 func recognize(p normalize.Value) bool {
-	return p.Has("type") && p.Get("properties").IsObject() || p.Get("input").IsObject() && p.Get("output").IsObject()
+	isBusEvent := p.Has("type") && p.Get("properties").IsObject()
+	isPluginHook := p.Get("input").IsObject() && p.Get("output").IsObject()
+	return isBusEvent || isPluginHook
 }
 
 // infer names a plugin hook, whose payload does not.
@@ -105,7 +119,7 @@ func created(p normalize.Value, o *adapters.Occurrence) {
 
 func prompt(p normalize.Value, o *adapters.Occurrence) {
 	common.Prompt(p, o)
-	o.Data.Prompt = cmp.Or(common.OpenCodePrompt(p.Get("output.parts").Text()), o.Data.Prompt)
+	o.Data.Prompt = cmp.Or(unquotePrompt(p.Get("output.parts").Text()), o.Data.Prompt)
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {
@@ -162,4 +176,18 @@ func sessionError(p normalize.Value, o *adapters.Occurrence) {
 
 func readError(err normalize.Value) envelope.Error {
 	return envelope.Error{Type: err.Get("name").String(), Message: common.Message(err)}
+}
+
+// unquotePrompt removes the quotes that `opencode run` puts round an argument
+// that holds a space.
+func unquotePrompt(text string) string {
+	quoted := len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"'
+	if !quoted || !strings.Contains(text, " ") {
+		return text
+	}
+	inner := text[1 : len(text)-1]
+	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
 }

@@ -1,17 +1,22 @@
 package opencode
 
 import (
+	_ "embed"
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters"
 )
 
-// wiring names the file of the shim, which package wiring holds.
+//go:embed shim.js
+var shim string
+
+// wiring names the file of the shim.
 func wiring(u adapters.User) adapters.Wiring {
 	dir := u.Path("OPENCODE_CONFIG_DIR", filepath.Join(u.Path("XDG_CONFIG_HOME", ".config"), "opencode"))
 	return adapters.Wiring{
 		File:        filepath.Join(dir, "plugins", "hookledger.js"),
 		ProjectFile: ".opencode/plugins/hookledger.js",
+		Shim:        shim,
 		Dir:         dir,
 		Programs:    []string{"opencode"},
 		Others:      []string{"*.js", "../plugin/*.js"},

@@ -6,7 +6,7 @@ import (
 	"cmp"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -18,14 +18,14 @@ func New() *adapters.Adapter {
 		Name: "pi",
 		Events: []adapters.Event{
 			{Name: "session_start", Aliases: []string{"session:ensure"}, Kind: taxonomy.SessionStart, Translate: sessionStart},
-			{Name: "before_agent_start", Aliases: []string{"turn:build"}, Kind: taxonomy.PromptSubmit, Translate: common.BodyPrompt},
+			{Name: "before_agent_start", Aliases: []string{"turn:build"}, Kind: taxonomy.PromptSubmit, Translate: BodyPrompt},
 			{Name: "tool_call", Kind: taxonomy.ToolBefore, Translate: toolCall},
 			{Name: "tool_execution_end", Kind: taxonomy.ToolAfter, Translate: toolResult},
-			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: common.AgentEnd},
+			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: AgentEnd},
 			{Name: "agent_settled", Aliases: []string{"learning:idle"}, Kind: taxonomy.SessionIdle},
-			{Name: "session_before_compact", Kind: taxonomy.CompactBefore, Translate: common.BodyReason},
+			{Name: "session_before_compact", Kind: taxonomy.CompactBefore, Translate: BodyReason},
 			{Name: "session_compact", Kind: taxonomy.CompactAfter, Translate: compacted},
-			{Name: "session_shutdown", Kind: taxonomy.SessionEnd, Translate: common.BodyReason},
+			{Name: "session_shutdown", Kind: taxonomy.SessionEnd, Translate: BodyReason},
 		},
 		Noise: []string{
 			"input", "tool_execution_start", "tool_execution_update", "tool_result", "turn_start", "turn_end",
@@ -54,27 +54,35 @@ func New() *adapters.Adapter {
 		Deny:        common.DenyShim,
 		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,
+		History:     &history,
+		Traits:      &traits,
 	}
 }
 
+var traits = adapters.Traits{
+	ResultsInHooks:   true,
+	ResultsInHistory: true,
+	Hue:              7,
+}
+
 func trim(p normalize.Value) normalize.Value {
-	return common.KeepLastAnswer(p).Without(
+	return KeepLastAnswer(p).Without(
 		"event.systemPrompt", "event.systemPromptOptions", "event.context", "event.preparation", "event.branchEntries", "event.images")
 }
 
 func sessionStart(p normalize.Value, o *adapters.Occurrence) {
-	common.BodyReason(p, o)
+	BodyReason(p, o)
 	o.Routing.Source = o.Data.Reason
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {
-	event := common.Body(p)
+	event := Body(p)
 	o.Data.Tool = adapters.Tool(event.Get("toolName").String(), event.Get("toolCallId").String(), event.Get("input", "args"))
 }
 
 func toolResult(p normalize.Value, o *adapters.Occurrence) {
 	toolCall(p, o)
-	t, event := &o.Data.Tool, common.Body(p)
+	t, event := &o.Data.Tool, Body(p)
 	t.Output, t.DurationMS = common.Output(event.Get("result")), event.Get("durationMs").Count()
 	adapters.FinishTool(t, event.Get("result.structuredContent.exit_code"), "")
 	if event.Get("isError").Bool() && t.Error == "" {
@@ -83,6 +91,6 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 }
 
 func compacted(p normalize.Value, o *adapters.Occurrence) {
-	common.BodyReason(p, o)
-	o.Data.Message = common.Body(p).Get("compactionEntry.summary").Text()
+	BodyReason(p, o)
+	o.Data.Message = Body(p).Get("compactionEntry.summary").Text()
 }

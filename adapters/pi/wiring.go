@@ -1,17 +1,22 @@
 package pi
 
 import (
+	_ "embed"
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters"
 )
 
-// wiring names the file of the shim, which package wiring holds.
+//go:embed shim.js
+var shim string
+
+// wiring names the file of the shim.
 func wiring(u adapters.User) adapters.Wiring {
 	dir := u.Path("PI_CODING_AGENT_DIR", ".pi/agent")
 	return adapters.Wiring{
 		File:          filepath.Join(dir, "extensions", "hookledger.js"),
 		ProjectFile:   ".pi/extensions/hookledger.js",
+		Shim:          shim,
 		Dir:           dir,
 		Programs:      []string{"pi"},
 		Others:        []string{"*.js"},

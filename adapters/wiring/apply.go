@@ -8,6 +8,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
@@ -18,8 +19,8 @@ var ErrChanged = errors.New("it has changed since the plan was made")
 // install with no changes writes nothing.
 func (p *Plan) Apply() error {
 	j := p.job
-	uncleaned := errors.Join(RemoveCopies(j.Home), j.removeTemporaries())
-	return errors.Join(p.apply(), uncleaned)
+	cleanErr := errors.Join(RemoveCopies(j.Home), j.removeTemporaries())
+	return errors.Join(p.apply(), cleanErr)
 }
 
 func (p *Plan) apply() error {
@@ -41,12 +42,12 @@ func (p *Plan) apply() error {
 	if err := p.write(files); err != nil {
 		return err
 	}
-	var unsaved error
+	var saveErr error
 	for i, f := range files {
-		unsaved = errors.Join(unsaved, receipts[i].save(j.receiptPath(f.path)))
+		saveErr = errors.Join(saveErr, receipts[i].save(j.receiptPath(f.path)))
 	}
-	if unsaved != nil {
-		return fmt.Errorf("it is wired, but: %w", unsaved)
+	if saveErr != nil {
+		return fmt.Errorf("it is wired, but: %w", saveErr)
 	}
 	return nil
 }
@@ -69,14 +70,14 @@ func (p *Plan) write(files []*file) (err error) {
 	if err == nil {
 		return nil
 	}
-	var undone error
+	var undoErr error
 	for _, f := range slices.Backward(written) {
 		if f.holds(f.after) == nil {
-			undone = errors.Join(undone, write(f.path, f.before, p.job.newMode(f)))
+			undoErr = errors.Join(undoErr, write(f.path, f.before, p.job.newMode(f)))
 		}
 	}
-	if undone != nil {
-		return fmt.Errorf("%w; then %w; that file keeps our change, see to that and try again", err, undone)
+	if undoErr != nil {
+		return fmt.Errorf("%w; then %w; that file keeps our change, see to that and try again", err, undoErr)
 	}
 	return fmt.Errorf("%w; nothing was changed, see to that and try again", err)
 }
@@ -125,7 +126,7 @@ func (j *job) tidy() (err error) {
 		}
 		if f.doc == nil {
 			_ = fsx.Remove(f.path) // a link to the shim that has just gone
-			if dir := filepath.Dir(f.path); filepath.Base(dir) == pluginID {
+			if dir := filepath.Dir(f.path); filepath.Base(dir) == adapters.PluginID {
 				r.Folders = append(r.Folders, dir)
 			}
 		}

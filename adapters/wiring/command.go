@@ -45,9 +45,10 @@ func (j *job) call() call {
 }
 
 var (
-	psWord   = regexp.MustCompile(psValue)
-	psPart   = regexp.MustCompile(psString)
-	psLine   = regexp.MustCompile(`^if \(Get-Command ` + psValue + ` -ErrorAction Ignore\) \{ (?:\$env:` + homeVariable + ` = (` + psValue + `); )?(?:\$input \| )?&((?: ` + psValue + `)+) \}; exit 0$`)
+	psWord = regexp.MustCompile(psValue)
+	psPart = regexp.MustCompile(psString)
+	psLine = regexp.MustCompile(`^if \(Get-Command ` + psValue + ` -ErrorAction Ignore\) \{ ` +
+		`(?:\$env:` + homeVariable + ` = (` + psValue + `); )?(?:\$input \| )?&((?: ` + psValue + `)+) \}; exit 0$`)
 	shGuard  = regexp.MustCompile(`^(?:\[ -x (.*) \]|command -v (.*) >/dev/null) \|\| exit 0; `)
 	undouble = strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛")
 	// windowsWords is the line of spellWindowsWords for a path with an apostrophe.
@@ -179,5 +180,6 @@ func (j *job) ownArguments(args []string) bool {
 
 // mentions reports whether a line runs the hook for this host, whatever else it does.
 func (j *job) mentions(line string) bool {
-	return regexp.MustCompile(`hookledger(-hook)?(\.exe)?['"]?\s+(hook\s+)?(auto|` + regexp.QuoteMeta(j.adapter.Name) + `)\b`).MatchString(line)
+	const program = `hookledger(-hook)?(\.exe)?['"]?\s+(hook\s+)?`
+	return regexp.MustCompile(program + `(auto|` + regexp.QuoteMeta(j.adapter.Name) + `)\b`).MatchString(line)
 }

@@ -23,14 +23,14 @@ func oldBackups(home string) string { return filepath.Join(home, "data", "backup
 func RemoveCopies(home string) error {
 	root := oldBackups(home)
 	folders, _ := fs.Glob(os.DirFS(root), "*/*") // a valid pattern
-	var problems error
+	var err error
 	for _, folder := range folders {
 		dir := filepath.Join(root, folder)
 		path := receiptPath(home, folder)
 		if r, ok := readOldReceipt(dir); ok {
-			problems = errors.Join(problems, r.save(path))
+			err = errors.Join(err, r.save(path))
 		}
-		problems = errors.Join(problems, removeFiles(dir, func(name string) bool {
+		err = errors.Join(err, removeFiles(dir, func(name string) bool {
 			return name == oldReceiptName || filepath.Ext(name) == ".bak" || fsx.IsTemp(name)
 		}))
 		for _, emptied := range [...]string{dir, filepath.Dir(dir)} {
@@ -38,8 +38,8 @@ func RemoveCopies(home string) error {
 		}
 	}
 	_ = syscall.Rmdir(root)
-	if problems != nil {
-		return fmt.Errorf("remove the copies of your agents' settings: %w", problems)
+	if err != nil {
+		return fmt.Errorf("remove the copies of your agents' settings: %w", err)
 	}
 	return nil
 }
@@ -69,21 +69,21 @@ func (j *job) removeTemporaries() error {
 	for _, f := range j.files {
 		paths = append(paths, f.path)
 	}
-	var problems error
+	var err error
 	for _, path := range paths {
 		if path != "" {
-			problems = errors.Join(problems, removeFiles(filepath.Dir(resolve(path)), fsx.IsTemp))
+			err = errors.Join(err, removeFiles(filepath.Dir(fsx.ResolveLinks(path)), fsx.IsTemp))
 		}
 	}
-	return problems
+	return err
 }
 
-func removeFiles(dir string, picked func(name string) bool) (problems error) {
+func removeFiles(dir string, picked func(name string) bool) (err error) {
 	entries, _ := fsx.ReadDir(dir) // what cannot be listed cannot be removed
 	for _, entry := range entries {
 		if picked(entry.Name()) {
-			problems = errors.Join(problems, fsx.Remove(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, fsx.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
-	return problems
+	return err
 }

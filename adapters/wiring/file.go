@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 	"github.com/hookledger/hookledger/internal/fsx"
 )
@@ -41,7 +42,7 @@ type file struct {
 func (f *file) changed() bool { return f.after != f.before }
 
 // named reports whether the file has our name, as Copilot's has.
-func (f *file) named() bool { return strings.HasPrefix(filepath.Base(f.path), pluginID+".") }
+func (f *file) named() bool { return strings.HasPrefix(filepath.Base(f.path), adapters.PluginID+".") }
 
 func (j *job) open(path string) (*file, error) {
 	before, err := read(path)
@@ -82,7 +83,7 @@ func (j *job) finish() error {
 // write makes path hold c. It goes through symbolic links, and keeps the mode
 // and the owner of a file that is there.
 func write(path string, c content, newMode fs.FileMode) error {
-	target := resolve(path)
+	target := fsx.ResolveLinks(path)
 	if !c.exists {
 		return fsx.Remove(target)
 	}
@@ -103,28 +104,6 @@ func write(path string, c content, newMode fs.FileMode) error {
 		return fmt.Errorf("write %s: %w", target, cause.Err) // not the temporary file's name
 	}
 	return err
-}
-
-// resolve follows symbolic links, also in a path whose end does not exist yet.
-func resolve(path string) string { return resolveWithin(path, 40) }
-
-func resolveWithin(path string, links int) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	// Any other failure, such as a loop of links, comes back when the path is read.
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path || links == 0 {
-		return path
-	}
-	dir := resolveWithin(filepath.Dir(path), links)
-	link, err := os.Readlink(path)
-	if err != nil {
-		return filepath.Join(dir, filepath.Base(path))
-	}
-	if !filepath.IsAbs(link) {
-		link = filepath.Join(dir, link)
-	}
-	return resolveWithin(link, links-1)
 }
 
 func exists(path string) bool {

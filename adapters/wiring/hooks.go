@@ -7,33 +7,18 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
-// A handler is one command in a hook file.
-type handler struct {
-	event string
-	// entry is its place in the event's list, and inner its place in that
-	// entry's own list, or -1 if it is the entry.
-	entry, inner int
-	value        map[string]any
-	call         call
-	ours         bool
-}
+func entryPath(h adapters.Handler) edit.Path { return edit.Path{"hooks", h.Event, h.Entry} }
 
-func (h handler) entryPath() edit.Path { return edit.Path{"hooks", h.event, h.entry} }
-
-func (h handler) path() edit.Path {
-	if h.inner < 0 {
-		return h.entryPath()
+func handlerPath(h adapters.Handler) edit.Path {
+	if h.Inner < 0 {
+		return entryPath(h)
 	}
-	return h.entryPath().To("hooks", h.inner)
-}
-
-func (h handler) command() string {
-	line, _ := h.value["command"].(string)
-	return line
+	return entryPath(h).To("hooks", h.Inner)
 }
 
 func table(value any) map[string]any {
@@ -49,21 +34,26 @@ func list(value any) []any {
 func quote(text string) string { return string(rawjson.AppendQuote(nil, text)) }
 
 // handlers lists a file's handlers by event, and each event's in order.
-func (j *job) handlers(doc *edit.Doc) (all []handler) {
+func (j *job) handlers(doc *edit.Doc) (all adapters.Handlers) {
 	for _, event := range slices.Sorted(maps.Keys(table(doc.Get("hooks")))) {
 		all = append(all, j.handlersOf(doc, event)...)
 	}
 	return all
 }
 
-func (j *job) handlersOf(doc *edit.Doc, event string) (all []handler) {
+func (j *job) handlersOf(doc *edit.Doc, event string) (all adapters.Handlers) {
+	add := func(entry, inner int, value any) {
+		h := adapters.Handler{Event: event, Entry: entry, Inner: inner, Value: table(value)}
+		_, h.Ours = j.identify(h.Value)
+		all = append(all, h)
+	}
 	for i, entry := range list(doc.Get("hooks", event)) {
 		group, grouped := edit.Get(entry, "hooks").([]any)
 		if !grouped {
-			all = append(all, j.identify(handler{event: event, entry: i, inner: -1, value: table(entry)}))
+			add(i, -1, entry)
 		}
 		for k, value := range group {
-			all = append(all, j.identify(handler{event: event, entry: i, inner: k, value: table(value)}))
+			add(i, k, value)
 		}
 	}
 	return all
@@ -72,15 +62,15 @@ func (j *job) handlersOf(doc *edit.Doc, event string) (all []handler) {
 // commandMembers are what the hosts call a handler's command. Its other members are text.
 var commandMembers = []string{"bash", "command", "commandWindows", "command_windows", "exec", "powershell"}
 
-// identify takes a handler for ours if each command that it has is.
-func (j *job) identify(h handler) handler {
+// identify takes a handler for ours if each command that it has is, and returns the first.
+func (j *job) identify(handler map[string]any) (first call, ours bool) {
 	for _, key := range commandMembers {
-		line, _ := h.value[key].(string)
+		line, _ := handler[key].(string)
 		if line == "" {
 			continue
 		}
 		words := j.split(line)
-		if args := list(h.value["args"]); args != nil {
+		if args := list(handler["args"]); args != nil {
 			words = []string{line}
 			for _, arg := range args {
 				words = append(words, fmt.Sprint(arg))
@@ -88,43 +78,23 @@ func (j *job) identify(h handler) handler {
 		}
 		c, ok := j.recognize(words)
 		if !ok {
-			h.ours = false
-			break
+			return call{}, false
 		}
-		if !h.ours {
-			h.call, h.ours = c, true
+		if !ours {
+			first, ours = c, true
 		}
 	}
-	return h
-}
-
-func ours(handlers []handler) []handler {
-	return slices.DeleteFunc(slices.Clone(handlers), func(h handler) bool { return !h.ours })
-}
-
-// theirs are the user's own.
-func theirs(handlers []handler) []handler {
-	return slices.DeleteFunc(slices.Clone(handlers), func(h handler) bool { return h.ours })
-}
-
-func installHooks(j *job) error {
-	_, _, err := j.editHooks(true)
-	return err
-}
-
-func uninstallHooks(j *job) error {
-	_, _, err := j.editHooks(false)
-	return err
+	return first, ours
 }
 
 // editHooks leaves the hook file with one entry of ours for each event, or with
 // none, and returns its handlers as they were and as they are to be.
-func (j *job) editHooks(install bool) (before, after []handler, err error) {
+func (j *job) editHooks(install bool) (adapters.HookEdit, error) {
 	f, err := j.openConfig(j.File, edit.Syntax(j.Syntax), j.Header)
 	if err != nil {
-		return nil, nil, err
+		return adapters.HookEdit{}, err
 	}
-	before = j.handlers(f.doc)
+	before := j.handlers(f.doc)
 	j.meet(f, before)
 	wired := map[string]bool{}
 	if install {
@@ -141,24 +111,25 @@ func (j *job) editHooks(install bool) (before, after []handler, err error) {
 			}
 		}
 	}
-	for _, h := range slices.Backward(ours(before)) {
-		if !wired[h.event] {
+	for _, h := range slices.Backward(before.Ours()) {
+		if !wired[h.Event] {
 			unwire(f.doc, h)
 		}
 	}
-	return before, j.handlers(f.doc), f.doc.Err()
+	return adapters.HookEdit{File: f.doc, Before: before, After: j.handlers(f.doc)}, f.doc.Err()
 }
 
-func (j *job) meet(f *file, handlers []handler) {
+func (j *job) meet(f *file, handlers adapters.Handlers) {
 	seen := map[string]bool{}
 	for _, h := range handlers {
 		switch {
-		case !h.ours && j.mentionedIn(h.value):
-			j.byHand = f.doc.Errorf(h.path(), "a command of your own runs the hook").Error()
-		case h.ours && seen[h.event]:
-			j.doubled = h.event
-		case h.ours:
-			j.met, seen[h.event] = append(j.met, h.call), true
+		case !h.Ours && j.mentionedIn(h.Value):
+			j.byHand = f.doc.Errorf(handlerPath(h), "a command of your own runs the hook").Error()
+		case h.Ours && seen[h.Event]:
+			j.doubled = h.Event
+		case h.Ours:
+			c, _ := j.identify(h.Value)
+			j.met, seen[h.Event] = append(j.met, c), true
 		}
 	}
 }
@@ -174,7 +145,7 @@ func (j *job) entry(event string, c call) string {
 // wire upgrades the first handler of ours where it stands, because the order of
 // hooks matters to some hosts. A new entry goes last for the same reason.
 func (j *job) wire(doc *edit.Doc, event, entry string) {
-	found := ours(j.handlersOf(doc, event))
+	found := j.handlersOf(doc, event).Ours()
 	if len(found) == 0 {
 		doc.Append(edit.Path{"hooks", event}, entry)
 		return
@@ -184,14 +155,14 @@ func (j *job) wire(doc *edit.Doc, event, entry string) {
 	}
 	h := found[0]
 	if alone(doc, h) {
-		doc.Set(h.entryPath(), entry)
+		doc.Set(entryPath(h), entry)
 		return
 	}
 	// It shares a group with the user's hooks, whose matcher may not suit it.
-	if sameGroup(doc.Get(h.entryPath()...), edit.Decode(entry)) {
+	if sameGroup(doc.Get(entryPath(h)...), edit.Decode(entry)) {
 		for key, group := range rawjson.Members(entry) {
 			if key == "hooks" {
-				doc.Set(h.path(), slices.Collect(rawjson.Elements(group))[0])
+				doc.Set(handlerPath(h), slices.Collect(rawjson.Elements(group))[0])
 				return
 			}
 		}
@@ -200,8 +171,8 @@ func (j *job) wire(doc *edit.Doc, event, entry string) {
 	doc.Append(edit.Path{"hooks", event}, entry)
 }
 
-func alone(doc *edit.Doc, h handler) bool {
-	return h.inner < 0 || len(list(doc.Get(h.entryPath().To("hooks")...))) == 1
+func alone(doc *edit.Doc, h adapters.Handler) bool {
+	return h.Inner < 0 || len(list(doc.Get(entryPath(h).To("hooks")...))) == 1
 }
 
 // sameGroup reports whether two groups differ in their handlers only.
@@ -212,10 +183,10 @@ func sameGroup(a, b any) bool {
 	return reflect.DeepEqual(first, second) && len(list(edit.Get(b, "hooks"))) == 1
 }
 
-func unwire(doc *edit.Doc, h handler) {
+func unwire(doc *edit.Doc, h adapters.Handler) {
 	if alone(doc, h) {
-		doc.Prune(h.entryPath())
+		doc.Prune(entryPath(h))
 	} else {
-		doc.Delete(h.path())
+		doc.Delete(handlerPath(h))
 	}
 }

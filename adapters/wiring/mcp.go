@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 	"github.com/hookledger/hookledger/internal/rawjson"
 )
@@ -26,7 +27,7 @@ func (j *job) editMCP(install bool) error {
 		return nil
 	}
 	var entry edit.Path
-	for key := range strings.SplitSeq(j.Wiring.MCP.Path+"."+pluginID, ".") {
+	for key := range strings.SplitSeq(j.Wiring.MCP.Path+"."+adapters.PluginID, ".") {
 		entry = append(entry, key)
 	}
 	doc, err := j.openMCP(path, entry, add)
@@ -105,7 +106,7 @@ func (j *job) serverIn(entry any) string {
 	if len(words) < 2 || words[1] != "mcp" {
 		return ""
 	}
-	if name := programName(words[0]); !strings.HasPrefix(name, pluginID) && name != programName(j.Server) {
+	if name := programName(words[0]); !strings.HasPrefix(name, adapters.PluginID) && name != programName(j.Server) {
 		return ""
 	}
 	return words[0]

@@ -78,11 +78,7 @@ func unchanged(err error) error {
 }
 
 func (j *job) run(install bool) error {
-	do := j.method().uninstall
-	if install {
-		do = j.method().install
-	}
-	if err := do(j); err != nil {
+	if err := j.editHost(install); err != nil {
 		return err
 	}
 	if err := j.editMCP(install); err != nil {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -30,7 +31,7 @@ func HookCommand(slim bool) ([]string, error) {
 		return nil, err
 	}
 	if slim {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(resolve(self)), slimName)); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(fsx.ResolveLinks(self)), slimName)); err == nil {
 			return []string{lasting(path)}, nil
 		}
 	}

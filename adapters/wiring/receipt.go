@@ -55,7 +55,7 @@ func (j *job) nextReceipt(f *file) receipt {
 	switch {
 	case !f.before.exists:
 		r = receipt{Created: true}
-		for dir := filepath.Dir(resolve(f.path)); !exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(fsx.ResolveLinks(f.path)); !exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			r.Folders = append(r.Folders, dir)
 		}
 	case r.Written == digest(f.before.text):
@@ -97,7 +97,8 @@ func (j *job) restore(f *file) {
 	}
 	r, _ := j.receipt(f.path)
 	left := strings.Join(strings.Fields(f.after.text), "")
-	if (r.Created || f.named()) && (left == "" || left == "{}" || left == f.compactHeader()) {
+	isEmpty := left == "" || left == "{}" || left == f.compactHeader()
+	if isEmpty && (r.Created || f.named()) {
 		f.after = content{}
 	}
 }

@@ -1,32 +1,21 @@
 package wiring
 
 import (
-	"embed"
+	_ "embed"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 )
 
-//go:embed shims/*.js
-var shims embed.FS
-
-// pluginID is the name under which hosts know a shim.
-const pluginID = "hookledger"
+// shimRuntime runs the hook for a host's own script, which follows it.
+//
+//go:embed hook.js
+var shimRuntime string
 
 const shimMark = "// Written by hookledger install."
 
 var shimCall = regexp.MustCompile(`(?m)^const HOOK = (.*);\r?$`)
-
-func installShim(j *job) error {
-	if filepath.Ext(j.File) != ".js" {
-		return fmt.Errorf("%s: this host is wired by a plugin file of our own, whose name must end in .js", j.File)
-	}
-	return j.putShim(j.File)
-}
-
-func uninstallShim(j *job) error { return j.removeShim(j.File) }
 
 // openShim also reports whether the file is ours, however damaged.
 func (j *job) openShim(path string) (f *file, ours bool, err error) {
@@ -39,7 +28,9 @@ func (j *job) openShim(path string) (f *file, ours bool, err error) {
 		return f, false, nil
 	}
 	var c call
-	if match := shimCall.FindStringSubmatch(f.before.text); match == nil || json.Unmarshal([]byte(match[1]), &c) != nil || len(c.Command) == 0 {
+	match := shimCall.FindStringSubmatch(f.before.text)
+	parsed := match != nil && json.Unmarshal([]byte(match[1]), &c) == nil
+	if !parsed || len(c.Command) == 0 {
 		c = j.call()
 	}
 	j.met = append(j.met, c)
@@ -60,14 +51,7 @@ func (j *job) putShim(path string) error {
 	}
 	text := shimMark + " Edits are lost at the next install; hookledger uninstall removes it.\n" +
 		"const HOOK = " + string(c) + ";\nconst AGENT = " + quote(j.adapter.Name) + ";\n"
-	for _, name := range [...]string{"hook", j.adapter.Name} {
-		source, err := shims.ReadFile("shims/" + name + ".js")
-		if err != nil {
-			return err
-		}
-		text += "\n" + string(source)
-	}
-	f.put(text)
+	f.put(text + "\n" + shimRuntime + "\n" + j.Shim)
 	return nil
 }
 
@@ -78,10 +62,13 @@ func (f *file) put(text string) {
 	}
 }
 
-func (j *job) removeShim(path string) error {
+func (j *job) removeShim(path string) (foreign bool, err error) {
 	f, ours, err := j.openShim(path)
+	if err != nil {
+		return false, err
+	}
 	if ours {
 		f.after = content{}
 	}
-	return err
+	return f.after.exists, nil
 }

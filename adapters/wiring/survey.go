@@ -104,7 +104,11 @@ func (j *job) otherScope() *job {
 		o.Scope = ProjectScope
 	}
 	other, err := newJob(j.adapter, o)
-	if o.Config != "" || err != nil || other.run(false) != nil || len(other.met) == 0 {
+	if o.Config != "" || err != nil {
+		return nil
+	}
+	err = other.run(false)
+	if err != nil || len(other.met) == 0 {
 		return nil
 	}
 	return other

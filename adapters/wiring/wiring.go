@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // A Scope says whose file is wired.
@@ -68,8 +69,11 @@ func Found(a *adapters.Adapter, o Options) bool {
 		return false
 	}
 	_, wired := j.receipt(j.File)
-	return wired || exists(j.Dir) || exists(j.File) || scope != UserScope && j.otherScope() != nil ||
-		slices.ContainsFunc(j.Programs, func(name string) bool { return j.lookPath(name) != "" })
+	if wired || exists(j.Dir) || exists(j.File) {
+		return true
+	}
+	wiredInProject := scope != UserScope && j.otherScope() != nil
+	return wiredInProject || slices.ContainsFunc(j.Programs, func(name string) bool { return j.lookPath(name) != "" })
 }
 
 // A job is one pass over one host's files. It edits them in memory, and notes
@@ -88,25 +92,6 @@ type job struct {
 	ignored   string // why the host does not read the hook file
 	untrusted string // how the user can approve the hook, if that is still to do
 	notes     []string
-}
-
-// A method wires one kind of host.
-type method struct{ install, uninstall func(*job) error }
-
-// method goes by name, since a host's consent and its shim are code, and a
-// host's own package must stay light.
-func (j *job) method() method {
-	switch j.adapter.Name {
-	case "codex":
-		return method{installCodex, uninstallCodex}
-	case "hermes":
-		return method{installHermes, uninstallHermes}
-	case "pi", "opencode":
-		return method{installShim, uninstallShim}
-	case "openclaw":
-		return method{installOpenClaw, uninstallOpenClaw}
-	}
-	return method{installHooks, uninstallHooks}
 }
 
 func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
@@ -141,7 +126,8 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 	case o.Scope == ProjectScope:
 		j.File = j.projectFile()
 		if j.File == "" {
-			return nil, errors.New("this folder is no project, or its hook file is the user's own; run this in a project, or use --scope user")
+			return nil, errors.New("this folder is no project, or its hook file is the user's own; " +
+				"run this in a project, or use --scope user")
 		}
 	}
 	return j, err
@@ -149,8 +135,11 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 
 // projectFile returns "" if there is none that is not also the user's file.
 func (j *job) projectFile() string {
+	if j.Project == "" || j.ProjectFile == "" {
+		return ""
+	}
 	path, err := filepath.Abs(filepath.Join(j.Project, j.ProjectFile))
-	if err != nil || j.Project == "" || j.ProjectFile == "" || resolve(path) == resolve(j.userFile) {
+	if err != nil || fsx.ResolveLinks(path) == fsx.ResolveLinks(j.userFile) {
 		return ""
 	}
 	return path

@@ -88,6 +88,7 @@ func Main(options ...Option) {
 	for _, option := range options {
 		option(&p)
 	}
+	builtin.Register(p.adapters...)
 	registry := builtin.Adapters(p.adapters...)
 	// A hook never meets the flag parser, which could fail or print.
 	if len(os.Args) > 1 && os.Args[1] == "hook" {

@@ -31,7 +31,10 @@ func (picky) Apply(_ context.Context, _ *sql.Tx, batch []envelope.HookEventEnvel
 // The test binary is also the custom program.
 func TestMain(m *testing.M) {
 	if os.Getenv("APP_TEST_PROGRAM") != "" {
-		app.Main(app.WithProjectors(picky{}), app.WithSinks(app.Scheme{Name: "print", Open: openPrinter}), app.WithModel(hostModel), app.WithSkillDrafter(terse{}))
+		app.Main(
+			app.WithAdapters(parlor), app.WithProjectors(picky{}), app.WithSinks(app.Scheme{Name: "print", Open: openPrinter}),
+			app.WithModel(hostModel), app.WithSkillDrafter(terse{}),
+		)
 	}
 	testenv.Main(m)
 }
@@ -41,9 +44,13 @@ func customProgram(t *testing.T, m *testenv.Machine) func(args ...string) testen
 	if err != nil {
 		t.Fatal(err)
 	}
+	return programAt(m, self)
+}
+
+func programAt(m *testenv.Machine, path string) func(args ...string) testenv.Output {
 	return func(args ...string) testenv.Output {
 		cmd := m.Command("hookledger", args...)
-		cmd.Path, cmd.Env = self, append([]string{"APP_TEST_PROGRAM=1"}, m.Env...)
+		cmd.Path, cmd.Env = path, append([]string{"APP_TEST_PROGRAM=1"}, m.Env...)
 		return m.Wait(cmd)
 	}
 }

@@ -52,7 +52,8 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if *agent != "" && !slices.Contains(agents, *agent) {
 			return usageError(cmd, unknownName("agent", *agent, agents))
 		}
-		if *agent != "" && len(paths) == 0 && !slices.Contains(history.Agents(), *agent) {
+		keepsHistory := slices.Contains(history.Machine{Adapters: a.Adapters}.Agents(), *agent)
+		if *agent != "" && len(paths) == 0 && !keepsHistory {
 			return usageError(cmd, fmt.Errorf("%s keeps no history of its own: name a file or folder, or - for stdin", *agent))
 		}
 		if cmd.Flags().Changed("mine") && len(paths) == 0 {

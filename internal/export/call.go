@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 )
@@ -24,7 +25,7 @@ func (d *document) call(e *entry) {
 	if t.Outcome == envelope.Denied { // which is never folded away
 		rule := textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))
 		title := textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), rule)
-		reason := paragraph(d.plain(toolresult.Reason(e.refusal()), d.failure))
+		reason := paragraph(d.plain(adapters.RefusalReason(e.refusal()), d.failure))
 		d.add(quoted(textx.Join("\n\n", title, reason)))
 		return
 	}
@@ -77,7 +78,7 @@ func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 	var size, outcome, exit string
 	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == Written
 	switch {
-	case wroteWhole && !toolresult.TellsOverwrites(d.session.Agent): // so what it removed is not known
+	case wroteWhole && !builtin.TraitsOf(d.session.Agent).TellsOverwrites: // so what it removed is not known
 		size = fmt.Sprintf("+%d", diff.Added)
 	case diff.Added+diff.Removed > 0:
 		size = fmt.Sprintf("+%d −%d", diff.Added, diff.Removed)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -92,7 +92,7 @@ func DiffOf(t *envelope.Tool, maxLines int) Diff {
 		path = t.Paths[0]
 	}
 	switch {
-	case toolresult.HasOverwrite(t):
+	case adapters.HasOverwrite(t):
 		b.begin(path, Overwritten)
 		if _, hunks, found := strings.Cut(t.Patch, "@@"); found {
 			b.unified(strings.Split(strings.TrimRight("@@"+hunks, "\n"), "\n"), path)

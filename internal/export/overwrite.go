@@ -1,7 +1,7 @@
 package export
 
 import (
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -17,7 +17,7 @@ func WithOverwrite(call envelope.Tool, result *envelope.HookEventEnvelope, blobs
 	if result == nil || call.Class != taxonomy.ClassWrite {
 		return &call
 	}
-	if reported := &result.Data.Tool; toolresult.HasOverwrite(reported) {
+	if reported := &result.Data.Tool; adapters.HasOverwrite(reported) {
 		call.Edits, call.Patch = reported.Edits, reported.Patch
 		return &call
 	}
@@ -25,6 +25,6 @@ func WithOverwrite(call envelope.Tool, result *envelope.HookEventEnvelope, blobs
 	if result.Blob.SHA256 != "" {
 		payload, _ = blobs.Blob(result) // another machine's event comes without its blob
 	}
-	toolresult.NoteOverwriteFromPayload(&call, payload)
+	adapters.NoteOverwriteFromPayload(&call, payload)
 	return &call
 }

@@ -63,7 +63,7 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 
 // enrich reports whether a turn has only just ended, and the transcript does not show it yet.
 func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err error) {
-	if !slices.Contains(history.Agents(), target.Agent) {
+	if !slices.Contains(im.machine().Agents(), target.Agent) {
 		return false, nil
 	}
 	found, hints, err := im.locate(ctx, target)

@@ -42,7 +42,7 @@ func (im *Importer) PathWithHomes(ctx context.Context, paths []string, enter fun
 // Hosts imports the history of every host on this machine, or only im.Agent's.
 func (im *Importer) Hosts(ctx context.Context) error {
 	f := finder{Importer: im}
-	for _, agent := range history.Agents() {
+	for _, agent := range im.machine().Agents() {
 		if im.Agent == "" || im.Agent == agent {
 			for _, path := range im.machine().Files(agent) {
 				f.transcript(ctx, path, agent)
@@ -53,15 +53,16 @@ func (im *Importer) Hosts(ctx context.Context) error {
 }
 
 func (im *Importer) machine() history.Machine {
-	if im.Home.Getenv == nil {
-		return history.Machine{}
+	m := history.Machine{Adapters: im.Options.Adapters}
+	if im.Home.Getenv != nil {
+		m.Home, m.Getenv = im.Home.UserHome(), im.Home.Getenv
 	}
-	return history.Machine{Home: im.Home.UserHome(), Getenv: im.Home.Getenv}
+	return m
 }
 
 // Stream imports one input, which may be compressed with gzip or zstd.
 func (im *Importer) Stream(ctx context.Context, name string, r io.Reader) error {
-	t, whole, err := history.OpenStream(name, r, im.Agent)
+	t, whole, err := im.machine().OpenStream(name, r, im.Agent)
 	if err != nil {
 		return im.events(ctx, name, whole)
 	}
@@ -128,7 +129,7 @@ func (f *finder) transcript(ctx context.Context, path, agent string) bool {
 		f.Counts.Unchanged++
 		return true
 	}
-	transcripts, err := history.Open(ctx, path, agent)
+	transcripts, err := f.machine().Open(ctx, path, agent)
 	if errors.Is(err, history.ErrFormat) {
 		return false
 	} else if err != nil {

@@ -1,7 +1,7 @@
 package importer
 
 import (
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -17,5 +17,5 @@ func (it *item) endsHookedCallBadly() bool {
 // isSilentRefusal reports whether an item is the refusal of a recorded call, for
 // which no hook is to be waited for.
 func (it *item) isSilentRefusal() bool {
-	return it.endsHookedCallBadly() && it.e.Data.Tool.Outcome == envelope.Denied && toolresult.HookSkipsRefusal(it.e.Agent)
+	return it.endsHookedCallBadly() && it.e.Data.Tool.Outcome == envelope.Denied && builtin.TraitsOf(it.e.Agent).HooksSkipRefusals
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 )
 
@@ -52,7 +52,7 @@ func copyDenial(to, _ *event) { to.Data.Tool.Outcome = envelope.Denied }
 
 // hasOverwrite reports whether an event says what a write replaced. A hook's
 // payload is taken to say all that its host tells.
-func hasOverwrite(e *event) bool { return e.Via == "" || toolresult.HasOverwrite(&e.Data.Tool) }
+func hasOverwrite(e *event) bool { return e.Via == "" || adapters.HasOverwrite(&e.Data.Tool) }
 
 func copyOverwrite(to, from *event) {
 	to.Data.Tool.Edits, to.Data.Tool.Patch = from.Data.Tool.Edits, from.Data.Tool.Patch

@@ -55,8 +55,7 @@ func (s *session) running() map[strand]bool {
 		var runs bool
 		switch h := &s.hooks; {
 		case len(h.records) == 0:
-			// OpenClaw may save a session's first prompt before any hook has fired.
-			runs = recent && s.agent == "openclaw" && st.last.e.Kind == taxonomy.PromptSubmit
+			runs = recent && builtin.TraitsOf(s.agent).SavesPromptFirst && st.last.e.Kind == taxonomy.PromptSubmit
 		case st.hookEnded:
 		case h.closed:
 			runs = recent && !st.ended && st.last.turn.hooked() == nil // it may be starting again

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -27,7 +27,7 @@ type openSession struct {
 // note takes one of this origin's events.
 func (o *openCalls) note(e *envelope.HookEventEnvelope) {
 	at := slices.IndexFunc(*o, func(s openSession) bool { return s.ID == e.SessionID && s.Agent == e.Agent })
-	opens := e.Kind == taxonomy.ToolBefore && e.Via == "" && e.Data.Veto.Decision != envelope.Deny && toolresult.HookSkipsRefusal(e.Agent)
+	opens := e.Kind == taxonomy.ToolBefore && e.Via == "" && e.Data.Veto.Decision != envelope.Deny && builtin.TraitsOf(e.Agent).HooksSkipRefusals
 	switch {
 	case opens && at < 0:
 		*o = append(*o, openSession{e.Agent, e.SessionID, 1, e.CapturedAt})

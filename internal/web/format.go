@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -43,10 +43,10 @@ func projectName(project string) string {
 
 // hue returns the CSS class that gives an agent the same colour everywhere.
 func hue(agent string) string {
-	known := []string{"claude", "codex", "gemini", "copilot", "cursor", "hermes", "pi", "opencode", "openclaw"}
-	i := slices.Index(known, agent)
-	if i < 0 {
-		i = len(known) + int(xxhash.Sum64String(agent)%3)
+	const hues, unclaimed = 12, 3 // in base.css; the last few are shared
+	i := builtin.TraitsOf(agent).Hue - 1
+	if i < 0 || i >= hues {
+		i = hues - unclaimed + int(xxhash.Sum64String(agent)%unclaimed)
 	}
 	return "hue" + strconv.Itoa(i)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -35,7 +35,7 @@ func isOwnTurn(e *envelope.HookEventEnvelope) bool {
 // changedFiles reports whether a tool's result is that of an edit that was carried out.
 func changedFiles(e *envelope.HookEventEnvelope) bool {
 	t := e.Data.Tool
-	toolresult.Correct(e.Agent, &t)
+	builtin.TraitsOf(e.Agent).CorrectOutcome(&t)
 	writes := t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite
 	wentWell := t.Error == "" && (t.Outcome == "" || t.Outcome == envelope.OK)
 	return writes && wentWell && len(t.Paths) > 0

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -74,7 +75,8 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName())) >> 33)
+	settings := fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName())
+	return int(xxhash.Sum64String(settings)>>33) ^ builtin.TraitsVersion()
 }
 
 func (p projection) embedderName() string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -168,7 +168,7 @@ func (s *fold) beginCall(f *fact) *call {
 		step.Call = &Call{Name: f.tool, Class: f.class, ID: f.callID, Command: f.command, Paths: paths, Input: f.input}
 	}
 	c.Writes = f.class == taxonomy.ClassWrite || f.class == taxonomy.ClassEdit
-	c.Presumed = !c.Writes || !toolresult.Expected(s.agent, f.Via)
+	c.Presumed = !c.Writes || !builtin.TraitsOf(s.agent).ExpectsResult(f.Via)
 	if s.block == nil { // the rest is for the tables
 		return c
 	}

@@ -6,7 +6,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
@@ -80,9 +81,9 @@ func (f *fact) read(e *envelope.HookEventEnvelope) {
 	switch e.Kind {
 	case taxonomy.ToolBefore, taxonomy.ToolAfter:
 		tool := d.Tool // other projectors share the event
-		toolresult.Correct(e.Agent, &tool)
+		builtin.TraitsOf(e.Agent).CorrectOutcome(&tool)
 		if tool.Outcome == envelope.Denied {
-			tool.Error = toolresult.Reason(tool.Error)
+			tool.Error = adapters.RefusalReason(tool.Error)
 		}
 		f.readTool(&tool, &d.Veto)
 	case taxonomy.CompactAfter:

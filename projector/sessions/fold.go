@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -102,9 +103,8 @@ func (s *fold) describe(f *fact) {
 	if f.model != "" && len(n.Models) < maxModels && !slices.Contains(n.Models, f.model) {
 		n.Models = append(n.Models, f.model)
 	}
-	// OpenClaw marks the calls in a subagent's own session as a subagent's.
 	isCall := f.kind == taxonomy.ToolBefore || f.kind == taxonomy.ToolAfter
-	if isCall && s.agent == "openclaw" {
+	if isCall && builtin.TraitsOf(s.agent).ParentInCalls {
 		setOnce(&n.Parent, f.parent)
 	}
 	if f.subagent != "" || f.kind == taxonomy.SubagentStart || f.kind == taxonomy.SubagentEnd {

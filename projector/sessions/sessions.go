@@ -19,6 +19,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
@@ -86,7 +87,7 @@ type index struct{}
 
 func (index) Name() string { return Name }
 
-func (index) Version() int { return version*1000 + search.Version }
+func (index) Version() int { return version*1000 + search.Version + builtin.TraitsVersion() }
 
 func (index) Extend(conn *sqlite3.Conn) error { return search.Register(conn) }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
@@ -74,7 +75,8 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	return int(xxhash.Sum64String(fmt.Sprint(version, p.own, p.trusted, recall.IndexVersion)) >> 33)
+	settings := fmt.Sprint(version, p.own, p.trusted, recall.IndexVersion)
+	return int(xxhash.Sum64String(settings)>>33) ^ builtin.TraitsVersion()
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {

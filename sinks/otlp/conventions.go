@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 )
 
@@ -14,8 +15,8 @@ import (
 // span's own name starts.
 var operations = map[spanKind]string{turnSpan: "invoke_agent", subagentSpan: "invoke_agent", callSpan: "execute_tool", usageSpan: "chat"}
 
-// providers names the vendor of the hosts that have one. Any other host stands for itself.
-var providers = map[string]string{"claude": "anthropic", "codex": "openai", "gemini": "gcp.gemini"}
+// providerOf names the vendor of a host that has one. Any other host stands for itself.
+func providerOf(agent string) string { return cmp.Or(builtin.TraitsOf(agent).Provider, agent) }
 
 // An attribute is one row of the export table. An empty value is left out.
 type attribute struct {
@@ -35,7 +36,7 @@ var (
 var attributes = []attribute{
 	{"gen_ai.operation.name", nil, false, func(s *span) value { return text(operations[s.kind]) }},
 	{"gen_ai.conversation.id", nil, false, func(s *span) value { return text(s.last.SessionID) }},
-	{"gen_ai.provider.name", onModels, false, func(s *span) value { return text(cmp.Or(providers[s.last.Agent], s.last.Agent)) }},
+	{"gen_ai.provider.name", onModels, false, func(s *span) value { return text(providerOf(s.last.Agent)) }},
 	{"gen_ai.request.model", onModels, false, func(s *span) value { return text(s.model) }},
 	{"gen_ai.agent.name", onAgents, false, func(s *span) value { return text(s.subject()) }},
 	{"gen_ai.agent.id", onAgents, false, func(s *span) value { return text(s.first.SubagentID) }},

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 )
 
@@ -32,7 +33,7 @@ func SpeakerOf(e *envelope.HookEventEnvelope) Speaker {
 	return OwnerSpeaks
 }
 
-func servesChats(agent string) bool { return agent == "hermes" || agent == "openclaw" }
+func servesChats(agent string) bool { return builtin.TraitsOf(agent).ServesChats }
 
 // isChat reports whether other people can write on a platform. The generic
 // adapter's callers promise to name any sender who is not the owner.

@@ -5,28 +5,12 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
+
+	"github.com/hookledger/hookledger/adapters"
 )
 
-// A Path leads to a value. Each step is a key (string) or an index (int).
-type Path []any
-
-// To returns a longer path.
-func (p Path) To(steps ...any) Path { return slices.Concat(p, steps) }
-
-func (p Path) parent() Path { return p[:len(p)-1] }
-
-func (p Path) within(outer Path) bool {
-	return len(p) >= len(outer) && slices.Equal(p[:len(outer)], outer)
-}
-
-func (p Path) String() string {
-	steps := make([]string, len(p))
-	for i, step := range p {
-		steps[i] = fmt.Sprint(step)
-	}
-	return strings.Join(steps, ".")
-}
+// A Path leads to a value.
+type Path = adapters.Path
 
 // A literal is a number or a date, kept as text so that nothing rounds it.
 type literal string
@@ -112,11 +96,11 @@ func with(value any, path Path, member any) any {
 func without(value any, path Path) any {
 	switch last := path[len(path)-1].(type) {
 	case int:
-		return with(value, path.parent(), slices.Delete(slices.Clone(Get(value, path.parent()...).([]any)), last, last+1))
+		return with(value, path.Parent(), slices.Delete(slices.Clone(Get(value, path.Parent()...).([]any)), last, last+1))
 	default:
-		table := maps.Clone(Get(value, path.parent()...).(map[string]any))
+		table := maps.Clone(Get(value, path.Parent()...).(map[string]any))
 		delete(table, last.(string))
-		return with(value, path.parent(), table)
+		return with(value, path.Parent(), table)
 	}
 }
 

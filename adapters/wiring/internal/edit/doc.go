@@ -147,8 +147,13 @@ func (d *Doc) Prune(path Path) {
 		return
 	}
 	outer := path
-	for len(outer) > 1 && size(d.Get(outer.parent()...)) == 1 && !d.form.annotated(outer.parent(), path) && !d.shadows(outer.parent()) {
-		outer = outer.parent()
+	for len(outer) > 1 {
+		parent := outer.Parent()
+		holdsMore := size(d.Get(parent...)) != 1 || d.form.annotated(parent, path)
+		if holdsMore || d.shadows(parent) {
+			break
+		}
+		outer = parent
 	}
 	d.Delete(outer)
 }
@@ -173,16 +178,17 @@ func (d *Doc) Rename(path Path, key string) {
 		if t, ok := d.form.(*tomlForm); ok {
 			text, err = t.rename(path, key), nil
 		}
-		d.accept(path, text, err, with(without(d.value, path), path.parent().To(key), value))
+		d.accept(path, text, err, with(without(d.value, path), path.Parent().To(key), value))
 	}
 }
 
 // accept takes an edited text if it holds the wanted data.
 func (d *Doc) accept(path Path, text string, err error, want any) {
 	if err == nil {
-		form, got, unreadable := parse(d.syntax, text)
+		form, got, parseErr := parse(d.syntax, text)
 		// A TOML table comes and goes with what is in it.
-		if unreadable == nil && (reflect.DeepEqual(got, want) || d.syntax == TOML && Alike(got, want)) {
+		asWanted := reflect.DeepEqual(got, want) || d.syntax == TOML && Alike(got, want)
+		if parseErr == nil && asWanted {
 			d.text, d.form, d.value = text, form, got
 			return
 		}

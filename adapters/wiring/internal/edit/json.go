@@ -160,12 +160,16 @@ func (p *jsonParser) items(n *node, closer string, depth int) error {
 
 // key reads a key and its colon.
 func (p *jsonParser) key() (key string, err error) {
-	if p.atString() {
+	switch {
+	case p.atString():
 		key, err = p.string()
-	} else if p.syntax != JSON5 {
+	case p.syntax != JSON5:
 		err = p.expected("a key in double quotes")
-	} else if key = p.word(""); key == "" {
-		err = p.expected("a key")
+	default:
+		key = p.word("")
+		if key == "" {
+			err = p.expected("a key")
+		}
 	}
 	if err == nil {
 		err = p.space()

@@ -80,11 +80,11 @@ func (t *tomlForm) addPair(table Path, n *unstable.Node, inline bool) {
 
 // names reports whether the entry's own keys spell the last step of path.
 func (e tomlEntry) names(path Path) bool {
-	return e.path.within(path) && len(e.path)-len(e.keys) < len(path)
+	return e.path.Within(path) && len(e.path)-len(e.keys) < len(path)
 }
 
 func (t *tomlForm) offset(path Path) int {
-	for ; len(path) > 0; path = path.parent() {
+	for ; len(path) > 0; path = path.Parent() {
 		if i := slices.IndexFunc(t.entries, func(e tomlEntry) bool { return e.names(path) }); i >= 0 {
 			return t.entries[i].start
 		}
@@ -111,7 +111,7 @@ func (t *tomlForm) set(path Path, value *node) (string, error) {
 	// Go by the innermost entry that leads to the path, or else by a sibling.
 	for _, e := range slices.Backward(t.entries) {
 		switch {
-		case e.header || !path.within(e.path):
+		case e.header || !path.Within(e.path):
 		case len(e.path) == len(path):
 			return splice(t.text, e.valueStart, e.end, value.raw), nil
 		case blank(t.text[e.valueStart+1 : max(e.end-1, e.valueStart+1)]):
@@ -121,15 +121,15 @@ func (t *tomlForm) set(path Path, value *node) (string, error) {
 		}
 	}
 	for _, e := range t.entries {
-		if slices.Equal(e.path, path.parent()) {
+		if slices.Equal(e.path, path.Parent()) {
 			return spliceLines(t.text, e.end, e.end, pair(len(e.path))+"\n"), nil
 		}
-		if !e.header && e.names(path.parent()) {
+		if !e.header && e.names(path.Parent()) {
 			at := nextLine(t.text, e.end)
 			return spliceLines(t.text, at, at, pair(len(e.path)-len(e.keys))+"\n"), nil
 		}
 	}
-	table := "[" + dotted(path.parent()) + "]\n" + pair(len(path)-1) + "\n"
+	table := "[" + dotted(path.Parent()) + "]\n" + pair(len(path)-1) + "\n"
 	if t.text != "" {
 		table = "\n" + table
 	}
@@ -140,7 +140,7 @@ func (t *tomlForm) remove(path Path) (string, error) {
 	text := t.text
 	for _, e := range slices.Backward(t.entries) {
 		switch {
-		case !e.path.within(path), e.inline && !e.names(path):
+		case !e.path.Within(path), e.inline && !e.names(path):
 		case e.inline:
 			text = cutInline(text, e.span)
 		case e.header:

@@ -38,7 +38,9 @@ type item struct {
 // keys the last counts, as it does for the hosts.
 func (n *node) find(step any) int {
 	for i, it := range slices.Backward(n.items) {
-		if n.kind == object && step == it.key || n.kind == array && step == i {
+		isKey := n.kind == object && step == it.key
+		isIndex := n.kind == array && step == i
+		if isKey || isIndex {
 			return i
 		}
 	}
@@ -109,7 +111,9 @@ func (t *tree) offset(path Path) int { return t.follow(path).node.start }
 func (t *tree) annotated(outer, inner Path) bool {
 	o, i := t.follow(outer).node, t.follow(inner).node
 	return slices.ContainsFunc(t.comments, func(at int) bool {
-		return at > o.start && at < o.end && (at < i.start || at >= i.end)
+		inOuter := at > o.start && at < o.end
+		inInner := at >= i.start && at < i.end
+		return inOuter && !inInner
 	})
 }
 

@@ -1,4 +1,5 @@
-// Package common holds the translators and replies that several hosts share.
+// Package common holds the translators and replies that several hosts share. An
+// adapter in another module may use them too.
 package common
 
 import (
@@ -115,5 +116,6 @@ func Usage(usage normalize.Value) envelope.Usage {
 
 // IsWholeTurn reports whether a payload is the generic adapter's "turn".
 func IsWholeTurn(p normalize.Value) bool {
-	return p.Has("userMessage") || p.Has("user_message") || p.Has("assistantResponse") || p.Has("assistant_response")
+	hasPrompt := p.Has("userMessage") || p.Has("user_message")
+	return hasPrompt || p.Has("assistantResponse") || p.Has("assistant_response")
 }

@@ -1,7 +1,8 @@
-package common
+package pi
 
 import (
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -17,7 +18,7 @@ func Body(p normalize.Value) normalize.Value {
 }
 
 // BodyPrompt reads a prompt from the Body.
-func BodyPrompt(p normalize.Value, o *adapters.Occurrence) { Prompt(Body(p), o) }
+func BodyPrompt(p normalize.Value, o *adapters.Occurrence) { common.Prompt(Body(p), o) }
 
 // BodyReason reads a reason from the Body.
 func BodyReason(p normalize.Value, o *adapters.Occurrence) {

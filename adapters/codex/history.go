@@ -1,29 +1,43 @@
-package history
+package codex
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-func isCodex(v normalize.Value) bool {
-	kind := v.Get("type").String()
-	return (kind == "session_meta" || kind == "event_msg" || kind == "response_item") && v.Get("payload").IsObject()
+var history = adapters.History{
+	Files:     historyFiles,
+	Recognize: isRecord,
+	NewParser: newParser,
 }
 
-// codex reads Codex's rollouts. Its items are what the hooks see. The model's raw
+func historyFiles(site adapters.Site) (paths []string) {
+	for _, folder := range [...]string{"sessions", "archived_sessions"} {
+		paths = append(paths, transcript.FilesBelow(transcript.Join(site.Dir, folder), ".jsonl", ".jsonl.zst")...)
+	}
+	return paths
+}
+
+func isRecord(v normalize.Value) bool {
+	kind := v.Get("type").String()
+	known := kind == "session_meta" || kind == "event_msg" || kind == "response_item"
+	return known && v.Get("payload").IsObject()
+}
+
+// parser reads Codex's rollouts. Its items are what the hooks see. The model's raw
 // traffic adds the calls that have no item, which in older versions is all of them.
-type codex struct {
-	*thread
+type parser struct {
+	*transcript.Thread
 	id string // the thread's own, which differs from the session's in a subagent
 
 	asked    string          // the latest prompt, which older and newer records may both hold
@@ -33,28 +47,28 @@ type codex struct {
 	total    int64 // tokens so far, which older versions repeat
 }
 
-func newCodex(r *reading) parser {
+func newParser(r *adapters.Reading) adapters.Parser {
 	// A rollout that has lost its first line still has its id at the end of its name.
-	name := stem(r.path)
-	c := &codex{thread: r.newThread(name[max(len(name)-36, 0):]), done: map[string]bool{}}
-	c.hookCalls = true
+	name := transcript.Stem(r.Path)
+	c := &parser{Thread: transcript.NewThread(r, name[max(len(name)-36, 0):]), done: map[string]bool{}}
+	c.HookCallIDs = true
 	return c
 }
 
-func (c *codex) finish() {
-	if !c.reply.last { // only the next record will show whether it is the turn's reply
-		c.reply = reply{}
+func (c *parser) Finish() {
+	if !c.Reply.Last { // only the next record will show whether it is the turn's reply
+		c.Reply = transcript.Message{}
 	}
-	c.r.finish()
+	c.Reading.Finish()
 }
 
-func (c *codex) record(v normalize.Value) {
+func (c *parser) Record(v normalize.Value) {
 	at, p := v.Get("timestamp").Time(), v.Get("payload")
 	kind := v.Get("type").String()
 	if kind == "event_msg" || kind == "token_usage_record" {
 		// A fork starts with a copy of its parent's records.
 		if id := p.Get("thread_id").String(); id != "" && c.id != "" && id != c.id {
-			c.open = false
+			c.Open = false
 			return
 		}
 	}
@@ -62,38 +76,38 @@ func (c *codex) record(v normalize.Value) {
 	case "session_meta":
 		c.meta(p, at)
 	case "turn_context":
-		c.r.keep(kind)
+		c.Reading.Keep(kind)
 		c.Cwd, c.Routing.Model = cmp.Or(p.Get("cwd").String(), c.Cwd), p.Get("model").String()
 	case "event_msg":
 		c.event(p, at)
 	case "response_item":
 		c.traffic(p, at)
 	case "token_usage_record":
-		c.r.keep("usage")
+		c.Reading.Keep("usage")
 		c.itemized = true
 		c.tokens(p.Get("response_id").String(), at, p.Get("usage"))
 	case "compacted":
-		c.compacted(v.Get("timestamp").String(), at, "", p.Get("message").Text())
+		c.Compacted(v.Get("timestamp").String(), at, "", p.Get("message").Text())
 	}
 }
 
-func (c *codex) meta(p normalize.Value, at time.Time) {
+func (c *parser) meta(p normalize.Value, at time.Time) {
 	if c.id != "" {
 		return
 	}
-	c.r.keep("meta")
+	c.Reading.Keep("meta")
 	c.id, c.Cwd, c.Branch = p.Get("id", "session_id").String(), p.Get("cwd").String(), p.Get("git.branch").String()
 	spawn := p.Get("source.subagent.thread_spawn")
 	c.SessionID = cmp.Or(p.Get("session_id", "parent_thread_id").String(), spawn.Get("parent_thread_id").String(), c.id, c.SessionID)
-	c.nested = c.id != "" && c.SessionID != c.id
-	if c.nested {
-		c.SubagentID, c.agentType = c.id, cmp.Or(spawn.Get("agent_role").String(), "default")
+	c.Nested = c.id != "" && c.SessionID != c.id
+	if c.Nested {
+		c.SubagentID, c.AgentType = c.id, cmp.Or(spawn.Get("agent_role").String(), "default")
 	} else {
-		c.start(cmp.Or(p.Get("timestamp").Time(), at), "")
+		c.Start(cmp.Or(p.Get("timestamp").Time(), at), "")
 	}
 }
 
-func (c *codex) event(p normalize.Value, at time.Time) {
+func (c *parser) event(p normalize.Value, at time.Time) {
 	switch p.Get("type").String() {
 	case "task_started":
 		c.newTurn(p.Get("turn_id").String(), at)
@@ -105,9 +119,9 @@ func (c *codex) event(p normalize.Value, at time.Time) {
 		c.item(p, at)
 	case "token_count":
 		if total := p.Get("info.total_token_usage.total_tokens"); !c.itemized && total.Exists() && total.Count() != c.total {
-			c.r.keep("usage")
+			c.Reading.Keep("usage")
 			c.total = total.Count()
-			if c.open {
+			if c.Open {
 				c.tokens(total.String(), at, p.Get("info.last_token_usage"))
 			}
 		}
@@ -116,57 +130,60 @@ func (c *codex) event(p normalize.Value, at time.Time) {
 	case "task_complete":
 		c.complete(p, at)
 	case "turn_aborted":
-		if c.open {
-			c.end(at, envelope.Cancelled, envelope.Error{})
+		if c.Open {
+			c.End(at, envelope.Cancelled, envelope.Error{})
 		}
 	}
 }
 
-func (c *codex) newTurn(id string, at time.Time) {
-	c.begin(cmp.Or(id, madeUpID(at, "")))
+func (c *parser) newTurn(id string, at time.Time) {
+	c.Begin(cmp.Or(id, transcript.MadeUpID(at, "")))
 	c.Unique, c.asked, c.failure = id != "", "", envelope.Error{}
 	clear(c.done)
 }
 
-func (c *codex) userMessage(id string, p normalize.Value, at time.Time, text string) {
-	if turn := p.Get("turn_id").String(); turn != "" && turn != c.TurnID || !c.Unique && (c.asked != "" || !c.open) {
+func (c *parser) userMessage(id string, p normalize.Value, at time.Time, text string) {
+	turn := p.Get("turn_id").String()
+	namesNewTurn := turn != "" && turn != c.TurnID
+	startsUnnamedTurn := !c.Unique && (c.asked != "" || !c.Open)
+	if namesNewTurn || startsUnnamedTurn {
 		c.newTurn(turn, at)
 	}
 	if text != c.asked {
-		c.aside()
-		c.ask(id, at, text)
+		c.FlushReply()
+		c.Ask(id, at, text)
 		c.asked = text
 	}
 }
 
-func (c *codex) agentMessage(id string, at time.Time, text string) {
-	if text != c.reply.text {
-		c.say(id, at, text, !c.Unique) // turns without ids have no marked end either
+func (c *parser) agentMessage(id string, at time.Time, text string) {
+	if text != c.Reply.Text {
+		c.Say(id, at, text, !c.Unique) // turns without ids have no marked end either
 	}
 }
 
-func (c *codex) complete(p normalize.Value, at time.Time) {
-	if !c.open {
+func (c *parser) complete(p normalize.Value, at time.Time) {
+	if !c.Open {
 		return
 	}
 	c.agentMessage("", at, p.Get("last_agent_message").Text())
 	c.failure.Message = cmp.Or(common.Message(p.Get("error")), c.failure.Message)
-	if c.failure.Message != "" && (c.reply.text == "" || p.Get("error").Exists()) {
-		c.end(at, envelope.Failed, c.failure)
+	if c.failure.Message != "" && (c.Reply.Text == "" || p.Get("error").Exists()) {
+		c.End(at, envelope.Failed, c.failure)
 	} else {
-		c.end(at, envelope.OK, envelope.Error{})
+		c.End(at, envelope.OK, envelope.Error{})
 	}
 }
 
-func (c *codex) tokens(id string, at time.Time, usage normalize.Value) {
-	c.spend(id, at, cachedInside(envelope.Usage{
+func (c *parser) tokens(id string, at time.Time, usage normalize.Value) {
+	c.CountUsage(id, at, transcript.WithoutCached(envelope.Usage{
 		InputTokens: usage.Get("input_tokens").Count(), OutputTokens: usage.Get("output_tokens").Count(),
 		CacheReadTokens: usage.Get("cached_input_tokens").Count(), CacheWriteTokens: usage.Get("cache_write_input_tokens").Count(),
 	}))
-	c.giveUsage()
+	c.FlushUsage()
 }
 
-func (c *codex) item(p normalize.Value, at time.Time) {
+func (c *parser) item(p normalize.Value, at time.Time) {
 	item := p.Get("item")
 	id := item.Get("id").String()
 	var tool envelope.Tool
@@ -178,25 +195,25 @@ func (c *codex) item(p normalize.Value, at time.Time) {
 		c.agentMessage(id, at, item.Get("content").Text())
 		return
 	case "CommandExecution":
-		tool = codexCommand(id, item)
-		if dir := filePath(item.Get("cwd").String()); dir != c.Cwd {
+		tool = commandTool(id, item)
+		if dir := c.Reading.FilePath(item.Get("cwd").String()); dir != c.Cwd {
 			tool.Dir = dir
 		}
 	case "FileChange":
-		tool = codexPatch(id, item.Get("changes"))
+		tool = patchTool(id, item.Get("changes"))
 	case "McpToolCall":
 		tool = adapters.Tool("mcp__"+item.Get("server").String()+"__"+item.Get("tool").String(), id, item.Get("arguments"))
 	default:
 		return
 	}
-	if _, called := c.calls[id]; !called && !c.done[id] {
-		c.call(id, cmp.Or(p.Get("started_at_ms").Time(), at), tool)
+	if _, called := c.Calls[id]; !called && !c.done[id] {
+		c.Call(id, cmp.Or(p.Get("started_at_ms").Time(), at), tool)
 	}
 	c.done[id] = true
-	c.result(id, tool.Name, at, func(t *envelope.Tool) { codexResult(t, item) })
+	c.Result(id, tool.Name, at, func(t *envelope.Tool) { readResult(t, item) })
 }
 
-func codexResult(t *envelope.Tool, item normalize.Value) {
+func readResult(t *envelope.Tool, item normalize.Value) {
 	t.Output = cmp.Or(item.Get("aggregated_output").String(), common.Output(item.Get("result")))
 	if t.Output == "" && item.Has("stdout") {
 		t.Output = common.Output(item)
@@ -211,38 +228,38 @@ func codexResult(t *envelope.Tool, item normalize.Value) {
 }
 
 // traffic reads a record of what went to and from the model.
-func (c *codex) traffic(p normalize.Value, at time.Time) {
+func (c *parser) traffic(p normalize.Value, at time.Time) {
 	id := p.Get("call_id").String()
 	switch p.Get("type").String() {
 	case "agent_message": // the task itself is encrypted
-		if c.nested && c.open && c.asked == "" {
-			c.ask(c.TurnID, at, "")
+		if c.Nested && c.Open && c.asked == "" {
+			c.Ask(c.TurnID, at, "")
 			c.asked = c.TurnID
 		}
 	case "function_call", "custom_tool_call":
-		c.aside()
+		c.FlushReply()
 		name, input := p.Get("namespace").String(), p.Get("arguments", "input").Unwrap()
 		name = strings.TrimPrefix(name, "functions") + p.Get("name").String()
-		if name == "exec" || name == "wait" || !c.open {
+		if name == "exec" || name == "wait" || !c.Open {
 			return // code mode's script, whose calls have items
 		}
 		tool := adapters.Tool(name, id, input)
 		if tool.Class == taxonomy.ClassShell {
-			tool.Name, tool.Command = "Bash", codexCommand(id, input).Command
+			tool.Name, tool.Command = "Bash", commandTool(id, input).Command
 		}
-		c.call(id, at, tool)
+		c.Call(id, at, tool)
 	case "function_call_output", "custom_tool_call_output":
 		// A command that is still running gets its item when it ends.
 		head, _, _ := strings.Cut(p.Get("output").Text(), "\nOutput:")
-		if made, called := c.calls[id]; called && (made.tool.Command == "" || !strings.Contains(head, "Process running")) {
+		if made, called := c.Calls[id]; called && (made.Tool.Command == "" || !strings.Contains(head, "Process running")) {
 			c.done[id] = true
-			c.result(id, "", at, func(t *envelope.Tool) { codexOutput(t, p.Get("output")) })
+			c.Result(id, "", at, func(t *envelope.Tool) { readOutput(t, p.Get("output")) })
 		}
 	}
 }
 
-// codexOutput reads a result as the model got it.
-func codexOutput(t *envelope.Tool, output normalize.Value) {
+// readOutput reads a result as the model got it.
+func readOutput(t *envelope.Tool, output normalize.Value) {
 	wrapped := output.Unwrap()
 	t.Output = output.Text()
 	if wrapped.Has("metadata") {
@@ -252,26 +269,28 @@ func codexOutput(t *envelope.Tool, output normalize.Value) {
 		t.Output, t.ExitCode = rest, cmp.Or(common.ExitCodeAfter(head, "Exit code: "), common.ExitCodeAfter(head, "exited with code "))
 	}
 	adapters.FinishTool(t, wrapped.Get("metadata.exit_code"), "")
-	if startsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
+	if transcript.StartsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
 		t.Output, t.Error, t.Outcome = "", t.Output, envelope.Denied
 	} else if t.Class == taxonomy.ClassShell && t.ExitCode == nil {
 		t.Outcome = "" // nothing says how it went
 	}
 }
 
-// codexCommand takes a command out of the shell that Codex runs it in.
-func codexCommand(id string, holder normalize.Value) envelope.Tool {
+// commandTool takes a command out of the shell that Codex runs it in.
+func commandTool(id string, holder normalize.Value) envelope.Tool {
 	command := holder.Get("command", "cmd")
 	if argv := slices.Collect(command.Elements()); len(argv) >= 3 {
-		if flag := argv[len(argv)-2].String(); flag == "-Command" || len(argv) == 3 && (flag == "-lc" || flag == "-c") {
+		flag := argv[len(argv)-2].String()
+		isPosixShell := len(argv) == 3 && (flag == "-lc" || flag == "-c")
+		if isPosixShell || flag == "-Command" {
 			command = argv[len(argv)-1]
 		}
 	}
 	return adapters.Tool("Bash", id, command)
 }
 
-// codexPatch writes a list of changes in the format of apply_patch.
-func codexPatch(id string, changes normalize.Value) envelope.Tool {
+// patchTool writes a list of changes in the format of apply_patch.
+func patchTool(id string, changes normalize.Value) envelope.Tool {
 	tool := adapters.Tool("apply_patch", id, normalize.Value{})
 	patch := []string{"*** Begin Patch\n"}
 	for path, text := range rawjson.Members(changes.JSON()) {
@@ -301,16 +320,4 @@ func signed(sign, content string) string {
 		lines.WriteString(sign + strings.TrimSuffix(line, "\n") + "\n")
 	}
 	return lines.String()
-}
-
-// filePath returns the path in a file: URI, and anything else as it is.
-func filePath(uri string) string {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" {
-		return uri
-	}
-	if len(u.Path) > 2 && u.Path[2] == ':' { // /C:/work
-		return strings.ReplaceAll(u.Path[1:], "/", `\`)
-	}
-	return u.Path
 }

@@ -1,8 +1,7 @@
-package toolresult
+package adapters
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -47,13 +46,8 @@ func NoteOverwriteFromPayload(t *envelope.Tool, payload []byte) {
 
 // HasOverwrite reports whether a write says what it replaced.
 func HasOverwrite(t *envelope.Tool) bool {
-	return t.Class == taxonomy.ClassWrite && len(t.Edits) > 0 && (t.Edits[0].Old != "" || t.Patch != "")
-}
-
-// TellsOverwrites reports whether an agent says what a write replaced, so that
-// its silence means a new file.
-func TellsOverwrites(agent string) bool {
-	return slices.Contains([]string{"claude", "copilot", "gemini", "openclaw"}, agent)
+	isWrite := t.Class == taxonomy.ClassWrite && len(t.Edits) > 0
+	return isWrite && (t.Edits[0].Old != "" || t.Patch != "")
 }
 
 // unified writes Claude Code's list of hunks as a unified diff.

@@ -1,22 +1,45 @@
-package history
+package claude
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/internal/common"
-	"github.com/hookledger/hookledger/adapters/toolresult"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-func isClaude(v normalize.Value) bool {
+var history = adapters.History{
+	Files:         historyFiles,
+	SessionFiles:  sessionFiles,
+	SubagentFiles: subagentFiles,
+	Recognize:     isRecord,
+	NewParser:     newParser,
+}
+
+func historyFiles(site adapters.Site) []string {
+	return transcript.FilesBelow(transcript.Join(site.Dir, "projects"), ".jsonl")
+}
+
+func sessionFiles(site adapters.Site, id string) []string {
+	return transcript.EachFolder(transcript.Join(site.Dir, "projects"), func(project string) []string {
+		return transcript.Existing(filepath.Join(project, id+".jsonl"))
+	})
+}
+
+func subagentFiles(path, id string) []string {
+	return transcript.FilesBelow(filepath.Join(filepath.Dir(path), id, "subagents"), ".jsonl")
+}
+
+func isRecord(v normalize.Value) bool {
 	switch v.Get("type").String() {
 	case "user", "assistant":
-		return v.Get("message").IsObject()
+		return v.Has("message.content")
 	case "summary":
 		return v.Has("leafUuid")
 	case "file-history-snapshot":
@@ -27,24 +50,24 @@ func isClaude(v normalize.Value) bool {
 	return false
 }
 
-// claude reads Claude Code's transcripts, in which a message has a line for
+// parser reads Claude Code's transcripts, in which a message has a line for
 // each of its blocks.
-type claude struct {
-	*reading
-	byName map[[2]string]*claudeThread // session and subagent
+type parser struct {
+	*adapters.Reading
+	byName map[[2]string]*thread // session and subagent
 }
 
-type claudeThread struct {
-	*thread
+type thread struct {
+	*transcript.Thread
 	finished string // the message that ended the turn
 	trigger  string // of the compaction whose summary comes next
 	// command is a slash command. It is a prompt only if the model answers it.
-	command reply
+	command transcript.Message
 }
 
-func newClaude(r *reading) parser { return &claude{r, map[[2]string]*claudeThread{}} }
+func newParser(r *adapters.Reading) adapters.Parser { return &parser{r, map[[2]string]*thread{}} }
 
-func (c *claude) record(v normalize.Value) {
+func (c *parser) Record(v normalize.Value) {
 	kind := v.Get("type").String()
 	if kind != "user" && kind != "assistant" && kind != "system" {
 		return
@@ -60,91 +83,91 @@ func (c *claude) record(v normalize.Value) {
 	}
 }
 
-func (c *claude) threadOf(v normalize.Value, at time.Time) *claudeThread {
+func (c *parser) threadOf(v normalize.Value, at time.Time) *thread {
 	name := [2]string{v.Get("sessionId").String(), ""}
 	if v.Get("isSidechain").Bool() {
 		name[1] = cmp.Or(v.Get("agentId").String(), "sidechain")
 	}
 	t, known := c.byName[name]
 	if !known {
-		t = &claudeThread{thread: c.newThread(cmp.Or(name[0], stem(c.path)))}
-		t.SubagentID, t.nested, t.hookCalls, c.byName[name] = name[1], name[1] != "", true, t
+		t = &thread{Thread: transcript.NewThread(c.Reading, cmp.Or(name[0], transcript.Stem(c.Path)))}
+		t.SubagentID, t.Nested, t.HookCallIDs, c.byName[name] = name[1], name[1] != "", true, t
 	}
 	t.Cwd = cmp.Or(v.Get("cwd").String(), t.Cwd)
 	t.Branch = v.Get("gitBranch").String()
 	if t.Branch == "HEAD" {
 		t.Branch = ""
 	}
-	if !known && !t.nested {
-		t.start(at, "")
+	if !known && !t.Nested {
+		t.Start(at, "")
 	}
 	return t
 }
 
-func (t *claudeThread) user(v normalize.Value, at time.Time) {
+func (t *thread) user(v normalize.Value, at time.Time) {
 	content, results := v.Get("message.content"), false
 	for block := range content.Elements() {
 		if block.Get("type").String() == "tool_result" {
 			results = true
-			t.result(block.Get("tool_use_id").String(), "", at, func(tool *envelope.Tool) {
-				claudeResult(tool, block, v)
+			t.Result(block.Get("tool_use_id").String(), "", at, func(tool *envelope.Tool) {
+				readResult(tool, block, v)
 			})
 		}
 	}
 	if results || v.Get("isMeta").Bool() {
 		return
 	}
-	text := ownText(content, "<system-reminder>", "<ide_opened_file>", "<ide_selection>")
-	id := cmp.Or(v.Get("uuid").String(), madeUpID(at, text))
+	text := transcript.OwnText(content, "<system-reminder>", "<ide_opened_file>", "<ide_selection>")
+	id := cmp.Or(v.Get("uuid").String(), transcript.MadeUpID(at, text))
 	begin := func() {
 		turn := v.Get("promptId").String()
-		t.begin(cmp.Or(turn, id))
-		t.Unique, t.finished, t.command = turn != "", "", reply{}
+		t.Begin(cmp.Or(turn, id))
+		t.Unique, t.finished, t.command = turn != "", "", transcript.Message{}
 	}
 	switch {
 	case v.Get("isCompactSummary").Bool():
-		t.pause()
-		t.compacted(id, at, t.trigger, text)
-	case startsWithAny(text, "[Request interrupted by user"):
-		if t.open {
-			t.end(at, envelope.Cancelled, envelope.Error{})
+		t.Flush()
+		t.Compacted(id, at, t.trigger, text)
+	case transcript.StartsWithAny(text, "[Request interrupted by user"):
+		if t.Open {
+			t.End(at, envelope.Cancelled, envelope.Error{})
 		}
-	case startsWithAny(text, "<command-name>", "<command-message>"):
+	case transcript.StartsWithAny(text, "<command-name>", "<command-message>"):
 		begin()
-		name, _ := element(text, "command-name")
-		arguments, _ := element(text, "command-args")
-		t.command = reply{id: id, at: at, text: strings.TrimSpace(name + " " + arguments)}
-	case startsWithAny(text, "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>"):
-		t.command = reply{}
-	case startsWithAny(text, "<task-notification>"):
+		name, _ := transcript.Element(text, "command-name")
+		arguments, _ := transcript.Element(text, "command-args")
+		t.command = transcript.Message{ID: id, At: at, Text: strings.TrimSpace(name + " " + arguments)}
+	case transcript.StartsWithAny(text, "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>"):
+		t.command = transcript.Message{}
+	case transcript.StartsWithAny(text, "<task-notification>"):
 		begin()
 	case text != "" || content.Has("0.source"): // a prompt may be only an image
 		begin()
-		t.ask(id, at, text)
+		t.Ask(id, at, text)
 	}
 }
 
-func (t *claudeThread) assistant(v normalize.Value, at time.Time) {
+func (t *thread) assistant(v normalize.Value, at time.Time) {
 	message := v.Get("message")
 	id, model := cmp.Or(message.Get("id").String(), v.Get("uuid").String()), message.Get("model").String()
 	if t.finished != "" && t.finished != id { // a Stop hook sent it back to work
-		t.pause()
+		t.Flush()
 	}
-	if t.command.text != "" {
-		t.ask(t.command.id, t.command.at, t.command.text)
-		t.command = reply{}
+	if t.command.Text != "" {
+		t.Ask(t.command.ID, t.command.At, t.command.Text)
+		t.command = transcript.Message{}
 	}
 	t.finished = ""
 	if model == "<synthetic>" {
 		if v.Get("isApiErrorMessage").Bool() {
-			t.aside()
-			t.end(at, envelope.Failed, envelope.Error{Type: v.Get("error").String(), Message: message.Get("content").Text()})
+			t.FlushReply()
+			t.End(at, envelope.Failed, envelope.Error{Type: v.Get("error").String(), Message: message.Get("content").Text()})
 		}
 		return
 	}
 	t.Routing.Model = model
-	if t.nested {
-		t.agentType = cmp.Or(v.Get("attributionAgent").String(), t.agentType)
+	if t.Nested {
+		t.AgentType = cmp.Or(v.Get("attributionAgent").String(), t.AgentType)
 	}
 	stop, content, usage := message.Get("stop_reason").String(), message.Get("content"), message.Get("usage")
 	// Older versions give no reason, even for the last message.
@@ -152,30 +175,20 @@ func (t *claudeThread) assistant(v normalize.Value, at time.Time) {
 	if last && stop != "" {
 		t.finished = id
 	}
-	t.spend(id, at, envelope.Usage{
+	t.CountUsage(id, at, envelope.Usage{
 		InputTokens: usage.Get("input_tokens").Count(), OutputTokens: usage.Get("output_tokens").Count(),
 		CacheReadTokens: usage.Get("cache_read_input_tokens").Count(), CacheWriteTokens: usage.Get("cache_creation_input_tokens").Count(),
 	})
-	t.blocks(id, at, content, last)
+	t.Blocks(id, at, content, last)
 }
 
-// blocks takes an assistant message's content: text, and tool calls as Claude or Pi spell them.
-func (t *thread) blocks(id string, at time.Time, content normalize.Value, last bool) {
-	t.say(id, at, content.Text(), last)
-	for block := range content.Elements() {
-		if kind := block.Get("type").String(); kind == "tool_use" || kind == "toolCall" {
-			t.call(id, at, adapters.Tool(block.Get("name").String(), block.Get("id").String(), block.Get("input", "arguments")))
-		}
-	}
-}
-
-func claudeResult(tool *envelope.Tool, block, line normalize.Value) {
+func readResult(tool *envelope.Tool, block, line normalize.Value) {
 	if !block.Get("is_error").Bool() {
 		detail := line.Get("toolUseResult")
 		tool.Outcome = envelope.OK
 		// The output of a change only repeats the change.
 		if tool.Class == taxonomy.ClassWrite || tool.Class == taxonomy.ClassEdit {
-			toolresult.NoteOverwrite(tool, detail)
+			adapters.NoteOverwrite(tool, detail)
 			return
 		}
 		if !detail.Exists() || detail.Get("type").String() == "image" {
@@ -193,11 +206,11 @@ func claudeResult(tool *envelope.Tool, block, line normalize.Value) {
 	switch first, rest, _ := strings.Cut(text, "\n"); {
 	case strings.HasPrefix(first, "Exit code "):
 		tool.ExitCode, tool.Output = common.ExitCodeAfter(first, "Exit code "), rest
-	case startsWithAny(first, "[Request interrupted by user"), common.Outcome(denial) == envelope.Cancelled:
+	case transcript.StartsWithAny(first, "[Request interrupted by user"), common.Outcome(denial) == envelope.Cancelled:
 		tool.Outcome = envelope.Cancelled
 	case denial != "", line.Get("permissionDecision.decision").String() == "reject":
 		tool.Outcome = envelope.Denied
 	default:
-		toolresult.Correct("claude", tool)
+		traits.CorrectOutcome(tool)
 	}
 }

@@ -1,0 +1,97 @@
+package cursor
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
+)
+
+var history = adapters.History{
+	Files:        historyFiles,
+	SessionFiles: sessionFiles,
+	Recognize:    isRecord,
+	NewParser:    newParser,
+}
+
+func historyFiles(site adapters.Site) []string {
+	return transcript.EachFolder(transcript.Join(site.Dir, "projects"), func(project string) []string {
+		return transcript.FilesBelow(filepath.Join(project, "agent-transcripts"), ".jsonl")
+	})
+}
+
+func sessionFiles(site adapters.Site, id string) []string {
+	return transcript.EachFolder(transcript.Join(site.Dir, "projects"), func(project string) []string {
+		return transcript.Existing(filepath.Join(project, "agent-transcripts", id, id+".jsonl"))
+	})
+}
+
+func isRecord(v normalize.Value) bool {
+	isMessage := v.Has("role") && v.Has("message.content") && !v.Has("type")
+	return isMessage || v.Get("type").String() == "turn_ended"
+}
+
+// parser reads Cursor's agent transcripts, which have no ids, times or results.
+// Events are named by counting, so a transcript is always read from its start.
+type parser struct {
+	*transcript.Thread
+	count int // of the messages and calls in this turn
+}
+
+func newParser(r *adapters.Reading) adapters.Parser {
+	c := &parser{Thread: transcript.NewThread(r, transcript.Stem(r.Path))}
+	c.Cwd, c.Routing.Platform = projectOf(r.Path), ""
+	if dir := filepath.Dir(r.Path); filepath.Base(dir) == "subagents" {
+		c.ParentSessionID = filepath.Base(filepath.Dir(dir))
+	}
+	return c
+}
+
+func (c *parser) Finish() { c.Reading.Finish() }
+
+func (c *parser) Record(v normalize.Value) {
+	var never time.Time
+	switch content := v.Get("message.content"); v.Get("role", "type").String() {
+	case "user":
+		text := content.Text()
+		if query, found := transcript.Element(text, "user_query"); found {
+			text = query
+		} else if text == "" || strings.HasPrefix(text, "<") && strings.HasSuffix(strings.TrimSpace(text), ">") {
+			return // context that Cursor added
+		}
+		// Older versions do not mark the end of a turn.
+		c.Reply.Last = c.Reply.Text != ""
+		if c.Turns == 0 {
+			c.SessionID = cmp.Or(transcript.Stem(c.Reading.Path), transcript.MadeUpID(never, text))
+			c.Start(never, "")
+		}
+		c.Settle()
+		c.Next(strconv.Itoa(c.Turns+1) + "-" + transcript.MadeUpID(never, text))
+		c.count = 0
+		c.Ask(c.TurnID, never, text)
+	case "assistant":
+		// Where it has hidden the model's reasoning, Cursor leaves a mark.
+		c.Say(c.nextID(), never, strings.TrimSpace(strings.ReplaceAll(content.Text(), "[REDACTED]", "")), false)
+		for block := range content.Elements() {
+			if block.Get("type").String() == "tool_use" {
+				c.Call(c.nextID(), never, adapters.Tool(block.Get("name").String(), "", block.Get("input")))
+			}
+		}
+	case "turn_ended":
+		if c.Open {
+			c.End(never, common.Outcome(v.Get("status").String()), envelope.Error{Message: common.Message(v.Get("error"))})
+		}
+	}
+}
+
+func (c *parser) nextID() string {
+	c.count++
+	return strconv.Itoa(c.count)
+}

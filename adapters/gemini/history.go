@@ -1,0 +1,245 @@
+package gemini
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+var history = adapters.History{
+	Files:         historyFiles,
+	SubagentFiles: subagentFiles,
+	Recognize:     isRecord,
+	NewParser:     newParser,
+}
+
+func historyFiles(site adapters.Site) []string {
+	return transcript.EachFolder(transcript.Join(site.Dir, "tmp"), func(project string) []string {
+		return transcript.FilesBelow(filepath.Join(project, "chats"), ".jsonl", ".json")
+	})
+}
+
+func subagentFiles(path, id string) []string {
+	return transcript.FilesIn(filepath.Join(filepath.Dir(path), id), ".jsonl")
+}
+
+func isRecord(v normalize.Value) bool {
+	hasStart := v.Has("startTime") && !v.Has("type")
+	return v.Has("sessionId") && (v.Has("projectHash") || hasStart)
+}
+
+// copyTime is how long Gemini may take to write its history again.
+const copyTime = 100 * time.Millisecond
+
+// parser reads Gemini CLI's chats. One is a log of changes: a message is written
+// again as its calls go on, and after a compression the messages that were kept
+// are written again under new ids. Older versions wrote one JSON document.
+type parser struct {
+	*transcript.Thread
+	began time.Time // this turn
+
+	asked   transcript.Message // a prompt, held until the next message shows that it is not a summary
+	copying time.Time          // when the copy that is being skipped began
+
+	said     []transcript.Message // this turn's messages, all of which make its reply
+	answered bool                 // the latest has text and no calls
+	done     map[string]bool      // the calls of this turn that have their result
+	latest   time.Time
+}
+
+func newParser(r *adapters.Reading) adapters.Parser {
+	return &parser{Thread: transcript.NewThread(r, ""), done: map[string]bool{}}
+}
+
+func (g *parser) Finish() {
+	g.release()
+	if g.answered {
+		g.close(envelope.OK, "")
+	}
+	g.Reading.Finish()
+}
+
+func (g *parser) Record(v normalize.Value) {
+	switch {
+	case v.Has("type"):
+		g.message(v)
+	case v.Has("$set"):
+		if summary := v.Get("$set.summary"); g.Nested && summary.Exists() && g.Open {
+			g.said = []transcript.Message{{Text: cmp.Or(summary.Unwrap().Get("response").String(), summary.String()), At: g.latest}}
+			g.close(envelope.OK, "")
+		}
+	case v.Has("$patch"):
+		g.copying = time.Time{}
+	case v.Has("sessionId"):
+		g.header(v)
+	}
+	for message := range v.Get("messages", "$set.messages").Elements() {
+		g.message(message)
+	}
+}
+
+func (g *parser) header(v normalize.Value) {
+	g.Reading.Keep("header")
+	g.SessionID = v.Get("sessionId").String()
+	g.Cwd = cmp.Or(projectOf(g.Reading.Path, v.Get("projectHash").String()), v.Get("directories.0").String())
+	if v.Get("kind").String() == "subagent" {
+		if parent := parentOf(g.Reading.Path, g.SessionID); parent != "" {
+			g.SessionID, g.SubagentID, g.Nested = parent, g.SessionID, true
+			return
+		}
+	}
+	g.Start(v.Get("startTime").Time(), "")
+}
+
+func (g *parser) message(v normalize.Value) {
+	id, at, content := v.Get("id").String(), v.Get("timestamp").Time(), v.Get("content")
+	kind, fromModel := v.Get("type").String(), v.Has("model") || v.Has("tokens")
+	looksCopied := content.IsArray() && !fromModel
+	noPromptWaits := g.asked.Text == "" || at.Sub(g.asked.At) < copyTime // a summary comes just before the copy
+	switch {
+	case !at.IsZero() && at.Before(g.began), id != "" && id == g.TurnID: // an earlier message, written again
+	case !g.copying.IsZero() && at.Sub(g.copying) < copyTime && !fromModel:
+	case kind == "user":
+		g.user(v, id, at)
+	case kind == "gemini" && looksCopied && noPromptWaits:
+		g.copying = at
+		if g.asked.Text != "" {
+			g.Compacted(g.asked.ID, g.asked.At, "", g.asked.Text)
+		}
+		g.asked = transcript.Message{}
+	case kind == "gemini":
+		g.release()
+		g.answer(v, id, at)
+	case kind == "error", kind == "info" && transcript.StartsWithAny(content.Text(), "Request cancelled"):
+		g.release()
+		if g.Open && !g.answered {
+			g.latest = at
+			if kind == "error" {
+				g.close(envelope.Failed, content.Text())
+			} else {
+				g.close(envelope.Cancelled, "")
+			}
+		}
+	}
+}
+
+func (g *parser) user(v normalize.Value, id string, at time.Time) {
+	content := v.Get("displayContent", "content")
+	if content.Has("0.functionResponse") {
+		return
+	}
+	text := transcript.OwnText(content, "<session_context>")
+	for { // injected text may stand before the prompt or after it
+		before, rest, _ := strings.Cut(text, "<hook_context>")
+		_, after, found := strings.Cut(rest, "</hook_context>")
+		if !found {
+			break
+		}
+		text = strings.TrimRight(before, "\r\n") + strings.TrimLeft(after, "\r\n")
+	}
+	if text == "" {
+		return
+	}
+	if id != g.asked.ID || id == "" {
+		g.release()
+	}
+	if g.answered {
+		g.close(envelope.OK, "")
+	}
+	g.asked = transcript.Message{ID: cmp.Or(id, transcript.MadeUpID(at, text)), Text: text, At: at}
+	if !g.Open {
+		g.Reading.Checkpoint()
+	}
+}
+
+// release begins the turn of the prompt that is being held.
+func (g *parser) release() {
+	asked := g.asked
+	g.asked = transcript.Message{}
+	if asked.Text == "" {
+		return
+	}
+	if transcript.StartsWithAny(asked.Text, "<state_snapshot>") {
+		g.Compacted(asked.ID, asked.At, "", asked.Text)
+		return
+	}
+	g.Say(g.TurnID, g.latest, g.text(), false) // of a turn that never ended
+	g.Settle()
+	g.Next(asked.ID)
+	g.Ask(asked.ID, asked.At, asked.Text)
+	g.began, g.latest, g.said = asked.At, asked.At, nil
+	clear(g.done)
+	clear(g.Calls)
+}
+
+func (g *parser) answer(v normalize.Value, id string, at time.Time) {
+	g.Routing.Model, g.Open = cmp.Or(v.Get("model").String(), g.Routing.Model), true
+	text, calls := v.Get("content").Text(), v.Get("toolCalls")
+	i := slices.IndexFunc(g.said, func(r transcript.Message) bool { return r.ID == id && id != "" })
+	if i < 0 {
+		i, g.said = len(g.said), append(g.said, transcript.Message{ID: id})
+	}
+	g.said[i].Text = text
+	if i == len(g.said)-1 {
+		g.answered, g.latest = text != "" && !calls.Has("0"), at
+	}
+	tokens := v.Get("tokens")
+	g.CountUsage(id, at, transcript.WithoutCached(envelope.Usage{
+		InputTokens:     tokens.Get("input").Count() + tokens.Get("tool").Count(),
+		OutputTokens:    tokens.Get("output").Count() + tokens.Get("thoughts").Count(),
+		CacheReadTokens: tokens.Get("cached").Count(),
+	}))
+	for c := range calls.Elements() {
+		callID := c.Get("id").String()
+		if _, running := g.Calls[callID]; !running && !g.done[id+callID] {
+			g.Call(id, at, adapters.Tool(c.Get("name").String(), callID, c.Get("args")))
+		}
+	}
+	for c := range calls.Elements() {
+		callID, outcome := c.Get("id").String(), common.Outcome(c.Get("status").String())
+		if outcome != "" && !g.done[id+callID] {
+			g.done[id+callID], g.latest = true, cmp.Or(c.Get("timestamp").Time(), at)
+			g.Result(callID, c.Get("name").String(), g.latest, func(t *envelope.Tool) { readResult(t, c, outcome) })
+		}
+	}
+}
+
+// text joins the turn's messages, as the hooks do.
+func (g *parser) text() string {
+	var texts []string
+	for _, r := range g.said {
+		if r.Text != "" {
+			texts = append(texts, r.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (g *parser) close(outcome envelope.Outcome, failure string) {
+	g.Say(g.TurnID, g.latest, g.text(), false)
+	g.End(g.latest, outcome, envelope.Error{Message: failure})
+	g.said, g.answered = nil, false
+}
+
+func readResult(t *envelope.Tool, c normalize.Value, outcome envelope.Outcome) {
+	response := c.Get("result.0.functionResponse.response")
+	t.Output = response.Get("output").Text()
+	if t.Class == taxonomy.ClassShell {
+		t.Output, t.ExitCode = shellResult(t.Output)
+	}
+	adapters.FinishTool(t, normalize.Value{}, common.Message(response.Get("error")))
+	if outcome != envelope.OK {
+		common.Stopped(t, outcome)
+	}
+	traits.CorrectOutcome(t)
+	adapters.NoteOverwrite(t, c.Get("resultDisplay"))
+}

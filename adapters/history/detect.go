@@ -1,0 +1,80 @@
+package history
+
+import (
+	"io"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/records"
+	"github.com/hookledger/hookledger/normalize"
+)
+
+// protocol stands among the hosts for the Agent Host Protocol, which any of them may speak.
+var protocol = &adapters.Adapter{Name: AHP, History: &adapters.History{Recognize: isAHP, NewParser: newAHP}}
+
+// detectRecords is how many records are tried before an input counts as unknown.
+const detectRecords = 64
+
+// detect returns the host that wrote an input, by the first record that only
+// its format can hold. The agent may be empty.
+func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, error) {
+	hosts := append(adapters.Registry{protocol}, m.hosts()...)
+	var writers adapters.Registry
+	tried := 0
+	for record, err := range records.All(in) {
+		var v normalize.Value
+		if err == nil {
+			v, _ = normalize.Decode(record.Text) // a bad one says nothing
+		}
+		if len(writers) == 0 {
+			writers = writersOf(v, hosts)
+		}
+		if named := writers.Get(agent); named != nil {
+			return named, nil
+		}
+		writers = narrow(writers, name, v)
+		tried++
+		if len(writers) == 1 || isOwnRecord(v) || tried == detectRecords {
+			break
+		}
+	}
+	if len(writers) == 0 {
+		return nil, ErrFormat
+	}
+	return writers[0], nil
+}
+
+// writersOf returns the first host that recognizes a record, and after it those
+// that share its format.
+func writersOf(v normalize.Value, hosts adapters.Registry) (writers adapters.Registry) {
+	for _, host := range hosts {
+		h := host.History
+		eligible := h.Recognize != nil && (len(writers) == 0 || h.Claims != nil)
+		if eligible && h.Recognize(v) {
+			writers = append(writers, host)
+		}
+	}
+	return writers
+}
+
+// narrow asks the hosts that share a format whether a record shows the input to be theirs.
+func narrow(writers adapters.Registry, name string, v normalize.Value) (left adapters.Registry) {
+	for _, host := range writers {
+		var mine, sure bool
+		if claims := host.History.Claims; claims != nil && len(writers) > 1 {
+			mine, sure = claims(name, v)
+		}
+		if mine {
+			return adapters.Registry{host}
+		}
+		if !sure {
+			left = append(left, host)
+		}
+	}
+	return left
+}
+
+// isOwnRecord reports whether a record is an envelope or a hook's firing, which no transcript holds.
+func isOwnRecord(v normalize.Value) bool {
+	isFiring := v.Has("event") && v.Has("payload") && !v.Has("payload.jsonrpc")
+	return isFiring || v.Has("idempotency_key")
+}

@@ -1,0 +1,91 @@
+package adapters
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+)
+
+// Traits are what readers of a host's stored events must know of the host. They
+// apply to a new event and to one that an earlier release stored alike.
+type Traits struct {
+	// ServesChats says that other people can talk to the host. A prompt from a
+	// platform that is not known to be local, or to a subagent, is then not the owner's.
+	ServesChats bool
+
+	// Refusals are how the host's message starts when the user, a permission rule
+	// or a hook has stopped a call. To most hosts that is just an error.
+	Refusals []string
+	// OutcomeFromOutput corrects a result with no error, for a host that reports
+	// a refusal or a failure as the call's output.
+	OutcomeFromOutput func(*envelope.Tool)
+	// HooksSkipRefusals says that the hooks say nothing more of a call once it is refused.
+	HooksSkipRefusals bool
+	// ResultsInHooks and ResultsInHistory say that each call that is carried out gets a result there.
+	ResultsInHooks, ResultsInHistory bool
+	// TellsOverwrites says that a write's result has what it replaced, so that silence means a new file.
+	TellsOverwrites bool
+
+	// SavesPromptFirst says that the transcript may have a session's first prompt before any hook has fired.
+	SavesPromptFirst bool
+	// ParentInCalls says that the calls in a subagent's own session are marked as a
+	// subagent's, and that their parent is still that session's.
+	ParentInCalls bool
+
+	// Provider is OpenTelemetry's name for the vendor of the host's models, if it has just one.
+	Provider string
+	// Hue picks the host's colour on the page, from 1 to 11. With 0 its name does.
+	Hue int
+}
+
+// Traits returns an agent's traits, which are all zero if it declares none.
+func (r Registry) Traits(agent string) *Traits {
+	a := r.Get(agent)
+	switch {
+	case a != nil && a.Traits != nil:
+		return a.Traits
+	case agent == AHP:
+		return &Traits{ResultsInHooks: true, ResultsInHistory: true}
+	}
+	return &Traits{}
+}
+
+// CorrectOutcome sets the outcome of a result whose host tells of a refusal or a
+// failure only in words. It may change Error, so a key must be made before it.
+func (h *Traits) CorrectOutcome(t *envelope.Tool) {
+	if t.Error == "" && h.OutcomeFromOutput != nil {
+		h.OutcomeFromOutput(t)
+	} else if IsRefusal(t.Error, h.Refusals) {
+		t.Outcome = envelope.Denied
+	}
+}
+
+// ExpectsResult reports whether a call that came by a way gets a result if it is
+// carried out. If so, one without a result changed nothing.
+func (h *Traits) ExpectsResult(via string) bool {
+	if via == envelope.ViaHistory {
+		return h.ResultsInHistory
+	}
+	return h.ResultsInHooks
+}
+
+// IsRefusal reports whether a message starts as one of a host's refusals does.
+func IsRefusal(message string, refusals []string) bool {
+	message = strings.TrimPrefix(message, "Error: ")
+	return slices.ContainsFunc(refusals, func(prefix string) bool { return strings.HasPrefix(message, prefix) })
+}
+
+// RefusalReason returns what the user typed when refusing a call, which hosts put
+// behind a long preamble for the model. Without that it is the whole message.
+func RefusalReason(message string) string {
+	for _, marker := range [...]string{"the user said:", "The user said:", "with the following feedback:", "User feedback:"} {
+		_, words, found := strings.Cut(message, marker)
+		words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
+		words = strings.TrimSpace(words)
+		if found && words != "" {
+			return "The user said: " + words
+		}
+	}
+	return message
+}
