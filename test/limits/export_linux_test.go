@@ -4,7 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
+
+// Only an edit that was carried out has a diff.
+const finishedCall = `{"session_id":"s","hook_event_name":"PostToolUse","tool_name":`
 
 func (r *rig) export() string {
 	return r.run("export", "s", "--format", "markdown", "--max-bytes", "0")
@@ -39,7 +44,10 @@ func diffLines(note string) ceiling {
 	}
 }
 
-func TestLimitsOfExports(t *testing.T) { check(t, exports) }
+func TestLimitsOfExports(t *testing.T) {
+	testenv.Slow(t)
+	check(t, exports)
+}
 
 var exports = []limit{
 	{"A Markdown export, by default", 60_000, edge{within: "exit 0\n#", past: "shortened to fit", try: func(r *rig, n int) string {
@@ -63,11 +71,11 @@ var exports = []limit{
 		return r.export()
 	}}},
 	{"Files in one call's diff", 50, ceiling(func(r *rig, n int) int {
-		r.fire(call+`"apply_patch","tool_input":{"command":"*** Begin Patch\n`+numbered(`*** Add File: f#\n+added\n`, n)+`*** End Patch"}}`, "codex")
+		r.fire(finishedCall+`"apply_patch","tool_input":{"command":"*** Begin Patch\n`+numbered(`*** Add File: f#\n+added\n`, n)+`*** End Patch"}}`, "codex")
 		return strings.Count(r.export(), "+added")
 	})},
 	{"A line of a diff", 400, ceiling(func(r *rig, n int) int {
-		r.fire(call+`"Write","tool_input":{"file_path":"a","content":"`+strings.Repeat("Z", n)+`"}}`, "claude")
+		r.fire(finishedCall+`"Write","tool_input":{"file_path":"a","content":"`+strings.Repeat("Z", n)+`"}}`, "claude")
 		return strings.Count(r.export(), "Z")
 	})},
 	{"export --max-bytes, at least", 4000, floor(edge{within: "shortened to fit", past: "at least", try: func(r *rig, n int) string {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const (
@@ -109,6 +111,7 @@ func seconds(n int) string { return fmt.Sprint(n, "s") }
 
 // The shapes that cost the most for their size.
 func TestMemoryOfALargePayload(t *testing.T) {
+	testenv.Slow(t)
 	const size = 16 << 20
 	for name, c := range map[string]struct {
 		payload func() string
@@ -126,7 +129,6 @@ func TestMemoryOfALargePayload(t *testing.T) {
 		"words": {func() string { return shell("git reset " + strings.Repeat("a ", 2_500_000) + "--hard") }, 150, `"deny"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			if got := newRig(t, caps{c.mib, 10 * time.Second}).record(c.payload()); !strings.Contains(got, c.want) {
 				t.Errorf("no %s in %.600s", c.want, got)
 			}

@@ -6,6 +6,8 @@ package limits
 import (
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // A limit is a count, or a size in bytes, with the trial that finds it.
@@ -19,11 +21,17 @@ type trial interface {
 	check(t *testing.T, limit int)
 }
 
+// A trial of this size runs alone, since the hook's own deadline goes by the clock.
+const large = 8 << 20
+
 func check(t *testing.T, limits []limit) {
-	t.Parallel()
 	for _, l := range limits {
 		t.Run(l.what, func(t *testing.T) {
-			t.Parallel()
+			if l.n >= large {
+				testenv.Slow(t)
+			} else {
+				t.Parallel()
+			}
 			l.trial.check(t, l.n)
 		})
 	}

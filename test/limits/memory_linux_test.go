@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
 	"github.com/hookledger/hookledger/projector/skills"
 )
@@ -56,7 +57,10 @@ func skill(refusal string, text func(n int) string) edge {
 	return edge{within: "<nil>", past: refusal, try: func(_ *rig, n int) string { return fmt.Sprint(skills.Rules{}.Validate(text(n))) }}
 }
 
-func TestLimitsOfMemorySkillsAndMCP(t *testing.T) { check(t, memories) }
+func TestLimitsOfMemorySkillsAndMCP(t *testing.T) {
+	testenv.Slow(t)
+	check(t, memories)
+}
 
 var memories = []limit{
 	{"A memory that you add", 1000, edge{within: "remembered", past: "add it in parts", try: func(r *rig, n int) string {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
 
@@ -34,7 +35,10 @@ func (r *rig) received(send func(url string) string) (bodies []string) {
 	return bodies
 }
 
-func TestLimitsOfSinks(t *testing.T) { check(t, sinks) }
+func TestLimitsOfSinks(t *testing.T) {
+	testenv.Slow(t)
+	check(t, sinks)
+}
 
 var sinks = []limit{
 	{"A token of a NATS subject", 64, edge{within: "x.turn_end", past: "x__", try: func(r *rig, n int) string {
@@ -153,7 +157,10 @@ func atOnce(route string) edge {
 	}}
 }
 
-func TestLimitsOfTheGateway(t *testing.T) { check(t, servers) }
+func TestLimitsOfTheGateway(t *testing.T) {
+	testenv.Slow(t)
+	check(t, servers)
+}
 
 var servers = []limit{
 	{"A body, by default", 8 << 20, posting(hookRoute, "413 ", func(n int) string { return fill(prompt, "a ", n) })},

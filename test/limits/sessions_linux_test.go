@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // event returns a line for addEvents: an envelope's kind, further members, and the members of its data.
@@ -63,7 +65,10 @@ func subagents(args ...string) edge {
 	}}
 }
 
-func TestLimitsOfSessions(t *testing.T) { check(t, sessions) }
+func TestLimitsOfSessions(t *testing.T) {
+	testenv.Slow(t)
+	check(t, sessions)
+}
 
 var sessions = []limit{
 	{"Steps from a call to its result", 4096, pairing(func(n int) string {

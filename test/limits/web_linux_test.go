@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // page starts a server, and returns one of its pages.
@@ -16,7 +18,10 @@ func (r *rig) page(path string) string {
 	return body
 }
 
-func TestLimitsOfThePage(t *testing.T) { check(t, pages) }
+func TestLimitsOfThePage(t *testing.T) {
+	testenv.Slow(t)
+	check(t, pages)
+}
 
 var pages = []limit{
 	{"A form", 16 << 10, edge{within: "303 ", past: "401 ", try: func(r *rig, n int) string {
