@@ -44,6 +44,7 @@ func TestUsersHooksAreNotTakenForOurs(t *testing.T) {
 }
 
 func TestSettingsAreWiredHoweverTheyWereSaved(t *testing.T) {
+	testenv.Slow(t)
 	eachHost(t, func(m *machine, _ string) {
 		for name, text := range hosts[m.host.Name].files {
 			if filepath.Ext(name) == ".js" || strings.Contains(name, "mine") { // not a file that is edited

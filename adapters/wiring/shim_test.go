@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -35,6 +36,7 @@ func (m *machine) replay(events ...string) string {
 }
 
 func TestShimsSendEveryTurnAndNoNoise(t *testing.T) {
+	testenv.Slow(t)
 	for _, host := range shimHosts {
 		t.Run(host, func(t *testing.T) {
 			t.Parallel()
@@ -109,6 +111,7 @@ func TestShimsCarryTheReply(t *testing.T) {
 }
 
 func TestShimsLetTheHostGoOn(t *testing.T) {
+	testenv.Slow(t)
 	for _, host := range shimHosts {
 		t.Run(host, func(t *testing.T) {
 			t.Parallel()

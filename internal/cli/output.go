@@ -16,7 +16,7 @@ import (
 
 const cellWidth = 100
 
-func jsonFlag(cmd *cobra.Command, _ ...any) *bool {
+func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print JSON Lines")
 }
 

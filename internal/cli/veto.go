@@ -58,7 +58,8 @@ func (a *app) vetoCheckCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().SetInterspersed(false) // the flags of an unquoted command are its own
-	asJSON, preset := jsonFlag(cmd, verdictRow{}), presetFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	preset := presetFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		command, err := a.commandArgument(cmd, args)
 		if err != nil {
@@ -129,7 +130,8 @@ func (a *app) vetoRulesCommand() *cobra.Command {
 		Example: `  hookledger veto rules
   hookledger veto rules --preset destructive --json`,
 	}
-	asJSON, preset := jsonFlag(cmd, ruleRow{}), presetFlag(cmd)
+	asJSON := jsonFlag(cmd)
+	preset := presetFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {

@@ -74,6 +74,7 @@ func TestASecretGoesAlsoWhereItIsRepeatedWithoutItsName(t *testing.T) {
 }
 
 func TestSecretsCombineWithOtherConditions(t *testing.T) {
+	testenv.Slow(t)
 	lines := turn("s1", "shop", "2020-01-01", "quokkaone") + turn("s1", "shop", "2020-01-02", "plain") + turn("s2", "blog", "2020-01-03", "quokkatwo")
 	for args, want := range map[string]string{
 		"--secrets":                         "plain ",

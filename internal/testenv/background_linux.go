@@ -30,8 +30,12 @@ func (m *Machine) syncs() (pids []int) {
 		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); filepath.Dir(program) != Bin(m.T) {
 			continue
 		}
-		// One that has only just started has no environment yet.
-		if env, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)); err == nil && (len(env) == 0 || bytes.Contains(env, []byte("HOOKLEDGER_HOME="+m.Home+"\x00"))) {
+		env, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+		if err != nil {
+			continue // it has ended
+		}
+		justStarted := len(env) == 0
+		if justStarted || bytes.Contains(env, []byte("HOOKLEDGER_HOME="+m.Home+"\x00")) {
 			pids = append(pids, pid)
 		}
 	}

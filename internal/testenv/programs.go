@@ -64,7 +64,7 @@ var build = sync.OnceValue(func() error {
 // Main is the TestMain of a package that uses the programs. It removes its links afterwards.
 func Main(m *testing.M) {
 	// These tests often wait for a process, a disk or a timeout. An explicit -parallel still wins.
-	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))); err != nil {
 		panic(err)
 	}
 	status := m.Run()
