@@ -53,7 +53,7 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 	}
 	if len(sent.events) > 0 {
 		err := g.keep(r.Context(), sent, t)
-		g.wrote(err == nil || r.Context().Err() != nil)
+		g.recordWrite(err == nil || r.Context().Err() != nil)
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 
 // decodeAll returns the events that may be stored, redacted, and a result for each
 // line. Those of the others are filled in.
-func (g *gateway) decodeAll(lines [][]byte, t *Token) (results []sinks.Result, sent parcel, err error) {
+func (g *gateway) decodeAll(lines [][]byte, t *Token) (results []sinks.Result, sent eventGroup, err error) {
 	events := make([]envelope.HookEventEnvelope, len(lines))
 	results = make([]sinks.Result, len(lines))
 	var decoders errgroup.Group

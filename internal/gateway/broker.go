@@ -18,10 +18,10 @@ import (
 	"github.com/hookledger/hookledger/internal/embedded"
 )
 
-// recheckEvery is how long a connection can outlive its token.
-const recheckEvery = 200 * time.Millisecond
+// recheckInterval is how long a connection can outlive its token.
+const recheckInterval = 200 * time.Millisecond
 
-// A broker is the embedded nats-server, and the keeper of its door.
+// A broker is the embedded nats-server, and authenticates its clients.
 type broker struct {
 	server   embedded.Server
 	tokens   *TokenStore
@@ -105,7 +105,7 @@ func (b *broker) permissions() *server.Permissions {
 
 // recheck ends the connections that would no longer be let in.
 func (b *broker) recheck(ctx context.Context) {
-	for sleep(ctx, recheckEvery) {
+	for sleep(ctx, recheckInterval) {
 		b.mu.Lock()
 		var unwanted []uint64
 		for id, secret := range b.secrets {

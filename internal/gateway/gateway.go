@@ -8,7 +8,7 @@
 //
 // The ledger comes first, so an answer never waits for NATS. It drops what comes
 // back from the stream as a repeat, and only what it stores as new is published,
-// so nothing goes round twice.
+// so nothing goes round twice. A [TokenStore] says who may send and read.
 package gateway
 
 import (
@@ -49,11 +49,11 @@ const healthPattern = "GET /healthz"
 
 // A route is one kind of request that needs a token.
 type route struct {
-	name     string // in the metrics
-	right    Right
-	atOnce   int // how many one user may have under way
-	patterns []string
-	handle   func(http.ResponseWriter, *http.Request, *Token) error
+	name        string // in the metrics
+	right       Right
+	maxInFlight int // how many one user may have under way
+	patterns    []string
+	handle      func(http.ResponseWriter, *http.Request, *Token) error
 }
 
 func (g *gateway) routes() []route {
@@ -99,7 +99,8 @@ func (g *gateway) handler() http.Handler {
 // out. It is most likely a hook or a sink with a wrong URL.
 func forBrowsers(page, other http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet || r.Method == http.MethodHead || r.URL.Path == "/signin" || r.URL.Path == "/signout" {
+		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		if reads || r.URL.Path == "/signin" || r.URL.Path == "/signout" {
 			page.ServeHTTP(w, r)
 		} else {
 			other.ServeHTTP(w, r)
@@ -160,8 +161,8 @@ func (g *gateway) health(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
-// wrote notes how a write to the ledger went.
-func (g *gateway) wrote(ok bool) {
+// recordWrite records how a write to the ledger went.
+func (g *gateway) recordWrite(ok bool) {
 	if !ok {
 		g.lastFailure.Store(new(time.Now()))
 		return

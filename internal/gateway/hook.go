@@ -44,7 +44,7 @@ func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *Token) err
 	options := g.settings().RemoteOptions(t.User)
 	options.Adapters, options.Ledger = g.Adapters, &ledger
 	// A host that does not wait for the answer still wants the event recorded.
-	result, problem := hookledger.Process(context.WithoutCancel(r.Context()),
+	result, processErr := hookledger.Process(context.WithoutCancel(r.Context()),
 		hookledger.Firing{Agent: agent, Event: r.PathValue("event"), Payload: payload, Reply: &reply}, options)
 	g.metrics.event(ledger.outcome)
 	w.Header().Set(outcomeHeader, ledger.outcome)
@@ -54,12 +54,12 @@ func (g *gateway) takeHook(w http.ResponseWriter, r *http.Request, t *Token) err
 	case result.Status == hookledger.Vetoed:
 		g.metrics.vetoes.Inc()
 	case ledger.outcome == string(sinks.Refused):
-		return refuse(http.StatusUnprocessableEntity, "%v", problem)
+		return refuse(http.StatusUnprocessableEntity, "%v", processErr)
 	case ledger.outcome == outcomeFailed:
-		return problem
+		return processErr
 	}
-	if problem != nil {
-		g.report(fmt.Errorf("hook: %w", problem))
+	if processErr != nil {
+		g.report(fmt.Errorf("hook: %w", processErr))
 	}
 	if reply.Len() > 0 {
 		w.Header().Set("Content-Type", "application/json")
@@ -78,7 +78,7 @@ type stampingLedger struct {
 func (l *stampingLedger) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
 	outcome, err := l.record(ctx, e, repeatable)
 	l.outcome = cmp.Or(string(outcome), outcomeFailed)
-	l.wrote(outcome != "")
+	l.recordWrite(outcome != "")
 	return outcome, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/remote"
@@ -27,17 +26,18 @@ func (g *gateway) stamp(e *envelope.HookEventEnvelope, t *Token) {
 	e.User, e.Gateway = t.User, envelope.Stamp{User: t.User, TokenID: t.ID, Origin: g.origin}
 }
 
-// A parcel is some of a request's events, each with the place for its result.
-type parcel struct {
+// An eventGroup is some of a request's events, each with the place for its result.
+type eventGroup struct {
 	events  []envelope.HookEventEnvelope
 	results []*sinks.Result
 }
 
-func (p *parcel) add(e *envelope.HookEventEnvelope, result *sinks.Result) {
-	p.events, p.results = append(p.events, *e), append(p.results, result)
+func (p *eventGroup) add(e *envelope.HookEventEnvelope, result *sinks.Result) {
+	p.events = append(p.events, *e)
+	p.results = append(p.results, result)
 }
 
-func (p *parcel) send(ctx context.Context, to func(context.Context, []envelope.HookEventEnvelope) ([]sinks.Result, error)) error {
+func (p *eventGroup) send(ctx context.Context, to func(context.Context, []envelope.HookEventEnvelope) ([]sinks.Result, error)) error {
 	if len(p.events) == 0 {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (p *parcel) send(ctx context.Context, to func(context.Context, []envelope.H
 }
 
 // keep stores what a user sent, as far as that user may.
-func (g *gateway) keep(ctx context.Context, sent parcel, t *Token) error {
+func (g *gateway) keep(ctx context.Context, sent eventGroup, t *Token) error {
 	settings := g.settings()
 	wasStamped := make([]bool, len(sent.events))
 	for i := range sent.events {
@@ -66,8 +66,8 @@ func (g *gateway) keep(ctx context.Context, sent parcel, t *Token) error {
 		if err != nil {
 			return err
 		}
-		var relayed, versions parcel
-		fresh := parcel{sent.events[:0], sent.results[:0]}
+		var relayed, versions eventGroup
+		fresh := eventGroup{sent.events[:0], sent.results[:0]}
 		for i, result := range sent.results {
 			switch e := &sent.events[i]; {
 			case purged(e), isCopy[i]:
@@ -109,18 +109,19 @@ func (g *gateway) recognize(ctx context.Context, batch []envelope.HookEventEnvel
 func (g *gateway) keepVersions(ctx context.Context, batch []envelope.HookEventEnvelope) ([]sinks.Result, error) {
 	type session struct{ agent, id string }
 	var (
-		places  = map[session]map[string][]int{} // in batch, by key
+		indexes = map[session]map[string][]int{} // in batch, by key
 		results = make([]sinks.Result, len(batch))
 		allowed = make([]bool, len(batch))
 	)
 	for i := range batch {
 		s, key := session{batch[i].Agent, batch[i].SessionID}, batch[i].IdempotencyKey
-		if places[s] == nil {
-			places[s] = map[string][]int{}
+		if indexes[s] == nil {
+			indexes[s] = map[string][]int{}
 		}
-		places[s][key], results[i] = append(places[s][key], i), sinks.Result{Outcome: sinks.Refused, Reason: errNotYours}
+		indexes[s][key] = append(indexes[s][key], i)
+		results[i] = sinks.Result{Outcome: sinks.Refused, Reason: errNotYours}
 	}
-	for s, byKey := range places {
+	for s, byKey := range indexes {
 		err := g.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id}, func(held *envelope.HookEventEnvelope) error {
 			for _, i := range byKey[held.IdempotencyKey] {
 				allowed[i] = sameUser(held, &batch[i])
@@ -134,7 +135,7 @@ func (g *gateway) keepVersions(ctx context.Context, batch []envelope.HookEventEn
 			return nil, err
 		}
 	}
-	var own parcel
+	var own eventGroup
 	for i := range batch {
 		if allowed[i] {
 			own.add(&batch[i], &results[i])
@@ -157,31 +158,4 @@ func supersedes(e, held *envelope.HookEventEnvelope) bool {
 		return held.Partial
 	}
 	return e.Revision > held.Revision
-}
-
-// purges carries out the trusted purges that come through the gateway, and keeps
-// out what they name.
-type purges struct {
-	mu sync.Mutex
-	remote.Purges
-}
-
-func (p *purges) around(ctx context.Context, trusted []string, store func(purged func(*envelope.HookEventEnvelope) bool) error) error {
-	if len(trusted) == 0 { // then requests need not take turns
-		return store(func(*envelope.HookEventEnvelope) bool { return false })
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.Trusted = trusted
-	return p.Around(ctx, func() error { return store(p.Covers) })
-}
-
-// snapshot returns a test for what the trusted purges name now, which is safe to keep.
-func (p *purges) snapshot(ctx context.Context, trusted []string) (covers func(*envelope.HookEventEnvelope) bool, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.Trusted = trusted
-	err = p.Apply(ctx)
-	now := p.Purges // whose targets are replaced, and never changed
-	return now.Covers, err
 }

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// askedEvery is how often the keeper looks for a purge that wants the store.
-	askedEvery = 100 * time.Millisecond
-	// reopenEvery is the pause after the store could not be opened again.
-	reopenEvery = 5 * time.Second
+	// purgePollInterval is how often the keeper looks for a purge that wants the store.
+	purgePollInterval = 100 * time.Millisecond
+	// reopenInterval is the pause after the store could not be opened again.
+	reopenInterval = 5 * time.Second
 )
 
 // errLent ends a round that met the stream while a purge had it. It is no failure.
@@ -33,11 +33,11 @@ type keeper struct {
 	address string // to listen on, if any; once a port is chosen it stays
 	waiting int    // purged messages that the last sweep left
 
-	mu      sync.Mutex
-	broker  *broker // nil while the store is lent
-	conn    *natsgo.Conn
-	release func()
-	loans   int
+	mu        sync.Mutex
+	broker    *broker // nil while the store is lent
+	conn      *natsgo.Conn
+	release   func()
+	timesLent int
 	// covered picks what trusted purges name, which the ledger may never have had.
 	covered jsonl.Selection
 }
@@ -105,7 +105,7 @@ func (k *keeper) close() {
 	if k.broker == nil {
 		return
 	}
-	k.loans++
+	k.timesLent++
 	k.conn.Close()
 	k.broker.stop()
 	k.release()
@@ -128,7 +128,7 @@ func (k *keeper) lend(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var lending sync.WaitGroup
 	lending.Go(func() {
-		for sleep(ctx, askedEvery) {
+		for sleep(ctx, purgePollInterval) {
 			if k.store.Wanted(ctx) {
 				k.close()
 				k.reopen(ctx)
@@ -149,20 +149,20 @@ func (k *keeper) reopen(ctx context.Context) {
 			return
 		}
 		k.report(fmt.Errorf("%w; events wait in the ledger meanwhile", err))
-		sleep(ctx, reopenEvery)
+		sleep(ctx, reopenInterval)
 	}
 }
 
-// unlessLent runs a round, and excuses a failure that a loan of the store may have caused.
-func (k *keeper) unlessLent(round func() error) error {
-	loans := func() int {
+// ignoreIfLent runs a round, and excuses a failure that a loan of the store may have caused.
+func (k *keeper) ignoreIfLent(round func() error) error {
+	timesLent := func() int {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		return k.loans
+		return k.timesLent
 	}
-	before := loans()
+	before := timesLent()
 	err := round()
-	if err != nil && loans() != before {
+	if err != nil && timesLent() != before {
 		return errLent
 	}
 	return err

@@ -12,44 +12,46 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// slowestBody is the fewest bytes a second at which a body may go on arriving.
-const slowestBody = 8 << 10
+// minBodyRate is the fewest bytes a second at which a body may go on arriving.
+const minBodyRate = 8 << 10
 
 // A limiter keeps one user from crowding out the others. Each route counts by
 // itself, so that a laptop that is catching up does not silence its user's veto.
 type limiter struct {
 	mu     sync.Mutex
-	shares map[[2]string]*share
+	quotas map[[2]string]*quota
 }
 
-type share struct {
+type quota struct {
 	rate     *rate.Limiter
-	underWay int
+	inFlight int
 }
 
 func (l *limiter) acquire(user string, route *route, perSecond int) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	name := [2]string{user, route.name}
-	s := l.shares[name]
+	s := l.quotas[name]
 	if s == nil {
-		s = (&share{rate: rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)})
-		if l.shares == nil {
-			l.shares = map[[2]string]*share{}
+		s = &quota{rate: rate.NewLimiter(rate.Limit(perSecond), 2*perSecond)}
+		if l.quotas == nil {
+			l.quotas = map[[2]string]*quota{}
 		}
-		l.shares[name] = s
+		l.quotas[name] = s
 	}
 	switch {
-	case s.underWay >= route.atOnce:
-		return nil, refuse(http.StatusTooManyRequests, "%s has %d such requests under way; try again when one has ended", user, route.atOnce)
+	case s.inFlight >= route.maxInFlight:
+		return nil, refuse(http.StatusTooManyRequests,
+			"%s has %d such requests under way; try again when one has ended", user, route.maxInFlight)
 	case !s.rate.Allow():
-		return nil, refuse(http.StatusTooManyRequests, "%s has made more than %d such requests a second; try again in a second", user, perSecond)
+		return nil, refuse(http.StatusTooManyRequests,
+			"%s has made more than %d such requests a second; try again in a second", user, perSecond)
 	}
-	s.underWay++
+	s.inFlight++
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		s.underWay--
+		s.inFlight--
 	}, nil
 }
 
@@ -57,7 +59,8 @@ func (l *limiter) acquire(user string, route *route, perSecond int) (release fun
 // to be too large or too slow.
 func (g *gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	limit := g.Serve.MaxBodyBytes
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes; send less at a time, or raise serve.max_body_bytes", limit)
+	tooLarge := refuse(http.StatusRequestEntityTooLarge,
+		"the body is larger than %d bytes; send less at a time, or raise serve.max_body_bytes", limit)
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
@@ -77,12 +80,13 @@ func (g *gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, erro
 	return body, nil
 }
 
-// A pacedReader lets bytes buy time, up to its patience. So a poor link gets a
+// A pacedReader extends its deadline with each byte, by at most its timeout.
+// So a poor link gets a
 // large body through, while a trickle or a stall ends as soon as silence would.
 type pacedReader struct {
 	body       io.Reader
 	connection *http.ResponseController
-	patience   time.Duration
+	timeout    time.Duration
 	deadline   time.Time
 }
 
@@ -91,8 +95,8 @@ func (p *pacedReader) Read(b []byte) (int, error) {
 		return 0, err
 	}
 	n, err := p.body.Read(b)
-	p.deadline = p.deadline.Add(time.Duration(n) * time.Second / slowestBody)
-	if latest := time.Now().Add(p.patience); p.deadline.After(latest) {
+	p.deadline = p.deadline.Add(time.Duration(n) * time.Second / minBodyRate)
+	if latest := time.Now().Add(p.timeout); p.deadline.After(latest) {
 		p.deadline = latest
 	}
 	return n, err

@@ -204,7 +204,7 @@ func TestLimitsOfTheServersWaits(t *testing.T) {
 	})
 	testenv.Wait(t, "A failed write in /healthz", 30*time.Second, func(t *testing.T, d time.Duration) bool {
 		p := newPiped(t).start(nil)
-		p.wrote(false)
+		p.recordWrite(false)
 		time.Sleep(d)
 		return !p.taken(ask(p.dial(), 0, p.head("GET /healthz", 0)), http.StatusServiceUnavailable)
 	})

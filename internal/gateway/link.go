@@ -101,7 +101,7 @@ func (l *link) round(use func(context.Context, *link) error) func(context.Contex
 		if l.keeper == nil {
 			return use(ctx, l)
 		}
-		return l.keeper.unlessLent(func() error { return use(ctx, l) })
+		return l.keeper.ignoreIfLent(func() error { return use(ctx, l) })
 	}
 }
 

@@ -54,7 +54,8 @@ func (g *gateway) publish(ctx context.Context, l *link) error {
 		for i, result := range results {
 			if result.Outcome == sinks.Refused {
 				g.metrics.unpublished.Inc()
-				g.report(fmt.Errorf("the stream refused event %s, which stays in the ledger for hookledger replay: %w", batch[i].Head.IdempotencyKey, result.Reason))
+				g.report(fmt.Errorf("the stream refused event %s, which stays in the ledger for hookledger replay: %w",
+					batch[i].Head.IdempotencyKey, result.Reason))
 			} else {
 				g.metrics.published.Inc()
 			}

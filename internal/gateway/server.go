@@ -129,15 +129,16 @@ func (g *gateway) checkAddresses() error {
 			continue
 		}
 		host, port, err := net.SplitHostPort(l.address)
-		_, badPort := strconv.ParseUint(port, 10, 16)
+		_, portErr := strconv.ParseUint(port, 10, 16)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s %q is no address; write it like 127.0.0.1:7480", l.flag, l.address)
-		case badPort != nil:
+		case portErr != nil:
 			return fmt.Errorf("%s %q has no port; give a number, as in 127.0.0.1:7480", l.flag, l.address)
 		case httpx.IsLoopback(host):
 		case o.TLSCert == "" && !o.Insecure:
-			return fmt.Errorf("tokens would cross the network to %s unencrypted; give --tls-cert and --tls-key, or --insecure behind a proxy or VPN", l.address)
+			return fmt.Errorf("tokens would cross the network to %s unencrypted; "+
+				"give --tls-cert and --tls-key, or --insecure behind a proxy or VPN", l.address)
 		case o.TLSCert == "":
 			g.Say(fmt.Sprintf("warning: %s has no TLS, so anyone on the way to it can read tokens and events", l.address))
 		}
@@ -149,7 +150,8 @@ func (g *gateway) serveHTTP(ctx context.Context, listener net.Listener, secure *
 	server := &http.Server{
 		Handler: g.handler(), ErrorLog: log.New(g.newLogWriter(), "", 0), MaxHeaderBytes: maxHeaderBytes,
 		// readBody and response move the last two on, for as long as bytes flow.
-		IdleTimeout: idleTimeout, ReadHeaderTimeout: g.headerTimeout, ReadTimeout: g.headerTimeout + g.bodyTimeout, WriteTimeout: writeTimeout,
+		IdleTimeout: idleTimeout, ReadHeaderTimeout: g.headerTimeout,
+		ReadTimeout: g.headerTimeout + g.bodyTimeout, WriteTimeout: writeTimeout,
 	}
 	scheme := "http"
 	if secure != nil { // it offers no HTTP/2, whose streams those limits would not bound

@@ -76,7 +76,7 @@ func (g *gateway) repeat(serving, ctx context.Context, t *task) {
 			return // the next start goes on from there
 		}
 		if errors.Is(err, errLent) {
-			sleep(serving, askedEvery)
+			sleep(serving, purgePollInterval)
 			continue
 		}
 		g.metrics.round(t.name, began, err == nil)

@@ -19,13 +19,8 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// The TokenStore keeps the gateway's tokens in a home, as hashes.
-//
-// A token is 256 random bits, so a plain SHA-256 is as good as a slow hash. One
-// that is revoked stays in the file: the stamps on old events still name it.
-
-// prefix lets the redaction, and other people's secret scanners, know a token.
-const prefix = "hlt_"
+// tokenPrefix lets the redaction, and other people's secret scanners, know a token.
+const tokenPrefix = "hlt_"
 
 // A Right is something that a token allows.
 type Right string
@@ -61,14 +56,17 @@ func (t *Token) Has(r Right) bool {
 	return slices.Contains(t.Rights, r) || r == MetricsRight && t.Has(ReadRight)
 }
 
-// A record is one element of the file.
-type record struct {
+// A storedToken is one element of the file.
+type storedToken struct {
 	Token
 	SHA256 string `json:"sha256"`
 }
 
 // A TokenStore is the tokens of one home. It sees another process's change at once,
 // and is safe for concurrent use.
+//
+// It keeps hashes only. A token is 256 random bits, so a plain SHA-256 is as good as a
+// slow hash. One that is revoked stays in the file: the stamps on old events still name it.
 type TokenStore struct {
 	path string
 
@@ -86,7 +84,8 @@ func OpenTokens(homeDir string) *TokenStore {
 // and an "@" in the config's trust lists, so it has none itself.
 func CheckUser(name string) error {
 	const first = "abcdefghijklmnopqrstuvwxyz0123456789"
-	if name == "" || len(name) > 64 || !strings.Contains(first, name[:1]) || strings.Trim(name, first+"._-") != "" || strings.HasPrefix(name, prefix) {
+	wellFormed := name != "" && strings.Contains(first, name[:1]) && strings.Trim(name, first+"._-") == ""
+	if !wellFormed || len(name) > 64 || strings.HasPrefix(name, tokenPrefix) {
 		return errors.New("a user's name is up to 64 lower-case letters, digits, dots, hyphens and underscores")
 	}
 	return nil
@@ -97,12 +96,13 @@ func (s *TokenStore) Create(ctx context.Context, user string, rights []Right, no
 	if err := CheckUser(user); err != nil {
 		return t, "", err
 	}
-	t, secret = Token{User: user, Rights: rights, CreatedAt: now.UTC().Truncate(time.Second)}, prefix+randomHex(32)
-	err = s.change(ctx, func(all []record) ([]record, error) {
-		for t.ID == "" || slices.ContainsFunc(all, func(r record) bool { return r.ID == t.ID }) {
+	t = Token{User: user, Rights: rights, CreatedAt: now.UTC().Truncate(time.Second)}
+	secret = tokenPrefix + randomHex(32)
+	err = s.change(ctx, func(all []storedToken) ([]storedToken, error) {
+		for t.ID == "" || slices.ContainsFunc(all, func(r storedToken) bool { return r.ID == t.ID }) {
 			t.ID = randomHex(4)
 		}
-		return append(all, record{t, hash(secret)}), nil
+		return append(all, storedToken{t, hashSecret(secret)}), nil
 	})
 	return t, secret, err
 }
@@ -110,10 +110,10 @@ func (s *TokenStore) Create(ctx context.Context, user string, rights []Right, no
 // Revoke ends the token that has an id or a secret, or else all of a user's. It
 // returns those that were still good.
 func (s *TokenStore) Revoke(ctx context.Context, name string, now time.Time) (revoked []Token, err error) {
-	err = s.change(ctx, func(all []record) ([]record, error) {
-		named := func(r record) bool { return r.ID == name || r.SHA256 == hash(name) }
+	err = s.change(ctx, func(all []storedToken) ([]storedToken, error) {
+		named := func(r storedToken) bool { return r.ID == name || r.SHA256 == hashSecret(name) }
 		if !slices.ContainsFunc(all, named) {
-			named = func(r record) bool { return r.User == name }
+			named = func(r storedToken) bool { return r.User == name }
 		}
 		if !slices.ContainsFunc(all, named) {
 			return nil, ErrUnknownToken
@@ -138,11 +138,11 @@ func (s *TokenStore) List() (tokens []Token, err error) {
 	return tokens, err
 }
 
-// Check returns the token that has a secret. Any error but ErrUnknown and
-// ErrRevoked says that the file cannot be read, and then no token is good.
+// Check returns the token that has a secret. Any error but ErrUnknownToken and
+// ErrRevokedToken says that the file cannot be read, and then no token is good.
 func (s *TokenStore) Check(secret string) (Token, error) {
 	byHash, err := s.current()
-	t, known := byHash[hash(secret)] // its time tells of the hash, and nothing of a secret
+	t, known := byHash[hashSecret(secret)] // its time tells of the hash, and nothing of a secret
 	switch {
 	case err != nil:
 		return Token{}, err
@@ -184,20 +184,20 @@ func (s *TokenStore) current() (map[string]Token, error) {
 	return s.byHash, nil
 }
 
-func (s *TokenStore) read() (all []record, err error) {
+func (s *TokenStore) read() (all []storedToken, err error) {
 	content, err := fsx.ReadSmall(s.path, 256<<20)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if json.Unmarshal(content, &all) != nil || slices.ContainsFunc(all, func(r record) bool { return CheckUser(r.User) != nil }) {
+	if json.Unmarshal(content, &all) != nil || slices.ContainsFunc(all, func(r storedToken) bool { return CheckUser(r.User) != nil }) {
 		return nil, fmt.Errorf("%s is damaged; restore it, or delete it and create the tokens again", s.path)
 	}
 	return all, nil
 }
 
-func (s *TokenStore) change(ctx context.Context, edit func([]record) ([]record, error)) error {
+func (s *TokenStore) change(ctx context.Context, edit func([]storedToken) ([]storedToken, error)) error {
 	unlock, err := fsx.Lock(ctx, strings.TrimSuffix(s.path, ".json")+".lock", time.Minute)
 	if err != nil {
 		return err
@@ -217,7 +217,7 @@ func (s *TokenStore) change(ctx context.Context, edit func([]record) ([]record, 
 	return fsx.WriteFile(s.path, append(content, '\n'))
 }
 
-func hash(secret string) string {
+func hashSecret(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }

@@ -23,12 +23,6 @@ import (
 	"github.com/hookledger/hookledger/sinks/nats"
 )
 
-// A Consumer feeds a home from a JetStream stream.
-//
-// A batch is acknowledged only once it is on disk, and its cursor with it, in
-// data/consumers. After a kill at any moment the next run loses nothing, and
-// the ledger drops whatever comes twice.
-
 // ConsumeCounts says what became of the messages of one run.
 type ConsumeCounts struct {
 	Stored     int `json:"stored"`
@@ -38,7 +32,11 @@ type ConsumeCounts struct {
 	Erased     int `json:"erased"`   // events that trusted origins' purges took out
 }
 
-// A Consumer feeds one home from one stream.
+// A Consumer feeds one home from one JetStream stream.
+//
+// A batch is acknowledged only once it is on disk, and its cursor with it, in
+// data/consumers. After a kill at any moment the next run loses nothing, and
+// the ledger drops whatever comes twice.
 //
 // An event that claims the home's own origin must be in its ledger before it is
 // published: see Unverified.
@@ -73,7 +71,7 @@ type Consumer struct {
 // is nothing left and each of Then has run. It follows changes to the config.
 func (c *Consumer) Run(ctx context.Context) (ConsumeCounts, error) {
 	settings := c.Home.Load()
-	if err := usable(settings); err != nil {
+	if err := checkUsable(settings); err != nil {
 		return ConsumeCounts{}, err
 	}
 	name, err := c.name(ctx)
@@ -101,8 +99,8 @@ func (c *Consumer) Run(ctx context.Context) (ConsumeCounts, error) {
 	return r.counts, err
 }
 
-// usable refuses settings under which events would be acknowledged and not kept.
-func usable(s *home.Settings) error {
+// checkUsable refuses settings under which events would be acknowledged and not kept.
+func checkUsable(s *home.Settings) error {
 	if s.Err == nil && s.Capture.Mode == hookledger.CaptureOff {
 		return errors.New(`capture.mode is "off", so nothing would be stored; change it in config.toml`)
 	}
@@ -159,7 +157,7 @@ func (r *run) reject(err error) {
 func (r *run) store(ctx context.Context, batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 	// A config that is half edited is no reason to stop: the last good one holds.
 	if settings := r.Home.Load(); settings.Err == nil {
-		if err := usable(settings); err != nil {
+		if err := checkUsable(settings); err != nil {
 			return err
 		}
 		r.config, r.inbox.Purges.Trusted = settings, settings.Trusted()

@@ -52,9 +52,9 @@ func (o *Opener) tlsConfig(c *config.Credentials) (*tls.Config, error) {
 
 // LoadKeyPair is tls.LoadX509KeyPair for files in any encoding that an editor saves.
 func LoadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
-	cert, badCert := fsx.ReadText(certFile, maxPEM)
-	key, badKey := fsx.ReadText(keyFile, maxPEM)
-	if err := cmp.Or(badCert, badKey); err != nil {
+	cert, certErr := fsx.ReadText(certFile, maxPEM)
+	key, keyErr := fsx.ReadText(keyFile, maxPEM)
+	if err := cmp.Or(certErr, keyErr); err != nil {
 		return tls.Certificate{}, err
 	}
 	return tls.X509KeyPair(cert, key)

@@ -1,6 +1,3 @@
-// Package remote moves events to and from other machines. An Opener opens the
-// sink or source that a URL names, a Forwarder sends the ledger to the sinks in
-// the config, and a Consumer feeds a home from a stream.
 package remote
 
 import (
@@ -106,7 +103,8 @@ func (o *Opener) Check(url config.URL) error {
 	if slices.Contains(known, url.Scheme()) {
 		return nil
 	}
-	return fmt.Errorf("%q is not a kind of URL that this version knows; use %s://", url.Scheme()+"://", strings.Join(slices.Compact(known), "://, "))
+	return fmt.Errorf("%q is not a kind of URL that this version knows; use %s://",
+		url.Scheme()+"://", strings.Join(slices.Compact(known), "://, "))
 }
 
 func (o *Opener) openCustom(ctx context.Context, s *config.Sink) (e Endpoint, err error) {
@@ -120,9 +118,9 @@ func (o *Opener) openCustom(ctx context.Context, s *config.Sink) (e Endpoint, er
 	return e, nil
 }
 
-// Lasting reports whether an error will not pass by itself, so that trying again
+// isPermanent reports whether an error will not pass by itself, so that trying again
 // at once is of no use.
-func Lasting(err error) bool {
+func isPermanent(err error) bool {
 	return errors.Is(err, errCredentials) || errors.Is(err, natsgo.ErrPermissionViolation) || errors.Is(err, nats.ErrFull)
 }
 

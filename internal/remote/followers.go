@@ -23,7 +23,8 @@ func startFollowers(ctx context.Context, work []func(context.Context) error, not
 		f.running.Go(func() {
 			for range wakeup {
 				err := do(ctx)
-				if err != nil && ctx.Err() == nil && (f.last[i] == nil || f.last[i].Error() != err.Error()) {
+				isNew := err != nil && (f.last[i] == nil || f.last[i].Error() != err.Error())
+				if isNew && ctx.Err() == nil {
 					notice(err)
 				}
 				f.last[i] = err

@@ -18,15 +18,13 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A Forwarder sends the ledger to the sinks in the config.
+// A Forwarder sends one home's ledger to the sinks in the config. It reads the config
+// anew for each pass, and is safe for concurrent use.
 //
 // The ledger is the outbox. Each sink has a cursor into it, in data/sinks, which
 // moves only once the sink has acknowledged: so every event is sent at least
 // once, however long a sink is away. Each sink has a lock and a goroutine of its
 // own, and none waits for another.
-
-// A Forwarder works on one home. It reads the config anew for each pass, and is
-// safe for concurrent use.
 type Forwarder struct {
 	Home   home.Home
 	Ledger *jsonl.Ledger
@@ -93,7 +91,7 @@ func (f *Forwarder) opener() *Opener {
 	return &Opener{Home: f.Home, Dir: f.Home.Dir, Custom: f.Custom}
 }
 
-// Start sets about sending each sink what it lacks, and returns at once. A sink
+// Start begins to send each sink what it lacks, and returns at once. A sink
 // that is being sent to goes on under the context that it began with.
 func (f *Forwarder) Start(ctx context.Context) error { return f.ask(ctx, inAnyCase) }
 
@@ -114,7 +112,8 @@ func (f *Forwarder) ask(ctx context.Context, r request) error {
 		if at := slices.IndexFunc(known, func(k *lane) bool { return k.report.Sink == l.report.Sink }); at >= 0 {
 			l = known[at]
 		}
-		f.lanes[i], l.asked = l, max(l.asked, r)
+		f.lanes[i] = l
+		l.asked = max(l.asked, r)
 		if !l.running && l.due() {
 			f.busy++
 			if f.busy == 1 {
@@ -131,14 +130,17 @@ func (f *Forwarder) ask(ctx context.Context, r request) error {
 func (f *Forwarder) run(ctx context.Context, l *lane, label string, first bool) {
 	for again := true; again; first = false {
 		var r Report
-		unsent := f.pass(ctx, label, &r, first)
-		setAside, err := readAside(sinkPath(f.Home, label, asideFile))
+		sendErr := f.pass(ctx, label, &r, first)
+		setAside, err := readSetAside(sinkPath(f.Home, label, setAsideFile))
 
 		f.mu.Lock()
 		sum := &l.report
-		sum.Sent, sum.Refused, sum.SetAside, sum.Err = sum.Sent+r.Sent, sum.Refused+r.Refused, len(setAside), cmp.Or(unsent, err)
+		sum.Sent += r.Sent
+		sum.Refused += r.Refused
+		sum.SetAside = len(setAside)
+		sum.Err = cmp.Or(sendErr, err)
 		sum.Restarted = sum.Restarted || r.Restarted
-		sum.Reasons = append(sum.Reasons, r.Reasons[:min(len(r.Reasons), namedRefusals-len(sum.Reasons))]...)
+		sum.Reasons = append(sum.Reasons, r.Reasons[:min(len(r.Reasons), maxReasons-len(sum.Reasons))]...)
 		again = l.due()
 		if !again {
 			l.running = false

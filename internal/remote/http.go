@@ -44,7 +44,7 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 		History: func(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope) error) error {
 			return ledger.Events(ctx, jsonl.Query{Agent: agent, Session: session, Original: true}, func(e *envelope.HookEventEnvelope) error {
 				if s.Content {
-					withhold(settings, e)
+					applyPrivacy(settings, e)
 				}
 				return visit(e)
 			})
@@ -56,8 +56,8 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 	return Endpoint{Sink: sink, close: func() { _ = sink.Close() }}, nil
 }
 
-// withhold takes from an earlier event what today's config would not let leave.
-func withhold(c *home.Settings, e *envelope.HookEventEnvelope) {
+// applyPrivacy takes from an earlier event what today's config would not let leave.
+func applyPrivacy(c *home.Settings, e *envelope.HookEventEnvelope) {
 	if c.Keep(e) != hookledger.CaptureFull {
 		*e = e.MetadataOnly()
 	}
@@ -67,10 +67,10 @@ func withhold(c *home.Settings, e *envelope.HookEventEnvelope) {
 }
 
 func (o *Opener) httpOptions(s *config.Sink) (httpsink.Options, error) {
-	token, badToken := o.secret("token", s.TokenEnv, s.TokenFile)
-	password, badPassword := o.secret("password", s.PasswordEnv, s.PasswordFile)
-	secure, badTLS := o.tlsConfig(&s.Credentials)
-	if err := cmp.Or(s.Check(), badToken, badPassword, badTLS); err != nil {
+	token, tokenErr := o.secret("token", s.TokenEnv, s.TokenFile)
+	password, passwordErr := o.secret("password", s.PasswordEnv, s.PasswordFile)
+	secure, tlsErr := o.tlsConfig(&s.Credentials)
+	if err := cmp.Or(s.Check(), tokenErr, passwordErr, tlsErr); err != nil {
 		return httpsink.Options{}, err
 	}
 	options := httpsink.Options{Header: http.Header{}, TLS: secure, Insecure: s.Insecure}

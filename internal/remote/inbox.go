@@ -57,20 +57,20 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 		if err != nil {
 			return err
 		}
-		places := make([]int, 0, len(batch))
+		indexes := make([]int, 0, len(batch))
 		for i := range batch {
 			results[i].Outcome = sinks.Duplicate
 			if !settled[i] && !isCopy[i] && !in.Purges.Covers(&batch[i]) {
-				places = append(places, i)
+				indexes = append(indexes, i)
 			}
 		}
-		if len(places) == 0 {
+		if len(indexes) == 0 {
 			return nil
 		}
 		fresh := batch
-		if len(places) < len(batch) {
-			fresh = make([]envelope.HookEventEnvelope, len(places))
-			for n, i := range places {
+		if len(indexes) < len(batch) {
+			fresh = make([]envelope.HookEventEnvelope, len(indexes))
+			for n, i := range indexes {
 				fresh[n] = batch[i]
 			}
 		}
@@ -80,7 +80,7 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 		}
 		stored, err := in.ledger.Append(ctx, fresh)
 		for i, result := range stored {
-			results[places[i]] = result
+			results[indexes[i]] = result
 		}
 		return err
 	})
@@ -93,28 +93,29 @@ func (in *Inbox) Append(ctx context.Context, batch []envelope.HookEventEnvelope)
 // settleOwn deals with the events that claim this home's origin. It returns the
 // indexes of those whose keys are here already: a stream can know no better
 // version of them. The others lose the claim. What this home's own gateway took
-// is settled in the same way, so that it is not noted as the stream's.
+// is settled in the same way, so that it is not logged as the stream's.
 func (in *Inbox) settleOwn(ctx context.Context, batch []envelope.HookEventEnvelope) (map[int]bool, error) {
 	own, err := in.ownOrigins(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		claims []envelope.HookEventEnvelope
-		places []int
+		claims  []envelope.HookEventEnvelope
+		indexes []int
 	)
 	for i := range batch {
 		if slices.Contains(own, batch[i].Origin) || slices.Contains(own, batch[i].Gateway.Origin) {
-			claims, places = append(claims, batch[i]), append(places, i)
+			claims = append(claims, batch[i])
+			indexes = append(indexes, i)
 		}
 	}
 	known, err := in.ledger.Has(ctx, claims)
 	settled := map[int]bool{}
 	for n, isKnown := range known {
 		if isKnown {
-			settled[places[n]] = true
+			settled[indexes[n]] = true
 		} else if slices.Contains(own, claims[n].Origin) {
-			batch[places[n]].Origin = Unverified + claims[n].Origin
+			batch[indexes[n]].Origin = Unverified + claims[n].Origin
 		}
 	}
 	return settled, err

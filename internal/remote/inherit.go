@@ -68,7 +68,7 @@ func (f *Forwarder) inherit(ctx context.Context, old *outbox, sink *config.Sink)
 	if err != nil || sink.URL.Scheme() == "file" {
 		return err
 	}
-	refused, err := readAside(old.path(asideFile))
+	refused, err := readSetAside(old.path(setAsideFile))
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (f *Forwarder) inherit(ctx context.Context, old *outbox, sink *config.Sink)
 	defer log.Close()
 	stream := origins.ReceivedFrom{ID: old.StreamID, Address: old.sink.URL.String()}
 	return old.Ledger.ReadBefore(ctx, old.Cursor, func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
-		batch = slices.DeleteFunc(batch, func(e envelope.HookEventEnvelope) bool { return slices.Contains(refused, asideOf(&e)) })
+		batch = slices.DeleteFunc(batch, func(e envelope.HookEventEnvelope) bool { return slices.Contains(refused, refOf(&e)) })
 		local, err := f.localCopies(ctx, batch)
 		if err != nil {
 			return err

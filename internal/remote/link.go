@@ -14,11 +14,11 @@ import (
 const (
 	// A sink that has not been reached is soon left to the next sync. One that has
 	// is given time to get over a restart or an election.
-	unreachedPatience = 700 * time.Millisecond
-	reachedPatience   = 12 * time.Second
-	// callLimit ends a call that a sink itself does not bound.
-	callLimit = 45 * time.Second
-	closeWait = time.Second
+	unreachedRetryTime = 700 * time.Millisecond
+	reachedRetryTime   = 12 * time.Second
+	// callTimeout ends a call that a sink itself does not bound.
+	callTimeout  = 45 * time.Second
+	closeTimeout = time.Second
 )
 
 // A link is the way to one sink. It connects when first used, and tries again
@@ -41,9 +41,9 @@ func (l *link) connect(ctx context.Context) error {
 
 // open makes one try.
 func (l *link) open(ctx context.Context) error {
-	to, err := bounded(ctx, func(ctx context.Context) (Endpoint, error) { return l.opener.Open(ctx, l.sink) })
+	to, err := callWithTimeout(ctx, func(ctx context.Context) (Endpoint, error) { return l.opener.Open(ctx, l.sink) })
 	if err == nil {
-		l.to, l.reached = &to, to.Stream != nil // other kinds open without a word to anyone
+		l.to, l.reached = &to, to.Stream != nil // other kinds do not connect when they are opened
 	}
 	return err
 }
@@ -62,7 +62,7 @@ func (l *link) append(ctx context.Context, batch []sinks.Encoded) (results []sin
 		send = func(ctx context.Context) ([]sinks.Result, error) { return l.to.Append(ctx, whole) }
 	}
 	err = l.retry(ctx, func() (err error) {
-		results, err = bounded(ctx, send)
+		results, err = callWithTimeout(ctx, send)
 		if err == nil && len(results) != len(batch) {
 			err = fmt.Errorf("it answered for %d of %d events", len(results), len(batch))
 		}
@@ -73,13 +73,13 @@ func (l *link) append(ctx context.Context, batch []sinks.Encoded) (results []sin
 }
 
 func (l *link) retry(ctx context.Context, try func() error) error {
-	patience := unreachedPatience
+	retryTime := unreachedRetryTime
 	if l.reached {
-		patience = reachedPatience
+		retryTime = reachedRetryTime
 	}
 	for began, pause := time.Now(), 100*time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
 		err := try()
-		if err == nil || Lasting(err) || time.Since(began)+pause > patience {
+		if err == nil || isPermanent(err) || time.Since(began)+pause > retryTime {
 			return Scrub(l.sink.URL, err)
 		}
 		select {
@@ -94,19 +94,19 @@ func (l *link) close() {
 	if l.to == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), closeWait)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	// Whatever counts was acknowledged before.
-	_, _ = bounded(ctx, func(context.Context) (struct{}, error) { l.to.Close(); return struct{}{}, nil })
+	_, _ = callWithTimeout(ctx, func(context.Context) (struct{}, error) { l.to.Close(); return struct{}{}, nil })
 }
 
-// bounded returns in time, with an error, even from a call that hangs or panics.
-func bounded[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
+// callWithTimeout returns in time, with an error, even from a call that hangs or panics.
+func callWithTimeout[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
 	type answer struct {
 		value T
 		err   error
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, callLimit, fmt.Errorf("it did not answer in %v", callLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, fmt.Errorf("it did not answer in %v", callTimeout))
 	defer cancel()
 	answers := make(chan answer, 1)
 	go func() {

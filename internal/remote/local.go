@@ -26,7 +26,12 @@ func (o *Opener) openLocal(_ context.Context, s *config.Sink) (Endpoint, error) 
 		return Endpoint{}, err
 	}
 	info, err := os.Stat(path)
-	if ext := strings.ToLower(filepath.Ext(path)); err == nil && !info.IsDir() || err != nil && (ext == ".jsonl" || ext == ".ndjson") {
+	ext := strings.ToLower(filepath.Ext(path))
+	isFile := ext == ".jsonl" || ext == ".ndjson"
+	if err == nil {
+		isFile = !info.IsDir()
+	}
+	if isFile {
 		file := jsonl.NewFile(path, jsonl.FileOptions{Damaged: o.Ledger.Damaged})
 		return Endpoint{Sink: file, Source: file, Path: path}, nil
 	}

@@ -43,7 +43,9 @@ func (o *Opener) openNATS(_ context.Context, s *config.Sink) (Endpoint, error) {
 // StreamOptions returns the options that a [sinks.stream] table stands for.
 func StreamOptions(s *config.Stream) (nats.Options, error) {
 	maxAge, window, err := s.Durations()
-	return nats.Options{Name: s.Name, Replicas: s.Replicas, MaxAge: maxAge, MaxBytes: s.MaxBytes, MaxMsgs: s.MaxEvents, DuplicateWindow: window}, err
+	return nats.Options{
+		Name: s.Name, Replicas: s.Replicas, MaxAge: maxAge, MaxBytes: s.MaxBytes, MaxMsgs: s.MaxEvents, DuplicateWindow: window,
+	}, err
 }
 
 // Connect connects to the NATS servers in s.URL, with s's credentials. Once it
@@ -66,7 +68,8 @@ func (o *Opener) Connect(s *config.Sink) (*natsgo.Conn, error) {
 		natsgo.ReconnectBufSize(-1),                                             // the ledger is the buffer
 		natsgo.ErrorHandler(func(*natsgo.Conn, *natsgo.Subscription, error) {}), // the default prints; calls fail instead
 	)...)
-	switch failure, isNetwork := errors.AsType[*net.OpError](err); {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	switch {
 	case errors.Is(err, natsgo.ErrAuthorization):
 		err = errCredentials
 	case errors.Is(err, natsgo.ErrNoServers), errors.Is(err, io.EOF): // a proxy with nothing behind it hangs up
@@ -81,19 +84,28 @@ func (o *Opener) Connect(s *config.Sink) (*natsgo.Conn, error) {
 // take a piece of its password for a host to look up.
 func checkServers(list config.URL) error {
 	for server := range strings.SplitSeq(list.Reveal(), ",") {
-		u, err := url.Parse(strings.TrimSpace(server))
-		if err != nil || u.Scheme != "nats" && u.Scheme != "tls" || u.Hostname() == "" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		if !isServerURL(strings.TrimSpace(server)) {
 			return errors.New("write the address as nats://HOST:PORT, with commas between a cluster's, and percent-encode any password in it")
 		}
 	}
 	return nil
 }
 
+func isServerURL(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil {
+		return false
+	}
+	knownScheme := u.Scheme == "nats" || u.Scheme == "tls"
+	endsAtPort := strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment == ""
+	return knownScheme && u.Hostname() != "" && endsAtPort
+}
+
 func (o *Opener) authentication(c *config.Credentials) (options []natsgo.Option, err error) {
-	token, badToken := o.secret("token", c.TokenEnv, c.TokenFile)
-	password, badPassword := o.secret("password", c.PasswordEnv, c.PasswordFile)
-	secure, badTLS := o.tlsConfig(c)
-	if err := cmp.Or(c.Check(), badToken, badPassword, badTLS); err != nil {
+	token, tokenErr := o.secret("token", c.TokenEnv, c.TokenFile)
+	password, passwordErr := o.secret("password", c.PasswordEnv, c.PasswordFile)
+	secure, tlsErr := o.tlsConfig(c)
+	if err := cmp.Or(c.Check(), tokenErr, passwordErr, tlsErr); err != nil {
 		return nil, err
 	}
 	if token != "" {

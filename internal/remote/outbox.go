@@ -80,14 +80,17 @@ func (o *outbox) read(ctx context.Context, from state, deliver func([]sinks.Enco
 	return o.Ledger.ReadEncoded(ctx, from.Cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
 		n := 0
 		for i := range batch {
-			if ok, err := from.Selection.pickEncoded(o.config, &batch[i], predatesRedaction); err != nil {
+			ok, err := from.Selection.pickEncoded(o.config, &batch[i], predatesRedaction)
+			if err != nil {
 				return err
-			} else if ok {
-				if n < i {
-					batch[n] = batch[i]
-				}
-				n++
 			}
+			if !ok {
+				continue
+			}
+			if n < i {
+				batch[n] = batch[i]
+			}
+			n++
 		}
 		picked := batch[:n]
 		if from.After != "" {

@@ -103,7 +103,8 @@ func (p *Purges) catchUp(ctx context.Context) error {
 			named[key] = true
 		}
 		if !slices.Contains(done, e.IdempotencyKey) {
-			done, *keys = append(done, e.IdempotencyKey), append(*keys, e.Data.Targets...)
+			done = append(done, e.IdempotencyKey)
+			*keys = append(*keys, e.Data.Targets...)
 		}
 		return nil
 	})

@@ -26,26 +26,27 @@ type Report struct {
 type Reports []Report
 
 // Behind names the sinks that lack events, and why.
-func (reports Reports) Behind() (problems error) {
+func (reports Reports) Behind() (errs error) {
 	for _, r := range reports {
 		if r.Err != nil {
-			problems = errors.Join(problems, fmt.Errorf("%s is behind: %w", r.Sink, r.Err))
+			errs = errors.Join(errs, fmt.Errorf("%s is behind: %w", r.Sink, r.Err))
 		}
 	}
-	return problems
+	return errs
 }
 
 // Refusing names the sinks that have just refused events.
-func (reports Reports) Refusing() (problems error) {
+func (reports Reports) Refusing() (errs error) {
 	for _, r := range reports {
 		if r.Refused > 0 {
-			problems = errors.Join(problems, fmt.Errorf("%s refused %s, now set aside; once that is cured, run hookledger sync --retry", r.Sink, textx.Plural(r.Refused, "event")))
+			errs = errors.Join(errs, fmt.Errorf("%s refused %s, now set aside; once that is cured, run hookledger sync --retry",
+				r.Sink, textx.Plural(r.Refused, "event")))
 		}
 	}
-	return problems
+	return errs
 }
 
-// Reasons says why they did.
+// Reasons says why sinks have just refused events.
 func (reports Reports) Reasons() (reasons error) {
 	for _, r := range reports {
 		for _, reason := range r.Reasons {

@@ -26,14 +26,28 @@ type selection struct {
 
 // covers reports whether a sink that has all of s has all of next too.
 func (s *selection) covers(next *selection) bool {
-	a, b := &s.Filter, &next.Filter
+	return !next.From.Before(s.From) && s.coversFilter(next) && s.coversExclusions(next) && s.coversContent(next)
+}
+
+func (s *selection) coversFilter(next *selection) bool {
+	was, is := &s.Filter, &next.Filter
+	// An empty list lets everything pass.
 	noWider := func(was, is []string) bool { return len(was) == 0 || len(is) > 0 && subset(is, was) }
-	return !next.From.Before(s.From) &&
-		noWider(a.Projects, b.Projects) && noWider(a.Agents, b.Agents) && noWider(a.Kinds, b.Kinds) &&
-		(len(a.Projects) == 0 || subset(next.Renamed, s.Renamed)) &&
-		(!a.NoRelay || b.NoRelay) &&
-		subset(s.Capture.ExcludeProjects, next.Capture.ExcludeProjects) && subset(s.Capture.ExcludePaths, next.Capture.ExcludePaths) &&
-		(next.metadataOnly() || !s.metadataOnly() && subset(s.Capture.MetadataProjects, next.Capture.MetadataProjects))
+	lists := noWider(was.Projects, is.Projects) && noWider(was.Agents, is.Agents) && noWider(was.Kinds, is.Kinds)
+	renamed := len(was.Projects) == 0 || subset(next.Renamed, s.Renamed)
+	relayed := !was.NoRelay || is.NoRelay
+	return lists && renamed && relayed
+}
+
+func (s *selection) coversExclusions(next *selection) bool {
+	return subset(s.Capture.ExcludeProjects, next.Capture.ExcludeProjects) && subset(s.Capture.ExcludePaths, next.Capture.ExcludePaths)
+}
+
+func (s *selection) coversContent(next *selection) bool {
+	if next.metadataOnly() {
+		return true
+	}
+	return !s.metadataOnly() && subset(s.Capture.MetadataProjects, next.Capture.MetadataProjects)
 }
 
 func (s *selection) metadataOnly() bool {
@@ -45,7 +59,7 @@ func subset(part, whole []string) bool {
 }
 
 // pickEncoded is pick, and makes e what the sink gets. It decodes the content only if
-// that has a say or may change.
+// the choice depends on it, or it may change.
 func (s *selection) pickEncoded(c *home.Settings, e *sinks.Encoded, predatesRedaction bool) (bool, error) {
 	redactor := c.Redactor()
 	mayHoldSecret := predatesRedaction || redactor.HasPatterns()
@@ -83,7 +97,7 @@ func decode(e *sinks.Encoded) error {
 }
 
 // pick reports whether the sink gets e, and drops content that it does not. Today's config
-// has its say, whatever the config was when e was recorded.
+// applies, whatever the config was when e was recorded.
 func (s *selection) pick(c *home.Settings, e *envelope.HookEventEnvelope) bool {
 	if e.Kind == taxonomy.LedgerPurge && len(e.Data.Targets) > 0 {
 		// It holds keys only, and a filter must not keep others from erasing their copies.

@@ -21,8 +21,8 @@ const (
 	quickSend   = time.Second
 	// saveEvery bounds what is sent again after a kill.
 	saveEvery = 250 * time.Millisecond
-	// namedRefusals is how many refusals a report gives the reasons for.
-	namedRefusals = 10
+	// maxReasons is how many refusals a report gives the reasons for.
+	maxReasons = 10
 )
 
 // A sender is one pass over a sink's outbox, under the sink's lock.
@@ -31,9 +31,9 @@ type sender struct {
 	link   link
 	report *Report
 
-	sendBytes int
-	savedAt   time.Time
-	mayNotAsk bool // the server keeps the stream's identity from this user
+	sendBytes   int
+	savedAt     time.Time
+	idForbidden bool // the server keeps the stream's identity from this user
 }
 
 type delivery struct {
@@ -46,53 +46,64 @@ func (s *sender) sendAll(ctx context.Context) error {
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	deliveries := make(chan delivery, 1)
-	var unread, unsent error
+	var readErr, sendErr error
 	go func(from state) {
 		defer close(deliveries)
-		unread = s.read(reading, from, func(batch []sinks.Encoded, next sinks.Cursor) error {
+		readErr = s.read(reading, from, func(batch []sinks.Encoded, next sinks.Cursor) error {
 			deliveries <- delivery{batch, next}
 			return reading.Err()
 		})
 	}(s.state)
 	for d := range deliveries {
-		if unsent == nil {
-			unsent = s.deliver(ctx, d)
-			if unsent != nil {
+		if sendErr == nil {
+			sendErr = s.deliver(ctx, d)
+			if sendErr != nil {
 				stop()
 			}
 		}
 	}
-	if unsent == nil && unread == nil && s.InFlight {
+	if sendErr == nil && readErr == nil && s.InFlight {
 		s.InFlight, s.unsaved = false, true
 	}
-	return cmp.Or(unsent, unread)
+	return cmp.Or(sendErr, readErr)
 }
 
+// deliver sends a batch in parts, and moves the cursor past it.
 func (s *sender) deliver(ctx context.Context, d delivery) error {
 	batch, err := s.dropEchoes(ctx, d.batch)
-	for len(batch) > 0 && err == nil {
-		var n int
-		var refused []aside
-		n, refused, err = s.sendSome(ctx, batch)
-		if err == nil && len(refused) > 0 {
-			// The cursor may pass an event only once this is safe.
-			if err = fsx.AppendLines(s.path(asideFile), asideLines(refused)); err == nil {
-				err = fsx.SyncFile(s.path(asideFile))
-			}
-		}
-		if err == nil {
-			s.After, s.unsaved = recordName(&batch[n-1].Head), true
-			batch = batch[n:]
-			if len(batch) > 0 {
-				err = s.saveIfDue()
-			}
-		}
-	}
 	if err != nil {
 		return err
 	}
+	for len(batch) > 0 {
+		n, refused, err := s.sendSome(ctx, batch)
+		if err != nil {
+			return err
+		}
+		if err := s.setAside(refused); err != nil {
+			return err
+		}
+		s.After, s.unsaved = recordName(&batch[n-1].Head), true
+		batch = batch[n:]
+		if len(batch) == 0 {
+			break
+		}
+		if err := s.saveIfDue(); err != nil {
+			return err
+		}
+	}
 	s.Cursor, s.After, s.unsaved = d.next, "", true
 	return s.saveIfDue()
+}
+
+// setAside lists refused events durably, before the cursor passes them.
+func (s *sender) setAside(refused []eventRef) error {
+	if len(refused) == 0 {
+		return nil
+	}
+	if err := fsx.AppendLines(s.path(setAsideFile), encodeRefs(refused)); err != nil {
+		return err
+	}
+	return fsx.SyncFile(s.path(setAsideFile))
 }
 
 func (s *sender) saveIfDue() error {
@@ -122,7 +133,7 @@ func (s *sender) dropEchoes(ctx context.Context, batch []sinks.Encoded) (_ []sin
 }
 
 // sendSome sends the first n of a batch, and returns those of them that were refused.
-func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, refused []aside, err error) {
+func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, refused []eventRef, err error) {
 	if err := s.connect(ctx); err != nil {
 		return 0, nil, err
 	}
@@ -149,9 +160,9 @@ func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, re
 			s.report.Sent++
 			continue
 		}
-		refused = append(refused, asideOf(&batch[i].Head))
+		refused = append(refused, refOf(&batch[i].Head))
 		s.report.Refused++
-		if s.report.Refused <= namedRefusals {
+		if s.report.Refused <= maxReasons {
 			reason := Scrub(s.sink.URL, cmp.Or(result.Reason, errors.New("no reason was given")))
 			s.report.Reasons = append(s.report.Reasons, fmt.Errorf("event %s: %w", batch[i].Head.IdempotencyKey, reason))
 		}
@@ -159,16 +170,16 @@ func (s *sender) sendSome(ctx context.Context, batch []sinks.Encoded) (n int, re
 	return n, refused, nil
 }
 
-// sendAside sends again what was set aside, as the ledger and the config now
+// resendSetAside sends again what was set aside, as the ledger and the config now
 // have it. What has since been purged or filtered out is forgotten.
-func (s *sender) sendAside(ctx context.Context) error {
-	all, err := readAside(s.path(asideFile))
+func (s *sender) resendSetAside(ctx context.Context) error {
+	all, err := readSetAside(s.path(setAsideFile))
 	if err != nil || len(all) == 0 {
 		return err
 	}
 	var (
-		batch []sinks.Encoded
-		still []aside
+		batch        []sinks.Encoded
+		stillRefused []eventRef
 	)
 	flush := func() error {
 		for len(batch) > 0 {
@@ -176,7 +187,8 @@ func (s *sender) sendAside(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			batch, still = batch[n:], append(still, refused...)
+			batch = batch[n:]
+			stillRefused = append(stillRefused, refused...)
 		}
 		return nil
 	}
@@ -196,12 +208,12 @@ func (s *sender) sendAside(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return fsx.WriteFile(s.path(asideFile), asideLines(still))
+	return fsx.WriteFile(s.path(setAsideFile), encodeRefs(stillRefused))
 }
 
 // eachNamed visits those of the named events that the ledger still has.
-func (f *Forwarder) eachNamed(ctx context.Context, names []aside, visit func(*envelope.HookEventEnvelope) error) error {
-	wanted, read := map[aside]bool{}, map[aside]bool{}
+func (f *Forwarder) eachNamed(ctx context.Context, names []eventRef, visit func(*envelope.HookEventEnvelope) error) error {
+	wanted, read := map[eventRef]bool{}, map[eventRef]bool{}
 	for _, name := range names {
 		wanted[name] = true
 	}
@@ -212,7 +224,7 @@ func (f *Forwarder) eachNamed(ctx context.Context, names []aside, visit func(*en
 		}
 		read[session] = true
 		err := f.Ledger.Events(ctx, jsonl.Query{Agent: session.Agent, Session: session.Session}, func(e *envelope.HookEventEnvelope) error {
-			if !wanted[asideOf(e)] {
+			if !wanted[refOf(e)] {
 				return nil
 			}
 			return visit(e)

@@ -21,9 +21,9 @@ import (
 
 // The files that each sink has in data/sinks, after a hash of its label.
 const (
-	stateFile = ".json"
-	asideFile = ".aside"
-	lockFile  = ".lock"
+	stateFile    = ".json"
+	setAsideFile = ".aside"
+	lockFile     = ".lock"
 )
 
 func sinkPath(home home.Home, label, file string) string {
@@ -83,7 +83,8 @@ func (s *state) follow(c *home.Settings, sink *config.Sink, written time.Time) (
 	}
 	differs := !narrower || !next.covers(&s.Selection)
 	changed = differs || next.Since != s.Selection.Since
-	s.Reselected = s.Reselected || differs && (s.InFlight || !s.LastSent.IsZero())
+	hasSent := s.InFlight || !s.LastSent.IsZero()
+	s.Reselected = s.Reselected || differs && hasSent
 	s.Label, s.Selection, s.SinceChecked = sink.Label(), next, true
 	return changed, nil
 }
@@ -93,34 +94,35 @@ func recordName(e *envelope.HookEventEnvelope) string {
 	return e.IdempotencyKey + "." + strconv.FormatInt(e.Revision, 10) + "." + strconv.FormatBool(e.Partial)
 }
 
-// An aside names an event that a sink refused. The event stays in the ledger
+// An eventRef names an event, such as one that a sink refused. The event stays in the ledger
 // alone, so a purge has nothing to erase here.
-type aside struct {
+type eventRef struct {
 	Agent   string `json:"agent"`
 	Session string `json:"session_id"`
 	Key     string `json:"idempotency_key"`
 }
 
-func asideOf(e *envelope.HookEventEnvelope) aside {
-	return aside{e.Agent, e.SessionID, e.IdempotencyKey}
+func refOf(e *envelope.HookEventEnvelope) eventRef {
+	return eventRef{e.Agent, e.SessionID, e.IdempotencyKey}
 }
 
-// readAside returns each event that is set aside, once.
-func readAside(path string) (all []aside, err error) {
+// readSetAside returns each event that is set aside, once.
+func readSetAside(path string) (all []eventRef, err error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	seen := map[aside]bool{}
+	seen := map[eventRef]bool{}
 	for line := range bytes.Lines(content) {
-		if a := (aside{}); json.Unmarshal(line, &a) == nil && !seen[a] {
-			all, seen[a] = append(all, a), true
+		if a := (eventRef{}); json.Unmarshal(line, &a) == nil && !seen[a] {
+			all = append(all, a)
+			seen[a] = true
 		}
 	}
 	return all, err
 }
 
-func asideLines(all []aside) (lines []byte) {
+func encodeRefs(all []eventRef) (lines []byte) {
 	for _, a := range all {
 		line, _ := json.Marshal(a) // strings only
 		lines = append(append(lines, line...), '\n')

@@ -3,16 +3,13 @@ package remote
 import (
 	"context"
 	"errors"
-	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/sinks"
-	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 // A SinkStatus says how far behind one sink is.
@@ -46,7 +43,9 @@ func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envel
 	return all, nil
 }
 
-func (f *Forwarder) status(ctx context.Context, c *home.Settings, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error) (SinkStatus, error) {
+func (f *Forwarder) status(
+	ctx context.Context, c *home.Settings, sink *config.Sink, visit func(string, *envelope.HookEventEnvelope) error,
+) (SinkStatus, error) {
 	s := SinkStatus{Sink: sink.Label()}
 	var o *outbox
 	s.Err = f.opener().Check(sink.URL)
@@ -57,7 +56,7 @@ func (f *Forwarder) status(ctx context.Context, c *home.Settings, sink *config.S
 		return s, nil // the problem is this sink's alone
 	}
 	defer o.close()
-	setAside, err := readAside(o.path(asideFile))
+	setAside, err := readSetAside(o.path(setAsideFile))
 	if err != nil {
 		return s, err
 	}
@@ -85,95 +84,15 @@ func (f *Forwarder) status(ctx context.Context, c *home.Settings, sink *config.S
 
 var errCounted = errors.New("counted far enough")
 
-// A Holder is a sink that has copies of some events.
-type Holder struct {
-	Sink   string `json:"sink"`
-	Events int    `json:"events"`
-	// Unsure says that Events is only the most that it can have: a send was cut
-	// short, or its filters have changed.
-	Unsure bool `json:"unsure"`
-	// MetadataOnly says that its copies have no content.
-	MetadataOnly bool `json:"metadata_only"`
-}
-
-// Holders returns the sinks that have been sent any of the events in a purge's
-// plan, those that have since left the config included. plan is called
-// only if there has ever been a sink.
-func (f *Forwarder) Holders(ctx context.Context, plan func() ([]jsonl.Erased, error)) (holders []Holder, err error) {
-	files, err := fsx.ReadDir(f.Home.Path("data", "sinks"))
-	if err != nil || len(files) == 0 {
-		return nil, err
-	}
-	sessions, err := plan()
-	if err != nil {
-		return nil, err
-	}
-	var names []aside
-	for _, session := range sessions {
-		for _, key := range session.Keys {
-			names = append(names, aside{session.Agent, session.SessionID, key})
-		}
-	}
-	for _, file := range files {
-		if filepath.Ext(file.Name()) != stateFile {
-			continue
-		}
-		s, err := readState(f.Home.Path("data", "sinks", file.Name()))
-		if err != nil {
-			return nil, err
-		}
-		if h, err := f.holder(ctx, s, names); err != nil {
-			return nil, err
-		} else if h.Events > 0 {
-			holders = append(holders, h)
-		}
-	}
-	return holders, nil
-}
-
-func (f *Forwarder) holder(ctx context.Context, s state, names []aside) (Holder, error) {
-	h := Holder{Sink: s.Label, Unsure: s.Reselected, MetadataOnly: s.Selection.metadataOnly() && !s.Reselected}
-	if s.Reselected {
-		h.Events = len(names)
-		return h, nil
-	} else if s.LastSent.IsZero() && !s.InFlight {
-		return h, nil
-	}
-	// What counts is the selection that the events left under, not today's.
-	c, err := f.withHistory(ctx, f.Home.Load())
-	if err != nil {
-		return h, err
-	}
-	c.Capture = s.Selection.Capture
-	sent := map[aside]bool{}
-	err = f.eachNamed(ctx, names, func(e *envelope.HookEventEnvelope) error {
-		if name := asideOf(e); s.Selection.pick(c, e) {
-			sent[name] = true
+// Unsent returns the keys of the events from before a time that some sink has yet
+// to get. It opens no connection.
+func (f *Forwarder) Unsent(ctx context.Context, before time.Time) (map[string]bool, error) {
+	keys := map[string]bool{}
+	_, err := f.Status(ctx, func(_ string, e *envelope.HookEventEnvelope) error {
+		if e.OccurredAt.Before(before) {
+			keys[strings.Clone(e.IdempotencyKey)] = true
 		}
 		return nil
 	})
-	if err != nil || len(sent) == 0 {
-		return h, err
-	}
-	refused, err := readAside(sinkPath(f.Home, s.Label, asideFile))
-	if err != nil {
-		return h, err
-	}
-	for _, name := range refused {
-		delete(sent, name)
-	}
-	o := outbox{Forwarder: f, config: c, sink: &config.Sink{URL: config.NewURL(s.Label)}, log: origins.OpenReceived(f.Home.Dir), state: s}
-	o.inherited = origins.ReceivedAt(o.path(inheritedFile))
-	defer o.close()
-	err = o.pending(ctx, func(e *sinks.Encoded) error {
-		// Of a later revision, an earlier one may have left.
-		if name := asideOf(&e.Head); sent[name] && (s.InFlight || e.Head.Revision > 0) {
-			h.Unsure = true
-		} else {
-			delete(sent, name)
-		}
-		return nil
-	})
-	h.Events = len(sent)
-	return h, err
+	return keys, err
 }

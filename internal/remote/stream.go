@@ -22,11 +22,11 @@ func (s *sender) connect(ctx context.Context) error {
 	return s.identify(ctx)
 }
 
-// identify asks a stream who it is: one stream may have many addresses, and one
+// identify asks for a stream's id: one stream may have many addresses, and one
 // address many streams. Where it gets no answer the cursor stands, and any fault
 // is left for sending to report.
 func (s *sender) identify(ctx context.Context) error {
-	if s.link.to == nil || s.link.to.Stream == nil || s.mayNotAsk {
+	if s.link.to == nil || s.link.to.Stream == nil || s.idForbidden {
 		return nil
 	}
 	var id string
@@ -34,7 +34,7 @@ func (s *sender) identify(ctx context.Context) error {
 	if err == nil {
 		id, err = s.link.to.Stream.ID(ctx)
 	}
-	s.mayNotAsk = errors.Is(err, natsgo.ErrPermissionViolation)
+	s.idForbidden = errors.Is(err, natsgo.ErrPermissionViolation)
 	if err != nil || id == s.StreamID {
 		return nil //nolint:nilerr // see above
 	}
@@ -65,7 +65,7 @@ func (s *sender) catchUp(ctx context.Context, retry, probe bool) (err error) {
 	for range 3 {
 		err = nil
 		if retry {
-			err = s.sendAside(ctx)
+			err = s.resendSetAside(ctx)
 		}
 		if err == nil {
 			err = s.sendAll(ctx)
