@@ -16,6 +16,8 @@ func TestRedactJSON(t *testing.T) {
 		`{"argv":["login","--password","hunter22x","-v"]}`,
 		`{"env":[{"name":"DB_PASSWORD","value":"hunter22x"}]}`,
 		`{"env":[{"value":"hunter22x","type":"plain","key":"DB_PASSWORD"}]}`,
+		`{"input":{"element":"Password textbox","ref":"e5","text":"hunter22x"}}`,
+		`{"selector":"input[name=password]","value":"hunter22x"}`,
 		`{"db_password":{"sensitive":true,"value":"hunter22x"}}`,
 		`{"command":["mysql","-uroot","-phunter22x"]}`,
 		`{"command":["curl","-u","bob:hunter22x","example.com"]}`,
@@ -41,6 +43,7 @@ func TestRedactJSON(t *testing.T) {
 func TestOrdinaryListsSurvive(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"required":["password","username"],"args":["git","commit","-m","fix the token cache"]}`: "",
+		`{"selector":"#search","text":"reset password"}`:                                          "",
 		`{"max_tokens":{"value":4096},"env":[{"name":"PORT","value":"8080"}]}`:                    "",
 		`{"lines":[" a","+API_KEY=hunter22x","+b"]}`:                                              `{"lines":[" a","+API_KEY=[REDACTED:api-key]","+b"]}`,
 		`{"cmd":["sshpass","-p","hunter22x","ssh","a b"]}`:                                        `{"cmd":["sshpass","-p","[REDACTED:secret]","ssh","a b"]}`,

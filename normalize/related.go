@@ -18,7 +18,7 @@ const secretMarker = MarkerStart + "secret]"
 // related redacts an array or object that holds no other, and is under the key name.
 func (r Redactor) related(name, container string) string {
 	if container[0] == '{' {
-		return namedValue(name, container)
+		return typedPassword(namedValue(name, container))
 	}
 	l := list{text: container}
 	for element := range rawjson.Elements(container) {
@@ -83,6 +83,27 @@ func namedValue(name, object string) string {
 			return s.Text
 		}
 		return secrets.RedactField(name, s.Text)
+	})
+}
+
+// typedPassword redacts what a browser tool types: {"selector": "#password", "text": "..."}.
+func typedPassword(object string) string {
+	if !strings.Contains(object, "assword") {
+		return object
+	}
+	isPasswordField := false
+	for key, value := range rawjson.Members(object) {
+		namesField := key == "selector" || key == "element"
+		isPasswordField = isPasswordField || namesField && strings.Contains(strings.ToLower(value), "password")
+	}
+	if !isPasswordField {
+		return object
+	}
+	return rawjson.Rewrite(object, func(s rawjson.Scalar) string {
+		if s.IsName || s.Name != "text" && s.Name != "value" {
+			return s.Text
+		}
+		return secrets.RedactField("password", s.Text)
 	})
 }
 

@@ -1,5 +1,7 @@
 package secrets
 
+import "strings"
+
 // namedArgument hides the value in Setenv("API_KEY", "x"), at its comma.
 func (sc *scanner) namedArgument(comma int) {
 	s, w := sc.text, sc.last
@@ -37,7 +39,7 @@ func (sc *scanner) authCall(open int) {
 		return
 	}
 	callee := sc.word(w)
-	if hasSuffixFold(callee, "setpassword") || hasSuffixFold(callee, "setapikey") {
+	if hasSuffixFold(callee, "setpassword") || hasSuffixFold(callee, "set_password") || hasSuffixFold(callee, "setapikey") {
 		sc.literal(classify(callee), open+1)
 		return
 	}
@@ -51,4 +53,40 @@ func (sc *scanner) authCall(open int) {
 			sc.literal(password(), skip(s, end+1, blank))
 		}
 	}
+}
+
+// typingCall hides what a browser test types in fill("#password", "x") and
+// getByLabel("Password").fill("x"), at the opening parenthesis.
+func (sc *scanner) typingCall(open int) {
+	s, callee := window(sc.text, open, maxLookahead), sc.last
+	if callee.end != open || quoteLen(s, open+1) == 0 {
+		return
+	}
+	method := sc.word(callee)
+	switch method[strings.LastIndexByte(method, '.')+1:] {
+	case "fill", "type", "send_keys", "sendKeys":
+	default:
+		return
+	}
+	start, end, closed := quoted(s, open+1)
+	if !closed {
+		return
+	}
+	field, typed := locatorBefore(s, callee.start), open+1
+	if after := end + quoteLen(s, end); at(s, after) == ',' {
+		field, typed = s[start:end], skip(s, after+1, blank)
+	}
+	if containsFold(field, "password") {
+		sc.literal(password(), typed)
+	}
+}
+
+// locatorBefore returns the arguments of the call that ends at i, or "".
+func locatorBefore(s string, i int) string {
+	before, isCall := strings.CutSuffix(strings.TrimSuffix(s[max(0, i-maxLookahead):i], "."), ")")
+	open := strings.LastIndexByte(before, '(')
+	if !isCall || open < 0 {
+		return ""
+	}
+	return before[open+1:]
 }

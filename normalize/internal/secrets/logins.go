@@ -2,7 +2,7 @@ package secrets
 
 import "strings"
 
-const maxKeywordLen = len("sqlplus")
+const maxKeywordLen = len("ConvertTo-SecureString")
 
 // keyword offers a word that a space follows to the rules that start at one.
 func (sc *scanner) keyword(start, end int) {
@@ -15,6 +15,12 @@ func (sc *scanner) keyword(start, end int) {
 		}
 	case "sqlplus", "sqlldr", "expdp", "impdp", "rman":
 		sc.oracleLogin(end)
+	case "sudo":
+		sc.sudo(start, end)
+	case "htpasswd":
+		sc.htpasswd(end)
+	case "ConvertTo-SecureString":
+		sc.secureString(end)
 	}
 }
 
@@ -23,17 +29,17 @@ func storedSecret() name {
 	return name{text: "secret", kind: kindSecret, level: levelStrong, inShell: true}
 }
 
-// piped hides what echo or printf writes to the command that holds i.
-func (sc *scanner) piped(n name, i int) {
-	s, from := sc.text, max(0, i-2*maxLookahead)
+// echoed finds the one argument that echo or printf writes to the command that holds i.
+func echoed(s string, i int) (argument span, found bool) {
+	from := max(0, i-2*maxLookahead)
 	pipe := from + strings.LastIndexByte(s[from:i], '|')
 	if pipe <= from || s[pipe-1] == '|' || strings.ContainsAny(s[pipe:i], ";&") {
-		return
+		return span{}, false
 	}
 	before := s[from:pipe]
 	writer := max(strings.LastIndex(before, "echo "), strings.LastIndex(before, "printf "))
 	if writer < 0 {
-		return
+		return span{}, false
 	}
 	end := from + len(strings.TrimRight(before, " \t\r\n\\"))
 	start := skip(s, skip(s, from+writer, letter), blank)
@@ -43,15 +49,22 @@ func (sc *scanner) piped(n name, i int) {
 		start = skip(s, start+len(first), blank)
 	}
 	if q := quoteLen(s, start); q > 0 {
-		if _, stop, closed := quoted(s[:pipe], start); closed && stop+q == end {
-			sc.literal(n, start)
-		}
-		return
+		_, stop, closed := quoted(s[:pipe], start)
+		return span{start, end}, closed && stop+q == end
 	}
 	v := s[start:max(start, end)]
-	isOneWord := !has(v, space|quote) && !strings.Contains(v, `\`)
-	if isOneWord && n.accepts(v) {
-		sc.hideValue(start, end, n.kind)
+	isOneWord := v != "" && !has(v, space|quote) && !strings.Contains(v, `\`)
+	return span{start, end}, isOneWord
+}
+
+// piped hides what echo or printf writes to the command that holds i.
+func (sc *scanner) piped(n name, i int) {
+	argument, found := echoed(sc.text, i)
+	if !found || sc.literal(n, argument.start) {
+		return
+	}
+	if n.accepts(sc.word(argument)) {
+		sc.hideValue(argument.start, argument.end, n.kind)
 	}
 }
 

@@ -90,8 +90,10 @@ func (sc *scanner) punctuation(i int) int {
 		sc.namedArgument(i)
 	case '(':
 		sc.authCall(i)
+		sc.typingCall(i)
 	case '|', '?':
 		sc.fallback(sc.last, i)
+		sc.chpasswd(i)
 	case '%':
 		// A token may follow percent-encoded punctuation such as %3D.
 		if among(at(s, i+1), "023") && is(at(s, i+2), hex|upper) {

@@ -45,6 +45,20 @@ var statedRows = map[string][]string{
 		"don't use password='«password|/Zq8vT3m»' here",
 		"my password is «password|#Hash2025»",
 	},
+	"given by position, piped or typed": {
+		"echo «password|autumn77» | sudo -S apt update",
+		"echo '«password|autumn»' | sudo -k -S ls",
+		"sudo -S ls <<< '«password|autumn77»'",
+		"echo 'ann:«password|autumn77»' | sudo chpasswd",
+		"RUN echo root:«password|autumn77» | chpasswd",
+		"htpasswd -bc /etc/nginx/users ann «password|autumn77»",
+		"htpasswd -nbB -C 10 'ann' '«password|autumn77»'",
+		"ConvertTo-SecureString '«password|autumn77»' -AsPlainText -Force",
+		"user.set_password('«password|autumn77»')",
+		"await page.fill('#password', '«password|autumn77»')",
+		"await page.getByLabel('Password').fill('«password|autumn77»')",
+		"driver.find_element(By.ID, 'password').send_keys('«password|autumn77»')",
+	},
 	"PINs": {
 		"ADMIN_PIN=«pin|482913»", "sim_pin = «pin|5566»", `{"pin": "«pin|771204»"}`, "HSM_PIN=«pin|Slot9xyz»",
 		"my pin is «pin|4821»", "the PIN for the test card is «pin|9034».", "PIN code: «pin|8890»", "tool --pin «pin|4821»",
@@ -125,6 +139,9 @@ var statedRows = map[string][]string{
 }
 
 var keptSentences = []string{
+	"echo 'deb stable main' | sudo tee sources.list", "echo autumn77 | sudo -u postgres psql -S", "echo $PW | sudo -S ls",
+	"htpasswd -c users ann", "htpasswd -b users ann $PW", "run htpasswd to add a user", "echo ann:$PW | chpasswd",
+	"await page.fill('#email', 'ann77')", "await page.getByLabel('Name').fill('ann77')", "await page.fill('#password', secret)",
 	"the password is stored in the vault", "the password is too short.", "the password for the database is required.",
 	"the password field is utf8mb4", "the password is SHA-256 hashed", "the password is in 1Password",
 	"the password is hashed and the user is admin1", "the passphrase is used to unlock the key",
