@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +32,7 @@ func (t *told) mayBePurged(e *event) bool {
 }
 
 // dropTold takes the firings out of the batch that a transcript has told of
-// already, and fits the rest in among its events.
+// already, keeping only their payloads, and fits the rest in among its events.
 func (im *Importer) dropTold(ctx context.Context) error {
 	firings := map[sessionName][]*event{}
 	for i := range im.batch {
@@ -40,6 +42,7 @@ func (im *Importer) dropTold(ctx context.Context) error {
 		}
 	}
 	repeated := map[*event]bool{}
+	var revisions []*event
 	for name, events := range firings {
 		t, err := im.toldOf(ctx, name)
 		if err != nil {
@@ -48,12 +51,43 @@ func (im *Importer) dropTold(ctx context.Context) error {
 		for _, e := range events {
 			repeated[e] = t.mayBePurged(e)
 		}
-		if len(t.items) > 0 {
-			t.match(events, repeated)
+		if len(t.items) == 0 {
+			continue
 		}
+		more, err := im.withPayloads(ctx, name, t.match(events, repeated))
+		if err != nil {
+			return fmt.Errorf("read the ledger: %w", err)
+		}
+		revisions = append(revisions, more...)
 	}
-	im.Counts.Duplicates += im.dropFromBatch(func(i int) bool { return repeated[&im.batch[i]] })
+	dropped := im.dropFromBatch(func(i int) bool { return repeated[&im.batch[i]] })
+	im.Counts.Duplicates += dropped - len(revisions)
+	for _, e := range revisions {
+		im.queue(e, provenance{purpose: revising})
+	}
 	return nil
+}
+
+// withPayloads returns revisions that give a transcript's events, by key, the
+// payloads and durations of their firings.
+func (im *Importer) withPayloads(ctx context.Context, name sessionName, firings map[string]*event) (revisions []*event, err error) {
+	keys := slices.Sorted(maps.Keys(firings))
+	stored, err := im.Ledger.Lookup(ctx, name.agent, name.id, keys...)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		e, fired := stored[key], firings[key]
+		lacksPayload := e != nil && !e.Partial && len(e.Raw) == 0 && e.Blob.SHA256 == ""
+		if !lacksPayload || len(fired.Raw) == 0 {
+			continue
+		}
+		e.Raw, e.NativeEvent = fired.Raw, fired.NativeEvent
+		e.Data.Tool.DurationMS = cmp.Or(fired.Data.Tool.DurationMS, e.Data.Tool.DurationMS)
+		e.ID, e.Revision = envelope.NewID(im.now()), e.Revision+1
+		revisions = append(revisions, e)
+	}
+	return revisions, nil
 }
 
 func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error) {
@@ -89,7 +123,10 @@ func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error)
 	return t, err
 }
 
-func (t *told) match(firings []*event, repeated map[*event]bool) {
+// match marks the firings that were told of as repeated. It returns them by the keys
+// of the transcript's events, but for those that were marked before.
+func (t *told) match(firings []*event, repeated map[*event]bool) map[string]*event {
+	byKey := map[string]*event{}
 	var h hooks
 	for _, e := range firings {
 		h.note(e, false)
@@ -113,6 +150,9 @@ func (t *told) match(firings []*event, repeated map[*event]bool) {
 		turn, known := turns[r.turn]
 		switch twin := twins[r]; {
 		case twin != nil:
+			if !repeated[e] {
+				byKey[twin.e.IdempotencyKey] = e
+			}
 			repeated[e], at = true, twin.e.OccurredAt
 		case e.Kind == taxonomy.TurnUsage && t.counted[turn]:
 			repeated[e] = true
@@ -128,6 +168,7 @@ func (t *told) match(firings []*event, repeated map[*event]bool) {
 		}
 	}
 	t.items = slices.DeleteFunc(t.items, func(it *item) bool { return it.match != nil })
+	return byKey
 }
 
 // detach copies an event's strings. They are parts of whole lines, which they

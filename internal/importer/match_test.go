@@ -248,6 +248,37 @@ func TestFiringsAfterTheirTranscriptAreNotDoubled(t *testing.T) {
 	}
 }
 
+func TestFiringsAfterTheirTranscriptKeepTheirPayloads(t *testing.T) {
+	w := newWorld(t)
+	w.load(transcripts(t, "claude")...)
+	path := w.write("firings.jsonl", capture(t, "claude", "events.jsonl"))
+	w.load(path)
+	w.loadsNothing(path)
+
+	alone := newWorld(t)
+	alone.load(path)
+	kept := map[string]int64{}
+	for _, e := range w.events() {
+		kept[string(e.Raw)] = e.Data.Tool.DurationMS
+	}
+	durations := 0
+	for _, e := range alone.events() {
+		duration, found := kept[string(e.Raw)]
+		if !found {
+			t.Errorf("the payload of a %s was lost", e.Kind)
+		}
+		if want := e.Data.Tool.DurationMS; want != 0 {
+			durations++
+			if duration != want {
+				t.Errorf("a call of %d ms took %d", want, duration)
+			}
+		}
+	}
+	if durations == 0 {
+		t.Error("the capture has no duration")
+	}
+}
+
 func TestFiringsAfterTheirTranscriptAddWhatItLacks(t *testing.T) {
 	p := newPi(t)
 	p.turn("continue", "ls", "1")
