@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -52,4 +53,16 @@ func TestATurnIDOutranksTime(t *testing.T) {
 	if outcome != sinks.Duplicate {
 		t.Errorf("Record = %s, %v; want a duplicate", outcome, err)
 	}
+}
+
+func TestTheLimitOfADoubleFiring(t *testing.T) {
+	testenv.Wait(t, "Taking an identical payload with no ids for a double firing", 30*time.Second, func(t *testing.T, d time.Duration) bool {
+		r, first, again := newRig(t), fired(taxonomy.TurnEnd, ""), fired(taxonomy.TurnEnd, "")
+		again.OccurredAt = again.OccurredAt.Add(d)
+		_, err := r.Record(t.Context(), first, true)
+		r.must(err)
+		outcome, err := r.Record(t.Context(), again, true)
+		r.must(err)
+		return outcome == sinks.Duplicate
+	})
 }
