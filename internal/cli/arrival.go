@@ -145,7 +145,8 @@ func (ar *arrival) see(e *envelope.HookEventEnvelope) {
 		return
 	}
 	session := importer.Session{Agent: strings.Clone(e.Agent), ID: strings.Clone(e.SessionID)}
-	ar.seen[session], ar.sessions = true, append(ar.sessions, session)
+	ar.seen[session] = true
+	ar.sessions = append(ar.sessions, session)
 }
 
 // finish is called once the events are stored.
@@ -176,7 +177,7 @@ func (ar *arrival) finish(ctx context.Context) error {
 	return err
 }
 
-// mergeTwins takes out what imported transcripts told of the hook events that have now come.
+// mergeTwins takes out the imported transcripts' copies of the hook events that have now come.
 func (ar *arrival) mergeTwins(ctx context.Context) (merged bool, err error) {
 	h := ar.home
 	im, owners := ar.app.syncer(h).Importer(h.Settings), h.owners()

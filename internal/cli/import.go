@@ -87,9 +87,9 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
-		unfinished := arrival.finish(cmd.Context())
+		finishErr := arrival.finish(cmd.Context())
 		defer arrival.report(*asJSON)
-		return errors.Join(a.reportImport(im.Counts, *asJSON), unfinished)
+		return errors.Join(a.reportImport(im.Counts, *asJSON), finishErr)
 	}
 	return cmd
 }

@@ -45,7 +45,7 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 			return errNoHosts(cmd)
 		}
 		o.Trust = *trust
-		plans, unplanned := planHosts(hosts, o, func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
+		plans, planErr := planHosts(hosts, o, func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
 			o.MCP = *mcp
 			if o.MCP && len(names) == 0 && host.Wiring(o.User).MCP.Shared {
 				a.note("%s: whoever chats with it could search your ledger, so it gets the MCP server only if you name it", host.Name)
@@ -64,7 +64,7 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 		if changed(held) {
 			a.say("Next: hookledger import brings in what your agents did before, and hookledger doctor checks on them.")
 		}
-		return errors.Join(unplanned, failures)
+		return errors.Join(planErr, failures)
 	}
 	return cmd
 }

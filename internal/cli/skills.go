@@ -73,7 +73,9 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 }
 
 // withSkills acts on each skill that is named, once all of them have been found.
-func (a *app) withSkills(open func() (*openedHome, error), act func(context.Context, *openedHome, *skills.Skill) error) func(*cobra.Command, []string) error {
+func (a *app) withSkills(
+	open func() (*openedHome, error), act func(context.Context, *openedHome, *skills.Skill) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, names []string) error {
 		h, err := open()
 		if err != nil {

@@ -29,7 +29,7 @@ learned skills go too, but for those that you have edited. The ledger stays.`,
 		if len(hosts) == 0 {
 			a.say("No agent is wired.")
 		}
-		plans, unplanned := planHosts(hosts, o, wiring.PlanUninstall)
+		plans, planErr := planHosts(hosts, o, wiring.PlanUninstall)
 		done, failures := a.carryOut(plans, *apply, outcome{"not wired", "to be unwired", "unwired"})
 		if *apply || changed(done) {
 			failures = errors.Join(failures, a.closeSkillFolders(cmd.Context(), done, o))
@@ -37,7 +37,7 @@ learned skills go too, but for those that you have edited. The ledger stays.`,
 		if changed(done) {
 			a.say("What was recorded stays. To erase it, delete the home that hookledger doctor names.")
 		}
-		return errors.Join(unplanned, failures)
+		return errors.Join(planErr, failures)
 	}
 	return cmd
 }

@@ -52,7 +52,9 @@ func (a *app) vetoCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check COMMAND|-",
 		Short: "Judge a command as a hook would in this folder, without running it",
-		Long:  "Judge a command as a hook would in this folder, without running it.\n\nThe exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.",
+		Long: `Judge a command as a hook would in this folder, without running it.
+
+The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 		Example: `  hookledger veto check "git add . && git commit -m wip"
   hookledger veto check --json - <script.sh`,
 		Args: cobra.MinimumNArgs(1),

@@ -63,8 +63,8 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 	}
 	r := &run{settings: &home.Settings{Config: config.Default()}, embedder: embedder}
 	defer func() {
-		if cause := recover(); cause != nil {
-			r.log(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		if panicked := recover(); panicked != nil {
+			r.log(fmt.Errorf("panic: %v\n%s", panicked, debug.Stack()))
 		}
 	}()
 	problems := r.parseArgs(args)
@@ -152,11 +152,11 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 // log writes to stderr only when the event or the log cannot be written, since
 // some hosts show that to the user. It is never JSON, which Gemini would take
 // for a reply.
-func (r *run) log(problem error) {
-	if problem == nil {
+func (r *run) log(hookErr error) {
+	if hookErr == nil {
 		return
 	}
-	entry := home.LogEntry{Time: time.Now(), Agent: r.agent, Event: r.event, Message: problem.Error()}
+	entry := home.LogEntry{Time: time.Now(), Agent: r.agent, Event: r.event, Message: hookErr.Error()}
 	if !r.mayWrite() || home.WriteLog(r.home.Dir, r.settings.Redactor(), entry) != nil || r.unrecorded {
 		tell(r.settings.Redactor().Text(entry.Message))
 	}

@@ -42,7 +42,8 @@ func (o *Opener) openOTLP(_ context.Context, s *config.Sink) (Endpoint, error) {
 	sink, err := otlp.New(s.URL.Reveal()[len("otlp+"):], otlp.Options{
 		Token: reach.Token, Header: reach.Header, TLS: reach.TLS, Insecure: reach.Insecure, Content: s.Content,
 		History: func(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope) error) error {
-			return ledger.Events(ctx, jsonl.Query{Agent: agent, Session: session, Original: true}, func(e *envelope.HookEventEnvelope) error {
+			query := jsonl.Query{Agent: agent, Session: session, Original: true}
+			return ledger.Events(ctx, query, func(e *envelope.HookEventEnvelope) error {
 				if s.Content {
 					applyPrivacy(settings, e)
 				}

@@ -85,7 +85,8 @@ func (o *Opener) Connect(s *config.Sink) (*natsgo.Conn, error) {
 func checkServers(list config.URL) error {
 	for server := range strings.SplitSeq(list.Reveal(), ",") {
 		if !isServerURL(strings.TrimSpace(server)) {
-			return errors.New("write the address as nats://HOST:PORT, with commas between a cluster's, and percent-encode any password in it")
+			return errors.New("write the address as nats://HOST:PORT, with commas between a cluster's, " +
+				"and percent-encode any password in it")
 		}
 	}
 	return nil

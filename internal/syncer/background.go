@@ -13,7 +13,7 @@ import (
 
 // Background serves the hooks' requests for a sync until there is none left, or
 // the deadline has passed. Nobody is watching, so what goes wrong is logged.
-// sync is s.Sync, or something round it.
+// sync is s.Sync, or a wrapper of it.
 func (s *Syncer) Background(ctx context.Context, deadline time.Duration, sync func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -23,7 +23,7 @@ func (s *Syncer) Background(ctx context.Context, deadline time.Duration, sync fu
 			err = fmt.Errorf("stopped after %v; the next sync goes on from there", deadline)
 		}
 		if s.deleted() {
-			s.sweep()
+			s.removeLeftovers()
 		} else {
 			s.Log(err)
 		}
@@ -32,9 +32,9 @@ func (s *Syncer) Background(ctx context.Context, deadline time.Duration, sync fu
 }
 
 // Log adds a problem to the home's error log, unless the home is gone.
-func (s *Syncer) Log(problem error) {
-	if problem != nil && !s.deleted() {
-		entry := home.LogEntry{Time: time.Now(), Event: "sync", Message: problem.Error()}
+func (s *Syncer) Log(err error) {
+	if err != nil && !s.deleted() {
+		entry := home.LogEntry{Time: time.Now(), Event: "sync", Message: err.Error()}
 		_ = home.WriteLog(s.Home.Dir, s.Home.Load().Redactor(), entry) // there is nobody else to tell
 	}
 }
@@ -48,9 +48,9 @@ func (s *Syncer) deleted() bool {
 	return lockErr != nil && ledgerErr != nil
 }
 
-// sweep removes what a step that was under way has made in a home while it was
+// removeLeftovers removes what a step that was under way has made in a home while it was
 // being deleted. Folders go only if they are empty then.
-func (s *Syncer) sweep() {
+func (s *Syncer) removeLeftovers() {
 	_ = os.RemoveAll(s.Home.Path("state"))
 	_ = os.RemoveAll(string(project.CheckoutsIn(s.Home.Dir)))
 	for _, name := range [...]string{

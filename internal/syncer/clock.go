@@ -52,6 +52,8 @@ func redated(e envelope.HookEventEnvelope, r memory.Redating, now time.Time) (ev
 		more.Data.Targets, targets = targets[:memory.MaxTargets], targets[memory.MaxTargets:]
 		events = append(events, more)
 	}
-	e.ID, e.Revision, e.Data.Targets = envelope.NewID(now), e.Revision+1, targets
+	e.ID = envelope.NewID(now)
+	e.Revision++
+	e.Data.Targets = targets
 	return append(events, e)
 }

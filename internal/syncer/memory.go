@@ -19,7 +19,8 @@ import (
 // Record appends the product's own events, redacted, and returns their keys.
 // The rules on what is captured do not apply: they are about the hosts' events.
 func (s *Syncer) Record(ctx context.Context, events ...adapters.Occurrence) (keys []string, err error) {
-	options, batch := s.Home.Load().Options(s.Warn), make([]envelope.HookEventEnvelope, len(events))
+	batch := make([]envelope.HookEventEnvelope, len(events))
+	options := s.Home.Load().Options(s.Warn)
 	options.Review = nil
 	for i := range events {
 		batch[i] = *options.Wrap(&events[i], normalize.Place{})
@@ -60,7 +61,7 @@ func (s *Syncer) dream(ctx context.Context, settings *home.Settings) (added int,
 // RefreshMemory brings the index that prompts recall from, and the Markdown
 // view, up to date with the ledger.
 func (s *Syncer) RefreshMemory(ctx context.Context) error {
-	if s.homeless() {
+	if s.homeIsMissing() {
 		return nil
 	}
 	return errors.Join(s.Redate(ctx), s.Dreamer(config.Memory{}).RefreshView(ctx))

@@ -58,7 +58,7 @@ func (s *Syncer) projectIfAsked() func(context.Context) {
 // It must not run under the sync's lock.
 func (s *Syncer) ModelWorker(settings *home.Settings) *dream.Worker {
 	g := s.guard(settings)
-	if g == nil || s.homeless() {
+	if g == nil || s.homeIsMissing() {
 		return nil
 	}
 	return &dream.Worker{Guard: g, Ledger: s.Ledger, Read: s.Dreamer(settings.Memory).Read, Commit: s.commit}

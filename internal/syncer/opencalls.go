@@ -9,8 +9,8 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// longestPrompt is how long a session is looked at again for the answer to a permission prompt.
-const longestPrompt = 12 * time.Hour
+// maxPermissionWait is how long a session is looked at again for the answer to a permission prompt.
+const maxPermissionWait = 12 * time.Hour
 
 // openCalls are the sessions whose running turn has calls without a result. If
 // the user refuses such a call, no hook tells of that, and often none of the
@@ -24,10 +24,11 @@ type openSession struct {
 	At    time.Time `json:"at"` // of the latest
 }
 
-// note takes one of this origin's events.
-func (o *openCalls) note(e *envelope.HookEventEnvelope) {
+// observe takes one of this origin's events.
+func (o *openCalls) observe(e *envelope.HookEventEnvelope) {
 	at := slices.IndexFunc(*o, func(s openSession) bool { return s.ID == e.SessionID && s.Agent == e.Agent })
-	opens := e.Kind == taxonomy.ToolBefore && e.Via == "" && e.Data.Veto.Decision != envelope.Deny && builtin.TraitsOf(e.Agent).HooksSkipRefusals
+	hookedCall := e.Kind == taxonomy.ToolBefore && e.Via == ""
+	opens := hookedCall && e.Data.Veto.Decision != envelope.Deny && builtin.TraitsOf(e.Agent).HooksSkipRefusals
 	switch {
 	case opens && at < 0:
 		*o = append(*o, openSession{e.Agent, e.SessionID, 1, e.CapturedAt})
@@ -44,5 +45,5 @@ func (o *openCalls) note(e *envelope.HookEventEnvelope) {
 
 // dropAbandoned forgets the sessions whose hosts seem to be gone.
 func (o *openCalls) dropAbandoned(now time.Time) {
-	*o = slices.DeleteFunc(*o, func(s openSession) bool { return now.Sub(s.At).Abs() > longestPrompt })
+	*o = slices.DeleteFunc(*o, func(s openSession) bool { return now.Sub(s.At).Abs() > maxPermissionWait })
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hookledger/hookledger/projector"
 )
 
-// recoverLedger mends what a power cut has left, and then projects anew, so that
+// recoverLedger repairs what a power cut has left, and then projects anew, so that
 // no answer holds an event that the ledger has lost.
 func (s *Syncer) recoverLedger(ctx context.Context) error {
 	discarded := false

@@ -88,7 +88,8 @@ func (s *Syncer) PlanPurge(ctx context.Context, r purge.Request) (outcome purge.
 		if planErr != nil {
 			return outcome, planErr
 		}
-		outcome, err = outcome.With(plan.Outcome), errors.Join(err, plan.Unread)
+		outcome = outcome.With(plan.Outcome)
+		err = errors.Join(err, plan.Unread)
 	}
 	return outcome, err
 }

@@ -17,7 +17,7 @@ const (
 	// retainEvery spares each sync a look at the whole ledger.
 	retainEvery = 24 * time.Hour
 	// leap is a gap between two runs that may as well be a clock that is wrong.
-	leap = 7 * 24 * time.Hour
+	clockJump = 7 * 24 * time.Hour
 )
 
 // retain erases what is older than the config keeps, once a day and whenever
@@ -29,7 +29,7 @@ func (s *Syncer) retain(ctx context.Context) error {
 		return nil //nolint:nilerr // the hook and every command report a broken config already
 	}
 	stamp, now := s.Home.Path("state", "retained"), time.Now()
-	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > leap {
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > clockJump {
 		now = info.ModTime() // if the clock still says so tomorrow, it is believed
 	} else if err == nil && now.Sub(info.ModTime()).Abs() < retainEvery {
 		if was, _ := fsx.ReadSmall(stamp, 1<<10); string(was) == age.String() {

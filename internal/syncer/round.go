@@ -10,22 +10,22 @@ import (
 	"github.com/hookledger/hookledger/internal/remote"
 )
 
-// run carries out trusted purges, and then syncs. Forwarding may outlast it.
-func run(ctx context.Context, f *remote.Forwarder, s *Syncer) error {
-	var unpurged error
+// startRound carries out trusted purges, and then syncs. Forwarding may outlast it.
+func startRound(ctx context.Context, f *remote.Forwarder, s *Syncer) error {
+	var purgeErr error
 	if settings := f.Home.Load(); settings.Err == nil {
 		purges := remote.Purges{Dir: f.Home.Dir, Ledger: f.Ledger, Follower: Following(f.Home.Dir, f.Ledger), Trusted: settings.Trusted()}
-		unpurged = purges.Apply(ctx)
+		purgeErr = purges.Apply(ctx)
 	}
 	// Only a broken config fails these, and the last call reports that.
 	s.Meanwhile = func() { _ = f.Continue(ctx) }
 	_ = f.Start(ctx)
-	return errors.Join(unpurged, s.Sync(ctx), f.Continue(ctx))
+	return errors.Join(purgeErr, s.Sync(ctx), f.Continue(ctx))
 }
 
 // Round runs one round, and waits for every sink.
 func Round(ctx context.Context, f *remote.Forwarder, s *Syncer) (remote.Reports, error) {
-	err := run(ctx, f, s)
+	err := startRound(ctx, f, s)
 	<-f.Idle()
 	return f.Reports(), err
 }
@@ -37,13 +37,15 @@ func RoundsInBackground(ctx context.Context, f *remote.Forwarder, s *Syncer, dea
 	defer cancel()
 	request, _ := home.SyncPaths(s.Home.Dir)
 	s.Background(ctx, deadline, func(context.Context) error {
-		err := run(ctx, f, s)
+		err := startRound(ctx, f, s)
 		for {
 			select {
 			case <-f.Idle():
 				return errors.Join(err, f.Reports().Problems())
 			case <-time.After(50 * time.Millisecond):
-				if _, unasked := os.Stat(request); unasked == nil {
+				_, statErr := os.Stat(request)
+				syncRequested := statErr == nil
+				if syncRequested {
 					return err
 				}
 			}

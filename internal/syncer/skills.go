@@ -28,7 +28,8 @@ func (s *Syncer) hasSkills() bool {
 func (s *Syncer) learnSkills(ctx context.Context) {
 	settings := s.Home.Load()
 	c := settings.Skills
-	if !c.Draft || !dream.Allowed(s.Home, settings) || !s.hasSkills() || ctx.Err() != nil {
+	enabled := c.Draft && dream.Allowed(s.Home, settings) && s.hasSkills()
+	if !enabled || ctx.Err() != nil {
 		return
 	}
 	l := skills.Learner{
@@ -72,39 +73,42 @@ func (s *Syncer) Skills(ctx context.Context) (all []skills.Skill, err error) {
 
 // ApproveSkill validates a skill, copies it to the hosts and records the approval,
 // or rolls back. It returns the copies, and the files that are the user's.
-func (s *Syncer) ApproveSkill(ctx context.Context, settings *home.Settings, skill *skills.Skill, now time.Time) (copies, left []string, err error) {
+func (s *Syncer) ApproveSkill(
+	ctx context.Context, settings *home.Settings, skill *skills.Skill, now time.Time,
+) (copies, left []string, err error) {
 	rules, _ := s.skillRules(settings)(skill.Project, skill.Dir)
 	if err := rules.Validate(skill.Text); err != nil {
 		return nil, nil, fmt.Errorf("%s cannot be approved: %w; hookledger skills remove drops it", skill.Name, err)
 	}
-	set, err := skills.OpenMirror(ctx, s.Home.Dir)
+	mirror, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer set.Close()
-	if copies, err = set.Publish(skill.Name, skill.Text, s.skillFolders()); err != nil {
+	defer mirror.Close()
+	if copies, err = mirror.Publish(skill.Name, skill.Text, s.skillFolders()); err != nil {
 		return nil, nil, fmt.Errorf("%w; nothing was changed, see to that and try again", err)
 	}
-	left = slices.Clone(set.Left)
+	left = slices.Clone(mirror.Left)
 	if skill.Status != skills.Approved {
 		_, err = s.Record(ctx, skill.Approve(now))
 	}
-	_, failed := s.withdrawUnapproved(ctx, set)
-	return copies, left, errors.Join(err, failed)
+	_, mirrorErr := s.withdrawUnapproved(ctx, mirror)
+	return copies, left, errors.Join(err, mirrorErr)
 }
 
 // RemoveSkill records the removal, and takes the copies back. It returns those
 // that stay, because the user has edited them.
 func (s *Syncer) RemoveSkill(ctx context.Context, skill *skills.Skill, now time.Time) (left []string, err error) {
-	set, err := skills.OpenMirror(ctx, s.Home.Dir)
+	mirror, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return nil, err
 	}
-	defer set.Close()
-	if _, err = s.Record(ctx, skill.Remove(now)); err == nil {
-		_, err = s.withdrawUnapproved(ctx, set)
+	defer mirror.Close()
+	_, err = s.Record(ctx, skill.Remove(now))
+	if err == nil {
+		_, err = s.withdrawUnapproved(ctx, mirror)
 	}
-	return set.Left, err
+	return mirror.Left, err
 }
 
 func (s *Syncer) skillFolders() []string {
@@ -119,7 +123,7 @@ func (s *Syncer) approvedSkills(ctx context.Context) ([]skills.Skill, error) {
 	return slices.DeleteFunc(all, func(skill skills.Skill) bool { return skill.Status != skills.Approved }), err
 }
 
-func (s *Syncer) withdrawUnapproved(ctx context.Context, set *skills.Mirror) (approved []skills.Skill, err error) {
+func (s *Syncer) withdrawUnapproved(ctx context.Context, mirror *skills.Mirror) (approved []skills.Skill, err error) {
 	if approved, err = s.approvedSkills(ctx); err != nil {
 		return nil, err
 	}
@@ -127,7 +131,7 @@ func (s *Syncer) withdrawUnapproved(ctx context.Context, set *skills.Mirror) (ap
 	for _, skill := range approved {
 		texts = append(texts, skill.Text)
 	}
-	return approved, set.Withdraw(texts...)
+	return approved, mirror.Withdraw(texts...)
 }
 
 // refreshSkills makes the hosts' folders hold the approved skills, and no others of ours.
@@ -140,18 +144,18 @@ func (s *Syncer) refreshSkills(ctx context.Context) error {
 			return err
 		}
 	}
-	set, err := skills.OpenMirror(ctx, s.Home.Dir)
+	mirror, err := skills.OpenMirror(ctx, s.Home.Dir)
 	if err != nil {
 		return err
 	}
-	defer set.Close()
-	approved, err := s.withdrawUnapproved(ctx, set)
+	defer mirror.Close()
+	approved, err := s.withdrawUnapproved(ctx, mirror)
 	folders, rulesFor := s.skillFolders(), s.skillRules(s.Home.Load())
 	for _, skill := range approved {
 		// Another home may have approved it, under rules of its own.
 		if rules, _ := rulesFor(skill.Project, skill.Dir); rules.Validate(skill.Text) == nil {
-			_, failed := set.Publish(skill.Name, skill.Text, folders)
-			err = errors.Join(err, failed)
+			_, mirrorErr := mirror.Publish(skill.Name, skill.Text, folders)
+			err = errors.Join(err, mirrorErr)
 		}
 	}
 	return err
@@ -162,10 +166,10 @@ func withdrawSkills(homeDir string) error {
 	if !skills.HasMirror(homeDir) {
 		return nil
 	}
-	set, err := skills.OpenMirror(context.Background(), homeDir)
+	mirror, err := skills.OpenMirror(context.Background(), homeDir)
 	if err != nil {
 		return err
 	}
-	defer set.Close()
-	return set.Withdraw()
+	defer mirror.Close()
+	return mirror.Withdraw()
 }

@@ -1,5 +1,6 @@
 // Package syncer does the work that is off the hook's path: it keeps the
-// projections up to date, and runs the workers. One sync or rebuild runs at a time.
+// projections up to date, and runs the workers. A [Round] is a sync together with
+// the purges before it and the forwarding beside it. One sync or rebuild runs at a time.
 //
 // Nothing here creates a home: where there is none, there is nothing to do.
 package syncer
@@ -25,9 +26,9 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// readPatience is how long a reader waits for another process's catch-up,
+// readLockTimeout is how long a reader waits for another process's catch-up,
 // before it makes do with what is there.
-const readPatience = 10 * time.Second
+const readLockTimeout = 10 * time.Second
 
 // A Syncer works on one home.
 type Syncer struct {
@@ -60,13 +61,13 @@ type Syncer struct {
 	surveyed atomic.Bool
 }
 
-func (s *Syncer) homeless() bool {
+func (s *Syncer) homeIsMissing() bool {
 	_, err := os.Stat(s.Home.Dir)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	watched := &watchedSource{source: s.Ledger, tell: s.Progress}
+	watched := &progressSource{source: s.Ledger, progress: s.Progress}
 	source := redactedSource{VersionedSource: renamedSource{Source: watched, syncer: s}, ledger: s.Ledger}
 	return &projector.Runner{Dir: s.Home.Projections(), Source: source, Projectors: s.Projectors}
 }
@@ -107,8 +108,8 @@ func (s *Syncer) Rebuild(ctx context.Context) error {
 type step func(context.Context) error
 
 // locked runs steps under the lock. One that fails does not stop the next.
-func (s *Syncer) locked(ctx context.Context, steps ...step) (problems error) {
-	if s.homeless() {
+func (s *Syncer) locked(ctx context.Context, steps ...step) (errs error) {
+	if s.homeIsMissing() {
 		return nil
 	}
 	unlock, err := lock(ctx, s.Home.Dir)
@@ -117,12 +118,12 @@ func (s *Syncer) locked(ctx context.Context, steps ...step) (problems error) {
 	}
 	defer unlock()
 	for _, step := range steps {
-		if err := ctx.Err(); err != nil || s.homeless() {
-			return errors.Join(problems, err)
+		if err := ctx.Err(); err != nil || s.homeIsMissing() {
+			return errors.Join(errs, err)
 		}
-		problems = errors.Join(problems, step(ctx))
+		errs = errors.Join(errs, step(ctx))
 	}
-	return problems
+	return errs
 }
 
 // worker makes a step of something that appends events and says how many.
@@ -144,38 +145,44 @@ func (s *Syncer) worker(work func(context.Context, *home.Settings) (added int, e
 // Read catches up one projector, and calls read as projector.Runner.View does.
 // It waits for no worker and no rebuild. With no home, read is not called.
 func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error) error {
-	if s.homeless() {
+	if s.homeIsMissing() {
 		return nil
 	}
 	r := s.runner()
 	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != name })
-	r.LockTimeout = readPatience
-	behind := r.CatchUp(ctx)
+	r.LockTimeout = readLockTimeout
+	catchUpErr := r.CatchUp(ctx)
 	if err := r.View(ctx, name, read); err != nil {
 		return err
 	}
-	if behind != nil {
-		s.Warn(fmt.Errorf("the latest events may be missing: %w", behind))
+	if catchUpErr != nil {
+		s.Warn(fmt.Errorf("the latest events may be missing: %w", catchUpErr))
 	}
 	return nil
 }
 
-// A watchedSource tells of the events that it delivers in one catch-up. Projectors
+// A progressSource reports the events that it delivers in one catch-up. Projectors
 // at different cursors take turns to read up to the end, so the longest read has them all.
-type watchedSource struct {
-	source sinks.Source
-	tell   func(events int)
-	told   int
+type progressSource struct {
+	source   sinks.Source
+	progress func(events int)
+	reported int
 }
 
-func (w *watchedSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+func (w *progressSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
 	read := 0
 	return w.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		read += len(batch)
-		if w.tell != nil && read > w.told {
-			w.tell(read - w.told)
-			w.told = read
+		if w.progress != nil && read > w.reported {
+			w.progress(read - w.reported)
+			w.reported = read
 		}
 		return deliver(batch, next)
 	})
+}
+
+// Refresh brings the projections up to date, and with them what is recalled and
+// the hosts' copies of skills. It runs no worker.
+func (s *Syncer) Refresh(ctx context.Context) error {
+	return s.locked(ctx, s.runner().CatchUp, s.RefreshMemory, s.refreshSkills)
 }

@@ -2,11 +2,13 @@ package syncer
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
@@ -26,7 +28,9 @@ func (s *Syncer) tidy(context.Context) error {
 		return nil
 	}
 	removeOld(s.Home.Held(), heldFor, func(name string) bool { return !strings.HasSuffix(name, ".lock") })
-	for _, dir := range [...]string{"data", "data/consumers", "data/cursors", "data/model", "data/sinks", "state", "state/changed", "state/veto"} {
+	for _, dir := range [...]string{
+		"data", "data/consumers", "data/cursors", "data/model", "data/sinks", "state", "state/changed", "state/veto",
+	} {
 		removeOld(s.Home.Path(dir), tidyEvery, fsx.IsTemp)
 	}
 	return fsx.WriteFile(stamp, nil)
@@ -42,4 +46,9 @@ func removeOld(dir string, age time.Duration, picked func(name string) bool) {
 			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}
+}
+
+// removeCopies removes the copies of settings that are of no more use, and may hold keys.
+func (s *Syncer) removeCopies(context.Context) error {
+	return errors.Join(wiring.RemoveCopies(s.Home.Dir), s.Home.DropOldConfig())
 }

@@ -30,28 +30,28 @@ const (
 func (s *Syncer) readTranscripts(ctx context.Context, settings *home.Settings) (added int, err error) {
 	w := transcriptWorker{Syncer: s, importer: s.Importer(settings)}
 	w.saved, _ = fsx.ReadSmall(s.Home.Path(transcriptCursor), 16<<20)
-	if json.Unmarshal(w.saved, &w.place) != nil {
-		w.place = transcriptPlace{} // from the start
+	if json.Unmarshal(w.saved, &w.progress) != nil {
+		w.progress = transcriptProgress{} // from the start
 	}
-	err = s.Ledger.Read(ctx, w.place.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		w.place.Cursor = next
-		if err := w.note(ctx, batch); err != nil || len(w.changed) < sessionsAtOnce {
+	err = s.Ledger.Read(ctx, w.progress.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+		w.progress.Cursor = next
+		if err := w.observe(ctx, batch); err != nil || len(w.changed) < sessionsAtOnce {
 			return err
 		}
 		return w.flush(ctx)
 	})
 	if err == nil {
-		for _, open := range w.place.Open {
+		for _, open := range w.progress.Open {
 			w.session(open.Agent, open.ID)
 		}
-		w.place.Open.dropAbandoned(time.Now())
+		w.progress.Open.dropAbandoned(time.Now())
 		err = w.flush(ctx)
 	}
-	return w.importer.Counts.Stored + w.importer.Counts.Revised, errors.Join(err, w.failure)
+	return w.importer.Counts.Stored + w.importer.Counts.Revised, errors.Join(err, w.firstErr)
 }
 
-// A transcriptPlace is how far the worker has come.
-type transcriptPlace struct {
+// A transcriptProgress is how far the worker has come.
+type transcriptProgress struct {
 	Cursor sinks.Cursor `json:"cursor"`
 	Open   openCalls    `json:"open_calls,omitempty"`
 }
@@ -59,13 +59,13 @@ type transcriptPlace struct {
 type transcriptWorker struct {
 	*Syncer
 	importer *importer.Importer
-	place    transcriptPlace
-	saved    []byte // the place, as it is on disk
+	progress transcriptProgress
+	saved    []byte // the progress, as it is on disk
 	changed  []importer.Session
-	failure  error // the first
+	firstErr error
 }
 
-func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventEnvelope) error {
+func (w *transcriptWorker) observe(ctx context.Context, batch []envelope.HookEventEnvelope) error {
 	for i := range batch {
 		e := &batch[i]
 		ends := e.Via == "" && endsWork(e.Kind)
@@ -78,7 +78,7 @@ func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventE
 		} else if e.Author() != origin {
 			continue // its transcript is on another machine, and its path is not to be trusted
 		}
-		w.place.Open.note(e)
+		w.progress.Open.observe(e)
 		if !ends {
 			continue
 		}
@@ -94,7 +94,8 @@ func (w *transcriptWorker) note(ctx context.Context, batch []envelope.HookEventE
 func (w *transcriptWorker) session(agent, id string) *importer.Session {
 	at := slices.IndexFunc(w.changed, func(s importer.Session) bool { return s.ID == id && s.Agent == agent })
 	if at < 0 {
-		at, w.changed = len(w.changed), append(w.changed, importer.Session{Agent: agent, ID: id})
+		at = len(w.changed)
+		w.changed = append(w.changed, importer.Session{Agent: agent, ID: id})
 	}
 	return &w.changed[at]
 }
@@ -111,19 +112,20 @@ func endsWork(kind taxonomy.Kind) bool {
 // flush moves on past a session that fails, so that it holds up no other. Its
 // next turn tries it again.
 func (w *transcriptWorker) flush(ctx context.Context) error {
-	if len(w.changed) > 0 && !w.homeless() {
-		if err := w.importer.Enrich(ctx, w.changed); w.failure == nil {
-			w.failure = err
+	if len(w.changed) > 0 && !w.homeIsMissing() {
+		if err := w.importer.Enrich(ctx, w.changed); w.firstErr == nil {
+			w.firstErr = err
 		}
 	}
 	w.changed = nil
-	place, err := json.Marshal(w.place)
+	progress, err := json.Marshal(w.progress)
 	if err != nil {
 		return err
 	}
-	if ctx.Err() != nil || w.place.Cursor == "" || bytes.Equal(place, w.saved) || w.homeless() {
+	unchanged := w.progress.Cursor == "" || bytes.Equal(progress, w.saved)
+	if ctx.Err() != nil || unchanged || w.homeIsMissing() {
 		return ctx.Err()
 	}
-	w.saved = place
-	return fsx.WriteFile(w.Home.Path(transcriptCursor), place)
+	w.saved = progress
+	return fsx.WriteFile(w.Home.Path(transcriptCursor), progress)
 }

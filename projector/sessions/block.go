@@ -76,7 +76,8 @@ func (b *blockFindings) tally(o occasion) *tally {
 	i, ok := b.places[key]
 	if !ok {
 		i = len(b.works)
-		b.places[key], b.works = i, append(b.works, work{tallyKey: key})
+		b.places[key] = i
+		b.works = append(b.works, work{tallyKey: key})
 	}
 	return &b.works[i].tally
 }

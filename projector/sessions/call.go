@@ -48,7 +48,7 @@ func (s *fold) beforeTool(f *fact) {
 	if s.Kind != taxonomy.ToolBefore {
 		s.Wave++
 	}
-	if s.toldElsewhere(f) != nil {
+	if s.callFromOtherStream(f) != nil {
 		return
 	}
 	c := s.beginCall(f)
@@ -58,14 +58,14 @@ func (s *fold) beforeTool(f *fact) {
 	c.Vetoed = f.vetoed()
 	if c.Vetoed {
 		c.Rule, c.Reason = f.rule, excerpt(f.ruleReason, maxExcerpt)
-		s.settle(c, envelope.Denied, 0)
+		s.setOutcome(c, envelope.Denied, 0)
 		s.turnNumbered(c.Turn).addErrors(excerpt(f.ruleReason, maxErrorLine))
 	}
 	s.countFiles(c)
 }
 
 func (s *fold) afterTool(f *fact) {
-	c := cmp.Or(s.waitingFor(f), s.toldElsewhere(f))
+	c := cmp.Or(s.waitingFor(f), s.callFromOtherStream(f))
 	duration := f.spent.ToolMS
 	switch {
 	case c == nil:
@@ -83,11 +83,11 @@ func (s *fold) afterTool(f *fact) {
 	if outcome == envelope.Denied {
 		c.Reason = cmp.Or(c.Reason, f.failure, f.output)
 	}
-	s.settle(c, outcome, duration)
+	s.setOutcome(c, outcome, duration)
 	s.countFiles(c)
 	t := s.turnNumbered(c.Turn)
 	t.addErrors(f.errorLines)
-	t.noteTime(f)
+	t.markActive(f)
 	if step := c.shown; step != nil {
 		step.Error, step.Call.Output = cmp.Or(step.Error, f.failure), cmp.Or(step.Call.Output, f.output)
 		if step.Call.ResultKey == "" {
@@ -99,10 +99,13 @@ func (s *fold) afterTool(f *fact) {
 	}
 }
 
-// toldElsewhere returns the call that f is about, if another stream told of it first.
-func (s *fold) toldElsewhere(f *fact) *call {
+// callFromOtherStream returns the call that f is about, if another stream recorded it first.
+func (s *fold) callFromOtherStream(f *fact) *call {
+	if f.callID == "" {
+		return nil
+	}
 	for _, c := range slices.Backward(s.Calls) {
-		if f.callID != "" && c.ID == f.callID && c.Stream != f.stream && c.Turn == s.knownTurn(f).number() {
+		if c.ID == f.callID && c.Stream != f.stream && c.Turn == s.knownTurn(f).number() {
 			return c
 		}
 	}
@@ -115,40 +118,57 @@ func (s *fold) toldElsewhere(f *fact) *call {
 // are alike, the latest wave wins, because an earlier call may have been
 // refused in silence. Within a wave they were parallel, and the first wins.
 func (s *fold) waitingFor(f *fact) (best *call) {
-	const (
-		noMatch = iota
-		sameTool
-		sameID
-		sameArguments
-	)
-	turn, bestMatch, twin := s.knownTurn(f).number(), noMatch, false
+	turn := s.knownTurn(f).number()
+	bestMatch, hasTwin := noMatch, false
 	for _, c := range s.Calls {
-		match := noMatch
-		switch {
-		case c.ID != "" && f.callID != "":
-			if c.ID == f.callID {
-				match = sameID
-			}
-		case c.Turn == turn && c.Subagent == f.subagent && strings.EqualFold(c.Tool, f.tool):
-			if !c.Vetoed || f.outcome != envelope.OK {
-				match = sameTool
-			}
+		match := c.matchWith(f, turn)
+		if match == sameArguments && c.Wave == s.Wave {
+			hasTwin = true
 		}
-		if match != noMatch && c.Arguments == f.arguments {
-			match, twin = sameArguments, twin || c.Wave == s.Wave
+		if c.Answered || match == noMatch {
+			continue
 		}
 		// Another hook may have rewritten the arguments, but only of a call just made.
-		if c.Answered || match == noMatch || match == sameTool && (c.Wave != s.Wave || c.Vetoed) {
+		if match == sameTool && (c.Wave != s.Wave || c.Vetoed) {
 			continue
 		}
 		if match > bestMatch || match == bestMatch && c.Wave > best.Wave {
 			best, bestMatch = c, match
 		}
 	}
-	if bestMatch == sameTool && twin {
+	if bestMatch == sameTool && hasTwin {
 		return nil // two identical parallel calls, whose two tool.before looked like one
 	}
 	return best
+}
+
+// A callMatch says how well a result fits a call. A higher one fits better.
+type callMatch int
+
+const (
+	noMatch callMatch = iota
+	sameTool
+	sameID
+	sameArguments
+)
+
+// matchWith compares a call with a tool.after in a turn.
+func (c *call) matchWith(f *fact, turn int) callMatch {
+	match := noMatch
+	switch {
+	case c.ID != "" && f.callID != "":
+		if c.ID == f.callID {
+			match = sameID
+		}
+	case c.Turn == turn && c.Subagent == f.subagent && strings.EqualFold(c.Tool, f.tool):
+		if !c.Vetoed || f.outcome != envelope.OK {
+			match = sameTool
+		}
+	}
+	if match != noMatch && c.Arguments == f.arguments {
+		return sameArguments
+	}
+	return match
 }
 
 func (s *fold) beginCall(f *fact) *call {
@@ -159,7 +179,7 @@ func (s *fold) beginCall(f *fact) *call {
 		Tool: f.tool, Model: s.model(f), Arguments: f.arguments, Time: f.time, shown: step,
 		Subject: excerpt(cmp.Or(f.command, strings.ReplaceAll(f.paths, pathSeparator, " "), f.input), maxSubject),
 	}
-	s.forgetCalls()
+	s.pruneCalls()
 	s.Calls = append(s.Calls, c)
 	s.count(t, c.occasion(), &Counts{ToolCalls: 1})
 
@@ -185,8 +205,8 @@ func (s *fold) beginCall(f *fact) *call {
 	return c
 }
 
-// carriedOut reports whether the call did what it was to do, as far as is known.
-func (c *call) carriedOut() bool {
+// succeeded reports whether the call did what it was to do, as far as is known.
+func (c *call) succeeded() bool {
 	if c.Outcome == "" {
 		return c.Answered || c.Presumed
 	}
@@ -195,7 +215,7 @@ func (c *call) carriedOut() bool {
 
 // countFiles brings the counts of a call's files in line with how it stands.
 func (s *fold) countFiles(c *call) {
-	done := c.carriedOut()
+	done := c.succeeded()
 	if c.shown != nil {
 		c.shown.Call.Changed = done && c.Writes
 	}
@@ -209,8 +229,8 @@ func (s *fold) countFiles(c *call) {
 	c.Counted = done
 }
 
-// forgetCalls makes room for one more.
-func (s *fold) forgetCalls() {
+// pruneCalls makes room for one more.
+func (s *fold) pruneCalls() {
 	var waiting, answered int
 	kept := len(s.Calls)
 	for _, c := range slices.Backward(s.Calls) {
@@ -234,8 +254,8 @@ func (c *call) occasion() occasion {
 // unnamedTool stands in the statistics for a tool that its host did not name.
 const unnamedTool = "unknown"
 
-// settle sets how a call ended, and takes back what was counted for it before.
-func (s *fold) settle(c *call, outcome envelope.Outcome, duration int64) {
+// setOutcome sets how a call ended, and takes back what was counted for it before.
+func (s *fold) setOutcome(c *call, outcome envelope.Outcome, duration int64) {
 	change := Counts{ToolMS: duration - c.Duration}
 	for _, side := range [...]struct {
 		outcome envelope.Outcome

@@ -11,7 +11,7 @@ import (
 	"github.com/hookledger/hookledger/projector"
 )
 
-// A Choice is a name that a sessions.Filter can pick sessions by.
+// A Choice is a name that a Filter can pick sessions by.
 type Choice struct {
 	Name string
 	// ActiveAt is the latest time of those sessions.

@@ -25,7 +25,8 @@ var errorWords = [...]string{
 // and a pipe into tail hides it.
 func errorLines(t *envelope.Tool, outcome envelope.Outcome) string {
 	failed := outcome == envelope.Failed || outcome == envelope.Denied
-	if !failed && (t.Class != taxonomy.ClassShell || outcome != "" && !strings.Contains(t.Command, "|")) {
+	mayHideFailure := t.Class == taxonomy.ClassShell && (outcome == "" || strings.Contains(t.Command, "|"))
+	if !failed && !mayHideFailure {
 		return ""
 	}
 	var lines []string

@@ -9,8 +9,8 @@ import (
 )
 
 // familyOf selects the ids of the session in the row s and of the subagents, at
-// any depth, that have sessions of their own. Parents are only hearsay and may
-// form a ring, which UNION ends.
+// any depth, that have sessions of their own. Recorded parents may
+// form a cycle, which UNION ends.
 const familyOf = `WITH RECURSIVE family (id, name) AS (
 		SELECT s.id, s.session_id
 		UNION SELECT c.id, c.session_id FROM family f CROSS JOIN sessions c INDEXED BY sessions_by_parent

@@ -44,7 +44,8 @@ func locate(name, cwd, worktree string) fileKey {
 }
 
 func isWindows(name string) bool {
-	return len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/') || strings.HasPrefix(name, `\\`)
+	hasDrive := len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/')
+	return hasDrive || strings.HasPrefix(name, `\\`)
 }
 
 func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || isWindows(name) }

@@ -143,7 +143,7 @@ func (s *fold) start(f *fact) {
 	s.step(f, f.kind, nil, "")
 }
 
-// reopen notes a sign of life, which may be logged before its session.start.
+// reopen resumes an ended session at new activity, which may be logged before its session.start.
 func (s *fold) reopen() {
 	if n := &s.Session; !n.EndedAt.IsZero() {
 		n.EndedAt, s.Announced = Session{}.EndedAt, false
@@ -152,7 +152,8 @@ func (s *fold) reopen() {
 }
 
 func (s *fold) subagent(f *fact) {
-	if f.kind == taxonomy.SubagentEnd && f.reason == "" && f.prompt == "" && s.runningTurn() == nil {
+	isAnonymousEnd := f.kind == taxonomy.SubagentEnd && f.reason == "" && f.prompt == ""
+	if isAnonymousEnd && s.runningTurn() == nil {
 		return // one of the host's own helpers, such as the one that compacts
 	}
 	text := f.prompt
@@ -178,7 +179,7 @@ func (s *fold) step(f *fact, kind taxonomy.Kind, t *turn, text string) *Step {
 	s.Session.Steps++
 	if t != nil {
 		t.LastStep = s.Session.Steps
-		t.noteTime(f)
+		t.markActive(f)
 	}
 	if s.block != nil && f.subagent != "" {
 		s.block.subagents[f.subagent] = true

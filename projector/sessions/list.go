@@ -83,7 +83,8 @@ type condition struct {
 
 func (c *condition) and(wanted bool, text string, args ...any) {
 	if wanted {
-		c.text, c.args = c.text+" AND "+text, append(c.args, args...)
+		c.text += " AND " + text
+		c.args = append(c.args, args...)
 	}
 }
 

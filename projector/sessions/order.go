@@ -51,7 +51,8 @@ func sortFacts(facts []*fact, p places) (follow bool) {
 		if i > 0 && facts[i-1].stream == f.stream {
 			f.at = max(f.at, facts[i-1].at)
 		} else if j := p.index(f.stream); j >= 0 {
-			f.at, follow = max(f.at, p[j].At), follow && f.seq > p[j].Seq
+			f.at = max(f.at, p[j].At)
+			follow = follow && f.seq > p[j].Seq
 		}
 	}
 	slices.SortStableFunc(facts, func(a, b *fact) int { return cmp.Compare(a.at, b.at) })

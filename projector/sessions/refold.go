@@ -21,26 +21,16 @@ func (u *update) refold(start state) error {
 	known := len(u.stored.facts)
 	if !u.isNew && (u.from.id != u.stored.id || !slices.Equal(u.facts[:known], u.stored.facts)) {
 		known = 0
-		u.takeBack(&start)
+		u.rollBack(&start)
 	}
 	s := fold{state: start, agent: u.agent, block: u.findings, settled: turns.put}
 	for b, left := u.from, u.facts; len(left) > 0; b.id++ {
-		firstStep, n := s.Session.Steps+1, 0
+		firstStep := s.Session.Steps + 1
 		s.block.reset(firstStep)
-		for bytes := 0; n < len(left) && n < blockFacts && bytes < blockBytes; n++ {
-			if known == 0 && s.denied == nil {
-				s.denied = u.putDenial
-			}
-			s.take(left[n])
-			bytes += left[n].size()
-			if known > 0 {
-				known--
-				if known == 0 {
-					s.block.forgetNames()
-				}
-			}
-		}
-		b.facts, left, fresh = left[:n], left[n:], append(fresh, s.block.works...)
+		n := blockLength(left)
+		b.facts, left = left[:n], left[n:]
+		known = u.foldBlock(&s, b.facts, known)
+		fresh = append(fresh, s.block.works...)
 		u.putBlock(&b, firstStep, slotOf(s.Session.ActiveAt.UnixMilli()))
 		if len(left) > 0 {
 			u.putKeys(b.facts)
@@ -58,8 +48,34 @@ func (u *update) refold(start state) error {
 	return u.replaceShare(s.Session.owner(), old, fresh)
 }
 
-// takeBack puts the tables back to how they were at a state, but for turns.
-func (u *update) takeBack(to *state) {
+// blockLength returns how many of the leading facts make up one block.
+func blockLength(facts []*fact) (n int) {
+	for bytes := 0; n < len(facts) && n < blockFacts && bytes < blockBytes; n++ {
+		bytes += facts[n].size()
+	}
+	return n
+}
+
+// foldBlock folds a block's facts. The denials, files and subagents of the first known
+// facts are in the tables already. It returns how many of those are left for later blocks.
+func (u *update) foldBlock(s *fold, facts []*fact, known int) int {
+	for _, f := range facts {
+		if known == 0 && s.denied == nil {
+			s.denied = u.putDenial
+		}
+		s.take(f)
+		if known > 0 {
+			known--
+			if known == 0 {
+				s.block.forgetNames()
+			}
+		}
+	}
+	return known
+}
+
+// rollBack puts the tables back to how they were at a state, but for turns.
+func (u *update) rollBack(to *state) {
 	for _, table := range [...]string{"facts", "blocks"} {
 		u.exec(`DELETE FROM `+table+` WHERE block BETWEEN ? AND ?`, u.from.id, u.lastBlock())
 	}

@@ -64,7 +64,7 @@ func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ..
 		calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{},
 	}
 	c.daily = slices.Contains(by, ByDay) || slices.Contains(by, ByDayAndAgent)
-	f.Since, f.Until = (time.Time{}), (time.Time{})
+	f.Since, f.Until = time.Time{}, time.Time{}
 	if f == (Filter{}) {
 		err = c.readRollups(ctx, tx)
 	} else {
@@ -193,7 +193,8 @@ func (c *statsCollector) stats(by Dimension) (stats []Stat) {
 		if daily {
 			s.Name, s.Agent = key.day, key.name
 		}
-		if g.sessions > 0 && daily == (key.day != "") && (daily || grouped[key.by] == by) {
+		ofDimension := daily == (key.day != "") && (daily || grouped[key.by] == by)
+		if g.sessions > 0 && ofDimension {
 			stats = append(stats, s)
 		}
 	}

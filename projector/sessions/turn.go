@@ -12,8 +12,8 @@ import (
 const (
 	// openTurns is how far back an event can name its turn. Hosts are late by a
 	// turn or two at most.
-	openTurns = 8
-	maxEarly  = 64
+	openTurns      = 8
+	maxEarlyUsages = 64
 
 	// What one turn gives the search index of each sort of text, beyond its
 	// prompt and response.
@@ -40,8 +40,10 @@ type textList struct {
 }
 
 func (l *textList) add(text string) {
-	if text != "" && len(l.Texts) < maxListed && l.Bytes < maxListedBytes && !slices.Contains(l.Texts, text) {
-		l.Texts, l.Bytes = append(l.Texts, text), l.Bytes+len(text)
+	hasRoom := len(l.Texts) < maxListed && l.Bytes < maxListedBytes
+	if text != "" && hasRoom && !slices.Contains(l.Texts, text) {
+		l.Texts = append(l.Texts, text)
+		l.Bytes += len(text)
 	}
 }
 
@@ -54,7 +56,7 @@ func (t *turn) number() int {
 
 func (t *turn) ended() bool { return !t.EndedAt.IsZero() }
 
-func (t *turn) noteTime(f *fact) {
+func (t *turn) markActive(f *fact) {
 	if t != nil && f.time > t.ActiveAt.UnixMilli() {
 		t.ActiveAt = fromMillis(f.time)
 	}
@@ -115,8 +117,8 @@ func (s *fold) namedTurn(id string) *turn {
 // knownTurn returns the turn that f names, else the last, else nil.
 func (s *fold) knownTurn(f *fact) *turn { return cmp.Or(s.namedTurn(f.turnID), s.lastTurn()) }
 
-// turnOf returns the turn that f is part of, or nil if f is the first that is
-// heard of it. A subagent's turn ids are its own.
+// turnOf returns the turn that f is part of, or nil if f is its first
+// fact. A subagent's turn ids are its own.
 func (s *fold) turnOf(f *fact) *turn {
 	if f.turnID == "" || f.subagent != "" {
 		return s.knownTurn(f)
@@ -185,14 +187,14 @@ func (s *fold) prompt(f *fact) {
 		return
 	}
 	t := s.namedTurn(f.turnID)
-	// The hook and the transcript may both tell of one prompt.
-	if running := s.runningTurn(); t == nil && running != nil && running.Stream != f.stream &&
-		running.Prompt == f.prompt && (running.HostID == "" || f.turnID == "") {
-		t = running
-		setOnce(&t.HostID, f.turnID)
+	if running := s.runningTurn(); t == nil && running.hasPromptElsewhere(f) {
+		if running.HostID == "" || f.turnID == "" {
+			t = running
+			setOnce(&t.HostID, f.turnID)
+		}
 	}
 	switch {
-	case t != nil && t.Prompted && t.Stream != f.stream && t.Prompt == f.prompt:
+	case t.hasPromptElsewhere(f) && t.Prompted:
 	case t != nil && t.Prompted && !t.ended(): // more words, while the agent works
 		if t.Prompt != f.prompt {
 			t.Prompt = excerpt(t.Prompt, envelope.MaxLine) + "\n\n" + f.prompt
@@ -203,6 +205,12 @@ func (s *fold) prompt(f *fact) {
 	default:
 		s.setPrompt(f, s.beginTurn(f))
 	}
+}
+
+// hasPromptElsewhere reports whether the turn has f's prompt from another stream. The
+// hook and the transcript may both record one prompt.
+func (t *turn) hasPromptElsewhere(f *fact) bool {
+	return t != nil && t.Stream != f.stream && t.Prompt == f.prompt
 }
 
 func (s *fold) setPrompt(f *fact, t *turn) {
@@ -270,9 +278,11 @@ func (t *turn) endsWith(f *fact) bool {
 
 func (s *fold) usage(f *fact) {
 	t := s.knownTurn(f)
-	if f.turnID != "" && f.subagent == "" && (t == nil || t.HostID != "" && t.HostID != f.turnID) {
+	namesTurn := f.turnID != "" && f.subagent == ""
+	notBegun := t == nil || t.HostID != "" && t.HostID != f.turnID
+	if namesTurn && notBegun {
 		t = nil
-		s.keepEarly(f)
+		s.addEarlyUsage(f)
 	}
 	if t != nil && f.subagent == "" {
 		t.Model = cmp.Or(f.model, t.Model)
@@ -280,10 +290,10 @@ func (s *fold) usage(f *fact) {
 	s.count(t, occasion{f.time, s.model(f), ""}, &f.spent)
 }
 
-func (s *fold) keepEarly(f *fact) {
+func (s *fold) addEarlyUsage(f *fact) {
 	i := slices.IndexFunc(s.Early, func(e earlyUsage) bool { return e.TurnID == f.turnID })
 	if i < 0 {
-		s.Early = append(s.Early[max(len(s.Early)+1-maxEarly, 0):], earlyUsage{TurnID: f.turnID})
+		s.Early = append(s.Early[max(len(s.Early)+1-maxEarlyUsages, 0):], earlyUsage{TurnID: f.turnID})
 		i = len(s.Early) - 1
 	}
 	s.Early[i].Spent.add(&f.spent)

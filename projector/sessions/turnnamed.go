@@ -12,7 +12,8 @@ import (
 func TurnNamed(ctx context.Context, tx *sql.Tx, s *Session, name string) (*Turn, error) {
 	number, _ := strconv.Atoi(name)
 	if number < 1 || number > s.Turns || strconv.Itoa(number) != name {
-		err := tx.QueryRowContext(ctx, `SELECT number FROM turns WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?)
+		err := tx.QueryRowContext(ctx, `SELECT number FROM turns
+			WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?)
 			AND turn_id = ? ORDER BY +number LIMIT 1`, s.ID, s.Agent, name).Scan(&number)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil, nil

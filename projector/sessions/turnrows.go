@@ -40,7 +40,7 @@ func (r *turnRows) put(t *turn) {
 	delete(r.stored, t.Number)
 	found := search.Turn{
 		ID: old.id, Session: r.session, Position: t.Number, Agent: r.agent, Project: t.Project, Time: t.StartedAt,
-		Prompt: t.Prompt, Response: t.allSaid(), Commands: t.Commands.Texts, Errors: t.Errors.Texts, Files: t.Files.Texts,
+		Prompt: t.Prompt, Response: t.searchableResponse(), Commands: t.Commands.Texts, Errors: t.Errors.Texts, Files: t.Files.Texts,
 	}
 	row := turnRow{id: old.id, searchDigest: r.digest(&found)}
 	r.buffer = encode(r.buffer[:0], &t.Turn)
@@ -86,8 +86,8 @@ func (r *turnRows) dropRest() {
 	}
 }
 
-// allSaid returns the response, after whatever the agent and its subagents said on the way.
-func (t *turn) allSaid() string {
+// searchableResponse returns the response, after whatever the agent and its subagents said on the way.
+func (t *turn) searchableResponse() string {
 	said := slices.DeleteFunc(slices.Clone(t.Messages.Texts), func(text string) bool { return strings.Contains(t.Response, text) })
 	if t.Response != "" {
 		said = append(said, t.Response)

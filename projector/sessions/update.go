@@ -44,7 +44,8 @@ func (w *writer) update(ref sessionRef, arrived []*fact) error {
 
 // open finds or makes the session's row, and takes its last block apart.
 func (u *update) open(ref sessionRef) error {
-	err := u.queryRow(`SELECT id, summary FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).Scan(&u.session, summary{&u.old})
+	err := u.queryRow(`SELECT id, summary FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).
+		Scan(&u.session, summary{&u.old})
 	u.isNew = errors.Is(err, sql.ErrNoRows)
 	if u.isNew {
 		err = u.queryRow(`SELECT coalesce(max(id), 0) + 1 FROM sessions`).Scan(&u.session)
@@ -85,7 +86,9 @@ func (u *update) admit(arrived []*fact) error {
 			}
 			u.older[f.key] = f
 		}
-		u.byKey[f.key], u.facts, u.dirty = len(u.facts), append(u.facts, f), true
+		u.byKey[f.key] = len(u.facts)
+		u.facts = append(u.facts, f)
+		u.dirty = true
 	}
 	return err
 }
@@ -117,8 +120,12 @@ func (u *update) storedRanks(facts []*fact) (ranks map[int64]int64, err error) {
 func (u *update) reachBack() (state, error) {
 	for stride := int64(1); ; stride *= 2 {
 		start, err := u.from.start()
-		if err != nil || sortFacts(u.facts, start.Places) && len(u.older) == 0 || u.earlier() == 0 {
+		if err != nil {
 			return start, err
+		}
+		follow := sortFacts(u.facts, start.Places)
+		if follow && len(u.older) == 0 || u.earlier() == 0 {
+			return start, nil
 		}
 		end := u.from.id
 		err = u.each(func(rows *sql.Rows) (err error) {

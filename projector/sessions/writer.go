@@ -71,7 +71,7 @@ func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) er
 	if w.err != nil {
 		return w.err
 	}
-	rows, err := stmt.QueryContext(w.ctx, args...) //nolint:rowserrcheck // Visit does
+	rows, err := stmt.QueryContext(w.ctx, args...) //nolint:rowserrcheck // VisitRows does
 	if err != nil {
 		return err
 	}
