@@ -92,10 +92,11 @@ func outcomeFromOutput(t *envelope.Tool) {
 		return // a command's own output could start with anything
 	}
 	message := strings.TrimPrefix(t.Output, "Error: ")
+	exitedBadly := strings.HasPrefix(message, "Exit code: ") && !strings.HasPrefix(message, "Exit code: 0\n")
 	switch {
 	case adapters.IsRefusal(t.Output, refusals):
 		t.Outcome, t.Error = envelope.Denied, message
-	case strings.HasPrefix(message, "apply_patch verification failed"):
+	case exitedBadly, strings.HasPrefix(message, "apply_patch verification failed"):
 		t.Outcome, t.Error = envelope.Failed, message
 	case strings.HasPrefix(message, "aborted"):
 		t.Outcome, t.Error = envelope.Cancelled, message

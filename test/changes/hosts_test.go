@@ -53,6 +53,18 @@ func TestOtherHostsTranscripts(t *testing.T) {
 	}
 }
 
+func TestACodexPatchThatExitsBadlyChangesNothing(t *testing.T) {
+	m := testenv.New(t)
+	for file, code := range map[string]string{"done.ts": "0", "locked.ts": "1"} {
+		m.Hook(encode(t, object{
+			"session_id": "s", "turn_id": "t", "cwd": m.UserHome, "tool_name": "apply_patch", "tool_use_id": file,
+			"tool_input":    object{"command": "*** Begin Patch\n*** Add File: " + file + "\n+x\n*** End Patch\n"},
+			"tool_response": "Exit code: " + code + "\nWall time: 0 seconds\nOutput:\n",
+		}), "codex", "PostToolUse")
+	}
+	want(t, m.Run("export", "s"), "**Files edited:** `done.ts`\n", "(1 failed)")
+}
+
 // Copilot's hooks give no call ids, and its subagents have sessions of their own.
 func TestASubagentsWorkCountsInItsParent(t *testing.T) {
 	m := testenv.New(t)
