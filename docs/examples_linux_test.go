@@ -44,6 +44,12 @@ type example struct {
 	shows string // the output that a console block gives
 }
 
+// isSlow picks the many examples of --help, and those that make up a month of work.
+func (e example) isSlow() bool {
+	makesAMonth := slices.ContainsFunc(e.lines, func(line string) bool { return strings.Contains(line, "demo --ui") })
+	return makesAMonth || strings.HasPrefix(e.place, "help")
+}
+
 func TestExamplesRun(t *testing.T) {
 	filled := fill(t)
 	examples := append(manualExamples(t), helpExamples(t, filled.Machine)...)
@@ -62,6 +68,9 @@ func TestExamplesRun(t *testing.T) {
 			continue
 		}
 		t.Run(e.place, func(t *testing.T) {
+			if e.isSlow() {
+				testenv.Slow(t)
+			}
 			t.Parallel()
 			u := filled.userFor(t, e)
 			var output string

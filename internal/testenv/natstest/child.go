@@ -55,9 +55,11 @@ func NewNodes(t testing.TB, n int) []*Node {
 	for i := range nodes {
 		dir := t.TempDir()
 		node := &Node{Name: fmt.Sprint("n", i), URL: "nats://" + addresses[i], t: t, config: filepath.Join(dir, "server.conf")}
-		config := fmt.Sprintf("server_name: %s\nlisten: %s\nlog_file: %q\njetstream { store_dir: %q }\n", node.Name, addresses[i], filepath.Join(dir, "log"), dir)
+		config := fmt.Sprintf("server_name: %s\nlisten: %s\nlog_file: %q\njetstream { store_dir: %q }\n",
+			node.Name, addresses[i], filepath.Join(dir, "log"), dir)
 		if n > 1 {
-			config += fmt.Sprintf("cluster {\n name: test\n listen: %s\n routes: [nats://%s]\n}\n", addresses[n+i], strings.Join(addresses[n:], ", nats://"))
+			config += fmt.Sprintf("cluster {\n name: test\n listen: %s\n routes: [nats://%s]\n}\n",
+				addresses[n+i], strings.Join(addresses[n:], ", nats://"))
 		}
 		if err := os.WriteFile(node.config, []byte(config), 0o600); err != nil {
 			t.Fatal(err)
