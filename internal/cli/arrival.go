@@ -151,7 +151,9 @@ func (ar *arrival) see(e *envelope.HookEventEnvelope) {
 
 // finish is called once the events are stored.
 func (ar *arrival) finish(ctx context.Context) error {
-	if !ar.fromHome {
+	// replay restores a file of events. import also takes exports and samples, which are no backups.
+	mayBeBackup := !ar.moving || ar.answer == origins.Mine
+	if !ar.fromHome && mayBeBackup {
 		claim, err := ar.home.origins().ClaimEvents(ctx, &ar.authors, ar.answer)
 		if err == nil {
 			err = ar.adopt(ctx, claim.Origins)

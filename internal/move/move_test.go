@@ -167,7 +167,7 @@ func TestABackupRestoresMemoriesAndSkills(t *testing.T) {
 		},
 	} {
 		for _, backup := range []string{replayed, sunk, file} {
-			if backup == file && strings.HasPrefix(way, "copied") {
+			if backup == file && way != "replayed" {
 				continue
 			}
 			t.Run(way+"/"+filepath.Base(backup), func(t *testing.T) {
