@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
@@ -105,6 +106,7 @@ var risks = []struct {
 }
 
 func TestVerdictMatchesRealLoss(t *testing.T) {
+	testenv.Slow(t)
 	for _, r := range risks {
 		for i, command := range r.spellings {
 			t.Run(command, func(t *testing.T) {
@@ -129,6 +131,7 @@ func TestVerdictMatchesRealLoss(t *testing.T) {
 }
 
 func TestSuggestionsKeepWork(t *testing.T) {
+	testenv.Slow(t)
 	fill := strings.NewReplacer("<path>", "a", "<commit>", "HEAD", "<branch>", "other",
 		"<worktree>", "../linked", "<url>", ".", "<new-directory>", "../fresh")
 	for _, rule := range (Policy{}).Rules() {

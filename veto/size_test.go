@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const hugeSize = 100 << 10
@@ -64,6 +66,7 @@ var hugeInputs = map[string]hugeInput{
 // Allocation stands in for time, which a shared machine cannot measure: work
 // that grew faster than the input would show in it.
 func TestHugeInput(t *testing.T) {
+	testenv.Slow(t)
 	const maxAllocationPerByte = 1500
 	defer debug.SetMaxStack(debug.SetMaxStack(128 << 20))
 	for name, h := range hugeInputs {

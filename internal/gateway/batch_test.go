@@ -47,6 +47,7 @@ func TestEachLineIsAnsweredFor(t *testing.T) {
 }
 
 func TestReadingGivesWhatTheEventsCommandDoes(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	s.Run("import", "--agent", "claude", testenv.CapturePath("claude", "events.jsonl"))
 	s.Run("import", "--agent", "gemini", testenv.CapturePath("gemini", "events.jsonl"))

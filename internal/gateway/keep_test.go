@@ -151,6 +151,7 @@ func TestTrustGoesByOriginAndUser(t *testing.T) {
 }
 
 func TestASinkOfTheServersWithNoRelayGetsWhatTheGatewayTook(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	token := s.token("dev", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")

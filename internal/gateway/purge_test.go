@@ -84,6 +84,7 @@ func withSecret(session string, n int) (events []event) {
 }
 
 func TestAPurgeReachesTheStreamOfARunningServer(t *testing.T) {
+	testenv.Slow(t)
 	// A few are erased in place, and for many the stream is copied.
 	for _, n := range []int{1, 300} {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {

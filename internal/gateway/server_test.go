@@ -84,6 +84,7 @@ func (s *server) certify() *tls.Config {
 }
 
 func TestALaptopForwardsOverTLSThroughARenewal(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "[serve]\ntls_cert = \"cert.pem\"\ntls_key = \"key.pem\"\nnats_listen = \"127.0.0.1:0\"")
 	s.certify()
 	token := s.token("dev", "write,nats")

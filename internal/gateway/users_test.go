@@ -70,6 +70,7 @@ func (s *server) awaitPublished(token string, n int) {
 }
 
 func TestTwoUsersWithOneSessionIDAreTwoSessions(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	alice, bob, lead := s.token("alice", "write"), s.token("bob", "write"), s.token("lead", "read,nats")
 	s.start("--nats-listen", "127.0.0.1:0")

@@ -106,6 +106,7 @@ func TestACommandIsJudgedInAPayloadThatCannotBeRead(t *testing.T) {
 }
 
 func TestAStuckLockLosesNothing(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	m := testenv.New(t)
 	unlock, err := fsx.Lock(t.Context(), filepath.Join(m.Home, "sessions", "claude", "s", "events.lock"), time.Second)

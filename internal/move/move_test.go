@@ -212,6 +212,7 @@ func TestDoctorTellsOfALostOrigin(t *testing.T) {
 }
 
 func TestASinkGetsWhatTheOldHomeHadNotSentAndNothingElse(t *testing.T) {
+	testenv.Slow(t)
 	url := natstest.Start(t).ClientURL()
 	old, teammate, l := newLaptop(t), newLaptop(t), newLaptop(t)
 	teammate.Env = append(teammate.Env, "USER=teammate")

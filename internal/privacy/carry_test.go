@@ -8,6 +8,7 @@ import (
 )
 
 func TestPausesAndOptOutsGoAlongToANewHome(t *testing.T) {
+	testenv.Slow(t)
 	old := testenv.New(t)
 	old.Write("notes/.hookledger.toml", off)
 	newSession(old, "notes", "notes").turn(private, private)

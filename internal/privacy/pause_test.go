@@ -214,6 +214,7 @@ func TestEnvelopesFromAPauseStayOutUnlessTheyAreATeammates(t *testing.T) {
 }
 
 func TestAnOldPauseIsNeverForgotten(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	s := newSession(m, "s", "shop")
 	s.wired = false

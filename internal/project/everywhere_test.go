@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func TestMemoriesKeepTheirFate(t *testing.T) {
@@ -202,6 +204,7 @@ func TestASkillFollowsItsProject(t *testing.T) {
 }
 
 func TestEveryCommandKnowsTheProjectByItsNewName(t *testing.T) {
+	testenv.Slow(t)
 	commands := [][]string{
 		{"show", "last"}, {"handoff", "last"}, {"export", "last"}, {"search", "generated"}, {"memory", "view"}, {"events"},
 	}

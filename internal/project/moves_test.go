@@ -130,6 +130,7 @@ func TestSeveralChangesAndBack(t *testing.T) {
 }
 
 func TestAReusedFolderJoinsNothing(t *testing.T) {
+	testenv.Slow(t)
 	for name, first := range map[string]string{"a remote": shop, "no remote": ""} {
 		t.Run(name, func(t *testing.T) {
 			bothWays(t, func(u *user) {
@@ -196,6 +197,7 @@ func TestATemplateThatIsStillInUse(t *testing.T) {
 }
 
 func TestATemplateThatIsClonedAgain(t *testing.T) {
+	testenv.Slow(t)
 	bothWays(t, func(u *user) {
 		u.repo("first", shop)
 		u.teach("first", "a")

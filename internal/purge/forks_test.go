@@ -72,6 +72,7 @@ func TestAForkWithNewIDsAndHooks(t *testing.T) {
 }
 
 func TestTheFirstReleasesPurgeOfAnOutputHoldsAgainstAFork(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	c := newChat(m, "s1", true).say("first things first").say("read the notes", "it says "+text).end()
 	m.Run("purge", "--text", text, "--apply")

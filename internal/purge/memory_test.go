@@ -112,6 +112,7 @@ func TestAPurgeRevivesNoMemory(t *testing.T) {
 }
 
 func TestThePlanListsTheMemoriesThatGo(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	newChat(m, "s1", true).say(tabs).say(vendor).say("Always deploy with " + text + ".").end()
 	newChat(m, "s2", true).say(tabs).end()

@@ -125,6 +125,7 @@ func TestWhatComesInIsRedactedExcludedOrRejected(t *testing.T) {
 }
 
 func TestEventsDoNotLoopBackButAreRelayed(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	team, archive := natstest.Start(t), natstest.Start(t)
 	ann := member(t, sink(team.ClientURL()))

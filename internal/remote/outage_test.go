@@ -86,6 +86,7 @@ func TestASilentServerHoldsUpNeitherHooksNorOtherSinks(t *testing.T) {
 }
 
 func TestAStreamThatWasDeletedIsFilledAgain(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	url := natstest.Start(t).ClientURL()
 	js, err := jetstream.New(natstest.Connect(t, url))

@@ -1,3 +1,5 @@
+//go:build slow
+
 package web_test
 
 import (
@@ -28,7 +30,6 @@ type browser struct {
 
 func findChromium(t *testing.T) string {
 	t.Helper()
-	testenv.Slow(t)
 	testenv.Bin(t) // which skips under -short
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {

@@ -39,6 +39,7 @@ func TestEmptyViewsNameTheNextCommand(t *testing.T) {
 
 // The page and the commands agree on every real capture.
 func TestTheCaptures(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	for _, host := range append(testenv.Hosts, "ahp") {
 		m.Run("import", "--agent", host, testenv.CapturePath(host, "events.jsonl"))

@@ -156,6 +156,7 @@ func TestAnEventBehindZerosIsFoundInACompressedPart(t *testing.T) {
 }
 
 func TestADamagedJournalHidesNothing(t *testing.T) {
+	testenv.Slow(t)
 	for name, cut := range powerCuts {
 		if name == "several lines" || name == "inside a line" || name == "the middle" || name == "half a line" {
 			continue // these count in lines of the ledger's length

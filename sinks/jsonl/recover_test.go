@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -154,6 +155,7 @@ func TestTheSpoolKeepsItsOrderWhenTheClockGoesBack(t *testing.T) {
 }
 
 func TestPurgeWaitsForWhatIsInTheSpool(t *testing.T) {
+	testenv.Slow(t)
 	r := newRig(t)
 	r.record(fired(taxonomy.PromptSubmit, "kept"))
 	time.AfterFunc(1500*time.Millisecond, r.spool("zebra")) // longer than a reader waits

@@ -52,6 +52,7 @@ func TestEveryHostsReply(t *testing.T) {
 }
 
 func TestADoubleFiringInjectsOnce(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	id := u.rows("memory", "add", "--type", "instruction", rule)[0].ID
 	for session := range 5 {

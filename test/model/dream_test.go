@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
 )
 
 func TestADreamWithAModel(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, modeltest.Raw(503, ""), "")
 	add := func(text string) (id string) {
 		u.Run("memory", "add", "--type", "fact", text)

@@ -59,6 +59,7 @@ func TestPitfallSelfCaptureAndNoModelUnlessConfigured(t *testing.T) {
 }
 
 func TestPitfallRetryStorms(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, modeltest.Say(`{"memories":[{"tu`), "every_turns = 1")
 	u.say("s1", hinted)
 	u.sync(1)
@@ -69,6 +70,7 @@ func TestPitfallRetryStorms(t *testing.T) {
 }
 
 func TestPitfallOutageTakenForBadData(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, modeltest.Raw(429, "", "Retry-After", "7200"), "every_turns = 1")
 	u.say("s1", hinted)
 	u.sync(1)
