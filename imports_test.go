@@ -48,8 +48,8 @@ var layers = [][]string{
 	{"envelope"},
 	{"taxonomy"},
 	{
-		"internal/fsx", "internal/httpx", "internal/rawjson",
-		"internal/records", "internal/terms", "internal/textx", "internal/when",
+		"internal/fsx", "internal/httpx", "internal/markdown", "internal/rawjson",
+		"internal/records", "internal/terms", "internal/textio", "internal/textx", "internal/when",
 	},
 }
 

@@ -1,8 +1,10 @@
 package hookledger
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -124,17 +126,17 @@ func badInput(a *adapters.Adapter, f Firing, why error, getenv func(string) stri
 // namedCwd finds the folder near the start of an unreadable payload, so that the
 // config's exclusions still apply to it.
 func namedCwd(payload []byte) string {
-	_, rest, _ := strings.Cut(textx.Decode(payload[:min(len(payload), 64<<10)]), `"cwd"`)
-	rest = strings.TrimLeft(rest, ": \t\r\n")
-	if end := strings.Index(rest[min(1, len(rest)):], `"`); end >= 0 && rest[0] == '"' && rawjson.Valid(rest[:end+2], 1) == nil {
-		return rawjson.Unquote(rest[:end+2])
-	}
-	return ""
+	start := normalize.UTF8(payload[:min(len(payload), 64<<10)])
+	_, rest, _ := bytes.Cut(start, []byte(`"cwd"`))
+	var cwd string
+	value := bytes.NewReader(bytes.TrimLeft(rest, ": \t\r\n"))
+	_ = json.NewDecoder(value).Decode(&cwd) // it stays empty unless a string follows
+	return cwd
 }
 
 // readable returns a payload as text in which redaction can see the secrets.
 func readable(payload []byte) string {
-	return rawjson.Respell(strings.ToValidUTF8(rawjson.View(textx.UTF8(payload)), "\ufffd"))
+	return rawjson.Respell(strings.ToValidUTF8(rawjson.View(normalize.UTF8(payload)), "\ufffd"))
 }
 
 func (o *Options) now() time.Time {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -75,7 +74,7 @@ func commandLine(command normalize.Value) string {
 	for argument := range command.Elements() {
 		arguments = append(arguments, argument.String())
 	}
-	return textx.ShellJoin(arguments...)
+	return normalize.ShellJoin(arguments...)
 }
 
 func edits(input normalize.Value) (list []envelope.Edit) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // The limits on a payload.
@@ -34,10 +34,7 @@ func Decode(payload []byte) (Value, error) {
 	if len(payload) > MaxPayload {
 		return Value{}, ErrTooLarge
 	}
-	if bytes.HasPrefix(payload, []byte("{\x00")) { // a PowerShell pipe may leave the mark out
-		payload = append([]byte{0xff, 0xfe}, payload...)
-	}
-	text := rawjson.View(textx.UTF8(payload)) // parse copies it
+	text := rawjson.View(UTF8(payload)) // parse copies it
 	if strings.TrimSpace(text) == "" {
 		return Value{}, ErrEmpty
 	}
@@ -51,6 +48,14 @@ func Decode(payload []byte) (Value, error) {
 		return Value{}, ErrNotObject
 	}
 	return v, nil
+}
+
+// UTF8 returns a payload's text, which is the payload itself unless that is in another encoding.
+func UTF8(payload []byte) []byte {
+	if bytes.HasPrefix(payload, []byte("{\x00")) { // a PowerShell pipe may leave UTF-16's mark out
+		payload = append([]byte{0xff, 0xfe}, payload...)
+	}
+	return textio.UTF8(payload)
 }
 
 func parse(text string) (Value, error) {

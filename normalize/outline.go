@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // outlineDepth is far deeper than any field that an adapter reads.
@@ -13,7 +12,7 @@ const outlineDepth = 32
 // Outline returns what can be read of a payload that Decode refuses as too large,
 // too deep or cut off: its start, with null for whatever is deeply nested.
 func Outline(payload []byte) Value {
-	text := textx.UTF8(payload[:min(len(payload), MaxPayload)])
+	text := UTF8(payload[:min(len(payload), MaxPayload)])
 	var o outliner
 	o.text = make([]byte, 0, len(text)+2*outlineDepth)
 	for _, c := range text {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize/internal/secrets"
 )
 
@@ -126,7 +125,7 @@ func (r Redactor) asArguments(name string, l *list) {
 	for i, item := range l.items {
 		items[i] = item
 	}
-	line := textx.ShellJoin(items...)
+	line := ShellJoin(items...)
 	redacted := r.Text(line)
 	if redacted == line {
 		return
@@ -136,7 +135,7 @@ func (r Redactor) asArguments(name string, l *list) {
 		if handledAlone {
 			continue
 		}
-		survived := strings.Contains(" "+redacted+" ", " "+textx.ShellJoin(item)+" ")
+		survived := strings.Contains(" "+redacted+" ", " "+ShellJoin(item)+" ")
 		if !survived {
 			l.edit(i, secretMarker)
 		}

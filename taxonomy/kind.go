@@ -77,3 +77,9 @@ func (k Kind) IsProduct() bool {
 	}
 	return false
 }
+
+// In reports whether k is the kind family, or starts with it and a dot.
+func (k Kind) In(family Kind) bool {
+	rest, ok := strings.CutPrefix(string(k), string(family))
+	return ok && (rest == "" || rest[0] == '.')
+}

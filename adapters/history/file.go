@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/records"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -105,7 +103,7 @@ func parse(ctx context.Context, r *adapters.Reading, p adapters.Parser, in io.Re
 		if err == nil {
 			p.Record(v)
 		} else if !record.Last || !errors.Is(err, rawjson.ErrCutOff) {
-			r.Fail(fmt.Errorf("%w%s", transcript.RecordError(err), textx.Slip(string(record.Text))))
+			r.Fail(transcript.RecordError(err))
 		}
 		if r.Stopped || ctx.Err() != nil {
 			return ctx.Err()

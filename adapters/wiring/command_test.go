@@ -9,7 +9,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // No line in a host's settings upsets the reader of commands, and any program's path is read back.
@@ -28,7 +28,7 @@ func FuzzCommandLine(f *testing.F) {
 			return
 		}
 		want := []string{"/" + text + "/hookledger-hook", "claude"}
-		if got := j.split(textx.ShellJoin(want...)); !slices.Equal(got, want) {
+		if got := j.split(normalize.ShellJoin(want...)); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // A portable line is portableStart, a line for sh, portableMiddle and a line for
@@ -26,7 +26,7 @@ func (j *job) spell(c call, event string) adapters.Command {
 	words := append(slices.Clone(c.Command), j.adapter.Name, event)
 	s := adapters.Command{Sh: spellSh(words, c.Home), PowerShell: spellPowerShell(words, c.Home, "")}
 	portable := portableStart + s.Sh + portableMiddle + s.PowerShell
-	s.Words = textx.ShellJoin(words...)
+	s.Words = normalize.ShellJoin(words...)
 	switch {
 	case j.Scope == ProjectScope: // its file is read on every system
 		s.Native, s.ShOrPowerShell, s.Piped = portable, portable, s.Words
@@ -35,7 +35,7 @@ func (j *job) spell(c call, event string) adapters.Command {
 		s.Words, s.Piped = spellWindowsWords(words), spellPiped(words, c.Home)
 	default:
 		if c.Home != "" {
-			s.Words = "env " + textx.ShellJoin(homeVariable+"="+c.Home) + " " + s.Words
+			s.Words = "env " + normalize.ShellJoin(homeVariable+"="+c.Home) + " " + s.Words
 		}
 		s.Native, s.ShOrPowerShell, s.Piped = s.Sh, s.Sh, s.Words
 	}
@@ -84,16 +84,18 @@ func spellPiped(words []string, home string) string {
 // spellWindowsWords is for a host that knows quotes, but no escapes. No path on
 // Windows has a double quote.
 func spellWindowsWords(words []string) string {
-	line := textx.ShellJoin(words[1:]...)
+	line := normalize.ShellJoin(words[1:]...)
 	if strings.Contains(words[0], "'") {
 		return `"` + words[0] + `" ` + line
 	}
-	return textx.ShellJoin(words[0]) + " " + line
+	return normalize.ShellJoin(words[0]) + " " + line
 }
 
 // shJoin also parts each $ from what follows it, since Gemini expands variables
 // in its settings without regard to quotes.
-func shJoin(words ...string) string { return strings.ReplaceAll(textx.ShellJoin(words...), "$", "$''") }
+func shJoin(words ...string) string {
+	return strings.ReplaceAll(normalize.ShellJoin(words...), "$", "$''")
+}
 
 var psQuote = regexp.MustCompile(`['‘’‚‛]`)
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // A Code is the state of a host's wiring.
@@ -116,5 +116,5 @@ func (j *job) commandLine(verb string) string {
 	if j.Config != "" {
 		words = append(words, "--config", j.Config)
 	}
-	return textx.ShellJoin(words...)
+	return normalize.ShellJoin(words...)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/demo"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -126,7 +126,7 @@ func (a *app) demoMemory(ctx context.Context, h *openedHome, options hookledger.
 
 // demoStep shows a command, and runs it on the scratch home.
 func (a *app) demoStep(cmd *cobra.Command, h *openedHome, caption string, args ...string) error {
-	a.say("\n%s\n\n$ hookledger %s", caption, textx.ShellJoin(args...))
+	a.say("\n%s\n\n$ hookledger %s", caption, normalize.ShellJoin(args...))
 	inner := *a
 	inner.getenv = func(name string) string {
 		if name == "HOOKLEDGER_HOME" {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -153,7 +153,7 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge
 		if err != nil {
 			return r, err
 		}
-		f.text = strings.TrimRight(textx.Decode(text), "\r\n")
+		f.text = strings.TrimRight(textio.Decode(text), "\r\n")
 	}
 	if cmd.Flags().Changed("text") && len(f.text) < shortestPurgeText {
 		return r, usageError(cmd, fmt.Errorf("--text needs at least %d bytes, or it would match by chance", shortestPurgeText))

@@ -3,10 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/hbollon/go-edlib"
 	"github.com/spf13/cobra"
-
-	"github.com/hookledger/hookledger/internal/textx"
 )
 
 func (a *app) rootCommand() *cobra.Command {
@@ -116,7 +116,10 @@ func commandNames(cmd *cobra.Command) (names []string) {
 }
 
 func unknownName(what, name string, known []string) error {
-	if nearest := textx.Nearest(name, known); nearest != "" {
+	const minSimilarity = 0.6
+	// Its only error is for an unknown algorithm.
+	nearest, _ := edlib.FuzzySearchThreshold(strings.ToLower(name), known, minSimilarity, edlib.OSADamerauLevenshtein)
+	if nearest != "" {
 		return fmt.Errorf("unknown %s %q (did you mean %q?)", what, name, nearest)
 	}
 	return fmt.Errorf("unknown %s %q", what, name)

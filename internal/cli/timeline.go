@@ -128,7 +128,7 @@ func (p *timelinePrinter) turn(t *sessions.Turn, gap bool) {
 		outcome = "[unfinished]"
 	}
 	tokens := textx.Labelled("tokens: ", tokenSummary(&t.Counts))
-	summary := textx.Join(", ", length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), tokens)
+	summary := textx.Join(", ", length, sessions.WordCalls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), tokens)
 	p.say("%s", textx.Join("  ", fmt.Sprintf("Turn %d", t.Number), outcome, summary))
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -88,7 +88,7 @@ The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 func (a *app) commandArgument(cmd *cobra.Command, args []string) (string, error) {
 	ours := len(args) > 1 && (args[1] == "--json" || strings.HasPrefix(args[1], "--preset"))
 	if len(args) > 1 && !ours && !strings.ContainsAny(args[0], " \t\n") {
-		return textx.ShellJoin(args...), nil
+		return normalize.ShellJoin(args...), nil
 	}
 	if err := cmd.Flags().Parse(args[1:]); err != nil {
 		return "", err
@@ -101,7 +101,7 @@ func (a *app) commandArgument(cmd *cobra.Command, args []string) (string, error)
 	}
 	// In any encoding, this much is too long for the veto, which then says so.
 	text, err := io.ReadAll(io.LimitReader(a.stdin, 4*veto.MaxCommand))
-	return textx.Decode(text), err
+	return textio.Decode(text), err
 }
 
 func (a *app) printVerdict(v veto.Verdict, asJSON bool) error {

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hbollon/go-edlib"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // decode reads TOML into the struct that target points to.
@@ -29,9 +30,7 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 	if !ok {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := bad.Position()
-			lines := strings.Split(text, "\n")
-			slip := textx.Slip(lines[min(max(line, 1), len(lines))-1])
-			return nil, fmt.Errorf("%s:%d:%d: %s%s", path, line, column, explain(bad, reflect.TypeOf(target)), slip)
+			return nil, fmt.Errorf("%s:%d:%d: %s", path, line, column, explain(bad, reflect.TypeOf(target)))
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 		}
@@ -60,7 +59,7 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 }
 
 // textOf gives a string of several lines the same value on any system.
-func textOf(source []byte) string { return strings.ReplaceAll(textx.Decode(source), "\r\n", "\n") }
+func textOf(source []byte) string { return strings.ReplaceAll(textio.Decode(source), "\r\n", "\n") }
 
 func isText(text string) bool { return !strings.ContainsRune(text, 0) && utf8.ValidString(text) }
 
@@ -110,7 +109,7 @@ func nearestKey(root reflect.Type, key []string) string {
 	for known < len(key)-1 && typeAt(root, key[:known+1]) != nil {
 		known++
 	}
-	if nearest := textx.Nearest(key[known], keysOf(typeAt(root, key[:known]))); nearest != "" {
+	if nearest := nearestName(key[known], keysOf(typeAt(root, key[:known]))); nearest != "" {
 		return strings.Join(append(slices.Clone(key[:known]), nearest), ".")
 	}
 	for _, table := range keysOf(root) {
@@ -122,6 +121,17 @@ func nearestKey(root reflect.Type, key []string) string {
 		}
 	}
 	return ""
+}
+
+// nearestName returns the name that word is most likely a misspelling of, or "" if none is close.
+func nearestName(word string, names []string) string {
+	nearest, least := "", 2+len(word)/5
+	for _, name := range names {
+		if distance := edlib.OSADamerauLevenshteinDistance(strings.ToLower(word), name); distance < least {
+			nearest, least = name, distance
+		}
+	}
+	return nearest
 }
 
 // typeAt returns the type that a key is read into, or nil for an unknown key.

@@ -155,14 +155,13 @@ func TestEveryMisspelledKeyIsNamedWithTheRightOne(t *testing.T) {
 	}
 }
 
-func TestWhatIsHardToSeeIsNamed(t *testing.T) {
+func TestWhatIsHardToSeeIsLocated(t *testing.T) {
 	for text, want := range map[string]string{
-		"user\u00a0= 'a'":               "no-break",
-		"\nuser = “a”":                  "curly quotes",
-		"user = 'a'\rsession_index = 1": "carriage return",
-		"```toml\nuser = 'a'\n```":      "Markdown fence",
+		"user\u00a0= 'a'":          "f:1:5: ",
+		"\nuser = “a”":             "f:2:8: ",
+		"```toml\nuser = 'a'\n```": "f:1:1: ",
 	} {
-		if _, err := decode("f", []byte(text), Default()); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := decode("f", []byte(text), Default()); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // MayKeepOutMore reports whether a broken config may be meant to keep out
@@ -32,7 +30,7 @@ func privacyLines(source []byte) (lines []string) {
 	tables := []string{"capture", "redact"}
 	keys := slices.Concat(tables, keysOf(reflect.TypeFor[Capture]()), keysOf(reflect.TypeFor[Redact]()))
 	like := func(name string, names []string) bool {
-		return name != "" && (slices.Contains(names, name) || textx.Nearest(name, names) != "")
+		return name != "" && (slices.Contains(names, name) || nearestName(name, names) != "")
 	}
 	var (
 		table   string

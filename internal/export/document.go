@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -139,7 +140,7 @@ func (d *document) end(t *sessions.Turn) error {
 	} else {
 		length = formatDuration(t.EndedAt.Sub(t.StartedAt).Milliseconds())
 	}
-	if text := textx.Join(" · ", outcome, length, textx.Calls(t.ToolCalls, t.FailedCalls, t.DeniedCalls)); text != "" {
+	if text := textx.Join(" · ", outcome, length, sessions.WordCalls(t.ToolCalls, t.FailedCalls, t.DeniedCalls)); text != "" {
 		d.add("<sub>" + text + "</sub>")
 	}
 	return d.err
@@ -157,7 +158,7 @@ func (d *document) code(s string, width int) string {
 	if strings.TrimSpace(s) == "" {
 		return ""
 	}
-	return textx.CodeSpan(d.homes.hide(s), width)
+	return markdown.CodeSpan(d.homes.hide(s), width)
 }
 
 var htmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

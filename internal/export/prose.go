@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -169,7 +170,7 @@ func codeBlock(language, code string) string {
 	if activeLanguage().MatchString(language) {
 		language = "text"
 	}
-	return strings.TrimSuffix(textx.Fenced(language, strings.TrimRight(code, "\r\n")), "\n")
+	return strings.TrimSuffix(markdown.Fenced(language, strings.TrimRight(code, "\r\n")), "\n")
 }
 
 func quoted(blocks string) string {

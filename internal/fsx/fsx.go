@@ -13,7 +13,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // The modes of everything that hookledger creates in its home.
@@ -39,7 +39,7 @@ func Open(path string, flag int) (*os.File, error) {
 // ReadText is ReadSmall for a file that a person saved. It returns UTF-8.
 func ReadText(path string, limit int64) ([]byte, error) {
 	content, err := ReadSmall(path, limit)
-	return []byte(textx.Decode(content)), err
+	return []byte(textio.Decode(content)), err
 }
 
 // ErrTooLarge is why ReadSmall refuses a file over its limit.

@@ -16,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/sinks"
 	httpsink "github.com/hookledger/hookledger/sinks/http"
 )
@@ -37,7 +38,7 @@ func (g *gateway) takeBatch(w http.ResponseWriter, r *http.Request, t *Token) er
 		return err
 	}
 	var lines [][]byte
-	for line := range bytes.Lines(bytes.TrimPrefix(body, []byte("\ufeff"))) {
+	for line := range bytes.Lines(textio.UTF8(body)) {
 		line = bytes.TrimSpace(line)
 		if len(line) > 0 {
 			lines = append(lines, line)

@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -40,7 +41,7 @@ func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	case statErr != nil:
 		f.Detail = "the first event will make it"
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
-		f.Code, f.Detail, f.Next = "not-private", "other users can look into it", "run "+textx.ShellJoin("chmod", "700", c.Dir)
+		f.Code, f.Detail, f.Next = "not-private", "other users can look into it", "run "+normalize.ShellJoin("chmod", "700", c.Dir)
 	}
 	return []Finding{f}, nil
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Keep says how much of an event is stored. dirs are other names for its folder.
@@ -51,7 +51,7 @@ func (s *Settings) touchesExcluded(e *envelope.HookEventEnvelope) bool {
 // Passes reports whether a filter's lists let an event through. Projects are
 // patterns, as in [capture], and a kind may be a family such as "tool".
 func (s *Settings) Passes(f *config.Filter, e *envelope.HookEventEnvelope) bool {
-	isKind := func(kind string) bool { return textx.InFamily(string(e.Kind), strings.TrimSuffix(kind, ".*")) }
+	isKind := func(kind string) bool { return e.Kind.In(taxonomy.Kind(strings.TrimSuffix(kind, ".*"))) }
 	if len(f.Agents) > 0 && !slices.Contains(f.Agents, e.Agent) {
 		return false
 	}

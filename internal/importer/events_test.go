@@ -101,11 +101,12 @@ func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
 			}
 			w.tells(plain.story()...)
 		}
-		for cause, saved := range map[string]string{"carriage return": strings.ReplaceAll(text+text, "\n", "\r"), "as UTF-8": testenv.Saved(text)["UTF-16LE"][2:]} {
+		bareReturns, withoutMark := strings.ReplaceAll(text+text, "\n", "\r"), testenv.Saved(text)["UTF-16LE"][2:]
+		for _, saved := range []string{bareReturns, withoutMark} {
 			w := newWorld(t)
 			w.load(w.write("a.jsonl", saved))
-			if len(w.problems) == 0 || !strings.Contains(w.problems[0], cause) {
-				t.Errorf("%.200q does not name the cause, %s", w.problems, cause)
+			if len(w.problems) == 0 || !strings.Contains(w.problems[0], "a.jsonl:1") {
+				t.Errorf("%.200q does not name the line", w.problems)
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/records"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -71,7 +69,7 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 func (in *input) add(ctx context.Context, record []byte) error {
 	compact, err := rawjson.Repair(make([]byte, 0, len(record)), string(record), records.MaxDepth)
 	if err != nil {
-		return fmt.Errorf("%w%s", err, textx.Slip(string(record)))
+		return err
 	}
 	text := string(compact)
 	var agent, event, payload string

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // wholeTables are taken whole or not at all: with half of each, one server would get another's key.
@@ -22,7 +22,7 @@ const needsConsent = "it could send or erase what this home has recorded; to tak
 // mergeConfig returns our config with the settings added that only theirs has,
 // and the files that their settings in it name.
 func (m *Move) mergeConfig(ours, theirs []byte) (merged []byte, files []string, err error) {
-	other, err := parseDocument(textx.Decode(theirs))
+	other, err := parseDocument(textio.Decode(theirs))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -31,7 +31,7 @@ func (m *Move) mergeConfig(ours, theirs []byte) (merged []byte, files []string, 
 		m.Taken = append(m.Taken, "config.toml")
 		return theirs, namedFiles("", other.tree), nil
 	}
-	own, err := parseDocument(textx.Decode(ours))
+	own, err := parseDocument(textio.Decode(ours))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // FilesWith returns the files outside the ledger that a purge of a text, or of
@@ -23,7 +23,7 @@ func (h *Home) FilesWith(r Request) (paths []string, err error) {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		if r.picksFile(textx.Decode(content)) {
+		if r.picksFile(textio.Decode(content)) {
 			paths = append(paths, path)
 		}
 		return err

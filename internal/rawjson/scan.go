@@ -5,6 +5,10 @@
 // warm-up cost, tolerance of the broken strings that hosts send, and key order
 // and large numbers kept as they came. Repair and Valid accept any input. Every
 // other function expects text that one of those two has accepted.
+//
+// gjson was measured in place of the scanner behind normalize.Value. With one call
+// for each path, a whole hook ran 5% more instructions on a payload of 1 KB and 16%
+// more on one of 270 KB. Behind Value's index it still cost 12% on the larger.
 package rawjson
 
 import (

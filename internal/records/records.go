@@ -13,11 +13,9 @@ import (
 	"iter"
 
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // The limits leave room for what is wrapped round the largest payload.
@@ -50,7 +48,7 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 			return
 		}
 		defer plain.Close()
-		s := splitter{lines: textx.NewLines(UTF8(plain), maxSize)}
+		s := splitter{lines: textio.NewLines(textio.NewReader(plain), maxSize)}
 		for {
 			record, err := s.next()
 			if errors.Is(err, io.EOF) {
@@ -75,9 +73,6 @@ func All(r io.Reader) iter.Seq2[Record, error] {
 		}
 	}
 }
-
-// UTF8 reads r as UTF-8, or as UTF-16 if it starts with that byte order mark.
-func UTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
 // arrayIn returns the array that a record is, or nil. An empty one counts only on the first line.
 func arrayIn(record Record) ([]byte, error) {
@@ -108,7 +103,7 @@ func decompress(r io.Reader) (io.ReadCloser, error) {
 
 // A splitter finds the text of each record.
 type splitter struct {
-	lines  *textx.Lines
+	lines  *textio.Lines
 	latest Record // the latest line
 	end    int64  // the offset after it
 	again  bool   // it was read too early

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/sinks/nats"
@@ -129,5 +128,5 @@ func Scrub(url config.URL, err error) error {
 	if err == nil {
 		return nil
 	}
-	return textx.Reworded(err, url.Scrub(err.Error()))
+	return fmt.Errorf("%s%.0w", url.Scrub(err.Error()), err) // %.0w wraps the error without its text
 }

@@ -1,3 +1,5 @@
+// Package textx formats text for a person to read: shortened, safe to print, and
+// with counts and durations in words.
 package textx
 
 import (

@@ -47,17 +47,3 @@ func Counted(n int64, noun string) string {
 	}
 	return Plural(int(n), noun)
 }
-
-// Calls counts tool calls, and those among them that went badly.
-func Calls(all, failed, denied int64) string {
-	some := func(n int64, how string) string {
-		if n == 0 {
-			return ""
-		}
-		return fmt.Sprint(n, how)
-	}
-	if bad := Join(", ", some(failed, " failed"), some(denied, " denied")); bad != "" {
-		return Counted(all, "tool call") + " (" + bad + ")"
-	}
-	return Counted(all, "tool call")
-}

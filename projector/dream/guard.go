@@ -117,7 +117,7 @@ func (g *Guard) ask(ctx context.Context, r model.Request, accept func(model.Repl
 		err = accept(reply)
 	}
 	if err != nil {
-		err = textx.Reworded(err, textx.OneLine(g.redact(err.Error()), 300))
+		err = fmt.Errorf("%s%.0w", textx.OneLine(g.redact(err.Error()), 300), err) // %.0w wraps the error without its text
 	}
 	if err == nil || ctx.Err() == nil { // else it is not the model that failed
 		u.recordResult(g.Now(), err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -81,13 +82,13 @@ func scopeHeading(m *memory.Memory) string {
 	return inProject(m.Project)
 }
 
-func inProject(project string) string { return "In " + textx.Markdown(cmp.Or(project, "no project")) }
+func inProject(project string) string { return "In " + markdown.Escape(cmp.Or(project, "no project")) }
 
 func formatMemory(m *memory.Memory) string {
 	if m == nil {
 		return "a memory that is now forgotten"
 	}
-	return "`" + m.ID + "` " + textx.Markdown(m.Text)
+	return "`" + m.ID + "` " + markdown.Escape(m.Text)
 }
 
 // A day is the lines of one page. It has no prompts, which may hold what is later forgotten.
@@ -103,7 +104,7 @@ func dailyPages(s *memory.Store, timeline []memory.SessionEntry) map[string]*day
 	for _, e := range timeline {
 		d := pageOf(e.StartedAt)
 		d.sessions = append(d.sessions, fmt.Sprintf("%s %s, session %s. %s",
-			e.StartedAt.Format("15:04"), textx.Markdown(e.Agent), textx.Markdown(textx.Head(e.ID, 40)), inProject(e.Project)))
+			e.StartedAt.Format("15:04"), markdown.Escape(e.Agent), markdown.Escape(textx.Head(e.ID, 40)), inProject(e.Project)))
 	}
 	for _, m := range slices.Backward(s.Memories) {
 		if m.Status != memory.Pending {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -111,7 +112,7 @@ func fromTop(command, top, cwd, dir string) string {
 		dir = path.Join(cwd, dir)
 	}
 	if below, ok := strings.CutPrefix(dir, top+"/"); ok && !strings.HasPrefix(command, "cd /") {
-		return "(cd " + textx.ShellJoin(below) + " && " + command + ")"
+		return "(cd " + normalize.ShellJoin(below) + " && " + command + ")"
 	}
 	return command
 }

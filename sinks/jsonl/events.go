@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -60,7 +59,7 @@ func (q *Query) projectOf(e *envelope.HookEventEnvelope) string {
 
 func (q *Query) matchesHead(kind taxonomy.Kind, at time.Time) bool {
 	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until)) &&
-		(len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(k taxonomy.Kind) bool { return textx.InFamily(string(kind), string(k)) }))
+		(len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, kind.In))
 }
 
 // Events visits the events that q picks: one for each key, the highest full

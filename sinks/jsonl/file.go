@@ -12,8 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/records"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -106,7 +105,7 @@ func (f *File) catchUp(file *os.File) (first []byte, err error) {
 	if size < f.indexed {
 		f.known, f.indexed = map[variant]bool{}, 0
 	}
-	err = store.EachHead(io.NewSectionReader(file, f.indexed, size-f.indexed), func(l textx.Line, h *store.Head) error {
+	err = store.EachHead(io.NewSectionReader(file, f.indexed, size-f.indexed), func(l textio.Line, h *store.Head) error {
 		if h != nil {
 			f.known[variantOf(*h)] = true
 		}
@@ -137,7 +136,7 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 		batch, size, delivered = nil, 0, number
 		return errors.Join(ctx.Err(), deliver(full, sinks.Cursor(strconv.FormatInt(number, 10))))
 	}
-	for lines := textx.NewLines(records.UTF8(file), envelope.MaxLine); ; {
+	for lines := textio.NewLines(textio.NewReader(file), envelope.MaxLine); ; {
 		l, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			break

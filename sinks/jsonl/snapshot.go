@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
@@ -36,7 +36,7 @@ func (g *segment) live() bool { return g.End == 0 }
 
 // A line is one line of a session. Its text is valid until the next.
 type line struct {
-	textx.Line
+	textio.Line
 	number  int64 // in the session, from 0
 	offset  int64 // in its segment, if that is plain
 	segment *segment
@@ -139,7 +139,7 @@ type unreadableError struct{ Problem }
 func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 	r, done := g.reader(l.offset)
 	defer done()
-	lines := lineReaders.Get().(*textx.Lines)
+	lines := lineReaders.Get().(*textio.Lines)
 	defer lineReaders.Put(lines)
 	for lines.Reset(r); ; l.number, l.offset = l.number+1, l.offset+l.Size {
 		var err error
@@ -199,7 +199,7 @@ func (s *snapshot) count(from store.Position) (n int64, err error) {
 
 // Readers are costly to set up, and most sessions are small.
 var (
-	lineReaders = sync.Pool{New: func() any { return textx.NewLines(nil, envelope.MaxLine) }}
+	lineReaders = sync.Pool{New: func() any { return textio.NewLines(nil, envelope.MaxLine) }}
 	decoders    = sync.Pool{New: func() any {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(64<<20)) // valid options
 		return d

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // Format is the version of the home's layout that this code reads and writes.
@@ -68,7 +68,7 @@ func (s *Store) readIdentityText(file string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fsx.ErrTooLarge) {
 		return "", nil
 	}
-	return textx.Decode(content), err
+	return textio.Decode(content), err
 }
 
 // establishOrigin writes the identity of a new home, or of one that has lost it.

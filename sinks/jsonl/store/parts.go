@@ -16,7 +16,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // CompressedSuffix ends the name of a compressed part.
@@ -90,7 +90,7 @@ var le = binary.LittleEndian
 // Summarize reads plain lines.
 func Summarize(r io.Reader) (Summary, error) {
 	s := Summary{seqs: map[string]int64{}}
-	err := EachHead(r, func(_ textx.Line, h *Head) error {
+	err := EachHead(r, func(_ textio.Line, h *Head) error {
 		if h == nil {
 			s.traces = append(s.traces, trace{})
 			return nil

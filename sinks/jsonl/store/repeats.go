@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // doubleFiringWindow is how long after an event a host may still deliver it a second time.
@@ -67,7 +67,7 @@ func (s *session) firedApart(e *envelope.HookEventEnvelope, key IndexKey, stored
 // it returns the end of the latest part, since a hook links no decompressor.
 func (s *session) timeOf(key IndexKey, stored indexEntry) (at time.Time, known bool) {
 	var heads HeadReader
-	line, err := textx.NewLines(io.NewSectionReader(s.file, stored.Offset, envelope.MaxLine), envelope.MaxLine).Next()
+	line, err := textio.NewLines(io.NewSectionReader(s.file, stored.Offset, envelope.MaxLine), envelope.MaxLine).Next()
 	if err == nil {
 		head, err := heads.Read(line.Text)
 		if err == nil && head.Key == key {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -155,7 +155,7 @@ func (s *session) reindex(size int64) error {
 func (s *session) indexLive(size int64) error {
 	s.noteSeq(s.store.origin, s.store.lostSeq(s.ref))
 	if from := int64(s.index.Meta[metaSize]); from < size {
-		err := EachHead(io.NewSectionReader(s.file, from, size-from), func(line textx.Line, h *Head) error {
+		err := EachHead(io.NewSectionReader(s.file, from, size-from), func(line textio.Line, h *Head) error {
 			if h == nil && HasZeros(s.file, int64(s.index.Meta[metaSize])) {
 				if err := s.store.NoteLostLines(s.ref); err != nil {
 					return err
@@ -181,9 +181,9 @@ func (s *session) indexLive(size int64) error {
 }
 
 // EachHead visits the lines in r, with a nil head for a damaged one.
-func EachHead(r io.Reader, visit func(textx.Line, *Head) error) error {
+func EachHead(r io.Reader, visit func(textio.Line, *Head) error) error {
 	var heads HeadReader
-	for lines := textx.NewLines(r, envelope.MaxLine); ; {
+	for lines := textio.NewLines(r, envelope.MaxLine); ; {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

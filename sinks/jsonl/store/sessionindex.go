@@ -12,7 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -184,7 +184,7 @@ func (s *Store) liveOpener(ref Ref) (opener *envelope.HookEventEnvelope, err err
 	if err != nil {
 		return nil, err
 	}
-	err = EachHead(io.NewSectionReader(f, 0, size), func(line textx.Line, h *Head) error {
+	err = EachHead(io.NewSectionReader(f, 0, size), func(line textio.Line, h *Head) error {
 		if opener == nil && h != nil && h.Kind == taxonomy.SessionStart && !h.Purged {
 			if e := new(envelope.HookEventEnvelope); e.UnmarshalJSON(line.Text) == nil {
 				opener = e

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A Syntax is a file format.
@@ -64,8 +62,8 @@ var errForm = errors.New("it is written in a form that cannot be edited safely")
 func Parse(name string, syntax Syntax, text string) (*Doc, error) {
 	d := &Doc{name: name, syntax: syntax, text: strings.TrimPrefix(text, "\ufeff")}
 	d.bom = text[:len(text)-len(d.text)]
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") || strings.Contains(text[:min(len(text), 2)], "\x00") {
-		return nil, d.errorAt(0, "the file is in UTF-16, not UTF-8")
+	if strings.Contains(text, "\x00") { // no syntax allows it, and no host reads UTF-16
+		return nil, d.errorAt(0, "the file has NUL bytes; if it is in UTF-16, save it as UTF-8")
 	}
 	var err error
 	if d.form, d.value, err = parse(syntax, d.text); err != nil {
@@ -103,8 +101,7 @@ func (d *Doc) Errorf(path Path, format string, args ...any) error {
 func (d *Doc) errorAt(offset int, message string) error {
 	before := d.text[:min(offset, len(d.text))]
 	column := utf8.RuneCountInString(before[lineStart(before, len(before)):])
-	slip := textx.Slip(d.text[lineStart(before, len(before)):nextLine(d.text, len(before))])
-	return fmt.Errorf("%s:%d:%d: %s%s", d.name, strings.Count(before, "\n")+1, column+1, message, slip)
+	return fmt.Errorf("%s:%d:%d: %s", d.name, strings.Count(before, "\n")+1, column+1, message)
 }
 
 // Get returns the value at a path, as the function Get does.

@@ -1,4 +1,4 @@
-package textx
+package textio
 
 import (
 	"bufio"

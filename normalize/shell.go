@@ -1,8 +1,11 @@
-package textx
+package normalize
 
 import "strings"
 
 // ShellJoin returns the POSIX command line that runs the given arguments.
+//
+// Its spelling is in stored events and in installed hooks, so it must not change.
+// That rules out syntax.Quote, which also quotes "=" and prefers double quotes.
 func ShellJoin(arguments ...string) string {
 	words := make([]string, len(arguments))
 	for i, word := range arguments {

@@ -1,15 +1,18 @@
-package textx
+// Package markdown puts anyone's text into Markdown so that it stays text.
+package markdown
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// Markdown returns s as inline Markdown that shows as plain text, on one line.
+// Escape returns s as inline Markdown that shows as plain text, on one line.
 // It must not stand at the start of a line, where more characters have a meaning.
-func Markdown(s string) string {
-	s = Printable(strings.Join(strings.Fields(s), " "))
+func Escape(s string) string {
+	s = textx.Printable(strings.Join(strings.Fields(s), " "))
 	var b strings.Builder
 	var previous rune
 	for i, r := range s {

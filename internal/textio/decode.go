@@ -1,0 +1,31 @@
+// Package textio reads text: in the encodings that people save it in, and line
+// by line in bounded memory.
+package textio
+
+import (
+	"bytes"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decoder turns UTF-16 with a byte order mark into UTF-8, and leaves text without a mark as it is.
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+// NewReader reads r as UTF-8, or as UTF-16 if it starts with that byte order mark.
+func NewReader(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+
+// UTF8 returns b as UTF-8 without leading byte order marks. It is UTF-16 if its
+// mark says so. Text that starts in ASCII has no mark, and is not copied.
+func UTF8(b []byte) []byte {
+	if len(b) == 0 || b[0] < utf8.RuneSelf {
+		return b
+	}
+	decoded, _, _ := transform.Bytes(decoder(), b) // bad input is replaced, not refused
+	return bytes.TrimLeft(decoded, "\ufeff")       // each tool in a pipe may add a mark
+}
+
+// Decode is UTF8 for a caller that wants a string.
+func Decode(b []byte) string { return string(UTF8(b)) }
