@@ -141,7 +141,7 @@ func TestAnotherHomeCountsOnlyIfTrusted(t *testing.T) {
 	u.told("I prefer short answers.")
 	origin, export := u.Events()[0].Origin, u.Write("export.jsonl", u.Run("events", "--json"))
 	u.Env = append(u.Env, "HOOKLEDGER_HOME="+filepath.Join(u.UserHome, "second"))
-	u.Run("import", export)
+	u.Run("import", "--mine=false", export)
 	u.wantList()
 	u.Write("second/config.toml", fmt.Sprintf("trust.own = [%q]", origin))
 	u.wantList("I prefer short answers.")
