@@ -172,7 +172,9 @@ func (ar *arrival) finish(ctx context.Context) error {
 	ar.home.Settings = ar.home.Load()
 	relocated, relocateErr := ar.home.projects().Relocate(ctx)
 	err = errors.Join(err, relocateErr)
-	if ar.adopted || ar.takesBack || merged || relocated || len(ar.moves) > 0 {
+	tookOver := ar.adopted || len(ar.moves) > 0
+	eventsChanged := merged || relocated
+	if tookOver || eventsChanged || ar.takesBack {
 		// The very next prompt is to recall, and no hook has asked for a sync.
 		err = errors.Join(err, ar.app.syncer(ar.home).Refresh(ctx))
 	}

@@ -26,12 +26,12 @@ func (h *hooks) align(turns []*readTurn) {
 	for i := range best {
 		best[i] = make([]int32, len(recorded)+1)
 		for j := 1; i > 0 && j <= len(recorded); j++ {
-			best[i][j] = max(best[i-1][j], best[i][j-1], best[i-1][j-1]+h.likeness(read[i-1], recorded[j-1]))
+			best[i][j] = max(best[i-1][j], best[i][j-1], best[i-1][j-1]+h.matchScore(read[i-1], recorded[j-1]))
 		}
 	}
 	// Going backwards gives a tie to the later turn, as suits hooks wired in mid-session.
 	for i, j := len(read), len(recorded); i > 0 && j > 0; {
-		switch score := h.likeness(read[i-1], recorded[j-1]); {
+		switch score := h.matchScore(read[i-1], recorded[j-1]); {
 		case score > 0 && best[i][j] == best[i-1][j-1]+score:
 			i, j = i-1, j-1
 			read[i].twin, recorded[j].taken = recorded[j], true
@@ -49,23 +49,25 @@ func (h *hooks) align(turns []*readTurn) {
 	}
 }
 
-// likeness scores the signs that two turns are one. 0 says that they are not.
-func (h *hooks) likeness(read *readTurn, recorded *hookTurn) (score int32) {
+// matchScore scores the evidence that two turns are the same. 0 says that they are not.
+func (h *hooks) matchScore(read *readTurn, recorded *hookTurn) (score int32) {
 	ours, theirs := read.prompt, recorded.prompt
-	if read.unique && recorded.id != "" || h.passedOver(ours, recorded) {
+	idsDiffer := read.unique && recorded.id != ""
+	if idsDiffer || h.readEarlier(ours, recorded) {
 		return 0
 	}
-	sameText, sameCall := ours.gist.same(&theirs.gist), false
+	sameText, sameCall := ours.signature.same(&theirs.signature), false
 	if read.firstCall != nil {
 		r := first(read.firstCall, recorded, func(r *record) bool { return r.kind == taxonomy.ToolBefore })
-		sameCall = r != nil && alike(read.firstCall, r) && read.firstCall.gist.same(&r.gist)
+		sameCall = r != nil && alike(read.firstCall, r) && read.firstCall.signature.same(&r.signature)
 	}
+	sameStartOrEnd := ours.signature.sameStart(&theirs.signature) || ours.signature.sameEnd(&theirs.signature)
 	switch {
-	case sameText && ours.gist.hash == theirs.gist.hash:
+	case sameText && ours.signature.hash == theirs.signature.hash:
 		score = 1000
 	case sameText:
 		score = 600
-	case near(ours, theirs, nearby) && (sameCall || ours.gist.sameStart(&theirs.gist) || ours.gist.sameEnd(&theirs.gist)):
+	case near(ours, theirs, maxTimeGap) && (sameCall || sameStartOrEnd):
 		score = 300 // the host has added to the prompt, or expanded it
 	default:
 		return 0
@@ -79,10 +81,14 @@ func (h *hooks) likeness(read *readTurn, recorded *hookTurn) (score int32) {
 	return score
 }
 
-// passedOver reports whether a recorded turn belongs to the part of a transcript
+// readEarlier reports whether a recorded turn belongs to the part of a transcript
 // that an earlier reading dealt with.
-func (h *hooks) passedOver(prompt *item, recorded *hookTurn) bool {
+func (h *hooks) readEarlier(prompt *item, recorded *hookTurn) bool {
 	// Hook events from before the session began were timed by another clock.
 	sameClock := !h.records[0].at.Before(prompt.source.Start.Add(-time.Minute))
-	return prompt.source.from.Offset > 0 && prompt.timed && sameClock && recorded.last.Before(prompt.e.OccurredAt.Add(-nearby))
+	resumed := prompt.source.from.Offset > 0
+	if !resumed || !prompt.timed {
+		return false
+	}
+	return sameClock && recorded.last.Before(prompt.e.OccurredAt.Add(-maxTimeGap))
 }

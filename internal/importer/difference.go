@@ -8,7 +8,7 @@ import (
 )
 
 // applyDifference returns the JSON value target, changed wherever from and to
-// differ. Objects are compared member by member; "" is a missing value.
+// differ. Objects are compared key by key; "" is a missing value.
 func applyDifference(target, from, to string) string {
 	switch {
 	case from == to:

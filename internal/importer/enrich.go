@@ -31,7 +31,7 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 	if im.Home.Dir == "" {
 		return errors.New("enrich: the importer has no Home")
 	}
-	var failures []error
+	var errs []error
 	for try := 1; len(sessions) > 0; try++ {
 		var late []Session
 		for _, s := range sessions {
@@ -44,7 +44,7 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 				return ctx.Err()
 			case err != nil:
 				im.discard()
-				failures = append(failures, err)
+				errs = append(errs, err)
 			case again && try < lateTries:
 				late = append(late, s)
 			}
@@ -58,7 +58,7 @@ func (im *Importer) Enrich(ctx context.Context, sessions []Session) error {
 			}
 		}
 	}
-	return errors.Join(failures...)
+	return errors.Join(errs...)
 }
 
 // enrich reports whether a turn has only just ended, and the transcript does not show it yet.
@@ -84,14 +84,17 @@ func (im *Importer) enrich(ctx context.Context, target Session) (late bool, err 
 	}
 	turn := s.hooks.turns[len(s.hooks.turns)-1]
 	unseen := slices.ContainsFunc(turn.records, func(r *record) bool {
-		return r.kind == taxonomy.TurnEnd && !r.matched && (len(sources) > 0 || r.gist.head == "")
+		unmatchedEnd := r.kind == taxonomy.TurnEnd && !r.matched
+		return unmatchedEnd && (len(sources) > 0 || r.signature.head == "")
 	})
 	return unseen && s.within(2*time.Second, turn.captured), nil
 }
 
 // openForEnriching reads no more of a session than the turns that are new in the
 // transcripts that hints led to. Those turns may name more of them.
-func (im *Importer) openForEnriching(ctx context.Context, target Session, found []*history.Transcript, hints []string) (s *session, _ []*history.Transcript, err error) {
+func (im *Importer) openForEnriching(
+	ctx context.Context, target Session, found []*history.Transcript, hints []string,
+) (s *session, _ []*history.Transcript, err error) {
 	for since := im.now().Add(time.Second); ; {
 		if s, err = im.openSession(ctx, sessionName{target.Agent, target.ID}, since); err != nil {
 			return nil, nil, err
@@ -113,7 +116,7 @@ func (im *Importer) openForEnriching(ctx context.Context, target Session, found 
 // no later than limit. It is zero if there is no telling.
 func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript, target Session, limit time.Time) time.Time {
 	for _, t := range found {
-		m := im.loadMark(markName(t.Name, &target))
+		m := im.loadCheckpoint(checkpointName(t.Name, &target))
 		if m.Version == t.Version {
 			continue
 		}
@@ -121,7 +124,7 @@ func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript
 			if err != nil || e.Time.IsZero() {
 				return time.Time{}
 			}
-			if first := e.Time.Add(-nearby); first.Before(limit) {
+			if first := e.Time.Add(-maxTimeGap); first.Before(limit) {
 				limit = first
 			}
 			break
@@ -134,6 +137,11 @@ func (im *Importer) unreadSince(ctx context.Context, found []*history.Transcript
 // Text is taken only from a turn that the hooks saw all of.
 func supplementary(it *item) bool {
 	turn := it.turn.hooked()
-	return turn != nil && (it.e.Kind == taxonomy.TurnUsage || it.endsHookedCallBadly() ||
-		it.e.Kind == taxonomy.MessageAssistant && turn.prompt != nil && turn.ended && !it.turn.gap)
+	if turn == nil {
+		return false
+	}
+	if it.e.Kind == taxonomy.MessageAssistant {
+		return turn.prompt != nil && turn.ended && !it.turn.gap
+	}
+	return it.e.Kind == taxonomy.TurnUsage || it.endsHookedCallBadly()
 }

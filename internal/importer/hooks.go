@@ -27,7 +27,7 @@ type hooks struct {
 
 	// What matching has found so far.
 	read     map[string]*readTurn
-	previous *hookTurn          // the latest that a transcript's turn was
+	previous *hookTurn          // the twin of the transcript's latest matched turn
 	calls    map[callOf]*record // a recorded side of each of the transcript's calls
 	anchor   time.Time          // when the latest matched event happened
 }
@@ -38,7 +38,7 @@ type record struct {
 	kind             taxonomy.Kind
 	subagent, callID string
 	at               time.Time
-	gist             gist
+	signature        signature
 	has              parts
 	turn             *hookTurn
 	denied, matched  bool
@@ -58,7 +58,7 @@ type hookTurn struct {
 	taken                   bool // by one of the transcript's turns
 }
 
-func (h *hooks) note(e *event, own bool) {
+func (h *hooks) observe(e *event, own bool) {
 	if len(h.records) == 0 {
 		h.byTurn, h.byCall = map[string]*hookTurn{}, map[string][]*record{}
 		h.read, h.calls = map[string]*readTurn{}, map[callOf]*record{}
@@ -70,17 +70,20 @@ func (h *hooks) note(e *event, own bool) {
 	r := &record{
 		key: strings.Clone(e.IdempotencyKey), kind: taxonomy.Kind(strings.Clone(string(e.Kind))),
 		subagent: strings.Clone(e.SubagentID), callID: strings.Clone(e.Data.Tool.CallID),
-		at: e.OccurredAt, gist: gistOf(e), has: partsOf(e), denied: e.Data.Veto.Decision == envelope.Deny,
+		at: e.OccurredAt, signature: signatureOf(e), has: partsOf(e), denied: e.Data.Veto.Decision == envelope.Deny,
 		succeeded: e.Data.Tool.Outcome == envelope.OK,
 	}
-	h.records, h.captured, h.closed = append(h.records, r), e.CapturedAt, e.Kind == taxonomy.SessionEnd
+	h.records = append(h.records, r)
+	h.captured = e.CapturedAt
+	h.closed = e.Kind == taxonomy.SessionEnd
 	if path := e.Data.Transcript; own && path != "" && !slices.Contains(h.transcripts, path) {
 		h.transcripts = append(h.transcripts, strings.Clone(path))
 	}
 	switch e.Kind {
 	case taxonomy.SessionStart, taxonomy.SessionEnd, taxonomy.CompactAfter, taxonomy.SubagentStart, taxonomy.SubagentEnd:
 		// A resumption is not the start, which came before the hooks were wired.
-		if e.Kind != taxonomy.SessionStart || e.Data.Reason != "resume" && e.Data.Reason != "compact" {
+		resumes := e.Kind == taxonomy.SessionStart && (e.Data.Reason == "resume" || e.Data.Reason == "compact")
+		if !resumes {
 			h.bounds = append(h.bounds, r)
 		}
 		if e.Kind == taxonomy.SubagentStart && e.TurnID != "" {
@@ -117,7 +120,8 @@ func (t *hookTurn) add(r *record, e *event) {
 	if e.Kind == taxonomy.PromptSubmit && t.prompt == nil {
 		t.prompt = r
 	}
-	t.records, t.last, t.captured = append(t.records, r), e.OccurredAt, e.CapturedAt
+	t.records = append(t.records, r)
+	t.last, t.captured = e.OccurredAt, e.CapturedAt
 	t.counted = t.counted || e.Kind == taxonomy.TurnUsage
 	t.ended = t.ended || e.Kind == taxonomy.TurnEnd
 	t.partial = t.partial || e.Partial
@@ -129,7 +133,8 @@ func (h *hooks) cover(it *item) bool {
 	switch it.e.Kind {
 	case taxonomy.TurnUsage:
 		turn := it.turn.hooked()
-		return turn != nil && turn.counted || it.e.TurnID == "" && h.counted
+		turnCounted := turn != nil && turn.counted
+		return turnCounted || it.e.TurnID == "" && h.counted
 	case taxonomy.ToolAfter:
 		before := h.calls[callOfItem(it)]
 		return before != nil && before.denied

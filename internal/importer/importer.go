@@ -1,6 +1,9 @@
 // Package importer brings files of events, and the hosts' own history, into the
 // ledger. Importing the same input again adds nothing, and nor does a transcript
 // of what the hooks have recorded: what it says besides becomes a revision.
+//
+// An [Importer] does that. A [Replay] copies events between any two endpoints, or
+// runs today's adapters over the stored payloads.
 package importer
 
 import (
@@ -63,16 +66,16 @@ type Importer struct {
 
 	Counts Counts
 
-	batch   []envelope.HookEventEnvelope
-	sources []provenance
-	inBatch map[sessionName]bool
-	bytes   int
-	marks   map[string]mark // to be saved, by file name, once the batch is stored
-	places  map[string]normalize.Place
-	told    map[sessionName]*told
+	batch           []envelope.HookEventEnvelope
+	sources         []provenance
+	inBatch         map[sessionName]bool
+	bytes           int
+	checkpoints     map[string]checkpoint // to be saved, by file name, once the batch is stored
+	places          map[string]normalize.Place
+	importedSession map[sessionName]*importedSession
 
-	rekeyer  *Rekeyer
-	guarding *guard // see guard
+	rekeyer     *Rekeyer
+	cachedGuard *guard // see guard
 
 	carrier     *purge.Carrier
 	homePassage *purge.Passage // while another home is being read
@@ -104,13 +107,14 @@ func (im *Importer) queue(e *envelope.HookEventEnvelope, from provenance) {
 	if from.purpose == revising || from.purpose == moving {
 		im.Options.Redactor.Envelope(e) // a new line must not repeat what weaker rules missed
 	}
-	im.batch, im.sources = append(im.batch, *e), append(im.sources, from)
+	im.batch = append(im.batch, *e)
+	im.sources = append(im.sources, from)
 	im.inBatch[sessionName{e.Agent, e.SessionID}] = true
-	im.bytes += weight(e)
+	im.bytes += approxSize(e)
 }
 
-// weight is roughly the memory that an envelope takes.
-func weight(e *envelope.HookEventEnvelope) int {
+// approxSize is roughly the memory that an envelope takes.
+func approxSize(e *envelope.HookEventEnvelope) int {
 	d, t := &e.Data, &e.Data.Tool
 	n := 1024 + len(e.Raw) + len(d.Prompt) + len(d.Response) + len(d.Message) + len(d.Error.Input) +
 		len(t.Command) + len(t.Patch) + len(t.Input) + len(t.Output) + len(t.Error)
@@ -132,7 +136,7 @@ func (im *Importer) Flush(ctx context.Context) error {
 	if err := im.rekeyArrivals(ctx); err != nil {
 		return err
 	}
-	if err := im.dropTold(ctx); err != nil {
+	if err := im.dropImported(ctx); err != nil {
 		return err
 	}
 	if len(im.batch) > 0 {
@@ -144,7 +148,7 @@ func (im *Importer) Flush(ctx context.Context) error {
 			im.count(im.sources[i], result)
 		}
 	}
-	im.saveMarks()
+	im.saveCheckpoints()
 	im.discard()
 	return nil
 }
@@ -166,14 +170,14 @@ func (im *Importer) dropFromBatch(drop func(i int) bool) int {
 func (im *Importer) discard() {
 	clear(im.batch)
 	clear(im.inBatch)
-	clear(im.marks)
+	clear(im.checkpoints)
 	im.batch, im.sources, im.bytes = im.batch[:0], im.sources[:0], 0
 }
 
 func (im *Importer) count(from provenance, result sinks.Result) {
 	switch {
 	case result.Outcome == sinks.Refused:
-		im.bad(from.place, result.Reason)
+		im.reject(from.place, result.Reason)
 	case from.purpose == moving:
 	case result.Outcome == sinks.Duplicate:
 		im.Counts.Duplicates++
@@ -184,12 +188,12 @@ func (im *Importer) count(from provenance, result sinks.Result) {
 	}
 }
 
-func (im *Importer) bad(place jsonl.Problem, why error) {
-	if inPath, ok := errors.AsType[*fs.PathError](why); ok {
-		why = inPath.Err // the report names the file already
+func (im *Importer) reject(place jsonl.Problem, err error) {
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err // the report names the file already
 	}
 	im.Counts.Rejected++
-	place.Message = why.Error()
+	place.Message = err.Error()
 	if im.Report != nil {
 		im.Report(place)
 	}

@@ -35,9 +35,9 @@ type input struct {
 
 func (in *input) place() jsonl.Problem { return jsonl.Problem{Path: in.name, Line: in.line} }
 
-// maxFaults is how many lines are reported from the start of an input in which
+// maxLeadingErrors is how many lines are reported from the start of an input in which
 // nothing is good. More would only say again that it is of the wrong sort.
-const maxFaults = 20
+const maxLeadingErrors = 20
 
 // events imports envelopes and firings.
 func (im *Importer) events(ctx context.Context, name string, r io.Reader) error {
@@ -45,7 +45,7 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 	if err := in.begin(ctx); err != nil {
 		return err
 	}
-	faults, anyGood := 0, false
+	badLines, anyGood := 0, false
 	for record, err := range records.All(r) {
 		in.line = record.Line
 		if err == nil {
@@ -53,16 +53,27 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 		}
 		if err == nil {
 			anyGood = true
-		} else if faults++; anyGood || faults <= maxFaults {
-			im.bad(in.place(), err)
-		} else if im.Counts.Rejected++; faults == maxFaults+1 && im.Report != nil {
-			im.Report(jsonl.Problem{Path: name, Line: in.line, Message: "bad too, as is every line up to the next good one"})
+		} else {
+			badLines++
+			in.rejectLine(err, badLines, anyGood)
 		}
 		if err := cmp.Or(ctx.Err(), im.flushIfFull(ctx)); err != nil {
 			return err
 		}
 	}
 	return in.end(ctx)
+}
+
+// rejectLine counts the input's nth bad line, and reports it unless all so far were bad too.
+func (in *input) rejectLine(err error, nth int, anyGood bool) {
+	if anyGood || nth <= maxLeadingErrors {
+		in.reject(in.place(), err)
+		return
+	}
+	in.Counts.Rejected++
+	if nth == maxLeadingErrors+1 && in.Report != nil {
+		in.Report(jsonl.Problem{Path: in.name, Line: in.line, Message: "bad too, as is every line up to the next good one"})
+	}
 }
 
 // add takes one JSON value. An error is that value's fault.

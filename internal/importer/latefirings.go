@@ -14,10 +14,10 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A told session is what transcripts have brought of one, for firings that are
-// imported after them. Matching works as in the other order, but here it is the
-// firing that is not stored again.
-type told struct {
+// An importedSession holds a session's events from transcripts, for matching hook events
+// that are imported after them. Matching works as in the other order, but here it is the
+// hook event that is not stored again.
+type importedSession struct {
 	items   []*item         // those that no firing has been found to be
 	counted map[string]bool // the turns that have token counts
 	// purged is the time of the session's latest purge, if one took a transcript's events.
@@ -26,14 +26,15 @@ type told struct {
 
 // mayBePurged reports whether a firing may be one of the purged events. One with
 // a turn's id has been judged by that.
-func (t *told) mayBePurged(e *event) bool {
+func (t *importedSession) mayBePurged(e *event) bool {
 	hasOwnTime := !e.OccurredAt.Equal(e.CapturedAt)
-	return !t.purged.IsZero() && e.TurnID == "" && (!hasOwnTime || !e.OccurredAt.After(t.purged))
+	mayPrecedePurge := !hasOwnTime || !e.OccurredAt.After(t.purged)
+	return !t.purged.IsZero() && e.TurnID == "" && mayPrecedePurge
 }
 
-// dropTold takes the firings out of the batch that a transcript has told of
+// dropImported takes the firings out of the batch that a transcript has given
 // already, keeping only their payloads, and fits the rest in among its events.
-func (im *Importer) dropTold(ctx context.Context) error {
+func (im *Importer) dropImported(ctx context.Context) error {
 	firings := map[sessionName][]*event{}
 	for i := range im.batch {
 		if e := &im.batch[i]; im.sources[i].purpose == firing {
@@ -44,7 +45,7 @@ func (im *Importer) dropTold(ctx context.Context) error {
 	repeated := map[*event]bool{}
 	var revisions []*event
 	for name, events := range firings {
-		t, err := im.toldOf(ctx, name)
+		t, err := im.importedSessionOf(ctx, name)
 		if err != nil {
 			return fmt.Errorf("read the ledger: %w", err)
 		}
@@ -78,8 +79,11 @@ func (im *Importer) withPayloads(ctx context.Context, name sessionName, firings 
 	}
 	for _, key := range keys {
 		e, fired := stored[key], firings[key]
-		lacksPayload := e != nil && !e.Partial && len(e.Raw) == 0 && e.Blob.SHA256 == ""
-		if !lacksPayload || len(fired.Raw) == 0 {
+		if e == nil || e.Partial {
+			continue
+		}
+		hasPayload := len(e.Raw) > 0 || e.Blob.SHA256 != ""
+		if hasPayload || len(fired.Raw) == 0 {
 			continue
 		}
 		e.Raw, e.NativeEvent = fired.Raw, fired.NativeEvent
@@ -90,14 +94,14 @@ func (im *Importer) withPayloads(ctx context.Context, name sessionName, firings 
 	return revisions, nil
 }
 
-func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error) {
-	if t := im.told[name]; t != nil {
+func (im *Importer) importedSessionOf(ctx context.Context, name sessionName) (*importedSession, error) {
+	if t := im.importedSession[name]; t != nil {
 		return t, nil
 	}
-	if im.told == nil {
-		im.told = map[sessionName]*told{}
+	if im.importedSession == nil {
+		im.importedSession = map[sessionName]*importedSession{}
 	}
-	t := &told{counted: map[string]bool{}}
+	t := &importedSession{counted: map[string]bool{}}
 	query := jsonl.Query{Agent: name.agent, Session: name.id}
 	err := im.Ledger.Tombstones(ctx, query, func(e *event) (err error) {
 		if e.Via == envelope.ViaHistory && t.purged.IsZero() {
@@ -119,32 +123,20 @@ func (im *Importer) toldOf(ctx context.Context, name sessionName) (*told, error)
 		return nil
 	})
 	markUniqueCalls(t.items)
-	im.told[name] = t
+	im.importedSession[name] = t
 	return t, err
 }
 
-// match marks the firings that were told of as repeated. It returns them by the keys
+// match marks the firings that the transcript has too as repeated. It returns them by the keys
 // of the transcript's events, but for those that were marked before.
-func (t *told) match(firings []*event, repeated map[*event]bool) map[string]*event {
+func (t *importedSession) match(firings []*event, repeated map[*event]bool) map[string]*event {
 	byKey := map[string]*event{}
 	var h hooks
 	for _, e := range firings {
-		h.note(e, false)
+		h.observe(e, false)
 	}
 	h.match(t.items, t.items)
-	twins, turns := map[*record]*item{}, map[*hookTurn]string{}
-	var at time.Time // of the latest firing that was told of
-	for _, it := range t.items {
-		if it.match != nil {
-			twins[it.match] = it
-			if at.IsZero() {
-				at = it.e.OccurredAt
-			}
-		}
-		if turn := it.turn.hooked(); turn != nil && turns[turn] == "" && it.e.SubagentID == "" {
-			turns[turn] = it.e.TurnID
-		}
-	}
+	twins, turns, at := t.matches() // at becomes the time of the latest firing that the transcript has too
 	for i, e := range firings {
 		r := h.records[i]
 		turn, known := turns[r.turn]
@@ -169,6 +161,24 @@ func (t *told) match(firings []*event, repeated map[*event]bool) map[string]*eve
 	}
 	t.items = slices.DeleteFunc(t.items, func(it *item) bool { return it.match != nil })
 	return byKey
+}
+
+// matches returns the item that each matched hook record is, the transcript's id for
+// each of the hooks' turns, and the time of the first match.
+func (t *importedSession) matches() (twins map[*record]*item, turnIDs map[*hookTurn]string, first time.Time) {
+	twins, turnIDs = map[*record]*item{}, map[*hookTurn]string{}
+	for _, it := range t.items {
+		if it.match != nil {
+			twins[it.match] = it
+			if first.IsZero() {
+				first = it.e.OccurredAt
+			}
+		}
+		if turn := it.turn.hooked(); turn != nil && turnIDs[turn] == "" && it.e.SubagentID == "" {
+			turnIDs[turn] = it.e.TurnID
+		}
+	}
+	return twins, turnIDs, first
 }
 
 // detach copies an event's strings. They are parts of whole lines, which they

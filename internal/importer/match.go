@@ -8,8 +8,8 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// nearby is how far apart a hook's time and a transcript's usually are, at most.
-const nearby = 5 * time.Second
+// maxTimeGap is how far apart a hook's time and a transcript's usually are, at most.
+const maxTimeGap = 5 * time.Second
 
 // A readTurn is a turn as the transcript has it.
 type readTurn struct {
@@ -32,20 +32,23 @@ func (t *readTurn) hooked() *hookTurn {
 	return t.twin
 }
 
+// promptMatched reports whether a hook recorded the turn's prompt.
+func (t *readTurn) promptMatched() bool { return t.prompt != nil && t.prompt.match != nil }
+
 // callOf names one of the transcript's calls.
 type callOf struct{ turn, id string }
 
 func callOfItem(it *item) callOf { return callOf{it.e.TurnID, it.e.Data.Tool.CallID} }
 
 // match finds the hook event, if any, that each of the candidates is. They are
-// part of the window. The surest signs are tried on all of them first, so that a
+// part of the window. The surest rules are tried on all of them first, so that a
 // guess never takes an event that is known to be another's.
 func (h *hooks) match(window, candidates []*item) {
 	if len(h.records) == 0 {
 		return
 	}
 	h.align(h.newTurns(window))
-	for _, find := range [...]func(*item) *record{h.byID, h.inTurn, h.byTime, h.strays, h.leftOver} {
+	for _, find := range [...]func(*item) *record{h.byID, h.inTurn, h.byTime, h.byContent, h.leftOver} {
 		for _, it := range candidates {
 			if it.match == nil && it.e.Kind != taxonomy.TurnUsage {
 				h.pair(it, find(it))
@@ -68,13 +71,14 @@ func (h *hooks) match(window, candidates []*item) {
 // newTurns gives each item its turn, and returns the turns that start in the window.
 func (h *hooks) newTurns(window []*item) (turns []*readTurn) {
 	for _, it := range window {
-		it.gist = gistOf(it.e)
+		it.signature = signatureOf(it.e)
 		if it.e.TurnID == "" {
 			continue
 		}
 		if h.read[it.e.TurnID] == nil {
 			turn := &readTurn{id: it.e.TurnID, hookedCalls: map[string]bool{}}
-			h.read[turn.id], turns = turn, append(turns, turn)
+			h.read[turn.id] = turn
+			turns = append(turns, turn)
 		}
 		it.turn = h.read[it.e.TurnID]
 		switch kind := it.e.Kind; {
@@ -102,8 +106,10 @@ func (h *hooks) pair(it *item, r *record) {
 		it.turn.hookedCalls[it.e.Data.Tool.CallID] = true
 	}
 	// A turn whose prompt was not recorded is still known by its other events.
-	if t := it.turn; t != nil && t.twin == nil && r.turn != nil && (r.callID != "" || near(it, r, nearby)) {
-		t.twin = r.turn
+	lacksTwin := it.turn != nil && it.turn.twin == nil
+	certain := r.callID != "" || near(it, r, maxTimeGap)
+	if lacksTwin && r.turn != nil && certain {
+		it.turn.twin = r.turn
 	}
 }
 
@@ -127,12 +133,13 @@ func (h *hooks) inTurn(it *item) *record {
 // byTime serves a turn that the hooks saw as part of another: one that a prompt
 // in mid-turn began, or a subagent's where they do not tell it from its parent.
 func (h *hooks) byTime(it *item) *record {
-	if !it.timed || it.turn == nil || it.turn.prompt != nil && it.turn.prompt.match != nil {
+	if !it.timed || it.turn == nil || it.turn.promptMatched() {
 		return nil
 	}
 	for _, turn := range h.turns {
-		if at := it.e.OccurredAt; at.After(turn.first.Add(-nearby)) && at.Before(turn.last.Add(nearby)) && it.e.Kind != taxonomy.PromptSubmit {
-			if r := nearest(it, turn.records, func(r *record) bool { return alike(it, r) && near(it, r, nearby) }); r != nil {
+		during := it.e.OccurredAt.After(turn.first.Add(-maxTimeGap)) && it.e.OccurredAt.Before(turn.last.Add(maxTimeGap))
+		if during && it.e.Kind != taxonomy.PromptSubmit {
+			if r := nearest(it, turn.records, func(r *record) bool { return alike(it, r) && near(it, r, maxTimeGap) }); r != nil {
 				return r
 			}
 		}
@@ -140,10 +147,10 @@ func (h *hooks) byTime(it *item) *record {
 	return nil
 }
 
-// strays does the same where the times do not help, and also looks among the
+// byContent does the same where the times do not help, and also looks among the
 // events that were recorded without a prompt.
-func (h *hooks) strays(it *item) *record {
-	if it.turn == nil || it.e.Kind == taxonomy.PromptSubmit || it.turn.prompt != nil && it.turn.prompt.match != nil {
+func (h *hooks) byContent(it *item) *record {
+	if it.turn == nil || it.e.Kind == taxonomy.PromptSubmit || it.turn.promptMatched() {
 		return nil
 	}
 	same := func(r *record) bool { return alike(it, r) }
@@ -163,7 +170,9 @@ func (h *hooks) leftOver(it *item) *record {
 		return nil
 	}
 	return first(it, it.turn.hooked(), func(r *record) bool {
-		return r.gist.tool == it.gist.tool && (r.callID == "" || it.e.Data.Tool.CallID == "") && (it.e.SubagentID == "" || r.subagent != "" || it.turn.prompt == nil)
+		lacksCallID := r.callID == "" || it.e.Data.Tool.CallID == ""
+		mayBeSameAgent := it.e.SubagentID == "" || r.subagent != "" || it.turn.prompt == nil
+		return r.signature.tool == it.signature.tool && lacksCallID && mayBeSameAgent
 	})
 }
 
@@ -172,16 +181,16 @@ func alike(it *item, r *record) bool {
 	if id := it.e.Data.Tool.CallID; id != "" && r.callID != "" {
 		return id == r.callID
 	}
-	return it.gist.same(&r.gist)
+	return it.signature.same(&r.signature)
 }
 
 func near(it *item, r *record, d time.Duration) bool {
 	return it.timed && it.e.OccurredAt.Sub(r.at).Abs() < d
 }
 
-// free reports whether a record may be an item's. Without ids, a refused call
+// isAvailable reports whether a record may be an item's. Without ids, a refused call
 // looks just like the next try, which went well.
-func free(it *item, r *record) bool {
+func isAvailable(it *item, r *record) bool {
 	contradicts := r.succeeded && it.e.Data.Tool.Outcome == envelope.Denied
 	return !r.matched && r.kind == it.e.Kind && !contradicts
 }
@@ -190,7 +199,7 @@ func first(it *item, turn *hookTurn, fits func(*record) bool) *record {
 	if turn == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(turn.records, func(r *record) bool { return free(it, r) && fits(r) }); i >= 0 {
+	if i := slices.IndexFunc(turn.records, func(r *record) bool { return isAvailable(it, r) && fits(r) }); i >= 0 {
 		return turn.records[i]
 	}
 	return nil
@@ -200,7 +209,10 @@ func first(it *item, turn *hookTurn, fits func(*record) bool) *record {
 func nearest(it *item, records []*record, fits func(*record) bool) (best *record) {
 	distance := time.Minute
 	for _, r := range records {
-		if free(it, r) && fits(r) && (best == nil || near(it, r, distance)) {
+		if !isAvailable(it, r) || !fits(r) {
+			continue
+		}
+		if best == nil || near(it, r, distance) {
 			best, distance = r, min(distance, it.e.OccurredAt.Sub(r.at).Abs())
 		}
 	}

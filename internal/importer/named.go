@@ -15,15 +15,15 @@ import (
 // maxNamed is how many of the paths that a session's hooks gave are tried at each turn.
 const maxNamed = 8
 
-// A namedMark says which of a session's events name a transcript, as far as the
-// session has been read. Like a mark it only saves time, and gives no path away.
-type namedMark struct {
+// A namedCheckpoint says which of a session's events name a transcript, as far as the
+// session has been read. Like a checkpoint it only saves time, and gives no path away.
+type namedCheckpoint struct {
 	Read jsonl.Place `json:"read"`
 	Keys []string    `json:"keys"`
 }
 
-// A naming is an event that names a transcript.
-type naming struct {
+// A transcriptRef is an event that names a transcript.
+type transcriptRef struct {
 	key, path string
 	subagents bool
 }
@@ -54,23 +54,25 @@ func (im *Importer) namedTranscripts(ctx context.Context, target Session) (paths
 	if err != nil {
 		return nil, err
 	}
-	var m namedMark
-	markPath := im.markPath(markName(im.Home.Path("sessions", target.Agent), &target))
-	text, err := fsx.ReadSmall(markPath, 1<<20)
+	var m namedCheckpoint
+	checkpointPath := im.checkpointPath(checkpointName(im.Home.Path("sessions", target.Agent), &target))
+	text, err := fsx.ReadSmall(checkpointPath, 1<<20)
 	if err != nil || json.Unmarshal(text, &m) != nil {
-		m = namedMark{}
+		m = namedCheckpoint{}
 	}
-	var namings []naming
-	note := func(e *event) {
+	var refs []transcriptRef
+	observe := func(e *event) {
 		path := e.Data.Transcript
-		if path == "" || e.Via != "" || e.Author() != origin || slices.ContainsFunc(namings, func(n naming) bool { return n.path == path }) {
+		fromOwnHook := e.Via == "" && e.Author() == origin
+		if path == "" || !fromOwnHook || slices.ContainsFunc(refs, func(n transcriptRef) bool { return n.path == path }) {
 			return
 		}
-		if len(namings) == maxNamed {
-			oldest := max(slices.IndexFunc(namings, func(n naming) bool { return n.subagents }), 0)
-			namings = slices.Delete(namings, oldest, oldest+1)
+		if len(refs) == maxNamed {
+			oldest := max(slices.IndexFunc(refs, func(n transcriptRef) bool { return n.subagents }), 0)
+			refs = slices.Delete(refs, oldest, oldest+1)
 		}
-		namings = append(namings, naming{strings.Clone(e.IdempotencyKey), strings.Clone(path), e.SubagentID != "" || e.Kind == taxonomy.SubagentEnd})
+		ofSubagent := e.SubagentID != "" || e.Kind == taxonomy.SubagentEnd
+		refs = append(refs, transcriptRef{strings.Clone(e.IdempotencyKey), strings.Clone(path), ofSubagent})
 	}
 	known, err := im.Ledger.Lookup(ctx, target.Agent, target.ID, m.Keys...)
 	if err != nil {
@@ -78,17 +80,18 @@ func (im *Importer) namedTranscripts(ctx context.Context, target Session) (paths
 	}
 	for _, key := range m.Keys {
 		if e := known[key]; e != nil {
-			note(e)
+			observe(e)
 		}
 	}
-	m.Read, err = im.Ledger.From(ctx, target.Agent, target.ID, m.Read, note)
+	m.Read, err = im.Ledger.From(ctx, target.Agent, target.ID, m.Read, observe)
 	if err != nil {
 		return nil, err
 	}
 	m.Keys = nil
-	for _, n := range namings {
-		m.Keys, paths = append(m.Keys, n.key), append(paths, n.path)
+	for _, n := range refs {
+		m.Keys = append(m.Keys, n.key)
+		paths = append(paths, n.path)
 	}
-	writeMark(markPath, m)
+	writeCheckpoint(checkpointPath, m)
 	return paths, nil
 }

@@ -80,7 +80,7 @@ type finder struct {
 func (f *finder) path(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		f.bad(jsonl.Problem{Path: path}, err)
+		f.reject(jsonl.Problem{Path: path}, err)
 		return nil
 	}
 	if !info.IsDir() {
@@ -91,7 +91,7 @@ func (f *finder) path(ctx context.Context, path string) error {
 	err = filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			f.bad(jsonl.Problem{Path: name}, err)
+			f.reject(jsonl.Problem{Path: name}, err)
 		case entry.IsDir() && isHome(name):
 			found = true
 			return cmp.Or(f.home(ctx, name), fs.SkipDir)
@@ -105,7 +105,7 @@ func (f *finder) path(ctx context.Context, path string) error {
 		return ctx.Err()
 	})
 	if err == nil && !found {
-		f.bad(jsonl.Problem{Path: path}, errors.New("there is nothing to import in this folder"))
+		f.reject(jsonl.Problem{Path: path}, errors.New("there is nothing to import in this folder"))
 	}
 	return err
 }
@@ -116,7 +116,7 @@ func (f *finder) file(ctx context.Context, path string) error {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		f.bad(jsonl.Problem{Path: path}, err)
+		f.reject(jsonl.Problem{Path: path}, err)
 		return nil
 	}
 	defer file.Close()
@@ -125,7 +125,7 @@ func (f *finder) file(ctx context.Context, path string) error {
 
 // transcript gathers what is new in a file. It reports false if no host wrote it.
 func (f *finder) transcript(ctx context.Context, path, agent string) bool {
-	if info, err := os.Stat(path); err == nil && f.loadMark(markName(path, nil)).Version == fsx.Version(info) {
+	if info, err := os.Stat(path); err == nil && f.loadCheckpoint(checkpointName(path, nil)).Version == fsx.Version(info) {
 		f.Counts.Unchanged++
 		return true
 	}
@@ -133,7 +133,7 @@ func (f *finder) transcript(ctx context.Context, path, agent string) bool {
 	if errors.Is(err, history.ErrFormat) {
 		return false
 	} else if err != nil {
-		f.bad(jsonl.Problem{Path: path}, err)
+		f.reject(jsonl.Problem{Path: path}, err)
 	}
 	f.found = append(f.found, f.changed(transcripts, nil)...)
 	return true
@@ -149,7 +149,8 @@ func (f *finder) home(ctx context.Context, dir string) error {
 	spool := filepath.Join(dir, "data", "spool")
 	waiting, _ := fs.Glob(os.DirFS(spool), "*/*/*.json") // the pattern is valid
 	if len(waiting) > 0 {
-		f.bad(jsonl.Problem{Path: spool}, errors.New("its events were left out; run hookledger sync in a copy of that home that can be written, and import the copy"))
+		f.reject(jsonl.Problem{Path: spool},
+			errors.New("its events were left out; run hookledger sync in a copy of that home that can be written, and import the copy"))
 	}
 	sessions := filepath.Join(dir, "sessions")
 	_, err = os.Stat(sessions)
@@ -165,8 +166,13 @@ func isHome(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, filepath.Join(names...)))
 		return err == nil
 	}
-	return exists("data", "origin.copy.json") ||
-		exists("sessions") && (exists("data", "origin.json") || exists("data", "origin.lock") || exists("state", "keys"))
+	if exists("data", "origin.copy.json") {
+		return true
+	}
+	if !exists("sessions") {
+		return false
+	}
+	return exists("data", "origin.json") || exists("data", "origin.lock") || exists("state", "keys")
 }
 
 func hasExtension(name string, extensions ...string) bool {

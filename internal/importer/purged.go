@@ -24,7 +24,7 @@ func (im *Importer) carry(ctx context.Context, from purge.Source) (*purge.Passag
 	passage, err := im.carrier.Survey(ctx, from)
 	if err == nil && passage.HasPurges() {
 		err = im.Flush(ctx) // they may concern an earlier input too
-		im.copies, im.told = nil, nil
+		im.copies, im.importedSession = nil, nil
 	}
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (im *Importer) carry(ctx context.Context, from purge.Source) (*purge.Passag
 func (im *Importer) carryHome(ctx context.Context, dir string, read func() error) error {
 	ledger, err := jsonl.Open(dir, jsonl.Options{})
 	if err != nil {
-		im.bad(jsonl.Problem{Path: dir}, err)
+		im.reject(jsonl.Problem{Path: dir}, err)
 		return nil
 	}
 	im.homePassage, err = im.carry(ctx, ledger)
@@ -92,7 +92,7 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 	}
 	isFork, copiedUpTo := false, 0
 	for i, it := range s.window {
-		it.copied = !saidHere(it) && im.copies.InFork(it.e)
+		it.copied = !recordedByOwnHooks(it) && im.copies.InFork(it.e)
 		isFork = isFork || it.copied
 		if it.copied && it.e.TurnID != "" {
 			copiedUpTo = i
@@ -113,30 +113,30 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 // findUnheldTurns marks, among a fork's copies, the turns that its original does not
 // hold. The purge could not see them, and so keeps them out of the original too.
 func (s *session) findUnheldTurns(ctx context.Context, copies []*item) error {
-	var held []gist
+	var held []signature
 	original := jsonl.Query{Agent: s.agent, Session: s.im.copies.Original(s.agent, s.id), Kinds: []taxonomy.Kind{taxonomy.PromptSubmit}}
 	err := s.im.Ledger.Events(ctx, original, func(e *event) error {
-		held = append(held, gistOf(e))
+		held = append(held, signatureOf(e))
 		return nil
 	})
 	unheld := map[string]bool{}
 	for _, it := range copies {
 		if it.e.Kind == taxonomy.PromptSubmit && it.match == nil {
-			prompt := gistOf(it.e)
-			unheld[it.e.TurnID] = !slices.ContainsFunc(held, func(other gist) bool { return prompt.same(&other) })
+			prompt := signatureOf(it.e)
+			unheld[it.e.TurnID] = !slices.ContainsFunc(held, func(other signature) bool { return prompt.same(&other) })
 		}
 		it.copied = it.copied || unheld[it.e.TurnID] || it.e.Kind == taxonomy.CompactAfter
 	}
 	return err
 }
 
-// saidHere reports whether the session's own hooks recorded an item's turn, by its id and its prompt.
-func saidHere(it *item) bool {
+// recordedByOwnHooks reports whether the session's own hooks recorded an item's turn, by its id and its prompt.
+func recordedByOwnHooks(it *item) bool {
 	turn := it.turn
-	if turn == nil || !turn.unique || turn.prompt == nil || turn.prompt.match == nil {
+	if turn == nil || !turn.unique || !turn.promptMatched() {
 		return false
 	}
-	return turn.prompt.gist.same(&turn.prompt.match.gist)
+	return turn.prompt.signature.same(&turn.prompt.match.signature)
 }
 
 // mayBeCopy reports whether an item is a summary, or is in a turn that no hook recorded.

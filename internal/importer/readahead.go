@@ -27,43 +27,10 @@ type chunk struct {
 // that ends with ctx.
 func (im *Importer) readAhead(ctx context.Context, groups [][]*source, enriching *session) <-chan chunk {
 	chunks := make(chan chunk, chunksAhead)
-	send := func(c chunk, bytes int) bool {
-		// Empty chunks make one with a huge item take up as many places as it weighs.
-		for range min(bytes/chunkBytes-1, chunksAhead) {
-			select {
-			case chunks <- chunk{}:
-			case <-ctx.Done():
-			}
-		}
-		if ctx.Err() == nil { // otherwise it may have been cut short
-			select {
-			case chunks <- c:
-			case <-ctx.Done():
-			}
-		}
-		return ctx.Err() == nil
-	}
 	go func() {
 		defer close(chunks)
 		for _, group := range groups {
-			items, bytes := []*item(nil), 0
-			for a := range merge(ctx, group) {
-				if a.err == nil && enriching != nil && a.SessionID != enriching.id {
-					continue
-				}
-				it := im.itemOf(a)
-				items, bytes = append(items, it), bytes+256
-				if it.e != nil {
-					bytes += weight(it.e)
-				}
-				if bytes >= chunkBytes {
-					if !send(chunk{items: items}, bytes) {
-						return
-					}
-					items, bytes = nil, 0
-				}
-			}
-			if !send(chunk{items, true}, bytes) {
+			if !im.readGroup(ctx, group, enriching, chunks) {
 				return
 			}
 		}
@@ -71,8 +38,57 @@ func (im *Importer) readAhead(ctx context.Context, groups [][]*source, enriching
 	return chunks
 }
 
+// readGroup sends a group's items in chunks. It reports false once ctx has ended.
+func (im *Importer) readGroup(ctx context.Context, group []*source, enriching *session, chunks chan<- chunk) bool {
+	var (
+		items []*item
+		bytes int
+	)
+	for a := range merge(ctx, group) {
+		ofOtherSession := a.err == nil && enriching != nil && a.SessionID != enriching.id
+		if ofOtherSession {
+			continue
+		}
+		it := im.itemOf(a)
+		items = append(items, it)
+		bytes += 256
+		if it.e != nil {
+			bytes += approxSize(it.e)
+		}
+		if bytes < chunkBytes {
+			continue
+		}
+		if !sendChunk(ctx, chunks, chunk{items: items}, bytes) {
+			return false
+		}
+		items, bytes = nil, 0
+	}
+	return sendChunk(ctx, chunks, chunk{items: items, last: true}, bytes)
+}
+
+// sendChunk reports false once ctx has ended.
+func sendChunk(ctx context.Context, chunks chan<- chunk, c chunk, bytes int) bool {
+	// Empty chunks make one with a huge item take up the channel's buffer in proportion to its size.
+	for range min(bytes/chunkBytes-1, chunksAhead) {
+		select {
+		case chunks <- chunk{}:
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() == nil { // otherwise it may have been cut short
+		select {
+		case chunks <- c:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}
+
 func (im *Importer) itemOf(a arrival) *item {
-	it := &item{err: a.err, source: a.source, line: a.Line, resume: a.Resume, unique: a.Unique, timed: !a.Time.IsZero(), clock: a.source.clock}
+	it := &item{
+		err: a.err, source: a.source, line: a.Line, resume: a.Resume, unique: a.Unique,
+		timed: !a.Time.IsZero(), clock: a.source.clock,
+	}
 	if a.err == nil {
 		it.e = im.wrap(a.Event)
 	}
@@ -110,7 +126,9 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 	e.Via = envelope.ViaHistory
 	if event.EventID != "" {
 		// A transcript may say more about an event later, so its content is left out.
-		named := envelope.HookEventEnvelope{Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: e.TurnID, SubagentID: e.SubagentID}
+		named := envelope.HookEventEnvelope{
+			Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: e.TurnID, SubagentID: e.SubagentID,
+		}
 		named.Data.Tool.CallID = e.Data.Tool.CallID
 		e.IdempotencyKey = envelope.Identity{EventID: envelope.ViaHistory + ":" + event.EventID}.Key(&named)
 		e.Trace = envelope.NewTrace(e, "")

@@ -11,7 +11,8 @@ import (
 func (it *item) endsHookedCallBadly() bool {
 	t := &it.e.Data.Tool
 	wentBadly := t.Outcome != "" && t.Outcome != envelope.OK
-	return it.e.Kind == taxonomy.ToolAfter && wentBadly && it.turn != nil && it.turn.hookedCalls[t.CallID]
+	wasHooked := it.turn != nil && it.turn.hookedCalls[t.CallID]
+	return it.e.Kind == taxonomy.ToolAfter && wentBadly && wasHooked
 }
 
 // isSilentRefusal reports whether an item is the refusal of a recorded call, for

@@ -129,7 +129,7 @@ type prior struct {
 	// A tombstone has none of these.
 	described            bool
 	turn, subagent, call string
-	gist                 gist
+	signature            signature
 	hasPayload, marked   bool
 
 	place int  // among the session's hook events
@@ -151,14 +151,14 @@ func (p *prior) describe(e *event) {
 	p.turn = strings.Clone(e.TurnID)
 	p.subagent = strings.Clone(e.SubagentID)
 	p.call = strings.Clone(e.Data.Tool.CallID)
-	p.gist = gistOf(e)
+	p.signature = signatureOf(e)
 	p.hasPayload = len(e.Raw) > 0 || e.Blob.SHA256 != ""
 	p.marked = hasMarker(e) || e.Blob.SHA256 != ""
 }
 
 // giveKey makes e the stored event p.
 func (p *prior) giveKey(e *event) {
-	p.taken, p.gist = true, gist{}
+	p.taken, p.signature = true, signature{}
 	if e.IdempotencyKey != p.key {
 		e.IdempotencyKey = p.key
 		e.Trace = envelope.NewTrace(e, e.Trace.Link)

@@ -97,40 +97,55 @@ func (f *firedPriors) find(ctx context.Context, e *event, before, after *prior) 
 	if len(f.byKind[e.Kind]) == 0 {
 		return nil, nil
 	}
-	marked, candidates := needsRedaction(f.Redactor, e), f.inexact[e.Kind]
-	if marked || len(e.Raw) == 0 {
+	a := arrivingEvent{event: e, signature: signatureOf(e), marked: needsRedaction(f.Redactor, e), before: before, after: after}
+	candidates := f.inexact[e.Kind]
+	if a.marked || len(e.Raw) == 0 {
 		candidates = f.byKind[e.Kind]
 	}
-	gist, timed := gistOf(e), !e.OccurredAt.Equal(e.CapturedAt)
 	for _, p := range candidates {
-		// A home that recorded both knew them to be two.
-		if p.taken || p.origin == e.Origin || timed && !p.at.Equal(e.OccurredAt) {
-			continue
-		}
-		if p.described && (p.call != e.Data.Tool.CallID || !p.gist.same(&gist)) {
-			continue
-		}
-		sameIDs := p.described && p.turn == e.TurnID && p.subagent == e.SubagentID
-		signs := countTrue(
-			timed,
-			sameIDs && p.turn+p.call != "",
-			before != nil && p.place == before.place+1,
-			after != nil && p.place == after.place-1,
-		)
-		if !p.hasPayload || len(e.Raw) == 0 {
-			// With no content to compare, one sign could be chance.
-			if (sameIDs || !p.described) && signs+countTrue(marked) >= 2 {
-				return p, nil
-			}
-			continue
-		}
-		onlyFirst := signs == 1 && p.place == 0 && before != nil && before.place < 0
-		same, err := f.samePayload(ctx, p, e, signs > 0 && !onlyFirst)
+		same, err := f.isSame(ctx, &a, p)
 		if same || err != nil {
 			return p, err
 		}
 	}
 	return nil, nil
+}
+
+// An arrivingEvent is an event of the input, with what is compared of it.
+type arrivingEvent struct {
+	*event
+	signature     signature
+	marked        bool   // it is redacted, or today's rules would redact it
+	before, after *prior // its neighbours, where they are known
+}
+
+// isSame reports whether an arriving event is the stored event p.
+func (f *firedPriors) isSame(ctx context.Context, a *arrivingEvent, p *prior) (bool, error) {
+	// A home that recorded both knew them to be two.
+	if p.taken || p.origin == a.Origin {
+		return false, nil
+	}
+	timed := !a.OccurredAt.Equal(a.CapturedAt)
+	if timed && !p.at.Equal(a.OccurredAt) {
+		return false, nil
+	}
+	if p.described && (p.call != a.Data.Tool.CallID || !p.signature.same(&a.signature)) {
+		return false, nil
+	}
+	sameIDs := p.described && p.turn == a.TurnID && p.subagent == a.SubagentID
+	evidence := countTrue(
+		timed,
+		sameIDs && p.turn+p.call != "",
+		a.before != nil && p.place == a.before.place+1,
+		a.after != nil && p.place == a.after.place-1,
+	)
+	if !p.hasPayload || len(a.Raw) == 0 {
+		// With no content to compare, one piece of evidence could be chance.
+		return (sameIDs || !p.described) && evidence+countTrue(a.marked) >= 2, nil
+	}
+	bothFirst := p.place == 0 && a.before != nil && a.before.place < 0
+	onlyFirst := evidence == 1 && bothFirst
+	return f.samePayload(ctx, p, a.event, evidence > 0 && !onlyFirst)
 }
 
 // samePayload reports whether p's payload is e's, under today's rules. If
@@ -153,7 +168,10 @@ func (f *firedPriors) samePayload(ctx context.Context, p *prior, e *event, loose
 	case len(ours) == 1 && len(theirs) == 1:
 		return false, nil // so it is not the rules that make their keys differ
 	}
-	return slices.Equal(ours, theirs) || loosely && (covers(ours, theirs) || covers(theirs, ours)), nil
+	if slices.Equal(ours, theirs) {
+		return true, nil
+	}
+	return loosely && (covers(ours, theirs) || covers(theirs, ours)), nil
 }
 
 // plainParts returns what today's rules leave of a payload, or nil if it cannot be read.

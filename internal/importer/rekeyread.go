@@ -75,16 +75,25 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 	if timed {
 		candidates = r.byTime[kindAt{e.Kind, e.OccurredAt.UnixMilli()}]
 	}
-	gist := gistOf(e)
+	signature := signatureOf(e)
 	sameIDs := func(p *prior) bool {
-		return !p.taken && p.described && p.kind == e.Kind && p.subagent == e.SubagentID && p.call == e.Data.Tool.CallID
+		if p.taken || !p.described {
+			return false
+		}
+		return p.kind == e.Kind && p.subagent == e.SubagentID && p.call == e.Data.Tool.CallID
 	}
 	mayRename := func(p *prior) bool {
-		redactedPrompt := e.Kind == taxonomy.PromptSubmit && (gist.masked || p.gist.masked)
-		return !renamed && (timed || redactedPrompt) && history.IsMadeUp(e.TurnID) && history.IsMadeUp(p.turn)
+		redactedPrompt := e.Kind == taxonomy.PromptSubmit && (signature.masked || p.signature.masked)
+		if renamed || !timed && !redactedPrompt {
+			return false
+		}
+		return history.IsMadeUp(e.TurnID) && history.IsMadeUp(p.turn)
 	}
 	for _, p := range candidates {
-		if sameIDs(p) && p.gist.same(&gist) && (p.turn == e.TurnID || mayRename(p)) {
+		if !sameIDs(p) || !p.signature.same(&signature) {
+			continue
+		}
+		if p.turn == e.TurnID || mayRename(p) {
 			return p
 		}
 	}
@@ -95,9 +104,16 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 			return turn[i]
 		}
 	}
-	// Of a purged event only the kind and the time are left.
+	return r.findPurged(e, timed, candidates)
+}
+
+// findPurged returns the tombstone that e may be. Of a purged event only the kind and the time are left.
+func (r *readPriors) findPurged(e *event, timed bool, candidates []*prior) *prior {
 	i := slices.IndexFunc(candidates, func(p *prior) bool { return !p.taken && !p.described })
-	if i >= 0 && (timed && history.IsMadeUp(e.TurnID) || needsRedaction(r.redactor, e)) {
+	if i < 0 {
+		return nil
+	}
+	if timed && history.IsMadeUp(e.TurnID) || needsRedaction(r.redactor, e) {
 		return candidates[i]
 	}
 	return nil
@@ -108,11 +124,12 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 func (st *stream) rekey(ctx context.Context, it *item) error {
 	_, known := st.stored[shortKey(it.e)]
 	mayBeStored := !known && (!it.timed || !it.e.OccurredAt.After(st.newest))
-	since := it.e.OccurredAt.Add(-nearby)
+	since := it.e.OccurredAt.Add(-maxTimeGap)
 	if !it.timed {
 		since = time.Time{}
 	}
-	if mayBeStored && !st.newest.IsZero() && (st.priors == nil || since.Before(st.priorsSince)) {
+	notLoaded := st.priors == nil || since.Before(st.priorsSince)
+	if mayBeStored && !st.newest.IsZero() && notLoaded {
 		err := st.loadPriors(ctx, since)
 		if err != nil {
 			return err
@@ -125,7 +142,7 @@ func (st *stream) rekey(ctx context.Context, it *item) error {
 	return nil
 }
 
-// see notes that the transcript has given a stored event.
+// see records that the transcript has given a stored event.
 func (st *stream) see(e *event) {
 	old, known := st.stored[shortKey(e)]
 	if !known {

@@ -27,7 +27,7 @@ type ReplayCounts struct {
 	Erased     int `json:"erased"` // in the sink, since the source had purged them
 }
 
-// A Replay is one run.
+// A Replay copies the events that a query picks from one endpoint to another, once.
 type Replay struct {
 	From, To remote.Endpoint
 	Query    jsonl.Query
@@ -58,82 +58,99 @@ func (r *Replay) Close() {
 }
 
 // Copy sends every record that the query picks, revisions too, to the sink.
-func (r *Replay) Copy(ctx context.Context) error {
-	var (
-		start sinks.Cursor
-		to    = r.To.Sink
-		inbox *remote.Inbox
-	)
-	if r.From.Stream != nil && !r.Query.Since.IsZero() {
-		start = nats.Since(r.Query.Since.Add(-clockSkew))
-	}
+func (r *Replay) Copy(ctx context.Context) (err error) {
+	c := copier{Replay: r, to: r.To.Sink, rekey: r.rekeying()}
 	if r.From.Stream != nil && r.To.Ledger != nil {
-		inbox = remote.NewInbox(r.To.Path, r.To.Ledger, r.Following(r.To.Path, r.To.Ledger), nil)
-		defer inbox.Close()
-		to = inbox
+		c.inbox = remote.NewInbox(r.To.Path, r.To.Ledger, r.Following(r.To.Path, r.To.Ledger), nil)
+		defer c.inbox.Close()
+		c.to = c.inbox
 		if r.Settings != nil {
-			inbox.Purges.Trusted = r.Settings.Trusted()
+			c.inbox.Purges.Trusted = r.Settings.Trusted()
 		}
 	}
-	purged, err := r.carryPurges(ctx)
+	c.purged, err = r.carryPurges(ctx)
 	if err != nil {
 		return err
 	}
-	admit := r.admitting()
-	rekey := r.rekeying()
-	deliver := func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		if inbox != nil {
-			inbox.From = origins.ReceivedFrom{ID: nats.StreamID(next), Address: r.From.Address}
-		}
-		isPurged, arrivals := make([]bool, len(batch)), make([]*envelope.HookEventEnvelope, len(batch))
-		for i := range batch {
-			isPurged[i], arrivals[i] = purged(&batch[i]), &batch[i]
-		}
-		if err := rekey(ctx, arrivals); err != nil {
-			return err
-		}
-		picked := batch[:0]
-		for i, e := range batch {
-			if !r.Query.Matches(&e) {
-				continue
-			}
-			if isPurged[i] {
-				r.Counts.Duplicates++
-				continue
-			}
-			// With its raw back in it, an event gets a blob of its own in the other
-			// home. Such events go one at a time, since each may be very large.
-			large := e.Blob.SHA256 != "" && r.From.Ledger != nil && r.To.Ledger != nil
-			if large {
-				if raw, err := r.From.Ledger.Blob(&e); err == nil {
-					e.Raw, e.Blob = raw, envelope.Blob{}
-				}
-			}
-			admitted, err := admit(&e)
-			if err != nil {
-				return err
-			}
-			if !admitted {
-				r.Counts.Excluded++
-				continue
-			}
-			if r.Admitted != nil {
-				r.Admitted(&e)
-			}
-			picked = append(picked, e)
-			if large {
-				if err := r.send(ctx, to, picked, &r.Counts.Stored); err != nil {
-					return err
-				}
-				picked = picked[:0]
-			}
-		}
-		return r.send(ctx, to, picked, &r.Counts.Stored)
-	}
+	c.admit = r.admitting()
+	deliver := func(batch []event, next sinks.Cursor) error { return c.copyBatch(ctx, batch, next) }
 	if r.From.Ledger != nil {
 		return r.From.Ledger.Walk(ctx, deliver)
 	}
+	var start sinks.Cursor
+	if r.From.Stream != nil && !r.Query.Since.IsZero() {
+		start = nats.Since(r.Query.Since.Add(-clockSkew))
+	}
 	return r.From.Read(ctx, start, deliver)
+}
+
+// A copier is the state of one Copy.
+type copier struct {
+	*Replay
+	to     sinks.Sink
+	inbox  *remote.Inbox // nil unless a stream is copied into a home
+	purged func(*event) bool
+	admit  func(*event) (bool, error)
+	rekey  func(context.Context, []*event) error
+}
+
+func (c *copier) copyBatch(ctx context.Context, batch []event, next sinks.Cursor) error {
+	if c.inbox != nil {
+		c.inbox.From = origins.ReceivedFrom{ID: nats.StreamID(next), Address: c.From.Address}
+	}
+	isPurged := make([]bool, len(batch)) // by the key that it came under
+	arrivals := make([]*event, len(batch))
+	for i := range batch {
+		isPurged[i] = c.purged(&batch[i])
+		arrivals[i] = &batch[i]
+	}
+	if err := c.rekey(ctx, arrivals); err != nil {
+		return err
+	}
+	picked := batch[:0]
+	for i, e := range batch {
+		if !c.Query.Matches(&e) {
+			continue
+		}
+		if isPurged[i] {
+			c.Counts.Duplicates++
+			continue
+		}
+		large := c.inlineBlob(&e)
+		admitted, err := c.admit(&e)
+		if err != nil {
+			return err
+		}
+		if !admitted {
+			c.Counts.Excluded++
+			continue
+		}
+		if c.Admitted != nil {
+			c.Admitted(&e)
+		}
+		picked = append(picked, e)
+		if !large {
+			continue
+		}
+		// Such events go one at a time, since each may be very large.
+		if err := c.send(ctx, c.to, picked, &c.Counts.Stored); err != nil {
+			return err
+		}
+		picked = picked[:0]
+	}
+	return c.send(ctx, c.to, picked, &c.Counts.Stored)
+}
+
+// inlineBlob puts an event's raw payload back into it, so that it gets a blob of its own
+// in the other home. It reports whether the event had a blob, and goes between homes.
+func (c *copier) inlineBlob(e *event) bool {
+	if e.Blob.SHA256 == "" || c.From.Ledger == nil || c.To.Ledger == nil {
+		return false
+	}
+	if raw, err := c.From.Ledger.Blob(e); err == nil {
+		e.Raw, e.Blob = raw, envelope.Blob{}
+	}
+	return true
 }
 
 // admitting returns what makes an event fit for the destination, or keeps it out.

@@ -92,7 +92,7 @@ func (s *session) offered(it *item) parts {
 	return offered
 }
 
-// supplement notes that an item is the recorded event of a key, which has some parts.
+// supplement records that an item is the recorded event of a key, which has some parts.
 func (s *session) supplement(key string, has parts, it *item) {
 	if s.offered(it)&^has == 0 {
 		s.im.Counts.Duplicates++
@@ -112,7 +112,8 @@ func (s *session) revise(ctx context.Context) error {
 			return err
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(s.supplements), func(a, b string) int { return cmp.Compare(s.supplements[a].line, s.supplements[b].line) })
+	byLine := func(a, b string) int { return cmp.Compare(s.supplements[a].line, s.supplements[b].line) }
+	keys := slices.SortedFunc(maps.Keys(s.supplements), byLine)
 	for keys := range slices.Chunk(keys, revisedAtOnce) {
 		events, err := s.im.Ledger.Lookup(ctx, s.agent, s.id, keys...)
 		for i := 0; err == nil && i < len(keys); i++ {

@@ -19,17 +19,17 @@ const (
 	abandonedAfter = 12 * time.Hour
 )
 
-// A strand is one agent's part in one turn.
-type strand struct{ subagent, turn string }
+// An agentTurn is one agent's part in one turn.
+type agentTurn struct{ subagent, turn string }
 
-func strandOf(e *envelope.HookEventEnvelope) strand { return strand{e.SubagentID, e.TurnID} }
+func agentTurnOf(e *envelope.HookEventEnvelope) agentTurn { return agentTurn{e.SubagentID, e.TurnID} }
 
-func endsStrand(kind taxonomy.Kind) bool {
+func endsAgentTurn(kind taxonomy.Kind) bool {
 	return kind == taxonomy.TurnEnd || kind == taxonomy.SubagentEnd
 }
 
-// running returns the strands at the end of the window for which hooks may still fire.
-func (s *session) running() map[strand]bool {
+// running returns the agents' turns at the end of the window for which hooks may still fire.
+func (s *session) running() map[agentTurn]bool {
 	type state struct {
 		last             *item
 		ended, hookEnded bool
@@ -44,12 +44,12 @@ func (s *session) running() map[strand]bool {
 			st = state{}
 		}
 		if kind := it.e.Kind; kind != taxonomy.TurnUsage {
-			st.ended, st.hookEnded = endsStrand(kind), endsStrand(kind) && it.match != nil
+			st.ended, st.hookEnded = endsAgentTurn(kind), endsAgentTurn(kind) && it.match != nil
 		}
 		st.last = it
 		latest[it.e.SubagentID] = st
 	}
-	running := map[strand]bool{}
+	running := map[agentTurn]bool{}
 	for _, st := range latest {
 		recent := s.within(hookDelay, st.last.e.OccurredAt)
 		var runs bool
@@ -62,7 +62,7 @@ func (s *session) running() map[strand]bool {
 		default:
 			runs = recent || !st.ended && s.within(abandonedAfter, h.captured)
 		}
-		running[strandOf(st.last.e)] = runs
+		running[agentTurnOf(st.last.e)] = runs
 	}
 	return running
 }
@@ -71,7 +71,8 @@ func (s *session) running() map[strand]bool {
 // Where a host has hooks for those, they can fire after the end of the turn.
 func (s *session) awaitsHook(it *item) bool {
 	kind := it.e.Kind
-	if kind != taxonomy.TurnUsage && kind != taxonomy.CompactAfter || len(s.hooks.records) == 0 || s.hooks.closed {
+	mayFireLate := kind == taxonomy.TurnUsage || kind == taxonomy.CompactAfter
+	if !mayFireLate || len(s.hooks.records) == 0 || s.hooks.closed {
 		return false
 	}
 	registry := s.im.Options.Adapters

@@ -46,9 +46,9 @@ type item struct {
 	// fatal says why the home's pauses and marks could not be applied, which ends the import.
 	fatal error
 
-	gist  gist
-	turn  *readTurn
-	match *record
+	signature signature
+	turn      *readTurn
+	match     *record
 }
 
 func (it *item) provenance(why purpose) provenance {
@@ -71,18 +71,18 @@ func (im *Importer) openSession(ctx context.Context, name sessionName, since tim
 	if s.stream.origin, err = im.Ledger.Origin(ctx); err != nil {
 		return nil, fmt.Errorf("write the ledger: %w", err)
 	}
-	note := func(e *envelope.HookEventEnvelope) error {
+	observe := func(e *envelope.HookEventEnvelope) error {
 		if e.Via == envelope.ViaHistory {
-			s.stream.note(e)
+			s.stream.observe(e)
 		} else {
-			s.hooks.note(e, e.Origin == s.stream.origin)
+			s.hooks.observe(e, e.Origin == s.stream.origin)
 		}
 		return nil
 	}
 	if since.IsZero() {
-		return s, s.recorded(ctx, note)
+		return s, s.recorded(ctx, observe)
 	}
-	return s, im.Ledger.Recent(ctx, name.agent, name.id, since, note)
+	return s, im.Ledger.Recent(ctx, name.agent, name.id, since, observe)
 }
 
 // recorded visits the session's events in the ledger.
@@ -94,17 +94,18 @@ func (s *session) recorded(ctx context.Context, visit func(*envelope.HookEventEn
 func (s *session) take(it *item) {
 	key := it.e.IdempotencyKey
 	switch earlier := s.byKey[key]; {
-	case earlier != nil && storedOf(earlier.e).outgrownBy(it):
+	case earlier != nil && storedOf(earlier.e).isSupersededBy(it):
 		*earlier = *it
 	case earlier != nil || s.matched[key]:
 		s.im.Counts.Duplicates++
 	default:
-		s.window, s.byKey[key] = append(s.window, it), it
+		s.window = append(s.window, it)
+		s.byKey[key] = it
 	}
 }
 
-// settle stores what is new in the window. last says that the transcript ends with it.
-func (s *session) settle(ctx context.Context, last bool) error {
+// flushWindow stores what is new in the window. last says that the transcript ends with it.
+func (s *session) flushWindow(ctx context.Context, last bool) error {
 	fresh := make([]*item, 0, len(s.window))
 	for _, it := range s.window {
 		// One that an earlier import added must not take a hook event from its twin.
@@ -116,12 +117,12 @@ func (s *session) settle(ctx context.Context, last bool) error {
 	if err := s.findForkedCopies(ctx); err != nil {
 		return err
 	}
-	var running map[strand]bool
+	var running map[agentTurn]bool
 	if last {
 		running = s.running()
 	}
 	for _, it := range s.window {
-		if err := s.settleItem(ctx, it, running[strandOf(it.e)]); err != nil {
+		if err := s.storeItem(ctx, it, running[agentTurnOf(it.e)]); err != nil {
 			return err
 		}
 		if err := s.im.flushIfFull(ctx); err != nil {
@@ -138,7 +139,7 @@ func (s *session) settle(ctx context.Context, last bool) error {
 	return s.revise(ctx)
 }
 
-func (s *session) settleItem(ctx context.Context, it *item, running bool) error {
+func (s *session) storeItem(ctx context.Context, it *item, running bool) error {
 	counts, recordedTurn := &s.im.Counts, it.turn.hooked()
 	if src := it.source; !s.enriching || recordedTurn != nil {
 		// Enriching goes no further than the hooks have come.
@@ -147,11 +148,12 @@ func (s *session) settleItem(ctx context.Context, it *item, running bool) error 
 		}
 	}
 	if s.enriching {
-		it.source.whole = it.match != nil && endsStrand(it.e.Kind)
+		it.source.whole = it.match != nil && endsAgentTurn(it.e.Kind)
 	}
 	_, imported := s.stream.stored[shortKey(it.e)]
+	mayBePurged := !s.purged.IsZero() && (!it.timed || !it.e.OccurredAt.After(s.purged))
 	switch {
-	case it.copied, !s.purged.IsZero() && (!it.timed || !it.e.OccurredAt.After(s.purged)):
+	case it.copied, mayBePurged:
 		counts.Skipped++
 	case it.match != nil && !imported:
 		s.matched[it.e.IdempotencyKey] = true

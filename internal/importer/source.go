@@ -12,14 +12,14 @@ import (
 // A source is a transcript that is being read.
 type source struct {
 	*history.Transcript
-	markName string // empty for a stream
-	from     history.Position
+	checkpointName string // empty for a stream
+	from           history.Position
 
 	// reached is where the events that have been dealt with end. If one had to be
 	// left for another time, the next reading must start no later than left.
 	reached history.Position
 	left    *history.Position
-	// faulty is the place before its first bad line, which may get mended.
+	// faulty is the place before its first bad line, which may get repaired.
 	faulty *history.Position
 	// whole says that nothing more can come of it unless it changes.
 	whole bool
@@ -30,11 +30,11 @@ type source struct {
 // changed returns a source for each transcript that has changed since it was read.
 func (im *Importer) changed(transcripts []*history.Transcript, enriching *Session) (sources []*source) {
 	for _, t := range transcripts {
-		name := markName(t.Name, enriching)
-		if m := im.loadMark(name); m.Version == t.Version {
+		name := checkpointName(t.Name, enriching)
+		if m := im.loadCheckpoint(name); m.Version == t.Version {
 			im.Counts.Unchanged++
 		} else {
-			sources = append(sources, &source{Transcript: t, markName: name, from: m.Resume, reached: m.Resume})
+			sources = append(sources, &source{Transcript: t, checkpointName: name, from: m.Resume, reached: m.Resume})
 		}
 	}
 	return sources
@@ -46,8 +46,8 @@ func (s *source) leave(at history.Position) {
 	}
 }
 
-func (s *source) mark(finished bool) mark {
-	m := mark{Resume: s.reached}
+func (s *source) checkpoint(finished bool) checkpoint {
+	m := checkpoint{Resume: s.reached}
 	for _, earlier := range [...]*history.Position{s.left, s.faulty} {
 		if earlier != nil && earlier.Offset < m.Resume.Offset {
 			m.Resume = *earlier
@@ -106,7 +106,8 @@ func merge(ctx context.Context, sources []*source) iter.Seq[arrival] {
 			if h == nil || len(waiting) > 0 && waiting[0].Start.Before(h.source.clock) {
 				h = new(head)
 				h.next, h.stop = iter.Pull(waiting[0].arrivals(ctx))
-				open, waiting = append(open, h), waiting[1:]
+				open = append(open, h)
+				waiting = waiting[1:]
 			} else if !yield(h.arrival) {
 				return
 			}

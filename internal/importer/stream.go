@@ -58,20 +58,20 @@ func storedOf(e *envelope.HookEventEnvelope) stored {
 	}
 }
 
-// outgrownBy reports whether the transcript now has a longer message or a higher
+// isSupersededBy reports whether the transcript now has a longer message or a higher
 // count, or shows that a turn went on after what had looked like its end.
-func (old stored) outgrownBy(it *item) bool {
+func (old stored) isSupersededBy(it *item) bool {
 	now := storedOf(it.e)
 	if old.final || now.final {
 		return false
 	}
-	if endsStrand(it.e.Kind) && it.timed && now.at != old.at {
+	if endsAgentTurn(it.e.Kind) && it.timed && now.at != old.at {
 		return now.at > old.at
 	}
 	return now.size > old.size
 }
 
-func (st *stream) note(e *envelope.HookEventEnvelope) {
+func (st *stream) observe(e *envelope.HookEventEnvelope) {
 	s := storedOf(e)
 	s.unseen = true
 	// A marker may be longer than its secret, which must not pass for growth.
@@ -93,7 +93,7 @@ func (st *stream) put(ctx context.Context, it *item) error {
 		return err
 	}
 	e, why := it.e, adding
-	if old, known := st.stored[shortKey(e)]; known && !old.outgrownBy(it) {
+	if old, known := st.stored[shortKey(e)]; known && !old.isSupersededBy(it) {
 		st.passed = max(st.passed, old.seq)
 		st.session.supplement(e.IdempotencyKey, old.has, it)
 		return st.moveWhile(ctx, func(next *envelope.HookEventEnvelope) bool { return next.Seq <= st.passed })
@@ -116,7 +116,7 @@ func (st *stream) put(ctx context.Context, it *item) error {
 
 // startMoving finds the first stored event that belongs after a time.
 func (st *stream) startMoving(ctx context.Context, after time.Time) (err error) {
-	enough, found := errors.New("enough"), false
+	errStop, found := errors.New("enough"), false
 	st.pull, st.stop = iter.Pull2(func(yield func(*envelope.HookEventEnvelope, error) bool) {
 		err := st.session.recorded(ctx, func(e *envelope.HookEventEnvelope) error {
 			if e.Via != envelope.ViaHistory || e.Origin != st.origin {
@@ -124,11 +124,11 @@ func (st *stream) startMoving(ctx context.Context, after time.Time) (err error) 
 			}
 			found = found || e.Seq > st.passed && e.OccurredAt.After(after)
 			if found && !yield(e, nil) {
-				return enough
+				return errStop
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, enough) {
+		if err != nil && !errors.Is(err, errStop) {
 			yield(nil, err)
 		}
 	})
@@ -140,12 +140,14 @@ func (st *stream) moveWhile(ctx context.Context, due func(next *envelope.HookEve
 	for im := st.session.im; err == nil && st.next != nil && due(st.next); {
 		e := st.next
 		if s := st.stored[shortKey(e)]; s.revision == e.Revision { // else it has been replaced
-			e.ID, e.Revision, e.Seq = envelope.NewID(im.now()), e.Revision+1, 0
+			e.ID, e.Seq = envelope.NewID(im.now()), 0
+			e.Revision++
 			s.revision = e.Revision
 			st.stored[shortKey(e)] = s
 			im.queue(e, provenance{purpose: moving})
 		}
-		if err = im.flushIfFull(ctx); err == nil {
+		err = im.flushIfFull(ctx)
+		if err == nil {
 			st.next, err, _ = st.pull()
 		}
 	}

@@ -20,9 +20,11 @@ func (im *Importer) transcripts(ctx context.Context, sources []*source, enrichin
 	for _, s := range sources {
 		name := sessionName{s.Agent, s.Session}
 		if _, known := index[name]; !known {
-			index[name], groups = len(groups), append(groups, nil)
+			index[name] = len(groups)
+			groups = append(groups, nil)
 		}
-		groups[index[name]], total = append(groups[index[name]], s), total+s.Size
+		groups[index[name]] = append(groups[index[name]], s)
+		total += s.Size
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -85,7 +87,7 @@ func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
 			}
 		}
 		if c.last {
-			return p.settle(ctx, true)
+			return p.flushWindow(ctx, true)
 		}
 	}
 	return ctx.Err()
@@ -97,7 +99,7 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	}
 	e := it.e
 	if it.err != nil {
-		p.bad(it.provenance(adding).place, it.err)
+		p.reject(it.provenance(adding).place, it.err)
 		if it.line == 0 { // it could not be read, which may pass
 			it.source.leave(it.resume)
 		} else if it.source.faulty == nil && p.enriching == nil {
@@ -120,28 +122,29 @@ func (p *pass) take(ctx context.Context, it *item) error {
 		if s, err = p.openSession(ctx, name, time.Time{}); err != nil {
 			return err
 		}
-		p.sessions, p.byName[name] = append(p.sessions, s), s
+		p.sessions = append(p.sessions, s)
+		p.byName[name] = s
 	}
 	s.take(it)
 	p.hooked = p.hooked || len(s.hooks.records) > 0
-	p.held += weight(e)
+	p.held += approxSize(e)
 	if p.held < chunkBytes || p.hooked && p.held < windowBytes {
 		return nil
 	}
-	return p.settle(ctx, false)
+	return p.flushWindow(ctx, false)
 }
 
-// settle deals with the sessions' windows, and notes how far that has come.
-func (p *pass) settle(ctx context.Context, last bool) error {
+// flushWindow deals with the sessions' windows, and records how far that has come.
+func (p *pass) flushWindow(ctx context.Context, last bool) error {
 	for _, s := range p.sessions {
-		if err := s.settle(ctx, last); err != nil {
+		if err := s.flushWindow(ctx, last); err != nil {
 			return err
 		}
 	}
 	p.held = 0
 	read := p.done
 	for _, s := range p.sources {
-		p.setMark(s.markName, s.mark(last))
+		p.setCheckpoint(s.checkpointName, s.checkpoint(last))
 		read += min(s.reached.Offset, s.Size)
 	}
 	if p.Progress != nil && !last {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ func (im *Importer) FindTwins(ctx context.Context, target Session, owners []stri
 			return twins, err
 		}
 		for _, it := range items {
-			if it.e != nil && s.giveWay(it) {
+			if it.e != nil && s.yieldToHooks(it) {
 				twins.Keys[strings.Clone(it.e.IdempotencyKey)] = true
 			}
 		}
@@ -62,59 +63,80 @@ func (im *Importer) FindTwins(ctx context.Context, target Session, owners []stri
 // that have yet to be matched against each other: the hook fired before the
 // transcript was read, but its event was stored afterwards.
 func (im *Importer) neverMatched(ctx context.Context, target Session) (map[string]bool, error) {
-	type arrival struct {
-		key, origin        string
-		read               bool // from a transcript
-		occurred, captured time.Time
-	}
-	var arrivals []arrival
-	places := map[string]int{}
-	err := im.Ledger.Heads(ctx, target.Agent, target.ID, func(e *event) {
-		a := arrival{strings.Clone(e.IdempotencyKey), strings.Clone(e.Origin), e.Via == envelope.ViaHistory, e.OccurredAt, e.CapturedAt}
-		// A hook event counts from its first version, and a transcript's from its last.
-		before, seen := places[a.key]
-		if seen && (a.read || e.Purged) {
-			arrivals[before].key = ""
-		}
-		if !e.Purged && (a.read || !seen) {
-			places[a.key], arrivals = len(arrivals), append(arrivals, a)
-		}
-	})
-	arrivals = slices.DeleteFunc(arrivals, func(a arrival) bool { return a.key == "" })
-	// Another machine's clock may be ahead of the reader's, but the transcript's times are by that clock.
-	horizon := func(read arrival, hookOrigin string) time.Time {
-		if written := read.occurred.Add(nearby); hookOrigin != read.origin && written.After(read.captured) {
-			return written
-		}
-		return read.captured
-	}
+	heads, err := im.headsInOrder(ctx, target)
 	keys := map[string]bool{}
 	firstFired := map[string]time.Time{} // by origin, among the hook events that were stored later
-	lastRead := map[string]time.Time{}
-	for _, a := range slices.Backward(arrivals) {
-		if first, seen := firstFired[a.origin]; !a.read && (!seen || a.captured.Before(first)) {
-			firstFired[a.origin] = a.captured
+	for _, h := range slices.Backward(heads) {
+		if !h.fromTranscript {
+			if first, seen := firstFired[h.origin]; !seen || h.captured.Before(first) {
+				firstFired[h.origin] = h.captured
+			}
+			continue
 		}
 		for origin, first := range firstFired {
-			if a.read && first.Before(horizon(a, origin)) {
-				keys[a.key] = true
+			if first.Before(h.readAt(origin)) {
+				keys[h.key] = true
 			}
 		}
 	}
-	for _, a := range arrivals {
-		for origin := range firstFired {
-			if a.read && keys[a.key] && horizon(a, origin).After(lastRead[origin]) {
-				lastRead[origin] = horizon(a, origin)
-			}
-		}
-		if !a.read && a.captured.Before(lastRead[a.origin]) {
-			keys[a.key] = true
-		}
-	}
+	addUnmatchedHooks(keys, heads, slices.Collect(maps.Keys(firstFired)))
 	return keys, err
 }
 
-// readUnmatched notes the hook events that have the given keys, and returns the
+// addUnmatchedHooks adds to keys the hook events that fired before one of its transcript
+// events was read, and were stored after it.
+func addUnmatchedHooks(keys map[string]bool, heads []eventHead, origins []string) {
+	lastRead := map[string]time.Time{} // by the hooks' origin
+	for _, h := range heads {
+		switch {
+		case h.fromTranscript && keys[h.key]:
+			for _, origin := range origins {
+				if at := h.readAt(origin); at.After(lastRead[origin]) {
+					lastRead[origin] = at
+				}
+			}
+		case !h.fromTranscript && h.captured.Before(lastRead[h.origin]):
+			keys[h.key] = true
+		}
+	}
+}
+
+// An eventHead is what neverMatched needs of a stored event.
+type eventHead struct {
+	key, origin        string
+	fromTranscript     bool
+	occurred, captured time.Time
+}
+
+// readAt returns when a transcript's event was read, by the clock of some hooks' origin.
+// That clock may be ahead of the reader's, but the transcript's times are by it.
+func (h eventHead) readAt(hookOrigin string) time.Time {
+	if written := h.occurred.Add(maxTimeGap); hookOrigin != h.origin && written.After(h.captured) {
+		return written
+	}
+	return h.captured
+}
+
+// headsInOrder returns a session's events that are not purged, in the order of their storing.
+// A hook event counts from its first version, and a transcript's from its last.
+func (im *Importer) headsInOrder(ctx context.Context, target Session) ([]eventHead, error) {
+	var heads []eventHead
+	indexByKey := map[string]int{}
+	err := im.Ledger.Heads(ctx, target.Agent, target.ID, func(e *event) {
+		h := eventHead{strings.Clone(e.IdempotencyKey), strings.Clone(e.Origin), e.Via == envelope.ViaHistory, e.OccurredAt, e.CapturedAt}
+		earlier, seen := indexByKey[h.key]
+		if seen && (h.fromTranscript || e.Purged) {
+			heads[earlier].key = ""
+		}
+		if !e.Purged && (h.fromTranscript || !seen) {
+			indexByKey[h.key] = len(heads)
+			heads = append(heads, h)
+		}
+	})
+	return slices.DeleteFunc(heads, func(h eventHead) bool { return h.key == "" }), err
+}
+
+// readUnmatched observes the hook events that have the given keys, and returns the
 // transcript's, with no more content than matching needs.
 func (s *session) readUnmatched(ctx context.Context, keys map[string]bool, owners []string) (items []*item, err error) {
 	users := map[string]bool{}
@@ -137,7 +159,7 @@ func (s *session) readUnmatched(ctx context.Context, keys map[string]bool, owner
 	return items, s.recorded(ctx, func(e *event) error {
 		sameOwner := slices.Contains(owners, e.Author()) || users[e.User] && e.Gateway.User == ""
 		if e.Via == "" && keys[e.IdempotencyKey] && sameOwner {
-			s.hooks.note(e, false)
+			s.hooks.observe(e, false)
 		}
 		return nil
 	})
@@ -181,10 +203,10 @@ func (s *session) loadContent(ctx context.Context, items []*item) error {
 	return err
 }
 
-// giveWay reports whether the hooks have a stored item's event, and passes on what
+// yieldToHooks reports whether the hooks have a stored item's event, and passes on what
 // they lack of it. Any other item gets a revision that agrees with their events.
 // That also puts it behind them in the ledger, so it is not matched a second time.
-func (s *session) giveWay(it *item) bool {
+func (s *session) yieldToHooks(it *item) bool {
 	if it.match != nil {
 		s.supplement(it.match.key, it.match.has, it)
 		return true

@@ -15,10 +15,10 @@ type guard struct {
 }
 
 func (im *Importer) guard() *guard {
-	if im.guarding == nil {
-		im.guarding = &guard{gate: im.Settings.Gate(), admission: im.Settings.Admission()}
+	if im.cachedGuard == nil {
+		im.cachedGuard = &guard{gate: im.Settings.Gate(), admission: im.Settings.Admission()}
 	}
-	return im.guarding
+	return im.cachedGuard
 }
 
 // review is im.Options.Review together with the home's pauses and marks.

@@ -169,7 +169,9 @@ type progressSource struct {
 	reported int
 }
 
-func (w *progressSource) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+func (w *progressSource) Read(
+	ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
+) error {
 	read := 0
 	return w.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		read += len(batch)

@@ -13,9 +13,9 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A gist is enough of an event's content to know it again, even if one copy was
+// A signature is enough of an event's content to recognise it, even if one copy was
 // clipped, or redacted by other rules.
-type gist struct {
+type signature struct {
 	tool string // the sort of tool, in a tool event
 	hash uint64
 	// head and tail are the ends of the text, as far as no marker interrupts them.
@@ -23,19 +23,19 @@ type gist struct {
 	masked     bool // some or all of the text is missing
 }
 
-const gistEnd = 96 // bytes
+const signatureEndBytes = 96 // bytes
 
 var markers = [...]struct{ start, end string }{{normalize.MarkerStart, "]"}, {"…[clipped ", "]…"}}
 
-func gistOf(e *event) gist {
-	g, text := gist{}, cmp.Or(e.Data.Prompt, e.Data.Response)
+func signatureOf(e *event) signature {
+	s, text := signature{}, cmp.Or(e.Data.Prompt, e.Data.Response)
 	if t := &e.Data.Tool; t.Name != "" {
-		g.tool = string(t.Class)
+		s.tool = string(t.Class)
 		switch t.Class {
 		case taxonomy.ClassOther, taxonomy.ClassMCP:
-			g.tool = strings.ToLower(t.Name)
+			s.tool = strings.ToLower(t.Name)
 		case taxonomy.ClassWrite:
-			g.tool = string(taxonomy.ClassEdit) // Cursor's hooks call every change a Write
+			s.tool = string(taxonomy.ClassEdit) // Cursor's hooks call every change a Write
 		default:
 		}
 		// One side may have made a path absolute.
@@ -57,20 +57,29 @@ func gistOf(e *event) gist {
 	if len(head) < len(text) { // a number gains quotes when it is redacted
 		head, tail = strings.TrimRight(head, `\"'`), strings.TrimLeft(tail, `\"'`)
 	}
-	g.hash, g.masked = xxhash.Sum64String(text), len(head) < len(text) || e.Partial
-	g.tool, g.head, g.tail = strings.Clone(g.tool), strings.Clone(textx.Head(head, gistEnd)), strings.Clone(textx.Tail(tail, gistEnd))
-	return g
+	s.hash = xxhash.Sum64String(text)
+	s.masked = len(head) < len(text) || e.Partial
+	s.tool = strings.Clone(s.tool)
+	s.head = strings.Clone(textx.Head(head, signatureEndBytes))
+	s.tail = strings.Clone(textx.Tail(tail, signatureEndBytes))
+	return s
 }
 
 // same reports whether two texts are the same, as far as both are known.
-func (g *gist) same(other *gist) bool {
-	return g.tool == other.tool && (g.hash == other.hash || (g.masked || other.masked) && g.sameStart(other) && g.sameEnd(other))
+func (s *signature) same(other *signature) bool {
+	if s.tool != other.tool {
+		return false
+	}
+	if s.hash == other.hash {
+		return true
+	}
+	return (s.masked || other.masked) && s.sameStart(other) && s.sameEnd(other)
 }
 
-func (g *gist) sameStart(other *gist) bool {
-	return strings.HasPrefix(g.head, other.head) || strings.HasPrefix(other.head, g.head)
+func (s *signature) sameStart(other *signature) bool {
+	return strings.HasPrefix(s.head, other.head) || strings.HasPrefix(other.head, s.head)
 }
 
-func (g *gist) sameEnd(other *gist) bool {
-	return strings.HasSuffix(g.tail, other.tail) || strings.HasSuffix(other.tail, g.tail)
+func (s *signature) sameEnd(other *signature) bool {
+	return strings.HasSuffix(s.tail, other.tail) || strings.HasSuffix(other.tail, s.tail)
 }
