@@ -21,23 +21,22 @@ const (
 	rewriting
 )
 
-// unknownFields is a JSON object of the members that a struct has no field
-// for, or empty.
+// unknownFields is a JSON object of the keys that a struct has no field for, or empty.
 type unknownFields string
 
-type member struct{ name, value string }
+type keyValue struct{ name, value string }
 
 // A codec does one job, given by its mode, on each field that it is shown.
 type codec struct {
 	mode mode
 	err  error
-	name string // of the field in hand
+	name string // of the current field
 
 	out []byte
 
-	value   string   // the JSON text being decoded
-	members []member // of every open object; the innermost one's are from next on
-	next    int
+	value string     // the JSON text being decoded
+	pairs []keyValue // of every open object; the innermost one's are from next on
+	next  int
 
 	editText, editDocument func(string) string
 }
@@ -58,9 +57,9 @@ func (c *codec) begin(name string, present bool) bool {
 	return present
 }
 
-// take consumes the named member, keeping the others in order.
+// take consumes the pair with the given key, keeping the others in order.
 func (c *codec) take(name string) bool {
-	left := c.members[c.next:]
+	left := c.pairs[c.next:]
 	for i := range left {
 		if left[i].name != name {
 			continue
@@ -68,8 +67,8 @@ func (c *codec) take(name string) bool {
 		c.value = left[i].value
 		copy(left[1:i+1], left[:i])
 		c.next++
-		// Readers disagree on which of two members counts, so accept neither.
-		if slices.ContainsFunc(left[i+1:], func(m member) bool { return m.name == name }) {
+		// JSON readers disagree on which of two equal keys counts, so accept neither.
+		if slices.ContainsFunc(left[i+1:], func(m keyValue) bool { return m.name == name }) {
 			c.fail("given only once")
 		}
 		return true
@@ -170,20 +169,26 @@ func (c *codec) time(name string, v *time.Time) {
 	switch {
 	case !c.begin(name, !v.IsZero()):
 	case c.mode == encoding:
-		c.out = append(v.UTC().AppendFormat(append(c.out, '"'), TimeLayout), '"')
+		c.out = append(c.out, '"')
+		c.out = v.UTC().AppendFormat(c.out, TimeLayout)
+		c.out = append(c.out, '"')
 	case c.mode == decoding && c.expect('"', "a string"):
 		s := rawjson.Unquote(c.value)
 		t, err := time.Parse(time.RFC3339, s)
-		// Parse is more forgiving than the RFC.
 		*v = t.UTC()
-		if err != nil || t.IsZero() || s[13] != ':' || s[19] == ',' || !validOffset(s) {
+		if err != nil || t.IsZero() || !isStrictRFC3339(s) {
 			c.fail("an RFC 3339 time")
 		}
 	}
 }
 
-func validOffset(rfc3339 string) bool {
-	offset := rfc3339[len(rfc3339)-len("00:00"):]
+// isStrictRFC3339 checks, in a time that time.Parse has accepted, what Parse is lenient about.
+func isStrictRFC3339(s string) bool {
+	oneDigitHour, decimalComma := s[13] != ':', s[19] == ','
+	if oneDigitHour || decimalComma {
+		return false
+	}
+	offset := s[len(s)-len("00:00"):]
 	return strings.HasSuffix(offset, "Z") || offset[:2] < "24" && offset[3:] < "60"
 }
 
@@ -193,12 +198,13 @@ func (c *codec) document(name string, v *json.RawMessage) {
 	}
 	switch c.mode {
 	case encoding:
-		above := 3 // the envelope, data and tool
+		outerLevels := 3 // the envelope, data and tool
 		if name == "raw" {
-			above = 1
+			outerLevels = 1
 		}
 		var err error
-		if c.out, err = rawjson.Repair(c.out, rawjson.View(*v), maxDepth-above); err != nil {
+		c.out, err = rawjson.Repair(c.out, rawjson.View(*v), maxDepth-outerLevels)
+		if err != nil {
 			c.fail("JSON")
 		}
 	case decoding:
@@ -238,13 +244,13 @@ func (c *codec) objectValue(v object) {
 		if !c.expect('{', "an object") {
 			return
 		}
-		outerNext, outerEnd := c.next, len(c.members)
+		outerNext, outerEnd := c.next, len(c.pairs)
 		for name, value := range rawjson.Members(c.value) {
-			c.members = append(c.members, member{name, value})
+			c.pairs = append(c.pairs, keyValue{name, value})
 		}
 		c.next = outerEnd
 		v.fields(c)
-		c.next, c.members = outerNext, c.members[:outerEnd]
+		c.next, c.pairs = outerNext, c.pairs[:outerEnd]
 	case rewriting:
 		v.fields(c)
 	}
@@ -278,12 +284,12 @@ func list[T any](c *codec, name string, v *[]T, item func(*codec, *T)) {
 	}
 }
 
-// rest handles the members that no field took. It comes last in every list.
+// rest handles the keys that no field took. It comes last in every list of fields.
 func (c *codec) rest(v *unknownFields) {
 	switch {
-	case c.mode == decoding && c.next < len(c.members):
+	case c.mode == decoding && c.next < len(c.pairs):
 		b := []byte{'{'}
-		for _, m := range c.members[c.next:] {
+		for _, m := range c.pairs[c.next:] {
 			b, _ = rawjson.Repair(rawjson.AppendName(b, m.name), m.value, maxDepth) // known to be valid
 		}
 		*v = unknownFields(append(b, '}'))

@@ -2,7 +2,7 @@ package envelope
 
 // Each struct lists its fields once, here. Encoding, decoding and Rewrite all
 // follow that list, which spares the hook the cost of reflection. A "word" is an
-// id or comes from a fixed set; "text" is free, and may hold anything.
+// id or comes from a fixed set, and is never rewritten; "text" may hold anything.
 
 type object interface {
 	fields(*codec)

@@ -33,16 +33,16 @@ func (e *HookEventEnvelope) UnmarshalJSON(b []byte) error {
 	c.mode, c.value = decoding, text
 	c.objectValue(e)
 	err := c.err
-	if cap(c.members) <= 64 {
-		clear(c.members[:cap(c.members)])
-		*c = codec{members: c.members[:0]}
+	if cap(c.pairs) <= 64 {
+		clear(c.pairs[:cap(c.pairs)])
+		*c = codec{pairs: c.pairs[:0]}
 		decoders.Put(c)
 	}
 	return err
 }
 
 // decoders saves a third of what decoding would allocate.
-var decoders = sync.Pool{New: func() any { return &codec{members: make([]member, 0, 48)} }}
+var decoders = sync.Pool{New: func() any { return &codec{pairs: make([]keyValue, 0, 48)} }}
 
 // Rewrite replaces each field of free text by what text returns for it, and
 // each field of arbitrary JSON (Raw, a tool's Input, unknown fields as one

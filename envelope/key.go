@@ -60,9 +60,9 @@ func (id Identity) appendContent(fields []string, e *HookEventEnvelope) []string
 		}
 		return fields
 	case taxonomy.ToolBefore, taxonomy.PermissionRequest:
-		return append(fields, toolWord(&d.Tool), rawjson.Canonical(string(d.Tool.Input)))
+		return append(fields, toolIdentity(&d.Tool), rawjson.Canonical(string(d.Tool.Input)))
 	case taxonomy.ToolAfter:
-		return append(fields, toolWord(&d.Tool), rawjson.Canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
+		return append(fields, toolIdentity(&d.Tool), rawjson.Canonical(string(d.Tool.Input)), d.Tool.Output, d.Tool.Error)
 	case taxonomy.CompactBefore, taxonomy.CompactAfter, taxonomy.Notification:
 		return append(fields, d.Reason, d.Message)
 	case taxonomy.Error:
@@ -72,9 +72,9 @@ func (id Identity) appendContent(fields []string, e *HookEventEnvelope) []string
 	}
 }
 
-// toolWord prefers the class to the name, because Copilot reports one call
-// under two names when both of its dialects are wired.
-func toolWord(t *Tool) string {
+// toolIdentity identifies a tool in a key. It prefers the class to the name, because
+// Copilot reports one call under two names when both of its dialects are wired.
+func toolIdentity(t *Tool) string {
 	if t.Class == taxonomy.ClassOther || t.Class == taxonomy.ClassMCP {
 		return strings.ToLower(t.Name)
 	}

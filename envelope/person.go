@@ -5,11 +5,11 @@ import (
 	"unicode/utf8"
 )
 
-// HookOrigin goes before a gateway's origin on an event from its hook route,
-// whose machine has no origin of its own.
+// HookOrigin is the prefix of the origin of an event that came by a gateway's hook
+// route. The sender has no origin of its own, so the gateway's follows.
 const HookOrigin = "gateway:"
 
-// A Person is what an event says of whose it is.
+// A Person identifies whom an event belongs to.
 type Person struct {
 	// Origin is the home that recorded the event, or "" if none did.
 	Origin string
@@ -37,8 +37,9 @@ func (e *HookEventEnvelope) UserHash() string {
 	return digest("user", strings.ToLower(e.User))[:16]
 }
 
-// IsSurely reports whether p and other have the same token's user or, short of
-// two tokens, the same home. A home's name for its user need not be the token's.
+// IsSurely reports whether p and other are the same person by strong evidence: the
+// same gateway user if both have one, and otherwise the same home. It ignores User,
+// since a home's name for its user may differ from the token's.
 func (p Person) IsSurely(other Person) bool {
 	if p.Stamped != "" && other.Stamped != "" {
 		return p.Stamped == other.Stamped
@@ -46,19 +47,19 @@ func (p Person) IsSurely(other Person) bool {
 	return p.Origin != "" && p.Origin == other.Origin
 }
 
-// Is also takes a name for the person, as for one user's two machines.
+// Is is IsSurely, but also accepts the same user name, as on one user's two machines.
 func (p Person) Is(other Person) bool {
 	bothStamped := p.Stamped != "" && other.Stamped != ""
 	return p.IsSurely(other) || !bothStamped && p.User == other.User
 }
 
-// userMark joins a session's id to its user's name. It is more than an "@",
+// userSeparator joins a session's id to its user's name. It is longer than an "@",
 // which many hosts' own ids have.
-const userMark = "@user:"
+const userSeparator = "@user:"
 
 // HostSessionID returns a session's id without any user's name that UserSessionID added.
 func HostSessionID(id string) string {
-	host, _, _ := strings.Cut(id, userMark)
+	host, _, _ := strings.Cut(id, userSeparator)
 	if host == "" {
 		return id
 	}
@@ -68,10 +69,10 @@ func HostSessionID(id string) string {
 // UserSessionID returns the id for a user's session where another user's has the
 // host's id. With no user, it returns what all such ids start with.
 func UserSessionID(hostID, user string) string {
-	const maxHostID = MaxID - maxWord - len(userMark)
+	const maxHostID = MaxID - maxWord - len(userSeparator)
 	if utf8.RuneCountInString(hostID) > maxHostID {
 		hostID = digest("session", hostID)
 	}
 	name := []rune(user)
-	return hostID + userMark + string(name[:min(len(name), maxWord)])
+	return hostID + userSeparator + string(name[:min(len(name), maxWord)])
 }

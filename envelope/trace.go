@@ -38,10 +38,19 @@ func NewTrace(e *HookEventEnvelope, traceparent string) Trace {
 
 // validTraceparent returns the four known fields of s, or "" if it is invalid.
 func validTraceparent(s string) string {
-	f := strings.SplitN(s, "-", 5)
+	fields := strings.SplitN(s, "-", 5)
+	if len(fields) < 4 {
+		return ""
+	}
+	version, traceID, spanID, flags := fields[0], fields[1], fields[2], fields[3]
+	if !isHex(version, 2) || version == "ff" {
+		return ""
+	}
+	if version == "00" && len(fields) > 4 { // only later versions may add fields
+		return ""
+	}
 	isID := func(id string, n int) bool { return isHex(id, n) && strings.Trim(id, "0") != "" }
-	if len(f) < 4 || !isHex(f[0], 2) || f[0] == "ff" || f[0] == "00" && len(f) > 4 ||
-		!isID(f[1], 32) || !isID(f[2], 16) || !isHex(f[3], 2) {
+	if !isID(traceID, 32) || !isID(spanID, 16) || !isHex(flags, 2) {
 		return ""
 	}
 	return s[:55]

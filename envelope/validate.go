@@ -39,19 +39,23 @@ func (e *HookEventEnvelope) Validate() error {
 	need(isName(e.Agent, "_-"), "agent must be a lower-case name")
 	need(e.SessionID != "", "session_id is missing")
 	need(fits(MaxID, e.SessionID, e.TurnID, e.SubagentID, e.ParentSessionID, tool.CallID), "an id is longer than 4096 characters")
-	need(inRange(e.OccurredAt), "occurred_at must be a time in the years 1000 to 9999")
-	need(inRange(e.CapturedAt), "captured_at must be a time in the years 1000 to 9999")
+	need(isValidYear(e.OccurredAt), "occurred_at must be a time in the years 1000 to 9999")
+	need(isValidYear(e.CapturedAt), "captured_at must be a time in the years 1000 to 9999")
 	for _, t := range [...]time.Time{e.Data.Move.Since, e.Data.Move.Until} {
-		need(t.IsZero() || inRange(t), "a move's period must be in the years 1000 to 9999")
+		need(t.IsZero() || isValidYear(t), "a move's period must be in the years 1000 to 9999")
 	}
 	need(e.Trace.TraceID == "" || isHex(e.Trace.TraceID, 32), "trace.trace_id must be 32 hex digits")
 	need(e.Trace.SpanID == "" || isHex(e.Trace.SpanID, 16), "trace.span_id must be 16 hex digits")
 	need(e.Trace.ParentSpanID == "" || isHex(e.Trace.ParentSpanID, 16), "trace.parent_span_id must be 16 hex digits")
 	need(e.Blob.SHA256 == "" || isHex(e.Blob.SHA256, 64), "blob.sha256 must be 64 hex digits")
-	for _, n := range [...]int64{e.Blob.Bytes, tool.DurationMS, usage.InputTokens, usage.OutputTokens, usage.CacheReadTokens, usage.CacheWriteTokens} {
+	for _, n := range [...]int64{
+		e.Blob.Bytes, tool.DurationMS, usage.InputTokens, usage.OutputTokens, usage.CacheReadTokens, usage.CacheWriteTokens,
+	} {
 		need(n >= 0 && n <= maxInteger, "a size, duration or token count is out of range")
 	}
-	need(tool.ExitCode == nil || *tool.ExitCode >= -maxInteger && *tool.ExitCode <= maxInteger, "data.tool.exit_code is out of range")
+	if code := tool.ExitCode; code != nil {
+		need(*code >= -maxInteger && *code <= maxInteger, "data.tool.exit_code is out of range")
+	}
 	if problem != "" {
 		return errors.New(problem)
 	}
@@ -67,17 +71,17 @@ func fits(limit int, values ...string) bool {
 	return true
 }
 
-func inRange(t time.Time) bool {
+func isValidYear(t time.Time) bool {
 	year := t.UTC().Year()
 	return year >= 1000 && year <= 9999
 }
 
 func isHex(s string, n int) bool {
-	return len(s) == n && hexDigits.spell(s)
+	return len(s) == n && hexDigits.containsAll(s)
 }
 
 func isULID(s string) bool {
-	return len(s) == 26 && s[0] <= '7' && ulidDigits.spell(s)
+	return len(s) == 26 && s[0] <= '7' && ulidDigits.containsAll(s)
 }
 
 // An alphabet has a bit for each of its characters, counted from '0'.
@@ -88,7 +92,8 @@ const (
 	ulidDigits alphabet = 1<<10 - 1 | (1<<26-1)<<('A'-'0')&^(1<<('I'-'0')|1<<('L'-'0')|1<<('O'-'0')|1<<('U'-'0'))
 )
 
-func (a alphabet) spell(s string) bool {
+// containsAll reports whether every character of s is in the alphabet.
+func (a alphabet) containsAll(s string) bool {
 	all := alphabet(1)
 	for i := range len(s) {
 		all &= a >> (s[i] - '0')
@@ -98,8 +103,13 @@ func (a alphabet) spell(s string) bool {
 
 func isName(s, punctuation string) bool {
 	for i := range len(s) {
-		letter, digit := s[i] >= 'a' && s[i] <= 'z', s[i] >= '0' && s[i] <= '9'
-		if !letter && (i == 0 || !digit && strings.IndexByte(punctuation, s[i]) < 0) {
+		isLetter := s[i] >= 'a' && s[i] <= 'z'
+		if isLetter {
+			continue
+		}
+		isDigit := s[i] >= '0' && s[i] <= '9'
+		mayFollow := isDigit || strings.IndexByte(punctuation, s[i]) >= 0
+		if i == 0 || !mayFollow {
 			return false
 		}
 	}

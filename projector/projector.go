@@ -60,10 +60,7 @@ var (
 // alike in both, as from two homes, get an arbitrary but fixed order. The same
 // record always has the same rank, which is never negative.
 func Rank(e *envelope.HookEventEnvelope) int64 {
-	rank := e.Revision << 32
-	if !e.Partial {
-		rank |= 1 << 62
-	}
+	rank := e.Version().Rank() << 32
 	var buffer [128]byte
 	record := strconv.AppendInt(append(append(buffer[:0], e.ID...), e.Origin...), e.Seq, 10)
 	return rank | int64(xxhash.Sum64(record)>>32)

@@ -125,7 +125,7 @@ func (g *gateway) keepVersions(ctx context.Context, batch []envelope.HookEventEn
 		err := g.Ledger.Events(ctx, jsonl.Query{Agent: s.agent, Session: s.id}, func(held *envelope.HookEventEnvelope) error {
 			for _, i := range byKey[held.IdempotencyKey] {
 				allowed[i] = sameUser(held, &batch[i])
-				if !allowed[i] && !supersedes(&batch[i], held) {
+				if !allowed[i] && !batch[i].Version().Supersedes(held.Version()) {
 					results[i] = sinks.Result{Outcome: sinks.Duplicate} // nobody would see it
 				}
 			}
@@ -151,11 +151,4 @@ func sameUser(held, sent *envelope.HookEventEnvelope) bool {
 		return held.Gateway.User == sent.Gateway.User
 	}
 	return strings.EqualFold(held.User, sent.Gateway.User) && held.Origin == sent.Origin
-}
-
-func supersedes(e, held *envelope.HookEventEnvelope) bool {
-	if e.Partial != held.Partial {
-		return held.Partial
-	}
-	return e.Revision > held.Revision
 }
