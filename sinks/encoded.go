@@ -2,8 +2,8 @@ package sinks
 
 import "github.com/hookledger/hookledger/envelope"
 
-// An Encoded is an event as JSON, with as much of it decoded as it takes to
-// choose and address it. To pass one on costs a fraction of decoding and encoding.
+// An Encoded is an event as JSON, with only the fields decoded that it takes to
+// filter and route it. Forwarding one costs a fraction of decoding and encoding it.
 type Encoded struct {
 	// Head has SchemaVersion, ID, IdempotencyKey, Revision, Partial, Origin, Seq,
 	// Kind, Agent, Via, SessionID, both times, User, Project, Cwd, Git.Worktree,

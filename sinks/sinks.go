@@ -1,6 +1,7 @@
 // Package sinks holds the contracts for whatever takes envelopes in or gives
 // them out. Each backend is a subpackage, and package sinktest holds every one
-// of them to these contracts.
+// of them to these contracts. It also has what backends share: [Encoded], for
+// forwarding events undecoded, and [DeliverInRequests], for splitting a batch.
 package sinks
 
 import (

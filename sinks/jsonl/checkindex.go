@@ -22,7 +22,8 @@ func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) e
 	c.store.FinishListings(ctx, sessions...) // also for sessions that began while the others were read
 	path := c.store.SessionIndexPath()
 	problem := func(line int64, message string) {
-		c.report.Problems = append(c.report.Problems, Problem{Path: path, Line: line, Message: message, Repairable: true, Repaired: c.repair})
+		p := Problem{Path: path, Line: line, Message: message, Repairable: true, Repaired: c.repair}
+		c.report.Problems = append(c.report.Problems, p)
 	}
 	listed := map[store.Ref]bool{}
 	err := c.filterSessionIndex(ctx, func(number int64, ref store.Ref, ok bool) bool {
@@ -36,8 +37,8 @@ func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) e
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(c.openers, func(a, b envelope.HookEventEnvelope) int { return a.CapturedAt.Compare(b.CapturedAt) })
-	for _, e := range c.openers {
+	slices.SortStableFunc(c.starts, func(a, b envelope.HookEventEnvelope) int { return a.CapturedAt.Compare(b.CapturedAt) })
+	for _, e := range c.starts {
 		if ref := store.RefOf(e.Agent, e.SessionID); !listed[ref] {
 			problem(0, "no line for session "+ref.String())
 			if c.repair {
@@ -52,8 +53,8 @@ func (c *checker) checkSessionIndex(ctx context.Context, sessions []store.Ref) e
 // false. keep is told whether the line could be read.
 func (l *Ledger) filterSessionIndex(ctx context.Context, keep func(number int64, ref store.Ref, ok bool) bool) error {
 	path := l.store.SessionIndexPath()
-	unlock, unlocked := l.store.LockSessionIndex(ctx, store.LongWait) // a read-only home has no lock to take
-	if unlocked == nil {
+	unlock, lockErr := l.store.LockSessionIndex(ctx, store.LongWait) // a read-only home has no lock to take
+	if lockErr == nil {
 		defer unlock()
 	}
 	content, err := os.ReadFile(path)
@@ -73,8 +74,9 @@ func (l *Ledger) filterSessionIndex(ctx context.Context, keep func(number int64,
 	}
 	if len(kept) == len(content) {
 		return nil
-	} else if unlocked != nil {
-		return unlocked
+	}
+	if lockErr != nil {
+		return lockErr
 	}
 	return fsx.WriteFile(path, kept)
 }

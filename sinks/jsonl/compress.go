@@ -50,7 +50,7 @@ func (l *Ledger) isIdle(ref store.Ref, since time.Time) bool {
 }
 
 func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive bool, done *Compressed) error {
-	unlock, err := l.lockWhole(ctx, ref)
+	unlock, err := l.lockAndRecover(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,8 @@ func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive b
 		if err != nil {
 			return err
 		}
-		done.Before, done.After = done.Before+g.size, done.After+info.Size()
+		done.Before += g.size
+		done.After += info.Size()
 	}
 	if done.Before > before {
 		done.Sessions++
@@ -124,14 +125,16 @@ func (l *Ledger) closeLive(ref store.Ref) error {
 
 // leftovers lists what killed writers left in a session's folder: temporary
 // files, and plain parts. With spareOnly, it leaves out those parts that have
-// no compressed twin yet.
+// no compressed copy yet.
 func (l *Ledger) leftovers(ref store.Ref, spareOnly bool) (paths []string) {
 	dir := l.store.SessionPath(ref)
 	for _, pattern := range [...]string{fsx.TempPattern, "blobs/" + fsx.TempPattern, "events.*-*.jsonl"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // a valid pattern
 		for _, name := range names {
 			path := filepath.Join(dir, name)
-			if _, err := os.Stat(path + store.CompressedSuffix); err == nil || !spareOnly || strings.HasSuffix(name, ".tmp") {
+			_, err := os.Stat(path + store.CompressedSuffix)
+			isSpare := err == nil || strings.HasSuffix(name, ".tmp")
+			if isSpare || !spareOnly {
 				paths = append(paths, path)
 			}
 		}

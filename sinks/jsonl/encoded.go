@@ -14,8 +14,10 @@ import (
 func (l *Ledger) ReadEncoded(ctx context.Context, from sinks.Cursor, deliver func([]sinks.Encoded, sinks.Cursor) error) error {
 	return readAs(ctx, l, from, deliver, func(text []byte, e *sinks.Encoded) (bool, error) {
 		e.JSON = bytes.Clone(text)
-		if typed, err := store.ReadHead(e.JSON, &e.Head, false); err != nil || !typed || e.Head.Validate() != nil {
-			// It is damaged, or unusual enough for the whole decoder.
+		typed, err := store.ReadHead(e.JSON, &e.Head, false)
+		headIsValid := err == nil && typed && e.Head.Validate() == nil
+		if !headIsValid {
+			// It is damaged, or unusual enough to need the full decoder.
 			e.JSON = nil
 			err := decode(text, &e.Head)
 			return !e.Head.Purged, err

@@ -42,8 +42,13 @@ type Query struct {
 // Matches reports whether q picks e, ignoring Prefix, Last and Original.
 // [Ledger.SessionID] makes a whole id of a prefix.
 func (q *Query) Matches(e *envelope.HookEventEnvelope) bool {
-	return (q.Agent == "" || q.Agent == e.Agent) && (q.Session == "" || q.Session == e.SessionID) &&
-		(q.Project == "" || q.Project == q.projectOf(e)) && q.matchesHead(e.Kind, e.OccurredAt) && q.matchesSource(e.Origin, e.Via)
+	switch {
+	case q.Agent != "" && q.Agent != e.Agent,
+		q.Session != "" && q.Session != e.SessionID,
+		q.Project != "" && q.Project != q.projectOf(e):
+		return false
+	}
+	return q.matchesHead(e.Kind, e.OccurredAt) && q.matchesSource(e.Origin, e.Via)
 }
 
 func (q *Query) matchesSource(origin, via string) bool {
@@ -58,8 +63,14 @@ func (q *Query) projectOf(e *envelope.HookEventEnvelope) string {
 }
 
 func (q *Query) matchesHead(kind taxonomy.Kind, at time.Time) bool {
-	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until)) &&
-		(len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, kind.In))
+	if !q.inPeriod(at) {
+		return false
+	}
+	return len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, kind.In)
+}
+
+func (q *Query) inPeriod(at time.Time) bool {
+	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until))
 }
 
 // Events visits the events that q picks: one for each key, the highest full
@@ -94,18 +105,14 @@ func (l *Ledger) lines(ctx context.Context, q Query, visit lineVisitor) error {
 	if err != nil {
 		return err
 	}
-	skip, o := 0, orderer{ledger: l, query: &q}
+	skip := 0
 	if q.Last > 0 {
-		// Count back, without reporting damage twice, to the session to start in.
-		first, left := len(refs), q.Last
-		counter := orderer{ledger: &Ledger{store: l.store, damaged: func(error) {}}, query: &q}
-		for ; first > 0 && left > 0; first-- {
-			if err := counter.read(refs[first-1], func([]byte, func(error)) error { left--; return nil }); err != nil {
-				return err
-			}
+		refs, skip, err = l.lastSessions(&q, refs)
+		if err != nil {
+			return err
 		}
-		refs, skip = refs[first:], max(-left, 0)
 	}
+	o := orderer{ledger: l, query: &q}
 	for _, ref := range refs {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -123,6 +130,27 @@ func (l *Ledger) lines(ctx context.Context, q Query, visit lineVisitor) error {
 	}
 	return nil
 }
+
+// lastSessions returns the sessions that hold the last q.Last events, and how many
+// events of the first of them come before those.
+func (l *Ledger) lastSessions(q *Query, refs []store.Ref) (last []store.Ref, skip int, err error) {
+	first, count := len(refs), 0
+	countLine := func([]byte, func(error)) error {
+		count++
+		return nil
+	}
+	counter := orderer{ledger: l.quiet(), query: q} // the reading that follows reports damage
+	for first > 0 && count < q.Last {
+		first--
+		if err := counter.read(refs[first], countLine); err != nil {
+			return nil, 0, err
+		}
+	}
+	return refs[first:], max(count-q.Last, 0), nil
+}
+
+// quiet returns a view of the ledger that reports no damage.
+func (l *Ledger) quiet() *Ledger { return &Ledger{store: l.store, damaged: func(error) {}} }
 
 // pickSessions returns the sessions that q can match, the most recently active last.
 func (l *Ledger) pickSessions(q *Query) ([]store.Ref, error) {

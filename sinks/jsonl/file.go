@@ -83,7 +83,9 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 		v := variantOf(store.HeadOf(&e))
 		results[i].Outcome = sinks.Duplicate
 		if !f.known[v] {
-			f.known[v], results[i].Outcome, lines = true, sinks.Stored, append(lines, line...)
+			f.known[v] = true
+			results[i].Outcome = sinks.Stored
+			lines = append(lines, line...)
 		}
 	}
 	_, err = file.Write(lines)
@@ -144,19 +146,19 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 			return fmt.Errorf("%s: %w", f.path, err)
 		}
 		number++
-		if number <= delivered || !l.TooLong && len(bytes.TrimSpace(l.Text)) == 0 {
+		isBlank := !l.TooLong && len(bytes.TrimSpace(l.Text)) == 0
+		if number <= delivered || isBlank {
 			continue
 		}
 		e, err := envelope.Decode(l.Text)
 		if err != nil {
-			p := (&line{Line: l, number: number - 1, segment: &segment{Part: store.Part{Path: f.path}}}).damage(err)
-			p.Repairable = false
-			f.damaged(p)
+			f.reportDamage(l, number, err)
 			if !l.Whole {
 				number-- // its writer may yet finish it
 			}
 		} else if !e.Purged {
-			batch, size = append(batch, e), size+l.Size
+			batch = append(batch, e)
+			size += l.Size
 		}
 		if len(batch) >= batchEvents || size >= batchBytes {
 			if err := flush(); err != nil {
@@ -168,4 +170,12 @@ func (f *File) Read(ctx context.Context, from sinks.Cursor, deliver func([]envel
 		return nil
 	}
 	return flush()
+}
+
+// reportDamage reports a line, whose number counts from 1.
+func (f *File) reportDamage(l textio.Line, number int64, err error) {
+	damaged := line{Line: l, number: number - 1, segment: &segment{Part: store.Part{Path: f.path}}}
+	p := damaged.damage(err)
+	p.Repairable = false
+	f.damaged(p)
 }

@@ -12,7 +12,9 @@ type Place = store.Position
 
 // From visits a session's records from a place on, in the order in which they were
 // stored, and returns the place of the last. Its cost is that of those records.
-func (l *Ledger) From(ctx context.Context, agent, session string, from Place, visit func(*envelope.HookEventEnvelope)) (last Place, err error) {
+func (l *Ledger) From(
+	ctx context.Context, agent, session string, from Place, visit func(*envelope.HookEventEnvelope),
+) (last Place, err error) {
 	s, err := l.snapshot(store.RefOf(agent, session))
 	if err != nil {
 		return from, err
@@ -30,5 +32,5 @@ func (l *Ledger) From(ctx context.Context, agent, session string, from Place, vi
 		}
 		return ctx.Err()
 	})
-	return last, l.passOver(err)
+	return last, l.skipUnreadable(err)
 }

@@ -60,10 +60,12 @@ func (w *frameWriter) Write(text []byte) (n int, err error) {
 
 func (w *frameWriter) flush() error {
 	if w.next.line > 0 {
-		w.table = le.AppendUint64(le.AppendUint64(w.table, uint64(w.next.line)), uint64(w.next.offset))
+		w.table = le.AppendUint64(w.table, uint64(w.next.line))
+		w.table = le.AppendUint64(w.table, uint64(w.next.offset))
 	}
 	w.frame = encoder().EncodeAll(w.plain, w.frame[:0])
-	w.next = frameStart{w.next.line + int64(bytes.Count(w.plain, []byte{'\n'})), w.next.offset + int64(len(w.frame))}
+	w.next.line += int64(bytes.Count(w.plain, []byte{'\n'}))
+	w.next.offset += int64(len(w.frame))
 	w.plain = w.plain[:0]
 	_, err := w.out.Write(w.frame)
 	return err
@@ -77,14 +79,17 @@ func (w *frameWriter) close() (err error) {
 		return err
 	}
 	size := len(w.table) + tableEntry
-	b := le.AppendUint32(le.AppendUint32(nil, tableMagic), uint32(size))
-	b = le.AppendUint64(append(b, w.table...), uint64(size))
-	_, err = w.out.Write(le.AppendUint64(b, xxhash.Sum64(b[4:])))
+	b := le.AppendUint32(nil, tableMagic)
+	b = le.AppendUint32(b, uint32(size))
+	b = append(b, w.table...)
+	b = le.AppendUint64(b, uint64(size))
+	b = le.AppendUint64(b, xxhash.Sum64(b[4:]))
+	_, err = w.out.Write(b)
 	return err
 }
 
 // frames returns the starts of a compressed part's frames: only the first, if
-// it has no sound table.
+// it has no valid table.
 func (g *segment) frames() []frameStart {
 	starts := []frameStart{{}}
 	var tail [tableEntry]byte

@@ -10,7 +10,7 @@ import (
 type (
 	// An Identity says which events are a home's own.
 	Identity = store.Identity
-	// A Repair says how a home came by its origin after a loss.
+	// A Repair says how a home recovered or replaced a lost origin.
 	Repair = store.Repair
 	// A Remedy is what was done about a lost identity.
 	Remedy = store.Remedy

@@ -54,7 +54,7 @@ type journal struct {
 	file        *os.File
 	id          string
 	start, size int64
-	// gapped says that each has met a line that is no span, as a power cut leaves.
+	// gapped says that the method each has met a line that is not a span, as after a power cut.
 	gapped bool
 }
 
@@ -183,7 +183,7 @@ func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64,
 			refs, err = l.store.Marked()
 			return refs, nil, err
 		}
-		if err := l.mendJournal(j, trustedSize); err != nil {
+		if err := l.repairJournal(j, trustedSize); err != nil {
 			return nil, nil, err
 		}
 		err = j.each(j.start, func(s span, _, _ int64) error {
@@ -209,7 +209,7 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		return err
 	}
 	defer unlock()
-	_ = l.store.FinishListing(ref) // the promise stays, and reading goes on
+	_ = l.store.FinishListing(ref) // a failure is retried later, and must not stop reading
 	from, marked := l.store.Mark(ref)
 	if listed != nil && (!marked || listed[ref] < from.Line) {
 		from = store.Position{Line: listed[ref]}
@@ -219,10 +219,8 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 		return err
 	}
 	defer s.close()
-	if n := len(s.segments); n > 0 && s.segments[n-1].fragment > 0 {
-		if last := s.segments[n-1]; marked || store.HasZeros(last.file, last.size) {
-			_ = l.tidy(ref) // its writer was killed, and there may never be another
-		}
+	if last := s.withFragment(); last != nil && (marked || store.HasZeros(last.file, last.size)) {
+		_ = l.cleanUpAfterKill(ref) // its writer was killed, and there may never be another
 	}
 	end, err := s.count(from)
 	if err != nil {

@@ -91,7 +91,7 @@ type Problem struct {
 	Path    string `json:"path"`
 	Line    int64  `json:"line,omitempty"` // from 1; 0 for the whole file
 	Message string `json:"message"`
-	// Repairable says that Repair can mend it, and Repaired that it has.
+	// Repairable says that Repair can fix it, and Repaired that it has.
 	Repairable bool `json:"repairable"`
 	Repaired   bool `json:"repaired"`
 }

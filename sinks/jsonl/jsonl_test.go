@@ -269,7 +269,7 @@ func TestReadersSeeOneEventPerKeyInOrder(t *testing.T) {
 
 func TestASessionLargerThanTheWindow(t *testing.T) {
 	testenv.Slow(t)
-	r, batch := newRig(t), samples("s", 1, 3*window/400_000/2)
+	r, batch := newRig(t), samples("s", 1, 3*maxHeldBytes/400_000/2)
 	for i := range batch {
 		batch[i].Data.Response = strings.Repeat("x", 400_000)
 	}

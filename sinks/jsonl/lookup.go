@@ -27,7 +27,7 @@ func (l *Ledger) Lookup(ctx context.Context, agent, sessionID string, keys ...st
 func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []string) (map[string]*envelope.HookEventEnvelope, error) {
 	ref := store.RefOf(agent, sessionID)
 	f := finder{ledger: l, wanted: store.KeysOf(keys), best: map[store.IndexKey]foundLine{}}
-	indexed, unindexed := l.store.Locate(ctx, ref, f.wanted)
+	indexed, indexErr := l.store.Locate(ctx, ref, f.wanted)
 	s, err := l.snapshot(ref)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []st
 		switch {
 		case g.Compressed():
 			err = f.searchFrames(g)
-		case g.live() && unindexed == nil:
+		case g.live() && indexErr == nil:
 			err = f.searchAt(g, indexed)
 		}
 		if errors.Is(err, errNotIndexed) {
@@ -48,7 +48,7 @@ func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []st
 				return ctx.Err()
 			})
 		}
-		if err := l.passOver(err); err != nil {
+		if err := l.skipUnreadable(err); err != nil {
 			return nil, err
 		}
 	}
@@ -75,8 +75,14 @@ func (f *finder) offer(ln *line) {
 	h, err := f.heads.Read(ln.Text)
 	if err != nil {
 		f.ledger.damaged(ln.damage(err))
-	} else if best, seen := f.best[h.Key]; f.wanted[h.Key] && (!seen || rankOf(&h, false) > best.rank) {
-		f.best[h.Key] = foundLine{rankOf(&h, false), ln.number, bytes.Clone(ln.Text)}
+		return
+	}
+	if !f.wanted[h.Key] {
+		return
+	}
+	rank := rankOf(&h, false)
+	if best, seen := f.best[h.Key]; !seen || rank > best.rank {
+		f.best[h.Key] = foundLine{rank, ln.number, bytes.Clone(ln.Text)}
 	}
 }
 
@@ -125,7 +131,8 @@ func (f *finder) searchFrames(g *segment) error {
 		})
 		if errors.Is(err, errStop) {
 			continue
-		} else if err := f.ledger.passOver(err); err != nil {
+		}
+		if err := f.ledger.skipUnreadable(err); err != nil {
 			return err
 		}
 		left = slices.DeleteFunc(left, func(n int64) bool { return frameOf(n) == start }) // later frames may be whole

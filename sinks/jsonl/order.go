@@ -3,6 +3,7 @@ package jsonl
 import (
 	"cmp"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -10,9 +11,9 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
-// window is how many bytes of lines an orderer holds at once. A larger session
+// maxHeldBytes is how many bytes of lines an orderer holds at once. A larger session
 // is read more than once.
-const window = 16 << 20
+const maxHeldBytes = 16 << 20
 
 // An orderer reads sessions in their true order, with one line for each key.
 // It keeps its buffers from one session to the next.
@@ -31,25 +32,22 @@ type record struct {
 	line   int64
 	size   int
 	heldAt int // where its text is in held
-	stream int // its origin and way in, within which seq gives the order
+	stream int // stands for its origin and via, within which seq gives the order
 	seq    int64
 	time   int64
 	rank   int64
 	picked bool
 }
 
-// rankOf orders the records of one key: a tombstone wins, then a full copy, then
-// the higher revision, or the lower if the original is wanted.
+// rankOf orders the records of one key. A tombstone hides every copy of its event.
 func rankOf(h *store.Head, original bool) int64 {
 	switch {
 	case h.Purged:
-		return 1 << 62
-	case h.Partial:
-		return h.Revision
+		return math.MaxInt64
 	case original:
-		return 1<<32 - h.Revision
+		return h.RankOriginalFirst()
 	}
-	return 1<<32 + h.Revision
+	return h.Rank()
 }
 
 func (o *orderer) read(ref store.Ref, visit lineVisitor) error {
@@ -84,7 +82,9 @@ func (o *orderer) read(ref store.Ref, visit lineVisitor) error {
 
 // collect finds the best line of each key, and holds them all if they fit.
 func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
-	o.records, o.held, o.byKey, allHeld = o.records[:0], o.held[:0], map[store.IndexKey]int{}, true
+	o.records, o.held = o.records[:0], o.held[:0]
+	o.byKey = map[store.IndexKey]int{}
+	allHeld = true
 	var streams [][2]string
 	err = s.scan(store.Position{}, func(ln *line) error {
 		h, err := o.heads.Read(ln.Text)
@@ -92,24 +92,31 @@ func (o *orderer) collect(s *snapshot) (allHeld bool, err error) {
 			o.ledger.damaged(ln.damage(err))
 			return nil
 		}
-		r := record{line: ln.number, size: len(ln.Text), heldAt: len(o.held), seq: h.Seq, time: h.Time.UnixMilli(), rank: rankOf(&h, o.query.Original)}
-		r.stream = slices.Index(streams, [2]string{h.Origin, h.Via})
-		if r.stream < 0 {
-			r.stream, streams = len(streams), append(streams, [2]string{h.Origin, h.Via})
+		r := record{
+			line: ln.number, size: len(ln.Text), heldAt: len(o.held),
+			seq: h.Seq, time: h.Time.UnixMilli(), rank: rankOf(&h, o.query.Original),
 		}
-		r.picked = !h.Purged && o.query.matchesHead(h.Kind, h.Time) && o.query.matchesSource(h.Origin, h.Via) && o.inProject(ln.Text)
-		allHeld = allHeld && len(o.held) < window
+		stream := [2]string{h.Origin, h.Via}
+		r.stream = slices.Index(streams, stream)
+		if r.stream < 0 {
+			r.stream = len(streams)
+			streams = append(streams, stream)
+		}
+		headMatches := o.query.matchesHead(h.Kind, h.Time) && o.query.matchesSource(h.Origin, h.Via)
+		r.picked = !h.Purged && headMatches && o.inProject(ln.Text)
+		allHeld = allHeld && len(o.held) < maxHeldBytes
 		if allHeld && r.picked {
 			o.held = append(append(o.held, ln.Text...), '\n')
 		}
 		if i, seen := o.byKey[h.Key]; !seen {
-			o.byKey[h.Key], o.records = len(o.records), append(o.records, r)
+			o.byKey[h.Key] = len(o.records)
+			o.records = append(o.records, r)
 		} else if r.rank > o.records[i].rank {
 			o.records[i] = r
 		}
 		return nil
 	})
-	return allHeld, o.ledger.passOver(err)
+	return allHeld, o.ledger.skipUnreadable(err)
 }
 
 func (o *orderer) inProject(text []byte) bool {
@@ -151,13 +158,17 @@ func (o *orderer) sorted() []record {
 // hold reads the text of as many of the first records as fit, and returns them.
 func (o *orderer) hold(s *snapshot, records []record) ([]record, error) {
 	wanted, first, bytes := map[int64]*record{}, records[0].line, 0
-	for i := 0; i < len(records) && bytes < window; i++ {
-		wanted[records[i].line], first, bytes = &records[i], min(first, records[i].line), bytes+records[i].size
+	for i := 0; i < len(records) && bytes < maxHeldBytes; i++ {
+		r := &records[i]
+		wanted[r.line] = r
+		first = min(first, r.line)
+		bytes += r.size
 	}
 	records, o.held = records[:len(wanted)], o.held[:0]
 	err := s.scan(store.Position{Line: first}, func(ln *line) error {
 		if r := wanted[ln.number]; r != nil {
-			r.heldAt, o.held = len(o.held), append(append(o.held, ln.Text...), '\n')
+			r.heldAt = len(o.held)
+			o.held = append(append(o.held, ln.Text...), '\n')
 			delete(wanted, ln.number)
 			if len(wanted) == 0 {
 				return errStop

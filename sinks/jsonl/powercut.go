@@ -50,7 +50,7 @@ func (l *Ledger) recoverSession(ctx context.Context, ref store.Ref) error {
 	if _, err := os.Stat(l.store.SessionPath(ref)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	unlock, err := l.lockWhole(ctx, ref)
+	unlock, err := l.lockAndRecover(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (l *Ledger) relistSessions(ctx context.Context) error {
 	err := c.Events(ctx, Query{Kinds: []taxonomy.Kind{taxonomy.SessionStart}}, func(e *envelope.HookEventEnvelope) error {
 		if ref := store.RefOf(e.Agent, e.SessionID); !started[ref] {
 			started[ref] = true
-			c.openers = append(c.openers, e.MetadataOnly())
+			c.starts = append(c.starts, e.MetadataOnly())
 		}
 		return nil
 	})
@@ -96,7 +96,7 @@ func (l *Ledger) clearZeros(ctx context.Context, ref store.Ref, pick func(*segme
 	}
 	for path, lines := range zeroed {
 		for _, text := range lines {
-			if err := l.store.AppendLocked(ctx, ref, l.survivors(ref, text)); err != nil {
+			if err := l.store.AppendLocked(ctx, ref, l.intactEvents(ref, text)); err != nil {
 				return err
 			}
 			if err := l.store.SetAside(ref, bytes.NewReader(text)); err != nil {
@@ -120,7 +120,7 @@ func (l *Ledger) zeroedLines(ref store.Ref, pick func(*segment) bool) (map[strin
 	zeroed := map[string][][]byte{}
 	for i := range s.segments {
 		g := &s.segments[i]
-		if !pick(g) || g.fault() != nil { // a broken part is for salvage
+		if !pick(g) || g.breakage() != nil { // a broken part is for salvage
 			continue
 		}
 		err := g.scan(line{number: g.First, segment: g}, 0, func(ln *line) error {
@@ -138,9 +138,9 @@ func (l *Ledger) zeroedLines(ref store.Ref, pick func(*segment) bool) (map[strin
 	return zeroed, nil
 }
 
-// survivors returns the whole events between the zeros of a line. It leaves out
+// intactEvents returns the whole events between the zeros of a line. It leaves out
 // those from before a purge of the session, which could not see them.
-func (l *Ledger) survivors(ref store.Ref, text []byte) (events []envelope.HookEventEnvelope) {
+func (l *Ledger) intactEvents(ref store.Ref, text []byte) (events []envelope.HookEventEnvelope) {
 	for piece := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == 0 }) {
 		e, err := envelope.Decode(piece)
 		if err != nil || store.RefOf(e.Agent, e.SessionID) != ref {
@@ -168,13 +168,13 @@ func (l *Ledger) dropZeroedLines(ref store.Ref, path string) error {
 		if ln.hasZeros() {
 			return nil
 		}
-		return keep(ln, w)
+		return copyLine(ln, w)
 	})
 }
 
-// mendJournal ends the journal with a newline, no earlier than it once did, so
+// repairJournal ends the journal with a newline, no earlier than it once did, so
 // that the offsets in cursors keep their meaning though its tail is lost.
-func (l *Ledger) mendJournal(j *journal, syncedSize int64) error {
+func (l *Ledger) repairJournal(j *journal, syncedSize int64) error {
 	size, err := j.file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err

@@ -72,20 +72,31 @@ func (l *Ledger) purge(ctx context.Context, sel Selection, erase func(store.Ref,
 		if ctx.Err() != nil {
 			return all, ctx.Err()
 		}
-		found, failed := p.pick(ref)
-		if failed == nil && erase != nil && !found.skipped && (len(found.keys) > 0 || found.damaged || l.store.HasSpool(ref) || len(l.litter(ref, found, p)) > 0) {
-			found, failed = erase(ref, p)
+		found, sessionErr := p.pick(ref)
+		if sessionErr == nil && erase != nil && l.needsErasing(ref, found, p) {
+			found, sessionErr = erase(ref, p)
 		}
-		err = errors.Join(err, failed)
-		if failed == nil && len(found.keys) > 0 {
+		err = errors.Join(err, sessionErr)
+		if sessionErr == nil && len(found.keys) > 0 {
 			all = append(all, Erased{found.agent, found.session, slices.Sorted(maps.Keys(found.keys))})
 		}
 	}
 	return all, err
 }
 
+// needsErasing reports whether a session may hold anything for a purge to remove.
+func (l *Ledger) needsErasing(ref store.Ref, found *picked, p *picker) bool {
+	if found.skipped {
+		return false
+	}
+	if len(found.keys) > 0 || found.damaged {
+		return true
+	}
+	return l.store.HasSpool(ref) || len(l.filesToRemove(ref, found, p)) > 0
+}
+
 func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, upTo time.Time) (*picked, error) {
-	unlock, err := l.lockWhole(ctx, ref)
+	unlock, err := l.lockAndRecover(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -117,30 +128,40 @@ func (l *Ledger) purgeSession(ctx context.Context, ref store.Ref, p *picker, upT
 			return nil, err
 		}
 	}
-	if err := l.reindexOpener(ctx, ref, found); err != nil {
+	if err := l.relistFirstStart(ctx, ref, found); err != nil {
 		return nil, err
 	}
-	erase := func(ln *line, w io.Writer) error { return found.erase(ln, w, p.Outlines) }
-	for i := range s.segments {
-		if g := &s.segments[i]; found.in[g] {
-			if err := l.rewrite(ref, g, erase); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if err := l.buryLost(ctx, ref, found); err != nil {
+	if err := l.eraseLines(s, found, p.Outlines); err != nil {
 		return nil, err
 	}
-	for _, path := range l.litter(ref, found, p) {
+	if err := l.appendLostTombstones(ctx, ref, found); err != nil {
+		return nil, err
+	}
+	for _, path := range l.filesToRemove(ref, found, p) {
 		err = errors.Join(err, fsx.Remove(path))
 	}
 	return found, errors.Join(err, fsx.SyncDir(l.store.SessionPath(ref)))
 }
 
+// eraseLines rewrites the segments that hold picked lines.
+func (l *Ledger) eraseLines(s *snapshot, found *picked, outlines map[string]string) error {
+	erase := func(ln *line, w io.Writer) error { return found.erase(ln, w, outlines) }
+	for i := range s.segments {
+		g := &s.segments[i]
+		if !found.in[g] {
+			continue
+		}
+		if err := l.rewrite(s.ref, g, erase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // erase writes a line as it is, as a tombstone, or not at all.
 func (f *picked) erase(ln *line, w io.Writer, outlines map[string]string) error {
 	if !f.lines[ln.number] {
-		return keep(ln, w)
+		return copyLine(ln, w)
 	}
 	var e envelope.HookEventEnvelope
 	if decode(ln.Text, &e) != nil {
@@ -149,9 +170,9 @@ func (f *picked) erase(ln *line, w io.Writer, outlines map[string]string) error 
 	return writeTombstone(w, &e, outlines[e.IdempotencyKey])
 }
 
-// litter lists the other files that must go: blobs that no event names any
+// filesToRemove lists the other files that must go: blobs that no event names any
 // more, what killed writers left, and what was set aside and may hold what is erased.
-func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
+func (l *Ledger) filesToRemove(ref store.Ref, found *picked, p *picker) []string {
 	paths := append(l.leftovers(ref, true), found.unreadable...)
 	blobs, _ := fsx.ReadDir(l.store.BlobDir(ref)) // what cannot be listed cannot be removed
 	for _, blob := range blobs {
@@ -164,23 +185,25 @@ func (l *Ledger) litter(ref store.Ref, found *picked, p *picker) []string {
 	for _, name := range spooled {
 		aside = append(aside, filepath.Join(l.store.SpoolDir(ref), name))
 	}
+	removeAll := len(found.keys) > 0 || p.wholeSession()
 	for _, path := range aside {
-		if content, err := os.ReadFile(path); err == nil && (len(found.keys) > 0 || p.wholeSession() || p.picksContent(content)) {
+		content, err := os.ReadFile(path)
+		if err == nil && (removeAll || p.picksContent(content)) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// reindexOpener takes the session's line out of the session index if the event
+// relistFirstStart takes the session's line out of the session index if the event
 // that it came from is erased, and gives the next session.start its place.
-func (l *Ledger) reindexOpener(ctx context.Context, ref store.Ref, found *picked) error {
-	i := slices.IndexFunc(found.openers, func(e envelope.HookEventEnvelope) bool { return !found.keys[e.IdempotencyKey] })
-	if i == 0 || len(found.openers) == 0 && len(found.unreadable) == 0 {
+func (l *Ledger) relistFirstStart(ctx context.Context, ref store.Ref, found *picked) error {
+	i := slices.IndexFunc(found.starts, func(e envelope.HookEventEnvelope) bool { return !found.keys[e.IdempotencyKey] })
+	if i == 0 || len(found.starts) == 0 && len(found.unreadable) == 0 {
 		return nil
 	}
 	if err := l.filterSessionIndex(ctx, func(_ int64, listed store.Ref, _ bool) bool { return listed != ref }); err != nil || i < 0 {
 		return err
 	}
-	return l.store.IndexSession(&found.openers[i])
+	return l.store.IndexSession(&found.starts[i])
 }

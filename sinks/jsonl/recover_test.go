@@ -142,10 +142,10 @@ func TestTheSpoolKeepsItsOrderWhenTheClockGoesBack(t *testing.T) {
 	dir := r.store.SpoolDir(store.RefOf("generic", "s"))
 	files, err := os.ReadDir(dir)
 	r.must(err)
-	litter := filepath.Join(dir, ".hookledger-1.tmp")
+	filesToRemove := filepath.Join(dir, ".hookledger-1.tmp")
 	r.must(errors.Join(
 		os.Rename(filepath.Join(dir, files[0].Name()), filepath.Join(dir, "09000000000000000000-a.json")),
-		os.WriteFile(litter, nil, 0o600), os.Chtimes(litter, time.Time{}, time.Now().Add(-time.Hour)),
+		os.WriteFile(filesToRemove, nil, 0o600), os.Chtimes(filesToRemove, time.Time{}, time.Now().Add(-time.Hour)),
 	))
 	r.spool("second", "third")()
 	r.wantTurns(r.events(Query{}), "first second third")

@@ -18,7 +18,7 @@ import (
 
 type appender func(context.Context, []envelope.HookEventEnvelope) ([]sinks.Result, error)
 
-// appendUnpurged takes such events for duplicates, as their tombstones would have it.
+// appendUnpurged reports such events as duplicates, as it would if they had their tombstones.
 func (l *Ledger) appendUnpurged(ctx context.Context, batch []envelope.HookEventEnvelope, appendAll appender) ([]sinks.Result, error) {
 	purged, err := l.lostAndPurged(ctx, batch)
 	if err != nil {

@@ -45,7 +45,7 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 		return err
 	}
 	if earlier, err := (store.Part{Path: path}).Summary(); err == nil {
-		summary.Succeed(earlier)
+		summary.InheritSeqs(earlier)
 	}
 	return fsx.Replace(path, fsx.FileMode, func(w io.Writer) error {
 		opening := summary.Frame()
@@ -57,8 +57,8 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 	})
 }
 
-// keep writes a line as it is.
-func keep(ln *line, w io.Writer) error {
+// copyLine writes a line as it is.
+func copyLine(ln *line, w io.Writer) error {
 	_, err := io.Copy(w, io.MultiReader(ln.reader(), strings.NewReader("\n")))
 	return err
 }
@@ -72,13 +72,13 @@ func (l *line) reader() io.Reader {
 	return strings.NewReader(string(l.Text))
 }
 
-// lockWhole takes a session's lock and tidies up after any killed writer or power
+// lockAndRecover takes a session's lock and tidies up after any killed writer or power
 // cut, for a caller that is going to move or rewrite its files.
-func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), err error) {
+func (l *Ledger) lockAndRecover(ctx context.Context, ref store.Ref) (unlock func(), err error) {
 	if unlock, err = l.store.Lock(ctx, ref, store.LongWait); err != nil {
 		return nil, err
 	}
-	err = l.tidy(ref)
+	err = l.cleanUpAfterKill(ref)
 	if err == nil {
 		err = l.clearZeros(ctx, ref, func(g *segment) bool { return !g.Compressed() })
 	}
@@ -89,8 +89,8 @@ func (l *Ledger) lockWhole(ctx context.Context, ref store.Ref) (unlock func(), e
 	return unlock, nil
 }
 
-// tidy deals with what a killed writer left. The caller holds the session's lock.
-func (l *Ledger) tidy(ref store.Ref) error {
+// cleanUpAfterKill deals with what a killed writer left. The caller holds the session's lock.
+func (l *Ledger) cleanUpAfterKill(ref store.Ref) error {
 	f, err := fsx.Open(l.store.SessionPath(ref, store.LiveFile), os.O_RDWR)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil

@@ -16,17 +16,17 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A compressed part that cannot be read to its end is broken. Salvaging puts
-// what can be read in its place, and keeps the file as it was beside it: a wreck.
-// No purge can look into either, so each goes by the summary, which comes first
-// in the file and mostly survives.
+// A compressed part that cannot be read to its end is broken. Salvaging replaces it
+// by its readable lines, and keeps the original beside it as a quarantined file.
+// A purge cannot search either, so it decides by the summary, which comes first in
+// the file and usually survives.
 const (
-	wreckName    = "damaged.%012d-%012d.%.8s.zst"
-	wreckPattern = "damaged.*.zst"
+	quarantineName    = "damaged.%012d-%012d.%.8s.zst"
+	quarantinePattern = "damaged.*.zst"
 )
 
-// fault says why a segment is a broken part, or is nil.
-func (g *segment) fault() error {
+// breakage says why a segment is a broken part, or is nil.
+func (g *segment) breakage() error {
 	if !g.Compressed() {
 		return nil
 	}
@@ -34,6 +34,16 @@ func (g *segment) fault() error {
 		return err
 	}
 	return g.scan(line{number: g.First, segment: g}, 0, func(*line) error { return nil })
+}
+
+// brokenParts returns the paths of the segments that are broken parts.
+func (s *snapshot) brokenParts() (paths []string) {
+	for i := range s.segments {
+		if g := &s.segments[i]; g.breakage() != nil {
+			paths = append(paths, g.Path)
+		}
+	}
+	return paths
 }
 
 // salvageAll salvages a session's broken parts. The caller holds its lock.
@@ -44,7 +54,7 @@ func (l *Ledger) salvageAll(ref store.Ref) error {
 	}
 	defer s.close()
 	for i := range s.segments {
-		if g := &s.segments[i]; g.fault() != nil {
+		if g := &s.segments[i]; g.breakage() != nil {
 			if err := l.salvage(ref, g); err != nil {
 				return fmt.Errorf("%s: %w", g.Path, err)
 			}
@@ -56,16 +66,14 @@ func (l *Ledger) salvageAll(ref store.Ref) error {
 // salvage keeps the part's name, and so the numbers of the lines after it. Those
 // in it may move up, so readers are given the session again.
 func (l *Ledger) salvage(ref store.Ref, g *segment) error {
-	err := fsx.Replace(l.store.SessionPath(ref, fmt.Sprintf(wreckName, g.First, g.End, store.RandomID())), fsx.FileMode, func(w io.Writer) error {
-		_, err := io.Copy(w, io.NewSectionReader(g.file, 0, g.size))
-		return err
-	})
+	quarantined := l.store.SessionPath(ref, fmt.Sprintf(quarantineName, g.First, g.End, store.RandomID()))
+	err := fsx.Replace(quarantined, fsx.FileMode, g.copyTo)
 	if err := errors.Join(err, l.store.MarkAll(ref), fsx.Remove(l.store.IndexPath(ref))); err != nil {
 		return err
 	}
 	return writeCompressed(g.Path, func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 64<<10)
-		return errors.Join(g.scanReadable(func(ln *line) error { return keep(ln, buffered) }), buffered.Flush())
+		return errors.Join(g.scanReadable(func(ln *line) error { return copyLine(ln, buffered) }), buffered.Flush())
 	}, g.file)
 }
 
@@ -86,17 +94,17 @@ func (g *segment) scanReadable(visit func(*line) error) error {
 	return nil
 }
 
-func (l *Ledger) wrecks(ref store.Ref) []string {
-	paths, _ := fs.Glob(os.DirFS(l.store.SessionPath(ref)), wreckPattern) // a valid pattern
+func (l *Ledger) quarantinedFiles(ref store.Ref) []string {
+	paths, _ := fs.Glob(os.DirFS(l.store.SessionPath(ref)), quarantinePattern) // a valid pattern
 	for i, name := range paths {
 		paths[i] = l.store.SessionPath(ref, name)
 	}
 	return paths
 }
 
-// mayReach reports whether a broken part or a wreck may hold what is picked.
-// Its events are taken to be in the projects of the session's others.
-func (p *picker) mayReach(ref store.Ref, path string, found *picked) bool {
+// mayHoldPicked reports whether a broken part or a quarantined file may hold what is picked.
+// It assumes that the file's events are in the same projects as the rest of the session.
+func (p *picker) mayHoldPicked(ref store.Ref, path string, found *picked) bool {
 	if p.wholeSession() || len(found.keys) > 0 {
 		return true
 	}
@@ -107,7 +115,7 @@ func (p *picker) mayReach(ref store.Ref, path string, found *picked) bool {
 	if err != nil {
 		return true
 	}
-	if summary.Last.Before(p.Since) || !p.Until.IsZero() && !summary.Last.Before(p.Until) {
+	if !p.inPeriod(summary.Last) {
 		return false
 	}
 	return p.Match == nil || slices.ContainsFunc(summary.Keys(), func(key string) bool {
@@ -115,20 +123,21 @@ func (p *picker) mayReach(ref store.Ref, path string, found *picked) bool {
 	})
 }
 
-// pickUnreadable adds the broken parts and wrecks that go to what was found in
-// the lines. Only the purge of a whole session takes a part that is still in use.
+// pickUnreadable adds to found the broken parts and quarantined files that must be
+// removed. Only the purge of a whole session removes a part that is still in use.
 func (p *picker) pickUnreadable(s *snapshot, found *picked, broken []string) error {
 	for _, path := range broken {
-		if !p.wholeSession() && p.mayReach(s.ref, path, found) {
-			return fmt.Errorf("%s cannot be read, so nothing in its session is erased; run hookledger check --repair, then purge again", path)
+		if !p.wholeSession() && p.mayHoldPicked(s.ref, path, found) {
+			const advice = "run hookledger check --repair, then purge again"
+			return fmt.Errorf("%s cannot be read, so nothing in its session is erased; %s", path, advice)
 		}
 	}
 	found.skipped = len(broken) > 0 && !p.wholeSession()
 	if found.skipped {
 		return nil
 	}
-	for _, path := range append(broken, p.ledger.wrecks(s.ref)...) {
-		if !p.mayReach(s.ref, path, found) {
+	for _, path := range append(broken, p.ledger.quarantinedFiles(s.ref)...) {
+		if !p.mayHoldPicked(s.ref, path, found) {
 			continue
 		}
 		found.unreadable = append(found.unreadable, path)
@@ -138,7 +147,8 @@ func (p *picker) pickUnreadable(s *snapshot, found *picked, broken []string) err
 		summary, _ := store.Part{Path: path}.Summary() // without it, the keys are lost too
 		for _, key := range summary.Keys() {
 			if !found.keys[key] && !found.tombstones[key] {
-				found.keys[key], found.lost = true, append(found.lost, lostEvent{key, summary.Last})
+				found.keys[key] = true
+				found.lost = append(found.lost, lostEvent{key, summary.Last})
 			}
 		}
 		if found.session == "" {
@@ -148,9 +158,9 @@ func (p *picker) pickUnreadable(s *snapshot, found *picked, broken []string) err
 	return nil
 }
 
-// buryLost appends a tombstone for each event of which only the key is left, so
+// appendLostTombstones appends a tombstone for each event of which only the key is left, so
 // that no replay brings it back. The caller holds the session's lock.
-func (l *Ledger) buryLost(ctx context.Context, ref store.Ref, found *picked) error {
+func (l *Ledger) appendLostTombstones(ctx context.Context, ref store.Ref, found *picked) error {
 	if len(found.lost) == 0 {
 		return nil
 	}
@@ -180,7 +190,7 @@ func (l *Ledger) Unreadable(sel Selection) (paths []string) {
 	refs, _ := l.store.Find(sel.Agent, sel.Session) // the purge itself reports any failure
 	p := newPicker(l, sel)
 	for _, ref := range refs {
-		if !p.wholeSession() && len(l.wrecks(ref)) == 0 {
+		if !p.wholeSession() && len(l.quarantinedFiles(ref)) == 0 {
 			continue
 		}
 		if found, err := p.pick(ref); err == nil {

@@ -51,8 +51,8 @@ func TestRepairKeepsWhatCanBeReadOfAPart(t *testing.T) {
 			r, cursor := withBrokenPart(t, c.damage)
 			report, err := r.Repair(t.Context())
 			r.must(err)
-			if len(report.Problems) != 1 || !report.Problems[0].Repaired || len(r.wrecks(brokenRef)) != 1 {
-				t.Fatalf("Repair found %+v, and set aside %v", report.Problems, r.wrecks(brokenRef))
+			if len(report.Problems) != 1 || !report.Problems[0].Repaired || len(r.quarantinedFiles(brokenRef)) != 1 {
+				t.Fatalf("Repair found %+v, and set aside %v", report.Problems, r.quarantinedFiles(brokenRef))
 			}
 			r.wantSound()
 			r.wantTurns(r.events(Query{Session: "abc"}), c.kept)
@@ -85,8 +85,8 @@ func TestPurgingASessionTakesWhatCannotBeRead(t *testing.T) {
 		}
 		erased, err := r.Purge(t.Context(), sel, time.Now())
 		r.must(err)
-		if len(erased) != 1 || len(erased[0].Keys) != 4 || len(r.wrecks(brokenRef)) > 0 {
-			t.Errorf("Purge = %v, and left %v", erased, r.wrecks(brokenRef))
+		if len(erased) != 1 || len(erased[0].Keys) != 4 || len(r.quarantinedFiles(brokenRef)) > 0 {
+			t.Errorf("Purge = %v, and left %v", erased, r.quarantinedFiles(brokenRef))
 		}
 		if stored := r.add(samples("abc", 1, 4)...); stored != 0 {
 			t.Errorf("%d purged events came back", stored)
@@ -119,8 +119,8 @@ func TestAnotherPurgeReachesWhatCannotBeReadOnlyIfItMayBeThere(t *testing.T) {
 			r.must(err)
 			_, err = r.Purge(t.Context(), c.sel, time.Now())
 			r.must(err)
-			if (len(r.wrecks(brokenRef)) == 0) != c.reaches {
-				t.Errorf("the purge left %v", r.wrecks(brokenRef))
+			if (len(r.quarantinedFiles(brokenRef)) == 0) != c.reaches {
+				t.Errorf("the purge left %v", r.quarantinedFiles(brokenRef))
 			}
 			r.wantTurns(r.events(Query{Session: "abc"}), "t1 t4")
 		})

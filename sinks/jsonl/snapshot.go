@@ -55,20 +55,35 @@ func (l *line) damage(err error) Problem {
 
 func (l *Ledger) snapshot(ref store.Ref) (*snapshot, error) {
 	parts, err := l.store.Parts(ref)
-	for err == nil {
+	if err != nil {
+		return nil, err
+	}
+	for {
 		s := &snapshot{ref: ref}
 		openErr := s.open(parts, l.store.SessionPath(ref, store.LiveFile))
 		// Compression may have moved lines from one file to another meanwhile.
-		before := parts
-		parts, err = l.store.Parts(ref)
-		if err == nil && slices.Equal(before, parts) {
-			if err = openErr; err == nil {
-				return s, nil
-			}
+		partsNow, err := l.store.Parts(ref)
+		unchanged := err == nil && slices.Equal(parts, partsNow)
+		if unchanged && openErr == nil {
+			return s, nil
 		}
 		s.close()
+		if err != nil {
+			return nil, err
+		}
+		if unchanged {
+			return nil, openErr
+		}
+		parts = partsNow
 	}
-	return nil, err
+}
+
+// withFragment returns the last segment if it ends in an incomplete line, and else nil.
+func (s *snapshot) withFragment() *segment {
+	if n := len(s.segments); n > 0 && s.segments[n-1].fragment > 0 {
+		return &s.segments[n-1]
+	}
+	return nil
 }
 
 func (s *snapshot) open(parts []store.Part, livePath string) error {
@@ -111,26 +126,27 @@ var errStop = errors.New("stop")
 
 // scan visits the lines from a position on. It goes on past a file that cannot
 // be read to its end, and then returns an unreadableError.
-func (s *snapshot) scan(from store.Position, visit func(*line) error) (unreadable error) {
+func (s *snapshot) scan(from store.Position, visit func(*line) error) (unreadableErr error) {
 	for i := range s.segments {
 		g := &s.segments[i]
 		if !g.live() && g.End <= from.Line {
 			continue
 		}
 		start := line{number: g.First, segment: g}
-		if g.live() && from.Line > g.First && from.Offset < g.size && from.Holds(g.file) {
+		startsInside := g.live() && from.Line > g.First && from.Offset < g.size
+		if startsInside && from.ValidIn(g.file) {
 			start.number, start.offset = from.Line, from.Offset
 		}
 		switch err := g.scan(start, from.Line, visit); {
 		case errors.Is(err, errStop):
-			return unreadable
+			return unreadableErr
 		case errors.As(err, new(unreadableError)):
-			unreadable = err
+			unreadableErr = err
 		case err != nil:
 			return err
 		}
 	}
-	return unreadable
+	return unreadableErr
 }
 
 // An unreadableError says that a segment could not be read to its end.
@@ -141,14 +157,19 @@ func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 	defer done()
 	lines := lineReaders.Get().(*textio.Lines)
 	defer lineReaders.Put(lines)
-	for lines.Reset(r); ; l.number, l.offset = l.number+1, l.offset+l.Size {
+	lines.Reset(r)
+	for {
 		var err error
 		l.Line, err = lines.Next()
-		if errors.Is(err, io.EOF) && (l.offset > 0 || !g.Compressed() || g.emptied()) {
+		if errors.Is(err, io.EOF) && g.mayEndAt(l.offset) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return unreadableError{Problem{
-				Path: g.Path, Line: l.number - g.First + 1, Message: "cannot be read from here on: " + err.Error(), Repairable: g.Compressed(),
+				Path:       g.Path,
+				Line:       l.number - g.First + 1,
+				Message:    "cannot be read from here on: " + err.Error(),
+				Repairable: g.Compressed(),
 			}}
 		}
 		if l.number >= from {
@@ -156,12 +177,17 @@ func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 				return err
 			}
 		}
+		l.number++
+		l.offset += l.Size
 	}
 }
 
-// emptied reports whether a compressed part that gives no lines is meant to
-// have none, a repair having taken them all out.
-func (g *segment) emptied() bool {
+// mayEndAt reports whether the segment's lines may end at an offset. A compressed
+// part with no lines is broken, unless a repair took them all out.
+func (g *segment) mayEndAt(offset int64) bool {
+	if offset > 0 || !g.Compressed() {
+		return true
+	}
 	summary, err := g.Summary()
 	return err == nil && summary.Lines() == 0
 }
@@ -187,7 +213,7 @@ func (s *snapshot) count(from store.Position) (n int64, err error) {
 		return last.End, nil
 	}
 	n = last.First
-	if from.Line <= n || !from.Holds(last.file) {
+	if from.Line <= n || !from.ValidIn(last.file) {
 		from = store.Position{Line: n}
 	}
 	err = s.scan(from, func(l *line) error {

@@ -31,7 +31,8 @@ func (c cursor) encode() sinks.Cursor {
 // resume reads a cursor. One from a journal that is gone starts over.
 func (j *journal) resume(from sinks.Cursor) (c cursor) {
 	_, err := fmt.Sscan(strings.ReplaceAll(string(from), ":", " "), &c.journal, &c.offset, &c.line)
-	if err != nil || c.journal != j.id || c.offset < j.start || c.offset > j.size {
+	inJournal := c.journal == j.id && c.offset >= j.start && c.offset <= j.size
+	if err != nil || !inJournal {
 		return cursor{journal: j.id, offset: j.start}
 	}
 	return c
@@ -74,22 +75,23 @@ func (l *Ledger) Walk(ctx context.Context, deliver func([]envelope.HookEventEnve
 	if err := l.store.CheckFormat(); err != nil {
 		return err
 	}
-	stuck := l.store.DrainSpool(ctx)
+	drainErr := l.store.DrainSpool(ctx)
 	refs, err := l.pickSessions(&Query{})
 	if err != nil {
 		return err
 	}
-	r := reading[envelope.HookEventEnvelope]{ledger: l, parse: decodeUnpurged, deliver: deliver}
+	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: decodeUnpurged, deliver: deliver}
 	for _, ref := range refs {
 		r.at.line = 0
 		if err := errors.Join(ctx.Err(), r.readSpan(span{ref: ref, end: math.MaxInt64})); err != nil {
 			return err
 		}
 	}
-	if err := r.flush(); err != nil || stuck == nil {
+	if err := r.flush(); err != nil || drainErr == nil {
 		return err
 	}
-	return fmt.Errorf("the events in %s were left out: %w; read a copy of that home that can be written", l.store.Path("data", "spool"), stuck)
+	spool := l.store.Path("data", "spool")
+	return fmt.Errorf("the events in %s were left out: %w; read a copy of that home that can be written", spool, drainErr)
 }
 
 func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
@@ -98,8 +100,10 @@ func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
 }
 
 // readAs is Read, with each line as parse makes it. parse reports whether it is wanted.
-func readAs[T any](ctx context.Context, l *Ledger, from sinks.Cursor, deliver func([]T, sinks.Cursor) error, parse func([]byte, *T) (bool, error)) error {
-	r := reading[T]{ledger: l, parse: parse, deliver: deliver, reportsLosses: true}
+func readAs[T any](
+	ctx context.Context, l *Ledger, from sinks.Cursor, deliver func([]T, sinks.Cursor) error, parse func([]byte, *T) (bool, error),
+) error {
+	r := batcher[T]{ledger: l, parse: parse, deliver: deliver, reportsLosses: true}
 	gapped, err := r.readJournal(ctx, from)
 	if err != nil || !gapped {
 		return err
@@ -113,7 +117,7 @@ func readAs[T any](ctx context.Context, l *Ledger, from sinks.Cursor, deliver fu
 }
 
 // readJournal delivers what is listed after a cursor, and reports whether spans are lost there.
-func (r *reading[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped bool, err error) {
+func (r *batcher[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped bool, err error) {
 	err = r.ledger.withJournal(ctx, func(j *journal) error {
 		r.at = j.resume(from)
 		r.delivered = r.at
@@ -145,8 +149,8 @@ func (r *reading[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped
 	return gapped, err
 }
 
-// A reading gathers lines into batches.
-type reading[T any] struct {
+// A batcher gathers lines into batches.
+type batcher[T any] struct {
 	ledger        *Ledger
 	parse         func([]byte, *T) (bool, error)
 	deliver       func([]T, sinks.Cursor) error
@@ -156,13 +160,13 @@ type reading[T any] struct {
 	reportsLosses bool // it may write to the home
 }
 
-func (r *reading[T]) readSpan(sp span) error {
+func (r *batcher[T]) readSpan(sp span) error {
 	s, err := r.ledger.snapshot(sp.ref)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	return r.ledger.passOver(s.scan(sp.from, func(ln *line) error {
+	return r.ledger.skipUnreadable(s.scan(sp.from, func(ln *line) error {
 		if ln.number >= sp.end {
 			return errStop
 		}
@@ -191,9 +195,10 @@ func (r *reading[T]) readSpan(sp span) error {
 	}))
 }
 
-func (r *reading[T]) flush() error {
+func (r *batcher[T]) flush() error {
 	batch := r.batch
-	r.batch, r.bytes, r.delivered = make([]T, 0, len(batch)), 0, r.at
+	r.batch, r.bytes = make([]T, 0, len(batch)), 0
+	r.delivered = r.at
 	return r.deliver(batch, r.at.encode())
 }
 
@@ -204,9 +209,9 @@ func decode(text []byte, e *envelope.HookEventEnvelope) error {
 	return e.Validate()
 }
 
-// passOver reports a file that cannot be read as damage, so that it does not
+// skipUnreadable reports a file that cannot be read as damage, so that it does not
 // keep a reader from the other sessions.
-func (l *Ledger) passOver(err error) error {
+func (l *Ledger) skipUnreadable(err error) error {
 	if unreadable, ok := errors.AsType[unreadableError](err); ok {
 		l.damaged(unreadable.Problem)
 		return nil

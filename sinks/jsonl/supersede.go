@@ -15,7 +15,7 @@ import (
 const Superseded = "superseded"
 
 // Heads visits a session's records in the order in which they were stored, each
-// with the fields of an sinks.Encoded's head. They are valid during the call.
+// with the fields of a sinks.Encoded's head. They are valid during the call.
 func (l *Ledger) Heads(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope)) error {
 	s, err := l.snapshot(store.RefOf(agent, session))
 	if err != nil {
@@ -23,7 +23,7 @@ func (l *Ledger) Heads(ctx context.Context, agent, session string, visit func(*e
 	}
 	defer s.close()
 	var head envelope.HookEventEnvelope
-	return l.passOver(s.scan(store.Position{}, func(ln *line) error {
+	return l.skipUnreadable(s.scan(store.Position{}, func(ln *line) error {
 		head = envelope.HookEventEnvelope{}
 		_, err := store.ReadHead(ln.Text, &head, false)
 		if err == nil { // readers of the events report damage
@@ -37,7 +37,7 @@ func (l *Ledger) Heads(ctx context.Context, agent, session string, visit func(*e
 // other keys too. What has been derived from them is the caller's to discard.
 func (l *Ledger) Supersede(ctx context.Context, agent, session string, keys map[string]bool) error {
 	ref := store.RefOf(agent, session)
-	unlock, err := l.lockWhole(ctx, ref)
+	unlock, err := l.lockAndRecover(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (l *Ledger) Supersede(ctx context.Context, agent, session string, keys map[
 	}
 	replace := func(ln *line, w io.Writer) error {
 		if tombstones[ln.number] == nil {
-			return keep(ln, w)
+			return copyLine(ln, w)
 		}
 		_, err := w.Write(tombstones[ln.number])
 		return err

@@ -1,20 +1,16 @@
 package jsonl
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/records"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
@@ -90,7 +86,7 @@ func MayBeTombstone(line []byte) bool { return bytes.Contains(line, []byte(`"pur
 // WasPurged reports whether e is a tombstone that a purge left.
 func WasPurged(e *envelope.HookEventEnvelope) bool { return e.Purged && e.Data.Reason != Superseded }
 
-// Tombstones visits those of purges that q picks. It reads only the sessions that have a PurgedAt.
+// Tombstones visits the tombstones that purges left and q picks. It reads only the sessions that have a PurgedAt.
 func (l *Ledger) Tombstones(ctx context.Context, q Query, visit func(*envelope.HookEventEnvelope) error) error {
 	refs, err := l.store.Find(q.Agent, q.Session)
 	if err != nil {
@@ -129,7 +125,9 @@ func (l *Ledger) Records(ctx context.Context, wanted func(line []byte) bool, vis
 	return nil
 }
 
-func (l *Ledger) sessionRecords(ctx context.Context, ref store.Ref, wanted func([]byte) bool, visit func(*envelope.HookEventEnvelope) error) error {
+func (l *Ledger) sessionRecords(
+	ctx context.Context, ref store.Ref, wanted func([]byte) bool, visit func(*envelope.HookEventEnvelope) error,
+) error {
 	s, err := l.snapshot(ref)
 	if err != nil {
 		return err
@@ -152,91 +150,4 @@ func visitRecord(line []byte, wanted func([]byte) bool, visit func(*envelope.Hoo
 		return nil
 	}
 	return visit(&e)
-}
-
-// Records is [Ledger.Records] for a file, in any form that import reads.
-func (f *File) Records(ctx context.Context, wanted func(line []byte) bool, visit func(*envelope.HookEventEnvelope) error) error {
-	file, err := os.Open(f.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for record, damage := range records.All(file) {
-		if damage != nil {
-			continue
-		}
-		if err := errors.Join(ctx.Err(), visitRecord(record.Text, wanted, visit)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Purge puts tombstones in the place of the events that pick chooses, which gives
-// each one's outline too. It returns the number of events. Every other line stays
-// as it is, and where it is.
-func (f *File) Purge(ctx context.Context, pick func(*envelope.HookEventEnvelope) (outline string, picked bool)) (int, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	unlock, err := fsx.Lock(ctx, f.path+".lock", store.LongWait)
-	if err != nil {
-		return 0, err
-	}
-	defer unlock()
-	outlines := map[string]string{}
-	err = f.Records(ctx, func([]byte) bool { return true }, func(e *envelope.HookEventEnvelope) error {
-		outline, picked := pick(e)
-		if picked && !e.Purged {
-			outlines[strings.Clone(e.IdempotencyKey)] = outline
-		}
-		return nil
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	} else if err != nil || len(outlines) == 0 {
-		return 0, err
-	}
-	f.known, f.indexed = map[variant]bool{}, 0
-	return len(outlines), f.bury(outlines)
-}
-
-// bury writes the file again, with tombstones for some keys.
-func (f *File) bury(outlines map[string]string) error {
-	file, err := os.Open(f.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	path, err := filepath.EvalSymlinks(f.path)
-	if err != nil {
-		return err
-	}
-	return fsx.Replace(path, info.Mode().Perm(), func(w io.Writer) error {
-		in, out := bufio.NewReader(file), bufio.NewWriter(w)
-		for {
-			line, err := in.ReadBytes('\n')
-			if err != nil && !errors.Is(err, io.EOF) {
-				return err
-			}
-			if len(line) == 0 {
-				// Windows cannot replace a file that is open.
-				return errors.Join(out.Flush(), file.Close())
-			}
-			var e envelope.HookEventEnvelope
-			isRecord := decode(bytes.TrimSpace(line), &e) == nil
-			outline, picked := outlines[e.IdempotencyKey]
-			if isRecord && picked {
-				err = writeTombstone(out, &e, outline)
-			} else {
-				_, err = out.Write(line)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	})
 }

@@ -32,7 +32,7 @@ type userSession struct {
 	owner envelope.Person // with no User, it is nobody's yet
 }
 
-// families caches whose each session is. It also knows of the sessions that are
+// families caches the owner of each session. It also knows of the sessions that are
 // about to be written, so that two requests cannot both take one id.
 type families struct {
 	mu     sync.Mutex
@@ -195,8 +195,9 @@ func (f *family) has(id string) bool {
 func (f *family) othersFor(person envelope.Person, chosen string) (others []sessionName) {
 	for i, s := range f.sessions {
 		sameHome := person.Origin != "" && s.owner.Origin == person.Origin
-		otherWayIn := (s.owner.Stamped == "") != (person.Stamped == "")
-		if s.id != chosen && (i == 0 || sameHome || otherWayIn) {
+		otherRoute := (s.owner.Stamped == "") != (person.Stamped == "")
+		mayHoldCopy := i == 0 || sameHome || otherRoute
+		if s.id != chosen && mayHoldCopy {
 			others = append(others, sessionName{f.agent, s.id})
 		}
 	}
@@ -264,12 +265,15 @@ func (p *placer) readOwner(ref store.Ref) (found userSession, err error) {
 		found = userSession{strings.Clone(e.SessionID), p.personOf(&e)}
 		return errStop
 	})
-	return found, p.passOver(err)
+	return found, p.skipUnreadable(err)
 }
 
 // eachRecord looks in each session for the keys of the events at the given places
 // in batch, and visits the records that it finds, tombstones included.
-func (l *Ledger) eachRecord(ctx context.Context, batch []envelope.HookEventEnvelope, places map[sessionName][]int, visit func(i int, record *envelope.HookEventEnvelope)) error {
+func (l *Ledger) eachRecord(
+	ctx context.Context, batch []envelope.HookEventEnvelope, places map[sessionName][]int,
+	visit func(i int, record *envelope.HookEventEnvelope),
+) error {
 	for name, indexes := range places {
 		keys := make([]string, len(indexes))
 		for n, i := range indexes {

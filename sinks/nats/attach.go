@@ -39,7 +39,7 @@ func (r *reader) attach(ctx context.Context) (consumer jetstream.Consumer, err e
 	api, ok := errors.AsType[*jetstream.APIError](err)
 	badRequest := ok && api.Code == 400
 	if badRequest && !errors.Is(err, jetstream.ErrConsumerExists) {
-		return nil, final{fmt.Errorf("the server refuses the consumer: %s", api.Description)}
+		return nil, permanentError{fmt.Errorf("the server refuses the consumer: %s", api.Description)}
 	}
 	return consumer, err
 }
@@ -93,9 +93,9 @@ func (r *reader) resume(ctx context.Context, want *jetstream.ConsumerConfig) (je
 		info := consumer.CachedInfo()
 		switch {
 		case info.Config.Description != description:
-			return nil, final{fmt.Errorf("the consumer %s belongs to another program; choose another name", r.Name)}
+			return nil, permanentError{fmt.Errorf("the consumer %s belongs to another program; choose another name", r.Name)}
 		case info.Config.FilterSubject != want.FilterSubject || !slices.Equal(info.Config.FilterSubjects, want.FilterSubjects):
-			return nil, final{fmt.Errorf("the consumer %s takes another partition; choose another name", r.Name)}
+			return nil, permanentError{fmt.Errorf("the consumer %s takes another partition; choose another name", r.Name)}
 		case !canPull(&info.Config):
 		case info.Created.UnixNano() == r.at.consumer && info.Delivered.Consumer == r.at.delivered && info.NumAckPending == 0:
 			return consumer, nil

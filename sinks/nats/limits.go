@@ -58,9 +58,9 @@ func ackPendingLimit(err error) int {
 	return limit
 }
 
-// mostUnacknowledged returns how many messages a consumer sends before it waits
+// maxUnacknowledged returns how many messages a consumer sends before it waits
 // for an acknowledgement.
-func mostUnacknowledged(config *jetstream.ConsumerConfig) int {
+func maxUnacknowledged(config *jetstream.ConsumerConfig) int {
 	if config.AckPolicy == jetstream.AckNonePolicy {
 		return math.MaxInt
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
-// Messages are received in chunks, which are decoded side by side and then
-// joined into batches. A store pays for each session in a batch, and the collector
-// for each event, so a batch grows only while it has few events for each session.
+// Messages are received in chunks, which are decoded concurrently and then joined
+// into batches. A store's cost grows with the sessions in a batch, and the garbage
+// collector's with the events, so a batch grows only while it has few events per session.
 const (
 	chunkMessages = 256
 	chunkBytes    = 256 << 10
@@ -32,7 +32,7 @@ const (
 var (
 	errPurged = errors.New("it is marked purged, and a tombstone does not travel")
 	errGap    = errors.New("the server and this reader lost step")
-	errStuck  = fmt.Errorf("the server has messages, and sent none for %v", stallWait)
+	errStuck  = fmt.Errorf("the server has messages, and sent none for %v", stallTimeout)
 )
 
 // A reader is one Read or Consume.
@@ -51,7 +51,7 @@ func (r *reader) durable() bool { return r.Name != "" }
 // A chunk is a run of messages without a gap.
 type chunk struct {
 	messages []jetstream.Msg
-	count    int // of messages, which decode lets go
+	count    int // of messages, which decode releases
 	last     jetstream.Msg
 	end      position
 	more     bool // the server has more waiting
@@ -91,30 +91,32 @@ func (r *reader) pull(ctx context.Context) error {
 	if !r.durable() {
 		defer r.remove(ctx, info.Name)
 	}
-	r.unacknowledged = mostUnacknowledged(&info.Config)
+	r.unacknowledged = maxUnacknowledged(&info.Config)
 	start := r.at
 	start.consumer, start.delivered = info.Created.UnixNano(), info.Delivered.Consumer
 
 	receiving, stop := context.WithCancelCause(ctx)
 	chunks := make(chan *chunk, chunksAhead)
-	var ended error
+	var receiveErr error
 	go func() {
 		defer close(chunks)
 		defer stop(nil)
 		go r.watchConnection(receiving, stop)
-		ended = r.receive(receiving, consumer, start, chunks)
+		receiveErr = r.receive(receiving, consumer, start, chunks)
 	}()
 	for first := range chunks {
-		if err == nil {
-			if err = r.handOver(ctx, gather(first, chunks, r.unacknowledged)); err != nil {
-				stop(nil)
-			}
+		if err != nil {
+			continue // drain, so that receive can end
+		}
+		err = r.handOver(ctx, gather(first, chunks, r.unacknowledged))
+		if err != nil {
+			stop(nil)
 		}
 	}
-	if errors.Is(ended, errStuck) {
+	if errors.Is(receiveErr, errStuck) {
 		r.at.consumer = 0 // so that it is made again
 	}
-	return cmp.Or(err, ended)
+	return cmp.Or(err, receiveErr)
 }
 
 // remove deletes a reader's own consumer. If that fails, it expires.
@@ -122,7 +124,7 @@ func (r *reader) remove(ctx context.Context, name string) {
 	_ = r.request(context.WithoutCancel(ctx), func(ctx context.Context) error { return r.stream.DeleteConsumer(ctx, name) })
 }
 
-// watchConnection calls lost if the connection breaks, and messages may have with it.
+// watchConnection calls lost if the connection breaks, since messages may be lost with it.
 func (r *reader) watchConnection(ctx context.Context, lost func(error)) {
 	changes := r.conn.StatusChanged(nats.RECONNECTING, nats.CLOSED)
 	defer r.conn.RemoveStatusListener(changes)
@@ -133,7 +135,7 @@ func (r *reader) watchConnection(ctx context.Context, lost func(error)) {
 	}
 }
 
-// receive sends chunks, and sets about decoding each.
+// receive sends chunks, and starts decoding each.
 func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at position, chunks chan<- *chunk) error {
 	ctx, stop := r.watchPermissions(ctx)
 	defer stop()
@@ -163,9 +165,12 @@ func (r *reader) receive(ctx context.Context, consumer jetstream.Consumer, at po
 }
 
 // next waits for a message. It returns none, and no error, if the reader is done.
-func (r *reader) next(ctx context.Context, consumer jetstream.Consumer, messages jetstream.MessagesContext, at position) (jetstream.Msg, error) {
+func (r *reader) next(
+	ctx context.Context, consumer jetstream.Consumer, messages jetstream.MessagesContext, at position,
+) (jetstream.Msg, error) {
 	const poll = 20 * time.Millisecond
-	for began, wait := time.Now(), poll; ; wait = min(2*wait, time.Second) {
+	began := time.Now()
+	for wait := poll; ; wait = min(2*wait, time.Second) {
 		bounded, cancel := ctx, func() {}
 		if r.UntilIdle {
 			bounded, cancel = context.WithTimeout(ctx, wait)
@@ -174,13 +179,14 @@ func (r *reader) next(ctx context.Context, consumer jetstream.Consumer, messages
 		cancel()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
-		} else if !errors.Is(err, context.DeadlineExceeded) {
+		}
+		if !errors.Is(err, context.DeadlineExceeded) {
 			return m, err
 		}
 		if idle, err := r.idle(ctx, consumer, at); idle || err != nil {
 			return nil, err
 		}
-		if time.Since(began) > stallWait {
+		if time.Since(began) > stallTimeout {
 			return nil, errStuck
 		}
 	}
@@ -199,15 +205,19 @@ func (c *chunk) fill(ctx context.Context, m jetstream.Msg, messages jetstream.Me
 		if meta.Sequence.Consumer != c.end.delivered+1 || meta.Sequence.Stream <= c.end.seq {
 			return errGap
 		}
-		c.end.seq, c.end.delivered, c.more = meta.Sequence.Stream, meta.Sequence.Consumer, meta.NumPending > 0
-		c.messages, c.last, size = append(c.messages, m), m, size+len(m.Data())
+		c.end.seq, c.end.delivered = meta.Sequence.Stream, meta.Sequence.Consumer
+		c.more = meta.NumPending > 0
+		c.messages = append(c.messages, m)
+		c.last = m
+		size += len(m.Data())
 		if !c.more || len(c.messages) == most || size >= chunkBytes {
 			return nil
 		}
 		m, err = messages.Next(soon)
 		if err != nil && ctx.Err() != nil {
 			return nil // the chunk is as full as it gets
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -223,12 +233,14 @@ func gather(first *chunk, chunks <-chan *chunk, most int) []*chunk {
 	for c := first; ; batch = append(batch, c) {
 		<-c.decoded
 		messages += c.count
+		events += len(c.events)
 		for i := range c.events {
-			events, sessions[c.events[i].SessionID] = events+1, true
+			sessions[c.events[i].SessionID] = true
 		}
 		enough := len(batch) >= batchLeast && events >= sessionEvents*len(sessions)
 		full := len(batch) == batchMost || messages >= most
-		if enough || full || !c.more && len(chunks) == 0 {
+		caughtUp := !c.more && len(chunks) == 0
+		if enough || full || caughtUp {
 			return batch
 		}
 		select {
@@ -249,7 +261,9 @@ func (r *reader) handOver(ctx context.Context, batch []*chunk) error {
 		rejected []rejection
 	)
 	for i, c := range batch {
-		events[i], rejected, c.events = c.events, append(rejected, c.rejected...), nil
+		events[i] = c.events
+		c.events = nil
+		rejected = append(rejected, c.rejected...)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -257,7 +271,7 @@ func (r *reader) handOver(ctx context.Context, batch []*chunk) error {
 	r.reject(ctx, rejected)
 	last := batch[len(batch)-1]
 	if err := r.deliver(slices.Concat(events...), last.end.cursor()); err != nil {
-		return final{err}
+		return permanentError{err}
 	}
 	r.at = last.end
 	if !r.durable() {

@@ -17,8 +17,8 @@ import (
 const (
 	// maxInFlight is the most messages that one Append has unacknowledged.
 	maxInFlight = 4096
-	// stallWait is how long the server may go without acknowledging any of them.
-	stallWait = 8 * time.Second
+	// stallTimeout is how long the server may go without acknowledging any of them.
+	stallTimeout = 8 * time.Second
 )
 
 // The server's codes for a message that it does not take.
@@ -128,7 +128,7 @@ func (s *Stream) message(e *envelope.HookEventEnvelope, body []byte) *nats.Msg {
 
 // await fills in the result for each acknowledgement that is not nil.
 func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, results []sinks.Result) error {
-	stall := time.NewTicker(stallWait / 4)
+	stall := time.NewTicker(stallTimeout / 4)
 	defer stall.Stop()
 	for i, stalledAt, ticks := 0, -1, 0; i < len(acks); {
 		if acks[i] == nil {
@@ -156,7 +156,7 @@ func (s *Stream) await(ctx context.Context, acks []jetstream.PubAckFuture, resul
 				stalledAt, ticks = i, 1
 			} else if ticks == 4 {
 				s.js.CleanupPublisher() // or the client would wait for these for ever
-				return fmt.Errorf("the server acknowledged nothing for %v", stallWait)
+				return fmt.Errorf("the server acknowledged nothing for %v", stallTimeout)
 			}
 		case <-ctx.Done():
 			return context.Cause(ctx)

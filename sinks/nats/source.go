@@ -95,8 +95,8 @@ func (s *Stream) Consume(
 	return s.read(ctx, c, from, deliver)
 }
 
-// A final is an error that retrying will not cure.
-type final struct{ error }
+// A permanentError is an error that retrying will not cure.
+type permanentError struct{ error }
 
 func (s *Stream) read(
 	ctx context.Context, c Consumer, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
@@ -114,7 +114,7 @@ func (s *Stream) read(
 	for {
 		before, began := r.at.seq, time.Now()
 		err := r.pull(ctx)
-		if permanent, ok := errors.AsType[final](err); ok {
+		if permanent, ok := errors.AsType[permanentError](err); ok {
 			return permanent.error
 		}
 		if ctx.Err() != nil {

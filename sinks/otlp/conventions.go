@@ -53,8 +53,12 @@ var attributes = []attribute{
 	{"gen_ai.usage.cache_read.input_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.CacheReadTokens) }},
 	{"gen_ai.usage.cache_creation.input_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.CacheWriteTokens) }},
 
-	{"gen_ai.input.messages", onAgents, true, func(s *span) value { return messages("user", cmp.Or(s.first.Data.Prompt, s.last.Data.Prompt), "") }},
-	{"gen_ai.output.messages", onAgents, true, func(s *span) value { return messages("assistant", s.response(), cmp.Or(s.errorType(), "stop")) }},
+	{"gen_ai.input.messages", onAgents, true, func(s *span) value {
+		return messages("user", cmp.Or(s.first.Data.Prompt, s.last.Data.Prompt), "")
+	}},
+	{"gen_ai.output.messages", onAgents, true, func(s *span) value {
+		return messages("assistant", s.response(), cmp.Or(s.errorType(), "stop"))
+	}},
 	{"gen_ai.tool.call.arguments", onCalls, true, func(s *span) value { return arguments(&s.first.Data.Tool) }},
 	{"gen_ai.tool.call.result", onCalls, true, func(s *span) value { return text(clip(s.last.Data.Tool.Output)) }},
 

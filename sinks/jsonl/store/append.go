@@ -16,12 +16,12 @@ import (
 // ErrOtherVersion is why AppendNew refuses an envelope.
 var ErrOtherVersion = errors.New("the ledger has another version of that event")
 
-// An entry is an envelope on its way into a session.
+// An entry is an envelope that is to be appended to a session.
 type entry struct {
-	event      *envelope.HookEventEnvelope // which stays as it is
-	fired      bool                        // it comes from a hook, with the key of a first occurrence
-	repeatable bool                        // so it may be a later occurrence, with a key of its own
-	onlyNew    bool                        // it must not be another version of an event that is here
+	event      *envelope.HookEventEnvelope // is never changed
+	fromHook   bool                        // it has the key of a first occurrence, as a hook makes it
+	repeatable bool                        // it may be a later occurrence, which gets a key of its own
+	onlyNew    bool                        // refuse it if it is another version of a stored event
 
 	final  *envelope.HookEventEnvelope // if not nil, gets the event as it is stored
 	result sinks.Result
@@ -30,35 +30,36 @@ type entry struct {
 // append stores the entries that are new, with one write. After an error the
 // session must not be used again.
 func (s *session) append(entries ...*entry) error {
-	meta := &s.index.Meta
+	meta := &s.index.meta
 	start := Position{Line: int64(meta[metaLines]), Offset: int64(meta[metaSize])}
-	lines, opener, err := s.prepare(entries)
+	lines, firstStart, err := s.prepare(entries)
 	if errors.Is(err, errIndexCorrupt) {
-		if err = s.reindex(start.Offset); err == nil {
-			start.Line = int64(meta[metaLines])
-			lines, opener, err = s.prepare(entries)
+		if err := s.reindex(start.Offset); err != nil {
+			return err
 		}
+		start.Line = int64(meta[metaLines])
+		lines, firstStart, err = s.prepare(entries)
 	}
 	if err != nil || len(lines) == 0 {
 		return err
 	}
-	if opener != nil && s.store.isListedFromLostLine(s.ref) {
-		opener = nil
+	if firstStart != nil && s.store.isListedFromLostLine(s.ref) {
+		firstStart = nil
 	}
 	start.Anchor = Anchor(lines)
 	s.store.mark(s.ref, start)
-	if opener != nil {
-		s.store.promiseListing(s.ref)
+	if firstStart != nil {
+		s.store.markListingPending(s.ref)
 	}
 	if n, err := s.file.WriteAt(lines, start.Offset); err != nil {
-		// A reader may have seen the whole lines, so only the rest goes.
+		// A reader may have seen the complete lines, so remove only the rest.
 		_ = s.file.Truncate(start.Offset + int64(bytes.LastIndexByte(lines[:n], '\n')+1))
 		return err
 	}
-	// The key index goes last, so that after a kill the next writer looks twice.
-	if opener != nil && s.store.IndexSession(opener) == nil {
-		_ = s.store.dropPromise(s.ref) // one that stays is kept by finding the line there
+	if firstStart != nil && s.store.IndexSession(firstStart) == nil {
+		_ = s.store.clearPending(s.ref) // if it stays, FinishListing finds the line and adds no second one
 	}
+	// The key index is saved last, so that after a kill the next writer checks the session.
 	s.saveIndex()
 	return nil
 }
@@ -77,8 +78,7 @@ func (s *Store) AppendLocked(ctx context.Context, ref Ref, events []envelope.Hoo
 
 // prepare decides on each entry and indexes the new ones. It returns their
 // lines, and the session's first session.start if it is among them.
-func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.HookEventEnvelope, err error) {
-	meta := &s.index.Meta
+func (s *session) prepare(entries []*entry) (lines []byte, firstStart *envelope.HookEventEnvelope, err error) {
 	fitted := make([][]byte, 0, len(entries))
 	var scratch *envelope.HookEventEnvelope // one for the batch, since an envelope is large
 	for _, en := range entries {
@@ -87,48 +87,77 @@ func (s *session) prepare(entries []*entry) (lines []byte, opener *envelope.Hook
 			scratch = new(envelope.HookEventEnvelope)
 			e = scratch
 		}
-		*e, en.result = *en.event, sinks.Result{Outcome: sinks.Duplicate}
-		if e.Origin == "" {
-			e.Origin = s.store.origin
-		}
-		if e.Seq == 0 && e.Origin == s.store.origin {
-			e.Seq = int64(meta[metaSeq]) + 1
-		} else if e.Seq == 0 && en.fired { // at a gateway, on another's behalf
-			e.Seq = int64(meta[metaLines]) + 1
-		}
-		if invalid := e.Validate(); invalid != nil {
-			en.result = sinks.Result{Outcome: sinks.Refused, Reason: invalid}
-			continue
-		}
-		if isNew, err := s.isNew(en, e); err != nil {
+		*e = *en.event
+		s.assignOriginAndSeq(e, en.fromHook)
+		line, err := s.encodeIfNew(en, e)
+		if err != nil {
 			return nil, nil, err
-		} else if !isNew {
-			e.Seq = en.event.Seq
+		}
+		if line == nil {
 			continue
 		}
-		line, blob, unfit := normalize.Fit(e)
-		if unfit != nil {
-			en.result = sinks.Result{Outcome: sinks.Refused, Reason: unfit}
-			continue
-		}
-		if blob != nil {
-			if err := s.store.writeBlob(s.ref, e.Blob.SHA256, blob); err != nil {
-				return nil, nil, err
-			}
-		}
-		if e.Kind == taxonomy.SessionStart && meta[metaStarted] == 0 {
-			opener = new(*e)
+		if e.Kind == taxonomy.SessionStart && s.index.meta[metaStarted] == 0 {
+			firstStart = new(*e)
 		}
 		h := HeadOf(e)
-		if err := s.noteLine(line, int64(len(line)), &h); err != nil {
+		if err := s.indexLine(line, int64(len(line)), &h); err != nil {
 			return nil, nil, err
 		}
-		en.result.Outcome, fitted = sinks.Stored, append(fitted, line)
+		en.result.Outcome = sinks.Stored
+		fitted = append(fitted, line)
 	}
 	if len(fitted) == 1 {
-		return fitted[0], opener, nil
+		return fitted[0], firstStart, nil
 	}
-	return slices.Concat(fitted...), opener, nil
+	return slices.Concat(fitted...), firstStart, nil
+}
+
+// assignOriginAndSeq fills in whichever of the two e lacks.
+func (s *session) assignOriginAndSeq(e *envelope.HookEventEnvelope, fromHook bool) {
+	if e.Origin == "" {
+		e.Origin = s.store.origin
+	}
+	if e.Seq != 0 {
+		return
+	}
+	if e.Origin == s.store.origin {
+		e.Seq = int64(s.index.meta[metaSeq]) + 1
+	} else if fromHook { // at a gateway, on another's behalf
+		e.Seq = int64(s.index.meta[metaLines]) + 1
+	}
+}
+
+// encodeIfNew returns the line for e, the entry's copy of its event, and writes its
+// blob. The line is nil for a duplicate or a refusal, and the entry's result says which.
+func (s *session) encodeIfNew(en *entry, e *envelope.HookEventEnvelope) ([]byte, error) {
+	en.result = sinks.Result{Outcome: sinks.Duplicate}
+	if err := e.Validate(); err != nil {
+		en.refuse(err)
+		return nil, nil
+	}
+	isNew, err := s.isNew(en, e)
+	if err != nil {
+		return nil, err
+	}
+	if !isNew {
+		e.Seq = en.event.Seq
+		return nil, nil
+	}
+	line, blob, err := normalize.Fit(e)
+	if err != nil {
+		en.refuse(err)
+		return nil, nil
+	}
+	if blob != nil {
+		if err := s.store.writeBlob(s.ref, e.Blob.SHA256, blob); err != nil {
+			return nil, err
+		}
+	}
+	return line, nil
+}
+
+func (en *entry) refuse(reason error) {
+	en.result = sinks.Result{Outcome: sinks.Refused, Reason: reason}
 }
 
 // isNew reports whether an entry must be stored as e, and gives a repeat its key.
@@ -140,14 +169,14 @@ func (s *session) isNew(en *entry, e *envelope.HookEventEnvelope) (bool, error) 
 		return true, err
 	case en.repeatable:
 		return s.isNewRepeat(e, earlier[0])
-	case en.fired, e.Purged: // a copy of a ledger's tombstone must not erase the event here
+	case en.fromHook, e.Purged: // a copy of a ledger's tombstone must not erase the event here
 		return false, nil
 	}
 	isVersion := !slices.ContainsFunc(earlier, func(x indexEntry) bool {
 		return x.Variant == h.Variant() || x.Variant&purgedFlag != 0
 	})
 	if isVersion && en.onlyNew {
-		en.result = sinks.Result{Outcome: sinks.Refused, Reason: ErrOtherVersion}
+		en.refuse(ErrOtherVersion)
 		return false, nil
 	}
 	return isVersion, nil

@@ -45,7 +45,7 @@ func FuzzFolderName(f *testing.F) {
 
 // A damaged index reads as empty, says that it is corrupt, or answers rightly.
 func FuzzDamagedKeyIndex(f *testing.F) {
-	const keys = 3 * slots
+	const keys = 3 * slotsPerPage
 	keyOf := func(n int) IndexKey { return IndexKey{byte(n), byte(n >> 8)} }
 	file, err := os.Create(filepath.Join(f.TempDir(), "index"))
 	if err != nil {
@@ -53,11 +53,11 @@ func FuzzDamagedKeyIndex(f *testing.F) {
 	}
 	defer file.Close()
 	x := openKeyIndex(file)
-	x.Meta[0] = keys
+	x.meta[0] = keys
 	for n := range keys {
-		err = errors.Join(err, x.Add(keyOf(n), indexEntry{Line: uint32(n)}))
+		err = errors.Join(err, x.add(keyOf(n), indexEntry{Line: uint32(n)}))
 	}
-	if err := errors.Join(err, x.Save()); err != nil {
+	if err := errors.Join(err, x.save()); err != nil {
 		f.Fatal(err)
 	}
 	whole, err := os.ReadFile(file.Name())
@@ -66,7 +66,7 @@ func FuzzDamagedKeyIndex(f *testing.F) {
 	}
 	f.Add(uint16(0), []byte{})
 	f.Add(uint16(linkSize), []byte{9})
-	f.Add(uint16(pageSize+countAt), []byte{0xff, 0xff})
+	f.Add(uint16(pageSize+countOffset), []byte{0xff, 0xff})
 	f.Fuzz(func(t *testing.T, at uint16, damage []byte) {
 		content := slices.Clone(whole)
 		copy(content[int(at)%len(content):], damage)
@@ -75,8 +75,8 @@ func FuzzDamagedKeyIndex(f *testing.F) {
 		}
 		x, intact := openKeyIndex(file), slices.Equal(content, whole)
 		for n := range keys {
-			found, err := x.Lookup(keyOf(n))
-			noticed := errors.Is(err, errIndexCorrupt) || x.Meta == indexMeta{}
+			found, err := x.lookup(keyOf(n))
+			noticed := errors.Is(err, errIndexCorrupt) || x.meta == indexMeta{}
 			if right := err == nil && slices.Equal(found, []indexEntry{{Line: uint32(n)}}); !right && (intact || !noticed) {
 				t.Fatalf("key %d gives %v, %v", n, found, err)
 			}

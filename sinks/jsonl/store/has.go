@@ -20,13 +20,17 @@ func (s *Store) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]
 	has := make([]bool, len(batch))
 	for ref, places := range sessions {
 		err := s.withSession(ctx, ref, LongWait, func(session *session) error {
-			err := session.drainSpool()
-			for n := 0; n < len(places) && err == nil; n++ {
-				var found []indexEntry
-				found, err = session.lookup(parseKey(batch[places[n]].IdempotencyKey))
-				has[places[n]] = len(found) > 0
+			if err := session.drainSpool(); err != nil {
+				return err
 			}
-			return err
+			for _, i := range places {
+				found, err := session.lookup(parseKey(batch[i].IdempotencyKey))
+				if err != nil {
+					return err
+				}
+				has[i] = len(found) > 0
+			}
+			return nil
 		})
 		if err != nil {
 			return nil, err
@@ -35,12 +39,14 @@ func (s *Store) Has(ctx context.Context, batch []envelope.HookEventEnvelope) ([]
 	return has, nil
 }
 
+// lookup is find, but rebuilds a corrupt index.
 func (s *session) lookup(key IndexKey) ([]indexEntry, error) {
 	found, err := s.find(key)
-	if errors.Is(err, errIndexCorrupt) {
-		if err = s.reindex(int64(s.index.Meta[metaSize])); err == nil {
-			found, err = s.index.Lookup(key)
-		}
+	if !errors.Is(err, errIndexCorrupt) {
+		return found, err
 	}
-	return found, err
+	if err := s.reindex(int64(s.index.meta[metaSize])); err != nil {
+		return nil, err
+	}
+	return s.index.lookup(key)
 }

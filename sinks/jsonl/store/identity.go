@@ -34,7 +34,7 @@ type Identity struct {
 	Repair Repair `json:"repair,omitzero"`
 }
 
-// A Repair says how a home came by its origin after a loss.
+// A Repair says how a home recovered or replaced a lost origin.
 type Repair struct {
 	At  time.Time `json:"at"`
 	How Remedy    `json:"how"`
@@ -167,12 +167,12 @@ func (s *Store) writeIdentity(file string, id Identity) error {
 }
 
 // IndexedUnder reports whether a session's key index was made while the home had
-// an origin. No event from elsewhere can bring that about.
+// the given origin. An event from elsewhere cannot make this true.
 func (s *Store) IndexedUnder(ref Ref, origin string) bool {
 	file, err := fsx.Open(s.IndexPath(ref), os.O_RDONLY)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	return openKeyIndex(file).Meta[metaOrigin] == xxhash.Sum64String(origin)
+	return openKeyIndex(file).meta[metaOrigin] == xxhash.Sum64String(origin)
 }

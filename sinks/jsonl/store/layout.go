@@ -1,5 +1,3 @@
-// Package store is the writing half of the JSONL ledger, and the layout of its
-// files. It links no decompressor, whose start-up cost every hook would pay.
 package store
 
 import (
@@ -55,7 +53,9 @@ func folderName(id string) string {
 		}
 		return '_'
 	}, id)
-	if plain == id && id != "" && len(id) <= 80 && id[0] != '-' && !reservedOnWindows(id) {
+	isSafeLength := id != "" && len(id) <= 80
+	isPlain := plain == id && isSafeLength
+	if isPlain && id[0] != '-' && !reservedOnWindows(id) {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))
@@ -67,7 +67,9 @@ func reservedOnWindows(name string) bool {
 	case "con", "prn", "aux", "nul":
 		return true
 	}
-	return len(name) == 4 && (name[:3] == "com" || name[:3] == "lpt") && name[3] >= '0' && name[3] <= '9'
+	isPort := strings.HasPrefix(name, "com") || strings.HasPrefix(name, "lpt")
+	endsInOneDigit := len(name) == 4 && name[3] >= '0' && name[3] <= '9'
+	return isPort && endsInOneDigit
 }
 
 // Path returns a path inside the home.

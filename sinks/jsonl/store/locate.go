@@ -12,7 +12,7 @@ import (
 // Keys is a set of idempotency keys.
 type Keys map[IndexKey]bool
 
-// KeysOf leaves out whatever is no key.
+// KeysOf parses idempotency keys, and leaves out any that is not valid.
 func KeysOf(texts []string) Keys {
 	keys := make(Keys, len(texts))
 	for _, text := range texts {
@@ -30,7 +30,7 @@ type Place struct {
 }
 
 // Locate returns the lines that have any of the keys, in order. It fails if the
-// session has no live file, or if its key index cannot be had soon.
+// session has no live file, or if its key index is not available within a hook's timeout.
 func (s *Store) Locate(ctx context.Context, ref Ref, keys Keys) (places []Place, err error) {
 	if _, err := os.Stat(s.SessionPath(ref, LiveFile)); err != nil {
 		return nil, err
@@ -57,15 +57,16 @@ func (s *Store) Locate(ctx context.Context, ref Ref, keys Keys) (places []Place,
 // LinesWith returns the lines of a compressed part that have any of the keys,
 // in order and counted from its start.
 func LinesWith(part io.ReaderAt, keys Keys) (lines []int64, err error) {
-	var mayHave [1 << 12]bool // far quicker to ask than the map
-	sketch := func(key []byte) uint16 { return (le.Uint16(key) ^ le.Uint16(key[14:])) % uint16(len(mayHave)) }
+	var mayHave [1 << 12]bool // a filter that is far quicker than the map
+	bucket := func(key []byte) uint16 { return (le.Uint16(key) ^ le.Uint16(key[14:])) % uint16(len(mayHave)) }
 	for key := range keys {
-		mayHave[sketch(key[:])] = true
+		mayHave[bucket(key[:])] = true
 	}
-	_, traces, err := readSummary(part)
-	for line := int64(0); len(traces) >= traceSize; line, traces = line+1, traces[traceSize:] {
-		if mayHave[sketch(traces)] && keys[IndexKey(traces)] {
-			lines = append(lines, line)
+	_, records, err := readSummary(part)
+	for line := range len(records) / lineRecordSize {
+		record := records[line*lineRecordSize:]
+		if mayHave[bucket(record)] && keys[IndexKey(record)] {
+			lines = append(lines, int64(line))
 		}
 	}
 	return lines, err

@@ -47,7 +47,7 @@ func HasZeros(file io.ReaderAt, offset int64) bool {
 
 func (s *Store) lossPath(ref Ref) string { return s.Path("state", "lost", ref.fileName()) }
 
-// ReportLoss leaves word that a session has lost lines, which readers may have been given.
+// ReportLoss records that a session has lost lines, which readers may already have seen.
 func (s *Store) ReportLoss(ref Ref) error { return fsx.Update(s.lossPath(ref), nil) }
 
 // Losses lists the sessions for which a loss is reported.
@@ -56,8 +56,8 @@ func (s *Store) Losses() ([]Ref, error) { return listFileRefs(s.Path("state", "l
 // DismissLoss removes the report of a loss.
 func (s *Store) DismissLoss(ref Ref) error { return fsx.Remove(s.lossPath(ref)) }
 
-// NoteLostLines has readers given the session again, since its line numbers
-// change. The caller holds the lock.
+// NoteLostLines records a loss and makes readers read the whole session again, since
+// its line numbers change. The caller holds the lock.
 func (s *Store) NoteLostLines(ref Ref) error { return s.noteLoss(ref, 0) }
 
 func (s *Store) noteLoss(ref Ref, highestSeq int64) error {
@@ -75,7 +75,7 @@ func (s *Store) noteLoss(ref Ref, highestSeq int64) error {
 func (s *Store) noteLostTail(ref Ref, size int64) error {
 	indexFile, _ := fsx.Open(s.IndexPath(ref), os.O_RDONLY) // without it the index is empty
 	defer indexFile.Close()
-	meta := openKeyIndex(indexFile).Meta
+	meta := openKeyIndex(indexFile).meta
 	highest := int64(meta[metaSeq])
 	if meta[metaLines] == 0 {
 		parts, err := s.Parts(ref)
@@ -118,9 +118,9 @@ func (s *Store) LossHistory(ref Ref) (lost, purgedSince bool) {
 	return lost, lost && purge != s.readPurged(ref)
 }
 
-// find is the index's Lookup, but fails with keyindex.ErrCorrupt if a line that it names is lost.
+// find is the index's lookup, but fails with errIndexCorrupt if a line that it names is lost.
 func (s *session) find(key IndexKey) ([]indexEntry, error) {
-	found, err := s.index.Lookup(key)
+	found, err := s.index.lookup(key)
 	if err != nil || s.reindexed {
 		return found, err
 	}

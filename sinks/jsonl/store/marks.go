@@ -43,7 +43,8 @@ func (s *Store) Marked() ([]Ref, error) { return listFileRefs(s.Path("state", "c
 // Mark returns where a session is marked from, if it is.
 func (s *Store) Mark(ref Ref) (from Position, marked bool) {
 	b, err := os.ReadFile(s.markPath(ref))
-	if _, bad := fmt.Sscanln(string(b), &from.Line, &from.Offset, &from.Anchor); bad != nil || !strings.HasSuffix(string(b), "\n") {
+	_, scanErr := fmt.Sscanln(string(b), &from.Line, &from.Offset, &from.Anchor)
+	if scanErr != nil || !strings.HasSuffix(string(b), "\n") {
 		from = Position{}
 	}
 	return from, !isMissing(err)

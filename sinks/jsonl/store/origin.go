@@ -96,5 +96,7 @@ func (s *Store) establishOrigin(ctx context.Context) (string, error) {
 
 // RandomID returns 128 bits in hex, from the generator that the system seeds.
 func RandomID() string {
-	return hex.EncodeToString(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, rand.Uint64()), rand.Uint64()))
+	id := binary.BigEndian.AppendUint64(nil, rand.Uint64())
+	id = binary.BigEndian.AppendUint64(id, rand.Uint64())
+	return hex.EncodeToString(id)
 }

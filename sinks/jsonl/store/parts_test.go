@@ -11,7 +11,7 @@ import (
 
 // Any summary with a good checksum is refused, or is one that could have been written.
 func FuzzSummary(f *testing.F) {
-	frame := (&Summary{Last: time.UnixMilli(5), seqs: map[string]int64{"a": 1, "b": 2}, traces: make([]trace, 2)}).Frame()
+	frame := (&Summary{Last: time.UnixMilli(5), seqs: map[string]int64{"a": 1, "b": 2}, records: make([]lineRecord, 2)}).Frame()
 	f.Add(frame[8 : len(frame)-8])
 	f.Add(frame[8:24]) // cut off among its origins
 	f.Fuzz(func(t *testing.T, body []byte) {

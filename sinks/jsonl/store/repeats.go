@@ -19,7 +19,7 @@ func (s *session) isNewRepeat(e *envelope.HookEventEnvelope, first indexEntry) (
 	if err != nil {
 		return false, err
 	}
-	meta := &s.index.Meta
+	meta := &s.index.meta
 	latestKey := envelope.RepeatKey(e.IdempotencyKey, count)
 	noOtherKindSince := meta[metaRunKind] == uint64(kindHash(e.Kind)) && uint64(latest.Line) >= meta[metaRunStart]
 	if noOtherKindSince && !s.firedApart(e, parseKey(latestKey), latest) {

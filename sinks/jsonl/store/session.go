@@ -11,13 +11,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// What the key index remembers besides keys: indexes into its Meta.
+// What the key index remembers besides keys: indexes into its meta.
 const (
 	metaOrigin     = iota // a hash of the origin that metaSeq is for
 	metaSize              // the bytes of the live file that are indexed
@@ -26,8 +25,8 @@ const (
 	metaLastAnchor
 	metaLines    // lines indexed, over all the session's files
 	metaSeq      // this origin's highest seq
-	metaRunKind  // the kind of the latest fired event
-	metaRunStart // the first line since which all fired events had that kind
+	metaRunKind  // the kind of the latest event from a hook
+	metaRunStart // the first line since which all events from hooks had that kind
 	metaStarted  // 1 once there is a session.start
 	metaSynced   // 1 once the live file's name is durable
 )
@@ -38,8 +37,8 @@ type session struct {
 	ref   Ref
 	file  *os.File
 	index *keyIndex
-	// giveUp, unless zero, is when indexing stops and leaves the rest to the next writer.
-	giveUp time.Time
+	// indexDeadline, unless zero, is when indexing stops and leaves the rest to the next writer.
+	indexDeadline time.Time
 	// reindexed says that the index was just made from the file, and so lists no lost line.
 	reindexed        bool
 	firstLineIsWhole bool
@@ -49,8 +48,8 @@ var errIndexing = errors.New("the session's key index is still being made again"
 
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
-// withSession calls use with the session locked, whole and fully indexed. The
-// store's origin must be known. Short of LongWait, indexing gets only so long too.
+// withSession calls use with the session locked, repaired and fully indexed. The store's
+// origin must be known. With a wait below LongWait, indexing is limited to hookIndexTimeout.
 func (s *Store) withSession(ctx context.Context, ref Ref, wait time.Duration, use func(*session) error) error {
 	unlock, err := s.Lock(ctx, ref, wait)
 	if err != nil {
@@ -73,7 +72,7 @@ func (s *Store) withLocked(ref Ref, wait time.Duration, use func(*session) error
 
 	session := &session{store: s, ref: ref, file: file, index: openKeyIndex(indexFile)}
 	if wait < LongWait {
-		session.giveUp = s.now().Add(indexShare)
+		session.indexDeadline = s.now().Add(hookIndexTimeout)
 	}
 	if err := session.recover(); err != nil {
 		return err
@@ -81,7 +80,7 @@ func (s *Store) withLocked(ref Ref, wait time.Duration, use func(*session) error
 	return use(session)
 }
 
-// recover brings the index level with the ledger, which is the truth.
+// recover brings the index up to date with the session's files.
 func (s *session) recover() error {
 	info, err := s.file.Stat()
 	if err != nil {
@@ -90,8 +89,9 @@ func (s *session) recover() error {
 	if !info.Mode().IsRegular() {
 		return fmt.Errorf("%s: not a regular file", s.file.Name())
 	}
-	meta := &s.index.Meta
-	ours, indexed := meta[metaOrigin] == xxhash.Sum64String(s.store.origin), int64(meta[metaSize])
+	meta := &s.index.meta
+	ours := meta[metaOrigin] == xxhash.Sum64String(s.store.origin)
+	indexed := int64(meta[metaSize])
 	unchanged := ours && indexed == info.Size() && meta[metaModTime] == uint64(info.ModTime().UnixNano())
 	if unchanged && !fsx.EndsInZero(s.file, indexed) {
 		return nil
@@ -106,11 +106,12 @@ func (s *session) recover() error {
 		return err
 	}
 	if size > 0 {
-		_ = s.store.FinishListing(s.ref) // the promise stays, and recording goes on
+		_ = s.store.FinishListing(s.ref) // a failure is retried later, and must not stop recording
 	}
 	// A file that only grew needs only its new lines read.
 	last := Position{Offset: int64(meta[metaLastOffset]), Anchor: meta[metaLastAnchor]}
-	if ours && indexed > 0 && indexed < info.Size() && indexed <= size && last.Holds(s.file) {
+	grew := indexed > 0 && indexed < info.Size() && indexed <= size
+	if ours && grew && last.ValidIn(s.file) {
 		if err := s.indexLive(size); !errors.Is(err, errIndexCorrupt) {
 			return err
 		}
@@ -118,18 +119,11 @@ func (s *session) recover() error {
 	return s.reindex(size)
 }
 
-// Holds reports whether p's shortcut is good for the live file given.
-func (p Position) Holds(live io.ReaderAt) bool {
-	start := make([]byte, AnchorSize)
-	_, err := live.ReadAt(start, p.Offset)
-	return err == nil && Anchor(start) == p.Anchor
-}
-
 // reindex makes the index again from the session's parts and the first size
 // bytes of its live file.
 func (s *session) reindex(size int64) error {
-	s.index.Reset()
-	s.index.Meta[metaOrigin] = xxhash.Sum64String(s.store.origin)
+	s.index.reset()
+	s.index.meta[metaOrigin] = xxhash.Sum64String(s.store.origin)
 	s.reindexed = true
 	parts, err := s.store.Parts(s.ref)
 	if err != nil {
@@ -138,38 +132,24 @@ func (s *session) reindex(size int64) error {
 	for _, part := range parts {
 		// A part that cannot be read is for check to report. Recording goes on.
 		if summary, err := part.Summary(); err == nil {
-			s.index.Meta[metaLines] = uint64(part.First)
-			for _, t := range summary.traces {
-				if err := s.note(t); err != nil {
+			s.index.meta[metaLines] = uint64(part.First)
+			for _, t := range summary.records {
+				if err := s.indexRecord(t); err != nil {
 					return err
 				}
 			}
-			s.noteSeq(s.store.origin, summary.seqs[s.store.origin])
+			s.raiseSeq(s.store.origin, summary.seqs[s.store.origin])
 		}
-		s.index.Meta[metaLines] = uint64(part.End)
+		s.index.meta[metaLines] = uint64(part.End)
 	}
 	return s.indexLive(size)
 }
 
 // indexLive indexes the live file from where the index ends up to size.
 func (s *session) indexLive(size int64) error {
-	s.noteSeq(s.store.origin, s.store.lostSeq(s.ref))
-	if from := int64(s.index.Meta[metaSize]); from < size {
-		err := EachHead(io.NewSectionReader(s.file, from, size-from), func(line textio.Line, h *Head) error {
-			if h == nil && HasZeros(s.file, int64(s.index.Meta[metaSize])) {
-				if err := s.store.NoteLostLines(s.ref); err != nil {
-					return err
-				}
-			}
-			if err := s.noteLine(line.Text, line.Size, h); err != nil {
-				return err
-			}
-			if s.index.Meta[metaLines]%256 == 0 && !s.giveUp.IsZero() && s.store.now().After(s.giveUp) {
-				s.saveIndex()
-				return errIndexing
-			}
-			return nil
-		})
+	s.raiseSeq(s.store.origin, s.store.lostSeq(s.ref))
+	if from := int64(s.index.meta[metaSize]); from < size {
+		err := EachHead(io.NewSectionReader(s.file, from, size-from), s.indexExistingLine)
 		if err != nil {
 			return err
 		}
@@ -180,84 +160,81 @@ func (s *session) indexLive(size int64) error {
 	return nil
 }
 
-// EachHead visits the lines in r, with a nil head for a damaged one.
-func EachHead(r io.Reader, visit func(textio.Line, *Head) error) error {
-	var heads HeadReader
-	for lines := textio.NewLines(r, envelope.MaxLine); ; {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if h, bad := heads.Read(line.Text); bad != nil {
-			err = visit(line, nil)
-		} else {
-			err = visit(line, &h)
-		}
-		if err != nil {
+// indexExistingLine indexes a line that was read from the live file, and checks the deadline.
+func (s *session) indexExistingLine(line textio.Line, h *Head) error {
+	if h == nil && HasZeros(s.file, int64(s.index.meta[metaSize])) {
+		if err := s.store.NoteLostLines(s.ref); err != nil {
 			return err
 		}
 	}
+	if err := s.indexLine(line.Text, line.Size, h); err != nil {
+		return err
+	}
+	checkClock := s.index.meta[metaLines]%256 == 0 && !s.indexDeadline.IsZero()
+	if checkClock && s.store.now().After(s.indexDeadline) {
+		s.saveIndex()
+		return errIndexing
+	}
+	return nil
 }
 
-// noteLine indexes the live file's next line. Its head is nil if it is damaged.
-func (s *session) noteLine(text []byte, size int64, h *Head) error {
-	meta := &s.index.Meta
+// indexLine indexes the live file's next line. Its head is nil if it is damaged.
+func (s *session) indexLine(text []byte, size int64, h *Head) error {
+	meta := &s.index.meta
 	meta[metaLastOffset], meta[metaLastAnchor] = meta[metaSize], Anchor(text)
 	meta[metaSize] += uint64(size)
 	if h == nil {
-		return s.note(trace{})
+		return s.indexRecord(lineRecord{})
 	}
-	s.noteSeq(h.Origin, h.Seq)
-	return s.note(h.trace())
+	s.raiseSeq(h.Origin, h.Seq)
+	return s.indexRecord(h.lineRecord())
 }
 
-func (s *session) noteSeq(origin string, seq int64) {
+func (s *session) raiseSeq(origin string, seq int64) {
 	if origin == s.store.origin && seq > 0 {
-		s.index.Meta[metaSeq] = max(s.index.Meta[metaSeq], uint64(seq))
+		s.index.meta[metaSeq] = max(s.index.meta[metaSeq], uint64(seq))
 	}
 }
 
-func (s *session) note(t trace) error {
-	meta := &s.index.Meta
+func (s *session) indexRecord(t lineRecord) error {
+	meta := &s.index.meta
 	line := meta[metaLines]
 	meta[metaLines]++
 	if t.kind == 0 {
 		return nil
 	}
-	earlier, err := s.index.Lookup(t.key)
+	earlier, err := s.index.lookup(t.key)
 	if err != nil {
 		return err
 	}
-	if t.fired && len(earlier) == 0 && meta[metaRunKind] != uint64(t.kind) {
+	if t.fromHook && len(earlier) == 0 && meta[metaRunKind] != uint64(t.kind) {
 		meta[metaRunKind], meta[metaRunStart] = uint64(t.kind), line
 	}
 	if t.kind == kindHash(taxonomy.SessionStart) && t.variant&purgedFlag == 0 {
 		meta[metaStarted] = 1
 	}
-	return s.index.Add(t.key, indexEntry{Line: uint32(line), Variant: t.variant, Offset: int64(meta[metaLastOffset])})
+	return s.index.add(t.key, indexEntry{Line: uint32(line), Variant: t.variant, Offset: int64(meta[metaLastOffset])})
 }
 
-// saveIndex cannot fail: an index that is behind or torn is noticed and mended.
+// saveIndex ignores errors: the next writer repairs an index that is stale or torn.
 func (s *session) saveIndex() {
 	if info, err := s.file.Stat(); err == nil {
-		s.index.Meta[metaModTime] = uint64(info.ModTime().UnixNano())
-		_ = s.index.Save()
+		s.index.meta[metaModTime] = uint64(info.ModTime().UnixNano())
+		_ = s.index.save()
 	}
 }
 
 func (s *session) sync() error {
-	if err := s.file.Sync(); err != nil || s.index.Meta[metaSynced] == 1 {
+	if err := s.file.Sync(); err != nil || s.index.meta[metaSynced] == 1 {
 		return err
 	}
 	if err := s.store.syncNames(s.ref); err != nil {
 		return err
 	}
-	if s.index.Meta[metaStarted] == 1 {
+	if s.index.meta[metaStarted] == 1 {
 		_ = fsx.SyncFile(s.store.SessionIndexPath()) // there may be none, and check restores a line that is lost
 	}
-	s.index.Meta[metaSynced] = 1
+	s.index.meta[metaSynced] = 1
 	s.saveIndex()
 	return nil
 }

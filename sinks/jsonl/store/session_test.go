@@ -12,7 +12,7 @@ import (
 )
 
 func TestHooksShareOutALongIndexingAndLoseNothing(t *testing.T) {
-	const stored, fired = 1000, 5
+	const stored, fromHook = 1000, 5
 	s := New(t.TempDir(), Options{})
 	var batch []envelope.HookEventEnvelope
 	for n := 1; n <= stored; n++ {
@@ -22,9 +22,9 @@ func TestHooksShareOutALongIndexingAndLoseNothing(t *testing.T) {
 	if err = errors.Join(err, os.RemoveAll(s.Path("state"))); err != nil {
 		t.Fatal(err)
 	}
-	s.now = stepping(2 * indexShare)
+	s.now = stepping(2 * hookIndexTimeout)
 	spooled := 0
-	for n := 1; n <= fired; n++ {
+	for n := 1; n <= fromHook; n++ {
 		e := sinktest.Sample("s", stored+n)
 		outcome, err := s.Record(t.Context(), &e, false)
 		if errors.Is(err, errIndexing) {
@@ -34,7 +34,7 @@ func TestHooksShareOutALongIndexingAndLoseNothing(t *testing.T) {
 		}
 	}
 	live, _ := os.ReadFile(s.SessionPath(RefOf("generic", "s"), LiveFile))
-	if lines := strings.Count(string(live), "\n"); spooled != stored/256 || lines != stored+fired {
+	if lines := strings.Count(string(live), "\n"); spooled != stored/256 || lines != stored+fromHook {
 		t.Errorf("%d events were spooled, and there are %d lines", spooled, lines)
 	}
 }

@@ -84,19 +84,19 @@ func (s *Store) DrainSpool(ctx context.Context) error {
 		return err
 	}
 	for _, ref := range refs {
-		e := s.withSession(ctx, ref, hookWait, (*session).drainSpool)
-		if errors.Is(e, errIndexing) {
-			e = s.withSession(ctx, ref, LongWait, (*session).drainSpool)
+		drainErr := s.withSession(ctx, ref, hookWait, (*session).drainSpool)
+		if errors.Is(drainErr, errIndexing) {
+			drainErr = s.withSession(ctx, ref, LongWait, (*session).drainSpool)
 		}
-		if !errors.Is(e, fsx.ErrLocked) {
-			err = errors.Join(err, e)
+		if !errors.Is(drainErr, fsx.ErrLocked) {
+			err = errors.Join(err, drainErr)
 		}
 	}
 	return err
 }
 
 // drainSpool stores and removes one event at a time. A kill in between then
-// replays only the latest, which looks like the double firing that it is.
+// replays only the latest, which is dropped as a duplicate.
 func (s *session) drainSpool() error {
 	dir := s.store.SpoolDir(s.ref)
 	files, err := fsx.ReadDir(dir)
@@ -106,26 +106,11 @@ func (s *session) drainSpool() error {
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name())
 		if !strings.HasSuffix(path, spoolSuffix) {
-			// A killed hook's would keep the folder, and every later hook in a hurry.
-			if info, err := file.Info(); err == nil && fsx.IsTemp(file.Name()) && time.Since(info.ModTime()).Abs() > time.Minute {
-				_ = os.Remove(path)
-			}
+			removeIfAbandoned(path, file)
 			continue
 		}
-		content, err := os.ReadFile(path)
-		if err != nil {
+		if err := s.storeSpooled(path); err != nil {
 			return err
-		}
-		en := entry{event: new(envelope.HookEventEnvelope), fired: true, repeatable: strings.HasSuffix(path, repeatableSuffix)}
-		if en.event.UnmarshalJSON(content) != nil {
-			en.result.Outcome = sinks.Refused
-		} else if err := s.append(&en); err != nil {
-			return err
-		}
-		if en.result.Outcome == sinks.Refused {
-			if err := s.store.SetAside(s.ref, strings.NewReader(strings.TrimSpace(string(content)))); err != nil {
-				return err
-			}
 		}
 		if err := os.Remove(path); err != nil {
 			return err
@@ -133,4 +118,34 @@ func (s *session) drainSpool() error {
 	}
 	_ = os.Remove(dir) // it stays if another event has just come
 	return nil
+}
+
+// storeSpooled appends the event in a spool file, or sets it aside if it is not valid.
+func (s *session) storeSpooled(path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	en := entry{event: new(envelope.HookEventEnvelope), fromHook: true, repeatable: strings.HasSuffix(path, repeatableSuffix)}
+	if err := en.event.UnmarshalJSON(content); err != nil {
+		en.refuse(err)
+	} else if err := s.append(&en); err != nil {
+		return err
+	}
+	if en.result.Outcome != sinks.Refused {
+		return nil
+	}
+	return s.store.SetAside(s.ref, strings.NewReader(strings.TrimSpace(string(content))))
+}
+
+// removeIfAbandoned removes a temporary file that a killed hook left. It would keep
+// the spool's folder alive, and so shorten every later hook's wait for the lock.
+func removeIfAbandoned(path string, file os.DirEntry) {
+	info, err := file.Info()
+	if err != nil || !fsx.IsTemp(file.Name()) {
+		return
+	}
+	if time.Since(info.ModTime()).Abs() > time.Minute {
+		_ = os.Remove(path)
+	}
 }

@@ -1,3 +1,19 @@
+// Package store is the append path of the JSONL ledger, and the layout of its files.
+// It is apart from package jsonl so that the hook links no decompressor, whose
+// start-up cost every tool call would pay.
+//
+// Under a home, it keeps:
+//
+//	sessions/AGENT/ID/events.jsonl   the live file, to which writers append under a lock
+//	sessions/AGENT/ID/events.*-*     parts: earlier lines, closed and compressed
+//	sessions/AGENT/ID/blobs/         payloads that are too large for a line
+//	data/spool/                      events that could not get their session's lock
+//	data/session_index.jsonl         a line for each session that has started
+//	data/origin.json                 the home's identity
+//	state/keys/                      each session's key index, which finds duplicates
+//	state/changed/                   marks on the sessions that have new lines
+//
+// All of state/ can be rebuilt from the rest.
 package store
 
 import (
@@ -20,8 +36,8 @@ const (
 	hookWait = 700 * time.Millisecond
 	// LongWait is for commands, which have nowhere else to put their work.
 	LongWait = 30 * time.Second
-	// indexShare is how long one hook works on a lost key index.
-	indexShare = time.Second
+	// hookIndexTimeout is how long one hook works on a lost key index.
+	hookIndexTimeout = time.Second
 )
 
 // Options are a ledger's settings. The zero value is the default.
@@ -41,7 +57,7 @@ type Options struct {
 type Store struct {
 	home    string
 	options Options
-	// now is the clock by which a hook's share of indexing ends.
+	// now is the clock for hookIndexTimeout.
 	now func() time.Time
 
 	mu     sync.Mutex
@@ -62,7 +78,8 @@ func New(home string, options Options) *Store {
 // into the session goes into a spool, from which the next writer or reader
 // takes it: that gives sinks.Stored together with an error that says why.
 func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repeatable bool) (sinks.Outcome, error) {
-	ref, entry := RefOf(e.Agent, e.SessionID), entry{event: e, final: new(envelope.HookEventEnvelope), fired: true, repeatable: repeatable}
+	ref := RefOf(e.Agent, e.SessionID)
+	entry := entry{event: e, final: new(envelope.HookEventEnvelope), fromHook: true, repeatable: repeatable}
 	if _, err := s.Origin(ctx); err != nil {
 		return "", err
 	}
@@ -70,7 +87,7 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 	if spooled {
 		wait /= 8 // it was stuck before; do not make every hook wait it out
 	}
-	var unsynced error
+	var syncErr error
 	err := s.withSession(ctx, ref, wait, func(session *session) error {
 		if spooled {
 			if err := session.drainSpool(); err != nil {
@@ -81,7 +98,7 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 			return err
 		}
 		if s.options.SyncAlways || e.Kind == taxonomy.TurnEnd || e.Kind == taxonomy.SessionEnd {
-			unsynced = session.sync() // it is stored, so it must not be spooled as well
+			syncErr = session.sync() // it is stored, so it must not be spooled as well
 		}
 		return nil
 	})
@@ -92,7 +109,7 @@ func (s *Store) Record(ctx context.Context, e *envelope.HookEventEnvelope, repea
 		return sinks.Stored, fmt.Errorf("the event waits in the spool: %w", err)
 	}
 	*e = *entry.final
-	return entry.result.Outcome, errors.Join(entry.result.Reason, unsynced)
+	return entry.result.Outcome, errors.Join(entry.result.Reason, syncErr)
 }
 
 // Append implements sinks.Sink. An envelope with no origin becomes this home's,
@@ -109,7 +126,8 @@ func (s *Store) AppendNew(ctx context.Context, batch []envelope.HookEventEnvelop
 func (s *Store) appendBatch(ctx context.Context, batch []envelope.HookEventEnvelope, onlyNew bool) ([]sinks.Result, error) {
 	if _, err := s.Origin(ctx); err != nil {
 		return nil, err
-	} else if err := s.CheckFormat(); err != nil {
+	}
+	if err := s.CheckFormat(); err != nil {
 		return nil, err
 	}
 	type name struct{ agent, session string }
