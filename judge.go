@@ -39,7 +39,7 @@ func mayRunCommand(tool *envelope.Tool, missing error) bool {
 func (o *Options) judge(call *adapters.Occurrence, place normalize.Place, missing error) envelope.Veto {
 	tool := &call.Data.Tool
 	if tool.Dir != "" {
-		place = normalize.Locate(o.Files, within(call.Cwd, tool.Dir))
+		place = normalize.Locate(o.Files, resolvePath(call.Cwd, tool.Dir))
 	}
 	policy := o.policy(place)
 	verdict := policy.Check(tool.Command)
@@ -72,8 +72,8 @@ func (o *Options) policy(place normalize.Place) veto.Policy {
 	}
 	if files := o.Files; files != nil && policy.IsFile == nil && filepath.IsAbs(place.Dir) {
 		policy.IsFile = func(dir, operand string) bool {
-			dir = within(place.Dir, dir)
-			if _, err := files.Stat(within(dir, operand)); err != nil {
+			dir = resolvePath(place.Dir, dir)
+			if _, err := files.Stat(resolvePath(dir, operand)); err != nil {
 				return false
 			}
 			return !namesRef(files, normalize.Locate(files, dir).GitDir, operand)
@@ -82,7 +82,7 @@ func (o *Options) policy(place normalize.Place) veto.Policy {
 	return policy
 }
 
-func within(dir, path string) string {
+func resolvePath(dir, path string) string {
 	path = filepath.FromSlash(path)
 	if filepath.IsAbs(path) {
 		return path
@@ -109,7 +109,9 @@ func namesRef(files normalize.Files, gitDir, name string) bool {
 	}
 	packed, _ := files.ReadFile(filepath.Join(gitDir, "packed-refs"))
 	for _, ref := range refs {
-		if info, err := files.Stat(filepath.Join(gitDir, ref)); err == nil && !info.IsDir() || bytes.Contains(packed, []byte(" "+ref+"\n")) {
+		info, err := files.Stat(filepath.Join(gitDir, ref))
+		isLoose := err == nil && !info.IsDir()
+		if isLoose || bytes.Contains(packed, []byte(" "+ref+"\n")) {
 			return true
 		}
 	}

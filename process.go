@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -40,23 +41,24 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	if decodeErr != nil && f.Reply != nil {
 		payload = normalize.Outline(f.Payload) // the host may run a command in it all the same
 	}
-	adapter, problem := o.adapter(f, payload)
+	adapter, err := o.adapter(f, payload)
 	if adapter == nil {
-		return result, problem
+		return result, err
 	}
 	occurrence := adapter.Translate(f.Event, payload, o.Getenv)
 	call := &occurrence
 	if decodeErr != nil {
 		call = new(occurrence)
 		occurrence = badInput(adapter, f, decodeErr, o.Getenv)
-		problem = errors.Join(problem, decodeErr)
+		err = errors.Join(err, decodeErr)
 	}
 	missing := missingPart(f, decodeErr)
 	f.Payload = nil // so that a large one can be collected
 	canDeny := f.Reply != nil && adapter.Deny != nil && call.Kind == taxonomy.ToolBefore
 	judged := canDeny && mayRunCommand(&call.Data.Tool, missing)
-	if !judged && (occurrence.Skip || o.Ledger == nil) {
-		return result, problem
+	recorded := !occurrence.Skip && o.Ledger != nil
+	if !judged && !recorded {
+		return result, err
 	}
 	if occurrence.Cwd == "" && o.Dir != nil && !adapter.RunsElsewhere {
 		occurrence.Cwd, _ = o.Dir() // the folder may be gone, and then there is no project
@@ -68,33 +70,45 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 		occurrence.Data.Veto = o.judge(call, place, missing)
 		if occurrence.Data.Veto.Decision == envelope.Deny {
 			result.Status = Vetoed
-			if _, err := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); err != nil {
-				problem = errors.Join(problem, fmt.Errorf("answer the host: %w", err))
+			if _, writeErr := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); writeErr != nil {
+				err = errors.Join(err, fmt.Errorf("answer the host: %w", writeErr))
 			}
 		}
 	}
-	if occurrence.Skip || o.Ledger == nil {
-		return result, problem
+	if recorded {
+		result.Envelope = o.Wrap(&occurrence, place)
 	}
-	result.Envelope = o.Wrap(&occurrence, place)
 	if result.Envelope == nil {
-		return result, problem
+		return result, err
 	}
-	outcome, err := o.Ledger.Record(ctx, result.Envelope, !occurrence.Unique && occurrence.Time.IsZero())
+	status, recordErr := o.record(ctx, f.Reply, adapter, &occurrence, result.Envelope)
+	if result.Status != Vetoed {
+		result.Status = status
+	}
+	return result, errors.Join(err, recordErr)
+}
+
+// record stores an event, and then answers the host with any notes that it recalls.
+func (o *Options) record(
+	ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope,
+) (Status, error) {
+	repeatable := !c.Unique && c.Time.IsZero()
+	outcome, err := o.Ledger.Record(ctx, e, repeatable)
 	if err != nil {
-		problem = errors.Join(problem, fmt.Errorf("record: %w", err))
+		err = fmt.Errorf("record: %w", err)
 	}
-	if o.Memory != nil && f.Reply != nil && adapter.Inject != nil && outcome != "" {
-		problem = errors.Join(problem, o.inject(ctx, f.Reply, adapter, &occurrence, result.Envelope))
+	canInject := o.Memory != nil && reply != nil && a.Inject != nil
+	if canInject && outcome != "" {
+		err = errors.Join(err, o.inject(ctx, reply, a, c, e))
 	}
-	switch {
-	case result.Status == Vetoed:
-	case outcome == sinks.Stored:
-		result.Status = Recorded
-	case outcome == sinks.Duplicate:
-		result.Status = Duplicate
+	switch outcome {
+	case sinks.Stored:
+		return Recorded, err
+	case sinks.Duplicate:
+		return Duplicate, err
+	default:
+		return Skipped, err
 	}
-	return result, problem
 }
 
 func (o *Options) adapter(f Firing, payload normalize.Value) (*adapters.Adapter, error) {
@@ -106,13 +120,13 @@ func (o *Options) adapter(f Firing, payload normalize.Value) (*adapters.Adapter,
 }
 
 // badInput is the occurrence for a payload that cannot be read.
-func badInput(a *adapters.Adapter, f Firing, why error, getenv func(string) string) adapters.Occurrence {
+func badInput(a *adapters.Adapter, f Firing, decodeErr error, getenv func(string) string) adapters.Occurrence {
 	// The environment may still name the session.
 	o := a.Translate("", normalize.Value{}, getenv)
 	o.Native, o.Kind, o.Skip, o.Raw = f.Event, taxonomy.Error, false, normalize.Value{}
 	o.Cwd = cmp.Or(namedCwd(f.Payload), o.Cwd)
-	o.Data = envelope.Data{Error: envelope.Error{Type: "invalid_input", Message: why.Error()}}
-	if !errors.Is(why, normalize.ErrTooLarge) && !errors.Is(why, normalize.ErrTooDeep) {
+	o.Data = envelope.Data{Error: envelope.Error{Type: "invalid_input", Message: decodeErr.Error()}}
+	if !errors.Is(decodeErr, normalize.ErrTooLarge) && !errors.Is(decodeErr, normalize.ErrTooDeep) {
 		o.Data.Error.Input = readable(f.Payload)
 		return o
 	}

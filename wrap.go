@@ -91,7 +91,7 @@ func withoutQuote(v envelope.Veto) string {
 	return v.Reason[:start] + "the command" + v.Reason[end+1:]
 }
 
-// traits prefers the registry in hand, so that the hook builds no second one.
+// traits prefers o.Adapters, so that the hook builds no second registry.
 func (o *Options) traits(agent string) *adapters.Traits {
 	if o.Adapters == nil {
 		return builtin.TraitsOf(agent)

@@ -20,16 +20,16 @@ type Value struct {
 
 const (
 	largeObject = 512 // bytes
-	// maxIndexed keeps an object of millions of members from taking many times its size.
+	// maxIndexed keeps an object of millions of keys from taking many times its size.
 	maxIndexed = 1024
 )
 
 type index struct {
-	once    sync.Once
-	members []member
+	once  sync.Once
+	pairs []indexedPair
 }
 
-type member struct {
+type indexedPair struct {
 	name  string
 	value Value
 }
@@ -45,24 +45,24 @@ func newValue(text string) Value {
 // find reports false if only a scan can tell.
 func (x *index) find(object, name string) (Value, bool) {
 	x.once.Do(func() {
-		x.members = make([]member, 0, 12)
+		x.pairs = make([]indexedPair, 0, 12)
 		for name, value := range rawjson.Members(object) {
-			x.members = append(x.members, member{name, newValue(value)})
-			if len(x.members) == maxIndexed {
+			x.pairs = append(x.pairs, indexedPair{name, newValue(value)})
+			if len(x.pairs) == maxIndexed {
 				break
 			}
 		}
 	})
-	for i := range x.members {
-		if x.members[i].name == name {
-			return x.members[i].value, true
+	for i := range x.pairs {
+		if x.pairs[i].name == name {
+			return x.pairs[i].value, true
 		}
 	}
-	return Value{}, len(x.members) < maxIndexed
+	return Value{}, len(x.pairs) < maxIndexed
 }
 
 // Get returns the value at the first of the paths that holds something other
-// than null or "". A path is member names and array indexes joined by dots.
+// than null or "". A path is keys and array indexes joined by dots.
 func (v Value) Get(paths ...string) Value {
 	for _, path := range paths {
 		if found := v.at(path); found.Exists() && found.text != `""` {
@@ -90,14 +90,14 @@ func (v Value) child(step string) Value {
 	}
 	if v.IsArray() {
 		i, err := strconv.Atoi(step)
+		if err != nil || i < 0 {
+			return Value{}
+		}
 		for element := range v.Elements() {
-			if err != nil || i < 0 {
-				break
-			}
-			i--
-			if i < 0 {
+			if i == 0 {
 				return element
 			}
+			i--
 		}
 		return Value{}
 	}
@@ -130,10 +130,18 @@ func (v Value) String() string {
 	if v.IsString() {
 		return rawjson.Unquote(v.text)
 	}
-	if v.text != "" && (v.text[0] == '-' || v.text[0] >= '0' && v.text[0] <= '9') {
+	if v.isNumber() {
 		return v.text
 	}
 	return ""
+}
+
+func (v Value) isNumber() bool {
+	if v.text == "" {
+		return false
+	}
+	first := v.text[0]
+	return first == '-' || first >= '0' && first <= '9'
 }
 
 // Bool reports whether the value is true.
@@ -197,7 +205,7 @@ func (v Value) Elements() iter.Seq[Value] {
 }
 
 // Text returns the text of message content: a string, a block with a "text"
-// member, or a list of those joined by newlines. Images, tool calls, reasoning
+// key, or a list of those joined by newlines. Images, tool calls, reasoning
 // and text that the host marks as synthetic are left out.
 func (v Value) Text() string {
 	if !v.IsArray() {
@@ -216,8 +224,9 @@ func (v Value) blockText() string {
 	if !v.IsObject() {
 		return v.String()
 	}
-	if kind := v.child("type").String(); kind == "reasoning" || kind == "thinking" ||
-		v.child("thought").Bool() || v.child("synthetic").Bool() {
+	kind := v.child("type").String()
+	isReasoning := kind == "reasoning" || kind == "thinking" || v.child("thought").Bool()
+	if isReasoning || v.child("synthetic").Bool() {
 		return ""
 	}
 	return v.child("text").String()
@@ -234,7 +243,7 @@ func (v Value) Unwrap() Value {
 	return v
 }
 
-// Without returns the value without the members at the given paths.
+// Without returns the value without the keys at the given paths.
 func (v Value) Without(paths ...string) Value {
 	for _, path := range paths {
 		v = v.replace(path, "")
@@ -258,7 +267,7 @@ func (v Value) Keeping(path string, keep func(Value) bool) Value {
 	return v.replace(path, "["+last+"]")
 }
 
-// replace sets an existing member to the JSON text given, or removes it for "".
+// replace sets an existing key to the JSON text given, or removes it for "".
 func (v Value) replace(path, text string) Value {
 	if !v.IsObject() || !v.Has(path) {
 		return v
