@@ -105,8 +105,8 @@ func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
 		for _, saved := range []string{bareReturns, withoutMark} {
 			w := newWorld(t)
 			w.load(w.write("a.jsonl", saved))
-			if len(w.problems) == 0 || !strings.Contains(w.problems[0], "a.jsonl:1") {
-				t.Errorf("%.200q does not name the line", w.problems)
+			if len(w.problems) == 0 || !strings.Contains(w.problems[0], ": invalid JSON at byte ") {
+				t.Errorf("%.200q does not say where the fault is", w.problems)
 			}
 		}
 	}
