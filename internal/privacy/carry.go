@@ -72,8 +72,9 @@ func carryMarks(from, to string) error {
 func HasWithheld(home string) bool { return exists(pausesPath(home)) || exists(marksDir(home)) }
 
 // HoldsWithheld reports whether an event that came from a transcript has anything
-// that the gate would now keep out, as it may after Carry.
+// that the gate would now keep out, as it may after Carry. It must see all stored events.
 func (g *Gate) HoldsWithheld(stored *event) bool {
+	g.noteElsewhere(stored)
 	if stored.Via != envelope.ViaHistory || !g.IsOwners(stored) {
 		return false
 	}

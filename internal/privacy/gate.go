@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/hookledger/hookledger"
@@ -103,8 +102,8 @@ func (g *Gate) add(m *marks, added mark) {
 
 func (g *Gate) mayWrite() bool { return g.MayWrite == nil || g.MayWrite() }
 
-// pauseDuring returns the latest pause that overlaps the time from start to end.
-func (g *Gate) pauseDuring(start, end time.Time) (pause, bool) {
+// allPauses returns the home's pauses, which it reads once.
+func (g *Gate) allPauses() []pause {
 	if !g.pausesRead {
 		pauses, err := readPauses(g.Home)
 		if err != nil {
@@ -113,7 +112,12 @@ func (g *Gate) pauseDuring(start, end time.Time) (pause, bool) {
 		}
 		g.pauses, g.pausesRead = pauses, true
 	}
-	for _, p := range slices.Backward(g.pauses) {
+	return g.pauses
+}
+
+// pauseDuring returns the latest pause that overlaps the time from start to end.
+func (g *Gate) pauseDuring(start, end time.Time) (pause, bool) {
+	for _, p := range slices.Backward(g.allPauses()) {
 		if p.overlaps(start, end) {
 			return p, true
 		}
@@ -126,7 +130,7 @@ func (g *Gate) notePaused(m *marks, e *event, p pause) {
 	if !isPartOfTurn(e.Kind) && e.Kind != taxonomy.CompactAfter {
 		return
 	}
-	subject, at := strconv.FormatInt(p.From.UnixMilli(), 10), e.OccurredAt.UnixMilli()
+	subject, at := p.subject(), e.OccurredAt.UnixMilli()
 	// A turn's tokens and a compaction follow its end, and begin no other.
 	followsTurn := e.Kind == taxonomy.TurnUsage || e.Kind == taxonomy.CompactAfter
 	spans := m.spans()

@@ -36,6 +36,9 @@ const (
 	markOff markType = "off"
 	// markForked says that the session may continue one that has marks.
 	markForked markType = "forked"
+	// markElsewhere says that the session ran on another machine than the one whose
+	// pause is its subject.
+	markElsewhere markType = "elsewhere"
 )
 
 // A mark is one line of a session's file: "TYPE SUBJECT TIME". It holds no content.
@@ -100,7 +103,8 @@ func (m *marks) has(typ markType, subject string, at int64) bool {
 // knowsWithheld reports whether the agent had withheld content in its context by then.
 func (m *marks) knowsWithheld(at int64) bool {
 	return slices.ContainsFunc(m.all, func(one mark) bool {
-		return one.Type != markDropped && one.Type != markPurged && one.At <= at
+		entersContext := one.Type != markDropped && one.Type != markPurged && one.Type != markElsewhere
+		return entersContext && one.At <= at
 	})
 }
 

@@ -34,7 +34,9 @@ func (g *Gate) judgePast(m *marks, e *event, hasOwnTime bool) hookledger.Capture
 	if !hasOwnTime {
 		return judgeUntimed(m, e)
 	}
-	if p, paused := g.pauseDuring(e.OccurredAt, e.OccurredAt); paused && g.IsOwners(e) {
+	g.noteElsewhere(e)
+	p, paused := g.pauseOver(m, e)
+	if paused {
 		if g.err == nil {
 			g.notePaused(m, e, p)
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,7 +28,12 @@ func pausesPath(home string) string { return filepath.Join(home, "data", "pauses
 type pause struct {
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until,omitzero"`
+	// Machine names the machine that was paused, if that is known.
+	Machine string `json:"machine,omitempty"`
 }
+
+// subject names the pause in a mark.
+func (p pause) subject() string { return strconv.FormatInt(p.From.UnixMilli(), 10) }
 
 // overlaps reports whether any of the time from start to end is in the pause.
 func (p pause) overlaps(start, end time.Time) bool {
@@ -61,7 +67,8 @@ func Pause(home string, now, until time.Time) error {
 	if listErr != nil {
 		return listErr
 	}
-	return writePauses(home, append(endedBy(earlier, now), pause{From: now, Until: until}))
+	machine, _ := os.Hostname() // with no name, the pause holds for every machine
+	return writePauses(home, append(endedBy(earlier, now), pause{From: now, Until: until, Machine: machine}))
 }
 
 // Resume ends a pause.
