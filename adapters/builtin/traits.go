@@ -9,7 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 )
 
-// known is the registry that TraitsOf reads. The hook never fills it.
+// known is the registry that TraitsOf reads. It is filled on first use, which most hooks never come to.
 var known struct {
 	once     sync.Once
 	custom   adapters.Registry
