@@ -16,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/openclaw"
 	"github.com/hookledger/hookledger/adapters/opencode"
 	"github.com/hookledger/hookledger/adapters/pi"
+	"github.com/hookledger/hookledger/adapters/qwen"
 )
 
 // Adapters returns a new registry of the built-in adapters, after any custom
@@ -29,6 +30,7 @@ func Adapters(custom ...*adapters.Adapter) adapters.Registry {
 		cursor.New(),
 		hermes.New(),
 		copilot.New(),
+		qwen.New(), // before Gemini, which would take some of its payloads
 		gemini.New(),
 		pi.New(),
 		opencode.New(),

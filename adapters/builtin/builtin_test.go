@@ -161,5 +161,5 @@ func TestDetection(t *testing.T) {
 
 func ExampleAdapters() {
 	fmt.Println(builtin.Adapters(&adapters.Adapter{Name: "acme"}).Names())
-	// Output: [acme claude codex cursor hermes copilot gemini pi opencode openclaw generic]
+	// Output: [acme claude codex cursor hermes copilot qwen gemini pi opencode openclaw generic]
 }

@@ -29,6 +29,7 @@ var hosts = map[string]struct {
 		".codex/config.toml": "# mine\r\nmodel = 'x'\r\n\r\n[hooks.state]\r\nother = {trusted_hash = 'h'} # kept",
 	}},
 	"gemini":  {".gemini/settings.json", map[string]string{".gemini/settings.json": "{\n    /* a */ \"b\": 1 // c\n}\n"}},
+	"qwen":    {".qwen/settings.json", map[string]string{".qwen/settings.json": "// mine\n{\"$version\": 4}\n"}},
 	"copilot": {".copilot/hooks/hookledger.json", map[string]string{".copilot/hooks/mine.json": `{"version":1}`}},
 	"cursor":  {".cursor/hooks.json", map[string]string{".cursor/hooks.json": "{\n  \"version\": 1,\n  \"hooks\": {\n    \"stop\": [{ \"command\": \"x\" }]\n  }\n}\n"}},
 	"hermes": {".hermes/config.yaml", map[string]string{

@@ -171,7 +171,7 @@ type Firing struct {
 }
 
 // Hosts lists the agents that have a capture.
-var Hosts = []string{"claude", "codex", "gemini", "copilot", "cursor", "hermes", "pi", "opencode", "openclaw"}
+var Hosts = []string{"claude", "codex", "gemini", "copilot", "cursor", "hermes", "pi", "opencode", "openclaw", "qwen"}
 
 // CapturePath returns the path of a file among a host's captures.
 func CapturePath(host, name string) string {

@@ -2,7 +2,7 @@
 # checkouts are one project if they have one remote.
 declare -A PREFERENCE=(
   [claude]='named exports' [codex]='tabs for indentation' [gemini]='British spelling' [copilot]='squash merges'
-  [pi]='table-driven tests' [opencode]='structured logging' [openclaw]='metric units'
+  [pi]='table-driven tests' [opencode]='structured logging' [openclaw]='metric units' [qwen]='small commits'
 )
 
 work_in() { git config remote.origin.url "git@example.com:acme/$1.git"; }

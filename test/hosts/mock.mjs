@@ -17,6 +17,7 @@ const shellCall = {
   claude: described('Bash'),
   codex: (cmd) => ['exec_command', { cmd }],
   gemini: described('run_shell_command'),
+  qwen: described('run_shell_command'),
   copilot: described('bash'),
   pi: (command) => ['bash', { command }],
   opencode: described('bash'),
@@ -48,6 +49,7 @@ function nextReply(body) {
   const served = tools.find((t) => new RegExp(`hookledger.*${command.mcp}$`).test(`${t.namespace}.${t.name}`));
   if (served) return { calls: [{ name: served.name, args: command.args, namespace: served.namespace }] };
   if (command.mcp && host === 'openclaw') return { calls: [{ name: 'tool_call', args: { id: `hookledger__${command.mcp}`, args: command.args } }] };
+  if (command.mcp && host === 'qwen') return { calls: [{ name: 'tool_call', args: { name: `mcp__hookledger__${command.mcp}`, arguments: command.args } }] };
   let [name, args] = command.mcp ? [`mcp__hookledger__${command.mcp}`, command.args] : shellCall[host](command);
   // In Codex's code mode the model writes JavaScript that calls the real tools.
   if (host === 'codex' && !offered(name)) [name, args] = ['exec', `text(await tools.${name}(${JSON.stringify(args)}));`];
