@@ -125,7 +125,7 @@ uninstalled_loses_the_change() {
   local before
   before=$(hookledger events --json | wc -l)
   play veto
-  model_read 'HEAD is now at'
+  [[ $(git reflog -1) == *'reset: moving'* ]] || fail "the host did not run the reset"
   ! change_kept || fail "the change survived without the hook, so the veto's check proves nothing"
   expect "$before" true
 }
