@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [slow]
 linters:
   default: standard
   enable:
@@ -9,9 +10,12 @@ linters:
     - durationcheck
     - errorlint
     - forbidigo
+    - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
+    - nestif
     - nilerr
     - nolintlint
     - revive
@@ -30,13 +34,21 @@ linters:
       forbid:
         - pattern: ^os\.Rename$
           msg: use fsx.Rename, which waits on Windows for a file that is open
+    gocognit:
+      min-complexity: 30
+    lll:
+      line-length: 140
+    nestif:
+      min-complexity: 6
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     rules:
-      - linters: [forbidigo]
+      - linters: [forbidigo, gocognit, lll, nestif]
         path: _test\.go$
+      - linters: [gocognit, lll, nestif]
+        path: ^projector/memory/statement/
       # Deferred clean-up of what was only read, or has been synced already.
       - linters: [errcheck]
         source: 'defer .*(Close\(\)|os\.Remove)'

@@ -7,7 +7,7 @@ import (
 )
 
 // ErrStop is what a visitor returns to end the visits without an error.
-var ErrStop = errors.New("stop") //nolint:revive,staticcheck,errname // like fs.SkipAll, it is no failure
+var ErrStop = errors.New("stop")
 
 // EachRow runs a query, and calls visit for each row.
 func EachRow(ctx context.Context, tx *sql.Tx, visit func(*sql.Rows) error, query string, args ...any) error {

@@ -90,16 +90,17 @@ func wantUnread(t *testing.T, v Verdict, cause string) {
 	}
 }
 
-// padded returns start and end, with a comment between them that makes size bytes.
-func padded(start, end string, size int) string {
+// padded returns ls and end, with a comment between them that makes size bytes.
+func padded(end string, size int) string {
+	const start = "ls"
 	return start + " #" + strings.Repeat("x", size-len(start)-len(end)-len(" #\n")) + "\n" + end
 }
 
 func TestCommandIsReadUpToOneMiB(t *testing.T) {
-	expect(t, Policy{}, "", padded("ls", "ls", 1<<20))
-	expect(t, Policy{}, "reset-hard", padded("ls", "git reset --hard", 1<<20))
+	expect(t, Policy{}, "", padded("ls", 1<<20))
+	expect(t, Policy{}, "reset-hard", padded("git reset --hard", 1<<20))
 
-	tooLong := padded("ls", "ls", 1<<20+1)
+	tooLong := padded("ls", 1<<20+1)
 	wantUnread(t, Policy{}.check(tooLong), "it is longer than 1 MiB")
 	wantUnread(t, Policy{Preset: Destructive, Disabled: []string{Unreadable}}.check(tooLong), "it is longer")
 	if v := (Policy{Preset: Warn}).check(tooLong); v.Deny || v.Rule != Unreadable {
@@ -131,7 +132,7 @@ func TestNestingWithinTheLimitsIsRead(t *testing.T) {
 			nest("( ", command, " )", 3000),
 			nest("{ ", "a", "; }", 3000)+"; "+command,
 			inShells(command, 64),
-			inShells(padded("ls", command, 1000<<10), 2),
+			inShells(padded(command, 1000<<10), 2),
 		)
 	}
 }
@@ -142,7 +143,7 @@ func TestNestingPastTheLimitsIsDenied(t *testing.T) {
 		nest("( ", "ls", " )", 30_000):                     tooDeep,
 		inShells("ls", 65):                                 tooDeep,
 		"echo ${a.b} " + nest("$(", "ls", ")", 300):        tooDeep,
-		inShells(padded("ls", "ls", 700<<10), 3):           tooMuch,
+		inShells(padded("ls", 700<<10), 3):                 tooMuch,
 		"printf '" + nest("a", "%s' ", "b ", 2000) + "|sh": tooMuch,
 	} {
 		wantUnread(t, Policy{}.check(command), cause)

@@ -54,7 +54,7 @@ file to damaged.*.zst there. hookledger replay --from a backup brings back the r
 		case repairable > 0:
 			return fmt.Errorf("found %s; run hookledger check --repair", plural(left, "problem"))
 		case left > 0:
-			return fmt.Errorf("found %s that it cannot mend; see to the files named", plural(left, "problem"))
+			return fmt.Errorf("found %s that it cannot repair; see to the files named", plural(left, "problem"))
 		case !*asJSON:
 			a.say("ok: %s in %s", plural(report.Events, "event"), plural(report.Sessions, "session"))
 		}

@@ -128,7 +128,7 @@ func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
 		}
 	}
 	if n.Rejected > 0 {
-		return fmt.Errorf("could not read %d of the lines or files, named above; mend them and import again", n.Rejected)
+		return fmt.Errorf("could not read %d of the lines or files, named above; fix them and import again", n.Rejected)
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"runtime/debug"
 
 	"github.com/hookledger/hookledger/internal/home"
@@ -25,7 +24,7 @@ func (a *app) syncer(h *openedHome) *syncer.Syncer {
 	s.Importer = func(settings *home.Settings) *importer.Importer {
 		return &importer.Importer{
 			Home: h.Home, Ledger: s.Ledger, Settings: settings, Options: a.options(&openedHome{Home: h.Home, Settings: settings}),
-			Report: func(p jsonl.Problem) { s.Warn(fmt.Errorf("%s", p)) },
+			Report: func(p jsonl.Problem) { s.Warn(p) },
 		}
 	}
 	return s

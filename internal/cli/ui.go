@@ -70,7 +70,7 @@ func (a *app) site(found home.Home, warn func(error)) *web.Site {
 	return &web.Site{Warn: warn, Open: func() (*web.Home, error) {
 		h := &openedHome{Home: found, Settings: found.Load()}
 		var err error
-		damaged := func(p error) { warn(fmt.Errorf("%s; run hookledger check --repair", p)) }
+		damaged := func(p error) { warn(fmt.Errorf("%w; run hookledger check --repair", p)) }
 		if h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged)); err != nil {
 			return nil, err
 		}

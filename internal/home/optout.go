@@ -2,10 +2,8 @@ package home
 
 import (
 	"cmp"
-	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -32,116 +30,98 @@ type Repos struct {
 	NoShares bool
 
 	mu      sync.Mutex
-	folders map[string]folder
+	folders map[string]*folder
+	files   []string // those that were read
 }
 
-// A folder is what matters of one on the way up from a path.
+// A folder is what is known of a path, given the folders above it.
 type folder struct {
-	repo config.Repo
-	main string // the main checkout, if this is the top of a linked worktree
+	isDir bool
+	repo  config.Repo // from its own file
+	// optOut is the file that switches capture off here, or "".
+	optOut string
+	// inMain is the same path in the main checkout, if this one is in a linked
+	// worktree. A file there covers this path too, committed or not.
+	inMain string
 }
 
 // At returns the file of a place's checkout, or of its folder if it is in none.
 func (r *Repos) At(place normalize.Place) config.Repo {
-	top := cmp.Or(place.Worktree, place.Dir)
-	if !filepath.IsAbs(top) {
-		return config.Repo{}
-	}
-	return r.folder(top).repo
-}
-
-// RepoFiles lists the files that may have a say in a place, the nearest first.
-func RepoFiles(place normalize.Place) (paths []string) {
-	if !filepath.IsAbs(place.Dir) {
-		return nil
-	}
-	var repos Repos
-	for dir := range repos.covering(place.Dir) {
-		path := filepath.Join(dir, config.RepoFile)
-		if _, err := os.Lstat(path); err == nil && !slices.Contains(paths, path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+	return r.lookUp(cmp.Or(place.Worktree, place.Dir)).repo
 }
 
 // OptOut returns the file that switches capture off for a path, or "".
-func (r *Repos) OptOut(path string) string {
+func (r *Repos) OptOut(path string) string { return r.lookUp(path).optOut }
+
+// RepoFiles lists the files that have a say in a place, the outermost first.
+func RepoFiles(place normalize.Place) []string {
+	var repos Repos
+	repos.lookUp(place.Dir)
+	return repos.files
+}
+
+func (r *Repos) lookUp(path string) *folder {
 	isShare := len(filepath.VolumeName(path)) > len("C:")
 	if !filepath.IsAbs(path) || isShare && r.NoShares {
-		return ""
+		return &folder{}
 	}
-	for dir := range r.covering(filepath.Clean(path)) {
-		if r.folder(dir).repo.Capture.Mode == hookledger.CaptureOff {
-			return filepath.Join(dir, config.RepoFile)
-		}
-	}
-	return ""
-}
-
-// covering yields the folders whose files cover a path. They are those above it
-// and, in a linked worktree, those above the same path in the main checkout, where
-// a file need not be committed.
-func (r *Repos) covering(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for dir := range ancestors(path) {
-			if !yield(dir) {
-				return
-			}
-			main := r.folder(dir).main
-			if main == "" {
-				continue
-			}
-			for inMain := range ancestors(filepath.Join(main, path[len(dir):])) {
-				if !yield(inMain) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// ancestors yields a clean path, and then each folder above it.
-func ancestors(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(path) && filepath.Dir(path) != path {
-			path = filepath.Dir(path)
-		}
-	}
-}
-
-func (r *Repos) folder(dir string) folder {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	f, ok := r.folders[dir]
-	if !ok {
-		if r.folders == nil || len(r.folders) >= maxFolders {
-			r.folders = map[string]folder{}
-		}
-		f = r.read(dir)
-		r.folders[strings.Clone(dir)] = f
+	if f := r.folders[path]; f != nil {
+		return f
+	}
+	if r.folders == nil || len(r.folders) >= maxFolders {
+		r.folders, r.files = make(map[string]*folder, 32), nil
+	}
+	return r.folder(strings.Clone(filepath.Clean(path)))
+}
+
+// folder takes any clean path, since it may be no more than a word of a command.
+func (r *Repos) folder(path string) *folder {
+	if f := r.folders[path]; f != nil {
+		return f
+	}
+	parent := &folder{isDir: true}
+	if above := filepath.Dir(path); above != path {
+		parent = r.folder(above)
+	}
+	f := &folder{optOut: parent.optOut}
+	r.folders[path] = f // first, since a main checkout may lie below its own worktree
+	if parent.inMain != "" {
+		f.inMain = filepath.Join(parent.inMain, filepath.Base(path))
+	}
+	if parent.isDir {
+		r.read(path, f)
+	}
+	if f.inMain != "" && f.optOut == "" {
+		f.optOut = r.folder(f.inMain).optOut
 	}
 	return f
 }
 
-// read takes any path, since it may be no more than a word of a command.
-func (r *Repos) read(dir string) (f folder) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return f
+// read adds what the files in a folder say.
+func (r *Repos) read(dir string, f *folder) {
+	info, err := os.Stat(dir)
+	f.isDir = err == nil && info.IsDir()
+	if !f.isDir {
+		return
 	}
 	path := filepath.Join(dir, config.RepoFile)
 	if _, err := os.Lstat(path); err == nil {
+		r.files = append(r.files, path)
 		f.repo, err = config.LoadRepo(path)
 		if err != nil && r.Report != nil {
 			r.Report(err)
 		}
+		if f.repo.Capture.Mode == hookledger.CaptureOff {
+			f.optOut = path
+		}
 	}
 	if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && !info.IsDir() {
 		if place := normalize.Locate(normalize.LocalFiles{}, dir); place.Main != place.Worktree {
-			f.main = place.Main
+			f.inMain = place.Main
 		}
 	}
-	return f
 }
 
 // optsOut reports whether an event happened below an opt-out, or names a path that is.

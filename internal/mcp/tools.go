@@ -28,7 +28,7 @@ type searchInput struct {
 	Project     string `json:"project,omitempty" jsonschema:"a project's name or absolute folder; the current one by default"`
 	AllProjects bool   `json:"all_projects,omitempty" jsonschema:"search every project"`
 	Agent       string `json:"agent,omitempty" jsonschema:"only this agent's sessions, such as claude or codex"`
-	Since       string `json:"since,omitempty" jsonschema:"only turns from the start of this time on, such as 3d, yesterday, last week or 2026-01-31"`
+	Since       string `json:"since,omitempty" jsonschema:"only turns from this time on, such as 3d, yesterday, last week or 2026-01-31"`
 	Until       string `json:"until,omitempty" jsonschema:"only turns up to the end of this time, so a day is included"`
 	Limit       int    `json:"limit,omitempty" jsonschema:"how many turns: 8 by default, 25 at most"`
 }
@@ -80,7 +80,7 @@ func search(ctx context.Context, h Home, in searchInput) (string, error) {
 }
 
 type showInput struct {
-	Session string `json:"session" jsonschema:"a session's id, the start of it, or last for the project's most recent, which may be your own"`
+	Session string `json:"session" jsonschema:"a session's id, the start of it, or last for the project's most recent, even your own"`
 	Agent   string `json:"agent,omitempty" jsonschema:"the agent whose session it is"`
 	Project string `json:"project,omitempty" jsonschema:"for last: a project's name or absolute folder; the current one by default"`
 	Turn    int    `json:"turn,omitempty" jsonschema:"the number of one turn to show in detail"`

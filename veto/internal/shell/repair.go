@@ -64,8 +64,10 @@ func continuedComments(file *syntax.File) []uint {
 		depth++
 		return true
 	}
-	for i := 0; i < len(pending); i++ {
-		syntax.Walk(pending[i], visit)
+	for len(pending) > 0 { // to which visit adds
+		next := pending[0]
+		pending = pending[1:]
+		syntax.Walk(next, visit)
 	}
 	return offsets
 }
