@@ -184,8 +184,10 @@ func (c *codec) time(name string, v *time.Time) {
 
 // isStrictRFC3339 checks, in a time that time.Parse has accepted, what Parse is lenient about.
 func isStrictRFC3339(s string) bool {
-	oneDigitHour, decimalComma := s[13] != ':', s[19] == ','
-	if oneDigitHour || decimalComma {
+	if oneDigitHour := s[13] != ':'; oneDigitHour {
+		return false
+	}
+	if decimalComma := s[19] == ','; decimalComma {
 		return false
 	}
 	offset := s[len(s)-len("00:00"):]
