@@ -7,10 +7,7 @@ package envelope
 
 import (
 	"encoding/json"
-	"math/rand/v2"
 	"time"
-
-	"github.com/oklog/ulid/v2"
 
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -144,15 +141,4 @@ type Blob struct {
 	Bytes  int64  `json:"bytes"`
 
 	unknown unknownFields
-}
-
-// NewID returns a new ULID for a record made at the given time.
-func NewID(now time.Time) string {
-	var id ulid.ULID
-	_ = id.SetTime(min(uint64(max(now.UnixMilli(), 0)), ulid.MaxTime())) // in range
-	// The runtime seeds this generator from the system, and it costs no set-up.
-	for i := 6; i < len(id); i++ {
-		id[i] = byte(rand.Uint32())
-	}
-	return id.String()
 }

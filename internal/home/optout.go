@@ -47,20 +47,28 @@ type folder struct {
 
 // At returns the file of a place's checkout, or of its folder if it is in none.
 func (r *Repos) At(place normalize.Place) config.Repo {
-	return r.lookUp(cmp.Or(place.Worktree, place.Dir)).repo
+	return r.lookUp(cmp.Or(place.Worktree, place.Dir), isFolder).repo
 }
 
-// OptOut returns the file that switches capture off for a path, or "".
-func (r *Repos) OptOut(path string) string { return r.lookUp(path).optOut }
+// OptOut returns the file that switches capture off for a folder, or "".
+func (r *Repos) OptOut(dir string) string { return r.lookUp(dir, isFolder).optOut }
 
 // RepoFiles lists the files that have a say in a place, the outermost first.
 func RepoFiles(place normalize.Place) []string {
 	var repos Repos
-	repos.lookUp(place.Dir)
+	repos.lookUp(place.Dir, isFolder)
 	return repos.files
 }
 
-func (r *Repos) lookUp(path string) *folder {
+// A pathKind says whether a path has to be checked first, which costs a system call.
+type pathKind bool
+
+const (
+	isFolder    pathKind = false
+	mayBeFolder pathKind = true // as a word of a command may
+)
+
+func (r *Repos) lookUp(path string, kind pathKind) *folder {
 	isShare := len(filepath.VolumeName(path)) > len("C:")
 	if !filepath.IsAbs(path) || isShare && r.NoShares {
 		return &folder{}
@@ -73,40 +81,52 @@ func (r *Repos) lookUp(path string) *folder {
 	if r.folders == nil || len(r.folders) >= maxFolders {
 		r.folders, r.files = make(map[string]*folder, 32), nil
 	}
-	return r.folder(strings.Clone(filepath.Clean(path)))
+	return r.folder(strings.Clone(filepath.Clean(path)), kind)
 }
 
-// folder takes any clean path, since it may be no more than a word of a command.
-func (r *Repos) folder(path string) *folder {
+// folder takes a clean path.
+func (r *Repos) folder(path string, kind pathKind) *folder {
 	if f := r.folders[path]; f != nil {
 		return f
 	}
 	parent := &folder{isDir: true}
-	if above := filepath.Dir(path); above != path {
-		parent = r.folder(above)
+	if above := parentOf(path); above != path {
+		parent = r.folder(above, kind)
 	}
 	f := &folder{optOut: parent.optOut}
 	r.folders[path] = f // first, since a main checkout may lie below its own worktree
 	if parent.inMain != "" {
 		f.inMain = filepath.Join(parent.inMain, filepath.Base(path))
 	}
-	if parent.isDir {
+	f.isDir = parent.isDir && (kind == isFolder || isDir(path))
+	if f.isDir {
 		r.read(path, f)
 	}
 	if f.inMain != "" && f.optOut == "" {
-		f.optOut = r.folder(f.inMain).optOut
+		f.optOut = r.folder(f.inMain, kind).optOut
 	}
 	return f
 }
 
+// parentOf is filepath.Dir for a path that is clean already, which a hook notices.
+func parentOf(path string) string {
+	dir, _ := filepath.Split(path)
+	isRoot := len(dir) <= len(filepath.VolumeName(path))+1
+	if isRoot {
+		return dir
+	}
+	return dir[:len(dir)-1]
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // read adds what the files in a folder say.
 func (r *Repos) read(dir string, f *folder) {
-	info, err := os.Stat(dir)
-	f.isDir = err == nil && info.IsDir()
-	if !f.isDir {
-		return
-	}
-	path := filepath.Join(dir, config.RepoFile)
+	prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+	path := prefix + config.RepoFile
 	if _, err := os.Lstat(path); err == nil {
 		r.files = append(r.files, path)
 		f.repo, err = config.LoadRepo(path)
@@ -117,7 +137,7 @@ func (r *Repos) read(dir string, f *folder) {
 			f.optOut = path
 		}
 	}
-	if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && !info.IsDir() {
+	if info, err := os.Stat(prefix + ".git"); err == nil && !info.IsDir() {
 		if place := normalize.Locate(normalize.LocalFiles{}, dir); place.Main != place.Worktree {
 			f.inMain = place.Main
 		}
@@ -134,7 +154,7 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 	}
 	looked := 0
 	for path := range s.namedPaths(e) {
-		if repos.OptOut(path) != "" {
+		if repos.lookUp(path, mayBeFolder).optOut != "" {
 			return true
 		}
 		looked++

@@ -17,13 +17,14 @@ const maxPathBytes = 4096
 // called like one, and then each word of a command.
 func (s *Settings) namedPaths(e *envelope.HookEventEnvelope) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		dir := callDir(e)
 		give := func(path string) bool {
 			path = expandTilde(strings.TrimPrefix(path, "file://"), s.userHome)
 			if path == "" || len(path) >= maxPathBytes {
 				return true
 			}
 			if !filepath.IsAbs(path) {
-				path = filepath.Join(callDir(e), path)
+				path = filepath.Join(dir, path)
 			}
 			return yield(path)
 		}
