@@ -70,7 +70,7 @@ type Adapter struct {
 	Wiring func(User) Wiring
 	// History says how the host's own transcripts are found and read. Without it
 	// nothing is imported, and a turn has only what its hooks gave.
-	History *History
+	History HistorySource
 	// Traits says what readers of the host's stored events must know of it.
 	Traits *Traits
 }

@@ -99,3 +99,13 @@ type Position struct {
 	// Context holds the offsets of the earlier records on which later ones depend.
 	Context []int64 `json:"context,omitempty"`
 }
+
+// A HistorySource gives a host's History. A *History is its own source. The built-in
+// hosts use a type with this method, so that the linker leaves their readers out of
+// the slim hook, which never calls it and starts sooner for that.
+type HistorySource interface {
+	Format() *History
+}
+
+// Format implements HistorySource.
+func (h *History) Format() *History { return h }

@@ -3,6 +3,7 @@ package builtin_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -162,4 +163,27 @@ func TestDetection(t *testing.T) {
 func ExampleAdapters() {
 	fmt.Println(builtin.Adapters(&adapters.Adapter{Name: "acme"}).Names())
 	// Output: [acme claude codex cursor hermes copilot qwen gemini pi opencode openclaw generic]
+}
+
+func TestAHookGetsItsHostAndThoseThatBorrowItsHooks(t *testing.T) {
+	all := builtin.Adapters()
+	for _, host := range all {
+		var want []string
+		for _, a := range all {
+			if a == host || a.Borrows == host.Name {
+				want = append(want, a.Name)
+			}
+		}
+		got := builtin.For(host.Name).Names()
+		slices.Sort(got)
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
+			t.Errorf("For(%q) = %q, want %q", host.Name, got, want)
+		}
+	}
+	for _, name := range []string{"", "auto", "Claude", "misspelled"} {
+		if got := builtin.For(name); len(got) != len(all) {
+			t.Errorf("For(%q) = %q, want every host", name, got.Names())
+		}
+	}
 }

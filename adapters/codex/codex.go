@@ -47,7 +47,7 @@ func New() *adapters.Adapter {
 		Deny:        common.DenyNested,
 		Timeout:     timeout,
 		Wiring:      wiring,
-		History:     &history,
+		History:     history{},
 		Traits:      &traits,
 	}
 }

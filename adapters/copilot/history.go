@@ -14,7 +14,12 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-var history = adapters.History{
+// history is an adapters.HistorySource.
+type history struct{}
+
+func (history) Format() *adapters.History { return &historyFormat }
+
+var historyFormat = adapters.History{
 	Files:        historyFiles,
 	SessionFiles: sessionFiles,
 	SharedFiles:  true, // a subagent's session is in its parent's file

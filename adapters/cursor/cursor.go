@@ -54,7 +54,7 @@ func New() *adapters.Adapter {
 		RunsElsewhere: true,
 		Deny:          deny,
 		Wiring:        wiring,
-		History:       &history,
+		History:       history{},
 		Traits:        &traits,
 	}
 }

@@ -45,7 +45,7 @@ func New() *adapters.Adapter {
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,
-		History:     &history,
+		History:     history{},
 		Traits:      &traits,
 	}
 }

@@ -15,7 +15,12 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-var history = adapters.History{
+// history is an adapters.HistorySource.
+type history struct{}
+
+func (history) Format() *adapters.History { return &historyFormat }
+
+var historyFormat = adapters.History{
 	Recognize: isRecord,
 	NewParser: newParser,
 	Databases: databases,

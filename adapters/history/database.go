@@ -44,7 +44,7 @@ func openDatabase(ctx context.Context, d database, info os.FileInfo, only string
 		return nil, err
 	}
 	defer db.Close()
-	agent, s := db.host.Name, db.host.History.Database
+	agent, s := db.host.Name, db.host.History.Format().Database
 	query, arguments := s.List, []any(nil)
 	if only != "" {
 		query, arguments = query+" WHERE "+s.IDColumn+" = ?", []any{only}
@@ -115,7 +115,7 @@ func (d database) connect(ctx context.Context) (_ *connection, err error) {
 	}
 	isMissing := func(name string) bool { return !slices.Contains(tables, name) }
 	for _, host := range d.hosts {
-		if s := host.History.Database; s != nil && !slices.ContainsFunc(s.Tables, isMissing) {
+		if s := host.History.Format().Database; s != nil && !slices.ContainsFunc(s.Tables, isMissing) {
 			db.host = host
 			return db, conn.SetAuthorizer(db.authorize)
 		}
@@ -124,7 +124,7 @@ func (d database) connect(ctx context.Context) (_ *connection, err error) {
 }
 
 func (db *connection) authorize(action sqlite3.AuthorizerActionCode, table, _, _, _ string) sqlite3.AuthorizerReturnCode {
-	if action == sqlite3.AUTH_READ && !slices.Contains(db.host.History.Database.Tables, table) {
+	if action == sqlite3.AUTH_READ && !slices.Contains(db.host.History.Format().Database.Tables, table) {
 		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK

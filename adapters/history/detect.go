@@ -47,7 +47,7 @@ func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, er
 // that share its format.
 func writersOf(v normalize.Value, hosts adapters.Registry) (writers adapters.Registry) {
 	for _, host := range hosts {
-		h := host.History
+		h := host.History.Format()
 		eligible := h.Recognize != nil && (len(writers) == 0 || h.Claims != nil)
 		if eligible && h.Recognize(v) {
 			writers = append(writers, host)
@@ -60,7 +60,7 @@ func writersOf(v normalize.Value, hosts adapters.Registry) (writers adapters.Reg
 func narrow(writers adapters.Registry, name string, v normalize.Value) (left adapters.Registry) {
 	for _, host := range writers {
 		var mine, sure bool
-		if claims := host.History.Claims; claims != nil && len(writers) > 1 {
+		if claims := host.History.Format().Claims; claims != nil && len(writers) > 1 {
 			mine, sure = claims(name, v)
 		}
 		if mine {

@@ -35,7 +35,7 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 		}
 		defer f.Close()
 		r.Path = path
-		p := host.History.NewParser(r)
+		p := host.History.Format().NewParser(r)
 		return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
 	}
 	for e, err := range t.Events(ctx, Position{}) {
@@ -62,7 +62,7 @@ func (m Machine) OpenStream(name string, in io.Reader, agent string) (t *Transcr
 		return nil, whole, err
 	}
 	return &Transcript{Agent: host.Name, Name: name, read: func(ctx context.Context, _ Position, r *adapters.Reading) error {
-		return parse(ctx, r, host.History.NewParser(r), whole)
+		return parse(ctx, r, host.History.Format().NewParser(r), whole)
 	}}, whole, nil
 }
 

@@ -39,7 +39,7 @@ func (m Machine) Files(agent string) []string {
 		return nil
 	}
 	paths := m.databases(host)
-	if files := host.History.Files; files != nil {
+	if files := host.History.Format().Files; files != nil {
 		paths = append(paths, files(m.site(host))...)
 	}
 	return paths
@@ -58,7 +58,7 @@ func (m Machine) Session(ctx context.Context, agent, id string, hints ...string)
 	for _, path := range slices.Compact(paths) {
 		transcripts, _ := m.open(ctx, path, agent, id) // a hint may lead anywhere, or nowhere
 		for _, t := range transcripts {
-			if t.Agent == agent && (t.Session == id || host.History.SharedFiles) {
+			if t.Agent == agent && (t.Session == id || host.History.Format().SharedFiles) {
 				found = append(found, t)
 			}
 		}
@@ -72,7 +72,7 @@ func (m Machine) sessionFiles(host *adapters.Adapter, id string, hints []string)
 	if !safeInPath {
 		return paths
 	}
-	h := host.History
+	h := host.History.Format()
 	if len(paths) == 0 && h.SessionFiles != nil {
 		paths = h.SessionFiles(m.site(host), id)
 	}
@@ -85,10 +85,10 @@ func (m Machine) sessionFiles(host *adapters.Adapter, id string, hints []string)
 }
 
 func (m Machine) databases(host *adapters.Adapter) []string {
-	if host.History.Databases == nil {
+	if host.History.Format().Databases == nil {
 		return nil
 	}
-	return host.History.Databases(m.site(host))
+	return host.History.Format().Databases(m.site(host))
 }
 
 func (m Machine) site(host *adapters.Adapter) adapters.Site {

@@ -16,7 +16,12 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-var history = adapters.History{
+// history is an adapters.HistorySource.
+type history struct{}
+
+func (history) Format() *adapters.History { return &historyFormat }
+
+var historyFormat = adapters.History{
 	Files:     historyFiles,
 	Recognize: pi.IsSessionHeader,
 	Claims:    claims,

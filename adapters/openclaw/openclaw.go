@@ -64,7 +64,7 @@ func New() *adapters.Adapter {
 		Deny:          common.DenyShim,
 		Timeout:       common.ShimTimeout,
 		Wiring:        wiring,
-		History:       &history,
+		History:       history{},
 		Traits:        &traits,
 	}
 }

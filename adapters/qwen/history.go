@@ -13,7 +13,12 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-var history = adapters.History{
+// history is an adapters.HistorySource.
+type history struct{}
+
+func (history) Format() *adapters.History { return &historyFormat }
+
+var historyFormat = adapters.History{
 	Files:         historyFiles,
 	SessionFiles:  sessionFiles,
 	SubagentFiles: subagentFiles,

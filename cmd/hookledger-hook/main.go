@@ -15,4 +15,10 @@ import (
 	"github.com/hookledger/hookledger/internal/hook"
 )
 
-func main() { hook.Main(os.Args[1:], builtin.Adapters(), nil) }
+func main() {
+	args, agent := os.Args[1:], ""
+	if len(args) > 0 {
+		agent = args[0]
+	}
+	hook.Main(args, builtin.For(agent), nil)
+}

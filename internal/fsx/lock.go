@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -14,10 +16,13 @@ import (
 // ErrLocked says that another process held a lock for the whole wait.
 var ErrLocked = errors.New("locked by another process")
 
+// lockFlag has O_NONBLOCK, which package os would otherwise set and unset with four system calls.
+const lockFlag = os.O_CREATE | os.O_RDONLY | syscall.O_NONBLOCK
+
 // Lock takes the exclusive lock on path, a file that is used for nothing else
 // and never deleted. The lock ends with unlock or with the process.
 func Lock(ctx context.Context, path string, wait time.Duration) (unlock func(), err error) {
-	lock := flock.New(path, flock.SetPermissions(FileMode))
+	lock := flock.New(path, flock.SetPermissions(FileMode), flock.SetFlag(lockFlag))
 	ok, err := lock.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := MkdirAll(filepath.Dir(path)); err != nil {

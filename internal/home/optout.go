@@ -79,7 +79,7 @@ func (r *Repos) lookUp(path string, kind pathKind) *folder {
 		return f
 	}
 	if r.folders == nil || len(r.folders) >= maxFolders {
-		r.folders, r.files = make(map[string]*folder, 32), nil
+		r.folders, r.files = map[string]*folder{}, nil
 	}
 	return r.folder(strings.Clone(filepath.Clean(path)), kind)
 }
@@ -154,6 +154,9 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 	}
 	looked := 0
 	for path := range s.namedPaths(e) {
+		if isOptionOrDescriptor(filepath.Base(path)) {
+			path = parentOf(path)
+		}
 		if repos.lookUp(path, mayBeFolder).optOut != "" {
 			return true
 		}
@@ -163,4 +166,10 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 		}
 	}
 	return false
+}
+
+// isOptionOrDescriptor spares a look at the commonest words that are no folders, as in "tail -20 2>&1".
+func isOptionOrDescriptor(word string) bool {
+	isDescriptor := word == "1" || word == "2"
+	return isDescriptor || strings.HasPrefix(word, "-")
 }
