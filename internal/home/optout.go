@@ -154,9 +154,6 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 	}
 	looked := 0
 	for path := range s.namedPaths(e) {
-		if isOptionOrDescriptor(filepath.Base(path)) {
-			path = parentOf(path)
-		}
 		if repos.lookUp(path, mayBeFolder).optOut != "" {
 			return true
 		}
@@ -166,10 +163,4 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 		}
 	}
 	return false
-}
-
-// isOptionOrDescriptor spares a look at the commonest words that are no folders, as in "tail -20 2>&1".
-func isOptionOrDescriptor(word string) bool {
-	isDescriptor := word == "1" || word == "2"
-	return isDescriptor || strings.HasPrefix(word, "-")
 }

@@ -152,3 +152,14 @@ func TestAnOptOutHoldsForEnvelopes(t *testing.T) {
 	m.Run("replay", "--from", "file://"+filepath.ToSlash(other.Home))
 	wantNothingPrivate(m)
 }
+
+func TestAnOptOutHoldsWhateverItsFolderIsCalled(t *testing.T) {
+	m := testenv.New(t)
+	s := newSession(m, "s", "shop")
+	s.ask("add it up")
+	for _, folder := range []string{"clients/1", "2", "-drafts"} {
+		m.Write("shop/"+folder+"/.hookledger.toml", off)
+		s.call("grep -r total ./"+folder, private)
+	}
+	wantNothingPrivate(m)
+}
