@@ -13,6 +13,10 @@ type Traits struct {
 	// ServesChats says that other people can talk to the host. A prompt from a
 	// platform that is not known to be local, or to a subagent, is then not the owner's.
 	ServesChats bool
+	// Unwrap returns what a person typed of a prompt, without what the host wrapped
+	// round it. A command or a skill gives its call as typed, such as "/review 12",
+	// and a prompt that is all the host's own gives "".
+	Unwrap func(prompt string) string
 
 	// Refusals are how the host's message starts when the user, a permission rule
 	// or a hook has stopped a call. To most hosts that is just an error.
@@ -49,6 +53,19 @@ func (r Registry) Traits(agent string) *Traits {
 		return &Traits{ResultsInHooks: true, ResultsInHistory: true}
 	}
 	return &Traits{}
+}
+
+// TypedText returns what a person typed of an event's prompt, which may be nothing.
+func (h *Traits) TypedText(d *envelope.Data) string {
+	switch {
+	case d.Generated:
+		return ""
+	case d.Typed != "":
+		return d.Typed
+	case h.Unwrap != nil:
+		return h.Unwrap(d.Prompt)
+	}
+	return d.Prompt
 }
 
 // CorrectOutcome sets the outcome of a result whose host tells of a refusal or a

@@ -13,6 +13,11 @@ type Data struct {
 	// Prompt: prompt.submit and subagent.start; turn.end where a host sends a
 	// whole turn at once.
 	Prompt string `json:"prompt,omitempty"`
+	// Typed is what the person typed, where the host gives that apart from the
+	// Prompt that it expanded it into. Read it through adapters.Traits.TypedText.
+	Typed string `json:"typed,omitempty"`
+	// Generated marks a Prompt that the host says no person typed, such as a task's notice.
+	Generated bool `json:"generated,omitempty"`
 	// Response: turn.end, message.assistant and subagent.end.
 	Response string `json:"response,omitempty"`
 	// Outcome: turn.end and subagent.end.

@@ -106,9 +106,10 @@ type Routing struct {
 	Platform string `json:"platform,omitempty"` // cli, telegram, ...
 	Source   string `json:"source,omitempty"`   // what set it off: startup, resume, cron, ...
 	Model    string `json:"model,omitempty"`
-	Profile  string `json:"profile,omitempty"` // which of the host's profiles or personas
-	Sender   string `json:"sender,omitempty"`  // who wrote, on a host that others can write to
-	Owner    bool   `json:"owner,omitempty"`   // Sender is known to be the owner of the home
+	Profile  string `json:"profile,omitempty"`  // which of the host's profiles or personas
+	Sender   string `json:"sender,omitempty"`   // who wrote, on a host that others can write to
+	Owner    bool   `json:"owner,omitempty"`    // Sender is known to be the owner of the home
+	Headless bool   `json:"headless,omitempty"` // the host says that no person drives the run
 
 	unknown unknownFields
 }

@@ -55,6 +55,7 @@ func (r *Routing) fields(c *codec) {
 	c.text("profile", &r.Profile)
 	c.text("sender", &r.Sender)
 	c.flag("owner", &r.Owner)
+	c.flag("headless", &r.Headless)
 	c.rest(&r.unknown)
 }
 
@@ -81,6 +82,8 @@ func (b *Blob) fields(c *codec) {
 
 func (d *Data) fields(c *codec) {
 	c.text("prompt", &d.Prompt)
+	c.text("typed", &d.Typed)
+	c.flag("generated", &d.Generated)
 	c.text("response", &d.Response)
 	c.word("outcome", (*string)(&d.Outcome))
 	c.text("reason", &d.Reason)
