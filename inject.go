@@ -50,7 +50,7 @@ func stripRecalled(e *envelope.HookEventEnvelope) {
 	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd && e.Kind != taxonomy.SessionStart {
 		return
 	}
-	e.Data.Prompt = recall.StripNotes(e.Data.Prompt)
+	e.Data.Prompt, e.Data.Typed = recall.StripNotes(e.Data.Prompt), recall.StripNotes(e.Data.Typed)
 	if len(e.Raw) > 0 {
 		strip := func(s rawjson.Scalar) string { return recall.StripNotes(s.Text) }
 		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), strip))

@@ -20,6 +20,11 @@ type History struct {
 	// SharedFiles says that a file may hold other sessions than the one that it starts with.
 	SharedFiles bool
 
+	// ForksKeepIDs says that a fork may copy its parent's records with nothing to mark
+	// them but their ids and times, and that the EventID of a turn.usage names one
+	// response of the model in any session. The importer then finds the copies.
+	ForksKeepIDs bool
+
 	// Recognize reports whether a record can only be in this host's format.
 	Recognize func(record normalize.Value) bool
 	// Claims is for a host that writes the format of one that is listed before it.
@@ -81,6 +86,14 @@ type HistoryEvent struct {
 	Occurrence
 	// Branch is the git branch at the time, if the host noted it.
 	Branch string
+	// Repository is the repository's remote, or the path of its main checkout, if the
+	// host noted it. It names the project once Cwd is gone.
+	Repository string
+	// ForkedFrom is the session that this one began as a copy of. It counts on session.start.
+	ForkedFrom string
+	// Replayed marks an event that only repeats what is counted elsewhere, such as a
+	// fork's copy of its parent. It is not stored, and one that was is taken out.
+	Replayed bool
 	// Line is the line that gave the event, from 1, or 0 in a database.
 	Line int64
 	// Resume is a place from which reading gives this event and all later ones.

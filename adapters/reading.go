@@ -15,6 +15,8 @@ type Reading struct {
 	// FilePath returns the path in a file: URI, and anything else as it is. Package
 	// history supplies it, so that the hook does not link net/url.
 	FilePath func(uri string) string
+	// CountUnknown, which may be nil, is told what Unknown is.
+	CountUnknown func(kind string)
 
 	// Line, Offset and Text are those of the current record. A database's reader
 	// sets the last two itself.
@@ -50,6 +52,14 @@ func (r *Reading) Emit(e *HistoryEvent) {
 func (r *Reading) Fail(err error) {
 	if !r.Stopped {
 		r.Stopped = !r.Yield(&HistoryEvent{Line: r.Line, Resume: r.Resume}, err)
+	}
+}
+
+// Unknown reports that the current record, or a part of it, is of a kind that the
+// reader does not know. A kind that is known to hold nothing of use is not reported.
+func (r *Reading) Unknown(kind string) {
+	if !r.Muted && r.CountUnknown != nil {
+		r.CountUnknown(kind)
 	}
 }
 

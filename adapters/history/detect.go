@@ -1,10 +1,14 @@
 package history
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/records"
+	"github.com/hookledger/hookledger/adapters/transcript"
+	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -12,7 +16,7 @@ import (
 var protocol = &adapters.Adapter{Name: AHP, History: &adapters.History{Recognize: isAHP, NewParser: newAHP}}
 
 // detectRecords is how many records are tried before an input counts as unknown.
-const detectRecords = 64
+const detectRecords = 512
 
 // detect returns the host that wrote an input, by the first record that only
 // its format can hold. The agent may be empty.
@@ -20,11 +24,8 @@ func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, er
 	hosts := append(adapters.Registry{protocol}, m.hosts()...)
 	var writers adapters.Registry
 	tried := 0
-	for record, err := range records.All(in) {
-		var v normalize.Value
-		if err == nil {
-			v, _ = normalize.Decode(record.Text) // a bad one says nothing
-		}
+	for record := range decodeAll(in) {
+		v := record.value // a bad one says nothing
 		if len(writers) == 0 {
 			writers = writersOf(v, hosts)
 		}
@@ -42,6 +43,35 @@ func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, er
 	}
 	return writers[0], nil
 }
+
+// whyUnreadable says why a path in a host's history is in no known format. It returns
+// nil for a file whose first record is yet to be written.
+func whyUnreadable(path, agent string) error {
+	f, _, err := transcript.OpenRegular(path)
+	if err != nil {
+		_, listErr := os.ReadDir(path)
+		if errors.Is(listErr, os.ErrPermission) {
+			return listErr
+		}
+		return err
+	}
+	defer f.Close()
+	if _, isDatabase := asDatabase(f, nil); isDatabase {
+		return fmt.Errorf("a database without the tables that %s is known to write", agent)
+	}
+	for record, err := range decodeAll(f) {
+		switch {
+		case err == nil:
+			return fmt.Errorf("JSON, but in no format that %s is known to write", agent)
+		case !record.unfinished(err):
+			return fmt.Errorf("not JSON records: %w", transcript.RecordError(err))
+		}
+	}
+	return nil
+}
+
+// unfinished reports whether an error only means that the host is still writing the record.
+func (r record) unfinished(err error) bool { return r.Last && errors.Is(err, rawjson.ErrCutOff) }
 
 // writersOf returns the first host that recognizes a record, and after it those
 // that share its format.

@@ -3,7 +3,6 @@ package history
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,9 +12,6 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/records"
-	"github.com/hookledger/hookledger/normalize"
 )
 
 func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, agent string) (*Transcript, error) {
@@ -69,21 +65,18 @@ func (m Machine) OpenStream(name string, in io.Reader, agent string) (t *Transcr
 // seek prepares the parser to go on at a position. It returns the offset to
 // read from, which is 0 if the file is no longer the one that was read.
 func seek(r *adapters.Reading, f io.ReaderAt, p adapters.Parser, from Position) int64 {
-	recordAt := func(offset int64) []byte {
-		for record, err := range records.All(readerAt(f, offset)) {
-			if err != nil {
-				break
-			}
-			return record.Text
+	recordAt := func(offset int64) record {
+		for record := range decodeAll(readerAt(f, offset)) {
+			return record
 		}
-		return nil
+		return record{}
 	}
-	if from.Offset <= 0 || xxhash.Sum64(recordAt(from.Offset)) != from.Anchor {
+	if from.Offset <= 0 || xxhash.Sum64(recordAt(from.Offset).Text) != from.Anchor {
 		return 0
 	}
 	r.Muted = true
 	for _, r.Offset = range from.Context {
-		if v, err := normalize.Decode(recordAt(r.Offset)); err == nil {
+		if v := recordAt(r.Offset).value; v.Exists() {
 			p.Record(v)
 		}
 	}
@@ -94,15 +87,11 @@ func seek(r *adapters.Reading, f io.ReaderAt, p adapters.Parser, from Position) 
 // parse reads records, the first of which is at the position to resume at.
 func parse(ctx context.Context, r *adapters.Reading, p adapters.Parser, in io.Reader) error {
 	linesBefore, start := max(r.Resume.Line-1, 0), r.Resume.Offset
-	for record, err := range records.All(in) {
+	for record, err := range decodeAll(in) {
 		r.Line, r.Offset, r.Text = linesBefore+record.Line, start+record.Offset, record.Text
-		var v normalize.Value
 		if err == nil {
-			v, err = normalize.Decode(record.Text)
-		}
-		if err == nil {
-			p.Record(v)
-		} else if !record.Last || !errors.Is(err, rawjson.ErrCutOff) {
+			p.Record(record.value)
+		} else if !record.unfinished(err) {
 			r.Fail(transcript.RecordError(err))
 		}
 		if r.Stopped || ctx.Err() != nil {

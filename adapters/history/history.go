@@ -18,6 +18,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/transcript"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // AHP is the agent of the events in an Agent Host Protocol stream.
@@ -60,6 +61,16 @@ func (m Machine) Open(ctx context.Context, path, agent string) ([]*Transcript, e
 	return m.open(ctx, path, agent, "")
 }
 
+// OpenOwn is Open for a path that Files gave. A file that has no record yet holds no
+// transcript, and anything else that is not one is an error that names the cause.
+func (m Machine) OpenOwn(ctx context.Context, path, agent string) ([]*Transcript, error) {
+	transcripts, err := m.Open(ctx, path, agent)
+	if errors.Is(err, ErrFormat) {
+		return nil, whyUnreadable(path, agent)
+	}
+	return transcripts, err
+}
+
 // open takes only the one session from a database, if it is named.
 func (m Machine) open(ctx context.Context, path, agent, session string) ([]*Transcript, error) {
 	f, info, err := transcript.OpenRegular(path)
@@ -85,7 +96,26 @@ func (m Machine) open(ctx context.Context, path, agent, session string) ([]*Tran
 // is still being written is no error. A turn in progress has no end yet.
 func (t *Transcript) Events(ctx context.Context, from Position) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
-		r := &adapters.Reading{Agent: t.Agent, Yield: yield, FilePath: filePath}
+		for e, err := range t.Read(ctx, from, new(UnknownKinds)) {
+			if !e.Replayed && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// Read is Events, but also yields the events that are replayed, and counts the
+// records that the reader does not know.
+func (t *Transcript) Read(ctx context.Context, from Position, unknown *UnknownKinds) iter.Seq2[*Event, error] {
+	return func(yield func(*Event, error) bool) {
+		r := &adapters.Reading{Agent: t.Agent, FilePath: filePath}
+		r.Yield = func(e *Event, err error) bool {
+			e.Replayed = e.Replayed && e.Kind != taxonomy.SessionStart
+			return yield(e, err)
+		}
+		r.CountUnknown = func(kind string) {
+			unknown.Add(UnknownKind{Agent: t.Agent, Kind: printableKind(kind), Records: 1, Path: t.Name})
+		}
 		if err := t.read(ctx, from, r); err != nil {
 			r.Fail(err)
 		}

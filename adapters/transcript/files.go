@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/fsx"
@@ -19,7 +18,8 @@ func Join(dir string, names ...string) string {
 	return filepath.Join(dir, filepath.Join(names...))
 }
 
-// The listings below take a folder that is missing, or cannot be read, as empty.
+// The listings below take a missing folder as empty. One that may not be read is
+// listed itself, so that opening it reports why.
 
 // Existing lists a path if there is something at it.
 func Existing(path string) []string {
@@ -31,7 +31,10 @@ func Existing(path string) []string {
 
 // EachFolder joins what list gives for each folder in parent.
 func EachFolder(parent string, list func(dir string) []string) (paths []string) {
-	entries, _ := os.ReadDir(parent)
+	entries, err := os.ReadDir(parent)
+	if errors.Is(err, fs.ErrPermission) {
+		return []string{parent}
+	}
 	for _, entry := range entries {
 		if !entry.Type().IsRegular() {
 			paths = append(paths, list(filepath.Join(parent, entry.Name()))...)
@@ -42,27 +45,15 @@ func EachFolder(parent string, list func(dir string) []string) (paths []string) 
 
 // FilesIn lists the files in a folder whose names have a suffix.
 func FilesIn(dir, suffix string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrPermission) {
+		return []string{dir}
+	}
 	for _, entry := range entries {
 		if !entry.IsDir() && strings.HasSuffix(entry.Name(), suffix) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
-	return paths
-}
-
-// FilesBelow lists the files at any depth whose names have one of the suffixes.
-func FilesBelow(dir string, suffixes ...string) (paths []string) {
-	if dir == "" {
-		return nil
-	}
-	// The separator makes a link to a folder count as the folder.
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(path, s) }) {
-			paths = append(paths, path)
-		}
-		return nil
-	})
 	return paths
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
@@ -65,6 +66,8 @@ type Importer struct {
 	Progress func(done, total int64)
 
 	Counts Counts
+	// Unknown counts the records in transcripts that no reader knows.
+	Unknown history.UnknownKinds
 
 	batch           []envelope.HookEventEnvelope
 	sources         []provenance

@@ -45,7 +45,7 @@ func (im *Importer) Hosts(ctx context.Context) error {
 	for _, agent := range im.machine().Agents() {
 		if im.Agent == "" || im.Agent == agent {
 			for _, path := range im.machine().Files(agent) {
-				f.transcript(ctx, path, agent)
+				f.gather(path, func() ([]*history.Transcript, error) { return im.machine().OpenOwn(ctx, path, agent) })
 			}
 		}
 	}
@@ -125,11 +125,16 @@ func (f *finder) file(ctx context.Context, path string) error {
 
 // transcript gathers what is new in a file. It reports false if no host wrote it.
 func (f *finder) transcript(ctx context.Context, path, agent string) bool {
+	return f.gather(path, func() ([]*history.Transcript, error) { return f.machine().Open(ctx, path, agent) })
+}
+
+// gather is transcript, with a way to open the file.
+func (f *finder) gather(path string, open func() ([]*history.Transcript, error)) bool {
 	if info, err := os.Stat(path); err == nil && f.loadCheckpoint(checkpointName(path, nil)).Version == fsx.Version(info) {
 		f.Counts.Unchanged++
 		return true
 	}
-	transcripts, err := f.machine().Open(ctx, path, agent)
+	transcripts, err := open()
 	if errors.Is(err, history.ErrFormat) {
 		return false
 	} else if err != nil {

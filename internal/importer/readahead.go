@@ -46,7 +46,7 @@ func (im *Importer) readGroup(ctx context.Context, group []*source, enriching *s
 	)
 	for a := range merge(ctx, group) {
 		ofOtherSession := a.err == nil && enriching != nil && a.SessionID != enriching.id
-		if ofOtherSession {
+		if ofOtherSession || a.Replayed {
 			continue
 		}
 		it := im.itemOf(a)

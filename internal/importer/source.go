@@ -24,6 +24,8 @@ type source struct {
 	// whole says that nothing more can come of it unless it changes.
 	whole bool
 
+	unknown history.UnknownKinds
+
 	clock time.Time // the latest time so far, which never runs backwards
 }
 
@@ -68,7 +70,7 @@ type arrival struct {
 
 func (s *source) arrivals(ctx context.Context) iter.Seq[arrival] {
 	return func(yield func(arrival) bool) {
-		for e, err := range s.Events(ctx, s.from) {
+		for e, err := range s.Read(ctx, s.from, &s.unknown) {
 			if e.Time.After(s.clock) {
 				s.clock = e.Time
 			}

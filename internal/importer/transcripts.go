@@ -37,6 +37,9 @@ func (im *Importer) transcripts(ctx context.Context, sources []*source, enrichin
 		}
 		for _, s := range group {
 			done += s.Size
+			for _, kind := range s.unknown {
+				im.Unknown.Add(kind)
+			}
 		}
 		im.Counts.Transcripts += len(group)
 		if im.Progress != nil {
