@@ -41,7 +41,7 @@ An id names one memory in the whole home, so --project has no effect beside one.
 
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Embedder(a.Embedder),
+		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless,
 	})
 }
 

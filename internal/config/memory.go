@@ -11,6 +11,8 @@ import (
 type Memory struct {
 	Mode      MemoryMode `toml:"mode" json:"mode"`
 	Embedding string     `toml:"embedding" json:"embedding"`
+	// Headless also learns from runs that no person drove.
+	Headless bool `toml:"headless" json:"headless"`
 	// Budget is the most bytes that one prompt is given.
 	Budget int `toml:"budget_bytes" json:"budget_bytes"`
 	// A dream is due after so many hours with a new session, or so many new sessions.

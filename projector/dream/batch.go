@@ -2,7 +2,6 @@ package dream
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
@@ -14,8 +13,6 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// everywhere only if those words say so.
-
 // MaxTurns is the most turns in a batch.
 const MaxTurns = 10
 
@@ -26,13 +23,12 @@ const (
 
 // OwnWords returns the owner's own words in an event, if it may be learned from:
 // no pasted, quoted or injected text, and of a long prompt its start and end.
-func OwnWords(e *envelope.HookEventEnvelope) string {
+func OwnWords(e *envelope.HookEventEnvelope, headless bool) string {
 	hasPrompt := e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd
-	excluded := e.Partial || e.Data.Memory.Exempt
-	if !hasPrompt || excluded || recall.SpeakerOf(e) != recall.OwnerSpeaks {
+	if !hasPrompt || e.Partial {
 		return ""
 	}
-	words := strings.TrimSpace(statement.OwnWords(recall.StripNotes(e.Data.Prompt)))
+	words := statement.OwnWords(memory.TypedText(e, headless))
 	if len(words) > maxPromptBytes {
 		const gap = " … "
 		words = textx.Head(words, maxPromptBytes/2) + gap + textx.Tail(words, maxPromptBytes/2-len(gap))

@@ -109,7 +109,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 			elsewhere[e.IdempotencyKey] = true
 		default:
 			b.Episode.Project = e.Project
-			words[e.IdempotencyKey] = OwnWords(e)
+			words[e.IdempotencyKey] = OwnWords(e, w.config.Memory.Headless)
 		}
 		return nil
 	})

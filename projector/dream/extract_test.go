@@ -104,17 +104,19 @@ func TestOwnWords(t *testing.T) {
 		}, said},
 		"a subagent's": {func(e *envelope.HookEventEnvelope) { e.SubagentID = "a" }, ""},
 		"a stranger's": {func(e *envelope.HookEventEnvelope) { e.Routing.Sender = "eve" }, ""},
+		"headless":     {func(e *envelope.HookEventEnvelope) { e.Routing.Headless = true }, ""},
+		"generated":    {func(e *envelope.HookEventEnvelope) { e.Data.Generated = true }, ""},
 		"partial":      {func(e *envelope.HookEventEnvelope) { e.Partial = true }, ""},
 		"exempt":       {func(e *envelope.HookEventEnvelope) { e.Data.Memory.Exempt = true }, ""},
 		"no prompt":    {func(e *envelope.HookEventEnvelope) { e.Kind = taxonomy.SubagentStart }, ""},
 	} {
 		e := envelope.HookEventEnvelope{Agent: "claude", Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: said}}
 		c.change(&e)
-		if dream.OwnWords(&e) != c.want {
-			t.Errorf("%s: OwnWords = %q, want %q", name, dream.OwnWords(&e), c.want)
+		if dream.OwnWords(&e, false) != c.want {
+			t.Errorf("%s: OwnWords = %q, want %q", name, dream.OwnWords(&e, false), c.want)
 		}
 	}
-	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 500) + said}})
+	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 500) + said}}, false)
 	if len(long) > 2000 || !strings.HasSuffix(long, said) || !utf8.ValidString(long) {
 		t.Errorf("a long prompt gave %d bytes: %.60q", len(long), long)
 	}

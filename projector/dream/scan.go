@@ -34,7 +34,7 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 	if err != nil {
 		return err
 	}
-	s := scanner{queue: q, byName: map[[2]string]*session{}, late: map[string]bool{}}
+	s := scanner{queue: q, headless: w.config.Memory.Headless, byName: map[[2]string]*session{}, late: map[string]bool{}}
 	for _, sess := range q.Sessions {
 		s.byName[[2]string{sess.Agent, sess.ID}] = sess
 	}
@@ -58,8 +58,9 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 
 type scanner struct {
 	*queue
-	byName map[[2]string]*session
-	late   map[string]bool // keys of turns that were recorded after From, and dated before it
+	headless bool // runs that no person drove count too
+	byName   map[[2]string]*session
+	late     map[string]bool // keys of turns that were recorded after From, and dated before it
 }
 
 func (s *scanner) add(e *envelope.HookEventEnvelope) {
@@ -95,7 +96,7 @@ func (s *scanner) add(e *envelope.HookEventEnvelope) {
 func (s *scanner) admits(e *envelope.HookEventEnvelope) bool {
 	late := e.OccurredAt.Before(*s.From)
 	mayBeLate := s.Since == "" && e.Via == "" && !e.CapturedAt.Before(*s.From)
-	if late && !mayBeLate || OwnWords(e) == "" {
+	if late && !mayBeLate || OwnWords(e, s.headless) == "" {
 		return false
 	}
 	if late {

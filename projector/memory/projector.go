@@ -62,6 +62,8 @@ type Options struct {
 	Origins []string
 	// Embedder, which may be nil, adds vectors to the index.
 	Embedder recall.Embedder
+	// Headless also learns from runs that no person drove.
+	Headless bool
 }
 
 type projection struct{ Options }
@@ -75,7 +77,7 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	settings := fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName())
+	settings := fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName(), p.Headless)
 	return int(xxhash.Sum64String(settings)>>33) ^ builtin.TraitsVersion()
 }
 
