@@ -13,12 +13,8 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-const (
-	// maxNamedPaths bounds the look-ups for one call, whose command may hold a whole file.
-	maxNamedPaths = 256
-	// maxFolders bounds the memory of a long import.
-	maxFolders = 50_000
-)
+// maxFolders bounds the memory of a long import.
+const maxFolders = 50_000
 
 // Repos reads the .hookledger.toml files of this machine, each once.
 // It is safe for concurrent use.
@@ -152,14 +148,9 @@ func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...
 			return true
 		}
 	}
-	looked := 0
 	for path := range s.namedPaths(e) {
 		if repos.lookUp(path, mayBeFolder).optOut != "" {
 			return true
-		}
-		looked++
-		if looked == maxNamedPaths {
-			break
 		}
 	}
 	return false

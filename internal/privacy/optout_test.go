@@ -1,6 +1,7 @@
 package privacy_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,6 +70,11 @@ func TestACallThatNamesAPathBelowAnOptOutIsLeftOut(t *testing.T) {
 	s.use("Read", fields{"file_path": filepath.Join(s.cwd, "hr", "pay.csv")}, private)
 	s.call("cat hr/pay.csv", private)
 	s.call("cd hr && cat pay.csv", private)
+	var script strings.Builder
+	for n := range 1000 {
+		fmt.Fprintf(&script, "echo word%d\n", n)
+	}
+	s.call(script.String()+"cat hr/pay.csv", private)
 	s.call("cat three.csv", "3")
 	s.answer("done")
 	rename(m, "mono/hr", "people")
