@@ -152,6 +152,20 @@ func (c *codec) numberValue(v *int64) {
 	}
 }
 
+func (c *codec) decimal(name string, v *float64) {
+	switch {
+	case !c.begin(name, *v != 0):
+	case c.mode == encoding:
+		c.out = strconv.AppendFloat(c.out, *v, 'f', -1, 64)
+	case c.mode == decoding:
+		var err error
+		*v, err = strconv.ParseFloat(c.value, 64)
+		if err != nil {
+			c.fail("a number")
+		}
+	}
+}
+
 func (c *codec) flag(name string, v *bool) {
 	switch {
 	case !c.begin(name, *v):

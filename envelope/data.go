@@ -118,16 +118,6 @@ const (
 	Permit Decision = "permit" // the user had allowed it once
 )
 
-// Usage counts tokens. No token is in two of the counts.
-type Usage struct {
-	InputTokens      int64 `json:"input_tokens,omitempty"`
-	OutputTokens     int64 `json:"output_tokens,omitempty"`
-	CacheReadTokens  int64 `json:"cache_read_tokens,omitempty"`
-	CacheWriteTokens int64 `json:"cache_write_tokens,omitempty"`
-
-	unknown unknownFields
-}
-
 // Error is a failure that the host reported, or input that could not be read.
 type Error struct {
 	Type    string `json:"type,omitempty"`

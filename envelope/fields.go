@@ -140,6 +140,10 @@ func (u *Usage) fields(c *codec) {
 	c.number("output_tokens", &u.OutputTokens)
 	c.number("cache_read_tokens", &u.CacheReadTokens)
 	c.number("cache_write_tokens", &u.CacheWriteTokens)
+	c.number("cache_write_1h_tokens", &u.CacheWrite1hTokens)
+	c.flag("summed", &u.Summed)
+	c.text("tier", (*string)(&u.Tier))
+	c.decimal("cost_usd", &u.CostUSD)
 	c.rest(&u.unknown)
 }
 

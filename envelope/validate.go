@@ -49,10 +49,12 @@ func (e *HookEventEnvelope) Validate() error {
 	need(e.Trace.ParentSpanID == "" || isHex(e.Trace.ParentSpanID, 16), "trace.parent_span_id must be 16 hex digits")
 	need(e.Blob.SHA256 == "" || isHex(e.Blob.SHA256, 64), "blob.sha256 must be 64 hex digits")
 	for _, n := range [...]int64{
-		e.Blob.Bytes, tool.DurationMS, usage.InputTokens, usage.OutputTokens, usage.CacheReadTokens, usage.CacheWriteTokens,
+		e.Blob.Bytes, tool.DurationMS,
+		usage.InputTokens, usage.OutputTokens, usage.CacheReadTokens, usage.CacheWriteTokens, usage.CacheWrite1hTokens,
 	} {
 		need(n >= 0 && n <= maxInteger, "a size, duration or token count is out of range")
 	}
+	need(usage.CostUSD >= 0 && usage.CostUSD <= MaxCostUSD, "data.usage.cost_usd is out of range")
 	if code := tool.ExitCode; code != nil {
 		need(*code >= -maxInteger && *code <= maxInteger, "data.tool.exit_code is out of range")
 	}

@@ -104,16 +104,6 @@ func Outcome(status string) envelope.Outcome {
 	return ""
 }
 
-// Usage reads token counts under the names that hosts give them.
-func Usage(usage normalize.Value) envelope.Usage {
-	return envelope.Usage{
-		InputTokens:      usage.Get("input_tokens", "inputTokens", "input", "prompt_tokens").Count(),
-		OutputTokens:     usage.Get("output_tokens", "outputTokens", "output", "completion_tokens").Count(),
-		CacheReadTokens:  usage.Get("cache_read_tokens", "cacheReadTokens", "cacheRead").Count(),
-		CacheWriteTokens: usage.Get("cache_write_tokens", "cacheWriteTokens", "cacheWrite").Count(),
-	}
-}
-
 // IsWholeTurn reports whether a payload is the generic adapter's "turn".
 func IsWholeTurn(p normalize.Value) bool {
 	hasPrompt := p.Has("userMessage") || p.Has("user_message")

@@ -66,6 +66,7 @@ type Call struct {
 type usageRecord struct {
 	id     string
 	at     time.Time
+	model  string
 	tokens envelope.Usage
 }
 
@@ -194,20 +195,25 @@ func (t *Thread) Result(callID, name string, at time.Time, fill func(*envelope.T
 	t.Emit(taxonomy.ToolAfter, c.id, at, envelope.Data{Tool: c.Tool})
 }
 
-// CountUsage takes a message's token counts. The last counts under one id are the true ones.
+// CountUsage takes the token counts of one request to the model in Routing, or
+// of several if they are marked as Summed. The last counts under one id are the true ones.
 func (t *Thread) CountUsage(id string, at time.Time, tokens envelope.Usage) {
 	if id == "" || id != t.usage.id {
 		t.FlushUsage()
 	}
-	t.usage = usageRecord{id, at, tokens}
+	t.usage = usageRecord{id, at, t.Routing.Model, tokens}
 }
 
 // FlushUsage gives the token counts that are held back.
 func (t *Thread) FlushUsage() {
 	u := t.usage
 	repeated := u.id != "" && u.id == t.usageGiven.id && u.tokens == t.usageGiven.tokens
-	if u.tokens != (envelope.Usage{}) && !repeated {
+	spent := u.tokens.Tokens() > 0 || u.tokens.CostUSD > 0
+	if spent && !repeated {
+		current := t.Routing.Model // the next message may have changed it
+		t.Routing.Model = cmp.Or(u.model, current)
 		t.Emit(taxonomy.TurnUsage, u.id, u.at, envelope.Data{Usage: u.tokens})
+		t.Routing.Model = current
 		t.usageGiven = u
 	}
 	t.usage = usageRecord{}

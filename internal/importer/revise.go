@@ -8,16 +8,20 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 type event = envelope.HookEventEnvelope
 
-// allParts lists what a transcript may know of an event, and a hook not.
-// Durations and call ids are left out: for them nearly every event would be stored twice.
-var allParts = [...]struct {
+// A part is something that one record of an event may have, and another lack.
+type part struct {
 	in   func(e *event) bool
 	copy func(to, from *event)
-}{
+}
+
+// allParts lists what a transcript may know of an event, and a hook not.
+// Durations and call ids are left out: for them nearly every event would be stored twice.
+var allParts = [...]part{
 	{func(e *event) bool { return e.Data.Prompt != "" }, func(to, from *event) { to.Data.Prompt = from.Data.Prompt }},
 	{func(e *event) bool { return e.Data.Tool.Outcome != envelope.Failed }, copyDenial},
 	{hasOverwrite, copyOverwrite},
@@ -31,6 +35,19 @@ var allParts = [...]struct {
 	{func(e *event) bool { return e.Data.Tool.ExitCode != nil }, copyResult},
 	{func(e *event) bool { return e.SubagentID != "" }, func(to, from *event) { to.SubagentID = from.SubagentID }},
 	{func(e *event) bool { return e.ParentSessionID != "" }, func(to, from *event) { to.ParentSessionID = from.ParentSessionID }},
+}
+
+// priceParts lists what decides the price of a token count. They are no content,
+// so a partial event may gain them too.
+var priceParts = [...]part{
+	{func(e *event) bool { return e.Routing.Model != "" }, func(to, from *event) { to.Routing.Model = from.Routing.Model }},
+	{func(e *event) bool { return e.Data.Usage.Summed }, func(to, _ *event) { to.Data.Usage.Summed = true }},
+	{func(e *event) bool { return e.Data.Usage.Tier != "" }, func(to, from *event) { to.Data.Usage.Tier = from.Data.Usage.Tier }},
+	{func(e *event) bool { return e.Data.Usage.CostUSD > 0 }, func(to, from *event) { to.Data.Usage.CostUSD = from.Data.Usage.CostUSD }},
+	{
+		func(e *event) bool { return e.Data.Usage.CacheWrite1hTokens > 0 },
+		func(to, from *event) { to.Data.Usage.CacheWrite1hTokens = from.Data.Usage.CacheWrite1hTokens },
+	},
 }
 
 // copyResult says how a call ended, unless the hook knew that it ended badly.
@@ -58,8 +75,8 @@ func copyOverwrite(to, from *event) {
 	to.Data.Tool.Edits, to.Data.Tool.Patch = from.Data.Tool.Edits, from.Data.Tool.Patch
 }
 
-// parts has a bit for each of allParts that an event has.
-type parts uint16
+// parts has a bit for each of allParts that an event has, and then for each of priceParts.
+type parts uint32
 
 // The first of allParts.
 const (
@@ -74,13 +91,22 @@ func partsOf(e *event) (has parts) {
 			has |= 1 << i
 		}
 	}
+	return has | pricePartsOf(e)
+}
+
+func pricePartsOf(e *event) (has parts) {
+	for i, part := range priceParts {
+		if e.Kind == taxonomy.TurnUsage && part.in(e) {
+			has |= 1 << (len(allParts) + i)
+		}
+	}
 	return has
 }
 
 // offered returns the parts that may be taken from an item.
 func (s *session) offered(it *item) parts {
 	if it.e.Partial {
-		return 0
+		return pricePartsOf(it.e)
 	}
 	offered := partsOf(it.e)
 	if s.enriching { // not even a subagent's
@@ -136,7 +162,7 @@ func (s *session) reviseOne(e *event, it *item) {
 	if missing == 0 { // another import has just done it
 		return
 	}
-	for i, part := range allParts {
+	for i, part := range slices.Concat(allParts[:], priceParts[:]) {
 		if missing&(1<<i) != 0 {
 			part.copy(e, it.e)
 		}

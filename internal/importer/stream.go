@@ -51,10 +51,9 @@ type stored struct {
 func shortKey(e *envelope.HookEventEnvelope) uint64 { return xxhash.Sum64String(e.IdempotencyKey) }
 
 func storedOf(e *envelope.HookEventEnvelope) stored {
-	u := &e.Data.Usage
 	return stored{
 		seq: e.Seq, revision: e.Revision, at: e.OccurredAt.UnixMilli(), has: partsOf(e), final: e.Partial || e.Blob.SHA256 != "",
-		size: int64(len(e.Data.Response)) + u.InputTokens + u.OutputTokens + u.CacheReadTokens + u.CacheWriteTokens,
+		size: int64(len(e.Data.Response)) + e.Data.Usage.Tokens(),
 	}
 }
 
