@@ -17,6 +17,9 @@ type History struct {
 	SessionFiles func(site Site, id string) []string
 	// SubagentFiles lists the transcripts of a session's subagents, given the session's own.
 	SubagentFiles func(path, id string) []string
+	// Companions lists the other files that a transcript's parser reads, so that a
+	// change to one of them counts as a change to the transcript.
+	Companions func(path string) []string
 	// SharedFiles says that a file may hold other sessions than the one that it starts with.
 	SharedFiles bool
 
@@ -54,8 +57,9 @@ type Parser interface {
 
 // A Database describes a host's SQLite database.
 type Database struct {
-	// Tables tell it from others, and are all that can be read.
-	Tables []string
+	// Tables tell it from others. Only they and the OptionalTables, which some
+	// versions lack, can be read.
+	Tables, OptionalTables []string
 	// List selects each session's id, as IDColumn, and then columns that change when the session does.
 	List, IDColumn string
 	// Read gives the events of one session.
@@ -94,6 +98,8 @@ type HistoryEvent struct {
 	// Replayed marks an event that only repeats what is counted elsewhere, such as a
 	// fork's copy of its parent. It is not stored, and one that was is taken out.
 	Replayed bool
+	// KeyTurnID, if set, stands for TurnID in the event's key; see Thread.BeginKeepingKeys.
+	KeyTurnID *string
 	// Line is the line that gave the event, from 1, or 0 in a database.
 	Line int64
 	// Resume is a place from which reading gives this event and all later ones.

@@ -15,6 +15,8 @@ type Reading struct {
 	// FilePath returns the path in a file: URI, and anything else as it is. Package
 	// history supplies it, so that the hook does not link net/url.
 	FilePath func(uri string) string
+	// WithDatabase lets a file's parser look into one of the host's databases. It is nil unless Path is set.
+	WithDatabase func(path string, use func(DB) error) error
 	// CountUnknown, which may be nil, is told what Unknown is.
 	CountUnknown func(kind string)
 

@@ -19,6 +19,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -73,6 +74,25 @@ func openDatabase(ctx context.Context, d database, info os.FileInfo, only string
 	return found, nil
 }
 
+// withDatabase calls use with a connection to the database at a path.
+func withDatabase(ctx context.Context, path string, host *adapters.Adapter, use func(adapters.DB) error) error {
+	f, _, err := transcript.OpenRegular(path)
+	if err != nil {
+		return err
+	}
+	d, isDatabase := asDatabase(f, adapters.Registry{host})
+	_ = f.Close() // closing it later would release SQLite's locks
+	if !isDatabase {
+		return ErrFormat
+	}
+	db, err := d.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return use(db)
+}
+
 // A connection sees one state of a database, and only its conversations.
 type connection struct {
 	*sqlite3.Conn
@@ -124,7 +144,9 @@ func (d database) connect(ctx context.Context) (_ *connection, err error) {
 }
 
 func (db *connection) authorize(action sqlite3.AuthorizerActionCode, table, _, _, _ string) sqlite3.AuthorizerReturnCode {
-	if action == sqlite3.AUTH_READ && !slices.Contains(db.host.History.Format().Database.Tables, table) {
+	s := db.host.History.Format().Database
+	readable := slices.Contains(s.Tables, table) || slices.Contains(s.OptionalTables, table)
+	if action == sqlite3.AUTH_READ && !readable {
 		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -19,11 +20,19 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 	if err != nil {
 		return nil, err
 	}
-	host, err := m.detect(f, path, agent)
+	content, compressed, err := decompress(f)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	host, err := m.detect(content, path, agent)
 	if err != nil {
 		return nil, err
 	}
 	t := &Transcript{Agent: host.Name, Name: f.Name(), Size: info.Size(), Modified: info.ModTime(), Version: fsx.Version(info)}
+	if companions := host.History.Format().Companions; companions != nil {
+		t.include(companions(path))
+	}
 	t.read = func(ctx context.Context, from Position, r *adapters.Reading) error {
 		f, _, err := transcript.OpenRegular(path)
 		if err != nil {
@@ -31,8 +40,17 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 		}
 		defer f.Close()
 		r.Path = path
+		r.WithDatabase = func(path string, use func(adapters.DB) error) error { return withDatabase(ctx, path, host, use) }
 		p := host.History.Format().NewParser(r)
-		return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
+		if !compressed {
+			return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
+		}
+		content, _, err := decompress(f)
+		if err != nil {
+			return err
+		}
+		defer content.Close()
+		return parse(ctx, r, p, content)
 	}
 	for e, err := range t.Events(ctx, Position{}) {
 		if err == nil {
@@ -41,6 +59,26 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 		}
 	}
 	return t, nil
+}
+
+// include makes a transcript's size, time and version cover further files.
+func (t *Transcript) include(paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	versions := xxhash.New()
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue // the parser reports it
+		}
+		_, _ = versions.WriteString(fsx.Version(info))
+		t.Size += info.Size()
+		if info.ModTime().After(t.Modified) {
+			t.Modified = info.ModTime()
+		}
+	}
+	t.Version += "/" + strconv.FormatUint(versions.Sum64(), 16)
 }
 
 // OpenStream is Machine.OpenStream for the built-in hosts.

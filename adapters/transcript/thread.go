@@ -118,7 +118,7 @@ func (t *Thread) Begin(turn string) {
 // Next begins a turn whose first record has gone by.
 func (t *Thread) Next(turn string) {
 	t.TurnID, t.Open, t.Turns, t.Ends = turn, true, t.Turns+1, 0
-	t.lastMessageID, t.usageGiven = "", usageRecord{}
+	t.lastMessageID, t.usageGiven, t.KeyTurnID = "", usageRecord{}, nil
 }
 
 // Ask gives the prompt of the current turn.

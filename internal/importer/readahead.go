@@ -129,6 +129,9 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 		named := envelope.HookEventEnvelope{
 			Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: e.TurnID, SubagentID: e.SubagentID,
 		}
+		if event.KeyTurnID != nil && e.TurnID != "" {
+			named.TurnID = *event.KeyTurnID
+		}
 		named.Data.Tool.CallID = e.Data.Tool.CallID
 		e.IdempotencyKey = envelope.Identity{EventID: envelope.ViaHistory + ":" + event.EventID}.Key(&named)
 		e.Trace = envelope.NewTrace(e, "")
