@@ -38,6 +38,7 @@ const (
 	LedgerMove    Kind = "ledger.move"     // a project has a new name
 
 	MemoryAdd     Kind = "memory.add"     // the user, a model or an agent put a memory forward
+	MemorySuggest Kind = "memory.suggest" // a suggestion was first offered for review
 	MemoryAccept  Kind = "memory.accept"  // the user approved a memory
 	MemoryForget  Kind = "memory.forget"  // the user took a memory back
 	MemoryClear   Kind = "memory.clear"   // the user took back all that was said until then

@@ -21,14 +21,14 @@ func (a *app) dreamCommand() *cobra.Command {
 		Short: "Consolidate the memories, and write them out as Markdown",
 		Long: `Merge duplicates, record which values have changed, keep both where it is unsure,
 age what is unused, and write the Markdown view in the home's memory/ folder.
-Nothing is erased, and each ruling can be undone.
+Nothing is erased, and each change can be undone.
 
 A dream starts by itself after five new sessions, or a day with at least one.`,
 		Example: `  hookledger dream --dry-run
   hookledger dream --force`,
 	}
 	force := cmd.Flags().Bool("force", false, "dream even if it is not due")
-	dryRun := cmd.Flags().Bool("dry-run", false, "show the rulings, and change nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes, and change nothing")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHomeToWrite()
@@ -53,13 +53,13 @@ A dream starts by itself after five new sessions, or a day with at least one.`,
 			return nil
 		}
 		a.dreamWithModel(cmd.Context(), h, &report, *dryRun)
-		if err := a.printRulings(report.Store, report.Rulings, *asJSON); err != nil || *asJSON {
+		if err := a.printChanges(report.Store, report.Changes, *asJSON); err != nil || *asJSON {
 			return err
 		}
 		if *dryRun {
-			a.say("would make %s; nothing was changed", plural(len(report.Rulings), "ruling"))
+			a.say("would make %s; nothing was changed", plural(len(report.Changes), "change"))
 		} else {
-			a.say("made %s, and wrote %s", plural(len(report.Rulings), "ruling"), h.MemoryView())
+			a.say("made %s, and wrote %s", plural(len(report.Changes), "change"), h.MemoryView())
 		}
 		if report.Left > 0 {
 			a.note("%d more are left for the next dream, which --force starts now", report.Left)
@@ -70,9 +70,9 @@ A dream starts by itself after five new sessions, or a day with at least one.`,
 	return cmd
 }
 
-func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON bool) error {
+func (a *app) printChanges(s *memory.Store, changes []*memory.Change, asJSON bool) error {
 	if asJSON {
-		return printEach(a, rulings)
+		return printEach(a, changes)
 	}
 	text := func(id string) string {
 		if one := s.Get(id); one != nil {
@@ -83,8 +83,8 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 		}
 		return "(forgotten)"
 	}
-	t := a.newTable("RULING", "TIME", "ACTION", "MEMORY", "OTHER")
-	for _, r := range rulings {
+	t := a.newTable("CHANGE", "TIME", "ACTION", "MEMORY", "OTHER")
+	for _, r := range changes {
 		action, other := string(r.Action), "-"
 		if !r.Undone.IsZero() {
 			action += ", undone"
@@ -98,7 +98,7 @@ func (a *app) printRulings(s *memory.Store, rulings []*memory.Ruling, asJSON boo
 }
 
 func (a *app) dreamLogCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "log", Short: "List the rulings, oldest first", Example: "  hookledger dream log --project ."}
+	cmd := &cobra.Command{Use: "log", Short: "List the changes, oldest first", Example: "  hookledger dream log --project ."}
 	cmd.Flags().String("project", "", "only "+projectHelp)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -106,11 +106,11 @@ func (a *app) dreamLogCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rulings := m.InForce()
-		if len(rulings) == 0 {
-			a.noMatch(cmd, m.home, "there are no rulings")
+		changes := m.Applied()
+		if len(changes) == 0 {
+			a.noMatch(cmd, m.home, "there are no changes")
 		}
-		return a.printRulings(m.Store, rulings, *asJSON)
+		return a.printChanges(m.Store, changes, *asJSON)
 	}
 	return cmd
 }
@@ -118,9 +118,10 @@ func (a *app) dreamLogCommand() *cobra.Command {
 func (a *app) dreamUndoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "undo ID",
-		Short: "Take a ruling back",
-		Long: `Take a ruling back, given its id or that of the memory that was replaced, merged or
-aged. No later dream rules on the same two memories again.`,
+		Short: "Take a change back",
+		Long: `Take a change back, given its id or that of the memory that was replaced, merged or
+aged. No later dream changes the same two memories again. Undoing an edit puts the
+earlier wording back in the place of yours.`,
 		Example: "  hookledger dream undo 9c1e",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -128,38 +129,42 @@ aged. No later dream rules on the same two memories again.`,
 			if err != nil {
 				return err
 			}
-			rulings, err := m.toUndo(strings.ToLower(args[0]))
+			changes, err := m.toUndo(strings.ToLower(args[0]))
 			if err != nil {
 				return fmt.Errorf("%w; see hookledger dream log", err)
 			}
-			if err := m.TakeBack(cmd.Context(), m.Store, rulings...); err != nil {
+			if err := m.Undo(cmd.Context(), m.Store, changes...); err != nil {
 				return err
 			}
-			for _, r := range rulings {
-				a.say("undid the %s of %s", r.Action, m.mention(r.Memory))
+			for _, r := range changes {
+				what := string(r.Action)
+				if r.Edit {
+					what = "edit"
+				}
+				a.say("undid the %s of %s", what, m.mention(r.Memory))
 			}
 			return nil
 		},
 	}
 }
 
-// toUndo returns the ruling whose id starts with prefix, or those on the memory whose id does.
-func (m *memories) toUndo(prefix string) (rulings []*memory.Ruling, err error) {
+// toUndo returns the change whose id starts with prefix, or those on the memory whose id does.
+func (m *memories) toUndo(prefix string) (changes []*memory.Change, err error) {
 	var named string
-	for _, r := range m.InForce() {
-		for _, id := range slices.Concat(m.RulingIDs(r), m.IDs(r.Memory)) {
-			if prefix == "" || !r.Undone.IsZero() || !strings.HasPrefix(id, prefix) {
+	for _, r := range m.Applied() {
+		for _, id := range slices.Concat(m.ChangeIDs(r), m.IDs(r.Memory)) {
+			if prefix == "" || !m.Holds(r) || !strings.HasPrefix(id, prefix) {
 				continue
 			}
 			named = cmp.Or(named, id)
 			if named != id {
 				return nil, fmt.Errorf("several ids start with %q", prefix)
 			}
-			rulings = append(rulings, r)
+			changes = append(changes, r)
 		}
 	}
-	if len(rulings) == 0 {
-		return nil, fmt.Errorf("there is no ruling %q to undo", prefix)
+	if len(changes) == 0 {
+		return nil, fmt.Errorf("there is no change %q to undo", prefix)
 	}
-	return rulings, nil
+	return changes, nil
 }

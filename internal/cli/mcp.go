@@ -141,17 +141,18 @@ func (s servedHome) Remember(ctx context.Context, p memory.Proposal) (*memory.Me
 		return nil, fmt.Errorf("nothing was remembered: %d proposals wait already; ask the user to run hookledger memory review",
 			len(waiting))
 	}
-	keys, err := m.Change(ctx, memory.Add(p))
+	_, err := m.Apply(ctx, memory.Add(p))
 	if err == nil {
 		err = s.app.loadMemory(ctx, m, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if found := m.Pick(func(one *memory.Memory) bool { return slices.Contains(one.SourceKeys, keys[0]) }); len(found) > 0 {
-		return found[0], nil
+	known := m.Get(p.ID())
+	if known == nil {
+		return nil, errors.New("it does not become a memory; the user has rejected it before")
 	}
-	return nil, errors.New("it does not become a memory; the user may have rejected or forgotten it before")
+	return known, nil
 }
 
 // mayRemember holds an agent's words to the rules on what is captured.

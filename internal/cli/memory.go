@@ -24,7 +24,8 @@ func (a *app) memoryCommand() *cobra.Command {
 		Long: `See and change what the agents are told of earlier sessions.
 
 What you tell one agent about how you work, such as "we use pnpm here, never npm",
-becomes a memory, and every agent is told it in that project.
+becomes a memory, and every agent is told it in that project. What else might last
+is only suggested, and no agent is told it until you accept it in memory review.
 
 An id names one memory in the whole home, so --project has no effect beside one.`,
 		Example: `  hookledger memory list
@@ -108,10 +109,14 @@ func (a *app) loadMemory(ctx context.Context, m *memories, more func(*memories, 
 		if err == nil {
 			m.Store, err = memory.Load(ctx, tx)
 		}
-		if err == nil && more != nil {
-			err = more(m, tx)
+		if err != nil {
+			return err
 		}
-		return err
+		m.Lapse(a.now())
+		if more == nil {
+			return nil
+		}
+		return more(m, tx)
 	}
 	err := a.readProjection(ctx, m.home, memory.Name, load)
 	if len(misdated) == 0 {

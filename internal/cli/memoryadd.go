@@ -53,7 +53,7 @@ the prompts that they are relevant to.`,
 // addMemory records a memory.add, and says what came of it.
 func (a *app) addMemory(ctx context.Context, m *memories, asJSON bool, event adapters.Occurrence) error {
 	before := m.Store
-	keys, err := m.Change(ctx, event)
+	keys, err := m.Apply(ctx, event)
 	if err == nil {
 		err = a.loadMemory(ctx, m, nil)
 	}
@@ -71,10 +71,17 @@ func (a *app) addMemory(ctx context.Context, m *memories, asJSON bool, event ada
 		return a.printJSON(added)
 	}
 	a.say("remembered %s (%s, %s): %s", added.ID, added.Type, scopeName(added.Project, added.Global), added.Text)
-	for _, old := range m.Memories {
-		if was := before.Get(old.ID); old.Successor == added.ID && (was == nil || was.Status == memory.Live) {
-			a.say("it replaces %s: %s\n  hookledger dream undo %[1]s keeps both", old.ID, old.Text)
-		}
-	}
+	a.sayReplaced(m, before, added)
 	return nil
+}
+
+// sayReplaced names the memories that have left force for one, and how to undo that.
+func (a *app) sayReplaced(m *memories, before *memory.Store, by *memory.Memory) {
+	for _, old := range m.ReplacedSince(before, by) {
+		effect := "keeps both"
+		if old.Edited() {
+			effect = "brings that wording back"
+		}
+		a.say("it replaces %s: %s\n  hookledger dream undo %[1]s %[3]s", old.ID, old.Text, effect)
+	}
 }

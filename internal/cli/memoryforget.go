@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ func (a *app) memoryForgetCommand() *cobra.Command {
 		Use:   "forget ID...",
 		Short: "Take memories back, until you say them again",
 		Long: `Take memories back. They stay forgotten after a rebuild or an import, until you
-say them again. The start of an id is enough.
+say them again. Their duplicates go with them. The start of an id is enough.
 
 The turn in which one was said stays in the ledger; hookledger purge erases that.`,
 		Example: "  hookledger memory forget 3fa2",
@@ -39,13 +40,22 @@ func (a *app) withMemories(change func(context.Context, *memories, ...*memory.Me
 }
 
 func (a *app) forgetMemories(ctx context.Context, m *memories, named ...*memory.Memory) error {
-	if err := m.Forget(ctx, named...); err != nil {
+	gone, err := m.Forget(ctx, m.Store, named...)
+	if err != nil {
 		return err
 	}
-	for _, one := range named {
-		a.say("forgot %s: %s", one.ID, one.Text)
+	for _, one := range gone {
+		verb := "forgot"
+		if one.Suggested() {
+			verb = "rejected"
+		}
+		a.say("%s %s: %s", verb, one.ID, one.Text)
+		twin := m.GlobalTwin(one)
+		if twin != nil && !slices.Contains(gone, twin) {
+			a.note("it still holds everywhere; hookledger memory forget %s ends that", twin.ID)
+		}
 	}
-	return nil
+	return a.loadMemory(ctx, m, nil)
 }
 
 func (a *app) memoryClearCommand() *cobra.Command {
@@ -102,7 +112,7 @@ func (a *app) clearMemories(cmd *cobra.Command, m *memories, global, all, apply 
 			return nil
 		}
 	}
-	if _, err := m.Change(cmd.Context(), events...); err != nil {
+	if _, err := m.Apply(cmd.Context(), events...); err != nil {
 		return err
 	}
 	a.say("forgot %s (%s)", countMemories(len(found)), where)

@@ -14,15 +14,15 @@ const tableMemories = 50
 func (a *app) memoryListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List the durable memories, the latest first",
-		Long: `List the live durable memories of every project, the latest first. With --project,
+		Short: "List the memories in force, the latest first",
+		Long: `List the memories in force in every project, the latest first. With --project,
 list that project's and those that hold everywhere.`,
 		Example: `  hookledger memory list --project .
   hookledger memory list --type instruction --json`,
 	}
 	typ := addTypeFlag(cmd, "only this type")
 	asJSON := jsonFlag(cmd)
-	all := cmd.Flags().Bool("all", false, "also those that are replaced, merged or waiting for review")
+	all := cmd.Flags().Bool("all", false, "also the suggestions, and those that have left force")
 	global := cmd.Flags().Bool("global", false, "only those that hold everywhere")
 	limit := limitFlag(cmd, 0, "only the latest `N`; 0 for all (default: 50 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -40,6 +40,8 @@ list that project's and those that hold everywhere.`,
 		switch {
 		case len(m.Memories) == 0:
 			a.note("there are no memories yet; tell an agent how you work, or run hookledger memory add")
+		case len(found) == 0 && !*all && len(m.ToReview(false)) > 0:
+			a.noMatch(cmd, m.home, "no memory in force matches; hookledger memory review has suggestions")
 		case len(found) == 0:
 			a.noMatch(cmd, m.home, "no memory matches")
 		case *asJSON:

@@ -9,18 +9,21 @@ import (
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
+// reviewRows is how many memories a review shows at a time.
+const reviewRows = 7
+
 func (a *app) memoryReviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review",
-		Short: "Accept, edit or reject the memories that need a look",
-		Long: `Go through what an agent has asked to remember, which is not recalled until you
-accept it, and the memories that may conflict. On a terminal it asks about each.
-Otherwise it lists them, for the subcommands.`,
+		Short: "Accept, edit or reject the best suggestions",
+		Long: `Go through the memories that may conflict, and then the suggestions, the best first.
+No agent is told a suggestion until you accept it, and one that you leave lapses after
+four weeks. On a terminal it asks about each. Otherwise it lists them, for the subcommands.`,
 		Example: `  hookledger memory review
   hookledger memory review --all --project .
   hookledger memory review accept 3fa2`,
 	}
-	all := cmd.Flags().Bool("all", false, "also every memory that you have not added or accepted yourself")
+	all := cmd.Flags().Bool("all", false, "every suggestion, and every memory that you have not added or accepted yourself")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHomeToWrite, nil)
@@ -28,35 +31,56 @@ Otherwise it lists them, for the subcommands.`,
 			return err
 		}
 		waiting := m.ToReview(*all)
+		best := waiting
+		if !*all {
+			best = waiting[:min(len(waiting), reviewRows)]
+		}
 		switch {
 		case len(waiting) == 0:
 			a.noMatch(cmd, m.home, "nothing waits for review")
 		case *asJSON:
-			err = printEach(a, waiting)
+			return printEach(a, waiting)
 		case a.canAsk():
-			err = a.reviewEach(cmd.Context(), m, waiting)
+			err = a.reviewEach(cmd.Context(), m, best)
 		default:
-			err = a.printMemories(waiting)
+			err = a.printMemories(best)
 			a.note("decide with hookledger memory review accept|edit|reject ID")
+		}
+		if len(best) < len(waiting) {
+			a.note("%d more are less likely to matter; --all goes through them", len(waiting)-len(best))
 		}
 		return err
 	}
 	cmd.AddCommand(&cobra.Command{
-		Use: "accept ID...", Short: "Approve memories", Example: "  hookledger memory review accept 3fa2",
+		Use: "accept ID...", Short: "Put suggestions in force", Example: "  hookledger memory review accept 3fa2",
 		Args: cobra.MinimumNArgs(1), RunE: a.withMemories(a.acceptMemories),
 	}, &cobra.Command{
-		Use: "reject ID...", Short: "Forget memories", Example: "  hookledger memory review reject 3fa2",
+		Use: "reject ID...", Short: "Drop suggestions for good", Example: "  hookledger memory review reject 3fa2",
 		Args: cobra.MinimumNArgs(1), RunE: a.withMemories(a.forgetMemories),
 	}, a.memoryEditCommand())
 	return cmd
 }
 
+// acceptMemories says what has become of each memory, as the store then has it.
 func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.Memory) error {
+	before := m.Store
 	if err := m.Accept(ctx, named...); err != nil {
 		return err
 	}
-	for _, one := range named {
-		a.say("accepted %s: %s", one.ID, one.Text)
+	if err := a.loadMemory(ctx, m, nil); err != nil {
+		return err
+	}
+	for _, was := range named {
+		one := m.Get(was.ID)
+		switch {
+		case one == nil:
+			a.say("%s was forgotten meanwhile", was.ID)
+		case one.Status == memory.Live:
+			a.say("accepted %s: %s", one.ID, one.Text)
+			a.sayReplaced(m, before, one)
+		default:
+			a.say("%s is not in force: its place was taken by %s", one.ID, m.mention(one.Successor))
+		}
 	}
 	return nil
 }
@@ -91,32 +115,51 @@ func (a *app) memoryEditCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Memory) (err error) {
-	conflicts := m.Conflicts()
-	for i := 0; i < len(waiting) && err == nil; i++ {
-		one := waiting[i]
+// reviewEach asks about each memory that an earlier answer has not settled.
+func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Memory) error {
+	for i, was := range waiting {
+		one := m.Get(was.ID)
+		if one == nil || one.Status != was.Status {
+			continue
+		}
 		a.say("\n%d of %d: %s (%s, %s, by %s)", i+1, len(waiting), m.mention(one.ID), one.Type, scopeName(one.Project, one.Global), one.By)
-		for _, id := range conflicts[one.ID] {
+		for _, id := range m.Conflicts()[one.ID] {
 			a.say("may conflict with %s", m.mention(id))
 		}
-		answer, ok := a.ask("[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit?")
-		answer = strings.ToLower(answer)
-		switch {
-		case !ok, answer == "q", answer == "quit":
-			return nil
-		case answer == "a", answer == "accept":
-			err = a.acceptMemories(ctx, m, one)
-		case answer == "r", answer == "reject":
-			err = a.forgetMemories(ctx, m, one)
-		case answer == "e", answer == "edit":
-			text, _ := a.ask("New text:")
-			if text, textErr := memory.CheckText(text); textErr != nil {
-				a.note("%v", textErr)
-				i--
-			} else {
-				err = a.addMemory(ctx, m, false, m.Rewording(one, text, ""))
-			}
+		for _, old := range m.AtStake(one) {
+			a.say("accepting it replaces %s", m.mention(old.ID))
+		}
+		quit, err := a.reviewOne(ctx, m, one)
+		if quit || err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// reviewOne asks until it gets an answer that it understands. An empty one skips.
+func (a *app) reviewOne(ctx context.Context, m *memories, one *memory.Memory) (quit bool, err error) {
+	for {
+		answer, ok := a.ask("[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit?")
+		if !ok {
+			return true, nil
+		}
+		switch strings.ToLower(answer) {
+		case "q", "quit":
+			return true, nil
+		case "s", "skip", "":
+			return false, nil
+		case "a", "accept", "y", "yes":
+			return false, a.acceptMemories(ctx, m, one)
+		case "r", "reject":
+			return false, a.forgetMemories(ctx, m, one)
+		case "e", "edit":
+			typed, _ := a.ask("New text:")
+			text, err := memory.CheckText(typed)
+			if err == nil {
+				return false, a.addMemory(ctx, m, false, m.Rewording(one, text, ""))
+			}
+			a.note("%v", err)
+		}
+	}
 }

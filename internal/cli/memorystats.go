@@ -18,6 +18,8 @@ type memoryStats struct {
 	Global     int                 `json:"global"`
 	Aged       int                 `json:"aged"`
 	Pending    int                 `json:"pending"`
+	Lapsed     int                 `json:"lapsed"`
+	Retracted  int                 `json:"retracted"`
 	Replaced   int                 `json:"replaced"`
 	Merged     int                 `json:"merged"`
 	Forgotten  int                 `json:"forgotten"`
@@ -79,6 +81,7 @@ func (m *memories) count(uses map[string]memory.Use) memoryStats {
 	}
 	s.Live, s.Pending = statuses[memory.Live], statuses[memory.Pending]
 	s.Replaced, s.Merged = statuses[memory.Replaced], statuses[memory.Merged]
+	s.Lapsed, s.Retracted = statuses[memory.Lapsed], statuses[memory.Retracted]
 	s.Projects = len(projects)
 	return s
 }
@@ -90,6 +93,8 @@ func (a *app) printMemoryStats(s *memoryStats) error {
 		t.add(string(typ)+"s", strconv.Itoa(s.Types[typ]))
 	}
 	t.add("pending review", strconv.Itoa(s.Pending))
+	t.add("lapsed", strconv.Itoa(s.Lapsed))
+	t.add("retracted", strconv.Itoa(s.Retracted))
 	t.add("replaced", strconv.Itoa(s.Replaced))
 	t.add("merged", strconv.Itoa(s.Merged))
 	t.add("forgotten", strconv.Itoa(s.Forgotten))

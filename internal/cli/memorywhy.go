@@ -48,6 +48,9 @@ func (a *app) printProvenance(m *memories, p *memory.Provenance) {
 	if p.Successor != "" {
 		a.say("its place was taken by %s", m.mention(p.Successor))
 	}
+	if p.Suggested() || p.Status == memory.Retracted {
+		a.say("no agent is told it; hookledger memory review accept %s puts it in force", p.ID)
+	}
 	if earlier := len(p.SourceKeys) - memory.MaxSources; earlier > 0 {
 		a.say("said %s before these:", plural(earlier, "time"))
 	}

@@ -17,7 +17,7 @@ func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *openedHome) {
 	*d = append(*d, found[0])
 }
 
-// dreamWithModel adds the model's rulings to a dream's. A dry run sends nothing.
+// dreamWithModel adds the model's changes to a dream's. A dry run sends nothing.
 func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.Report, dryRun bool) {
 	w := a.syncer(h).ModelWorker(h.Settings)
 	if w == nil {
@@ -29,9 +29,9 @@ func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.R
 		}
 		return
 	}
-	rulings, err := w.Dream(ctx)
-	report.Rulings = append(report.Rulings, rulings...)
+	changes, err := w.Dream(ctx)
+	report.Changes = append(report.Changes, changes...)
 	if err != nil {
-		a.note("warning: model: %v; the rules' rulings stand", err)
+		a.note("warning: model: %v; the rules' changes stand", err)
 	}
 }

@@ -181,7 +181,7 @@ func remember(ctx context.Context, h Home, in rememberInput) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case m.Status == memory.Pending:
+	case m.Suggested():
 		return fmt.Sprintf("Proposed as %s. No agent is told it until the user accepts it with: hookledger memory review", m.ID), nil
 	}
 	return fmt.Sprintf("That is known already, as the %s memory %s.", m.Status, m.ID), nil

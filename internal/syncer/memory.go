@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -11,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -55,7 +57,28 @@ func (s *Syncer) dream(ctx context.Context, settings *home.Settings) (added int,
 	if errors.Is(err, dream.ErrBusy) || report.Store == nil && err == nil {
 		return 0, nil
 	}
-	return len(report.Rulings) + 1, err
+	return len(report.Changes) + 1, err
+}
+
+// dateSuggestions is the worker that records when each suggestion was first offered.
+func (s *Syncer) dateSuggestions(ctx context.Context, settings *home.Settings) (added int, err error) {
+	if settings.Memory.Mode != config.MemoryFull || !s.hasProjector(memory.Name) {
+		return 0, nil
+	}
+	var events []adapters.Occurrence
+	err = s.Read(ctx, memory.Name, func(tx *sql.Tx) (err error) {
+		events, err = memory.SuggestEvents(ctx, tx, time.Now())
+		return err
+	})
+	if err != nil || len(events) == 0 {
+		return 0, err
+	}
+	_, err = s.Record(ctx, events...)
+	return len(events), err
+}
+
+func (s *Syncer) hasProjector(name string) bool {
+	return slices.ContainsFunc(s.Projectors, func(p projector.Projector) bool { return p.Name() == name })
 }
 
 // RefreshMemory brings the index that prompts recall from, and the Markdown

@@ -85,6 +85,7 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		s.worker(s.readTranscripts),
 		s.retain,
 		s.tidy,
+		s.worker(s.dateSuggestions),
 		s.worker(s.dream),
 		s.RefreshMemory,
 		s.refreshSkills,

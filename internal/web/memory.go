@@ -3,8 +3,10 @@ package web
 import (
 	"cmp"
 	"database/sql"
+	"net/http"
 	"slices"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/skills"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -12,6 +14,7 @@ import (
 
 const (
 	memoryRows   = 30
+	reviewRows   = 7
 	shownRelated = 3 // in a list, of the memories that one replaced or may conflict with
 )
 
@@ -20,11 +23,14 @@ type memoryPage struct {
 	Tabs     []tab
 	ReadOnly bool
 	Menus    []menu
-	Clear    string // a link, if anything is filtered
-	Pager    pager
+	// Searchable says that the view has a search box, and Query is what that holds.
+	Searchable bool
+	Query      string
+	Clear      string // a link, if anything is filtered
+	Pager      pager
 
 	Rows    []memoryRow
-	Rulings []rulingRow
+	Changes []changeRow
 	Skills  []skillRow
 }
 
@@ -32,6 +38,8 @@ type memoryRow struct {
 	*memory.Memory
 	Source              source
 	Replaced, Conflicts []*memory.Memory
+	AtStake             []*memory.Memory // what accepting it would replace
+	Duplicates          []*memory.Memory // what forgetting it would take along
 	ReadOnly, Review    bool
 }
 
@@ -48,10 +56,20 @@ func newSource(t memory.Turn) source {
 	return source{t, link(sessionURL(t.Agent, t.SessionID), "turn", cmp.Or(t.TurnID, t.Key))}
 }
 
-type rulingRow struct {
-	*memory.Ruling
-	Subject, Object *memory.Memory // Object is nil if it is forgotten, or the ruling has none
-	ReadOnly        bool
+// latestTurn prefers a turn to the edits that came after it.
+func latestTurn(sources []memory.Turn) source {
+	for _, t := range slices.Backward(sources) {
+		if t.Agent != taxonomy.Product {
+			return newSource(t)
+		}
+	}
+	return source{}
+}
+
+type changeRow struct {
+	*memory.Change
+	Subject, Object *memory.Memory // Object is nil if it is forgotten, or the change has none
+	CanUndo         bool
 }
 
 // memoryPage completes a view with what they all have.
@@ -70,10 +88,10 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 	for i := range p.Tabs {
 		p.Tabs[i].Current = p.Tabs[i].URL == r.URL.Path
 	}
-	if slices.ContainsFunc(p.Menus, func(m menu) bool { return m.Chosen != "" }) {
+	if p.Query != "" || slices.ContainsFunc(p.Menus, func(m menu) bool { return m.Chosen != "" }) {
 		p.Clear = r.URL.Path
 	}
-	return &page{template: template, Title: title, Section: "memory", Body: p}
+	return &page{template: template, Title: title, Section: "memory", OwnSearch: p.Searchable, Body: p}
 }
 
 func (r *request) view(m *memories) memory.View {
@@ -84,13 +102,18 @@ func (r *request) projectMenu(m *memories) menu {
 	return r.newMenu("project", "Project", "All projects", m.projects)
 }
 
+const anyStatus memory.Status = "any"
+
 func (r *request) memoryList() (*page, error) {
 	typ, status := memory.Type(r.query.Get("type")), memory.Status(cmp.Or(r.query.Get("status"), string(memory.Live)))
-	p := &memoryPage{}
+	p := &memoryPage{Searchable: true, Query: textx.Head(r.query.Get("q"), memory.MaxText)}
+	matches := memory.Search(p.Query)
 	m, learned, err := r.listMemories(p, false, func(m *memories) []*memory.Memory {
 		v := r.view(m)
 		return v.Pick(func(one *memory.Memory) bool {
-			return one.Status == status && one.Type == cmp.Or(typ, one.Type) && v.Listed(one)
+			hasStatus := one.Status == status || status == anyStatus
+			hasType := typ == "" || one.Type == typ
+			return hasStatus && hasType && v.Listed(one) && matches(one)
 		})
 	})
 	if err != nil {
@@ -100,10 +123,11 @@ func (r *request) memoryList() (*page, error) {
 	for _, t := range memory.Types() {
 		types = append(types, string(t))
 	}
-	p.Menus = []menu{
-		r.projectMenu(m), r.newMenu("type", "Type", "All types", types),
-		r.newMenu("status", "Status", "Live", []string{string(memory.Replaced), string(memory.Merged), string(memory.Pending)}),
-	}
+	statuses := menu{"status", "Status", "In force", r.query.Get("status"), []option{
+		{string(memory.Pending), "Suggested"}, {string(memory.Lapsed), "Lapsed"}, {string(memory.Replaced), "Replaced"},
+		{string(memory.Merged), "Merged"}, {string(memory.Retracted), "Retracted"}, {string(anyStatus), "Any status"},
+	}}
+	p.Menus = []menu{r.projectMenu(m), r.newMenu("type", "Type", "All types", types), statuses}
 	return r.memoryPage(p, m, learned, "memories", "Memory"), nil
 }
 
@@ -118,7 +142,7 @@ func (r *request) review() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	which := menu{"all", "Which", "Proposals and conflicts", r.query.Get("all"), []option{{"1", "All not yet accepted"}}}
+	which := menu{"all", "Which", "Suggestions and conflicts", r.query.Get("all"), []option{{"1", "All not yet accepted"}}}
 	p.Menus = []menu{r.projectMenu(m), which}
 	return r.memoryPage(p, m, learned, "review", "Review"), nil
 }
@@ -128,18 +152,21 @@ func (r *request) listMemories(
 	p *memoryPage, review bool, pick func(*memories) []*memory.Memory,
 ) (m *memories, learned []skills.Skill, err error) {
 	m, err = r.readMemories(func(tx *sql.Tx, m *memories) error {
+		rows := memoryRows
+		if review {
+			rows = reviewRows
+		}
 		var shown []*memory.Memory
-		shown, p.Pager = paged(r, pick(m), memoryRows)
+		shown, p.Pager = paged(r, pick(m), rows)
 		p.Rows = make([]memoryRow, len(shown))
 		for i, one := range shown {
 			p.Rows[i] = r.newMemoryRow(m, one, shownRelated)
 			p.Rows[i].Review = review
-			latest, err := one.Sources(r.Context(), tx, 1)
+			sources, err := one.Sources(r.Context(), tx, memory.MaxSources)
 			if err != nil {
 				return err
-			} else if len(latest) > 0 {
-				p.Rows[i].Source = newSource(latest[0])
 			}
+			p.Rows[i].Source = latestTurn(sources)
 		}
 		return nil
 	})
@@ -151,6 +178,9 @@ func (r *request) listMemories(
 
 func (r *request) newMemoryRow(m *memories, one *memory.Memory, maxRelated int) memoryRow {
 	row := memoryRow{Memory: one, Replaced: first(m.predecessors[one.ID], maxRelated), ReadOnly: r.site.Team}
+	row.AtStake = first(m.AtStake(one), maxRelated)
+	others := slices.DeleteFunc(m.GoesWith(one), func(other *memory.Memory) bool { return other == one })
+	row.Duplicates = first(others, maxRelated)
 	for _, id := range first(m.conflicts[one.ID], maxRelated) {
 		row.Conflicts = append(row.Conflicts, m.Get(id))
 	}
@@ -159,9 +189,9 @@ func (r *request) newMemoryRow(m *memories, one *memory.Memory, maxRelated int) 
 
 func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-func (r *request) newRulingRows(m *memories, rulings []*memory.Ruling) (rows []rulingRow) {
-	for _, ruling := range rulings {
-		rows = append(rows, rulingRow{ruling, m.Get(ruling.Memory), m.Get(ruling.Other), r.site.Team})
+func (r *request) newChangeRows(m *memories, changes []*memory.Change) (rows []changeRow) {
+	for _, change := range changes {
+		rows = append(rows, changeRow{change, m.Get(change.Memory), m.Get(change.Other), m.Holds(change) && !r.site.Team})
 	}
 	return rows
 }
@@ -171,13 +201,13 @@ func (r *request) dreams() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, rulings := &memoryPage{Menus: []menu{r.projectMenu(m)}}, m.rulings
+	p, changes := &memoryPage{Menus: []menu{r.projectMenu(m)}}, m.changes
 	if v := r.view(m); v.Only != "" {
-		rulings = v.InForce()
-		slices.Reverse(rulings)
+		changes = v.Applied()
+		slices.Reverse(changes)
 	}
-	rulings, p.Pager = paged(r, rulings, memoryRows)
-	p.Rulings = r.newRulingRows(m, rulings)
+	changes, p.Pager = paged(r, changes, memoryRows)
+	p.Changes = r.newChangeRows(m, changes)
 	learned, err := r.Syncer.Skills(r.Context())
 	return r.memoryPage(p, m, learned, "dreams", "Dream log"), err
 }
@@ -188,14 +218,24 @@ type provenancePage struct {
 	Injected, Said int
 	Heir           *memory.Memory // its successor, unless that is forgotten
 	Sources        []source       // the latest first
-	Rulings        []rulingRow
+	Changes        []changeRow
 	Types          []memory.Type
-	MaxText        int
+	Form           editForm
+}
+
+// An editForm holds a memory's text and type, or what was typed and could not be saved.
+type editForm struct {
+	Text    string
+	Type    memory.Type
+	Problem string
 }
 
 var errNoMemory = missing("There is no such memory. It may have been forgotten.", "hookledger memory list --all")
 
-func (r *request) memory() (*page, error) {
+func (r *request) memory() (*page, error) { return r.memoryWithForm(nil) }
+
+// memoryWithForm shows a memory, and a form that was refused unless that is nil.
+func (r *request) memoryWithForm(refused *editForm) (*page, error) {
 	var why *memory.Provenance
 	m, err := r.readMemories(func(tx *sql.Tx, m *memories) (err error) {
 		if one := m.Get(r.PathValue("id")); one != nil {
@@ -210,17 +250,21 @@ func (r *request) memory() (*page, error) {
 	p := &provenancePage{
 		memoryRow: r.newMemoryRow(m, why.Memory, maxRelated), Injected: why.Injections,
 		Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
-		Types: memory.Types(), MaxText: memory.MaxText,
+		Types: memory.Types(), Form: editForm{Text: why.Text, Type: why.Type},
 	}
-	rulings := slices.DeleteFunc(why.Rulings, func(one *memory.Ruling) bool { return !memory.InForce(one) })
-	slices.Reverse(rulings)
-	p.Rulings = r.newRulingRows(m, first(rulings, maxRelated))
-	// Those that it replaced itself are in its rulings.
+	changes := slices.DeleteFunc(why.Changes, func(one *memory.Change) bool { return !one.Applied() })
+	slices.Reverse(changes)
+	p.Changes = r.newChangeRows(m, first(changes, maxRelated))
+	// Those that it replaced itself are in its changes.
 	p.Replaced = first(slices.DeleteFunc(why.Predecessors, func(old *memory.Memory) bool {
-		return slices.ContainsFunc(p.Rulings, func(one rulingRow) bool { return one.Memory == old.ID })
+		return slices.ContainsFunc(p.Changes, func(one changeRow) bool { return one.Memory == old.ID })
 	}), maxRelated)
 	for _, t := range slices.Backward(why.Sources) {
 		p.Sources = append(p.Sources, newSource(t))
 	}
-	return &page{template: "memory", Title: why.Text, Section: "memory", Body: p}, nil
+	shown := &page{template: "memory", Title: why.Text, Section: "memory", Body: p}
+	if refused != nil {
+		p.Form, shown.status = *refused, http.StatusBadRequest
+	}
+	return shown, nil
 }

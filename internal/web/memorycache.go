@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -16,6 +17,7 @@ import (
 type memoryCache struct {
 	mu     sync.Mutex
 	stamp  string
+	until  time.Time // when a suggestion lapses, or zero
 	cached *memories
 }
 
@@ -25,14 +27,14 @@ type memories struct {
 	projects     []string
 	conflicts    map[string][]string
 	predecessors map[string][]*memory.Memory
-	rulings      []*memory.Ruling // in force, the latest first
+	changes      []*memory.Change // that were made, the latest first
 	waiting      []*memory.Memory
 }
 
 func newMemories(s *memory.Store) *memories {
 	v := memory.View{Store: s}
-	m := &memories{Store: s, conflicts: v.Conflicts(), predecessors: v.Predecessors(), rulings: v.InForce(), waiting: v.ToReview(false)}
-	slices.Reverse(m.rulings)
+	m := &memories{Store: s, conflicts: v.Conflicts(), predecessors: v.Predecessors(), changes: v.Applied(), waiting: v.ToReview(false)}
+	slices.Reverse(m.changes)
 	for _, one := range s.Memories {
 		m.projects = append(m.projects, one.Project)
 	}
@@ -62,11 +64,13 @@ func (s *memoryCache) get(r *request, tx *sql.Tx) (*memories, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.cached == nil || s.stamp != stamp {
+	expired := !s.until.IsZero() && !r.now.Before(s.until)
+	if s.cached == nil || s.stamp != stamp || expired {
 		store, err := memory.Load(r.Context(), tx)
 		if err != nil {
 			return nil, err
 		}
+		s.until = store.Lapse(r.now)
 		s.stamp, s.cached = stamp, newMemories(store)
 	}
 	return s.cached, nil

@@ -26,6 +26,8 @@ type page struct {
 	// part asks for the template alone, for a script to put into another page.
 	part bool
 	send func(http.ResponseWriter)
+	// status is 0 for 200.
+	status int
 
 	Title   string
 	Section string // of the navigation; empty before the reader is admitted

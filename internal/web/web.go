@@ -7,12 +7,14 @@
 package web
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/health"
@@ -47,6 +49,8 @@ type Site struct {
 	Warn func(error)
 
 	memoryCache memoryCache
+	// changing makes the second request of a double click see what the first did.
+	changing sync.Mutex
 }
 
 // Handler returns the site's routes.
@@ -132,7 +136,7 @@ func (s *Site) serve(w http.ResponseWriter, req *http.Request, v view) {
 			return
 		}
 		if len(body) <= maxPage || r.halvings == maxHalvings {
-			write(w, req, http.StatusOK, body)
+			write(w, req, cmp.Or(p.status, http.StatusOK), body)
 			return
 		}
 	}

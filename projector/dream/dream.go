@@ -2,11 +2,11 @@
 //
 // A dream merges duplicates, records which values have changed, keeps both of two
 // memories where it is unsure, and ages what is unused. It is a worker: its only
-// output to the ledger is events, one for each ruling, and each can be undone.
+// output to the ledger is events, one for each change, and each can be undone.
 // Nothing is erased.
 //
 // A [Dreamer] goes by rules alone. Where there is a model, a [Worker] also has it extract
-// memories from turns ([Batch]) and rule on them ([Question]). Every call goes through a [Guard].
+// memories from turns ([Batch]) and compare them ([Question]). Every call goes through a [Guard].
 package dream
 
 import (
@@ -24,8 +24,8 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// maxRulings bounds one dream. The next one goes on from there.
-const maxRulings = 500
+// maxChanges bounds one dream. The next one goes on from there.
+const maxChanges = 500
 
 // ErrBusy says that another dream is running.
 var ErrBusy = errors.New("another dream is running")
@@ -62,9 +62,9 @@ type Request struct {
 type Report struct {
 	// Closed says why no dream was due. Unless it was forced or dry, none ran.
 	Closed string
-	// Rulings are those that it recorded. One with Undone set was taken back.
-	Rulings []*memory.Ruling
-	// Left counts the rulings that are left for the next dream.
+	// Changes are those that it recorded. One with Undone set was taken back.
+	Changes []*memory.Change
+	// Left counts the changes that are left for the next dream.
 	Left int
 	// Store is the store as the dream found it, or nil if none ran.
 	Store *memory.Store
@@ -93,28 +93,28 @@ func (d *Dreamer) Run(ctx context.Context, r Request) (report Report, err error)
 		if err != nil {
 			return err
 		}
-		report.Rulings, err = byRules(ctx, tx, report.Store, r.Now)
+		report.Changes, err = byRules(ctx, tx, report.Store, r.Now)
 		return err
 	})
-	report.Left = max(len(report.Rulings)-maxRulings, 0)
+	report.Left = max(len(report.Changes)-maxChanges, 0)
 	if report.Left > 0 {
-		report.Rulings = report.Rulings[:maxRulings]
+		report.Changes = report.Changes[:maxChanges]
 	}
 	if err != nil || report.Store == nil || r.DryRun {
 		return report, err
 	}
 	var events []adapters.Occurrence
-	for _, ruling := range report.Rulings {
-		if ruling.Undone.IsZero() {
-			events = append(events, memory.RulingEvent(report.Store, ruling))
+	for _, change := range report.Changes {
+		if change.Undone.IsZero() {
+			events = append(events, memory.ChangeEvent(report.Store, change, r.Now))
 		} else {
-			events = append(events, memory.UndoEvent(report.Store, ruling, memory.ByRules, r.Now))
+			events = append(events, memory.UndoEvent(report.Store, change, memory.ByRules, r.Now))
 		}
 	}
 	// The gate closes even with some left, or every sync would pay for a dream.
 	events = append(events, adapters.Occurrence{
 		Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: r.Now,
-		Data: envelope.Data{Message: fmt.Sprint("rulings: ", len(events))},
+		Data: envelope.Data{Message: fmt.Sprint("changes: ", len(events))},
 	})
 	if err := d.Record(ctx, events); err != nil {
 		return report, err

@@ -43,14 +43,14 @@ func newRig(t *testing.T) rig {
 	}}
 }
 
-// want requires a dream to make rulings with these actions, or with "closed" not to run.
+// want requires a dream to make changes with these actions, or with "closed" not to run.
 func (r rig) want(request dream.Request, actions string) dream.Report {
 	r.Helper()
 	request.Now = r.Now
 	report, err := r.Run(r.Context(), request)
 	r.Must(err)
 	var got []string
-	for _, made := range report.Rulings {
+	for _, made := range report.Changes {
 		got = append(got, string(made.Action))
 	}
 	if report.Store == nil {
@@ -86,7 +86,7 @@ func TestTheGate(t *testing.T) {
 	r.want(due, "")
 }
 
-func TestEveryRulingIsAnEventThatCanBeUndone(t *testing.T) {
+func TestEveryChangeIsAnEventThatCanBeUndone(t *testing.T) {
 	r := newRig(t)
 	r.Say(squash)
 	r.Say(squashToo)
@@ -105,7 +105,7 @@ func TestEveryRulingIsAnEventThatCanBeUndone(t *testing.T) {
 	r.want(force, "")
 
 	s := r.Store()
-	for _, made := range s.Rulings {
+	for _, made := range s.Changes {
 		r.Home.Record(memory.UndoEvent(s, made, memory.ByUser, r.Now))
 	}
 	r.want(force, "")

@@ -45,7 +45,7 @@ func ExampleDreamer_Run() {
 	d := dream.Dreamer{Read: func(ctx context.Context, read func(*sql.Tx) error) error { return runner.View(ctx, memory.Name, read) }}
 	report, err := d.Run(ctx, dream.Request{Now: time.Now(), DryRun: true})
 	check(err)
-	for _, r := range report.Rulings {
+	for _, r := range report.Changes {
 		fmt.Println(r.Action, report.Store.Get(r.Memory).Text)
 	}
 	// Output: replace Our package manager is Yarn.

@@ -17,7 +17,7 @@ func TestLimitsOfADream(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}
-	testenv.Ceiling(t, "Rulings in one dream", 500, func(t *testing.T, n int) int {
+	testenv.Ceiling(t, "Changes in one dream", 500, func(t *testing.T, n int) int {
 		r := newRig(t)
 		for i := range n {
 			r.Home.Record(memory.Add(memory.Proposal{Text: fmt.Sprint("x", i), Type: memory.Fact, Project: memorytest.Project, By: memory.ByModel}))

@@ -92,7 +92,7 @@ func formatMemory(m *memory.Memory) string {
 }
 
 // A day is the lines of one page. It has no prompts, which may hold what is later forgotten.
-type day struct{ sessions, learned, rulings []string }
+type day struct{ sessions, learned, changes []string }
 
 func dailyPages(s *memory.Store, timeline []memory.SessionEntry) map[string]*day {
 	days := map[string]*day{}
@@ -107,12 +107,12 @@ func dailyPages(s *memory.Store, timeline []memory.SessionEntry) map[string]*day
 			e.StartedAt.Format("15:04"), markdown.Escape(e.Agent), markdown.Escape(textx.Head(e.ID, 40)), inProject(e.Project)))
 	}
 	for _, m := range slices.Backward(s.Memories) {
-		if m.Status != memory.Pending {
+		if m.WasInForce() {
 			d := pageOf(m.FirstSaid)
 			d.learned = append(d.learned, fmt.Sprintf("%s (%s, %s). %s", formatMemory(m), m.Type, m.Status, scopeHeading(m)))
 		}
 	}
-	for _, r := range s.Rulings {
+	for _, r := range s.Changes {
 		if r.Key == "" {
 			continue
 		}
@@ -124,7 +124,7 @@ func dailyPages(s *memory.Store, timeline []memory.SessionEntry) map[string]*day
 			line += " (undone)"
 		}
 		d := pageOf(r.At)
-		d.rulings = append(d.rulings, line)
+		d.changes = append(d.changes, line)
 	}
 	return days
 }
@@ -134,7 +134,7 @@ func (d *day) page(date string) []byte {
 	for _, section := range [...]struct {
 		title string
 		lines []string
-	}{{"Sessions", d.sessions}, {"Learned", d.learned}, {"Consolidated", d.rulings}} {
+	}{{"Sessions", d.sessions}, {"Learned", d.learned}, {"Consolidated", d.changes}} {
 		if len(section.lines) > 0 {
 			b = fmt.Appendf(b, "\n## %s\n\n- %s\n", section.title, strings.Join(section.lines, "\n- "))
 		}

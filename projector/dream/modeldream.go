@@ -39,7 +39,7 @@ func (g *Guard) questions(store *memory.Store, d *dreamProgress) []Question {
 
 // dream has the model rule once after each dream by the rules. After an outage a later sync
 // takes it up again; a bad reply has to wait for the next dream.
-func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.Ruling, err error) {
+func (w *Worker) dream(ctx context.Context, until time.Time) (changes []*memory.Change, err error) {
 	d := dreamProgress{Seen: map[string]bool{}}
 	if err := loadState(w.home, dreamFile, &d); err != nil {
 		return nil, err
@@ -59,12 +59,12 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 		return nil
 	})
 	for err == nil && len(questions) > 0 && w.Now().Before(until) {
-		var made []*memory.Ruling
+		var made []*memory.Change
 		made, err = w.rule(ctx, &questions[0])
 		if err != nil {
 			break
 		}
-		rulings = append(rulings, made...)
+		changes = append(changes, made...)
 		for _, m := range questions[0].New {
 			d.Seen[m.ID] = true
 		}
@@ -74,15 +74,15 @@ func (w *Worker) dream(ctx context.Context, until time.Time) (rulings []*memory.
 	if finished || isInputError(err) {
 		d.Dream = activity.LastDream
 	}
-	return rulings, errors.Join(err, saveState(w.home, dreamFile, &d))
+	return changes, errors.Join(err, saveState(w.home, dreamFile, &d))
 }
 
-// rule asks one question, and records the rulings that the store then allows.
-func (w *Worker) rule(ctx context.Context, q *Question) (rulings []*memory.Ruling, err error) {
+// rule asks one question, and records the changes that the store then allows.
+func (w *Worker) rule(ctx context.Context, q *Question) (changes []*memory.Change, err error) {
 	var text string
 	err = w.ask(ctx, q.Request(w.Now()), func(reply model.Reply) error {
 		text = reply.Text
-		_, err := q.Rulings(&memory.Store{}, text, w.Now()) // checks only the reply's form
+		_, err := q.Changes(&memory.Store{}, text, w.Now()) // checks only the reply's form
 		return err
 	})
 	if err != nil {
@@ -90,14 +90,14 @@ func (w *Worker) rule(ctx context.Context, q *Question) (rulings []*memory.Rulin
 	}
 	err = w.Commit(ctx, func() (events []adapters.Occurrence, err error) {
 		err = w.withStore(ctx, func(store *memory.Store, _ *sql.Tx) (err error) {
-			rulings, err = q.Rulings(store, text, w.Now())
+			changes, err = q.Changes(store, text, w.Now())
 			events = nil
-			for _, r := range rulings {
-				events = append(events, memory.RulingEvent(store, r))
+			for _, r := range changes {
+				events = append(events, memory.ChangeEvent(store, r, w.Now()))
 			}
 			return err
 		})
 		return events, err
 	})
-	return rulings, err
+	return changes, err
 }

@@ -31,8 +31,8 @@ func TestWhatAModelMayRule(t *testing.T) {
 	for i, m := range h.Store().Memories {
 		ids[names[len(names)-1-i]], name[m.ID] = m.ID, names[len(names)-1-i]
 	}
-	undone := memory.NewRuling(memory.Merge, ids["old"], ids["undone"], memory.ByModel, h.Now)
-	h.Record(memory.RulingEvent(h.Store(), undone), memory.UndoEvent(h.Store(), undone, memory.ByUser, h.Now))
+	undone := memory.NewChange(memory.Merge, ids["old"], ids["undone"], memory.ByModel, h.Now)
+	h.Record(memory.ChangeEvent(h.Store(), undone, h.Now), memory.UndoEvent(h.Store(), undone, memory.ByUser, h.Now))
 	store := h.Store()
 	questions := dream.Questions(store, everyMemory)
 	if len(questions) != 1 || strings.Contains(questions[0].Request(h.Now).Prompt, "Notion") {
@@ -60,9 +60,9 @@ func TestWhatAModelMayRule(t *testing.T) {
 			f := strings.Fields(verdict)
 			verdicts = append(verdicts, fmt.Sprintf(`{"action":%q,"memory":%q,"other":%q,"sure":%s}`, f[0], ids[f[1]], ids[f[2]], f[3]))
 		}
-		rulings, err := questions[0].Rulings(store, `{"rulings":[`+strings.Join(verdicts, ",")+`]}`, h.Now)
+		changes, err := questions[0].Changes(store, `{"rulings":[`+strings.Join(verdicts, ",")+`]}`, h.Now)
 		h.Must(err)
-		for _, r := range rulings {
+		for _, r := range changes {
 			got = append(got, strings.TrimSpace(fmt.Sprint(r.Action, " ", name[r.Memory], " ", name[r.Other])))
 		}
 		if strings.Join(got, ",") != want {

@@ -17,10 +17,10 @@ const (
 )
 
 // byRules is the pass that needs no model.
-func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (rulings []*memory.Ruling, err error) {
-	for _, r := range s.Rulings {
-		if r.Key == "" && r.Undone.IsZero() {
-			rulings = append(rulings, r)
+func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (changes []*memory.Change, err error) {
+	for _, r := range s.Changes {
+		if r.Key == "" && s.Holds(r) {
+			changes = append(changes, r)
 		}
 	}
 	uses, err := memory.Uses(ctx, tx)
@@ -28,31 +28,31 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (r
 		return nil, err
 	}
 	timeline, err := memory.Timeline(ctx, tx)
-	return slices.Concat(rulings, reviveUsed(s, uses, now), ageUnused(s, uses, timeline, now)), err
+	return slices.Concat(changes, reviveUsed(s, uses, now), ageUnused(s, uses, timeline, now)), err
 }
 
 // reviveUsed undoes the ageing of the memories that have been recalled since.
-func reviveUsed(s *memory.Store, uses map[string]memory.Use, now time.Time) (rulings []*memory.Ruling) {
-	for _, r := range s.Rulings {
+func reviveUsed(s *memory.Store, uses map[string]memory.Use, now time.Time) (changes []*memory.Change) {
+	for _, r := range s.Changes {
 		if r.Action != memory.Age || !r.Undone.IsZero() {
 			continue
 		}
 		if s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
 			revived := *r
 			revived.Undone = now
-			rulings = append(rulings, &revived)
+			changes = append(changes, &revived)
 		}
 	}
-	return rulings
+	return changes
 }
 
 // canAge reports whether a memory is of the sort that ages, and has not yet.
 func canAge(m *memory.Memory) bool { return !m.Aged && !m.Reviewed && !m.Type.Standing() }
 
 // ageUnused ages the memories that have long been unused.
-func ageUnused(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (rulings []*memory.Ruling) {
+func ageUnused(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (changes []*memory.Change) {
 	revivedAt := map[string]time.Time{}
-	for _, r := range s.Rulings {
+	for _, r := range s.Changes {
 		if r.Action == memory.Age {
 			revivedAt[r.Memory] = r.Undone
 		}
@@ -74,8 +74,8 @@ func ageUnused(s *memory.Store, uses map[string]memory.Use, timeline []memory.Se
 		}
 		enoughSessions := len(sessions) >= unusedSessions && sessions[len(sessions)-unusedSessions].After(lastUsed)
 		if enoughSessions && now.Sub(lastUsed) >= unusedFor {
-			rulings = append(rulings, memory.NewRuling(memory.Age, m.ID, "", memory.ByRules, now))
+			changes = append(changes, memory.NewChange(memory.Age, m.ID, "", memory.ByRules, now))
 		}
 	}
-	return rulings
+	return changes
 }

@@ -7,19 +7,21 @@ import (
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
-// A verdict is a ruling as the model gives it.
+// A verdict is a change as the model gives it.
 type verdict struct {
 	Action        memory.Action
 	Memory, Other string
 	Sure          bool
 }
 
-// Rulings returns those in a model's reply that may be made on the store as it
+// Changes returns those in a model's reply that may be made on the store as it
 // is now. They are about memories that were shown, and change no text. Where the
 // model is unsure, or would hide what the user added or accepted, both stay.
 // A reply that does not fit the schema gives model.ErrBadReply.
-func (q *Question) Rulings(s *memory.Store, reply string, now time.Time) (rulings []*memory.Ruling, err error) {
-	var got struct{ Rulings []verdict }
+func (q *Question) Changes(s *memory.Store, reply string, now time.Time) (changes []*memory.Change, err error) {
+	var got struct {
+		Changes []verdict `json:"rulings"`
+	}
 	if err := consultSchema.Decode(reply, &got); err != nil {
 		return nil, err
 	}
@@ -37,9 +39,9 @@ func (q *Question) Rulings(s *memory.Store, reply string, now time.Time) (ruling
 		}
 		return m
 	}
-	for _, v := range got.Rulings {
-		r := v.ruling(shown(v.Memory), shown(v.Other), now)
-		if r == nil || isSettled(r, s.Rulings) || isSettled(r, rulings) {
+	for _, v := range got.Changes {
+		r := v.change(shown(v.Memory), shown(v.Other), now)
+		if r == nil || isSettled(r, s.Changes) || isSettled(r, changes) {
 			continue
 		}
 		if r.Action == memory.Merge || r.Action == memory.Replace {
@@ -48,13 +50,13 @@ func (q *Question) Rulings(s *memory.Store, reply string, now time.Time) (ruling
 			}
 			hidden[r.Memory], successors[r.Other] = true, true
 		}
-		rulings = append(rulings, r)
+		changes = append(changes, r)
 	}
-	return rulings, nil
+	return changes, nil
 }
 
-// ruling returns what may be made of a verdict, or nil.
-func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
+// change returns what may be made of a verdict, or nil.
+func (v verdict) change(m, other *memory.Memory, now time.Time) *memory.Change {
 	switch {
 	case m == nil:
 		return nil
@@ -62,7 +64,7 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 		if !v.Sure || !canAge(m) {
 			return nil
 		}
-		return memory.NewRuling(memory.Age, m.ID, "", memory.ByModel, now)
+		return memory.NewChange(memory.Age, m.ID, "", memory.ByModel, now)
 	case other == nil || other == m:
 		return nil
 	}
@@ -76,13 +78,13 @@ func (v verdict) ruling(m, other *memory.Memory, now time.Time) *memory.Ruling {
 	if action == memory.Keep && m.LastSaid.After(other.LastSaid) {
 		m, other = other, m // the older first, as the rules have it
 	}
-	return memory.NewRuling(action, m.ID, other.ID, memory.ByModel, now)
+	return memory.NewChange(action, m.ID, other.ID, memory.ByModel, now)
 }
 
-// isSettled reports whether an earlier ruling on the same pair excludes r. Only a
+// isSettled reports whether an earlier change on the same pair excludes r. Only a
 // keep that is in force can be overruled, and not by another keep.
-func isSettled(r *memory.Ruling, earlier []*memory.Ruling) bool {
-	return slices.ContainsFunc(earlier, func(e *memory.Ruling) bool {
+func isSettled(r *memory.Change, earlier []*memory.Change) bool {
+	return slices.ContainsFunc(earlier, func(e *memory.Change) bool {
 		same := e.Memory == r.Memory && e.Other == r.Other
 		swapped := e.Memory == r.Other && e.Other == r.Memory
 		overruled := e.Action == memory.Keep && e.Undone.IsZero() && r.Action != memory.Keep

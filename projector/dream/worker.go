@@ -47,14 +47,14 @@ func (w *Worker) Run(ctx context.Context) error {
 	return err
 }
 
-// Dream is the second half of Run. It returns the model's rulings, and says why
+// Dream is the second half of Run. It returns the model's changes, and says why
 // if the model rests.
-func (w *Worker) Dream(ctx context.Context) (rulings []*memory.Ruling, err error) {
+func (w *Worker) Dream(ctx context.Context) (changes []*memory.Change, err error) {
 	err = w.runExclusively(ctx, func(until time.Time) (err error) {
-		rulings, err = w.dream(ctx, until)
+		changes, err = w.dream(ctx, until)
 		return err
 	})
-	return rulings, err
+	return changes, err
 }
 
 // runExclusively runs work unless another process does.

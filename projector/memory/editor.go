@@ -1,9 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,10 +23,11 @@ type Editor struct {
 	Now      func() time.Time
 }
 
-// Change records events, and returns their keys. They take effect at the very
+// Apply records events, and returns their keys. They take effect at the very
 // next prompt, and in the Markdown view.
-func (e Editor) Change(ctx context.Context, events ...adapters.Occurrence) (keys []string, err error) {
-	if keys, err = e.Record(ctx, events...); err != nil {
+func (e Editor) Apply(ctx context.Context, events ...adapters.Occurrence) (keys []string, err error) {
+	keys, err = e.Record(ctx, events...)
+	if err != nil {
 		return nil, err
 	}
 	if err := e.Refresh(ctx); err != nil {
@@ -33,36 +36,69 @@ func (e Editor) Change(ctx context.Context, events ...adapters.Occurrence) (keys
 	return keys, nil
 }
 
-// Forget takes memories back.
-func (e Editor) Forget(ctx context.Context, memories ...*Memory) error {
+// Forget takes memories of a store back, and rejects those that are suggestions. Their duplicates
+// go too, though a suggestion takes nothing in force with it. It returns all that went.
+func (e Editor) Forget(ctx context.Context, s *Store, memories ...*Memory) (gone []*Memory, err error) {
 	var events []adapters.Occurrence
-	for _, m := range memories {
-		events = append(events, m.Forget(e.Now())...)
+	for _, named := range memories {
+		for _, m := range s.GoesWith(named) {
+			if slices.Contains(gone, m) {
+				continue
+			}
+			gone = append(gone, m)
+			if named.Suggested() {
+				events = append(events, m.Reject(e.Now())...)
+			} else {
+				events = append(events, m.Forget(e.Now())...)
+			}
+		}
 	}
-	_, err := e.Change(ctx, events...)
-	return err
+	_, err = e.Apply(ctx, events...)
+	return gone, err
 }
 
-// Accept approves memories.
+// GoesWith returns what forgetting a memory takes back: itself, or the one that it is merged into, and the duplicates.
+func (s *Store) GoesWith(named *Memory) []*Memory {
+	head := s.head(named.ID)
+	gone := []*Memory{head}
+	for i := 0; i < len(gone); i++ {
+		for _, duplicate := range s.Duplicates(gone[i]) {
+			goesAlong := head.Status == Live || head.Suggested() && duplicate.Suggested()
+			if goesAlong && !slices.Contains(gone, duplicate) {
+				gone = append(gone, duplicate)
+			}
+		}
+	}
+	return gone
+}
+
+// ErrSuperseded says that a memory cannot be accepted, because another has taken its place.
+var ErrSuperseded = errors.New("another memory has taken its place")
+
+// Accept puts memories in force, or confirms them. It goes by the order in which they were
+// said, so of two values the later stays.
 func (e Editor) Accept(ctx context.Context, memories ...*Memory) error {
 	var events []adapters.Occurrence
-	for _, m := range memories {
+	at := e.Now()
+	for _, m := range slices.SortedFunc(slices.Values(memories), func(a, b *Memory) int { return cmp.Compare(a.said, b.said) }) {
 		if m.Successor != "" {
-			return fmt.Errorf("%s is %s; hookledger dream undo %[1]s brings it back", m.ID, m.Status)
+			return fmt.Errorf("%s is %s: %w; hookledger dream undo %[1]s brings it back", m.ID, m.Status, ErrSuperseded)
 		}
-		events = append(events, m.Accept(e.Now()))
+		event := m.Accept(at)
+		events = append(events, event)
+		at = event.Time // among events of one time, the order of recording counts
 	}
-	_, err := e.Change(ctx, events...)
+	_, err := e.Apply(ctx, events...)
 	return err
 }
 
-// TakeBack undoes rulings on a store's memories.
-func (e Editor) TakeBack(ctx context.Context, s *Store, rulings ...*Ruling) error {
+// Undo takes back changes to a store's memories.
+func (e Editor) Undo(ctx context.Context, s *Store, changes ...*Change) error {
 	var events []adapters.Occurrence
-	for _, r := range rulings {
-		events = append(events, UndoEvent(s, r, ByUser, e.Now()))
+	for _, c := range changes {
+		events = append(events, UndoEvent(s, c, ByUser, e.Now()))
 	}
-	_, err := e.Change(ctx, events...)
+	_, err := e.Apply(ctx, events...)
 	return err
 }
 

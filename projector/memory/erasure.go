@@ -14,9 +14,6 @@ import (
 // is a hash of the text, and goes with it.
 const Purged = "purged"
 
-// keptReason is the reason on a memory.add that takes the place of an erased mention.
-const keptReason = "kept"
-
 // An Erasure is what purging some events does to the memories.
 type Erasure struct {
 	// Lost are the memories that go, the most recently said first.
@@ -37,10 +34,16 @@ func (s *Store) Erase(erased map[string]bool, byAge bool, now time.Time) Erasure
 	}
 	if byAge {
 		e.keepMentions(s, erased, survives)
-		e.keepRulings(s, survives)
+		e.keepChanges(s, survives)
+	}
+	var left []*record
+	for _, rec := range s.records {
+		if survives[rec] {
+			left = append(left, rec)
+		}
 	}
 	var after Store
-	after.derive(slices.DeleteFunc(slices.Clone(s.records), func(rec *record) bool { return !survives[rec] }), s.pairs)
+	after.derive(left, s.relations)
 	for _, m := range s.Memories {
 		if after.Get(m.ID) == nil {
 			e.Lost = append(e.Lost, m)
@@ -54,41 +57,49 @@ func (s *Store) Erase(erased map[string]bool, byAge bool, now time.Time) Erasure
 
 // keepMentions keeps every mention of the memories in force.
 func (e *Erasure) keepMentions(s *Store, erased map[string]bool, survives map[*record]bool) {
-	inForce := map[*record]bool{}
-	for _, m := range s.Memories {
-		for _, rec := range m.mentions {
-			inForce[rec] = inForce[rec] || m.Status == Live
-		}
-	}
-	for _, rec := range s.records {
-		if survives[rec] || !inForce[rec] {
+	for _, m := range slices.Backward(s.Memories) {
+		if s.head(m.ID).Status != Live {
 			continue
 		}
-		survives[rec] = true
-		losesSource := slices.ContainsFunc(rec.sources(), func(key string) bool { return erased[key] })
-		if losesSource && !rec.kept {
-			e.Events = append(e.Events, rec.keep())
-		} else {
-			e.Spared = append(e.Spared, rec.key)
+		for _, rec := range m.own {
+			if survives[rec] {
+				continue
+			}
+			losesSource := slices.ContainsFunc(rec.sources(), func(key string) bool { return erased[key] })
+			if losesSource && !rec.isKept() {
+				e.Events = append(e.Events, m.keep(rec))
+			} else {
+				e.Spared = append(e.Spared, rec.key)
+			}
+			survives[rec] = true
 		}
 	}
 }
 
-// keep returns the event that says the same without its turn. It names the turn's
-// event and project, so that a purge of either still finds it.
-func (rec *record) keep() adapters.Occurrence {
-	global, project := rec.scope == recall.GlobalScope, recall.ProjectOf(rec.storedScope)
-	if global {
-		project = rec.project
+// keep returns the event that says the same as a mention, without its turn. It names
+// the turn's event and project, so that a purge of either still finds it.
+func (m *Memory) keep(rec *record) adapters.Occurrence {
+	p := Proposal{
+		Text: rec.text, Type: rec.typ, Project: recall.ProjectOf(rec.storedScope), Global: m.Global,
+		By: rec.by, At: rec.at, SourceKeys: rec.sources(),
 	}
-	o := Add(Proposal{Text: rec.text, Type: rec.typ, Project: project, Global: global, By: rec.by, At: rec.at, SourceKeys: rec.sources()})
-	o.Project, o.Data.Reason = project, keptReason
+	if rec.id != m.ID { // it was said in other words
+		p.Text, p.Type = m.Text, m.Type
+	}
+	if m.Global {
+		p.Project = rec.project
+	}
+	o := Add(p)
+	o.Project, o.Data.Reason = p.Project, keptReason
+	if rec.by == ByRules {
+		o.Data.Reason = keptInForce
+	}
 	o.EventID = keptReason + o.EventID
 	return o
 }
 
-// keepRulings keeps the rulings whose memories survive.
-func (e *Erasure) keepRulings(s *Store, survives map[*record]bool) {
+// keepChanges keeps the recorded changes whose memories survive.
+func (e *Erasure) keepChanges(s *Store, survives map[*record]bool) {
 	known := map[string]bool{"": true, Purged: true}
 	for _, rec := range s.records {
 		if survives[rec] && rec.isMention() {
@@ -96,32 +107,33 @@ func (e *Erasure) keepRulings(s *Store, survives map[*record]bool) {
 		}
 	}
 	for _, rec := range s.records {
-		isErasedRuling := !survives[rec] && !rec.isMention() && rec.ruling() != nil
-		if isErasedRuling && known[rec.id] && known[rec.other] {
+		isErasedChange := !survives[rec] && rec.action() != ""
+		if isErasedChange && known[rec.id] && known[rec.other] {
 			survives[rec] = true
 			e.Spared = append(e.Spared, rec.key)
 		}
 	}
 }
 
-// preserveStatus returns the events that keep a memory, as it would be after an erasure,
-// as forgotten or replaced as it is in s.
+// preserveStatus returns the events that keep an erasure from bringing a memory back.
+// m is the memory as it would be after the erasure, and s the store before it.
 func (s *Store) preserveStatus(m *Memory, now time.Time) []adapters.Occurrence {
-	was := s.group(m.ID)
+	was := s.head(m.ID)
 	switch {
 	case m.Status == Merged:
 		return nil // it goes with its group
+	case s.rejected[m.ID] && was == nil:
+		return m.Reject(now)
 	case was == nil:
 		return m.Forget(now)
-	case was.Status != Replaced || m.Status == Replaced:
+	}
+	comesIntoForce := m.Status == Live && was.Status != Live
+	comesBack := m.isCurrent() && !was.isCurrent()
+	if !comesIntoForce && !comesBack {
 		return nil
 	}
-	at := m.LastSaid
-	if successor := s.replacer(was.Successor); successor != nil && successor.last().at.After(at) {
-		at = successor.last().at
-	}
-	ruling := envelope.Memory{ID: m.ID, Other: Purged, Global: m.Global, By: string(ByRules)}
-	o := NewEvent(taxonomy.DreamReplace, m.Project, at, m.SourceKeys, ruling)
+	replaced := envelope.Memory{ID: m.ID, Other: Purged, Global: m.Global, By: string(ByRules)}
+	o := NewEvent(taxonomy.DreamReplace, m.Project, m.after(now), m.SourceKeys, replaced)
 	o.EventID = envelope.NewID(now) // an earlier one may have been purged
 	return []adapters.Occurrence{o}
 }

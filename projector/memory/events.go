@@ -12,8 +12,15 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// clearAll is the reason on a memory.clear of every project.
-const clearAll = "all"
+// The values of data.reason.
+const (
+	clearAll       = "all"      // on a memory.clear of every project
+	rejectedReason = "rejected" // on a memory.forget of a suggestion
+	// A memory.add with either of these takes the place of a mention that a purge by age has
+	// erased. What the rules found is in force with the second, and is judged anew with the first.
+	keptReason  = "kept"
+	keptInForce = "kept_in_force"
+)
 
 // A Proposal is a memory that someone puts forward.
 type Proposal struct {
@@ -28,6 +35,9 @@ type Proposal struct {
 	// SourceKeys are the events that it comes from. Purging one of them erases it.
 	SourceKeys []string
 }
+
+// ID returns the id of the memory that the proposal is about.
+func (p Proposal) ID() string { return idOf(recall.ScopeOf(p.Project, p.Global), Tidy(p.Text)) }
 
 // Add returns the event that adds a memory.
 func Add(p Proposal) adapters.Occurrence {
@@ -57,9 +67,10 @@ func (m *Memory) Accept(now time.Time) adapters.Occurrence {
 	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, accepted)
 }
 
-// after returns now, unless the clock of the memory's source was ahead.
+// after returns now, unless a clock that was ahead has dated the memory's last event later.
 func (m *Memory) after(now time.Time) time.Time {
-	if next := m.LastSaid.Add(time.Millisecond); next.After(now) {
+	next := m.changedAt.Add(time.Millisecond)
+	if next.After(now) {
 		return next
 	}
 	return now
@@ -77,9 +88,19 @@ func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
 			events = append(events, NewEvent(taxonomy.MemoryForget, m.Project, now, nil,
 				envelope.Memory{ID: rec.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(rec.text)}))
 		}
-		if targets := &events[i].Data.Targets; len(*targets) < MaxTargets {
+		targets := &events[i].Data.Targets
+		if len(*targets) < MaxTargets {
 			*targets = append(*targets, rec.sources()...)
 		}
+	}
+	return events
+}
+
+// Reject is Forget for a suggestion, which is then not suggested again.
+func (m *Memory) Reject(now time.Time) []adapters.Occurrence {
+	events := m.Forget(now)
+	for i := range events {
+		events[i].Data.Reason = rejectedReason
 	}
 	return events
 }

@@ -27,7 +27,7 @@ func Example() {
 	defer os.RemoveAll(home)
 	ledger, err := jsonl.Open(home, jsonl.Options{})
 	check(err)
-	turn := `{"sessionId":"s1","projectId":"shop","userMessage":"We use pnpm here, never npm. Fix the build."}`
+	turn := `{"sessionId":"s1","projectId":"shop","userMessage":"We use pnpm here, never npm."}`
 	_, err = hookledger.Process(ctx, hookledger.Firing{Agent: "generic", Payload: []byte(turn)}, hookledger.Options{Ledger: ledger})
 	check(err)
 

@@ -26,19 +26,31 @@ func isOwnTurn(e *envelope.HookEventEnvelope) bool {
 	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		return recall.SpeakerOf(e) == recall.OwnerSpeaks
 	case taxonomy.ToolAfter:
-		return changedFiles(e)
+		return changedFiles(e) || ranCommand(e)
 	default:
 		return false
 	}
 }
 
-// changedFiles reports whether a tool's result is that of an edit that was carried out.
-func changedFiles(e *envelope.HookEventEnvelope) bool {
+// succeeded reports whether a tool call was carried out without an error.
+func succeeded(e *envelope.HookEventEnvelope) bool {
 	t := e.Data.Tool
 	builtin.TraitsOf(e.Agent).CorrectOutcome(&t)
+	return t.Error == "" && (t.Outcome == "" || t.Outcome == envelope.OK)
+}
+
+// changedFiles reports whether a tool's result is that of an edit that was carried out.
+func changedFiles(e *envelope.HookEventEnvelope) bool {
+	t := &e.Data.Tool
 	writes := t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite
-	wentWell := t.Error == "" && (t.Outcome == "" || t.Outcome == envelope.OK)
-	return writes && wentWell && len(t.Paths) > 0
+	return writes && len(t.Paths) > 0 && succeeded(e)
+}
+
+// ranCommand reports whether a tool's result is that of a shell command that succeeded.
+func ranCommand(e *envelope.HookEventEnvelope) bool {
+	t := &e.Data.Tool
+	exitedWell := t.ExitCode == nil || *t.ExitCode == 0
+	return t.Command != "" && exitedWell && succeeded(e)
 }
 
 // parentOf returns the session that started the one that childOf gives.
@@ -61,41 +73,56 @@ func childOf(e *envelope.HookEventEnvelope) string {
 	return ""
 }
 
-// extract returns what is kept of an event. One that does not bear on memory has no kind.
-func extract(e *envelope.HookEventEnvelope) (kind taxonomy.Kind, prompt, detail string, records []record) {
-	d := &e.Data
-	switch {
-	case !isRelevant(e):
-		return "", "", "", nil
-	case e.Kind == taxonomy.MemoryInject:
-		detail = strings.Join(d.Memory.IDs, " ")
-	case e.Kind == taxonomy.MemorySummary:
-		detail = Tidy(d.Memory.Text)
-	case e.Agent == taxonomy.Product:
-		records, detail = productRecords(e), Tidy(d.Message)
-	case childOf(e) != "":
-	case e.Kind == taxonomy.ToolAfter:
-		detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
-	default:
-		prompt, detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
-		records = statementRecords(e)
-		if len(records) > 0 {
-			prompt = Clip(d.Prompt, maxSourceText)
-		}
-	}
-	return e.Kind, prompt, detail, records
+// commandKind stands in the events table for the tool.after of a command. Its detail is the command.
+const commandKind taxonomy.Kind = "command"
+
+// An extraction is what is kept of an event. One that does not bear on memory has no kind.
+type extraction struct {
+	kind           taxonomy.Kind
+	prompt, detail string
+	records        []record
 }
 
-// statementRecords returns what the rules find in an owner's prompt.
-func statementRecords(e *envelope.HookEventEnvelope) (records []record) {
-	if e.Data.Prompt == "" || e.Data.Memory.Exempt {
+func extract(e *envelope.HookEventEnvelope, headless bool) extraction {
+	if !isRelevant(e) {
+		return extraction{}
+	}
+	x, d := extraction{kind: e.Kind}, &e.Data
+	switch {
+	case e.Kind == taxonomy.MemoryInject:
+		x.detail = strings.Join(d.Memory.IDs, " ")
+	case e.Kind == taxonomy.MemorySummary:
+		x.detail = Tidy(d.Memory.Text)
+	case e.Agent == taxonomy.Product:
+		x.records, x.detail = productRecords(e), Tidy(d.Message)
+	case childOf(e) != "":
+	case e.Kind == taxonomy.ToolAfter && changedFiles(e):
+		x.detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
+	case e.Kind == taxonomy.ToolAfter:
+		x.kind, x.detail = commandKind, textx.Head(d.Tool.Command, maxCommand)
+	default:
+		x.prompt, x.detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
+		x.records = promptRecords(e, headless)
+		if len(x.records) > 0 {
+			x.prompt = Clip(d.Prompt, maxSourceText)
+		}
+	}
+	return x
+}
+
+// promptRecords returns what the rules find in an owner's prompt.
+func promptRecords(e *envelope.HookEventEnvelope, headless bool) (records []record) {
+	if e.Data.Prompt == "" {
 		return nil
 	}
-	found := statement.Extract(recall.StripNotes(e.Data.Prompt))
-	for _, s := range found[:min(len(found), maxStatements)] {
-		rec := record{scope: recall.ScopeOf(e.Project, s.Global), typ: Type(s.Type), text: Tidy(s.Text), by: ByRules}
-		rec.id = idOf(rec.scope, rec.text)
+	typed := TypedText(e, headless)
+	for _, c := range statement.Read(typed) {
+		rec := record{scope: recall.ScopeOf(e.Project, c.Global), typ: Type(c.Type), text: Tidy(c.Text), by: ByRules}
+		rec.id, rec.tier, rec.score = idOf(rec.scope, rec.text), c.Tier, c.Score
 		records = append(records, rec)
+	}
+	if statement.AsksToRemember(typed) {
+		records = append(records, record{scope: recall.Scope(e.Project), by: ByRules, tier: confirmation})
 	}
 	return records
 }
@@ -104,7 +131,7 @@ func productRecords(e *envelope.HookEventEnvelope) []record {
 	m := &e.Data.Memory
 	rec := record{
 		scope: recall.ScopeOf(e.Project, m.Global), id: m.ID, other: m.Other, by: cmp.Or(Author(m.By), ByAgent),
-		fingerprint: m.Fingerprint, targets: e.Data.Targets, kept: e.Data.Reason == keptReason,
+		fingerprint: m.Fingerprint, targets: e.Data.Targets, reason: e.Data.Reason,
 	}
 	switch {
 	case e.Kind == taxonomy.MemoryAdd:
@@ -113,6 +140,7 @@ func productRecords(e *envelope.HookEventEnvelope) []record {
 			return nil
 		}
 		rec.id = idOf(rec.scope, rec.text)
+		rec.tier, rec.score = tierOfAdded(&rec)
 		if !slices.Contains(Types(), rec.typ) {
 			rec.typ = Type(statement.Classify(rec.text))
 		}
@@ -120,4 +148,29 @@ func productRecords(e *envelope.HookEventEnvelope) []record {
 		rec.scope = ""
 	}
 	return []record{rec}
+}
+
+// The scores of the suggestions that the rules have not scored.
+const (
+	agentScore  = 70
+	lowestScore = 1
+)
+
+// tierOfAdded returns the tier and score of a memory.add.
+func tierOfAdded(rec *record) (tier statement.Tier, score int) {
+	switch {
+	case rec.by == ByUser, rec.by == ByModel, rec.by == ByRules && rec.reason == keptInForce:
+		return statement.InForce, 0
+	case rec.by != ByRules:
+		return statement.Suggested, agentScore
+	}
+	// Earlier rules found it in a turn that has since been erased. Today's judge what is left.
+	found := statement.Read(rec.text)
+	switch {
+	case len(found) == 0:
+		return statement.Suggested, lowestScore
+	case found[0].Tier == statement.InForce:
+		return statement.InForce, 0
+	}
+	return statement.Suggested, found[0].Score
 }

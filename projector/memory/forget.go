@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -12,44 +11,35 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// forgottenMentions returns the mentions that the user has taken back: those that a
-// memory.forget names, and any of the same memory from before it, as when a
-// transcript is imported later.
-func forgottenMentions(records []*record) map[*record]bool {
+// mentionsOfForgets returns, for each memory.forget, the mentions in the events that it names.
+// It takes those back whatever their dates and words.
+func mentionsOfForgets(records []*record) map[*record][]*record {
 	bySource := map[string][]*record{}
 	for _, rec := range records {
-		if rec.isMention() {
-			for _, key := range rec.sources() {
-				bySource[key] = append(bySource[key], rec)
-			}
+		if !rec.isMention() {
+			continue
+		}
+		for _, key := range rec.sources() {
+			bySource[key] = append(bySource[key], rec)
 		}
 	}
-	gone, until := map[*record]bool{}, map[string]time.Time{}
+	meant := map[*record][]*record{}
 	for _, forget := range records {
 		if forget.kind != taxonomy.MemoryForget {
 			continue
 		}
-		until[forget.id] = forget.at
 		for _, key := range forget.targets {
-			for _, rec := range meantBy(forget, bySource[key]) {
-				gone[rec] = true
-				until[rec.id] = forget.at
-			}
+			meant[forget] = append(meant[forget], meantBy(forget, bySource[key])...)
 		}
 	}
-	for _, rec := range records {
-		if limit, ok := until[rec.id]; ok && rec.isMention() && !rec.at.After(limit) {
-			gone[rec] = true
-		}
-	}
-	return gone
+	return meant
 }
 
 // meantBy picks from the mentions of one source those that a forget is about.
 // Other rules, or a model, may since have put the memory in other words.
 func meantBy(forget *record, mentions []*record) (meant []*record) {
 	for _, rec := range mentions {
-		if rec.id == forget.id {
+		if rec.id == forget.id && !rec.isEditAfter(forget) {
 			meant = append(meant, rec)
 		}
 	}
@@ -58,10 +48,11 @@ func meantBy(forget *record, mentions []*record) (meant []*record) {
 	for _, rec := range mentions {
 		// A mention that was there beside the forgotten memory is a different memory.
 		isDifferent := len(meant) > 0 && !rec.captured.After(forget.captured)
-		if rec.id == forget.id || rec.kept || isDifferent {
+		if rec.id == forget.id || rec.isKept() || rec.by == ByUser || isDifferent {
 			continue
 		}
-		if score := similarity(forget.fingerprint, fingerprint(rec.text)); score >= best {
+		score := similarity(forget.fingerprint, fingerprint(rec.text))
+		if score >= best {
 			closest, best = rec, score
 		}
 	}
@@ -69,6 +60,12 @@ func meantBy(forget *record, mentions []*record) (meant []*record) {
 		meant = append(meant, closest)
 	}
 	return meant
+}
+
+// isEditAfter reports whether a mention is an edit that a forget cannot have meant. An
+// edit shares its sources with the earlier wordings, and a forget names the edit's own event.
+func (rec *record) isEditAfter(forget *record) bool {
+	return rec.by == ByUser && !slices.Contains(forget.targets, rec.key)
 }
 
 // fingerprint gives each term twelve bits: enough to match two wordings of one

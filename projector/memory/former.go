@@ -74,11 +74,11 @@ func (s *Store) loadFormerNames(ctx context.Context, tx *sql.Tx, records []*reco
 // IDs returns a memory's id, and then those that it had under earlier names of its project.
 func (s *Store) IDs(id string) []string { return append([]string{id}, s.formerIDs[id]...) }
 
-// RulingIDs is IDs for a ruling.
-func (s *Store) RulingIDs(r *Ruling) (ids []string) {
-	for _, memory := range s.IDs(r.Memory) {
-		for _, other := range s.IDs(r.Other) {
-			ids = append(ids, RulingID(string(r.Action), memory, other, r.At))
+// ChangeIDs is IDs for a change.
+func (s *Store) ChangeIDs(c *Change) (ids []string) {
+	for _, memory := range s.IDs(c.Memory) {
+		for _, other := range s.IDs(c.Other) {
+			ids = append(ids, changeID(c.Action, memory, other, c.At))
 		}
 	}
 	return ids

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // The ids that this file makes are stored in events, so none may change.
@@ -20,15 +18,15 @@ func IDOf(fields ...string) string {
 	return hex.EncodeToString(h.Sum(nil)[:6])
 }
 
-// RulingID returns the id of a ruling, which is the same whoever makes it.
-func RulingID(action, memory, other string, at time.Time) string {
-	if taxonomy.Kind("dream."+action) == taxonomy.DreamAge { // a memory can age more than once
+// changeID returns the id of a change, which is the same whoever makes it.
+func changeID(action Action, memory, other string, at time.Time) string {
+	if action == Age { // a memory can age more than once
 		other = at.UTC().Format(time.DateOnly)
 	}
 	if other == Purged { // and lose more than one successor
 		other = strconv.FormatInt(at.UnixMilli(), 10)
 	}
-	return IDOf(action, memory, other)
+	return IDOf(string(action), memory, other)
 }
 
 // idOf disregards letter case, spacing and closing punctuation.

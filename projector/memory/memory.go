@@ -5,6 +5,9 @@
 // the preferences, instructions, facts and decisions that rules find in the
 // owner's own words, and those that memory.add events put forward.
 //
+// A durable memory is in force or suggested, or has left force. The tables hold what
+// each event says, and [Load] replays that in order of time: replay.go has every transition.
+//
 // The projector is pure, so every change is an event: [Add], [Memory.Forget] and
 // the like return what to record. Make an envelope of each with
 // hookledger.Options.Wrap, and append it to the ledger. An [Editor] does that for
@@ -31,7 +34,7 @@ func Types() []Type { return []Type{Instruction, Preference, Decision, Fact} }
 // Standing reports whether memories of the type need no word in common with a prompt.
 func (t Type) Standing() bool { return t == Instruction || t == Preference }
 
-// An Author is who made a memory or a ruling.
+// An Author is who made a memory or a change.
 type Author string
 
 // The authors.
@@ -47,10 +50,12 @@ type Status string
 
 // The statuses. Only a live memory is recalled; a forgotten one has no status, as it is not there.
 const (
-	Live     Status = "live"
-	Pending  Status = "pending"
-	Replaced Status = "replaced"
-	Merged   Status = "merged"
+	Live      Status = "live"      // in force
+	Pending   Status = "pending"   // suggested, and waiting for review
+	Lapsed    Status = "lapsed"    // suggested, and not reviewed in time
+	Replaced  Status = "replaced"  // by a newer value, or by an edit
+	Merged    Status = "merged"    // into a memory that says the same
+	Retracted Status = "retracted" // by the user, in a prompt
 )
 
 // A Memory is one durable memory.
@@ -75,10 +80,31 @@ type Memory struct {
 	// SourceKeys are the keys of the events in which it was said, oldest first.
 	SourceKeys []string `json:"source_keys"`
 
-	mentions []*record // oldest first, with those of the memories merged into it
+	// Score, from 1 to 100, ranks a suggestion for review. LapsesAt is when it lapses,
+	// or zero before the first sync that sees it.
+	Score    int       `json:"score,omitempty"`
+	LapsesAt time.Time `json:"lapses_at,omitzero"`
+
+	own      []*record // its mentions, oldest first
+	mentions []*record // with those of the memories merged into it
+	history            // what only the replay needs
 }
 
 // In reports whether the memory holds in a project.
 func (m *Memory) In(project string) bool { return m.Global || m.Project == project }
+
+// Suggested reports whether the memory is pending or has lapsed.
+func (m *Memory) Suggested() bool { return m.Status == Pending || m.Status == Lapsed }
+
+// WasInForce reports whether the memory is in force, or ever has been.
+func (m *Memory) WasInForce() bool { return m.wasInForce }
+
+// Edited reports whether the user has put its successor in its place by an edit.
+func (m *Memory) Edited() bool { return m.Status == Replaced && m.edited }
+
+// isCurrent reports whether the memory is in force or suggested.
+func (m *Memory) isCurrent() bool { return m.Status == Live || m.Suggested() }
+
+func (m *Memory) scope() string { return m.own[0].scope }
 
 func (m *Memory) last() *record { return m.mentions[len(m.mentions)-1] }

@@ -56,10 +56,10 @@ func TestTheContract(t *testing.T) {
 	h.Record(h.Memory("Deploy on Fridays").Accept(h.Now), h.Memory(tabs).Edit("Indent with tabs", "", h.Now))
 	h.Record(h.Memory(vendor).Forget(h.Now)...)
 	s := h.Store()
-	for _, r := range s.Rulings {
-		h.Record(memory.RulingEvent(s, r))
+	for _, r := range s.Changes {
+		h.Record(memory.ChangeEvent(s, r, h.Now))
 	}
-	h.Record(append(s.Clear("p1", false, h.Now), memory.UndoEvent(s, s.Rulings[0], memory.ByUser, h.Now),
+	h.Record(append(s.Clear("p1", false, h.Now), memory.UndoEvent(s, s.Changes[0], memory.ByUser, h.Now),
 		adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.DreamRun, SessionID: "dream", Time: h.Now})...)
 
 	projectortest.Run(t, h.Projector(), h.Events, func(ctx context.Context, tx *sql.Tx) (string, error) {
@@ -67,7 +67,7 @@ func TestTheContract(t *testing.T) {
 		if err != nil {
 			return "", err
 		}
-		answers := []any{s.Memories, s.Rulings}
+		answers := []any{s.Memories, s.Changes}
 		add := func(answer any, err error) { answers = append(answers, answer, fmt.Sprint(err)) }
 		add(s.Episodes(ctx, tx, memorytest.Project, 100))
 		add(s.Turns(ctx, tx, memorytest.Project, 100))
@@ -160,10 +160,10 @@ func TestPitfall6AContradictionNeverLosesBoth(t *testing.T) {
 	for _, port := range []int{1, 2, 1, 3, 2, 2, 1} {
 		text := fmt.Sprintf("The dev server now runs on port 300%d.", port)
 		h.Add(memory.Fact, text)
-		// Recorded rulings in both directions must not make a circle.
+		// Recorded changes in both directions must not make a circle.
 		s := h.Store()
-		for _, r := range s.Rulings {
-			h.Record(memory.RulingEvent(s, r))
+		for _, r := range s.Changes {
+			h.Record(memory.ChangeEvent(s, r, h.Now))
 		}
 		h.WantLive(text)
 	}
@@ -225,7 +225,7 @@ func TestForgetting(t *testing.T) {
 		h.Record(h.Memory(port5173).Forget(h.Now)...)
 		h.WantLive()
 		s := h.Store()
-		h.Record(memory.UndoEvent(s, s.Rulings[0], memory.ByUser, h.Now))
+		h.Record(memory.UndoEvent(s, s.Changes[0], memory.ByUser, h.Now))
 		h.WantLive(port3000)
 	})
 }

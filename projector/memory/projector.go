@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -18,7 +19,7 @@ import (
 // Name is the projector's name.
 const Name = recall.ProjectorName
 
-const version = 7
+const version = 8
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -31,7 +32,7 @@ CREATE INDEX events_by_session ON events (session, at);
 CREATE INDEX prompts_by_capture ON events (captured) WHERE prompt != '';
 -- The statements in a prompt, and what memory and dream events say.
 CREATE TABLE notes (key TEXT, n INTEGER, scope TEXT, id TEXT, other TEXT, type TEXT, text TEXT, author TEXT,
-	fingerprint TEXT, targets TEXT, kept INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
+	tier TEXT, score INTEGER, fingerprint TEXT, targets TEXT, reason TEXT, PRIMARY KEY (key, n)) WITHOUT ROWID;
 -- Sessions that another session started.
 CREATE TABLE children (agent TEXT, session TEXT, key TEXT, parent TEXT, PRIMARY KEY (agent, session, key)) WITHOUT ROWID;
 CREATE INDEX children_by_parent ON children (agent, parent);
@@ -40,19 +41,15 @@ CREATE INDEX children_by_key ON children (key);
 CREATE TABLE injections (key TEXT PRIMARY KEY, target TEXT, ids TEXT) WITHOUT ROWID;
 CREATE INDEX injections_by_target ON injections (target);
 CREATE TABLE uses (id TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
--- A sum over the events that gave notes or children: see Stamp.
+-- A sum over the events that gave notes or children, and over links and recovered wordings: see Stamp.
 CREATE TABLE stamp (sum INTEGER);
-INSERT INTO stamp VALUES (0);
-CREATE TABLE topics (scope TEXT, topic TEXT, text TEXT, PRIMARY KEY (scope, topic, text)) WITHOUT ROWID;
--- What newer would mean for older, were it said later.
-CREATE TABLE pairs (scope TEXT, topic TEXT, older TEXT, newer TEXT, relation INTEGER,
-	PRIMARY KEY (scope, topic, older, newer, relation)) WITHOUT ROWID`
+INSERT INTO stamp VALUES (0)`
 
 // The most that is kept of one event.
 const (
 	maxTurnText   = 300
 	maxSourceText = 4000 // of a prompt that gave a memory
-	maxStatements = 16
+	maxCommand    = 200
 )
 
 // Options are the projector's settings. A change builds the projection again.
@@ -89,18 +86,21 @@ func (p projection) embedderName() string {
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, schema+";"+formerSchema)
+	_, err := tx.ExecContext(ctx, strings.Join([]string{schema, formerSchema, pairsSchema, linksSchema, wordingSchema}, ";"))
 	return err
 }
 
 func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	apply, _ := p.Gather(ctx, tx)
-	return apply(batch)
+	apply, finish := p.Gather(ctx, tx)
+	if err := apply(batch); err != nil {
+		return err
+	}
+	return finish()
 }
 
 // Gather keeps the prepared statements and the parsed texts for a whole transaction.
 func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	w := &writer{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{}, fullTopics: map[[2]string]bool{}}
+	w := newWriter(ctx, tx, p.Headless)
 	return func(batch []envelope.HookEventEnvelope) error {
 		for i := 0; i < len(batch) && w.err == nil; i++ {
 			if e := &batch[i]; p.accepts(e) {
@@ -111,7 +111,7 @@ func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelo
 			clear(w.comparer)
 		}
 		return w.err
-	}, func() error { return nil }
+	}, w.finish
 }
 
 // accepts reports whether an event is stored. A revision always is, as it may replace a relevant event.

@@ -6,28 +6,28 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/hookledger/hookledger/projector/memory/recall"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // A Store is the durable memories of every project, at one moment. It holds no
-// transaction, and no method changes it: load it again to see what was recorded.
+// transaction: load it again to see what was recorded.
 type Store struct {
 	// Memories are those of every status, the most recently said first.
 	Memories []*Memory
-	// Rulings are the decisions about them, oldest first.
-	Rulings []*Ruling
+	// Changes are what was merged, replaced, kept or aged, oldest first.
+	Changes []*Change
 
-	// records and pairs are what all the rest follows from.
-	records []*record
-	pairs   []pair
+	// records and relations are what all the rest follows from.
+	records   []*record
+	relations relations
 
 	byID    map[string]*Memory
 	cleared clearTimes
 	// forgotten are the memories that the user took back. What one of them replaced stays replaced.
 	forgotten map[string]*Memory
+	// rejected are the ids of the suggestions among them.
+	rejected map[string]bool
+	// keptApart are the pairs on which a change was undone. Neither merges with or replaces the other.
+	keptApart map[idPair]bool
 	// hiddenKeys are the keys of the events in which a forgotten memory was said.
 	hiddenKeys map[string]bool
 	// formerIDs gives a memory's earlier ids, and currentID the reverse.
@@ -37,6 +37,7 @@ type Store struct {
 
 // Load reads the store from the projector's tables. It takes the transaction that
 // projector.Runner.View gives for [Name], as do the methods that need one.
+// It reads no clock, so no suggestion has lapsed: see [Store.Lapse].
 func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	records, err := loadRecords(ctx, tx)
 	if err != nil {
@@ -46,89 +47,75 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	if err := s.loadFormerNames(ctx, tx, records); err != nil {
 		return nil, err
 	}
-	pairs, err := loadPairs(ctx, tx)
+	related, err := loadRelations(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	s.derive(records, pairs)
+	s.derive(preferRecovered(records), related)
 	return s, nil
 }
 
-// derive works out the memories and rulings. It changes no record.
-func (s *Store) derive(records []*record, pairs []pair) {
-	s.records, s.pairs = records, pairs
+// derive works out the memories and changes. It changes no record.
+func (s *Store) derive(records []*record, related relations) {
+	s.records, s.relations = records, related
 	s.byID, s.forgotten = map[string]*Memory{}, map[string]*Memory{}
+	s.rejected, s.keptApart = map[string]bool{}, map[idPair]bool{}
 	s.cleared, s.hiddenKeys = clearTimes{}, map[string]bool{}
-	s.buildMemories(records)
-	s.applyRulings(records, pairs)
+
+	r := newReplay(s)
+	for _, rec := range records {
+		r.apply(rec)
+	}
+	s.collectMentions()
 	for _, m := range s.byID {
 		m.setDatesAndSources()
+		m.setScoreAndLapse(r.suggestedAt)
 		s.Memories = append(s.Memories, m)
 	}
 	slices.SortFunc(s.Memories, func(a, b *Memory) int {
-		if a.last() == b.last() { // one was merged into the other
-			return strings.Compare(a.ID, b.ID)
-		}
-		return byOrder(b.last(), a.last())
+		return cmp.Or(byOrder(b.last(), a.last()), strings.Compare(a.ID, b.ID))
 	})
+	r.finishChanges()
 }
 
-// buildMemories makes memories of the mentions.
-func (s *Store) buildMemories(records []*record) {
-	accepted, clears := map[string]time.Time{}, map[string][]*record{}
-	for _, rec := range records {
-		switch rec.kind {
-		case taxonomy.MemoryClear:
-			s.cleared[rec.scope] = rec.at
-			clears[rec.scope] = append(clears[rec.scope], rec)
-		case taxonomy.MemoryAccept:
-			accepted[rec.id] = rec.at
-		default:
+// collectMentions gives each memory its own mentions, and those of the memories merged into it.
+func (s *Store) collectMentions() {
+	for _, m := range s.byID {
+		for _, member := range m.group() {
+			m.mentions = append(m.mentions, member.own...)
 		}
-	}
-	gone, named := forgottenMentions(records), namedByClears(records)
-	for event := range named {
-		s.hiddenKeys[event.key] = true
-	}
-	for _, rec := range records {
-		if !rec.isMention() {
-			continue
-		}
-		reviewed := rec.by == ByUser || !accepted[rec.id].Before(rec.at)
-		trusted := reviewed || rec.by == ByRules || rec.by == ByModel
-		takesBack := func(clearRec *record) bool { return !rec.at.After(clearRec.at) && clearRec.reaches(rec) }
-		cleared := s.cleared.covers("", rec.at) || slices.ContainsFunc(clears[rec.scope], takesBack) || rec.isIn(named)
-		if !cleared && !gone[rec] {
-			addMention(s.byID, rec, trusted, reviewed)
-			continue
-		}
-		for _, key := range rec.sources() {
-			s.hiddenKeys[key] = true
-		}
-		if trusted && !cleared {
-			addMention(s.forgotten, rec, trusted, reviewed)
-		}
+		slices.SortFunc(m.mentions, byOrder)
 	}
 }
 
-// addMention adds a mention to its memory. The latest wording counts, and the user's own above any other.
-func addMention(memories map[string]*Memory, rec *record, trusted, reviewed bool) {
-	m := memories[rec.id]
-	switch {
-	case m == nil || m.Status == Pending && trusted:
-		m = &Memory{ID: rec.id, Status: Pending, Global: rec.scope == recall.GlobalScope, Project: recall.ProjectOf(rec.scope)}
-		memories[rec.id] = m
-	case m.Status == Live && !trusted:
-		return // an agent that repeats a memory does not make it newer
+// group returns a memory and those that are merged into it, at any depth.
+func (m *Memory) group() []*Memory {
+	group := []*Memory{m}
+	for _, member := range m.merged {
+		group = append(group, member.group()...)
 	}
-	if trusted {
-		m.Status = Live
+	return group
+}
+
+// head returns the memory that stands for an id after merging, or nil.
+func (s *Store) head(id string) *Memory {
+	m := s.byID[id]
+	for m != nil && m.Status == Merged {
+		m = s.byID[m.Successor]
 	}
-	if m.By != ByUser || rec.by == ByUser {
-		m.Type, m.Text, m.By = rec.typ, rec.text, rec.by
+	return m
+}
+
+// LatestWording returns what merges and edits have made of a memory, which may be itself.
+func (s *Store) LatestWording(m *Memory) *Memory {
+	for m.Status == Merged || m.Edited() {
+		next := s.byID[m.Successor]
+		if next == nil {
+			break
+		}
+		m = next
 	}
-	m.Reviewed = m.Reviewed || reviewed
-	m.mentions = append(m.mentions, rec)
+	return m
 }
 
 // setDatesAndSources fills in what follows from the mentions.
@@ -148,11 +135,18 @@ func (m *Memory) setDatesAndSources() {
 // Get returns the memory that has an id, or had it, or nil.
 func (s *Store) Get(id string) *Memory { return cmp.Or(s.byID[id], s.byID[s.currentID[id]]) }
 
+// WasForgotten reports whether an id is that of a memory that is forgotten or rejected.
+func (s *Store) WasForgotten(id string) bool { return s.forgotten[id] != nil && s.Get(id) == nil }
+
+// WasRejected is WasForgotten for a suggestion.
+func (s *Store) WasRejected(id string) bool { return s.rejected[id] && s.WasForgotten(id) }
+
 // Forgotten counts the memories that were forgotten and not said again: those
 // that held in a project, or with "" those of every project.
 func (s *Store) Forgotten(project string) (n int) {
 	for id, m := range s.forgotten {
-		if s.byID[id] == nil && (project == "" || m.In(project)) {
+		inScope := project == "" || m.In(project)
+		if inScope && m.wasInForce && s.byID[id] == nil {
 			n++
 		}
 	}

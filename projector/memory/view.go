@@ -1,10 +1,15 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 // A View is a store, as seen from one project or from all. It changes nothing.
@@ -27,50 +32,130 @@ func (v View) Pick(keep func(*Memory) bool) (kept []*Memory) {
 	return kept
 }
 
-// From returns the memory that an event added.
+// From returns the memory that an event added or repeated.
 func (v View) From(key string) (*Memory, error) {
-	found := v.Pick(func(m *Memory) bool {
-		return m.Status != Merged && slices.Contains(m.SourceKeys, key)
-	})
-	if len(found) == 0 {
-		return nil, errors.New("it is recorded, but is not among the memories; see hookledger memory diagnose")
+	for _, m := range v.Memories {
+		if slices.ContainsFunc(m.own, func(rec *record) bool { return rec.key == key }) {
+			return v.head(m.ID), nil
+		}
 	}
-	return found[0], nil
+	return nil, errors.New("it is recorded, but is not among the memories; see hookledger memory diagnose")
+}
+
+// Search returns a test for the memories whose id starts with a query, or whose text has
+// every word of it: as typed, in any letter case, or in another form.
+func Search(query string) func(*Memory) bool {
+	query = strings.ToLower(strings.TrimSpace(query))
+	words := strings.Fields(query)
+	return func(m *Memory) bool {
+		text := strings.ToLower(m.Text)
+		terms := sync.OnceValue(func() []string { return recall.TermsOf(m.Text) })
+		isMissing := func(word string) bool {
+			if strings.Contains(text, word) {
+				return false
+			}
+			wanted := recall.TermsOf(word)
+			return len(wanted) != 1 || !slices.Contains(terms(), wanted[0])
+		}
+		const shortestID = 4
+		isID := len(query) >= shortestID && strings.HasPrefix(m.ID, query)
+		return isID || !slices.ContainsFunc(words, isMissing)
+	}
 }
 
 // Conflicts returns, by id, the live memories that a live one may conflict with.
 func (v View) Conflicts() map[string][]string {
 	conflicts := map[string][]string{}
-	for _, r := range v.Rulings {
-		if r.Action != Keep || !r.Undone.IsZero() {
-			continue
-		}
-		if v.Get(r.Memory).Status == Live && v.Get(r.Other).Status == Live {
-			conflicts[r.Memory] = append(conflicts[r.Memory], r.Other)
-			conflicts[r.Other] = append(conflicts[r.Other], r.Memory)
+	for _, c := range v.Changes {
+		if c.Action == Keep && v.Holds(c) {
+			conflicts[c.Memory] = append(conflicts[c.Memory], c.Other)
+			conflicts[c.Other] = append(conflicts[c.Other], c.Memory)
 		}
 	}
 	return conflicts
 }
 
-// ToReview returns what an agent has proposed, and what may conflict. With all,
-// it adds every memory that the user has not added or accepted.
+// ToReview returns the memories in force that may conflict, and then the suggestions, the
+// best first. With all, it ends with every other memory in force that the user has not added or accepted.
 func (v View) ToReview(all bool) []*Memory {
 	conflicts := v.Conflicts()
-	return v.Pick(func(m *Memory) bool {
-		unreviewed := m.Status == Live && !m.Reviewed
-		inQuestion := all || conflicts[m.ID] != nil
-		return v.Listed(m) && (m.Status == Pending || unreviewed && inQuestion)
-	})
+	var conflicting, others []*Memory
+	for _, m := range v.Memories {
+		switch {
+		case !v.Listed(m) || m.Status != Live || m.Reviewed:
+		case conflicts[m.ID] != nil:
+			conflicting = append(conflicting, m)
+		case all:
+			others = append(others, m)
+		}
+	}
+	return slices.Concat(conflicting, v.bestSuggestions(), others)
 }
 
-// InForce reports whether a dream has recorded a ruling. A replacement needs none.
-func InForce(r *Ruling) bool { return r.Key != "" || r.Action == Replace }
+// bestSuggestions leaves out those that repeat a memory in force, or a better suggestion.
+func (v View) bestSuggestions() (best []*Memory) {
+	pending := v.Pick(func(m *Memory) bool { return m.Status == Pending && v.Listed(m) })
+	slices.SortStableFunc(pending, func(a, b *Memory) int { return cmp.Compare(b.Score, a.Score) })
+	shown := map[*Memory]bool{}
+	for _, m := range pending {
+		repeats := func(other *Memory) bool { return other.Status == Live || shown[other] }
+		if m.By == ByAgent || !slices.ContainsFunc(v.Duplicates(m), repeats) {
+			shown[m] = true
+			best = append(best, m)
+		}
+	}
+	return best
+}
 
-// InForce returns the view's rulings that are in force, the oldest first.
-func (v View) InForce() []*Ruling {
-	return slices.DeleteFunc(slices.Clone(v.Rulings), func(r *Ruling) bool {
-		return !InForce(r) || !v.Listed(v.Get(r.Memory))
+// Duplicates returns the memories in force or suggested that say the same as one, in its
+// scope, unless the user has kept them apart.
+func (s *Store) Duplicates(m *Memory) (duplicates []*Memory) {
+	for _, member := range m.group() {
+		for _, id := range s.relations.same[member.ID] {
+			other := s.head(id)
+			if other == nil || other == m || !other.isCurrent() {
+				continue
+			}
+			if !s.keptApart[idPairOf(m.ID, other.ID)] && !slices.Contains(duplicates, other) {
+				duplicates = append(duplicates, other)
+			}
+		}
+	}
+	return duplicates
+}
+
+// AtStake returns the memories in force that accepting one would replace.
+func (s *Store) AtStake(m *Memory) []*Memory {
+	if m.Status == Live || m.Successor != "" {
+		return nil
+	}
+	return slices.DeleteFunc(s.wouldReplace(m), func(old *Memory) bool { return old.Status != Live })
+}
+
+// GlobalTwin returns the global memory in force that has the words of a project's, or nil.
+func (s *Store) GlobalTwin(m *Memory) *Memory {
+	twin := s.head(idOf(recall.GlobalScope, m.Text))
+	if m.Global || twin == nil || twin.Status != Live {
+		return nil
+	}
+	return twin
+}
+
+// ReplacedSince returns the memories in force in an earlier store whose place one has now taken.
+func (s *Store) ReplacedSince(before *Store, by *Memory) (replaced []*Memory) {
+	for _, m := range s.Memories {
+		was := before.Get(m.ID)
+		if m.Successor == by.ID && was != nil && was.Status == Live {
+			replaced = append(replaced, m)
+		}
+	}
+	return replaced
+}
+
+// Applied returns the view's changes that have been made, the oldest first.
+func (v View) Applied() []*Change {
+	return slices.DeleteFunc(slices.Clone(v.Changes), func(c *Change) bool {
+		return !c.Applied() || !v.Listed(v.Get(c.Memory))
 	})
 }
 
@@ -94,7 +179,7 @@ type Provenance struct {
 	Sources []Turn `json:"sources"`
 	// Predecessors are the memories that it replaced or took in, and theirs.
 	Predecessors []*Memory `json:"predecessors,omitempty"`
-	Rulings      []*Ruling `json:"rulings,omitempty"`
+	Changes      []*Change `json:"rulings,omitempty"`
 	Injections   int       `json:"injections"`
 }
 
@@ -108,9 +193,9 @@ func (v View) Why(ctx context.Context, tx *sql.Tx, m *Memory) (p *Provenance, er
 			ids = append(ids, old.ID)
 		}
 	}
-	for _, r := range v.Rulings {
-		if r.Memory == m.ID || r.Other == m.ID {
-			p.Rulings = append(p.Rulings, r)
+	for _, c := range v.Changes {
+		if c.Memory == m.ID || c.Other == m.ID {
+			p.Changes = append(p.Changes, c)
 		}
 	}
 	p.Sources, err = m.Sources(ctx, tx, MaxSources)

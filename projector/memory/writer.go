@@ -1,10 +1,13 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
@@ -14,12 +17,35 @@ import (
 
 // A writer applies one transaction's events. After an error it does nothing.
 type writer struct {
-	ctx        context.Context
-	tx         *sql.Tx
-	prepared   map[string]*sql.Stmt // which end with the transaction
-	comparer   statement.Comparer
-	fullTopics map[[2]string]bool // by scope and topic: those known to have reached maxTopicSize
-	err        error
+	ctx      context.Context
+	tx       *sql.Tx
+	headless bool
+	prepared map[string]*sql.Stmt // which end with the transaction
+	comparer statement.Comparer
+	// fullTopics are those known to have reached maxTopicSize.
+	fullTopics map[topic]bool
+	// sessions and sources are those whose links and wordings finish has to bring up to date.
+	sessions map[session]bool
+	sources  map[string]bool
+	err      error
+}
+
+func newWriter(ctx context.Context, tx *sql.Tx, headless bool) *writer {
+	return &writer{
+		ctx: ctx, tx: tx, headless: headless, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{},
+		fullTopics: map[topic]bool{}, sessions: map[session]bool{}, sources: map[string]bool{},
+	}
+}
+
+// finish derives what follows from several events, whichever of them came last.
+func (w *writer) finish() error {
+	for s := range w.sessions {
+		w.link(s)
+	}
+	for key := range w.sources {
+		w.recoverWordings(key)
+	}
+	return w.err
 }
 
 func (w *writer) prepare(query string) *sql.Stmt {
@@ -58,13 +84,42 @@ func (w *writer) get(value any, query string, args ...any) bool {
 	return err == nil
 }
 
+// each calls scan for every row of a query. scan must not use the writer.
+func (w *writer) each(scan func(*sql.Rows) error, query string, args ...any) {
+	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
+	if w.err != nil {
+		return
+	}
+	rows, err := stmt.QueryContext(w.ctx, args...)
+	if err != nil {
+		w.err = err
+		return
+	}
+	defer rows.Close()
+	for w.err == nil && rows.Next() {
+		w.err = scan(rows)
+	}
+	w.err = cmp.Or(w.err, rows.Err())
+}
+
+// texts returns the one column of a query.
+func (w *writer) texts(query string, args ...any) (texts []string) {
+	w.each(func(rows *sql.Rows) error {
+		var text string
+		err := rows.Scan(&text)
+		texts = append(texts, text)
+		return err
+	}, query, args...)
+	return texts
+}
+
 func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	const intoEvents = ` INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	key, rank := e.IdempotencyKey, projector.Rank(e)
-	kind, prompt, detail, records := extract(e)
+	x := extract(e, w.headless)
 	row := []any{
-		key, rank, string(kind), e.Project, e.Agent, e.SessionID, e.TurnID,
-		e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, prompt, detail,
+		key, rank, string(x.kind), e.Project, e.Agent, e.SessionID, e.TurnID,
+		e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, x.prompt, x.detail,
 	}
 	if !w.exec(`INSERT OR IGNORE`+intoEvents, row...) {
 		var earlier int64
@@ -75,24 +130,43 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 		w.withdraw(key, earlier)
 		w.exec(`REPLACE`+intoEvents, row...)
 	}
-	if kind == taxonomy.MemoryInject {
-		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), detail)
-		w.use(detail, 1)
+	if x.kind == taxonomy.MemoryInject {
+		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), x.detail)
+		w.use(x.detail, 1)
 	} else if e.Agent != taxonomy.Product && childOf(e) != "" {
 		w.exec(`INSERT INTO children VALUES (?, ?, ?, ?)`, e.Agent, childOf(e), key, parentOf(e))
 		w.stamp(rank, 1)
 	}
-	if len(records) > 0 {
+	if e.Agent != taxonomy.Product {
+		w.sessions[session{e.Agent, e.SessionID}] = true
+	}
+	if x.prompt != "" {
+		w.keepPrompt(key, e.Data.Prompt, x.prompt)
+	}
+	if len(x.records) > 0 {
 		w.stamp(rank, 1)
 	}
-	for i, rec := range records {
-		w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			key, i, rec.scope, rec.id, rec.other, string(rec.typ), rec.text,
-			string(rec.by), rec.fingerprint, strings.Join(rec.targets, " "), rec.kept)
-		w.insertFormerNames(e, i, &rec)
-		if rec.isMention() {
-			w.relate(rec.scope, rec.text)
+	for i := range x.records {
+		rec := &x.records[i]
+		w.insertNote(key, i, rec)
+		w.insertFormerNames(e, i, rec)
+		w.insertReferences(e, rec)
+		if rec.needsLink() {
+			w.exec(`INSERT INTO links VALUES (?, ?, ?, ?, 0, '')`, key, i, e.Agent, e.SessionID)
 		}
+	}
+}
+
+func (w *writer) insertNote(key string, number int, rec *record) {
+	w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		key, number, rec.scope, rec.id, rec.other, string(rec.typ), rec.text, string(rec.by),
+		string(rec.tier), rec.score, rec.fingerprint, strings.Join(rec.targets, " "), rec.reason)
+	switch {
+	case rec.isMention():
+		w.relate(rec.scope, rec.text, rec.tier == statement.Suggested)
+		w.sources[key] = true
+	case rec.tier == statement.Retraction:
+		w.relateRetraction(rec.scope, rec.text)
 	}
 }
 
@@ -100,6 +174,11 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 // rank is a hash of the record.
 func (w *writer) stamp(rank, sign int64) {
 	w.exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
+}
+
+// stampRow is stamp for a row that follows from several events.
+func (w *writer) stampRow(sign int64, fields ...string) {
+	w.stamp(int64(xxhash.Sum64String(strings.Join(fields, "\x00"))>>32), sign)
 }
 
 // use counts an injection of some memories in, or with a sign of -1 out again.
@@ -111,12 +190,14 @@ func (w *writer) use(ids string, sign int) {
 
 // withdraw removes what a lower-ranked copy of an event had said.
 func (w *writer) withdraw(key string, rank int64) {
-	var hadMentions, counted bool
+	w.withdrawWordings(key)
+	w.withdrawLinks(key)
+	var hadTexts, counted bool
 	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
 	if counted {
 		w.stamp(rank, -1)
 	}
-	w.get(&hadMentions, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
+	w.get(&hadTexts, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
 	w.exec(`DELETE FROM notes WHERE key = ?`, key)
 	w.exec(`DELETE FROM former WHERE key = ?`, key)
 	w.exec(`DELETE FROM children WHERE key = ?`, key)
@@ -125,7 +206,7 @@ func (w *writer) withdraw(key string, rank int64) {
 		w.use(ids, -1)
 		w.exec(`DELETE FROM uses WHERE n = 0`)
 	}
-	if hadMentions {
+	if hadTexts {
 		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
 		clear(w.fullTopics)
 	}

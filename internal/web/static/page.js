@@ -56,6 +56,11 @@ addEventListener("formdata", (e) => {
   for (const [name, value] of [...e.formData]) if (value === "") e.formData.delete(name);
 }, true);
 
+// The second click of a double click would send a form twice, or land on the next page's button.
+addEventListener("click", (e) => {
+  if (e.detail > 1 && e.target.closest?.("form[method=post] button")) e.preventDefault();
+});
+
 // A notice is said once, and not again on a reload.
 {
   const url = new URL(location);
@@ -74,6 +79,12 @@ function moveBy(step) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
+// decide presses a button of the review's chosen row, or else of its first.
+function decide(key) {
+  const row = document.activeElement.closest(".review > li") ?? document.querySelector(".review > li");
+  row?.querySelector(`[data-key=${key}]`)?.click();
+}
+
 const keys = {
   "/": () => {
     const box = document.querySelector("input[type=search]");
@@ -83,6 +94,8 @@ const keys = {
   "?": () => document.getElementById("keys")?.togglePopover(),
   "[": () => document.querySelector("a[rel=prev]")?.click(),
   "]": () => document.querySelector("a[rel=next]")?.click(),
+  a: (e) => e.repeat || decide("a"),
+  r: (e) => e.repeat || decide("r"),
   j: () => moveBy(1),
   k: () => moveBy(-1),
   t: switchTheme,
@@ -106,6 +119,6 @@ addEventListener("keydown", (e) => {
     place.click();
   } else if (Object.hasOwn(keys, e.key)) {
     e.preventDefault();
-    keys[e.key]();
+    keys[e.key](e);
   }
 });

@@ -30,7 +30,7 @@ const (
 )
 
 // held tracks the notes that a host still has in its context: a file with a line for each
-// note, "id seq [reason]", below a line for its edition. Whatever goes wrong with it, a
+// note, "name seq [reason]", below a line for its edition. Whatever goes wrong with it, a
 // note is sent once more.
 type held struct {
 	path   string // empty for a host that keeps nothing
@@ -72,12 +72,13 @@ func (h *held) open(ctx context.Context) (done func()) {
 	return done
 }
 
-func (h *held) has(id string, e *envelope.HookEventEnvelope) bool {
-	at := strings.LastIndex(h.lines, "\n"+id+" ")
+func (h *held) has(n Note, e *envelope.HookEventEnvelope) bool {
+	name := heldName(n.ID, n.Type, n.Text)
+	at := strings.LastIndex(h.lines, "\n"+name+" ")
 	if at < 0 || h.intake.Keeps == adapters.KeepsUntilCompaction {
 		return at >= 0
 	}
-	digits, _, _ := strings.Cut(h.lines[at+len(id)+2:], " ")
+	digits, _, _ := strings.Cut(h.lines[at+len(name)+2:], " ")
 	seq, _ := strconv.ParseInt(digits, 10, 64)
 	return e.Seq-seq < heldEvents
 }
@@ -87,7 +88,7 @@ func (h *held) lacking(notes []Note, e *envelope.HookEventEnvelope) (system, fre
 	for _, n := range notes {
 		if n.Standing && h.intake.System {
 			system = append(system, n)
-		} else if !h.has(n.ID, e) {
+		} else if !h.has(n, e) {
 			fresh = append(fresh, n)
 		}
 	}
@@ -100,7 +101,7 @@ func (h *held) add(notes []Note, e *envelope.HookEventEnvelope, from edition) er
 	}
 	lines := []byte(from.line())
 	for _, n := range notes {
-		lines = fmt.Appendf(lines, "%s %d %.20s\n", n.ID, e.Seq, e.Data.Reason)
+		lines = fmt.Appendf(lines, "%s %d %.20s\n", heldName(n.ID, n.Type, n.Text), e.Seq, e.Data.Reason)
 	}
 	flag := os.O_APPEND
 	if h.lines == "" { // its notes were withdrawn, or it is too long to read

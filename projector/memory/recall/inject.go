@@ -54,7 +54,7 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	unlock := held.open(ctx)
 	defer unlock()
 
-	missing := held.uncheckedIDs(current)
+	missing := held.unchecked(current)
 	needsCheck := len(missing) > 0
 	checkErr := s.dropPublished(e.Project, missing)
 	if checkErr != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// A host cannot be made to drop a note that it was sent. So when one is forgotten,
-// replaced or purged, the host is told to disregard them all, and is sent those that remain.
+// A host cannot be made to drop a note that it was sent. So when one is forgotten, edited,
+// retracted, replaced or purged, the host is told to disregard them all, and is sent those that remain.
 
 // An edition names a project's notes as they were published at one time.
 type edition struct {
@@ -34,27 +34,32 @@ func (s *Store) editionOf(project string) edition {
 
 func (ed edition) line() string { return editionPrefix + ed.project + " " + ed.stamp + "\n" }
 
-// uncheckedIDs returns the held notes of a project, unless they have been checked against this edition.
-func (h *held) uncheckedIDs(current edition) map[string]bool {
+// unchecked returns the held notes of a project, unless they have been checked against this edition.
+func (h *held) unchecked(current edition) map[string]bool {
 	if current.stamp == "" || strings.Contains(h.lines, current.line()) {
 		return nil
 	}
-	ids, inProject := map[string]bool{}, false
+	names, inProject := map[string]bool{}, false
 	for line := range strings.Lines(h.lines) {
 		if strings.HasPrefix(line, editionPrefix) {
 			inProject = strings.HasPrefix(line, editionPrefix+current.project+" ")
 		} else if inProject {
-			id, _, _ := strings.Cut(line, " ")
-			ids[id] = true
+			name, _, _ := strings.Cut(line, " ")
+			names[name] = true
 		}
 	}
-	return ids
+	return names
 }
 
-// dropPublished deletes from ids those that a project's index files still have.
-func (s *Store) dropPublished(project string, ids map[string]bool) error {
+// heldName is a note's id with a hash of its type and text, since an edit may keep the id.
+func heldName(id, typ, text string) string {
+	return id + "." + strconv.FormatUint(xxhash.Sum64String(typ+" "+text)>>40, 36)
+}
+
+// dropPublished deletes from names the notes that a project's index files still have.
+func (s *Store) dropPublished(project string, names map[string]bool) error {
 	for _, path := range s.paths(project) {
-		if len(ids) == 0 {
+		if len(names) == 0 {
 			break
 		}
 		index, err := OpenIndex(path)
@@ -63,8 +68,9 @@ func (s *Store) dropPublished(project string, ids map[string]bool) error {
 		} else if err != nil {
 			return err
 		}
-		for i := 0; i < index.Len() && len(ids) > 0; i++ {
-			delete(ids, index.Entry(i).ID)
+		for i := 0; i < index.Len() && len(names) > 0; i++ {
+			entry := index.Entry(i)
+			delete(names, heldName(entry.ID, entry.Type, entry.Text))
 		}
 		index.Close()
 		if index.Err != nil {
