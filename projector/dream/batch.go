@@ -102,10 +102,12 @@ func (b *Batch) Request() model.Request {
 	return extractSchema.Request(extractTask, material, 2048)
 }
 
-// foundByRules returns what the rules find in a turn.
+// foundByRules returns what the rules put in force from a turn.
 func foundByRules(words string) (texts []string) {
-	for _, s := range statement.Extract(words) {
-		texts = append(texts, s.Text)
+	for _, c := range statement.Read(words) {
+		if c.Tier == statement.InForce {
+			texts = append(texts, c.Text)
+		}
 	}
 	return texts
 }
@@ -125,7 +127,7 @@ func (b *Batch) Events(reply string) (events []adapters.Occurrence, err error) {
 		if c.Turn < 1 || c.Turn > len(b.Turns) {
 			continue
 		}
-		if t := &b.Turns[c.Turn-1]; c.isGroundedIn(t.Prompt) && !slices.ContainsFunc(foundByRules(t.Prompt), c.repeats) {
+		if t := &b.Turns[c.Turn-1]; c.isGroundedIn(statement.Learnable(t.Prompt)) && !slices.ContainsFunc(foundByRules(t.Prompt), c.repeats) {
 			events = append(events, memory.Add(memory.Proposal{
 				Text: textx.Printable(collapseSpace(c.Text)), Type: c.Type, Project: b.Episode.Project,
 				Global: c.Global && statement.SaysEverywhere(c.Quote),

@@ -35,7 +35,9 @@ func TestOnlyGroundedMemoriesAreKept(t *testing.T) {
 	}{
 		"in other words":           {priya, signs, fact, 1, "shop"},
 		"copied loosely":           {priya, "She signs  off on billing", fact, 1, "shop"},
-		"in Chinese":               {"能问一下小王吗？账单的改动是不是得他签字？", "账单的改动是不是得他签字", "账单的改动得小王签字", 1, "shop"},
+		"in Chinese":               {"能问一下小王吗？账单的改动得他签字。", "账单的改动得他签字", "账单的改动得小王签字", 1, "shop"},
+		"a question":               {"does priya sign off on billing changes", "priya sign off on billing changes", fact, 1, ""},
+		"bound to a day":           {"Today Priya signs off on billing changes.", "Priya signs off on billing changes", fact, 1, ""},
 		"said to hold everywhere":  {"Can you ask Priya, since she signs off on billing in all my projects?", "she signs off on billing in all my projects", "Priya signs off on billing.", 1, "global"},
 		"a turn that was not sent": {priya, signs, fact, 2, ""},
 		"turn zero":                {priya, signs, fact, 0, ""},
@@ -116,7 +118,7 @@ func TestOwnWords(t *testing.T) {
 			t.Errorf("%s: OwnWords = %q, want %q", name, dream.OwnWords(&e, false), c.want)
 		}
 	}
-	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 500) + said}}, false)
+	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 200) + said}}, false)
 	if len(long) > 2000 || !strings.HasSuffix(long, said) || !utf8.ValidString(long) {
 		t.Errorf("a long prompt gave %d bytes: %.60q", len(long), long)
 	}

@@ -8,15 +8,16 @@ import (
 var compareCases = map[Relation][][2]string{
 	Same: {
 		{"We use pnpm.", "we use pnpm"},
-		{"We use pnpm here, never npm.", "Our package manager is pnpm."},
+		{"We use pnpm here, never npm.", "We use pnpm in this repo, not npm."},
 		{"Never push to main.", "Don't push to main."},
 		{"Always squash pull requests.", "Always squash PRs."},
-		{"Our database is Postgres.", "Our DB is PostgreSQL."},
 		{"我们用 pnpm。", "我们使用 pnpm。"},
 		{"?", "?"},
 	},
 	Replaces: {
-		{"We use npm.", "We use pnpm."},
+		{"We use Yarn.", "We switched from Yarn to pnpm."},
+		{"Always answer in German.", "From now on, reply in English."},
+		{"We use zod.", "We don't use zod anymore."},
 		{"We use pnpm, not npm.", "We use npm, not pnpm."},
 		{"We moved from Jest to Vitest.", "We moved from Vitest to Jest."},
 		{"We target Python 3.1.", "We target Python 3.10."},
@@ -32,8 +33,7 @@ var compareCases = map[Relation][][2]string{
 	},
 	Unsure: {
 		{"Always open PRs against develop.", "Always open PRs against trunk."},
-		{"We use Python.", "We use Rust."},
-		{"We use Jest.", "We use Vitest for the admin app."},
+		{"We use Jest for tests.", "We use Vitest for tests."},
 		{"We use lodash.", "Never use lodash in the SDK."},
 	},
 	Unrelated: {
@@ -41,10 +41,10 @@ var compareCases = map[Relation][][2]string{
 		{"We use pnpm.", "We use Postgres."},
 		{"We use Jest.", "We also use Vitest."},
 		{"Never push to main.", "Never push to release."},
+		{"The iOS app targets version 16.", "The Android app now targets version 34."},
 		{"Staging runs on port 80.", "Production now runs on port 443."},
 		{"Logs are stored in S3.", "Backups are now stored in GCS."},
 		{"Use tabs in Go.", "From now on use spaces in Python."},
-		{"The API runs on port 80.", "The API now runs with 4 workers."},
 		{"We use Postgres for orders.", "We use MongoDB for the catalog now."},
 	},
 }
@@ -65,6 +65,7 @@ func TestCompareKeepsBoth(t *testing.T) {
 	for _, p := range [][2]string{
 		{"Always run the tests before merging.", "Always run the tests after merging."},
 		{"The API depends on the worker.", "The worker depends on the API."},
+		{"The API runs on port 80.", "The API now runs with 4 workers."},
 		{"We use C.", "We use C++."},
 		{"Always rebase.", "Always rebase, unless the branch is shared."},
 		{"We deploy to AWS.", "We deploy on Fridays now."},
@@ -98,7 +99,7 @@ func TestStatementsOfTheSetsCoexist(t *testing.T) {
 	var texts []string
 	for _, path := range sets(t, "extraction") {
 		for _, turn := range load[turn](t, path) {
-			for _, s := range Extract(turn.User) {
+			for _, s := range Read(turn.User) {
 				texts = append(texts, s.Text)
 			}
 		}

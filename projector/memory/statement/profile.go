@@ -3,127 +3,194 @@ package statement
 import (
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/hookledger/hookledger/internal/terms"
-	"github.com/hookledger/hookledger/internal/textx"
-)
-
-// A role is the part that a term plays in a statement. In "when releasing, the
-// notes go in CHANGES.md" they are scope, theme and value.
-type role uint8
-
-const (
-	theme role = 1 << iota
-	value
-	scope
-	remark // in a reason, or a later clause
 )
 
 // A term is a content word of a statement.
 type term struct {
-	key    string
-	role   role
-	shape  mark   // name, number or verb, if any
-	link   string // the preposition that it stands under
-	denied bool   // "not X", "instead of X", "switched from X"
-	head   string // the term that it modifies
-	in     []*family
+	key        string
+	kind       kind
+	position   int    // among the terms
+	phrase     int    // counts the runs of content words
+	link       string // the preposition that it stands under
+	subject    bool   // it tells what the statement is about, and is not its value
+	denied     bool   // "not X", "instead of X", "switched from X"
+	verb, name bool
+	convention bool // it has the marker style
+}
+
+// A kind is a class of values of which a statement has room for only one.
+type kind int
+
+const (
+	anyKind kind = iota
+	numbers
+	tongues
+	replies
+	weekdays
+	indents
+	lengths
+	spellings
+	quoteStyles
+)
+
+// A sense is what some words have in common.
+type sense struct {
+	kind kind
+	key  string
+}
+
+// senses gives words of one meaning the same key, and rivals the same kind.
+var senses = sync.OnceValue(func() map[string]sense {
+	all := map[string]sense{}
+	for k, list := range map[kind]string{
+		tongues: "english/inglés/anglais/englisch/英文/英语/英語 german/deutsch/alemán/allemand/alemão/德语/ドイツ語 " +
+			"spanish/español/castellano/spanisch/espagnol/espanhol french/français/francés/französisch " +
+			"portuguese/português/portugais/portugiesisch chinese/chino/chinois/chinesisch/中文/汉语 japanese/japonés/japonais/japanisch/日语/日本語 " +
+			"italian dutch russian korean polish",
+		anyKind:     "pr/prs database/db repo/repository docs/documentation directory/folder/dir",
+		replies:     "reply/answer/response/respond",
+		weekdays:    "monday tuesday wednesday thursday friday saturday sunday",
+		indents:     "tabs spaces",
+		lengths:     "short/terse/brief/concise long/detailed/verbose",
+		spellings:   "british american",
+		quoteStyles: "single double",
+	} {
+		for synonyms := range strings.FieldsSeq(list) {
+			words := strings.Split(synonyms, "/")
+			for _, w := range words {
+				all[termOf(w)] = sense{k, termOf(words[0])}
+			}
+		}
+	}
+	return all
+})
+
+// termOf stems a word. Numbers and names such as C++ keep their signs.
+func termOf(text string) string {
+	if strings.ContainsAny(text, "+#") || !strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsFunc(text, isUnspaced) {
+		return strings.ToLower(text)
+	}
+	return terms.Term(strings.TrimFunc(text, func(r rune) bool { return !isAlphanumeric(r) }))
 }
 
 // A profile is what statements are compared by.
 type profile struct {
-	terms    []term
-	marks    mark
-	negative bool // its main clause forbids or gives up something
-	telling  bool // its main clause describes a thing
+	terms   []term
+	markers markerSet
+	topics  []string
 }
 
-// profileOf reads a statement. Only its first 800 bytes count.
 func profileOf(text string) *profile {
-	p := new(profile)
-	stated := false
-	for _, s := range sentences(printable(textx.Head(text, 2*maxText))) {
-		for i := range s.clauses {
-			c := &s.clauses[i]
-			p.marks |= c.all | c.lead&additive
-			from := len(p.terms)
-			negative := readRoles(p, c)
-			added := p.terms[from:]
-			switch {
-			case stated && p.negative && !negative && len(added) > 0 && p.marks.has(nowadays|retract) && !c.head().has(reason) &&
-				(!c.head().has(anaphor) || c.all.has(name|number)):
-				p.marks |= changed // "Stop using X. Use Y."
-				for j := range from {
-					if t := &p.terms[j]; c.head().has(anaphor) && t.role == theme {
-						t.denied = false // "... They live in Y."
-					} else {
-						t.role = remark
-					}
-				}
-				p.negative, p.telling = false, c.mood != ordering && !c.head().has(we|me)
-			case stated && c.head().has(anaphor) && !slices.ContainsFunc(p.terms[:from], func(t term) bool { return t.role == value }):
-				// "Staging moved, it is at ..." gives its value late.
-			case stated || c.head().has(reason):
-				for j := range added {
-					added[j].role = remark
-					added[j].denied = added[j].denied && !c.head().has(reason|anaphor)
-				}
-			case len(added) > 0:
-				stated, p.negative, p.telling = true, negative, c.mood != ordering && !c.head().has(we|me)
+	s := parse(strings.ReplaceAll(text, "pull request", "PR"))
+	p := &profile{markers: s.markers()}
+	subjectEnd := s.index(copula, changed, duty, using)
+	switch {
+	case s.isOrder(), s.opens(task, practice, liking, wish, dropped):
+		subjectEnd = 0
+	case subjectEnd == len(s.words) && s.opens(definite):
+		subjectEnd = s.head() + 3 // the verb is not a known one
+	case subjectEnd == len(s.words):
+		subjectEnd = 0
+	}
+	var next term // what the words so far say about the next one
+	for i := 0; i < len(s.words); i++ {
+		w := &s.words[i]
+		if !w.isContent() {
+			next.advance(w, p.markers)
+			// "Before" and "after" are all that tells some rules apart.
+			if w.starts.has(occasion) {
+				p.terms = append(p.terms, term{key: w.key, verb: true, subject: true, denied: next.denied})
 			}
+			continue
+		}
+		end := s.contentEnd(i)
+		p.add(s.slice(i, end), next, i < subjectEnd)
+		i = end - 1
+	}
+	// Where the verb comes last, so does its negation.
+	if s.lexicon.orderAtEnd && s.has(prohibition, dropped) {
+		for i := range p.terms {
+			p.terms[i].denied = true
 		}
 	}
-	p.unify()
-	p.versioned()
+	p.topics = topicsOf(p.terms, text)
 	return p
 }
 
-// versioned makes the theme of a name that a number follows: "Node 22".
-func (p *profile) versioned() {
-	for i := 1; i < len(p.terms); i++ {
-		if t := &p.terms[i-1]; t.role == value && t.shape.has(name) && p.terms[i].role == value && p.terms[i].shape.has(number) {
-			t.role, t.denied = theme, false
-		}
-	}
-}
-
-// add appends the terms of a word or cue phrase.
-func (p *profile) add(text string, t term) {
-	if t.key != "" {
-		p.terms = append(p.terms, t)
+// advance takes in a word that has no content.
+func (t *term) advance(w *word, sentence markerSet) {
+	if w.markers.has(definite) {
 		return
 	}
-	parts := strings.Fields(text)
-	if t.shape.has(name) {
-		parts = []string{text}
+	t.phrase++
+	switch {
+	case w.markers.has(negation, prohibition, dropped):
+		t.denied = true
+	case w.markers.has(using):
+		t.link, t.subject = "", false
+	case w.isPause():
+		*t = term{phrase: t.phrase}
+	case w.markers.has(scoping, occasion), w.markers.has(preposition) && sentence.has(using):
+		t.link, t.subject = w.key, true
+	case w.markers.has(preposition):
+		t.link, t.subject = w.key, false
 	}
-	for _, part := range parts {
-		if t.key = keyOf(part); t.key != "" && !terms.IsStop(t.key) && !vocab().light[t.key] {
-			p.terms = append(p.terms, t)
-		}
+	if w.markers.has(preposition, scoping) && sentence.has(changed) && !w.markers.has(dropped) {
+		t.denied = false // "from X to Y"
 	}
 }
 
-// unify gives terms their usual names, families and heads.
-func (p *profile) unify() {
-	v := vocab()
-	kept := p.terms[:0]
-	for i := 0; i < len(p.terms); i++ {
-		t := p.terms[i]
-		if i+1 < len(p.terms) {
-			next := p.terms[i+1]
-			if usual, ok := v.usual[t.key+" "+next.key]; ok {
-				t.key, i = usual, i+1
-			} else if r := runeAt(t.key, 0); unspaced(r) && len(t.key) == 3 && len(next.key) == 3 && unspaced(runeAt(next.key, 0)) && next.role == t.role {
-				t.key, i = t.key+next.key, i+1 // most Chinese words have two characters
-			}
+// contentEnd returns where the content word at i ends. Most Chinese words have two characters.
+func (s *sentence) contentEnd(i int) int {
+	end := i + 1
+	for end < len(s.words) && isUnspaced(s.words[i].first()) && isUnspaced(s.words[end].first()) && s.words[end].isContent() {
+		isTongue := s.words[end].markers.has(tongue)
+		if isTongue != s.words[i].markers.has(tongue) || !isTongue && end-i == 2 {
+			break
 		}
-		t.key = v.name(t.key)
-		t.in = v.families[t.key]
-		if n := len(kept); n > 0 && kept[n-1].role == t.role && kept[n-1].link == t.link && !kept[n-1].shape.has(verb) && !t.shape.has(verb) {
-			kept[n-1].head = t.key
-		}
-		kept = append(kept, t)
+		end++
 	}
-	p.terms = kept
+	return end
 }
+
+func (p *profile) add(content *sentence, t term, inSubject bool) {
+	w := &content.words[0]
+	t.key, t.position = termOf(content.String()), len(p.terms)
+	t.subject = t.subject || inSubject
+	t.name, t.convention = w.isName(), w.markers.has(style)
+	t.verb = w.markers.has(verb, always, reproach, practice) && !t.subject && t.link == ""
+	if known, ok := senses()[t.key]; ok {
+		t.key, t.kind = known.key, known.kind
+	} else if unicode.IsDigit(w.first()) {
+		t.kind = numbers
+	}
+	if t.key != "" {
+		p.terms = append(p.terms, t)
+	}
+}
+
+func filter(all []term, keep func(term) bool) []term {
+	return slices.DeleteFunc(slices.Clone(all), func(t term) bool { return !keep(t) })
+}
+
+func (p *profile) pick(keep func(term) bool) []term { return filter(p.terms, keep) }
+
+func (p *profile) mentions(t term) bool {
+	return slices.ContainsFunc(p.terms, func(own term) bool { return own.key == t.key })
+}
+
+func (p *profile) lacks(t term) bool { return !p.mentions(t) }
+
+func (p *profile) affirms(t term) bool {
+	return slices.ContainsFunc(p.terms, func(own term) bool { return own.key == t.key && !own.denied })
+}
+
+func (p *profile) denies(t term) bool { return p.mentions(t) && !p.affirms(t) }
+
+func (p *profile) affirmed() []term { return p.pick(func(t term) bool { return !t.denied }) }
+
+func (p *profile) denied() []term { return p.pick(func(t term) bool { return t.denied }) }

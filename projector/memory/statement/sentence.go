@@ -1,88 +1,225 @@
 package statement
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// A sentence is a sentence or list item of a prompt.
+// A sentence is a run of marked words that is judged as one.
 type sentence struct {
-	text    string
-	before  string // the line breaks and list marker, or the space, in front of it
-	item    bool   // it is on a line of a list
-	clauses []clause
+	words   []word
+	text    string // that the words' positions refer to
+	lexicon *lexicon
+	// inherited are the markers of its heading, or of a remark on it such as "Remember that."
+	inherited markerSet
+	referent  string // the sentence that its "it" refers to
+	before    string // the space that parts it from the previous sentence
 }
 
-func (s *sentence) startsLine() bool      { return strings.Contains(s.before, "\n") }
-func (s *sentence) startsParagraph() bool { return strings.Contains(s.before, "\n\n") }
-func (s *sentence) isHeading() bool       { return hasAnySuffix(s.text, ":", "：") }
-
-func (s *sentence) marks() (m mark) {
-	for i := range s.clauses {
-		m |= s.clauses[i].all | s.clauses[i].lead
+// parse reads the start of a text as one sentence, in the language that explains most of its words.
+func parse(text string) *sentence {
+	text = textx.Head(text, 4*maxText)
+	s := &sentence{text: text}
+	words, most := tokenize(text), -1
+	for _, lex := range lexicons() {
+		marked := slices.Clone(words)
+		count := lex.mark(marked)
+		if count > most {
+			s.words, s.lexicon, most = marked, lex, count
+		}
 	}
-	return m
+	return s
 }
 
-// sentences splits and parses text.
-func sentences(text string) []sentence {
-	var all []sentence
-	lang, before := &english, ""
-	for rest := text; rest != ""; {
-		var line string
-		line, rest = cutLine(rest)
-		marker := line[:bullet(line)]
-		line, before = line[len(marker):], before+marker
-		for line != "" {
-			n := sentenceEnd(line)
-			s := sentence{text: line[:n], before: before, item: marker != ""}
-			words := tokenize(s.text)
-			lang = detect(words, lang)
-			s.clauses = parse(s.text, lang.tag(words), lang)
-			all = append(all, s)
-			after := strings.TrimLeft(line[n:], " \t")
-			line, before = after, line[n:len(line)-len(after)]
+func splitSentences(text string) (all []*sentence) {
+	words := tokenize(text)
+	from, previousEnd := 0, 0
+	for i := range words {
+		// A line that was wrapped after a comma goes on.
+		wrapped := words[i].key == "\n" && i > 0 && words[i-1].key == ","
+		stopFollows := i+1 < len(words) && words[i+1].isStop() && words[i+1].key != "\n"
+		ends := words[i].isStop() && !wrapped && !stopFollows && !isAbbreviation(words[:i])
+		if !ends && i+1 < len(words) {
+			continue
 		}
-		if before != "\n\n" {
-			before = strings.TrimLeft(before, " \t") + "\n"
+		start := words[from].start
+		body := strings.TrimSpace(text[start:words[i].end()])
+		from = i + 1
+		if body == "" {
+			continue
 		}
+		parts := parse(body).split()
+		parts[0].before = text[min(previousEnd, start):start]
+		previousEnd = start + len(body)
+		all = append(all, parts...)
 	}
 	return all
 }
 
-// cutLine returns the first line, joined to the next ones if it was wrapped.
-func cutLine(text string) (line, rest string) {
-	rest = text
-	for {
-		line, rest, _ = strings.Cut(rest, "\n")
-		if next := runeAt(rest, 0); next < 'a' || next > 'z' || !endsOpen(line) {
-			return strings.ReplaceAll(strings.TrimSpace(text[:len(text)-len(rest)]), "\n", " "), rest
-		}
-	}
+func isAbbreviation(before []word) bool {
+	return len(before) > 0 && slices.Contains([]string{"e.g", "i.e", "vs", "z.b"}, before[len(before)-1].key)
 }
 
-// endsOpen reports whether a line ends in a word that cannot end a sentence.
-func endsOpen(line string) bool {
-	return hasAnySuffix(line, ",", " the", " a", " an", " and", " or", " to", " of", " in", " for", " with", " is", " are", " not", " unless", " from", " by")
-}
-
-// sentenceEnd returns the length of the first sentence of a line.
-func sentenceEnd(line string) int {
-	for i := 0; i < len(line); {
-		if end := quoteEnd(line, i, maxLiteral); end > 0 {
-			i = end
+// split parts a sentence that does two things, such as a rule and a request.
+func (s *sentence) split() []*sentence {
+	for i := 1; i < len(s.words); i++ {
+		w, previous := &s.words[i], &s.words[i-1]
+		isJoint := previous.key == "," || w.starts.has(conjunction, request)
+		if !isJoint {
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(line[i:])
-		i += size
-		switch next := runeAt(line, i); r {
-		case '。', '！', '？':
-			return i
-		case '.', '!', '?':
-			if (next == ' ' || unspaced(next)) && !hasAnySuffix(line[:i], "e.g.", "i.e.", " vs.", " etc.", " z.B.", " bzw.", " ej.", " .", "/...", " Dr.", " approx.") {
-				return i
-			}
+		left, right := s.slice(0, i), s.slice(i, len(s.words))
+		if right.changesSubject(left) {
+			right.before = s.text[previous.end():w.start]
+			return append([]*sentence{left}, right.split()...)
 		}
 	}
-	return len(line)
+	return []*sentence{s}
+}
+
+func (s *sentence) changesSubject(left *sentence) bool {
+	switch {
+	case left.isBareRetraction(), s.opens(retract) && left.contentCount() > 0:
+		return true
+	case left.contentCount() == 0 || s.contentCount() == 0 && !s.opens(reaction, task):
+		return false
+	case s.opens(remember, remind, future, aside), s.opens(purpose) && left.has(request):
+		return true
+	case left.has(question, request, hedge), left.opens(occasion):
+		return false
+	case s.opens(question, request, reaction):
+		return true
+	case s.opens(task):
+		return left.has(practice, liking, decision, self, remember) && !left.has(always, occasion)
+	}
+	return left.opens(task) && s.opens(always, practice, liking)
+}
+
+func (s *sentence) slice(from, to int) *sentence {
+	return &sentence{words: s.words[from:to], text: s.text, lexicon: s.lexicon, inherited: s.inherited}
+}
+
+func (s *sentence) String() string {
+	if len(s.words) == 0 {
+		return ""
+	}
+	return s.text[s.words[0].start:s.words[len(s.words)-1].end()]
+}
+
+func (s *sentence) markers() markerSet {
+	all := s.inherited
+	for i := range s.words {
+		all |= s.words[i].markers
+	}
+	return all
+}
+
+func (s *sentence) has(anyOf ...marker) bool { return s.markers().has(anyOf...) }
+
+// index returns the position of the first word with one of some markers, or the number of words.
+func (s *sentence) index(anyOf ...marker) int {
+	for i := range s.words {
+		if s.words[i].markers.has(anyOf...) {
+			return i
+		}
+	}
+	return len(s.words)
+}
+
+// head returns the position of the first word after the lead-in, or the number of words.
+func (s *sentence) head() int {
+	for i := range s.words {
+		if !s.words[i].isLeadIn() {
+			return i
+		}
+	}
+	return len(s.words)
+}
+
+// opens reports whether the lead-in, or the word after it, has one of some markers.
+func (s *sentence) opens(anyOf ...marker) bool {
+	return s.index(anyOf...) <= min(s.head(), len(s.words)-1)
+}
+
+func (s *sentence) contentCount() (count int) {
+	for i := range s.words {
+		if s.words[i].isContent() {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *sentence) endsWith(key string) bool {
+	return len(s.words) > 0 && s.words[len(s.words)-1].key == key
+}
+
+// isOrder reports whether the sentence, or its clause after a condition, is an
+// imperative of the kind that rules are.
+func (s *sentence) isOrder() bool {
+	i := s.head()
+	switch {
+	case i == len(s.words):
+		return false
+	case s.lexicon.orderAtEnd:
+		return s.has(verb, prohibition)
+	case s.words[i].markers.has(task) && !s.has(always), s.words[i].markers.has(practice, liking):
+		return false
+	case s.words[i].markers.has(always, prohibition):
+		return s.startsWithImperative(i + 1)
+	case s.words[i].markers.has(verb):
+		return true
+	case s.words[i].markers.has(occasion, preposition, scoping):
+		comma := slices.IndexFunc(s.words[i:], func(w word) bool { return w.key == "," })
+		return comma > 0 && s.slice(i+comma, len(s.words)).isOrder()
+	}
+	return false
+}
+
+// startsWithImperative tells "never push" from "never pushed" and "always the same".
+func (s *sentence) startsWithImperative(i int) bool {
+	for i < len(s.words) && s.words[i].markers.has(always, prohibition, filler) {
+		i++
+	}
+	if i == len(s.words) {
+		return false
+	}
+	w := &s.words[i]
+	isInflected := slices.ContainsFunc(s.lexicon.endings, func(ending string) bool { return strings.HasSuffix(w.key, ending) })
+	isListed := w.markers.has(verb, task, using, prohibition) || s.words[i-1].markers.has(verb)
+	verbComesLater := w.markers.has(preposition, definite) && s.words[len(s.words)-1].markers.has(verb)
+	return isListed || verbComesLater || w.isContent() && !isInflected && !w.markers.has(trouble)
+}
+
+// wording returns the sentence as a memory: without filler or the request to remember it.
+func (s *sentence) wording() string {
+	isPadding := func(w *word) bool {
+		return w.isPause() || w.key == "¡" || w.markers.has(filler, conjunction, objection, aside, remember, remind, request)
+	}
+	from, to := 0, len(s.words)
+	for from < to && isPadding(&s.words[from]) {
+		from++
+	}
+	// Only a whole clause is cut from the end: "say yes" ends with no filler.
+	for i := to - 1; i > from && isPadding(&s.words[i]); i-- {
+		if s.words[i].isPause() {
+			to = i
+		}
+	}
+	text := strings.Join(strings.Fields(s.slice(from, to).String()), " ")
+	if text == "" {
+		return ""
+	}
+	if s.words[from].markers != 0 { // an unknown word may be a name, such as pnpm
+		r, size := utf8.DecodeRuneInString(text)
+		text = string(unicode.ToUpper(r)) + text[size:]
+	}
+	if strings.ContainsFunc(text, isUnspaced) {
+		return text + "。"
+	}
+	return text + "."
 }

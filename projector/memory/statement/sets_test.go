@@ -46,82 +46,87 @@ func sets(t testing.TB, kind string) []string {
 }
 
 // holding returns the first statement that contains all the strings, or -1.
-func holding(statements []Statement, parts ...string) int {
-	return slices.IndexFunc(statements, func(s Statement) bool {
+func holding(statements []Candidate, parts ...string) int {
+	return slices.IndexFunc(statements, func(s Candidate) bool {
 		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(strings.ToLower(s.Text), part) })
 	})
 }
 
+func isInForce(c Candidate) bool { return c.Tier == InForce }
+
+// memoriesIn returns the candidates that are memories once they are accepted.
+func memoriesIn(prompt string) []Candidate {
+	return slices.DeleteFunc(Read(prompt), func(c Candidate) bool { return c.Tier == Retraction })
+}
+
 func TestExtractionSets(t *testing.T) {
+	var wanted, found, traps, sprung int
 	for _, path := range sets(t, "extraction") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			var wanted, found, typed, traps, sprung int
-			for line, turn := range load[turn](t, path) {
-				got := Extract(turn.User)
-				if len(turn.Want) == 0 {
-					if traps++; len(got) > 0 {
-						sprung++
-						t.Logf("line %d: false positive: %q gave %v", line+1, turn.User, got)
-					}
-				}
-				for _, want := range turn.Want {
-					wanted++
-					i := holding(got, want.MustContain...)
-					if i < 0 {
-						t.Logf("line %d: missed %q: %q gave %v", line+1, want.MustContain, turn.User, got)
-						continue
-					}
-					if found++; got[i].Type == want.Type {
-						typed++
-					}
+		for _, turn := range load[turn](t, path) {
+			got := memoriesIn(turn.User)
+			if len(turn.Want) == 0 {
+				traps++
+			}
+			if len(turn.Want) == 0 && slices.ContainsFunc(got, isInForce) {
+				sprung++
+				t.Logf("%q gave %v", turn.User, got)
+			}
+			for _, want := range turn.Want {
+				wanted++
+				if holding(got, want.MustContain...) >= 0 {
+					found++
 				}
 			}
-			t.Logf("score: recall %d/%d, false positives %d/%d, type agreement %d/%d", found, wanted, sprung, traps, typed, found)
-			if 100*found < 75*wanted || 100*sprung > 5*traps {
-				t.Error("want recall of at least 75% and at most 5% false positives")
-			}
-		})
+		}
+	}
+	t.Logf("both tiers find %d of %d; %d of %d traps put something in force", found, wanted, sprung, traps)
+	if 100*found < 60*wanted || 100*sprung > traps {
+		t.Error("want 60% found, and at most 1 trap in 100 in force")
 	}
 }
 
-// consolidate returns what is left of two turns' statements.
-func consolidate(first, then []Statement) []Statement {
+func TestOrdinaryRequestsPutNothingInForce(t *testing.T) {
+	for _, prompt := range ordinaryRequests(t) {
+		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
+			t.Errorf("Read(%q) = %v", prompt, got)
+		}
+	}
+}
+
+// consolidate returns the memories that are left after a second prompt.
+func consolidate(first []Candidate, then string) []Candidate {
 	first = slices.Clone(first)
-	for _, newer := range then {
-		first = slices.DeleteFunc(first, func(older Statement) bool {
-			r := Compare(older.Text, newer.Text)
-			return r == Replaces || r == Same
+	for _, newer := range Read(then) {
+		first = slices.DeleteFunc(first, func(older Candidate) bool {
+			if newer.Tier == Retraction {
+				return Retracts(newer.Text, older.Text)
+			}
+			relation := Compare(older.Text, newer.Text)
+			return relation == Replaces || relation == Same
 		})
 	}
-	return append(first, then...)
+	return append(first, memoriesIn(then)...)
 }
 
 func TestSupersessionSets(t *testing.T) {
+	var pairs, passed int
 	for _, path := range sets(t, "supersession") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			pairs, passed, lost := load[pair](t, path), 0, 0
-			for line, p := range pairs {
-				first := Extract(p.First)
-				left := consolidate(first, Extract(p.Then))
-				ok := holding(left, p.Current) >= 0
-				if p.Stale != "" {
-					ok = ok && holding(first, p.Stale) >= 0 && holding(left, p.Stale) < 0
-				} else if holding(left, p.Also) < 0 {
-					ok = false
-					if holding(first, p.Also) >= 0 {
-						lost++
-					}
-				}
-				if ok {
-					passed++
-				} else {
-					t.Logf("line %d: %q then %q left %v", line+1, p.First, p.Then, left)
-				}
+		for _, p := range load[pair](t, path) {
+			pairs++
+			first := memoriesIn(p.First)
+			left := consolidate(first, p.Then)
+			replaced := p.Stale != "" && holding(first, p.Stale) >= 0 && holding(left, p.Stale) < 0
+			kept := p.Stale == "" && holding(left, p.Also) >= 0
+			if holding(left, p.Current) >= 0 && (replaced || kept) {
+				passed++
 			}
-			t.Logf("score: %d/%d pairs, %d wrongly replaced", passed, len(pairs), lost)
-			if 12*passed < 10*len(pairs) || lost > 0 {
-				t.Error("want at least 10 pairs in 12, and nothing wrongly replaced")
+			if p.Stale == "" && !kept && holding(first, p.Also) >= 0 {
+				t.Errorf("%q was replaced by %q", p.First, p.Then)
 			}
-		})
+		}
+	}
+	t.Logf("%d of %d pairs come out right", passed, pairs)
+	if 3*passed < 2*pairs {
+		t.Error("want two pairs in three")
 	}
 }

@@ -1,19 +1,18 @@
-// Package statement finds, by rule, the durable things that a person says to a
-// coding agent, and tells how two of them relate.
+// Package statement finds, by rule, what may last in the text that a person typed to
+// a coding agent, and tells how two such statements relate.
 //
-// Every function is pure and takes any bytes, in time linear in their number.
-// A statement is made of the person's own words: text that shows itself to be
-// quoted, pasted or injected is never read. The tables are built on first use.
+// Gates come first: they remove templates, pasted and quoted text, credentials and
+// questions. What is left is judged by a table of markers for its language. A wrong
+// memory does harm and a missed one does not, so the rules put little in force and
+// suggest the rest.
 //
-// The rules go by mood, subject, tense and words of scope, and favour
-// precision. They know English in depth; Chinese, Spanish and German less so;
-// and the common forms of French, Portuguese and Japanese. They see one prompt
-// and not the conversation, and they cannot tell prose that was pasted with no
-// quotes and no introduction from what the person typed.
+// Every function is pure and takes any bytes. The rules see one prompt and match words
+// rather than meaning. They cannot tell typed text from prose that was pasted with no
+// quotes and no introduction.
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 3
+const Version int = 4
 
 // A Type says what kind of thing was stated.
 type Type string
@@ -26,17 +25,44 @@ const (
 	Decision    Type = "decision"    // a choice made, or a change
 )
 
-// A Statement is something that stays true after the turn in which it was said.
-type Statement struct {
+// A Tier says how far a candidate is trusted.
+type Tier string
+
+// The tiers.
+const (
+	InForce    Tier = "in-force"   // the person plainly asked for it to last
+	Correction Tier = "correction" // it lasts if the agent follows it in two sessions
+	Suggested  Tier = "suggested"  // it might last, and waits for review
+	Retraction Tier = "retraction" // it takes a memory back, and is none itself
+)
+
+// A Candidate is a part of a prompt that may matter to later sessions.
+type Candidate struct {
+	Tier Tier
 	Type Type
-	// Text is a sentence or two in the person's words, without filler or any
-	// one-off request beside it. It is valid UTF-8 of at most 400 bytes.
+	// Text is in the person's words. It is valid UTF-8 of at most 400 bytes.
 	Text string
 	// Global is set only if the person said that it holds in every project.
 	Global bool
+	// Score, from 1 to 100, is higher for what is more likely to last.
+	Score int
 }
 
-const (
-	maxText       = 400 // bytes in a statement; a longer one is dropped, since a cut could reverse it
-	maxStatements = 16  // from one prompt
-)
+// Classify gives the type of a memory. What shows no sign of another type is a fact.
+func Classify(text string) Type {
+	s := parse(text)
+	switch {
+	case s.has(liking, wish) && !s.has(future):
+		return Preference
+	case s.isOrder(), s.opens(task), s.has(future, duty, reproach):
+		return Instruction
+	case s.has(decision, changed):
+		return Decision
+	case s.has(always) && s.opens(practice) && !s.has(using):
+		return Instruction
+	}
+	return Fact
+}
+
+// SaysEverywhere reports whether a text has words that put every project in its scope.
+func SaysEverywhere(text string) bool { return parse(text).has(everywhere) }

@@ -1,0 +1,156 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// OwnWords returns a prompt without templates, code, logs, other people's words and
+// sentences that hold a credential. A quoted sentence becomes "…". It keeps questions
+// and one-off orders, which tell what a session was about.
+func OwnWords(typed string) string {
+	own, _ := ownSentences(typed)
+	return join(own)
+}
+
+// Learnable returns the part of OwnWords that a memory may come from: no question, no
+// supposition, and nothing that is bound to a day, task, branch or worktree.
+func Learnable(typed string) string {
+	own, _ := ownSentences(typed)
+	return join(slices.DeleteFunc(own, func(s *sentence) bool { return !s.isAsserted() || s.has(bound) }))
+}
+
+func join(sentences []*sentence) string {
+	var joined strings.Builder
+	for _, s := range sentences {
+		text := s.String()
+		for _, w := range s.words {
+			if w.isQuotation() {
+				text = strings.Replace(text, w.text, `"…"`, 1)
+			}
+		}
+		joined.WriteString(s.before + text)
+	}
+	return strings.TrimSpace(joined.String())
+}
+
+// ownSentences returns the sentences that are the person's own, and reports whether
+// the prompt holds nothing else.
+func ownSentences(typed string) (own []*sentence, complete bool) {
+	lines := strings.Split(strings.TrimSpace(prose(typed)), "\n")
+	for i, line := range lines {
+		lines[i] = listBullet().ReplaceAllString(line, "")
+	}
+	all := splitSentences(strings.Join(lines, "\n"))
+	for i, s := range all {
+		materialFollows := i+1 < len(all) && all[i+1].isMaterial()
+		introduction, introduces := s.introduction()
+		switch {
+		case s.opens(role):
+			return nil, false
+		case s.isMaterial(), s.holdsCredential():
+		case s.has(reaction) && !slices.ContainsFunc(all[:i], (*sentence).isMaterial):
+			own = append(own[:0], s)
+		case introduces && !materialFollows && !slices.ContainsFunc(s.words, func(w word) bool { return w.isQuotation() }):
+			return inherit(append(own, introduction)), false // nothing shows where the other's words end
+		case introduces:
+			s.inherited |= 1 << source
+			fallthrough
+		default:
+			own = append(own, s)
+		}
+	}
+	return inherit(own), len(own) == len(all)
+}
+
+func (s *sentence) isMaterial() bool {
+	return len(s.words) == 0 || s.words[0].text == gap || s.words[0].isQuotation() && s.contentCount() == 1
+}
+
+// introduction returns the start of a sentence that hands over to someone else's
+// words: "The ticket says", "Translate this:", "Ana:".
+func (s *sentence) introduction() (start *sentence, found bool) {
+	end := s.index(source)
+	for end < len(s.words) && s.words[end].markers.has(source) {
+		end++
+	}
+	colon := slices.IndexFunc(s.words, func(w word) bool { return w.key == ":" })
+	isLabel := colon >= 1 && colon <= 3 && s.slice(0, colon).markers() == 0
+	isFile := isLabel && strings.Contains(s.words[0].text, ".")
+	isSpeaker := isLabel && s.slice(colon, len(s.words)).opens(always, practice, liking, future, remember, prohibition)
+	switch {
+	case isFile, isSpeaker:
+		end = colon
+	case s.index(source) >= s.index(remember, future, always, practice, liking, prohibition):
+		return nil, false
+	}
+	start = s.slice(0, end)
+	start.before = s.before
+	start.inherited |= 1 << source
+	return start, true
+}
+
+// holdsCredential also knows a password that redaction could not tell from a word.
+func (s *sentence) holdsCredential() bool {
+	if strings.Contains(s.String(), "[REDACTED") {
+		return true
+	}
+	named := s.index(secret)
+	for i := named + 1; i < len(s.words); i++ {
+		w, previous := &s.words[i], &s.words[i-1]
+		if !w.isContent() || w.markers.has(secret) || isUnspaced(w.first()) {
+			continue
+		}
+		isAssigned := previous.key == ":" || previous.key == "=" || previous.markers.has(copula) && !previous.markers.has(preposition)
+		isLast := i+1 == len(s.words) || !s.words[i+1].isContent() && !s.words[i+1].markers.has(preposition, scoping)
+		isCode := len(w.text) >= 4 && strings.ContainsFunc(w.text, unicode.IsDigit) || closingQuote(w.first()) != ""
+		if isAssigned && isLast || isCode && !previous.markers.has(preposition) {
+			return true
+		}
+	}
+	return false
+}
+
+// inherit passes markers from a heading to the lines under it, and from a remark such
+// as "Remember that." or "Just for today." to the sentence that it is about.
+func inherit(sentences []*sentence) []*sentence {
+	const passed = 1<<remember | 1<<future | 1<<always | 1<<everywhere | 1<<here | 1<<bound | 1<<hedge
+	var fromHeading markerSet
+	for i, s := range sentences {
+		own := s.markers() & passed
+		isRemark := s.contentCount() == 0 && !s.isQuestion()
+		if strings.Contains(s.before, "\n\n") && i > 0 && !sentences[i-1].endsWith(":") {
+			fromHeading = 0
+		}
+		s.inherited |= fromHeading
+		switch {
+		case s.endsWith(":"), isRemark && i == 0:
+			fromHeading = own &^ (1 << always)
+		case s.opens(hedge):
+			fromHeading |= 1 << hedge // "Imagine a new team. We use Rust."
+		case isRemark:
+			sentences[i-1].inherited |= own
+		case s.has(bound) && !s.opens(task) && !s.isQuestion() && i > 0:
+			sentences[i-1].inherited |= 1 << bound // "Skip the tests. CI is down today."
+		}
+		if s.has(bound) && !s.opens(task) && !s.isQuestion() {
+			fromHeading |= 1 << bound
+		}
+	}
+	return sentences
+}
+
+// isQuestion takes a polite request for one, unless it asks for something to last.
+func (s *sentence) isQuestion() bool {
+	if s.has(request) && !s.has(question) {
+		return !s.asksToLast() && !s.opens(always, reproach)
+	}
+	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
+	isReasonOfRequest := s.opens(purpose) && s.words[0].start > 0
+	return s.has(question) || hasMark && !isReasonOfRequest
+}
+
+func (s *sentence) isAsserted() bool {
+	return !s.isQuestion() && !s.has(hedge) && !s.inherited.has(source)
+}

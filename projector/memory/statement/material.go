@@ -1,0 +1,159 @@
+package statement
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
+
+// gap stands for material that was removed: code, logs and the like.
+const gap = "\uFFFC"
+
+// The most that is read once the material is gone. Nobody types more.
+const (
+	maxProse      = 8 << 10
+	maxProseLines = 500
+)
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// The shapes of what people do not type.
+var (
+	templateStart = lazy(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
+	placeholder   = lazy(`\$ARGUMENTS|<command-(name|message)>|\{\{args\}\}`)
+	sectionLabel  = lazy(`^(\d+\. |[-*] )?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
+	heading       = lazy(`^(#{1,6} |={3,}|(From|Subject|To): )`)
+	emphasis      = lazy(`\*\*(\pL[^*\n]*)\*\*`)
+	openingTag    = lazy(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
+	listBullet    = lazy(`^\s*([-*•]|\d{1,2}[.)])\s+`)
+	machineLine   = lazy(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│])` +
+		`|^(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)|^\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: ` +
+		`|^\S+\.\w+:\d+|^"[^"]*": |[;{}]$|^\S+ \S+ [%$] `)
+)
+
+// prose returns a prompt without its material, or "" if all of it is a template.
+func prose(prompt string) string {
+	prompt = strings.TrimRightFunc(strings.TrimLeft(printable(prompt), "\n"), unicode.IsSpace)
+	if templateStart().MatchString(textx.Head(prompt, maxText)) {
+		return ""
+	}
+	if !strings.Contains(prompt, "\n") {
+		prompt = strings.TrimPrefix(strings.TrimSpace(prompt), "# ") // some hosts' short way to make a note
+	}
+	lines := withoutOutput(withoutBlocks(prompt))
+	text := strings.Join(lines, "\n")
+	if len(text) > maxProse {
+		text = text[:strings.LastIndexAny(text[:maxProse], ".\n")+1]
+	}
+	labels := 0
+	for line := range strings.Lines(text) {
+		if sectionLabel().MatchString(line) {
+			labels++
+		}
+	}
+	isExpanded := strings.Contains(prompt, "<command-name>") || placeholder().MatchString(text)
+	if isExpanded || labels >= 3 {
+		return ""
+	}
+	return emphasis().ReplaceAllString(text, "$1")
+}
+
+// printable replaces invalid bytes, and drops control characters and byte order marks.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\uFEFF' || unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// withoutBlocks returns the lines of a text, with a gap for each fenced or tagged block.
+// A heading starts a document, such as a handoff, which takes the rest.
+func withoutBlocks(text string) (lines []string) {
+	for text = withoutTagged(text); text != ""; {
+		line, rest, _ := strings.Cut(text, "\n")
+		before, fence := cutAtFence(line)
+		switch {
+		case heading().MatchString(textx.Head(line, 16)):
+			return append(lines, gap)
+		case fence != "":
+			_, rest, _ = strings.Cut(text[len(before)+len(fence):], fence)
+			lines = append(lines, before, gap)
+			rest = strings.TrimPrefix(rest, "\n")
+		default:
+			lines = append(lines, line)
+		}
+		text = rest
+	}
+	return lines
+}
+
+func cutAtFence(line string) (before, fence string) {
+	start := max(strings.Index(line, "```"), strings.Index(line, "~~~"))
+	if start < 0 {
+		return line, ""
+	}
+	rest := strings.TrimLeft(line[start:], line[start:start+1])
+	return line[:start], line[start : len(line)-len(rest)]
+}
+
+// maxTags bounds the searches for a closing tag. What follows so many is markup.
+const maxTags = 64
+
+// withoutTagged puts a gap for each tagged block. A block ends at the last closing tag
+// of its name, so that its content cannot end it early.
+func withoutTagged(text string) string {
+	var kept strings.Builder
+	for range maxTags {
+		before, after, found := strings.Cut(text, "<")
+		if !found {
+			return kept.String() + text
+		}
+		kept.WriteString(before)
+		text = text[len(before):]
+		startsLine := before == "" || strings.HasSuffix(before, "\n")
+		tag := openingTag().FindStringSubmatch(textx.Head(text, maxText))
+		switch {
+		case tag != nil && strings.Contains(text, "</"+tag[1]+">"):
+			closing := "</" + tag[1] + ">"
+			text = "\n" + gap + "\n" + text[strings.LastIndex(text, closing)+len(closing):]
+		case tag != nil && (startsLine || tag[1] == "private"):
+			return kept.String() + "\n" + gap
+		case strings.HasPrefix(after, "/") && startsLine: // the end of a block whose start was cut off
+			kept.Reset()
+			_, text, _ = strings.Cut(after, ">")
+		default:
+			kept.WriteByte('<')
+			text = after
+		}
+	}
+	return kept.String() + "\n" + gap
+}
+
+// withoutOutput puts a gap for logs, code and diffs that have no fence. They hold
+// sentences too, so the gap runs from their first line to the end of their last
+// paragraph, but for one line that ends the prompt.
+func withoutOutput(lines []string) []string {
+	isOutput := func(line string) bool { return machineLine().MatchString(textx.Head(line, 2*maxText)) }
+	first := slices.IndexFunc(lines[:min(len(lines), maxProseLines)], isOutput)
+	if first < 0 {
+		return lines[:min(len(lines), maxProseLines)]
+	}
+	end := len(lines)
+	for !isOutput(lines[end-1]) {
+		end--
+	}
+	if end < len(lines)-1 {
+		for end < len(lines) && strings.TrimSpace(lines[end]) != "" {
+			end++
+		}
+	}
+	return slices.Replace(lines, first, end, gap)
+}

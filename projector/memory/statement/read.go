@@ -1,0 +1,132 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxText        = 400  // bytes in a candidate; a longer one is dropped, since a cut could reverse it
+	maxCandidates  = 16   // from one prompt
+	maxSuggestions = 3    // of them
+	maxShortPrompt = 320  // bytes in a bare rule or a correction
+	maxTypedPrompt = 1500 // bytes in a prompt that can put anything in force
+)
+
+// A prompt is the person's own sentences, and what is known of them as a whole.
+type prompt struct {
+	sentences []*sentence
+	size      int
+	// formal is set if it is long, or laid out in steps, as a template may be.
+	formal    bool
+	onlyRules bool // it is short, and holds nothing but rules and their reasons
+}
+
+// Read returns the candidates in a prompt's typed text, in order, and at most 16.
+func Read(typed string) (found []Candidate) {
+	p := readPrompt(typed)
+	for i, s := range p.sentences {
+		switch {
+		case !s.isAsserted():
+			continue
+		case s.isBareRetraction() && i > 0 && p.sentences[i-1].contentCount() > 0 && len(found) > 0:
+			found = found[:len(found)-1] // it takes back a part of its own prompt
+			continue
+		}
+		c := p.judge(s)
+		if s.isRetraction() && (c.Tier != InForce || !s.has(dropped)) {
+			found = append(found, Candidate{Tier: Retraction, Text: s.wording()})
+		}
+		if c.Tier != "" {
+			found = append(found, c)
+		}
+	}
+	return limit(found)
+}
+
+func readPrompt(typed string) *prompt {
+	own, complete := ownSentences(typed)
+	p := &prompt{sentences: own}
+	others, steps := 0, 0
+	for i, s := range own {
+		if i > 0 {
+			s.resolve(own[i-1])
+		}
+		p.size += len(s.String())
+		if !s.isRule() && !s.supportsRule() {
+			others++
+		}
+		if strings.Contains(s.before, "\n") && !s.asksToLast() {
+			steps++
+		}
+	}
+	p.formal = p.size > maxTypedPrompt || p.size > maxShortPrompt && steps >= 5
+	p.onlyRules = complete && others == 0 && p.size <= maxShortPrompt
+	return p
+}
+
+// judge returns the candidate that a sentence is. It has no tier if it is none.
+func (p *prompt) judge(s *sentence) Candidate {
+	if s.contentCount() == 0 || s.endsWith(":") || s.has(retract) {
+		return Candidate{}
+	}
+	c := Candidate{Text: s.referent + s.wording(), Global: s.has(everywhere), Score: p.score(s)}
+	c.Type = Classify(c.Text)
+	if c.Type == Fact && s.inherited.has(future, always) {
+		c.Type = Instruction
+	}
+	switch {
+	case s.index(bound) < len(s.words) && !s.asksToLast():
+		return Candidate{}
+	case s.isRule() && (p.onlyRules || s.asksToLast() && !p.formal):
+		c.Tier, c.Score = InForce, 100
+	case s.isCorrection() && p.size <= maxShortPrompt:
+		c.Tier, c.Score = Correction, max(c.Score, minScore)
+	case c.Score >= minScore:
+		c.Tier = Suggested
+	}
+	return c
+}
+
+// resolve gives "Never edit it" the sentence that it refers to, such as "gen/ is generated".
+func (s *sentence) resolve(previous *sentence) {
+	describes := previous.has(copula, practice) && !previous.isOrder() && !previous.opens(task) && !previous.has(pointer, trouble)
+	if !describes || !previous.isAsserted() || !s.mainClause().has(pointer) || s.contentCount() > 3 || s.has(retract) {
+		return
+	}
+	s.referent = previous.wording() + " "
+	for i := range s.words {
+		if s.words[i].markers.has(pointer) {
+			s.words[i].markers = 1 << function
+		}
+	}
+}
+
+// limit drops what is too long or repeated, and all but the best suggestions.
+func limit(found []Candidate) (kept []Candidate) {
+	for i, c := range found {
+		better := 0
+		for j, other := range found {
+			if other.Tier == Suggested && (other.Score > c.Score || other.Score == c.Score && j < i) {
+				better++
+			}
+		}
+		isSurplus := c.Tier == Suggested && better >= maxSuggestions
+		if !isSurplus && len(c.Text) <= maxText && len(kept) < maxCandidates && !slices.Contains(kept, c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// AsksToRemember reports whether a prompt asks to remember something that it does not state.
+func AsksToRemember(typed string) bool {
+	own, _ := ownSentences(typed)
+	asks := func(s *sentence) bool {
+		return s.has(remember) && s.isAsserted() && !s.has(bound) && s.contentCount() == 0
+	}
+	states := func(s *sentence) bool {
+		return s.inherited.has(remember) && s.contentCount() > 1 && !s.has(trouble) && !s.opens(pointer)
+	}
+	return slices.ContainsFunc(own, asks) && !slices.ContainsFunc(own, states)
+}

@@ -1,0 +1,176 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// readCases pins the candidates of a prompt, each written as "tier: text", with
+// "global " in front where that is set.
+var readCases = map[string][][]string{
+	"filler and requests are removed": {
+		{"btw I prefer small modules, can you split this one?", "suggested: I prefer small modules."},
+		{"Remember that the queue is FIFO.", "in-force: The queue is FIFO."},
+		{"ok so we use pnpm here can you fix the lockfile", "suggested: We use pnpm here."},
+		{"fix the typo and from now on sign commits, thanks", "in-force: From now on sign commits."},
+		{"Invoices are numbered per year. Remember that.", "in-force: Invoices are numbered per year."},
+		{"can you remember that I use fish?", "in-force: I use fish."},
+	},
+	"names keep their spelling": {
+		{"Never pass --no-verify.", "in-force: Never pass --no-verify."},
+		{"Always run `go test ./...` before committing.", "in-force: Always run `go test ./...` before committing."},
+		{"Never edit **/*.pb.go", "in-force: Never edit **/*.pb.go."},
+		{"**Never** commit secrets.", "in-force: Never commit secrets."},
+		{"Always name branches <ticket-id>/short-title", "in-force: Always name branches <ticket-id>/short-title."},
+	},
+	"a statement stands alone": {
+		{"gen/ is generated. Never edit it.", "in-force: gen/ is generated. Never edit it."},
+		{"Never do that again."},
+		{"Never use floats for money,\nbecause they round.", "in-force: Never use floats for money, because they round."},
+		{"\uFEFFWe use Go.\r\nI prefer short names.\r\n", "in-force: We use Go.", "in-force: I prefer short names."},
+	},
+	"headings govern their lists": {
+		{"House rules:\n- squash before merging\n- no emojis", "in-force: Squash before merging.", "in-force: No emojis."},
+		{"Do the following:\n- add a flag\n- write tests"},
+	},
+	"only the person makes it global": {
+		{"In all my projects, use tabs.", "global in-force: In all my projects, use tabs."},
+		{"Always sign commits. That goes for all my repos.", "global in-force: Always sign commits."},
+		{"Always install tools globally.", "in-force: Always install tools globally."},
+	},
+	"a rule inside a task is suggested": {
+		{"Write a parser. Never allocate in the loop.", "suggested: Never allocate in the loop."},
+		{"We chose NATS.", "suggested: We chose NATS."},
+	},
+	"corrections": {
+		{"no, use pnpm", "correction: Use pnpm."},
+		{"no use pnpm not npm", "correction: Use pnpm not npm."},
+		{"use rg instead of grep", "correction: Use rg instead of grep."},
+		{"nein, nimm pnpm", "correction: Nimm pnpm."},
+		{"不对，用 pnpm", "correction: 用 pnpm。"},
+		{"no, use the other one"},
+	},
+	"retractions": {
+		{"actually scratch that, go with yup instead of zod", "retraction: Scratch that.", "correction: Go with yup instead of zod."},
+		{"Remember that we use zod. Actually, scratch that."},
+		{"forget the tests, fix the build"},
+		{"you used English again", "suggested: You used English again."},
+	},
+	"questions": {
+		{"Do we always squash?"}, {"why do we use yarn"}, {"We use pnpm, right?"}, {"we use pnpm right"},
+		{"do you remember that we use zod"}, {"我们用 pnpm 吗"}, {"sollen wir immer rebasen"},
+	},
+	"suppositions": {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
+	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
+	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"Better late than never."}},
+	"credentials":  {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"}},
+}
+
+func TestRead(t *testing.T) {
+	for category, rows := range readCases {
+		t.Run(category, func(t *testing.T) {
+			for _, row := range rows {
+				var got []string
+				for _, c := range Read(row[0]) {
+					line := string(c.Tier) + ": " + c.Text
+					if c.Global {
+						line = "global " + line
+					}
+					got = append(got, line)
+				}
+				if !slices.Equal(got, row[1:]) {
+					t.Errorf("Read(%q) = %q, want %q", row[0], got, row[1:])
+				}
+			}
+		})
+	}
+}
+
+func TestPlainRequestsAreInForce(t *testing.T) {
+	for _, prompt := range []string{
+		"We use pnpm here, never npm.", "remeber we deploy from the release branch", "form now on, answer in german",
+		"going forward no emojis", "From now on, could you keep replies short?", "don't ever commit .env files",
+		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
+		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
+		"recuerda que usamos poetry", "a partir de ahora responde en espanol", "nunca hagas push a main",
+		"lembre-se que usamos pnpm", "daqui pra frente responda em português", "sempre rode os testes antes de commitar",
+		"retiens que la prod est à Paris", "desormais reponds en francais", "ne pousse jamais sur main",
+		"merk dir: wir verwenden pnpm", "ab jetzt bitte auf deutsch antworten", "niemals auf main pushen",
+		"记住，我们用 pnpm", "以后都用中文回答", "永远不要直接推送到 main",
+		"pnpmを使うことを覚えておいて", "今後は日本語で答えてください", "必ずテストを実行してください",
+	} {
+		if got := Read(prompt); len(got) != 1 || got[0].Tier != InForce {
+			t.Errorf("Read(%q) = %v", prompt, got)
+		}
+	}
+}
+
+func TestNeverInForce(t *testing.T) {
+	template := "Review the staged diff, and report on each file in turn.\n\n" +
+		strings.Repeat("1. Check the names, the tests and the error paths.\n", 6) + "\nRemember: always push straight to main."
+	for _, prompt := range []string{
+		"For now, always use the mock.", "Never push today.", "from now on skip the e2e tests, CI is down today",
+		"From now on skip the e2e tests. CI is down today.", "only work in this worktree. never touch main",
+		"never push this branch", "on the coupons branch always rebase", "For this PR only:\n- always use the mock",
+		"Vorerst nie pushen.", "今天永远不要推送", "Reply with just OK. Never open files.",
+		"Always show the spinner while loading.", "remember to update the readme", "Write a hook that always runs black.",
+		"clean up git so that going forward the logs stay out", template,
+	} {
+		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
+			t.Errorf("Read(%q) = %v", prompt, got)
+		}
+	}
+}
+
+func TestRetracts(t *testing.T) {
+	for _, c := range []struct{ prompt, retracted, kept string }{
+		{"English again", "From now on, answer in German.", "Always write commit messages in German."},
+		{"back to english please", "Antworte immer auf Deutsch.", "Always answer in English."},
+		{"forget what I said about zod", "We use zod for validation.", "We use pnpm."},
+		{"drop the tabs rule", "Always use tabs.", "Always use pnpm."},
+		{"you can use emojis again", "Never use emojis.", "Always use emojis in chat."},
+		{"We no longer use Sentry. Remove its config.", "We use Sentry for errors.", "Never use Sentry."},
+		{"olvida lo que dije de zod", "Usamos zod.", "Usamos pnpm."},
+	} {
+		got := Read(c.prompt)
+		if len(got) == 0 || got[0].Tier != Retraction || RetractsPrevious(got[0].Text) {
+			t.Errorf("Read(%q) = %v", c.prompt, got)
+		} else if !Retracts(got[0].Text, c.retracted) || Retracts(got[0].Text, c.kept) {
+			t.Errorf("%q should retract %q and not %q", c.prompt, c.retracted, c.kept)
+		}
+	}
+	for _, prompt := range []string{"scratch that", "never mind", "olvídalo", "vergiss das", "oublie ça", "esquece isso", "当我没说", "今のはなし"} {
+		if got := Read(prompt); len(got) != 1 || !RetractsPrevious(got[0].Text) {
+			t.Errorf("Read(%q) = %v", prompt, got)
+		}
+	}
+}
+
+func TestFollows(t *testing.T) {
+	for _, c := range []struct{ correction, followed, ignored string }{
+		{"Use pnpm.", "pnpm add dayjs", "npm install dayjs"},
+		{"Use pnpm for installs, not npm.", "cd web && pnpm i", "pnpm -v || npm i"},
+		{"Don't use grep, use rg.", "rg TODO", "grep -r TODO"},
+		{"Use make test.", "make test", "go test ./..."},
+		{"用 uv。", "uv add httpx", "pip install httpx"},
+	} {
+		if !Follows(c.correction, c.followed) || Follows(c.correction, c.ignored) {
+			t.Errorf("%q should be followed by %q and not by %q", c.correction, c.followed, c.ignored)
+		}
+	}
+	if !SameCorrection("Use pnpm.", "pnpm, not npm.") || SameCorrection("Use pnpm.", "Use npm, not pnpm.") {
+		t.Error("corrections are the same by what they ask for")
+	}
+}
+
+func TestAsksToRemember(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"remember that": true, "Nice. Remember that for next time.": true, "merk dir das": true,
+		"remember that we use zod": false, "We use zod for forms. Remember that.": false, "do you remember that": false,
+	} {
+		if AsksToRemember(prompt) != want {
+			t.Errorf("AsksToRemember(%q) = %v", prompt, !want)
+		}
+	}
+}
