@@ -15,15 +15,15 @@ import (
 
 // said is what the user tells the agents in passing, by the days before today.
 var said = map[int]string{
-	27: "Never edit the generated files in api/gen.",
-	25: "The staging database runs on port 5433.",
-	22: "We use npm in this repo.",
-	19: "I prefer short commit messages in all my projects.",
+	27: "From now on never edit the generated files in api/gen.",
+	25: "Remember that the staging database runs on port 5433.",
+	22: "Remember that we use npm in this repo.",
+	19: "Remember that I prefer short commit messages in all my projects.",
 	16: "We decided to store prices as integer cents.",
-	13: "We use pnpm in this repo, not npm.",
-	11: "Always run the linter before committing.",
-	8:  "The staging database now runs on port 6432.",
-	5:  "Always run the linter before you commit.",
+	13: "Remember that we use pnpm in this repo, not npm.",
+	11: "From now on always run the linter before committing.",
+	8:  "Remember that the staging database now runs on port 6432.",
+	5:  "From now on always run the linter before you commit.",
 }
 
 // chores fill the month: a project, a prompt, a file and a command.

@@ -51,13 +51,13 @@ type Failure struct {
 }
 
 // ReadBrief gathers a session's brief from the session index. The user's decisions are
-// those of the memories that were said in it, so a forgotten one is not repeated.
+// those of the memories and suggestions that were said in it, so a forgotten one is not repeated.
 func ReadBrief(ctx context.Context, tx *sql.Tx, s *sessions.Session, memories []*memory.Memory) (*Brief, error) {
 	b := &Brief{Session: s}
 	said := map[string][]*memory.Memory{}
 	for _, m := range memories {
 		for _, key := range m.SourceKeys {
-			if m.Status == memory.Live {
+			if m.Status == memory.Live || m.Suggested() && m.By == memory.ByRules {
 				said[key] = append(said[key], m)
 			}
 		}

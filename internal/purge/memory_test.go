@@ -145,7 +145,7 @@ func TestAPurgeByAgeKeepsWhatIsInForce(t *testing.T) {
 			saidAgo(m, "s0", 210*day, "Never commit the zebra file.")
 			m.Run("memory", "forget", memories(m)[0].ID)
 			saidAgo(m, "s1", 200*day, yarn)
-			saidAgo(m, "s2", 150*day, pnpm+" Now look at the walrus.")
+			saidAgo(m, "s2", 150*day, "Remember that we switched from Yarn to pnpm. Now look at the walrus.")
 			saidAgo(m, "s3", 140*day, tabs)
 			saidAgo(m, "s4", 130*day, "In all my projects, never edit the vendor directory.")
 			saidAgo(m, "s5", 10*day, tabs)

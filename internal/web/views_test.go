@@ -177,8 +177,8 @@ func TestLongListsArePaged(t *testing.T) {
 
 func TestChangingMemory(t *testing.T) {
 	m := testenv.New(t)
-	prompt(m, "s1", "The staging database runs on port 5433.")
-	prompt(m, "s2", "The staging database now runs on port 6432.")
+	prompt(m, "s1", "Remember that the staging database runs on port 5433.")
+	prompt(m, "s2", "Remember that the staging database now runs on port 6432.")
 	s := start(m, "ui")
 	list := s.page("/memory", "Replaced", "port 5433")
 	s.page(s.find(list, `href="([^"]*)" title="Open the turn"`), "now runs on port 6432")

@@ -113,7 +113,7 @@ func TestEveryChangeIsAnEventThatCanBeUndone(t *testing.T) {
 }
 
 func TestBothStayWhenItIsUnsure(t *testing.T) {
-	const first, second = "We use Jest.", "We use Vitest for the admin app."
+	const first, second = "We use Jest for tests.", "We use Vitest for tests."
 	r := newRig(t)
 	r.Add(memory.Fact, first)
 	r.Add(memory.Fact, second)

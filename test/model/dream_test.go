@@ -19,7 +19,7 @@ func TestADreamWithAModel(t *testing.T) {
 	older, newer := add("Priya approves billing"), add("Payments need a nod from Omar")
 	u.want(u.Try("dream", "--dry-run").Stderr, "1 question")
 	u.sync(0)
-	u.want(u.Try("dream", "--force").Stderr, "503", "rulings stand")
+	u.want(u.Try("dream", "--force").Stderr, "503", "changes stand")
 
 	// The next sync takes it up.
 	u.Behave(modeltest.Say(fmt.Sprintf(`{"rulings":[{"action":"replace","memory":%q,"other":%q,"sure":true}]}`, older, newer)))
@@ -32,7 +32,7 @@ func TestADreamWithAModel(t *testing.T) {
 	u.sync(2) // nothing is new
 
 	add("Staging sleeps at night")
-	u.want(u.Run("dream", "--force"), "0 rulings")
+	u.want(u.Run("dream", "--force"), "0 changes")
 	u.sync(3)
 	u.want(u.memories(), "Omar", "Priya")
 }

@@ -104,7 +104,7 @@ func (h oldHome) wantTheSameAnswers() {
 		h.T.Errorf("events (-then +now):\n%.5000s", diff)
 	}
 	for file, command := range map[string]string{
-		"sessions.jsonl": "sessions", "search.jsonl": "search --limit 1 invoice rounding", "memories.jsonl": "memory list", "tokens.jsonl": "token list",
+		"sessions.jsonl": "sessions", "search.jsonl": "search --limit 1 invoice rounding", "memories.jsonl": "memory list --all", "tokens.jsonl": "token list",
 	} {
 		if diff := cmp.Diff(parse[row](h.T, h.read(file)), parse[row](h.T, h.Run(strings.Fields(command+" --json")...))); diff != "" {
 			h.T.Errorf("%s (-then +now):\n%s", command, diff)
