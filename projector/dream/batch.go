@@ -127,13 +127,23 @@ func (b *Batch) Events(reply string) (events []adapters.Occurrence, err error) {
 		if c.Turn < 1 || c.Turn > len(b.Turns) {
 			continue
 		}
-		if t := &b.Turns[c.Turn-1]; c.isGroundedIn(statement.Learnable(t.Prompt)) && !slices.ContainsFunc(foundByRules(t.Prompt), c.repeats) {
-			events = append(events, memory.Add(memory.Proposal{
-				Text: textx.Printable(collapseSpace(c.Text)), Type: c.Type, Project: b.Episode.Project,
-				Global: c.Global && statement.SaysEverywhere(c.Quote),
-				By:     memory.ByModel, At: t.At, SourceKeys: []string{t.Key},
-			}))
+		t := &b.Turns[c.Turn-1]
+		if !c.isGroundedIn(statement.Learnable(t.Prompt)) || slices.ContainsFunc(foundByRules(t.Prompt), c.repeats) {
+			continue
 		}
+		p := memory.Proposal{
+			Text: textx.Printable(collapseSpace(c.Text)), Type: c.Type, Project: b.Episode.Project,
+			Global: c.Global && statement.SaysEverywhere(c.Quote),
+			By:     memory.ByModel, At: t.At, SourceKeys: []string{t.Key},
+		}
+		// In the same words it is the same memory, so the suggestion leaves review.
+		for _, suggested := range statement.Read(t.Prompt) {
+			if suggested.Tier != statement.Retraction && termOverlap(c.Text, suggested.Text) >= 2.0/3 {
+				p.Text, p.Global = suggested.Text, suggested.Global
+				break
+			}
+		}
+		events = append(events, memory.Add(p))
 	}
 	var sources []string
 	if b.Episode.Summary != "" && b.SummaryKey != "" {

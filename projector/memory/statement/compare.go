@@ -109,7 +109,8 @@ func givesUp(older, newer *profile) bool {
 	}
 	values := older.pick(func(t term) bool { return !t.denied && !t.verb && !t.subject })
 	if newer.markers.has(dropped, changed) || len(newer.affirmed()) > 0 {
-		return slices.ContainsFunc(values, newer.denies) && older.mentions(ruledOut[0])
+		rulesOutMore := slices.ContainsFunc(ruledOut, func(t term) bool { return !t.subject && older.lacks(t) })
+		return slices.ContainsFunc(values, newer.denies) && !rulesOutMore
 	}
 	return !slices.ContainsFunc(newer.terms, older.lacks) && !slices.ContainsFunc(values, newer.lacks)
 }

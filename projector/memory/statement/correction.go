@@ -14,14 +14,15 @@ func (s *sentence) isCorrection() bool {
 	if s.has(pointer, feature, trouble, bound) || s.hasQuotation() || s.contentCount() > maxWords || s.opens(task) {
 		return false
 	}
-	objects := s.opens(objection, reproach)
+	objects := s.opens(reproach) || s.has(objection)
 	switch {
 	case s.isOrder() && s.has(using):
 		return objects || s.has(negation, prohibition, changed)
 	case s.isOrder():
 		return objects && !s.has(definite)
 	}
-	return objects && s.has(negation) && s.contentCount() == 2 && s.index(negation) > s.head() && !s.has(definite)
+	isContrast := s.has(negation) && s.contentCount() == 2 && !s.has(definite, copula, function)
+	return isContrast && (objects || len(s.afterComma().words) > 1)
 }
 
 // asked returns the terms of the first thing that a correction asks for.

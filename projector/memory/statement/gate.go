@@ -47,7 +47,7 @@ func ownSentences(typed string) (own []*sentence, complete bool) {
 		materialFollows := i+1 < len(all) && all[i+1].isMaterial()
 		introduction, introduces := s.introduction()
 		switch {
-		case s.opens(role):
+		case s.has(role):
 			return nil, false
 		case s.isMaterial(), s.holdsCredential():
 		case s.has(reaction) && !slices.ContainsFunc(all[:i], (*sentence).isMaterial):
@@ -91,9 +91,11 @@ func (s *sentence) introduction() (start *sentence, found bool) {
 	return start, true
 }
 
+var loginInURL = lazy(`://[^/\s:]+:[^/\s]+@`)
+
 // holdsCredential also knows a password that redaction could not tell from a word.
 func (s *sentence) holdsCredential() bool {
-	if strings.Contains(s.String(), "[REDACTED") {
+	if strings.Contains(s.String(), "[REDACTED") || loginInURL().MatchString(s.String()) {
 		return true
 	}
 	named := s.index(secret)
@@ -115,7 +117,7 @@ func (s *sentence) holdsCredential() bool {
 // inherit passes markers from a heading to the lines under it, and from a remark such
 // as "Remember that." or "Just for today." to the sentence that it is about.
 func inherit(sentences []*sentence) []*sentence {
-	const passed = 1<<remember | 1<<future | 1<<always | 1<<everywhere | 1<<here | 1<<bound | 1<<hedge
+	const passed = 1<<remember | 1<<future | 1<<always | 1<<everywhere | 1<<here | 1<<bound | 1<<hedge | 1<<objection
 	var fromHeading markerSet
 	for i, s := range sentences {
 		own := s.markers() & passed
@@ -127,6 +129,9 @@ func inherit(sentences []*sentence) []*sentence {
 		switch {
 		case s.endsWith(":"), isRemark && i == 0:
 			fromHeading = own &^ (1 << always)
+			if s.contentCount() > 2 { // more than a title
+				fromHeading &= 1<<bound | 1<<hedge
+			}
 		case s.opens(hedge):
 			fromHeading |= 1 << hedge // "Imagine a new team. We use Rust."
 		case isRemark:
@@ -148,7 +153,8 @@ func (s *sentence) isQuestion() bool {
 	}
 	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
 	isReasonOfRequest := s.opens(purpose) && s.words[0].start > 0
-	return s.has(question) || hasMark && !isReasonOfRequest
+	seeksAssent := s.opens(future, remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"
+	return s.has(question) || hasMark && !isReasonOfRequest && !seeksAssent
 }
 
 func (s *sentence) isAsserted() bool {

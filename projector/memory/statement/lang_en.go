@@ -6,42 +6,43 @@ var english = language{
 	phrases: [markerCount]string{
 		remember: "^ remember/rember/memorize/memorise that?, ^ always remember that?, and/also/please remember that, you to remember that/this?, " +
 			"^ i want/need you to remember that/this?, ^ never forget that?, ^ make/take a? note that, ^ note to self, for future reference, " +
-			"^ note? for the future :, ^ note for later/the future?, ^ save/add/commit/store this/that? to/in your? memory/memories, " +
-			"^ a/one/two/some? new/standing/house/general/ground/golden/project/team rule/rules, ^ rule/rules/convention/conventions/policy :, remember that/this/it $, ^ remember this for later/next/the time/future?",
-		remind: "^ remember/rember to, ^ dont forget to/that?, ^ do not forget to/that?, ^ keep/bear in mind that?, to keep in mind",
+			"^ note? for the future :, ^ note for later/the/next future/time?, ^ save/add/commit/store this/that? to/in your? memory/memories, " +
+			"^ a/one/two/some? new/standing/house/general/ground/golden/project/team rule/rules, remember that/this/it $, ^ remember this for later/next/the time/future?",
+		remind: "^ remember/rember to, ^ remember (the/all/my), ^ dont forget to/that?, ^ do not forget to/that?, ^ keep/bear in mind that?, to keep in mind",
 		future: "from now/here on/onward/onwards/forward out?, from now one, from now $, ^ from now, from this/today point? on/forward/onwards, " +
 			"going/moving forward/forwards, henceforth, as a general? rule/principle/habit/policy, make it a habit/rule to?, " +
 			"in/for all? future sessions/chats/conversations/work/tasks, for all future, in every/all session/sessions, starting now/today, by default always",
-		nextTime: "in/for the? future, for? next time, in general, as a general thing, every/each/any time you, whenever you, ever again, by default",
+		nextTime: "in the? future, for the future, for? next time, in general, as a general thing, every/each/any time you, whenever you, ever again",
 		always: "always, never, ever, at all times, under no circumstances, every/each/any commit/push/pr/release/change/reply/answer/merge, " +
 			"every/each time, ^ only use, ^ you should/must always/never, ^ make/be sure to/you/that you? always/never, ^ i want/need you to always/never",
 		practice: "^ we only/all/now? use, ^ i always/never/only use, ^ we dont use/do/allow/support/commit/write, ^ we do not use/allow/support, " +
 			"^ we always/never/only, ^ we no longer, ^ were using/on/off, ^ we are using/on, " +
 			"^ we deploy/run/target/support/host/store/write/keep/follow/say/call/ship/release/format/build/test/squash/rebase/treat/version, " +
-			"^ we/weve have? switched/moved/migrated/upgraded/replaced/dropped/renamed/changed, ^ this/the/our repo/project/codebase/team uses",
+			"^ we/weve have? switched/moved/migrated/upgraded/replaced/dropped/renamed/changed, ^ the/this/our repo/project/codebase/team uses, ^ were not using, ^ we stopped using",
 		liking: "i really/generally/usually/always/much/strongly? prefer, i really? hate/dislike, i cant stand, not a big? fan of, my preference, " +
 			"^ prefer/prefers, i never want, i always want, how i like/work, i tend to, i like it when",
-		wish: "id/would rather/prefer, i really? like/love, i dont like/want, i do not like/want, we dont want/need, no need to, important to me, i want you to, for me $",
+		wish: "id/would rather/prefer, i really? like/love, i dont like/want, i do not like/want, we dont want/need, no need to, ^ you dont need/have to, important to me, i want you to, i would? only want, id like to keep, in/to agents.md, should ask/use/always/never, when you, for me $",
 		decision: "decided, we/weve have? agreed/chose/picked/settled/voted/standardized, settled/standardized/standardised on, sticking with, were going with, we went with, ended up, decision, consensus, " +
 			"were migrating/switching/moving/dropping/keeping/staying, we will use, well use, we want to use, lets use/standardize, it is :",
-		self: "^ our, is our, owns/maintains, ^ im a/an/the, i am a/an/on, ^ im on/new/using/colorblind/colourblind, i work/develop/maintain, ^ i use/switched, my name/names/machine/laptop/os/shell/editor/team, call me, " +
-			"were a/prototyping, were just prototyping, is/its just/only? a prototype/poc/monorepo/hobby, our users/team/customers, ill * * myself, ill * * * myself",
-		aside:      "^ fyi/fwiw, ^ a? reminder that, ^ btw, ^ by the way, ^ heads up, ^ just? so you know, ^ for the record, ^ for context, ^ note that, ^ note/update/correction/important/reminder :",
-		here:       "in/for/across/throughout this/our/the whole/entire? repo/repository/project/codebase/team/monorepo, around here",
+		self: "^ our, is our, owns/maintains, ^ im a/an/the, i am a/an/on, ^ im on/new/using/colorblind/colourblind, im learning, im not a/an/very, i work/develop/maintain, ^ i use/switched, my name/names/machine/laptop/os/shell/editor/team, call me, " +
+			"were a/prototyping, were just prototyping, ^ this is not? a/an * *? project/app/repo, is/its just/only? a prototype/poc/monorepo/hobby, our users/team/customers, ill * * myself, ill * * * myself",
+		aside: "^ fyi/fwiw, ^ a? reminder that, ^ btw, ^ by the way, ^ heads up, ^ just? so you know, ^ for the record, ^ for context, ^ note that, ^ add/write to/in * that, ^ note/update/correction/important/reminder/rule/rules/convention/conventions :",
+		here: "in/for/across/throughout this/our/the whole/entire? repo/repository/project/codebase/team/monorepo, around here, " +
+			"^ this/our repo/project/codebase/team (uses), ^ rule/rules/convention/conventions :",
 		everywhere: "in/for/across/on all of? my/our/the? projects/repos/repositories, in/for/on every/any project/repo/repository, that goes for all my? projects/repos",
-		duty:       "must, should, shouldnt, shall, has/have/needs/need to, needs/need a/an, requires, required, mandatory, off limits, not allowed, forbidden, convention, standard",
+		duty:       "by default, must, should, shouldnt, shall, has/have/needs/need to, needs/need a/an, requires, required, mandatory, off limits, not allowed, forbidden, convention, standard",
 		generic:    "all, every, any, anything, everything, everywhere, anywhere, nobody, only",
 		occasion:   "before, after, when, whenever, unless, if, while",
-		reproach:   "you keep/always, i/ive have? already? told you, how many times, ^ stop, ^ quit, you used/added * again, ^ youre, ^ you are/used",
+		reproach:   "you keep, keeps saying/doing/adding/using, ^ you always, ^ you need/have to, i/ive have? already? told you, how many times, ^ stop, ^ quit, you used/added * again, ^ you used",
 
-		objection: "^ no/nope/nah/wrong/noo $, ^ no (no/use/we/i/dont/do/always/never/just/please/run/not), ^ nope, ^ i said, ^ i/ive have? already? told you to?, ^ not like that, ^ thats wrong, ^ again :/-, ^ wrong again",
+		objection: "^ no/nope/nah/wrong/noo/nooo $, ^ no/noo/nooo (no/use/we/i/dont/do/always/never/just/please/run/not), ^ nope, ^ i said, ^ i/ive have? already? told you to?, ^ not like that, ^ thats wrong, ^ again :/-, ^ wrong again",
 		changed: "switched, moved, migrated, upgraded, replaced, renamed, changed, bumped, raised, lowered, took over, went up/down, " +
 			"instead $, migrating, switching",
 		nowadays: "now, these days, nowadays, anymore, any more",
-		dropped:  "no longer, ^ stop using, stopped using, dropped, were off, switched/moved/migrated/migrating/switching/changed/upgraded away? from, we replaced, anymore",
+		dropped:  "no longer, ^ stop/quit using?, ^ no more, any more, stopped using, dropped, were off, switched/moved/migrated/migrating/switching/changed/upgraded away? from, we replaced, anymore",
 		retract: "scratch/scrap/strike that, ^ forget/disregard/ignore that/it $, ^ forget/disregard/ignore what i just? said/told you? about/earlier/before?, " +
 			"^ forget/disregard/ignore/drop/remove/cancel/scrap that/the/my last/previous/earlier? rule/instruction/preference about/on?, ^ forget that, " +
-			"i take that/it back, ^ never mind that? $, ^ nevermind/nvm $, that/this rule? no longer applies/holds, rule no longer applies/holds, " +
+			"i take that/it back, ^ never mind that? $, ^ nevermind/nvm $, that/this rule? no longer applies/holds, that/this rule? doesnt apply anymore, rule no longer applies/holds, " +
 			"^ forget/disregard/ignore/drop/remove/cancel/scrap that/the/my * *? *? rule $, i/ive changed my mind $, ^ dont remember that, ^ unlearn",
 		allow:    "you can/may, feel free to, is/are/its fine/ok/okay/allowed",
 		again:    "again, back to",
@@ -50,7 +51,7 @@ var english = language{
 		question: "^ what/whats/why/how/hows/where/wheres/who/whos, ^ which one/of/is/do, ^ when do/does/did/is/are/should/will/can, " +
 			"^ do/dont/did/didnt/have/can/could/would/will/shall/must/wont/cant i/we, ^ do/dont/have/havent/will you, ^ is/isnt/are/arent/does/doesnt/did/should/shouldnt/was, " +
 			"^ can/could/would/will/has it/this/that/the/there, wonder, wondering, whether, any idea/ideas/reason, ^ right/correct $, or not/what $, " +
-			"remember what/when/how/why/where/if/which/back, tell me why/how/what/if, ^ explain, or do/should we/i, dont we $, right $",
+			"remember what/when/how/why/where/if/which/back, tell me why/how/what/if, remember that * *? we/you/i had/did/made/fixed/wrote/saw/found/discussed, ^ explain, ^ remind me, or do/should we/i, dont we $, right $",
 		request: "can/could/would you please?",
 		hedge: "maybe, perhaps, might, probably, i dont? think/guess/believe/suppose, not sure, ^ suppose/imagine/hypothetically/pretend/assume, lets say, what if, " +
 			"if we/i used/were/had/switched/said/told, was going to, we could, we may",
@@ -61,7 +62,7 @@ var english = language{
 		pointer:  "it, its, this, these, those, them, that $, ^ that/thats, do that, above/below $, attached, option, the/your first/second/last/other/same/version, there $, you/we just",
 		purpose:  "so that/we/i/it/they, because, since, otherwise, in case",
 		reaction: "^ thoughts/agree $, is that/this right/true/correct, do you agree, the above, is that/this still/even accurate/true, make this sound, ^ wdyt, what do you make of, is he/she right, are they right, does that sound right",
-		role:     "^ you are/youre a/an, ^ you are * * agent/assistant, ^ your task/job/role is, ^ act as, ^ this session is being continued, ^ base directory for this skill",
+		role:     "^ you are a/an/the, ^ youre a/an, ^ you are * for, ^ you own the, ^ you are * * agent/assistant, ^ your task/job/role is, ^ act as, ^ this session is being continued, ^ base directory for this skill",
 
 		filler: "^ or/ok/okay/k/so/also/oh/ah/hey/hi/well/yes/yeah/yep/great/good/cool/nice/perfect/thanks/actually/hmm/ugh/wait/alright/sorry/just/then, " +
 			"^ thank you, ^ one more thing, ^ do me a favor/favour and, please, pls, plz, thanks $",
@@ -83,18 +84,18 @@ var english = language{
 			"^ make/write/run/commit/push a/an/the/it/this/that/these/me",
 		style: "commit/error messages, conventional commits, commits, prs, pull requests, emoji/emojis, tabs, semicolons, indentation, docstrings, " +
 			"branch/variable/function/file names, trailers, em dashes, spelling, camelcase, snake_case, kebab-case, replies, answers, explanations, " +
-			"type hints/annotations, default/named exports, single/double quotes, code comments, line length, functions, backward/backwards compatibility",
+			"type hints/annotations, default/named exports, single/double quotes, code comments, add/write/adding comments, line length, functions, backward/backwards compatibility",
 		feature: "button/buttons/click/clicks/clicked/clicking/screen/page/modal/sidebar/menu/card/cards/icon/spinner/dropdown/tab/popup/dialog/header/footer, " +
-			"display/displayed/visible/hide/hidden/render/scroll/hover/animation/font/color/colour, show/shows the/a, the user",
+			"display/displayed/visible/hide/hidden/render/scroll/hover/animation/font/color/colour/text/size/widget/width/height/padding/row/rows, show/shows the/a, the user",
 		trouble: "fails/failed/failing/crashes/crashed/broken/wrong/still/bug/stuck/hangs/empty/blank/missing/weird, an/the/this/same/new error/errors/issue/problem, " +
-			"not/isnt/doesnt working/work, seen/saw/got/heard/knew/thought/said/did/forget/mind/seems/looks/see/gets/get, takes/take too, nothing happens",
-		source: "says/said/wrote/writes/suggests/suggested/claims/recommends/replied/commented/reads/states, told me/us, according to, " +
+			"not/isnt/doesnt working/work, seen/saw/got/heard/knew/thought/said/did/forget/mind/seems/looks/see/gets/get, takes/take too, too much/many, nothing happens",
+		source: "docs/they/people say, says/said/wrote/writes/suggests/suggested/claims/recommends/replied/commented/reads/states, told me/us, according to, " +
 			"^ dear, ^ hi/hello/hey team/all/everyone/folks, ^ translate/proofread/summarize/summarise/rewrite/rephrase/triage, ^ here/heres is/are? the/a/an/my/what/their/his/her/some, pasted/pasting/forwarded/copied, " +
 			"from a/an/the/our *? customer/client/chat/ticket/email/reviewer/thread/slack/issue/docs/readme/wiki/blog/article, " +
 			"comment/comments/review/feedback/email/message/ticket/issue/report/post/prompt/text/output/log/readme/quote/example/this/following/below :",
 		secret: "password/passwd/passphrase/passcode/pwd/pw/token/secret/credentials/creds/apikey, api/access/private/license key, pin is, login is/with",
 		tongue: "english/german/spanish/french/portuguese/chinese/japanese/italian/dutch/russian/korean/polish",
-		idiom: "as always, than never, remember me, almost always/never, not always, on/in/for the main/master/default/release/develop/trunk branch, " +
-			"as/like i said, i said/wrote, you said/wrote, the right, on right, that/which/it always/never, prefer not to, ^ stop the/it/that, ^ stop $",
+		idiom: "as always, before/after/keep/are/is/were/not moving/going forward, moving/going forward with, than never, remember me, almost always/never, not always, on/in/for the main/master/default/release/develop/trunk branch, " +
+			"as/like i said, i wrote, you said/wrote, the right, on right, that/which/it always/never, prefer not to, ^ stop the/it/that, ^ stop $",
 	},
 }

@@ -1,10 +1,12 @@
 package statement
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // A marker is a job that a phrase does in a sentence.
@@ -98,6 +100,8 @@ type language struct {
 	phrases [markerCount]string
 	// misspelled are key words that count with a letter missing, added or swapped.
 	misspelled string
+	// variants are pairs of a character and the one that the phrases have for it.
+	variants string
 	// endings show that a word is no imperative.
 	endings string
 	// orderAtEnd is set if the verb of an order comes last.
@@ -108,6 +112,7 @@ type language struct {
 type lexicon struct {
 	root                *node
 	misspelled, endings []string
+	variants            map[string]string
 	orderAtEnd          bool
 }
 
@@ -122,6 +127,11 @@ type node struct {
 var lexicons = sync.OnceValue(func() (all []*lexicon) {
 	for _, lang := range []*language{&english, &spanish, &portuguese, &french, &german, &chinese, &japanese} {
 		lex := &lexicon{root: newNode(), misspelled: strings.Fields(lang.misspelled), endings: strings.Fields(lang.endings), orderAtEnd: lang.orderAtEnd}
+		lex.variants = map[string]string{}
+		for pair := range strings.FieldsSeq(lang.variants) {
+			_, size := utf8.DecodeRuneInString(pair)
+			lex.variants[pair[:size]] = pair[size:]
+		}
 		for m, list := range lang.phrases {
 			for phrase := range strings.SplitSeq(list, ",") {
 				lex.root.insert(strings.Fields(phrase), marker(m))
@@ -202,7 +212,7 @@ func (lex *lexicon) mark(words []word) (marked int) {
 			lex.root.next["^"].match(words[i:], 0, 0, &found)
 		}
 		var longest span
-		for _, m := range [...]marker{remember, remind, future, here, aside, nowadays, retract, bound, using} {
+		for _, m := range [...]marker{remember, remind, future, here, aside, nowadays, retract, bound, using, objection} {
 			longest = max(longest, found[m])
 		}
 		if found[objection] != 0 {
@@ -239,7 +249,7 @@ func (lex *lexicon) respell(key string) string {
 			return right
 		}
 	}
-	return key
+	return cmp.Or(lex.variants[key], key)
 }
 
 // isTypoOf allows no wrong letter and no longer ending, which often make another word.

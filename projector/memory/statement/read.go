@@ -17,6 +17,7 @@ const (
 type prompt struct {
 	sentences []*sentence
 	size      int
+	complete  bool // nothing was removed
 	// formal is set if it is long, or laid out in steps, as a template may be.
 	formal    bool
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
@@ -46,7 +47,7 @@ func Read(typed string) (found []Candidate) {
 
 func readPrompt(typed string) *prompt {
 	own, complete := ownSentences(typed)
-	p := &prompt{sentences: own}
+	p := &prompt{sentences: own, complete: complete}
 	others, steps := 0, 0
 	for i, s := range own {
 		if i > 0 {

@@ -47,6 +47,7 @@ var readCases = map[string][][]string{
 		{"no, use pnpm", "correction: Use pnpm."},
 		{"no use pnpm not npm", "correction: Use pnpm not npm."},
 		{"use rg instead of grep", "correction: Use rg instead of grep."},
+		{"No. Use pnpm.", "correction: Use pnpm."},
 		{"nein, nimm pnpm", "correction: Nimm pnpm."},
 		{"不对，用 pnpm", "correction: 用 pnpm。"},
 		{"no, use the other one"},
@@ -63,7 +64,7 @@ var readCases = map[string][][]string{
 	},
 	"suppositions": {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
 	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
-	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"Better late than never."}},
+	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
 	"credentials":  {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"}},
 }
 
@@ -90,7 +91,8 @@ func TestRead(t *testing.T) {
 func TestPlainRequestsAreInForce(t *testing.T) {
 	for _, prompt := range []string{
 		"We use pnpm here, never npm.", "remeber we deploy from the release branch", "form now on, answer in german",
-		"going forward no emojis", "From now on, could you keep replies short?", "don't ever commit .env files",
+		"going forward no emojis", "from now on use tabs, ok?", "whenever you change the schema, add a migration",
+		"From now on, could you keep replies short?", "don't ever commit .env files",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
 		"recuerda que usamos poetry", "a partir de ahora responde en espanol", "nunca hagas push a main",
@@ -115,6 +117,7 @@ func TestNeverInForce(t *testing.T) {
 		"never push this branch", "on the coupons branch always rebase", "For this PR only:\n- always use the mock",
 		"Vorerst nie pushen.", "今天永远不要推送", "Reply with just OK. Never open files.",
 		"Always show the spinner while loading.", "remember to update the readme", "Write a hook that always runs black.",
+		"Fix the login.\n\nRules:\n- don't touch tests", "commit before moving forward", "remember the plan file",
 		"clean up git so that going forward the logs stay out", template,
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
@@ -131,6 +134,9 @@ func TestRetracts(t *testing.T) {
 		{"drop the tabs rule", "Always use tabs.", "Always use pnpm."},
 		{"you can use emojis again", "Never use emojis.", "Always use emojis in chat."},
 		{"We no longer use Sentry. Remove its config.", "We use Sentry for errors.", "Never use Sentry."},
+		{"stop answering in German", "From now on, answer in German.", "Always answer briefly."},
+		{"you don't need to run the linter anymore", "Always run the linter before you commit.", "Always run the tests."},
+		{"stop adding comments", "Always add comments.", "Always add a changelog entry."},
 		{"olvida lo que dije de zod", "Usamos zod.", "Usamos pnpm."},
 	} {
 		got := Read(c.prompt)

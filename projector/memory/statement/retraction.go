@@ -10,7 +10,7 @@ func (s *sentence) isRetraction() bool {
 	case s.has(retract):
 		return true
 	case s.has(dropped):
-		return !s.has(pointer, trouble) && (s.opens(practice, dropped) || s.opens(prohibition) && s.has(using))
+		return !s.has(pointer, trouble) && s.opens(practice, dropped, prohibition, wish)
 	case s.has(allow):
 		return s.has(again, future) || s.has(nowadays) && s.has(copula)
 	}

@@ -1,19 +1,25 @@
 package statement
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s *sentence) asksToLast() bool {
 	switch {
 	case s.opens(pointer) && s.contentCount() < 3, s.has(pointer) && s.contentCount() < 2:
 		return false // it does not stand by itself
+	case s.has(remember) && s.has(remind): // "remember the plan" states nothing
+		return s.has(copula, duty, always, negation, using)
 	case s.has(remember):
 		return true
 	case s.has(future):
 		isProductChange := s.has(feature) && !s.isOrder() && !s.opens(practice)
 		return s.index(purpose) >= s.index(future) && !isProductChange
 	case s.has(nextTime), s.has(remind) && s.has(always):
-		isHabit := s.isOrder() || s.opens(liking, practice)
+		then := s.afterComma() // "whenever you change the schema, add a migration"
+		isHabit := s.isOrder() || s.opens(liking, practice) || s.opens(nextTime) && (then.isOrder() || then.opens(task))
 		return isHabit && !s.has(feature) && s.index(purpose) >= s.index(nextTime, remind)
 	}
 	return false
@@ -29,7 +35,7 @@ func (s *sentence) isRule() bool {
 	switch {
 	case s.asksToLast():
 		return true
-	case s.has(feature), s.hasQuotation(), main.has(pointer) && main.contentCount() < 3:
+	case s.has(feature), s.hasQuotation(), main.dangles():
 		return false
 	case s.opens(remind):
 		isFact := !s.isOrder() && !s.opens(task) && s.has(copula, duty)
@@ -37,7 +43,7 @@ func (s *sentence) isRule() bool {
 	case s.isOrder():
 		return s.has(always, everywhere) || s.has(here, style) && !specific && !s.opens(objection)
 	case s.opens(practice):
-		isHabit := s.has(always, here, everywhere) || s.has(using, changed) && !main.slice(0, min(s.head()+4, len(main.words))).has(definite)
+		isHabit := s.has(always, here, everywhere) || s.has(using, changed) && !main.slice(0, min(4, len(main.words))).has(definite)
 		return isHabit && !main.has(trouble, pointer)
 	case s.opens(liking):
 		return !specific && (s.has(style, using, always, everywhere) || s.contentCount() >= 2)
@@ -47,14 +53,20 @@ func (s *sentence) isRule() bool {
 	return s.has(always) && s.has(style) && !specific && !s.has(trouble, reproach)
 }
 
+// dangles reports whether a sentence points at something before it has named anything: "never edit it".
+func (s *sentence) dangles() bool {
+	return s.has(pointer) && s.slice(0, s.index(pointer)).contentCount() < 2
+}
+
 // mainClause returns a sentence without the reason or remark that follows it.
 func (s *sentence) mainClause() *sentence {
-	for i := s.head(); i < len(s.words); i++ {
-		if s.words[i].isPause() && !s.opens(occasion) || s.words[i].markers.has(purpose) {
-			return s.slice(0, i)
+	from, conditional := s.head(), s.opens(occasion)
+	for i := from; i < len(s.words); i++ {
+		if s.words[i].isPause() && !conditional || s.words[i].markers.has(purpose) {
+			return s.slice(from, i)
 		}
 	}
-	return s
+	return s.slice(from, len(s.words))
 }
 
 // supportsRule reports whether a sentence may stand beside a bare rule, as its reason or
@@ -64,7 +76,7 @@ func (s *sentence) supportsRule() bool {
 		return !s.isQuestion() && !s.has(task)
 	}
 	isShortContrast := s.has(negation, prohibition) && s.contentCount() <= 2 && !s.has(definite)
-	isReason := s.has(copula, reproach, purpose) && !s.isOrder() && !s.has(wish, duty)
+	isReason := (s.has(copula, reproach, purpose) || s.opens(pointer)) && !s.isOrder() && !s.has(wish, duty)
 	return s.isAsserted() && !s.has(bound, feature) && !s.opens(task) && !s.endsWith(":") && (isReason || isShortContrast)
 }
 
@@ -78,7 +90,7 @@ const minScore = 30
 // weights say how much a marker tells about whether its sentence lasts.
 var weights = [markerCount]int{
 	remember: 60, future: 50, everywhere: 45, liking: 50, practice: 40, decision: 40, self: 35, remind: 35, reproach: 35,
-	aside: 30, here: 25, style: 20, nextTime: 20, always: 20, wish: 18, duty: 16, changed: 15, dropped: 15, prohibition: 15,
+	aside: 30, here: 30, style: 20, nextTime: 20, always: 20, wish: 22, duty: 17, changed: 15, dropped: 15, prohibition: 20,
 	generic: 12, using: 10, occasion: 8, negation: 6, nowadays: 5,
 	pointer: -12, trouble: -15, bound: -15, feature: -25,
 }
@@ -92,6 +104,9 @@ func (p *prompt) score(s *sentence) (score int) {
 	if !s.mainClause().has(pointer) {
 		markers &^= 1 << pointer
 	}
+	if !s.isOrder() {
+		markers &^= 1 << prohibition
+	}
 	for m, weight := range weights {
 		if markers.has(marker(m)) {
 			score += weight
@@ -102,12 +117,17 @@ func (p *prompt) score(s *sentence) (score int) {
 		score += 25
 	case s.opens(task):
 		score -= 15
-	case p.size <= maxShortPrompt && s.givesValue():
+	case p.size <= maxShortPrompt && p.complete && s.givesValue():
 		score += 30
-	case p.size <= maxShortPrompt && s.isOrder() && s.has(occasion, generic, purpose, negation):
+	case p.size <= maxShortPrompt && s.isOrder() && s.has(occasion, generic, style):
 		score += 12
 	}
-	if p.formal {
+	// Lasting things are said more often in a paragraph than in a line.
+	if p.size >= 120 && s.has(wish, duty, prohibition) {
+		score += 5
+	}
+	isVague := s.contentCount() < 2 && !s.has(style, using, always, self, decision)
+	if p.formal || isVague {
 		score -= 15
 	}
 	return min(max(score, 1), 99)
@@ -117,7 +137,8 @@ func (p *prompt) score(s *sentence) (score int) {
 func (s *sentence) givesValue() bool {
 	link := s.index(copula, changed, using, duty)
 	isName := func(w word) bool { return w.isContent() && w.isName() }
-	hasValue := slices.ContainsFunc(s.words[link:], isName) || link < len(s.words) && s.has(using, always, nowadays, generic)
+	hasValue := slices.ContainsFunc(s.words[link:], isName) || link < len(s.words) && s.has(using, always)
+	isSpaced := !strings.ContainsFunc(s.String(), isUnspaced) // elsewhere any foreign word looks like a name
 	hasSubject := s.slice(0, link).contentCount() > 0 && link-s.head() <= 6
-	return hasValue && hasSubject && !s.isOrder() && !s.mainClause().has(trouble, pointer, occasion, wish)
+	return hasValue && isSpaced && hasSubject && !s.isOrder() && !s.mainClause().has(trouble, pointer, occasion, wish)
 }

@@ -174,15 +174,23 @@ func (s *sentence) isOrder() bool {
 	case s.words[i].markers.has(verb):
 		return true
 	case s.words[i].markers.has(occasion, preposition, scoping):
-		comma := slices.IndexFunc(s.words[i:], func(w word) bool { return w.key == "," })
-		return comma > 0 && s.slice(i+comma, len(s.words)).isOrder()
+		return s.afterComma().isOrder()
 	}
 	return false
 }
 
+// afterComma returns what follows the first clause.
+func (s *sentence) afterComma() *sentence {
+	i := s.head()
+	for i < len(s.words) && s.words[i].key != "," {
+		i++
+	}
+	return s.slice(i, len(s.words))
+}
+
 // startsWithImperative tells "never push" from "never pushed" and "always the same".
 func (s *sentence) startsWithImperative(i int) bool {
-	for i < len(s.words) && s.words[i].markers.has(always, prohibition, filler) {
+	for i < len(s.words) && (s.words[i].markers.has(always, prohibition, filler) || s.words[i].key == ",") {
 		i++
 	}
 	if i == len(s.words) {
