@@ -53,6 +53,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Unwrap:            unwrap,
 	Refusals:          refusals,
 	OutcomeFromOutput: outcomeFromOutput,
 	HooksSkipRefusals: true,

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,9 +11,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // history is an adapters.HistorySource.
@@ -28,39 +27,54 @@ var historyFormat = adapters.History{
 
 func historyFiles(site adapters.Site) (paths []string) {
 	for _, folder := range [...]string{"sessions", "archived_sessions"} {
-		paths = append(paths, transcript.FilesBelow(transcript.Join(site.Dir, folder), ".jsonl", ".jsonl.zst")...)
+		paths = append(paths, transcript.FilesBelow(transcript.Join(site.Dir, folder), ".jsonl", ".jsonl.zst", ".json")...)
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return filepath.Ext(path) == ".json" && !strings.HasPrefix(filepath.Base(path), "rollout-")
+	})
 }
 
 func isRecord(v normalize.Value) bool {
-	kind := v.Get("type").String()
-	known := kind == "session_meta" || kind == "event_msg" || kind == "response_item"
-	return known && v.Get("payload").IsObject()
+	switch v.Get("type").String() {
+	case "session_meta", "event_msg", "response_item", "turn_context", "token_usage_record", "compacted":
+		return v.Get("payload").IsObject()
+	}
+	return isEarlyRecord(v)
 }
 
-// parser reads Codex's rollouts. Its items are what the hooks see. The model's raw
-// traffic adds the calls that have no item, which in older versions is all of them.
+// parser reads Codex's rollouts. Its events and items are what the user and the hooks
+// see. The model's raw traffic adds what has neither, which in early versions is all.
 type parser struct {
 	*transcript.Thread
 	id string // the thread's own, which differs from the session's in a subagent
 
-	asked    string          // the latest prompt, which older and newer records may both hold
-	done     map[string]bool // the calls of this turn that have their result
-	failure  envelope.Error
-	itemized bool  // each response has a token_usage_record
-	total    int64 // tokens so far, which older versions repeat
+	startsAt  time.Time // of a session.start that is held back until the parent is known
+	startHeld bool
+	automated bool // Codex or another program started the thread, whoever resumes it
+	hasItems  bool // every call has an item, those in code mode's scripts too
+	hasEvents bool // messages have events, so that the traffic only repeats them
+
+	fork    fork
+	prompts prompts
+	calls   calls
+	counter counter
+	failure envelope.Error
 }
 
 func newParser(r *adapters.Reading) adapters.Parser {
 	// A rollout that has lost its first line still has its id at the end of its name.
 	name := transcript.Stem(r.Path)
-	c := &parser{Thread: transcript.NewThread(r, name[max(len(name)-36, 0):]), done: map[string]bool{}}
+	c := &parser{Thread: transcript.NewThread(r, name[max(len(name)-36, 0):]), calls: newCalls()}
 	c.HookCallIDs = true
+	r.Track(&c.fork)
 	return c
 }
 
 func (c *parser) Finish() {
+	c.start()
+	if !c.fork.inDoubt() {
+		c.releasePrompt()
+	}
 	if !c.Reply.Last { // only the next record will show whether it is the turn's reply
 		c.Reply = transcript.Message{}
 	}
@@ -68,106 +82,201 @@ func (c *parser) Finish() {
 }
 
 func (c *parser) Record(v normalize.Value) {
-	at, p := v.Get("timestamp").Time(), v.Get("payload")
-	kind := v.Get("type").String()
-	if kind == "event_msg" || kind == "token_usage_record" {
-		// A fork starts with a copy of its parent's records.
-		if id := p.Get("thread_id").String(); id != "" && c.id != "" && id != c.id {
-			c.Open = false
-			return
-		}
+	p := v.Get("payload")
+	if !p.IsObject() {
+		c.earlyRecord(v)
+		return
 	}
-	switch kind {
-	case "session_meta":
+	kind, at := v.Get("type").String(), v.Get("timestamp").Time()
+	if kind == "session_meta" {
 		c.meta(p, at)
+		return
+	}
+	c.start()
+	c.followFork(v, at)
+	switch kind {
 	case "turn_context":
 		c.Reading.Keep(kind)
-		c.Cwd, c.Routing.Model = cmp.Or(p.Get("cwd").String(), c.Cwd), p.Get("model").String()
+		c.settings(p)
 	case "event_msg":
 		c.event(p, at)
 	case "response_item":
 		c.traffic(p, at)
 	case "token_usage_record":
-		c.Reading.Keep("usage")
-		c.itemized = true
-		c.tokens(p.Get("response_id").String(), at, p.Get("usage"))
+		c.usageRecord(p, at)
 	case "compacted":
 		c.Compacted(v.Get("timestamp").String(), at, "", p.Get("message").Text())
+	case "world_state", "inter_agent_communication", "inter_agent_communication_metadata", "dynamic_tools_updated",
+		"security_risk_score", "realtime_item":
+	default:
+		c.Reading.Unknown(kind)
 	}
 }
 
+// meta reads a thread's header. One that follows the first is a resume's, or a copy of the parent's.
 func (c *parser) meta(p normalize.Value, at time.Time) {
+	id := p.Get("id", "session_id").String()
 	if c.id != "" {
+		if id != c.id && !c.fork.mayCopy {
+			c.Reading.Keep("parent")
+			c.fork.isChild, c.fork.mayCopy, c.fork.copying = true, true, true
+			c.ForkedFrom = cmp.Or(c.ForkedFrom, id)
+		}
 		return
 	}
 	c.Reading.Keep("meta")
-	c.id, c.Cwd, c.Branch = p.Get("id", "session_id").String(), p.Get("cwd").String(), p.Get("git.branch").String()
+	c.id, c.Cwd = id, p.Get("cwd").String()
+	c.Branch, c.Repository = p.Get("git.branch").String(), p.Get("git.repository_url").String()
+	c.hasItems = p.Get("history_mode").String() == "paginated"
+	c.ForkedFrom = p.Get("forked_from_id").String()
+	c.fork = newFork(p, at)
+	c.counter.inherited = p.Get("history_base").Exists()
+
 	spawn := p.Get("source.subagent.thread_spawn")
-	c.SessionID = cmp.Or(p.Get("session_id", "parent_thread_id").String(), spawn.Get("parent_thread_id").String(), c.id, c.SessionID)
-	c.Nested = c.id != "" && c.SessionID != c.id
+	c.SessionID = cmp.Or(p.Get("session_id", "parent_thread_id").String(), spawn.Get("parent_thread_id").String(), id, c.SessionID)
+	c.Nested = id != "" && c.SessionID != id
 	if c.Nested {
-		c.SubagentID, c.AgentType = c.id, cmp.Or(spawn.Get("agent_role").String(), "default")
-	} else {
-		c.Start(cmp.Or(p.Get("timestamp").Time(), at), "")
+		c.SubagentID, c.AgentType = id, cmp.Or(spawn.Get("agent_role").String(), "default")
+	}
+	c.startsAt, c.startHeld = cmp.Or(p.Get("timestamp").Time(), at), !c.Nested && !c.Reading.Muted
+
+	source := p.Get("source")
+	isHelper := !c.Nested && (source.Has("subagent") || source.Has("internal"))
+	c.automated = isHelper || source.String() == "mcp" || p.Get("thread_source").String() == "automation"
+	isExec := source.String() == "exec" || p.Get("originator").String() == "codex_exec"
+	c.Routing.Headless = c.automated || isExec
+}
+
+// start gives the session.start that is held back.
+func (c *parser) start() {
+	if c.startHeld {
+		c.startHeld = false
+		c.Start(c.startsAt, "")
+	}
+}
+
+// settings reads a turn's context or a thread's settings.
+func (c *parser) settings(p normalize.Value) {
+	c.Cwd = cmp.Or(p.Get("cwd").String(), c.Cwd)
+	c.Routing.Model = cmp.Or(p.Get("model").String(), c.Routing.Model)
+	if p.Has("service_tier") {
+		c.counter.tier = common.Tier(p.Get("service_tier").String())
 	}
 }
 
 func (c *parser) event(p normalize.Value, at time.Time) {
-	switch p.Get("type").String() {
-	case "task_started":
-		c.newTurn(p.Get("turn_id").String(), at)
+	switch kind := p.Get("type").String(); kind {
+	case "task_started", "turn_started":
+		c.startTurn(p, at)
 	case "user_message":
-		c.userMessage("", p, at, p.Get("message").Text())
+		c.userMessage(asEvent, "", p, at, p.Get("message").Text())
 	case "agent_message":
+		c.hasEvents = true
 		c.agentMessage("", at, p.Get("message").Text())
 	case "item_completed":
 		c.item(p, at)
+	case "exec_command_end", "patch_apply_end", "mcp_tool_call_end", "web_search_end":
+		c.callEnded(kind, p, at)
 	case "token_count":
-		if total := p.Get("info.total_token_usage.total_tokens"); !c.itemized && total.Exists() && total.Count() != c.total {
-			c.Reading.Keep("usage")
-			c.total = total.Count()
-			if c.Open {
-				c.tokens(total.String(), at, p.Get("info.last_token_usage"))
-			}
-		}
+		c.tokenCount(p, at)
+	case "thread_settings_applied":
+		c.Reading.Keep(kind)
+		c.counter.tier = "" // the standard one is left out
+		c.settings(p.Get("thread_settings"))
+	case "entered_review_mode", "exited_review_mode":
+		c.prompts.reviewing = kind == "entered_review_mode"
 	case "error":
 		c.failure.Message = p.Get("message").String()
-	case "task_complete":
+	case "task_complete", "turn_complete":
 		c.complete(p, at)
 	case "turn_aborted":
+		c.flushPrompts()
 		if c.Open {
 			c.End(at, envelope.Cancelled, envelope.Error{})
 		}
+	case "agent_reasoning", "agent_reasoning_raw_content", "context_compacted", "thread_rolled_back", "thread_name_updated",
+		"thread_goal_updated", "undo_completed", "item_started", "guardian_assessment", "sub_agent_activity", "warning",
+		"stream_error", "turn_diff", "plan_update", "shutdown_complete",
+		// The traffic has these calls.
+		"view_image_tool_call", "image_generation_end", "dynamic_tool_call_request", "dynamic_tool_call_response",
+		"collab_agent_spawn_end", "collab_agent_interaction_end", "collab_waiting_end", "collab_close_end", "collab_resume_end":
+	default:
+		c.Reading.Unknown("event_msg/" + kind)
+	}
+}
+
+func (c *parser) item(p normalize.Value, at time.Time) {
+	item := p.Get("item")
+	id := item.Get("id").String()
+	switch item.Get("type").String() {
+	case "UserMessage":
+		c.hasItems = true
+		c.userMessage(asItem, id, p, at, item.Get("content").Text())
+	case "AgentMessage":
+		c.hasEvents = true
+		c.agentMessage(id, at, item.Get("content").Text())
+	case "EnteredReviewMode", "ExitedReviewMode":
+		c.prompts.reviewing = item.Has("target")
+	case "Reasoning", "Plan", "HookPrompt", "SubAgentActivity", "ContextCompaction", "FunctionCallOutput":
+	default:
+		c.callItem(item, cmp.Or(p.Get("started_at_ms").Time(), at), at)
+	}
+}
+
+// traffic reads a record of what went to and from the model.
+func (c *parser) traffic(p normalize.Value, at time.Time) {
+	switch kind := p.Get("type").String(); kind {
+	case "message":
+		c.rawMessage(p, at)
+	case "agent_message":
+		c.taskFromParent(at)
+	case "reasoning":
+		c.responded()
+	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call":
+		c.rawCall(kind, p, at)
+	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "tool_search_output":
+		c.rawOutput(p.Get("call_id").String(), p.Get("output"), at)
+	case "web_search_call", "image_generation_call":
+		c.providerCall(kind, p, at)
+	case "additional_tools", "ghost_snapshot", "compaction", "compaction_summary", "compaction_trigger", "context_compaction",
+		"configuration_update", "other":
+	default:
+		c.Reading.Unknown("response_item/" + kind)
+	}
+}
+
+func (c *parser) startTurn(p normalize.Value, at time.Time) {
+	c.newTurn(p.Get("turn_id").String(), at)
+	// A thread that "codex exec" began may be resumed by a person, and the other way round.
+	trigger := p.Get("turn_attribution.turn_trigger").String()
+	if trigger != "" {
+		c.Routing.Headless = c.automated || trigger == "exec"
 	}
 }
 
 func (c *parser) newTurn(id string, at time.Time) {
+	c.releasePrompt()
 	c.Begin(cmp.Or(id, transcript.MadeUpID(at, "")))
-	c.Unique, c.asked, c.failure = id != "", "", envelope.Error{}
-	clear(c.done)
+	c.Unique, c.failure = id != "", envelope.Error{}
+	c.prompts = prompts{reviewing: c.prompts.reviewing}
+	c.calls.newTurn()
 }
 
-func (c *parser) userMessage(id string, p normalize.Value, at time.Time, text string) {
-	turn := p.Get("turn_id").String()
-	namesNewTurn := turn != "" && turn != c.TurnID
-	startsUnnamedTurn := !c.Unique && (c.asked != "" || !c.Open)
-	if namesNewTurn || startsUnnamedTurn {
-		c.newTurn(turn, at)
-	}
-	if text != c.asked {
-		c.FlushReply()
-		c.Ask(id, at, text)
-		c.asked = text
-	}
+// responded notes that the model has answered, and so has seen the prompts that are held back.
+func (c *parser) responded() {
+	c.flushPrompts()
+	c.prompts.answered, c.counter.inherited = true, false
 }
 
 func (c *parser) agentMessage(id string, at time.Time, text string) {
+	c.responded()
 	if text != c.Reply.Text {
 		c.Say(id, at, text, !c.Unique) // turns without ids have no marked end either
 	}
 }
 
 func (c *parser) complete(p normalize.Value, at time.Time) {
+	c.flushPrompts()
 	if !c.Open {
 		return
 	}
@@ -178,151 +287,4 @@ func (c *parser) complete(p normalize.Value, at time.Time) {
 	} else {
 		c.End(at, envelope.OK, envelope.Error{})
 	}
-}
-
-func (c *parser) tokens(id string, at time.Time, usage normalize.Value) {
-	c.CountUsage(id, at, transcript.WithoutCached(envelope.Usage{
-		InputTokens: usage.Get("input_tokens").Count(), OutputTokens: usage.Get("output_tokens").Count(),
-		CacheReadTokens: usage.Get("cached_input_tokens").Count(), CacheWriteTokens: usage.Get("cache_write_input_tokens").Count(),
-	}))
-	c.FlushUsage()
-}
-
-func (c *parser) item(p normalize.Value, at time.Time) {
-	item := p.Get("item")
-	id := item.Get("id").String()
-	var tool envelope.Tool
-	switch item.Get("type").String() {
-	case "UserMessage":
-		c.userMessage(id, p, at, item.Get("content").Text())
-		return
-	case "AgentMessage":
-		c.agentMessage(id, at, item.Get("content").Text())
-		return
-	case "CommandExecution":
-		tool = commandTool(id, item)
-		if dir := c.Reading.FilePath(item.Get("cwd").String()); dir != c.Cwd {
-			tool.Dir = dir
-		}
-	case "FileChange":
-		tool = patchTool(id, item.Get("changes"))
-	case "McpToolCall":
-		tool = adapters.Tool("mcp__"+item.Get("server").String()+"__"+item.Get("tool").String(), id, item.Get("arguments"))
-	default:
-		return
-	}
-	if _, called := c.Calls[id]; !called && !c.done[id] {
-		c.Call(id, cmp.Or(p.Get("started_at_ms").Time(), at), tool)
-	}
-	c.done[id] = true
-	c.Result(id, tool.Name, at, func(t *envelope.Tool) { readResult(t, item) })
-}
-
-func readResult(t *envelope.Tool, item normalize.Value) {
-	t.Output = cmp.Or(item.Get("aggregated_output").String(), common.Output(item.Get("result")))
-	if t.Output == "" && item.Has("stdout") {
-		t.Output = common.Output(item)
-	}
-	t.DurationMS = item.Get("duration.secs").Count()*1000 + item.Get("duration.nanos").Count()/1e6
-	adapters.FinishTool(t, item.Get("exit_code"), common.Message(item.Get("error")))
-	if status := item.Get("status").String(); status == "declined" {
-		common.Stopped(t, envelope.Denied)
-	} else if status == "failed" {
-		common.Stopped(t, envelope.Failed)
-	}
-}
-
-// traffic reads a record of what went to and from the model.
-func (c *parser) traffic(p normalize.Value, at time.Time) {
-	id := p.Get("call_id").String()
-	switch p.Get("type").String() {
-	case "agent_message": // the task itself is encrypted
-		if c.Nested && c.Open && c.asked == "" {
-			c.Ask(c.TurnID, at, "")
-			c.asked = c.TurnID
-		}
-	case "function_call", "custom_tool_call":
-		c.FlushReply()
-		name, input := p.Get("namespace").String(), p.Get("arguments", "input").Unwrap()
-		name = strings.TrimPrefix(name, "functions") + p.Get("name").String()
-		if name == "exec" || name == "wait" || !c.Open {
-			return // code mode's script, whose calls have items
-		}
-		tool := adapters.Tool(name, id, input)
-		if tool.Class == taxonomy.ClassShell {
-			tool.Name, tool.Command = "Bash", commandTool(id, input).Command
-		}
-		c.Call(id, at, tool)
-	case "function_call_output", "custom_tool_call_output":
-		// A command that is still running gets its item when it ends.
-		head, _, _ := strings.Cut(p.Get("output").Text(), "\nOutput:")
-		if made, called := c.Calls[id]; called && (made.Tool.Command == "" || !strings.Contains(head, "Process running")) {
-			c.done[id] = true
-			c.Result(id, "", at, func(t *envelope.Tool) { readOutput(t, p.Get("output")) })
-		}
-	}
-}
-
-// readOutput reads a result as the model got it.
-func readOutput(t *envelope.Tool, output normalize.Value) {
-	wrapped := output.Unwrap()
-	t.Output = output.Text()
-	if wrapped.Has("metadata") {
-		t.Output = wrapped.Get("output").Text()
-	}
-	if head, rest, ok := strings.Cut(t.Output, "\nOutput:\n"); ok && strings.Contains(head, "Wall time") {
-		t.Output, t.ExitCode = rest, cmp.Or(common.ExitCodeAfter(head, "Exit code: "), common.ExitCodeAfter(head, "exited with code "))
-	}
-	adapters.FinishTool(t, wrapped.Get("metadata.exit_code"), "")
-	if transcript.StartsWithAny(t.Output, "Command blocked by", "Tool call blocked by") {
-		t.Output, t.Error, t.Outcome = "", t.Output, envelope.Denied
-	} else if t.Class == taxonomy.ClassShell && t.ExitCode == nil {
-		t.Outcome = "" // nothing says how it went
-	}
-}
-
-// commandTool takes a command out of the shell that Codex runs it in.
-func commandTool(id string, holder normalize.Value) envelope.Tool {
-	command := holder.Get("command", "cmd")
-	if argv := slices.Collect(command.Elements()); len(argv) >= 3 {
-		flag := argv[len(argv)-2].String()
-		isPosixShell := len(argv) == 3 && (flag == "-lc" || flag == "-c")
-		if isPosixShell || flag == "-Command" {
-			command = argv[len(argv)-1]
-		}
-	}
-	return adapters.Tool("Bash", id, command)
-}
-
-// patchTool writes a list of changes in the format of apply_patch.
-func patchTool(id string, changes normalize.Value) envelope.Tool {
-	tool := adapters.Tool("apply_patch", id, normalize.Value{})
-	patch := []string{"*** Begin Patch\n"}
-	for path, text := range rawjson.Members(changes.JSON()) {
-		change, _ := normalize.Decode([]byte(text)) // anything but an object names only its path
-		tool.Paths = append(tool.Paths, path)
-		switch change.Get("type").String() {
-		case "add":
-			patch = append(patch, "*** Add File: ", path, "\n", signed("+", change.Get("content").String()))
-		case "delete":
-			patch = append(patch, "*** Delete File: ", path, "\n", signed("-", change.Get("content").String()))
-		default:
-			patch = append(patch, "*** Update File: ", path, "\n")
-			if to := change.Get("move_path").String(); to != "" {
-				tool.Paths, patch = append(tool.Paths, to), append(patch, "*** Move to: ", to, "\n")
-			}
-			patch = append(patch, strings.TrimSuffix(change.Get("unified_diff").String(), "\n"), "\n")
-		}
-	}
-	tool.Patch = strings.Join(patch, "") + "*** End Patch\n"
-	return tool
-}
-
-// signed returns a file's content as the lines of a diff.
-func signed(sign, content string) string {
-	var lines strings.Builder
-	for line := range strings.Lines(content) {
-		lines.WriteString(sign + strings.TrimSuffix(line, "\n") + "\n")
-	}
-	return lines.String()
 }

@@ -63,6 +63,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Unwrap: unwrap,
 	Refusals: []string{
 		"The user rejected this tool call",
 		"Permission denied and could not request permission",

@@ -51,6 +51,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Unwrap: unwrap,
 	Refusals: []string{
 		"[Operation Cancelled] Reason: User denied",
 		"[Operation Cancelled] Reason: User did not allow",

@@ -27,19 +27,26 @@ var historyFormat = adapters.History{
 	NewParser:     newParser,
 }
 
-func historyFiles(site adapters.Site) []string {
-	return transcript.EachFolder(transcript.Join(site.Dir, "tmp"), func(project string) []string {
-		return transcript.FilesBelow(filepath.Join(project, "chats"), ".jsonl", ".json")
-	})
+func historyFiles(site adapters.Site) (paths []string) {
+	// In the macOS sandbox, Gemini CLI cannot write to its own folder.
+	sandboxed := transcript.Join(site.Dir, "..", ".cache", ".gemini")
+	for _, dir := range [...]string{site.Dir, sandboxed} {
+		paths = append(paths, transcript.EachFolder(transcript.Join(dir, "tmp"), func(project string) []string {
+			return transcript.FilesBelow(filepath.Join(project, "chats"), ".jsonl", ".json")
+		})...)
+	}
+	return paths
 }
 
 func subagentFiles(path, id string) []string {
-	return transcript.FilesIn(filepath.Join(filepath.Dir(path), id), ".jsonl")
+	return transcript.FilesBelow(filepath.Join(filepath.Dir(path), id), ".jsonl", ".json")
 }
 
 func isRecord(v normalize.Value) bool {
-	hasStart := v.Has("startTime") && !v.Has("type")
-	return v.Has("sessionId") && (v.Has("projectHash") || hasStart)
+	hasStart := v.Has("startTime") && !v.Has("type") && !v.Has("chatMessages")
+	isHeader := v.Has("sessionId") && (v.Has("projectHash") || hasStart)
+	isAnswer := v.Get("type").String() == "gemini" && v.Has("id")
+	return isHeader || isAnswer || v.Has("$set.lastUpdated") || v.Has("$rewindTo")
 }
 
 // copyTime is how long Gemini may take to write its history again.
@@ -52,7 +59,10 @@ type parser struct {
 	*transcript.Thread
 	began time.Time // this turn
 
+	opening opening
+
 	asked   transcript.Message // a prompt, held until the next message shows that it is not a summary
+	typed   bool               // the host gave it apart from what the model got
 	copying time.Time          // when the copy that is being skipped began
 
 	said     []transcript.Message // this turn's messages, all of which make its reply
@@ -62,15 +72,21 @@ type parser struct {
 }
 
 func newParser(r *adapters.Reading) adapters.Parser {
-	return &parser{Thread: transcript.NewThread(r, ""), done: map[string]bool{}}
+	// Only the header has the session's id. Without it, the file's name stands in.
+	return &parser{Thread: transcript.NewThread(r, transcript.Stem(r.Path)), done: map[string]bool{}}
 }
 
 func (g *parser) Finish() {
+	g.start()
+	g.endIfAnswered()
+	g.Reading.Finish()
+}
+
+func (g *parser) endIfAnswered() {
 	g.release()
 	if g.answered {
 		g.close(envelope.OK, "")
 	}
-	g.Reading.Finish()
 }
 
 func (g *parser) Record(v normalize.Value) {
@@ -86,28 +102,21 @@ func (g *parser) Record(v normalize.Value) {
 		g.copying = time.Time{}
 	case v.Has("sessionId"):
 		g.header(v)
+	case v.Has("$rewindTo"): // what was undone has happened all the same
+	default:
+		g.Reading.Unknown("record")
 	}
 	for message := range v.Get("messages", "$set.messages").Elements() {
 		g.message(message)
 	}
 }
 
-func (g *parser) header(v normalize.Value) {
-	g.Reading.Keep("header")
-	g.SessionID = v.Get("sessionId").String()
-	g.Cwd = cmp.Or(projectOf(g.Reading.Path, v.Get("projectHash").String()), v.Get("directories.0").String())
-	if v.Get("kind").String() == "subagent" {
-		if parent := parentOf(g.Reading.Path, g.SessionID); parent != "" {
-			g.SessionID, g.SubagentID, g.Nested = parent, g.SessionID, true
-			return
-		}
-	}
-	g.Start(v.Get("startTime").Time(), "")
-}
-
 func (g *parser) message(v normalize.Value) {
 	id, at, content := v.Get("id").String(), v.Get("timestamp").Time(), v.Get("content")
 	kind, fromModel := v.Get("type").String(), v.Has("model") || v.Has("tokens")
+	if !g.followImport(v, at) {
+		return
+	}
 	looksCopied := content.IsArray() && !fromModel
 	noPromptWaits := g.asked.Text == "" || at.Sub(g.asked.At) < copyTime // a summary comes just before the copy
 	switch {
@@ -134,12 +143,15 @@ func (g *parser) message(v normalize.Value) {
 				g.close(envelope.Cancelled, "")
 			}
 		}
+	case kind != "info" && kind != "warning":
+		g.Reading.Unknown(kind)
 	}
 }
 
 func (g *parser) user(v normalize.Value, id string, at time.Time) {
 	content := v.Get("displayContent", "content")
 	if content.Has("0.functionResponse") {
+		g.hints(content, id, at)
 		return
 	}
 	text := transcript.OwnText(content, "<session_context>")
@@ -161,8 +173,18 @@ func (g *parser) user(v normalize.Value, id string, at time.Time) {
 		g.close(envelope.OK, "")
 	}
 	g.asked = transcript.Message{ID: cmp.Or(id, transcript.MadeUpID(at, text)), Text: text, At: at}
+	g.typed = v.Get("displayContent").Exists()
 	if !g.Open {
 		g.Reading.Checkpoint()
+	}
+}
+
+// hints gives what was typed during a turn and sent after the results of its calls.
+func (g *parser) hints(content normalize.Value, id string, at time.Time) {
+	for part := range content.Elements() {
+		if transcript.StartsWithAny(part.Text(), hintPrompts...) {
+			g.Ask(id, at, part.Text())
+		}
 	}
 }
 
@@ -180,10 +202,22 @@ func (g *parser) release() {
 	g.Say(g.TurnID, g.latest, g.text(), false) // of a turn that never ended
 	g.Settle()
 	g.Next(asked.ID)
-	g.Ask(asked.ID, asked.At, asked.Text)
+	g.ask(asked)
 	g.began, g.latest, g.said = asked.At, asked.At, nil
 	clear(g.done)
 	clear(g.Calls)
+}
+
+func (g *parser) ask(asked transcript.Message) {
+	typed := unwrap(asked.Text)
+	switch {
+	case g.Nested:
+		g.Ask(asked.ID, asked.At, asked.Text)
+	case g.typed && typed != "": // for the hook's event, which has what it was expanded into
+		g.Emit(taxonomy.PromptSubmit, asked.ID, asked.At, envelope.Data{Prompt: asked.Text, Typed: typed})
+	default:
+		g.AskAs(asked.ID, asked.At, envelope.Data{Prompt: asked.Text, Generated: typed == ""})
+	}
 }
 
 func (g *parser) answer(v normalize.Value, id string, at time.Time) {

@@ -28,16 +28,50 @@ func projectOf(path, hash string) string {
 		}
 		dir = filepath.Dir(dir)
 	}
-	// A chat that has been moved most likely names a file in the project early on.
-	absolutePath := regexp.MustCompile(`/[^\s"\\]+`)
-	for _, name := range absolutePath.FindAll(head(path, 64<<10), 200) {
-		for ; len(name) > 1; name = name[:bytes.LastIndexByte(name, '/')] {
-			if sum := sha256.Sum256(name); hex.EncodeToString(sum[:]) == hash {
-				return string(name)
+	return folderWithHash(path, hash)
+}
+
+// folderWithHash serves the versions that knew a project only by the hash of its path. That path is most
+// likely in one of Gemini CLI's lists of folders, or leads to a file that the chat names early on.
+func folderWithHash(chat, hash string) string {
+	if hash == "" {
+		return ""
+	}
+	geminiDir := filepath.Join(chat, "..", "..", "..", "..") // above tmp/PROJECT/chats
+	files := [...]string{chat, filepath.Join(geminiDir, "projects.json"), filepath.Join(geminiDir, "trustedFolders.json")}
+	// The paths are in JSON strings, where a backslash is doubled.
+	absolutePath := regexp.MustCompile(`"/[^"\\]+"|/[^\s"\\]+|[A-Za-z]:(\\\\[^"\\]+)+`)
+	for _, file := range files {
+		for _, match := range absolutePath.FindAll(head(file, 256<<10), 1000) {
+			path := strings.ReplaceAll(strings.Trim(string(match), `"`), `\\`, `\`)
+			folder := ancestorWithHash(path, hash)
+			if folder != "" {
+				return folder
 			}
 		}
 	}
 	return ""
+}
+
+// ancestorWithHash returns path or the folder above it that has a hash, or "".
+func ancestorWithHash(path, hash string) string {
+	for len(path) > 1 {
+		sum := sha256.Sum256([]byte(path))
+		if hex.EncodeToString(sum[:]) == hash {
+			return path
+		}
+		path = path[:max(strings.LastIndexAny(path, `/\`), 0)]
+	}
+	return ""
+}
+
+// sessionIn returns the id of the session in a chat, or "".
+func sessionIn(text []byte) string {
+	id := regexp.MustCompile(`"sessionId":\s*"([^"\\]+)"`).FindSubmatch(text)
+	if id == nil {
+		return ""
+	}
+	return string(id[1])
 }
 
 // parentOf returns the session that started a subagent, or "". It is the
@@ -51,12 +85,10 @@ func parentOf(path, subagent string) string {
 	if name := filepath.Base(dir); uuid.MatchString(name) || filepath.Base(filepath.Dir(dir)) == "chats" {
 		return name
 	}
-	sessionField := regexp.MustCompile(`"sessionId":\s*"([^"\\]+)"`)
 	for _, other := range transcript.FilesIn(dir, ".jsonl") {
-		if text := head(other, 16<<20); bytes.Contains(text, []byte(`"agentId":"`+subagent+`"`)) {
-			if id := sessionField.FindSubmatch(text); id != nil {
-				return string(id[1])
-			}
+		text := head(other, 16<<20)
+		if bytes.Contains(text, []byte(`"agentId":"`+subagent+`"`)) {
+			return sessionIn(text)
 		}
 	}
 	return ""
