@@ -130,8 +130,7 @@ func TestCopilotGivesTheCallsThatItsProviderRan(t *testing.T) {
 
 func TestCopilotDocumentsGiveTheSameEventsInEachForm(t *testing.T) {
 	const (
-		session = `{
- "sessionId":"s","startTime":"2025-10-01T10:00:00Z","chatMessages":[
+		session = `{"sessionId":"s","startTime":"2025-10-01T10:00:00Z","chatMessages":[
  {"role":"user","content":"Go.\n\n<reminder>\nx\n</reminder>"},
  {"role":"assistant","tool_calls":[{"id":"c","function":{"name":"bash","arguments":"{\"command\":\"ls\"}"}}]},
  {"role":"tool","tool_call_id":"c","content":"no\n<exited with exit code 2>"},
@@ -140,10 +139,11 @@ func TestCopilotDocumentsGiveTheSameEventsInEachForm(t *testing.T) {
  {"type":"tool_call_completed",@,"callId":"c","name":"bash","arguments":{"command":"ls"},"result":{"type":"success","log":"no\n<exited with exit code 2>"}},
  {"type":"copilot",@,"text":"Done."}]}`
 	)
-	home := t.TempDir()
-	write(t, filepath.Join(home, ".copilot", "history-session-state", "session_s_1.json"), stamped(session+timeline))
-	write(t, filepath.Join(home, ".copilot", "history-session-state", "session_s_2.json"), session+`,"timeline":[]}`)
-	resumed := copilotEvents(t, `session.start {"sessionId":"s"}`, `session.import_legacy {"legacySession":`+strings.ReplaceAll(session, "\n", "")+"}}")
+	home, oneLine := t.TempDir(), strings.NewReplacer("\n", "").Replace
+	folder := filepath.Join(home, ".copilot", "history-session-state")
+	write(t, filepath.Join(folder, "session_s_1.json"), stamped(oneLine(session+timeline)))
+	write(t, filepath.Join(folder, "session_s_2.json"), oneLine(session)+`,"timeline":[]}`)
+	resumed := copilotEvents(t, `session.start {"sessionId":"s"}`, `session.import_legacy {"legacySession":`+oneLine(session)+"}}")
 	files := append(history.Machine{Home: home}.Files("copilot"), resumed)
 	keys := map[string]int{}
 	for _, path := range files {
