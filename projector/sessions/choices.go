@@ -1,11 +1,9 @@
 package sessions
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"slices"
-	"strings"
+	"fmt"
 	"time"
 
 	"github.com/hookledger/hookledger/projector"
@@ -22,26 +20,30 @@ type Choice struct {
 type FilterChoices struct{ Agents, Projects, Platforms, Users []Choice }
 
 // Choices returns what there is to filter by. No name is empty.
-func Choices(ctx context.Context, tx *sql.Tx) (FilterChoices, error) {
-	latest := [...]map[string]int64{{}, {}, {}, {}}
-	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var names [len(latest)]string
-		var active int64
-		err := rows.Scan(&names[0], &names[1], &names[2], &names[3], &active)
-		for i, name := range names {
-			if before, ok := latest[i][name]; name != "" && (!ok || active > before) {
-				latest[i][name] = active
-			}
-		}
-		return err
-	}, `SELECT agent, project, platform, user, max((SELECT max(active) FROM sessions WHERE scope = k.id))
-		FROM scopes k GROUP BY 1, 2, 3, 4`)
-	var lists [len(latest)][]Choice
-	for i := range latest {
-		for name, active := range latest[i] {
-			lists[i] = append(lists[i], Choice{name, time.UnixMilli(active).UTC()})
-		}
-		slices.SortFunc(lists[i], func(a, b Choice) int { return cmp.Or(b.ActiveAt.Compare(a.ActiveAt), strings.Compare(a.Name, b.Name)) })
+func Choices(ctx context.Context, tx *sql.Tx) (choices FilterChoices, err error) {
+	lists := map[string]*[]Choice{
+		"agent": &choices.Agents, "project": &choices.Projects, "platform": &choices.Platforms, "user": &choices.Users,
 	}
-	return FilterChoices{lists[0], lists[1], lists[2], lists[3]}, err
+	for field, list := range lists {
+		err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+			var c Choice
+			err := scan(rows, []column{{"name", &c.Name}, {"active_at", &c.ActiveAt}})
+			*list = append(*list, c)
+			return err
+		}, `SELECT name, (SELECT max(active_at) FROM sessions WHERE listed AND `+field+` = name) AS active_at
+			FROM (`+distinct(field)+`) ORDER BY active_at DESC, name`)
+		if err != nil {
+			return FilterChoices{}, err
+		}
+	}
+	return choices, nil
+}
+
+// distinct selects, as name, each value of an indexed column of sessions. It seeks
+// from one value to the next, where SELECT DISTINCT would read every session.
+func distinct(field string) string {
+	return fmt.Sprintf(`WITH RECURSIVE found (name) AS (
+		SELECT min(%[1]s) FROM sessions WHERE listed
+		UNION ALL SELECT (SELECT min(%[1]s) FROM sessions WHERE listed AND %[1]s > name) FROM found WHERE name NOT NULL
+	) SELECT name FROM found WHERE name NOT NULL`, field)
 }

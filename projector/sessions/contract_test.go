@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +48,8 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	put(sessions.Choices(ctx, tx))
 	// What the search index was given, which its own tests take on from here.
 	var given string
-	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(search_digest, ' ' ORDER BY agent, session_id, number), '')
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(
+		json_array(t.project, messages, commands, errors, files), ' ' ORDER BY agent, session_id, number), '')
 		FROM turns t JOIN sessions s ON s.id = t.session`).Scan(&given)
 	put(given, err)
 	return strings.ReplaceAll(out.String(), "},{", "},\n{"), problems
@@ -105,35 +107,38 @@ func mixed(t *testing.T) []envelope.HookEventEnvelope {
 
 func TestContract(t *testing.T) {
 	testenv.Slow(t)
-	sessions.SetBlockSize(t, 5)
-	sessions.SetRecentSize(t, 2000)
+	sessions.SetCheckpointEvery(t, 5)
 	projectortest.Run(t, sessions.New(), mixed(t), dump)
 }
 
-func TestBlockSizeChangesNoAnswer(t *testing.T) {
+func TestCheckpointsChangeNoAnswer(t *testing.T) {
 	events := mixed(t)
 	want := query(project(t, events), dump)
 	for _, size := range []int{1, 3, 17} {
-		sessions.SetBlockSize(t, size)
-		if query(project(t, events), dump) != want {
-			t.Errorf("blocks of %d give other answers", size)
+		sessions.SetCheckpointEvery(t, size)
+		x := project(t, nil)
+		for batch := range slices.Chunk(events, 61) {
+			x.add(batch)
+		}
+		if query(x, dump) != want {
+			t.Errorf("checkpoints every %d events give other answers", size)
 		}
 	}
 }
 
-// A spoiler makes some of a session's blocks unreadable, and fails if they are
+// A spoiler makes the first events of each session unreadable, and fails if they are
 // then read, or built again.
 type spoiler struct {
 	projector.Projector
-	blocks string // a condition on their numbers
+	events int
 }
 
 func (s spoiler) Extend(c *sqlite3.Conn) error { return s.Projector.(projector.Extender).Extend(c) }
 
-func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("a spoiled block was read") }
+func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("a spoiled event was read") }
 
 func (s spoiler) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE facts SET facts = x'ff' WHERE block & 255 `+s.blocks); err != nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE events SET seq = 'spoiled' WHERE position < ?`, s.events); err != nil {
 		return err
 	}
 	return s.Projector.Apply(ctx, tx, batch)

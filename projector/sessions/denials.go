@@ -1,13 +1,16 @@
 package sessions
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 )
+
+const maxSubject = 200 // bytes
 
 // A Denial is a tool call that was stopped. Long text is shortened.
 type Denial struct {
@@ -27,29 +30,23 @@ type Denial struct {
 // Denials returns a page of the denied calls in the sessions that a filter picks,
 // the latest first. Only those between the filter's times count.
 func Denials(ctx context.Context, tx *sql.Tx, f Filter, page Page) (denials []Denial, err error) {
-	w := f.where()
-	w.and(!f.Since.IsZero(), `d.at >= ?`, f.Since.UnixMilli())
-	w.and(!f.Until.IsZero(), `d.at < ?`, f.Until.UnixMilli())
+	where := f.where()
+	within := f.period()
+	where.and(`c.outcome = 'denied' AND c.at >= ? AND c.at < ?`, within.from, within.to)
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var s Session
-		var c call
-		err := rows.Scan(summary{&s}, summary{&c})
-		denials = append(denials, Denial{
-			SessionID: s.ID, Agent: s.Agent, Project: s.Project, Title: s.Title, Turn: c.Turn, Step: c.Step, At: fromMillis(c.Time),
-			Tool: c.Tool, Subject: c.Subject, Rule: c.Rule, Reason: c.Reason,
-		})
+		var d Denial
+		c := emptyCall()
+		err := scan(rows, c.columns(), &d.SessionID, &d.Agent, &d.Project, &d.Title)
+		d.Turn, d.Step, d.At, d.Tool = c.Turn, c.Number, c.At, c.Call.Name
+		d.Subject = excerpt(cmp.Or(c.Call.Command, strings.Join(c.Call.Paths, " "), c.Call.Input), maxSubject)
+		if c.Call.vetoed() {
+			d.Rule, d.Reason = c.Call.Veto.Rule, excerpt(c.Call.Veto.Reason, maxExcerpt)
+		}
+		d.Reason = cmp.Or(d.Reason, c.Error, c.Call.Output)
+		denials = append(denials, d)
 		return err
-	}, `SELECT s.summary, d.summary FROM denials d INDEXED BY denials_by_time CROSS JOIN sessions s ON s.id = d.session
-		WHERE `+w.text+` ORDER BY d.at DESC, s.agent, s.session_id, d.step DESC`+page.clause(), w.args...)
+	}, `SELECT `+formatNames("c.%s", emptyCall().columns())+`, s.session_id, s.agent, coalesce(s.project, ''), coalesce(s.title, '')
+		FROM calls c CROSS JOIN sessions s ON s.id = c.session
+		WHERE `+where.text+` ORDER BY c.at DESC, s.agent, s.session_id, c.step DESC`+page.clause(), where.args...)
 	return denials, err
-}
-
-// putDenial adds a call to the denials or takes it out, as its outcome says.
-func (u *update) putDenial(c *call) {
-	if c.Outcome != envelope.Denied {
-		u.exec(`DELETE FROM denials WHERE session = ? AND step = ?`, u.session, c.Step)
-		return
-	}
-	u.buffer = encode(u.buffer[:0], c)
-	u.exec(`REPLACE INTO denials VALUES (?, ?, ?, ?)`, u.session, c.Step, c.Time, u.buffer)
 }

@@ -3,26 +3,68 @@ package sessions
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"strings"
 
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 )
 
-// familyOf selects the ids of the session in the row s and of the subagents, at
-// any depth, that have sessions of their own. Recorded parents may
-// form a cycle, which UNION ends.
-const familyOf = `WITH RECURSIVE family (id, name) AS (
+// Some hosts name the parent in the subagent's events, which gives sessions.parent.
+// Others name only the subagent in the parent's, which gives this table.
+const subagentsTable = `
+CREATE TABLE subagents (
+	session INTEGER, subagent_id TEXT,
+	steps INTEGER, -- how many of the session's steps are the subagent's
+	PRIMARY KEY (session, subagent_id)
+) WITHOUT ROWID;
+CREATE INDEX subagents_by_id ON subagents (subagent_id);`
+
+// These are expressions about the row s of sessions.
+const (
+	parentOf = `coalesce(s.parent, (
+		SELECT min(p.session_id) FROM subagents l CROSS JOIN sessions p ON p.id = l.session
+		WHERE l.subagent_id = s.session_id AND p.agent = s.agent), '')`
+
+	subagentsOf = `(SELECT count(*) FROM subagents WHERE session = s.id) + (
+		SELECT count(*) FROM sessions c WHERE c.parent = s.session_id AND c.agent = s.agent
+		AND NOT EXISTS (SELECT 1 FROM subagents WHERE session = s.id AND subagent_id = c.session_id))`
+
+	// familyOf selects the ids of the session and of its subagents' own sessions, at
+	// any depth. Recorded parents may form a cycle, which UNION ends.
+	familyOf = `WITH RECURSIVE family (id, name) AS (
 		SELECT s.id, s.session_id
-		UNION SELECT c.id, c.session_id FROM family f CROSS JOIN sessions c INDEXED BY sessions_by_parent
-			ON c.parent = f.name AND c.parent != '' AND c.agent = s.agent
+		UNION SELECT c.id, c.session_id FROM family f CROSS JOIN sessions c ON c.parent = f.name AND c.agent = s.agent
 		UNION SELECT c.id, c.session_id FROM family f CROSS JOIN subagents l ON l.session = f.id CROSS JOIN sessions c
-			ON c.session_id = l.child AND c.agent = s.agent AND c.parent = ''
+			ON c.session_id = l.subagent_id AND c.agent = s.agent AND c.parent IS NULL
 	) SELECT id FROM family`
 
-// subagentDenials counts the denials in the family of the row s, other than its own.
-const subagentDenials = `(SELECT count(*) FROM denials WHERE session IN (` + familyOf + `) AND session != s.id)`
+	subagentDenials = `(SELECT coalesce(sum(denied_calls), 0) FROM sessions WHERE id IN (` + familyOf + `) AND id != s.id)`
+)
+
+// childrenOf selects the session_id of each subagent of a session, whose own it takes twice.
+const childrenOf = `SELECT session_id FROM sessions WHERE parent = ? UNION
+	SELECT subagent_id FROM sessions p CROSS JOIN subagents ON session = p.id WHERE p.session_id = ?`
+
+func (u *update) writeSubagents(before, after *replay) {
+	differences := map[string]int{}
+	count := func(r *replay, sign int) {
+		for _, s := range r.steps {
+			differences[s.Subagent] += sign
+		}
+		for _, c := range r.calls {
+			differences[c.Subagent] += sign
+		}
+	}
+	count(before, -1)
+	count(after, 1)
+	for id, difference := range differences {
+		if id == "" || difference == 0 {
+			continue
+		}
+		u.exec(`INSERT INTO subagents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET steps = steps + excluded.steps`, u.session, id, difference)
+		if difference < 0 {
+			u.exec(`DELETE FROM subagents WHERE session = ? AND subagent_id = ? AND steps = 0`, u.session, id)
+		}
+	}
+}
 
 // Descendants returns the subagents of a session, at any depth, that have
 // sessions of their own, the most recently active first.
@@ -31,34 +73,12 @@ func Descendants(ctx context.Context, tx *sql.Tx, s *Session) (found []Session, 
 		return nil, nil
 	}
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		found = append(found, Session{})
-		return rows.Scan(summary{&found[len(found)-1]})
-	}, `SELECT d.summary FROM sessions s CROSS JOIN sessions d ON d.id IN (`+familyOf+`) AND d.id != s.id
-		WHERE s.session_id = ? AND s.agent = ? ORDER BY d.active DESC, d.session_id`, s.ID, s.Agent)
+		var descendant Session
+		err := scan(rows, descendant.columns())
+		found = append(found, descendant)
+		return err
+	}, `SELECT `+formatNames("d.%s", new(Session).columns())+`
+		FROM sessions s CROSS JOIN sessions d ON d.id IN (`+familyOf+`) AND d.id != s.id
+		WHERE s.session_id = ? AND s.agent = ? ORDER BY d.active_at DESC, d.session_id`, s.ID, s.Agent)
 	return found, err
-}
-
-// Calls words the session's counts of tool calls.
-func (s *Session) Calls() string {
-	own := WordCalls(s.ToolCalls, s.FailedCalls, s.DeniedCalls-s.SubagentDeniedCalls)
-	if s.SubagentDeniedCalls == 0 {
-		return own
-	}
-	return textx.Join(", ", own, textx.Roughly(s.SubagentDeniedCalls)+" denied in subagents")
-}
-
-// WordCalls words a count of tool calls, and of those among them that went badly.
-func WordCalls(all, failed, denied int64) string {
-	var bad []string
-	if failed != 0 {
-		bad = append(bad, fmt.Sprint(failed, " failed"))
-	}
-	if denied != 0 {
-		bad = append(bad, fmt.Sprint(denied, " denied"))
-	}
-	text := textx.Counted(all, "tool call")
-	if len(bad) == 0 {
-		return text
-	}
-	return text + " (" + strings.Join(bad, ", ") + ")"
 }

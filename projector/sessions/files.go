@@ -9,6 +9,13 @@ import (
 	"github.com/hookledger/hookledger/projector"
 )
 
+const filesTable = `
+CREATE TABLE files (
+	session INTEGER, path TEXT, in_project TEXT,
+	reads INTEGER, changes INTEGER, -- how many calls did each
+	PRIMARY KEY (session, path, in_project)
+) WITHOUT ROWID;`
+
 // A File is one that a session's tool calls read or changed. A call that was
 // denied or failed did neither. What a shell command does to files is not known.
 type File struct {
@@ -20,25 +27,52 @@ type File struct {
 	Changed bool `json:"changed"`
 }
 
-// A fileKey is a File's names.
-type fileKey struct{ Path, InProject string }
+// A filePath is a File's names.
+type filePath struct{ Path, InProject string }
 
-// A fileUse is what a block adds to the numbers of calls that read and changed a
-// file. It is negative where the block shows that an earlier call came to nothing.
-type fileUse struct{ reads, changes int64 }
-
-// isUsed is the condition on a group of one file's rows.
-const isUsed = `sum(reads) + sum(changes) > 0`
+func (u *update) writeFiles(before, after *replay) {
+	type uses struct{ reads, changes int }
+	differences := map[filePath]uses{}
+	count := func(calls []*call, sign int) {
+		for _, c := range calls {
+			if !c.succeeded() {
+				continue
+			}
+			for _, file := range c.Files {
+				difference := differences[file]
+				if c.Call.writes() {
+					difference.changes += sign
+				} else {
+					difference.reads += sign
+				}
+				differences[file] = difference
+			}
+		}
+	}
+	count(before.calls, -1)
+	count(after.calls, 1)
+	for file, difference := range differences {
+		if difference == (uses{}) {
+			continue
+		}
+		u.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET reads = reads + excluded.reads, changes = changes + excluded.changes`,
+			u.session, file.Path, file.InProject, difference.reads, difference.changes)
+		if difference.reads+difference.changes < 0 {
+			u.exec(`DELETE FROM files WHERE session = ? AND path = ? AND reads + changes = 0`, u.session, file.Path)
+		}
+	}
+}
 
 // locate works on text alone: the event may come from another system.
-func locate(name, cwd, worktree string) fileKey {
+func locate(name, cwd, worktree string) filePath {
 	name = slashed(name)
 	if cwd != "" && !isAbsolute(name) {
 		name = slashed(cwd) + "/" + strings.ReplaceAll(name, separatorOf(cwd), "/")
 	}
-	f := fileKey{Path: path.Clean(name)}
-	if rest, ok := strings.CutPrefix(f.Path, slashed(worktree)); ok && worktree != "" && strings.HasPrefix(rest, "/") {
-		f.InProject = rest[1:]
+	f := filePath{Path: path.Clean(name)}
+	if rest, ok := strings.CutPrefix(f.Path, slashed(worktree)+"/"); ok && worktree != "" {
+		f.InProject = rest
 	}
 	return f
 }
@@ -68,6 +102,6 @@ func Files(ctx context.Context, tx *sql.Tx, s *Session, page Page) (files []File
 		files = append(files, f)
 		return err
 	}, `SELECT path, max(in_project), sum(changes) > 0 FROM sessions s CROSS JOIN files ON session IN (`+familyOf+`)
-		WHERE s.session_id = ? AND s.agent = ? GROUP BY path HAVING `+isUsed+` ORDER BY 3 DESC, 1`+page.clause(), s.ID, s.Agent)
+		WHERE s.session_id = ? AND s.agent = ? GROUP BY path ORDER BY 3 DESC, 1`+page.clause(), s.ID, s.Agent)
 	return files, err
 }

@@ -43,7 +43,7 @@ func TestOnlyAnEditThatWasCarriedOutChangesAFile(t *testing.T) {
 		"a late failure":         {"tool.before edit=a id=1 agent=generic\ntool.after id=1 result=failed agent=generic", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			sessions.SetBlockSize(t, 1)
+			sessions.SetCheckpointEvery(t, 1)
 			x := project(t, nil)
 			for batch := range slices.Chunk(script(c.events), 1) {
 				x.add(batch)

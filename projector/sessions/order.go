@@ -9,14 +9,14 @@ import (
 // A session's order is that of each stream by seq, with the streams merged by
 // time. Where times are equal, hooks come before what a transcript adds.
 
-// A place is how far one stream has got.
-type place struct {
-	Stream  stream
-	Seq, At int64
+// A cursor marks the last event that was replayed from one stream.
+type cursor struct {
+	Stream        stream
+	Seq, SortTime int64
 }
 
-// places are how far a session has got. The stream that moved last comes last.
-type places []place
+// cursors has one for each of a session's streams. The one that moved last comes last.
+type cursors []cursor
 
 func compareStreams(a, b stream) int {
 	if a == b {
@@ -25,40 +25,40 @@ func compareStreams(a, b stream) int {
 	return cmp.Or(strings.Compare(a.Via, b.Via), strings.Compare(a.Origin, b.Origin))
 }
 
-func (p places) index(s stream) int {
-	return slices.IndexFunc(p, func(other place) bool { return other.Stream == s })
+func (c cursors) index(s stream) int {
+	return slices.IndexFunc(c, func(other cursor) bool { return other.Stream == s })
 }
 
-func (p *places) pass(f *fact) {
-	if i := p.index(f.stream); i >= 0 {
-		*p = slices.Delete(*p, i, i+1)
+func (c *cursors) advance(e *event) {
+	if i := c.index(e.stream); i >= 0 {
+		*c = slices.Delete(*c, i, i+1)
 	}
-	*p = append(*p, place{f.stream, f.seq, f.at})
+	*c = append(*c, cursor{e.stream, e.seq, e.sortTime})
 }
 
-// sortFacts puts facts in order, and reports whether they all come after p.
-func sortFacts(facts []*fact, p places) (follow bool) {
-	slices.SortFunc(facts, func(a, b *fact) int {
+// sortEvents puts events in order, and reports whether they all come after the cursors.
+func sortEvents(events []*event, from cursors) (allAfter bool) {
+	slices.SortFunc(events, func(a, b *event) int {
 		if order := cmp.Or(compareStreams(a.stream, b.stream), cmp.Compare(a.seq, b.seq)); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.time, b.time), strings.Compare(a.key, b.key))
+		return cmp.Or(a.at.Compare(b.at), strings.Compare(a.key, b.key))
 	})
-	follow = true
-	for i, f := range facts {
-		// Once no stream's clock runs backwards, a stable sort by time is the merge.
-		f.at = f.time
-		if i > 0 && facts[i-1].stream == f.stream {
-			f.at = max(f.at, facts[i-1].at)
-		} else if j := p.index(f.stream); j >= 0 {
-			f.at = max(f.at, p[j].At)
-			follow = follow && f.seq > p[j].Seq
+	// Once no stream's clock runs backwards, a stable sort by time is the merge.
+	allAfter = true
+	for i, e := range events {
+		e.sortTime = e.at.UnixMilli()
+		if i > 0 && events[i-1].stream == e.stream {
+			e.sortTime = max(e.sortTime, events[i-1].sortTime)
+		} else if j := from.index(e.stream); j >= 0 {
+			e.sortTime = max(e.sortTime, from[j].SortTime)
+			allAfter = allAfter && e.seq > from[j].Seq
 		}
 	}
-	slices.SortStableFunc(facts, func(a, b *fact) int { return cmp.Compare(a.at, b.at) })
-	if len(p) == 0 || len(facts) == 0 {
-		return follow
+	slices.SortStableFunc(events, func(a, b *event) int { return cmp.Compare(a.sortTime, b.sortTime) })
+	if len(from) == 0 || len(events) == 0 {
+		return allAfter
 	}
-	last, first := p[len(p)-1], facts[0]
-	return follow && cmp.Or(cmp.Compare(first.at, last.At), compareStreams(first.stream, last.Stream)) >= 0
+	last, next := from[len(from)-1], events[0]
+	return allAfter && cmp.Or(cmp.Compare(next.sortTime, last.SortTime), compareStreams(next.stream, last.Stream)) >= 0
 }

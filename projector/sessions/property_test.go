@@ -72,8 +72,7 @@ func TestAnswersToAnyHistory(t *testing.T) {
 			r := chance{rand.New(rand.NewPCG(seed, 0))}
 			arrivals, final := r.history()
 			want := query(project(t, final), dump)
-			sessions.SetBlockSize(t, oneOf(r, 1, 3, 8, 256))
-			sessions.SetRecentSize(t, oneOf(r, 0, 1000, 4000))
+			sessions.SetCheckpointEvery(t, oneOf(r, 1, 3, 8, 256))
 			x := project(t, nil)
 			for batch := range slices.Chunk(arrivals, oneOf(r, 5, 30)) {
 				x.add(batch)

@@ -102,7 +102,7 @@ func TestStats(t *testing.T) {
 }
 
 func TestPagesAddUpToTheWhole(t *testing.T) {
-	sessions.SetBlockSize(t, 10)
+	sessions.SetCheckpointEvery(t, 10)
 	x := project(t, generated(t, 500, 1))
 	s := &x.list(sessions.Filter{})[0]
 	steps, turns := x.timeline(s, sessions.Page{}), x.turns(s, sessions.Page{})
@@ -122,7 +122,7 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 
 func deepEqual[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
 
-// The first blocks are made unreadable, so any work on them would show.
+// The first events are made unreadable, so any work on them would show.
 func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 	for name, lines := range map[string]string{
 		"many turns": strings.Repeat("prompt.submit\ntool.before\ntool.after\nturn.end\n", 500),
@@ -131,7 +131,7 @@ func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			events := script(lines + "tool.before\nturn.usage tokens=7 via=history at=1990")
 			x := project(t, events[:2000])
-			x.runner.Projectors[0] = spoiler{sessions.New(), "< 5"}
+			x.runner.Projectors[0] = spoiler{sessions.New(), 1500}
 			x.add(events[2000:2001])
 			x.add(events[2001:])
 			x.add(events[:5]) // nor may duplicates from there
@@ -143,11 +143,12 @@ func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 	}
 }
 
-func TestAPageSkipsTheBlocksBeforeALateResult(t *testing.T) {
-	sessions.SetBlockSize(t, 4)
-	x := project(t, script("tool.before id=slow\ntool.before id=never\n"+strings.Repeat("tool.before id=1\ntool.after id=1\n", 20)+"tool.after id=slow result=failed"))
-	x.runner.Projectors[0] = spoiler{sessions.New(), "BETWEEN 1 AND 9"}
-	x.add(script("session.start session=other"))
+func TestALateResultReachesItsCall(t *testing.T) {
+	sessions.SetCheckpointEvery(t, 4)
+	events := script("tool.before id=slow\ntool.before id=never\n" + strings.Repeat("tool.before id=1\ntool.after id=1\n", 20) + "tool.after id=slow result=failed")
+	x := project(t, events[:42])
+	x.runner.Projectors[0] = spoiler{sessions.New(), 40}
+	x.add(events[42:])
 	steps := x.timeline(&sessions.Session{Agent: "claude", ID: "s"}, sessions.Page{Limit: 2})
 	if c := steps[0].Call; steps[0].Outcome != "failed" || !c.EndedAt.Equal(epoch.Add(43*time.Second)) || !steps[1].Call.EndedAt.IsZero() {
 		t.Errorf("got %+v and %+v", c, steps[1].Call)

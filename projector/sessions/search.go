@@ -97,7 +97,7 @@ type namedHit struct {
 
 func nameHits(ctx context.Context, tx *sql.Tx, ranked []search.Hit) ([]namedHit, error) {
 	names, err := tx.PrepareContext(ctx,
-		`SELECT s.summary, t.turn_id FROM turns t JOIN sessions s ON s.id = t.session WHERE t.id = ?`)
+		`SELECT s.session_id, s.agent, coalesce(s.title, ''), t.turn_id FROM turns t JOIN sessions s ON s.id = t.session WHERE t.id = ?`)
 	if err != nil {
 		return nil, err
 	}
@@ -106,11 +106,9 @@ func nameHits(ctx context.Context, tx *sql.Tx, ranked []search.Hit) ([]namedHit,
 	for i, r := range ranked {
 		h := &found[i]
 		h.ranked, h.Score = r, math.Round(float64(r.Score)*1e4)/1e4
-		var s Session
-		if err := names.QueryRowContext(ctx, r.ID).Scan(summary{&s}, &h.TurnID); err != nil {
+		if err := names.QueryRowContext(ctx, r.ID).Scan(&h.SessionID, &h.Agent, &h.Title, &h.TurnID); err != nil {
 			return nil, err
 		}
-		h.SessionID, h.Agent, h.Title = s.ID, s.Agent, s.Title
 	}
 	return found, nil
 }

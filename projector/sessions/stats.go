@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/hookledger/hookledger/projector"
 )
 
 // A Dimension is a way to group work.
@@ -38,188 +36,163 @@ type Stat struct {
 	Counts
 }
 
-// A window is the slots, or the milliseconds, from one up to another.
-type window struct{ from, to int64 }
-
-func (w window) has(slot int64) bool { return w.from <= slot && slot < w.to }
-
 // Stats groups the work in the sessions that a filter picks, along each of the
 // dimensions in turn. Days are those of zone, and come in order; other groups
 // come busiest first.
 //
 // Only work between the filter's times counts, and only that of its model. A call
-// counts when it began, and a subagent's own session only as itself. With a
-// filter of nothing but times, the cost does not grow with the number of sessions.
+// counts when it began, and a subagent's own session only as itself.
 func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ...Dimension) (stats []Stat, err error) {
-	const always = 1 << 30 * slotMillis
-	exact := window{-always, always}
-	if !f.Since.IsZero() {
-		exact.from = f.Since.UnixMilli()
+	q := statsQuery{statements: newStatements(ctx, tx), filter: f, period: f.period()}
+	q.filter.Since, q.filter.Until = time.Time{}, time.Time{}
+	for _, dimension := range by {
+		var groups []Stat
+		switch dimension {
+		case ByDay, ByDayAndAgent:
+			groups, err = q.byDay(dimension, zone)
+		case ByAgent, ByProject, ByModel, ByTool:
+			groups, err = q.byName(dimension)
+		default:
+			err = fmt.Errorf("there are no statistics by %q", dimension)
+		}
+		if err != nil {
+			return nil, err
+		}
+		stats = append(stats, groups...)
 	}
-	if !f.Until.IsZero() {
-		exact.to = f.Until.UnixMilli()
-	}
-	c := statsCollector{
-		window: window{slotOf(exact.from), slotOf(exact.to-1) + 1}, model: f.Model,
-		calendar: calendar{zone: zone, known: map[int64][]day{}}, groups: map[statKey]*statGroup{},
-	}
-	c.daily = slices.Contains(by, ByDay) || slices.Contains(by, ByDayAndAgent)
-	f.Since, f.Until = time.Time{}, time.Time{}
-	if f == (Filter{}) {
-		err = c.readRollups(ctx, tx)
-	} else {
-		f.Since, f.Until = fromMillis(c.from*slotMillis), fromMillis(c.to*slotMillis)
-		err = c.readSessions(ctx, tx, &f)
-	}
-	if err == nil {
-		err = c.trimEdges(ctx, tx, f, exact)
-	}
-	for _, by := range by {
-		stats = append(stats, c.stats(by)...)
-	}
-	return stats, err
+	return stats, nil
 }
 
-type statsCollector struct {
-	window
-	calendar
-	model  string // if only its work counts
-	daily  bool
-	groups map[statKey]*statGroup
+type statsQuery struct {
+	*statements
+	filter Filter // without its times
+	period period
 }
 
-// A statKey has a day only for an agent's work on that day.
-type statKey struct {
-	group
-	day string
+// statGroups are the Stats of one dimension, by name.
+type statGroups map[string]*Stat
+
+func (g statGroups) named(name string) *Stat {
+	if g[name] == nil {
+		g[name] = &Stat{Name: name}
+	}
+	return g[name]
 }
 
-type statGroup struct {
-	tally
-	session int64 // the last that was counted, when sessions are read one by one
-}
-
-func (c *statsCollector) group(key statKey) *statGroup {
-	g := c.groups[key]
-	if g == nil {
-		g, key.name = new(statGroup), strings.Clone(key.name)
-		c.groups[key] = g
-	}
-	return g
-}
-
-func (c *statsCollector) readRollups(ctx context.Context, tx *sql.Tx) error {
-	var lastKey statKey
-	var last *statGroup
-	add := func(key statKey, at *cell, t *tally, from int64) {
-		if last == nil || key != lastKey {
-			last, lastKey = c.group(key), key
-		}
-		if at.opens(from) {
-			last.add(t, 1)
-		}
-	}
-	total := func(at *cell, t *tally) { add(statKey{group: at.group}, at, t, c.from) }
-	daily := func(at *cell, t *tally) {
-		if c.daily && at.by == agentGroups {
-			day := c.dayOf(at.slot)
-			add(statKey{at.group, day.name}, at, t, max(c.from, day.from))
-		}
-	}
-	err := errors.Join(cover(ctx, tx, pyramid, c.window, total), recent.each(ctx, tx, c.window, func(at *cell, t *tally) {
-		total(at, t)
-		daily(at, t)
-	}))
-	if err != nil || !c.daily {
-		return err
-	}
-	return agentSlots.each(ctx, tx, c.window, daily)
-}
-
-func (c *statsCollector) readSessions(ctx context.Context, tx *sql.Tx, f *Filter) error {
-	var works []work
-	w := f.where()
-	return projector.EachRow(ctx, tx, func(rows *sql.Rows) (err error) {
-		var (
-			id              int64
-			o               owner
-			models, tallies string
-		)
-		if err := rows.Scan(&id, &o.agent, &o.project, &models, &tallies); err != nil {
-			return err
-		}
-		o.firstModel, _, _ = strings.Cut(strings.TrimPrefix(models, "\n"), "\n")
-		works, err = decodeWorks(works[:0], tallies)
-		c.addWorks(id, o, works, 1)
-		return err
-	}, `SELECT s.id, k.agent, k.project, k.models, tallies
-		FROM sessions s CROSS JOIN scopes k ON k.id = s.scope CROSS JOIN blocks ON `+ofSession+` WHERE `+w.text, w.args...)
-}
-
-// addWorks adds so many times those of a session's works that count. It must be
-// given all of one session's work together.
-func (c *statsCollector) addWorks(session int64, o owner, works []work, times int64) {
-	for i := range works {
-		w := &works[i]
-		ofModel := c.model == "" || strings.EqualFold(c.model, cmp.Or(w.model, o.firstModel))
-		if c.has(w.slot) && ofModel {
-			c.addWork(session, &o, w, times)
-		}
-	}
-}
-
-func (c *statsCollector) addWork(session int64, o *owner, w *work, times int64) {
-	add := func(key statKey) {
-		g := c.group(key)
-		g.add(&w.tally, times)
-		if g.session != session {
-			g.session = session
-			g.sessions += times
-		}
-	}
-	groups, n := o.groups(&w.tallyKey)
-	for _, g := range groups[:n] {
-		add(statKey{group: g})
-	}
-	if c.daily {
-		add(statKey{groups[agentGroups], c.dayOf(w.slot).name})
-	}
-}
-
-func (c *statsCollector) stats(by Dimension) (stats []Stat) {
-	daily := by == ByDay || by == ByDayAndAgent
-	for key, g := range c.groups {
-		s := Stat{By: by, Name: key.name, Sessions: g.sessions, Turns: g.turns, Counts: g.Counts}
-		if daily {
-			s.Name, s.Agent = key.day, key.name
-		}
-		ofDimension := daily == (key.day != "") && (daily || grouped[key.by] == by)
-		if g.sessions > 0 && ofDimension {
-			stats = append(stats, s)
-		}
-	}
-	slices.SortFunc(stats, func(a, b Stat) int {
-		if daily {
-			return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Agent, b.Agent))
-		}
-		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls), strings.Compare(a.Name, b.Name))
-	})
-	if by == ByDay {
-		return joinAgents(stats)
+func (g statGroups) list(by Dimension) []Stat {
+	stats := make([]Stat, 0, len(g))
+	for _, s := range g {
+		s.By = by
+		stats = append(stats, *s)
 	}
 	return stats
 }
 
-// joinAgents adds up each day. No session is of two agents.
-func joinAgents(stats []Stat) (days []Stat) {
-	for i := range stats {
-		s := &stats[i]
-		if i == 0 || s.Name != stats[i-1].Name {
-			days = append(days, Stat{By: s.By, Name: s.Name})
+func (q *statsQuery) byName(by Dimension) ([]Stat, error) {
+	groups := statGroups{}
+	source := q.activityIn(by, q.period)
+	if q.filter == (Filter{}) {
+		// The daily table answers for most sessions, which leaves activity the rest.
+		days := dailyWithin(q.period)
+		if err := q.addDaily(groups, by, days); err != nil {
+			return nil, err
 		}
-		day := &days[len(days)-1]
-		day.Sessions, day.Turns = day.Sessions+s.Sessions, day.Turns+s.Turns
-		day.add(&s.Counts)
+		source = q.activityOf(sessionsOutside(days, q.period), by, q.period)
 	}
-	return days
+	if err := q.addActivity(groups, string(by), source); err != nil {
+		return nil, err
+	}
+	stats := groups.list(by)
+	slices.SortFunc(stats, func(a, b Stat) int {
+		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls), strings.Compare(a.Name, b.Name))
+	})
+	return stats, nil
+}
+
+// byDay asks about one day at a time, since SQLite knows no time zones.
+func (q *statsQuery) byDay(by Dimension, zone *time.Location) (stats []Stat, err error) {
+	name := "agent"
+	if by == ByDay {
+		name = "''"
+	}
+	for rest := q.period; rest.from < rest.to; {
+		var next sql.NullInt64
+		err := q.eachRow(func(rows *sql.Rows) error { return rows.Scan(&next) },
+			`SELECT min(quarter) FROM activity WHERE tool = '' AND quarter >= ?`, floor(rest.from, quarterMillis))
+		if err != nil || !next.Valid {
+			return stats, err
+		}
+		date := fromMillis(next.Int64).In(zone).Format(time.DateOnly)
+		day := period{max(next.Int64, rest.from), min(endOfDay(next.Int64, zone), rest.to)}
+		rest.from = day.to
+
+		groups := statGroups{}
+		if err := q.addActivity(groups, name, q.activityIn(by, day)); err != nil {
+			return nil, err
+		}
+		agents := groups.list(by)
+		slices.SortFunc(agents, func(a, b Stat) int { return strings.Compare(a.Name, b.Name) })
+		for _, s := range agents {
+			s.Name, s.Agent = date, s.Name
+			stats = append(stats, s)
+		}
+	}
+	return stats, nil
+}
+
+// endOfDay returns the first quarter of an hour after one that has another date.
+// It is searched for, because a change of the clocks may skip midnight.
+func endOfDay(quarter int64, zone *time.Location) int64 {
+	dayOf := func(ms int64) int { return fromMillis(ms).In(zone).YearDay() }
+	today := dayOf(quarter)
+	for dayOf(quarter) == today {
+		quarter += quarterMillis
+	}
+	return quarter
+}
+
+// activityIn selects the work in a period that the filter picks.
+func (q *statsQuery) activityIn(by Dimension, p period) query {
+	if q.filter == (Filter{}) {
+		return q.activityOf(query{}, by, p)
+	}
+	f := q.filter
+	f.Since, f.Until = fromMillis(p.from), fromMillis(p.to)
+	where := f.where()
+	return q.activityOf(query{`SELECT s.id FROM sessions s` + f.index() + ` WHERE ` + where.text, where.args}, by, p)
+}
+
+// addActivity groups rows of activity by an expression, and adds them to groups.
+func (q *statsQuery) addActivity(groups statGroups, name string, source query) error {
+	from := ` FROM (` + source.text + `)`
+	err := q.eachRow(groups.addRow, `SELECT `+name+`, 0, `+keysAndSums+from+` GROUP BY 1, `+priceKeyNames, source.args...)
+	if err != nil {
+		return err
+	}
+	return q.eachRow(func(rows *sql.Rows) error {
+		var name string
+		var sessions int64
+		err := rows.Scan(&name, &sessions)
+		groups.named(name).Sessions += sessions
+		return err
+	}, `SELECT `+name+`, count(DISTINCT session)`+from+` GROUP BY 1`, source.args...)
+}
+
+// addRow adds a row of a name, a number of sessions and keysAndSums.
+func (g statGroups) addRow(rows *sql.Rows) error {
+	var (
+		name     string
+		sessions int64
+		key      priceKey
+		sum      totals
+	)
+	if err := scan(rows, slices.Concat([]column{{"name", &name}, {"sessions", &sessions}}, key.columns(), sum.columns())); err != nil {
+		return err
+	}
+	s := g.named(name)
+	s.Sessions += sessions
+	s.Turns += sum.turns
+	s.add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
+	s.add(sum.tokens.counts())
+	return nil
 }

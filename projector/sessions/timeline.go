@@ -1,96 +1,96 @@
 package sessions
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
-	"math"
+	"slices"
 
 	"github.com/hookledger/hookledger/projector"
 )
 
-// Turns returns a page of a session's turns. The first has the Number page.Offset+1.
-func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn, err error) {
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		turns = append(turns, Turn{})
-		t := &turns[len(turns)-1]
-		err := rows.Scan(summary{t})
-		setOnce(&t.Model, s.firstModel())
-		return err
-	}, `SELECT summary FROM turns WHERE session = (SELECT id FROM sessions WHERE session_id = ? AND agent = ?)
-		AND number > ? ORDER BY number`+Page{Limit: page.Limit}.clause(), s.ID, s.Agent, page.Offset)
-	return turns, err
+// A session's timeline is its calls and its other steps, which share one numbering.
+const (
+	stepColumns = `session INTEGER, step INTEGER, turn INTEGER, at INTEGER, key TEXT, subagent_id TEXT,
+	platform TEXT, model TEXT, reason TEXT, outcome TEXT, error TEXT`
+
+	stepsTable = `
+CREATE TABLE steps (` + stepColumns + `, kind TEXT, generated INTEGER, typed TEXT, text TEXT);
+CREATE UNIQUE INDEX steps_in_order ON steps (session, step);`
+
+	callsTable = `
+CREATE TABLE calls (` + stepColumns + `,
+	tool TEXT, class TEXT, call_id TEXT, changed INTEGER, result_key TEXT, exit_code INTEGER, duration_ms INTEGER, ended_at INTEGER,
+	veto_rule TEXT, veto_decision TEXT, veto_reason TEXT, command TEXT, paths TEXT, input TEXT, output TEXT
+);
+CREATE UNIQUE INDEX calls_in_order ON calls (session, step);
+CREATE INDEX denied_calls ON calls (at) WHERE outcome = 'denied';`
+)
+
+// A step is a Step that is no call.
+type step struct{ Step }
+
+func (s *Step) number() int { return s.Number }
+
+// columnsWith returns the columns that all steps have, and more.
+func (s *Step) columnsWith(more []column) []column {
+	return append([]column{
+		{"step", &s.Number}, {"turn", &s.Turn}, {"at", &s.At}, {"key", &s.Key}, {"subagent_id", &s.Subagent},
+		{"platform", &s.Platform}, {"model", &s.Model}, {"reason", &s.Reason}, {"outcome", (*string)(&s.Outcome)}, {"error", &s.Error},
+	}, more...)
 }
 
-// firstModel stands in wherever the host had not named a model yet.
-func (s *Session) firstModel() string {
-	if len(s.Models) == 0 {
-		return ""
-	}
-	return s.Models[0]
+func (s *step) columns() []column {
+	return s.columnsWith([]column{{"kind", (*string)(&s.Kind)}, {"text", &s.Text}, {"typed", &s.Typed.Text}, {"generated", &s.Generated}})
+}
+
+func (c *call) columns() []column {
+	tool := c.Call
+	return c.columnsWith([]column{
+		{"tool", &tool.Name}, {"class", (*string)(&tool.Class)}, {"call_id", &tool.ID},
+		{"command", &tool.Command}, {"paths", &tool.Paths}, {"input", &tool.Input}, {"changed", &tool.Changed},
+		{"result_key", &tool.ResultKey}, {"output", &tool.Output}, {"exit_code", &tool.ExitCode},
+		{"duration_ms", &tool.DurationMS}, {"ended_at", &tool.EndedAt},
+		{"veto_rule", &tool.Veto.Rule}, {"veto_decision", (*string)(&tool.Veto.Decision)}, {"veto_reason", &tool.Veto.Reason},
+	})
+}
+
+func emptyCall() *call { return &call{Step: Step{Kind: ToolCall, Call: new(Call)}} }
+
+func (u *update) writeSteps(before, after *replay) {
+	writeRows(u, "steps", "step", before.steps, after.steps)
+}
+
+func (u *update) writeCalls(before, after *replay) {
+	writeRows(u, "calls", "step", before.calls, after.calls)
 }
 
 // Timeline returns a page of a session's steps. The first has the Number
 // page.Offset+1. Its cost is that of the page, wherever that is.
 func Timeline(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Step, error) {
-	r := pageReader{first: max(page.Offset, 0) + 1, last: math.MaxInt}
-	if page.Limit > 0 && page.Limit <= math.MaxInt-r.first {
-		r.last = r.first + page.Limit - 1
-	}
-	r.shown = r.keep
-	r.agent = s.Agent
-	var id int64
-	err := tx.QueryRowContext(ctx, `SELECT block FROM sessions s CROSS JOIN blocks ON `+ofSession+`
-		WHERE s.session_id = ? AND s.agent = ? AND step <= ? ORDER BY block DESC LIMIT 1`, s.ID, s.Agent, r.first).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
+	const onPage = ` WHERE session = ` + sessionNamed + ` AND step BETWEEN ? AND ?`
+	first, last := page.numbers()
+	var steps []Step
+	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		row := new(step)
+		err := scan(rows, row.columns())
+		steps = append(steps, row.Step)
+		return err
+	}, `SELECT `+names(new(step).columns())+` FROM steps`+onPage, s.ID, s.Agent, first, last)
+	if err != nil {
 		return nil, err
 	}
-	// A call on the page may get its result long after it.
-	err = projector.EachRow(ctx, tx, r.read, `SELECT block, state, facts FROM blocks CROSS JOIN facts USING (block)
-		WHERE block BETWEEN ? AND ? AND reach <= ? ORDER BY block`, id, id|(1<<blockBits-1), r.last)
-	steps := make([]Step, len(r.kept))
-	for i, step := range r.kept {
-		setOnce(&step.Platform, s.Platform)
-		setOnce(&step.Model, s.firstModel())
-		steps[i] = *step
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		row := emptyCall()
+		err := scan(rows, row.columns())
+		steps = append(steps, row.Step)
+		return err
+	}, `SELECT `+names(emptyCall().columns())+` FROM calls`+onPage, s.ID, s.Agent, first, last)
+
+	slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Number, b.Number) })
+	for i := range steps {
+		setOnce(&steps[i].Platform, s.Platform)
+		setOnce(&steps[i].Model, s.firstModel())
 	}
 	return steps, err
-}
-
-// A pageReader folds the blocks that add or change the steps from first to last.
-type pageReader struct {
-	fold
-	first, last int
-	kept        []*Step
-	next        int64 // the block that follows from the fold's state
-}
-
-func (r *pageReader) keep(step *Step) bool {
-	wanted := r.first <= step.Number && step.Number <= r.last
-	if wanted {
-		r.kept = append(r.kept, step)
-	}
-	return wanted
-}
-
-func (r *pageReader) read(rows *sql.Rows) error {
-	b, err := scanBlock(rows)
-	if err == nil && b.id != r.next {
-		r.state, err = b.start()
-		for _, c := range r.Calls {
-			if i := c.Step - r.first; 0 <= i && i < len(r.kept) {
-				c.shown = r.kept[i]
-			}
-		}
-	}
-	if err != nil {
-		return err
-	}
-	for _, f := range b.facts {
-		r.take(f)
-	}
-	r.next = b.id + 1
-	return nil
 }

@@ -1,6 +1,8 @@
 package sessions
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -26,18 +28,49 @@ func (c *Counts) Tokens() int64 {
 	return c.InputTokens + c.OutputTokens + c.CacheReadTokens + c.CacheWriteTokens
 }
 
-func (c *Counts) numbers() [8]*int64 {
-	return [...]*int64{
-		&c.ToolCalls, &c.FailedCalls, &c.DeniedCalls, &c.ToolMS,
-		&c.InputTokens, &c.OutputTokens, &c.CacheReadTokens, &c.CacheWriteTokens,
+const countsColumns = `tool_calls INTEGER, failed_calls INTEGER, denied_calls INTEGER, tool_ms INTEGER,
+	input_tokens INTEGER, output_tokens INTEGER, cache_read_tokens INTEGER, cache_write_tokens INTEGER`
+
+func (c *Counts) columns() []column {
+	return []column{
+		{"tool_calls", &c.ToolCalls}, {"failed_calls", &c.FailedCalls}, {"denied_calls", &c.DeniedCalls}, {"tool_ms", &c.ToolMS},
+		{"input_tokens", &c.InputTokens}, {"output_tokens", &c.OutputTokens},
+		{"cache_read_tokens", &c.CacheReadTokens}, {"cache_write_tokens", &c.CacheWriteTokens},
 	}
 }
 
-func (c *Counts) add(other *Counts) {
-	mine := c.numbers()
-	for i, n := range other.numbers() {
-		*mine[i] += *n
+func (c *Counts) add(other Counts) {
+	c.ToolCalls += other.ToolCalls
+	c.FailedCalls += other.FailedCalls
+	c.DeniedCalls += other.DeniedCalls
+	c.ToolMS += other.ToolMS
+	c.InputTokens += other.InputTokens
+	c.OutputTokens += other.OutputTokens
+	c.CacheReadTokens += other.CacheReadTokens
+	c.CacheWriteTokens += other.CacheWriteTokens
+}
+
+// Typed says what a person typed of a prompt. The zero Typed says that they typed all of it.
+type Typed struct {
+	// Text is set where the host wrapped or expanded it.
+	Text string `json:"-"`
+	// Generated marks a prompt that is all the host's own.
+	Generated bool `json:"-"`
+}
+
+func newTyped(prompt, typed string) Typed {
+	if typed == strings.TrimSpace(prompt) || typed == prompt {
+		return Typed{}
 	}
+	return Typed{Text: typed, Generated: typed == ""}
+}
+
+// of returns what was typed of the prompt that t describes.
+func (t Typed) of(prompt string) string {
+	if t.Generated {
+		return ""
+	}
+	return cmp.Or(t.Text, prompt)
 }
 
 // A Session is the summary of one session, with the subagents that ran inside it.
@@ -46,7 +79,7 @@ type Session struct {
 	Agent string `json:"agent"`
 	// Parent is set for a subagent that has a session of its own.
 	Parent string `json:"parent_session_id,omitempty"`
-	// Title is the host's, or else the start of the first prompt.
+	// Title is the host's, or else the start of the first prompt that a person typed.
 	Title string `json:"title,omitempty"`
 
 	// These are the first that the session's events name, except that Branch and
@@ -61,6 +94,8 @@ type Session struct {
 	Profile  string `json:"profile,omitempty"`
 	Sender   string `json:"sender,omitempty"`
 	Model    string `json:"model,omitempty"`
+	// Headless says that no person drove the run.
+	Headless bool `json:"-"`
 	// Models are all that it used, in order of first use.
 	Models []string `json:"models,omitempty"`
 	// Transcript is the latest path that the host gave for its own record.
@@ -82,11 +117,6 @@ type Session struct {
 	SubagentDeniedCalls int64 `json:"subagent_denied_calls,omitempty"`
 }
 
-// listed is false for stray events with no session id, unless they hold a turn.
-func (s *Session) listed() bool {
-	return s.Events > 0 && (s.ID != envelope.UnknownSession || s.Turns > 0)
-}
-
 // A Turn is a prompt, and all that the agent did about it.
 type Turn struct {
 	Number int `json:"turn"` // from 1
@@ -106,7 +136,8 @@ type Turn struct {
 	Model   string           `json:"model,omitempty"`
 
 	Prompt string `json:"prompt,omitempty"`
-	// Response is the agent's last word.
+	Typed
+	// Response is the agent's last message.
 	Response string `json:"response,omitempty"`
 	Counts
 }
@@ -133,7 +164,9 @@ type Step struct {
 
 	// Text is the prompt, message, reply or summary.
 	Text string `json:"text,omitempty"`
-	// Reason is the host's word for a start, end or compaction, or the sort of subagent.
+	// Typed is for a prompt.
+	Typed
+	// Reason is the host's word for a start, end or compaction, or the type of subagent.
 	Reason string `json:"reason,omitempty"`
 	// Outcome is empty where the host does not tell.
 	Outcome envelope.Outcome `json:"outcome,omitempty"`
@@ -166,5 +199,3 @@ type Call struct {
 
 	Veto envelope.Veto `json:"veto,omitzero"`
 }
-
-func fromMillis(ms int64) time.Time { return time.UnixMilli(ms).UTC() }

@@ -2,147 +2,150 @@ package sessions
 
 import (
 	"database/sql"
-	"errors"
+	"reflect"
 	"slices"
-	"strconv"
-
-	"github.com/cespare/xxhash/v2"
 )
 
-// An update brings one session up to date. It takes the session's last blocks
-// apart, as many as the new facts reach back into, and folds them again.
+// An update adds events to one session.
 type update struct {
 	*writer
-	agent   string
-	session int64 // its row
-	isNew   bool
-	old     Session // as it is stored
+	key     sessionKey
+	session int64 // its id
+	stored  int   // how many events it had
 
-	stored block            // the last, as it was
-	from   block            // the earliest that is taken apart
-	facts  []*fact          // from there on
-	byKey  map[string]int   // the places of those facts, until they are sorted
-	older  map[string]*fact // new facts that replace one in an earlier block
-	dirty  bool
+	contextIDs map[eventContext]int64
 }
 
-func (w *writer) update(ref sessionRef, arrived []*fact) error {
-	u := update{writer: w, agent: ref.agent, byKey: make(map[string]int, len(arrived))}
-	if err := u.open(ref); err != nil {
-		return err
+// updateSession replays the end of a session without and with some events, and writes what differs.
+func (w *writer) updateSession(key sessionKey, events []*event) {
+	u := &update{writer: w, key: key, contextIDs: map[eventContext]int64{}}
+	u.findSession()
+	added, firstReplaced := u.dropDuplicates(events)
+	if len(added) == 0 {
+		return
 	}
-	if err := u.admit(arrived); err != nil || !u.dirty {
-		return err
+	t := u.findTail(added, firstReplaced)
+	before, after := u.replayTail(t)
+	if t.start.position > 0 && before.Session.labels() != after.Session.labels() {
+		// All of the session's activity moves to other groups.
+		before, after = u.replayTail(u.findTail(added, 0))
 	}
-	start, err := u.reachBack()
-	if err != nil {
-		return err
-	}
-	start.Session.Agent, start.Session.ID = ref.agent, ref.id
-	return u.refold(start)
+	u.writeEvents(t)
+	u.writeSession(&after.Session)
+	u.writeTurns(before, after)
+	u.writeSteps(before, after)
+	u.writeCalls(before, after)
+	u.writeUsage(before, after)
+	u.writeFiles(before, after)
+	u.writeSubagents(before, after)
+	u.writeActivity(before, after)
 }
 
-// open finds or makes the session's row, and takes its last block apart.
-func (u *update) open(ref sessionRef) error {
-	err := u.queryRow(`SELECT id, summary FROM sessions WHERE session_id = ? AND agent = ?`, ref.id, ref.agent).
-		Scan(&u.session, summary{&u.old})
-	u.isNew = errors.Is(err, sql.ErrNoRows)
-	if u.isNew {
-		err = u.queryRow(`SELECT coalesce(max(id), 0) + 1 FROM sessions`).Scan(&u.session)
-		u.from.id = firstBlock(u.session)
-		return err
-	} else if err != nil {
-		return err
+// findSession looks the session up, or picks an id for a new one.
+func (u *update) findSession() {
+	u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session, &u.stored) },
+		`SELECT id, events FROM sessions WHERE session_id = ? AND agent = ?`, u.key.id, u.key.agent)
+	if u.session == 0 {
+		u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session) }, `SELECT coalesce(max(id), 0) + 1 FROM sessions`)
 	}
-	u.from, err = scanBlock(u.queryRow(selectBlock+`< ? ORDER BY block DESC LIMIT 1`, firstBlock(u.session+1)))
-	u.stored, u.facts = u.from, slices.Clone(u.from.facts)
-	for i, f := range u.facts {
-		u.byKey[f.key] = i
-	}
-	return err
 }
 
-// earlier is how many blocks come before those that are taken apart.
-func (u *update) earlier() int64 { return u.from.id - firstBlock(u.session) }
-
-// lastBlock is the highest id that the session's blocks can have.
-func (u *update) lastBlock() int64 { return firstBlock(u.session+1) - 1 }
-
-// admit takes each fact that is the best of its key so far.
-func (u *update) admit(arrived []*fact) error {
-	stored, err := u.storedRanks(arrived)
-	for _, f := range arrived {
-		if i, ok := u.byKey[f.key]; ok {
-			if f.rank > u.facts[i].rank {
-				u.facts[i], u.dirty = f, true
-			}
-			continue
+// dropDuplicates returns, by key, the events that outrank every other with their key,
+// stored or not. It also returns the position of the first stored event that one
+// of them replaces, which is past the end if there is none.
+func (u *update) dropDuplicates(events []*event) (added map[string]*event, firstReplaced int) {
+	added = make(map[string]*event, len(events))
+	keys := make([]string, 0, len(events))
+	for _, e := range events {
+		other := added[e.key]
+		if other == nil {
+			keys = append(keys, e.key)
 		}
-		if rank, ok := stored[keyHash(f)]; ok && f.rank <= rank {
-			continue
-		} else if ok {
-			if u.older == nil {
-				u.older = map[string]*fact{}
-			}
-			u.older[f.key] = f
+		if other == nil || e.rank > other.rank {
+			added[e.key] = e
 		}
-		u.byKey[f.key] = len(u.facts)
-		u.facts = append(u.facts, f)
-		u.dirty = true
 	}
-	return err
+	firstReplaced = u.stored
+	for _, stored := range u.findStored(keys) {
+		if added[stored.key].rank > stored.rank {
+			firstReplaced = min(firstReplaced, stored.position)
+		} else {
+			delete(added, stored.key)
+		}
+	}
+	return added, firstReplaced
 }
 
-// keyHash is enough to tell the keys of one session apart.
-func keyHash(f *fact) int64 { return int64(xxhash.Sum64String(f.key)) }
-
-// storedRanks looks facts up in the earlier blocks, by keyHash.
-func (u *update) storedRanks(facts []*fact) (ranks map[int64]int64, err error) {
-	if u.earlier() == 0 {
-		return nil, nil
-	}
-	list := []byte{'['}
-	for _, f := range facts {
-		list = append(strconv.AppendInt(list, keyHash(f), 10), ',')
-	}
-	list[len(list)-1] = ']'
-	ranks = map[int64]int64{}
-	return ranks, u.each(func(rows *sql.Rows) error {
-		var key, rank int64
-		err := rows.Scan(&key, &rank)
-		ranks[key] = rank
-		return err
-	}, `SELECT k.key, k.rank FROM json_each(?) j CROSS JOIN keys k ON k.session = ? AND k.key = j.value`, string(list), u.session)
+// A tail is a session's events from a checkpoint on.
+type tail struct {
+	start         checkpoint
+	before, after []*event // the update, each in order
 }
 
-// reachBack takes more blocks apart until the facts, in order, can follow the
-// blocks that are left. It returns the state from which they follow.
-func (u *update) reachBack() (state, error) {
-	for stride := int64(1); ; stride *= 2 {
-		start, err := u.from.start()
-		if err != nil {
-			return start, err
+// findTail returns a tail that starts at or before a position, and before all the added events.
+func (u *update) findTail(added map[string]*event, position int) *tail {
+	for stride := 1; ; stride *= 2 {
+		t := &tail{start: u.checkpointUpTo(position)}
+		t.before = u.readEvents(t.start.position)
+		t.after = slices.DeleteFunc(slices.Clone(t.before), func(e *event) bool { return added[e.key] != nil })
+		for _, e := range added {
+			t.after = append(t.after, e)
 		}
-		follow := sortFacts(u.facts, start.Places)
-		if follow && len(u.older) == 0 || u.earlier() == 0 {
-			return start, nil
+		if sortEvents(t.after, u.resume(t.start).Cursors) {
+			return t
 		}
-		end := u.from.id
-		err = u.each(func(rows *sql.Rows) (err error) {
-			u.from, err = scanBlock(rows)
-			for _, f := range u.from.facts {
-				if u.older[f.key] == nil {
-					u.facts = append(u.facts, f)
-				}
-				delete(u.older, f.key)
-			}
-			return err
-		}, selectBlock+`BETWEEN ? AND ? ORDER BY block DESC`, end-min(stride, u.earlier()), end-1)
-		if err == nil && u.from.id == end {
-			err = errMissingBlock
+		position = t.start.position - stride*checkpointEvery
+	}
+}
+
+// unchanged returns how many events at the tail's start stay as they are.
+func (t *tail) unchanged() (n int) {
+	for n < len(t.before) && t.before[n] == t.after[n] {
+		n++
+	}
+	return n
+}
+
+// replayTail replays both versions of a tail, and renews its checkpoints.
+func (u *update) replayTail(t *tail) (before, after *replay) {
+	before, after = u.resume(t.start), u.resume(t.start)
+	for _, e := range t.before {
+		before.apply(e)
+	}
+	unchanged := t.unchanged()
+	if unchanged < len(t.before) {
+		u.exec(`DELETE FROM checkpoints WHERE session = ? AND position > ?`, u.session, t.start.position+unchanged)
+	}
+	for i, e := range t.after {
+		after.apply(e)
+		if i >= unchanged && after.Session.Events%checkpointEvery == 0 {
+			u.writeCheckpoint(&after.state)
 		}
-		if err != nil {
-			return start, err
+	}
+	return before, after
+}
+
+// A row is a replay's result that a number identifies within its session and table.
+type row interface {
+	number() int
+	columns() []column
+}
+
+// writeRows turns one list of a table's rows into another.
+func writeRows[R row](u *update, table, numberColumn string, before, after []R) {
+	old := make(map[int]R, len(before))
+	for _, r := range before {
+		old[r.number()] = r
+	}
+	key := []column{{"session", &u.session}}
+	for _, r := range after {
+		stored, exists := old[r.number()]
+		if !exists || !reflect.DeepEqual(stored, r) {
+			u.replace(table, key, r.columns())
 		}
+		delete(old, r.number())
+	}
+	for number := range old {
+		u.exec(`DELETE FROM `+table+` WHERE session = ? AND `+numberColumn+` = ?`, u.session, number)
 	}
 }

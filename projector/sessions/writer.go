@@ -3,77 +3,138 @@ package sessions
 import (
 	"context"
 	"database/sql"
-	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 )
 
-var errMissingBlock = fmt.Errorf("%w: a block is missing", projector.ErrCorrupt)
-
-// A writer works within one transaction, whose end closes its statements. It
-// prepares each once, and after an error does nothing more.
-type writer struct {
-	ctx        context.Context
-	tx         *sql.Tx
-	search     *search.Writer
-	statements map[string]*sql.Stmt
-	err        error
-
-	findings *blockFindings
-	changes  cells // to the rollups
-	buffer   []byte
+// statements prepares each query once in a transaction, whose end closes them.
+type statements struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
 }
 
-func newWriter(ctx context.Context, tx *sql.Tx) *writer {
-	return &writer{
-		// The transaction ends with ctx, so its statements need not watch it too.
-		ctx: context.WithoutCancel(ctx), tx: tx, search: search.NewWriter(tx),
-		statements: map[string]*sql.Stmt{}, findings: newBlockFindings(), changes: cells{},
-	}
+func newStatements(ctx context.Context, tx *sql.Tx) *statements {
+	// The transaction ends with ctx, so its statements need not watch it too.
+	return &statements{ctx: context.WithoutCancel(ctx), tx: tx, prepared: map[string]*sql.Stmt{}}
 }
 
-func (w *writer) prepared(query string) *sql.Stmt {
-	if w.statements[query] == nil && w.err == nil {
-		w.statements[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // see writer
+func (s *statements) prepare(query string) (*sql.Stmt, error) {
+	if stmt := s.prepared[query]; stmt != nil {
+		return stmt, nil
 	}
-	return w.statements[query]
+	stmt, err := s.tx.PrepareContext(s.ctx, query)
+	s.prepared[query] = stmt
+	return stmt, err
 }
 
-// exec returns the id of the row that it inserted, if any.
-func (w *writer) exec(query string, args ...any) (id int64) {
-	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // see writer
-		var result sql.Result
-		result, w.err = stmt.ExecContext(w.ctx, args...)
-		if w.err == nil {
-			id, w.err = result.LastInsertId()
-		}
+func (s *statements) eachRow(visit func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := s.prepare(query) //nolint:sqlclosecheck // see statements
+	if err != nil {
+		return err
 	}
-	return id
-}
-
-// A scanner is a row, or the error that kept it from being read.
-type scanner interface{ Scan(...any) error }
-
-type failedRow struct{ err error }
-
-func (r failedRow) Scan(...any) error { return r.err }
-
-func (w *writer) queryRow(query string, args ...any) scanner {
-	if stmt := w.prepared(query); w.err == nil { //nolint:sqlclosecheck // see writer
-		return stmt.QueryRowContext(w.ctx, args...)
-	}
-	return failedRow{w.err}
-}
-
-func (w *writer) each(visit func(*sql.Rows) error, query string, args ...any) error {
-	stmt := w.prepared(query) //nolint:sqlclosecheck // see writer
-	if w.err != nil {
-		return w.err
-	}
-	rows, err := stmt.QueryContext(w.ctx, args...) //nolint:rowserrcheck // VisitRows does
+	rows, err := stmt.QueryContext(s.ctx, args...) //nolint:rowserrcheck // VisitRows does
 	if err != nil {
 		return err
 	}
 	return projector.VisitRows(rows, visit)
+}
+
+// A writer changes the tables in one transaction. Like a bufio.Writer, it keeps
+// its first error and does nothing after that.
+type writer struct {
+	*statements
+	err    error
+	search *search.Writer
+
+	inserts map[insertKey]string
+	// These are reused from row to row.
+	args  []any
+	given []column
+}
+
+func newWriter(ctx context.Context, tx *sql.Tx) *writer {
+	return &writer{
+		statements: newStatements(ctx, tx),
+		search:     search.NewWriter(tx),
+		inserts:    map[insertKey]string{},
+	}
+}
+
+// read runs a query, and calls visit for each row.
+func (w *writer) read(visit func(*sql.Rows) error, query string, args ...any) {
+	if w.err == nil {
+		w.err = w.eachRow(visit, query, args...)
+	}
+}
+
+// exec returns the id of the row that it inserted, if any.
+func (w *writer) exec(query string, args ...any) (id int64) {
+	if w.err != nil {
+		return 0
+	}
+	stmt, err := w.prepare(query) //nolint:sqlclosecheck // see statements
+	if err != nil {
+		w.err = err
+		return 0
+	}
+	result, err := stmt.ExecContext(w.ctx, args...)
+	if err != nil {
+		w.err = err
+		return 0
+	}
+	id, w.err = result.LastInsertId()
+	return id
+}
+
+// An insertKey identifies the statement that writes some of a table's columns.
+type insertKey struct {
+	table   string
+	omitted uint64 // a bit for each column
+}
+
+// replace writes a row, in place of any with the same key, and returns its id.
+// All calls for one table must give the same columns.
+func (w *writer) replace(table string, columns ...[]column) (id int64) {
+	key := insertKey{table: table}
+	if w.inserts[key] == "" {
+		w.inserts[key] = "REPLACE " + into(table, slices.Concat(columns...))
+	}
+	return w.exec(w.inserts[key], w.values(columns...)...)
+}
+
+// insertNonZero adds a row of at most 64 columns, and leaves out those that are zero,
+// except for the first few, its key. Binding a value is most of the cost of an insert.
+func (w *writer) insertNonZero(table string, keyColumns int, columns []column) {
+	key := insertKey{table: table}
+	w.given = w.given[:0]
+	for i := range columns {
+		if i >= keyColumns && columns[i].isZero() {
+			key.omitted |= 1 << i
+		} else {
+			w.given = append(w.given, columns[i])
+		}
+	}
+	if w.inserts[key] == "" {
+		w.inserts[key] = "INSERT " + into(table, w.given)
+	}
+	w.exec(w.inserts[key], w.values(w.given)...)
+}
+
+// values returns the columns' values, in a slice that the next call reuses.
+func (w *writer) values(lists ...[]column) []any {
+	w.args = w.args[:0]
+	for _, columns := range lists {
+		for i := range columns {
+			w.args = append(w.args, columns[i].value())
+		}
+	}
+	return w.args
+}
+
+func into(table string, columns []column) string {
+	return "INTO " + table + " (" + names(columns) + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ")"
 }

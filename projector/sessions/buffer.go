@@ -1,0 +1,69 @@
+package sessions
+
+import (
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// An update costs about as much for one event as for dozens. So where sessions are
+// interleaved, their events wait until each has enough, or a few batches are held.
+const (
+	enoughEvents = 48
+	maxBatches   = 8
+)
+
+// A sessionKey names a session. Two agents may use one id.
+type sessionKey struct{ agent, id string }
+
+// A buffer groups one transaction's events by session.
+type buffer struct {
+	*writer
+	sessions       []sessionKey // in order of arrival
+	events         map[sessionKey][]*event
+	count, batches int
+}
+
+func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
+	for i := range batch {
+		e := &batch[i]
+		if e.Agent == taxonomy.Product || e.Purged {
+			continue
+		}
+		key := sessionKey{e.Agent, e.SessionID}
+		if b.events[key] == nil {
+			b.sessions = append(b.sessions, key)
+		}
+		b.events[key] = append(b.events[key], newEvent(e))
+		b.count++
+	}
+	b.batches++
+	if b.batches >= maxBatches || b.count >= enoughEvents*len(b.sessions) {
+		b.flush()
+	}
+	return b.err
+}
+
+func (b *buffer) flush() {
+	if len(b.sessions) == 0 {
+		return
+	}
+	ids := make([]string, len(b.sessions))
+	for i, key := range b.sessions {
+		ids[i] = key.id
+	}
+	b.addToDaily(ids, -1)
+	for _, key := range b.sessions {
+		b.updateSession(key, b.events[key])
+	}
+	b.addToDaily(ids, 1)
+	b.sessions, b.count, b.batches = nil, 0, 0
+	clear(b.events)
+}
+
+func (b *buffer) finish() error {
+	b.flush()
+	if b.err != nil {
+		return b.err
+	}
+	return b.search.Close(b.ctx)
+}

@@ -1,0 +1,110 @@
+package sessions
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/projector"
+)
+
+// A column ties a table's column to a field, for both writing and reading. Empty
+// text, an empty list and the zero time are stored as NULL.
+type column struct {
+	name string
+	// field is a *string, *int, *int64, **int64, *bool, *time.Time (stored as Unix
+	// milliseconds) or *[]string (stored as a JSON array).
+	field any
+}
+
+// value returns what to store.
+func (c *column) value() any {
+	switch field := c.field.(type) {
+	case *string:
+		if *field != "" {
+			return *field
+		}
+	case *int:
+		return *field
+	case *int64:
+		return *field
+	case **int64:
+		if *field != nil {
+			return **field
+		}
+	case *bool:
+		return *field
+	case *time.Time:
+		if !field.IsZero() {
+			return field.UnixMilli()
+		}
+	case *[]string:
+		if len(*field) > 0 {
+			array, _ := json.Marshal(*field) // strings always can be
+			return string(array)
+		}
+	default:
+		panic(fmt.Sprintf("column %s cannot store a %T", c.name, field))
+	}
+	return nil
+}
+
+// isZero reports whether the field has its type's zero value, which is what Scan makes of NULL.
+func (c *column) isZero() bool { return reflect.ValueOf(c.field).Elem().IsZero() }
+
+// Scan implements sql.Scanner. NULL leaves the field as it is.
+func (c *column) Scan(value any) error {
+	if value == nil {
+		return nil
+	}
+	text, isText := value.(string)
+	number, fits := value.(int64)
+	switch field := c.field.(type) {
+	case *string:
+		*field, fits = text, isText
+	case *int:
+		*field = int(number)
+	case *int64:
+		*field = number
+	case **int64:
+		*field = new(number)
+	case *bool:
+		*field = number != 0
+	case *time.Time:
+		*field = fromMillis(number)
+	case *[]string:
+		fits = json.Unmarshal([]byte(text), field) == nil
+	}
+	if !fits {
+		return fmt.Errorf("%w: column %s holds a %T", projector.ErrCorrupt, c.name, value)
+	}
+	return nil
+}
+
+// A scanner is an sql.Row or sql.Rows.
+type scanner interface{ Scan(...any) error }
+
+// scan reads a row into columns, and what follows them into more.
+func scan(row scanner, columns []column, more ...any) error {
+	targets := make([]any, 0, len(columns)+len(more))
+	for i := range columns {
+		targets = append(targets, &columns[i])
+	}
+	return row.Scan(append(targets, more...)...)
+}
+
+// names lists the columns for a statement.
+func names(columns []column) string { return formatNames("%s", columns) }
+
+// formatNames is names with each one put through a format, such as "sum(%s)".
+func formatNames(format string, columns []column) string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = fmt.Sprintf(format, c.name)
+	}
+	return strings.Join(list, ", ")
+}
+
+func fromMillis(ms int64) time.Time { return time.UnixMilli(ms).UTC() }

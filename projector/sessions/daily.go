@@ -1,0 +1,63 @@
+package sessions
+
+import "encoding/json"
+
+// The daily table sums the activity of short sessions, each under the day in UTC
+// on which it started. No session is in two days, so their numbers add up too.
+const dailyTable = `
+CREATE TABLE daily (
+	dimension TEXT, day INTEGER, name TEXT, model TEXT, tier TEXT, band INTEGER, reported INTEGER,
+	sessions INTEGER, items INTEGER, ` + totalsColumns + `,
+	PRIMARY KEY (dimension, day, name, model, tier, band, reported)
+) WITHOUT ROWID;
+CREATE INDEX empty_days ON daily (items) WHERE items = 0;
+CREATE INDEX short_sessions ON sessions (started_at) WHERE listed AND NOT ` + isLong + `;
+CREATE INDEX long_sessions ON sessions (active_at, started_at) WHERE listed AND ` + isLong + `;`
+
+// isLong is the condition that a session lasts over dayMillis. Leaving those out
+// of daily bounds both the time that a day's row spans and the cost of updating it.
+const isLong = `(active_at - started_at > 86400000)`
+
+const shortSessionsStarted = `SELECT id FROM sessions INDEXED BY short_sessions
+	WHERE listed AND NOT ` + isLong + ` AND started_at >= ? AND started_at < ?`
+
+// addToDaily adds the activity of the short sessions with these ids or, with a sign of -1, subtracts it.
+func (w *writer) addToDaily(sessionIDs []string, sign int) {
+	array, _ := json.Marshal(sessionIDs) // strings always can be
+	for _, by := range []Dimension{ByAgent, ByProject, ByModel, ByTool} {
+		w.exec(dailyUpsert(by), string(array), sign)
+	}
+	w.exec(`DELETE FROM daily WHERE items = 0`)
+}
+
+func dailyUpsert(by Dimension) string {
+	name, amounts := string(by), new(totals).columns()
+	// A group has a row for each price key, and only the first of them counts a session.
+	return `INSERT INTO daily
+		SELECT '` + name + `', day, name, ` + priceKeyNames + `, ?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
+		FROM (
+			SELECT started_at - (started_at % 86400000 + 86400000) % 86400000 AS day, a.` + name + ` AS name, a.*,
+				row_number() OVER (PARTITION BY session, a.` + name + ` ORDER BY a.model, tier, band, reported) = 1 AS is_first
+			FROM sessions s CROSS JOIN activity a INDEXED BY activity_by_session ON session = s.id
+			WHERE session_id IN (SELECT value FROM json_each(?1)) AND NOT ` + isLong + ` AND ` + rowsFor(by) + `
+		) GROUP BY day, name, ` + priceKeyNames + `
+		ON CONFLICT DO UPDATE SET sessions = sessions + excluded.sessions, ` + addExcluded
+}
+
+// dailyWithin returns the days whose short sessions lie wholly within a period.
+func dailyWithin(p period) period { return period{p.from, p.to - dayMillis}.whole(dayMillis) }
+
+// sessionsOutside selects the sessions that may have worked in a period, and that
+// daily does not have under the given days.
+func sessionsOutside(days, p period) query {
+	return query{
+		shortSessionsStarted + ` UNION ALL ` + shortSessionsStarted + ` UNION ALL
+		SELECT id FROM sessions INDEXED BY long_sessions WHERE listed AND ` + isLong + ` AND active_at >= ? AND started_at < ?`,
+		[]any{p.from - dayMillis, days.from, days.to, p.to, p.from, p.to},
+	}
+}
+
+func (q *statsQuery) addDaily(groups statGroups, by Dimension, days period) error {
+	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), `+keysAndSums+` FROM daily
+		WHERE dimension = ? AND day >= ? AND day < ? GROUP BY name, `+priceKeyNames, string(by), days.from, days.to)
+}

@@ -1,0 +1,36 @@
+package sessions
+
+const (
+	// A quarter of an hour is the finest step between time zones, so any reader's day is whole quarters.
+	quarterMillis = 15 * 60 * 1000
+	dayMillis     = 24 * 60 * 60 * 1000
+	// forever is a whole number of days, and further from 1970 than any event.
+	forever = 1 << 30 * dayMillis
+)
+
+// A period is the Unix milliseconds from one up to another.
+type period struct{ from, to int64 }
+
+func (f *Filter) period() period {
+	p := period{-forever, forever}
+	if !f.Since.IsZero() {
+		p.from = f.Since.UnixMilli()
+	}
+	if !f.Until.IsZero() {
+		p.to = f.Until.UnixMilli()
+	}
+	return p
+}
+
+// whole returns the part of the period that is whole units. If there is none, that
+// is an empty period within p.
+func (p period) whole(unit int64) period {
+	from, to := -floor(-p.from, unit), floor(p.to, unit)
+	if from >= to {
+		return period{p.from, p.from}
+	}
+	return period{from, to}
+}
+
+// floor rounds down to a multiple of unit.
+func floor(n, unit int64) int64 { return n - (n%unit+unit)%unit }
