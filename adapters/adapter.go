@@ -107,6 +107,8 @@ type Fields struct {
 	Transcript    normalize.Sources
 
 	Platform, Source, Model, Profile, Sender normalize.Sources
+	// Headless reports whether the hook's environment says that no person drives the run.
+	Headless func(getenv func(string) string) bool
 }
 
 // An Occurrence is a translated event: not yet redacted, keyed or stored.
@@ -205,6 +207,7 @@ func (f *Fields) resolve(p normalize.Value, getenv func(string) string, o *Occur
 	o.Routing = envelope.Routing{
 		Platform: get(f.Platform), Source: get(f.Source), Model: get(f.Model), Profile: get(f.Profile), Sender: get(f.Sender),
 	}
+	o.Routing.Headless = f.Headless != nil && getenv != nil && f.Headless(getenv)
 	switch o.Kind {
 	case taxonomy.SessionStart, taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.SessionEnd:
 		o.Data.Transcript = get(f.Transcript)

@@ -25,16 +25,20 @@ type History struct {
 
 	// ForksKeepIDs says that a fork may copy its parent's records with nothing to mark
 	// them but their ids and times, and that the EventID of a turn.usage names one
-	// response of the model in any session. The importer then finds the copies.
+	// response of the model in any session. It then becomes the event's
+	// Data.ResponseID, by which the importer finds the copies.
 	ForksKeepIDs bool
 
 	// Recognize reports whether a record can only be in this host's format.
 	Recognize func(record normalize.Value) bool
-	// Claims is for a host that writes the format of one that is listed before it.
+	// Claims is for a host that writes the format of another.
 	// It is shown the input's name and each record, until it is sure whose they are.
 	Claims func(name string, record normalize.Value) (mine, sure bool)
 	// NewParser returns the parser for one pass over a file or stream. Recognize needs it.
 	NewParser func(*Reading) Parser
+
+	// Text is for a host that has also written its transcripts as plain text.
+	Text *TextFormat
 
 	// Databases lists the host's SQLite files, and Database says how one is read.
 	Databases func(Site) []string
@@ -53,6 +57,14 @@ type Parser interface {
 	Record(v normalize.Value)
 	// Finish gives what the parser was holding back for the next record.
 	Finish()
+}
+
+// A TextFormat describes a transcript that is not JSON.
+type TextFormat struct {
+	// Recognize reports whether a file that starts with head is in this format.
+	Recognize func(head string) bool
+	// Records returns the text as JSON Lines for the host's Parser.
+	Records func(text string) []byte
 }
 
 // A Database describes a host's SQLite database.

@@ -29,6 +29,11 @@ type Data struct {
 	Message string `json:"message,omitempty"`
 	// Title is the host's name for the session: session.start.
 	Title string `json:"title,omitempty"`
+	// ForkedFrom is the session that this one began as a copy of: session.start.
+	ForkedFrom string `json:"forked_from,omitempty"`
+	// ResponseID is the provider's id for the response whose tokens are counted, on
+	// a host whose forks are known by it: turn.usage.
+	ResponseID string `json:"response_id,omitempty"`
 	// AgentType is the sort of subagent: subagent.start and subagent.end.
 	AgentType string `json:"agent_type,omitempty"`
 	// Transcript is the path of the host's own record: any kind that marks the
@@ -39,7 +44,7 @@ type Data struct {
 	Tool Tool `json:"tool,omitzero"`
 	// Veto: a tool.before that broke a rule.
 	Veto Veto `json:"veto,omitzero"`
-	// Usage: turn.usage.
+	// Usage: turn.usage; turn.end where a host counts a whole turn at its end.
 	Usage Usage `json:"usage,omitzero"`
 	// Error: error, and a turn.end that failed.
 	Error Error `json:"error,omitzero"`

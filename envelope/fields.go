@@ -89,6 +89,8 @@ func (d *Data) fields(c *codec) {
 	c.text("reason", &d.Reason)
 	c.text("message", &d.Message)
 	c.text("title", &d.Title)
+	c.text("forked_from", &d.ForkedFrom)
+	c.text("response_id", &d.ResponseID)
 	c.text("agent_type", &d.AgentType)
 	c.text("transcript", &d.Transcript)
 	c.object("tool", &d.Tool)

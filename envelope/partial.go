@@ -9,9 +9,11 @@ func (e *HookEventEnvelope) MetadataOnly() HookEventEnvelope {
 	d, t := m.Data, m.Data.Tool
 	m.Partial, m.Blob, m.Raw = true, Blob{}, nil
 	m.Data = Data{
-		Outcome:   d.Outcome,
-		Reason:    d.Reason,
-		AgentType: d.AgentType,
+		Outcome:    d.Outcome,
+		Reason:     d.Reason,
+		AgentType:  d.AgentType,
+		ForkedFrom: d.ForkedFrom,
+		ResponseID: d.ResponseID,
 		Tool: Tool{
 			Name: t.Name, Class: t.Class, CallID: t.CallID,
 			Outcome: t.Outcome, ExitCode: t.ExitCode, DurationMS: t.DurationMS,

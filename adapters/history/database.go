@@ -58,6 +58,7 @@ func openDatabase(ctx context.Context, d database, info os.FileInfo, only string
 		found = append(found, &Transcript{
 			Agent: agent, Name: d.path + "#" + id, Session: id, Modified: info.ModTime(),
 			Version: strconv.FormatUint(xxhash.Sum64String(row.JSON()), 16),
+			format:  db.host.History.Format(),
 			read: func(ctx context.Context, from Position, r *adapters.Reading) error {
 				db, err := d.connect(ctx)
 				if err != nil {

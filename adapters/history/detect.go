@@ -78,7 +78,8 @@ func (r record) unfinished(err error) bool { return r.Last && errors.Is(err, raw
 func writersOf(v normalize.Value, hosts adapters.Registry) (writers adapters.Registry) {
 	for _, host := range hosts {
 		h := host.History.Format()
-		eligible := h.Recognize != nil && (len(writers) == 0 || h.Claims != nil)
+		mayShare := len(writers) == 0 || h.Claims != nil || writers[0].History.Format().Claims != nil
+		eligible := h.Recognize != nil && mayShare
 		if eligible && h.Recognize(v) {
 			writers = append(writers, host)
 		}

@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -26,22 +27,30 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 	}
 	defer content.Close()
 	host, err := m.detect(content, path, agent)
+	isText := errors.Is(err, ErrFormat)
+	if isText {
+		host, err = m.textHost(f)
+	}
 	if err != nil {
 		return nil, err
 	}
 	t := &Transcript{Agent: host.Name, Name: f.Name(), Size: info.Size(), Modified: info.ModTime(), Version: fsx.Version(info)}
-	if companions := host.History.Format().Companions; companions != nil {
+	t.format = host.History.Format()
+	if companions := t.format.Companions; companions != nil {
 		t.include(companions(path))
 	}
 	t.read = func(ctx context.Context, from Position, r *adapters.Reading) error {
+		r.Path = path
+		if isText {
+			return parseText(ctx, r, t.format)
+		}
 		f, _, err := transcript.OpenRegular(path)
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		r.Path = path
 		r.WithDatabase = func(path string, use func(adapters.DB) error) error { return withDatabase(ctx, path, host, use) }
-		p := host.History.Format().NewParser(r)
+		p := t.format.NewParser(r)
 		if !compressed {
 			return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
 		}
@@ -54,7 +63,7 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 	}
 	for e, err := range t.Events(ctx, Position{}) {
 		if err == nil {
-			t.Session, t.Start = e.SessionID, e.Time
+			t.Session, t.Subagent, t.Start = e.SessionID, e.SubagentID, e.Time
 			break
 		}
 	}
@@ -95,9 +104,11 @@ func (m Machine) OpenStream(name string, in io.Reader, agent string) (t *Transcr
 	if err != nil {
 		return nil, whole, err
 	}
-	return &Transcript{Agent: host.Name, Name: name, read: func(ctx context.Context, _ Position, r *adapters.Reading) error {
-		return parse(ctx, r, host.History.Format().NewParser(r), whole)
-	}}, whole, nil
+	t = &Transcript{Agent: host.Name, Name: name, format: host.History.Format()}
+	t.read = func(ctx context.Context, _ Position, r *adapters.Reading) error {
+		return parse(ctx, r, t.format.NewParser(r), whole)
+	}
+	return t, whole, nil
 }
 
 // seek prepares the parser to go on at a position. It returns the offset to

@@ -38,16 +38,17 @@ type Transcript struct {
 	Agent string
 	// Name is the file's path. In a database, # and the session's id follow.
 	Name string
-	// Session and Start are those of the first event. A stream has neither.
-	Session string
-	Start   time.Time
+	// Session, Subagent and Start are those of the first event. A stream has none of them.
+	Session, Subagent string
+	Start             time.Time
 	// Size is the file's, or the session's share of its database.
 	Size     int64
 	Modified time.Time
 	// Version changes whenever the content does. It is only to be compared.
 	Version string
 
-	read func(ctx context.Context, from Position, r *adapters.Reading) error
+	format *adapters.History
+	read   func(ctx context.Context, from Position, r *adapters.Reading) error
 }
 
 // Open is Machine.Open for the built-in hosts.
@@ -111,6 +112,9 @@ func (t *Transcript) Read(ctx context.Context, from Position, unknown *UnknownKi
 		r := &adapters.Reading{Agent: t.Agent, FilePath: filePath}
 		r.Yield = func(e *Event, err error) bool {
 			e.Replayed = e.Replayed && e.Kind != taxonomy.SessionStart
+			if e.Kind == taxonomy.TurnUsage && t.format.ForksKeepIDs {
+				e.Data.ResponseID = e.EventID
+			}
 			return yield(e, err)
 		}
 		r.CountUnknown = func(kind string) {

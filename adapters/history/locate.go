@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
+	"github.com/hookledger/hookledger/adapters/transcript"
 )
 
 // A Machine is where hosts keep their history.
@@ -58,7 +59,9 @@ func (m Machine) Session(ctx context.Context, agent, id string, hints ...string)
 	for _, path := range slices.Compact(paths) {
 		transcripts, _ := m.open(ctx, path, agent, id) // a hint may lead anywhere, or nowhere
 		for _, t := range transcripts {
-			if t.Agent == agent && (t.Session == id || host.History.Format().SharedFiles) {
+			// A fork may start with records under its parent's id.
+			isOwn := t.Session == id || t.Name == path && transcript.Stem(path) == id
+			if t.Agent == agent && (isOwn || host.History.Format().SharedFiles) {
 				found = append(found, t)
 			}
 		}

@@ -198,12 +198,13 @@ func (ar *arrival) mergeTwins(ctx context.Context) (merged bool, err error) {
 	if len(all) == 0 {
 		return false, nil
 	}
-	return true, syncer.Exclusive(ctx, h.Dir, func() error {
-		err := syncer.Discard(h.Dir)
-		for i := 0; i < len(all) && err == nil; i++ {
-			err = all[i].Supersede(ctx, h.ledger)
+	return true, syncer.Rewrite(ctx, h.Dir, func() error {
+		for _, twins := range all {
+			if err := twins.Supersede(ctx, h.ledger); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/home"
@@ -25,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check everything, and say what to do about each finding",
-		Long: `Check each agent's wiring, the home, the config, the sinks and recent hook errors.
+		Long: `Check each agent's wiring and history, the home, the config, the sinks and recent hook errors.
 
 It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		Example: `  hookledger doctor
@@ -45,6 +46,12 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		if err != nil {
 			return err
 		}
+		machine := history.Machine{Adapters: a.Adapters, Home: h.UserHome(), Getenv: h.Getenv}
+		inHistory, err := health.History(cmd.Context(), machine)
+		if err != nil {
+			return err
+		}
+		findings = append(findings, inHistory...)
 		broken := 0
 		for _, f := range findings {
 			if f.Broken {

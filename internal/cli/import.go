@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -70,11 +71,18 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		}
 		progress, arrival := a.newProgress(), a.newArrival(h, mine())
 		arrival.moving = true
+		var report importReport
 		im := importer.Importer{
 			Ledger: h.ledger, Settings: h.Settings, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
 			Admitted:    arrival.see,
 			Destination: a.syncer(h).PurgeDestination(),
-			Report:      func(p jsonl.Problem) { progress.clear(); a.note("%s", p) },
+			Rewrite:     func(ctx context.Context, change func() error) error { return syncer.Rewrite(ctx, h.Dir, change) },
+			Warn:        func(err error) { a.note("warning: %v", err) },
+			Report: func(p jsonl.Problem) {
+				progress.clear()
+				a.note("%s", p)
+				report.add(p)
+			},
 			Progress: func(done, total int64) {
 				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
 			},
@@ -88,8 +96,12 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
 		finishErr := arrival.finish(cmd.Context())
+		if im.Counts.Withdrawn > 0 { // the very next prompt is to recall
+			finishErr = errors.Join(finishErr, a.syncer(h).Refresh(cmd.Context()))
+		}
 		defer arrival.report(*asJSON)
-		return errors.Join(a.reportImport(im.Counts, *asJSON), finishErr)
+		report.Counts, report.Unknown = im.Counts, im.Unknown
+		return errors.Join(a.reportImport(&report, *asJSON), finishErr)
 	}
 	return cmd
 }
@@ -111,13 +123,41 @@ func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []stri
 	return im.Flush(ctx)
 }
 
-func (a *app) reportImport(n importer.Counts, asJSON bool) (err error) {
+// An importReport is what import prints with --json.
+type importReport struct {
+	importer.Counts
+	Unreadable []unreadableFile      `json:"unreadable,omitempty"`
+	Unknown    []history.UnknownKind `json:"unknown_kinds,omitempty"`
+}
+
+// An unreadableFile is one that could not be read, in whole or in part, with its first fault.
+type unreadableFile struct {
+	Path    string `json:"path"`
+	Line    int64  `json:"line,omitempty"`
+	Message string `json:"message"`
+}
+
+func (r *importReport) add(p jsonl.Problem) {
+	listed := slices.ContainsFunc(r.Unreadable, func(f unreadableFile) bool { return f.Path == p.Path })
+	if !listed {
+		r.Unreadable = append(r.Unreadable, unreadableFile{p.Path, p.Line, p.Message})
+	}
+}
+
+func (a *app) reportImport(report *importReport, asJSON bool) (err error) {
+	n := report.Counts
+	for _, kind := range report.Unknown {
+		a.note("left out %s of the unknown kind %s, as in %s", plural(kind.Records, kind.Agent+" record"), kind.Kind, kind.Path)
+	}
 	if asJSON {
-		err = a.printJSON(n)
+		err = a.printJSON(report)
 	} else {
 		a.say("imported %s (%d already there, %d skipped)", plural(n.Stored, "event"), n.Duplicates, n.Skipped)
 		if n.Revised > 0 {
 			a.say("completed %s with what the transcripts add", plural(n.Revised, "recorded event"))
+		}
+		if n.Withdrawn > 0 {
+			a.say("took out %s that had been stored twice", plural(n.Withdrawn, "event"))
 		}
 		a.reportErased(n.Erased)
 		if n.Unchanged > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/privacy"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // An Admission is the way into a home for finished envelopes: those of an import,
@@ -20,7 +21,7 @@ type Admission struct {
 
 // Admission returns a new one for the home that the config was loaded from.
 func (s *Settings) Admission() *Admission {
-	return &Admission{settings: s, gate: s.Gate(), repos: Repos{NoShares: true}}
+	return &Admission{settings: s, gate: s.Gate()}
 }
 
 // Gate returns a new gate for the home that the config was loaded from.
@@ -35,6 +36,25 @@ func (a *Admission) Admit(e *envelope.HookEventEnvelope) (bool, error) {
 		a.settings.Redactor().Envelope(e)
 	}
 	return admitted, a.gate.Err()
+}
+
+// Gate returns the gate by which it judges.
+func (a *Admission) Gate() *privacy.Gate { return a.gate }
+
+// ReportTo names who is told of a repository's file that is at fault.
+func (a *Admission) ReportTo(report func(error)) { a.repos.Report = report }
+
+// ReviewPast is hookledger.Options.Review for what happened on this machine earlier:
+// today's rules, and the pauses and marks of that time.
+func (a *Admission) ReviewPast(e *envelope.HookEventEnvelope, place normalize.Place, hasOwnTime bool) hookledger.Capture {
+	capture := a.settings.review(&a.repos, e, place)
+	// A worktree that is gone no longer leads to its main checkout.
+	inGoneWorktree := place.Worktree == "" && a.repos.OptOut(place.Main) != ""
+	if inGoneWorktree || a.repos.OptOut(place.Dir) != "" {
+		capture = hookledger.CaptureOff
+		a.gate.DropFolder(e)
+	}
+	return privacy.Stricter(capture, a.gate.Past(e, hasOwnTime))
 }
 
 // AdmitAll is Admit for a batch, on every core.
@@ -75,5 +95,5 @@ func (a *Admission) judge(e *envelope.HookEventEnvelope) bool {
 // isOptedOut looks at this machine's folders only for the owner's events. A
 // teammate's folder of the same name is another one.
 func (a *Admission) isOptedOut(e *envelope.HookEventEnvelope) bool {
-	return a.gate.IsOwners(e) && !e.Kind.IsProduct() && a.settings.optsOut(&a.repos, e)
+	return a.gate.IsOwners(e) && !e.Kind.IsProduct() && a.settings.optsOut(a.repos.lookUpNoShares, e)
 }

@@ -35,7 +35,7 @@ func (s *Settings) Options(report func(error)) hookledger.Options {
 
 // review says how much is stored of an event on this machine, and applies the aliases to it.
 func (s *Settings) review(repos *Repos, e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
-	if s.optsOut(repos, e, place.Dir) {
+	if s.optsOut(repos.lookUp, e, place.Dir) {
 		return hookledger.CaptureOff
 	}
 	capture := s.keep(e, s.knownNames(place), place.Dir, place.Main)

@@ -21,9 +21,6 @@ const maxFolders = 50_000
 type Repos struct {
 	// Report, if set, is told of a file that is at fault.
 	Report func(error)
-	// NoShares passes over network paths, so that an event from elsewhere cannot
-	// make this machine connect to a server.
-	NoShares bool
 
 	mu      sync.Mutex
 	folders map[string]*folder
@@ -64,9 +61,21 @@ const (
 	mayBeFolder pathKind = true // as a word of a command may
 )
 
-func (r *Repos) lookUp(path string, kind pathKind) *folder {
+// A folderLookup is lookUp or lookUpNoShares.
+type folderLookup func(path string, kind pathKind) *folder
+
+// lookUpNoShares passes over network paths, so that an event from elsewhere cannot
+// make this machine connect to a server.
+func (r *Repos) lookUpNoShares(path string, kind pathKind) *folder {
 	isShare := len(filepath.VolumeName(path)) > len("C:")
-	if !filepath.IsAbs(path) || isShare && r.NoShares {
+	if isShare {
+		return &folder{}
+	}
+	return r.lookUp(path, kind)
+}
+
+func (r *Repos) lookUp(path string, kind pathKind) *folder {
+	if !filepath.IsAbs(path) {
 		return &folder{}
 	}
 	r.mu.Lock()
@@ -142,14 +151,14 @@ func (r *Repos) read(dir string, f *folder) {
 
 // optsOut reports whether an event happened below an opt-out, or names a path that is.
 // dirs are other names for its folder.
-func (s *Settings) optsOut(repos *Repos, e *envelope.HookEventEnvelope, dirs ...string) bool {
+func (s *Settings) optsOut(lookUp folderLookup, e *envelope.HookEventEnvelope, dirs ...string) bool {
 	for _, dir := range append(dirs, e.Cwd, callDir(e)) {
-		if repos.OptOut(dir) != "" {
+		if lookUp(dir, isFolder).optOut != "" {
 			return true
 		}
 	}
 	for path := range s.namedPaths(e) {
-		if repos.lookUp(path, mayBeFolder).optOut != "" {
+		if lookUp(path, mayBeFolder).optOut != "" {
 			return true
 		}
 	}

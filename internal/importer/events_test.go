@@ -105,7 +105,9 @@ func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
 		for _, saved := range []string{bareReturns, withoutMark} {
 			w := newWorld(t)
 			w.load(w.write("a.jsonl", saved))
-			if len(w.problems) == 0 || !strings.Contains(w.problems[0], ": invalid JSON at byte ") {
+			if w.problems == nil { // a transcript's records are found even so
+				w.tells(plain.story()...)
+			} else if !strings.Contains(w.problems[0], ": invalid JSON at byte ") {
 				t.Errorf("%.200q does not say where the fault is", w.problems)
 			}
 		}

@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -76,6 +77,7 @@ func (w *world) importer() *importer.Importer {
 	return &importer.Importer{
 		Ledger: w.ledger, Settings: settings, Options: options, Home: w.home,
 		Destination: syncer.Following(w.home.Dir, w.ledger).PurgeDestination(),
+		Rewrite:     func(ctx context.Context, change func() error) error { return syncer.Rewrite(ctx, w.home.Dir, change) },
 		Report: func(p jsonl.Problem) {
 			w.problems = append(w.problems, strings.TrimPrefix(p.Error(), w.dir+string(filepath.Separator)))
 		},

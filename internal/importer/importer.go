@@ -19,7 +19,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
-	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -39,6 +38,8 @@ type Counts struct {
 	Waiting    int `json:"waiting"` // left to the hooks of a session that is still running
 	Rejected   int `json:"rejected"`
 	Erased     int `json:"erased"` // events here that the input's home had purged
+	// Withdrawn were stored before, and are copies of events that are counted elsewhere.
+	Withdrawn int `json:"withdrawn"`
 	// Transcripts were read. Unchanged ones had been read before, and were passed over.
 	Transcripts int `json:"transcripts"`
 	Unchanged   int `json:"unchanged"`
@@ -51,6 +52,9 @@ type Importer struct {
 	Options  hookledger.Options
 	// Destination is the ledger's home, for the purges in files of events. Enrich needs none.
 	Destination purge.Destination
+	// Rewrite runs a change to stored events, after which nothing derived from them
+	// may stay. Without it, what was stored twice is left as it is.
+	Rewrite func(ctx context.Context, change func() error) error
 	// Home is the ledger's. Its environment says where the hosts keep their
 	// history, and its state how far each transcript has been read.
 	Home home.Home
@@ -60,6 +64,8 @@ type Importer struct {
 	FromStart bool
 	// Report is told of each bad line or file. The rest still goes in.
 	Report func(jsonl.Problem)
+	// Warn, if set, is told of a repository's settings that are at fault.
+	Warn func(error)
 	// Admitted, if set, is shown each finished envelope that is let in.
 	Admitted func(*envelope.HookEventEnvelope)
 	// Progress, if set, is told how many bytes of transcripts have been read.
@@ -74,11 +80,14 @@ type Importer struct {
 	inBatch         map[sessionName]bool
 	bytes           int
 	checkpoints     map[string]checkpoint // to be saved, by file name, once the batch is stored
-	places          map[string]normalize.Place
+	places          map[whereabouts]pastPlace
 	importedSession map[sessionName]*importedSession
 
-	rekeyer     *Rekeyer
-	cachedGuard *guard // see guard
+	rekeyer         *Rekeyer
+	cachedAdmission *home.Admission // see admission
+
+	responses responses
+	copied    copiedMoments
 
 	carrier     *purge.Carrier
 	homePassage *purge.Passage // while another home is being read

@@ -124,7 +124,7 @@ func (in *input) addEnvelope(text string) error {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}
-	admitted, err := in.guard().admission.Admit(&e)
+	admitted, err := in.admission().Admit(&e)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (in *input) addFiring(ctx context.Context, f hookledger.Firing) error {
 	if err == nil && result.Status == hookledger.Skipped {
 		in.Counts.Skipped++
 	}
-	return cmp.Or(err, in.guard().gate.Err())
+	return cmp.Or(err, in.admission().Gate().Err())
 }
 
 // detect takes a payload that no host recognizes to come from the host before

@@ -48,7 +48,7 @@ func (h *hooks) match(window, candidates []*item) {
 		return
 	}
 	h.align(h.newTurns(window))
-	for _, find := range [...]func(*item) *record{h.byID, h.inTurn, h.byTime, h.byContent, h.leftOver} {
+	for _, find := range [...]func(*item) *record{h.byID, h.inTurn, h.steering, h.byTime, h.byContent, h.leftOver} {
 		for _, it := range candidates {
 			if it.match == nil && it.e.Kind != taxonomy.TurnUsage {
 				h.pair(it, find(it))
@@ -128,6 +128,23 @@ func (h *hooks) byID(it *item) *record {
 // inTurn takes the first event of the same content in the turn's twin.
 func (h *hooks) inTurn(it *item) *record {
 	return first(it, it.turn.hooked(), func(r *record) bool { return alike(it, r) })
+}
+
+// steering serves a prompt that the transcript has in the middle of a turn, and the
+// hooks as the start of one that no other has been found to be.
+func (h *hooks) steering(it *item) *record {
+	if it.e.Kind != taxonomy.PromptSubmit || it.turn.hooked() == nil || it.turn.prompt == it {
+		return nil
+	}
+	for _, turn := range h.turns[slices.Index(h.turns, it.turn.twin)+1:] {
+		if turn.taken {
+			break
+		}
+		if r := first(it, turn, func(r *record) bool { return alike(it, r) }); r != nil {
+			return r
+		}
+	}
+	return nil
 }
 
 // byTime serves a turn that the hooks saw as part of another: one that a prompt

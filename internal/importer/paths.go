@@ -86,28 +86,52 @@ func (f *finder) path(ctx context.Context, path string) error {
 	if !info.IsDir() {
 		return f.file(ctx, path)
 	}
-	found := false
-	// The separator makes a link to a folder count as the folder.
-	err = filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			f.reject(jsonl.Problem{Path: name}, err)
-		case entry.IsDir() && isHome(name):
-			found = true
-			return cmp.Or(f.home(ctx, name), fs.SkipDir)
-		case !entry.Type().IsRegular() && entry.Type() != fs.ModeSymlink:
-		case hasExtension(name, ".jsonl", ".ndjson"):
-			found = true
-			return f.file(ctx, name)
-		case hasExtension(name, ".json", ".db", ".sqlite", ".sqlite3") && !mayHoldCredentials(entry.Name()):
-			found = f.transcript(ctx, name, f.Agent) || found
-		}
-		return ctx.Err()
-	})
+	found, err := f.folder(ctx, path, map[string]bool{})
 	if err == nil && !found {
 		f.reject(jsonl.Problem{Path: path}, errors.New("there is nothing to import in this folder"))
 	}
 	return err
+}
+
+// folder follows links to folders, and enters none twice. It reports whether there was anything to import.
+func (f *finder) folder(ctx context.Context, dir string, entered map[string]bool) (found bool, err error) {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err == nil && entered[resolved] {
+		return false, nil
+	}
+	entered[resolved] = true
+	if isHome(dir) {
+		return true, f.home(ctx, dir)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		f.reject(jsonl.Problem{Path: dir}, err)
+	}
+	for _, entry := range entries {
+		foundHere, err := f.entry(ctx, filepath.Join(dir, entry.Name()), entered)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return found, err
+		}
+		found = found || foundHere
+	}
+	return found, nil
+}
+
+func (f *finder) entry(ctx context.Context, path string, entered map[string]bool) (found bool, err error) {
+	name := filepath.Base(path)
+	// Hosts add to a transcript's name when they archive it.
+	mayBeTranscript := hasExtension(name, ".json", ".db", ".sqlite", ".sqlite3", ".txt") || strings.Contains(name, ".jsonl.")
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return f.folder(ctx, path, entered)
+	case err == nil && !info.Mode().IsRegular():
+	case hasExtension(name, ".jsonl", ".ndjson"):
+		return true, f.file(ctx, path)
+	case mayBeTranscript && !mayHoldCredentials(name):
+		return f.transcript(ctx, path, f.Agent), nil
+	}
+	return false, nil
 }
 
 func (f *finder) file(ctx context.Context, path string) error {

@@ -78,10 +78,10 @@ func isRegular(path string) bool {
 }
 
 // findForkedCopies marks the window's copies of what was purged from another session.
-func (s *session) findForkedCopies(ctx context.Context) (err error) {
+func (s *session) findForkedCopies(ctx context.Context, window []*item) (err error) {
 	im := s.im
 	// This spares nearly every sync the look at the purged sessions.
-	if s.enriching && !slices.ContainsFunc(s.window, mayBeCopy) {
+	if s.enriching && !slices.ContainsFunc(window, mayBeCopy) {
 		return nil
 	}
 	if im.copies == nil {
@@ -91,7 +91,7 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 		}
 	}
 	isFork, copiedUpTo := false, 0
-	for i, it := range s.window {
+	for i, it := range window {
 		it.copied = !recordedByOwnHooks(it) && im.copies.InFork(it.e)
 		isFork = isFork || it.copied
 		if it.copied && it.e.TurnID != "" {
@@ -101,10 +101,10 @@ func (s *session) findForkedCopies(ctx context.Context) (err error) {
 	if !isFork {
 		return nil
 	}
-	if err := s.findUnheldTurns(ctx, s.window[:copiedUpTo]); err != nil {
+	if err := s.findUnheldTurns(ctx, window[:copiedUpTo]); err != nil {
 		return fmt.Errorf("read the ledger: %w", err)
 	}
-	for _, it := range s.window {
+	for _, it := range window {
 		it.e.Data.Title = "" // which comes before the copies, and may be made of them
 	}
 	return privacy.NotePurged(im.Home.Dir, s.agent, s.id, time.UnixMilli(0))
@@ -139,7 +139,8 @@ func recordedByOwnHooks(it *item) bool {
 	return turn.prompt.signature.same(&turn.prompt.match.signature)
 }
 
-// mayBeCopy reports whether an item is a summary, or is in a turn that no hook recorded.
+// mayBeCopy reports whether an item is replayed, is a summary, or is in a turn that no hook recorded.
 func mayBeCopy(it *item) bool {
-	return it.e.Kind == taxonomy.CompactAfter || it.turn != nil && it.turn.hooked() == nil
+	inUnhookedTurn := it.turn != nil && it.turn.hooked() == nil
+	return it.replayed || it.e.Kind == taxonomy.CompactAfter || inUnhookedTurn
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // Reading goes on while the ledger syncs a batch, and may get about one ahead.
@@ -46,7 +47,7 @@ func (im *Importer) readGroup(ctx context.Context, group []*source, enriching *s
 	)
 	for a := range merge(ctx, group) {
 		ofOtherSession := a.err == nil && enriching != nil && a.SessionID != enriching.id
-		if ofOtherSession || a.Replayed {
+		if ofOtherSession {
 			continue
 		}
 		it := im.itemOf(a)
@@ -88,9 +89,11 @@ func (im *Importer) itemOf(a arrival) *item {
 	it := &item{
 		err: a.err, source: a.source, line: a.Line, resume: a.Resume, unique: a.Unique,
 		timed: !a.Time.IsZero(), clock: a.source.clock,
+		eventID: strings.Clone(a.EventID), replayed: a.Replayed, inFork: a.ForkedFrom != "",
 	}
 	if a.err == nil {
-		it.e = im.wrap(a.Event)
+		place := im.placeOf(a.Event)
+		it.e, it.checkoutGone = im.wrap(a.Event, place.Place), place.isGone
 	}
 	if it.e != nil && !it.timed {
 		it.e.OccurredAt = a.source.Modified.UTC().Truncate(time.Millisecond)
@@ -99,25 +102,19 @@ func (im *Importer) itemOf(a arrival) *item {
 	if it.e != nil {
 		im.restrict(it)
 	}
-	it.fatal = im.guard().gate.Err()
+	it.fatal = im.admission().Gate().Err()
 	return it
 }
 
 // wrap returns the envelope for an event, or nil if the config excludes it.
-func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
-	place, known := im.places[event.Cwd]
-	if !known {
-		if im.places == nil {
-			im.places = map[string]normalize.Place{}
-		}
-		place = normalize.Locate(im.Options.Files, strings.Clone(event.Cwd))
-		im.places[strings.Clone(event.Cwd)] = place
+func (im *Importer) wrap(event *history.Event, place normalize.Place) *envelope.HookEventEnvelope {
+	if event.Kind == taxonomy.SessionStart {
+		event.Data.ForkedFrom = event.ForkedFrom
 	}
-	place.Branch = event.Branch // today's says nothing about then
 	options := im.Options
-	options.Getenv = nil // nor does this process's trace
+	options.Getenv = nil // this process's trace says nothing about then
 	options.Review = func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
-		return im.review(e, place, !event.Time.IsZero())
+		return im.admission().ReviewPast(e, place, !event.Time.IsZero())
 	}
 	e := options.Wrap(&event.Occurrence, place)
 	if e == nil {
@@ -125,17 +122,21 @@ func (im *Importer) wrap(event *history.Event) *envelope.HookEventEnvelope {
 	}
 	e.Via = envelope.ViaHistory
 	if event.EventID != "" {
-		// A transcript may say more about an event later, so its content is left out.
-		named := envelope.HookEventEnvelope{
-			Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: e.TurnID, SubagentID: e.SubagentID,
+		turn := e.TurnID
+		if event.KeyTurnID != nil && turn != "" {
+			turn = *event.KeyTurnID
 		}
-		if event.KeyTurnID != nil && e.TurnID != "" {
-			named.TurnID = *event.KeyTurnID
-		}
-		named.Data.Tool.CallID = e.Data.Tool.CallID
-		e.IdempotencyKey = envelope.Identity{EventID: envelope.ViaHistory + ":" + event.EventID}.Key(&named)
+		e.IdempotencyKey = historyKey(e, turn, event.EventID)
 		e.Trace = envelope.NewTrace(e, "")
 	}
 	detach(e)
 	return e
+}
+
+// historyKey returns the key that an event with an id in its transcript has in a turn.
+// The transcript may say more about it later, so its content is left out.
+func historyKey(e *event, turn, eventID string) string {
+	named := event{Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: turn, SubagentID: e.SubagentID}
+	named.Data.Tool.CallID = e.Data.Tool.CallID
+	return envelope.Identity{EventID: envelope.ViaHistory + ":" + eventID}.Key(&named)
 }

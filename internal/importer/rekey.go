@@ -61,7 +61,7 @@ func (r *Rekeyer) rekeySession(ctx context.Context, name sessionName, events []*
 	var fired []*event
 	for _, e := range events {
 		if e.Via == envelope.ViaHistory {
-			s.read.rekey(e, !history.IsCounted(e.TurnID))
+			s.read.rekey(e, !history.IsCounted(e.TurnID), "")
 		} else {
 			fired = append(fired, e)
 		}

@@ -49,7 +49,7 @@ func (r *readPriors) add(p *prior) {
 
 // rekey gives e the key and the turn of the stored event that it is, if any. A new
 // event in a stored turn gets that turn's id.
-func (r *readPriors) rekey(e *event, timed bool) {
+func (r *readPriors) rekey(e *event, timed bool, eventID string) {
 	p, turn := r.byKey[e.IdempotencyKey], e.TurnID
 	storedTurn, renamed := r.renamed[turn]
 	if renamed {
@@ -60,6 +60,9 @@ func (r *readPriors) rekey(e *event, timed bool) {
 		if p != nil && p.described && p.turn != e.TurnID {
 			r.renamed[strings.Clone(turn)], e.TurnID = p.turn, p.turn
 		}
+	}
+	if p == nil && timed {
+		p = r.findInOtherTurn(e, eventID)
 	}
 	if e.TurnID != turn {
 		e.Trace = envelope.NewTrace(e, "")
@@ -107,6 +110,25 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 	return r.findPurged(e, timed, candidates)
 }
 
+// findInOtherTurn returns the stored event that has e's id and time, but another turn.
+// An earlier reader may have missed the prompt before it, and a host may write a record twice.
+func (r *readPriors) findInOtherTurn(e *event, eventID string) *prior {
+	if eventID == "" {
+		return nil
+	}
+	for _, p := range r.byTime[momentOf(e)] {
+		if p.taken || !p.described {
+			continue
+		}
+		// The ends of a turn are numbered, so their ids change with it.
+		isSameEnd := endsAgentTurn(e.Kind) && p.subagent == e.SubagentID && p.signature.hash == signatureOf(e).hash
+		if isSameEnd || historyKey(e, p.turn, eventID) == p.key {
+			return p
+		}
+	}
+	return nil
+}
+
 // findPurged returns the tombstone that e may be. Of a purged event only the kind and the time are left.
 func (r *readPriors) findPurged(e *event, timed bool, candidates []*prior) *prior {
 	i := slices.IndexFunc(candidates, func(p *prior) bool { return !p.taken && !p.described })
@@ -136,9 +158,8 @@ func (st *stream) rekey(ctx context.Context, it *item) error {
 		}
 	}
 	if st.priors != nil {
-		st.priors.rekey(it.e, it.timed)
+		st.priors.rekey(it.e, it.timed, it.eventID)
 	}
-	st.see(it.e)
 	return nil
 }
 

@@ -24,7 +24,15 @@ type part struct {
 var allParts = [...]part{
 	{func(e *event) bool { return e.Data.Prompt != "" }, func(to, from *event) { to.Data.Prompt = from.Data.Prompt }},
 	{func(e *event) bool { return e.Data.Tool.Outcome != envelope.Failed }, copyDenial},
+	{func(e *event) bool { return e.Project != e.Cwd }, func(to, from *event) { to.Project = from.Project }},
+	{func(e *event) bool { return e.ParentSessionID == "" }, func(to, _ *event) { to.ParentSessionID = "" }},
 	{hasOverwrite, copyOverwrite},
+	{func(e *event) bool { return e.Data.Typed != "" }, func(to, from *event) { to.Data.Typed = from.Data.Typed }},
+	{func(e *event) bool { return e.Data.Generated }, func(to, _ *event) { to.Data.Generated = true }},
+	{func(e *event) bool { return e.Data.ForkedFrom != "" }, func(to, from *event) { to.Data.ForkedFrom = from.Data.ForkedFrom }},
+	{func(e *event) bool { return tellsWhoDrives(e) && e.Routing.Headless }, func(to, _ *event) { to.Routing.Headless = true }},
+	{func(e *event) bool { return tellsWhoDrives(e) && e.Routing.Sender != "" }, copySender},
+	{hasRoute, copyRoute},
 	{func(e *event) bool { return e.Data.Response != "" }, func(to, from *event) { to.Data.Response = from.Data.Response }},
 	{func(e *event) bool { return e.Data.Outcome != "" }, func(to, from *event) { to.Data.Outcome = from.Data.Outcome }},
 	{func(e *event) bool { return e.Data.Error.Message != "" }, func(to, from *event) { to.Data.Error = from.Data.Error }},
@@ -37,9 +45,10 @@ var allParts = [...]part{
 	{func(e *event) bool { return e.ParentSessionID != "" }, func(to, from *event) { to.ParentSessionID = from.ParentSessionID }},
 }
 
-// priceParts lists what decides the price of a token count. They are no content,
+// priceParts lists what names a token count and decides its price. They are no content,
 // so a partial event may gain them too.
 var priceParts = [...]part{
+	{func(e *event) bool { return e.Data.ResponseID != "" }, func(to, from *event) { to.Data.ResponseID = from.Data.ResponseID }},
 	{func(e *event) bool { return e.Routing.Model != "" }, func(to, from *event) { to.Routing.Model = from.Routing.Model }},
 	{func(e *event) bool { return e.Data.Usage.Summed }, func(to, _ *event) { to.Data.Usage.Summed = true }},
 	{func(e *event) bool { return e.Data.Usage.Tier != "" }, func(to, from *event) { to.Data.Usage.Tier = from.Data.Usage.Tier }},
@@ -49,6 +58,27 @@ var priceParts = [...]part{
 		func(to, from *event) { to.Data.Usage.CacheWrite1hTokens = from.Data.Usage.CacheWrite1hTokens },
 	},
 }
+
+// tellsWhoDrives reports whether readers ask an event who is behind its turn.
+func tellsWhoDrives(e *event) bool {
+	return e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd
+}
+
+func copySender(to, from *event) {
+	to.Routing.Sender, to.Routing.Owner = from.Routing.Sender, from.Routing.Owner
+	if to.Via == envelope.ViaHistory { // a hook knows its platform
+		to.Routing.Platform = cmp.Or(from.Routing.Platform, to.Routing.Platform)
+	}
+}
+
+// copyRoute says by which way a turn came, where that is not known yet.
+func copyRoute(to, from *event) {
+	t, f := &to.Routing, &from.Routing
+	t.Platform, t.Source, t.Profile = cmp.Or(t.Platform, f.Platform), cmp.Or(t.Source, f.Source), cmp.Or(t.Profile, f.Profile)
+}
+
+// hasRoute takes a hook's payload to say all that its host tells.
+func hasRoute(e *event) bool { return e.Via == "" || tellsWhoDrives(e) && e.Routing.Platform != "" }
 
 // copyResult says how a call ended, unless the hook knew that it ended badly.
 func copyResult(to, from *event) {
@@ -82,6 +112,8 @@ type parts uint32
 const (
 	promptPart parts = 1 << iota
 	denialPart
+	projectPart
+	noParentPart
 )
 
 // partsOf takes a partial event to have them all, since it must stay without content.
@@ -111,6 +143,12 @@ func (s *session) offered(it *item) parts {
 	offered := partsOf(it.e)
 	if s.enriching { // not even a subagent's
 		offered &^= promptPart
+	}
+	if !it.inFork { // which an earlier reader took for a subagent
+		offered &^= noParentPart
+	}
+	if !it.checkoutGone { // otherwise a change of name is a move, not a correction
+		offered &^= projectPart
 	}
 	if it.e.Data.Tool.Outcome != envelope.Denied {
 		offered &^= denialPart

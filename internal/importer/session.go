@@ -27,20 +27,28 @@ type session struct {
 	matched map[string]bool  // the keys of the transcript's events that hooks recorded
 	// supplements holds, by the key of a recorded event, one that says more.
 	supplements map[string]*item
+	// replayedKeys are those of stored events that a reader has marked as replayed.
+	replayedKeys []string
 }
 
 // An item is a transcript's event, or a fault in it.
 type item struct {
-	e      *envelope.HookEventEnvelope // nil if the config excludes it
-	err    error
-	source *source
-	line   int64
-	resume history.Position
-	unique bool // see history.Event
-	timed  bool // otherwise its time is a guess
-	clock  time.Time
+	e       *envelope.HookEventEnvelope // nil if the config excludes it
+	err     error
+	source  *source
+	line    int64
+	resume  history.Position
+	eventID string
+	unique  bool // see history.Event
+	timed   bool // otherwise its time is a guess
+	clock   time.Time
 	// hookedOnly says that it may be private, unless the hooks recorded its turn.
 	hookedOnly bool
+	// replayed says that it repeats an event of another thread, where it is counted.
+	replayed bool
+	inFork   bool
+	// checkoutGone says that its project is the one that the transcript names.
+	checkoutGone bool
 	// copied says that it is a fork's copy of what was purged.
 	copied bool
 	// fatal says why the home's pauses and marks could not be applied, which ends the import.
@@ -74,6 +82,9 @@ func (im *Importer) openSession(ctx context.Context, name sessionName, since tim
 	observe := func(e *envelope.HookEventEnvelope) error {
 		if e.Via == envelope.ViaHistory {
 			s.stream.observe(e)
+			if e.Data.ResponseID != "" { // a subagent may copy any of them
+				im.responses.add(e)
+			}
 		} else {
 			s.hooks.observe(e, e.Origin == s.stream.origin)
 		}
@@ -94,6 +105,8 @@ func (s *session) recorded(ctx context.Context, visit func(*envelope.HookEventEn
 func (s *session) take(it *item) {
 	key := it.e.IdempotencyKey
 	switch earlier := s.byKey[key]; {
+	case s.isReplayed(it):
+		s.window = append(s.window, it)
 	case earlier != nil && storedOf(earlier.e).isSupersededBy(it):
 		*earlier = *it
 	case earlier != nil || s.matched[key]:
@@ -104,8 +117,29 @@ func (s *session) take(it *item) {
 	}
 }
 
+func (s *session) isReplayed(it *item) bool { return it.replayed || s.im.copied.has(it.e) }
+
+// dropReplayed returns the items that are the session's own.
+func (s *session) dropReplayed(items []*item) (own []*item) {
+	for _, it := range items {
+		if !s.isReplayed(it) {
+			own = append(own, it)
+			continue
+		}
+		s.im.Counts.Duplicates++
+		_, stored := s.stream.stored[shortKey(it.e)]
+		if stored && it.replayed {
+			s.replayedKeys = append(s.replayedKeys, it.e.IdempotencyKey)
+		}
+		it.replayed = true
+	}
+	return own
+}
+
 // flushWindow stores what is new in the window. last says that the transcript ends with it.
 func (s *session) flushWindow(ctx context.Context, last bool) error {
+	whole := s.window
+	s.window = s.dropReplayed(whole)
 	fresh := make([]*item, 0, len(s.window))
 	for _, it := range s.window {
 		// One that an earlier import added must not take a hook event from its twin.
@@ -114,7 +148,7 @@ func (s *session) flushWindow(ctx context.Context, last bool) error {
 		}
 	}
 	s.hooks.match(s.window, fresh)
-	if err := s.findForkedCopies(ctx); err != nil {
+	if err := s.findForkedCopies(ctx, whole); err != nil {
 		return err
 	}
 	var running map[agentTurn]bool

@@ -2,11 +2,13 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
@@ -46,6 +48,9 @@ func signatureOf(e *event) signature {
 			text = rawjson.Canonical(string(t.Input))
 		}
 	}
+	if e.Kind == taxonomy.TurnUsage {
+		text = tokenText(&e.Data.Usage)
+	}
 	text = strings.TrimSpace(text)
 	head, tail := text, text
 	for _, marker := range markers {
@@ -63,6 +68,10 @@ func signatureOf(e *event) signature {
 	s.head = strings.Clone(textx.Head(head, signatureEndBytes))
 	s.tail = strings.Clone(textx.Tail(tail, signatureEndBytes))
 	return s
+}
+
+func tokenText(u *envelope.Usage) string {
+	return fmt.Sprintf("(%d %d %d %d)", u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens)
 }
 
 // same reports whether two texts are the same, as far as both are known.

@@ -42,6 +42,8 @@ func (im *Importer) changed(transcripts []*history.Transcript, enriching *Sessio
 	return sources
 }
 
+func (s *source) isStream() bool { return s.checkpointName == "" }
+
 func (s *source) leave(at history.Position) {
 	if s.left == nil || at.Offset < s.left.Offset {
 		s.left = &at

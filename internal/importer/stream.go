@@ -43,17 +43,20 @@ type stored struct {
 	at            int64 // in milliseconds
 	size          int64
 	has           parts
+	counts        uint32
 	final         bool // nothing may replace it
 	unseen        bool // the transcript has not given it yet
 }
 
 // shortKey saves memory, as a session may have a million events.
-func shortKey(e *envelope.HookEventEnvelope) uint64 { return xxhash.Sum64String(e.IdempotencyKey) }
+func shortKey(e *envelope.HookEventEnvelope) uint64 { return shortKeyOf(e.IdempotencyKey) }
+
+func shortKeyOf(key string) uint64 { return xxhash.Sum64String(key) }
 
 func storedOf(e *envelope.HookEventEnvelope) stored {
 	return stored{
 		seq: e.Seq, revision: e.Revision, at: e.OccurredAt.UnixMilli(), has: partsOf(e), final: e.Partial || e.Blob.SHA256 != "",
-		size: int64(len(e.Data.Response)) + e.Data.Usage.Tokens(),
+		size: int64(len(e.Data.Response)) + e.Data.Usage.Tokens(), counts: countsOf(e),
 	}
 }
 
@@ -61,6 +64,9 @@ func storedOf(e *envelope.HookEventEnvelope) stored {
 // count, or shows that a turn went on after what had looked like its end.
 func (old stored) isSupersededBy(it *item) bool {
 	now := storedOf(it.e)
+	if it.e.Kind == taxonomy.TurnUsage && old.final == now.final {
+		return now.size > old.size || old.isCorrectedBy(it) // counts are no content
+	}
 	if old.final || now.final {
 		return false
 	}
@@ -68,6 +74,21 @@ func (old stored) isSupersededBy(it *item) bool {
 		return now.at > old.at
 	}
 	return now.size > old.size
+}
+
+// isCorrectedBy reports whether the record that gave a stored count now gives another,
+// as it does to a better reader. A whole session's count may only be an older one.
+func (old stored) isCorrectedBy(it *item) bool {
+	sameRecord := it.timed && it.e.TurnID != "" && it.e.OccurredAt.UnixMilli() == old.at
+	return it.e.Kind == taxonomy.TurnUsage && sameRecord && old.unseen && countsOf(it.e) != old.counts
+}
+
+// countsOf returns a hash of an event's token counts.
+func countsOf(e *envelope.HookEventEnvelope) uint32 {
+	if e.Kind != taxonomy.TurnUsage {
+		return 0
+	}
+	return uint32(xxhash.Sum64String(tokenText(&e.Data.Usage)))
 }
 
 func (st *stream) observe(e *envelope.HookEventEnvelope) {
@@ -92,7 +113,9 @@ func (st *stream) put(ctx context.Context, it *item) error {
 		return err
 	}
 	e, why := it.e, adding
-	if old, known := st.stored[shortKey(e)]; known && !old.isSupersededBy(it) {
+	old, known := st.stored[shortKey(e)]
+	st.see(e)
+	if known && !old.isSupersededBy(it) {
 		st.passed = max(st.passed, old.seq)
 		st.session.supplement(e.IdempotencyKey, old.has, it)
 		return st.moveWhile(ctx, func(next *envelope.HookEventEnvelope) bool { return next.Seq <= st.passed })

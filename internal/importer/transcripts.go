@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 )
 
@@ -17,6 +19,8 @@ func (im *Importer) transcripts(ctx context.Context, sources []*source, enrichin
 		index       = map[sessionName]int{}
 		done, total int64
 	)
+	// A fork comes after its parent, as far as that can be told yet.
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Or(a.Start.Compare(b.Start), a.Modified.Compare(b.Modified)) })
 	for _, s := range sources {
 		name := sessionName{s.Agent, s.Session}
 		if _, known := index[name]; !known {
@@ -61,11 +65,16 @@ type pass struct {
 	held     int  // bytes in the sessions' windows
 	hooked   bool // there is something to match them against
 
+	compared map[fork]bool // the pairs of threads that have a response in common
+	// toCompare are those of a stream, which can be compared only once it is stored.
+	toCompare []fork
+	forks     []fork
+
 	storedID string // see keepSessionID
 }
 
 func (p *pass) run(ctx context.Context, chunks <-chan chunk) error {
-	p.byName = map[sessionName]*session{}
+	p.byName, p.compared = map[sessionName]*session{}, map[fork]bool{}
 	if s := p.enriching; s != nil {
 		p.sessions, p.byName[s.sessionName] = []*session{s}, s
 	}
@@ -128,6 +137,9 @@ func (p *pass) take(ctx context.Context, it *item) error {
 		p.sessions = append(p.sessions, s)
 		p.byName[name] = s
 	}
+	if err := p.findCopies(ctx, s, it); err != nil {
+		return err
+	}
 	s.take(it)
 	p.hooked = p.hooked || len(s.hooks.records) > 0
 	p.held += approxSize(e)
@@ -137,6 +149,16 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	return p.flushWindow(ctx, false)
 }
 
+// settle takes out the stored events that have turned out to be copies.
+func (p *pass) settle(ctx context.Context) error {
+	for _, s := range p.sessions {
+		if err := s.withdrawReplayed(ctx); err != nil {
+			return err
+		}
+	}
+	return p.settleForks(ctx)
+}
+
 // flushWindow deals with the sessions' windows, and records how far that has come.
 func (p *pass) flushWindow(ctx context.Context, last bool) error {
 	for _, s := range p.sessions {
@@ -144,10 +166,19 @@ func (p *pass) flushWindow(ctx context.Context, last bool) error {
 			return err
 		}
 	}
+	if last {
+		if err := p.settle(ctx); err != nil {
+			return err
+		}
+	}
+	// If the pass is cut short, the next must come by the copies again.
+	unsettled := len(p.forks) > 0 || slices.ContainsFunc(p.sessions, func(s *session) bool { return len(s.replayedKeys) > 0 })
 	p.held = 0
 	read := p.done
 	for _, s := range p.sources {
-		p.setCheckpoint(s.checkpointName, s.checkpoint(last))
+		if last || !unsettled {
+			p.setCheckpoint(s.checkpointName, s.checkpoint(last))
+		}
 		read += min(s.reached.Offset, s.Size)
 	}
 	if p.Progress != nil && !last {

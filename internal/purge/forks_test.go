@@ -39,12 +39,8 @@ func TestAPurgeHoldsAgainstAFork(t *testing.T) {
 					m.Run("import")
 
 					wantNowhere(t, m.Home, text)
-					var copied []string
-					if by == "text" || by == "event" {
-						copied = []string{"first things first"}
-					}
-					wantPrompts(m, "early", append(copied, "said before the purge")...)
-					wantPrompts(m, "late", append(copied, "said after the purge")...)
+					wantPrompts(m, "early", "said before the purge")
+					wantPrompts(m, "late", "said after the purge")
 					wantPrompts(m, "unrelated", "one more thing", "and another, of other length")
 				})
 			}
@@ -84,7 +80,7 @@ func TestTheFirstReleasesPurgeOfAnOutputHoldsAgainstAFork(t *testing.T) {
 	m.Run("import")
 	for _, home := range []*testenv.Machine{m, moved} {
 		wantNowhere(t, home.Home, text)
-		wantPrompts(home, "s2", "first things first", "go on")
+		wantPrompts(home, "s2", "go on")
 	}
 }
 

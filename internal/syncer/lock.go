@@ -28,6 +28,16 @@ func Exclusive(ctx context.Context, homeDir string, fn func() error) error {
 	return projector.Exclusive(ctx, home.Home{Dir: homeDir}.Projections(), fn)
 }
 
+// Rewrite runs a change to stored events, and discards what was derived from them.
+func Rewrite(ctx context.Context, homeDir string, change func() error) error {
+	return Exclusive(ctx, homeDir, func() error {
+		if err := Discard(homeDir); err != nil {
+			return err
+		}
+		return change()
+	})
+}
+
 // Discard removes every projection, with its write-ahead log and unfinished
 // rebuilds, the Markdown view of memory, and the hosts' copies of skills. Call it
 // from within Exclusive. The next reader or sync builds them again.

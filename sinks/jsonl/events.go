@@ -77,14 +77,18 @@ func (q *Query) inPeriod(at time.Time) bool {
 // revision. Sessions come one after another, the most recently active last, and
 // each in its own order.
 func (l *Ledger) Events(ctx context.Context, q Query, visit func(*envelope.HookEventEnvelope) error) error {
-	return l.lines(ctx, q, func(text []byte, damaged func(error)) error {
+	return l.lines(ctx, q, decoding(visit))
+}
+
+func decoding(visit func(*envelope.HookEventEnvelope) error) lineVisitor {
+	return func(text []byte, damaged func(error)) error {
 		var e envelope.HookEventEnvelope
 		if err := decode(text, &e); err != nil {
 			damaged(err)
 			return nil
 		}
 		return visit(&e)
-	})
+	}
 }
 
 // WriteEvents writes what Events would visit as JSON Lines, exactly as it is
