@@ -43,6 +43,7 @@ func New() *adapters.Adapter {
 			Platform:   normalize.Sources{"=cli"},
 			Source:     normalize.Sources{"source"},
 			Model:      normalize.Sources{"model"},
+			Headless:   runsHeadless,
 		},
 		Inject:      common.InjectNested("UserPromptSubmit"),
 		Intake:      adapters.Intake{AtStart: true, Limit: 10_000},
@@ -57,6 +58,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Unwrap: unwrap,
 	Refusals: []string{
 		"The user doesn't want to proceed",
 		"The user doesn't want to take this action",
@@ -73,6 +75,10 @@ var traits = adapters.Traits{
 	TellsOverwrites:   true,
 	Provider:          "anthropic",
 	Hue:               1,
+}
+
+func runsHeadless(getenv func(string) string) bool {
+	return isHeadless(getenv("CLAUDE_CODE_ENTRYPOINT")) && getenv("CLAUDE_CODE_SESSION_ATTENDED") != "1"
 }
 
 func recognize(p normalize.Value) bool {

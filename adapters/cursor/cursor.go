@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -25,7 +26,7 @@ func New() *adapters.Adapter {
 			{Name: "postToolUse", Kind: taxonomy.ToolAfter, Translate: toolResult},
 			{Name: "postToolUseFailure", Kind: taxonomy.ToolAfter, Translate: toolFailure},
 			{Name: "afterAgentResponse", Kind: taxonomy.MessageAssistant, Translate: response},
-			{Name: "stop", Kind: taxonomy.TurnEnd, Translate: status},
+			{Name: "stop", Kind: taxonomy.TurnEnd, Translate: stop},
 			{Name: "subagentStart", Kind: taxonomy.SubagentStart, Translate: subagent},
 			{Name: "subagentStop", Kind: taxonomy.SubagentEnd, Translate: subagent},
 			{Name: "preCompact", Kind: taxonomy.CompactBefore, Translate: common.Compact},
@@ -107,6 +108,13 @@ func response(p normalize.Value, o *adapters.Occurrence) { o.Data.Response = p.G
 
 func status(p normalize.Value, o *adapters.Occurrence) {
 	o.Data.Outcome = common.Outcome(p.Get("status").String())
+}
+
+// stop reads the end of a turn, with the tokens of all its requests.
+func stop(p normalize.Value, o *adapters.Occurrence) {
+	status(p, o)
+	o.Data.Usage = transcript.WithoutCached(common.Usage(p))
+	o.Data.Usage.Summed = o.Data.Usage.Tokens() > 0
 }
 
 func subagent(p normalize.Value, o *adapters.Occurrence) {

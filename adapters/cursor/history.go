@@ -3,6 +3,7 @@ package cursor
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,12 +25,23 @@ var historyFormat = adapters.History{
 	SessionFiles: sessionFiles,
 	Recognize:    isRecord,
 	NewParser:    newParser,
+	Text:         &textFormat,
 }
 
 func historyFiles(site adapters.Site) []string {
 	return transcript.EachFolder(transcript.Join(site.Dir, "projects"), func(project string) []string {
-		return transcript.FilesBelow(filepath.Join(project, "agent-transcripts"), ".jsonl")
+		return slices.DeleteFunc(transcript.FilesBelow(filepath.Join(project, "agent-transcripts"), ".jsonl", ".txt"), isConverted)
 	})
+}
+
+// isConverted reports whether a transcript in plain text has one in JSON beside it.
+func isConverted(path string) bool {
+	base, isText := strings.CutSuffix(path, ".txt")
+	if !isText {
+		return false
+	}
+	inOwnFolder := filepath.Join(base, filepath.Base(base)+".jsonl")
+	return len(transcript.Existing(base+".jsonl"))+len(transcript.Existing(inOwnFolder)) > 0
 }
 
 func sessionFiles(site adapters.Site, id string) []string {
@@ -47,7 +59,8 @@ func isRecord(v normalize.Value) bool {
 // Events are named by counting, so a transcript is always read from its start.
 type parser struct {
 	*transcript.Thread
-	count int // of the messages and calls in this turn
+	started bool
+	count   int // of the messages and calls in this turn
 }
 
 func newParser(r *adapters.Reading) adapters.Parser {
@@ -63,7 +76,8 @@ func (c *parser) Finish() { c.Reading.Finish() }
 
 func (c *parser) Record(v normalize.Value) {
 	var never time.Time
-	switch content := v.Get("message.content"); v.Get("role", "type").String() {
+	content := v.Get("message.content")
+	switch kind := v.Get("role", "type").String(); kind {
 	case "user":
 		text := content.Text()
 		if query, found := transcript.Element(text, "user_query"); found {
@@ -73,15 +87,13 @@ func (c *parser) Record(v normalize.Value) {
 		}
 		// Older versions do not mark the end of a turn.
 		c.Reply.Last = c.Reply.Text != ""
-		if c.Turns == 0 {
-			c.SessionID = cmp.Or(transcript.Stem(c.Reading.Path), transcript.MadeUpID(never, text))
-			c.Start(never, "")
-		}
+		c.start(text)
 		c.Settle()
 		c.Next(strconv.Itoa(c.Turns+1) + "-" + transcript.MadeUpID(never, text))
 		c.count = 0
 		c.Ask(c.TurnID, never, text)
 	case "assistant":
+		c.start(content.Text())
 		// Where it has hidden the model's reasoning, Cursor leaves a mark.
 		c.Say(c.nextID(), never, strings.TrimSpace(strings.ReplaceAll(content.Text(), "[REDACTED]", "")), false)
 		for block := range content.Elements() {
@@ -93,6 +105,17 @@ func (c *parser) Record(v normalize.Value) {
 		if c.Open {
 			c.End(never, common.Outcome(v.Get("status").String()), envelope.Error{Message: common.Message(v.Get("error"))})
 		}
+	default:
+		c.Reading.Unknown(kind)
+	}
+}
+
+// start starts the session at its first text, which names it if nothing else does.
+func (c *parser) start(text string) {
+	if !c.started {
+		c.started = true
+		c.SessionID = cmp.Or(transcript.Stem(c.Reading.Path), transcript.MadeUpID(time.Time{}, text))
+		c.Start(time.Time{}, "")
 	}
 }
 

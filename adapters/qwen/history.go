@@ -3,6 +3,7 @@ package qwen
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,8 @@ var historyFormat = adapters.History{
 	Files:         historyFiles,
 	SessionFiles:  sessionFiles,
 	SubagentFiles: subagentFiles,
-	Recognize:     isRecord,
+	Recognize:     func(v normalize.Value) bool { return isRecord(v) || isEarlyChat(v) },
+	Claims:        claims,
 	NewParser:     newParser,
 }
 
@@ -34,10 +36,11 @@ func projectsDir(site adapters.Site) string {
 }
 
 func historyFiles(site adapters.Site) []string {
-	return transcript.EachFolder(projectsDir(site), func(project string) []string {
+	paths := transcript.EachFolder(projectsDir(site), func(project string) []string {
 		chats := transcript.FilesBelow(filepath.Join(project, "chats"), ".jsonl")
 		return append(chats, transcript.FilesBelow(filepath.Join(project, "subagents"), ".jsonl")...)
 	})
+	return append(paths, earlyFiles(site)...)
 }
 
 func sessionFiles(site adapters.Site, id string) []string {
@@ -56,6 +59,21 @@ func isRecord(v normalize.Value) bool {
 	return hasBody && v.Has("sessionId") && v.Has("uuid")
 }
 
+// knownSubtypes are those of Qwen Code 0.24. Most are its own bookkeeping.
+var knownSubtypes = [...]string{
+	"", "agent_bootstrap", "agent_launch_prompt", "agent_retry", "agent_session_ready", "at_command", "attribution_snapshot",
+	"background_task_completed", "branch_checkpoint", "chat_compression", "cron", "custom_title", "file_history_snapshot",
+	"goal_runtime", "goal_state", "goal_turn_end", "managed_session_commit_v1", "managed_session_event_v1",
+	"managed_session_header_v1", "mid_turn_user_message", "notification", "omni_recall", "parent_session", "realtime_message",
+	"rewind", "session_artifact_event", "session_artifact_snapshot", "session_model", "session_source",
+	"session_sources_snapshot", "slash_command", "turn_result", "ui_telemetry", "user_text_elements",
+}
+
+func isKnown(kind, subtype string) bool {
+	knownKind := kind == "user" || kind == "assistant" || kind == "tool_result" || kind == "system"
+	return knownKind && slices.Contains(knownSubtypes[:], subtype)
+}
+
 // parser reads one chat, or one subagent's part in it. The records form a tree,
 // but every branch did happen, so they are read in the order written.
 type parser struct {
@@ -65,23 +83,45 @@ type parser struct {
 	// failure is the model's latest error. It ends the turn unless a retry succeeds.
 	failure  envelope.Error
 	failedAt time.Time
+
+	forkedFrom   string
+	sideRequests []sideRequest
 }
 
 func newParser(r *adapters.Reading) adapters.Parser { return &parser{reading: r} }
 
 func (p *parser) Finish() {
+	if p.Thread != nil && !p.awaitsModel() {
+		p.countSideRequests(envelope.Usage{})
+	}
 	p.endIfFailed()
 	p.reading.Finish()
 }
 
 func (p *parser) Record(v normalize.Value) {
+	if p.Thread == nil && isEarlyChat(v) {
+		readEarlyChat(p.reading, v)
+		return
+	}
+	kind, subtype := v.Get("type").String(), v.Get("subtype").String()
+	if !isKnown(kind, subtype) {
+		p.reading.Unknown(strings.TrimSuffix(kind+"/"+subtype, "/"))
+	}
+	if !isRecord(v) {
+		return
+	}
 	// A fork starts with a copy of its parent's records.
-	if !isRecord(v) || v.Has("forkedFrom") {
+	if v.Has("forkedFrom") {
+		p.reading.Keep("fork")
+		p.forkedFrom = v.Get("forkedFrom.sessionId").String()
 		return
 	}
 	id, at := v.Get("uuid").String(), v.Get("timestamp").Time()
 	p.locate(v, at)
-	switch v.Get("type").String() {
+	if kind != "system" {
+		p.countSideRequests(usageOf(v.Get("usageMetadata")))
+	}
+	switch kind {
 	case "user":
 		p.user(v, id, at)
 	case "assistant":
@@ -99,7 +139,7 @@ func (p *parser) locate(v normalize.Value, at time.Time) {
 	if isFirst {
 		p.reading.Keep("first")
 		p.Thread = transcript.NewThread(p.reading, v.Get("sessionId").String())
-		p.Nested = v.Get("isSidechain").Bool()
+		p.Nested, p.ForkedFrom = v.Get("isSidechain").Bool(), p.forkedFrom
 	}
 	p.Cwd, p.Branch = cmp.Or(v.Get("cwd").String(), p.Cwd), v.Get("gitBranch").String()
 	if p.Branch == "HEAD" {
@@ -125,7 +165,8 @@ func (p *parser) user(v normalize.Value, id string, at time.Time) {
 	}
 	switch v.Get("subtype").String() {
 	case "", "mid_turn_user_message":
-		p.Prompt(id, at, text)
+		p.Begin(id)
+		p.AskAs(id, at, envelope.Data{Prompt: text, Typed: v.Get("systemPayload.displayText").String()})
 	default: // a timer, a notification or a goal has set the model to work
 		p.Begin(id)
 	}
@@ -150,14 +191,15 @@ func (p *parser) assistant(v normalize.Value, id string, at time.Time) {
 	}
 }
 
+// usageOf reads the counts of a message, or of a request in the telemetry.
 func usageOf(counts normalize.Value) envelope.Usage {
-	input := counts.Get("promptTokenCount").Count()
-	output := counts.Get("candidatesTokenCount").Count()
+	input := counts.Get("promptTokenCount", "input_token_count").Count()
+	output := counts.Get("candidatesTokenCount", "output_token_count").Count()
 	// Only the total shows whether this provider counts reasoning as output.
-	if input+output != counts.Get("totalTokenCount").Count() {
-		output += counts.Get("thoughtsTokenCount").Count()
+	if input+output != counts.Get("totalTokenCount", "total_token_count").Count() {
+		output += counts.Get("thoughtsTokenCount", "thoughts_token_count").Count()
 	}
-	cached := counts.Get("cachedContentTokenCount").Count()
+	cached := counts.Get("cachedContentTokenCount", "cached_content_token_count").Count()
 	return transcript.WithoutCached(envelope.Usage{InputTokens: input, OutputTokens: output, CacheReadTokens: cached})
 }
 
@@ -187,18 +229,22 @@ func readResult(t *envelope.Tool, response, details normalize.Value) {
 func (p *parser) system(v normalize.Value, id string, at time.Time) {
 	payload := v.Get("systemPayload")
 	if v.Get("subtype").String() == "chat_compression" {
+		p.countSideRequests(envelope.Usage{})
 		p.Flush()
 		summary, _, _ := strings.Cut(payload.Get("compressedHistory.0.parts").Text(), "\n\nResume the prior task")
 		p.Compacted(id, at, payload.Get("info.triggerReason").String(), summary)
 		return
 	}
+	event := payload.Get("uiEvent")
+	p.noteSideRequest(id, at, event)
 	// While a call runs, or after the reply, an error is that of a subagent or a side request.
-	awaitsModel := p.Open && len(p.Calls) == 0 && !p.Reply.Last
-	if event := payload.Get("uiEvent"); awaitsModel && event.Has("error_message") && event.Has("auth_type") {
+	if p.awaitsModel() && event.Has("error_message") && event.Has("auth_type") {
 		p.failure = envelope.Error{Type: event.Get("error_type").String(), Message: event.Get("error_message").String()}
 		p.failedAt = at
 	}
 }
+
+func (p *parser) awaitsModel() bool { return p.Open && len(p.Calls) == 0 && !p.Reply.Last }
 
 func (p *parser) endIfFailed() {
 	if p.failure != (envelope.Error{}) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -61,6 +62,7 @@ func New() *adapters.Adapter {
 
 var traits = adapters.Traits{
 	ServesChats:       true,
+	Unwrap:            unwrap,
 	Refusals:          []string{"Qwen Code requires permission to use", "[Operation Cancelled] Reason: User did not allow"},
 	HooksSkipRefusals: true,
 	ResultsInHooks:    true,
@@ -112,6 +114,18 @@ func setSource(r *envelope.Routing, sourceType string) {
 func prompt(p normalize.Value, o *adapters.Occurrence) {
 	o.Data.Prompt = cmp.Or(p.Get("submitted_prompt").String(), p.Get("prompt").Text())
 	o.Skip = o.Data.Prompt == ""
+}
+
+// unwrap returns what a person typed of a prompt, without the files that it names with @.
+func unwrap(prompt string) string {
+	if transcript.StartsWithAny(prompt, "<task-notification>", "<system-reminder>", "Base directory for this skill:") {
+		return ""
+	}
+	typed, _, expanded := strings.Cut(prompt, "\n--- Content from referenced files ---")
+	if expanded {
+		return strings.TrimSpace(typed)
+	}
+	return prompt
 }
 
 // notification skips the one that every start gives.

@@ -121,7 +121,7 @@ prompt.submit Watch the files. [script:watch:1]
 tool.before shell git add .
 tool.after denied VETO: stage files by name
 turn.end The task is done. ok
-compact.after <state_snapshot>Mock summary.</state_snapshot>`, 61500},
+compact.after <state_snapshot>Mock summary.</state_snapshot>`, 180800}, // with the requests for compressions
 		{"transcript.subagent.jsonl", `subagent.start Name the branch. [script:branch:1]
 tool.before shell git branch --show-current
 tool.after ok main

@@ -78,6 +78,9 @@ func (t *tracer) take(e *event) []*span {
 	case taxonomy.MessageAssistant:
 		t.actor(e).reply = e
 	case taxonomy.TurnEnd:
+		if e.Data.Usage.Tokens() > 0 {
+			t.finish(t.begin(usageSpan, e, t.usageOwner(e)), e, "")
+		}
 		t.finish(t.actor(e), e, e.Data.Outcome)
 	case taxonomy.TurnUsage:
 		t.finish(t.begin(usageSpan, e, t.usageOwner(e)), e, "")
