@@ -21,12 +21,7 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 	if err != nil {
 		return nil, err
 	}
-	content, compressed, err := decompress(f)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	host, err := m.detect(content, path, agent)
+	host, err := m.detect(f, path, agent)
 	isText := errors.Is(err, ErrFormat)
 	if isText {
 		host, err = m.textHost(f)
@@ -51,15 +46,7 @@ func (m Machine) openFile(ctx context.Context, f *os.File, info os.FileInfo, age
 		defer f.Close()
 		r.WithDatabase = func(path string, use func(adapters.DB) error) error { return withDatabase(ctx, path, host, use) }
 		p := t.format.NewParser(r)
-		if !compressed {
-			return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
-		}
-		content, _, err := decompress(f)
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		return parse(ctx, r, p, content)
+		return parse(ctx, r, p, readerAt(f, seek(r, f, p, from)))
 	}
 	for e, err := range t.Events(ctx, Position{}) {
 		if err == nil {
