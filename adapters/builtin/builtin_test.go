@@ -74,7 +74,7 @@ func TestData(t *testing.T) {
 		{"opencode", 149, `{"prompt":"Anything else?"}`},
 		{"opencode", 100, `{"tool":{"name":"read","class":"read","call_id":"call_5","paths":["no-such-file"],"outcome":"failed","error":"File not found: /home/dev/project/no-such-file","duration_ms":6}}`},
 		{"opencode", 203, `{"error":{"type":"APIError","message":"scripted model failure"}}`},
-		{"openclaw", 58, `{"usage":{"input_tokens":600,"output_tokens":60}}`},
+		{"openclaw", 58, `{"usage":{"input_tokens":600,"output_tokens":60,"summed":true}}`},
 		{"openclaw", 94, `{"outcome":"failed","error":{"type":"invalid_request_error","message":"400 scripted model failure"}}`},
 	} {
 		f := testenv.Capture(t, c.host)[c.line-1]

@@ -1,18 +1,15 @@
 package openclaw
 
 import (
-	"cmp"
-	"context"
-	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
+	"sync"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/pi"
 	"github.com/hookledger/hookledger/adapters/transcript"
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -23,96 +20,129 @@ func (history) Format() *adapters.History { return &historyFormat }
 
 var historyFormat = adapters.History{
 	Files:     historyFiles,
-	Recognize: pi.IsSessionHeader,
+	Recognize: func(v normalize.Value) bool { return pi.IsEntry(v) || isColdHeader(v) },
 	Claims:    claims,
 	NewParser: newParser,
 	Databases: databases,
 	Database:  &database,
 }
 
-// historyFiles lists the sessions that older versions wrote.
-func historyFiles(site adapters.Site) []string {
-	return transcript.EachFolder(transcript.Join(site.Dir, "agents"), func(agent string) []string {
-		return transcript.FilesIn(filepath.Join(agent, "sessions"), ".jsonl")
-	})
+// formerFolders are the state folders of OpenClaw's earlier names.
+var formerFolders = [...]string{".moltbot", ".clawdbot", ".clawdis"}
+
+// historyFiles lists the sessions that older versions wrote, and the archives of all versions.
+func historyFiles(site adapters.Site) (paths []string) {
+	for _, state := range stateFolders(site) {
+		paths = append(paths, transcriptsIn(state)...) // from before there were several agents
+		paths = append(paths, transcript.EachFolder(filepath.Join(state, "agents"), transcriptsIn)...)
+	}
+	return paths
 }
 
-func databases(site adapters.Site) []string {
-	return transcript.EachFolder(transcript.Join(site.Dir, "agents"), func(agent string) []string {
-		return transcript.Existing(filepath.Join(agent, "agent", "openclaw-agent.sqlite"))
-	})
+func stateFolders(site adapters.Site) []string {
+	if site.Dir == "" {
+		return nil
+	}
+	dirs := []string{site.Dir}
+	if filepath.Base(site.Dir) != ".openclaw" {
+		return dirs
+	}
+	for _, name := range formerFolders {
+		dir := filepath.Join(filepath.Dir(site.Dir), name)
+		info, err := os.Lstat(dir)
+		if err == nil && info.IsDir() { // one that OpenClaw has moved is a link
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
-// claims tells OpenClaw's files from Pi's by their folder, or by their first message.
+func transcriptsIn(agent string) []string {
+	dir := filepath.Join(agent, "sessions")
+	paths := slices.DeleteFunc(transcript.FilesIn(dir, ""), func(path string) bool { return path != dir && !isTranscript(path) })
+	return append(paths, transcript.FilesIn(filepath.Join(dir, "cold"), ".jsonl.zst")...)
+}
+
+// isTranscript tells a transcript, or an archive of one, from the locks and traces beside it.
+func isTranscript(path string) bool {
+	name, suffix, found := strings.Cut(filepath.Base(path), ".jsonl")
+	isTrace := strings.HasSuffix(name, ".trajectory") || strings.HasSuffix(name, ".acp-stream")
+	isArchive := transcript.StartsWithAny(suffix, ".reset.", ".deleted.", ".bak.", ".migrated") && !strings.HasSuffix(suffix, ".tmp")
+	return found && !isTrace && (suffix == "" || isArchive)
+}
+
+// claims tells OpenClaw's files from Pi's by their folder or name, or by their first message.
 func claims(name string, record normalize.Value) (mine, sure bool) {
-	mine = strings.Contains(name, ".openclaw") || record.Has("message.__openclaw")
+	inName := func(part string) bool { return strings.Contains(name, part) }
+	inFolder := inName(".openclaw") || slices.ContainsFunc(formerFolders[:], inName) || agentOf(name) != ""
+	isArchive := inName(".jsonl.reset.") || inName(".jsonl.deleted.")
+	hasSender := record.Has("message.__openclaw") || parseInbound(record.Get("message.content").Text()).sender != ""
+	mine = inFolder || isArchive || hasSender || isColdHeader(record)
 	return mine, mine || record.Has("message")
 }
 
+// agentOf returns the AGENT in agents/AGENT/sessions/FILE, or "" for another path.
+func agentOf(path string) string {
+	sessions := filepath.Dir(path)
+	agent := filepath.Dir(sessions)
+	if filepath.Base(sessions) != "sessions" || filepath.Base(filepath.Dir(agent)) != "agents" {
+		return ""
+	}
+	return filepath.Base(agent)
+}
+
+// A fileParser reads Pi's entries, which a cold archive holds as rows of the database.
+type fileParser struct {
+	adapters.Parser
+	reading *adapters.Reading
+	cold    bool
+}
+
 func newParser(r *adapters.Reading) adapters.Parser {
-	return pi.NewParser(r, "", "", envelope.Routing{})
+	var listed listedSession
+	id := ""
+	if r.Path != "" {
+		id, _, _ = strings.Cut(transcript.Stem(r.Path), "-topic-")
+		listed = sessionIndex.Load(filepath.Join(filepath.Dir(r.Path), "sessions.json"), indexSessions)[id]
+	}
+	session := newSession(id, listed.key, listed.channel, listed.parentID)
+	if session.Routing.Profile == "" {
+		session.Routing.Profile = agentOf(r.Path)
+	}
+	session.Truncated = sync.OnceValue(func() bool { return hasEarlierBackup(r.Path) })
+	return &fileParser{Parser: pi.NewParser(r, session), reading: r}
 }
 
-var database = adapters.Database{
-	Tables: []string{"transcript_events", "session_windows"},
-	List: `SELECT session_id, (SELECT count(*) || '/' || total(seq) FROM transcript_events WHERE session_id = w.session_id)
-		FROM session_windows w`,
-	IDColumn: "session_id",
-	Read:     readSession,
+func isColdHeader(v normalize.Value) bool {
+	return v.Get("kind").String() == "header" && v.Has("sessionId") && v.Has("generation")
 }
 
-func readSession(ctx context.Context, db adapters.DB, id string, from adapters.Position, r *adapters.Reading) error {
-	window, err := db.One(`SELECT * FROM session_windows WHERE session_id = ?`, id)
-	if err != nil {
-		return err
-	}
-	routing := envelope.Routing{Platform: window.Get("channel").String()}
-	if key, ok := strings.CutPrefix(window.Get("session_key").String(), "agent:"); ok {
-		routing.Profile, _, _ = strings.Cut(key, ":")
-	}
-	var parentID string
-	if key := window.Get("spawned_by").String(); key != "" {
-		const newest = `SELECT session_id FROM session_windows WHERE session_key = ? AND created_at <= ? ORDER BY created_at DESC`
-		parent, _ := db.One(newest, key, window.Get("created_at").Count()) // it may have been deleted
-		parentID = parent.Get("session_id").String()
-	}
-	p := pi.NewParser(r, id, parentID, routing)
-	const events = `SELECT * FROM transcript_events WHERE session_id = ? AND seq >= ? ORDER BY seq`
-	take := func(row normalize.Value) {
-		var v normalize.Value
-		r.Offset = row.Get("seq").Count()
-		r.Text, err = entryOf(db, row)
-		if err == nil {
-			v, err = normalize.Decode(r.Text)
-		}
+func (p *fileParser) Record(v normalize.Value) {
+	switch {
+	case isColdHeader(v):
+		p.cold = true
+	case !p.cold:
+		p.Parser.Record(v)
+	case v.Get("kind").String() == "event": // the other rows are indexes
+		entry, err := normalize.Decode([]byte(v.Get("row.event_json").String()))
 		if err != nil {
-			r.Fail(fmt.Errorf("row %d: %w", r.Offset, transcript.RecordError(err)))
+			p.reading.Fail(transcript.RecordError(err))
 			return
 		}
-		p.Record(v)
+		p.Parser.Record(entry)
 	}
-	if row, err := db.One(events, id, from.Offset); err == nil && from.Offset > 0 {
-		header, err := db.One(events, id, int64(0))
-		if text, _ := entryOf(db, row); err == nil && xxhash.Sum64(text) == from.Anchor {
-			r.Muted = true
-			take(header)
-			r.Muted, r.Resume = false, from
-		}
-	}
-	for row, err := range db.Rows(events, id, r.Resume.Offset) {
-		if err != nil || r.Stopped || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
-		}
-		take(row)
-	}
-	p.Finish()
-	return nil
 }
 
-// entryOf returns a row's entry, which may be compressed.
-func entryOf(db adapters.DB, row normalize.Value) ([]byte, error) {
-	if plain := row.Get("event_json"); plain.Exists() {
-		return []byte(plain.String()), nil
+// hasEarlierBackup reports whether OpenClaw has cut a transcript down to its last
+// lines. It first copies the whole to ID.jsonl.bak.TIME.
+func hasEarlierBackup(path string) bool {
+	live, _, found := strings.Cut(path, ".jsonl")
+	if !found {
+		return false
 	}
-	return db.Unzstd(row.Get("event_zstd"))
+	backups := live + ".jsonl.bak."
+	isBackup := strings.HasPrefix(path, backups)
+	return slices.ContainsFunc(transcript.FilesIn(filepath.Dir(path), ""), func(other string) bool {
+		return strings.HasPrefix(other, backups) && (!isBackup || other < path)
+	})
 }

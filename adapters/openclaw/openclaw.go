@@ -20,7 +20,7 @@ func New() *adapters.Adapter {
 		Name: "openclaw",
 		Events: []adapters.Event{
 			{Name: "session_start", Aliases: []string{"before_agent_start"}, Kind: taxonomy.SessionStart, Translate: sessionStart},
-			{Name: "before_prompt_build", Aliases: []string{"context:inject"}, Kind: taxonomy.PromptSubmit, Translate: pi.BodyPrompt},
+			{Name: "before_prompt_build", Aliases: []string{"context:inject"}, Kind: taxonomy.PromptSubmit, Translate: prompt},
 			{Name: "before_tool_call", Kind: taxonomy.ToolBefore, Translate: toolCall},
 			{Name: "after_tool_call", Kind: taxonomy.ToolAfter, Translate: toolResult},
 			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: pi.AgentEnd},
@@ -54,7 +54,7 @@ func New() *adapters.Adapter {
 			Sender:   normalize.Sources{"ctx.senderId", "ctx.requester.senderId"},
 		},
 		Trim:          trim,
-		Finish:        inSubagent,
+		Finish:        finish,
 		Infer:         infer,
 		Inject:        common.InjectShim,
 		Intake:        adapters.Intake{System: true, Keeps: adapters.KeepsNothing},
@@ -71,6 +71,7 @@ func New() *adapters.Adapter {
 
 var traits = adapters.Traits{
 	ServesChats:      true,
+	Unwrap:           unwrap,
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
 	TellsOverwrites:  true,
@@ -118,10 +119,20 @@ func trim(p normalize.Value) normalize.Value {
 	return pi.KeepLastAnswer(p).Without("ctx.config", "ctx.cfg", "context.cfg", "context.config", "event.historyMessages")
 }
 
-// inSubagent marks the events of a subagent's own session, which only its key gives away.
-func inSubagent(p normalize.Value, o *adapters.Occurrence) {
+func finish(p normalize.Value, o *adapters.Occurrence) {
+	// Only its key gives a subagent's own session away.
 	if key := p.Get("ctx.sessionKey").String(); o.SubagentID == "" && strings.Contains(key, ":subagent:") {
 		o.SubagentID = key
+	}
+	byTimer := o.Routing.Source == "cron" || o.Routing.Source == "heartbeat"
+	o.Routing.Headless = byTimer || p.Get("ctx.headless").Bool()
+}
+
+func prompt(p normalize.Value, o *adapters.Occurrence) {
+	common.Prompt(pi.Body(p), o)
+	o.Data.Generated = isGenerated(p.Get("ctx.inputProvenance"))
+	if o.Routing.Sender == "" { // older versions name the sender only in the prompt
+		o.Routing.Sender = parseInbound(o.Data.Prompt).sender
 	}
 }
 
@@ -153,12 +164,14 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 func usage(p normalize.Value, o *adapters.Occurrence) {
 	o.Data.Usage = common.Usage(pi.Body(p).Get("usage"))
 	o.Skip = o.Data.Usage == envelope.Usage{}
+	o.Data.Usage.Summed = true // it counts the whole run
 }
 
-// subagent skips the subagent_ended that every reset fires, with no subagent.
+// subagent skips the subagent_ended that every reset or deletion fires, with no subagent.
 func subagent(p normalize.Value, o *adapters.Occurrence) {
 	event := pi.Body(p)
-	o.Skip = event.Get("reason").String() == "session-reset"
 	o.SubagentID = cmp.Or(event.Get("childSessionKey", "targetSessionKey").String(), p.Get("ctx.childSessionKey").String())
+	reason := event.Get("reason").String()
+	o.Skip = reason == "session-reset" || reason == "session-delete" && !strings.Contains(o.SubagentID, ":subagent:")
 	o.Data.AgentType, o.Data.Outcome = event.Get("agentId").String(), common.Outcome(event.Get("outcome").String())
 }

@@ -1,6 +1,9 @@
 // The rest of a ctx is live objects, and on some hooks the host's whole config.
 const CONTEXT = `sessionId sessionKey requesterSessionKey childSessionKey runId agentId trigger channel messageProvider
-senderId requester modelProviderId modelId toolKind`.split(/\s+/);
+senderId requester inputProvenance modelProviderId modelId toolKind`.split(/\s+/);
+
+// "openclaw agent --local" answers one message, in this process, and exits.
+const headless = (process.argv.includes("agent") && process.argv.includes("--local")) || undefined;
 
 export default {
   id: "hookledger",
@@ -16,7 +19,7 @@ export default {
         const state = session(id);
         state.workspaceDir = ctx.workspaceDir ?? state.workspaceDir ?? (ctx.agentId && workspaceOf(ctx));
         const plain = Object.fromEntries(CONTEXT.map((key) => [key, ctx[key]]));
-        return answer(send(hook, { hook, event: trim(event), ctx: { ...plain, workspaceDir: state.workspaceDir } }), state, id);
+        return answer(send(hook, { hook, event: trim(event), ctx: { ...plain, headless, workspaceDir: state.workspaceDir } }), state, id);
       }));
     const withoutConversation = ({ messages, historyMessages, ...event }) => event;
 

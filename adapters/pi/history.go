@@ -1,17 +1,14 @@
 package pi
 
 import (
-	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // history is an adapters.HistorySource.
@@ -21,109 +18,91 @@ func (history) Format() *adapters.History { return &historyFormat }
 
 var historyFormat = adapters.History{
 	Files:     historyFiles,
-	Recognize: IsSessionHeader,
+	Recognize: IsEntry,
 	NewParser: newParser,
 }
 
-func historyFiles(site adapters.Site) []string {
+func historyFiles(site adapters.Site) (paths []string) {
 	if site.Dir == "" {
 		return nil
 	}
-	return transcript.FilesBelow(site.Path("PI_CODING_AGENT_SESSION_DIR", filepath.Join(site.Dir, "sessions")), ".jsonl")
+	for _, dir := range sessionFolders(site) {
+		paths = append(paths, transcript.FilesBelow(dir, ".jsonl")...)
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), isSubagentArtifact)
 }
 
-// IsSessionHeader reports whether a record is the first of a session.
-func IsSessionHeader(v normalize.Value) bool {
-	return v.Get("type").String() == "session" && v.Has("id")
+// sessionFolders lists where Pi keeps sessions. The variable overrides the settings.
+// The usual folder still has the sessions from before a sessionDir was set.
+func sessionFolders(site adapters.Site) []string {
+	const variable = "PI_CODING_AGENT_SESSION_DIR"
+	if site.Getenv(variable) != "" {
+		return []string{site.Path(variable, "")}
+	}
+	dirs := []string{filepath.Join(site.Dir, "sessions")}
+	for _, folder := range [...]string{site.Dir, ".pi"} { // the user's settings, and the current project's
+		settings, _ := transcript.ReadJSON(filepath.Join(folder, "settings.json")) // Pi too does without them
+		dir := settings.Get("sessionDir").String()
+		if dir != "" {
+			// The setting is resolved just as the variable is.
+			user := adapters.User{Home: site.Home, Getenv: func(string) string { return dir }}
+			dirs = append(dirs, user.Path(variable, ""))
+		}
+	}
+	return dirs
 }
 
-// parser reads Pi's sessions and OpenClaw's, which have the same entries. They form
-// a tree, but every branch did happen, so they are read in the order written.
-type parser struct {
-	*transcript.Thread
-	routing envelope.Routing
-	parent  string    // the session that started this one
-	forked  time.Time // entries from before it are copies of another session's
+// isSubagentArtifact reports whether a file is a subagent extension's log, which
+// repeats the subagent's own session in another format.
+func isSubagentArtifact(path string) bool {
+	return filepath.Base(filepath.Dir(path)) == "subagent-artifacts"
 }
 
 func newParser(r *adapters.Reading) adapters.Parser {
-	return NewParser(r, "", "", envelope.Routing{Platform: "cli"})
+	return NewParser(r, Session{ID: sessionIDOf(r.Path), ParentID: parentOf(r.Path), Routing: envelope.Routing{Platform: "cli"}})
 }
 
-// NewParser returns a parser of Pi's entries, for a host that writes the same.
-// The session's id and its parent's may be empty.
-func NewParser(r *adapters.Reading, session, parent string, routing envelope.Routing) adapters.Parser {
-	return &parser{Thread: transcript.NewThread(r, session), routing: routing, parent: parent}
-}
-
-func (p *parser) Finish() { p.Reading.Finish() }
-
-func (p *parser) Record(v normalize.Value) {
-	id, at := v.Get("id").String(), v.Get("timestamp").Time()
-	if at.Before(p.forked) && !IsSessionHeader(v) {
-		return
+// sessionIDOf returns the id in a session file's name, which is ID.jsonl or TIME_ID.jsonl.
+// The path may be another system's.
+func sessionIDOf(path string) string {
+	name := path[strings.LastIndexAny(path, `/\`)+1:]
+	name, _, _ = strings.Cut(name, ".jsonl")
+	if id := idAfterTime(name); id != "" {
+		return id
 	}
+	return name
+}
+
+func idAfterTime(name string) string {
+	created, id, _ := strings.Cut(name, "_")
+	isTime := len(created) == len("2006-01-02T15-04-05-000Z") && strings.HasSuffix(created, "Z")
+	if !isTime {
+		return ""
+	}
+	return id
+}
+
+// parentOf returns the session whose subagent wrote a file. Such files lie below
+// a folder that is named like the parent's file.
+func parentOf(path string) string {
+	for _, folder := range slices.Backward(strings.Split(filepath.Dir(path), string(filepath.Separator))) {
+		if id := idAfterTime(folder); id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
+// IsEntry reports whether a record is a session's header, or an entry that only Pi's format has.
+func IsEntry(v normalize.Value) bool {
 	switch v.Get("type").String() {
 	case "session":
-		p.Settle()
-		p.Reading.Untrack(p.Thread)
-		p.Reading.Keep("header")
-		p.Thread, p.forked = transcript.NewThread(p.Reading, id), time.Time{}
-		p.Cwd, p.Routing = v.Get("cwd").String(), p.routing
-		if v.Get("parentSession").Exists() {
-			p.forked = at
-		}
-		p.ParentSessionID = p.parent
-		p.Start(at, "")
+		return v.Has("id")
 	case "message":
-		p.message(id, at, v.Get("message"))
-	case "compaction":
-		p.Compacted(id, at, "", v.Get("summary").Text())
+		return v.Has("message.role") && (v.Has("parentId") || v.Has("timestamp"))
+	case "model_change", "thinking_level_change", "compaction", "custom", "custom_message", "usage":
+		return v.Has("parentId")
 	}
-}
-
-func (p *parser) message(id string, at time.Time, m normalize.Value) {
-	switch m.Get("role").String() {
-	case "user":
-		// OpenClaw names a run by its sender's key.
-		p.Prompt(cmp.Or(strings.TrimSuffix(m.Get("idempotencyKey").String(), ":user"), id), at, m.Get("content").Text())
-	case "assistant":
-		if m.Get("model").String() == "delivery-mirror" {
-			return // OpenClaw's copy of what it sent to a channel
-		}
-		p.Routing.Model = m.Get("model").String()
-		p.CountUsage(id, at, common.Usage(m.Get("usage")))
-		switch stop := m.Get("stopReason").String(); stop {
-		case "error":
-			p.Say(id, at, m.Get("content").Text(), false)
-			p.End(at, envelope.Failed, envelope.Error{Type: m.Get("errorType").String(), Message: m.Get("errorMessage").String()})
-		case "aborted": // its calls never ran
-			p.Say(id, at, m.Get("content").Text(), false)
-			p.End(at, envelope.Cancelled, envelope.Error{})
-		default:
-			p.FlushReply()
-			p.Blocks(id, at, m.Get("content"), false)
-			if stop != "toolUse" && !p.CalledBy(id) {
-				p.End(at, envelope.OK, envelope.Error{})
-			}
-		}
-	case "toolResult":
-		p.Result(m.Get("toolCallId").String(), m.Get("toolName").String(), at, func(t *envelope.Tool) { readResult(t, m) })
-	}
-}
-
-func readResult(t *envelope.Tool, m normalize.Value) {
-	t.Output, t.DurationMS = m.Get("content").Text(), m.Get("durationMs", "details.durationMs").Count()
-	failed := m.Get("isError").Bool()
-	if failed && t.Class == taxonomy.ClassShell {
-		t.ExitCode = common.ExitCodeAfter(t.Output, "Command exited with code ")
-	}
-	adapters.FinishTool(t, m.Get("details.exitCode"), common.Message(m.Get("details.error")))
-	if failed && t.Error == "" {
-		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
-	}
-	adapters.NoteOverwrite(t, m.Get("details"))
-	if m.Get("details.status").String() == "blocked" {
-		common.Stopped(t, envelope.Denied)
-	}
+	return false
 }

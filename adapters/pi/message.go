@@ -2,7 +2,6 @@ package pi
 
 import (
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -16,9 +15,6 @@ func Body(p normalize.Value) normalize.Value {
 	}
 	return p
 }
-
-// BodyPrompt reads a prompt from the Body.
-func BodyPrompt(p normalize.Value, o *adapters.Occurrence) { common.Prompt(Body(p), o) }
 
 // BodyReason reads a reason from the Body.
 func BodyReason(p normalize.Value, o *adapters.Occurrence) {

@@ -18,7 +18,8 @@ func New() *adapters.Adapter {
 		Name: "pi",
 		Events: []adapters.Event{
 			{Name: "session_start", Aliases: []string{"session:ensure"}, Kind: taxonomy.SessionStart, Translate: sessionStart},
-			{Name: "before_agent_start", Aliases: []string{"turn:build"}, Kind: taxonomy.PromptSubmit, Translate: BodyPrompt},
+			{Name: "before_agent_start", Aliases: []string{"turn:build"}, Kind: taxonomy.PromptSubmit, Translate: prompt},
+			{Name: "queued_prompt", Kind: taxonomy.PromptSubmit, Translate: prompt}, // the shim's own name
 			{Name: "tool_call", Kind: taxonomy.ToolBefore, Translate: toolCall},
 			{Name: "tool_execution_end", Kind: taxonomy.ToolAfter, Translate: toolResult},
 			{Name: "agent_end", Kind: taxonomy.TurnEnd, Translate: AgentEnd},
@@ -45,6 +46,7 @@ func New() *adapters.Adapter {
 			Model:      normalize.Sources{"ctx.model.id"},
 		},
 		Trim:   trim,
+		Finish: markHeadless,
 		Inject: common.InjectShim,
 		Intake: adapters.Intake{System: true},
 		Recognize: func(p normalize.Value) bool {
@@ -60,6 +62,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Unwrap:           unwrap,
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
 	Hue:              7,
@@ -73,6 +76,29 @@ func trim(p normalize.Value) normalize.Value {
 func sessionStart(p normalize.Value, o *adapters.Occurrence) {
 	BodyReason(p, o)
 	o.Routing.Source = o.Data.Reason
+}
+
+// prompt also reads the input event that led to it, which the shim adds.
+func prompt(p normalize.Value, o *adapters.Occurrence) {
+	event := Body(p)
+	common.Prompt(event, o)
+	typed := unwrap(event.Get("input.text").String())
+	switch {
+	case event.Get("input.source").String() == "extension":
+		o.Data.Generated = true
+	case typed != o.Data.Prompt:
+		o.Data.Typed = typed
+	}
+}
+
+// markHeadless marks a run in print or JSON mode. Older versions say only whether there is a UI.
+func markHeadless(p normalize.Value, o *adapters.Occurrence) {
+	switch p.Get("ctx.mode").String() {
+	case "print", "json":
+		o.Routing.Headless = true
+	case "":
+		o.Routing.Headless = p.Has("ctx.hasUI") && !p.Get("ctx.hasUI").Bool()
+	}
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {

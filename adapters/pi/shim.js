@@ -25,34 +25,80 @@ async function memoryCommand(line, ctx) {
   if (await ctx.ui.confirm("Forget these memories?", result.stdout)) show(await runMemory([...args, "--apply"], ctx.cwd));
 }
 
+// report sends an event with what the hook needs of Pi's context.
+function report(name, event, ctx) {
+  const log = ctx.sessionManager;
+  const sessionId = log?.getSessionId();
+  return send(name, {
+    event,
+    ctx: {
+      cwd: ctx.cwd,
+      mode: ctx.mode,
+      hasUI: ctx.hasUI,
+      sessionId,
+      sessionFile: log?.getSessionFile(),
+      leafId: log?.getLeafId(),
+      turnId: name === "session_shutdown" ? undefined : session(sessionId).turnId,
+      model: ctx.model && { provider: ctx.model.provider, id: ctx.model.id },
+    },
+  });
+}
+
+const stateOf = (ctx) => session(ctx.sessionManager?.getSessionId());
+
+const textOf = ({ content }) =>
+  Array.isArray(content) ? content.filter((block) => block.type === "text").map((block) => block.text).join("\n") : text(content);
+
+// takeInput returns the input that a queued prompt was made of: the same text, or else a command that was expanded.
+function takeInput(inputs, prompt) {
+  let index = inputs.findIndex((input) => input.text === prompt);
+  if (index < 0) index = inputs.findIndex((input) => input.text.startsWith("/"));
+  return index < 0 ? undefined : inputs.splice(index, 1)[0];
+}
+
+// reportQueued begins a turn for a prompt that was typed while the agent worked, when the model is given it.
+function reportQueued(message, ctx) {
+  const state = stateOf(ctx);
+  // Pi ends only the whole run, so the answer before a follow-up ends its turn here.
+  if (state.answer?.stopReason === "stop") report("agent_end", { type: "agent_end", messages: [state.answer] }, ctx);
+  state.answer = undefined;
+  state.turnId = crypto.randomUUID();
+  const prompt = textOf(message);
+  remember(state, report("queued_prompt", { type: "queued_prompt", prompt, input: takeInput(state.inputs ?? [], prompt) }, ctx));
+}
+
 export default function (pi) {
   const callArgs = new Map();
 
   // on sends what trim leaves of an event, and lets answer turn the reply into Pi's.
   const on = (name, trim = (event) => event, answer = () => {}) =>
     pi.on(name, safely((event, ctx) => {
-      const log = ctx.sessionManager;
-      const sessionId = log?.getSessionId();
-      const state = session(sessionId);
-      if (name === "before_agent_start") state.turnId = crypto.randomUUID();
-      const reply = send(name, {
-        event: trim(event),
-        ctx: {
-          cwd: ctx.cwd,
-          mode: ctx.mode,
-          hasUI: ctx.hasUI,
-          sessionId,
-          sessionFile: log?.getSessionFile(),
-          leafId: log?.getLeafId(),
-          turnId: name === "session_shutdown" ? undefined : state.turnId,
-          model: ctx.model && { provider: ctx.model.provider, id: ctx.model.id },
-        },
-      });
-      return answer(reply, state, event);
+      const state = stateOf(ctx);
+      return answer(report(name, trim(event, state), ctx), state, event);
     }));
 
+  // Only this event has a prompt as it was typed, before a template or a skill is expanded.
+  pi.on("input", safely((event, ctx) => {
+    (stateOf(ctx).inputs ??= []).push({ text: text(event.text), source: event.source });
+  }));
+  pi.on("message_end", safely(({ message }, ctx) => {
+    if (message.role === "assistant") stateOf(ctx).answer = message;
+  }));
+  pi.on("message_start", safely(({ message }, ctx) => {
+    if (message.role !== "user") return;
+    const state = stateOf(ctx);
+    if (!state.promptSent) reportQueued(message, ctx);
+    state.promptSent = false;
+  }));
+  const beginRun = ({ type, prompt, messageType }, state) => {
+    const byUser = messageType !== "custom"; // an extension's message can begin a run too
+    const input = byUser ? state.inputs?.at(-1) : { source: "extension" };
+    Object.assign(state, { turnId: crypto.randomUUID(), inputs: [], answer: undefined, promptSent: byUser });
+    return { type, prompt, input };
+  };
+
   on("session_start", undefined, (reply, state) => remember(state, reply));
-  on("before_agent_start", ({ type, prompt }) => ({ type, prompt }), (reply, state, event) => {
+  on("before_agent_start", beginRun, (reply, state, event) => {
     remember(state, reply);
     const content = takeContext(state);
     return {
@@ -67,7 +113,10 @@ export default function (pi) {
     callArgs.delete(event.toolCallId);
     return { ...event, args };
   });
-  on("agent_end", (event) => ({ ...event, messages: lastAnswer(event.messages) }));
+  on("agent_end", (event, state) => {
+    Object.assign(state, { answer: undefined, promptSent: false });
+    return { ...event, messages: lastAnswer(event.messages) };
+  });
   on("agent_settled");
   on("session_before_compact", ({ type, reason }) => ({ type, reason }));
   on("session_compact");

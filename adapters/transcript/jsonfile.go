@@ -31,7 +31,7 @@ func ObjectsIn(object normalize.Value) iter.Seq2[string, normalize.Value] {
 	return func(yield func(string, normalize.Value) bool) {
 		for name, text := range rawjson.Members(object.JSON()) {
 			v, err := normalize.Decode(rawjson.Bytes(text))
-			if err == nil && !yield(rawjson.Unquote(name), v) {
+			if err == nil && !yield(name, v) {
 				return
 			}
 		}
