@@ -2,11 +2,13 @@
 //
 // A plugin hook's payload is {input, output}, and a bus event's is {id, type,
 // properties}. A shim may add what it has had to remember, at the top level:
-// directory, sessionID, parentID, turnID, and the turn's response and error.
+// directory, sessionID, parentID, turnID, headless, the command that a prompt was
+// made of, and the turn's response and error.
 package opencode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -38,6 +40,7 @@ func New() *adapters.Adapter {
 		Noise: []string{
 			"session.status", "session.updated", "session.diff", "message.updated", "message.removed",
 			"message.part.delta", "message.part.removed", "permission.ask", "permission.replied",
+			"command.execute.before", "command.executed",
 			"chat.params", "chat.headers", "shell.env", "experimental.chat.messages.transform",
 			"experimental.chat.system.transform", "experimental.compaction.autocontinue", "file.edited",
 			"file.watcher.updated", "todo.updated", "catalog.updated", "integration.updated", "reference.updated",
@@ -63,6 +66,7 @@ func New() *adapters.Adapter {
 			return p.Without("input.provider", "output.headers", "output.env", "output.messages", "output.system",
 				"properties.error.data.responseHeaders")
 		},
+		Finish:      markHeadless,
 		Infer:       infer,
 		Inject:      common.InjectShim,
 		Intake:      adapters.Intake{System: true},
@@ -81,6 +85,7 @@ var traits = adapters.Traits{
 		"The user rejected permission",
 		"The user has specified a rule which prevents",
 	},
+	Unwrap:           unwrap,
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
 	Hue:              8,
@@ -111,15 +116,22 @@ func infer(p normalize.Value) string {
 
 func created(p normalize.Value, o *adapters.Occurrence) {
 	o.Time = p.Get("properties.info.time.created").Time()
-	// A session gets its real title only later, from the model.
-	if title := p.Get("properties.info.title").String(); !strings.HasPrefix(title, "New session - ") {
-		o.Data.Title = title
-	}
+	o.Data.Title = titleOf(p.Get("properties.info"))
+}
+
+func markHeadless(p normalize.Value, o *adapters.Occurrence) {
+	o.Routing.Headless = p.Get("headless").Bool() || isHeadless(p.Get("properties.info"))
 }
 
 func prompt(p normalize.Value, o *adapters.Occurrence) {
 	common.Prompt(p, o)
-	o.Data.Prompt = cmp.Or(unquotePrompt(p.Get("output.parts").Text()), o.Data.Prompt)
+	parts := promptOf(slices.Collect(p.Get("output.parts").Elements()))
+	o.Data.Prompt = cmp.Or(parts.Prompt, o.Data.Prompt)
+	o.Data.Typed, o.Data.Generated = parts.Typed, parts.Generated
+	if command := p.Get("command"); command.IsObject() {
+		arguments := unquotePrompt(command.Get("arguments").String())
+		o.Data.Typed = strings.TrimSpace("/" + command.Get("command").String() + " " + arguments)
+	}
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {
@@ -176,18 +188,4 @@ func sessionError(p normalize.Value, o *adapters.Occurrence) {
 
 func readError(err normalize.Value) envelope.Error {
 	return envelope.Error{Type: err.Get("name").String(), Message: common.Message(err)}
-}
-
-// unquotePrompt removes the quotes that `opencode run` puts round an argument
-// that holds a space.
-func unquotePrompt(text string) string {
-	quoted := len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"'
-	if !quoted || !strings.Contains(text, " ") {
-		return text
-	}
-	inner := text[1 : len(text)-1]
-	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
-		return text
-	}
-	return strings.ReplaceAll(inner, `\"`, `"`)
 }

@@ -1,9 +1,16 @@
+// "opencode run" answers one prompt in this process, unless it is told to be interactive.
+const runsOnce = process.argv.includes("run") && !process.argv.some((word) => ["-i", "--interactive", "--mini"].includes(word));
+
+// A server learns of such a run only from its session, which may ask no questions.
+const forbidsQuestions = (info) => !info?.parentID && info?.permission?.some?.((rule) => rule.permission === "question" && rule.action === "deny");
+
 // OpenCode takes every export for a plugin, so there must be no other.
 export const Hookledger = async ({ directory }) => {
   // report sends an event with what is remembered of its session.
   const report = (name, sessionID, payload) => {
     const state = Object.assign(session(sessionID), { directory });
-    return send(name, { directory, sessionID, parentID: state.parentID, turnID: state.turnID, ...payload });
+    const headless = runsOnce || state.headless || undefined;
+    return send(name, { directory, sessionID, parentID: state.parentID, turnID: state.turnID, headless, ...payload });
   };
 
   const end = (name, sessionID, payload) => {
@@ -17,11 +24,14 @@ export const Hookledger = async ({ directory }) => {
     const id = properties.sessionID ?? part?.sessionID ?? info?.id;
     switch (type) {
       case "session.created":
-        session(id).parentID = info?.parentID;
+        Object.assign(session(id), { parentID: info?.parentID, created: info?.time?.created, headless: forbidsQuestions(info) });
         return remember(session(id), report(type, id, event));
-      case "message.part.updated":
-        // Only this tells of a call that failed or was blocked.
-        return part?.type === "tool" && part.state?.status === "error" && report(type, id, event);
+      case "message.part.updated": {
+        // Only this tells of a call that failed or was blocked. It also fires for the calls that a fork copies.
+        if (part?.type !== "tool" || part.state?.status !== "error") return;
+        const copied = part.state.time?.end < session(id).created;
+        return copied || report(type, id, event);
+      }
       case "session.error": {
         const error = { name: properties.error?.name, data: { message: properties.error?.data?.message } };
         session(id).error = error;
@@ -44,11 +54,17 @@ export const Hookledger = async ({ directory }) => {
 
   const handlers = {
     event: ({ event }) => onEvent(event),
+    // The prompt that follows has only what the command was expanded into.
+    "command.execute.before": (input) => {
+      session(input.sessionID).command = { command: input.command, arguments: input.arguments };
+    },
     "chat.message": (input, { message, parts }) => {
       const { sessionID } = input;
       const state = Object.assign(session(sessionID), { turnID: message.id, running: true, response: undefined, error: undefined });
       const withoutFiles = parts.map(({ url, ...part }) => part);
-      remember(state, report("chat.message", sessionID, { input, output: { message, parts: withoutFiles } }));
+      const { command } = state;
+      state.command = undefined;
+      remember(state, report("chat.message", sessionID, { command, input, output: { message, parts: withoutFiles } }));
       const context = takeContext(state);
       // Parts sort by id, so this one lands after the last.
       if (context) parts.push({ id: `${parts.at(-1).id}h`, sessionID, messageID: message.id, type: "text", text: context, synthetic: true });
