@@ -47,6 +47,7 @@ func New() *adapters.Adapter {
 		Trim: func(p normalize.Value) normalize.Value {
 			return p.Without("extra.conversation_history", "conversation_history", "extra.request", "extra.request_messages")
 		},
+		Finish:      markHeadless,
 		Inject:      common.InjectInto(`{"context":%s}`),
 		Intake:      adapters.Intake{Limit: 10_000, Keeps: adapters.KeepsForAWhile},
 		Recognize:   func(p normalize.Value) bool { return p.Has("hook_event_name") && p.Get("extra").IsObject() },
@@ -61,6 +62,7 @@ func New() *adapters.Adapter {
 
 var traits = adapters.Traits{
 	ServesChats:      true,
+	Unwrap:           unwrap,
 	Refusals:         []string{"BLOCKED"},
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
@@ -73,6 +75,19 @@ func deny(_ *adapters.Occurrence, reason string) []byte {
 
 // field reads an event's own member, which a shell hook gets under extra.
 func field(p normalize.Value, name string) normalize.Value { return p.Get("extra."+name, name) }
+
+func markHeadless(_ normalize.Value, o *adapters.Occurrence) {
+	o.Routing.Headless = isHeadless(o.Routing.Platform)
+}
+
+// isHeadless reports whether a timer or a program starts a platform's sessions.
+func isHeadless(platform string) bool {
+	switch platform {
+	case "cron", "curator", "webhook", "kanban", "batch", "oneshot", "tool":
+		return true
+	}
+	return false
+}
 
 func reset(p normalize.Value, o *adapters.Occurrence) {
 	o.SessionID = cmp.Or(field(p, "new_session_id").String(), o.SessionID)
