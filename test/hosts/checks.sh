@@ -3,6 +3,9 @@
 ALL_CHECKS=(
   records_and_vetoes
   import_adds_no_repeat
+  shim_tells_what_was_typed
+  pi_records_queued_prompts
+  counts_a_fork_once
   shim_carries_context
   survives_a_deleted_binary
   codex_keeps_the_users_trust
@@ -52,6 +55,50 @@ import_adds_no_repeat() {
   expect_one_turn
   expect 1 '.kind == "turn.end"'
   expect 1 '.kind == "tool.after" and .data.tool.command == "echo change >> README.md"'
+}
+
+shim_tells_what_was_typed() {
+  only pi opencode openclaw || return 0
+  expect 0 '.kind == "prompt.submit" and (.routing.headless | not)'
+  [ "$HOST" != openclaw ] || return 0
+  mkdir -p ~/.pi/agent/prompts ~/.config/opencode/commands
+  echo 'Ship $ARGUMENTS. [script:hello:1]' | tee ~/.pi/agent/prompts/ship.md >~/.config/opencode/commands/ship.md
+  if [ "$HOST" = pi ]; then turn '/ship it'; else turn --command ship it; fi >"$WORK/host.out" 2>&1
+  expect 1 '.data.typed == "/ship it" and (.data.prompt | startswith("Ship it."))'
+}
+
+# One prompt steers the turn, and another, a template, follows it.
+pi_records_queued_prompts() {
+  only pi || return 0
+  local before
+  before=$(hookledger events --json | jq -s 'map(select(.kind == "prompt.submit")) | length')
+  coproc PI { turn --mode rpc; }
+  echo '{"type":"prompt","message":"Begin. [script:wait:1]"}' >&"${PI[1]}"
+  grep -qm1 tool_execution_start <&"${PI[0]}"
+  printf '%s\n' '{"type":"steer","message":"Be brief."}' '{"type":"follow_up","message":"/ship later"}' >&"${PI[1]}"
+  grep -qm1 agent_settled <&"${PI[0]}"
+  local input=${PI[1]}
+  exec {input}>&-
+  wait "$PI_PID"
+  expect 1 '.data.prompt == "Be brief."'
+  expect 1 '.data.typed == "/ship later"'
+  hookledger import >>"$WORK/import.out" 2>&1
+  expect $((before + 3)) '.kind == "prompt.submit"'
+}
+
+# The mock counts the same tokens for every request, and the fork makes one.
+counts_a_fork_once() {
+  only pi opencode || return 0
+  hookledger import >>"$WORK/import.out" 2>&1
+  local before parent
+  before=$(hookledger events --json | jq -s 'map(select(.kind == "turn.usage")) | length')
+  parent=$(hookledger events --json | jq -rs 'map(select(.data.veto)) | first.session_id')
+  if [ "$HOST" = pi ]; then turn --fork "$parent" '[script:hello:2]'; else turn --session "$parent" --fork '[script:hello:2]'; fi >"$WORK/host.out" 2>&1
+  hookledger sync >"$WORK/sync.out"
+  expect $((before + 1)) '.kind == "turn.usage"'
+  hookledger import >>"$WORK/import.out" 2>&1
+  expect $((before + 1)) '.kind == "turn.usage"'
+  expect 1 '.kind == "tool.after" and .data.tool.command == "git reset --hard"'
 }
 
 # A stand-in for the hook answers every event with context.

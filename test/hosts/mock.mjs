@@ -7,6 +7,7 @@ import { createServer } from 'node:http';
 const scripts = {
   hello: [],
   search: [{ mcp: 'search', args: { query: 'zeppelin', all_projects: true } }],
+  wait: ['sleep 1'],
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
 };

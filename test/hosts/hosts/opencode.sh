@@ -12,5 +12,5 @@ JSON
 
 turn() {
   local programs=("$PREFIX"/node_modules/opencode-linux-*/bin/opencode)
-  bounded "${programs[0]}" run "$1"
+  bounded "${programs[0]}" run "$@"
 }

@@ -9,4 +9,4 @@ JSON
   echo '{"defaultProvider":"mock","defaultModel":"mock-model","enableAnalytics":false}' >~/.pi/agent/settings.json
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/pi" -p "$1"; }
+turn() { bounded "$PREFIX/node_modules/.bin/pi" -p "$@"; }
