@@ -43,7 +43,22 @@ func unwrap(prompt string) string {
 	case transcript.StartsWithAny(prompt, initPrompt):
 		return "/init"
 	}
-	return transcript.WithoutElements(prompt, contextTags...)
+	return withoutSkillLinks(transcript.WithoutElements(prompt, contextTags...))
+}
+
+// withoutSkillLinks turns each [$NAME](PATH), into which the apps expand a skill's mention, back into $NAME.
+func withoutSkillLinks(prompt string) string {
+	pieces := strings.Split(prompt, "[$")
+	for i, piece := range pieces[1:] {
+		name, target, isLink := strings.Cut(piece, "](")
+		_, rest, closed := strings.Cut(target, ")")
+		if isLink && closed && !strings.ContainsAny(name, " \n]") {
+			pieces[i+1] = "$" + name + rest
+		} else {
+			pieces[i+1] = "[$" + piece
+		}
+	}
+	return strings.Join(pieces, "")
 }
 
 // afterAppContext drops the sections that the IDE extension and the desktop app put

@@ -11,6 +11,7 @@ func TestUnwrap(t *testing.T) {
 		{"# AGENTS.md instructions for /w\n\n<INSTRUCTIONS>Always lint.</INSTRUCTIONS>", ""},
 		{"<environment_context>\n<cwd>/w</cwd>\n</environment_context>", ""},
 		{"<hook_prompt hook_run_id=\"1\">Always test.</hook_prompt>", ""},
+		{"[$review](/skills/review/SKILL.md) the [$5] fee", "$review the [$5] fee"},
 		{"PLEASE IMPLEMENT THIS PLAN:\nNever push.", ""},
 		{"Generate a file named AGENTS.md that serves as a contributor guide for this repository.", "/init"},
 	} {
