@@ -169,6 +169,11 @@ func (c *ahpChat) count(usage normalize.Value) {
 	c.Routing.Model = cmp.Or(usage.Get("model").String(), c.Routing.Model)
 	tokens := common.Usage(usage)
 	tokens.CacheWriteTokens += c.extra.Get("cache_write_tokens").Count()
+	tokens.Summed = true
+	// The sum no longer tells the rates of its requests, so an export's cost stands if it is whole.
+	if c.extra.Get("unpriced_tokens").Count() == 0 {
+		tokens.CostUSD = cmp.Or(common.Dollars(c.extra.Get("cost_usd")), tokens.CostUSD)
+	}
 	c.CountUsage(strconv.Itoa(c.Ends), c.now, tokens)
 }
 

@@ -14,9 +14,10 @@ import (
 )
 
 func (a *app) syncer(h *openedHome) *syncer.Syncer {
+	builtIn := []projector.Projector{sessions.NewWithPrices(h.priceList()), a.memoryProjector(h), h.skillsProjector()}
 	s := &syncer.Syncer{
 		Home: h.Home, Ledger: h.ledger,
-		Projectors: append([]projector.Projector{sessions.New(), a.memoryProjector(h), h.skillsProjector()}, a.Projectors...),
+		Projectors: append(builtIn, a.Projectors...),
 		Drafter:    a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
 		Unsent:   a.forwarder(h).Unsent,
 		OwnModel: a.Model, Warn: func(err error) { a.note("warning: %v", err) },

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"database/sql"
 	"os"
 	"path/filepath"
@@ -79,8 +80,9 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 		}
 		return append([]string{id}, rest...)
 	}
-	t := a.newTable(row("SESSION", "USER", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "TITLE")...)
+	t := a.newTable(row("SESSION", "USER", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "COST", "TITLE")...)
 	ids, done := distinctIDs(list), map[*sessions.Session]bool{}
+	var total sessions.Counts
 	var add func(s *sessions.Session)
 	add = func(s *sessions.Session) {
 		if done[s] {
@@ -92,7 +94,8 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 			id = "└ " + id
 		}
 		t.add(row(id, s.User, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
-			strconv.FormatInt(s.ToolCalls, 10), textx.OneLine(s.Title, 50))...)
+			strconv.FormatInt(s.ToolCalls, 10), cmp.Or(s.ShortCost(), "-"), textx.OneLine(s.Title, 50))...)
+		total.Add(s.Counts)
 		for _, child := range children[ref{s.Agent, s.ID}] {
 			add(child)
 		}
@@ -105,7 +108,12 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 	for i := range list { // sessions that name each other as parent
 		add(&list[i])
 	}
-	return t.flush()
+	err := t.flush()
+	if total.Tokens() > 0 {
+		a.say("")
+		a.explainCosts(&total)
+	}
+	return err
 }
 
 // distinctIDs shortens ids, except those that would then look alike.

@@ -26,8 +26,9 @@ var dimensions = []string{
 func (a *app) statsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",
-		Short: "Count turns, tool calls and tokens by agent, project, model, tool and day",
+		Short: "Count turns, tool calls, tokens and cost by agent, project, model, tool and day",
 		Example: `  hookledger stats --since 7d
+  hookledger stats --by project --since 7d
   hookledger stats --by tool --project .
   hookledger stats --by day --json`,
 	}
@@ -74,19 +75,27 @@ func (a *app) statsCommand() *cobra.Command {
 }
 
 func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
+	var total sessions.Counts
 	for len(stats) > 0 {
 		by, n := stats[0].By, 1
 		for n < len(stats) && stats[n].By == by {
 			n++
 		}
 		group := stats[:n]
+		if by != sessions.ByTool { // each of the others has all the tokens
+			total = totalOf(group)
+		}
 		if shorten && n > overviewRows {
 			group = stats[:overviewRows]
 			if by == sessions.ByDay {
 				group = stats[n-overviewRows : n]
 			}
 		}
-		if err := a.printGroup(by, group); err != nil {
+		printGroup := a.printWork
+		if by == sessions.ByTool {
+			printGroup = a.printTools
+		}
+		if err := printGroup(group); err != nil {
 			return err
 		}
 		if len(group) < n {
@@ -97,30 +106,55 @@ func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
 			a.say("")
 		}
 	}
+	if cost := total.Cost(); cost != "" {
+		a.say("")
+		a.say("Total: %s; %s", cost, total.TokenSummary())
+		a.explainCosts(&total)
+	}
 	return nil
 }
 
-// printGroup draws a bar for each row's turns or, for tools, its calls.
-func (a *app) printGroup(by sessions.Dimension, group []sessions.Stat) error {
-	header := []string{strings.ToUpper(string(by)), "SESSIONS", "TOOLS", "FAILED", "DENIED", "TOKENS", "TURNS"}
-	measure := func(s sessions.Stat) int64 { return s.Turns }
-	if by == sessions.ByTool {
-		header = []string{"TOOL", "SESSIONS", "FAILED", "DENIED", "TIME", "AVERAGE", "CALLS"}
-		measure = func(s sessions.Stat) int64 { return s.ToolCalls }
-	}
-	most := measure(slices.MaxFunc(group, func(a, b sessions.Stat) int { return cmp.Compare(measure(a), measure(b)) }))
-	number := func(n int64) string { return strconv.FormatInt(n, 10) }
-	t := a.newTable(append(header, "")...)
+func totalOf(group []sessions.Stat) (total sessions.Counts) {
 	for _, s := range group {
-		cells := []string{number(s.ToolCalls), number(s.FailedCalls), number(s.DeniedCalls), roughly(s.Tokens())}
-		if by == sessions.ByTool {
-			cells = []string{number(s.FailedCalls), number(s.DeniedCalls), lasting(s.ToolMS), lasting(s.ToolMS / max(s.ToolCalls, 1))}
+		total.Add(s.Counts)
+	}
+	return total
+}
+
+// printWork draws a bar for each row's turns. Unpriced tokens have a column if there are any.
+func (a *app) printWork(group []sessions.Stat) error {
+	most := slices.MaxFunc(group, func(a, b sessions.Stat) int { return cmp.Compare(a.Turns, b.Turns) }).Turns
+	anyUnpriced := totalOf(group).UnpricedTokens > 0
+	header := []string{strings.ToUpper(string(group[0].By)), "SESSIONS", "TOOLS", "FAILED", "DENIED", "IN", "OUT", "CACHE READ", "COST"}
+	if anyUnpriced {
+		header = append(header, "UNPRICED")
+	}
+	t := a.newTable(append(header, "TURNS", "")...)
+	for _, s := range group {
+		cells := []string{
+			cmp.Or(s.Name, "(unknown)"), decimal(s.Sessions), decimal(s.ToolCalls), decimal(s.FailedCalls), decimal(s.DeniedCalls),
+			roughly(s.TokensIn()), roughly(s.OutputTokens), roughly(s.CacheReadTokens), cmp.Or(s.ShortCost(), "-"),
 		}
-		cells = append([]string{cmp.Or(s.Name, "(unknown)"), number(s.Sessions)}, cells...)
-		t.add(append(cells, number(measure(s)), bar(measure(s), most))...)
+		if anyUnpriced {
+			cells = append(cells, roughly(s.UnpricedTokens))
+		}
+		t.add(append(cells, decimal(s.Turns), bar(s.Turns, most))...)
 	}
 	return t.flush()
 }
+
+// printTools draws a bar for each tool's calls.
+func (a *app) printTools(group []sessions.Stat) error {
+	most := slices.MaxFunc(group, func(a, b sessions.Stat) int { return cmp.Compare(a.ToolCalls, b.ToolCalls) }).ToolCalls
+	t := a.newTable("TOOL", "SESSIONS", "FAILED", "DENIED", "TIME", "AVERAGE", "CALLS", "")
+	for _, s := range group {
+		t.add(cmp.Or(s.Name, "(unknown)"), decimal(s.Sessions), decimal(s.FailedCalls), decimal(s.DeniedCalls),
+			lasting(s.ToolMS), lasting(s.ToolMS/max(s.ToolCalls, 1)), decimal(s.ToolCalls), bar(s.ToolCalls, most))
+	}
+	return t.flush()
+}
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }
 
 // bar draws n in eighths of a character. Anything above zero shows.
 func bar(n, most int64) string {

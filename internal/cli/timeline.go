@@ -61,7 +61,8 @@ func (p *timelinePrinter) header(st *story) error {
 	resumed := textx.Labelled("resumed ", textx.Counted(int64(s.Resumes), "time"))
 	row("Time", p.minute(s.StartedAt)+" to "+p.minute(s.ActiveAt), resumed, state)
 	row("Work", plural(s.Turns, "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
-	row("Tokens", tokenSummary(&s.Counts))
+	row("Tokens", s.TokenSummary())
+	row("Cost", s.CostAtListPrices())
 	for i, f := range st.files {
 		if i == shownFiles && !p.full {
 			row("", fmt.Sprintf("and %d more", len(st.files)-i))
@@ -127,8 +128,8 @@ func (p *timelinePrinter) turn(t *sessions.Turn, gap bool) {
 	} else if t.EndedAt.IsZero() && outcome == "" {
 		outcome = "[unfinished]"
 	}
-	tokens := textx.Labelled("tokens: ", tokenSummary(&t.Counts))
-	summary := textx.Join(", ", length, sessions.WordCalls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), tokens)
+	tokens := textx.Labelled("tokens: ", t.TokenSummary())
+	summary := textx.Join(", ", length, sessions.WordCalls(t.ToolCalls, t.FailedCalls, t.DeniedCalls), tokens, t.Cost())
 	p.say("%s", textx.Join("  ", fmt.Sprintf("Turn %d", t.Number), outcome, summary))
 }
 
@@ -232,15 +233,4 @@ func (p *timelinePrinter) line(at time.Time, depth int, label, text string) {
 		fmt.Fprintln(p.stdout, strings.TrimRight(start+line, " "))
 		start = fmt.Sprintf("%12s%s%10s", "", nesting, "")
 	}
-}
-
-func tokenSummary(c *sessions.Counts) string {
-	if c.Tokens() == 0 {
-		return ""
-	}
-	text := roughly(c.Tokens()-c.OutputTokens) + " in"
-	if c.CacheReadTokens > 0 {
-		text += " (" + roughly(c.CacheReadTokens) + " cached)"
-	}
-	return text + ", " + roughly(c.OutputTokens) + " out"
 }

@@ -26,6 +26,7 @@ type Config struct {
 	Memory       Memory    `toml:"memory" json:"memory"`
 	Model        Model     `toml:"model" json:"model"`
 	Skills       Skills    `toml:"skills" json:"skills"`
+	Prices       Prices    `toml:"prices,omitempty" json:"prices,omitempty"`
 	Retention    Retention `toml:"retention" json:"retention"`
 	Sinks        []Sink    `toml:"sinks,omitempty" json:"sinks,omitempty"`
 	Serve        Serve     `toml:"serve" json:"serve"`
@@ -99,7 +100,7 @@ func (c *Config) PrepareRecording() (err error) {
 // CheckServices checks the values of what does not run under a broken config.
 func (c *Config) CheckServices() error {
 	_, err := c.Retention.Age()
-	return errors.Join(err, checkSinks(c.Sinks), c.Serve.check(), c.Model.check())
+	return errors.Join(err, checkSinks(c.Sinks), c.Serve.check(), c.Model.check(), c.Prices.check())
 }
 
 func oneOf(key, value string, allowed ...string) error {

@@ -226,7 +226,7 @@ func (h *ahpWriter) end(t *sessions.Turn) error {
 	if t.Tokens() > 0 {
 		h.act(action{
 			Type: "usage", Usage: &usage{t.InputTokens, t.OutputTokens, t.CacheReadTokens, t.Model},
-			Meta: meta{extra{CacheWriteTokens: t.CacheWriteTokens}},
+			Meta: meta{extra{CacheWriteTokens: t.CacheWriteTokens, CostUSD: &t.CostUSD, UnpricedTokens: &t.UnpricedTokens}},
 		})
 	}
 	end := action{Type: "turnComplete", Duration: new(int64(0))}

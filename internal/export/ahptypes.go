@@ -119,6 +119,8 @@ type extra struct {
 	DurationMS       int64            `json:"duration_ms,omitempty"`
 	Rule             string           `json:"veto_rule,omitempty"`
 	CacheWriteTokens int64            `json:"cache_write_tokens,omitempty"`
+	CostUSD          *float64         `json:"cost_usd,omitempty"`
+	UnpricedTokens   *int64           `json:"unpriced_tokens,omitempty"`
 	// Unfinished marks a turn that was cut off, and is ended only to let the next begin.
 	Unfinished bool `json:"unfinished,omitempty"`
 }

@@ -28,6 +28,9 @@ func (b *Brief) Markdown() string {
 	}
 	fmt.Fprintf(&out, "- Last active: %s\n- Turns: %d, tool calls: %d\n",
 		s.ActiveAt.UTC().Format("2006-01-02 15:04 UTC"), s.Turns, s.ToolCalls)
+	if s.Tokens() > 0 {
+		fmt.Fprintf(&out, "- Tokens: %s\n- Cost: %s\n", s.TokenSummary(), s.CostAtListPrices())
+	}
 	for _, section := range [...]struct{ title, body, empty string }{
 		{"Goal", b.goal(), "No prompt was recorded."},
 		{"Decisions", b.decisions(), "None was recorded."},

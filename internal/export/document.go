@@ -70,9 +70,8 @@ func (d *document) summary(files []sessions.File) {
 	length := formatDuration(s.ActiveAt.Sub(s.StartedAt).Milliseconds())
 	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), length)
 	fact("Work", textx.Counted(int64(s.Turns), "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
-	if s.Tokens() > 0 {
-		fact("Tokens", textx.Roughly(s.Tokens()-s.OutputTokens)+" in", textx.Roughly(s.OutputTokens)+" out")
-	}
+	fact("Tokens", s.TokenSummary())
+	fact("Cost", s.CostAtListPrices())
 	var changed []string
 	for i, f := range files {
 		if name := d.code(cmp.Or(f.InProject, d.relative(f.Path)), 100); f.Changed && i < d.files {

@@ -138,5 +138,6 @@ func (b *builder) licences(target string) (text []byte, err error) {
 			text = fmt.Appendf(text, "==== %s: %s\n\n%s\n", name, entry.Name(), content)
 		}
 	}
-	return text, nil
+	prices, err := os.ReadFile(filepath.Join(b.root, "projector", "sessions", "prices", "LICENSE"))
+	return fmt.Appendf(text, "==== The prices of models.dev: LICENSE\n\n%s\n", prices), err
 }

@@ -26,6 +26,14 @@ func Roughly(n int64) string {
 	return fmt.Sprintf("%.1fB", float64(n)/1e9)
 }
 
+// Dollars writes an amount to the cent, and a smaller one so that it does not pass for nothing.
+func Dollars(usd float64) string {
+	if usd > 0 && usd < 0.005 {
+		return "<$0.01"
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
 // Lasting writes milliseconds as finely as a person cares to know.
 func Lasting(ms int64) string {
 	const minute, hour = 60_000, 3_600_000

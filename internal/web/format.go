@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // functions are the templates' own. Recorded text can be of any length, so each
@@ -31,7 +32,7 @@ func functions() template.FuncMap {
 		"outcome": outcomeWord, "reason": vetoReason, "lastWords": lastWords,
 		"times": times, "count": count, "grouped": grouped, "percent": percent,
 		"asset":  func(name string) string { return "/static/" + name + "?" + assetVersion() },
-		"status": http.StatusText,
+		"status": http.StatusText, "costNotice": sessions.CostNotice,
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 const (
 	topRows   = 6
+	maxRanked = 200
 	maxAgents = 24
 )
 
@@ -24,11 +25,12 @@ type overviewPage struct {
 	First, Last time.Time // the days
 	Windows     []tab
 
-	Total                    sessions.Stat
-	Chart                    chart
-	Models, Slowest, Failing []meter
-	Denials                  []sessions.Denial
-	Health                   healthPanel
+	Total            sessions.Stat
+	Chart            chart
+	Models, Projects []meter
+	Slowest, Failing []meter
+	Denials          []sessions.Denial
+	Health           healthPanel
 }
 
 // A meter is one row of a ranking, with a bar.
@@ -56,7 +58,8 @@ func (r *request) overview() (*page, error) {
 		}
 		o.place(r.now, choices.Agents[0].ActiveAt, days)
 		window := sessions.Filter{Since: o.First, Until: o.Last.AddDate(0, 0, 1)}
-		stats, err = sessions.Stats(r.Context(), tx, window, time.Local, sessions.ByDayAndAgent, sessions.ByModel, sessions.ByTool)
+		stats, err = sessions.Stats(r.Context(), tx, window, time.Local,
+			sessions.ByDayAndAgent, sessions.ByModel, sessions.ByProject, sessions.ByTool)
 		if err != nil {
 			return err
 		}
@@ -67,7 +70,7 @@ func (r *request) overview() (*page, error) {
 		return nil, err
 	}
 	if !o.Empty {
-		o.add(stats, days)
+		o.add(stats, days, r.room(maxRanked))
 	}
 	o.Health = r.health(lastEvents)
 	return &page{template: "overview", Title: "Overview", Section: "overview", Body: o}, nil
@@ -94,22 +97,18 @@ func midnight(t time.Time) time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
 }
 
-func (o *overviewPage) add(stats []sessions.Stat, days int) {
-	var daily []sessions.Stat
+func (o *overviewPage) add(stats []sessions.Stat, days, room int) {
+	var daily, models, projects []sessions.Stat
 	for _, s := range stats {
-		switch t := &o.Total; s.By {
+		switch s.By {
 		case sessions.ByDayAndAgent:
 			daily = append(daily, s)
-			t.Turns += s.Turns
-			t.ToolCalls += s.ToolCalls
-			t.FailedCalls += s.FailedCalls
-			t.DeniedCalls += s.DeniedCalls
+			o.Total.Turns += s.Turns
+			o.Total.Add(s.Counts)
 		case sessions.ByModel:
-			t.InputTokens += s.Tokens() - s.OutputTokens
-			t.OutputTokens += s.OutputTokens
-			o.Models = append(o.Models, meter{
-				Name: cmp.Or(s.Name, "unknown model"), Size: s.Tokens(), Value: roughly(s.Tokens()), Note: roughly(s.OutputTokens) + " out",
-			})
+			models = append(models, s)
+		case sessions.ByProject:
+			projects = append(projects, s)
 		case sessions.ByTool:
 			mean := s.ToolMS / max(s.ToolCalls, 1)
 			o.Slowest = append(o.Slowest, meter{Name: s.Name, Size: mean, Value: textx.Lasting(mean), Note: count(s.ToolCalls, "call")})
@@ -124,14 +123,50 @@ func (o *overviewPage) add(stats []sessions.Stat, days int) {
 		o.Windows = append(o.Windows, tab{Name: count(n, "day"), URL: link("/", "days", n), Current: n == days})
 	}
 	o.Chart = newChart(daily, o.First, days)
-	o.Models, o.Slowest, o.Failing = top(o.Models), top(o.Slowest), top(o.Failing)
+	o.Slowest, o.Failing = first(ranked(o.Slowest), topRows), first(ranked(o.Failing), topRows)
+	o.Models, o.Projects = rankAll(models, modelMeter, room), rankAll(projects, projectMeter, room)
 }
 
-func top(meters []meter) []meter {
+func modelMeter(s *sessions.Stat) meter {
+	return meter{Name: cmp.Or(s.Name, "unknown model"), Size: s.Tokens(), Value: s.ShortCost(), Note: s.TokenSummary()}
+}
+
+func projectMeter(s *sessions.Stat) meter {
+	m := meter{Name: cmp.Or(s.Name, "no project"), Size: int64(min(s.CostUSD, 1e12) * 1e6), Value: s.ShortCost(), Note: s.TokenSummary()}
+	if s.Tokens() > 0 {
+		m.Size = max(m.Size, 1) // one with no price is still listed
+	}
+	return m
+}
+
+// rankAll leaves nothing out: the groups for which there is no room share a last row.
+func rankAll(groups []sessions.Stat, meterOf func(*sessions.Stat) meter, room int) []meter {
+	slices.SortStableFunc(groups, func(a, b sessions.Stat) int { return cmp.Compare(meterOf(&b).Size, meterOf(&a).Size) })
+	var meters []meter
+	var others sessions.Stat
+	for i := range groups {
+		if i < room {
+			meters = append(meters, meterOf(&groups[i]))
+		} else {
+			others.Add(groups[i].Counts)
+		}
+	}
+	meters = ranked(meters)
+	if others.Tokens() > 0 {
+		others.Name = "all others"
+		last := meterOf(&others)
+		last.Largest = meters[0].Size
+		meters = append(meters, last)
+	}
+	return meters
+}
+
+// ranked returns the meters that measure anything, the largest first.
+func ranked(meters []meter) []meter {
 	meters = slices.DeleteFunc(meters, func(m meter) bool { return m.Size <= 0 })
 	slices.SortStableFunc(meters, func(a, b meter) int { return cmp.Compare(b.Size, a.Size) })
 	for i := range meters {
 		meters[i].Largest = meters[0].Size
 	}
-	return meters[:min(len(meters), topRows)]
+	return meters
 }

@@ -216,6 +216,3 @@ func (p *sessionPage) HasChildren() bool { return len(p.shown.children) > 0 }
 
 // Within names a file from the session's folder.
 func (p *sessionPage) Within(path string) string { return export.Within(p.Cwd, path) }
-
-// TokensIn counts the cached ones too.
-func (p *sessionPage) TokensIn() int64 { return p.Tokens() - p.OutputTokens }

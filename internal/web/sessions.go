@@ -24,6 +24,8 @@ type sessionsPage struct {
 	Rows      []sessionRow
 	ShowUsers bool
 	Pager     pager
+	// UnpricedTokens are those of all the rows.
+	UnpricedTokens int64
 }
 
 type sessionRow struct {
@@ -77,6 +79,7 @@ func (r *request) sessionList() (*page, error) {
 			row.URL += "?from=end"
 		}
 		p.Rows = append(p.Rows, row)
+		p.UnpricedTokens += s.UnpricedTokens
 	}
 	return &page{template: "sessions", Title: "Sessions", Section: "sessions", OwnSearch: true, Body: p}, err
 }

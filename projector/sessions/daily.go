@@ -58,6 +58,6 @@ func sessionsOutside(days, p period) query {
 }
 
 func (q *statsQuery) addDaily(groups statGroups, by Dimension, days period) error {
-	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), `+keysAndSums+` FROM daily
+	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), `+pricedSums()+` FROM daily
 		WHERE dimension = ? AND day >= ? AND day < ? GROUP BY name, `+priceKeyNames, string(by), days.from, days.to)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/sessions/prices"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -50,9 +51,9 @@ type event struct {
 	durationMS             int64
 	veto                   envelope.Veto
 
-	tier   string
-	band   int64
-	tokens tokens
+	tier         string
+	promptLength int64
+	tokens       tokens
 }
 
 // An eventContext is what seldom changes from one of a session's events to the next.
@@ -97,7 +98,7 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 	case taxonomy.CompactAfter:
 		e.response = data.Message
 	case taxonomy.TurnUsage:
-		e.tier, e.band, e.tokens = string(data.Usage.Tier), contextBand(&data.Usage), newTokens(&data.Usage)
+		e.tier, e.promptLength, e.tokens = string(data.Usage.Tier), prices.PromptLength(&data.Usage), newTokens(&data.Usage)
 	}
 	return e
 }

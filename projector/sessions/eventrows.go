@@ -15,7 +15,7 @@ CREATE TABLE events (
 	tool TEXT, class TEXT, call_id TEXT, command TEXT, paths TEXT, input TEXT, arguments_hash INTEGER,
 	output TEXT, error_lines TEXT, exit_code INTEGER, duration_ms INTEGER,
 	veto_rule TEXT, veto_decision TEXT, veto_reason TEXT,
-	tier TEXT, band INTEGER, ` + tokenColumns + `
+	tier TEXT, prompt_length INTEGER, ` + tokenColumns + `
 );
 CREATE INDEX events_in_order ON events (session, position);
 CREATE INDEX events_by_key ON events (session, key) WHERE position >= 256;
@@ -44,7 +44,7 @@ func (e *eventRow) columns() []column {
 		{"command", &e.command}, {"paths", &e.paths}, {"input", &e.input}, {"arguments_hash", &e.argumentsHash},
 		{"output", &e.output}, {"error_lines", &e.errorLines}, {"exit_code", &e.exitCode}, {"duration_ms", &e.durationMS},
 		{"veto_rule", &e.veto.Rule}, {"veto_decision", (*string)(&e.veto.Decision)}, {"veto_reason", &e.veto.Reason},
-		{"tier", &e.tier}, {"band", &e.band},
+		{"tier", &e.tier}, {"prompt_length", &e.promptLength},
 	}, e.tokens.columns()...)
 }
 

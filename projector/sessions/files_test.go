@@ -130,7 +130,7 @@ func TestStatsCountOnlyTheWorkBetweenTheTimes(t *testing.T) {
 	got := query(x, func(ctx context.Context, tx *sql.Tx) ([]sessions.Stat, error) {
 		return sessions.Stats(ctx, tx, f, time.UTC, sessions.ByAgent)
 	})
-	want := sessions.Stat{By: sessions.ByAgent, Name: "claude", Sessions: 1, Counts: sessions.Counts{ToolCalls: 1, OutputTokens: 7}}
+	want := sessions.Stat{By: sessions.ByAgent, Name: "claude", Sessions: 1, Counts: sessions.Counts{ToolCalls: 1, OutputTokens: 7, UnpricedTokens: 7}}
 	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v; want %+v", got, want)
 	}

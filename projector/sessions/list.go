@@ -81,13 +81,16 @@ func Named(ctx context.Context, tx *sql.Tx, agent, id string) ([]Session, error)
 
 // list returns the sessions whose ids a query gives.
 func list(ctx context.Context, tx *sql.Tx, ids string, args ...any) (found []Session, err error) {
+	costs := costOfRows(`model`, `FROM activity INDEXED BY activity_by_session WHERE session = s.id AND tool = ''`)
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var s Session
-		err := scan(rows, s.columns(), &s.Parent, &s.Subagents, &s.SubagentDeniedCalls)
+		var spent cost
+		err := scan(rows, s.columns(), &s.Parent, &s.Subagents, &s.SubagentDeniedCalls, &spent.usd, &spent.unpriced)
+		s.addCost(spent)
 		s.DeniedCalls += s.SubagentDeniedCalls
 		found = append(found, s)
 		return err
-	}, `SELECT `+formatNames("s.%s", new(Session).columns())+`, `+parentOf+`, `+subagentsOf+`, `+subagentDenials+`
+	}, `SELECT `+formatNames("s.%s", new(Session).columns())+`, `+parentOf+`, `+subagentsOf+`, `+subagentDenials+`, `+costs+`
 		FROM (`+ids+`) picked CROSS JOIN sessions s ON s.id = picked.id`+newestFirst, args...)
 	return found, err
 }

@@ -205,8 +205,8 @@ func (r *replay) modelOf(e *event) string { return cmp.Or(e.model, r.Session.Mod
 
 // count adds to the session, and to a turn if there is one.
 func (r *replay) count(t *turn, c Counts) {
-	r.Session.add(c)
+	r.Session.Add(c)
 	if t != nil {
-		t.add(c)
+		t.Add(c)
 	}
 }

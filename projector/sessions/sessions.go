@@ -23,13 +23,16 @@ package sessions
 import (
 	"context"
 	"database/sql"
+	"errors"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/internal/search"
+	"github.com/hookledger/hookledger/projector/sessions/prices"
 )
 
 // Name is the projector's name.
@@ -41,16 +44,24 @@ const version = 7
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable
 
-// New returns the projector.
+// New returns the projector, with the built-in prices.
 func New() projector.Projector { return index{} }
 
-type index struct{}
+// NewWithPrices returns the projector, whose queries give costs by a list of prices.
+func NewWithPrices(list prices.List) projector.Projector { return index{list} }
+
+type index struct{ prices prices.List }
 
 func (index) Name() string { return Name }
 
-func (index) Version() int { return version*1000 + search.Version + builtin.TraitsVersion() }
+func (index) Version() int {
+	thresholds := int(xxhash.Sum64String(prices.Date()) >> 36) // the table's, by which sums are kept apart
+	return version*1000 + search.Version + builtin.TraitsVersion() + thresholds
+}
 
-func (index) Extend(conn *sqlite3.Conn) error { return search.Register(conn) }
+func (x index) Extend(conn *sqlite3.Conn) error {
+	return errors.Join(search.Register(conn), registerPrices(conn, x.prices))
+}
 
 func (index) Init(ctx context.Context, tx *sql.Tx) error {
 	if _, err := tx.ExecContext(ctx, schema); err != nil {

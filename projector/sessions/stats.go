@@ -165,7 +165,7 @@ func (q *statsQuery) activityIn(by Dimension, p period) query {
 // addActivity groups rows of activity by an expression, and adds them to groups.
 func (q *statsQuery) addActivity(groups statGroups, name string, source query) error {
 	from := ` FROM (` + source.text + `)`
-	err := q.eachRow(groups.addRow, `SELECT `+name+`, 0, `+keysAndSums+from+` GROUP BY 1, `+priceKeyNames, source.args...)
+	err := q.eachRow(groups.addRow, `SELECT `+name+`, 0, `+pricedSums()+from+` GROUP BY 1, `+priceKeyNames, source.args...)
 	if err != nil {
 		return err
 	}
@@ -178,21 +178,26 @@ func (q *statsQuery) addActivity(groups statGroups, name string, source query) e
 	}, `SELECT `+name+`, count(DISTINCT session)`+from+` GROUP BY 1`, source.args...)
 }
 
-// addRow adds a row of a name, a number of sessions and keysAndSums.
+// pricedSums selects the totals and the cost of rows that are grouped by priceKeyNames.
+func pricedSums() string { return formatNames("sum(%s)", new(totals).columns()) + ", " + costOfGroup() }
+
+// addRow adds a row of a name, a number of sessions and pricedSums.
 func (g statGroups) addRow(rows *sql.Rows) error {
 	var (
 		name     string
 		sessions int64
-		key      priceKey
 		sum      totals
+		spent    cost
 	)
-	if err := scan(rows, slices.Concat([]column{{"name", &name}, {"sessions", &sessions}}, key.columns(), sum.columns())); err != nil {
+	columns := append([]column{{"name", &name}, {"sessions", &sessions}}, sum.columns()...)
+	if err := scan(rows, columns, &spent.usd, &spent.unpriced); err != nil {
 		return err
 	}
 	s := g.named(name)
 	s.Sessions += sessions
 	s.Turns += sum.turns
-	s.add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
-	s.add(sum.tokens.counts())
+	s.Add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
+	s.Add(sum.tokens.counts())
+	s.addCost(spent)
 	return nil
 }

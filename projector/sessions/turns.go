@@ -100,14 +100,18 @@ func (u *update) searchable(id int64, t *turn) search.Turn {
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.
 func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn, err error) {
 	first, last := page.numbers()
+	costs := costOfRows(`coalesce(model, ?1)`, `FROM usage INDEXED BY usage_by_turn WHERE session = t.session AND turn = t.number`)
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var t Turn
-		err := scan(rows, t.columns())
+		var spent cost
+		err := scan(rows, t.columns(), &spent.usd, &spent.unpriced)
+		t.addCost(spent)
 		setOnce(&t.Model, s.firstModel())
 		turns = append(turns, t)
 		return err
-	}, `SELECT `+names(new(Turn).columns())+` FROM turns WHERE session = `+sessionNamed+` AND number BETWEEN ? AND ? ORDER BY number`,
-		s.ID, s.Agent, first, last)
+	}, `SELECT `+names(new(Turn).columns())+`, `+costs+` FROM turns t
+		WHERE session = `+sessionNamed+` AND number BETWEEN ? AND ? ORDER BY number`,
+		s.firstModel(), s.ID, s.Agent, first, last)
 	return turns, err
 }
 

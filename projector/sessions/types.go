@@ -21,6 +21,11 @@ type Counts struct {
 	OutputTokens     int64 `json:"output_tokens"`
 	CacheReadTokens  int64 `json:"cache_read_tokens"`
 	CacheWriteTokens int64 `json:"cache_write_tokens"`
+
+	// CostUSD is what the tokens cost, apart from UnpricedTokens, which have no price.
+	// Neither is stored; see registerPrices.
+	CostUSD        float64 `json:"cost_usd"`
+	UnpricedTokens int64   `json:"unpriced_tokens"`
 }
 
 // Tokens returns the sum of the four counts of tokens.
@@ -39,7 +44,8 @@ func (c *Counts) columns() []column {
 	}
 }
 
-func (c *Counts) add(other Counts) {
+// Add adds other counts to these.
+func (c *Counts) Add(other Counts) {
 	c.ToolCalls += other.ToolCalls
 	c.FailedCalls += other.FailedCalls
 	c.DeniedCalls += other.DeniedCalls
@@ -48,6 +54,7 @@ func (c *Counts) add(other Counts) {
 	c.OutputTokens += other.OutputTokens
 	c.CacheReadTokens += other.CacheReadTokens
 	c.CacheWriteTokens += other.CacheWriteTokens
+	c.addCost(cost{other.CostUSD, other.UnpricedTokens})
 }
 
 // Typed says what a person typed of a prompt. The zero Typed says that they typed all of it.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector/sessions/prices"
 )
 
 const usageTable = `
@@ -72,7 +73,7 @@ func (t *tokens) counts() Counts {
 // A priceKey is what decides the price of tokens. Sums are kept apart by it.
 type priceKey struct {
 	Model, Tier string
-	Band        int64 // see contextBand
+	Band        int64 // see prices.Band
 	Reported    bool  // the host gave the cost itself
 }
 
@@ -100,9 +101,10 @@ func (u *update) writeUsage(before, after *replay) {
 }
 
 func (r *replay) addUsage(e *event) {
+	model := r.modelOf(e)
 	u := &usage{
 		Position: r.Session.Events - 1, At: e.at, Tokens: e.tokens, HostTurnID: e.turnID,
-		Key: priceKey{Model: r.modelOf(e), Tier: e.tier, Band: e.band, Reported: e.tokens.ReportedNanoUSD > 0},
+		Key: priceKey{Model: model, Tier: e.tier, Band: prices.Band(model, e.promptLength), Reported: e.tokens.ReportedNanoUSD > 0},
 	}
 	r.usage = append(r.usage, u)
 
@@ -130,7 +132,7 @@ func (r *replay) claimEarlyUsage(t *turn) {
 	for _, u := range r.EarlyUsage {
 		if u.HostTurnID == t.HostID {
 			u.Turn = t.Number
-			t.add(u.Tokens.counts())
+			t.Add(u.Tokens.counts())
 		}
 	}
 	r.EarlyUsage = slices.DeleteFunc(r.EarlyUsage, func(u *usage) bool { return u.Turn != 0 })

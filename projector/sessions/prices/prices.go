@@ -106,20 +106,24 @@ func (l List) override(keys []string) (Override, bool) {
 	return Override{}, false
 }
 
-// Band returns the length of prompt above which the rates of a request apply, or
-// 0 for a model's ordinary rates. A sum has those too, since it does not tell how
-// long its prompts were. The answer depends on the table, and so on Date.
-func Band(model string, u *envelope.Usage) (band int64) {
+// PromptLength returns the tokens in a request's prompt. It is 0 for a sum, which
+// does not tell how long its prompts were.
+func PromptLength(u *envelope.Usage) int64 {
 	if u.Summed {
 		return 0
 	}
+	return u.InputTokens + u.CacheReadTokens + u.CacheWriteTokens
+}
+
+// Band returns the highest of a model's thresholds that a prompt's length is above,
+// or 0 for the ordinary rates. The answer depends on the table, and so on Date.
+func Band(model string, promptLength int64) (band int64) {
 	entry := resolve(model).entry
 	if entry == nil {
 		return 0
 	}
-	prompt := u.InputTokens + u.CacheReadTokens + u.CacheWriteTokens
 	for _, long := range entry.long {
-		if prompt > long.above {
+		if promptLength > long.above {
 			band = long.above
 		}
 	}

@@ -117,7 +117,7 @@ func TestCost(t *testing.T) {
 	} {
 		u := &c.usage
 		usd, unpriced := own.Cost(&Spend{
-			Model: c.model, Tier: u.Tier, Band: Band(c.model, u), ReportedUSD: u.CostUSD,
+			Model: c.model, Tier: u.Tier, Band: Band(c.model, PromptLength(u)), ReportedUSD: u.CostUSD,
 			Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens,
 			CacheWrite: u.CacheWriteTokens, CacheWrite1h: u.CacheWrite1hTokens,
 		})
