@@ -121,7 +121,7 @@ func (w *writer) relateToRetractions(scope, text string) {
 }
 
 func (w *writer) insertRetracts(retraction, memory scopedText) {
-	if statement.Retracts(retraction.text, memory.text) {
+	if w.comparer.Retracts(retraction.text, memory.text) {
 		w.exec(`INSERT OR IGNORE INTO retracts VALUES (?, ?)`, idOf(retraction.scope, retraction.text), idOf(memory.scope, memory.text))
 	}
 }

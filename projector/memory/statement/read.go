@@ -73,7 +73,8 @@ func (p *prompt) judge(s *sentence) Candidate {
 	}
 	c := Candidate{Text: s.referent + s.wording(), Global: s.has(everywhere), Score: p.score(s)}
 	c.Type = Classify(c.Text)
-	if c.Type == Fact && s.inherited.has(future, always) {
+	isReminder := s.has(remind) && !s.has(copula, practice) // "remember to lint"
+	if c.Type == Fact && (s.inherited.has(future, always) || isReminder || s.isCorrection()) {
 		c.Type = Instruction
 	}
 	switch {

@@ -28,18 +28,21 @@ func (s *sentence) returnsToTongue() bool {
 func RetractsPrevious(retraction string) bool { return parse(retraction).isBareRetraction() }
 
 // Retracts reports whether a retraction names a memory.
-func Retracts(retraction, memory string) bool {
-	s, r, m := parse(retraction), profileOf(retraction), profileOf(memory)
+func Retracts(retraction, memory string) bool { return Comparer{}.Retracts(retraction, memory) }
+
+// Retracts is the package's [Retracts].
+func (c Comparer) Retracts(retraction, memory string) bool {
+	r, m := c.read(retraction), c.read(memory)
 	named := r.pick(func(t term) bool { return !t.verb })
 	switch {
-	case s.has(retract):
+	case r.markers.has(retract):
 		return len(named) > 0 && 3*len(filter(named, m.mentions)) >= 2*len(named)
-	case s.has(dropped):
+	case r.markers.has(dropped):
 		return givesUp(m, r)
-	case s.returnsToTongue():
+	case r.markers.has(tongue):
 		// "English again" is about replies, and not about a rule for commit messages.
 		otherTongue := slices.ContainsFunc(m.terms, func(t term) bool { return t.kind == tongues && !t.denied && !r.mentions(t) })
 		return otherTongue && !slices.ContainsFunc(m.terms, func(t term) bool { return t.convention && t.kind != replies && !r.mentions(t) })
 	}
-	return s.has(allow) && len(named) > 0 && len(filter(named, m.denies)) == len(named)
+	return r.markers.has(allow) && len(named) > 0 && len(filter(named, m.denies)) == len(named)
 }

@@ -54,12 +54,10 @@ func Classify(text string) Type {
 	switch {
 	case s.has(liking, wish) && !s.has(future):
 		return Preference
-	case s.isOrder(), s.opens(task), s.has(future, duty, reproach):
+	case s.isOrder(), s.opens(task), s.has(future, nextTime, duty, reproach), s.has(always) && !s.has(copula):
 		return Instruction
 	case s.has(decision, changed):
 		return Decision
-	case s.has(always) && s.opens(practice) && !s.has(using):
-		return Instruction
 	}
 	return Fact
 }
