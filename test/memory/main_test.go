@@ -45,6 +45,7 @@ func (u *user) told(text string) string { return u.prompt(fmt.Sprint("new-", u.p
 
 type row struct {
 	ID, Type, Text, Project string
+	Status                  string
 	SourceKeys              []string `json:"source_keys"`
 }
 

@@ -96,6 +96,6 @@ var english = language{
 		secret: "password/passwd/passphrase/passcode/pwd/pw/token/secret/credentials/creds/apikey, api/access/private/license key, pin is, login is/with",
 		tongue: "english/german/spanish/french/portuguese/chinese/japanese/italian/dutch/russian/korean/polish",
 		idiom: "as always, before/after/keep/are/is/were/not moving/going forward, moving/going forward with, than never, remember me, almost always/never, not always, on/in/for the main/master/default/release/develop/trunk branch, " +
-			"as/like i said, i wrote, you said/wrote, the right, on right, that/which/it always/never, prefer not to, ^ stop the/it/that, ^ stop $",
+			"as/like i said, i wrote, you said/wrote, the right, on right, that/which/it always/never, ^ stop the/it/that, ^ stop $",
 	},
 }

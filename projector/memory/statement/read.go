@@ -53,7 +53,7 @@ func readPrompt(typed string) *prompt {
 		if i > 0 {
 			s.resolve(own[i-1])
 		}
-		p.size += len(s.String())
+		p.size += len(s.before) + len(s.String())
 		if !s.isRule() && !s.supportsRule() {
 			others++
 		}
