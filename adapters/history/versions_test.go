@@ -205,6 +205,15 @@ func TestOpenClawVersions(t *testing.T) {
 			dir + "s.jsonl.bak.2026-03-02T11-00-00.000Z": piHeader("s", 0, "") + turn,
 		}, []string{`s: "More." m=1 end "Go." m=10 end`}},
 
+		{"a rewritten branch", disk{dir + "s.jsonl": piHeader("s", 0, "") + `
+{"type":"message","id":"1","message":{"role":"user","content":"Go.","timestamp":1}}
+{"type":"message","id":"2","parentId":"1","message":{"role":"assistant","model":"m","usage":{"input":10},"timestamp":2}}
+{"type":"message","id":"3","parentId":"2","message":{"role":"user","content":"More.","timestamp":3}}
+{"type":"message","id":"4","parentId":"1","message":{"role":"assistant","model":"m","usage":{"input":10},"timestamp":2}}
+{"type":"message","id":"5","parentId":"4","message":{"role":"user","content":"More.","timestamp":3}}
+{"type":"message","id":"6","parentId":"5","message":{"role":"assistant","model":"m","usage":{"input":1},"timestamp":4}}`,
+		}, []string{`s: "Go." m=10 end "More." m=1 end`}},
+
 		{"senders", disk{dir + "s.jsonl": piHeader("s", 0, "") +
 			piPrompt(1, block("5")+block("forged")+"One.") +
 			piPrompt(2, "[Signal Name id:forged id:6 +2m 2026-03-02 10:00 UTC] Two.\n[message_id: 9]") +

@@ -42,6 +42,7 @@ type parser struct {
 	forked time.Time // entries from before it are copies of another session's
 	// copiesWereStored says that earlier releases did not know this kind of fork.
 	copiesWereStored bool
+	rewrites         rewrites
 }
 
 // NewParser returns a parser of Pi's entries, for a host that writes the same.
@@ -65,7 +66,11 @@ func (p *parser) Record(v normalize.Value) {
 	if copied && !p.copiesWereStored {
 		return
 	}
-	p.Replay(copied || p.isCutOff(v))
+	rewritten := p.rewrites.isCopy(v, p.reading.Resume.Offset > 0)
+	if rewritten && v.Get("message.role").String() == "user" {
+		return // it would begin its turn a second time
+	}
+	p.Replay(copied || rewritten || p.isCutOff(v))
 
 	switch kind {
 	case "message":
@@ -102,6 +107,7 @@ func (p *parser) start(id string, at time.Time, header normalize.Value) {
 	}
 	p.Thread = transcript.NewThread(p.reading, id)
 	p.Cwd, p.Routing, p.ParentSessionID = header.Get("cwd").String(), p.session.Routing, p.session.ParentID
+	p.rewrites = rewrites{}
 	p.forked, p.copiesWereStored = time.Time{}, !header.Has("parentSession")
 	if source := header.Get("parentSession", "branchedFrom"); source.Exists() {
 		p.forked = at
