@@ -62,8 +62,6 @@ func (b *buffer) flush() {
 
 func (b *buffer) finish() error {
 	b.flush()
-	if b.err != nil {
-		return b.err
-	}
-	return b.search.Close(b.ctx)
+	b.flushSearch()
+	return b.err
 }

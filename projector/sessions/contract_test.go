@@ -46,7 +46,8 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	put(sessions.Stats(ctx, tx, sessions.Filter{Since: epoch.Add(time.Hour)}, time.FixedZone("", 5*3600+1800), dimensions...))
 	put(sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{}))
 	put(sessions.Choices(ctx, tx))
-	// What the search index was given, which its own tests take on from here.
+	put(sessions.Search(ctx, tx, sessions.Query{Text: "fix the test", Limit: 5}))
+	// The rest of what is searched.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(
 		json_array(t.project, messages, commands, errors, files), ' ' ORDER BY agent, session_id, number), '')

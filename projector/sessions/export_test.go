@@ -8,3 +8,10 @@ func SetCheckpointEvery(t *testing.T, events int) {
 	checkpointEvery = events
 	t.Cleanup(func() { checkpointEvery = old })
 }
+
+// SetMatchBudget lets a few turns exhaust a search's budget, until the test ends.
+func SetMatchBudget(t *testing.T, matches int) {
+	old := matchBudget
+	matchBudget = matches
+	t.Cleanup(func() { matchBudget = old })
+}

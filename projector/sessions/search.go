@@ -6,9 +6,8 @@ import (
 	"database/sql"
 	"math"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 )
 
 // A Query asks for the turns that fit some text best.
@@ -57,58 +56,129 @@ type Range struct {
 }
 
 // Search ranks turns by their prompts, replies, commands, error lines and file
-// names. The best comes first, and of two that fit equally, the newer.
+// names. The best comes first, and of two that fit equally, the newer. The hits
+// depend only on the set of events, and not on the order in which they came.
 func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 	if q.Limit <= 0 {
 		q.Limit = math.MaxInt
 	}
-	result, err := search.Search(ctx, tx, search.Request(q))
+	parsed := parseQuery(q.Text, q.Now)
+	if len(parsed.terms) == 0 && !parsed.onlyDates {
+		return nil, nil
+	}
+	c, err := loadCorpus(ctx, tx, q)
+	if err != nil || len(c.turns) == 0 {
+		return nil, err
+	}
+	parsed.keepDatesBetween(c.oldest, c.newest)
+	m := matcher{tx: tx, query: parsed, corpus: c, project: q.Project, limit: q.Limit}
+	if err := m.readTerms(ctx); err != nil {
+		return nil, err
+	}
+	load, err := tx.PrepareContext(ctx,
+		`SELECT `+names(new(loadedTurn).columns())+` FROM turns t JOIN sessions s ON s.id = t.session WHERE t.id = ?`)
 	if err != nil {
 		return nil, err
 	}
-	found, err := nameHits(ctx, tx, result.Hits)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(found, func(a, b namedHit) int {
-		return cmp.Or(cmp.Compare(a.ranked.Place, b.ranked.Place), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.SessionID, b.SessionID))
-	})
-	hits := make([]Hit, min(len(found), q.Limit))
-	for i := range hits {
-		t, err := search.Load(ctx, tx, found[i].ranked.ID)
+	defer load.Close()
+	list := hitList{ranking: newRanking(parsed, c, m.lists), load: load, limit: q.Limit, listed: map[int]bool{}}
+	if len(parsed.phrases) > 0 {
+		candidates, err := m.phraseCandidates(ctx)
 		if err != nil {
 			return nil, err
 		}
-		h, snippet := found[i].Hit, result.Snippet(t)
-		h.Project, h.Turn, h.StartedAt, h.Field, h.Snippet = t.Project, t.Position, t.Time, string(snippet.Field), snippet.Text
-		for _, m := range snippet.Matches {
-			h.Matches = append(h.Matches, Range(m))
-		}
-		hits[i] = h
-	}
-	return hits, nil
-}
-
-// A namedHit knows its session, by which ties are broken.
-type namedHit struct {
-	Hit
-	ranked search.Hit
-}
-
-func nameHits(ctx context.Context, tx *sql.Tx, ranked []search.Hit) ([]namedHit, error) {
-	names, err := tx.PrepareContext(ctx,
-		`SELECT s.session_id, s.agent, coalesce(s.title, ''), t.turn_id FROM turns t JOIN sessions s ON s.id = t.session WHERE t.id = ?`)
-	if err != nil {
-		return nil, err
-	}
-	defer names.Close()
-	found := make([]namedHit, len(ranked))
-	for i, r := range ranked {
-		h := &found[i]
-		h.ranked, h.Score = r, math.Round(float64(r.Score)*1e4)/1e4
-		if err := names.QueryRowContext(ctx, r.ID).Scan(&h.SessionID, &h.Agent, &h.Title, &h.TurnID); err != nil {
+		if err := list.add(ctx, candidates, phraseBonus, parsed.hasPhrases); err != nil {
 			return nil, err
 		}
 	}
-	return found, nil
+	err = list.add(ctx, list.ranking.looseMatches(), 0, func([]fieldText) bool { return true })
+	return list.hits, err
+}
+
+// A hitList turns ranked turns into hits, up to a limit.
+type hitList struct {
+	ranking *ranking
+	load    *sql.Stmt // selects a loadedTurn by its id
+	limit   int
+
+	hits   []Hit
+	listed map[int]bool // by turn
+}
+
+// add appends the best of some turns whose texts qualify, with a bonus on their scores.
+func (l *hitList) add(ctx context.Context, turns []int, bonus float64, qualifies func([]fieldText) bool) error {
+	if len(l.hits) == l.limit {
+		return nil
+	}
+	turns = slices.DeleteFunc(turns, func(turn int) bool { return l.listed[turn] })
+	for tied := range l.ranking.inOrder(turns) {
+		loaded, err := l.loadTied(ctx, tied)
+		if err != nil {
+			return err
+		}
+		for _, t := range loaded {
+			texts := t.texts()
+			if !qualifies(texts) {
+				continue
+			}
+			t.Score = math.Round((tied[0].score+bonus)*1e4) / 1e4
+			t.setSnippet(texts, l.ranking.query, l.ranking.idf)
+			l.hits = append(l.hits, t.Hit)
+			l.listed[t.index] = true
+			if len(l.hits) == l.limit {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// A loadedTurn is a hit that has no score or snippet yet.
+type loadedTurn struct {
+	Hit
+	index int // in the corpus
+
+	prompt, messages, response, commands, errorLines, files string
+}
+
+func (t *loadedTurn) columns() []column {
+	return []column{
+		{"s.session_id", &t.SessionID}, {"s.agent", &t.Agent}, {"s.title", &t.Title},
+		{"t.turn_id", &t.TurnID}, {"t.project", &t.Project}, {"t.number", &t.Turn}, {"t.started_at", &t.StartedAt},
+		{"t.prompt", &t.prompt}, {"t.messages", &t.messages}, {"t.response", &t.response},
+		{"t.commands", &t.commands}, {"t.errors", &t.errorLines}, {"t.files", &t.files},
+	}
+}
+
+// texts returns all that is searched. No phrase or snippet runs from one into the next.
+func (t *loadedTurn) texts() (texts []fieldText) {
+	add := func(field string, each ...string) {
+		for _, text := range each {
+			if strings.TrimSpace(text) != "" {
+				texts = append(texts, fieldText{field, text})
+			}
+		}
+	}
+	add("prompt", t.prompt)
+	add("response", t.messages+"\n\n"+t.response)
+	add("command", strings.Split(t.commands, commandSeparator)...)
+	add("error", strings.Split(t.errorLines, "\n")...)
+	add("file", strings.Split(t.files, "\n")...)
+	return texts
+}
+
+// loadTied loads turns that rank the same, in an order that a rebuild does not change.
+func (l *hitList) loadTied(ctx context.Context, tied []rankedTurn) ([]loadedTurn, error) {
+	loaded := make([]loadedTurn, len(tied))
+	for i, ranked := range tied {
+		t := &loaded[i]
+		t.index = ranked.turn
+		if err := scan(l.load.QueryRowContext(ctx, l.ranking.turns[ranked.turn].id), t.columns()); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(loaded, func(a, b loadedTurn) int {
+		return cmp.Or(cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.SessionID, b.SessionID))
+	})
+	return loaded, nil
 }

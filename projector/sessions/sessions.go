@@ -18,6 +18,13 @@
 // that differ. It starts from a checkpoint, and costs the same in a session of any length.
 //
 // Statistics are a GROUP BY over two summary tables, activity and daily.
+//
+// # Search
+//
+// An FTS5 table finds the turns that have a query's terms, and Go ranks them. Each
+// step has a file whose name begins with "search": query and phrase read the query,
+// index and tokenizer fill the table, corpus applies the filters, match asks FTS5,
+// rank scores, and snippet picks what to show.
 package sessions
 
 import (
@@ -31,7 +38,6 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 	"github.com/hookledger/hookledger/projector/sessions/prices"
 )
 
@@ -39,10 +45,10 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 7
+const version = 8
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
-	usageTable + filesTable + subagentsTable + activityTable + dailyTable
+	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable
 
 // New returns the projector, with the built-in prices.
 func New() projector.Projector { return index{} }
@@ -56,18 +62,16 @@ func (index) Name() string { return Name }
 
 func (index) Version() int {
 	thresholds := int(xxhash.Sum64String(prices.Date()) >> 36) // the table's, by which sums are kept apart
-	return version*1000 + search.Version + builtin.TraitsVersion() + thresholds
+	return version*1000 + builtin.TraitsVersion() + thresholds
 }
 
 func (x index) Extend(conn *sqlite3.Conn) error {
-	return errors.Join(search.Register(conn), registerPrices(conn, x.prices))
+	return errors.Join(registerSearch(conn), registerPrices(conn, x.prices))
 }
 
 func (index) Init(ctx context.Context, tx *sql.Tx) error {
-	if _, err := tx.ExecContext(ctx, schema); err != nil {
-		return err
-	}
-	return search.Init(ctx, tx)
+	_, err := tx.ExecContext(ctx, schema)
+	return err
 }
 
 func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 )
 
 const turnsTable = `
@@ -33,9 +32,12 @@ func (t *Turn) columns() []column {
 	}, t.Counts.columns()...)
 }
 
+// commandSeparator is no newline, because a command may have lines of its own.
+const commandSeparator = "\x1e"
+
 func (t *turn) columns() []column {
 	messages := strings.Join(t.earlierMessages(), "\n\n")
-	commands := strings.Join(t.Commands.Texts, "\x1e") // a command may have lines of its own
+	commands := strings.Join(t.Commands.Texts, commandSeparator)
 	errorLines := strings.Join(t.Errors.Texts, "\n")
 	files := strings.Join(t.Files.Texts, "\n")
 	return append(t.Turn.columns(), []column{
@@ -55,24 +57,19 @@ func (u *update) writeTurns(before, after *replay) {
 	for i, t := range after.turns {
 		switch {
 		case i >= len(before.turns):
-			id := u.writeTurn(nil, t)
-			if u.err == nil {
-				u.err = u.search.Add(u.ctx, u.searchable(id, t))
-			}
+			u.indexTurn(u.writeTurn(nil, t), t)
 		case !reflect.DeepEqual(before.turns[i], t):
 			id := u.writeTurn(new(u.turnID(t)), t)
-			searchable := u.searchable(id, t)
-			if u.err == nil && !reflect.DeepEqual(u.searchable(id, before.turns[i]), searchable) {
-				u.err = u.search.Put(u.ctx, searchable)
+			if searchDiffers(before.turns[i], t) {
+				u.unindexTurn(id, before.turns[i])
+				u.indexTurn(id, t)
 			}
 		}
 	}
 	for _, t := range before.turns[min(len(after.turns), len(before.turns)):] {
 		id := u.turnID(t)
 		u.exec(`DELETE FROM turns WHERE id = ?`, id)
-		if u.err == nil {
-			u.err = u.search.Delete(u.ctx, id)
-		}
+		u.unindexTurn(id, t)
 	}
 }
 
@@ -84,17 +81,6 @@ func (u *update) writeTurn(id *int64, t *turn) int64 {
 func (u *update) turnID(t *turn) (id int64) {
 	u.read(func(rows *sql.Rows) error { return rows.Scan(&id) }, `SELECT id FROM turns WHERE session = ? AND number = ?`, u.session, t.Number)
 	return id
-}
-
-func (u *update) searchable(id int64, t *turn) search.Turn {
-	said := t.earlierMessages()
-	if t.Response != "" {
-		said = append(said, t.Response)
-	}
-	return search.Turn{
-		ID: id, Session: u.session, Position: t.Number, Agent: u.key.agent, Project: t.Project, Time: t.StartedAt,
-		Prompt: t.Prompt, Response: strings.Join(said, "\n\n"), Commands: t.Commands.Texts, Errors: t.Errors.Texts, Files: t.Files.Texts,
-	}
 }
 
 // Turns returns a page of a session's turns. The first has the Number page.Offset+1.

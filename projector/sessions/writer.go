@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/sessions/internal/search"
 )
 
 // statements prepares each query once in a transaction, whose end closes them.
@@ -48,7 +47,7 @@ func (s *statements) eachRow(visit func(*sql.Rows) error, query string, args ...
 type writer struct {
 	*statements
 	err    error
-	search *search.Writer
+	search searchChanges
 
 	inserts map[insertKey]string
 	// These are reused from row to row.
@@ -59,7 +58,7 @@ type writer struct {
 func newWriter(ctx context.Context, tx *sql.Tx) *writer {
 	return &writer{
 		statements: newStatements(ctx, tx),
-		search:     search.NewWriter(tx),
+		search:     newSearchChanges(),
 		inserts:    map[insertKey]string{},
 	}
 }
