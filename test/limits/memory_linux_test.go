@@ -67,20 +67,31 @@ var memories = []limit{
 		return r.run("memory", "add", fill("Use …", "é", n))
 	}}},
 	{"A statement that the rules learn", 400, edge{within: "files.", past: "no memories", try: func(r *rig, n int) string {
-		r.addTurns(fill("Never edit the …files.", "old ", n), 1)
+		r.addTurns("Remember: "+fill("Never edit the …files.", "old ", n), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")
 	}}},
 	{"Statements from one prompt", 16, ceiling(func(r *rig, n int) int {
-		r.addTurns(numbered("Never edit file#. ", n), 1)
+		r.addTurns(numbered("Remember: never edit file#. ", n), 1)
 		return strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
 	})},
-	{"Your own words in one prompt", 32 << 10, edge{within: "zeppelin", past: "no memories", try: func(r *rig, n int) string {
-		words := fill("Thanks….\nFrom now on, never edit the zeppelin files.", ".\nThanks a lot", n)
-		r.addTurns(strings.ReplaceAll(words, "\n", `\n`), 1)
+	{"Suggestions from one prompt", 3, ceiling(func(r *rig, n int) int {
+		r.addTurns(numbered("We chose tool#. ", n), 1)
+		return strings.Count(r.run("memory", "list", "--all", "--json", "--project", "shop"), `"text"`)
+	})},
+	{"A prompt that is nothing but a rule", 320, edge{within: "files.", past: "has suggestions", try: func(r *rig, n int) string {
+		r.addTurns(fill("Never edit old …files.", "old ", n), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")
 	}}},
+	{"Your own words in a prompt that puts a memory in force", 1500, edge{within: "zeppelin", past: "has suggestions", try: func(r *rig, n int) string {
+		r.addTurns(fill("Thanks…. From now on, never edit the zeppelin files.", ". Thanks a lot", n), 1)
+		return r.run("memory", "list", "--json", "--project", "shop")
+	}}},
+	{"Your own words in one prompt", 8 << 10, edge{within: "zeppelin", past: "no memories", try: func(r *rig, n int) string {
+		r.addTurns(fill("Thanks…. From now on, never edit the zeppelin files.", ". Thanks a lot", n), 1)
+		return r.run("memory", "list", "--all", "--json", "--project", "shop")
+	}}},
 	{"Memories that share a topic", 32, edge{within: "[1 live]", past: "[all live]", try: func(r *rig, n int) string {
-		r.addTurns("The dev server runs on port 30# now.", n)
+		r.addTurns("Remember that the dev server runs on port 30# now.", n)
 		live := strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
 		return strings.Replace(fmt.Sprintf("[%d live]", live), fmt.Sprint(n), "all", 1)
 	}}},
