@@ -243,3 +243,19 @@ func TestAWorktreeThatIsGoneBelongsToItsRepository(t *testing.T) {
 		t.Errorf("despite the repository's opt-out: %+v", n)
 	}
 }
+
+// While its parent is unknown, a fork's copy of a prompt takes the hook event of its own, which has the same words.
+func TestAHookedForkThatRepeatsItsParentsPrompt(t *testing.T) {
+	w := newWorld(t)
+	w.fire("claude", "UserPromptSubmit", `{"session_id":"b","prompt_id":"p2","prompt":"Task 1"}`)
+	w.fire("claude", "SessionEnd", `{"session_id":"b"}`)
+	w.later()
+	fork := w.write("b.jsonl", strings.ReplaceAll(claudeTurns("b", `"promptId":"p2",`, 1, 2), "Task 2", "Task 1"))
+	w.load(fork)
+	w.load(w.write("a.jsonl", claudeTurn("a", 1, "")))
+	w.must(os.RemoveAll(w.home.Path("state", "import")))
+	w.load(fork)
+	if n := w.count(taxonomy.PromptSubmit); n != 2 {
+		t.Errorf("%d prompts, want one in each session: %q", n, w.story())
+	}
+}

@@ -27,7 +27,7 @@ type session struct {
 	matched map[string]bool  // the keys of the transcript's events that hooks recorded
 	// supplements holds, by the key of a recorded event, one that says more.
 	supplements map[string]*item
-	// replayedKeys are those of stored events that a reader has marked as replayed.
+	// replayedKeys are those of stored events that have turned out to repeat others.
 	replayedKeys []string
 }
 
@@ -192,6 +192,10 @@ func (s *session) storeItem(ctx context.Context, it *item, running bool) error {
 	case it.match != nil && !imported:
 		s.matched[it.e.IdempotencyKey] = true
 		s.supplement(it.match.key, it.match.has, it)
+	case it.match != nil && s.im.copied[threadOf(it.e)] != nil:
+		// It was stored because a copy of the same words took its hook event.
+		counts.Duplicates++
+		s.replayedKeys = append(s.replayedKeys, it.e.IdempotencyKey)
 	case imported && !s.enriching:
 		s.hooks.fit(it)
 		return s.stream.put(ctx, it)
