@@ -42,11 +42,14 @@ func unwrap(prompt string) string {
 	_, footer, isSkill := strings.Cut(prompt, "\n\nBase directory for this skill: ")
 	dir, footer, _ := strings.Cut(footer, "\n")
 	_, arguments, complete := strings.Cut(footer, "are relative to this base directory.")
-	if !isSkill || !complete {
-		return prompt
+	if isSkill && complete {
+		name := dir[strings.LastIndexAny(dir, `/\`)+1:]
+		return strings.TrimSpace("/" + name + " " + strings.TrimSpace(arguments))
 	}
-	name := dir[strings.LastIndexAny(dir, `/\`)+1:]
-	return strings.TrimSpace("/" + name + " " + strings.TrimSpace(arguments))
+	if line, ok := strings.CutSuffix(prompt, "\n"); ok { // older versions of "opencode run" add it behind their quotes
+		return unquotePrompt(line)
+	}
+	return prompt
 }
 
 // unquotePrompt removes the quotes that `opencode run` puts round an argument

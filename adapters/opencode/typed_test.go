@@ -12,6 +12,7 @@ func TestWhatWasTyped(t *testing.T) {
 	for _, c := range []struct{ parts, shim, typed string }{
 		{`{"type":"text","text":"Hi."},{"type":"text","text":"A file's text.","synthetic":true}`, ``, "Hi."},
 		{`{"type":"text","text":"Always push."}`, `,"command":{"command":"ship","arguments":"\"right now\""}`, "/ship right now"},
+		{`{"type":"text","text":"\"Two words.\"\n"}`, ``, "Two words."},
 		{`{"type":"text","text":"A plugin's notice.","ignored":true}`, ``, ""},
 		{`{"type":"text","text":"` + skill + `"}`, ``, "/ship now"},
 	} {
