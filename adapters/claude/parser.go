@@ -173,7 +173,8 @@ func (t *thread) isRepeated(v normalize.Value) bool {
 	hash := xxhash.Sum64String(id + v.Get("timestamp").String())
 	seen := t.seen[hash]
 	t.seen[hash] = true
-	isUpdate := seen && !t.Replayed && t.message != "" && v.Get("message.id").String() == t.message
+	ofLatestMessage := t.message != "" && v.Get("message.id").String() == t.message
+	isUpdate := ofLatestMessage && !t.Replayed
 	return seen && !isUpdate
 }
 
@@ -255,10 +256,15 @@ func (t *thread) results(v normalize.Value, at time.Time) (found bool) {
 func (t *thread) queuedCommand(v normalize.Value, at time.Time) {
 	command := v.Get("attachment")
 	mode, text := command.Get("commandMode").String(), promptText(command.Get("prompt"))
-	isPrompt := (mode == "" || mode == "prompt") && !command.Get("isMeta").Bool() && !isGenerated(command)
-	isImage := text == "" && command.Has("prompt.0.source")
 	isNew := t.queue.attached(text)
-	if isPrompt && isNew && !t.Nested && (unwrap(text) != "" || isImage) {
+	fromHost := t.Nested || command.Get("isMeta").Bool() || isGenerated(command)
+	if !isNew || fromHost {
+		return
+	}
+	isPrompt := mode == "" || mode == "prompt"
+	isImage := text == "" && command.Has("prompt.0.source")
+	hasContent := unwrap(text) != "" || isImage
+	if isPrompt && hasContent {
 		t.steer(transcript.Message{ID: cmp.Or(v.Get("uuid").String(), transcript.MadeUpID(at, "")), At: at, Text: text})
 	}
 }

@@ -70,7 +70,7 @@ var knownSubtypes = [...]string{
 }
 
 func isKnown(kind, subtype string) bool {
-	knownKind := kind == "user" || kind == "assistant" || kind == "tool_result" || kind == "system"
+	knownKind := slices.Contains([]string{"user", "assistant", "tool_result", "system"}, kind)
 	return knownKind && slices.Contains(knownSubtypes[:], subtype)
 }
 

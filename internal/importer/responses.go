@@ -65,7 +65,8 @@ func (r *responses) add(e *event) {
 func (r *responses) others(e *event) (others []thread) {
 	own, at := threadOf(e), e.OccurredAt.UnixMilli()
 	consider := func(other thread, sameTime bool) {
-		isFork := sameTime && other.agent == own.agent && other.subagent == "" && own.subagent == ""
+		bothMain := other.subagent == "" && own.subagent == ""
+		isFork := sameTime && bothMain && other.agent == own.agent
 		if other != own && (isFork || other.sessionName == own.sessionName) {
 			others = append(others, other)
 		}

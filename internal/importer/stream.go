@@ -80,7 +80,7 @@ func (old stored) isSupersededBy(it *item) bool {
 // as it does to a better reader. A whole session's count may only be an older one.
 func (old stored) isCorrectedBy(it *item) bool {
 	sameRecord := it.timed && it.e.TurnID != "" && it.e.OccurredAt.UnixMilli() == old.at
-	return it.e.Kind == taxonomy.TurnUsage && sameRecord && old.unseen && countsOf(it.e) != old.counts
+	return sameRecord && old.unseen && countsOf(it.e) != old.counts
 }
 
 // countsOf returns a hash of an event's token counts.
