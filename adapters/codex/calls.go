@@ -74,7 +74,8 @@ func (c *parser) callItem(item normalize.Value, started, at time.Time) {
 // record of a call that a script made.
 func (c *parser) otherItem(item normalize.Value, started, at time.Time) {
 	kind := item.Get("kind", "type").String()
-	name, input := "", item.Without("type", "kind", "id", "status", "result", "results")
+	var name string
+	input := item.Without("type", "kind", "id", "status", "result", "results")
 	switch kind {
 	case "WebSearch", "web.search":
 		name, input = webSearch, cmp.Or(item.Get("action"), input)
@@ -169,7 +170,8 @@ func (c *parser) functionCall(id, name string, input normalize.Value, at time.Ti
 	// In code mode the model writes a script that makes the calls, and waits for it.
 	isScript := name == "exec" && !input.IsObject()
 	waitsForScript := name == "wait" && !input.Has("ids")
-	if waitsForScript || isScript && c.hasItems || c.calls.done[id] {
+	givenElsewhere := isScript && c.hasItems || c.calls.done[id]
+	if waitsForScript || givenElsewhere {
 		return
 	}
 	tool := adapters.Tool(name, id, input)

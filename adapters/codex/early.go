@@ -12,12 +12,13 @@ import (
 
 func isEarlyRecord(v normalize.Value) bool {
 	isDocument := v.Has("session.id") && v.Get("items").IsArray()
-	hasHeaderFields := v.Has("instructions") || v.Has("git")
-	return isDocument || v.Has("record_type") || isEarlyHeader(v) && hasHeaderFields
+	isHeader := isEarlyHeader(v) && (v.Has("instructions") || v.Has("git"))
+	return isDocument || isHeader || v.Has("record_type")
 }
 
 func isEarlyHeader(v normalize.Value) bool {
-	return v.Has("id") && v.Has("timestamp") && !v.Has("type") && !v.Has("role")
+	isItem := v.Has("type") || v.Has("role")
+	return v.Has("id") && v.Has("timestamp") && !isItem
 }
 
 func (c *parser) earlyRecord(v normalize.Value) {

@@ -71,7 +71,8 @@ func (f *fork) observe(v normalize.Value, at time.Time) {
 	}
 	p := v.Get("payload")
 	namesTurn := p.Get("type").String() == "task_started" || v.Get("type").String() == "turn_context"
-	if f.isChild && namesTurn && p.Has("turn_id") && p.Get("turn_id").String() != f.turn {
+	isNewTurn := namesTurn && p.Has("turn_id") && p.Get("turn_id").String() != f.turn
+	if f.isChild && isNewTurn {
 		f.observeTurn(p)
 	}
 	if paused && !f.certain {

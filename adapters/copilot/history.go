@@ -246,8 +246,9 @@ func (c *parser) assistantMessage(t *transcript.Thread, id string, at time.Time,
 func providerCalls(t *transcript.Thread, id string, at time.Time, tools normalize.Value) {
 	for item := range tools.Get("items", "rawContentBlocks").Elements() {
 		kind := item.Get("type").String()
-		name, isOpenAI := strings.CutSuffix(kind, "_call")
-		isRunByProvider := kind == "server_tool_use" || isOpenAI && name != "function" && name != "custom_tool"
+		name, isCall := strings.CutSuffix(kind, "_call")
+		isRunByCopilot := name == "function" || name == "custom_tool"
+		isRunByProvider := kind == "server_tool_use" || isCall && !isRunByCopilot
 		callID := item.Get("id", "call_id").String()
 		if !isRunByProvider || callID == "" {
 			continue

@@ -47,7 +47,10 @@ func (c *parser) followFork(data normalize.Value, at time.Time) {
 	if !c.opening.inProgress {
 		return
 	}
-	if !at.IsZero() && at.Before(c.opening.started) {
+	// Forking rewrites both times of the header to one instant. Any other session's
+	// earlier records were brought from elsewhere, and are the only ones there are.
+	isFork := c.opening.written.Equal(c.opening.started)
+	if isFork && !at.IsZero() && at.Before(c.opening.started) {
 		c.main.Replay(true)
 		return
 	}

@@ -46,7 +46,8 @@ func isRecord(v normalize.Value) bool {
 	hasStart := v.Has("startTime") && !v.Has("type") && !v.Has("chatMessages")
 	isHeader := v.Has("sessionId") && (v.Has("projectHash") || hasStart)
 	isAnswer := v.Get("type").String() == "gemini" && v.Has("id")
-	return isHeader || isAnswer || v.Has("$set.lastUpdated") || v.Has("$rewindTo")
+	isChange := v.Has("$set.lastUpdated") || v.Has("$rewindTo")
+	return isHeader || isAnswer || isChange
 }
 
 // copyTime is how long Gemini may take to write its history again.

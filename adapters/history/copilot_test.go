@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -91,11 +92,20 @@ func TestCopilotCountsEveryTokenOnce(t *testing.T) {
 }
 
 func TestCopilotCountsOnlyWhatIsNewInAFork(t *testing.T) {
-	got := read(t, copilotEvents(t,
+	path := copilotEvents(t,
 		`session.start {"sessionId":"s","startTime":"2026-01-02T03:00:05Z","context":{"cwd":"/gone","repository":"a/b","hostType":"github"}}`,
 		`user.message {"content":"Old."}`, copilotAnswer(10), copilotShutdown(100, 10),
 		`session.info {"infoType":"fork","message":"Forked from \"a \\\" (name\" (parent) as \"b\" (s)."}`,
-		`session.resume {}`, `user.message {"content":"New."}`, copilotAnswer(5), copilotShutdown(130, 15)))
+		`session.resume {}`, `user.message {"content":"New."}`, copilotAnswer(5), copilotShutdown(130, 15))
+	if told := story(read(t, path)); !strings.Contains(told, "Old.") {
+		t.Errorf("a session that is no fork lost its earlier records:\n%s", told)
+	}
+
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := read(t, write(t, path, strings.Replace(string(text), "03:00:01Z", "03:00:05Z", 1)))
 	tells(t, got, "session.start\nprompt.submit New.\nturn.end Done. ok\ntokens 30 in, 5 out, 0 cached")
 	if got[0].ForkedFrom != "parent" || got[0].Repository != "https://github.com/a/b" {
 		t.Errorf("forked from %q in %q", got[0].ForkedFrom, got[0].Repository)
