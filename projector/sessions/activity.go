@@ -12,10 +12,11 @@ import (
 const activityTable = `
 CREATE TABLE activity (
 	tool TEXT, quarter INTEGER, session INTEGER, model TEXT, tier TEXT, band INTEGER, reported INTEGER,
+	day INTEGER, -- the quarter's, in UTC
 	agent TEXT, project TEXT,
 	items INTEGER, -- how many things are summed, so that a row can go with the last of them
 	` + totalsColumns + `,
-	PRIMARY KEY (tool, quarter, session, model, tier, band, reported)
+	PRIMARY KEY (tool, day, agent, model, tier, band, reported, quarter, session)
 ) WITHOUT ROWID;
 CREATE INDEX activity_by_session ON activity (session, quarter);`
 
@@ -52,7 +53,7 @@ var (
 
 	addExcluded = `items = items + excluded.items, ` + formatNames("%[1]s = %[1]s + excluded.%[1]s", new(totals).columns())
 
-	activityUpsert = `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?` + strings.Repeat(", ?", len(new(totals).columns())) + `)
+	activityUpsert = `INSERT INTO activity VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?` + strings.Repeat(", ?", len(new(totals).columns())) + `)
 		ON CONFLICT DO UPDATE SET ` + addExcluded
 )
 
@@ -78,7 +79,7 @@ type activityRow struct {
 // activity holds what to add to one session's rows.
 type activity map[activityKey]activityRow
 
-// add adds or, with a sign of -1, subtracts a replay's rows. workQuery is the same in SQL.
+// add adds or, with a sign of -1, subtracts a replay's rows. workOf is the same in SQL.
 func (a activity) add(r *replay, sign int64) {
 	if !r.Session.listed() {
 		return
@@ -118,7 +119,10 @@ func (u *update) writeActivity(before, after *replay) {
 		if row == (activityRow{}) {
 			continue
 		}
-		args := []any{key.tool, key.quarter, u.session, key.Model, key.Tier, key.Band, key.Reported, u.key.agent, after.Session.Project, row.items}
+		args := []any{
+			key.tool, key.quarter, u.session, key.Model, key.Tier, key.Band, key.Reported,
+			floor(key.quarter, dayMillis), u.key.agent, after.Session.Project, row.items,
+		}
 		u.exec(activityUpsert, append(args, u.values(row.columns())...)...)
 		if row.items < 0 {
 			u.exec(`DELETE FROM activity WHERE session = ? AND quarter = ? AND items = 0`, u.session, key.quarter)
@@ -138,18 +142,20 @@ func (q *statsQuery) activityOf(sessions query, by Dimension, p period) query {
 	quarters := p.whole(quarterMillis)
 	where := condition{text: rowsFor(by)}
 	where.and(`quarter >= ? AND quarter < ?`, quarters.from, quarters.to)
+	where.and(`day >= ? AND day < ?`, floor(quarters.from, dayMillis), quarters.to)
 	where.andIfSet(`model = ? COLLATE nocase`, q.filter.Model)
 	table := `activity`
 	if sessions.text != "" {
 		table = `activity INDEXED BY activity_by_session`
 		where.and(`session IN (`+sessions.text+`)`, sessions.args...)
 	}
-	selected := query{`SELECT session, agent, project, tool, ` + priceKeyNames + `, ` + totalsNames + ` FROM ` + table + ` WHERE ` + where.text, where.args}
+	columns := `session, day, agent, project, tool, ` + priceKeyNames + `, ` + totalsNames
+	selected := query{`SELECT ` + columns + ` FROM ` + table + ` WHERE ` + where.text, where.args}
 
 	// The period may begin or end within a quarter, for which there is no sum.
 	for _, part := range []period{{p.from, quarters.from}, {quarters.to, p.to}} {
 		if part.from < part.to {
-			work := q.workQuery(sessions, by, part)
+			work := q.workOf(sessions, by, part)
 			selected = query{selected.text + ` UNION ALL ` + work.text, slices.Concat(selected.args, work.args)}
 		}
 	}
@@ -164,28 +170,34 @@ func rowsFor(by Dimension) string {
 	return `tool = ''`
 }
 
-// workQuery is activityOf with a row for each call, turn, usage and session.
-func (q *statsQuery) workQuery(sessions query, by Dimension, p period) query {
+// workOf is activityOf with a row for each call, turn, usage and session.
+func (q *statsQuery) workOf(sessions query, by Dimension, p period) query {
 	active := condition{text: `listed`}
 	active.and(`active_at >= ? AND started_at < ?`, p.from, p.to)
 	if sessions.text != "" {
 		active.and(`id IN (`+sessions.text+`)`, sessions.args...)
 	}
+	noTokens := formatNames("0 AS %s", new(tokens).columns())
 	work := `
 		SELECT session, at, coalesce(tool, '` + unnamedTool + `') AS tool, model, NULL AS tier, 0 AS band, 0 AS reported,
-			0 AS turns, 1 AS tool_calls, outcome IS 'failed' AS failed_calls, outcome IS 'denied' AS denied_calls, duration_ms AS tool_ms,
-			` + formatNames("0 AS %s", new(tokens).columns()) + ` FROM calls WHERE session IN active`
+			0 AS turns, 1 AS tool_calls, outcome IS 'failed' AS failed_calls, outcome IS 'denied' AS denied_calls,
+			duration_ms AS tool_ms, ` + noTokens + ` FROM calls WHERE session IN active`
 	if by != ByTool {
-		noTokens := formatNames("0 AS %s", new(tokens).columns())
 		work += `
-		UNION ALL SELECT session, started_at, '', first_model, NULL, 0, 0, 1, 0, 0, 0, 0, ` + noTokens + ` FROM turns WHERE session IN active
-		UNION ALL SELECT id, first_event_at, '', NULL, NULL, 0, 0, 0, 0, 0, 0, 0, ` + noTokens + ` FROM sessions WHERE id IN active
-		UNION ALL SELECT session, at, '', ` + priceKeyNames + `, 0, 0, 0, 0, 0, ` + names(new(tokens).columns()) + ` FROM usage WHERE session IN active`
+		UNION ALL SELECT session, started_at, '', first_model, NULL, 0, 0, 1, 0, 0, 0, 0, ` + noTokens + `
+			FROM turns WHERE session IN active
+		UNION ALL SELECT id, first_event_at, '', NULL, NULL, 0, 0, 0, 0, 0, 0, 0, ` + noTokens + `
+			FROM sessions WHERE id IN active
+		UNION ALL SELECT session, at, '', ` + priceKeyNames + `, 0, 0, 0, 0, 0, ` + names(new(tokens).columns()) + `
+			FROM usage WHERE session IN active`
 	}
 	const model = `coalesce(w.model, s.first_model, '')`
 	where := condition{`at >= ? AND at < ?`, []any{p.from, p.to}}
 	where.andIfSet(model+` = ? COLLATE nocase`, q.filter.Model)
-	return query{`SELECT * FROM (WITH active AS (SELECT id FROM sessions WHERE ` + active.text + `)
-		SELECT session, agent, coalesce(project, ''), tool, ` + model + `, coalesce(tier, ''), band, reported, ` + formatNames("w.%s", new(totals).columns()) + `
-		FROM (` + work + `) w CROSS JOIN sessions s ON s.id = session WHERE ` + where.text + `)`, slices.Concat(active.args, where.args)}
+	text := `SELECT * FROM (
+		WITH active AS (SELECT id FROM sessions WHERE ` + active.text + `)
+		SELECT session, 0, agent, coalesce(project, ''), tool, ` + model + `, coalesce(tier, ''), band, reported,
+			` + formatNames("w.%s", new(totals).columns()) + `
+		FROM (` + work + `) w CROSS JOIN sessions s ON s.id = session WHERE ` + where.text + `)`
+	return query{text, slices.Concat(active.args, where.args)}
 }

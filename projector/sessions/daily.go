@@ -8,7 +8,7 @@ const dailyTable = `
 CREATE TABLE daily (
 	dimension TEXT, day INTEGER, name TEXT, model TEXT, tier TEXT, band INTEGER, reported INTEGER,
 	sessions INTEGER, items INTEGER, ` + totalsColumns + `,
-	PRIMARY KEY (dimension, day, name, model, tier, band, reported)
+	PRIMARY KEY (dimension, name, model, tier, band, reported, day)
 ) WITHOUT ROWID;
 CREATE INDEX empty_days ON daily (items) WHERE items = 0;
 CREATE INDEX short_sessions ON sessions (started_at) WHERE listed AND NOT ` + isLong + `;
@@ -34,13 +34,13 @@ func dailyUpsert(by Dimension) string {
 	name, amounts := string(by), new(totals).columns()
 	// A group has a row for each price key, and only the first of them counts a session.
 	return `INSERT INTO daily
-		SELECT '` + name + `', day, name, ` + priceKeyNames + `, ?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
+		SELECT '` + name + `', first_day, name, ` + priceKeyNames + `, ?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
 		FROM (
-			SELECT started_at - (started_at % 86400000 + 86400000) % 86400000 AS day, a.` + name + ` AS name, a.*,
+			SELECT started_at - (started_at % 86400000 + 86400000) % 86400000 AS first_day, a.` + name + ` AS name, a.*,
 				row_number() OVER (PARTITION BY session, a.` + name + ` ORDER BY a.model, tier, band, reported) = 1 AS is_first
 			FROM sessions s CROSS JOIN activity a INDEXED BY activity_by_session ON session = s.id
 			WHERE session_id IN (SELECT value FROM json_each(?1)) AND NOT ` + isLong + ` AND ` + rowsFor(by) + `
-		) GROUP BY day, name, ` + priceKeyNames + `
+		) GROUP BY first_day, name, ` + priceKeyNames + `
 		ON CONFLICT DO UPDATE SET sessions = sessions + excluded.sessions, ` + addExcluded
 }
 
@@ -58,6 +58,6 @@ func sessionsOutside(days, p period) query {
 }
 
 func (q *statsQuery) addDaily(groups statGroups, by Dimension, days period) error {
-	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), `+pricedSums()+` FROM daily
+	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), NULL, `+pricedSums+` FROM daily
 		WHERE dimension = ? AND day >= ? AND day < ? GROUP BY name, `+priceKeyNames, string(by), days.from, days.to)
 }

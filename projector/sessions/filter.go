@@ -83,7 +83,7 @@ func (f *Filter) where() condition {
 	c.andIfSet(`s.agent = ?`, f.Agent)
 	c.andIfSet(`s.project = ?`, f.Project)
 	c.andIfSet(`s.user = ?`, f.User)
-	c.andIfSet(`s.platform IN (SELECT name FROM (`+distinct("platform")+`) WHERE name = ? COLLATE nocase)`, f.Platform)
+	c.andIfSet(`s.platform = ? COLLATE nocase`, f.Platform)
 	c.andIfSet(`EXISTS (SELECT 1 FROM json_each(s.models) WHERE value = ? COLLATE nocase)`, f.Model)
 	if !f.Since.IsZero() {
 		c.and(`s.active_at >= ?`, f.Since.UnixMilli())

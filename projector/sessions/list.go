@@ -26,7 +26,8 @@ CREATE INDEX sessions_by_time ON sessions (active_at, started_at) WHERE listed;
 CREATE INDEX sessions_by_agent ON sessions (agent, active_at, started_at) WHERE listed;
 CREATE INDEX sessions_by_project ON sessions (project, active_at, started_at) WHERE listed;
 CREATE INDEX sessions_by_user ON sessions (user, active_at, started_at) WHERE listed;
-CREATE INDEX sessions_by_platform ON sessions (platform, active_at, started_at) WHERE listed;`
+CREATE INDEX sessions_by_platform ON sessions (platform, active_at) WHERE listed;
+CREATE INDEX sessions_by_platform_nocase ON sessions (platform COLLATE nocase, active_at, started_at) WHERE listed;`
 
 // sessionNamed is the id of a session, given its ID and Agent.
 const sessionNamed = `(SELECT id FROM sessions WHERE session_id = ? AND agent = ?)`

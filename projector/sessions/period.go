@@ -27,10 +27,13 @@ func (f *Filter) period() period {
 func (p period) whole(unit int64) period {
 	from, to := -floor(-p.from, unit), floor(p.to, unit)
 	if from >= to {
-		return period{p.from, p.from}
+		return p.empty()
 	}
 	return period{from, to}
 }
+
+// empty returns a period of no length, at the start of p.
+func (p period) empty() period { return period{p.from, p.from} }
 
 // floor rounds down to a multiple of unit.
 func floor(n, unit int64) int64 { return n - (n%unit+unit)%unit }

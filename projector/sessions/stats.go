@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -70,74 +71,129 @@ type statsQuery struct {
 }
 
 // statGroups are the Stats of one dimension, by name.
-type statGroups map[string]*Stat
+type statGroups map[string]*statGroup
 
-func (g statGroups) named(name string) *Stat {
-	if g[name] == nil {
-		g[name] = &Stat{Name: name}
-	}
-	return g[name]
+type statGroup struct {
+	Stat
+	sessions map[string]bool // the ids of those that are counted one by one
 }
 
+// addRow adds a row of a name, a number of sessions, a list of further sessions' ids and pricedSums.
+func (g statGroups) addRow(rows *sql.Rows) error {
+	var (
+		name, ids string
+		sessions  int64
+		sum       totals
+		spent     cost
+	)
+	columns := append([]column{{"name", &name}, {"sessions", &sessions}, {"ids", &ids}}, sum.columns()...)
+	if err := scan(rows, columns, &spent.usd, &spent.unpriced); err != nil {
+		return err
+	}
+	if g[name] == nil {
+		g[name] = &statGroup{Stat{Name: name}, map[string]bool{}}
+	}
+	group := g[name]
+	for id := range strings.FieldsSeq(ids) {
+		group.sessions[id] = true
+	}
+	group.Sessions += sessions
+	group.Turns += sum.turns
+	group.Add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
+	group.Add(sum.tokens.counts())
+	group.addCost(spent)
+	return nil
+}
+
+// list returns the groups in order of name.
 func (g statGroups) list(by Dimension) []Stat {
 	stats := make([]Stat, 0, len(g))
-	for _, s := range g {
+	for _, name := range slices.Sorted(maps.Keys(g)) {
+		s := g[name].Stat
 		s.By = by
-		stats = append(stats, *s)
+		s.Sessions += int64(len(g[name].sessions))
+		stats = append(stats, s)
 	}
 	return stats
 }
 
+// pricedSums selects the totals and the cost of rows that are grouped by priceKeyNames.
+var pricedSums = formatNames("sum(%s)", new(totals).columns()) + ", " + costOfGroup()
+
+// selectGroups is the start of a query for addRow over rows of activity.
+func selectGroups(name string) string {
+	return `SELECT ` + name + `, 0, group_concat(session, ' '), ` + pricedSums
+}
+
 func (q *statsQuery) byName(by Dimension) ([]Stat, error) {
 	groups := statGroups{}
-	source := q.activityIn(by, q.period)
+	sessions := q.pickSessions(q.period.empty(), q.period)
 	if q.filter == (Filter{}) {
 		// The daily table answers for most sessions, which leaves activity the rest.
 		days := dailyWithin(q.period)
 		if err := q.addDaily(groups, by, days); err != nil {
 			return nil, err
 		}
-		source = q.activityOf(sessionsOutside(days, q.period), by, q.period)
+		sessions = q.pickSessions(days, q.period)
 	}
-	if err := q.addActivity(groups, string(by), source); err != nil {
-		return nil, err
-	}
+	source := q.activityOf(sessions, by, q.period)
+	err := q.eachRow(groups.addRow, selectGroups(string(by))+` FROM (`+source.text+`) GROUP BY 1, `+priceKeyNames, source.args...)
 	stats := groups.list(by)
-	slices.SortFunc(stats, func(a, b Stat) int {
-		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls), strings.Compare(a.Name, b.Name))
+	slices.SortStableFunc(stats, func(a, b Stat) int {
+		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls))
 	})
-	return stats, nil
+	return stats, err
 }
 
 // byDay asks about one day at a time, since SQLite knows no time zones.
 func (q *statsQuery) byDay(by Dimension, zone *time.Location) (stats []Stat, err error) {
-	name := "agent"
-	if by == ByDay {
-		name = "''"
-	}
-	for rest := q.period; rest.from < rest.to; {
-		var next sql.NullInt64
-		err := q.eachRow(func(rows *sql.Rows) error { return rows.Scan(&next) },
-			`SELECT min(quarter) FROM activity WHERE tool = '' AND quarter >= ?`, floor(rest.from, quarterMillis))
-		if err != nil || !next.Valid {
-			return stats, err
+	var agents []Stat
+	for from := q.period.from; from < q.period.to; {
+		if len(agents) == 0 {
+			from, err = q.skipIdleDays(from)
+			if err != nil || from >= q.period.to {
+				break
+			}
 		}
-		date := fromMillis(next.Int64).In(zone).Format(time.DateOnly)
-		day := period{max(next.Int64, rest.from), min(endOfDay(next.Int64, zone), rest.to)}
-		rest.from = day.to
-
-		groups := statGroups{}
-		if err := q.addActivity(groups, name, q.activityIn(by, day)); err != nil {
-			return nil, err
+		day := period{from, min(endOfDay(floor(from, quarterMillis), zone), q.period.to)}
+		from = day.to
+		agents, err = q.agentsOn(day)
+		if err != nil {
+			break
 		}
-		agents := groups.list(by)
-		slices.SortFunc(agents, func(a, b Stat) int { return strings.Compare(a.Name, b.Name) })
+		total := Stat{By: by, Name: fromMillis(day.from).In(zone).Format(time.DateOnly)}
 		for _, s := range agents {
-			s.Name, s.Agent = date, s.Name
-			stats = append(stats, s)
+			total.Sessions += s.Sessions // no session is of two agents
+			total.Turns += s.Turns
+			total.Add(s.Counts)
+			if by == ByDayAndAgent {
+				s.Name, s.Agent = total.Name, s.Name
+				stats = append(stats, s)
+			}
+		}
+		if by == ByDay && len(agents) > 0 {
+			stats = append(stats, total)
 		}
 	}
-	return stats, nil
+	return stats, err
+}
+
+// skipIdleDays returns a time from which to look for the next work, or forever if there is none.
+func (q *statsQuery) skipIdleDays(from int64) (next int64, err error) {
+	err = q.eachRow(func(rows *sql.Rows) error { return rows.Scan(&next) },
+		`SELECT coalesce(min(day), ?) FROM activity WHERE tool = '' AND day >= ?`, int64(forever), floor(from, dayMillis))
+	return max(next, from), err
+}
+
+func (q *statsQuery) agentsOn(day period) ([]Stat, error) {
+	var sessions query
+	if q.filter != (Filter{}) {
+		sessions = q.pickSessions(day.empty(), day)
+	}
+	groups, source := statGroups{}, q.activityOf(sessions, ByAgent, day)
+	// This is the order of activity's key, which spares SQLite a sort.
+	err := q.eachRow(groups.addRow, selectGroups("agent")+` FROM (`+source.text+`) GROUP BY day, agent, `+priceKeyNames, source.args...)
+	return groups.list(ByDayAndAgent), err
 }
 
 // endOfDay returns the first quarter of an hour after one that has another date.
@@ -151,53 +207,16 @@ func endOfDay(quarter int64, zone *time.Location) int64 {
 	return quarter
 }
 
-// activityIn selects the work in a period that the filter picks.
-func (q *statsQuery) activityIn(by Dimension, p period) query {
+// pickSessions selects the sessions that the filter picks and that may have worked
+// in a period, but for those that the daily table has under some days.
+func (q *statsQuery) pickSessions(days, p period) query {
+	candidates := sessionsOutside(days, p)
 	if q.filter == (Filter{}) {
-		return q.activityOf(query{}, by, p)
+		return candidates
 	}
-	f := q.filter
-	f.Since, f.Until = fromMillis(p.from), fromMillis(p.to)
-	where := f.where()
-	return q.activityOf(query{`SELECT s.id FROM sessions s` + f.index() + ` WHERE ` + where.text, where.args}, by, p)
-}
-
-// addActivity groups rows of activity by an expression, and adds them to groups.
-func (q *statsQuery) addActivity(groups statGroups, name string, source query) error {
-	from := ` FROM (` + source.text + `)`
-	err := q.eachRow(groups.addRow, `SELECT `+name+`, 0, `+pricedSums()+from+` GROUP BY 1, `+priceKeyNames, source.args...)
-	if err != nil {
-		return err
+	where := q.filter.where()
+	return query{
+		`SELECT s.id FROM (` + candidates.text + `) c CROSS JOIN sessions s ON s.id = c.id WHERE ` + where.text,
+		slices.Concat(candidates.args, where.args),
 	}
-	return q.eachRow(func(rows *sql.Rows) error {
-		var name string
-		var sessions int64
-		err := rows.Scan(&name, &sessions)
-		groups.named(name).Sessions += sessions
-		return err
-	}, `SELECT `+name+`, count(DISTINCT session)`+from+` GROUP BY 1`, source.args...)
-}
-
-// pricedSums selects the totals and the cost of rows that are grouped by priceKeyNames.
-func pricedSums() string { return formatNames("sum(%s)", new(totals).columns()) + ", " + costOfGroup() }
-
-// addRow adds a row of a name, a number of sessions and pricedSums.
-func (g statGroups) addRow(rows *sql.Rows) error {
-	var (
-		name     string
-		sessions int64
-		sum      totals
-		spent    cost
-	)
-	columns := append([]column{{"name", &name}, {"sessions", &sessions}}, sum.columns()...)
-	if err := scan(rows, columns, &spent.usd, &spent.unpriced); err != nil {
-		return err
-	}
-	s := g.named(name)
-	s.Sessions += sessions
-	s.Turns += sum.turns
-	s.Add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
-	s.Add(sum.tokens.counts())
-	s.addCost(spent)
-	return nil
 }
