@@ -142,7 +142,12 @@ func (p *timelinePrinter) step(s *sessions.Step, depth int, cwd string) {
 	case sessions.ToolCall:
 		p.call(s, depth, cwd)
 	case taxonomy.PromptSubmit:
-		say("prompt", cmp.Or(s.Text, "(no text)"))
+		say("prompt", cmp.Or(s.Typed, s.Text, "(no text)"))
+		if s.Typed != "" && p.full {
+			say("sent as", s.Text)
+		} else if s.Typed != "" {
+			p.shortened = true
+		}
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		if s.Text != "" {
 			say("reply", s.Text)

@@ -87,14 +87,15 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 	for i := range turns {
 		b.Last = &turns[i]
 		// "hi" and "yes, go on" say nothing of the goal. Some scripts have no spaces.
-		if prompt := b.Last.Prompt; len(strings.Fields(prompt)) > 3 || len(prompt) > 20 {
+		prompt := b.Last.TypedOf(b.Last.Prompt)
+		if len(strings.Fields(prompt)) > 3 || len(prompt) > 20 {
 			b.Requests = append(b.Requests, prompt)
 		}
 	}
 	if len(b.Requests) > 0 {
 		b.Goal, b.Requests = b.Requests[0], b.Requests[1:]
 	} else if len(turns) > 0 {
-		b.Goal = turns[0].Prompt
+		b.Goal = cmp.Or(turns[0].Typed, turns[0].Prompt)
 	}
 }
 

@@ -102,8 +102,8 @@ func (b *Brief) stop() string {
 		state = "has no end: it is still running, or was cut off"
 	}
 	out := fmt.Sprintf("Turn %d %s.\n", t.Number, state)
-	if t.Prompt != "" && t.Prompt != b.Goal {
-		out += "\nThe user had said:\n\n" + quote(t.Prompt, 500)
+	if typed := t.TypedOf(t.Prompt); typed != "" && typed != b.Goal {
+		out += "\nThe user had said:\n\n" + quote(typed, 500)
 	}
 	if t.Response != "" {
 		out += "\nThe agent's last words:\n\n" + quote(t.Response, 1400)

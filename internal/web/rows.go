@@ -237,9 +237,9 @@ func (b *builder) newRow(st *stepRange, step *sessions.Step) *row {
 	if st != b.page.shown {
 		r.ID, r.URL = digest([]byte(st.ID))+"-"+r.ID, sessionURL(st.Agent, st.ID)+r.URL
 	}
-	if text := strings.TrimSpace(step.Text); text != "" {
+	if text := strings.TrimSpace(cmp.Or(step.Typed, step.Text)); text != "" {
 		shown := head(text, b.room(shownText))
-		r.Text, r.Clipped = markdown(shown), len(shown) < len(text)
+		r.Text, r.Clipped = markdown(shown), len(shown) < len(text) || step.Typed != ""
 	}
 	switch step.Kind {
 	case sessions.ToolCall:

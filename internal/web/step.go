@@ -141,6 +141,7 @@ func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff expor
 	first, last := &events[0].Data, &events[len(events)-1].Data
 	if step.Call == nil {
 		return []field{
+			{Name: "typed", Title: "What was typed", Text: step.Typed},
 			{Name: "text", Title: stepName(step), Text: step.Text, prose: true},
 			{Name: "error", Title: "Error", Text: step.Error},
 			{Name: "input", Title: "Input that could not be read", Text: first.Error.Input},

@@ -36,7 +36,7 @@ type event struct {
 	eventContext
 
 	prompt, response string
-	typed            Typed
+	authorship       Authorship
 	reason           string // or the type of subagent
 	outcome          envelope.Outcome
 	errorMessage     string
@@ -79,7 +79,7 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 			stream: stream{from.Via, from.Origin}, user: from.User, machine: from.Machine,
 			project: from.Project, cwd: from.Cwd, branch: from.Git.Branch, worktree: from.Git.Worktree,
 			platform: routing.Platform, source: routing.Source, model: routing.Model,
-			profile: routing.Profile, sender: routing.Sender, transcript: data.Transcript,
+			profile: routing.Profile, sender: routing.Sender, transcript: data.Transcript, headless: routing.Headless,
 		},
 	}
 	// In a session of its own, a subagent is the one that acts.
@@ -90,6 +90,8 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 		e.parent = from.ParentSessionID
 	}
 	switch from.Kind {
+	case taxonomy.PromptSubmit, taxonomy.TurnEnd:
+		e.authorship = newAuthorship(data.Prompt, builtin.TraitsOf(from.Agent).TypedText(data))
 	case taxonomy.ToolBefore, taxonomy.ToolAfter:
 		tool := data.Tool // a copy, since other projectors share the envelope
 		builtin.TraitsOf(from.Agent).CorrectOutcome(&tool)

@@ -38,7 +38,7 @@ func (e *eventRow) columns() []column {
 		{"session", &e.session}, {"position", &e.position}, {"context", &e.contextID},
 		{"key", &e.key}, {"rank", &e.rank}, {"seq", &e.seq}, {"at", &e.at}, {"kind", (*string)(&e.kind)},
 		{"turn_id", &e.turnID}, {"subagent_id", &e.subagent}, {"title", &e.title},
-		{"prompt", &e.prompt}, {"typed", &e.typed.Text}, {"generated", &e.typed.Generated}, {"response", &e.response},
+		{"prompt", &e.prompt}, {"typed", &e.authorship.Typed}, {"generated", &e.authorship.Generated}, {"response", &e.response},
 		{"reason", &e.reason}, {"outcome", (*string)(&e.outcome)}, {"error", &e.errorMessage},
 		{"tool", &e.tool}, {"class", (*string)(&e.class)}, {"call_id", &e.callID},
 		{"command", &e.command}, {"paths", &e.paths}, {"input", &e.input}, {"arguments_hash", &e.argumentsHash},

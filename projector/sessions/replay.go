@@ -197,7 +197,7 @@ func (r *replay) addStep(e *event, t *turn, text string) {
 
 func (r *replay) addPromptStep(e *event, t *turn) {
 	s := &step{r.nextStep(e, taxonomy.PromptSubmit, t)}
-	s.Text, s.Typed = e.prompt, e.typed
+	s.Text, s.Authorship = e.prompt, e.authorship
 	r.steps = append(r.steps, s)
 }
 

@@ -213,16 +213,16 @@ func (t *turn) hasPromptFromOtherStream(e *event) bool {
 }
 
 func (r *replay) setPrompt(e *event, t *turn) {
-	t.Prompt, t.Typed, t.HasPrompt = e.prompt, e.typed, true
+	t.Prompt, t.Authorship, t.HasPrompt = e.prompt, e.authorship, true
 	r.offerPromptAsTitle(e)
 	r.addPromptStep(e, t)
 }
 
 // extendPrompt adds what was sent while the agent worked.
 func (r *replay) extendPrompt(e *event, t *turn) {
-	typed := textx.Join("\n\n", excerpt(t.Typed.of(t.Prompt), envelope.MaxLine), e.typed.of(e.prompt))
+	typed := textx.Join("\n\n", excerpt(t.TypedOf(t.Prompt), envelope.MaxLine), e.authorship.TypedOf(e.prompt))
 	t.Prompt = excerpt(t.Prompt, envelope.MaxLine) + "\n\n" + e.prompt
-	t.Typed = newTyped(t.Prompt, typed)
+	t.Authorship = newAuthorship(t.Prompt, typed)
 	r.offerPromptAsTitle(e)
 	r.addPromptStep(e, t)
 }

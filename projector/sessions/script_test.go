@@ -35,7 +35,7 @@ func script(text string) (events []envelope.HookEventEnvelope) {
 			"agent": &e.Agent, "session": &e.SessionID, "turn": &e.TurnID, "sub": &e.SubagentID, "parent": &e.ParentSessionID,
 			"user": &e.User, "via": &e.Via, "origin": &e.Origin, "project": &e.Project, "cwd": &e.Cwd, "top": &e.Git.Worktree, "branch": &e.Git.Branch,
 			"model": &e.Routing.Model, "platform": &e.Routing.Platform, "prompt": &d.Prompt, "reply": &d.Response, "title": &d.Title,
-			"reason": &d.Reason, "type": &d.AgentType, "error": &d.Error.Message, "outcome": (*string)(&d.Outcome),
+			"typed": &d.Typed, "reason": &d.Reason, "type": &d.AgentType, "error": &d.Error.Message, "outcome": (*string)(&d.Outcome),
 			"id": &tool.CallID, "run": &tool.Command, "result": (*string)(&tool.Outcome), "veto": &d.Veto.Rule,
 			"decision": (*string)(&d.Veto.Decision),
 		}
@@ -47,6 +47,10 @@ func script(text string) (events []envelope.HookEventEnvelope) {
 				e.OccurredAt = epoch.Add(time.Duration(number) * time.Second)
 			case "tokens":
 				d.Usage.OutputTokens = number
+			case "generated":
+				d.Generated = true
+			case "headless":
+				e.Routing.Headless = true
 			case "ms":
 				tool.DurationMS = number
 			case "edit", "read":

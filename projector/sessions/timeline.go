@@ -41,7 +41,7 @@ func (s *Step) columnsWith(more []column) []column {
 }
 
 func (s *step) columns() []column {
-	return s.columnsWith([]column{{"kind", (*string)(&s.Kind)}, {"text", &s.Text}, {"typed", &s.Typed.Text}, {"generated", &s.Generated}})
+	return s.columnsWith([]column{{"kind", (*string)(&s.Kind)}, {"text", &s.Text}, {"typed", &s.Typed}, {"generated", &s.Generated}})
 }
 
 func (c *call) columns() []column {

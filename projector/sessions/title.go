@@ -27,7 +27,7 @@ func (r *replay) offerTitle(text string, rank titleRank) {
 }
 
 func (r *replay) offerPromptAsTitle(e *event) {
-	typed := e.typed.of(e.prompt)
+	typed := e.authorship.TypedOf(e.prompt)
 	switch {
 	case isBareCommand(typed):
 		r.offerTitle(typed, commandTitle)

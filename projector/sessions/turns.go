@@ -28,7 +28,7 @@ func (t *Turn) columns() []column {
 		{"number", &t.Number}, {"turn_id", &t.ID}, {"first_step", &t.Step}, {"last_step", &t.LastStep},
 		{"started_at", &t.StartedAt}, {"active_at", &t.ActiveAt}, {"ended_at", &t.EndedAt},
 		{"outcome", (*string)(&t.Outcome)}, {"model", &t.Model},
-		{"prompt", &t.Prompt}, {"typed", &t.Typed.Text}, {"generated", &t.Generated}, {"response", &t.Response},
+		{"prompt", &t.Prompt}, {"typed", &t.Typed}, {"generated", &t.Generated}, {"response", &t.Response},
 	}, t.Counts.columns()...)
 }
 

@@ -1,8 +1,6 @@
 package sessions
 
 import (
-	"cmp"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -57,29 +55,6 @@ func (c *Counts) Add(other Counts) {
 	c.addCost(cost{other.CostUSD, other.UnpricedTokens})
 }
 
-// Typed says what a person typed of a prompt. The zero Typed says that they typed all of it.
-type Typed struct {
-	// Text is set where the host wrapped or expanded it.
-	Text string `json:"-"`
-	// Generated marks a prompt that is all the host's own.
-	Generated bool `json:"-"`
-}
-
-func newTyped(prompt, typed string) Typed {
-	if typed == strings.TrimSpace(prompt) || typed == prompt {
-		return Typed{}
-	}
-	return Typed{Text: typed, Generated: typed == ""}
-}
-
-// of returns what was typed of the prompt that t describes.
-func (t Typed) of(prompt string) string {
-	if t.Generated {
-		return ""
-	}
-	return cmp.Or(t.Text, prompt)
-}
-
 // A Session is the summary of one session, with the subagents that ran inside it.
 type Session struct {
 	ID    string `json:"session_id"`
@@ -102,7 +77,7 @@ type Session struct {
 	Sender   string `json:"sender,omitempty"`
 	Model    string `json:"model,omitempty"`
 	// Headless says that no person drove the run.
-	Headless bool `json:"-"`
+	Headless bool `json:"headless,omitempty"`
 	// Models are all that it used, in order of first use.
 	Models []string `json:"models,omitempty"`
 	// Transcript is the latest path that the host gave for its own record.
@@ -143,7 +118,7 @@ type Turn struct {
 	Model   string           `json:"model,omitempty"`
 
 	Prompt string `json:"prompt,omitempty"`
-	Typed
+	Authorship
 	// Response is the agent's last message.
 	Response string `json:"response,omitempty"`
 	Counts
@@ -171,8 +146,8 @@ type Step struct {
 
 	// Text is the prompt, message, reply or summary.
 	Text string `json:"text,omitempty"`
-	// Typed is for a prompt.
-	Typed
+	// Authorship is for a prompt.
+	Authorship
 	// Reason is the host's word for a start, end or compaction, or the type of subagent.
 	Reason string `json:"reason,omitempty"`
 	// Outcome is empty where the host does not tell.
