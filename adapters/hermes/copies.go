@@ -97,7 +97,8 @@ func commonStart(original, copied []uint64) (length int, reachesEnd bool) {
 // own summaries and notices, which it adds and drops as it copies.
 func conversation(messages []message) (fingerprints []uint64, indexes []int) {
 	for i, m := range messages {
-		if !m.isSummary && !m.isNotice && m.role != "session_meta" && m.role != "system" {
+		isSetup := m.role == "session_meta" || m.role == "system"
+		if !m.isSummary && !m.isNotice && !isSetup {
 			fingerprints = append(fingerprints, m.fingerprint)
 			indexes = append(indexes, i)
 		}

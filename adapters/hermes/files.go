@@ -24,7 +24,8 @@ func isSnapshot(v normalize.Value) bool {
 
 func isLogLine(v normalize.Value) bool {
 	isMessage := v.Has("role") && v.Has("content") && v.Get("timestamp").IsString()
-	return v.Get("role").String() == "session_meta" || isMessage && !v.Has("type") && !v.Has("message")
+	isAnotherHosts := v.Has("type") || v.Has("message")
+	return v.Get("role").String() == "session_meta" || isMessage && !isAnotherHosts
 }
 
 func readLog(r *adapters.Reading, lines []normalize.Value) {

@@ -74,7 +74,8 @@ func (s *session) relateTo(parent *session) {
 	followsParent := !parent.ended.IsZero() && s.started.After(parent.ended.Add(-slack))
 	undated := parent.ended.IsZero() && !s.isDelegated
 	copiesParent := parent.endReason == "compression" || parent.endReason == "branched"
-	hasCopies := s.isBranch || copiesParent && (followsParent || undated) || s.startsCompressed()
+	continuesParent := copiesParent && (followsParent || undated)
+	hasCopies := s.isBranch || continuesParent || s.startsCompressed()
 	if hasCopies {
 		markInherited(parent.messages, s.messages)
 	}

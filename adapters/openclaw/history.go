@@ -68,7 +68,10 @@ func isTranscript(path string) bool {
 	name, suffix, found := strings.Cut(filepath.Base(path), ".jsonl")
 	isTrace := strings.HasSuffix(name, ".trajectory") || strings.HasSuffix(name, ".acp-stream")
 	isArchive := transcript.StartsWithAny(suffix, ".reset.", ".deleted.", ".bak.", ".migrated") && !strings.HasSuffix(suffix, ".tmp")
-	return found && !isTrace && (suffix == "" || isArchive)
+	if !found || isTrace {
+		return false
+	}
+	return suffix == "" || isArchive
 }
 
 // claims tells OpenClaw's files from Pi's by their folder or name, or by their first message.
@@ -77,7 +80,8 @@ func claims(name string, record normalize.Value) (mine, sure bool) {
 	inFolder := inName(".openclaw") || slices.ContainsFunc(formerFolders[:], inName) || agentOf(name) != ""
 	isArchive := inName(".jsonl.reset.") || inName(".jsonl.deleted.")
 	hasSender := record.Has("message.__openclaw") || parseInbound(record.Get("message.content").Text()).sender != ""
-	mine = inFolder || isArchive || hasSender || isColdHeader(record)
+	byName, byContent := inFolder || isArchive, hasSender || isColdHeader(record)
+	mine = byName || byContent
 	return mine, mine || record.Has("message")
 }
 

@@ -40,7 +40,9 @@ var (
 		"Delivery: to send a message", "Delivery: Final assistant text", "Delivery: No visible reply",
 		"[Queued user message that arrived while",
 	}
-	leadingParagraphs = [...]string{"System: [", "System (untrusted): [", "[Thread history - for context]", "[Thread starter - for context]"}
+	leadingParagraphs = [...]string{
+		"System: [", "System (untrusted): [", "[Thread history - for context]", "[Thread starter - for context]",
+	}
 )
 
 // trailers are how the notes start that run from a line after the message to the end.
@@ -218,7 +220,8 @@ func skillCommand(text string) string {
 	rest, hasPrefix := strings.CutPrefix(text, `Use the "`)
 	name, rest, isSkill := strings.Cut(rest, `" skill for this request.`)
 	arguments, hasArguments := strings.CutPrefix(rest, "\n\nUser input:\n")
-	if !hasPrefix || !isSkill || rest != "" && !hasArguments {
+	hasOtherText := rest != "" && !hasArguments
+	if !hasPrefix || !isSkill || hasOtherText {
 		return text
 	}
 	return strings.TrimSpace("/" + name + " " + arguments)

@@ -88,7 +88,8 @@ func (p parser) readNewerTable(db adapters.DB) {
 		id := row.Get("id").String()
 		data := dataOf(p.Reading, row, id)
 		m := newMessage(id, data, nil)
-		switch m.role = row.Get("type").String(); m.role {
+		m.role = row.Get("type").String()
+		switch m.role {
 		case "user":
 			m.parts = []normalize.Value{data}
 			p.message(m)

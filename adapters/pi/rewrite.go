@@ -35,7 +35,8 @@ func (w *rewrites) isCopy(entry normalize.Value, resumed bool) bool {
 	}
 	// A prompt may have waited in a queue since before that.
 	isEarlier := name.at < w.resumedAt && (w.copying || name.role != "user")
-	w.copying = (w.copying || branches) && (w.seen[name] || isEarlier)
+	isRepeat := w.seen[name] || isEarlier
+	w.copying = isRepeat && (w.copying || branches)
 	w.seen[name] = true
 	return w.copying
 }
