@@ -137,7 +137,8 @@ func standsAlone(w queryWord, words []queryWord) bool {
 	return !slices.ContainsFunc(words, func(other queryWord) bool {
 		isCharacter := other.Unspaced && other.Width == 1
 		isBeside := other.End == w.Start || other.Start == w.End
-		return isCharacter && isBeside && (!w.in(unicode.Han) || other.in(unicode.Han))
+		isKanjiByKana := w.in(unicode.Han) && !other.in(unicode.Han)
+		return isCharacter && isBeside && !isKanjiByKana
 	})
 }
 
