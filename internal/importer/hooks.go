@@ -41,6 +41,7 @@ type record struct {
 	signature        signature
 	has              parts
 	turn             *hookTurn
+	tokens           int64
 	denied, matched  bool
 	succeeded        bool // it is the result of a call that went well
 }
@@ -71,7 +72,7 @@ func (h *hooks) observe(e *event, own bool) {
 		key: strings.Clone(e.IdempotencyKey), kind: taxonomy.Kind(strings.Clone(string(e.Kind))),
 		subagent: strings.Clone(e.SubagentID), callID: strings.Clone(e.Data.Tool.CallID),
 		at: e.OccurredAt, signature: signatureOf(e), has: partsOf(e), denied: e.Data.Veto.Decision == envelope.Deny,
-		succeeded: e.Data.Tool.Outcome == envelope.OK,
+		succeeded: e.Data.Tool.Outcome == envelope.OK, tokens: e.Data.Usage.Tokens(),
 	}
 	h.records = append(h.records, r)
 	h.captured = e.CapturedAt

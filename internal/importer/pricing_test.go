@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -34,4 +35,24 @@ func TestStoredCountsGainWhatDecidesTheirPrice(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAHooksCountOfATurnGainsTheCostOfItsRequests(t *testing.T) {
+	w := newWorld(t)
+	w.replay("openclaw", 1, len(testenv.Capture(t, "openclaw")))
+	w.later()
+	path := w.write(".openclaw/agents/main/sessions/s.jsonl",
+		strings.ReplaceAll(capture(t, "openclaw", "transcript.jsonl"), `"total":0`, `"total":0.25`))
+	w.load(path)
+	w.loadsNothing(path)
+	for _, e := range w.events() {
+		if e.Data.Usage.Tokens() > 0 {
+			want := envelope.Usage{InputTokens: 600, OutputTokens: 60, Summed: true, CostUSD: 1.5}
+			if e.Data.Usage != want || e.Via != "" {
+				t.Errorf("usage = %+v via %q, want %+v from the hook", e.Data.Usage, e.Via, want)
+			}
+			return
+		}
+	}
+	t.Error("no tokens were counted")
 }

@@ -163,6 +163,7 @@ func (s *session) flushWindow(ctx context.Context, last bool) error {
 			return err
 		}
 	}
+	s.priceHookedUsage()
 	s.window = nil
 	clear(s.byKey)
 	if last {
