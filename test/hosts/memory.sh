@@ -8,6 +8,9 @@ declare -A PREFERENCE=(
 work_in() { git config remote.origin.url "git@example.com:acme/$1.git"; }
 
 hears_a_preference() {
+  # No person drives these runs.
+  mkdir -p "$HOOKLEDGER_HOME"
+  grep -qs '^headless' "$HOOKLEDGER_HOME/config.toml" || printf '[memory]\nheadless = true\n' >>"$HOOKLEDGER_HOME/config.toml"
   work_in shop
   HOOKLEDGER_BACKGROUND=1 play hello "I prefer ${PREFERENCE[$HOST]}."
   # Any command would catch up, so look at the index that the hook's own sync writes.

@@ -122,12 +122,12 @@ func inherit(sentences []*sentence) []*sentence {
 	for i, s := range sentences {
 		own := s.markers() & passed
 		isRemark := s.contentCount() == 0 && !s.isQuestion()
-		if strings.Contains(s.before, "\n\n") && i > 0 && !sentences[i-1].endsWith(":") {
+		if strings.Contains(s.before, "\n\n") && i > 0 && !sentences[i-1].isHeading() {
 			fromHeading = 0
 		}
 		s.inherited |= fromHeading
 		switch {
-		case s.endsWith(":"), isRemark && i == 0:
+		case s.isHeading(), isRemark && i == 0:
 			fromHeading = own &^ (1 << always)
 			if s.contentCount() > 2 { // more than a title
 				fromHeading &= 1<<bound | 1<<hedge

@@ -1,5 +1,6 @@
 package statement
 
+//nolint:misspell // The words are German.
 var german = language{
 	misspelled: "immer niemals zukunft kunftig",
 	phrases: [markerCount]string{

@@ -1,5 +1,6 @@
 package statement
 
+//nolint:misspell // The words are Spanish.
 var spanish = language{
 	misspelled: "recuerda siempre nunca adelante",
 	endings:    "ado ido aba o oy",

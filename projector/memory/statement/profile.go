@@ -44,6 +44,8 @@ type sense struct {
 }
 
 // senses gives words of one meaning the same key, and rivals the same kind.
+//
+//nolint:misspell // Some words are not English.
 var senses = sync.OnceValue(func() map[string]sense {
 	all := map[string]sense{}
 	for k, list := range map[kind]string{

@@ -68,7 +68,7 @@ func readPrompt(typed string) *prompt {
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
 func (p *prompt) judge(s *sentence) Candidate {
-	if s.contentCount() == 0 || s.endsWith(":") || s.has(retract) {
+	if s.contentCount() == 0 || s.isHeading() || s.has(retract) {
 		return Candidate{}
 	}
 	c := Candidate{Text: s.referent + s.wording(), Global: s.has(everywhere), Score: p.score(s)}

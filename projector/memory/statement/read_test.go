@@ -90,8 +90,8 @@ func TestRead(t *testing.T) {
 
 func TestPlainRequestsAreInForce(t *testing.T) {
 	for _, prompt := range []string{
-		"We use pnpm here, never npm.", "remeber we deploy from the release branch", "form now on, answer in german",
-		"going forward no emojis", "from now on use tabs, ok?", "whenever you change the schema, add a migration",
+		"We use pnpm here, never npm.", "remembr we deploy from the release branch", "form now on, answer in german",
+		"going forward no emojis", "I prefer small commits. [Image #1]", "from now on use tabs, ok?", "whenever you change the schema, add a migration",
 		"From now on, could you keep replies short?", "don't ever commit .env files",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",

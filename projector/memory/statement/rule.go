@@ -72,12 +72,13 @@ func (s *sentence) mainClause() *sentence {
 // supportsRule reports whether a sentence may stand beside a bare rule, as its reason or
 // as filler. An order or a question shows that the rule may be part of a task.
 func (s *sentence) supportsRule() bool {
-	if s.contentCount() == 0 || s.isRetraction() {
+	isTag := s.contentCount() <= 2 && s.words[0].first() == '[' // such as "[Image #1]"
+	if s.contentCount() == 0 || isTag || s.isRetraction() {
 		return !s.isQuestion() && !s.has(task)
 	}
 	isShortContrast := s.has(negation, prohibition) && s.contentCount() <= 2 && !s.has(definite)
 	isReason := (s.has(copula, reproach, purpose) || s.opens(pointer)) && !s.isOrder() && !s.has(wish, duty)
-	return s.isAsserted() && !s.has(bound, feature) && !s.opens(task) && !s.endsWith(":") && (isReason || isShortContrast)
+	return s.isAsserted() && !s.has(bound, feature) && !s.opens(task) && !s.isHeading() && (isReason || isShortContrast)
 }
 
 func (s *sentence) hasQuotation() bool {

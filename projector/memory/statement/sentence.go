@@ -154,8 +154,8 @@ func (s *sentence) contentCount() (count int) {
 	return count
 }
 
-func (s *sentence) endsWith(key string) bool {
-	return len(s.words) > 0 && s.words[len(s.words)-1].key == key
+func (s *sentence) isHeading() bool {
+	return len(s.words) > 0 && s.words[len(s.words)-1].key == ":"
 }
 
 // isOrder reports whether the sentence, or its clause after a condition, is an
