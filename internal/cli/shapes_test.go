@@ -25,7 +25,7 @@ var jsonShapes = map[string][]map[string]string{
 	"dream log":          {shape(memory.Change{})},
 	"events":             {shape(envelope.HookEventEnvelope{}, "purged", "outline")},
 	"handoff":            {shape(export.Brief{})},
-	"import":             {shape(importer.Counts{})},
+	"import":             {shape(importReport{})},
 	"memory add":         {shape(memory.Memory{})},
 	"memory diagnose":    {shape(health.Finding{}, "sink", "last_event_at")},
 	"memory list":        {shape(memory.Memory{})},

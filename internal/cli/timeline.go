@@ -52,6 +52,7 @@ func (p *timelinePrinter) header(st *story) error {
 	row("Session", s.ID)
 	row("Title", s.Title)
 	row("Parent", s.Parent)
+	row("Fork of", s.ForkedFrom)
 	row("Agent", s.Agent, strings.Join(s.Models, " and "), s.Platform, s.Sender)
 	row("Project", s.Project, textx.Labelled("branch ", s.Branch))
 	state := "not ended"

@@ -59,6 +59,7 @@ type event struct {
 // An eventContext is what seldom changes from one of a session's events to the next.
 type eventContext struct {
 	stream
+	forkedFrom                     string
 	parent, user, machine          string
 	project, cwd, branch, worktree string
 	platform, source, model        string
@@ -76,7 +77,7 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 		kind: from.Kind, turnID: from.TurnID, title: data.Title, prompt: data.Prompt, response: data.Response,
 		reason: cmp.Or(data.AgentType, data.Reason), outcome: data.Outcome, errorMessage: cmp.Or(data.Error.Message, data.Error.Type),
 		eventContext: eventContext{
-			stream: stream{from.Via, from.Origin}, user: from.User, machine: from.Machine,
+			stream: stream{from.Via, from.Origin}, forkedFrom: data.ForkedFrom, user: from.User, machine: from.Machine,
 			project: from.Project, cwd: from.Cwd, branch: from.Git.Branch, worktree: from.Git.Worktree,
 			platform: routing.Platform, source: routing.Source, model: routing.Model,
 			profile: routing.Profile, sender: routing.Sender, transcript: data.Transcript, headless: routing.Headless,
@@ -99,7 +100,8 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 		e.veto = envelope.Veto{Rule: data.Veto.Rule, Decision: data.Veto.Decision, Reason: data.Veto.Reason}
 	case taxonomy.CompactAfter:
 		e.response = data.Message
-	case taxonomy.TurnUsage:
+	}
+	if from.Kind == taxonomy.TurnUsage || from.Kind == taxonomy.TurnEnd {
 		e.tier, e.promptLength, e.tokens = string(data.Usage.Tier), prices.PromptLength(&data.Usage), newTokens(&data.Usage)
 	}
 	return e

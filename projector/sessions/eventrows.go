@@ -21,7 +21,7 @@ CREATE INDEX events_in_order ON events (session, position);
 CREATE INDEX events_by_key ON events (session, key) WHERE position >= 256;
 
 CREATE TABLE contexts (
-	id INTEGER PRIMARY KEY, via TEXT, origin TEXT, parent TEXT, user TEXT, machine TEXT,
+	id INTEGER PRIMARY KEY, via TEXT, origin TEXT, parent TEXT, forked_from TEXT, user TEXT, machine TEXT,
 	project TEXT, cwd TEXT, branch TEXT, worktree TEXT,
 	platform TEXT, source TEXT, model TEXT, profile TEXT, sender TEXT, transcript TEXT, headless INTEGER
 );`
@@ -50,7 +50,8 @@ func (e *eventRow) columns() []column {
 
 func (c *eventContext) columns() []column {
 	return []column{
-		{"via", &c.Via}, {"origin", &c.Origin}, {"parent", &c.parent}, {"user", &c.user}, {"machine", &c.machine},
+		{"via", &c.Via}, {"origin", &c.Origin}, {"parent", &c.parent}, {"forked_from", &c.forkedFrom},
+		{"user", &c.user}, {"machine", &c.machine},
 		{"project", &c.project}, {"cwd", &c.cwd}, {"branch", &c.branch}, {"worktree", &c.worktree},
 		{"platform", &c.platform}, {"source", &c.source}, {"model", &c.model},
 		{"profile", &c.profile}, {"sender", &c.sender}, {"transcript", &c.transcript}, {"headless", &c.headless},

@@ -11,7 +11,7 @@ import (
 
 const sessionsTable = `
 CREATE TABLE sessions (
-	id INTEGER PRIMARY KEY, agent TEXT, session_id TEXT, parent TEXT,
+	id INTEGER PRIMARY KEY, agent TEXT, session_id TEXT, parent TEXT, forked_from TEXT,
 	listed INTEGER, -- 0 for stray events with no session id, unless they hold a turn
 	started_at INTEGER, active_at INTEGER, ended_at INTEGER,
 	first_event_at INTEGER, -- later than started_at where a clock ran backwards
@@ -34,7 +34,7 @@ const sessionNamed = `(SELECT id FROM sessions WHERE session_id = ? AND agent = 
 
 func (s *Session) columns() []column {
 	return append([]column{
-		{"agent", &s.Agent}, {"session_id", &s.ID}, {"parent", &s.Parent}, {"title", &s.Title},
+		{"agent", &s.Agent}, {"session_id", &s.ID}, {"parent", &s.Parent}, {"forked_from", &s.ForkedFrom}, {"title", &s.Title},
 		{"project", &s.Project}, {"cwd", &s.Cwd}, {"branch", &s.Branch}, {"user", &s.User}, {"machine", &s.Machine},
 		{"platform", &s.Platform}, {"source", &s.Source}, {"profile", &s.Profile}, {"sender", &s.Sender},
 		{"headless", &s.Headless}, {"model", &s.Model}, {"models", &s.Models}, {"transcript", &s.Transcript},

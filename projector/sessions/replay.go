@@ -60,6 +60,9 @@ func (r *replay) apply(e *event) {
 		r.addMessage(e)
 	case taxonomy.TurnEnd:
 		r.endTurn(e)
+		if e.tokens != (tokens{}) { // the host counts a whole turn at its end
+			r.addUsage(e)
+		}
 	case taxonomy.TurnUsage:
 		r.addUsage(e)
 	case taxonomy.ToolBefore:
@@ -109,6 +112,7 @@ func (r *replay) describeSession(e *event) {
 		return
 	}
 	setOnce(&s.Parent, e.parent)
+	setOnce(&s.ForkedFrom, e.forkedFrom)
 	s.Headless = s.Headless || e.headless
 	s.Model = cmp.Or(e.model, s.Model)
 	s.Transcript = cmp.Or(e.transcript, s.Transcript)

@@ -61,6 +61,8 @@ type Session struct {
 	Agent string `json:"agent"`
 	// Parent is set for a subagent that has a session of its own.
 	Parent string `json:"parent_session_id,omitempty"`
+	// ForkedFrom is the session that this one began as a copy of. A fork is no subagent.
+	ForkedFrom string `json:"forked_from,omitempty"`
 	// Title is the host's, or else the start of the first prompt that a person typed.
 	Title string `json:"title,omitempty"`
 
