@@ -28,6 +28,9 @@ type History struct {
 	// response of the model in any session. It then becomes the event's
 	// Data.ResponseID, by which the importer finds the copies.
 	ForksKeepIDs bool
+	// CountsAtTurnEnd says that token counts are in no transcript, but in the payload
+	// of the hook that ends a turn. An import reads them from recorded ones that lack them.
+	CountsAtTurnEnd bool
 
 	// Recognize reports whether a record can only be in this host's format.
 	Recognize func(record normalize.Value) bool

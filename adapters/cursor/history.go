@@ -26,6 +26,8 @@ var historyFormat = adapters.History{
 	Recognize:    isRecord,
 	NewParser:    newParser,
 	Text:         &textFormat,
+
+	CountsAtTurnEnd: true,
 }
 
 func historyFiles(site adapters.Site) []string {

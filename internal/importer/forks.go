@@ -100,13 +100,15 @@ func (p *pass) compare(ctx context.Context, own, other thread) error {
 // outline gathers a thread from the ledger and from the transcripts being read, without its known copies.
 func (p *pass) outline(ctx context.Context, t thread) (*outline, error) {
 	o := newOutline(t)
-	add := func(e *event) error {
+	add := func(e *event) {
 		if threadOf(e) == t && !p.copied.has(e) {
 			o.add(e)
 		}
-		return nil
 	}
-	err := p.Ledger.Events(ctx, jsonl.Query{Agent: t.agent, Session: t.id}, add)
+	err := p.Ledger.Events(ctx, jsonl.Query{Agent: t.agent, Session: t.id}, func(e *event) error {
+		add(e)
+		return nil
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
@@ -116,7 +118,7 @@ func (p *pass) outline(ctx context.Context, t thread) (*outline, error) {
 		}
 		for read, err := range source.Events(ctx, history.Position{}) {
 			if err == nil { // the pass itself reports faults
-				_ = add(sketch(read))
+				add(sketch(read))
 			}
 		}
 	}

@@ -91,3 +91,20 @@ func TestATranscriptThatBeginsInMidTurn(t *testing.T) {
 	w.load(w.write("whole.jsonl", claudeTurn("a", 1, "")))
 	w.totalsAre(map[string]string{"a": "< 1 prompts, 1 calls, 1 ends, 2 tokens"})
 }
+
+func TestARecordedStopGainsTheTokensInItsPayload(t *testing.T) {
+	apart, w := newWorld(t), newWorld(t)
+	apart.fire("cursor", "stop", `{"conversation_id":"c","generation_id":"g","status":"completed","output_tokens":15}`)
+	events := apart.events()
+	events[0].Data.Usage.OutputTokens = 0 // as the first release stored it
+	_, err := w.ledger.Append(t.Context(), events)
+	w.must(err)
+	for _, wantRevised := range []int{1, 0} {
+		im := w.importer()
+		w.must(im.Hosts(t.Context()))
+		w.must(im.Flush(t.Context()))
+		if tokens := w.events()[0].Data.Usage.Tokens(); tokens != 15 || im.Counts.Revised != wantRevised {
+			t.Errorf("%d tokens, and %+v", tokens, im.Counts)
+		}
+	}
+}

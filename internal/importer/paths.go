@@ -43,10 +43,14 @@ func (im *Importer) PathWithHomes(ctx context.Context, paths []string, enter fun
 func (im *Importer) Hosts(ctx context.Context) error {
 	f := finder{Importer: im}
 	for _, agent := range im.machine().Agents() {
-		if im.Agent == "" || im.Agent == agent {
-			for _, path := range im.machine().Files(agent) {
-				f.gather(path, func() ([]*history.Transcript, error) { return im.machine().OpenOwn(ctx, path, agent) })
-			}
+		if im.Agent != "" && im.Agent != agent {
+			continue
+		}
+		if err := im.recount(ctx, agent); err != nil {
+			return err
+		}
+		for _, path := range im.machine().Files(agent) {
+			f.gather(path, func() ([]*history.Transcript, error) { return im.machine().OpenOwn(ctx, path, agent) })
 		}
 	}
 	return im.transcripts(ctx, f.found, nil)
