@@ -65,7 +65,7 @@ func (a *app) memoryEditor(h *openedHome) memory.Editor {
 		Record: func(ctx context.Context, events ...adapters.Occurrence) ([]string, error) {
 			return a.syncer(h).Record(ctx, events...)
 		},
-		Refresh:  func(ctx context.Context) error { return a.syncer(h).RefreshMemory(ctx) },
+		Refresh:  func(ctx context.Context) error { return a.syncer(h).RefreshRecall(ctx) },
 		Redactor: h.Redactor(),
 		Now:      a.now,
 	}

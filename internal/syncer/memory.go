@@ -89,3 +89,9 @@ func (s *Syncer) RefreshMemory(ctx context.Context) error {
 	}
 	return errors.Join(s.Redate(ctx), s.Dreamer(config.Memory{}).RefreshView(ctx))
 }
+
+// RefreshRecall is RefreshMemory after a change by the user. A skill's description may have
+// repeated a memory that is now forgotten, so it refreshes the skills too.
+func (s *Syncer) RefreshRecall(ctx context.Context) error {
+	return errors.Join(s.RefreshMemory(ctx), s.refreshSkills(ctx))
+}

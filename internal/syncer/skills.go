@@ -13,22 +13,17 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/projector/skills"
 )
-
-func (s *Syncer) hasSkills() bool {
-	return slices.ContainsFunc(s.Projectors, func(p projector.Projector) bool { return p.Name() == skills.Name })
-}
 
 // learnSkills is the worker that drafts skills. Like askModel it runs outside the
 // sync's lock, and only warns of a failure.
 func (s *Syncer) learnSkills(ctx context.Context) {
 	settings := s.Home.Load()
 	c := settings.Skills
-	enabled := c.Draft && dream.Allowed(s.Home, settings) && s.hasSkills()
+	enabled := c.Draft && dream.Allowed(s.Home, settings) && s.hasProjector(skills.Name)
 	if !enabled || ctx.Err() != nil {
 		return
 	}
@@ -136,7 +131,7 @@ func (s *Syncer) withdrawUnapproved(ctx context.Context, mirror *skills.Mirror) 
 
 // refreshSkills makes the hosts' folders hold the approved skills, and no others of ours.
 func (s *Syncer) refreshSkills(ctx context.Context) error {
-	if !s.hasSkills() {
+	if !s.hasProjector(skills.Name) {
 		return nil
 	}
 	if !skills.HasMirror(s.Home.Dir) {

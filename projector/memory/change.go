@@ -78,7 +78,11 @@ func ChangeEvent(s *Store, c *Change, now time.Time) adapters.Occurrence {
 // UndoEvent returns the event that takes a change back. Unless that was an edit,
 // the pair is then left alone for good.
 func UndoEvent(s *Store, c *Change, by Author, now time.Time) adapters.Occurrence {
-	return eventAbout(s, c, taxonomy.DreamUndo, by, now)
+	o := eventAbout(s, c, taxonomy.DreamUndo, by, now)
+	if c.Edit {
+		o.Data.Reason = editReason
+	}
+	return o
 }
 
 func eventAbout(s *Store, c *Change, kind taxonomy.Kind, by Author, now time.Time) adapters.Occurrence {

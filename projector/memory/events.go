@@ -16,6 +16,7 @@ import (
 const (
 	clearAll       = "all"      // on a memory.clear of every project
 	rejectedReason = "rejected" // on a memory.forget of a suggestion
+	editReason     = "edit"     // on a dream.undo of an edit, which a purge may erase
 	// A memory.add with either of these takes the place of a mention that a purge by age has
 	// erased. What the rules found is in force with the second, and is judged anew with the first.
 	keptReason  = "kept"
@@ -86,7 +87,7 @@ func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
 			i = len(events)
 			indexByID[rec.id] = i
 			events = append(events, NewEvent(taxonomy.MemoryForget, m.Project, now, nil,
-				envelope.Memory{ID: rec.id, Global: m.Global, By: string(ByUser), Fingerprint: fingerprint(rec.text)}))
+				envelope.Memory{ID: rec.id, Global: m.Global, By: string(ByUser), Fingerprint: Fingerprint(rec.text)}))
 		}
 		targets := &events[i].Data.Targets
 		if len(*targets) < MaxTargets {

@@ -51,7 +51,7 @@ func meantBy(forget *record, mentions []*record) (meant []*record) {
 		if rec.id == forget.id || rec.isKept() || rec.by == ByUser || isDifferent {
 			continue
 		}
-		score := similarity(forget.fingerprint, fingerprint(rec.text))
+		score := similarity(forget.fingerprint, Fingerprint(rec.text))
 		if score >= best {
 			closest, best = rec, score
 		}
@@ -68,9 +68,9 @@ func (rec *record) isEditAfter(forget *record) bool {
 	return rec.by == ByUser && !slices.Contains(forget.targets, rec.key)
 }
 
-// fingerprint gives each term twelve bits: enough to match two wordings of one
+// Fingerprint gives each term twelve bits: enough to match two wordings of one
 // sentence, and too few to tell what the words were.
-func fingerprint(text string) string {
+func Fingerprint(text string) string {
 	var hashes []string
 	for _, term := range recall.TermsOf(text) {
 		hashes = append(hashes, fmt.Sprintf("%03x", xxhash.Sum64String(term)&0xfff))
@@ -82,11 +82,24 @@ func fingerprint(text string) string {
 // similarity is the share of their terms that two fingerprints have in common. It
 // weighs the shorter more, since one may be a part of the other.
 func similarity(a, b string) float64 {
-	x, y, shared := strings.Fields(a), strings.Fields(b), 0.0
+	x, y := strings.Fields(a), strings.Fields(b)
+	shorter, longer := float64(min(len(x), len(y))), float64(max(len(x), len(y)))
+	return float64(countShared(x, y)) / max(0.8*shorter+0.2*longer, 1)
+}
+
+// Repeats reports whether a sentence says most of what a fingerprint stands for, or is mostly a part of it.
+func Repeats(sentence, fingerprint string) bool {
+	x, y := strings.Fields(Fingerprint(sentence)), strings.Fields(fingerprint)
+	shared := countShared(x, y)
+	isWhole := shared > 0 && shared == len(y)
+	return isWhole || shared >= 2 && 3*shared >= 2*min(len(x), len(y))
+}
+
+func countShared(x, y []string) (shared int) {
 	for _, hash := range x {
 		if slices.Contains(y, hash) {
 			shared++
 		}
 	}
-	return shared / max(0.8*float64(min(len(x), len(y)))+0.2*float64(max(len(x), len(y))), 1)
+	return shared
 }

@@ -11,11 +11,13 @@ import (
 
 // The ids that this file makes are stored in events, so none may change.
 
+const idBytes = 6
+
 // IDOf returns a short hash of some fields.
 func IDOf(fields ...string) string {
 	h := xxhash.New()
 	_, _ = h.WriteString(strings.Join(fields, "\x00")) // a hash does not fail
-	return hex.EncodeToString(h.Sum(nil)[:6])
+	return hex.EncodeToString(h.Sum(nil)[:idBytes])
 }
 
 // changeID returns the id of a change, which is the same whoever makes it.

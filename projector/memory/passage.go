@@ -2,95 +2,133 @@ package memory
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
 )
 
-// The rules word a memory as a passage of one sentence, or of two that follow each other, each with a
-// full stop and without emphasis. They leave out what leads in or trails off.
+// The rules word a memory as a passage of one sentence, or of two that follow each other,
+// each with a full stop and without emphasis. They leave out the words that lead in.
 const (
-	maxPassage  = 400
+	maxPassage = 400
+	// The most bytes that are left out at the end of the first of two sentences, and at the start of the second.
+	maxTrailer = 8
+	maxLeadIn  = 40
+	// minSentence passes over a list's number.
 	minSentence = 5
-	// maxDropped is the most bytes that are left out on either side of the break between two sentences.
-	maxDropped = 60
 )
 
-// findPassage returns the wording in a prompt that isWanted accepts, or "".
-func findPassage(prompt string, isWanted func(string) bool) string {
+// findPassage returns the wording in a prompt that has an id in a scope, or "".
+func findPassage(prompt, scope, id string) string {
+	want, err := strconv.ParseUint(id, 16, 64)
+	if err != nil {
+		return ""
+	}
 	variants := []string{prompt}
 	if strings.Contains(prompt, "**") {
 		variants = append(variants, strings.ReplaceAll(prompt, "**", ""))
 	}
-	for _, find := range []func(*passages) string{(*passages).single, (*passages).double} {
-		for _, text := range variants {
-			found := find(newPassages(text, isWanted))
-			if found != "" {
-				return found
-			}
+	for _, text := range variants {
+		s := newPassageSearch(text, scope, want)
+		found := s.inOneSentence()
+		if found == "" {
+			found = s.inTwoSentences()
+		}
+		if found != "" {
+			return found
 		}
 	}
 	return ""
 }
 
-// passages is a prompt on one line, with the offsets at which a passage can start or end.
-type passages struct {
-	text     string
-	cuts     []int
-	breaks   []int // between sentences
-	isWanted func(string) bool
+// A passageSearch has a prompt on one line, with the offsets at which a passage can start and end.
+type passageSearch struct {
+	text         string
+	starts, ends []int
+	breaks       []int // between sentences, and at both ends of the text
+
+	scope  string
+	want   uint64
+	buffer []byte
 }
 
-func newPassages(prompt string, isWanted func(string) bool) *passages {
-	p := &passages{isWanted: isWanted}
+func newPassageSearch(prompt, scope string, want uint64) *passageSearch {
+	s := &passageSearch{scope: scope, want: want, breaks: []int{0}}
 	var b strings.Builder
 	for line := range strings.Lines(prompt) {
 		for word := range strings.FieldsSeq(line) {
 			b.WriteString(word + " ")
 		}
-		p.breaks = append(p.breaks, b.Len())
+		s.breaks = append(s.breaks, b.Len())
 	}
-	p.text = b.String()
+	s.text = b.String()
 	previous := ' '
-	for i, r := range p.text {
-		if !isInWord(previous) || !isInWord(r) {
-			p.cuts = append(p.cuts, i)
+	for i, r := range s.text {
+		isEdge := !isInWord(previous) || !isInWord(r)
+		if isEdge && r != ' ' {
+			s.starts = append(s.starts, i)
+		}
+		if isEdge && previous != ' ' {
+			s.ends = append(s.ends, i)
 		}
 		endsSentence := strings.ContainsRune("。！？", previous) || strings.ContainsRune(".!?", previous) && !isInWord(r)
 		if endsSentence {
-			p.breaks = append(p.breaks, i)
+			s.breaks = append(s.breaks, i)
 		}
 		previous = r
 	}
-	return p
+	slices.Sort(s.breaks)
+	s.breaks = slices.Compact(s.breaks)
+	return s
 }
 
 func isUnspaced(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
 
 func isInWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isUnspaced(r) }
 
-// within returns the passages that start in one range of offsets and end in another.
-func (p *passages) within(firstStart, lastStart, firstEnd, lastEnd int) (found []string) {
-	for _, start := range p.cutsIn(firstStart, lastStart) {
-		for _, end := range p.cutsIn(max(firstEnd, start+1), min(lastEnd, start+maxPassage)) {
-			if p.text[start] != ' ' && p.text[end-1] != ' ' {
-				found = append(found, p.text[start:end])
-			}
+// hasID is idOf for the two parts of a text that is in lower case and has no closing
+// punctuation. It allocates nothing, as a long prompt has a million such texts.
+func (s *passageSearch) hasID(first, second string) bool {
+	s.buffer = append(s.buffer[:0], s.scope...)
+	s.buffer = append(s.buffer, 0)
+	s.buffer = append(s.buffer, first...)
+	s.buffer = append(s.buffer, second...)
+	return xxhash.Sum64(s.buffer)>>(64-8*idBytes) == s.want
+}
+
+// passages returns those that start in one range of offsets and end in another.
+func (s *passageSearch) passages(firstStart, lastStart, firstEnd, lastEnd int) (found []string) {
+	for _, start := range between(s.starts, firstStart, lastStart) {
+		for _, end := range between(s.ends, max(firstEnd, start+1), min(lastEnd, start+maxPassage)) {
+			found = append(found, s.text[start:end])
 		}
 	}
 	return found
 }
 
-func (p *passages) cutsIn(first, last int) []int {
-	from, _ := slices.BinarySearch(p.cuts, first)
-	to, _ := slices.BinarySearch(p.cuts, last+1)
-	return p.cuts[from:max(from, to)]
+func between(sorted []int, first, last int) []int {
+	from, _ := slices.BinarySearch(sorted, first)
+	to, _ := slices.BinarySearch(sorted, last+1)
+	return sorted[from:max(from, to)]
 }
 
-func (p *passages) single() string {
-	for _, start := range p.cuts {
-		for _, passage := range p.within(start, start, start, len(p.text)) {
-			if p.isWanted(passage) {
+// sentenceEnd returns the end of the sentence that starts at one of the breaks, or the text's.
+func (s *passageSearch) sentenceEnd(at int) int {
+	later := between(s.breaks, at+minSentence, len(s.text))
+	if len(later) == 0 {
+		return len(s.text)
+	}
+	return later[0]
+}
+
+// inOneSentence does not stop at a break, since an abbreviation or a wrapped line looks like one.
+func (s *passageSearch) inOneSentence() string {
+	for _, start := range s.starts {
+		for _, passage := range s.passages(start, start, start, len(s.text)) {
+			if s.hasID(strings.ToLower(passage), "") {
 				return asSentence(passage)
 			}
 		}
@@ -98,22 +136,22 @@ func (p *passages) single() string {
 	return ""
 }
 
-func (p *passages) double() string {
-	slices.Sort(p.breaks)
-	edges := slices.Concat([]int{0}, slices.Compact(p.breaks))
-	for i := 1; i+1 < len(edges); i++ {
-		at := edges[i]
-		next := i + 1
-		for next+1 < len(edges) && edges[next]-at < minSentence {
-			next++ // past a blank line or a list's number
+func (s *passageSearch) inTwoSentences() string {
+	for i := 1; i < len(s.breaks); i++ {
+		at := s.breaks[i]
+		seconds := s.passages(at, at+maxLeadIn, at, s.sentenceEnd(at))
+		folded := make([]string, len(seconds))
+		for j, second := range seconds {
+			folded[j] = strings.ToLower(second)
 		}
-		seconds := p.within(at, at+maxDropped, at, edges[next])
-		for _, first := range p.within(edges[i-1], at, at-maxDropped, at) {
+		for _, first := range s.passages(s.breaks[i-1], at, at-maxTrailer, at) {
 			first = asSentence(first) + " "
-			for _, second := range seconds {
-				if len(first)+len(second) <= maxPassage && p.isWanted(first+second) {
-					return first + asSentence(second)
-				}
+			foldedFirst := strings.ToLower(first)
+			j := slices.IndexFunc(folded, func(second string) bool {
+				return len(first)+len(second) <= maxPassage && s.hasID(foldedFirst, second)
+			})
+			if j >= 0 {
+				return first + asSentence(seconds[j])
 			}
 		}
 	}

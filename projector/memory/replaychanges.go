@@ -76,7 +76,7 @@ func (r *replay) undo(rec *record) {
 		}
 	}
 	isPair := rec.other != "" && rec.other != Purged
-	if isPair && edit == nil {
+	if isPair && edit == nil && rec.reason != editReason {
 		r.keptApart[pair] = true
 	}
 	m := r.byID[rec.id]

@@ -99,6 +99,16 @@ func (ref *reference) names(text string) bool {
 	return slices.ContainsFunc(ref.scopes, func(scope string) bool { return idOf(scope, text) == ref.id })
 }
 
+func (ref *reference) findIn(prompt string) string {
+	for _, scope := range ref.scopes {
+		text := findPassage(prompt, scope, ref.id)
+		if text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
 // recoverWordings gives an event a mention for each id that the user's events expect of it.
 func (w *writer) recoverWordings(source string) {
 	var refs []reference
@@ -123,7 +133,7 @@ func (w *writer) recoverWordings(source string) {
 		scope := ref.scopes[0]
 		found := slices.IndexFunc(mentions, func(m scopedText) bool { return m.scope == scope && ref.names(m.text) })
 		if found < 0 {
-			text := findPassage(recall.StripNotes(prompt), ref.names)
+			text := ref.findIn(recall.StripNotes(prompt))
 			if text == "" {
 				continue
 			}

@@ -30,7 +30,7 @@ func draftByRule(p *procedure) Draft {
 			markdown.Fenced("sh", strings.Join(p.Commands, "\n")),
 	}
 	if len(p.Prompts) > 0 {
-		d.Description += " Use it for a request like “" + textx.OneLine(p.Prompts[0], 100) + "”"
+		d.Description += requestOpen + textx.OneLine(p.Prompts[0], 100) + requestClose
 	}
 	return d
 }

@@ -168,8 +168,12 @@ func procedureOf(project string, examples [][]step) (p *procedure, latest []step
 		for _, s := range example {
 			p.keys = append(p.keys, s.key)
 		}
-		if first.prompt != nil && first.prompt.text != "" {
-			p.Prompts = append(p.Prompts, first.prompt.text)
+		if first.prompt == nil {
+			continue
+		}
+		request := withoutMemories(first.prompt.text)
+		if request != "" {
+			p.Prompts = append(p.Prompts, request)
 			p.keys = append(p.keys, first.prompt.key)
 		}
 	}

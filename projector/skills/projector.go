@@ -14,6 +14,7 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -21,7 +22,7 @@ import (
 const Name = "skills"
 
 const (
-	version    = 2
+	version    = 3
 	maxPrompt  = 300
 	maxCommand = 400 // a longer one is a script for the occasion
 )
@@ -75,7 +76,7 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	settings := fmt.Sprint(version, p.own, p.trusted, recall.IndexVersion)
+	settings := fmt.Sprint(version, statement.Version, p.own, p.trusted, recall.IndexVersion)
 	return int(xxhash.Sum64String(settings)>>33) ^ builtin.TraitsVersion()
 }
 
@@ -94,7 +95,10 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 		e := &batch[i]
 		switch {
 		case e.Purged:
-		case p.isSkillEvent(e):
+		case p.isProductEvent(e, taxonomy.MemoryForget):
+			_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), "", e.Project, "", "",
+				e.OccurredAt.UnixMilli(), "", "", e.Data.Memory.Fingerprint)
+		case p.isProductEvent(e, "skill"):
 			s := &e.Data.Skill
 			_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
 				e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
@@ -107,9 +111,9 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 	return err
 }
 
-// isSkillEvent reports whether an event is a skill event of this home or a trusted one.
-func (p projection) isSkillEvent(e *envelope.HookEventEnvelope) bool {
-	if e.Agent != taxonomy.Product || !strings.HasPrefix(string(e.Kind), "skill.") {
+// isProductEvent reports whether an event is of a kind or family of the product's, from this home or a trusted one.
+func (p projection) isProductEvent(e *envelope.HookEventEnvelope, family taxonomy.Kind) bool {
+	if e.Agent != taxonomy.Product || !e.Kind.In(family) {
 		return false
 	}
 	return slices.Contains(p.own, e.Author()) || slices.Contains(p.trusted, e.Author())

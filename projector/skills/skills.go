@@ -77,7 +77,7 @@ func List(ctx context.Context, tx *sql.Tx) ([]Skill, error) {
 	return past.skills(), err
 }
 
-// A record is one skill event.
+// A record is one skill event, or a memory.forget.
 type record struct {
 	kind taxonomy.Kind
 	Skill
@@ -125,5 +125,18 @@ func (past history) skills() (skills []Skill) {
 		}
 	}
 	slices.Reverse(skills)
+	for i := range skills {
+		skills[i].dropMemories(past.forgottenIn(skills[i].Project))
+	}
 	return skills
+}
+
+// forgottenIn returns the fingerprints of a project's forgotten memories, and of the global ones.
+func (past history) forgottenIn(project string) (fingerprints []string) {
+	for _, r := range past {
+		if r.kind == taxonomy.MemoryForget && (r.Project == project || r.Project == "") {
+			fingerprints = append(fingerprints, r.fingerprint)
+		}
+	}
+	return fingerprints
 }

@@ -58,7 +58,12 @@ addEventListener("formdata", (e) => {
 
 // The second click of a double click would send a form twice, or land on the next page's button.
 addEventListener("click", (e) => {
-  if (e.detail > 1 && e.target.closest?.("form[method=post] button")) e.preventDefault();
+  if (!e.target.closest?.("form[method=post] button")) return;
+  try {
+    const justClicked = Date.now() - sessionStorage.clickedAt < 1000;
+    if (e.detail > 1 && justClicked) e.preventDefault();
+    sessionStorage.clickedAt = Date.now();
+  } catch {}
 });
 
 // A notice is said once, and not again on a reload.

@@ -1,0 +1,50 @@
+package memory_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv/memorytest"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+func TestManySuggestionsBringNothingBack(t *testing.T) {
+	h := memorytest.New(t)
+	h.Add(memory.Fact, port3000)
+	h.Add(memory.Fact, port5173)
+	for i := range 40 {
+		h.Record(proposal(h, memory.ByAgent, fmt.Sprintf("The dev server now runs on port %d.", 8000+i)))
+	}
+	h.WantLive(port5173)
+	for _, text := range []string{"The dev server now runs on port 8038.", "The dev server now runs on port 8039."} {
+		h.Record(h.Memory(text).Accept(h.Now))
+		h.WantLive(text)
+	}
+}
+
+func TestAPromptThatTheTurnsEndRepeatsIsNotSaidAgain(t *testing.T) {
+	h := memorytest.New(t)
+	h.Record(inSession(taxonomy.PromptSubmit, "s", envelope.Data{Prompt: vendor}))
+	h.Record(h.Memory(vendor).Forget(h.Now)...)
+	h.Record(inSession(taxonomy.TurnEnd, "s", envelope.Data{Prompt: vendor, Response: "Noted."}))
+	h.WantLive()
+}
+
+func TestWhatAModelFindsIsInForceUnlessItWasRejected(t *testing.T) {
+	h := memorytest.New(t)
+	said := h.Say("Add a csv export to the billing page. " + vendor + " " + develop).IdempotencyKey
+	h.WantLive()
+	h.Record(h.Memory(develop).Reject(h.Now)...)
+	h.Record(proposal(h, memory.ByModel, vendor, said), proposal(h, memory.ByModel, develop, h.Say("Go on").IdempotencyKey))
+	h.WantLive(vendor)
+}
+
+func TestWhatEarlierRulesKeptThroughAPurgeIsJudgedAnew(t *testing.T) {
+	h := memorytest.New(t)
+	for _, text := range []string{vendor, "Reply with just OK."} {
+		h.Record(proposal(h, memory.ByRules, text, "erased")).Data.Reason = "kept"
+	}
+	h.WantLive(vendor)
+}
