@@ -240,6 +240,10 @@ func TestOneWordingIsInForceAfterEditsAndUndo(t *testing.T) {
 	d.wantInForce("Rebase before merging")
 	d.run("dream", "undo", d.named("squash").ID)
 	d.wantInForce(squash)
+
+	d.post(path+"/edit", "Rebase before merging", "Saved")
+	d.post(path+"/edit", squash, "Saved")
+	d.wantInForce(squash)
 }
 
 func TestAnEditToTheWordingOfAMergedDuplicate(t *testing.T) {

@@ -123,10 +123,13 @@ func (r *reference) reword(old, sentence string) {
 	}
 }
 
-func (r *reference) enter(sentence string) {
+func (r *reference) enter(sentence string, wordings ...string) {
 	e := r.get(sentence)
 	if e.edited {
-		r.reword(r.latest(sentence), sentence)
+		wordings = append(wordings, r.latest(sentence))
+	}
+	for _, old := range wordings {
+		r.reword(old, sentence)
 	}
 	e.status, e.next, e.edited = memory.Live, "", false
 	delete(r.rejected, sentence)
@@ -170,10 +173,9 @@ func (r *reference) suggest(sentence string) {
 
 func (r *reference) edit(old, sentence, shown string) {
 	e := r.get(sentence)
-	r.reword(r.latest(old), sentence)
 	r.steps++
 	e.shown, e.byUser, e.said = shown, true, r.steps
-	r.enter(sentence)
+	r.enter(sentence, r.latest(old))
 }
 
 // accept reports whether it is allowed.

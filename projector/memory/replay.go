@@ -204,12 +204,13 @@ func (m *Memory) takeWording(rec *record) {
 // add applies the user's own memory.add. An edit takes the place of the memory's latest
 // wording, whichever wording the user had before them.
 func (r *replay) add(m *Memory, rec *record) {
+	var wordings []*Memory
 	edited := r.byID[rec.other]
 	if edited != nil {
-		r.reword(r.LatestWording(edited), m, rec)
+		wordings = append(wordings, r.LatestWording(edited))
 	}
-	r.state(m, rec)
-	m.Reviewed = true
+	m.said, m.Reviewed = rec.order, true
+	r.putInForce(m, rec, wordings...)
 }
 
 // state applies a mention that is in force.
@@ -330,10 +331,14 @@ func (r *replay) hide(rec *record) {
 	}
 }
 
-// putInForce is the one way into force. It replaces what the memory changes.
-func (r *replay) putInForce(m *Memory, rec *record) {
-	if m.Edited() { // one wording of a memory is in force at a time
-		r.reword(r.LatestWording(m), m, rec)
+// putInForce is the one way into force. The memory replaces what it changes, and its other
+// wordings, of which one is in force at a time.
+func (r *replay) putInForce(m *Memory, rec *record, wordings ...*Memory) {
+	if m.Edited() {
+		wordings = append(wordings, r.LatestWording(m))
+	}
+	for _, old := range wordings {
+		r.reword(old, m, rec)
 	}
 	r.setStatus(m, Live, rec)
 	m.wasInForce, m.Aged = true, false
