@@ -108,6 +108,7 @@ func (d *desk) hook(session, event string, fields map[string]any) string {
 func (d *desk) prompt(session, text string) string {
 	d.Helper()
 	d.prompts++
+	time.Sleep(2 * time.Millisecond) // sessions are ordered by the millisecond
 	return d.hook(session, "UserPromptSubmit", map[string]any{"prompt": text, "prompt_id": fmt.Sprint(d.prompts)})
 }
 

@@ -115,7 +115,7 @@ func (e *Erasure) keepChanges(s *Store, survives map[*record]bool) {
 	}
 }
 
-// preserveStatus returns the events that keep an erasure from bringing a memory back.
+// preserveStatus returns the events that keep an erasure from bringing a memory back, or replacing one.
 // m is the memory as it would be after the erasure, and s the store before it.
 func (s *Store) preserveStatus(m *Memory, now time.Time) []adapters.Occurrence {
 	was := s.head(m.ID)
@@ -126,6 +126,12 @@ func (s *Store) preserveStatus(m *Memory, now time.Time) []adapters.Occurrence {
 		return m.Reject(now)
 	case was == nil:
 		return m.Forget(now)
+	case was.ID == m.ID && was.Status == Live && m.Status == Replaced:
+		// What brought it back is erased, such as an edit of the memory that had replaced it.
+		o := NewEvent(taxonomy.DreamUndo, m.Project, m.after(now), nil,
+			envelope.Memory{ID: m.ID, Other: m.Successor, Global: m.Global, By: string(ByRules)})
+		o.Data.Reason = keptReason
+		return []adapters.Occurrence{o}
 	}
 	comesIntoForce := m.Status == Live && was.Status != Live
 	comesBack := m.isCurrent() && !was.isCurrent()

@@ -68,7 +68,7 @@ func (r *replay) undo(rec *record) {
 	pair := idPairOf(rec.id, rec.other)
 	var edit *Change
 	for _, c := range r.changeLog[pair] {
-		if c.Memory == rec.id && c.Edit {
+		if c.Memory == rec.id && c.Edit && !rec.isKept() {
 			edit = c
 		}
 		if c.Undone.IsZero() {
@@ -76,7 +76,7 @@ func (r *replay) undo(rec *record) {
 		}
 	}
 	isPair := rec.other != "" && rec.other != Purged
-	if isPair && edit == nil && rec.reason != editReason {
+	if isPair && edit == nil && rec.reason == "" {
 		r.keptApart[pair] = true
 	}
 	m := r.byID[rec.id]
