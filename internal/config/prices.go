@@ -37,7 +37,8 @@ func (p Prices) check() error {
 		} {
 			valid := rate.value == nil || *rate.value >= 0 && *rate.value <= maxRate
 			if !valid {
-				return fmt.Errorf("prices.%q.%s is %v; give dollars for a million tokens, from 0 to %g", model, rate.name, *rate.value, maxRate)
+				return fmt.Errorf("prices.%q.%s is %v; give dollars for a million tokens, from 0 to %g",
+					model, rate.name, *rate.value, maxRate)
 			}
 		}
 	}
