@@ -36,9 +36,12 @@ var shortenings = sync.OnceValue(func() []rewrite {
 		{regexp.MustCompile(`\s*\[[^\]]*\]$`), ""}, // claude-opus-4-6[1m]
 		// A router's options. ":free" is left, since it changes the price.
 		{regexp.MustCompile(`(:(nitro|floor|exacto|online|beta|thinking|off|max|` + effort + `))+$`), ""},
-		{regexp.MustCompile(`^[^/]*/`), ""},                                                  // each provider in turn, or the start of an ARN
-		{regexp.MustCompile(`^(?:[a-z-]+-)?anthropic-(claude-.+?)(?:-v\d(?::\d)?)?$`), "$1"}, // Bedrock
-		{regexp.MustCompile(`(?:-v\d)?@(\d{8})$`), "-$1"},                                    // Vertex
+		// Each provider in turn, or the start of an ARN.
+		{regexp.MustCompile(`^[^/]*/`), ""},
+		// Bedrock's form.
+		{regexp.MustCompile(`^(?:[a-z-]+-)?anthropic-(claude-.+?)(?:-v\d(?::\d)?)?$`), "$1"},
+		// Vertex's form.
+		{regexp.MustCompile(`(?:-v\d)?@(\d{8})$`), "-$1"},
 		{regexp.MustCompile(`@(default|latest)$`), ""},
 		{regexp.MustCompile(`^(claude-.+)-(?:1m|thinking|max|` + effort + `)$`), "$1"},
 		{regexp.MustCompile(`^((?:gpt-|gemini-|o\d).*)-(?:` + effort + `)$`), "$1"},
