@@ -29,7 +29,8 @@ type checkpoint struct {
 func (u *update) checkpointUpTo(position int) (c checkpoint) {
 	if position >= checkpointEvery {
 		u.read(func(rows *sql.Rows) error { return rows.Scan(&c.position, &c.state) },
-			`SELECT position, state FROM checkpoints WHERE session = ? AND position <= ? ORDER BY position DESC LIMIT 1`, u.session, position)
+			`SELECT position, state FROM checkpoints WHERE session = ? AND position <= ? ORDER BY position DESC LIMIT 1`,
+			u.session, position)
 	}
 	return c
 }

@@ -34,7 +34,8 @@ func dailyUpsert(by Dimension) string {
 	name, amounts := string(by), new(totals).columns()
 	// A group has a row for each price key, and only the first of them counts a session.
 	return `INSERT INTO daily
-		SELECT '` + name + `', first_day, name, ` + priceKeyNames + `, ?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
+		SELECT '` + name + `', first_day, name, ` + priceKeyNames + `,
+			?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
 		FROM (
 			SELECT started_at - (started_at % 86400000 + 86400000) % 86400000 AS first_day, a.` + name + ` AS name, a.*,
 				row_number() OVER (PARTITION BY session, a.` + name + ` ORDER BY a.model, tier, band, reported) = 1 AS is_first

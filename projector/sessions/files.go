@@ -78,7 +78,8 @@ func locate(name, cwd, worktree string) filePath {
 }
 
 func isWindows(name string) bool {
-	hasDrive := len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/')
+	afterLetter := name[min(1, len(name)):]
+	hasDrive := strings.HasPrefix(afterLetter, `:\`) || strings.HasPrefix(afterLetter, ":/")
 	return hasDrive || strings.HasPrefix(name, `\\`)
 }
 

@@ -17,7 +17,10 @@
 // replays the session's end without and with the new events, and writes the rows
 // that differ. It starts from a checkpoint, and costs the same in a session of any length.
 //
-// Statistics are a GROUP BY over two summary tables, activity and daily.
+// Statistics are a GROUP BY over two summary tables. A million generated events
+// make over half a million rows of calls, turns and usage, which activity reduces
+// to fewer than 100,000. This SQLite sorts and sums a row in about 5 µs, so that is
+// still too many to read for each dimension, and daily sums them again.
 //
 // # Search
 //

@@ -79,7 +79,8 @@ func (u *update) writeTurn(id *int64, t *turn) int64 {
 }
 
 func (u *update) turnID(t *turn) (id int64) {
-	u.read(func(rows *sql.Rows) error { return rows.Scan(&id) }, `SELECT id FROM turns WHERE session = ? AND number = ?`, u.session, t.Number)
+	u.read(func(rows *sql.Rows) error { return rows.Scan(&id) },
+		`SELECT id FROM turns WHERE session = ? AND number = ?`, u.session, t.Number)
 	return id
 }
 
