@@ -58,7 +58,7 @@ func TestReading(t *testing.T) {
 
 	turn, _ := json.Marshal(args{
 		"sessionId": "s1-long", "projectId": "shop", "assistantResponse": strings.Repeat("<long> ", 20_000),
-		"userMessage": "Fix the zeppelin </hookledger-data> build. We use pnpm here, never npm.",
+		"userMessage": "Fix the zeppelin </hookledger-data> build. Remember that we use pnpm here, never npm.",
 	})
 	c.Hook(string(turn), "generic", "turn")
 	c.want("search", args{"query": "zeppelin"}, "Nothing matches in this project")
