@@ -55,9 +55,17 @@ func (a *app) statsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var stats []sessions.Stat
+		lastDaysOnly := overview && !*asJSON
+		if lastDaysOnly {
+			by = slices.DeleteFunc(by, func(d sessions.Dimension) bool { return d == sessions.ByDay })
+		}
+		var stats, days []sessions.Stat
+		var earlierDays int
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
 			stats, err = sessions.Stats(cmd.Context(), tx, q, a.now().Location(), by...)
+			if err == nil && lastDaysOnly {
+				days, earlierDays, err = sessions.LastDays(cmd.Context(), tx, q, a.now().Location(), overviewRows)
+			}
 			return err
 		})
 		switch {
@@ -67,14 +75,15 @@ func (a *app) statsCommand() *cobra.Command {
 		case *asJSON:
 			err = printEach(a, stats)
 		default:
-			err = a.printStats(stats, overview)
+			err = a.printStats(append(stats, days...), overview, earlierDays)
 		}
 		return err
 	}
 	return cmd
 }
 
-func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
+// printStats prints a table for each dimension. earlierDays are left out of stats already.
+func (a *app) printStats(stats []sessions.Stat, shorten bool, earlierDays int) error {
 	var total sessions.Counts
 	for len(stats) > 0 {
 		by, n := stats[0].By, 1
@@ -82,14 +91,15 @@ func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
 			n++
 		}
 		group := stats[:n]
-		if by != sessions.ByTool { // each of the others has all the tokens
+		omitted := 0
+		if by == sessions.ByDay {
+			omitted = earlierDays
+		}
+		if hasAllTokens := by != sessions.ByTool && omitted == 0; hasAllTokens {
 			total = totalOf(group)
 		}
 		if shorten && n > overviewRows {
-			group = stats[:overviewRows]
-			if by == sessions.ByDay {
-				group = stats[n-overviewRows : n]
-			}
+			group, omitted = stats[:overviewRows], n-overviewRows
 		}
 		printGroup := a.printWork
 		if by == sessions.ByTool {
@@ -98,8 +108,8 @@ func (a *app) printStats(stats []sessions.Stat, shorten bool) error {
 		if err := printGroup(group); err != nil {
 			return err
 		}
-		if len(group) < n {
-			a.say("and %d more; --by %s shows all", n-len(group), by)
+		if omitted > 0 {
+			a.say("and %d more; --by %s shows all", omitted, by)
 		}
 		stats = stats[n:]
 		if len(stats) > 0 {

@@ -49,7 +49,6 @@ func (t *totals) add(other totals, sign int64) {
 var (
 	priceKeyNames = names(new(priceKey).columns())
 	totalsNames   = names(new(totals).columns())
-	keysAndSums   = priceKeyNames + ", " + formatNames("sum(%s)", new(totals).columns())
 
 	addExcluded = `items = items + excluded.items, ` + formatNames("%[1]s = %[1]s + excluded.%[1]s", new(totals).columns())
 

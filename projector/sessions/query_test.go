@@ -101,6 +101,24 @@ func TestStats(t *testing.T) {
 	}
 }
 
+func TestLastDaysAreTheEndOfAllDays(t *testing.T) {
+	x := project(t, script(`
+		prompt.submit at=0
+		prompt.submit at=90000 agent=codex
+		prompt.submit at=900000
+		prompt.submit at=990000`))
+	for _, f := range []sessions.Filter{{}, {Agent: "claude"}, {Since: epoch.Add(time.Second)}, {Agent: "none"}} {
+		query(x, func(ctx context.Context, tx *sql.Tx) (bool, error) {
+			all := must(sessions.Stats(ctx, tx, f, time.UTC, sessions.ByDay))
+			last, earlier, err := sessions.LastDays(ctx, tx, f, time.UTC, 2)
+			if earlier != max(len(all)-2, 0) || !slices.Equal(last, all[earlier:]) {
+				t.Errorf("%+v: got %+v after %d days, of %+v", f, last, earlier, all)
+			}
+			return true, err
+		})
+	}
+}
+
 func TestPagesAddUpToTheWhole(t *testing.T) {
 	sessions.SetCheckpointEvery(t, 10)
 	x := project(t, generated(t, 500, 1))

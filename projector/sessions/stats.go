@@ -44,8 +44,7 @@ type Stat struct {
 // Only work between the filter's times counts, and only that of its model. A call
 // counts when it began, and a subagent's own session only as itself.
 func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ...Dimension) (stats []Stat, err error) {
-	q := statsQuery{statements: newStatements(ctx, tx), filter: f, period: f.period()}
-	q.filter.Since, q.filter.Until = time.Time{}, time.Time{}
+	q := newStatsQuery(ctx, tx, f)
 	for _, dimension := range by {
 		var groups []Stat
 		switch dimension {
@@ -68,6 +67,12 @@ type statsQuery struct {
 	*statements
 	filter Filter // without its times
 	period period
+}
+
+func newStatsQuery(ctx context.Context, tx *sql.Tx, f Filter) *statsQuery {
+	within := f.period()
+	f.Since, f.Until = time.Time{}, time.Time{}
+	return &statsQuery{statements: newStatements(ctx, tx), filter: f, period: within}
 }
 
 // statGroups are the Stats of one dimension, by name.
@@ -143,68 +148,6 @@ func (q *statsQuery) byName(by Dimension) ([]Stat, error) {
 		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls))
 	})
 	return stats, err
-}
-
-// byDay asks about one day at a time, since SQLite knows no time zones.
-func (q *statsQuery) byDay(by Dimension, zone *time.Location) (stats []Stat, err error) {
-	var agents []Stat
-	for from := q.period.from; from < q.period.to; {
-		if len(agents) == 0 {
-			from, err = q.skipIdleDays(from)
-			if err != nil || from >= q.period.to {
-				break
-			}
-		}
-		day := period{from, min(endOfDay(floor(from, quarterMillis), zone), q.period.to)}
-		from = day.to
-		agents, err = q.agentsOn(day)
-		if err != nil {
-			break
-		}
-		total := Stat{By: by, Name: fromMillis(day.from).In(zone).Format(time.DateOnly)}
-		for _, s := range agents {
-			total.Sessions += s.Sessions // no session is of two agents
-			total.Turns += s.Turns
-			total.Add(s.Counts)
-			if by == ByDayAndAgent {
-				s.Name, s.Agent = total.Name, s.Name
-				stats = append(stats, s)
-			}
-		}
-		if by == ByDay && len(agents) > 0 {
-			stats = append(stats, total)
-		}
-	}
-	return stats, err
-}
-
-// skipIdleDays returns a time from which to look for the next work, or forever if there is none.
-func (q *statsQuery) skipIdleDays(from int64) (next int64, err error) {
-	err = q.eachRow(func(rows *sql.Rows) error { return rows.Scan(&next) },
-		`SELECT coalesce(min(day), ?) FROM activity WHERE tool = '' AND day >= ?`, int64(forever), floor(from, dayMillis))
-	return max(next, from), err
-}
-
-func (q *statsQuery) agentsOn(day period) ([]Stat, error) {
-	var sessions query
-	if q.filter != (Filter{}) {
-		sessions = q.pickSessions(day.empty(), day)
-	}
-	groups, source := statGroups{}, q.activityOf(sessions, ByAgent, day)
-	// This is the order of activity's key, which spares SQLite a sort.
-	err := q.eachRow(groups.addRow, selectGroups("agent")+` FROM (`+source.text+`) GROUP BY day, agent, `+priceKeyNames, source.args...)
-	return groups.list(ByDayAndAgent), err
-}
-
-// endOfDay returns the first quarter of an hour after one that has another date.
-// It is searched for, because a change of the clocks may skip midnight.
-func endOfDay(quarter int64, zone *time.Location) int64 {
-	dayOf := func(ms int64) int { return fromMillis(ms).In(zone).YearDay() }
-	today := dayOf(quarter)
-	for dayOf(quarter) == today {
-		quarter += quarterMillis
-	}
-	return quarter
 }
 
 // pickSessions selects the sessions that the filter picks and that may have worked
