@@ -167,7 +167,7 @@ func TestASuggestionLapsesWeeksAfterItWasFirstSuggested(t *testing.T) {
 		d.must(os.RemoveAll(filepath.Join(d.dir, "home", "state")))
 		d.run("sync")
 		after := d.named("squash")
-		if after.Status != c.want || before.Status != c.want {
+		if after.Status != c.want || before.Status != c.want || !after.LapsesAt.Equal(before.LapsesAt) {
 			t.Errorf("after %v it is %+v, and rebuilt %+v", c.ahead, before, after)
 		}
 	}

@@ -18,8 +18,8 @@ type memoryStats struct {
 	Global     int                 `json:"global"`
 	Aged       int                 `json:"aged"`
 	Pending    int                 `json:"pending"`
-	Lapsed     int                 `json:"-"`
-	Retracted  int                 `json:"-"`
+	Lapsed     int                 `json:"lapsed"`
+	Retracted  int                 `json:"retracted"`
 	Replaced   int                 `json:"replaced"`
 	Merged     int                 `json:"merged"`
 	Forgotten  int                 `json:"forgotten"`

@@ -53,7 +53,8 @@ func TestEditingAndReviewingInABrowser(t *testing.T) {
 
 	// Search, edit, go back and edit again.
 	b.open("/memory")
-	b.press("/zebras\r")
+	b.click("input[type=search]")
+	b.press("zebras\r")
 	b.await(`location.search === "?q=zebras"`)
 	b.click("a.title")
 	b.save("Leave the stripes alone")

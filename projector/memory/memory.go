@@ -82,8 +82,8 @@ type Memory struct {
 
 	// Score, from 1 to 100, ranks a suggestion for review. LapsesAt is when it lapses,
 	// or zero before the first sync that sees it.
-	Score    int       `json:"-"`
-	LapsesAt time.Time `json:"-"`
+	Score    int       `json:"score,omitempty"`
+	LapsesAt time.Time `json:"lapses_at,omitzero"`
 
 	own      []*record // its mentions, oldest first
 	mentions []*record // with those of the memories merged into it
