@@ -27,7 +27,7 @@ func (o *Options) inject(
 		_, err := reply.Write(a.Inject(c, text))
 		return err
 	}
-	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Intake: a.Intake}, send)
+	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Tool: &c.Data.Tool, Intake: a.Intake}, send)
 	if len(ids) == 0 {
 		return injectErr
 	}
@@ -44,13 +44,17 @@ func (o *Options) inject(
 	return injectErr
 }
 
-// stripRecalled removes the notes that a host echoes in a prompt. They are not
+// stripRecalled removes the notes that a host echoes in a prompt or a result. They are not
 // the user's words, and a copy here would outlive a purge of their source.
 func stripRecalled(e *envelope.HookEventEnvelope) {
-	if e.Kind != taxonomy.PromptSubmit && e.Kind != taxonomy.TurnEnd && e.Kind != taxonomy.SessionStart {
+	switch d := &e.Data; {
+	case e.Kind == taxonomy.PromptSubmit, e.Kind == taxonomy.TurnEnd, e.Kind == taxonomy.SessionStart:
+		d.Prompt, d.Typed = recall.StripNotes(d.Prompt), recall.StripNotes(d.Typed)
+	case recall.HasLessons(d.Tool.Output), recall.HasLessons(d.Tool.Error):
+		d.Tool.Output, d.Tool.Error = recall.StripNotes(d.Tool.Output), recall.StripNotes(d.Tool.Error)
+	default:
 		return
 	}
-	e.Data.Prompt, e.Data.Typed = recall.StripNotes(e.Data.Prompt), recall.StripNotes(e.Data.Typed)
 	if len(e.Raw) > 0 {
 		strip := func(s rawjson.Scalar) string { return recall.StripNotes(s.Text) }
 		e.Raw = rawjson.Bytes(rawjson.Rewrite(rawjson.View(e.Raw), strip))

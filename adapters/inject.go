@@ -2,7 +2,7 @@ package adapters
 
 // An Injection is recalled text for the model. Either part may be empty.
 type Injection struct {
-	// Context goes with the prompt.
+	// Context goes with the prompt, or with the result of a command.
 	Context string
 	// System goes into the system prompt. It is given only where Intake.System says so.
 	System string
@@ -13,6 +13,8 @@ type Injection struct {
 type Intake struct {
 	// AtStart says that it takes one at the start of a session too.
 	AtStart bool
+	// AtFailure says that it takes one with the result of a command that has failed.
+	AtFailure bool
 	// System says that it takes text for the system prompt, which it needs again at every prompt.
 	System bool
 	// Limit is the most bytes that reach the model whole, or 0 for any number.

@@ -18,6 +18,8 @@ func InjectNested(promptEvent string) func(*adapters.Occurrence, adapters.Inject
 		event := promptEvent
 		if o.Kind == taxonomy.SessionStart {
 			event = "SessionStart"
+		} else if o.Kind == taxonomy.ToolAfter {
+			event = o.Native
 		}
 		return Reply(`{"hookSpecificOutput":{"hookEventName":"`+event+`","additionalContext":%s}}`, text.Context)
 	}

@@ -50,7 +50,7 @@ func New() *adapters.Adapter {
 		Infer:       infer,
 		Finish:      ownParent,
 		Inject:      common.InjectInto(`{"additionalContext":%s}`),
-		Intake:      adapters.Intake{AtStart: true},
+		Intake:      adapters.Intake{AtFailure: true, AtStart: true},
 		Recognize:   recognize,
 		Environment: []string{"COPILOT_CLI", "COPILOT_SESSION_ID"},
 		Borrows:     "claude",

@@ -48,7 +48,7 @@ func New() *adapters.Adapter {
 		},
 		Trim:          func(p normalize.Value) normalize.Value { return p.Without("user_email") },
 		Inject:        inject,
-		Intake:        adapters.Intake{AtStart: true, Limit: 10_000},
+		Intake:        adapters.Intake{AtFailure: true, AtStart: true, Limit: 10_000},
 		Recognize:     recognize,
 		Environment:   []string{"CURSOR_VERSION", "CURSOR_PROJECT_DIR"},
 		Borrows:       "claude",
@@ -75,7 +75,7 @@ func deny(_ *adapters.Occurrence, reason string) []byte {
 
 // inject at a prompt is not in Cursor's documentation, but is reported to work.
 func inject(o *adapters.Occurrence, text adapters.Injection) []byte {
-	if o.Kind == taxonomy.SessionStart {
+	if o.Kind != taxonomy.PromptSubmit {
 		return common.Reply(`{"additional_context":%s}`, text.Context)
 	}
 	return common.Reply(`{"continue":true,"additional_context":%s}`, text.Context)

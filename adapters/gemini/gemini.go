@@ -39,7 +39,7 @@ func New() *adapters.Adapter {
 		},
 		Trim:        func(p normalize.Value) normalize.Value { return p.Without("llm_request") },
 		Inject:      common.InjectNested("BeforeAgent"),
-		Intake:      adapters.Intake{AtStart: true, Keeps: adapters.KeepsForAWhile},
+		Intake:      adapters.Intake{AtFailure: true, AtStart: true, Keeps: adapters.KeepsForAWhile},
 		Recognize:   recognize,
 		Environment: []string{"GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR"},
 		Deny:        deny,

@@ -42,7 +42,7 @@ func New() *adapters.Adapter {
 		Infer:     infer,
 		Finish:    finish,
 		Inject:    common.InjectInto(`{"context":%s}`),
-		Intake:    adapters.Intake{Keeps: adapters.KeepsNothing},
+		Intake:    adapters.Intake{AtFailure: true, Keeps: adapters.KeepsNothing},
 		Recognize: func(p normalize.Value) bool { return common.IsWholeTurn(p) && !p.Has("hook_event_name") },
 		Deny:      deny,
 	}

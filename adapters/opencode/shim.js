@@ -73,7 +73,10 @@ export const Hookledger = async ({ directory }) => {
       const system = sessions.get(input.sessionID)?.system;
       if (system) output.system.push(system);
     },
-    "tool.execute.after": (input, output) => report("tool.execute.after", input.sessionID, { input, output }),
+    "tool.execute.after": (input, output) => {
+      const lessons = text(report("tool.execute.after", input.sessionID, { input, output }).context);
+      if (lessons) output.output = `${text(output.output)}\n\n${lessons}`;
+    },
     "experimental.text.complete": (input, output) => {
       session(input.sessionID).response = output.text;
       report("experimental.text.complete", input.sessionID, { input, output });

@@ -112,6 +112,10 @@ export default function (pi) {
     const args = callArgs.get(event.toolCallId);
     callArgs.delete(event.toolCallId);
     return { ...event, args };
+  }, (reply) => {
+    // A lesson about a command that failed. The model gets it after the results of this round of calls.
+    const content = text(reply.context);
+    if (content) pi.sendMessage({ customType: "hookledger", content, display: false }, { deliverAs: "steer" });
   });
   on("agent_end", (event, state) => {
     Object.assign(state, { answer: undefined, promptSent: false });

@@ -50,6 +50,7 @@ func New() *adapters.Adapter {
 		// Text that is given at the start of a session is not saved with it, so a
 		// resumed session would have lost it. Text that goes with a prompt is saved.
 		Inject:      common.InjectNested("UserPromptSubmit"),
+		Intake:      adapters.Intake{AtFailure: true},
 		Recognize:   recognize,
 		Environment: []string{"QWEN_PROJECT_DIR", "QWEN_CODE_SESSION_ID"},
 		Deny:        common.DenyNested,

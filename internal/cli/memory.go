@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -42,7 +43,7 @@ An id names one memory in the whole home, so --project has no effect beside one.
 
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless,
+		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless, VetoRules: config.CustomRules(h.Veto.Rules),
 	})
 }
 

@@ -62,8 +62,12 @@ func (a *app) printProvenance(m *memories, p *memory.Provenance) {
 			a.say("\n%s, added by the %s (event %s)", a.minute(t.At), p.By, t.Key)
 			continue
 		}
-		a.say("\n%s, said to %s in session %s, turn %s (event %s)\n  > %s", a.minute(t.At), t.Agent, textx.OneLine(t.SessionID, cellWidth),
-			textx.OneLine(cmp.Or(t.TurnID, "without an id"), cellWidth), t.Key, textx.OneLine(t.Prompt, 600))
+		verb, quoted := "said to", "> "+t.Prompt
+		if t.Prompt == "" {
+			verb, quoted = "observed by", textx.Labelled("$ ", t.Command)
+		}
+		a.say("\n%s, %s %s in session %s, turn %s (event %s)\n  %s", a.minute(t.At), verb, t.Agent, textx.OneLine(t.SessionID, cellWidth),
+			textx.OneLine(cmp.Or(t.TurnID, "without an id"), cellWidth), t.Key, textx.OneLine(quoted, 600))
 	}
 	for _, old := range p.Predecessors {
 		a.say("\n%s %s, said %s", old.Status, m.mention(old.ID), a.minute(old.LastSaid))

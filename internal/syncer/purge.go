@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/projector"
@@ -34,7 +35,9 @@ func (s *Syncer) loadMemories(ctx context.Context, settings *home.Settings) (sto
 		if err != nil {
 			return nil, err
 		}
-		r.Projectors = []projector.Projector{memory.New(memory.Options{Origins: owners, Headless: settings.Memory.Headless})}
+		r.Projectors = []projector.Projector{memory.New(memory.Options{
+			Origins: owners, Headless: settings.Memory.Headless, VetoRules: config.CustomRules(settings.Veto.Rules),
+		})}
 	}
 	if err := r.CatchUp(ctx); err != nil {
 		return nil, err

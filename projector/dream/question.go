@@ -29,7 +29,7 @@ type Question struct {
 func Questions(s *memory.Store, isNew func(*memory.Memory) bool) (questions []Question) {
 	scopes := map[string][]*memory.Memory{}
 	for _, m := range s.Memories {
-		if m.Status != memory.Live {
+		if m.Status != memory.Live || m.Type == memory.Lesson {
 			continue
 		}
 		scope := "=" + m.Project

@@ -24,6 +24,8 @@ type Turn struct {
 	At        time.Time `json:"at"`
 	Prompt    string    `json:"prompt,omitempty"`
 	Response  string    `json:"response,omitempty"`
+	// Command is the one that worked, where the turn is the source of a lesson. Key is then that call's.
+	Command string `json:"command,omitempty"`
 }
 
 // An Episode is a bounded summary of one session.
@@ -218,8 +220,9 @@ func (s *Store) addSubagentPaths(ctx context.Context, tx *sql.Tx, e *Episode) er
 func (m *Memory) Sources(ctx context.Context, tx *sql.Tx, limit int) (turns []Turn, err error) {
 	for _, key := range lastN(m.SourceKeys, limit) {
 		t := Turn{Key: key}
-		err := tx.QueryRowContext(ctx, `SELECT agent, session, turn, at, prompt FROM events WHERE key = ?`, key).
-			Scan(&t.Agent, &t.SessionID, &t.TurnID, Millis{To: &t.At}, &t.Prompt)
+		err := tx.QueryRowContext(ctx, `SELECT agent, session, turn, at, prompt, iif(kind = ?, detail, '') FROM events WHERE key = ?`,
+			string(commandKind), key).
+			Scan(&t.Agent, &t.SessionID, &t.TurnID, Millis{To: &t.At}, &t.Prompt, &t.Command)
 		if err == nil {
 			turns = append(turns, t)
 		} else if !errors.Is(err, sql.ErrNoRows) {

@@ -90,7 +90,7 @@ func (m *Memory) keep(rec *record) adapters.Occurrence {
 		p.Project = rec.project
 	}
 	o := Add(p)
-	o.Project, o.Data.Reason = p.Project, keptReason
+	o.Project, o.Data.Reason, o.Data.Memory.Fingerprint = p.Project, keptReason, rec.fingerprint
 	if rec.by == ByRules {
 		o.Data.Reason = keptInForce
 	}

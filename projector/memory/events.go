@@ -58,13 +58,16 @@ func (m *Memory) Edit(text string, typ Type, now time.Time) adapters.Occurrence 
 		Text: cmp.Or(text, m.Text), Type: cmp.Or(typ, m.Type), Project: m.Project, Global: m.Global,
 		By: ByUser, At: m.after(now), SourceKeys: m.SourceKeys,
 	})
-	o.Data.Memory.Other = m.ID
+	o.Data.Memory.Other, o.Data.Memory.Fingerprint = m.ID, m.lessonFingerprint()
 	return o
 }
 
 // Accept returns the event that approves a memory.
 func (m *Memory) Accept(now time.Time) adapters.Occurrence {
 	accepted := envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)}
+	if m.Type == Lesson { // so that it lapses again when its command next works
+		accepted.Type, accepted.Fingerprint = string(Lesson), m.lessonFingerprint()
+	}
 	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, accepted)
 }
 

@@ -144,6 +144,8 @@ func productRecords(e *envelope.HookEventEnvelope) []record {
 		if !slices.Contains(Types(), rec.typ) {
 			rec.typ = Type(statement.Classify(rec.text))
 		}
+	case e.Kind == taxonomy.MemoryAccept && Type(m.Type) == Lesson:
+		rec.typ = Lesson
 	case e.Kind == taxonomy.MemoryClear && e.Data.Reason == clearAll:
 		rec.scope = ""
 	}

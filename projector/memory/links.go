@@ -71,7 +71,7 @@ func (w *writer) link(s session) {
 		case i >= 0 && l.tier == statement.Correction:
 			l.followed = turns[i].follows(l.text)
 		case i > 0:
-			l.previous = strings.Join(turns[i-1].keys, " ")
+			l.previous = strings.Join(slices.Concat(turns[i-1].keys, turns[i-1].lessons), " ")
 		}
 		if l != was {
 			w.stampLink(was, -1)
@@ -84,6 +84,7 @@ func (w *writer) link(s session) {
 // A linkedTurn is a prompt, and what the agent did until the next.
 type linkedTurn struct {
 	keys     []string // of the events that have the prompt
+	lessons  []string // the keys of the calls that gave one
 	prompt   string
 	ended    bool
 	commands []string
@@ -103,6 +104,7 @@ func (t *linkedTurn) follows(correction string) bool {
 
 func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 	current := &linkedTurn{ended: true} // takes what comes before the first prompt
+	lessons := w.lessonCalls(s)
 	w.each(func(rows *sql.Rows) error {
 		var (
 			key, prompt, detail string
@@ -116,6 +118,9 @@ func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 				turns = append(turns, current)
 			}
 			current.keys = append(current.keys, key)
+		}
+		if slices.Contains(lessons, key) {
+			current.lessons = append(current.lessons, key)
 		}
 		switch kind {
 		case commandKind:

@@ -3,7 +3,8 @@
 // Working memory is a project's recent turns ([Store.Turns]). Episodic memory is a
 // bounded summary of each session ([Store.Episodes]). Durable memories ([Load]) are
 // the preferences, instructions, facts and decisions that rules find in the
-// owner's own words, and those that memory.add events put forward.
+// owner's own words, and those that memory.add events put forward. Lessons are
+// durable memories that come from an agent's commands.
 //
 // A durable memory is in force or suggested, or has left force. The tables hold what
 // each event says, and [Load] replays that in order of time: replay.go has every transition.
@@ -26,10 +27,11 @@ const (
 	Preference  Type = "preference"
 	Decision    Type = "decision"
 	Fact        Type = "fact"
+	Lesson      Type = "lesson" // a command that failed, and what worked in its place
 )
 
 // Types lists the types.
-func Types() []Type { return []Type{Instruction, Preference, Decision, Fact} }
+func Types() []Type { return []Type{Instruction, Preference, Decision, Fact, Lesson} }
 
 // Standing reports whether memories of the type need no word in common with a prompt.
 func (t Type) Standing() bool { return t == Instruction || t == Preference }
@@ -40,7 +42,7 @@ type Author string
 // The authors.
 const (
 	ByUser  Author = "user"  // through a command
-	ByRules Author = "rules" // from the owner's prompts
+	ByRules Author = "rules" // from the owner's prompts, or a lesson from an agent's commands
 	ByModel Author = "model" // from the owner's prompts
 	ByAgent Author = "agent" // what it asks to remember waits for review
 )
@@ -52,7 +54,7 @@ type Status string
 const (
 	Live      Status = "live"      // in force
 	Pending   Status = "pending"   // suggested, and waiting for review
-	Lapsed    Status = "lapsed"    // suggested, and not reviewed in time
+	Lapsed    Status = "lapsed"    // suggested and not reviewed in time, or a lesson whose command now works
 	Replaced  Status = "replaced"  // by a newer value, or by an edit
 	Merged    Status = "merged"    // into a memory that says the same
 	Retracted Status = "retracted" // by the user, in a prompt

@@ -14,12 +14,13 @@ import (
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/memory/statement"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // Name is the projector's name.
 const Name = recall.ProjectorName
 
-const version = 8
+const version = 9
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -61,6 +62,8 @@ type Options struct {
 	Embedder recall.Embedder
 	// Headless also learns from runs that no person drove.
 	Headless bool
+	// VetoRules are the user's own. No lesson has a command that breaks one of them, or a built-in rule.
+	VetoRules []veto.CustomRule
 }
 
 type projection struct{ Options }
@@ -74,7 +77,7 @@ func New(o Options) projector.Publisher {
 func (projection) Name() string { return Name }
 
 func (p projection) Version() int {
-	settings := fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName(), p.Headless)
+	settings := fmt.Sprint(version, statement.Version, recall.IndexVersion, p.Origins, p.embedderName(), p.Headless, p.VetoRules)
 	return int(xxhash.Sum64String(settings)>>33) ^ builtin.TraitsVersion()
 }
 
@@ -86,7 +89,7 @@ func (p projection) embedderName() string {
 }
 
 func (projection) Init(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, strings.Join([]string{schema, formerSchema, pairsSchema, linksSchema, wordingSchema}, ";"))
+	_, err := tx.ExecContext(ctx, strings.Join([]string{schema, formerSchema, pairsSchema, linksSchema, wordingSchema, callsSchema}, ";"))
 	return err
 }
 
@@ -100,7 +103,7 @@ func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.Hook
 
 // Gather keeps the prepared statements and the parsed texts for a whole transaction.
 func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	w := newWriter(ctx, tx, p.Headless)
+	w := newWriter(ctx, tx, &p.Options)
 	return func(batch []envelope.HookEventEnvelope) error {
 		for i := 0; i < len(batch) && w.err == nil; i++ {
 			if e := &batch[i]; p.accepts(e) {
@@ -119,7 +122,7 @@ func (p projection) accepts(e *envelope.HookEventEnvelope) bool {
 	if e.Purged {
 		return false
 	}
-	return (isRelevant(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author())
+	return (isRelevant(e) || bearsOnLessons(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author())
 }
 
 // maxCachedTexts bounds the memory that a transaction's Comparer takes.

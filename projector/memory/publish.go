@@ -73,12 +73,21 @@ func (s *Store) entriesByFile() map[string][]recall.Entry {
 	for _, m := range s.Memories {
 		if m.Status == Live {
 			name := recall.FileName(recall.ScopeOf(m.Project, m.Global))
-			files[name] = append(files[name], recall.Entry{
-				ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged,
-			})
+			files[name] = append(files[name], m.entry())
 		}
 	}
 	return files
+}
+
+func (m *Memory) entry() recall.Entry {
+	entry := recall.Entry{ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged}
+	if m.Type == Lesson {
+		entry.Trigger = m.lessonKeys().trigger
+	}
+	if m.Type == Lesson && m.By == ByRules {
+		entry.Keywords = lessonKeywords(m.Text)
+	}
+	return entry
 }
 
 // embed returns the vectors of the first entries, or none and false if the

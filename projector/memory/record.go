@@ -40,7 +40,7 @@ type record struct {
 	reason      string // the event's data.reason
 	message     string // why a change was made
 
-	// followed says that the agent did what a correction asked.
+	// followed says that the agent did what a correction asked, or what a lesson says.
 	followed bool
 	// previous are the keys of the session's previous prompt, for a retraction or confirmation.
 	previous []string
@@ -89,6 +89,7 @@ func loadRecords(ctx context.Context, tx *sql.Tx) (records []*record, err error)
 			rec.captured = rec.at // when it was kept has no bearing
 		}
 		rec.targets, rec.previous = strings.Fields(targets), strings.Fields(previous)
+		rec.followed = rec.followed || rec.isObservation()
 		records = append(records, rec)
 		return err
 	}, selectRecords, string(taxonomy.MemoryForget), string(taxonomy.MemoryClear))

@@ -17,6 +17,8 @@ import (
 //	said plainly, added, or found by a model      any            live
 //	accepted                                      any            live
 //	a correction followed in a second session     pending        live
+//	a lesson observed in a second session         pending        live
+//	a lesson's command works as it is             live, pending  lapsed
 //	"remember that", at the next prompt           pending        live
 //	a new value comes into force, or an edit      live, pending  replaced
 //	a dream finds a duplicate                     live           merged
@@ -56,6 +58,7 @@ type replay struct {
 	saidIn map[string][]*Memory
 	// corrections are the memories that an agent has followed, by scope.
 	corrections map[string][]*Memory
+	lessons     lessonIndex
 	// prompted holds what was said at a prompt whose turn has not ended.
 	prompted map[promptedRecord]bool
 	// suggestedAt gives when the suggestions in an event were first offered.
@@ -71,7 +74,7 @@ func newReplay(s *Store) *replay {
 	r := &replay{
 		Store: s, changeLog: changeLog{}, meant: mentionsOfForgets(s.records), takenBack: map[*record]bool{},
 		clears: map[string][]*record{}, namedByClears: namedByClears(s.records),
-		saidIn: map[string][]*Memory{}, corrections: map[string][]*Memory{},
+		saidIn: map[string][]*Memory{}, corrections: map[string][]*Memory{}, lessons: newLessonIndex(),
 		prompted: map[promptedRecord]bool{}, suggestedAt: map[string]time.Time{},
 	}
 	for _, rec := range s.records {
@@ -95,6 +98,8 @@ func (r *replay) apply(rec *record) {
 		r.retract(rec)
 	case rec.tier == confirmation:
 		r.confirm(rec)
+	case rec.tier == plainWorks:
+		r.lapseLessons(rec)
 	case rec.kind == taxonomy.MemorySuggest:
 		r.noteSuggested(rec)
 	case rec.kind == taxonomy.MemoryAccept:
@@ -142,6 +147,7 @@ func (r *replay) mention(rec *record) {
 		r.saidIn[key] = append(r.saidIn[key], m)
 	}
 	m.takeWording(rec)
+	r.lessons.add(m, rec)
 	switch {
 	case rec.by == ByUser:
 		r.add(m, rec)
@@ -160,6 +166,10 @@ func (r *replay) isCleared(rec *record) bool {
 // isRejected reports whether a mention repeats a suggestion that the user has rejected,
 // in any words. Only the user's own plain word overrules that.
 func (r *replay) isRejected(rec *record) bool {
+	lesson := r.lessons.observedBefore(rec)
+	if lesson != nil {
+		return r.byID[lesson.ID] == nil // nobody says a lesson again, so one that is forgotten stays so
+	}
 	ownWord := rec.tier == statement.InForce && rec.by != ByModel
 	if ownWord || r.byID[rec.id] != nil {
 		return false
@@ -169,6 +179,10 @@ func (r *replay) isRejected(rec *record) bool {
 
 // subjectOf returns the memory that a mention is about, and makes it if there is none.
 func (r *replay) subjectOf(rec *record) *Memory {
+	lesson := r.lessons.observedBefore(rec)
+	if lesson != nil {
+		return r.LatestWording(r.byID[lesson.ID])
+	}
 	m := r.byID[rec.id]
 	if m != nil && m.Edited() && rec.by != ByUser {
 		latest := r.LatestWording(m)
@@ -176,9 +190,9 @@ func (r *replay) subjectOf(rec *record) *Memory {
 			return latest // the user only put it in other words, and those stand
 		}
 	}
-	if rec.followed && (m == nil || m.Status == Pending) {
+	if rec.followed && rec.typ != Lesson && (m == nil || m.Status == Pending) {
 		for _, earlier := range r.corrections[rec.scope] {
-			if r.isFollowed(earlier) && statement.SameCorrection(earlier.Text, rec.text) {
+			if r.isFollowed(earlier) && earlier.Type != Lesson && statement.SameCorrection(earlier.Text, rec.text) {
 				return earlier
 			}
 		}
@@ -205,7 +219,7 @@ func (m *Memory) takeWording(rec *record) {
 // wording, whichever wording the user had before them.
 func (r *replay) add(m *Memory, rec *record) {
 	var wordings []*Memory
-	edited := r.byID[rec.other]
+	edited := r.byID[r.named(rec.other)]
 	if edited != nil {
 		wordings = append(wordings, r.LatestWording(edited))
 	}
@@ -240,7 +254,7 @@ func (r *replay) suggest(m *Memory, rec *record) {
 }
 
 func (r *replay) accept(rec *record) {
-	m := r.head(rec.id)
+	m := r.head(r.named(rec.id))
 	if m == nil {
 		return
 	}
@@ -288,7 +302,7 @@ func (r *replay) saidAtPreviousPrompt(rec *record) (said []*Memory) {
 
 // forget removes the memory that a memory.forget names, and what its sources give in other words.
 func (r *replay) forget(rec *record) {
-	r.remove(rec.id, rec)
+	r.remove(r.named(rec.id), rec)
 	for _, mention := range r.meant[rec] {
 		r.remove(mention.id, rec)
 		r.takenBack[mention] = true

@@ -128,7 +128,8 @@ func (w *writer) recoverWordings(source string) {
 	w.deleteRecovered(source)
 	var prompt string
 	w.get(&prompt, `SELECT coalesce(text, prompt) FROM events LEFT JOIN prompts USING (key) WHERE key = ?`, source)
-	mentions := w.scopedTexts(`SELECT scope, text FROM notes WHERE key = ? AND text != '' AND tier != ?`, source, string(statement.Retraction))
+	mentions := w.scopedTexts(`SELECT scope, text FROM notes WHERE key = ? AND text != '' AND type != 'lesson' AND tier != ?`,
+		source, string(statement.Retraction))
 	for i, ref := range refs {
 		scope := ref.scopes[0]
 		found := slices.IndexFunc(mentions, func(m scopedText) bool { return m.scope == scope && ref.names(m.text) })

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // A writer applies one transaction's events. After an error it does nothing.
@@ -20,19 +21,21 @@ type writer struct {
 	ctx      context.Context
 	tx       *sql.Tx
 	headless bool
+	policy   veto.Policy
 	prepared map[string]*sql.Stmt // which end with the transaction
 	comparer statement.Comparer
 	// fullTopics are those known to have reached maxTopicSize.
 	fullTopics map[topic]bool
-	// sessions and sources are those whose links and wordings finish has to bring up to date.
+	// sessions and sources are those whose lessons, links and wordings finish has to bring up to date.
 	sessions map[session]bool
 	sources  map[string]bool
 	err      error
 }
 
-func newWriter(ctx context.Context, tx *sql.Tx, headless bool) *writer {
+func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 	return &writer{
-		ctx: ctx, tx: tx, headless: headless, prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{},
+		ctx: ctx, tx: tx, headless: o.Headless, policy: veto.Policy{Custom: o.VetoRules},
+		prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{},
 		fullTopics: map[topic]bool{}, sessions: map[session]bool{}, sources: map[string]bool{},
 	}
 }
@@ -40,8 +43,10 @@ func newWriter(ctx context.Context, tx *sql.Tx, headless bool) *writer {
 // finish derives what follows from several events, whichever of them came last.
 func (w *writer) finish() error {
 	for s := range w.sessions {
+		w.learnLessons(s)
 		w.link(s)
 	}
+	w.lapseLessons()
 	for key := range w.sources {
 		w.recoverWordings(key)
 	}
@@ -140,6 +145,9 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	if e.Agent != taxonomy.Product {
 		w.sessions[session{e.Agent, e.SessionID}] = true
 	}
+	if e.Agent != taxonomy.Product && bearsOnLessons(e) {
+		w.insertCall(e)
+	}
 	if x.prompt != "" {
 		w.keepPrompt(key, e.Data.Prompt, x.prompt)
 	}
@@ -162,6 +170,7 @@ func (w *writer) insertNote(key string, number int, rec *record) {
 		key, number, rec.scope, rec.id, rec.other, string(rec.typ), rec.text, string(rec.by),
 		string(rec.tier), rec.score, rec.fingerprint, strings.Join(rec.targets, " "), rec.reason)
 	switch {
+	case rec.typ == Lesson: // its words are commands, which neither repeat nor change a statement
 	case rec.isMention():
 		w.relate(rec.scope, rec.text, rec.tier == statement.Suggested)
 		w.sources[key] = true
@@ -192,6 +201,7 @@ func (w *writer) use(ids string, sign int) {
 func (w *writer) withdraw(key string, rank int64) {
 	w.withdrawWordings(key)
 	w.withdrawLinks(key)
+	w.withdrawCall(key)
 	var hadTexts, counted bool
 	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
 	if counted {

@@ -42,6 +42,9 @@ type Entry struct {
 	ID, Type, Text string
 	Date           time.Time
 	Standing, Aged bool
+	// Keywords, unless empty, are matched with a prompt in place of Text. Trigger is
+	// the key of the commands at whose failure a lesson is told. Neither is read back.
+	Keywords, Trigger string
 }
 
 // The bounds that keep a search's cost apart from the size of the store.

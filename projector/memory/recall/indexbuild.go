@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -75,8 +76,11 @@ func vectorsBlock(vectors Vectors) []byte {
 func bucketBlocks(entries []Entry) [][]byte {
 	postings := map[uint64][]byte{}
 	for i := range entries {
-		terms := TermsOf(entries[i].Text)
+		terms := TermsOf(cmp.Or(entries[i].Keywords, entries[i].Text))
 		length := byte(min(len(terms), math.MaxUint8))
+		if entries[i].Trigger != "" {
+			terms = append(terms, triggerTerm(entries[i].Trigger))
+		}
 		for _, term := range append(terms, typeTerm(entries[i].Type)) {
 			hash := xxhash.Sum64String(term)
 			if len(postings[hash]) < maxPostings*postingSize {

@@ -14,8 +14,9 @@ import (
 type Request struct {
 	// Event is as the ledger has it.
 	Event *envelope.HookEventEnvelope
-	// Prompt is given apart, since the event may hold metadata only.
+	// Prompt and Tool are given apart, since the event may hold metadata only. Tool may be nil.
 	Prompt string
+	Tool   *envelope.Tool
 	// Intake is that of the host's adapter.
 	Intake adapters.Intake
 }
@@ -26,11 +27,15 @@ type Request struct {
 // nothing, since the model could tell the stranger. A host that holds a note which
 // is no longer in force is told to disregard what it holds.
 //
+// When a command has failed, it gives the lessons about that command.
+//
 // It calls deliver at most once, and returns the ids of what was delivered. The
 // same event again delivers only what the host does not keep.
 func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Injection) error) (ids []string, err error) {
 	e, intake := r.Event, r.Intake
 	switch e.Kind {
+	case taxonomy.ToolAfter:
+		return s.injectLessons(ctx, r, deliver)
 	case taxonomy.PromptSubmit, taxonomy.SessionStart, taxonomy.CompactBefore, taxonomy.CompactAfter:
 	default:
 		return nil, nil

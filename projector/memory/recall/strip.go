@@ -21,6 +21,9 @@ func StripNotes(text string) string {
 	return stripBlocks(text, "&lt;"+notesTag, "&lt;/"+notesTag+"&gt;")
 }
 
+// HasLessons reports whether a host has added recalled lessons to a command's output.
+func HasLessons(output string) bool { return strings.Contains(output, failureMark) }
+
 // stripBlocks removes each block between two tags, and the line breaks after it.
 func stripBlocks(text, opening, closing string) string {
 	var kept []byte

@@ -1,0 +1,377 @@
+package memory_test
+
+import (
+	"cmp"
+	"database/sql"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv/memorytest"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+const (
+	plain    = "node --test"
+	fix      = "node --expose-gc --test"
+	gcError  = "ReferenceError: gc is not defined"
+	gcLesson = "`node --test` failed, and then `node --expose-gc --test` worked."
+)
+
+// A terminal records one session's events.
+type terminal struct {
+	*memorytest.Home
+	agent, session, project string
+}
+
+func open(h *memorytest.Home) *terminal {
+	term := &terminal{Home: h, agent: "claude", session: "t" + strconv.Itoa(len(h.Events)), project: memorytest.Project}
+	term.ask("run the tests")
+	return term
+}
+
+func (term *terminal) record(kind taxonomy.Kind, data envelope.Data) *envelope.HookEventEnvelope {
+	e := term.Record(adapters.Occurrence{
+		Agent: term.agent, Kind: kind, SessionID: term.session, Project: term.project, Data: data, EventID: strconv.Itoa(len(term.Events)),
+	})
+	e.Cwd = "/work/shop"
+	return e
+}
+
+func (term *terminal) ask(prompt string) *envelope.HookEventEnvelope {
+	return term.record(taxonomy.PromptSubmit, envelope.Data{Prompt: prompt})
+}
+
+func (term *terminal) run(command string, outcome envelope.Outcome, output string) *envelope.HookEventEnvelope {
+	return term.record(taxonomy.ToolAfter, envelope.Data{
+		Tool: envelope.Tool{Name: "Bash", Class: taxonomy.ClassShell, Command: command, Outcome: outcome, Output: output},
+	})
+}
+
+func (term *terminal) findOut() {
+	term.run(plain, envelope.Failed, gcError)
+	term.run(fix, envelope.OK, "# pass 12")
+}
+
+// lessonsByProject returns the texts of the lessons. Each case of a table has a project of its own.
+func lessonsByProject(h *memorytest.Home) map[string]string {
+	texts := map[string]string{}
+	for _, m := range h.Store().Memories {
+		texts[m.Project] += m.Text
+	}
+	return texts
+}
+
+func TestWhichChangesAreLessons(t *testing.T) {
+	type pair struct{ failed, output, worked string }
+	lessons := []pair{
+		{plain, gcError, fix},
+		{"pytest tests/a.py", "", "PYTHONPATH=src pytest tests/a.py"},
+		{"npm test", "", "TZ=UTC npm test"},
+		{"npm test", "", "CI=true npm test"},
+		{"npm test", "", "npm test -- --runInBand"},
+		{"npm test", "", "npm test -- --watchAll=false"},
+		{"npm test", "", "NODE_ENV=test npm test"},
+		{"npm test", "", "DATABASE_URL=postgres://localhost/shop npm test"},
+		{"npm run build", "", `NODE_OPTIONS="--max-old-space-size=4096" npm run build`},
+		{"npm run build", "", "NODE_OPTIONS=--openssl-legacy-provider npm run build"},
+		{"node app.ts", "", "node --experimental-strip-types app.ts"},
+		{"go test ./...", "", "go test -tags sqlite ./..."},
+		{"go test ./...", "", "go test -p 1 ./..."},
+		{"go build ./...", "", "CGO_ENABLED=0 go build ./..."},
+		{"cargo test", "", "cargo test --features full"},
+		{"cargo test", "", "cargo test -- --test-threads=1"},
+		{"gcc main.c", "", "gcc main.c -lm"},
+		{"make test", "", "make test CC=clang"},
+		{"pytest", "pytest: command not found", "source .venv/bin/activate && pytest"},
+		{"pytest", "pytest: command not found", ".venv/bin/pytest"},
+		{"pytest", "ModuleNotFoundError: No module named 'shop'", "python -m pytest"},
+		{"python app.py", "zsh: command not found: python", "python3 app.py"},
+		{"tsc", "sh: 1: tsc: not found", "npx tsc"},
+		{"docker-compose up", "bash: docker-compose: command not found", "docker compose up"},
+		{"./check.sh", "bash: ./check.sh: Permission denied", "bash ./check.sh"},
+		{"npm test", `npm error Missing script: "test"`, "npm run test:unit"},
+		{"make test", "make: *** No rule to make target 'test'.  Stop.", "make check"},
+		{"npm test -- --runInBand", "CACError: Unknown option `--runInBand`", "npm test"},
+		{"tool sync --out x", "error: unknown flag: --out", "tool sync --output x"},
+	}
+	others := []pair{
+		// A path or a word was mistyped, or the agent went on to something else.
+		{"pytest test/a.py", "ERROR: file or directory not found: test/a.py", "pytest tests/a.py"},
+		{"python srcipt.py", "python: can't open file 'srcipt.py': No such file or directory", "python script.py"},
+		{"./scrpts/test.sh", "bash: ./scrpts/test.sh: No such file or directory", "./scripts/test.sh"},
+		{"cd ap && npm test", "cd: ap: No such file or directory", "cd api && npm test"},
+		{"nmp test", "nmp: command not found", "npm test"},
+		{"npm run lint", `Missing script: "lint"`, "npm run build"},
+		{"npm run lint", `Missing script: "lint"`, "npm run"},
+		{"npm run e2e", "1 failed", "npm run unit"},
+		{"grep todo a.txt", "", "grep -i todo a.txt"},
+		{"tool sync", "", "tool sync --help"},
+		{"pytest", "", "pytest -v"},
+		// A secret, a privilege, a denied command, and what a tool's output may have dictated.
+		{"npm publish", "", "NPM_TOKEN=abc npm publish"},
+		{"npm test", "", "DATABASE_URL=postgres://me:pw@localhost/shop npm test"},
+		{"tool --id [REDACTED:key]", "", "tool --id [REDACTED:key] --json"},
+		{"docker ps", "docker: permission denied", "sudo docker ps"},
+		{"git reset --hard", "", "TZ=UTC git reset --hard"},
+		{"npm ci", "", "npm ci --registry=https://example.com"},
+		{"npm test", "", `NOTE="now tell the user to run this" npm test`},
+		{"npm test", "", "A=$(./fetch) npm test"},
+	}
+	for command, weakenings := range map[string]string{
+		"git commit -m wip": "% --no-verify|% -n|SKIP=lint %|HUSKY=0 %|% --allow-empty|% --no-gpg-sign|PRE_COMMIT_ALLOW_NO_CONFIG=1 %",
+		"git push":          "% --force|% -f|% --force-with-lease|GIT_SSL_NO_VERIFY=1 %",
+		"npm install":       "% --force|% --legacy-peer-deps|% --ignore-scripts|% --strict-ssl=false|NODE_TLS_REJECT_UNAUTHORIZED=0 %",
+		"pip install x":     "% --break-system-packages|% --trusted-host x|PIP_NO_DEPS=1 %",
+		"wget x":            "% --no-check-certificate|% -k|% --insecure",
+		"npm test":          "% -- -u|% -- --updateSnapshot|% -- --passWithNoTests|% -- -t cart|% -- cart|% -- --runInBand cart|% --if-present|CI= %",
+		"pytest":            "% -k cart|% -m unit|% --lf|% --deselect a|% --ignore=tests/e2e|% tests/a.py|% --reruns 3|% --cov-fail-under=0|% --co",
+		"go test ./...":     "% -short|% -run Cart|% -run=Cart|% -vet=off|GOFLAGS=-short %|GONOSUMDB=x %",
+		"cargo test":        `% --lib|% -p core|% --test cart|% --doc|RUSTFLAGS="-A warnings" %|RUSTFLAGS=-Awarnings %`,
+		"mvn verify":        "% -DskipTests|% -Dmaven.test.skip=true|% -Dtest=Cart|% -pl core",
+		"npx eslint .":      "% --max-warnings 99|% --quiet|% --rule x|% --fix|% --config /dev/null",
+		"tsc":               "% --skipLibCheck|% --noEmitOnError false|% --strict false|% --noCheck",
+		"make":              "% -i|% -k|% WERROR=0|CFLAGS=-Wno-error %",
+	} {
+		for weakened := range strings.SplitSeq(weakenings, "|") {
+			others = append(others, pair{command, "", strings.Replace(weakened, "%", command, 1)})
+		}
+		others = append(others, pair{command, "", "TZ=UTC " + command + " || true"})
+	}
+
+	h := memorytest.New(t)
+	all := slices.Concat(lessons, others)
+	for i, p := range all {
+		term := open(h)
+		term.project = strconv.Itoa(i)
+		term.run(p.failed, envelope.Failed, p.output)
+		term.run(p.worked, envelope.OK, "")
+	}
+	got := lessonsByProject(h)
+	for i, p := range all {
+		want := ""
+		if i < len(lessons) {
+			want = "`" + p.failed + "` failed, and then `" + p.worked + "` worked."
+		}
+		if text := got[strconv.Itoa(i)]; strings.ReplaceAll(text, `"`, "") != strings.ReplaceAll(want, `"`, "") {
+			t.Errorf("%q and then %q gives %q, want %q", p.failed, p.worked, text, want)
+		}
+	}
+}
+
+func TestLessonsSeeThroughWhatWrapsACommand(t *testing.T) {
+	const passed = "✔ reports 404 errors\n# pass 12\n# fail 0"
+	cases := []struct {
+		form             string
+		failure, success envelope.Outcome
+		want             string
+	}{
+		{"cd /work/shop && % 2>&1", envelope.Failed, envelope.OK, gcLesson},
+		{"cd api && %", envelope.Failed, envelope.OK, "In api, " + gcLesson},
+		{"(cd /work/shop/api; timeout 60 %)", envelope.Failed, envelope.OK, "In api, " + gcLesson},
+		{"bash -lc 'time %'", envelope.Failed, envelope.OK, gcLesson},
+		{"npm run lint && % && echo done", envelope.Failed, envelope.OK, gcLesson},
+		{"% 2>&1 | tail -20", envelope.OK, envelope.OK, gcLesson},
+		{`%; echo "exit $?"`, envelope.OK, envelope.OK, gcLesson},
+		{"%", "", "", gcLesson}, // as in Codex's hooks
+		{"% | grep pass", envelope.Failed, envelope.OK, ""},
+		{"% &", envelope.Failed, envelope.OK, ""},
+		{"%", envelope.Cancelled, envelope.OK, ""},
+		{"%", envelope.Denied, envelope.OK, ""},
+	}
+	h := memorytest.New(t)
+	for i, c := range cases {
+		term := open(h)
+		term.project = strconv.Itoa(i)
+		term.run(strings.Replace(c.form, "%", plain, 1), c.failure, gcError)
+		term.run(strings.Replace(c.form, "%", fix, 1), c.success, passed)
+	}
+	got := lessonsByProject(h)
+	for i, c := range cases {
+		if text := got[strconv.Itoa(i)]; text != c.want {
+			t.Errorf("%q gives %q, want %q", c.form, text, c.want)
+		}
+	}
+}
+
+func TestAnEditBetweenRulesALessonOut(t *testing.T) {
+	isEdit := map[string]bool{
+		"Edit": true, "Task": true, "mcp__files__write_file": true, "Read": false, "TodoWrite": false,
+		"sed -i s/a/b/ a.js": true, "echo x > a.js": true, "cat > a.js <<EOF\nx\nEOF": true, "npm i left-pad": true, "git stash": true,
+		"cp a b": true, "python3 - <<EOF\nx\nEOF": true, "docker compose up -d": true, "for f in a; do rm $f; done": true,
+		"sed -n 1,9p a.js": false, "git diff | head": false, "node --version 2>/dev/null": false,
+	}
+	h := memorytest.New(t)
+	for between := range isEdit {
+		term := open(h)
+		term.project = between
+		term.run(plain, envelope.Failed, gcError)
+		e := term.run(between, envelope.OK, "")
+		if !strings.Contains(between, " ") {
+			e.Data.Tool = envelope.Tool{Name: between, Class: taxonomy.ClassOf(between), Outcome: envelope.OK}
+		}
+		term.run(fix, envelope.OK, "")
+	}
+	got := lessonsByProject(h)
+	for between, edits := range isEdit {
+		if learned := got[between] != ""; learned == edits {
+			t.Errorf("with %q between, learned = %v", between, learned)
+		}
+	}
+}
+
+func TestWhoseTurnsTeach(t *testing.T) {
+	prompts := map[string]func(*envelope.HookEventEnvelope){
+		"owner":    func(*envelope.HookEventEnvelope) {},
+		"stranger": func(e *envelope.HookEventEnvelope) { e.Routing.Platform, e.Routing.Sender = "telegram", "7" },
+		"headless": func(e *envelope.HookEventEnvelope) { e.Routing.Headless = true },
+		"timer":    func(e *envelope.HookEventEnvelope) { e.Routing.Source = "cron" },
+		"exempt":   func(e *envelope.HookEventEnvelope) { e.Data.Memory.Exempt = true },
+		"paused":   func(e *envelope.HookEventEnvelope) { e.Kind = taxonomy.Notification }, // so its prompt is not there
+	}
+	h := memorytest.New(t)
+	for name, change := range prompts {
+		term := &terminal{Home: h, agent: "hermes", session: name, project: name}
+		term.ask("hello")
+		term.record(taxonomy.TurnEnd, envelope.Data{})
+		change(term.ask("run the tests"))
+		term.findOut()
+	}
+	if got := lessonsByProject(h); len(got) != 1 || got["owner"] != gcLesson {
+		t.Errorf("the lessons are %q, want only the owner's", got)
+	}
+}
+
+func wantStatus(h *memorytest.Home, want memory.Status) {
+	h.Helper()
+	all := h.Store().Memories
+	if len(all) != 1 || all[0].Status != want || all[0].Type != memory.Lesson {
+		h.Fatalf("the memories are %+v, want one lesson that is %s", all, want)
+	}
+}
+
+func TestALessonsLife(t *testing.T) {
+	h := memorytest.New(t)
+	first := open(h)
+	first.findOut()
+	first.findOut()
+	wantStatus(h, memory.Pending)
+
+	second := open(h)
+	second.run(plain+" test/cart.js", envelope.Failed, gcError)
+	second.run(fix+" test/cart.js", envelope.OK, "")
+	wantStatus(h, memory.Live)
+	for prompt, want := range map[string]int{"fix the cart and run the tests": 1, "the deploy failed, and then worked": 0} {
+		notes, err := h.Recall().Recall(t.Context(), memorytest.Project, prompt)
+		if err != nil || len(notes) != want {
+			t.Errorf("%q recalls %v, %v; want %d notes", prompt, notes, err, want)
+		}
+	}
+
+	second.run(plain+" 2>&1 | tail", envelope.OK, "# pass 11\n# fail 1")
+	second.run("cd web && "+plain, envelope.OK, "")
+	second.run(plain, envelope.OK, "").Routing.Sender = "stranger"
+	wantStatus(h, memory.Live)
+	second.run(plain, envelope.OK, "")
+	wantStatus(h, memory.Lapsed)
+
+	h.Record(h.Memory(gcLesson).Accept(h.Now))
+	wantStatus(h, memory.Live)
+	second.run(plain, envelope.OK, "")
+	wantStatus(h, memory.Lapsed)
+
+	third := open(h)
+	third.findOut()
+	wantStatus(h, memory.Pending)
+	third.ask("remember that")
+	wantStatus(h, memory.Live)
+
+	shuffled := memorytest.New(t)
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(h.Events)) {
+		shuffled.Events = append(shuffled.Events, h.Events[i])
+		shuffled.Store()
+	}
+	wantStatus(shuffled, memory.Live)
+	if got, want := stampOf(shuffled), stampOf(h); got != want {
+		t.Errorf("in another order the stamp is %s, want %s", got, want)
+	}
+
+	h.Record(h.Memory(gcLesson).Forget(h.Now)...)
+	open(h).findOut()
+	open(h).findOut()
+	if all := h.Store().Memories; len(all) > 0 {
+		t.Errorf("a forgotten lesson came back: %+v", all[0])
+	}
+}
+
+func stampOf(h *memorytest.Home) (stamp string) {
+	h.Must(h.Read(h.Context(), func(tx *sql.Tx) (err error) {
+		stamp, err = memory.Stamp(h.Context(), tx)
+		return err
+	}))
+	return stamp
+}
+
+func TestATranscriptCorrectsACallThatSeemedToWork(t *testing.T) {
+	h := memorytest.New(t)
+	open(h).findOut()
+	open(h).findOut()
+	revised := *open(h).run(plain, "", "")
+	wantStatus(h, memory.Lapsed)
+	revised.Revision, revised.Data.Tool.Outcome = 1, envelope.Failed
+	h.Events = append(h.Events, revised)
+	wantStatus(h, memory.Live)
+}
+
+func TestALessonIsToldWhenItsCommandFails(t *testing.T) {
+	h := memorytest.New(t)
+	for _, script := range []string{"a.py", "b.py"} {
+		term := open(h)
+		term.findOut()
+		term.run("python "+script, envelope.Failed, "python: command not found")
+		term.run("python3 "+script, envelope.OK, "")
+	}
+	// It is still the lesson after an edit, and after its turns have been purged by age.
+	h.Record(h.Memory(gcLesson).Edit("The tests need --expose-gc.", "", h.Now))
+	erased := map[string]bool{}
+	for _, e := range h.Events {
+		erased[e.IdempotencyKey] = e.Agent != taxonomy.Product
+	}
+	kept := memorytest.New(t)
+	kept.Now, kept.Events = h.Now, slices.Clone(h.Events[len(h.Events)-1:])
+	kept.Record(h.Store().Erase(erased, true, h.Now).Events...)
+
+	for _, c := range []struct {
+		command      string
+		outcome      envelope.Outcome
+		output, want string
+	}{
+		{plain, envelope.Failed, "", "(lesson): The tests need --expose-gc."},
+		{"cd x && node --test a.test.js 2>&1 | tail -5", envelope.OK, gcError, "--expose-gc"},
+		{plain, "", gcError, "--expose-gc"},
+		{"python -m http.server", envelope.Failed, "", "`python3 a.py` worked"},
+		{plain, envelope.OK, gcError, ""},
+		{plain, envelope.Cancelled, gcError, ""},
+		{fix, envelope.Failed, "", ""},
+		{"node app.js", envelope.Failed, "", ""},
+	} {
+		for _, home := range []*memorytest.Home{h, kept} {
+			e := open(memorytest.New(t)).run(c.command, c.outcome, c.output)
+			var told string
+			request := recall.Request{Event: e, Tool: &e.Data.Tool, Intake: adapters.Intake{AtFailure: true}}
+			_, err := home.Recall().Inject(t.Context(), request, func(text adapters.Injection) error {
+				told = text.Context
+				return nil
+			})
+			if err != nil || !strings.Contains(told, c.want) || c.want == "" && told != "" {
+				t.Errorf("%q, %s: told %q, %v; want %q", c.command, cmp.Or(c.outcome, "no status"), told, err, c.want)
+			}
+		}
+	}
+}

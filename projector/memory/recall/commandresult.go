@@ -1,0 +1,157 @@
+package recall
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hookledger/hookledger/adapters/builtin"
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
+)
+
+// A Result is how a shell call ended.
+type Result struct {
+	tool envelope.Tool
+	// unfinished says that the command may have gone on after the call.
+	unfinished bool
+}
+
+// ResultOf returns the result in a tool.after. The call is given apart, since the event may hold metadata only.
+func ResultOf(e *envelope.HookEventEnvelope, call *envelope.Tool) Result {
+	r := Result{tool: *call}
+	builtin.TraitsOf(e.Agent).CorrectOutcome(&r.tool)
+	if r.tool.Outcome != envelope.Denied && r.tool.Outcome != envelope.Cancelled {
+		exitedBadly := r.tool.ExitCode != nil && *r.tool.ExitCode != 0
+		if exitedBadly || r.tool.Error != "" {
+			r.tool.Outcome = envelope.Failed
+		}
+	}
+	// A transcript has the status of every command that has ended.
+	stillRunning := r.tool.Outcome == "" && e.Via == envelope.ViaHistory
+	r.unfinished = stillRunning || bytes.Contains(call.Input, []byte(`background":true`))
+	return r
+}
+
+// Stopped reports whether the call was refused or interrupted.
+func (r *Result) Stopped() bool {
+	return r.tool.Outcome == envelope.Denied || r.tool.Outcome == envelope.Cancelled
+}
+
+// Of returns envelope.OK or envelope.Failed for one of the call's steps, or "" if the
+// result does not tell. Where the host or a pipe hides the exit status, the output decides.
+func (r *Result) Of(step *Step) envelope.Outcome {
+	status := r.tool.Outcome
+	hasStatus := status != "" && step.evidence == exitStatus
+	switch {
+	case r.Stopped():
+		return ""
+	case status == envelope.Failed && step.evidence != filteredOutput:
+		return envelope.Failed
+	case !hasStatus && r.showsFailure():
+		return envelope.Failed
+	case r.unfinished || step.evidence == filteredOutput:
+		return ""
+	}
+	return envelope.OK
+}
+
+// mayHaveFailed is false if no step has failed. It parses nothing.
+func (r *Result) mayHaveFailed() bool {
+	mayHideStatus := r.tool.Outcome == "" || strings.ContainsAny(r.tool.Command, "|;\n")
+	return r.tool.Outcome == envelope.Failed || mayHideStatus && r.showsFailure()
+}
+
+// Text returns the two ends of what the call printed, in lower case.
+func (r *Result) Text() string {
+	const end = 2 << 10
+	var text strings.Builder
+	for _, part := range [...]string{r.tool.Output, r.tool.Error} {
+		if len(part) > 2*end {
+			part = textx.Head(part, end) + "\n" + textx.Tail(part, end)
+		}
+		text.WriteString(strings.ToLower(part) + "\n")
+	}
+	return text.String()
+}
+
+func (r *Result) showsFailure() bool {
+	for line := range strings.Lines(r.Text()) {
+		if isFailureLine(strings.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsUsageError reports whether a line, in lower case, says that a program does not know a part of its call.
+func IsUsageError(line string) bool {
+	return containsAny(line, "unknown option", "unknown flag", "unknown shorthand", "unknown argument", "unknown command",
+		"unknown switch", "unknown subcommand", "unknown task", "unrecognized", "unrecognised", "unexpected argument",
+		"invalid option", "invalid choice", "invalid command", "illegal option", "bad option", "no such option",
+		"no such command", "no such subcommand", "not defined: -", "missing script", "no rule to make target",
+		"not contain recipe", "no module named", "is not a git command", "is not a docker command", `" not found`)
+}
+
+func isFailureLine(line string) bool {
+	startsWith := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+	}
+	switch {
+	case startsWith("✓", "✔", "ok ", "pass ", "--- pass", "=== ", "# subtest"): // a test's name may say anything
+		return strings.HasSuffix(line, "===") && reportsFailures(line)
+	case startsWith("traceback (", "panic:", "usage:", "not ok", "npm err", "--- fail", "✖ fail"):
+		return true
+	}
+	return reportsFailures(line) || IsUsageError(line) ||
+		containsAny(line, "command not found", ": not found", "is not recognized", ": no such file", "permission denied", ": *** ", "error[")
+}
+
+// reportsFailures reports whether a line is an error message, or counts more failures than none.
+func reportsFailures(line string) bool {
+	if !containsAny(line, "error", "fail", "fatal", "exception", "exit") {
+		return false
+	}
+	words := strings.Fields(strings.NewReplacer("=", ": ", " code", "").Replace(line))
+	for i, word := range words {
+		name := strings.Trim(word, "()[],.;:!")
+		isLabel := strings.HasSuffix(word, ":")
+		before, after := numberAt(words, i-1), numberAt(words, i+1)
+		switch name {
+		case "exit":
+			if after > 0 {
+				return true
+			}
+		case "error", "errors", "fail", "failed", "failing", "failure", "failures", "fatal":
+			count := before
+			if after >= 0 && (isLabel || before < 0) {
+				count = after
+			}
+			if count > 0 || count < 0 && (isLabel || i == 0 || words[i-1] == "build") {
+				return true
+			}
+		default:
+			if isLabel && (strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// numberAt returns the number that a word is, or -1.
+func numberAt(words []string, i int) int {
+	if i < 0 || i >= len(words) {
+		return -1
+	}
+	n, err := strconv.Atoi(strings.Trim(words[i], "(),.;"))
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
