@@ -318,3 +318,12 @@ func TestWhatTheUserDecidedWithTheReleaseStays(t *testing.T) {
 	d.run("memory", "rebuild")
 	d.wantInForce(want[:len(want)-1]...)
 }
+
+func TestATextThatIsTooLongStaysInItsForm(t *testing.T) {
+	d := newDesk(t)
+	d.prompt("a", plainly(squash))
+	long := strings.Repeat("é", 600)
+	path := "/memory/" + d.named("squash").ID + "/edit"
+	d.wantPage(http.MethodPost, path, url.Values{"text": {long}}, http.StatusBadRequest, "has 1200 bytes", long+"</textarea>")
+	d.wantInForce(squash)
+}

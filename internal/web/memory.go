@@ -220,6 +220,7 @@ type provenancePage struct {
 	Sources        []source       // the latest first
 	Changes        []changeRow
 	Types          []memory.Type
+	MaxText        int
 	Form           editForm
 }
 
@@ -250,7 +251,7 @@ func (r *request) memoryWithForm(refused *editForm) (*page, error) {
 	p := &provenancePage{
 		memoryRow: r.newMemoryRow(m, why.Memory, maxRelated), Injected: why.Injections,
 		Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
-		Types: memory.Types(), Form: editForm{Text: why.Text, Type: why.Type},
+		Types: memory.Types(), MaxText: memory.MaxText, Form: editForm{Text: why.Text, Type: why.Type},
 	}
 	changes := slices.DeleteFunc(why.Changes, func(one *memory.Change) bool { return !one.Applied() })
 	slices.Reverse(changes)

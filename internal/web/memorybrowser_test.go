@@ -17,7 +17,7 @@ func (b *browser) save(text string) {
 	b.T.Helper()
 	b.await(`document.querySelector("#text")`)
 	b.value(fmt.Sprintf(`document.querySelector("#text").value = %q`, text))
-	b.click("#edit button")
+	b.value(`document.querySelector("#edit button").click()`) // chromedp loses track of a page that Back has restored
 }
 
 // doubleClick clicks twice on one spot, whichever page is there by the second time.
@@ -68,7 +68,7 @@ func TestEditingAndReviewingInABrowser(t *testing.T) {
 
 	// A text that is too long stays in the form.
 	b.save(strings.Repeat("é", 600))
-	b.see("Nothing was changed: the text has 1200 bytes")
+	b.await(`document.querySelector("#text").validationMessage.includes("1200 bytes")`)
 	b.await(`document.querySelector("#text").value.length === 600`)
 
 	b.doubleClick("form[action$=undo] button")

@@ -66,6 +66,17 @@ addEventListener("click", (e) => {
   } catch {}
 });
 
+// A memory's limit is in bytes, which maxlength cannot count, and which it would enforce by cutting a paste.
+addEventListener("submit", (e) => {
+  const box = e.target.querySelector("[data-max-bytes]");
+  const bytes = box && new Blob([box.value.trim()]).size;
+  if (!box || bytes <= box.dataset.maxBytes) return;
+  e.preventDefault();
+  box.setCustomValidity(`The text has ${bytes} bytes, and a memory takes ${box.dataset.maxBytes}.`);
+  box.reportValidity();
+});
+addEventListener("input", (e) => e.target.setCustomValidity?.(""));
+
 // A notice is said once, and not again on a reload.
 {
   const url = new URL(location);
