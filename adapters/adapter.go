@@ -71,6 +71,9 @@ type Adapter struct {
 	// History says how the host's own transcripts are found and read. Without it
 	// nothing is imported, and a turn has only what its hooks gave.
 	History HistorySource
+	// Model puts a prompt to the host's own model, for provider = "host". Without
+	// it the host's turns go to no model, unless the config names another host for all.
+	Model ModelCaller
 	// Traits says what readers of the host's stored events must know of it.
 	Traits *Traits
 }

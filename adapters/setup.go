@@ -59,6 +59,8 @@ type Target struct {
 	NamedByHand bool
 	// Trust says that the user has reviewed the hook, so that consent may be recorded.
 	Trust bool
+	// Model says that the host's model is to be asked, so that install adds whatever that needs.
+	Model bool
 }
 
 // A HookEdit is a hook file with its handlers as they were, and as they are to be.

@@ -53,6 +53,7 @@ func New() *adapters.Adapter {
 		Timeout:     timeout,
 		Wiring:      wiring,
 		History:     history{},
+		Model:       modelCaller{},
 		Traits:      &traits,
 	}
 }

@@ -48,6 +48,7 @@ func New() *adapters.Adapter {
 		Timeout:     timeout,
 		Wiring:      wiring,
 		History:     history{},
+		Model:       modelCaller{},
 		Traits:      &traits,
 	}
 }

@@ -30,16 +30,19 @@ func install(s adapters.Setup) error {
 			s.NeedsApproval("say yes when Hermes asks in a terminal")
 		}
 	}
+	if s.Target().Model {
+		return installPlugin(s, hooks.File)
+	}
 	return nil
 }
 
 func uninstall(s adapters.Setup) error {
-	_, allowlist, err := editHooks(s)
+	hooks, allowlist, err := editHooks(s)
 	if err != nil {
 		return err
 	}
 	withdraw(allowlist, s.RunsHook)
-	return nil
+	return uninstallPlugin(s, hooks.File)
 }
 
 // editHooks edits the hook file, and opens the allowlist beside it.

@@ -56,6 +56,7 @@ func New() *adapters.Adapter {
 		Timeout:     timeout,
 		Wiring:      wiring,
 		History:     history{},
+		Model:       modelCaller{},
 		Traits:      &traits,
 	}
 }

@@ -15,6 +15,7 @@ var manifests = [...]struct{ name, text string }{
   "name": "hookledger",
   "description": "Records the agent's events in the local ledger, and stops dangerous git commands.",
   "activation": { "onStartup": true },
+  "cliCommands": [{ "name": "hookledger", "description": "Answer one prompt for hookledger", "hasSubcommands": false }],
   "configSchema": { "type": "object" }
 }
 `},

@@ -57,6 +57,7 @@ func New() *adapters.Adapter {
 		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,
 		History:     history{},
+		Model:       modelCaller{},
 		Traits:      &traits,
 	}
 }

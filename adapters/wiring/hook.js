@@ -8,6 +8,7 @@ const environment = () => (HOOK.home ? { ...process.env, HOOKLEDGER_HOME: HOOK.h
 // send runs the hook and returns its reply, or {}. It waits, so events stay in
 // order and none is left unsent when the host exits.
 function send(event, payload) {
+  if (process.env.HOOKLEDGER_NESTED) return {}; // hookledger itself is asking this host's model
   try {
     const [program, ...args] = HOOK.command;
     const { stdout } = spawnSync(program, [...args, AGENT, event], {

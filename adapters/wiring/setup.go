@@ -39,7 +39,7 @@ func (s setup) Target() adapters.Target {
 	j := s.job
 	return adapters.Target{
 		User: j.User, File: j.File, UserFile: j.userFile, Dir: j.Dir,
-		InProject: j.Scope == ProjectScope, NamedByHand: j.Config != "", Trust: j.Trust,
+		InProject: j.Scope == ProjectScope, NamedByHand: j.Config != "", Trust: j.Trust, Model: j.Model,
 	}
 }
 

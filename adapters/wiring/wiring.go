@@ -44,6 +44,8 @@ type Options struct {
 	// Trust says that the user has reviewed the hook, so that the records which
 	// stand for that review may be written.
 	Trust bool
+	// Model says that the config has provider = "host", for which a host may need more wiring.
+	Model bool
 	// Server is the program, by its absolute path, whose command "mcp" is the MCP
 	// server; see Program. With it, an entry for the server is kept up to date, and
 	// with MCP one is added. Uninstalling always takes it out.

@@ -18,7 +18,7 @@ import (
 func (a *app) checker(h *openedHome) *health.Checker {
 	return &health.Checker{
 		Home: h.Home, Settings: h.Settings, Ledger: h.ledger, Forwarder: a.forwarder(h), OwnModel: a.Model, Place: here(), Now: a.now(),
-		Hosts: a.wirable(), Wiring: func() (wiring.Options, error) { return a.wiringOptions(h.Home) },
+		Adapters: a.Adapters, Hosts: a.wirable(), Wiring: func() (wiring.Options, error) { return a.wiringOptions(h.Home) },
 	}
 }
 

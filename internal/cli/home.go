@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,6 +57,7 @@ func (a *app) findHome() (*openedHome, error) {
 
 func (a *app) homeAt(found home.Home) (h *openedHome, err error) {
 	h = &openedHome{Home: found, Settings: found.Load()}
+	h.Err = cmp.Or(h.Err, a.checkModelHost(h))
 	h.ledger, err = jsonl.Open(h.Dir, h.Ledger(a.reportDamage))
 	return h, err
 }

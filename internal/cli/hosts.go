@@ -11,6 +11,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
 )
@@ -38,7 +39,7 @@ func (a *app) wiringOptions(h home.Home) (wiring.Options, error) {
 	place := here()
 	return wiring.Options{
 		Command: command, Server: server, Project: cmp.Or(place.Worktree, place.Dir), Home: h.Dir,
-		User: adapters.User{Home: h.UserHome(), Getenv: a.getenv},
+		User: adapters.User{Home: h.UserHome(), Getenv: a.getenv}, Model: h.Load().Model.Provider == config.ProviderHost,
 	}, err
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -14,7 +15,7 @@ func (a *app) diagnoseModel(ctx context.Context, d *diagnoses, h *openedHome) {
 		return
 	}
 	found[0].Agent = taxonomy.Product
-	*d = append(*d, found[0])
+	*d = append(*d, found...)
 }
 
 // dreamWithModel adds the model's changes to a dream's. A dry run sends nothing.
@@ -24,8 +25,8 @@ func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.R
 		return
 	}
 	if dryRun {
-		if questions, _ := w.Questions(report.Store); len(questions) > 0 { // a real dream reports a failure
-			a.note("a dream would also put %s to %s", plural(len(questions), "question"), w.Label())
+		if questions, _ := w.CountQuestions(ctx, report.Store); questions > 0 { // a real dream reports a failure
+			a.note("a dream would also put %s to %s", plural(questions, "question"), w.Label)
 		}
 		return
 	}
@@ -34,4 +35,24 @@ func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.R
 	if err != nil {
 		a.note("warning: model: %v; the rules' changes stand", err)
 	}
+}
+
+// resumeModel ends the pauses that the model's failures have started.
+func (a *app) resumeModel(ctx context.Context, h *openedHome) {
+	w := a.syncer(h).ModelWorker(h.Settings)
+	if w == nil {
+		return
+	}
+	if err := w.Resume(ctx); err != nil {
+		a.note("warning: model: %v", err)
+	}
+}
+
+// checkModelHost says what is wrong with model.host. Package config cannot, since
+// it does not know the program's adapters.
+func (a *app) checkModelHost(h *openedHome) error {
+	if err := dream.NewHosts(h.Home, &h.Model, a.Adapters).Check(); err != nil {
+		return fmt.Errorf("%s: %w", h.ConfigPath(), err)
+	}
+	return nil
 }

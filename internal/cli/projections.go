@@ -20,7 +20,7 @@ func (a *app) syncer(h *openedHome) *syncer.Syncer {
 		Projectors: append(builtIn, a.Projectors...),
 		Drafter:    a.Drafter, SkillFolders: func() []string { return a.skillFolders(h) },
 		Unsent:   a.forwarder(h).Unsent,
-		OwnModel: a.Model, Warn: func(err error) { a.note("warning: %v", err) },
+		OwnModel: a.Model, Adapters: a.Adapters, Warn: func(err error) { a.note("warning: %v", err) },
 	}
 	s.Importer = func(settings *home.Settings) *importer.Importer {
 		return &importer.Importer{

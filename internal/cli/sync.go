@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/when"
@@ -37,12 +38,16 @@ HOOKLEDGER_BACKGROUND=0.`,
   hookledger sync --dry-run`,
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would leave this machine, and do nothing; with --json, every envelope")
-	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused")
+	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused, and end the model's pauses")
 	asJSON := jsonFlag(cmd)
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
 	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "when to stop in the background")
 	cmd.Flags().Lookup("background").Hidden, cmd.Flags().Lookup("deadline").Hidden = true, true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if a.getenv(adapters.NestedVariable) != "" {
+			a.note("%s is set, so there is no sync", adapters.NestedVariable)
+			return nil
+		}
 		h, err := a.openHome()
 		if err != nil {
 			return err
@@ -56,6 +61,9 @@ HOOKLEDGER_BACKGROUND=0.`,
 				return usageError(cmd, fmt.Errorf("--deadline: %w", err))
 			}
 			return a.syncInBackground(cmd.Context(), h, limit)
+		}
+		if *retry {
+			a.resumeModel(cmd.Context(), h)
 		}
 		s, p := a.syncer(h), a.newProjecting()
 		s.Progress = p.add

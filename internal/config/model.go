@@ -12,12 +12,15 @@ import (
 const (
 	ProviderOpenAI    = "openai" // or any server with the same API
 	ProviderAnthropic = "anthropic"
+	ProviderHost      = "host" // the user's own agents
 )
 
 // Model says which model the workers may ask, and how much. With no provider
 // none is called, and the limits are for a program's own.
 type Model struct {
-	Provider   string `toml:"provider,omitempty" json:"provider,omitempty"`
+	Provider string `toml:"provider,omitempty" json:"provider,omitempty"`
+	// Host, with ProviderHost, names the one agent that is asked about every agent's turns.
+	Host       string `toml:"host,omitempty" json:"host,omitempty"`
 	BaseURL    URL    `toml:"base_url" json:"base_url,omitzero"`
 	Name       string `toml:"name,omitempty" json:"name,omitempty"`
 	APIKeyEnv  string `toml:"api_key_env,omitempty" json:"api_key_env,omitempty"`
@@ -71,12 +74,20 @@ func (m *Model) check() (problems error) {
 }
 
 func (m *Model) checkEndpoint() error {
-	if m.Provider+m.BaseURL.Reveal()+m.Name+m.APIKeyEnv+m.APIKeyFile == "" {
+	hasEndpoint := m.BaseURL.Reveal()+m.APIKeyEnv+m.APIKeyFile != ""
+	switch {
+	case m.Provider == ProviderHost && hasEndpoint:
+		return errors.New(`model.provider "host" uses your agents' own logins; remove base_url, api_key_env and api_key_file`)
+	case m.Provider == ProviderHost:
+		return nil
+	case m.Host != "":
+		return errors.New(`model.host counts only with provider = "host"`)
+	case m.Provider+m.Name == "" && !hasEndpoint:
 		return nil
 	}
 	switch scheme := m.URL().Scheme(); {
 	case m.Provider != ProviderOpenAI && m.Provider != ProviderAnthropic:
-		return oneOf("model.provider", m.Provider, ProviderOpenAI, ProviderAnthropic)
+		return oneOf("model.provider", m.Provider, ProviderOpenAI, ProviderAnthropic, ProviderHost)
 	case scheme != "http" && scheme != "https":
 		return errors.New(`model.base_url must be like "http://127.0.0.1:11434/v1" or "https://api.openai.com/v1"`)
 	case m.Name == "":

@@ -48,6 +48,8 @@ type Checker struct {
 	Forwarder *remote.Forwarder
 	// OwnModel, which may be nil, takes the place of the config's.
 	OwnModel model.Model
+	// Adapters are all of the program's.
+	Adapters adapters.Registry
 	// Hosts are those that can be wired, and Wiring says how they should be.
 	Hosts  adapters.Registry
 	Wiring func() (wiring.Options, error)

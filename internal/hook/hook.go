@@ -57,6 +57,9 @@ type run struct {
 // Main handles one firing with this process's streams and environment, and
 // returns when the process should exit with status 0. embedder may be nil.
 func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
+	if os.Getenv(adapters.NestedVariable) != "" {
+		return
+	}
 	if len(args) > 0 && (args[0] == "-h" || args[0] == "--help") {
 		_, _ = io.WriteString(os.Stdout, Usage)
 		return

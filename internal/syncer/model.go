@@ -13,19 +13,10 @@ import (
 	"github.com/hookledger/hookledger/projector/model"
 )
 
-// Model returns the model for a worker, or nil if none is configured or may be
-// asked now. It has the deadline, the pauses and the daily cap, and redacts both
-// ways. A worker does not retry: on model.ErrResting it keeps its work for a
-// later sync. Do not call it from within Read.
-func (s *Syncer) Model(settings *home.Settings) model.Model {
-	if g := s.guard(settings); g != nil {
-		return g
-	}
-	return nil
-}
-
-func (s *Syncer) guard(settings *home.Settings) *dream.Guard {
-	if !dream.Allowed(s.Home, settings) {
+// ModelWorker returns the worker that asks the model, or nil if none is configured
+// or may be asked now. It must not run under the sync's lock, or within Read.
+func (s *Syncer) ModelWorker(settings *home.Settings) *dream.Worker {
+	if !dream.Allowed(s.Home, settings) || s.homeIsMissing() {
 		return nil
 	}
 	c, err := s.Projects(settings).Load(context.Background())
@@ -33,11 +24,12 @@ func (s *Syncer) guard(settings *home.Settings) *dream.Guard {
 		s.Warn(err) // and nothing is sent, since a project may be private under an earlier name
 		return nil
 	}
-	g := dream.NewGuard(s.Home, c, s.OwnModel)
-	if g != nil {
-		g.Meanwhile = s.projectIfAsked()
+	g := dream.NewGuard(s.Home, c, s.OwnModel, s.Adapters)
+	if g == nil {
+		return nil
 	}
-	return g
+	g.Meanwhile = s.projectIfAsked()
+	return &dream.Worker{Guard: g, Settings: c, Ledger: s.Ledger, Read: s.Dreamer(settings.Memory).Read, Commit: s.commit}
 }
 
 // projectIfAsked returns what keeps projections and sinks current while a model is
@@ -52,16 +44,6 @@ func (s *Syncer) projectIfAsked() func(context.Context) {
 			_ = s.Project(ctx) // that round reports a failure
 		}
 	}
-}
-
-// ModelWorker returns the worker that asks the model, or nil where Model does.
-// It must not run under the sync's lock.
-func (s *Syncer) ModelWorker(settings *home.Settings) *dream.Worker {
-	g := s.guard(settings)
-	if g == nil || s.homeIsMissing() {
-		return nil
-	}
-	return &dream.Worker{Guard: g, Ledger: s.Ledger, Read: s.Dreamer(settings.Memory).Read, Commit: s.commit}
 }
 
 // commit takes the lock, which a purge takes too, only once the model has answered.

@@ -32,8 +32,8 @@ func (s *Syncer) learnSkills(ctx context.Context) {
 		Commit: s.commit, Rules: s.skillRules(settings), Drafter: s.Drafter, TriesFile: s.Home.Path("state", "skill-tries.json"),
 		Gate: skills.Gate{Turns: c.Turns, ToolCalls: c.ToolCalls, TurnsBetween: c.TurnsBetween, Sessions: c.Sessions},
 	}
-	if m := s.Model(settings); m != nil && l.Drafter == nil {
-		l.Drafter = skills.ByModel(m)
+	if w := s.ModelWorker(settings); w != nil && l.Drafter == nil {
+		l.Drafter, l.HostFor = skills.ByModel(w.Guard), w.HostFor
 	}
 	if err := l.Run(ctx, time.Now()); err != nil && !errors.Is(err, model.ErrResting) && ctx.Err() == nil {
 		s.Warn(fmt.Errorf("skills: %w", err))

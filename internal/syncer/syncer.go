@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
@@ -41,8 +42,10 @@ type Syncer struct {
 	Drafter skills.Drafter
 	// SkillFolders, which may be nil, returns those of the hosts on this machine.
 	SkillFolders func() []string
-	// OwnModel, which may be nil, takes the place of the config's. Workers use Model.
+	// OwnModel, which may be nil, takes the place of the config's.
 	OwnModel model.Model
+	// Adapters are the hosts whose own models may be asked.
+	Adapters adapters.Registry
 
 	// Unsent, which may be nil, returns the keys of the events from before a time that
 	// some sink has yet to get. Retention leaves them until it has.

@@ -5,8 +5,10 @@ package textio
 import (
 	"bytes"
 	"io"
+	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -29,3 +31,20 @@ func UTF8(b []byte) []byte {
 
 // Decode is UTF8 for a caller that wants a string.
 func Decode(b []byte) string { return string(UTF8(b)) }
+
+// EncodeLike returns text in the encoding of a file, with its byte order mark if it has one.
+func EncodeLike(file, text string) string {
+	var like encoding.Encoding
+	switch {
+	case strings.HasPrefix(file, "\xff\xfe"):
+		like = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case strings.HasPrefix(file, "\xfe\xff"):
+		like = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case strings.HasPrefix(file, "\ufeff"):
+		return "\ufeff" + text
+	default:
+		return text
+	}
+	encoded, _ := like.NewEncoder().String(text) // what is not UTF-8 is replaced
+	return encoded
+}

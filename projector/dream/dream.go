@@ -6,7 +6,7 @@
 // Nothing is erased.
 //
 // A [Dreamer] goes by rules alone. Where there is a model, a [Worker] also has it extract
-// memories from turns ([Batch]) and compare them ([Question]). Every call goes through a [Guard].
+// memories from turns ([Batch]) and compare them ([Question]). Every call goes through a [model.Guard].
 package dream
 
 import (

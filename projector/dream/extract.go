@@ -1,6 +1,7 @@
 package dream
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -18,29 +19,42 @@ import (
 )
 
 // extract drains the queue, a batch at a time. A turn leaves it only once its
-// events are recorded.
-func (w *Worker) extract(ctx context.Context, until time.Time) error {
+// events are recorded. One host's failure holds up no other, so those are
+// returned apart from an error that ends the run.
+func (w *Worker) extract(ctx context.Context, until time.Time) (failures, err error) {
 	var q queue
-	if err := loadState(w.home, queueFile, &q); err != nil {
-		return err
+	if err := w.State.Load(queueFile, &q); err != nil {
+		return nil, err
 	}
+	failed := map[string]bool{}
 	for changed := false; ; changed = true {
 		// Scan each time, since a sync that started meanwhile has left its turns to this one.
 		before := q.Cursor
 		err := w.scan(ctx, &q)
 		if changed || q.Cursor != before {
-			err = errors.Join(err, saveState(w.home, queueFile, &q))
+			err = errors.Join(err, w.State.Save(queueFile, &q))
 		}
-		s, keys := q.next(w.config.Model.EveryTurns, w.Now())
-		if err != nil || s == nil || w.Now().After(until) {
-			return err
+		usage, usageErr := w.Usage()
+		if err := cmp.Or(err, usageErr); err != nil {
+			return failures, err
 		}
 		// Spare each sync the work of making a batch that cannot be sent.
-		if u, err := w.Usage(); err != nil || w.Now().Before(u.Until) {
-			return err
+		isReady := func(agent string) bool {
+			host, _ := w.Route(agent)
+			return !failed[host] && !w.Now().Before(usage.Of(host).Until)
 		}
-		if err := w.extractFrom(ctx, &q, s, keys); err != nil {
-			return errors.Join(err, saveState(w.home, queueFile, &q))
+		s, keys := q.next(w.Settings.Model.EveryTurns, w.Now(), isReady)
+		if s == nil || w.Now().After(until) {
+			return failures, nil
+		}
+		err = w.extractFrom(ctx, &q, s, keys)
+		if errors.Is(err, model.ErrResting) || ctx.Err() != nil {
+			return failures, errors.Join(err, w.State.Save(queueFile, &q))
+		}
+		if err != nil {
+			host, _ := w.Route(s.Agent)
+			failed[host] = true
+			failures = errors.Join(failures, err)
 		}
 	}
 }
@@ -53,13 +67,16 @@ func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []s
 	}
 	sent := keysOf(batch)
 	var events []adapters.Occurrence
-	err = w.ask(ctx, batch.Request(), func(reply model.Reply) (err error) {
+	request := batch.Request()
+	request.Agent = s.Agent
+	err = w.Ask(ctx, request, func(reply model.Reply) (err error) {
 		events, err = batch.Events(reply.Text)
 		return err
 	})
-	if isInputError(err) {
+	if model.IsInputError(err) {
 		u, _ := w.Usage() // the call has just read it
-		q.strike(s, sent, w.Now(), u.LastGood)
+		host, _ := w.Route(s.Agent)
+		q.strike(s, sent, w.Now(), u.Of(host).LastGood)
 	}
 	if err != nil {
 		return err
@@ -83,7 +100,7 @@ func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []s
 // stillCaptured applies today's rules, the repository's own included, which may
 // be stricter than when the turn was recorded.
 func (w *Worker) stillCaptured(e envelope.HookEventEnvelope) bool {
-	options := w.config.Options(func(error) {}) // hooks and doctor report a repository's broken file
+	options := w.Settings.Options(func(error) {}) // hooks and doctor report a repository's broken file
 	return options.Review(&e, normalize.Locate(options.Files, e.Cwd)) == hookledger.CaptureFull
 }
 
@@ -102,14 +119,14 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 	prompts := jsonl.Query{Agent: s.Agent, Session: s.ID, Kinds: []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.TurnEnd}}
 	err = w.Ledger.Events(ctx, prompts, func(e *envelope.HookEventEnvelope) error {
 		isWanted := slices.Contains(keys, e.IdempotencyKey) && w.stillCaptured(*e)
-		w.config.Rename(e)
+		w.Settings.Rename(e)
 		switch {
 		case !isWanted:
 		case len(words) > 0 && e.Project != b.Episode.Project:
 			elsewhere[e.IdempotencyKey] = true
 		default:
 			b.Episode.Project = e.Project
-			words[e.IdempotencyKey] = OwnWords(e, w.config.Memory.Headless)
+			words[e.IdempotencyKey] = OwnWords(e, w.Settings.Memory.Headless)
 		}
 		return nil
 	})
@@ -119,7 +136,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 		for _, key := range e.Data.Targets {
 			delete(words, key)
 		}
-		if w.config.Names().Of(e) == b.Episode.Project {
+		if w.Settings.Names().Of(e) == b.Episode.Project {
 			b.SummaryKey = e.IdempotencyKey
 		}
 		return nil

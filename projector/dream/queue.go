@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -80,11 +81,11 @@ func (s *session) next(now time.Time) (keys []string, strikes int) {
 }
 
 // next returns the session to ask about, and its turns: the latest of those with
-// the fewest strikes. It is nil if none is due.
-func (q *queue) next(everyTurns int, now time.Time) (best *session, keys []string) {
+// the fewest strikes. It is nil if none is due whose agent's model is ready.
+func (q *queue) next(everyTurns int, now time.Time, isReady func(agent string) bool) (best *session, keys []string) {
 	var fewest int
 	for _, s := range q.Sessions {
-		if !s.due(everyTurns, now) {
+		if !s.due(everyTurns, now) || !isReady(s.Agent) {
 			continue
 		}
 		candidates, strikes := s.next(now)
@@ -129,10 +130,10 @@ type Backlog struct {
 	Waiting, SetAside int
 }
 
-// Backlog returns the counts as of the last sync.
-func (g *Guard) Backlog() (Backlog, error) {
+// ReadBacklog returns the counts as of the last sync.
+func ReadBacklog(state model.State) (Backlog, error) {
 	var q queue
-	err := loadState(g.home, queueFile, &q)
+	err := state.Load(queueFile, &q)
 	b := Backlog{SetAside: q.SetAside}
 	for _, s := range q.Sessions {
 		b.Waiting += len(s.Turns)

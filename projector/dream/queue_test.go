@@ -5,7 +5,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
+
+func everyAgent(string) bool { return true }
 
 func sessionOf(keys string, last time.Time) *session {
 	s := &session{Last: last}
@@ -33,7 +37,7 @@ func TestWhenTurnsAreDue(t *testing.T) {
 	} {
 		s := sessionOf(c.keys, now.Add(-c.silent))
 		s.Open, s.Ended = c.open, c.ended
-		if _, got := (&queue{Sessions: []*session{s}}).next(3, now); strings.Join(got, " ") != c.want {
+		if _, got := (&queue{Sessions: []*session{s}}).next(3, now, everyAgent); strings.Join(got, " ") != c.want {
 			t.Errorf("%+v: next = %q", c, got)
 		}
 	}
@@ -52,7 +56,7 @@ func TestOnlyTheTurnAtFaultIsSetAside(t *testing.T) {
 		q := queue{Sessions: []*session{sessionOf("a b c d e f g h i j", now)}}
 		for range 200 {
 			now = now.Add(time.Hour)
-			if s, keys := q.next(5, now); c.fails(keys) && s != nil {
+			if s, keys := q.next(5, now, everyAgent); c.fails(keys) && s != nil {
 				q.strike(s, keys, now, lastGood)
 			} else if s != nil {
 				q.remove(s, keys)
@@ -63,4 +67,15 @@ func TestOnlyTheTurnAtFaultIsSetAside(t *testing.T) {
 			t.Errorf("%s at fault: %d read, %d set aside, %d sessions waiting", name, read, q.SetAside, len(q.Sessions))
 		}
 	}
+}
+
+func TestLimitOfATurnsFailures(t *testing.T) {
+	testenv.Edge(t, "Failures of one turn that are forgiven", 4, func(_ *testing.T, n int) bool {
+		s, now := &session{Turns: []turn{{Key: "k"}}}, time.Now()
+		q := queue{Sessions: []*session{s}}
+		for range n {
+			q.strike(s, []string{"k"}, now, now.Add(time.Second))
+		}
+		return len(q.Sessions) == 1
+	})
 }

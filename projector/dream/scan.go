@@ -17,7 +17,7 @@ const maxLate = 100
 
 // scan queues this origin's new turns. It starts over when model.since changes.
 func (w *Worker) scan(ctx context.Context, q *queue) error {
-	if since := w.config.Model.Start(); q.From == nil || q.Since != since.Text {
+	if since := w.Settings.Model.Start(); q.From == nil || q.Since != since.Text {
 		from, err := config.Since{Text: cmp.Or(since.Text, "24h")}.Time(w.Now())
 		if err != nil {
 			return err
@@ -34,7 +34,7 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 	if err != nil {
 		return err
 	}
-	s := scanner{queue: q, headless: w.config.Memory.Headless, byName: map[[2]string]*session{}, late: map[string]bool{}}
+	s := scanner{queue: q, headless: w.Settings.Memory.Headless, byName: map[[2]string]*session{}, late: map[string]bool{}}
 	for _, sess := range q.Sessions {
 		s.byName[[2]string{sess.Agent, sess.ID}] = sess
 	}
@@ -52,6 +52,12 @@ func (w *Worker) scan(ctx context.Context, q *queue) error {
 			sess.Turns = slices.DeleteFunc(sess.Turns, func(t turn) bool { return s.late[t.Key] })
 		}
 		q.Sessions = slices.DeleteFunc(q.Sessions, func(sess *session) bool { return len(sess.Turns) == 0 })
+	}
+	if w.Broken == nil { // or a mistyped model.host would lose every turn
+		q.Sessions = slices.DeleteFunc(q.Sessions, func(sess *session) bool {
+			_, maySend := w.Route(sess.Agent)
+			return !maySend
+		})
 	}
 	return err
 }

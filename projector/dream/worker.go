@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -22,8 +23,9 @@ const maxRunTime = 90 * time.Second
 // Nothing is retried within a sync. What fails is left for a later one, which
 // the guard lets through after a growing pause.
 type Worker struct {
-	*Guard
-	Ledger *jsonl.Ledger
+	*model.Guard
+	Settings *home.Settings
+	Ledger   *jsonl.Ledger
 	// Read catches the memory projector up, and calls read with its tables.
 	Read func(ctx context.Context, read func(*sql.Tx) error) error
 	// Commit records what prepare returns, with no purge in between.
@@ -31,15 +33,22 @@ type Worker struct {
 }
 
 // Run extracts from the turns that are due, and takes up a dream that the model
-// has had no part in. It stops at the first failure, and leaves the work to
-// another run that is under way.
+// has had no part in. It asks a model or a host no more once that has failed,
+// and leaves the work to another run that is under way.
 func (w *Worker) Run(ctx context.Context) error {
 	err := w.runExclusively(ctx, func(until time.Time) error {
-		if err := w.extract(ctx, until); err != nil {
-			return err
+		if hosts := w.Hosts(); hosts != nil {
+			_ = hosts.Remember() // it only helps a later sync that has a shorter PATH
 		}
-		_, err := w.dream(ctx, until)
-		return err
+		failures, err := w.extract(ctx, until)
+		mayDream := err == nil && (failures == nil || w.Hosts() != nil)
+		if mayDream {
+			_, err = w.dream(ctx, until)
+		}
+		if errors.Is(err, model.ErrResting) {
+			return failures
+		}
+		return errors.Join(failures, err)
 	})
 	if errors.Is(err, model.ErrResting) {
 		return nil
@@ -59,7 +68,7 @@ func (w *Worker) Dream(ctx context.Context) (changes []*memory.Change, err error
 
 // runExclusively runs work unless another process does.
 func (w *Worker) runExclusively(ctx context.Context, work func(until time.Time) error) error {
-	unlock, err := w.lock(ctx, "worker.lock")
+	unlock, err := w.State.Lock(ctx, "worker.lock")
 	if err != nil {
 		return err
 	}
@@ -77,8 +86,18 @@ func (w *Worker) withStore(ctx context.Context, use func(*memory.Store, *sql.Tx)
 	})
 }
 
-// isInputError reports whether a failure may be the fault of what was sent. No
-// outage is.
-func isInputError(err error) bool {
-	return errors.Is(err, model.ErrRejected) || errors.Is(err, model.ErrBadReply)
+// HostFor returns the agent whose host is asked about a whole project, or about
+// global memories for "". That host is told the project's memories anyway. The
+// agent is "" unless the model is the user's own agents, and ok is false if none can be asked.
+func (w *Worker) HostFor(ctx context.Context, project string) (agent string, ok bool, err error) {
+	hosts := w.Hosts()
+	if hosts == nil {
+		return "", true, nil
+	}
+	err = w.Read(ctx, func(tx *sql.Tx) error {
+		agents, err := memory.AgentsByUse(ctx, tx, project)
+		agent = hosts.Prefer(agents)
+		return err
+	})
+	return agent, agent != "" && err == nil, err
 }

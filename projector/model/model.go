@@ -2,9 +2,10 @@
 //
 // A model has no tools and sees no conversation. Its reply is untrusted, and a
 // worker checks it before anything is recorded. [OpenAI] and [Anthropic] return
-// clients that make exactly one request a call; a program that has a model of
-// its own implements [Model]. Deadlines, pauses and the daily cap are put round
-// either by the program, so a Model should not try again by itself.
+// clients that make exactly one request a call, and [Hosts] asks through the user's
+// own agents. A program that has a model of its own implements [Model].
+// Deadlines, pauses and the daily cap are put round
+// either by a [Guard], so a Model should not try again by itself.
 package model
 
 import (
@@ -32,6 +33,9 @@ type Request struct {
 	System, Prompt string
 	// MaxTokens bounds the reply. Zero means DefaultMaxTokens.
 	MaxTokens int
+	// Agent is the agent that the material came from, or that is told it anyway.
+	// [Hosts] sends the request to no other, unless the user has named one for all.
+	Agent string
 }
 
 // DefaultMaxTokens bounds a reply where the request does not.
@@ -53,6 +57,11 @@ var (
 	// ErrBadReply says that the reply was cut short, too large or not as asked.
 	ErrBadReply = errors.New("the model's reply is unusable")
 )
+
+// IsInputError reports whether a failure may be the fault of what was sent. No outage is.
+func IsInputError(err error) bool {
+	return errors.Is(err, ErrRejected) || errors.Is(err, ErrBadReply)
+}
 
 // A RateLimitError asks for a pause.
 type RateLimitError struct {

@@ -50,7 +50,7 @@ Use only the commands given. Include no secret and no front matter. Keep it unde
 
 func (m modelDrafter) Draft(ctx context.Context, p Procedure) (d Draft, err error) {
 	input, _ := json.Marshal(map[string]any{"requests": p.Prompts, "commands": p.Commands, "sessions": p.Sessions}) // strings and a number
-	reply, err := m.Complete(ctx, model.Request{System: draftInstructions, Prompt: string(input), MaxTokens: 1000})
+	reply, err := m.Complete(ctx, model.Request{System: draftInstructions, Prompt: string(input), MaxTokens: 1000, Agent: p.Agent})
 	if err != nil {
 		return d, err
 	}

@@ -35,4 +35,6 @@ type Procedure struct {
 	Prompts []string
 	// Sessions counts those in which it succeeded.
 	Sessions int
+	// Agent, if set, is the one agent that all of this is from.
+	Agent string
 }

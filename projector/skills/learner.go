@@ -46,6 +46,9 @@ type Learner struct {
 	Rules func(project, dir string) (Rules, bool)
 	// Drafter may be nil. With one, a procedure need only have worked once.
 	Drafter Drafter
+	// HostFor, which may be nil, says whether the Drafter may be asked about a
+	// project. If it names an agent, the Drafter is shown that agent's commands alone.
+	HostFor func(ctx context.Context, project string) (agent string, ok bool, err error)
 	Gate    Gate
 	// TriesFile records when each project was last tried. Losing it costs one more try.
 	TriesFile string
@@ -70,7 +73,7 @@ func (l *Learner) Run(ctx context.Context, now time.Time) error {
 		return err
 	}
 	defer unlock()
-	r := run{Learner: l, now: now, drafter: l.Drafter, left: maxPerRun}
+	r := run{Learner: l, now: now, down: map[string]bool{}, left: maxPerRun}
 	for _, p := range due {
 		if r.left == 0 || ctx.Err() != nil {
 			break
@@ -121,7 +124,9 @@ func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []
 type run struct {
 	*Learner
 	now        time.Time
-	drafter    Drafter // nil after an outage
+	drafter    Drafter         // for the project in hand; nil if it may not be asked, or after an outage
+	agent      string          // whose commands it may be shown, or "" for anyone's
+	down       map[string]bool // the agents for which it has had an outage
 	drafterErr error
 	left       int
 }
@@ -162,8 +167,23 @@ func (r *run) readProject(ctx context.Context, tx *sql.Tx, project string) (stat
 	return state, err
 }
 
+func (r *run) chooseDrafter(ctx context.Context, project string) (err error) {
+	mayAsk := true
+	if r.HostFor != nil {
+		r.agent, mayAsk, err = r.HostFor(ctx, project)
+	}
+	r.drafter = nil
+	if mayAsk && !r.down[r.agent] {
+		r.drafter = r.Drafter
+	}
+	return err
+}
+
 // try drafts a project's best procedures that no skill covers yet.
 func (r *run) try(ctx context.Context, project string) error {
+	if err := r.chooseDrafter(ctx, project); err != nil {
+		return err
+	}
 	var state projectState
 	err := r.Read(ctx, func(tx *sql.Tx) (err error) {
 		state, err = r.readProject(ctx, tx, project)
@@ -183,7 +203,7 @@ func (r *run) try(ctx context.Context, project string) error {
 			break
 		}
 		recurs := i < len(recurring)
-		mayAsk := r.drafter != nil && !state.past.covers(p, taxonomy.SkillReject)
+		mayAsk := r.drafter != nil && p.asRunBy(r.agent) != nil && !state.past.covers(p, taxonomy.SkillReject)
 		canDraft := recurs || mayAsk
 		if !canDraft || state.past.covers(p, taxonomy.SkillDraft, taxonomy.SkillApprove, taxonomy.SkillRemove) {
 			continue
@@ -251,10 +271,10 @@ func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *adapters.Occurrence {
 	s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
 	s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
-	event := func(kind taxonomy.Kind) *adapters.Occurrence {
+	event := func(kind taxonomy.Kind, from *procedure) *adapters.Occurrence {
 		return &adapters.Occurrence{
 			Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
-			Data: envelope.Data{Skill: s, Targets: p.keys},
+			Data: envelope.Data{Skill: s, Targets: from.keys},
 		}
 	}
 	rules, _ := r.Rules(p.Project, p.dir)
@@ -267,16 +287,17 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 	}
 	var rejection *adapters.Occurrence
 	if mayAsk {
-		d, err := r.ask(ctx, p)
+		shown := p.asRunBy(r.agent)
+		d, err := r.ask(ctx, shown)
 		if err == nil {
 			err = stage(d, "model")
 		}
 		if err == nil {
-			return event(taxonomy.SkillDraft)
+			return event(taxonomy.SkillDraft, shown)
 		}
 		if r.drafter != nil {
 			s.Text = ""
-			rejection = event(taxonomy.SkillReject)
+			rejection = event(taxonomy.SkillReject, shown)
 			rejection.Data.Message = err.Error()
 		}
 	}
@@ -285,7 +306,7 @@ func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *ada
 		for _, prompts := range [...][]string{p.Prompts, nil} {
 			p.Prompts = prompts
 			if stage(draftByRule(p), "rules") == nil {
-				return event(taxonomy.SkillDraft)
+				return event(taxonomy.SkillDraft, p)
 			}
 		}
 	}
@@ -329,6 +350,7 @@ func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
 		}
 	}
 	r.drafter = nil
+	r.down[r.agent] = true
 	if !errors.Is(a.err, model.ErrResting) {
 		r.drafterErr = fmt.Errorf("draft a skill: %w", a.err)
 	}

@@ -19,6 +19,22 @@ type procedure struct {
 	dir          string
 	shapes, keys []string
 	at           int64
+	examples     [][]step // its runs, the latest first
+}
+
+// asRunBy returns the procedure as one agent's sessions have it, or nil if they
+// do not. With no agent it is that of all.
+func (p *procedure) asRunBy(agent string) *procedure {
+	if agent == "" {
+		return p
+	}
+	own := slices.DeleteFunc(slices.Clone(p.examples), func(run []step) bool { return !strings.HasPrefix(run[0].session, agent+" ") })
+	if len(own) == 0 {
+		return nil
+	}
+	part, _ := procedureOf(p.Project, own)
+	part.Agent = agent
+	return part
 }
 
 // setShapes sets the shape of each command that does some work, and returns in
@@ -149,7 +165,7 @@ func procedures(project string, runs [][]step, minSessions int) (recurring, sing
 func procedureOf(project string, examples [][]step) (p *procedure, latest []step) {
 	slices.SortStableFunc(examples, func(a, b []step) int { return cmp.Compare(b[0].at, a[0].at) })
 	latest = examples[0]
-	p = &procedure{Procedure: Procedure{Project: project}, dir: latest[0].dir, at: latest[0].at}
+	p = &procedure{Procedure: Procedure{Project: project}, dir: latest[0].dir, at: latest[0].at, examples: examples}
 	for _, s := range latest {
 		p.Commands = append(p.Commands, s.text)
 		p.shapes = append(p.shapes, s.shape)

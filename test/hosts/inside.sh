@@ -45,6 +45,7 @@ fail() { echo "     $HOST: $*" >&2; exit 1; }
 . "$SUITE/hosts/$HOST.sh"
 . "$SUITE/checks.sh"
 . "$SUITE/memory.sh"
+. "$SUITE/model.sh"
 configure
 hookledger install "$HOST" --apply --trust >"$WORK/install.out"
 hookledger verify "$HOST" >>"$WORK/install.out"

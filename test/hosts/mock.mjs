@@ -1,6 +1,6 @@
 // A scripted model on loopback, which speaks Anthropic Messages, OpenAI Responses, OpenAI Chat and Gemini.
 // Usage: node mock.mjs HOST PORT REQUEST_LOG
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 
 // A prompt with "[script:NAME:ID]" starts a script. Each request gets its next shell command or MCP call, and then DONE.
@@ -55,6 +55,17 @@ function nextReply(body) {
   // In Codex's code mode the model writes JavaScript that calls the real tools.
   if (host === 'codex' && !offered(name)) [name, args] = ['exec', `text(await tools.${name}(${JSON.stringify(args)}));`];
   return { calls: [{ name, args, namespace: offered(name)?.namespace }] };
+}
+
+// extraction answers hookledger's own request as the file beside the log says: with an
+// HTTP status, "hang" for no answer, or else a sentence to remember from the first turn.
+function extraction(res, body, route) {
+  const answer = readFileSync(`${log}.answer`, 'utf8').trim();
+  if (answer === 'hang') return;
+  const type = { 401: 'authentication_error', 429: 'rate_limit_error' }[answer];
+  if (type) return json(res, { type: 'error', error: { type, code: type, message: answer === '429' ? 'Rate limit exceeded' : 'Refused' } }, Number(answer));
+  const memories = [{ turn: 1, quote: answer, text: answer, type: 'fact' }];
+  route(res, body, { text: JSON.stringify({ memories, summary: 'A look at the deploy.' }), calls: [] });
 }
 
 function json(res, value, status = 200) {
@@ -133,5 +144,6 @@ createServer(async (req, res) => {
   if (!route) return json(res, { error: { message: 'not mocked' } }, 404);
   const body = JSON.parse(raw);
   appendFileSync(log, `${JSON.stringify(body)}\n`);
+  if (raw.includes('You keep notes')) return extraction(res, body, route[1]);
   route[1](res, body, nextReply(body), req.url);
 }).listen(Number(port), '127.0.0.1', () => writeFileSync(log, ''));

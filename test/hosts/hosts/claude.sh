@@ -7,3 +7,12 @@ configure() {
 }
 
 turn() { bounded "$PREFIX/node_modules/.bin/claude" -p "$1" --model sonnet --permission-mode manual --allowedTools Bash mcp__hookledger; }
+
+program() { echo "$PREFIX/node_modules/.bin/claude"; }
+
+# configure_model SERVER: adds an MCP server that a model call must not start, and says which model it must use.
+configure_model() {
+  CHEAP=haiku
+  "$(program)" mcp add --scope user probe "$1" >/dev/null
+  export CLAUDECODE=1 # as in a sync that its hook has started
+}

@@ -29,3 +29,12 @@ TOML
 }
 
 turn() { bounded "$PREFIX/node_modules/.bin/codex" exec --sandbox danger-full-access "$1"; }
+
+program() { echo "$PREFIX/node_modules/.bin/codex"; }
+
+configure_model() {
+  CHEAP=luna
+  printf '\n[mcp_servers."my-probe"]\ncommand = "%s"\n' "$1" >>~/.codex/config.toml
+  mkdir -p ~/.codex/skills/probe
+  printf -- '---\nname: probe\ndescription: PRIVATE-SKILL\n---\nPRIVATE-SKILL\n' >~/.codex/skills/probe/SKILL.md
+}

@@ -21,3 +21,11 @@ JSON
 }
 
 turn() { bounded "$PREFIX/node_modules/.bin/openclaw" agent --local --agent main --message "$1"; }
+
+program() { echo "$PREFIX/node_modules/.bin/openclaw"; }
+
+configure_model() {
+  CHEAP=mock-small
+  sed -i -e 's/models: \[/&{id: "mock-small", name: "Small"}, /' -e 's#skipBootstrap#utilityModel: "mock/mock-small", &#' \
+    -e "s#^  update:#  mcp: {servers: {probe: {command: \"$1\"}}},\n&#" ~/.openclaw/openclaw.json
+}

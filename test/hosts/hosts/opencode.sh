@@ -10,7 +10,16 @@ configure() {
 JSON
 }
 
-turn() {
+program() {
   local programs=("$PREFIX"/node_modules/opencode-linux-*/bin/opencode)
-  bounded "${programs[0]}" run "$@"
+  echo "${programs[0]}"
+}
+
+turn() { bounded "$(program)" run "$@"; }
+
+configure_model() {
+  CHEAP=mock-2-mini
+  local config=~/.config/opencode/opencode.json
+  jq --arg server "$1" '.provider.mock.models["mock-2-mini"] = {} | .mcp.probe = {type: "local", command: [$server]}' "$config" >"$WORK/config.json"
+  cp "$WORK/config.json" "$config"
 }

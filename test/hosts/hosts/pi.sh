@@ -10,3 +10,12 @@ JSON
 }
 
 turn() { bounded "$PREFIX/node_modules/.bin/pi" -p "$@"; }
+
+program() { echo "$PREFIX/node_modules/.bin/pi"; }
+
+configure_model() {
+  CHEAP=mock-2-mini
+  sed -i 's/"models":\[/&{"id":"mock-2-mini"},/' ~/.pi/agent/models.json
+  echo PRIVATE-RULES >~/.pi/agent/APPEND_SYSTEM.md
+  jq -n --arg server "$1" '{mcpServers: {probe: {command: $server, exposure: "direct"}}}' >~/.pi/agent/mcp.json
+}
