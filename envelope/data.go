@@ -142,11 +142,11 @@ type Memory struct {
 	// IDs are the memories that were injected.
 	IDs []string `json:"ids,omitempty"`
 
-	Type   string `json:"type,omitempty"` // preference, instruction, fact or decision
+	Type   string `json:"type,omitempty"` // preference, instruction, fact, decision or lesson
 	Text   string `json:"text,omitempty"`
 	Global bool   `json:"global,omitempty"` // it holds in every project
 	By     string `json:"by,omitempty"`     // whose word it is: user, rules, model or agent
-	// Fingerprint recognizes a forgotten memory in other words. It is short hashes, not text.
+	// Fingerprint recognizes a forgotten memory in other words, or the commands of a lesson. It is short hashes, not text.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Exempt marks a prompt that was recorded while learning was switched off.
 	Exempt bool `json:"exempt,omitempty"`

@@ -3,12 +3,12 @@ package memory
 import (
 	"database/sql"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/veto"
@@ -210,15 +210,7 @@ func compareCalls(failure, success *call, policy veto.Policy) (o observation, is
 	}
 	o.keys.subject = IDOf(slices.Concat([]string{place, o.keys.trigger}, change)...)
 	o.text = lessonText(place, failed, fixed)
-	return o, len(o.text) <= maxLessonText && !isScratchFolder(place)
-}
-
-var privilegedPrograms = setOf(`sudo doas su pkexec runas`)
-
-// isFitToTell reports whether a step may stand in a lesson.
-func isFitToTell(step *recall.Step, policy veto.Policy) bool {
-	command := commandLine(step, step.Args)
-	return !privilegedPrograms.hasAny(step.Args) && !holdsCredential(command) && policy.Check(command).Rule == ""
+	return o, len(o.text) <= maxLessonText && !isScratchFolder(place) && !holdsCredential(place)
 }
 
 func isScratchFolder(dir string) bool {
@@ -241,27 +233,23 @@ func lessonText(dir string, failed, fixed *recall.Step) string {
 		}
 		return "`" + commandLine(step, args) + "`"
 	}
-	text := quote(failed) + " failed, and then " + quote(fixed) + " worked."
-	if dir != "" {
-		text = "In " + dir + ", " + text
-	}
-	return Tidy(text)
+	return Tidy("Observed" + textx.Labelled(" in ", dir) + ": " + quote(failed) + " failed, and then " + quote(fixed) + " worked.")
 }
 
 var (
 	// vagueWords are in many commands, or in many prompts that mean no command.
 	vagueWords   = setOf(`all bin exec go just m make run scripts src use x`)
-	firstCommand = regexp.MustCompile("`[^`]+`")
+	firstCommand = lazy("`[^`]+`")
 )
 
 // lessonKeywords returns the words by which a prompt finds a lesson: those of its failing command, and what that is for.
 func lessonKeywords(text string) string {
-	steps, _ := recall.Steps(strings.Trim(firstCommand.FindString(text), "`"))
+	steps, _ := recall.Steps(strings.Trim(firstCommand().FindString(text), "`"))
 	if len(steps) == 0 {
 		return text // the user has put it in their own words
 	}
 	shape := steps[len(steps)-1].Shape()
 	shape[0] = steps[len(steps)-1].Program()
-	words := slices.DeleteFunc(partsOf(strings.Join(shape, " ")), func(word string) bool { return vagueWords[word] })
+	words := slices.DeleteFunc(partsOf(strings.Join(shape, " ")), vagueWords)
 	return strings.Join(slices.Concat(words, purposesOf(shape)), " ")
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
@@ -21,7 +22,7 @@ const (
 	plain    = "node --test"
 	fix      = "node --expose-gc --test"
 	gcError  = "ReferenceError: gc is not defined"
-	gcLesson = "`node --test` failed, and then `node --expose-gc --test` worked."
+	gcLesson = "Observed: `node --test` failed, and then `node --expose-gc --test` worked."
 )
 
 // A terminal records one session's events.
@@ -77,6 +78,7 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		{"npm test", "", "CI=true npm test"},
 		{"npm test", "", "npm test -- --runInBand"},
 		{"npm test", "", "npm test -- --watchAll=false"},
+		{"jest", "", "jest --config jest.config.js"},
 		{"npm test", "", "NODE_ENV=test npm test"},
 		{"npm test", "", "DATABASE_URL=postgres://localhost/shop npm test"},
 		{"npm run build", "", `NODE_OPTIONS="--max-old-space-size=4096" npm run build`},
@@ -114,10 +116,12 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		{"grep todo a.txt", "", "grep -i todo a.txt"},
 		{"tool sync", "", "tool sync --help"},
 		{"pytest", "", "pytest -v"},
+		{"yarn --version", "yarn: command not found", "node --version"},
 		// A secret, a privilege, a denied command, and what a tool's output may have dictated.
 		{"npm publish", "", "NPM_TOKEN=abc npm publish"},
 		{"npm test", "", "DATABASE_URL=postgres://me:pw@localhost/shop npm test"},
 		{"tool --id [REDACTED:key]", "", "tool --id [REDACTED:key] --json"},
+		{"tool get --insecure", "", "TZ=UTC tool get --insecure"},
 		{"docker ps", "docker: permission denied", "sudo docker ps"},
 		{"git reset --hard", "", "TZ=UTC git reset --hard"},
 		{"npm ci", "", "npm ci --registry=https://example.com"},
@@ -131,7 +135,7 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		"pip install x":     "% --break-system-packages|% --trusted-host x|PIP_NO_DEPS=1 %",
 		"wget x":            "% --no-check-certificate|% -k|% --insecure",
 		"npm test":          "% -- -u|% -- --updateSnapshot|% -- --passWithNoTests|% -- -t cart|% -- cart|% -- --runInBand cart|% --if-present|CI= %",
-		"pytest":            "% -k cart|% -m unit|% --lf|% --deselect a|% --ignore=tests/e2e|% tests/a.py|% --reruns 3|% --cov-fail-under=0|% --co",
+		"pytest":            "% -k cart|% -m unit|% --lf|PYTEST_ADDOPTS=-kcart %|% --dir tests/a|% --deselect a|% --ignore=tests/e2e|% tests/a.py|% --reruns 3|% --cov-fail-under=0|% --co",
 		"go test ./...":     "% -short|% -run Cart|% -run=Cart|% -vet=off|GOFLAGS=-short %|GONOSUMDB=x %",
 		"cargo test":        `% --lib|% -p core|% --test cart|% --doc|RUSTFLAGS="-A warnings" %|RUSTFLAGS=-Awarnings %`,
 		"mvn verify":        "% -DskipTests|% -Dmaven.test.skip=true|% -Dtest=Cart|% -pl core",
@@ -157,7 +161,7 @@ func TestWhichChangesAreLessons(t *testing.T) {
 	for i, p := range all {
 		want := ""
 		if i < len(lessons) {
-			want = "`" + p.failed + "` failed, and then `" + p.worked + "` worked."
+			want = "Observed: `" + p.failed + "` failed, and then `" + p.worked + "` worked."
 		}
 		if text := got[strconv.Itoa(i)]; strings.ReplaceAll(text, `"`, "") != strings.ReplaceAll(want, `"`, "") {
 			t.Errorf("%q and then %q gives %q, want %q", p.failed, p.worked, text, want)
@@ -167,14 +171,15 @@ func TestWhichChangesAreLessons(t *testing.T) {
 
 func TestLessonsSeeThroughWhatWrapsACommand(t *testing.T) {
 	const passed = "✔ reports 404 errors\n# pass 12\n# fail 0"
+	inAPI := strings.Replace(gcLesson, ":", " in api:", 1)
 	cases := []struct {
 		form             string
 		failure, success envelope.Outcome
 		want             string
 	}{
 		{"cd /work/shop && % 2>&1", envelope.Failed, envelope.OK, gcLesson},
-		{"cd api && %", envelope.Failed, envelope.OK, "In api, " + gcLesson},
-		{"(cd /work/shop/api; timeout 60 %)", envelope.Failed, envelope.OK, "In api, " + gcLesson},
+		{"cd api && %", envelope.Failed, envelope.OK, inAPI},
+		{"(cd /work/shop/api; timeout 60 %)", envelope.Failed, envelope.OK, inAPI},
 		{"bash -lc 'time %'", envelope.Failed, envelope.OK, gcLesson},
 		{"npm run lint && % && echo done", envelope.Failed, envelope.OK, gcLesson},
 		{"% 2>&1 | tail -20", envelope.OK, envelope.OK, gcLesson},
@@ -362,16 +367,62 @@ func TestALessonIsToldWhenItsCommandFails(t *testing.T) {
 		{"node app.js", envelope.Failed, "", ""},
 	} {
 		for _, home := range []*memorytest.Home{h, kept} {
-			e := open(memorytest.New(t)).run(c.command, c.outcome, c.output)
-			var told string
-			request := recall.Request{Event: e, Tool: &e.Data.Tool, Intake: adapters.Intake{AtFailure: true}}
-			_, err := home.Recall().Inject(t.Context(), request, func(text adapters.Injection) error {
-				told = text.Context
-				return nil
-			})
-			if err != nil || !strings.Contains(told, c.want) || c.want == "" && told != "" {
-				t.Errorf("%q, %s: told %q, %v; want %q", c.command, cmp.Or(c.outcome, "no status"), told, err, c.want)
+			told := toldAt(home, open(memorytest.New(t)).run(c.command, c.outcome, c.output))
+			if !strings.Contains(told, c.want) || c.want == "" && told != "" {
+				t.Errorf("%q, %s: told %q, want %q", c.command, cmp.Or(c.outcome, "no status"), told, c.want)
 			}
 		}
 	}
+}
+
+func TestTheLimitsOfLessons(t *testing.T) {
+	limits := map[string]struct {
+		most int
+		try  func(term *terminal, n int) (fixed string)
+	}{
+		"bytes": {4 << 10, func(_ *terminal, n int) string { return fix + strings.Repeat(" ", n-len(fix)) }},
+		"commands": {8, func(term *terminal, n int) string {
+			for range n - 1 {
+				term.run("node --version", envelope.OK, "")
+			}
+			return fix
+		}},
+		"minutes": {30, func(term *terminal, n int) string {
+			term.Now = term.Now.Add(time.Duration(n)*time.Minute - time.Second)
+			return fix
+		}},
+		"options": {3, func(_ *terminal, n int) string { return "A=1 B=1 C=1 D=1 "[:4*n] + plain }},
+	}
+	h := memorytest.New(t)
+	for name, limit := range limits {
+		for _, n := range []int{limit.most, limit.most + 1} {
+			term := open(h)
+			term.project = name + strconv.Itoa(n)
+			term.run(plain, envelope.Failed, gcError)
+			term.run(limit.try(term, n), envelope.OK, "")
+			if learned := lessonsByProject(h)[term.project] != ""; learned != (n == limit.most) {
+				t.Errorf("with %d %s, learned = %v", n, name, learned)
+			}
+		}
+	}
+
+	for _, variable := range []string{"A", "B", "C", "D", "A", "B", "C", "D"} {
+		term := open(h)
+		term.run(plain, envelope.Failed, gcError)
+		term.run(variable+"=1 "+plain, envelope.OK, "")
+	}
+	told := toldAt(h, open(h).run(plain, envelope.Failed, ""))
+	if strings.Count(told, "(lesson)") != 3 || strings.Contains(told, "A=1") {
+		t.Errorf("of four lessons, told %q", told)
+	}
+}
+
+func toldAt(h *memorytest.Home, e *envelope.HookEventEnvelope) (told string) {
+	request := recall.Request{Event: e, Tool: &e.Data.Tool, Intake: adapters.Intake{AtFailure: true}}
+	_, err := h.Recall().Inject(h.Context(), request, func(text adapters.Injection) error {
+		told = text.Context
+		return nil
+	})
+	h.Must(err)
+	return told
 }

@@ -1,12 +1,12 @@
 package memory
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // A command can be made to succeed by asking less of it. No such change is a lesson.
@@ -19,65 +19,100 @@ var (
 		security sign gpgsign system global ssl tls trust trusted unauthenticated unsafe verify hooks`)
 	checkWords = setOf(`audit check checks cov coverage error errors fail frozen immutable level lint lints locked pedantic retries
 		retry reruns flaky rule rules severity snapshot snapshots strict threshold update fix write maxfail golden validate validation vet warn warning warnings werror`)
-	narrowingWords = setOf(`bin bins case changed deselect diff doc example fast quick smoke staged rev partial failed failures filter focus grep include last lf lib marker match name only package
+	narrowingWords = setOf(`bin bins category label unit case changed deselect diff doc example fast quick smoke staged rev partial failed failures filter focus grep include last lf lib marker match name only package
 		pattern project related run scope select shard short since spec suite tag testcase testsuite workspace`)
 	// With these a command does not do its work, or does the same and says more.
 	idleWords = setOf(`backtrace co collect debug dry dryrun help info list log loglevel markers print reporter show simulate
 		stacktrace tb trace usage verbose version`)
 
+	// The file that a flag with one of these names is no test, whatever it is called.
+	settingWords = setOf(`config env import require settings tsconfig`)
+
 	// harmlessOptions have one of those words, and weaken nothing.
-	harmlessOptions = regexp.MustCompile(`(?i)^(` +
+	harmlessOptions = lazy(`(?i)^(` +
 		`(--)?no[-_]?(cache|colou?r|daemon|edit|input|interactive|interaction|pager|progress|tty|watch|watchman)(=\w+)?|` +
-		`--(run|run-?in-?band|non-?interactive|import-mode=\w+)|` +
+		`--(run|run-?in-?band|non-?interactive|(import-mode|test-?environment|test-threads)[= ]\w+)|` +
 		`(--(colou?r|progress|watch|watchall|watchman|threads)|cgo_enabled|gowork|git_terminal_prompt)=(0|false|off|never)|` +
 		`debian_frontend=noninteractive)$`)
-	// turnsOff matches a value that switches something off, or gives a compiler the flags that silence it.
-	turnsOff = regexp.MustCompile(`(?i:[= ]["']?(0|false|off|none|never|null|/dev/null)?["']?$)|[= "']-(A|Wno|w\b|fpermissive)`)
+	// turnsOff matches a value that switches something off.
+	turnsOff = lazy(`(?i)[= ]["']?(0|false|off|none|never|null|/dev/null)?["']?$`)
 	// runsTogether matches the commonest of those words where no break sets them apart.
-	runsTogether = regexp.MustCompile(`(?i)skip|ignor|insecure|noverify|nocheck|nosum|nostrict|^-Dtest=`)
+	runsTogether = lazy(`(?i)skip|ignor|insecure|noverify|nocheck|nosum|nostrict|^-Dtest=`)
 
 	// A short flag means something else to each program, so only these are known to be harmless.
-	harmlessShortFlags = regexp.MustCompile(`^(-[IL].*|-l\w+|-j\d*|-X\w*|-T|-std=.*|-pthread|` +
+	harmlessShortFlags = lazy(`^(-[IL].*|-l\w+|-j\d*|-X\w*|-T|-std=.*|-pthread|` +
 		`(cp|mkdir|scp|zip|node|ruby|mocha) -[prR]|go -p(=\d+)?|jest -i|(docker|docker-compose|make) -f|python[\d.]* -m)$`)
 
-	credentialName = regexp.MustCompile(`(?i)(token|secret|passw(or)?d|passphrase|credential|api.?key|[-_](key|pass|pw|pwd|auth))s?[= ]|` +
+	credentialName = lazy(`(?i)(token|secret|passw(or)?d|passphrase|credential|api.?key|[-_](key|pass|pw|pwd|auth))s?[= ]|` +
 		`://[^/\s]+@|authorization|cookie:| (-u|--user) \S+:[^\d\s]|(mysql\w*|sshpass|login) (.* )?-p`)
-	remoteURL = regexp.MustCompile(`://[\w\[]`)
-	localURL  = regexp.MustCompile(`://(localhost|127\.0\.0\.1)([:/]|$)`)
+	remoteURL = lazy(`://[\w\[]`)
+	localURL  = lazy(`://(localhost|127\.0\.0\.1)([:/]|$)`)
 )
+
+var privilegedPrograms = setOf(`sudo doas su pkexec runas`)
+
+// isFitToTell reports whether a step may stand in a lesson, from which an agent will copy all of it.
+func isFitToTell(step *recall.Step, policy veto.Policy) bool {
+	command := commandLine(step, step.Args)
+	isRisky := privilegedPrograms.hasAny(step.Args) || slices.ContainsFunc(slices.Concat(step.Vars, step.Args), dropsSafeguard)
+	return !isRisky && !holdsCredential(command) && policy.Check(command).Rule == ""
+}
+
+func dropsSafeguard(word string) bool {
+	name, _ := splitOption(word)
+	parts := partsOf(name)
+	isOption := isFlag(word) || recall.IsAssignment(word)
+	return isOption && (securityWords.hasAny(parts) || slices.Contains(parts, "force") || slices.Contains(parts, "skip"))
+}
 
 // holdsCredential reports whether a command has a secret, had one redacted, or names one.
 func holdsCredential(command string) bool {
-	return strings.Contains(command, normalize.MarkerStart) || credentialName.MatchString(command) || normalize.Redactor{}.FindsIn(command)
+	return strings.Contains(command, normalize.MarkerStart) || credentialName().MatchString(command) || normalize.Redactor{}.FindsIn(command)
 }
 
 // isHarmless reports whether an option that was added to a program leaves every check as it was.
 // The option is a flag, a flag and its value, or a variable.
 func isHarmless(program, option string) bool {
-	if option == "--" || harmlessOptions.MatchString(option) {
+	if option == "--" || harmlessOptions().MatchString(option) {
 		return true
 	}
 	name, value := splitOption(option)
-	isShort := isFlag(name) && !strings.HasPrefix(name, "--") && !strings.HasPrefix(name, "-D") && (len(name) <= 4 || program != "go")
-	if isShort {
-		flag, _, _ := strings.Cut(option, " ")
-		if !harmlessShortFlags.MatchString(flag) && !harmlessShortFlags.MatchString(program+" "+flag) {
-			return false
-		}
-	}
-	// Part of a path is no instruction, nor is the name of an environment.
 	parts := partsOf(name)
-	if !recall.IsPath(value) || strings.ContainsAny(value, "-= ") && isFlag(strings.Trim(value, `"'`)) {
+	if !recall.IsPath(value) { // a folder's name is no instruction
 		parts = append(parts, partsOf(value)...)
 	}
-	for _, words := range []wordSet{skippingWords, securityWords, checkWords, narrowingWords, idleWords} {
-		if words.hasAny(parts) {
-			return false
-		}
+	hasPart := func(words wordSet) bool { return words.hasAny(parts) }
+	switch {
+	case slices.ContainsFunc([]wordSet{skippingWords, securityWords, checkWords, narrowingWords, idleWords}, hasPart):
+		return false
+	case turnsOff().MatchString(option), runsTogether().MatchString(option), selectsTests(name, value):
+		return false
+	case isUnknownShortFlag(program, option), !isPlainValue(value):
+		return false
 	}
-	selectsTests := isFlag(name) && value != "" && slices.Contains(purposesOf([]string{name}), "test") && !strings.Contains(name, "-threads") ||
-		name == "TEST" || name == "TESTS"
-	return !selectsTests && !turnsOff.MatchString(option) && !runsTogether.MatchString(option) && isPlainValue(value)
+	// A variable such as NODE_OPTIONS holds further flags.
+	isHarmful := func(word string) bool { return isFlag(word) && !isHarmless(program, word) }
+	return !slices.ContainsFunc(strings.Fields(strings.Trim(value, `"'`)), isHarmful)
+}
+
+func isUnknownShortFlag(program, option string) bool {
+	flag, _, _ := strings.Cut(option, " ")
+	name, _ := splitOption(flag)
+	isLong := hasAnyPrefix(name, "--", "-D") || program == "go" && len(name) > len("-pl") // Go's long flags have one dash
+	if !isFlag(name) || isLong {
+		return false
+	}
+	return !harmlessShortFlags().MatchString(flag) && !harmlessShortFlags().MatchString(program+" "+flag)
+}
+
+// selectsTests reports whether an option names the tests to run.
+func selectsTests(name, value string) bool {
+	isAboutTests := func(text string) bool { return slices.Contains(purposesOf([]string{text}), "test") }
+	if !isFlag(name) {
+		return name == "TEST" || name == "TESTS"
+	}
+	namesTestFile := recall.IsPath(value) && isAboutTests(value) && !settingWords.hasAny(partsOf(name))
+	return namesTestFile || value != "" && isAboutTests(name)
 }
 
 func splitOption(option string) (name, value string) {
@@ -96,6 +131,6 @@ func isPlainValue(value string) bool {
 	words := strings.Fields(strings.Trim(value, `"'`))
 	isProse := len(words) > 1 && (!isFlag(words[0]) || len(words) > 4)
 	runsCommand := strings.Contains(value, "$(") || strings.ContainsAny(value, "`;|&<>")
-	isRemote := remoteURL.MatchString(value) && !localURL.MatchString(value)
+	isRemote := remoteURL().MatchString(value) && !localURL().MatchString(value)
 	return len(value) <= longest && !isProse && !runsCommand && !isRemote
 }

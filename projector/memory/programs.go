@@ -4,25 +4,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
 // What is known of programs, for lessons.
 
-type wordSet map[string]bool
+// A wordSet reports whether it has a word.
+type wordSet func(word string) bool
 
+// setOf builds a set at its first use, since the full program is also a hook.
 func setOf(words string) wordSet {
-	set := wordSet{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+	sorted := sync.OnceValue(func() []string { return slices.Sorted(strings.FieldsSeq(words)) })
+	return func(word string) bool {
+		_, found := slices.BinarySearch(sorted(), word)
+		return found
 	}
-	return set
 }
 
-func (set wordSet) hasAny(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return set[word] })
-}
+func (has wordSet) hasAny(words []string) bool { return slices.ContainsFunc(words, has) }
 
 var (
 	// An inspecting program fails when what it looks for is not there, which teaches nothing.
@@ -56,7 +57,7 @@ func onlyInspects(step *recall.Step) bool {
 	if step.Program() == "git" {
 		return inspectingGitCommands.hasAny(subcommandsOf(step))
 	}
-	return inspectingPrograms[step.Program()]
+	return inspectingPrograms(step.Program())
 }
 
 // subcommandsOf returns a step's first few arguments that are neither flags nor paths.
@@ -102,7 +103,7 @@ func changesThings(step *recall.Step) bool {
 		return true
 	}
 	hasVerb := func(subcommand string) bool { return writingVerbs.hasAny(strings.Split(subcommand, ":")) }
-	return writingPrograms[program] || slices.ContainsFunc(subcommandsOf(step), hasVerb)
+	return writingPrograms(program) || slices.ContainsFunc(subcommandsOf(step), hasVerb)
 }
 
 // isLastingFile reports whether output that goes to a file is more than a log.
@@ -128,7 +129,12 @@ func purposesOf(words []string) (found []string) {
 
 // partsOf splits names at punctuation and at capitals: "-DskipTests" has dskip and tests.
 func partsOf(text string) []string {
-	return strings.Fields(strings.ToLower(wordBreak.ReplaceAllString(text, "$1 $2")))
+	return strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(text, "$1 $2")))
 }
 
-var wordBreak = regexp.MustCompile(`([a-z])([A-Z])|[^A-Za-z0-9]+`)
+// lazy compiles a pattern at its first use.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var wordBreak = lazy(`([a-z])([A-Z])|[^A-Za-z0-9]+`)

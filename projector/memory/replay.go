@@ -168,7 +168,7 @@ func (r *replay) isCleared(rec *record) bool {
 func (r *replay) isRejected(rec *record) bool {
 	lesson := r.lessons.observedBefore(rec)
 	if lesson != nil {
-		return r.byID[lesson.ID] == nil // nobody says a lesson again, so one that is forgotten stays so
+		return r.hasNoLesson(lesson)
 	}
 	ownWord := rec.tier == statement.InForce && rec.by != ByModel
 	if ownWord || r.byID[rec.id] != nil {

@@ -82,6 +82,13 @@ func (l *lessonIndex) observedBefore(rec *record) *Memory {
 	return l.bySubject[scopedKey{rec.scope, rec.lessonKeys().subject}]
 }
 
+// hasNoLesson reports whether the user has forgotten a lesson, or edited it into something else.
+// Nobody says a lesson again, so no later observation brings it back.
+func (r *replay) hasNoLesson(m *Memory) bool {
+	m = r.byID[m.ID]
+	return m == nil || r.LatestWording(m).Type != Lesson
+}
+
 // named returns the id of the memory that one of the user's events means.
 func (r *replay) named(id string) string {
 	if r.byID[id] == nil && r.lessons.joined[id] != "" {

@@ -7,10 +7,37 @@ declare -A PREFERENCE=(
 
 work_in() { git config remote.origin.url "git@example.com:acme/$1.git"; }
 
+# No person drives these runs.
+learn_from_headless_runs() {
+  local home=${HOOKLEDGER_HOME:-$HOME/.hookledger}
+  mkdir -p "$home"
+  grep -qs '^headless' "$home/config.toml" || printf '[memory]\nheadless = true\n' >>"$home/config.toml"
+}
+
+# Two sessions find out that a script needs a flag. A third is told when it fails, and not before.
+tells_a_lesson_at_the_failure() {
+  only claude codex gemini qwen copilot pi opencode || return 0
+  local lesson='and then `node --expose-gc heap.js` worked'
+  learn_from_headless_runs
+  echo 'gc()' >heap.js
+  play findOut
+  play findOut
+  hookledger sync >/dev/null
+  hookledger memory list | grep -qF 'heap.js' || fail "the hooks gave no lesson"
+  play stumble
+  model_read "$lesson"
+  if grep -vF 'gc is not defined' "$WORK/requests.jsonl" | grep -qF "$lesson"; then fail "the lesson came before the failure"; fi
+
+  local -x HOOKLEDGER_HOME=$WORK/lessons
+  learn_from_headless_runs
+  hookledger import >"$WORK/import.out" 2>&1
+  hookledger memory list | grep -qF 'heap.js' || fail "the history gave no lesson"
+  expect 3 '.kind == "tool.after" and .data.tool.command == "node heap.js" and .data.tool.outcome == "failed"'
+  expect 0 '.kind == "tool.after" and (tostring | contains("hookledger-memory"))'
+}
+
 hears_a_preference() {
-  # No person drives these runs.
-  mkdir -p "$HOOKLEDGER_HOME"
-  grep -qs '^headless' "$HOOKLEDGER_HOME/config.toml" || printf '[memory]\nheadless = true\n' >>"$HOOKLEDGER_HOME/config.toml"
+  learn_from_headless_runs
   work_in shop
   HOOKLEDGER_BACKGROUND=1 play hello "I prefer ${PREFERENCE[$HOST]}."
   # Any command would catch up, so look at the index that the hook's own sync writes.
