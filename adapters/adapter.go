@@ -51,7 +51,7 @@ type Adapter struct {
 	RunsElsewhere bool
 
 	// Inject returns the reply that gives the model recalled memories, at the
-	// start of a session or at a prompt. Without it the host gets none.
+	// start of a session, at a prompt or after a command. Without it the host gets none.
 	Inject func(o *Occurrence, text Injection) []byte
 	// Intake says when the host takes that reply, and what becomes of it.
 	Intake Intake

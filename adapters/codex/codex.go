@@ -41,7 +41,7 @@ func New() *adapters.Adapter {
 			Model:      normalize.Sources{"model"},
 		},
 		Inject:      common.InjectNested("UserPromptSubmit"),
-		Intake:      adapters.Intake{AtStart: true, Limit: 10_000},
+		Intake:      adapters.Intake{AtFailure: true, AtStart: true, Limit: 10_000},
 		Recognize:   recognize,
 		Environment: []string{"CODEX_MANAGED_BY_NPM", "CODEX_SESSION_ID"},
 		Deny:        common.DenyNested,

@@ -69,7 +69,7 @@ func New() *adapters.Adapter {
 		Finish:      markHeadless,
 		Infer:       infer,
 		Inject:      common.InjectShim,
-		Intake:      adapters.Intake{System: true},
+		Intake:      adapters.Intake{AtFailure: true, System: true},
 		Recognize:   recognize,
 		Environment: []string{"OPENCODE", "OPENCODE_SESSION_ID"},
 		Deny:        common.DenyShim,

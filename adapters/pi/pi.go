@@ -48,7 +48,7 @@ func New() *adapters.Adapter {
 		Trim:   trim,
 		Finish: markHeadless,
 		Inject: common.InjectShim,
-		Intake: adapters.Intake{System: true},
+		Intake: adapters.Intake{AtFailure: true, System: true},
 		Recognize: func(p normalize.Value) bool {
 			return p.Has("event.type") && (p.Has("ctx.hasUI") || p.Has("ctx.leafId"))
 		},

@@ -7,6 +7,8 @@ import { createServer } from 'node:http';
 const scripts = {
   hello: [],
   search: [{ mcp: 'search', args: { query: 'zeppelin', all_projects: true } }],
+  findOut: ['node heap.js', 'node --expose-gc heap.js'],
+  stumble: ['node heap.js'],
   wait: ['sleep 1'],
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
