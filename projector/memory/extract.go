@@ -115,13 +115,13 @@ func promptRecords(e *envelope.HookEventEnvelope, headless bool) (records []reco
 	if e.Data.Prompt == "" {
 		return nil
 	}
-	typed := TypedText(e, headless)
-	for _, c := range statement.Read(typed) {
+	prompt := statement.Parse(TypedText(e, headless))
+	for _, c := range prompt.Candidates() {
 		rec := record{scope: recall.ScopeOf(e.Project, c.Global), typ: Type(c.Type), text: Tidy(c.Text), by: ByRules}
 		rec.id, rec.tier, rec.score = idOf(rec.scope, rec.text), c.Tier, c.Score
 		records = append(records, rec)
 	}
-	if statement.AsksToRemember(typed) {
+	if prompt.AsksToRemember() {
 		records = append(records, record{scope: recall.Scope(e.Project), by: ByRules, tier: confirmation})
 	}
 	return records

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // OwnWords returns a prompt without templates, code, logs, other people's words and
@@ -40,7 +42,7 @@ func join(sentences []*sentence) string {
 func ownSentences(typed string) (own []*sentence, complete bool) {
 	lines := strings.Split(strings.TrimSpace(prose(typed)), "\n")
 	for i, line := range lines {
-		lines[i] = listBullet().ReplaceAllString(line, "")
+		lines[i] = line[len(listBullet().FindString(textx.Head(line, 16))):]
 	}
 	all := splitSentences(strings.Join(lines, "\n"))
 	for i, s := range all {
@@ -152,7 +154,7 @@ func (s *sentence) isQuestion() bool {
 		return !s.asksToLast() && !s.opens(always, reproach)
 	}
 	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
-	isReasonOfRequest := s.opens(purpose) && s.words[0].start > 0
+	isReasonOfRequest := s.opens(purpose) && s.continues
 	seeksAssent := s.opens(future, remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"
 	return s.has(question) || hasMark && !isReasonOfRequest && !seeksAssent
 }

@@ -26,15 +26,14 @@ func lazy(pattern string) func() *regexp.Regexp {
 // The shapes of what people do not type.
 var (
 	templateStart = lazy(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
-	placeholder   = lazy(`\$ARGUMENTS|<command-(name|message)>|\{\{args\}\}`)
 	sectionLabel  = lazy(`^(\d+\. |[-*] )?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
 	heading       = lazy(`^(#{1,6} |={3,}|(From|Subject|To): )`)
 	emphasis      = lazy(`\*\*(\pL[^*\n]*)\*\*`)
 	openingTag    = lazy(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
 	listBullet    = lazy(`^\s*([-*•]|\d{1,2}[.)])\s+`)
-	machineLine   = lazy(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│])` +
-		`|^(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)|^\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: ` +
-		`|^\S+\.\w+:\d+|^"[^"]*": |[;{}]$|^\S+ \S+ [%$] `)
+	outputStart   = lazy(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│]|"[^"]*": )`)
+	outputWord    = lazy(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
+	logLevel      = lazy(`^(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)`)
 )
 
 // prose returns a prompt without its material, or "" if all of it is a template.
@@ -57,7 +56,7 @@ func prose(prompt string) string {
 			labels++
 		}
 	}
-	isExpanded := strings.Contains(prompt, "<command-name>") || placeholder().MatchString(text)
+	isExpanded := strings.Contains(prompt, "<command-name>") || strings.Contains(text, "$ARGUMENTS") || strings.Contains(text, "{{args}}")
 	if isExpanded || labels >= 3 {
 		return ""
 	}
@@ -141,7 +140,6 @@ func withoutTagged(text string) string {
 // sentences too, so the gap runs from their first line to the end of their last
 // paragraph, but for one line that ends the prompt.
 func withoutOutput(lines []string) []string {
-	isOutput := func(line string) bool { return machineLine().MatchString(textx.Head(line, 2*maxText)) }
 	first := slices.IndexFunc(lines[:min(len(lines), maxProseLines)], isOutput)
 	if first < 0 {
 		return lines[:min(len(lines), maxProseLines)]
@@ -156,4 +154,18 @@ func withoutOutput(lines []string) []string {
 		}
 	}
 	return slices.Replace(lines, first, end, gap)
+}
+
+// isOutput reports whether a line is shaped like code, a log or a shell prompt.
+func isOutput(line string) bool {
+	first, rest, _ := strings.Cut(line, " ")
+	_, third, _ := strings.Cut(rest, " ")
+	switch {
+	case strings.TrimRight(line, ";{}") != line, strings.HasPrefix(third, "$ "), strings.HasPrefix(third, "% "):
+		return true
+	case strings.Contains(first, ":") && outputWord().MatchString(textx.Head(line, maxText)):
+		return true
+	}
+	start := textx.Head(line, 80)
+	return outputStart().MatchString(start) || logLevel().MatchString(start) || logLevel().MatchString(textx.Head(rest, 16))
 }

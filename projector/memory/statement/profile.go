@@ -114,7 +114,7 @@ func profileOf(text string) *profile {
 		i = end - 1
 	}
 	// Where the verb comes last, so does its negation.
-	if s.lexicon.orderAtEnd && s.has(prohibition, dropped) {
+	if s.language.orderAtEnd && s.has(prohibition, dropped) {
 		for i := range p.terms {
 			p.terms[i].denied = true
 		}

@@ -13,8 +13,8 @@ const (
 	maxTypedPrompt = 1500 // bytes in a prompt that can put anything in force
 )
 
-// A prompt is the person's own sentences, and what is known of them as a whole.
-type prompt struct {
+// A Prompt is the person's own sentences, and what is known of them as a whole.
+type Prompt struct {
 	sentences []*sentence
 	size      int
 	complete  bool // nothing was removed
@@ -23,9 +23,11 @@ type prompt struct {
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
 }
 
-// Read returns the candidates in a prompt's typed text, in order, and at most 16.
-func Read(typed string) (found []Candidate) {
-	p := readPrompt(typed)
+// Read returns the candidates in a prompt's typed text.
+func Read(typed string) []Candidate { return Parse(typed).Candidates() }
+
+// Candidates returns what may last, in order, and at most 16.
+func (p *Prompt) Candidates() (found []Candidate) {
 	for i, s := range p.sentences {
 		switch {
 		case !s.isAsserted():
@@ -45,47 +47,49 @@ func Read(typed string) (found []Candidate) {
 	return limit(found)
 }
 
-func readPrompt(typed string) *prompt {
+// Parse reads a prompt's typed text.
+func Parse(typed string) *Prompt {
 	own, complete := ownSentences(typed)
-	p := &prompt{sentences: own, complete: complete}
-	others, steps := 0, 0
+	p := &Prompt{sentences: own, complete: complete}
+	steps := 0
 	for i, s := range own {
 		if i > 0 {
 			s.resolve(own[i-1])
 		}
 		p.size += len(s.before) + len(s.String())
-		if !s.isRule() && !s.supportsRule() {
-			others++
-		}
 		if strings.Contains(s.before, "\n") && !s.asksToLast() {
 			steps++
 		}
 	}
 	p.formal = p.size > maxTypedPrompt || p.size > maxShortPrompt && steps >= 5
-	p.onlyRules = complete && others == 0 && p.size <= maxShortPrompt
+	isOther := func(s *sentence) bool { return !s.isRule() && !s.supportsRule() }
+	p.onlyRules = complete && p.size <= maxShortPrompt && !slices.ContainsFunc(own, isOther)
 	return p
 }
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
-func (p *prompt) judge(s *sentence) Candidate {
+func (p *Prompt) judge(s *sentence) Candidate {
 	if s.contentCount() == 0 || s.isHeading() || s.has(retract) {
 		return Candidate{}
 	}
-	c := Candidate{Text: s.referent + s.wording(), Global: s.has(everywhere), Score: p.score(s)}
-	c.Type = Classify(c.Text)
-	isReminder := s.has(remind) && !s.has(copula, practice) // "remember to lint"
-	if c.Type == Fact && (s.inherited.has(future, always) || isReminder || s.isCorrection()) {
-		c.Type = Instruction
-	}
+	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}
 	switch {
 	case s.index(bound) < len(s.words) && !s.asksToLast():
 		return Candidate{}
 	case s.isRule() && (p.onlyRules || s.asksToLast() && !p.formal):
 		c.Tier, c.Score = InForce, 100
-	case s.isCorrection() && p.size <= maxShortPrompt:
+	case p.size <= maxShortPrompt && s.isCorrection():
 		c.Tier, c.Score = Correction, max(c.Score, minScore)
 	case c.Score >= minScore:
 		c.Tier = Suggested
+	default:
+		return Candidate{}
+	}
+	c.Text = s.referent + s.wording()
+	c.Type = Classify(c.Text)
+	isReminder := s.has(remind) && !s.has(copula, practice) // "remember to lint"
+	if c.Type == Fact && (s.inherited.has(future, always) || isReminder || s.isCorrection()) {
+		c.Type = Instruction
 	}
 	return c
 }
@@ -122,13 +126,12 @@ func limit(found []Candidate) (kept []Candidate) {
 }
 
 // AsksToRemember reports whether a prompt asks to remember something that it does not state.
-func AsksToRemember(typed string) bool {
-	own, _ := ownSentences(typed)
+func (p *Prompt) AsksToRemember() bool {
 	asks := func(s *sentence) bool {
 		return s.has(remember) && s.isAsserted() && !s.has(bound) && s.contentCount() == 0
 	}
 	states := func(s *sentence) bool {
 		return s.inherited.has(remember) && s.contentCount() > 1 && !s.has(trouble) && !s.opens(pointer)
 	}
-	return slices.ContainsFunc(own, asks) && !slices.ContainsFunc(own, states)
+	return slices.ContainsFunc(p.sentences, asks) && !slices.ContainsFunc(p.sentences, states)
 }

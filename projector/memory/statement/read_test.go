@@ -175,7 +175,7 @@ func TestAsksToRemember(t *testing.T) {
 		"remember that": true, "Nice. Remember that for next time.": true, "merk dir das": true,
 		"remember that we use zod": false, "We use zod for forms. Remember that.": false, "do you remember that": false,
 	} {
-		if AsksToRemember(prompt) != want {
+		if Parse(prompt).AsksToRemember() != want {
 			t.Errorf("AsksToRemember(%q) = %v", prompt, !want)
 		}
 	}

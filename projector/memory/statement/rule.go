@@ -27,7 +27,8 @@ func (s *sentence) asksToLast() bool {
 
 // isRule reports whether a sentence would be a standing rule if it were the whole prompt.
 func (s *sentence) isRule() bool {
-	if !s.isAsserted() || s.has(bound) {
+	hasSign := s.has(remember, remind, future, nextTime, always, practice, liking, here, everywhere, style)
+	if !hasSign || s.has(bound) || !s.isAsserted() {
 		return false
 	}
 	main := s.mainClause()
@@ -97,7 +98,7 @@ var weights = [markerCount]int{
 }
 
 // score estimates, from 1 to 99, how likely a sentence is to last.
-func (p *prompt) score(s *sentence) (score int) {
+func (p *Prompt) score(s *sentence) (score int) {
 	if s.hasQuotation() || s.has(pointer) && s.contentCount() < 2 {
 		return 1
 	}

@@ -11,29 +11,31 @@ import (
 
 // A sentence is a run of marked words that is judged as one.
 type sentence struct {
-	words   []word
-	text    string // that the words' positions refer to
-	lexicon *lexicon
+	words    []word
+	text     string // that the words' positions refer to
+	language *language
 	// inherited are the markers of its heading, or of a remark on it such as "Remember that."
 	inherited markerSet
 	referent  string // the sentence that its "it" refers to
 	before    string // the space that parts it from the previous sentence
+	continues bool   // it was split from the previous one
 }
 
 // parse reads the start of a text as one sentence, in the language that explains most of its words.
 func parse(text string) *sentence {
 	text = textx.Head(text, 4*maxText)
-	s := &sentence{text: text}
-	words, most := tokenize(text), -1
-	for _, lex := range lexicons() {
-		marked := slices.Clone(words)
-		count := lex.mark(marked)
-		if count > most {
-			s.words, s.lexicon, most = marked, lex, count
-		}
-	}
-	return s
+	return newSentence(text, tokenize(text))
 }
+
+func newSentence(text string, words []word) *sentence {
+	if len(words) > 0 {
+		words[0].isFirst = true
+	}
+	return &sentence{text: text, words: words, language: loadLexicon().mark(words)}
+}
+
+// maxSentenceWords bounds the work on text that has no stops.
+const maxSentenceWords = maxText
 
 func splitSentences(text string) (all []*sentence) {
 	words := tokenize(text)
@@ -46,15 +48,17 @@ func splitSentences(text string) (all []*sentence) {
 		if !ends && i+1 < len(words) {
 			continue
 		}
-		start := words[from].start
-		body := strings.TrimSpace(text[start:words[i].end()])
+		body := words[from : i+1]
 		from = i + 1
-		if body == "" {
+		for len(body) > 0 && body[len(body)-1].key == "\n" {
+			body = body[:len(body)-1]
+		}
+		if len(body) == 0 {
 			continue
 		}
-		parts := parse(body).split()
-		parts[0].before = text[min(previousEnd, start):start]
-		previousEnd = start + len(body)
+		parts := newSentence(text, body[:min(len(body), maxSentenceWords)]).split()
+		parts[0].before = text[previousEnd:body[0].start]
+		previousEnd = body[len(body)-1].end()
 		all = append(all, parts...)
 	}
 	return all
@@ -74,6 +78,7 @@ func (s *sentence) split() []*sentence {
 		}
 		left, right := s.slice(0, i), s.slice(i, len(s.words))
 		if right.changesSubject(left) {
+			right.continues = true
 			right.before = s.text[previous.end():w.start]
 			return append([]*sentence{left}, right.split()...)
 		}
@@ -100,7 +105,7 @@ func (s *sentence) changesSubject(left *sentence) bool {
 }
 
 func (s *sentence) slice(from, to int) *sentence {
-	return &sentence{words: s.words[from:to], text: s.text, lexicon: s.lexicon, inherited: s.inherited}
+	return &sentence{words: s.words[from:to], text: s.text, language: s.language, inherited: s.inherited}
 }
 
 func (s *sentence) String() string {
@@ -165,7 +170,7 @@ func (s *sentence) isOrder() bool {
 	switch {
 	case i == len(s.words):
 		return false
-	case s.lexicon.orderAtEnd:
+	case s.language.orderAtEnd:
 		return s.has(verb, prohibition)
 	case s.words[i].markers.has(task) && !s.has(always), s.words[i].markers.has(practice, liking):
 		return false
@@ -197,7 +202,7 @@ func (s *sentence) startsWithImperative(i int) bool {
 		return false
 	}
 	w := &s.words[i]
-	isInflected := slices.ContainsFunc(s.lexicon.endings, func(ending string) bool { return strings.HasSuffix(w.key, ending) })
+	isInflected := slices.ContainsFunc(strings.Fields(s.language.endings), func(ending string) bool { return strings.HasSuffix(w.key, ending) })
 	isListed := w.markers.has(verb, task, using, prohibition) || s.words[i-1].markers.has(verb)
 	verbComesLater := w.markers.has(preposition, definite) && s.words[len(s.words)-1].markers.has(verb)
 	return isListed || verbComesLater || w.isContent() && !isInflected && !w.markers.has(trouble)

@@ -14,8 +14,12 @@ type word struct {
 	text    string
 	start   int       // in bytes
 	key     string    // for matching
+	entry   *entry    // nil if no phrase has it
 	markers markerSet // of the phrases that it is part of
 	starts  markerSet // of those that begin with it
+	// hasLetters is not set for punctuation, nor for Japanese syllables, which are mostly grammar.
+	hasLetters bool
+	isFirst    bool // in its sentence
 }
 
 func (w *word) end() int { return w.start + len(w.text) }
@@ -38,13 +42,13 @@ func (w *word) isLeadIn() bool {
 
 // isContent reports whether a word says what its sentence is about.
 func (w *word) isContent() bool {
-	return !w.markers.isGrammar() && strings.ContainsFunc(w.text, isAlphanumeric) && !unicode.Is(unicode.Hiragana, w.first())
+	return w.hasLetters && !w.markers.isGrammar()
 }
 
 // isName reports whether a word is spelled like a name, number, path or flag.
 func (w *word) isName() bool {
 	isSign := func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("/_.`=", r) }
-	return strings.ContainsFunc(w.text, isSign) || w.start > 0 && strings.ContainsFunc(w.text, unicode.IsUpper)
+	return strings.ContainsFunc(w.text, isSign) || !w.isFirst && strings.ContainsFunc(w.text, unicode.IsUpper)
 }
 
 // isQuotation reports whether a word is a quoted sentence rather than a quoted name.
@@ -53,12 +57,16 @@ func (w *word) isQuotation() bool {
 	return quoted && (strings.Count(w.text, " ") >= 2 || strings.ContainsAny(w.text, "。，\n"))
 }
 
-func tokenize(text string) (words []word) {
+func tokenize(text string) []word {
+	words := make([]word, 0, len(text)/4+1)
 	for i := 0; i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if r == '\n' || !unicode.IsSpace(r) {
 			size = max(size, quotedLength(text[i:]), wordLength(text[i:]))
-			words = append(words, word{text: text[i : i+size], start: i, key: keyOf(text[i : i+size])})
+			w := word{text: text[i : i+size], start: i}
+			w.key = keyOf(w.text)
+			w.hasLetters = strings.ContainsFunc(w.text, isAlphanumeric) && !unicode.Is(unicode.Hiragana, r)
+			words = append(words, w)
 		}
 		i += size
 	}
@@ -68,6 +76,10 @@ func tokenize(text string) (words []word) {
 // wordLength takes in punctuation that has no space after it, as in "./a.go".
 func wordLength(text string) (length int) {
 	for i, r := range text {
+		if 'a' <= r && r <= 'z' { // by far the most common
+			length = i + 1
+			continue
+		}
 		if unicode.IsSpace(r) || isUnspaced(r) || strings.ContainsRune(",;()\"“”`—…，。、：；！？（）「」¿¡", r) {
 			break
 		}
@@ -135,6 +147,10 @@ func keyOf(text string) string {
 		return "?"
 	case "：":
 		return ":"
+	}
+	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' })
+	if isPlain {
+		return strings.ToLower(text)
 	}
 	return strings.Map(func(r rune) rune {
 		isAccent := r >= 0x300 && r <= 0x36f

@@ -1,0 +1,238 @@
+package statement
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// languages has English first, since it wins a tie.
+var languages = [...]*language{&english, &spanish, &portuguese, &french, &german, &chinese, &japanese}
+
+// A lexicon is the languages, made ready for matching.
+type lexicon struct {
+	entries    map[string]*entry // by key
+	phrases    [len(languages)]node
+	misspelled []string
+}
+
+// An entry is a word that some phrase has.
+type entry struct{ usedBy [len(languages)]bool }
+
+// The entries of a phrase's "^", "$" and "*".
+var clauseStart, clauseEnd, anyWord entry
+
+// A node is a state in a trie of words.
+type node struct {
+	next    map[*entry]*node
+	markers markerSet // of the phrases that end here
+	ahead   markerSet // of those that end one word earlier, if this word follows
+}
+
+var loadLexicon = sync.OnceValue(func() *lexicon {
+	lex := &lexicon{entries: map[string]*entry{"^": &clauseStart, "$": &clauseEnd, "*": &anyWord}}
+	for i, lang := range languages {
+		for m, list := range lang.phrases {
+			for phrase := range strings.SplitSeq(list, ",") {
+				lex.insert(i, &lex.phrases[i], strings.Fields(phrase), marker(m))
+			}
+		}
+		for pair := range strings.FieldsSeq(lang.variants) {
+			_, size := utf8.DecodeRuneInString(pair)
+			lex.entries[pair[:size]] = lex.add(i, pair[size:])
+		}
+		lex.misspelled = append(lex.misspelled, strings.Fields(lang.misspelled)...)
+	}
+	delete(lex.entries, "^")
+	delete(lex.entries, "$")
+	delete(lex.entries, "*")
+	return lex
+})
+
+func (lex *lexicon) insert(lang int, n *node, phrase []string, m marker) {
+	if len(phrase) == 0 {
+		n.markers |= 1 << m
+		return
+	}
+	choices, optional := strings.CutSuffix(phrase[0], "?")
+	if optional {
+		lex.insert(lang, n, phrase[1:], m)
+	}
+	for choice := range strings.SplitSeq(strings.Trim(choices, "()"), "/") {
+		end := n
+		for _, w := range tokenize(choice) {
+			end = end.child(lex.add(lang, w.key))
+		}
+		if choices[0] == '(' {
+			end.ahead |= 1 << m
+		} else {
+			lex.insert(lang, end, phrase[1:], m)
+		}
+	}
+}
+
+func (lex *lexicon) add(lang int, key string) *entry {
+	if lex.entries[key] == nil {
+		lex.entries[key] = &entry{}
+	}
+	lex.entries[key].usedBy[lang] = true
+	return lex.entries[key]
+}
+
+func (n *node) child(e *entry) *node {
+	if n.next == nil {
+		n.next = map[*entry]*node{}
+	}
+	if n.next[e] == nil {
+		n.next[e] = &node{}
+	}
+	return n.next[e]
+}
+
+// lookUp returns the entry of a word or of what it misspells, or nil.
+func (lex *lexicon) lookUp(key string) *entry {
+	known := lex.entries[key]
+	if known != nil {
+		return known
+	}
+	for _, right := range lex.misspelled {
+		if isTypoOf(key, right) {
+			return lex.entries[right]
+		}
+	}
+	return nil
+}
+
+// mark gives words the markers of the language that explains most of them, and returns it.
+func (lex *lexicon) mark(words []word) *language {
+	var known [len(languages)]int
+	for i := range words {
+		w := &words[i]
+		w.entry = lex.lookUp(w.key)
+		for lang := range languages {
+			if w.entry != nil && w.entry.usedBy[lang] && !w.isPause() {
+				known[lang]++
+			}
+		}
+	}
+	unmarked := slices.Clone(words)
+	best, most := 0, lex.phrases[0].mark(words)
+	for lang := 1; lang < len(languages); lang++ {
+		if known[lang] <= most {
+			continue
+		}
+		trial := slices.Clone(unmarked)
+		count := lex.phrases[lang].mark(trial)
+		if count > most {
+			best, most = lang, count
+			copy(words, trial)
+		}
+	}
+	return languages[best]
+}
+
+// A span has a bit for each word of a phrase, counted from its first. A wildcard has none.
+type span uint32
+
+// matches are the phrases that start at one word.
+type matches struct {
+	markers markerSet
+	spans   [markerCount]span
+}
+
+func (found *matches) add(markers markerSet, phrase span) {
+	found.markers |= markers
+	for ; markers != 0; markers &= markers - 1 {
+		found.spans[bits.TrailingZeros64(uint64(markers))] |= phrase
+	}
+}
+
+// match adds the phrases that go on from n at words[i].
+func (n *node) match(words []word, i int, matched span, found *matches) {
+	if n == nil {
+		return
+	}
+	found.add(n.markers, matched)
+	if i == len(words) || words[i].isPause() {
+		n.next[&clauseEnd].match(words, i, matched, found)
+	}
+	if i == len(words) {
+		return
+	}
+	next := n.next[words[i].entry]
+	if next != nil {
+		found.add(next.ahead, matched)
+		next.match(words, i+1, matched|1<<i, found)
+	}
+	n.next[&anyWord].match(words, i+1, matched, found)
+}
+
+// mark gives words the markers of the phrases under n, and returns how many have one.
+func (n *node) mark(words []word) (marked int) {
+	atClauseStart := true
+	var hidden span // by a set phrase that began earlier: there is no "now" in "from now on"
+	for i := range words {
+		hidden >>= 1
+		if words[i].entry != nil {
+			var found matches
+			n.match(words[i:], 0, 0, &found)
+			if atClauseStart && hidden == 0 {
+				n.next[&clauseStart].match(words[i:], 0, 0, &found)
+			}
+			hidden = found.apply(words[i:], hidden)
+		}
+		if words[i].markers != 0 && !words[i].isPause() {
+			marked++
+		}
+		atClauseStart = words[i].isPause() || atClauseStart && words[i].isLeadIn()
+	}
+	return marked
+}
+
+// apply marks the words of the phrases that are not hidden, and returns what is hidden then.
+func (found *matches) apply(words []word, hidden span) span {
+	var longest span
+	for _, m := range [...]marker{remember, remind, future, here, aside, nowadays, retract, bound, using, objection} {
+		longest = max(longest, found.spans[m])
+	}
+	if found.markers.has(objection) {
+		found.markers &^= 1<<negation | 1<<prohibition
+	}
+	if found.markers.has(idiom) {
+		markSpan(words, found.spans[idiom], function)
+		hidden |= found.spans[idiom]
+	}
+	for rest := found.markers; rest != 0; rest &= rest - 1 {
+		m := marker(bits.TrailingZeros64(uint64(rest)))
+		if found.spans[m]&^hidden != 0 && found.spans[m] >= longest {
+			markSpan(words, found.spans[m], m)
+		}
+	}
+	return hidden | longest
+}
+
+func markSpan(words []word, phrase span, m marker) {
+	words[0].starts |= 1 << m
+	for ; phrase != 0; phrase &= phrase - 1 {
+		words[bits.TrailingZeros32(uint32(phrase))].markers |= 1 << m
+	}
+}
+
+// isTypoOf allows no wrong letter and no longer ending, which often make another word.
+func isTypoOf(typed, right string) bool {
+	i := 0
+	for i < min(len(typed), len(right)) && typed[i] == right[i] {
+		i++
+	}
+	switch {
+	case i == 0 || i == len(right):
+		return false
+	case len(typed) == len(right):
+		return i+1 < len(right) && typed[i] == right[i+1] && typed[i+1] == right[i] && typed[i+2:] == right[i+2:]
+	case len(right) < 5:
+		return false
+	}
+	return typed[i:] == right[i+1:] || i < len(typed) && typed[i+1:] == right[i:]
+}
