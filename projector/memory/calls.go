@@ -2,66 +2,80 @@ package memory
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// callsSchema holds what lessons are derived from.
+// Calls are most of a ledger, so they have a table of their own, whose rows lie together by session.
+// A command is stored as text, and is parsed only near a failure or in a project that has lessons.
 const callsSchema = `
--- The tool calls that ran a program or changed something. needs_prompt says that the host serves chats.
-CREATE TABLE calls (key TEXT PRIMARY KEY, agent TEXT, session TEXT, at INTEGER, seq INTEGER, needs_prompt INTEGER,
-	failed INTEGER, call TEXT);
-CREATE INDEX calls_by_session ON calls (session, at, seq);
-CREATE INDEX failed_calls ON calls (session) WHERE failed;
+-- The tool calls that ran a command or may have changed something. See call for the columns.
+CREATE TABLE calls (session TEXT, agent TEXT, key TEXT, rank INTEGER, turn TEXT, captured INTEGER, needs_prompt INTEGER, ran INTEGER,
+	at INTEGER, seq INTEGER, project TEXT, former TEXT, subagent TEXT, teaches INTEGER,
+	command TEXT, top TEXT, dir TEXT, finished INTEGER, complaint TEXT, PRIMARY KEY (session, agent, key)) WITHOUT ROWID;
+-- When each session last ran a command in a project, and whether any has failed.
+CREATE TABLE call_sessions (project TEXT, session TEXT, agent TEXT, last INTEGER, failed INTEGER,
+	PRIMARY KEY (session, agent, project)) WITHOUT ROWID;
+CREATE INDEX call_sessions_by_project ON call_sessions (project);
 -- Where each turn starts, and whether lessons may be learned from it.
-CREATE TABLE turn_starts (key TEXT PRIMARY KEY, agent TEXT, session TEXT, at INTEGER, seq INTEGER, teaches INTEGER) WITHOUT ROWID;
-CREATE INDEX turn_starts_by_session ON turn_starts (session, agent, at, seq);
--- The keys of the steps that worked.
-CREATE TABLE successes (scope TEXT, plain TEXT, at INTEGER, seq INTEGER, key TEXT, PRIMARY KEY (scope, plain, at, seq, key)) WITHOUT ROWID;
-CREATE INDEX lesson_notes ON notes (key) WHERE type = 'lesson'`
+CREATE TABLE turn_starts (session TEXT, agent TEXT, at INTEGER, seq INTEGER, key TEXT, teaches INTEGER,
+	PRIMARY KEY (session, agent, at, seq, key)) WITHOUT ROWID;` + successesSchema
 
-// turnTeaches is an SQL condition: lessons may be learned from the turn of the calls row c.
+// turnTeaches is an SQL condition: lessons may be learned from the calls row c, and from its turn.
 // On a host that serves chats, only a turn's prompt says whose it is.
-const turnTeaches = `coalesce((SELECT teaches FROM turn_starts t
+const turnTeaches = `c.teaches AND coalesce((SELECT t.teaches FROM turn_starts t
 	WHERE t.session = c.session AND t.agent = c.agent AND (t.at, t.seq) <= (c.at, c.seq)
-	ORDER BY t.at DESC, t.seq DESC, teaches LIMIT 1), NOT c.needs_prompt)`
+	ORDER BY t.at DESC, t.seq DESC, t.key DESC LIMIT 1), NOT c.needs_prompt)`
 
 // A call is what is kept of a tool call. It has none of the output.
 type call struct {
-	// Projects are its project's name, and then the earlier ones.
-	Projects []string `json:"projects,omitempty"`
-	Subagent string   `json:"subagent,omitempty"`
-	// Changes says that it may have changed files, packages or services.
-	Changes bool `json:"changes,omitempty"`
-	// Steps are those that do more than inspect. Their folders are relative to the top of the checkout.
-	Steps     []recall.Step    `json:"steps,omitempty"`
-	Outcome   envelope.Outcome `json:"outcome,omitempty"`
-	Complaint complaint        `json:"complaint,omitzero"`
+	key      string
+	at, seq  int64
+	project  string
+	former   string // the project's earlier names, a line each
+	subagent string
+	teaches  bool
+	// command is empty for an edit, and for anything else that cannot be told from one.
+	command string
+	// top is the checkout's folder, and dir the one that the call started in, if that is another.
+	top, dir string
+	// finished says that it ended, and showed no failure. complaint is JSON, and is there if it failed.
+	finished  bool
+	complaint string
 
-	key     string
-	at      int64
-	teaches bool
+	// What parse finds:
+	changes bool             // it may have changed files, packages or services
+	steps   []recall.Step    // those that do more than inspect, with folders relative to top
+	outcome envelope.Outcome // empty if it is not known
 }
 
-// bearsOnLessons reports whether an event starts a turn, or is a call that may be a part of a lesson or rule one out.
-func bearsOnLessons(e *envelope.HookEventEnvelope) bool {
-	switch e.Kind {
-	case taxonomy.PromptSubmit:
-		return e.SubagentID == ""
-	case taxonomy.TurnEnd:
-		return e.SubagentID == "" && builtin.TraitsOf(e.Agent).ServesChats
-	case taxonomy.ToolAfter:
-		return e.Data.Tool.Class == taxonomy.ClassShell || e.Data.Tool.Command != "" || mayEdit(e)
-	default:
-		return false
-	}
+func isCommand(e *envelope.HookEventEnvelope) bool {
+	t := &e.Data.Tool
+	isEdit := t.Class == taxonomy.ClassEdit || t.Class == taxonomy.ClassWrite
+	return e.Kind == taxonomy.ToolAfter && (t.Class == taxonomy.ClassShell || t.Command != "" && !isEdit)
 }
+
+// isCall reports whether an event is the result of a call that may be a part of a lesson, or rule one out.
+func isCall(e *envelope.HookEventEnvelope) bool {
+	return e.Kind == taxonomy.ToolAfter && (isCommand(e) || mayEdit(e))
+}
+
+// boundsTurn reports whether an event starts a turn, or ends one after which anyone may speak.
+func boundsTurn(e *envelope.HookEventEnvelope) bool {
+	endsChatTurn := e.Kind == taxonomy.TurnEnd && builtin.TraitsOf(e.Agent).ServesChats
+	return e.SubagentID == "" && (e.Kind == taxonomy.PromptSubmit || endsChatTurn)
+}
+
+func bearsOnLessons(e *envelope.HookEventEnvelope) bool { return isCall(e) || boundsTurn(e) }
 
 var editingToolWords = setOf(`apply create delete edit insert install move patch rename replace write`)
 
@@ -88,88 +102,155 @@ func (w *writer) mayTeach(e *envelope.HookEventEnvelope) bool {
 	return speaker != recall.StrangerSpeaks && !e.Data.Memory.Exempt && (w.headless || !unattended)
 }
 
-func (w *writer) insertCall(e *envelope.HookEventEnvelope) {
-	key, at := e.IdempotencyKey, e.OccurredAt.UnixMilli()
-	if e.Kind != taxonomy.ToolAfter {
-		teaches := e.Kind == taxonomy.PromptSubmit && w.mayTeach(e)
-		w.exec(`INSERT INTO turn_starts VALUES (?, ?, ?, ?, ?, ?)`, key, e.Agent, e.SessionID, at, e.Seq, teaches)
-		return
-	}
-	c := callOf(e)
-	if !w.mayTeach(e) {
-		c = call{Changes: c.Changes}
-	}
-	if !c.Changes && len(c.Steps) == 0 {
-		return
-	}
-	text, err := json.Marshal(c)
-	w.err = cmp.Or(w.err, err)
-	w.exec(`INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		key, e.Agent, e.SessionID, at, e.Seq, builtin.TraitsOf(e.Agent).ServesChats, c.Outcome == envelope.Failed, string(text))
-	if c.Outcome != envelope.OK {
-		return
-	}
-	for _, step := range c.Steps {
-		w.exec(`INSERT OR IGNORE INTO successes VALUES (?1, ?2, ?4, ?5, ?6), (?1, ?3, ?4, ?5, ?6)`,
-			recall.Scope(e.Project), step.ExactKey(), step.ProgramKey(), at, e.Seq, key)
-	}
+func (w *writer) insertTurnStart(e *envelope.HookEventEnvelope) {
+	teaches := e.Kind == taxonomy.PromptSubmit && w.mayTeach(e)
+	w.exec(`INSERT INTO turn_starts VALUES (?, ?, ?, ?, ?, ?)`, e.SessionID, e.Agent, e.OccurredAt.UnixMilli(), e.Seq, e.IdempotencyKey, teaches)
 }
 
-func (w *writer) withdrawCall(key string) {
-	w.exec(`DELETE FROM turn_starts WHERE key = ?`, key)
-	w.deleteLessonNotes(key)
-	var text string
-	if !w.get(&text, `SELECT call FROM calls WHERE key = ?`, key) {
-		return
+// A sessionInProject is the key of a row of call_sessions, and a callSummary the rest of it.
+type (
+	sessionInProject struct {
+		session
+		project string
 	}
-	var c call
-	w.err = json.Unmarshal([]byte(text), &c)
-	for _, step := range c.Steps {
-		w.exec(`DELETE FROM successes WHERE scope = ?1 AND plain IN (?2, ?3) AND (at, seq, key) = (SELECT at, seq, key FROM calls WHERE key = ?4)`,
-			recall.Scope(c.Projects[0]), step.ExactKey(), step.ProgramKey(), key)
+	callSummary struct {
+		last   int64
+		failed bool
 	}
-	w.exec(`DELETE FROM calls WHERE key = ?`, key)
-}
+)
 
-func callOf(e *envelope.HookEventEnvelope) call {
-	t := &e.Data.Tool
-	result := recall.ResultOf(e, t)
-	if result.Stopped() {
-		return call{}
+// applyCall stores a call, or a revision of one.
+func (w *writer) applyCall(e *envelope.HookEventEnvelope) {
+	const intoCalls = ` INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	s, rank, c := session{e.Agent, e.SessionID}, projector.Rank(e), callOf(e)
+	c.teaches = w.mayTeach(e)
+	ran := ranCommand(e) && recall.SpeakerOf(e) == recall.OwnerSpeaks
+	row := []any{
+		s.id, s.agent, c.key, rank, e.TurnID, e.CapturedAt.UnixMilli(), builtin.TraitsOf(e.Agent).ServesChats, ran,
+		c.at, c.seq, c.project, c.former, c.subagent, c.teaches, c.command, c.top, c.dir, c.finished, c.complaint,
 	}
-	steps, readable := recall.Steps(t.Command)
-	if t.Command == "" || !readable {
-		return call{Changes: true}
-	}
-	c := call{Projects: slices.Concat([]string{e.Project}, e.FormerProjects), Subagent: e.SubagentID}
-	var outcomes []envelope.Outcome
-	for i := range steps {
-		step := &steps[i]
-		c.Changes = c.Changes || changesThings(step)
-		if !onlyInspects(step) {
-			step.Dir = folderOf(e, step.Dir)
-			c.Steps, outcomes = append(c.Steps, *step), append(outcomes, result.Of(step))
+	if !w.exec(`INSERT OR IGNORE`+intoCalls, row...) {
+		var earlier int64
+		w.get(&earlier, `SELECT rank FROM calls WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
+		if earlier >= rank {
+			return
 		}
+		w.deleteLessonNote(c.key, lessonNote)
+		w.deleteLessonNote(c.key, plainWorksNote)
+		w.exec(`DELETE FROM successes WHERE key = ?`, c.key)
+		w.exec(`REPLACE`+intoCalls, row...)
 	}
+	w.sessions[s] = true
+	where := sessionInProject{s, c.project}
+	summary := w.callSummaries[where]
+	w.callSummaries[where] = callSummary{last: max(summary.last, c.at), failed: summary.failed || c.complaint != ""}
+	w.noteSuccess(s, c)
+}
+
+func (w *writer) storeCallSummaries() {
+	for where, summary := range w.callSummaries {
+		w.exec(`INSERT INTO call_sessions VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET last = max(last, ?4), failed = failed OR ?5`,
+			where.project, where.id, where.agent, summary.last, summary.failed)
+	}
+}
+
+func (w *writer) hasFailedCall(s session) (failed bool) {
+	w.get(&failed, `SELECT failed FROM call_sessions WHERE session = ? AND agent = ? AND failed`, s.id, s.agent)
+	return failed
+}
+
+func (w *writer) sessionsWithCalls(project string, since int64) (sessions []session) {
+	w.each(func(rows *sql.Rows) error {
+		var s session
+		err := rows.Scan(&s.agent, &s.id)
+		sessions = append(sessions, s)
+		return err
+	}, `SELECT agent, session FROM call_sessions WHERE project = ? AND last >= ?`, project, since)
+	return sessions
+}
+
+// callsWhere returns a session's calls that meet a condition, in order. Its parameters start at ?3.
+func (w *writer) callsWhere(s session, condition string, args ...any) (calls []*call) {
+	w.each(func(rows *sql.Rows) error {
+		c := &call{}
+		calls = append(calls, c)
+		return rows.Scan(&c.key, &c.at, &c.seq, &c.project, &c.former, &c.subagent, &c.teaches,
+			&c.command, &c.top, &c.dir, &c.finished, &c.complaint)
+	}, `SELECT key, at, seq, project, former, subagent, teaches, command, top, dir, finished, complaint
+		FROM calls WHERE session = ?1 AND agent = ?2 AND `+condition+` ORDER BY at, seq, key`, append([]any{s.id, s.agent}, args...)...)
+	return calls
+}
+
+// isInTeachingTurn reports whether lessons may be learned from a call, given the prompt of its turn.
+func (w *writer) isInTeachingTurn(s session, c *call) (teaches bool) {
+	w.get(&teaches, `SELECT `+turnTeaches+` FROM calls c WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
+	return teaches
+}
+
+// stoppedCommand stands for a command that was refused or interrupted. It neither works nor changes anything.
+const stoppedCommand = "false"
+
+func callOf(e *envelope.HookEventEnvelope) *call {
+	t := &e.Data.Tool
+	c := &call{
+		key: e.IdempotencyKey, at: e.OccurredAt.UnixMilli(), seq: e.Seq,
+		project: e.Project, former: strings.Join(e.FormerProjects, "\n"), subagent: e.SubagentID,
+	}
+	result := recall.ResultOf(e, t)
 	switch {
-	case slices.Contains(outcomes, envelope.Failed):
-		c.Outcome, c.Complaint = envelope.Failed, complaintOf(c.Steps, result.Text())
-	case len(outcomes) > 0 && !slices.Contains(outcomes, ""):
-		c.Outcome = envelope.OK
+	case !isCall(e) || result.Stopped():
+		c.command = stoppedCommand
+		return c
+	case !isCommand(e):
+		return c
+	case len(t.Command) > recall.MaxCommand:
+		c.command = textx.Head(t.Command, maxCommand) + "\n(" // which does not parse
+		return c
 	}
+	c.command, c.finished = t.Command, !result.Unfinished()
+	c.top, c.dir = recall.JoinDir(cmp.Or(e.Git.Worktree, e.Cwd), ""), recall.JoinDir(e.Cwd, t.Dir)
+	if c.dir == c.top {
+		c.dir = ""
+	}
+	failed := slices.DeleteFunc(result.FailedSteps(), func(step recall.Step) bool { return onlyInspects(&step) })
+	if len(failed) > 0 {
+		text, _ := json.Marshal(complaintOf(failed, result.Text())) //nolint:errchkjson // it has only strings and a flag
+		c.complaint = string(text)
+	}
+	c.finished = c.finished && len(failed) == 0 && !result.ExitedBadly()
 	return c
 }
 
+// parse fills in a call's steps, and what follows from them.
+func (c *call) parse() {
+	steps, readable := recall.Steps(c.command)
+	c.changes, c.steps = c.command == "" || !readable, nil
+	worked := c.finished
+	for i := range steps {
+		step := &steps[i]
+		c.changes = c.changes || changesThings(step)
+		if !onlyInspects(step) {
+			step.Dir = c.folderOf(step.Dir)
+			c.steps, worked = append(c.steps, *step), worked && step.ShowsResult()
+		}
+	}
+	switch {
+	case c.complaint != "":
+		c.outcome = envelope.Failed
+	case worked && len(c.steps) > 0:
+		c.outcome = envelope.OK
+	}
+}
+
 // folderOf returns where a step ran: "" for the top of the checkout, a path below that, or an absolute path.
-func folderOf(e *envelope.HookEventEnvelope, cd string) string {
-	dir := recall.JoinDir(e.Cwd, e.Data.Tool.Dir)
+func (c *call) folderOf(cd string) string {
+	dir := cmp.Or(c.dir, c.top)
 	// Some hosts keep one shell, and report the folder that the call has already led to.
 	if !strings.HasSuffix(dir, "/"+cd) {
 		dir = recall.JoinDir(dir, cd)
 	}
-	top := recall.JoinDir(cmp.Or(e.Git.Worktree, e.Cwd), "")
-	if dir == top {
+	if dir == c.top {
 		return ""
 	}
-	return strings.TrimPrefix(dir, top+"/")
+	return strings.TrimPrefix(dir, c.top+"/")
 }

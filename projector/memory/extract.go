@@ -26,7 +26,7 @@ func isOwnTurn(e *envelope.HookEventEnvelope) bool {
 	case taxonomy.PromptSubmit, taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		return recall.SpeakerOf(e) == recall.OwnerSpeaks
 	case taxonomy.ToolAfter:
-		return changedFiles(e) || ranCommand(e)
+		return changedFiles(e)
 	default:
 		return false
 	}
@@ -73,7 +73,7 @@ func childOf(e *envelope.HookEventEnvelope) string {
 	return ""
 }
 
-// commandKind stands in the events table for the tool.after of a command. Its detail is the command.
+// commandKind stands in the events table for the tool.after of a command that has a note. Its detail is the command.
 const commandKind taxonomy.Kind = "command"
 
 // An extraction is what is kept of an event. One that does not bear on memory has no kind.
@@ -96,10 +96,8 @@ func extract(e *envelope.HookEventEnvelope, headless bool) extraction {
 	case e.Agent == taxonomy.Product:
 		x.records, x.detail = productRecords(e), Tidy(d.Message)
 	case childOf(e) != "":
-	case e.Kind == taxonomy.ToolAfter && changedFiles(e):
-		x.detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	case e.Kind == taxonomy.ToolAfter:
-		x.kind, x.detail = commandKind, textx.Head(d.Tool.Command, maxCommand)
+		x.detail = textx.Head(strings.Join(d.Tool.Paths, "\n"), maxSourceText)
 	default:
 		x.prompt, x.detail = Clip(d.Prompt, maxTurnText), Clip(d.Response, maxTurnText)
 		x.records = promptRecords(e, headless)

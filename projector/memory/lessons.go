@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -30,89 +29,83 @@ const (
 	plainWorksNote = 91
 )
 
-// plainWorks is the tier of a record which says that a lesson's failing command has worked as it is.
-const plainWorks statement.Tier = "plain_works"
-
 // An observation is a lesson, as one session shows it.
 type observation struct {
-	call *call // that worked
 	text string
 	keys lessonKeys
 }
 
 // learnLessons brings the lessons that a session shows up to date.
 func (w *writer) learnLessons(s session) {
+	if !w.hasFailedCall(s) {
+		return
+	}
 	for _, key := range w.lessonCalls(s) {
 		w.deleteLessonNote(key, lessonNote)
 	}
-	for _, o := range observe(w.callsOf(s), w.policy) {
-		scope := recall.Scope(o.call.Projects[0])
-		rec := record{
-			scope: scope, id: idOf(scope, o.text), typ: Lesson, text: o.text, by: ByRules,
-			tier: statement.Suggested, score: lessonScore, fingerprint: o.keys.String(),
+	calls := afterFailures(w.callsWhere(s, `true`))
+	for i, success := range calls {
+		if success.outcome != envelope.OK {
+			continue
 		}
-		w.insertLessonNote(o.call.key, lessonNote, &rec)
-		for position, former := range o.call.Projects[1:] {
-			w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`,
-				o.call.key, lessonNote, position, former, idOf(recall.Scope(former), o.text), rec.id)
+		for _, failure := range failuresBefore(calls[max(i-maxCallsToFix, 0):i], success) {
+			o, isLesson := compareCalls(failure, success, w.policy)
+			if isLesson && w.isInTeachingTurn(s, failure) && w.isInTeachingTurn(s, success) {
+				w.insertLesson(s, success, o)
+				break
+			}
 		}
 	}
+}
+
+// afterFailures parses and returns each failed call, and those after it that may put it right or rule that out.
+func afterFailures(calls []*call) (near []*call) {
+	remaining := 0
+	for _, c := range calls {
+		hasFailed := c.complaint != ""
+		if remaining == 0 && !hasFailed {
+			continue
+		}
+		c.parse()
+		switch {
+		case hasFailed:
+			remaining = maxCallsToFix
+		case c.changes:
+			remaining = 0
+		case len(c.steps) > 0:
+			remaining--
+		default:
+			continue
+		}
+		near = append(near, c)
+	}
+	return near
 }
 
 // lessonCalls returns the keys of the calls in a session that have given a lesson.
 func (w *writer) lessonCalls(s session) []string {
-	return w.texts(`SELECT key FROM calls CROSS JOIN notes USING (key) WHERE session = ? AND agent = ? AND n = ?`, s.id, s.agent, lessonNote)
+	return w.texts(`SELECT key FROM events INDEXED BY events_by_session CROSS JOIN notes USING (key)
+		WHERE session = ? AND agent = ? AND kind = ? AND n = ?`, s.id, s.agent, string(commandKind), lessonNote)
 }
 
-// callsOf returns a session's calls in order, or none if none has failed.
-func (w *writer) callsOf(s session) (calls []*call) {
-	w.each(func(rows *sql.Rows) error {
-		c := &call{}
-		var text []byte
-		if err := rows.Scan(&c.key, &c.at, &c.teaches, &text); err != nil {
-			return err
-		}
-		calls = append(calls, c)
-		return json.Unmarshal(text, c)
-	}, `SELECT key, at, `+turnTeaches+`, call FROM calls c WHERE session = ?1 AND agent = ?2
-		AND EXISTS (SELECT 1 FROM calls INDEXED BY failed_calls WHERE session = ?1 AND failed) ORDER BY at, seq, key`, s.id, s.agent)
-	return calls
-}
-
-// lapseLessons notes the first time that a lesson's command worked as it is, after each event
-// that stands for the lesson. Later times change nothing.
-func (w *writer) lapseLessons() {
-	type success struct{ key, scope, plain string }
-	read := func(query string) (found []success) {
-		w.each(func(rows *sql.Rows) error {
-			var s success
-			err := rows.Scan(&s.key, &s.scope, &s.plain)
-			found = append(found, s)
-			return err
-		}, query)
-		return found
+func (w *writer) insertLesson(s session, c *call, o observation) {
+	scope := recall.Scope(c.project)
+	rec := record{
+		scope: scope, id: idOf(scope, o.text), typ: Lesson, text: o.text, by: ByRules,
+		tier: statement.Suggested, score: lessonScore, fingerprint: o.keys.String(),
 	}
-	noted := read(`SELECT key, scope, fingerprint FROM notes INDEXED BY lesson_notes
-		WHERE type = 'lesson' AND tier = '` + string(plainWorks) + `' ORDER BY key`)
-	due := read(`SELECT success, scope, group_concat(DISTINCT plain ORDER BY plain) FROM (
-		SELECT scope, plain, (SELECT s.key FROM successes s CROSS JOIN calls c USING (key)
-			WHERE s.scope = l.scope AND s.plain = l.plain AND (s.at, s.seq) > (l.at, l.seq) AND ` + turnTeaches + `
-			ORDER BY s.at, s.seq, s.key LIMIT 1) AS success
-		FROM (SELECT scope, at, seq, substr(fingerprint, 1, instr(fingerprint, ' ') - 1) AS plain
-			FROM notes INDEXED BY lesson_notes CROSS JOIN events USING (key) WHERE type = 'lesson' AND fingerprint LIKE '% %') l
-		) WHERE success IS NOT NULL GROUP BY success ORDER BY success`)
-	if slices.Equal(noted, due) {
-		return
-	}
-	for _, s := range noted {
-		w.deleteLessonNote(s.key, plainWorksNote)
-	}
-	for _, s := range due {
-		w.insertLessonNote(s.key, plainWorksNote, &record{scope: s.scope, typ: Lesson, by: ByRules, tier: plainWorks, fingerprint: s.plain})
+	w.insertLessonNote(s, c.key, lessonNote, &rec)
+	for position, project := range strings.FieldsFunc(c.former, func(r rune) bool { return r == '\n' }) {
+		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, c.key, lessonNote, position, project, idOf(recall.Scope(project), o.text), rec.id)
 	}
 }
 
-func (w *writer) insertLessonNote(key string, number int, rec *record) {
+// insertLessonNote also gives the call a row in the events table. That is out of the order
+// of arrival, which rowids keep, so it goes before all others.
+func (w *writer) insertLessonNote(s session, key string, number int, rec *record) {
+	w.exec(`INSERT OR IGNORE INTO events (rowid, key, rank, kind, project, agent, session, turn, at, captured, seq, prompt, detail)
+		SELECT (SELECT min(coalesce(min(rowid), 0), 0) - 1 FROM events), key, rank, ?, project, agent, session, turn, at, captured, seq, '', command
+		FROM calls WHERE session = ? AND agent = ? AND key = ?`, string(commandKind), s.id, s.agent, key)
 	w.insertNote(key, number, rec)
 	w.stampRow(1, key, rec.id+rec.fingerprint)
 }
@@ -121,29 +114,8 @@ func (w *writer) deleteLessonNote(key string, number int) {
 	for _, content := range w.texts(`DELETE FROM notes WHERE key = ? AND n = ? RETURNING id || fingerprint`, key, number) {
 		w.stampRow(-1, key, content)
 		w.exec(`DELETE FROM former WHERE key = ? AND n = ?`, key, number)
+		w.exec(`DELETE FROM events WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM notes WHERE key = ?1)`, key)
 	}
-}
-
-func (w *writer) deleteLessonNotes(key string) {
-	w.deleteLessonNote(key, lessonNote)
-	w.deleteLessonNote(key, plainWorksNote)
-}
-
-// observe returns the lessons in a session's calls.
-func observe(calls []*call, policy veto.Policy) (found []observation) {
-	for i, c := range calls {
-		if c.Outcome != envelope.OK || !c.teaches {
-			continue
-		}
-		for _, failure := range failuresBefore(calls[max(i-maxCallsToFix, 0):i], c) {
-			o, isLesson := compareCalls(failure, c, policy)
-			if isLesson {
-				found = append(found, o)
-				break
-			}
-		}
-	}
-	return found
 }
 
 // failuresBefore returns the failed calls that one may have put right, the first attempt first.
@@ -151,21 +123,21 @@ func observe(calls []*call, policy veto.Policy) (found []observation) {
 func failuresBefore(earlier []*call, success *call) (failures []*call) {
 	var worked []*call
 	for _, c := range slices.Backward(earlier) {
-		if !c.teaches || success.at-c.at > maxTimeToFix.Milliseconds() {
+		if success.at-c.at > maxTimeToFix.Milliseconds() {
 			break
 		}
-		isAttempt := c.Outcome == envelope.Failed && c.Subagent == success.Subagent && c.Projects[0] == success.Projects[0]
+		isAttempt := c.outcome == envelope.Failed && c.subagent == success.subagent && c.project == success.project
 		switch {
 		case isAttempt && c.runsSameAs(success):
 			return nil // it fails or works by chance
 		case isAttempt && !slices.ContainsFunc(worked, c.runsSameAs):
 			failures = append(failures, c)
-		case c.Outcome == envelope.OK:
+		case c.outcome == envelope.OK:
 			worked = append(worked, c)
 		}
 		// An attempt at the same thing, such as an install that failed, is no edit.
-		triedSame := isAttempt && len(c.Steps) == 1 && c.Steps[0].ProgramKey() == success.Steps[0].ProgramKey()
-		if c.Changes && !triedSame {
+		triedSame := isAttempt && len(c.steps) == 1 && c.steps[0].ProgramKey() == success.steps[0].ProgramKey()
+		if c.changes && !triedSame {
 			break
 		}
 	}
@@ -174,17 +146,17 @@ func failuresBefore(earlier []*call, success *call) (failures []*call) {
 }
 
 func (c *call) runsSameAs(other *call) bool {
-	return slices.EqualFunc(c.Steps, other.Steps, func(a, b recall.Step) bool { return a.ExactKey() == b.ExactKey() })
+	return slices.EqualFunc(c.steps, other.steps, func(a, b recall.Step) bool { return a.ExactKey() == b.ExactKey() })
 }
 
 // compareCalls returns the lesson in two calls that differ in one step. The second may go on to further steps.
 func compareCalls(failure, success *call, policy veto.Policy) (o observation, isLesson bool) {
-	if len(success.Steps) < len(failure.Steps) {
+	if len(success.steps) < len(failure.steps) {
 		return o, false
 	}
 	var failed, fixed *recall.Step
-	for i := range failure.Steps {
-		before, after := &failure.Steps[i], &success.Steps[i]
+	for i := range failure.steps {
+		before, after := &failure.steps[i], &success.steps[i]
 		switch {
 		case before.ExactKey() == after.ExactKey():
 		case failed != nil || before.Dir != after.Dir:
@@ -196,13 +168,15 @@ func compareCalls(failure, success *call, policy veto.Policy) (o observation, is
 	if failed == nil {
 		return o, false
 	}
-	change := changeBetween(failed, fixed, failure.Complaint)
+	var said complaint
+	_ = json.Unmarshal([]byte(failure.complaint), &said) // callOf wrote it
+	change := changeBetween(failed, fixed, said)
 	if len(change) == 0 || !isFitToTell(failed, policy) || !isFitToTell(fixed, policy) {
 		return o, false
 	}
-	o = observation{call: success, keys: lessonKeys{plain: failed.ExactKey(), trigger: failed.ShapeKey()}}
+	o = observation{keys: lessonKeys{plain: failed.ExactKey(), trigger: failed.ShapeKey()}}
 	place := failed.Dir
-	if slices.Contains(failure.Complaint.Missing, failed.Args[0]) && !recall.IsPath(failed.Args[0]) {
+	if slices.Contains(said.Missing, failed.Args[0]) && !recall.IsPath(failed.Args[0]) {
 		// A program is missing whatever its arguments and folder.
 		o.keys.plain, o.keys.trigger, place = failed.ProgramKey(), failed.ProgramKey(), ""
 	} else if failed.Heredoc {

@@ -124,7 +124,9 @@ func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 		}
 		switch kind {
 		case commandKind:
-			current.commands = append(current.commands, detail)
+			if detail != "" {
+				current.commands = append(current.commands, detail)
+			}
 		case taxonomy.ToolAfter:
 			current.paths = append(current.paths, detail)
 		case taxonomy.MessageAssistant, taxonomy.TurnEnd:
@@ -133,7 +135,9 @@ func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 		default:
 		}
 		return err
-	}, `SELECT key, kind, prompt, detail FROM events INDEXED BY events_by_session WHERE session = ? AND agent = ? ORDER BY at, seq, key`,
-		s.id, s.agent)
+	}, `SELECT key, kind, prompt, detail FROM (
+			SELECT key, kind, prompt, detail, at, seq FROM events INDEXED BY events_by_session WHERE session = ?1 AND agent = ?2 AND kind != ?3
+			UNION ALL SELECT key, ?3, '', iif(ran, substr(command, 1, ?4), ''), at, seq FROM calls WHERE session = ?1 AND agent = ?2 AND (ran OR finished)
+		) ORDER BY at, seq, key`, s.id, s.agent, string(commandKind), maxCommand)
 	return turns
 }

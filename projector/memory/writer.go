@@ -29,7 +29,10 @@ type writer struct {
 	// sessions and sources are those whose lessons, links and wordings finish has to bring up to date.
 	sessions map[session]bool
 	sources  map[string]bool
-	err      error
+	// callSummaries are of the calls in this transaction, and watched caches watchedIn.
+	callSummaries map[sessionInProject]callSummary
+	watched       map[string][]string
+	err           error
 }
 
 func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
@@ -37,11 +40,13 @@ func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 		ctx: ctx, tx: tx, headless: o.Headless, policy: veto.Policy{Custom: o.VetoRules},
 		prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{},
 		fullTopics: map[topic]bool{}, sessions: map[session]bool{}, sources: map[string]bool{},
+		callSummaries: map[sessionInProject]callSummary{}, watched: map[string][]string{},
 	}
 }
 
 // finish derives what follows from several events, whichever of them came last.
 func (w *writer) finish() error {
+	w.storeCallSummaries()
 	for s := range w.sessions {
 		w.learnLessons(s)
 		w.link(s)
@@ -119,6 +124,16 @@ func (w *writer) texts(query string, args ...any) (texts []string) {
 }
 
 func (w *writer) apply(e *envelope.HookEventEnvelope) {
+	isRevisedCall := e.Kind == taxonomy.ToolAfter && e.Revision > 0
+	if isCall(e) || isRevisedCall {
+		w.applyCall(e)
+	}
+	if !isCommand(e) && (isRelevant(e) || boundsTurn(e) || e.Revision > 0) {
+		w.applyEvent(e)
+	}
+}
+
+func (w *writer) applyEvent(e *envelope.HookEventEnvelope) {
 	const intoEvents = ` INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	key, rank := e.IdempotencyKey, projector.Rank(e)
 	x := extract(e, w.headless)
@@ -133,6 +148,7 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 			return
 		}
 		w.withdraw(key, earlier)
+		w.exec(`DELETE FROM turn_starts WHERE session = ? AND agent = ? AND key = ?`, e.SessionID, e.Agent, key)
 		w.exec(`REPLACE`+intoEvents, row...)
 	}
 	if x.kind == taxonomy.MemoryInject {
@@ -145,8 +161,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	if e.Agent != taxonomy.Product {
 		w.sessions[session{e.Agent, e.SessionID}] = true
 	}
-	if e.Agent != taxonomy.Product && bearsOnLessons(e) {
-		w.insertCall(e)
+	if boundsTurn(e) {
+		w.insertTurnStart(e)
 	}
 	if x.prompt != "" {
 		w.keepPrompt(key, e.Data.Prompt, x.prompt)
@@ -201,7 +217,6 @@ func (w *writer) use(ids string, sign int) {
 func (w *writer) withdraw(key string, rank int64) {
 	w.withdrawWordings(key)
 	w.withdrawLinks(key)
-	w.withdrawCall(key)
 	var hadTexts, counted bool
 	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
 	if counted {

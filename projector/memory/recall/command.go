@@ -8,24 +8,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxCommand is the size of the longest command that is parsed. It also bounds the parser's recursion.
-const maxCommand = 4 << 10
+// MaxCommand is the size of the longest command that is parsed. It also bounds the parser's recursion.
+const MaxCommand = 4 << 10
 
 // A Step is one program that a shell call runs. Its words are as written, less needless quotes.
 type Step struct {
 	// Dir is where the call's own cd commands have led, or "".
-	Dir string `json:"dir,omitempty"`
+	Dir string
 	// Setup are the earlier commands that prepare the environment, such as "source .venv/bin/activate".
-	Setup []string `json:"setup,omitempty"`
+	Setup []string
 	// Vars are the NAME=value words that the call sets for it.
-	Vars []string `json:"vars,omitempty"`
+	Vars []string
 	// Args start with the program.
-	Args []string `json:"args"`
+	Args []string
 
 	// Heredoc says that it reads a here-document.
-	Heredoc bool `json:"heredoc,omitempty"`
+	Heredoc bool
 	// OutputFiles are those that it is redirected to.
-	OutputFiles []string `json:"-"`
+	OutputFiles []string
 
 	evidence evidence
 }
@@ -35,6 +35,9 @@ func (s *Step) Program() string {
 	name := s.Args[0][strings.LastIndexAny(s.Args[0], `/\`)+1:]
 	return strings.TrimSuffix(strings.ToLower(name), ".exe")
 }
+
+// ShowsResult reports whether the step has worked if its call shows no failure.
+func (s *Step) ShowsResult() bool { return s.evidence != filteredOutput }
 
 // evidence says what a call's result tells of one step.
 type evidence int
@@ -60,7 +63,7 @@ type stepReader struct {
 }
 
 func (r *stepReader) script(source string, ev evidence) bool {
-	if len(source) > maxCommand {
+	if len(source) > MaxCommand {
 		return false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")

@@ -39,28 +39,31 @@ func (r *Result) Stopped() bool {
 	return r.tool.Outcome == envelope.Denied || r.tool.Outcome == envelope.Cancelled
 }
 
-// Of returns envelope.OK or envelope.Failed for one of the call's steps, or "" if the
-// result does not tell. Where the host or a pipe hides the exit status, the output decides.
-func (r *Result) Of(step *Step) envelope.Outcome {
-	status := r.tool.Outcome
-	hasStatus := status != "" && step.evidence == exitStatus
-	switch {
-	case r.Stopped():
-		return ""
-	case status == envelope.Failed && step.evidence != filteredOutput:
-		return envelope.Failed
-	case !hasStatus && r.showsFailure():
-		return envelope.Failed
-	case r.unfinished || step.evidence == filteredOutput:
-		return ""
+// Unfinished reports whether the command may have gone on after the call.
+func (r *Result) Unfinished() bool { return r.unfinished }
+
+// ExitedBadly reports whether the host says that the call failed.
+func (r *Result) ExitedBadly() bool { return r.tool.Outcome == envelope.Failed }
+
+// FailedSteps returns the steps that may have failed. Where the host or a pipe hides
+// the exit status, the output decides. It parses no command that shows no sign of failure.
+func (r *Result) FailedSteps() []Step {
+	if r.Stopped() || !r.mayHaveFailed() {
+		return nil
 	}
-	return envelope.OK
+	steps, _ := Steps(r.tool.Command) // one that cannot be read has none
+	showsFailure := !r.ExitedBadly() || r.showsFailure()
+	return slices.DeleteFunc(steps, func(step Step) bool {
+		if r.ExitedBadly() {
+			return !step.ShowsResult() && !showsFailure
+		}
+		return r.tool.Outcome != "" && step.evidence == exitStatus
+	})
 }
 
-// mayHaveFailed is false if no step has failed. It parses nothing.
 func (r *Result) mayHaveFailed() bool {
 	mayHideStatus := r.tool.Outcome == "" || strings.ContainsAny(r.tool.Command, "|;\n")
-	return r.tool.Outcome == envelope.Failed || mayHideStatus && r.showsFailure()
+	return r.ExitedBadly() || mayHideStatus && r.showsFailure()
 }
 
 // Text returns the two ends of what the call printed, in lower case.

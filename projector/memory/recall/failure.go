@@ -51,14 +51,8 @@ func (s *Store) injectLessons(ctx context.Context, r Request, deliver func(adapt
 // triggersOf returns the keys of the steps of a call that have failed.
 func triggersOf(e *envelope.HookEventEnvelope, call *envelope.Tool) (triggers []string) {
 	result := ResultOf(e, call)
-	if !result.mayHaveFailed() {
-		return nil
-	}
-	steps, _ := Steps(call.Command) // one that cannot be read has none
-	for i := range steps {
-		if step := &steps[i]; result.Of(step) == envelope.Failed {
-			triggers = append(triggers, step.ShapeKey(), step.ProgramKey())
-		}
+	for _, step := range result.FailedSteps() {
+		triggers = append(triggers, step.ShapeKey(), step.ProgramKey())
 	}
 	return triggers
 }
