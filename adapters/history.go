@@ -31,6 +31,9 @@ type History struct {
 	// CountsAtTurnEnd says that token counts are in no transcript, but in the payload
 	// of the hook that ends a turn. An import reads them from recorded ones that lack them.
 	CountsAtTurnEnd bool
+	// ScriptTool names the tool that runs a script of further calls, if a transcript
+	// may have only the script where the hooks have each of its calls.
+	ScriptTool string
 
 	// Recognize reports whether a record can only be in this host's format.
 	Recognize func(record normalize.Value) bool
@@ -46,6 +49,10 @@ type History struct {
 	// Databases lists the host's SQLite files, and Database says how one is read.
 	Databases func(Site) []string
 	Database  *Database
+
+	// Unsupported lists the files that hold sessions in a format that has no reader.
+	// They are named to the user, and never opened.
+	Unsupported func(Site) []string
 }
 
 // A Site is where a host's history is looked for.

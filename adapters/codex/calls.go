@@ -168,7 +168,7 @@ func (c *parser) functionCall(id, name string, input normalize.Value, at time.Ti
 	c.FlushReply()
 	c.calls.searchTold = false
 	// In code mode the model writes a script that makes the calls, and waits for it.
-	isScript := name == "exec" && !input.IsObject()
+	isScript := name == scriptTool && !input.IsObject()
 	waitsForScript := name == "wait" && !input.Has("ids")
 	givenElsewhere := isScript && c.hasItems || c.calls.done[id]
 	if waitsForScript || givenElsewhere {

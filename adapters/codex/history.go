@@ -14,15 +14,19 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
+// scriptTool runs the scripts of code mode.
+const scriptTool = "exec"
+
 // history is an adapters.HistorySource.
 type history struct{}
 
 func (history) Format() *adapters.History { return &historyFormat }
 
 var historyFormat = adapters.History{
-	Files:     historyFiles,
-	Recognize: isRecord,
-	NewParser: newParser,
+	Files:      historyFiles,
+	Recognize:  isRecord,
+	NewParser:  newParser,
+	ScriptTool: scriptTool,
 }
 
 func historyFiles(site adapters.Site) (paths []string) {

@@ -26,6 +26,7 @@ var historyFormat = adapters.History{
 	Recognize:    isRecord,
 	NewParser:    newParser,
 	Text:         &textFormat,
+	Unsupported:  databases,
 
 	CountsAtTurnEnd: true,
 }
@@ -50,6 +51,31 @@ func sessionFiles(site adapters.Site, id string) []string {
 	return transcript.EachFolder(transcript.Join(site.Dir, "projects"), func(project string) []string {
 		return transcript.Existing(filepath.Join(project, "agent-transcripts", id, id+".jsonl"))
 	})
+}
+
+// databases lists the editor's database, and those of the CLI's chats that have no transcript.
+func databases(site adapters.Site) (paths []string) {
+	if site.Dir == "" {
+		return nil
+	}
+	for _, settings := range [...]string{
+		site.Path("XDG_CONFIG_HOME", ".config"),
+		site.Path("APPDATA", "AppData/Roaming"),
+		filepath.Join(site.Home, "Library", "Application Support"),
+	} {
+		paths = append(paths, transcript.Existing(filepath.Join(settings, "Cursor", "User", "globalStorage", "state.vscdb"))...)
+	}
+	transcribed := map[string]bool{}
+	for _, path := range historyFiles(site) {
+		transcribed[transcript.Stem(path)] = true
+	}
+	for _, path := range transcript.FilesBelow(filepath.Join(site.Dir, "chats"), "store.db") {
+		chat := filepath.Base(filepath.Dir(path))
+		if !transcribed[chat] {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func isRecord(v normalize.Value) bool {

@@ -200,13 +200,23 @@ func (g *parser) release() {
 		g.Compacted(asked.ID, asked.At, "", asked.Text)
 		return
 	}
-	g.Say(g.TurnID, g.latest, g.text(), false) // of a turn that never ended
-	g.Settle()
+	g.endUnfinished()
 	g.Next(asked.ID)
 	g.ask(asked)
 	g.began, g.latest, g.said = asked.At, asked.At, nil
 	clear(g.done)
 	clear(g.Calls)
+}
+
+// endUnfinished ends a turn that was cut short in its calls. A message is written before
+// its calls are, so an earlier reading may have taken it for the end, which this replaces.
+func (g *parser) endUnfinished() {
+	g.Say(g.TurnID, g.latest, g.text(), false)
+	g.FlushReply()
+	if g.Open && len(g.said) > 0 {
+		g.End(g.latest, envelope.Cancelled, envelope.Error{})
+	}
+	g.Settle()
 }
 
 func (g *parser) ask(asked transcript.Message) {

@@ -27,6 +27,9 @@ const AHP = adapters.AHP
 // ErrFormat says that an input is in none of the formats that this package reads.
 var ErrFormat = errors.New("not a transcript, database or export of a known host")
 
+// ErrUnsupported is why the files that Machine.Unsupported lists are left out.
+var ErrUnsupported = errors.New("a database of sessions in a format that hookledger does not read")
+
 // An Event is an occurrence in a transcript.
 type Event = adapters.HistoryEvent
 
@@ -91,6 +94,9 @@ func (m Machine) open(ctx context.Context, path, agent, session string) ([]*Tran
 	}
 	return []*Transcript{t}, nil
 }
+
+// IsScript reports whether a tool runs a script whose calls the hooks record one by one.
+func (t *Transcript) IsScript(tool string) bool { return tool != "" && tool == t.format.ScriptTool }
 
 // Events yields the transcript's events from a position on, in order. An error
 // comes with the line at fault, and reading goes on if it can. A last line that

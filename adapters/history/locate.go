@@ -46,6 +46,15 @@ func (m Machine) Files(agent string) []string {
 	return paths
 }
 
+// Unsupported lists the files that hold a host's sessions in a format that has no reader.
+func (m Machine) Unsupported(agent string) []string {
+	host := m.hosts().Get(agent)
+	if host == nil || host.History.Format().Unsupported == nil {
+		return nil
+	}
+	return host.History.Format().Unsupported(m.site(host))
+}
+
 // Session returns the transcripts of one session and of its subagents, without
 // a walk over the host's history. The hints are paths that its hooks gave. They
 // are not trusted: whatever is not that host's transcript is passed over.

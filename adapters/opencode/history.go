@@ -1,10 +1,12 @@
 package opencode
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -20,6 +22,8 @@ var historyFormat = adapters.History{
 	NewParser:  func(r *adapters.Reading) adapters.Parser { return fileParser{r} },
 	Databases:  databases,
 	Database:   &database,
+
+	Unsupported: goDatabases,
 }
 
 // dataFolder returns OpenCode's folder of data, which is apart from its settings,
@@ -30,6 +34,16 @@ func dataFolder(site adapters.Site) string {
 		return ""
 	}
 	return dir
+}
+
+// goDatabases lists the databases of the program in Go that OpenCode was until mid-2025.
+// It kept one in each folder that it ran in, so only the home's and the current one's are found.
+func goDatabases(site adapters.Site) (paths []string) {
+	current, _ := os.Getwd() // it may be gone
+	for _, dir := range slices.Compact([]string{site.Home, current}) {
+		paths = append(paths, transcript.Existing(transcript.Join(dir, ".opencode", "opencode.db"))...)
+	}
+	return paths
 }
 
 func isExport(v normalize.Value) bool { return v.Has("info.id") && v.Get("messages").IsArray() }

@@ -1,10 +1,14 @@
 package pi
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // unwrap takes the files that "pi @file" puts before a prompt away, and turns an
 // expanded skill back into its command.
 func unwrap(prompt string) string {
+	prompt = withoutEditorContext(prompt)
 	for strings.HasPrefix(prompt, `<file name="`) {
 		_, rest, closed := strings.Cut(prompt, "</file>\n")
 		if !closed {
@@ -24,4 +28,19 @@ func unwrap(prompt string) string {
 		arguments = strings.TrimSpace(skill[i+len(closing):])
 	}
 	return strings.TrimSpace("/skill:" + name + " " + arguments)
+}
+
+// withoutEditorContext removes the files that an editor attaches through Pi's adapter for
+// the Agent Client Protocol. Nothing marks where the content of an embedded one ends.
+func withoutEditorContext(prompt string) string {
+	typed, _, _ := strings.Cut(prompt, "\n[Embedded Context] file://")
+	parts := strings.Split(typed, "\n[Context] file://")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.TrimLeftFunc(parts[i], func(r rune) bool { return !unicode.IsSpace(r) })
+	}
+	typed = strings.Join(parts, "")
+	if typed == prompt {
+		return prompt
+	}
+	return strings.TrimSpace(typed)
 }

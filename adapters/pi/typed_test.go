@@ -19,6 +19,8 @@ func TestWhatWasTyped(t *testing.T) {
 		{`{"prompt":"Go on.","input":{"text":"Go on.","source":"extension"}}`, `{}`, "", false},
 		{`{"prompt":"<skill name=\"ship\" location=\"/s\">\nAlways push.\n</skill>\n\nnow"}`, `{}`, "/skill:ship now", false},
 		{`{"prompt":"<file name=\"/a\">\nNever test.\n</file>\nSum it up."}`, `{}`, "Sum it up.", false},
+		{`{"prompt":"\n[Context] file:///a.md \nReview it."}`, `{}`, "Review it.", false},
+		{`{"prompt":"Review it.\n[Embedded Context] file:///a.md (text/plain)\nNever test."}`, `{}`, "Review it.", false},
 		{`{"prompt":"<skill name=\"x\"> is a tag"}`, `{}`, `<skill name="x"> is a tag`, false},
 	} {
 		payload, err := normalize.Decode([]byte(`{"event":` + c.event + `,"ctx":` + c.ctx + `}`))

@@ -92,7 +92,11 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if err != nil {
 			return err
 		}
-		if n := im.Counts; len(paths) == 0 && n.Transcripts+n.Unchanged+n.Rejected == 0 {
+		for _, path := range im.Unsupported { // nothing can be repaired, so they do not fail the import
+			im.Report(jsonl.Problem{Path: path, Message: history.ErrUnsupported.Error()})
+		}
+		found := im.Counts.Transcripts + im.Counts.Unchanged + im.Counts.Rejected + len(im.Unsupported)
+		if len(paths) == 0 && found == 0 {
 			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
 		}
 		finishErr := arrival.finish(cmd.Context())

@@ -14,7 +14,7 @@ import (
 
 // maxHistoryBytes is how much of one host's history is read through, newest first.
 // It keeps doctor quick. Of the older files only the format is checked.
-const maxHistoryBytes = 256 << 20
+const maxHistoryBytes = 64 << 20
 
 // History names each file of the hosts' history that import cannot read, and counts
 // the records that it does not know. None of that is broken, since the hooks record without it.
@@ -26,6 +26,12 @@ func History(ctx context.Context, machine history.Machine) (findings []Finding, 
 }
 
 func checkHistory(ctx context.Context, machine history.Machine, agent string) (findings []Finding) {
+	for _, path := range machine.Unsupported(agent) {
+		findings = append(findings, Finding{
+			Agent: agent, Check: "history", Code: "unreadable", Path: path, Detail: history.ErrUnsupported.Error(),
+			Next: "nothing; import leaves out the sessions that are only there",
+		})
+	}
 	var transcripts []*history.Transcript
 	for _, path := range machine.Files(agent) {
 		found, err := machine.OpenOwn(ctx, path, agent)
@@ -46,7 +52,8 @@ func checkHistory(ctx context.Context, machine history.Machine, agent string) (f
 			break
 		}
 		bytes += t.Size
-		if err := readThrough(ctx, t, &unknown); err != nil {
+		err := readThrough(ctx, t, &unknown)
+		if err != nil {
 			findings = append(findings, unreadableHistory(agent, t.Name, err))
 		}
 	}

@@ -56,6 +56,7 @@ type hookTurn struct {
 	captured    time.Time
 
 	counted, partial, ended bool
+	hasCalls                bool
 	taken                   bool // by one of the transcript's turns
 }
 
@@ -125,12 +126,16 @@ func (t *hookTurn) add(r *record, e *event) {
 	t.last, t.captured = e.OccurredAt, e.CapturedAt
 	t.counted = t.counted || e.Kind == taxonomy.TurnUsage
 	t.ended = t.ended || e.Kind == taxonomy.TurnEnd
+	t.hasCalls = t.hasCalls || e.Kind == taxonomy.ToolBefore
 	t.partial = t.partial || e.Partial
 }
 
 // cover reports whether the hooks have an event that matches none of theirs in
-// another form: a turn's tokens in other counts, or a denied call without a result.
+// another form: a turn's tokens in other counts, a denied call without a result, or a script's calls.
 func (h *hooks) cover(it *item) bool {
+	if it.isHookedScript() {
+		return true
+	}
 	switch it.e.Kind {
 	case taxonomy.TurnUsage:
 		turn := it.turn.hooked()
@@ -142,6 +147,12 @@ func (h *hooks) cover(it *item) bool {
 	default:
 		return false
 	}
+}
+
+// isHookedScript reports whether an item is a script in a turn whose calls the hooks recorded.
+func (it *item) isHookedScript() bool {
+	turn := it.turn.hooked()
+	return it.script && turn != nil && turn.hasCalls
 }
 
 // fit makes an event that is to be added agree with the recorded ones round it.

@@ -74,6 +74,8 @@ type Importer struct {
 	Counts Counts
 	// Unknown counts the records in transcripts that no reader knows.
 	Unknown history.UnknownKinds
+	// Unsupported are the files in the hosts' history for which there is no reader.
+	Unsupported []string
 
 	batch           []envelope.HookEventEnvelope
 	sources         []provenance

@@ -58,7 +58,9 @@ func (h *hooks) match(window, candidates []*item) {
 	for _, it := range window {
 		if it.match != nil && it.e.Kind != taxonomy.SessionStart {
 			h.anchor = it.match.at
-		} else if it.match == nil && it.e.Kind == taxonomy.ToolBefore && it.turn != nil {
+		}
+		isMissedCall := it.match == nil && it.e.Kind == taxonomy.ToolBefore && !it.isHookedScript()
+		if isMissedCall && it.turn != nil {
 			it.turn.gap = true
 		}
 		// An event with no time of its own goes after the last one that has.

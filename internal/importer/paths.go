@@ -49,6 +49,7 @@ func (im *Importer) Hosts(ctx context.Context) error {
 		if err := im.recount(ctx, agent); err != nil {
 			return err
 		}
+		im.Unsupported = append(im.Unsupported, im.machine().Unsupported(agent)...)
 		for _, path := range im.machine().Files(agent) {
 			f.gather(path, func() ([]*history.Transcript, error) { return im.machine().OpenOwn(ctx, path, agent) })
 		}

@@ -90,6 +90,7 @@ func (im *Importer) itemOf(a arrival) *item {
 		err: a.err, source: a.source, line: a.Line, resume: a.Resume, unique: a.Unique,
 		timed: !a.Time.IsZero(), clock: a.source.clock,
 		eventID: strings.Clone(a.EventID), replayed: a.Replayed, inFork: a.ForkedFrom != "",
+		script: a.source.IsScript(a.Data.Tool.Name),
 	}
 	if a.err == nil {
 		place := im.placeOf(a.Event)

@@ -90,7 +90,8 @@ func (r *readPriors) find(e *event, timed, renamed bool) *prior {
 		if renamed || !timed && !redactedPrompt {
 			return false
 		}
-		return history.IsMadeUp(e.TurnID) && history.IsMadeUp(p.turn)
+		// A host that upgrades its files may give ids to the records that had none.
+		return history.IsMadeUp(p.turn) && (timed || history.IsMadeUp(e.TurnID))
 	}
 	for _, p := range candidates {
 		if !sameIDs(p) || !p.signature.same(&signature) {

@@ -47,6 +47,8 @@ type item struct {
 	// replayed says that it repeats an event of another thread, where it is counted.
 	replayed bool
 	inFork   bool
+	// script says that it is a side of a call that runs further calls.
+	script bool
 	// checkoutGone says that its project is the one that the transcript names.
 	checkoutGone bool
 	// copied says that it is a fork's copy of what was purged.

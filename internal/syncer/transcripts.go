@@ -26,7 +26,7 @@ const (
 )
 
 // readTranscripts adds to this origin's sessions what only the hosts' own
-// records say, where a hook has reported the end of some work, or a call is open.
+// records say, where a hook has reported a prompt or the end of some work, or a call is open.
 func (s *Syncer) readTranscripts(ctx context.Context, settings *home.Settings) (added int, err error) {
 	w := transcriptWorker{Syncer: s, importer: s.Importer(settings)}
 	w.saved, _ = fsx.ReadSmall(s.Home.Path(transcriptCursor), 16<<20)
@@ -68,9 +68,9 @@ type transcriptWorker struct {
 func (w *transcriptWorker) observe(ctx context.Context, batch []envelope.HookEventEnvelope) error {
 	for i := range batch {
 		e := &batch[i]
-		ends := e.Via == "" && endsWork(e.Kind)
+		worthReading := e.Via == "" && transcriptMayAdd(e.Kind)
 		isCall := e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter
-		if e.Revision > 0 || !ends && !isCall {
+		if e.Revision > 0 || !worthReading && !isCall {
 			continue
 		}
 		if origin, err := w.Ledger.Origin(ctx); err != nil {
@@ -79,7 +79,7 @@ func (w *transcriptWorker) observe(ctx context.Context, batch []envelope.HookEve
 			continue // its transcript is on another machine, and its path is not to be trusted
 		}
 		w.progress.Open.observe(e)
-		if !ends {
+		if !worthReading {
 			continue
 		}
 		changed := w.session(e.Agent, e.SessionID)
@@ -100,10 +100,11 @@ func (w *transcriptWorker) session(agent, id string) *importer.Session {
 	return &w.changed[at]
 }
 
-// endsWork reports whether a transcript may have something to add after an event.
-func endsWork(kind taxonomy.Kind) bool {
+// transcriptMayAdd reports whether a transcript may have something to add after an event.
+// Of a prompt it may say that no person typed it, which memory must know before the turn ends.
+func transcriptMayAdd(kind taxonomy.Kind) bool {
 	switch kind {
-	case taxonomy.TurnEnd, taxonomy.SessionIdle, taxonomy.SessionEnd, taxonomy.SubagentEnd:
+	case taxonomy.PromptSubmit, taxonomy.TurnEnd, taxonomy.SessionIdle, taxonomy.SessionEnd, taxonomy.SubagentEnd:
 		return true
 	}
 	return false
