@@ -17,6 +17,9 @@ type Traits struct {
 	// round it. A command or a skill gives its call as typed, such as "/review 12",
 	// and a prompt that is all the host's own gives "".
 	Unwrap func(prompt string) string
+	// Subject returns a title for a prompt that the host wrote to set a person's task,
+	// such as a plan that they accepted. For any other it returns "".
+	Subject func(prompt string) string
 
 	// Refusals are how the host's message starts when the user, a permission rule
 	// or a hook has stopped a call. To most hosts that is just an error.

@@ -34,7 +34,8 @@ func TraitsVersion() (version int) {
 	for _, a := range known.custom {
 		if a.Traits != nil {
 			traits := *a.Traits
-			traits.OutcomeFromOutput = nil // its address differs between builds
+			// A function's address differs between builds, and on some systems between runs.
+			traits.Unwrap, traits.Subject, traits.OutcomeFromOutput = nil, nil, nil
 			version ^= int(xxhash.Sum64String(fmt.Sprint(a.Name, traits)) >> 36)
 		}
 	}

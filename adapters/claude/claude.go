@@ -59,7 +59,8 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
-	Unwrap: unwrap,
+	Unwrap:  unwrap,
+	Subject: planHeading,
 	Refusals: []string{
 		"The user doesn't want to proceed",
 		"The user doesn't want to take this action",

@@ -1,6 +1,10 @@
 package sessions
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/adapters/builtin"
+)
 
 const maxTitle = 160
 
@@ -8,9 +12,10 @@ const maxTitle = 160
 type titleRank int
 
 const (
-	noTitle      titleRank = iota
-	taskTitle              // what a subagent was told to do, which nobody typed
-	commandTitle           // a bare command, such as /clear
+	noTitle          titleRank = iota
+	placeholderTitle           // the prompts have no words to show
+	taskTitle                  // what a timer or another agent asked for, which nobody typed
+	commandTitle               // a bare command, such as /clear
 	promptTitle
 	hostTitle
 )
@@ -33,8 +38,33 @@ func (r *replay) offerPromptAsTitle(e *event) {
 		r.offerTitle(typed, commandTitle)
 	case typed != "":
 		r.offerTitle(typed, promptTitle)
-	case r.Session.Parent != "":
-		r.offerTitle(e.prompt, taskTitle)
+	case e.prompt != "":
+		r.offerGeneratedPrompt(e.prompt)
+	}
+}
+
+func (r *replay) offerGeneratedPrompt(prompt string) {
+	if subject := builtin.TraitsOf(r.Session.Agent).Subject; subject != nil {
+		r.offerTitle(subject(prompt), promptTitle)
+	}
+	task := withoutLabels(prompt)
+	isMarkup := strings.HasPrefix(task, "<") || strings.HasPrefix(task, "#")
+	if !isMarkup || r.Session.Parent != "" {
+		r.offerTitle(task, taskTitle)
+	}
+	r.offerTitle("(automatic prompt)", placeholderTitle)
+}
+
+// withoutLabels drops the times and ids in square brackets that a text starts with,
+// unless they are all of it.
+func withoutLabels(text string) string {
+	for {
+		text = strings.TrimSpace(text)
+		_, rest, _ := strings.Cut(text, "] ")
+		if !strings.HasPrefix(text, "[") || rest == "" {
+			return text
+		}
+		text = rest
 	}
 }
 

@@ -22,7 +22,8 @@ func TestATitleIsWhatAPersonTyped(t *testing.T) {
 		"the first prompt":           {"prompt.submit prompt=one\nprompt.submit prompt=two", "one"},
 		"not its expansion":          {"prompt.submit prompt=expanded typed=short", "short"},
 		"not the host's notice":      {"prompt.submit prompt=notice generated\nprompt.submit prompt=real", "real"},
-		"none, if nothing was typed": {"prompt.submit prompt=notice generated", ""},
+		"the task, if none is typed": {"prompt.submit prompt=<notice> generated\nprompt.submit prompt=task generated", "task"},
+		"never the host's markup":    {"prompt.submit prompt=<notice> generated", "(automatic prompt)"},
 		"not a bare command":         {"prompt.submit prompt=/clear\nprompt.submit prompt=real", "real"},
 		"the command, if it is all":  {"prompt.submit prompt=/init\nprompt.submit prompt=/clear", "/init"},
 		"a path is no command":       {"prompt.submit prompt=/etc/hosts\nprompt.submit prompt=two", "/etc/hosts"},
@@ -35,6 +36,22 @@ func TestATitleIsWhatAPersonTyped(t *testing.T) {
 				t.Errorf("the title is %q, want %q", s.Title, c.want)
 			}
 		})
+	}
+}
+
+func TestATitleFromAPromptThatTheHostWrote(t *testing.T) {
+	for _, c := range []struct{ agent, first, second, want string }{
+		{"claude", "Implement the following plan:\n\n# Split the parser\n\nFirst, ...", "commit this", "Split the parser"},
+		{"claude", "Why is it slow?", "Implement the following plan:\n\n# Add a cache", "Why is it slow?"},
+		{"openclaw", "[cron:1f backup] Copy the notes", "[cron:1f backup] Again", "Copy the notes"},
+	} {
+		events := script("prompt.submit prompt=a\nprompt.submit prompt=b")
+		for i, prompt := range []string{c.first, c.second} {
+			events[i].Agent, events[i].Data.Prompt = c.agent, prompt
+		}
+		if got := project(t, events).list(sessions.Filter{})[0].Title; got != c.want {
+			t.Errorf("%q: the title is %q, want %q", c.first, got, c.want)
+		}
 	}
 }
 
