@@ -59,16 +59,17 @@ func (o Override) rates() [kinds]*float64 {
 
 // A List is the table with a user's prices over it. The zero List is the table alone.
 type List struct {
-	overrides map[string]Override
+	byName map[string]Override // as the user spelled it
+	byKey  map[string]Override
 }
 
 // NewList takes a user's prices by model. A name also covers the longer forms of
 // it, such as those with a date or a provider.
 func NewList(overrides map[string]Override) List {
-	list := List{overrides: map[string]Override{}}
+	list := List{byName: map[string]Override{}, byKey: map[string]Override{}}
 	for _, model := range slices.Sorted(maps.Keys(overrides)) {
 		if override := overrides[model]; override != (Override{}) {
-			list.overrides[Key(model)] = override
+			list.byName[model], list.byKey[Key(model)] = override, override
 		}
 	}
 	return list
@@ -78,7 +79,7 @@ func NewList(overrides map[string]Override) List {
 // because they have no price.
 func (l List) Cost(s *Spend) (usd float64, unpriced int64) {
 	model := resolve(s.Model)
-	override, overridden := l.override(model.keys)
+	override, overridden := l.override(s.Model, model.keys)
 	if !overridden && s.ReportedUSD > 0 {
 		return s.ReportedUSD, 0
 	}
@@ -97,9 +98,12 @@ func (l List) Cost(s *Spend) (usd float64, unpriced int64) {
 	return usd, unpriced
 }
 
-func (l List) override(keys []string) (Override, bool) {
+func (l List) override(name string, keys []string) (Override, bool) {
+	if override, ok := l.byName[name]; ok {
+		return override, true
+	}
 	for _, key := range keys {
-		if override, ok := l.overrides[key]; ok {
+		if override, ok := l.byKey[key]; ok {
 			return override, true
 		}
 	}

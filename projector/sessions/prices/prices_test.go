@@ -126,3 +126,12 @@ func TestCost(t *testing.T) {
 		}
 	}
 }
+
+func TestOfTwoPricesThatAreSpelledAlikeTheExactOneHolds(t *testing.T) {
+	list := NewList(map[string]Override{"my-1.5": {Input: new(1.0)}, "my-1-5": {Input: new(2.0)}})
+	for model, want := range map[string]float64{"my-1.5": 1, "my-1-5": 2} {
+		if usd, _ := list.Cost(&Spend{Model: model, Input: 1e6}); usd != want {
+			t.Errorf("%s costs %v, want %v", model, usd, want)
+		}
+	}
+}
