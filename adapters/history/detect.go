@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/transcript"
@@ -45,7 +46,7 @@ func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, er
 }
 
 // whyUnreadable says why a path in a host's history is in no known format. It returns
-// nil for a file whose first record is yet to be written.
+// nil for an empty file, and for a log whose first record is still being written.
 func whyUnreadable(path, agent string) error {
 	f, _, err := transcript.OpenRegular(path)
 	if err != nil {
@@ -59,11 +60,14 @@ func whyUnreadable(path, agent string) error {
 	if _, isDatabase := asDatabase(f, nil); isDatabase {
 		return fmt.Errorf("a database without the tables that %s is known to write", agent)
 	}
+	isLog := filepath.Ext(path) == ".jsonl"
 	for record, err := range decodeAll(f) {
 		switch {
+		case filepath.Ext(path) == ".db", filepath.Ext(path) == ".sqlite":
+			return errors.New("not a SQLite database")
 		case err == nil:
 			return fmt.Errorf("JSON, but in no format that %s is known to write", agent)
-		case !record.unfinished(err):
+		case !isLog || !record.unfinished(err):
 			return fmt.Errorf("not JSON records: %w", transcript.RecordError(err))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/adapters/history"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -398,5 +399,22 @@ func TestHermesVersions(t *testing.T) {
 			dir + "s.jsonl":        log("U One.", "C a", "C b"),
 			dir + "session_s.json": snapshot("s", "telegram", "U One.", "C a", "U Two.", "C b"),
 		}, []string{`s: "One." by telegram:5 call:a call:b "Two." by telegram:5`}},
+	})
+}
+
+func TestLimitOfTheSearchForAHermesSnapshotsParent(t *testing.T) {
+	const what = "Hermes's snapshots before a continued one, among which its parent is looked for"
+	testenv.Edge(t, what, 50, func(t *testing.T, n int) bool {
+		d := disk{}
+		add := func(number int, script ...string) {
+			const format = `{"session_id":"%03d","platform":"cli","session_start":"2026-03-02T10:00:00","messages":[%s]}`
+			d[fmt.Sprintf(".hermes/sessions/session_%03d.json", number)] = fmt.Sprintf(format, number, strings.Join(hermesTalk(script...), ","))
+		}
+		add(0, "U One.", "A First.", "U Two.", "A Second.")
+		for number := 1; number < n; number++ {
+			add(number, "U Other.")
+		}
+		add(n, "U One.", "A First.", "A [CONTEXT COMPACTION] So far.", "U Three.")
+		return strings.Contains(strings.Join(d.summarize(t, "hermes"), "\n"), "from=000")
 	})
 }

@@ -77,6 +77,13 @@ func (p parser) message(m message) {
 }
 
 func (p parser) prompt(m *message) {
+	for _, part := range m.parts {
+		switch kind := part.Get("type").String(); kind {
+		case "", "text", "file", "agent", "subtask", "compaction":
+		default:
+			p.Reading.Unknown("part/" + kind)
+		}
+	}
 	prompt := promptOf(m.parts)
 	partOfType := func(kind string) int {
 		return slices.IndexFunc(m.parts, func(part normalize.Value) bool { return part.Get("type").String() == kind })

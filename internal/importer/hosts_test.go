@@ -108,3 +108,18 @@ func TestARecordedStopGainsTheTokensInItsPayload(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedDocumentOrDatabaseIsNamed(t *testing.T) {
+	for name, want := range map[string]string{
+		".hermes/sessions/session_1.json":                    "unexpected end of JSON input",
+		".local/share/opencode/storage/session/p/ses_1.json": "unexpected end of JSON input",
+		".local/share/opencode/opencode.db":                  "not a SQLite database",
+	} {
+		w := newWorld(t)
+		w.write(name, `{"id":"ses_1","messages":[{"ro`)
+		w.must(w.importer().Hosts(t.Context()))
+		if len(w.problems) != 1 || !strings.HasSuffix(w.problems[0], want) {
+			t.Errorf("%s: problems = %q", name, w.problems)
+		}
+	}
+}

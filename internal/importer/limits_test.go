@@ -37,7 +37,7 @@ func TestLimitsOfWaitingForHooks(t *testing.T) {
 }
 
 func TestLimitOfUnknownKinds(t *testing.T) {
-	testenv.Edge(t, "Unknown kinds of record that are counted by name", 200, func(t *testing.T, n int) bool {
+	testenv.Edge(t, "Unknown kinds of record that import and doctor count by name", 200, func(t *testing.T, n int) bool {
 		text := claudeTurn("a", 1, "")
 		for i := range n {
 			text += fmt.Sprintf(`{"type":"kind%d"}`+"\n", i)
