@@ -15,7 +15,7 @@ CREATE TABLE checkpoints (
 	PRIMARY KEY (session, position)
 );`
 
-// checkpointEvery is how many events lie between checkpoints. It has no effect on any answer.
+// checkpointEvery is how many events lie between checkpoints, and so in a block. It has no effect on any answer.
 var checkpointEvery = 256
 
 // A checkpoint is a replay's state before one of a session's events. The zero

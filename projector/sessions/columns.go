@@ -3,7 +3,6 @@ package sessions
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 	"time"
 
@@ -50,9 +49,6 @@ func (c *column) value() any {
 	}
 	return nil
 }
-
-// isZero reports whether the field has its type's zero value, which is what Scan makes of NULL.
-func (c *column) isZero() bool { return reflect.ValueOf(c.field).Elem().IsZero() }
 
 // Scan implements sql.Scanner. NULL leaves the field as it is.
 func (c *column) Scan(value any) error {

@@ -127,7 +127,7 @@ func TestCheckpointsChangeNoAnswer(t *testing.T) {
 	}
 }
 
-// A spoiler makes the first events of each session unreadable, and fails if they are
+// A spoiler makes a session's early blocks of events after the first unreadable, and fails if they are
 // then read, or built again.
 type spoiler struct {
 	projector.Projector
@@ -139,7 +139,7 @@ func (s spoiler) Extend(c *sqlite3.Conn) error { return s.Projector.(projector.E
 func (spoiler) Init(context.Context, *sql.Tx) error { return errors.New("a spoiled event was read") }
 
 func (s spoiler) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE events SET seq = 'spoiled' WHERE position < ?`, s.events); err != nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE event_blocks SET events = 'spoiled' WHERE position > 0 AND position < ?`, s.events); err != nil {
 		return err
 	}
 	return s.Projector.Apply(ctx, tx, batch)

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"cmp"
+	"database/sql"
 	"strings"
 	"time"
 
@@ -22,49 +23,44 @@ const (
 	maxExcerpt = 400
 )
 
-// An event is what the index needs of an envelope.
+// An event is what the index needs of an envelope. Its exported fields are stored.
 type event struct {
-	key       string
-	rank, seq int64
-	at        time.Time
-	// sortTime is at, but never before that of an earlier event in the same stream.
-	// It is set by sortEvents, and is not stored.
+	Key       string
+	Rank, Seq int64
+	Stream    stream
+	At        time.Time
+	// sortTime is At, but never before that of an earlier event in the same stream. It is set by sortEvents.
 	sortTime int64
 
-	kind                    taxonomy.Kind
-	turnID, subagent, title string
-	eventContext
+	Kind                    taxonomy.Kind
+	TurnID, Subagent, Title string
 
-	prompt, response string
-	authorship       Authorship
-	reason           string // or the type of subagent
-	outcome          envelope.Outcome
-	errorMessage     string
+	Parent, ForkedFrom             string
+	User, Machine                  string
+	Project, Cwd, Branch, Worktree string
+	Platform, Source, Model        string
+	Profile, Sender, Transcript    string
+	Headless                       bool
 
-	tool, callID           string
-	class                  taxonomy.Class
-	command, input, output string
-	paths                  []string
-	argumentsHash          int64
-	errorLines             string
-	exitCode               *int64
-	durationMS             int64
-	veto                   envelope.Veto
+	Prompt, Response string
+	Authorship       Authorship
+	Reason           string // or the type of subagent
+	Outcome          envelope.Outcome
+	ErrorMessage     string
 
-	tier         string
-	promptLength int64
-	tokens       tokens
-}
+	Tool, CallID           string
+	Class                  taxonomy.Class
+	Command, Input, Output string
+	Paths                  []string
+	ArgumentsHash          int64
+	ErrorLines             string
+	ExitCode               sql.NullInt64 // no pointer, as gob would drop one to 0
+	DurationMS             int64
+	Veto                   envelope.Veto
 
-// An eventContext is what seldom changes from one of a session's events to the next.
-type eventContext struct {
-	stream
-	forkedFrom                     string
-	parent, user, machine          string
-	project, cwd, branch, worktree string
-	platform, source, model        string
-	profile, sender, transcript    string
-	headless                       bool
+	Tier         string
+	PromptLength int64
+	Tokens       tokens
 }
 
 // A stream is the events that one seq puts in order.
@@ -73,36 +69,34 @@ type stream struct{ Via, Origin string }
 func newEvent(from *envelope.HookEventEnvelope) *event {
 	data, routing := &from.Data, &from.Routing
 	e := &event{
-		key: from.IdempotencyKey, rank: projector.Rank(from), seq: from.Seq, at: fromMillis(from.OccurredAt.UnixMilli()),
-		kind: from.Kind, turnID: from.TurnID, title: data.Title, prompt: data.Prompt, response: data.Response,
-		reason: cmp.Or(data.AgentType, data.Reason), outcome: data.Outcome, errorMessage: cmp.Or(data.Error.Message, data.Error.Type),
-		eventContext: eventContext{
-			stream: stream{from.Via, from.Origin}, forkedFrom: data.ForkedFrom, user: from.User, machine: from.Machine,
-			project: from.Project, cwd: from.Cwd, branch: from.Git.Branch, worktree: from.Git.Worktree,
-			platform: routing.Platform, source: routing.Source, model: routing.Model,
-			profile: routing.Profile, sender: routing.Sender, transcript: data.Transcript, headless: routing.Headless,
-		},
+		Key: from.IdempotencyKey, Rank: projector.Rank(from), Seq: from.Seq, At: fromMillis(from.OccurredAt.UnixMilli()),
+		Kind: from.Kind, TurnID: from.TurnID, Title: data.Title, Prompt: data.Prompt, Response: data.Response,
+		Reason: cmp.Or(data.AgentType, data.Reason), Outcome: data.Outcome, ErrorMessage: cmp.Or(data.Error.Message, data.Error.Type),
+		Stream: stream{from.Via, from.Origin}, ForkedFrom: data.ForkedFrom, User: from.User, Machine: from.Machine,
+		Project: from.Project, Cwd: from.Cwd, Branch: from.Git.Branch, Worktree: from.Git.Worktree,
+		Platform: routing.Platform, Source: routing.Source, Model: routing.Model,
+		Profile: routing.Profile, Sender: routing.Sender, Transcript: data.Transcript, Headless: routing.Headless,
 	}
 	// In a session of its own, a subagent is the one that acts.
 	if from.SubagentID != from.SessionID {
-		e.subagent = from.SubagentID
+		e.Subagent = from.SubagentID
 	}
 	if from.ParentSessionID != from.SessionID {
-		e.parent = from.ParentSessionID
+		e.Parent = from.ParentSessionID
 	}
 	switch from.Kind {
 	case taxonomy.PromptSubmit, taxonomy.TurnEnd:
-		e.authorship = newAuthorship(data.Prompt, builtin.TraitsOf(from.Agent).TypedText(data))
+		e.Authorship = newAuthorship(data.Prompt, builtin.TraitsOf(from.Agent).TypedText(data))
 	case taxonomy.ToolBefore, taxonomy.ToolAfter:
 		tool := data.Tool // a copy, since other projectors share the envelope
 		builtin.TraitsOf(from.Agent).CorrectOutcome(&tool)
 		e.setTool(&tool)
-		e.veto = envelope.Veto{Rule: data.Veto.Rule, Decision: data.Veto.Decision, Reason: data.Veto.Reason}
+		e.Veto = envelope.Veto{Rule: data.Veto.Rule, Decision: data.Veto.Decision, Reason: data.Veto.Reason}
 	case taxonomy.CompactAfter:
-		e.response = data.Message
+		e.Response = data.Message
 	}
 	if from.Kind == taxonomy.TurnUsage || from.Kind == taxonomy.TurnEnd {
-		e.tier, e.promptLength, e.tokens = string(data.Usage.Tier), prices.PromptLength(&data.Usage), newTokens(&data.Usage)
+		e.Tier, e.PromptLength, e.Tokens = string(data.Usage.Tier), prices.PromptLength(&data.Usage), newTokens(&data.Usage)
 	}
 	return e
 }
@@ -111,23 +105,26 @@ func (e *event) setTool(t *envelope.Tool) {
 	if t.Outcome == envelope.Denied {
 		t.Error = adapters.RefusalReason(t.Error)
 	}
-	e.tool, e.class, e.callID = t.Name, t.Class, t.CallID
-	e.command, e.paths = excerpt(t.Command, maxCommand), t.Paths
-	e.argumentsHash = int64(xxhash.Sum64String(t.Command) ^ xxhash.Sum64String(strings.Join(t.Paths, "\x00"))>>1)
-	if e.command == "" && len(e.paths) == 0 {
-		e.input = excerpt(string(t.Input[:min(len(t.Input), maxExcerpt+1)]), maxExcerpt)
-		e.argumentsHash = int64(xxhash.Sum64(t.Input))
+	e.Tool, e.Class, e.CallID = t.Name, t.Class, t.CallID
+	e.Command, e.Paths = excerpt(t.Command, maxCommand), t.Paths
+	e.ArgumentsHash = int64(xxhash.Sum64String(t.Command) ^ xxhash.Sum64String(strings.Join(t.Paths, "\x00"))>>1)
+	if e.Command == "" && len(e.Paths) == 0 {
+		e.Input = excerpt(string(t.Input[:min(len(t.Input), maxExcerpt+1)]), maxExcerpt)
+		e.ArgumentsHash = int64(xxhash.Sum64(t.Input))
 	}
-	e.outcome, e.errorMessage, e.output = t.Outcome, excerpt(t.Error, maxExcerpt), excerpt(t.Output, maxExcerpt)
-	e.exitCode, e.durationMS = t.ExitCode, min(t.DurationMS, maxAmount)
-	exitedBadly := t.ExitCode != nil && *t.ExitCode != 0
-	if e.outcome == "" && (t.Error != "" || exitedBadly) {
-		e.outcome = envelope.Failed
+	e.Outcome, e.ErrorMessage, e.Output = t.Outcome, excerpt(t.Error, maxExcerpt), excerpt(t.Output, maxExcerpt)
+	e.DurationMS = min(t.DurationMS, maxAmount)
+	if t.ExitCode != nil {
+		e.ExitCode = sql.NullInt64{Int64: *t.ExitCode, Valid: true}
 	}
-	e.errorLines = errorLines(t, e.outcome)
+	exitedBadly := e.ExitCode.Int64 != 0
+	if e.Outcome == "" && (t.Error != "" || exitedBadly) {
+		e.Outcome = envelope.Failed
+	}
+	e.ErrorLines = errorLines(t, e.Outcome)
 }
 
-func (e *event) isCall() bool { return e.kind == taxonomy.ToolBefore || e.kind == taxonomy.ToolAfter }
+func (e *event) isCall() bool { return e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter }
 
 // excerpt returns the start of s, marked if that is not all of it.
 func excerpt(s string, n int) string {

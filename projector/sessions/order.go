@@ -30,29 +30,29 @@ func (c cursors) index(s stream) int {
 }
 
 func (c *cursors) advance(e *event) {
-	if i := c.index(e.stream); i >= 0 {
+	if i := c.index(e.Stream); i >= 0 {
 		*c = slices.Delete(*c, i, i+1)
 	}
-	*c = append(*c, cursor{e.stream, e.seq, e.sortTime})
+	*c = append(*c, cursor{e.Stream, e.Seq, e.sortTime})
 }
 
 // sortEvents puts events in order, and reports whether they all come after the cursors.
 func sortEvents(events []*event, from cursors) (allAfter bool) {
 	slices.SortFunc(events, func(a, b *event) int {
-		if order := cmp.Or(compareStreams(a.stream, b.stream), cmp.Compare(a.seq, b.seq)); order != 0 {
+		if order := cmp.Or(compareStreams(a.Stream, b.Stream), cmp.Compare(a.Seq, b.Seq)); order != 0 {
 			return order
 		}
-		return cmp.Or(a.at.Compare(b.at), strings.Compare(a.key, b.key))
+		return cmp.Or(a.At.Compare(b.At), strings.Compare(a.Key, b.Key))
 	})
 	// Once no stream's clock runs backwards, a stable sort by time is the merge.
 	allAfter = true
 	for i, e := range events {
-		e.sortTime = e.at.UnixMilli()
-		if i > 0 && events[i-1].stream == e.stream {
+		e.sortTime = e.At.UnixMilli()
+		if i > 0 && events[i-1].Stream == e.Stream {
 			e.sortTime = max(e.sortTime, events[i-1].sortTime)
-		} else if j := from.index(e.stream); j >= 0 {
+		} else if j := from.index(e.Stream); j >= 0 {
 			e.sortTime = max(e.sortTime, from[j].SortTime)
-			allAfter = allAfter && e.seq > from[j].Seq
+			allAfter = allAfter && e.Seq > from[j].Seq
 		}
 	}
 	slices.SortStableFunc(events, func(a, b *event) int { return cmp.Compare(a.sortTime, b.sortTime) })
@@ -60,5 +60,5 @@ func sortEvents(events []*event, from cursors) (allAfter bool) {
 		return allAfter
 	}
 	last, next := from[len(from)-1], events[0]
-	return allAfter && cmp.Or(cmp.Compare(next.sortTime, last.SortTime), compareStreams(next.stream, last.Stream)) >= 0
+	return allAfter && cmp.Or(cmp.Compare(next.sortTime, last.SortTime), compareStreams(next.Stream, last.Stream)) >= 0
 }

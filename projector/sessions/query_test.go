@@ -140,7 +140,7 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 
 func deepEqual[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
 
-// The first events are made unreadable, so any work on them would show.
+// The early blocks after the first are made unreadable, so any work on them would show.
 func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
 	for name, lines := range map[string]string{
 		"many turns": strings.Repeat("prompt.submit\ntool.before\ntool.after\nturn.end\n", 500),

@@ -48,11 +48,11 @@ func newReplay(s state) *replay {
 func (r *replay) apply(e *event) {
 	r.Cursors.advance(e)
 	r.describeSession(e)
-	switch e.kind {
+	switch e.Kind {
 	case taxonomy.SessionStart:
 		r.startSession(e)
 	case taxonomy.SessionEnd:
-		r.Session.EndedAt = e.at
+		r.Session.EndedAt = e.At
 		r.addStep(e, nil, "")
 	case taxonomy.PromptSubmit:
 		r.submitPrompt(e)
@@ -60,7 +60,7 @@ func (r *replay) apply(e *event) {
 		r.addMessage(e)
 	case taxonomy.TurnEnd:
 		r.endTurn(e)
-		if e.tokens != (tokens{}) { // the host counts a whole turn at its end
+		if e.Tokens != (tokens{}) { // the host counts a whole turn at its end
 			r.addUsage(e)
 		}
 	case taxonomy.TurnUsage:
@@ -72,12 +72,12 @@ func (r *replay) apply(e *event) {
 	case taxonomy.SubagentStart, taxonomy.SubagentEnd:
 		r.addSubagentStep(e)
 	case taxonomy.CompactBefore, taxonomy.CompactAfter:
-		r.addStep(e, r.runningTurn(), e.response)
+		r.addStep(e, r.runningTurn(), e.Response)
 	case taxonomy.Error:
 		r.addError(e)
 	}
-	if e.Via == "" || e.isCall() {
-		r.LastKind = e.kind
+	if e.Stream.Via == "" || e.isCall() {
+		r.LastKind = e.Kind
 	}
 }
 
@@ -85,41 +85,41 @@ func (r *replay) apply(e *event) {
 func (r *replay) describeSession(e *event) {
 	s := &r.Session
 	if s.Events == 0 {
-		s.FirstEventAt, s.StartedAt, s.ActiveAt = e.at, e.at, e.at
+		s.FirstEventAt, s.StartedAt, s.ActiveAt = e.At, e.At, e.At
 	}
 	s.Events++
-	if e.at.Before(s.StartedAt) {
-		s.StartedAt = e.at
+	if e.At.Before(s.StartedAt) {
+		s.StartedAt = e.At
 	}
-	s.ActiveAt = later(s.ActiveAt, e.at)
-	setOnce(&s.Project, e.project)
-	setOnce(&s.Cwd, e.cwd)
-	setOnce(&s.User, e.user)
-	setOnce(&s.Machine, e.machine)
-	setOnce(&s.Platform, e.platform)
-	setOnce(&s.Source, e.source)
-	setOnce(&s.Profile, e.profile)
-	setOnce(&s.Sender, e.sender)
-	if e.model != "" && len(s.Models) < maxModels && !slices.Contains(s.Models, e.model) {
-		s.Models = append(s.Models, e.model)
+	s.ActiveAt = later(s.ActiveAt, e.At)
+	setOnce(&s.Project, e.Project)
+	setOnce(&s.Cwd, e.Cwd)
+	setOnce(&s.User, e.User)
+	setOnce(&s.Machine, e.Machine)
+	setOnce(&s.Platform, e.Platform)
+	setOnce(&s.Source, e.Source)
+	setOnce(&s.Profile, e.Profile)
+	setOnce(&s.Sender, e.Sender)
+	if e.Model != "" && len(s.Models) < maxModels && !slices.Contains(s.Models, e.Model) {
+		s.Models = append(s.Models, e.Model)
 	}
 	if e.isCall() && builtin.TraitsOf(s.Agent).ParentInCalls {
-		setOnce(&s.Parent, e.parent)
+		setOnce(&s.Parent, e.Parent)
 	}
 
-	aboutSubagent := e.subagent != "" || e.kind == taxonomy.SubagentStart || e.kind == taxonomy.SubagentEnd
+	aboutSubagent := e.Subagent != "" || e.Kind == taxonomy.SubagentStart || e.Kind == taxonomy.SubagentEnd
 	if aboutSubagent {
 		return
 	}
-	setOnce(&s.Parent, e.parent)
-	setOnce(&s.ForkedFrom, e.forkedFrom)
-	s.Headless = s.Headless || e.headless
-	s.Model = cmp.Or(e.model, s.Model)
-	s.Transcript = cmp.Or(e.transcript, s.Transcript)
-	if e.project == s.Project {
-		s.Branch = cmp.Or(e.branch, s.Branch)
+	setOnce(&s.Parent, e.Parent)
+	setOnce(&s.ForkedFrom, e.ForkedFrom)
+	s.Headless = s.Headless || e.Headless
+	s.Model = cmp.Or(e.Model, s.Model)
+	s.Transcript = cmp.Or(e.Transcript, s.Transcript)
+	if e.Project == s.Project {
+		s.Branch = cmp.Or(e.Branch, s.Branch)
 	}
-	r.offerTitle(e.title, hostTitle)
+	r.offerTitle(e.Title, hostTitle)
 }
 
 func setOnce(field *string, value string) {
@@ -136,11 +136,11 @@ func later(a, b time.Time) time.Time {
 }
 
 func (r *replay) startSession(e *event) {
-	if e.reason == "compact" { // the host goes on, with a shorter conversation
+	if e.Reason == "compact" { // the host goes on, with a shorter conversation
 		return
 	}
 	r.reopenSession()
-	if r.Started && (r.Worked || e.reason == "resume") {
+	if r.Started && (r.Worked || e.Reason == "resume") {
 		r.Session.Resumes++ // after a host that died
 	}
 	r.Started, r.Worked = true, false
@@ -157,13 +157,13 @@ func (r *replay) reopenSession() {
 }
 
 func (r *replay) addSubagentStep(e *event) {
-	isAnonymousEnd := e.kind == taxonomy.SubagentEnd && e.reason == "" && e.prompt == ""
+	isAnonymousEnd := e.Kind == taxonomy.SubagentEnd && e.Reason == "" && e.Prompt == ""
 	if isAnonymousEnd && r.runningTurn() == nil {
 		return // one of the host's own helpers, such as the one that compacts
 	}
-	text := e.prompt
-	if e.kind == taxonomy.SubagentEnd {
-		text = e.response
+	text := e.Prompt
+	if e.Kind == taxonomy.SubagentEnd {
+		text = e.Response
 	}
 	t := r.namedOrLastTurn(e)
 	r.addStep(e, t, text)
@@ -172,10 +172,10 @@ func (r *replay) addSubagentStep(e *event) {
 
 func (r *replay) addError(e *event) {
 	t := r.runningTurn()
-	if t != nil && e.subagent == "" {
+	if t != nil && e.Subagent == "" {
 		t.Outcome = envelope.Failed // unless the turn goes on
 	}
-	t.addErrors(excerpt(e.errorMessage, maxExcerpt))
+	t.addErrors(excerpt(e.ErrorMessage, maxExcerpt))
 	r.addStep(e, t, "")
 }
 
@@ -187,25 +187,25 @@ func (r *replay) nextStep(e *event, kind taxonomy.Kind, t *turn) Step {
 		t.markActive(e)
 	}
 	return Step{
-		Number: r.Session.Steps, Kind: kind, At: e.at, Key: e.key, Turn: t.number(), Subagent: e.subagent,
-		Platform: cmp.Or(e.platform, r.Session.Platform), Model: r.modelOf(e), Reason: e.reason,
+		Number: r.Session.Steps, Kind: kind, At: e.At, Key: e.Key, Turn: t.number(), Subagent: e.Subagent,
+		Platform: cmp.Or(e.Platform, r.Session.Platform), Model: r.modelOf(e), Reason: e.Reason,
 	}
 }
 
 // addStep adds a step that is neither a prompt nor a call.
 func (r *replay) addStep(e *event, t *turn, text string) {
-	s := &step{r.nextStep(e, e.kind, t)}
-	s.Text, s.Outcome, s.Error = text, e.outcome, e.errorMessage
+	s := &step{r.nextStep(e, e.Kind, t)}
+	s.Text, s.Outcome, s.Error = text, e.Outcome, e.ErrorMessage
 	r.steps = append(r.steps, s)
 }
 
 func (r *replay) addPromptStep(e *event, t *turn) {
 	s := &step{r.nextStep(e, taxonomy.PromptSubmit, t)}
-	s.Text, s.Authorship = e.prompt, e.authorship
+	s.Text, s.Authorship = e.Prompt, e.Authorship
 	r.steps = append(r.steps, s)
 }
 
-func (r *replay) modelOf(e *event) string { return cmp.Or(e.model, r.Session.Model) }
+func (r *replay) modelOf(e *event) string { return cmp.Or(e.Model, r.Session.Model) }
 
 // count adds to the session, and to a turn if there is one.
 func (r *replay) count(t *turn, c Counts) {

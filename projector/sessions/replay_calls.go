@@ -65,42 +65,44 @@ func (r *replay) beforeTool(e *event) {
 		return
 	}
 	c := r.beginCall(e)
-	if e.veto.Rule != "" {
-		c.Call.Veto = e.veto
+	if e.Veto.Rule != "" {
+		c.Call.Veto = e.Veto
 	}
 	if c.Call.vetoed() {
 		r.setOutcome(c, envelope.Denied, 0)
-		r.numberedTurn(c.Turn).addErrors(excerpt(e.veto.Reason, maxErrorLine))
+		r.numberedTurn(c.Turn).addErrors(excerpt(e.Veto.Reason, maxErrorLine))
 	}
 }
 
 func (r *replay) afterTool(e *event) {
 	c := cmp.Or(r.callAnsweredBy(e), r.callFromOtherStream(e))
-	duration := e.durationMS
+	duration := e.DurationMS
 	switch {
 	case c == nil:
 		c = r.beginCall(e)
 	case c.Call.answered():
 		duration = cmp.Or(c.Call.DurationMS, duration)
-	case duration == 0 && c.Stream == e.stream:
+	case duration == 0 && c.Stream == e.Stream:
 		if !c.Call.vetoed() {
-			duration = max(e.at.UnixMilli()-c.At.UnixMilli(), 0)
+			duration = max(e.At.UnixMilli()-c.At.UnixMilli(), 0)
 		}
 	}
-	outcome := cmp.Or(e.outcome, c.Outcome)
+	outcome := cmp.Or(e.Outcome, c.Outcome)
 	if c.Call.vetoed() && outcome != envelope.OK { // to most hosts a denial is just an error
 		outcome, duration = envelope.Denied, 0
 	}
 	if !c.Call.answered() {
-		c.Call.ResultKey, c.Call.EndedAt = e.key, e.at
+		c.Call.ResultKey, c.Call.EndedAt = e.Key, e.At
 	}
-	setOnce(&c.Error, e.errorMessage)
-	setOnce(&c.Call.Output, e.output)
-	c.Call.ExitCode = cmp.Or(e.exitCode, c.Call.ExitCode)
+	setOnce(&c.Error, e.ErrorMessage)
+	setOnce(&c.Call.Output, e.Output)
+	if e.ExitCode.Valid {
+		c.Call.ExitCode = new(e.ExitCode.Int64)
+	}
 	r.setOutcome(c, outcome, duration)
 
 	t := r.numberedTurn(c.Turn)
-	t.addErrors(e.errorLines)
+	t.addErrors(e.ErrorLines)
 	t.markActive(e)
 }
 
@@ -119,11 +121,11 @@ func (r *replay) setOutcome(c *call, outcome envelope.Outcome, duration int64) {
 
 // callFromOtherStream returns the call that e is about, if another stream recorded it first.
 func (r *replay) callFromOtherStream(e *event) *call {
-	if e.callID == "" {
+	if e.CallID == "" {
 		return nil
 	}
 	for _, c := range slices.Backward(r.OpenCalls) {
-		if c.Call.ID == e.callID && c.Stream != e.stream && c.Turn == r.namedOrLastTurn(e).number() {
+		if c.Call.ID == e.CallID && c.Stream != e.Stream && c.Turn == r.namedOrLastTurn(e).number() {
 			return c
 		}
 	}
@@ -175,16 +177,16 @@ const (
 func (c *call) matchWith(e *event, turn int) callMatch {
 	match := noMatch
 	switch {
-	case c.Call.ID != "" && e.callID != "":
-		if c.Call.ID == e.callID {
+	case c.Call.ID != "" && e.CallID != "":
+		if c.Call.ID == e.CallID {
 			match = sameID
 		}
-	case c.Turn == turn && c.Subagent == e.subagent && strings.EqualFold(c.Call.Name, e.tool):
-		if !c.Call.vetoed() || e.outcome != envelope.OK {
+	case c.Turn == turn && c.Subagent == e.Subagent && strings.EqualFold(c.Call.Name, e.Tool):
+		if !c.Call.vetoed() || e.Outcome != envelope.OK {
 			match = sameTool
 		}
 	}
-	if match != noMatch && c.ArgumentsHash == e.argumentsHash {
+	if match != noMatch && c.ArgumentsHash == e.ArgumentsHash {
 		return sameArguments
 	}
 	return match
@@ -192,17 +194,17 @@ func (c *call) matchWith(e *event, turn int) callMatch {
 
 func (r *replay) beginCall(e *event) *call {
 	t := r.findOrBeginTurn(e)
-	c := &call{Step: r.nextStep(e, ToolCall, t), Stream: e.stream, Group: r.CallGroup, ArgumentsHash: e.argumentsHash}
-	c.Call = &Call{Name: e.tool, Class: e.class, ID: e.callID, Command: e.command, Paths: e.paths, Input: e.input}
-	c.Presumed = !c.Call.writes() || !builtin.TraitsOf(r.Session.Agent).ExpectsResult(e.Via)
+	c := &call{Step: r.nextStep(e, ToolCall, t), Stream: e.Stream, Group: r.CallGroup, ArgumentsHash: e.ArgumentsHash}
+	c.Call = &Call{Name: e.Tool, Class: e.Class, ID: e.CallID, Command: e.Command, Paths: e.Paths, Input: e.Input}
+	c.Presumed = !c.Call.writes() || !builtin.TraitsOf(r.Session.Agent).ExpectsResult(e.Stream.Via)
 	c.Call.Changed = c.Call.writes() && c.succeeded()
-	for _, path := range e.paths {
-		c.Files = append(c.Files, locate(path, cmp.Or(e.cwd, r.Session.Cwd), e.worktree))
+	for _, path := range e.Paths {
+		c.Files = append(c.Files, locate(path, cmp.Or(e.Cwd, r.Session.Cwd), e.Worktree))
 	}
 	if t != nil {
-		t.Commands.add(e.command)
+		t.Commands.add(e.Command)
 		for i, file := range c.Files {
-			t.Files.add(cmp.Or(file.InProject, e.paths[i]))
+			t.Files.add(cmp.Or(file.InProject, e.Paths[i]))
 		}
 	}
 	r.count(t, c.counts())

@@ -59,7 +59,7 @@ func (t *turn) number() int {
 
 func (t *turn) markActive(e *event) {
 	if t != nil {
-		t.ActiveAt = later(t.ActiveAt, e.at)
+		t.ActiveAt = later(t.ActiveAt, e.At)
 	}
 }
 
@@ -122,19 +122,19 @@ func (r *replay) numberedTurn(number int) *turn {
 	return nil
 }
 
-func (r *replay) namedOrLastTurn(e *event) *turn { return cmp.Or(r.namedTurn(e.turnID), r.lastTurn()) }
+func (r *replay) namedOrLastTurn(e *event) *turn { return cmp.Or(r.namedTurn(e.TurnID), r.lastTurn()) }
 
 // findTurn returns the turn that e is part of, or nil if e is its first event.
 // A subagent's turn ids are its own.
 func (r *replay) findTurn(e *event) *turn {
-	if e.turnID == "" || e.subagent != "" {
+	if e.TurnID == "" || e.Subagent != "" {
 		return r.namedOrLastTurn(e)
 	}
-	if t := r.namedTurn(e.turnID); t != nil {
+	if t := r.namedTurn(e.TurnID); t != nil {
 		return t
 	}
 	if t := r.runningTurn(); t != nil && t.HostID == "" {
-		t.HostID = e.turnID
+		t.HostID = e.TurnID
 		return t
 	}
 	return nil
@@ -144,7 +144,7 @@ func (r *replay) findTurn(e *event) *turn {
 // prompt was missed. A subagent begins none.
 func (r *replay) findOrBeginTurn(e *event) *turn {
 	t := r.findTurn(e)
-	if e.subagent != "" {
+	if e.Subagent != "" {
 		return t
 	}
 	if t == nil {
@@ -153,8 +153,8 @@ func (r *replay) findOrBeginTurn(e *event) *turn {
 	if !t.ended() {
 		t.Outcome = "" // it has recovered from any error
 	}
-	setOnce(&t.Project, e.project)
-	t.Model = cmp.Or(e.model, t.Model)
+	setOnce(&t.Project, e.Project)
+	t.Model = cmp.Or(e.Model, t.Model)
 	return t
 }
 
@@ -164,10 +164,10 @@ func (r *replay) beginTurn(e *event) *turn {
 	r.Worked = r.Started
 	t := &turn{
 		Turn: Turn{
-			Number: r.Session.Turns, ID: cmp.Or(e.turnID, e.key), Step: r.Session.Steps + 1, LastStep: r.Session.Steps,
-			StartedAt: e.at, ActiveAt: e.at, Model: r.modelOf(e),
+			Number: r.Session.Turns, ID: cmp.Or(e.TurnID, e.Key), Step: r.Session.Steps + 1, LastStep: r.Session.Steps,
+			StartedAt: e.At, ActiveAt: e.At, Model: r.modelOf(e),
 		},
-		HostID: e.turnID, Project: cmp.Or(e.project, r.Session.Project), FirstModel: r.modelOf(e), Stream: e.stream,
+		HostID: e.TurnID, Project: cmp.Or(e.Project, r.Session.Project), FirstModel: r.modelOf(e), Stream: e.Stream,
 	}
 	r.claimEarlyUsage(t)
 	if len(r.OpenTurns) == maxOpenTurns {
@@ -179,18 +179,18 @@ func (r *replay) beginTurn(e *event) *turn {
 }
 
 func (r *replay) submitPrompt(e *event) {
-	if e.subagent != "" {
+	if e.Subagent != "" {
 		t := r.namedOrLastTurn(e)
 		r.addPromptStep(e, t)
-		t.addMessage(e.prompt)
+		t.addMessage(e.Prompt)
 		return
 	}
-	t := r.namedTurn(e.turnID)
+	t := r.namedTurn(e.TurnID)
 	if running := r.runningTurn(); t == nil && running != nil {
-		idsConflict := running.HostID != "" && e.turnID != ""
+		idsConflict := running.HostID != "" && e.TurnID != ""
 		if running.hasPromptFromOtherStream(e) && !idsConflict {
 			t = running
-			setOnce(&t.HostID, e.turnID)
+			setOnce(&t.HostID, e.TurnID)
 		}
 	}
 	switch {
@@ -201,7 +201,7 @@ func (r *replay) submitPrompt(e *event) {
 	case t.hasPromptFromOtherStream(e):
 	case t.ended():
 		r.setPrompt(e, r.beginTurn(e))
-	case t.Prompt != e.prompt:
+	case t.Prompt != e.Prompt:
 		r.extendPrompt(e, t)
 	}
 }
@@ -209,19 +209,19 @@ func (r *replay) submitPrompt(e *event) {
 // hasPromptFromOtherStream reports whether e is a second record of the turn's
 // prompt, which both the hook and the transcript may have.
 func (t *turn) hasPromptFromOtherStream(e *event) bool {
-	return t.Stream != e.stream && t.Prompt == e.prompt
+	return t.Stream != e.Stream && t.Prompt == e.Prompt
 }
 
 func (r *replay) setPrompt(e *event, t *turn) {
-	t.Prompt, t.Authorship, t.HasPrompt = e.prompt, e.authorship, true
+	t.Prompt, t.Authorship, t.HasPrompt = e.Prompt, e.Authorship, true
 	r.offerPromptAsTitle(e)
 	r.addPromptStep(e, t)
 }
 
 // extendPrompt adds what was sent while the agent worked.
 func (r *replay) extendPrompt(e *event, t *turn) {
-	typed := textx.Join("\n\n", excerpt(t.TypedOf(t.Prompt), envelope.MaxLine), e.authorship.TypedOf(e.prompt))
-	t.Prompt = excerpt(t.Prompt, envelope.MaxLine) + "\n\n" + e.prompt
+	typed := textx.Join("\n\n", excerpt(t.TypedOf(t.Prompt), envelope.MaxLine), e.Authorship.TypedOf(e.Prompt))
+	t.Prompt = excerpt(t.Prompt, envelope.MaxLine) + "\n\n" + e.Prompt
 	t.Authorship = newAuthorship(t.Prompt, typed)
 	r.offerPromptAsTitle(e)
 	r.addPromptStep(e, t)
@@ -230,40 +230,40 @@ func (r *replay) extendPrompt(e *event, t *turn) {
 func (r *replay) addMessage(e *event) {
 	t := r.findOrBeginTurn(e)
 	switch {
-	case e.subagent != "":
-		t.addMessage(e.response)
-	case e.response == "" || e.response == t.Response:
+	case e.Subagent != "":
+		t.addMessage(e.Response)
+	case e.Response == "" || e.Response == t.Response:
 		return
 	default:
-		t.setResponse(e.response)
+		t.setResponse(e.Response)
 	}
-	r.addStep(e, t, e.response)
+	r.addStep(e, t, e.Response)
 }
 
 func (r *replay) endTurn(e *event) {
 	t := r.findTurn(e)
-	if e.subagent != "" {
-		r.addStep(e, t, e.response)
-		t.addMessage(e.response)
+	if e.Subagent != "" {
+		r.addStep(e, t, e.Response)
+		t.addMessage(e.Response)
 		return
 	}
 	if t == nil || !t.endsWith(e) {
 		t = r.beginTurn(e)
 		t.BegunByEnd = true
 	}
-	if e.prompt != "" && !t.HasPrompt {
+	if e.Prompt != "" && !t.HasPrompt {
 		r.setPrompt(e, t)
 	}
 	var newResponse string
-	if e.response != t.Response {
-		newResponse = e.response
+	if e.Response != t.Response {
+		newResponse = e.Response
 	}
-	t.setResponse(e.response)
-	t.addErrors(excerpt(e.errorMessage, maxExcerpt))
-	t.EndedAt = later(t.StartedAt, e.at)
-	t.Outcome = cmp.Or(e.outcome, t.Outcome)
-	t.Model = cmp.Or(e.model, t.Model)
-	setOnce(&t.Project, e.project)
+	t.setResponse(e.Response)
+	t.addErrors(excerpt(e.ErrorMessage, maxExcerpt))
+	t.EndedAt = later(t.StartedAt, e.At)
+	t.Outcome = cmp.Or(e.Outcome, t.Outcome)
+	t.Model = cmp.Or(e.Model, t.Model)
+	setOnce(&t.Project, e.Project)
 	r.addStep(e, t, newResponse)
 }
 
@@ -271,10 +271,10 @@ func (r *replay) endTurn(e *event) {
 // the next. A turn ends twice where a hook made the agent go on.
 func (t *turn) endsWith(e *event) bool {
 	switch {
-	case e.prompt != "" && t.HasPrompt && t.Prompt != e.prompt:
+	case e.Prompt != "" && t.HasPrompt && t.Prompt != e.Prompt:
 		return false
-	case e.turnID != "" || !t.ended():
+	case e.TurnID != "" || !t.ended():
 		return true
 	}
-	return e.prompt == "" && !t.BegunByEnd
+	return e.Prompt == "" && !t.BegunByEnd
 }

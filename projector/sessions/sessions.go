@@ -11,11 +11,14 @@
 // Each table is declared in the file that queries it. Times are Unix milliseconds,
 // lists are JSON arrays, and a column named session holds an id of sessions.
 //
-// The events table has what the index needs of each event, in the session's true
-// order. Replaying those events gives the rows of sessions, turns, steps, calls,
-// usage, files and subagents. Events come late and get revised, so an update
-// replays the session's end without and with the new events, and writes the rows
-// that differ. It starts from a checkpoint, and costs the same in a session of any length.
+// Replaying a session's events in their true order gives the plain rows of sessions,
+// turns, steps, calls, usage, files and subagents. Events come late and get revised,
+// so an update replays the session's end without and with the new events, and writes
+// the rows that differ. It starts from a checkpoint, and costs the same in a session
+// of any length.
+//
+// The events themselves are never queried, and are kept in blocks. A row for each
+// took 14 µs an event against 5, which alone broke rebuild's aim of twice jq's speed.
 //
 // Statistics are a GROUP BY over two summary tables. A million generated events
 // make over half a million rows of calls, turns and usage, which activity reduces
@@ -48,7 +51,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 10
+const version = 11
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable

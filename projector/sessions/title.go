@@ -32,14 +32,14 @@ func (r *replay) offerTitle(text string, rank titleRank) {
 }
 
 func (r *replay) offerPromptAsTitle(e *event) {
-	typed := e.authorship.TypedOf(e.prompt)
+	typed := e.Authorship.TypedOf(e.Prompt)
 	switch {
 	case isBareCommand(typed):
 		r.offerTitle(typed, commandTitle)
 	case typed != "":
 		r.offerTitle(typed, promptTitle)
-	case e.prompt != "":
-		r.offerGeneratedPrompt(e.prompt)
+	case e.Prompt != "":
+		r.offerGeneratedPrompt(e.Prompt)
 	}
 }
 

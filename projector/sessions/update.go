@@ -12,13 +12,11 @@ type update struct {
 	key     sessionKey
 	session int64 // its id
 	stored  int   // how many events it had
-
-	contextIDs map[eventContext]int64
 }
 
 // updateSession replays the end of a session without and with some events, and writes what differs.
 func (w *writer) updateSession(key sessionKey, events []*event) {
-	u := &update{writer: w, key: key, contextIDs: map[eventContext]int64{}}
+	u := &update{writer: w, key: key}
 	u.findSession()
 	added, firstReplaced := u.dropDuplicates(events)
 	if len(added) == 0 {
@@ -55,19 +53,15 @@ func (u *update) findSession() {
 // of them replaces, which is past the end if there is none.
 func (u *update) dropDuplicates(events []*event) (added map[string]*event, firstReplaced int) {
 	added = make(map[string]*event, len(events))
-	keys := make([]string, 0, len(events))
 	for _, e := range events {
-		other := added[e.key]
-		if other == nil {
-			keys = append(keys, e.key)
-		}
-		if other == nil || e.rank > other.rank {
-			added[e.key] = e
+		other := added[e.Key]
+		if other == nil || e.Rank > other.Rank {
+			added[e.Key] = e
 		}
 	}
 	firstReplaced = u.stored
-	for _, stored := range u.findStored(keys) {
-		if added[stored.key].rank > stored.rank {
+	for _, stored := range u.findStored(added) {
+		if added[stored.key].Rank > stored.rank {
 			firstReplaced = min(firstReplaced, stored.position)
 		} else {
 			delete(added, stored.key)
@@ -86,8 +80,8 @@ type tail struct {
 func (u *update) findTail(added map[string]*event, position int) *tail {
 	for stride := 1; ; stride *= 2 {
 		t := &tail{start: u.checkpointUpTo(position)}
-		t.before = u.readEvents(t.start.position)
-		t.after = slices.DeleteFunc(slices.Clone(t.before), func(e *event) bool { return added[e.key] != nil })
+		t.before = u.readEvents(t.start.position, u.stored)
+		t.after = slices.DeleteFunc(slices.Clone(t.before), func(e *event) bool { return added[e.Key] != nil })
 		for _, e := range added {
 			t.after = append(t.after, e)
 		}

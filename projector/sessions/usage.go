@@ -103,16 +103,16 @@ func (u *update) writeUsage(before, after *replay) {
 func (r *replay) addUsage(e *event) {
 	model := r.modelOf(e)
 	u := &usage{
-		Position: r.Session.Events - 1, At: e.at, Tokens: e.tokens, HostTurnID: e.turnID,
-		Key: priceKey{Model: model, Tier: e.tier, Band: prices.Band(model, e.promptLength), Reported: e.tokens.ReportedNanoUSD > 0},
+		Position: r.Session.Events - 1, At: e.At, Tokens: e.Tokens, HostTurnID: e.TurnID,
+		Key: priceKey{Model: model, Tier: e.Tier, Band: prices.Band(model, e.PromptLength), Reported: e.Tokens.ReportedNanoUSD > 0},
 	}
 	r.usage = append(r.usage, u)
 
 	// A usage names a turn that has not begun when hooks' payloads are imported
 	// later than their transcript says they were fired.
 	t := r.namedOrLastTurn(e)
-	namesTurn := e.turnID != "" && e.subagent == ""
-	isOtherTurn := t == nil || t.HostID != "" && t.HostID != e.turnID
+	namesTurn := e.TurnID != "" && e.Subagent == ""
+	isOtherTurn := t == nil || t.HostID != "" && t.HostID != e.TurnID
 	if namesTurn && isOtherTurn {
 		t = nil
 		if len(r.EarlyUsage) == maxEarlyUsage {
@@ -120,8 +120,8 @@ func (r *replay) addUsage(e *event) {
 		}
 		r.EarlyUsage = append(r.EarlyUsage, u)
 	}
-	if t != nil && e.subagent == "" {
-		t.Model = cmp.Or(e.model, t.Model)
+	if t != nil && e.Subagent == "" {
+		t.Model = cmp.Or(e.Model, t.Model)
 	}
 	u.Turn = t.number()
 	r.count(t, u.Tokens.counts())

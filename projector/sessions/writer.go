@@ -49,17 +49,15 @@ type writer struct {
 	err    error
 	search searchChanges
 
-	inserts map[insertKey]string
-	// These are reused from row to row.
-	args  []any
-	given []column
+	inserts map[string]string // by table
+	args    []any             // reused from row to row
 }
 
 func newWriter(ctx context.Context, tx *sql.Tx) *writer {
 	return &writer{
 		statements: newStatements(ctx, tx),
 		search:     newSearchChanges(),
-		inserts:    map[insertKey]string{},
+		inserts:    map[string]string{},
 	}
 }
 
@@ -89,38 +87,13 @@ func (w *writer) exec(query string, args ...any) (id int64) {
 	return id
 }
 
-// An insertKey identifies the statement that writes some of a table's columns.
-type insertKey struct {
-	table   string
-	omitted uint64 // a bit for each column
-}
-
 // replace writes a row, in place of any with the same key, and returns its id.
 // All calls for one table must give the same columns.
 func (w *writer) replace(table string, columns ...[]column) (id int64) {
-	key := insertKey{table: table}
-	if w.inserts[key] == "" {
-		w.inserts[key] = "REPLACE " + into(table, slices.Concat(columns...))
+	if w.inserts[table] == "" {
+		w.inserts[table] = "REPLACE " + into(table, slices.Concat(columns...))
 	}
-	return w.exec(w.inserts[key], w.values(columns...)...)
-}
-
-// insertNonZero adds a row of at most 64 columns, and leaves out those that are zero,
-// except for the first few, its key. Binding a value is most of the cost of an insert.
-func (w *writer) insertNonZero(table string, keyColumns int, columns []column) {
-	key := insertKey{table: table}
-	w.given = w.given[:0]
-	for i := range columns {
-		if i >= keyColumns && columns[i].isZero() {
-			key.omitted |= 1 << i
-		} else {
-			w.given = append(w.given, columns[i])
-		}
-	}
-	if w.inserts[key] == "" {
-		w.inserts[key] = "INSERT " + into(table, w.given)
-	}
-	w.exec(w.inserts[key], w.values(w.given)...)
+	return w.exec(w.inserts[table], w.values(columns...)...)
 }
 
 // values returns the columns' values, in a slice that the next call reuses.
