@@ -40,14 +40,14 @@ func NoAnswer(out adapters.HostOutput) error {
 
 // CallPlugin makes a model call through the command "hookledger" that our plugin
 // adds to a host. The plugin reads one JSON object from stdin, and prints one.
-func CallPlugin(call *adapters.ModelCall, agent string) (adapters.ModelReply, error) {
+func CallPlugin(call *adapters.ModelCall, agent string, env ...string) (adapters.ModelReply, error) {
 	request, err := json.Marshal(map[string]any{
 		"system": call.System, "prompt": call.Prompt, "model": call.Model, "max_tokens": call.MaxTokens,
 	})
 	if err != nil {
 		return adapters.ModelReply{}, err
 	}
-	out := call.Run(adapters.HostCommand{Args: []string{adapters.PluginID}, Stdin: string(request)})
+	out := call.Run(adapters.HostCommand{Args: []string{adapters.PluginID}, Env: env, Stdin: string(request)})
 	for line := range JSONLines(out.Stdout) {
 		answer := line.Get("hookledger")
 		if !answer.IsObject() {

@@ -11,5 +11,6 @@ type modelCaller struct{}
 func (modelCaller) Program() string { return "openclaw" }
 
 func (modelCaller) CallModel(call *adapters.ModelCall) (adapters.ModelReply, error) {
-	return common.CallPlugin(call, "openclaw")
+	// Otherwise it starts itself again in a process group of its own, which no deadline would end.
+	return common.CallPlugin(call, "openclaw", "OPENCLAW_NO_RESPAWN=1")
 }

@@ -18,6 +18,10 @@ import (
 // maxOutput bounds each stream of a host. A list of its models can take a few MiB.
 const maxOutput = 32 << 20
 
+// exitGrace is how long a host has to exit once it is told to, and how long a child
+// that it left behind may hold its streams open.
+const exitGrace = 3 * time.Second
+
 var errTooMuchOutput = fmt.Errorf("it printed over %d MiB", maxOutput>>20)
 
 // A hostProcess says how a host's program is started for one call.
@@ -43,8 +47,8 @@ func (p hostProcess) run(ctx context.Context, c adapters.HostCommand) adapters.H
 	cmd := exec.CommandContext(ctx, p.program, c.Args...)
 	cmd.Dir, cmd.Env = p.dir, slices.Concat(p.env, c.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
-	cmd.Cancel = group.kill
-	cmd.WaitDelay = time.Second // a child that it left behind may hold the streams open
+	cmd.Cancel = group.terminate
+	cmd.WaitDelay = exitGrace
 	err = group.start(cmd)
 	if err == nil {
 		err = cmd.Wait()

@@ -46,6 +46,6 @@ func (g *processGroup) start(cmd *exec.Cmd) error {
 	return err
 }
 
-func (g *processGroup) kill() error { return windows.TerminateJobObject(g.job, 1) }
+func (g *processGroup) terminate() error { return windows.TerminateJobObject(g.job, 1) }
 
 func (g *processGroup) close() { _ = windows.CloseHandle(g.job) }

@@ -1,5 +1,5 @@
 # The checks of provider = "host", in which all of HOSTS share one HOOKLEDGER_HOME.
-# The mock answers a request to extract as model.answer says; see mock.mjs.
+# The mock answers a request to extract as model_answers says; see mock.mjs.
 declare -A ZONE=([claude]=Lisbon [codex]=Osaka [pi]=Quito [opencode]=Nairobi [openclaw]=Tallinn)
 
 # The rules take nothing from this, since it is a clause in a request for something else.
@@ -16,9 +16,11 @@ sync_model() {
   : >"$WORK/requests.jsonl"
   hookledger sync --retry >"$WORK/sync.out" 2>&1 || fail "sync failed; see $WORK/sync.out"
   expect "$events" '.agent != "hookledger" and .via == null'
-  ! grep -lsaF HOOKLEDGER_NESTED= /proc/[0-9]*/environ | xargs -r grep -lsaF "WORK=$WORK" | grep -q . || fail "a process of the call is left"
+  [ -z "$(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$TMPDIR/hookledger-model-*" 2>/dev/null)" ] || fail "a process of the call is left"
   [ -z "$(find "$TMPDIR" -maxdepth 1 -name 'hookledger-model-*')" ] || fail "the call's folder is left"
-  ! grep -rlsaF -e 'You keep notes' -e '\"turns\":' "$HOME" "$TMPDIR" >"$WORK/left.txt" || fail "the prompt was kept in $(cat "$WORK/left.txt")"
+  local kept
+  kept=$(grep -rlsaF -e 'You keep notes' -e 'u0024probe' "$HOME" "$TMPDIR" || true)
+  [ -z "$kept" ] || fail "the prompt was kept in $kept"
   [ ! -e "$WORK/mcp-started" ] || fail "an MCP server was started"
 }
 
