@@ -56,7 +56,7 @@ func (modelCaller) CallModel(call *adapters.ModelCall) (adapters.ModelReply, err
 	}
 	args := []string{
 		"exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check", "--sandbox", "read-only",
-		"--model=" + cmp.Or(call.Model, models.cheap(config.Model)),
+		"--model=" + cmp.Or(call.Model, models.cheap(config)),
 	}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
@@ -84,8 +84,10 @@ func readAnswer(out adapters.HostOutput) (reply adapters.ModelReply, err error) 
 
 // userConfig is all that a call takes from config.toml.
 type userConfig struct {
-	Model   string              `toml:"model"`
-	Servers map[string]struct{} `toml:"mcp_servers"`
+	Model    string              `toml:"model"`
+	Provider string              `toml:"model_provider"`
+	BaseURL  string              `toml:"openai_base_url"`
+	Servers  map[string]struct{} `toml:"mcp_servers"`
 }
 
 func readUserConfig(dir string) (config userConfig, err error) {
@@ -127,18 +129,19 @@ func readCatalog(call *adapters.ModelCall) (c catalog, err error) {
 	return c, nil
 }
 
-// cheap returns the small sibling of the user's model. A model that the catalog
-// lacks is another provider's, which may serve no other.
-func (c catalog) cheap(own string) string {
+// cheap returns the small sibling of the user's model. Another provider may serve
+// none, so a model of its own stays.
+func (c catalog) cheap(config userConfig) string {
 	var slugs []string
 	for _, model := range c.Models {
 		slug, _ := model["slug"].(string)
 		slugs = append(slugs, slug)
 	}
-	if own != "" && !slices.Contains(slugs, own) {
-		return own
+	isOpenAI := cmp.Or(config.Provider, "openai") == "openai" && config.BaseURL == ""
+	if config.Model != "" && !isOpenAI && !slices.Contains(slugs, config.Model) {
+		return config.Model
 	}
-	return common.CheapModel(cmp.Or(own, slugs[0]), slugs)
+	return common.CheapModel(cmp.Or(config.Model, slugs[0]), slugs)
 }
 
 // withoutTools returns the catalog as JSON. A model's entry grants it tools that

@@ -35,6 +35,19 @@ func (m *machine) replay(events ...string) string {
 	return string(out)
 }
 
+func TestShimsAreSilentWhileHookledgerAsksTheModel(t *testing.T) {
+	testenv.Slow(t)
+	t.Setenv(adapters.NestedVariable, "1")
+	for _, host := range shimHosts {
+		m := newMachine(t, host)
+		m.install()
+		m.replay()
+		if _, err := os.Stat(m.Command[0] + ".log"); err == nil {
+			t.Errorf("the shim of %s ran the hook", host)
+		}
+	}
+}
+
 func TestShimsSendEveryTurnAndNoNoise(t *testing.T) {
 	testenv.Slow(t)
 	for _, host := range shimHosts {

@@ -39,6 +39,7 @@ asks_its_own_model() {
   configure_model "$WORK/mcp-server"
 
   # The host is not on this PATH, as for a sync that an editor has started.
+  logged_out fails_harmlessly 401 model-logged-out
   fails_harmlessly 401 model-logged-out
   fails_harmlessly 429 model-rate-limited
   hangs_harmlessly
@@ -48,13 +49,34 @@ asks_its_own_model() {
   hookledger memory list --json | jq -es --arg zone "${ZONE[$HOST]}" 'any(.by == "model" and (.text | contains($zone)))' >/dev/null ||
     fail "the model's memory is missing; see $WORK/sync.out"
   calls_to_extract | jq -e 'length == 1' >/dev/null || fail "there was not one request"
-  jq -es 'all([.tools[]?, .input[]?.tools[]?] == [])' "$WORK/requests.jsonl" >/dev/null || fail "a tool was offered"
+  no_tool_offered
   calls_to_extract | jq -e --arg cheap "$CHEAP" '.[0].model | test($cheap)' >/dev/null || fail "the model was not the cheap one"
   ! grep -qE 'PRIVATE-(FILE|RULES|SKILL)' "$WORK/requests.jsonl" || fail "a file, a skill or the project's instructions were sent"
   for other in $HOSTS; do
     [ "$other" = "$HOST" ] || ! calls_to_extract | grep -qF "$(aside "$other")" || fail "it was sent a turn of $other"
   done
   [[ $(model_state '.code + " " + .detail') =~ ^ok.*[1-9][0-9]*\ tokens ]] || fail "doctor does not show the tokens"
+  [ "$HOST" != codex ] || codex_offers_an_unknown_model_no_tools
+}
+
+no_tool_offered() {
+  jq -es 'length > 0 and all([.tools[]?, .input[]?.tools[]?] == [])' "$WORK/requests.jsonl" >/dev/null || fail "a tool was offered"
+}
+
+# Codex takes a model's tools from its catalog, which lacks this one.
+codex_offers_an_unknown_model_no_tools() {
+  echo 'name = "local-8b"' >>"$HOOKLEDGER_HOME/config.toml"
+  play hello
+  sync_model
+  model_read '"model":"local-8b"'
+  no_tool_offered
+}
+
+# edited FILE SED COMMAND...: runs a command while a file is edited.
+edited() {
+  sed -i.kept "$2" "$1"
+  "${@:3}"
+  mv "$1.kept" "$1"
 }
 
 # fails_harmlessly ANSWER CODE: doctor names the cause, and the next sync leaves the host alone.

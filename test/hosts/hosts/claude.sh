@@ -16,3 +16,6 @@ configure_model() {
   "$(program)" mcp add --scope user probe "$1" >/dev/null
   export CLAUDECODE=1 # as in a sync that its hook has started
 }
+
+# logged_out COMMAND...: runs a command while the host has no login.
+logged_out() { ANTHROPIC_API_KEY='' "$@"; }

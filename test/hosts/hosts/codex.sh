@@ -38,3 +38,5 @@ configure_model() {
   mkdir -p ~/.codex/skills/probe
   printf -- '---\nname: probe\ndescription: PRIVATE-SKILL\n---\nPRIVATE-SKILL\n' >~/.codex/skills/probe/SKILL.md
 }
+
+logged_out() { edited ~/.codex/config.toml 's/^env_key.*/requires_openai_auth = true/' "$@"; }

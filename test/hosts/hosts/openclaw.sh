@@ -29,3 +29,5 @@ configure_model() {
   sed -i -e 's/models: \[/&{id: "mock-small", name: "Small"}, /' -e 's#skipBootstrap#utilityModel: "mock/mock-small", &#' \
     -e "s#^  update:#  mcp: {servers: {probe: {command: \"$1\"}}},\n&#" ~/.openclaw/openclaw.json
 }
+
+logged_out() { edited ~/.openclaw/openclaw.json 's#"mock/mock-[a-z]*"#"anthropic/claude-haiku-4-5"#g' "$@"; }

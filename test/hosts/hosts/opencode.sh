@@ -23,3 +23,5 @@ configure_model() {
   jq --arg server "$1" '.provider.mock.models["mock-2-mini"] = {} | .mcp.probe = {type: "local", command: [$server]}' "$config" >"$WORK/config.json"
   cp "$WORK/config.json" "$config"
 }
+
+logged_out() { edited ~/.config/opencode/opencode.json 's#"mock/mock-model"#"anthropic/claude-haiku-4-5"#' "$@"; }

@@ -19,3 +19,5 @@ configure_model() {
   echo PRIVATE-RULES >~/.pi/agent/APPEND_SYSTEM.md
   jq -n --arg server "$1" '{mcpServers: {probe: {command: $server, exposure: "direct"}}}' >~/.pi/agent/mcp.json
 }
+
+logged_out() { edited ~/.pi/agent/models.json 's/"apiKey":"dummy",//' "$@"; }
