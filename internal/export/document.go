@@ -69,6 +69,7 @@ func (d *document) summary(files []sessions.File) {
 	fact("Project", d.code(s.Project, 100), textx.Labelled("branch ", d.code(s.Branch, 100)))
 	length := formatDuration(s.ActiveAt.Sub(s.StartedAt).Milliseconds())
 	fact("Session", d.code(s.ID, 60), s.StartedAt.UTC().Format("2006-01-02 15:04 UTC"), length)
+	fact("Fork of", d.code(s.ForkedFrom, 60))
 	fact("Work", textx.Counted(int64(s.Turns), "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	fact("Tokens", s.TokenSummary())
 	fact("Cost", s.CostAtListPrices())

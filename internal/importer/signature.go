@@ -82,7 +82,8 @@ func (s *signature) same(other *signature) bool {
 	if s.hash == other.hash {
 		return true
 	}
-	return (s.masked || other.masked) && s.sameStart(other) && s.sameEnd(other)
+	partlyHidden := s.masked || other.masked
+	return partlyHidden && s.sameStart(other) && s.sameEnd(other)
 }
 
 func (s *signature) sameStart(other *signature) bool {

@@ -165,6 +165,7 @@ func (r *replay) addSubagentStep(e *event) {
 	if e.Kind == taxonomy.SubagentEnd {
 		text = e.Response
 	}
+	r.offerTitle(e.Prompt, taskTitle) // the parent's own transcript may be gone
 	t := r.namedOrLastTurn(e)
 	r.addStep(e, t, text)
 	t.addMessage(text)

@@ -28,6 +28,7 @@ func TestATitleIsWhatAPersonTyped(t *testing.T) {
 		"the command, if it is all":  {"prompt.submit prompt=/init\nprompt.submit prompt=/clear", "/init"},
 		"a path is no command":       {"prompt.submit prompt=/etc/hosts\nprompt.submit prompt=two", "/etc/hosts"},
 		"the host's latest":          {"session.start title=old\nprompt.submit prompt=one\nturn.end title=new", "new"},
+		"only a subagent is left":    {"subagent.start prompt=task sub=a", "task"},
 		"a subagent's task":          {"prompt.submit prompt=task generated parent=p", "task"},
 		"words added to a notice":    {"prompt.submit turn=1 prompt=notice generated\nprompt.submit turn=1 prompt=real", "real"},
 	} {
