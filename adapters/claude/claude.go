@@ -46,7 +46,7 @@ func New() *adapters.Adapter {
 			Headless:   runsHeadless,
 		},
 		Inject:      common.InjectNested("UserPromptSubmit"),
-		Intake:      adapters.Intake{AtStart: true, Limit: 10_000},
+		Intake:      adapters.Intake{AtFailure: true, AtStart: true, Limit: 10_000},
 		Recognize:   recognize,
 		Environment: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
 		Deny:        common.DenyNested,

@@ -27,6 +27,7 @@ var (
 type life struct {
 	*desk
 	*reference
+	lesson   lessonReference
 	random   *rand.Rand
 	rows     map[string]memory.Memory // by sentence
 	sessions []string
@@ -59,7 +60,7 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 func (l *life) step() {
 	sentence := pick(l.random, sentences)
 	known := slices.Sorted(maps.Keys(l.entries))
-	operation := pick(l.random, strings.Fields("say say say suggest suggest edit edit accept accept forget undo undo dream purge"))
+	operation := pick(l.random, strings.Fields("say say say suggest suggest edit edit accept accept forget undo undo dream purge lesson lesson lesson lesson"))
 	if len(known) == 0 {
 		operation, known = "say", sentences
 	}
@@ -88,6 +89,8 @@ func (l *life) step() {
 	case "dream":
 		l.run("dream", "--force")
 		l.dream()
+	case "lesson":
+		l.stepLesson()
 	case "purge":
 		l.purge(pick(l.random, l.sessions))
 	}
@@ -144,7 +147,7 @@ func (l *life) purge(session string) {
 		l.require(was.Status != memory.Live || !untouched || now.Status == memory.Live, "%q left force", sentence)
 	}
 	for sentence, now := range l.rows {
-		wasInForce := l.is(l.head(sentence), memory.Live)
+		wasInForce := l.is(l.head(sentence), memory.Live) || sentence == lessonText && l.lesson.status == memory.Live
 		l.require(now.Status != memory.Live || wasInForce, "%q came into force", sentence)
 	}
 	l.adopt()
@@ -155,7 +158,12 @@ func (l *life) adopt() {
 	m := a.newMemories(l.home())
 	l.must(a.loadMemory(l.Context(), m, nil))
 	clear(l.entries)
+	lessonID := memory.Proposal{Project: "/work/shop", Text: lessonText}.ID()
+	l.lesson = lessonReference{status: l.rows[lessonText].Status, forgotten: m.WasForgotten(lessonID)}
 	for _, one := range slices.Backward(m.Memories) {
+		if one.Type == memory.Lesson {
+			continue
+		}
 		l.steps++
 		e := &entry{shown: one.Text, byUser: one.By == memory.ByUser, status: one.Status, said: l.steps, edited: one.Edited()}
 		for _, sentence := range sentences {
@@ -168,6 +176,9 @@ func (l *life) adopt() {
 }
 
 func sentenceOf(text string) string {
+	if text == lessonText {
+		return text
+	}
 	return sentences[slices.IndexFunc(sentences, func(sentence string) bool { return strings.EqualFold(sentence, text) })]
 }
 
@@ -185,6 +196,8 @@ func (l *life) check() {
 		want := cmp.Or(l.entries[sentence], &entry{}).status
 		l.require(l.rows[sentence].Status == want, "%q is %q, want %q", sentence, l.rows[sentence].Status, want)
 	}
+	l.checkLesson()
+	inForce := l.lesson.with(memory.Live, l.with(memory.Live))
 	var listed []string
 	for _, m := range l.list("memory", "list") {
 		listed = append(listed, m.Text)
@@ -196,10 +209,10 @@ func (l *life) check() {
 	for _, match := range noteTold.FindAllStringSubmatch(told, -1) {
 		l.held[match[1]] = true
 	}
-	l.same("the list", listed, l.with(memory.Live))
-	l.same("the page", l.onPage("/memory"), l.with(memory.Live))
-	l.same("the page of suggestions", l.onPage("/memory?status=pending"), l.with(memory.Pending))
-	l.same("the running session", slices.Collect(maps.Keys(l.held)), l.with(memory.Live))
+	l.same("the list", listed, inForce)
+	l.same("the page", l.onPage("/memory"), inForce)
+	l.same("the page of suggestions", l.onPage("/memory?status=pending"), l.lesson.with(memory.Pending, l.with(memory.Pending)))
+	l.same("the running session", slices.Collect(maps.Keys(l.held)), inForce)
 }
 
 func (l *life) same(where string, got, want []string) {

@@ -64,7 +64,8 @@ func changeBetween(failed, fixed *recall.Step, c complaint) []string {
 	options = slices.Concat(vars, options)
 	const mostOptions = 3
 	weakens := func(option string) bool { return !isHarmless(fixed.Program(), option) }
-	if !keepsSetup || !keepsVars || len(options) > mostOptions || slices.ContainsFunc(options, weakens) {
+	keepsEnvironment := keepsSetup && keepsVars
+	if !keepsEnvironment || len(options) > mostOptions || slices.ContainsFunc(options, weakens) {
 		return nil
 	}
 	options = slices.DeleteFunc(options, func(option string) bool { return option == "--" })
@@ -126,7 +127,11 @@ func replacement(failed, fixed *recall.Step, c complaint) (change, options []str
 	if len(removed) > 2 || isTypo(removed, inserted) {
 		return nil, nil
 	}
-	if atStart && !isLauncherFix(failed, removed, inserted, c) || !atStart && !isArgumentFix(removed, inserted, c) {
+	isFix := isArgumentFix(removed, inserted, c)
+	if atStart {
+		isFix = isLauncherFix(failed, removed, inserted, c)
+	}
+	if !isFix {
 		return nil, nil
 	}
 	for _, word := range inserted {
@@ -186,7 +191,8 @@ func isArgumentFix(removed, inserted []string, c complaint) bool {
 	}
 	// The agent may have given up, and gone on to something else.
 	isOtherWork := len(purposesOf(removed)) > 0 && len(purposesOf(inserted)) > 0 && !hasSamePurpose(removed, inserted)
-	return len(inserted) > 0 && !isFlag(inserted[0]) && !isOtherWork && !idleWords.hasAny(inserted)
+	isSubcommand := len(inserted) > 0 && isOperand(inserted[0])
+	return isSubcommand && !isOtherWork && !idleWords.hasAny(inserted)
 }
 
 func hasSamePurpose(a, b []string) bool {

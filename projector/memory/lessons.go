@@ -96,7 +96,8 @@ func (w *writer) insertLesson(s session, c *call, o observation) {
 	}
 	w.insertLessonNote(s, c.key, lessonNote, &rec)
 	for position, project := range strings.FieldsFunc(c.former, func(r rune) bool { return r == '\n' }) {
-		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, c.key, lessonNote, position, project, idOf(recall.Scope(project), o.text), rec.id)
+		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`,
+			c.key, lessonNote, position, project, idOf(recall.Scope(project), o.text), rec.id)
 	}
 }
 
@@ -104,7 +105,8 @@ func (w *writer) insertLesson(s session, c *call, o observation) {
 // of arrival, which rowids keep, so it goes before all others.
 func (w *writer) insertLessonNote(s session, key string, number int, rec *record) {
 	w.exec(`INSERT OR IGNORE INTO events (rowid, key, rank, kind, project, agent, session, turn, at, captured, seq, prompt, detail)
-		SELECT (SELECT min(coalesce(min(rowid), 0), 0) - 1 FROM events), key, rank, ?, project, agent, session, turn, at, captured, seq, '', command
+		SELECT (SELECT min(coalesce(min(rowid), 0), 0) - 1 FROM events),
+			key, rank, ?, project, agent, session, turn, at, captured, seq, '', command
 		FROM calls WHERE session = ? AND agent = ? AND key = ?`, string(commandKind), s.id, s.agent, key)
 	w.insertNote(key, number, rec)
 	w.stampRow(1, key, rec.id+rec.fingerprint)

@@ -18,8 +18,10 @@ var (
 	securityWords = setOf(`auth cert certs danger dangerous dangerously insecure preload privileged prod production reject root sandbox
 		security sign gpgsign system global ssl tls trust trusted unauthenticated unsafe verify hooks`)
 	checkWords = setOf(`audit check checks cov coverage error errors fail frozen immutable level lint lints locked pedantic retries
-		retry reruns flaky rule rules severity snapshot snapshots strict threshold update fix write maxfail golden validate validation vet warn warning warnings werror`)
-	narrowingWords = setOf(`bin bins category label unit case changed deselect diff doc example fast quick smoke staged rev partial failed failures filter focus grep include last lf lib marker match name only package
+		retry reruns flaky rule rules severity snapshot snapshots strict threshold update fix write maxfail golden
+		validate validation vet warn warning warnings werror`)
+	narrowingWords = setOf(`bin bins category label unit case changed deselect diff doc example fast quick smoke staged rev
+		partial failed failures filter focus grep include last lf lib marker match name only package
 		pattern project related run scope select shard short since spec suite tag testcase testsuite workspace`)
 	// With these a command does not do its work, or does the same and says more.
 	idleWords = setOf(`backtrace co collect debug dry dryrun help info list log loglevel markers print reporter show simulate
@@ -62,12 +64,14 @@ func dropsSafeguard(word string) bool {
 	name, _ := splitOption(word)
 	parts := partsOf(name)
 	isOption := isFlag(word) || recall.IsAssignment(word)
-	return isOption && (securityWords.hasAny(parts) || slices.Contains(parts, "force") || slices.Contains(parts, "skip"))
+	overrides := slices.Contains(parts, "force") || slices.Contains(parts, "skip")
+	return isOption && (overrides || securityWords.hasAny(parts))
 }
 
 // holdsCredential reports whether a command has a secret, had one redacted, or names one.
 func holdsCredential(command string) bool {
-	return strings.Contains(command, normalize.MarkerStart) || credentialName().MatchString(command) || normalize.Redactor{}.FindsIn(command)
+	wasRedacted := strings.Contains(command, normalize.MarkerStart)
+	return wasRedacted || credentialName().MatchString(command) || normalize.Redactor{}.FindsIn(command)
 }
 
 // isHarmless reports whether an option that was added to a program leaves every check as it was.
@@ -132,5 +136,6 @@ func isPlainValue(value string) bool {
 	isProse := len(words) > 1 && (!isFlag(words[0]) || len(words) > 4)
 	runsCommand := strings.Contains(value, "$(") || strings.ContainsAny(value, "`;|&<>")
 	isRemote := remoteURL().MatchString(value) && !localURL().MatchString(value)
-	return len(value) <= longest && !isProse && !runsCommand && !isRemote
+	isSuspect := isProse || runsCommand || isRemote
+	return len(value) <= longest && !isSuspect
 }

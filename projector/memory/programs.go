@@ -38,7 +38,8 @@ var (
 	// writingVerbs are subcommands and scripts that change files, packages or services.
 	writingVerbs = setOf(`add am apply build checkout cherry-pick ci clean clone codegen commit config configure create download ensurepip
 		fetch fix fmt format gen generate get i init install link lock login merge migrate mv prune pull rebase rebuild reinstall
-		remove require reset restart restore revert rm seed set setup start stash switch sync tidy uninstall up update upgrade vendor venv`)
+		remove require reset restart restore revert rm seed set setup start stash switch sync tidy
+		uninstall up update upgrade vendor venv`)
 	writingFlags = setOf(`--fix --write --in-place -delete`)
 
 	// purposes are the words in which people ask for a program or a subcommand.
@@ -99,8 +100,8 @@ func changesThings(step *recall.Step) bool {
 		return true // a script that the agent wrote on the spot, which is a common way to edit
 	case program == "gofmt", program == "goimports":
 		return hasFlag("-w")
-	case len(args) == 0 && (program == "yarn" || program == "bundle" || program == "make"):
-		return true
+	case len(args) == 0 && slices.Contains([]string{"bundle", "make", "yarn"}, program):
+		return true // alone, these install or build
 	}
 	hasVerb := func(subcommand string) bool { return writingVerbs.hasAny(strings.Split(subcommand, ":")) }
 	return writingPrograms(program) || slices.ContainsFunc(subcommandsOf(step), hasVerb)

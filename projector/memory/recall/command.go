@@ -204,14 +204,17 @@ func (s *Step) isShellScript() bool {
 	}
 	script := s.Args[2]
 	quote := script[:1]
-	return (quote == `'` || quote == `"`) && strings.Count(script, quote) == 2 && strings.HasSuffix(script, quote)
+	isQuoted := quote == `'` || quote == `"`
+	return isQuoted && strings.Count(script, quote) == 2 && strings.HasSuffix(script, quote)
 }
 
 func isSetup(args []string) bool {
 	if len(args) < 2 {
 		return false
 	}
-	return args[0] == "source" || args[0] == "." || args[1] == "activate" || args[0] == "nvm" && args[1] == "use"
+	sourcesFile := args[0] == "source" || args[0] == "."
+	picksNode := args[0] == "nvm" && args[1] == "use"
+	return sourcesFile || picksNode || args[1] == "activate"
 }
 
 // IsAssignment reports whether a word is NAME=value.

@@ -107,8 +107,8 @@ func isFailureLine(line string) bool {
 	case startsWith("traceback (", "panic:", "usage:", "not ok", "npm err", "--- fail", "✖ fail"):
 		return true
 	}
-	return reportsFailures(line) || IsUsageError(line) ||
-		containsAny(line, "command not found", ": not found", "is not recognized", ": no such file", "permission denied", ": *** ", "error[")
+	couldNotStart := containsAny(line, "command not found", ": not found", "is not recognized", ": no such file", "permission denied")
+	return couldNotStart || reportsFailures(line) || IsUsageError(line) || containsAny(line, ": *** ", "error[")
 }
 
 // reportsFailures reports whether a line is an error message, or counts more failures than none.
@@ -131,7 +131,8 @@ func reportsFailures(line string) bool {
 			if after >= 0 && (isLabel || before < 0) {
 				count = after
 			}
-			if count > 0 || count < 0 && (isLabel || i == 0 || words[i-1] == "build") {
+			isMessage := isLabel || i == 0 || words[i-1] == "build"
+			if count > 0 || count < 0 && isMessage {
 				return true
 			}
 		default:
