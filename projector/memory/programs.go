@@ -30,7 +30,8 @@ var (
 	inspectingPrograms = setOf(`[ ag awk cat cmp column command curl cut date df diff dir du echo env exit false fd file find findstr grep
 		head hookledger jq less ls lsof nl pgrep ping printenv printf ps pwd rg sed sleep sort stat tail tee test tr tree true type
 		uniq wc where which whoami get-childitem get-content get-item select-object select-string test-path foreach-object where-object`)
-	inspectingGitCommands = setOf(`blame branch cat-file check-ignore describe diff grep log ls-files ls-tree remote rev-list rev-parse show status`)
+	inspectingGitCommands = setOf(`blame branch cat-file check-ignore describe diff grep log ls-files ls-tree
+		remote rev-list rev-parse show status`)
 
 	writingPrograms = setOf(`apply_patch chmod chown cp dd del dos2unix install kill killall ln mkdir mv patch pkill rm rmdir rsync scp
 		service systemctl tar touch truncate unzip wget black prettier rustfmt
