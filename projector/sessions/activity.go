@@ -142,6 +142,7 @@ func (q *statsQuery) activityOf(sessions query, by Dimension, p period) query {
 	where := condition{text: rowsFor(by)}
 	where.and(`quarter >= ? AND quarter < ?`, quarters.from, quarters.to)
 	where.and(`day >= ? AND day < ?`, floor(quarters.from, dayMillis), quarters.to)
+	where.andIfSet(`agent = ?`, q.filter.Agent)
 	where.andIfSet(`model = ? COLLATE nocase`, q.filter.Model)
 	table := `activity`
 	if sessions.text != "" {
@@ -173,6 +174,7 @@ func rowsFor(by Dimension) string {
 func (q *statsQuery) workOf(sessions query, by Dimension, p period) query {
 	active := condition{text: `listed`}
 	active.and(`active_at >= ? AND started_at < ?`, p.from, p.to)
+	active.andIfSet(`agent = ?`, q.filter.Agent)
 	if sessions.text != "" {
 		active.and(`id IN (`+sessions.text+`)`, sessions.args...)
 	}

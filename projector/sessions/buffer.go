@@ -1,6 +1,9 @@
 package sessions
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -21,6 +24,8 @@ type buffer struct {
 	sessions       []sessionKey // in order of arrival
 	events         map[sessionKey][]*event
 	count, batches int
+	// notInDaily are the ids of the sessions that the daily table lacks until finish.
+	notInDaily map[string]bool
 }
 
 func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
@@ -47,21 +52,24 @@ func (b *buffer) flush() {
 	if len(b.sessions) == 0 {
 		return
 	}
-	ids := make([]string, len(b.sessions))
-	for i, key := range b.sessions {
-		ids[i] = key.id
+	var ids []string
+	for _, key := range b.sessions {
+		if !b.notInDaily[key.id] {
+			b.notInDaily[key.id] = true
+			ids = append(ids, key.id)
+		}
 	}
 	b.addToDaily(ids, -1)
 	for _, key := range b.sessions {
 		b.updateSession(key, b.events[key])
 	}
-	b.addToDaily(ids, 1)
 	b.sessions, b.count, b.batches = nil, 0, 0
 	clear(b.events)
 }
 
 func (b *buffer) finish() error {
 	b.flush()
+	b.addToDaily(slices.Collect(maps.Keys(b.notInDaily)), 1)
 	b.flushSearch()
 	return b.err
 }

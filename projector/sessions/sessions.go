@@ -51,7 +51,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 11
+const version = 12
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable
@@ -89,6 +89,6 @@ func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEvent
 }
 
 func (index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	b := &buffer{writer: newWriter(ctx, tx), events: map[sessionKey][]*event{}}
+	b := &buffer{writer: newWriter(ctx, tx), events: map[sessionKey][]*event{}, notInDaily: map[string]bool{}}
 	return b.add, b.finish
 }

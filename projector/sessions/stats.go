@@ -75,6 +75,9 @@ func newStatsQuery(ctx context.Context, tx *sql.Tx, f Filter) *statsQuery {
 	return &statsQuery{statements: newStatements(ctx, tx), filter: f, period: within}
 }
 
+// fitsSummaries reports whether the summary tables can apply the filter without the sessions table.
+func (q *statsQuery) fitsSummaries() bool { return q.filter == Filter{Agent: q.filter.Agent} }
+
 // statGroups are the Stats of one dimension, by name.
 type statGroups map[string]*statGroup
 
@@ -133,7 +136,7 @@ func selectGroups(name string) string {
 func (q *statsQuery) byName(by Dimension) ([]Stat, error) {
 	groups := statGroups{}
 	sessions := q.pickSessions(q.period.empty(), q.period)
-	if q.filter == (Filter{}) {
+	if q.fitsSummaries() {
 		// The daily table answers for most sessions, which leaves activity the rest.
 		days := dailyWithin(q.period)
 		if err := q.addDaily(groups, by, days); err != nil {

@@ -93,7 +93,7 @@ func endOfDay(quarter int64, zone *time.Location) int64 {
 // activityOn selects the work on a day that the filter picks.
 func (q *statsQuery) activityOn(day period) query {
 	var sessions query
-	if q.filter != (Filter{}) {
+	if !q.fitsSummaries() {
 		sessions = q.pickSessions(day.empty(), day)
 	}
 	return q.activityOf(sessions, ByDay, day)
