@@ -99,7 +99,7 @@ func (t *linkedTurn) follows(correction string) bool {
 	if len(t.paths) > 0 && len(t.commands) == 0 {
 		actions = append(actions, t.replies...)
 	}
-	return slices.ContainsFunc(actions, func(action string) bool { return statement.Follows(correction, action) })
+	return statement.Follows(correction, actions...)
 }
 
 func (w *writer) turnsOf(s session) (turns []*linkedTurn) {

@@ -29,7 +29,7 @@ func Topics(text string) []string { return profileOf(text).topics }
 func topicsOf(terms []term, text string) (keys []string) {
 	for _, t := range terms {
 		key := t.key
-		if t.kind > numbers {
+		if t.kind > addresses {
 			key = "kind " + strconv.Itoa(int(t.kind))
 		}
 		if len(keys) < maxTopics && !slices.Contains(keys, key) {
@@ -68,7 +68,11 @@ func (c Comparer) Compare(older, newer string) Relation {
 		return Unrelated
 	case older == newer, a.saysSameAs(b):
 		return Same
-	case areApart(a, b), b.markers.has(additive):
+	case b.markers.has(additive):
+		return Unrelated
+	case a.isBareChoice() && b.isBareChoice():
+		return compareChoices(a, b)
+	case areApart(a, b):
 		return Unrelated
 	case givesUp(a, b), liftsBan(a, b):
 		return Replaces
@@ -101,9 +105,9 @@ func areApart(a, b *profile) bool { return len(a.ownSubject(b)) > 0 && len(b.own
 // givesUp reports whether the newer rules out what the older chose. "Never use X in
 // tests" is an exception to "use X", and not its end.
 func givesUp(older, newer *profile) bool {
-	ruledOut := newer.pick(func(t term) bool { return t.denied && !t.verb && !newer.affirms(t) })
+	ruledOut := newer.ruledOut()
 	hits := filter(ruledOut, older.affirms)
-	isNarrower := len(newer.ownSubject(older)) > 0 && !newer.markers.has(changed)
+	isNarrower := slices.ContainsFunc(newer.ownSubject(older), func(t term) bool { return t.denied }) && !newer.markers.has(changed)
 	if len(hits) == 0 || isNarrower || areApart(older, newer) {
 		return false
 	}
@@ -124,36 +128,81 @@ func liftsBan(older, newer *profile) bool {
 	return newer.markers.has(changed, nowadays, future, allow) || !slices.ContainsFunc(newer.terms, older.lacks)
 }
 
+// isBareChoice reports whether a statement names a thing to use, and not what for.
+func (p *profile) isBareChoice() bool {
+	things := p.pick(func(t term) bool { return !t.verb })
+	return p.markers.has(using) && len(things) == 1 && !things[0].denied && things[0].kind == anyKind
+}
+
+// compareChoices decides between "We use X" and "We use Y". Words cannot tell rivals from
+// tools for different jobs, but rivals often end alike, and a change is often announced.
+func compareChoices(older, newer *profile) Relation {
+	areAlike := endAlike(older.terms[len(older.terms)-1], newer.terms[len(newer.terms)-1])
+	announced := newer.markers.has(changed, nowadays, future)
+	switch {
+	case areAlike && announced:
+		return Replaces
+	case areAlike, announced:
+		return Unsure
+	}
+	return Unrelated
+}
+
+func endAlike(a, b term) bool {
+	const letters = 3
+	return len(a.key) >= letters && strings.HasSuffix(b.key, a.key[len(a.key)-letters:])
+}
+
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
 	was, is := older.valuesBeside(newer), newer.valuesBeside(older)
-	shared := len(filter(older.affirmed(), newer.affirms))
-	saysChanged := newer.markers.has(changed, nowadays)
-	// The newer may be about only a part of what the older covers, or the other way round.
-	sameSubject := len(newer.ownSubject(older)) == 0 && (len(older.ownSubject(newer)) == 0 || saysChanged && shared > 1)
-	if len(was) == 0 || len(is) == 0 || !sameSubject {
+	if len(was) == 0 || len(is) == 0 {
 		return Unrelated
 	}
+	shared := filter(older.affirmed(), newer.affirms)
+	saysChanged := newer.markers.has(changed, nowadays)
 	announced := saysChanged || newer.markers.has(future)
 	oneForOne := len(was) == 1 && len(is) == 1
 	areRivals := kindOf(was) == kindOf(is) && kindOf(was) != anyKind
+	// The newer may be about only a part of what the older covers, or the other way round.
+	isShorthand := saysChanged && (len(shared) > 1 || areRivals && kindOf(was) == addresses)
+	sameSubject := len(newer.ownSubject(older)) == 0 && (len(older.ownSubject(newer)) == 0 || isShorthand)
+	isTurnedRound := oneForOne && was[0].subject != is[0].subject // "Our lead is Ana", "Bo is our lead now"
 	switch {
-	case areRivals && oneForOne && (shared > 0 || announced):
+	case isTurnedRound && saysChanged && len(shared) > 1:
 		return Replaces
-	case shared == 0, !announced && !oneForOne:
+	case !sameSubject:
 		return Unrelated
-	case areRivals && announced && min(len(was), len(is)) == 1:
+	case areRivals && (oneForOne || allOfAKind(was, is)) && (len(shared) > 0 || announced):
 		return Replaces
-	case areRivals, was[0].kind != is[0].kind:
+	case len(shared) == 0, !announced && !oneForOne:
+		return Unrelated
+	case areRivals && announced && (min(len(was), len(is)) == 1 || newer.markers.has(changed)):
+		return Replaces
+	case areRivals, was[0].kind != is[0].kind && !newer.markers.has(changed):
 		return Unsure
 	}
 	// "From now on" brings in new rules too, so its value must stand in the same place.
-	samePlace := is[0].link != "" && is[0].link == was[0].link || oneForOne && was[0].name && is[0].name
-	subjectChanged := newer.markers.has(changed) && slices.ContainsFunc(newer.terms, func(t term) bool { return t.subject })
-	if subjectChanged || isOnePhrase(was) && (saysChanged || announced && samePlace) {
+	hasSubject := slices.ContainsFunc(shared, isSubject)
+	bothUse := older.markers.has(using) && newer.markers.has(using)
+	sameJob := bothUse && slices.ContainsFunc(shared, func(t term) bool { return t.subject && t.link != "" }) // "use X for tests"
+	samePlace := sameJob || is[0].link != "" && is[0].link == was[0].link || oneForOne && was[0].name && is[0].name
+	switch {
+	case newer.markers.has(changed) && (hasSubject || slices.ContainsFunc(newer.terms, isSubject)):
+		return Replaces
+	case isOnePhrase(was) && (saysChanged || announced && samePlace):
+		return Replaces
+	case oneForOne && sameJob && endAlike(was[0], is[0]):
 		return Replaces
 	}
 	return Unsure
+}
+
+func isSubject(t term) bool { return t.subject }
+
+// allOfAKind reports whether values such as "long, detailed" and "brief" are nothing but rivals.
+func allOfAKind(was, is []term) bool {
+	return !slices.ContainsFunc(slices.Concat(was, is), func(t term) bool { return t.kind != was[0].kind })
 }
 
 // valuesBeside returns what p affirms and the other statement lacks. A verb counts only by itself.

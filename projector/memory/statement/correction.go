@@ -11,7 +11,7 @@ import (
 // "no, use pnpm", "use rg instead of grep", "no, pnpm not npm".
 func (s *sentence) isCorrection() bool {
 	const maxWords = 8
-	if s.has(pointer, feature, trouble, bound) || s.hasQuotation() || s.contentCount() > maxWords || s.opens(task) {
+	if s.mainClause().has(pointer) || s.has(feature, trouble, bound) || s.hasQuotation() || s.contentCount() > maxWords || s.opens(task) {
 		return false
 	}
 	objects := s.opens(reproach) || s.has(objection)
@@ -36,22 +36,28 @@ func (p *profile) asked() (keys []string) {
 	return keys
 }
 
-// Follows reports whether an action of the agent, such as a command, has what a
-// correction asked for and nothing that it ruled out.
-func Follows(correction, action string) bool {
-	action = textx.Head(action, maxProse)
-	done := map[string]bool{}
-	for w := range terms.Words(action) {
-		done[termOf(action[w.Start:w.End])] = true
-	}
+// Follows reports whether the actions of an agent, such as its commands, follow a
+// correction. One of them must have what it asks for and nothing that it rules out.
+// If it only rules something out, none may have that.
+func Follows(correction string, actions ...string) bool {
 	p := profileOf(correction)
-	asked := p.asked()
-	for _, t := range p.terms {
-		if t.denied && !t.verb && done[t.key] && !p.affirms(t) {
+	asked, ruledOut := p.asked(), p.ruledOut()
+	for _, action := range actions {
+		action = textx.Head(action, maxProse)
+		done := map[string]bool{}
+		for w := range terms.Words(action) {
+			done[termOf(action[w.Start:w.End])] = true
+		}
+		breaks := slices.ContainsFunc(ruledOut, func(t term) bool { return done[t.key] })
+		misses := slices.ContainsFunc(asked, func(key string) bool { return !done[key] })
+		switch {
+		case len(asked) == 0 && breaks:
 			return false
+		case len(asked) > 0 && !breaks && !misses:
+			return true
 		}
 	}
-	return len(asked) > 0 && !slices.ContainsFunc(asked, func(key string) bool { return !done[key] })
+	return len(asked) == 0 && len(ruledOut) > 0 && len(actions) > 0
 }
 
 // SameCorrection reports whether two corrections ask for the same.

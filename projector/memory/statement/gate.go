@@ -52,6 +52,8 @@ func ownSentences(typed string) (own []*sentence, complete bool) {
 		case s.has(role):
 			return nil, false
 		case s.isMaterial(), s.holdsCredential():
+		case s.pointsAhead() && i+2 < len(all) && !materialFollows && strings.Contains(all[i+1].before, "\n"):
+			return inherit(append(own, s)), false
 		case s.has(reaction) && !slices.ContainsFunc(all[:i], (*sentence).isMaterial):
 			own = append(own[:0], s)
 		case introduces && !materialFollows && !slices.ContainsFunc(s.words, func(w word) bool { return w.isQuotation() }):
@@ -68,6 +70,15 @@ func ownSentences(typed string) (own []*sentence, complete bool) {
 
 func (s *sentence) isMaterial() bool {
 	return len(s.words) == 0 || s.words[0].text == gap || s.words[0].isQuotation() && s.contentCount() == 1
+}
+
+// pointsAhead reports whether a sentence asks about what may follow it: "Can you check this?"
+func (s *sentence) pointsAhead() bool {
+	last := len(s.words) - 1
+	for last > 0 && s.words[last].isPause() {
+		last--
+	}
+	return s.words[last].markers.has(pointer) && s.words[last].key != "it" && s.opens(task, request, question)
 }
 
 // introduction returns the start of a sentence that hands over to someone else's
@@ -109,7 +120,8 @@ func (s *sentence) holdsCredential() bool {
 		isAssigned := previous.key == ":" || previous.key == "=" || previous.markers.has(copula) && !previous.markers.has(preposition)
 		isLast := i+1 == len(s.words) || !s.words[i+1].isContent() && !s.words[i+1].markers.has(preposition, scoping)
 		isCode := len(w.text) >= 4 && strings.ContainsFunc(w.text, unicode.IsDigit) || closingQuote(w.first()) != ""
-		if isAssigned && isLast || isCode && !previous.markers.has(preposition) {
+		isGiven := i == named+1 && named > 0 && s.words[named-1].markers.has(preposition, conjunction) // "with password letmein"
+		if (isAssigned || isGiven) && isLast || isCode && !previous.markers.has(preposition) {
 			return true
 		}
 	}

@@ -9,13 +9,13 @@ var german = language{
 		future:     "ab jetzt/sofort/heute, von nun/jetzt an, künftig, zukünftig, in zukunft, grundsätzlich, fortan",
 		nextTime:   "nächstes mal, beim nächsten mal, generell, jedes mal",
 		always:     "immer, nie, niemals, stets",
-		practice:   "^ wir nutzen/verwenden/benutzen/deployen/schreiben/arbeiten/setzen, ^ nutzen/verwenden/benutzen wir, ^ wir sind auf/von",
+		practice:   "^ wir nutzen/verwenden/benutzen/deployen/schreiben/arbeiten/setzen, nutzen/verwenden/benutzen wir, ^ wir sind auf/von",
 		liking:     "ich bevorzuge/hasse, ich mag, lieber",
 		wish:       "ich will/möchte kein/keine/nicht, nicht nötig",
 		decision:   "entschieden, beschlossen, geeinigt, wir nehmen",
 		self:       "^ unser/unsere, ^ ich bin, ich arbeite, ich heiße",
 		aside:      "^ übrigens, ^ zur info, ^ hinweis/wichtig :",
-		here:       "in/für diesem/dieses/unserem projekt/repo/repository, bei uns",
+		here:       "in/für diesem/dieses/unserem projekt/repo/repository, bei uns, ^ hier",
 		everywhere: "in/für allen/alle meinen/meine/unseren? projekten/projekte/repos, in jedem projekt",
 		duty:       "standardmäßig, muss/müssen/musst/soll/sollen/sollst/sollte/darf/dürfen/darfst, pflicht, verboten",
 		generic:    "alle/alles/jede/jeder/jedes/jedem/nur",
@@ -31,9 +31,10 @@ var german = language{
 		again:     "wieder, zurück zu/auf",
 		additive:  "auch, zusätzlich",
 
-		question: "^ was/warum/wieso/weshalb/wie/wo/wer/wann/welche/welcher/welches, ^ ist/sind/gibt/sollen/sollten/müssen/haben/hast/weißt, ^ oder $, ich frage mich",
-		request:  "^ kannst/könntest/würdest du",
-		hedge:    "vielleicht, eventuell, ich glaube/denke, ^ angenommen, stell dir vor",
+		question: "^ was/warum/wieso/weshalb/wie/wo/wer/wann/welche/welcher/welches, ^ ist/sind/gibt/sollen/sollten/müssen/haben/hast/weißt, ^ oder $, ich frage mich, " +
+			"^ nutzen/verwenden/benutzen/können/dürfen wir immer/nie/eigentlich/hier, oder nicht $",
+		request: "^ kannst/könntest/würdest du",
+		hedge:   "vielleicht, eventuell, ich glaube/denke, ^ angenommen, stell dir vor",
 		bound: "heute, morgen, vorerst, erstmal, diesmal, vorübergehend, noch nicht, für jetzt, dieses mal, diese/dieser aufgabe/woche/sitzung/session, " +
 			"diesem/diesen branch/pr/ticket/worktree, bis",
 		pointer:  "es/dies/diese/dieser/dieses/diesen/oben/option, das $",
@@ -50,7 +51,8 @@ var german = language{
 		preposition: "in/im/auf/an/am/mit/zu/von/unter",
 		scoping:     "für, als",
 		conjunction: "und, aber",
-		function:    "die/das/ein/eine/einen/des/dass/ich/du/wir/uns/mir/mich/dir/sich/haben/hat/wird/werden/oder/hier/noch/mal/immer/stets/unser/unsere",
+		speaker:     "ich/mir/mich/wir/uns/unser/unsere",
+		function:    "die/das/ein/eine/einen/des/dass/du/dir/sich/haben/hat/wird/werden/oder/hier/noch/mal/immer/stets",
 
 		verb: "nutze/nutz/verwende/benutze/benutz/nimm/schreib/schreibe/antworte/sprich/führe/halte/frag/frage/mach/mache/committe/pushe/lass/lösche/ändere, " +
 			"verwenden/nutzen/benutzen/schreiben/pushen/committen/ausführen/antworten/fragen $",

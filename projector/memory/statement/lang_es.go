@@ -16,7 +16,7 @@ var spanish = language{
 		decision:   "decidido, decidimos, elegimos, acordamos, vamos a usar, usaremos",
 		self:       "^ nuestro/nuestra/nuestros/nuestras, ^ soy, ^ somos, trabajo con/en, me llamo",
 		aside:      "^ por cierto, ^ ojo, ^ para que sepas, ^ nota/importante :",
-		here:       "en/para este/el/nuestro proyecto/repo/repositorio/equipo",
+		here:       "en/para este/el/nuestro proyecto/repo/repositorio/equipo, ^ aquí/acá",
 		everywhere: "en/para todos mis/los/nuestros proyectos/repos/repositorios, en cualquier proyecto",
 		duty:       "por defecto, debe/debes/deben/debemos, hay/tiene/tienen/tienes/tenés/tenemos que, obligatorio, prohibido",
 		generic:    "todo/toda/todos/todas/cada/cualquier/solo",
@@ -32,7 +32,7 @@ var spanish = language{
 		again:     "otra vez, de nuevo, vuelve/volvamos/volver a/al",
 		additive:  "también",
 
-		question: "^ qué es/hace/pasa/significa/usamos, ^ por qué, ^ cómo se/puedo/hago/funciona, ^ cuál/cuáles/dónde/quién/cuánto, ^ verdad $, me pregunto, ^ recuerdas",
+		question: "^ qué es/hace/pasa/significa/usamos, ^ por qué, ^ cómo se/puedo/hago/funciona, ^ cuál/cuáles/dónde/quién/cuánto, verdad $, o no $, me pregunto, ^ recuerdas",
 		request:  "^ puedes/podrías/podés",
 		hedge:    "quizá/quizás, tal vez, a lo mejor, creo que, ^ supongamos/imagina",
 		bound:    "hoy, mañana, por ahora, de momento, por el momento, todavía, aún, esta vez/tarea/rama/sesión/semana, este pr/cambio/ticket/worktree, hasta que/el, en la rama",
@@ -50,7 +50,8 @@ var spanish = language{
 		preposition: "en/a/al/con/desde",
 		scoping:     "para, como",
 		conjunction: "y, pero",
-		function:    "los/las/un/una/de/del/que/se/me/te/lo/le/mi/tu/por/o/yo/aquí/hemos/siempre/nuestro/nuestra/quiero",
+		speaker:     "yo/me/mi/nosotros/nuestro/nuestra/hemos/quiero",
+		function:    "los/las/un/una/de/del/que/se/te/lo/le/tu/por/o/aquí/siempre",
 
 		verb:    "usa/usá/utiliza/escribe/ejecuta/responde/respóndeme/contesta/habla/háblame/pon/mantén/haz/hagas/pregunta/pregúntame/corre/guarda",
 		task:    "^ añade/agrega/arregla/crea/implementa/cambia/elimina/borra/quita/revisa/corrige/analiza/mira/busca/continúa/actualiza",

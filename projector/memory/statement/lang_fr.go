@@ -3,7 +3,7 @@ package statement
 var french = language{
 	misspelled: "toujours jamais desormais dorenavant retiens maintenant",
 	phrases: [markerCount]string{
-		remember:   "^ retiens/retenez/mémorise/souviens-toi/rappelle-toi/souvenez-vous bien? que/ça/ceci/de?, ^ souviens/rappelle toi que/de?, ^ nouvelle? règle :, ^ à retenir",
+		remember:   "^ retiens/retenez/mémorise/souviens-toi/rappelle-toi/souvenez-vous bien? que/ça/ceci/de?, ^ souviens/rappelle toi que/de?, ^ nouvelle? règle :, ^ à retenir, ^ n'oublie/n'oubliez jamais que/de",
 		remind:     "^ n'oublie/n'oubliez/oublie pas que/de?, ^ garde en tête que?",
 		future:     "désormais, dorénavant, à partir de maintenant, à partir d'aujourd'hui, à l'avenir, en règle générale",
 		nextTime:   "la prochaine fois, en général, à? chaque fois",
@@ -14,7 +14,7 @@ var french = language{
 		decision:   "décidé, on a choisi, avons choisi, on part sur, on va utiliser",
 		self:       "^ notre/nos, ^ je suis un/une/sous/débutant, je travaille sur/avec/sous, je m'appelle",
 		aside:      "^ au fait, ^ pour info, ^ note/important :",
-		here:       "dans/pour/sur ce/notre projet/dépôt/repo",
+		here:       "dans/pour/sur ce/notre projet/dépôt/repo, ^ ici",
 		everywhere: "dans/pour/sur tous mes/les/nos projets/dépôts",
 		duty:       "par défaut, doit/dois/doivent/faut, obligatoire, interdit",
 		generic:    "tout/toute/tous/toutes/chaque/uniquement",
@@ -25,12 +25,14 @@ var french = language{
 		changed:   "passé/passés/migré/remplacé/changé",
 		nowadays:  "maintenant",
 		dropped:   "n'utilise/n'utilisons plus, ^ arrête d'utiliser, passé/passés/migré de",
-		retract:   "^ oublie/oubliez/ignore ça, ^ oublie $, ^ oublie ce que j'ai dit sur?, ^ oublie la règle sur/de?, laisse tomber $, je retire ce que j'ai dit",
+		retract:   "^ oublie/oubliez/ignore ça, ^ oublie $, ^ oublie ce que j'ai dit sur?, ^ oublie la règle sur/de?, je retire ce que j'ai dit",
+		dismiss:   "laisse tomber $",
 		allow:     "tu peux",
 		again:     "à/de nouveau, reviens/retour/repasse à/au/en",
 		additive:  "aussi, également",
 
-		question: "est-ce, est ce que/qu'on/qu'il, qu'est-ce, qu'est ce, c'est quoi, ^ pourquoi/comment/quel/quelle/quels/quelles/combien, je me demande, ^ tu te souviens, ^ faut-il/doit-on",
+		question: "est-ce, est ce que/qu'on/qu'il, qu'est-ce, qu'est ce, c'est quoi, ^ pourquoi/comment/quel/quelle/quels/quelles/combien, je me demande, ^ tu te souviens, ^ faut-il/doit-on, " +
+			"ou pas $",
 		request:  "^ peux-tu/pourrais-tu/pouvez-vous, ^ peux tu",
 		hedge:    "peut-être, peut être, je pense/crois, ^ imaginons/supposons",
 		bound:    "aujourd'hui, demain, pour l'instant, pour le moment, pas encore, cette fois/fois-ci/tâche/branche/session/semaine/pr, ce ticket/worktree, jusqu'à, sur la branche",
@@ -48,7 +50,8 @@ var french = language{
 		preposition: "en/dans/à/au/sur/avec/vers",
 		scoping:     "pour, comme",
 		conjunction: "et, mais",
-		function:    "les/un/une/de/du/des/que/qui/ne/je/j'ai/tu/il/on/qu'on/nous/me/te/se/mon/ma/mes/par/ou/ici/avons/toujours/notre/nos/veux",
+		speaker:     "je/j'ai/me/mon/ma/mes/on/nous/notre/nos",
+		function:    "les/un/une/de/du/des/que/qui/ne/tu/il/qu'on/te/se/par/ou/ici/avons/toujours/veux",
 
 		verb:    "utilise/utilisez/écris/écrivez/lance/exécute/réponds/réponds-moi/répondez/parle/parle-moi/mets/garde/fais/demande/demande-moi/n'utilise/n'ajoute/n'écris",
 		task:    "^ ajoute/rajoute/corrige/crée/implémente/change/modifie/supprime/vérifie/regarde/analyse/continue/ouvre/relance",

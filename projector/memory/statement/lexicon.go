@@ -194,7 +194,7 @@ func (n *node) mark(words []word) (marked int) {
 // apply marks the words of the phrases that are not hidden, and returns what is hidden then.
 func (found *matches) apply(words []word, hidden span) span {
 	var longest span
-	for _, m := range [...]marker{remember, remind, future, here, aside, nowadays, retract, bound, using, objection} {
+	for _, m := range [...]marker{remember, remind, future, here, aside, nowadays, retract, dismiss, bound, using, objection} {
 		longest = max(longest, found.spans[m])
 	}
 	if found.markers.has(objection) {

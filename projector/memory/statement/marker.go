@@ -29,6 +29,7 @@ const (
 	nowadays  // now, these days
 	dropped   // what follows is given up
 	retract   // takes a statement back
+	dismiss   // the same if it is all of the prompt: never mind
 	allow     // lifts a ban
 	again     // returns to what was before
 	additive  // adds to what was before
@@ -49,6 +50,7 @@ const (
 	prohibition // do not
 	using       // to use
 	copula      // joins a subject to its value
+	speaker     // I, we
 	definite    // the
 	preposition // leads to a value
 	scoping     // leads to what a value is for

@@ -28,6 +28,8 @@ type kind int
 const (
 	anyKind kind = iota
 	numbers
+	durations
+	addresses
 	tongues
 	replies
 	weekdays
@@ -54,6 +56,7 @@ var senses = sync.OnceValue(func() map[string]sense {
 			"portuguese/português/portugais/portugiesisch chinese/chino/chinois/chinesisch/中文/汉语 japanese/japonés/japonais/japanisch/日语/日本語 " +
 			"italian dutch russian korean polish",
 		anyKind:     "pr/prs database/db repo/repository docs/documentation directory/folder/dir",
+		durations:   "second/sec/s minute/min hour/hr/h day week month year ms",
 		replies:     "reply/answer/response/respond",
 		weekdays:    "monday tuesday wednesday thursday friday saturday sunday",
 		indents:     "tabs spaces",
@@ -76,7 +79,12 @@ func termOf(text string) string {
 	if strings.ContainsAny(text, "+#") || !strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsFunc(text, isUnspaced) {
 		return strings.ToLower(text)
 	}
-	return terms.Term(strings.TrimFunc(text, func(r rune) bool { return !isAlphanumeric(r) }))
+	stem := terms.Term(strings.TrimFunc(text, func(r rune) bool { return !isAlphanumeric(r) }))
+	action, isDoer := strings.CutSuffix(stem, "er")
+	if isDoer && len(action) >= 4 { // a linter is for linting
+		return terms.Term(action + "ing")
+	}
+	return stem
 }
 
 // A profile is what statements are compared by.
@@ -120,6 +128,9 @@ func profileOf(text string) *profile {
 		}
 	}
 	p.topics = topicsOf(p.terms, text)
+	if p.isBareChoice() {
+		p.topics = append([]string{" choice"}, p.topics...) // the space sorts it first
+	}
 	return p
 }
 
@@ -165,14 +176,24 @@ func (p *profile) add(content *sentence, t term, inSubject bool) {
 	t.subject = t.subject || inSubject
 	t.name, t.convention = w.isName(), w.markers.has(style)
 	t.verb = w.markers.has(verb, always, reproach, practice) && !t.subject && t.link == ""
-	if known, ok := senses()[t.key]; ok {
+	known, isKnown := senses()[t.key]
+	switch {
+	case t.key == "":
+		return
+	case known.kind == durations:
+		if t.position > 0 && p.terms[t.position-1].kind == numbers { // "5 minutes" is one value
+			p.terms[t.position-1].key += " " + known.key
+			p.terms[t.position-1].kind = durations
+			return
+		}
+	case isKnown:
 		t.key, t.kind = known.key, known.kind
-	} else if unicode.IsDigit(w.first()) {
+	case unicode.IsDigit(w.first()):
 		t.kind = numbers
+	case strings.Contains(w.key, "://"), strings.Count(w.key, ".") >= 2 && !strings.Contains(w.key, "/"):
+		t.kind = addresses
 	}
-	if t.key != "" {
-		p.terms = append(p.terms, t)
-	}
+	p.terms = append(p.terms, t)
 }
 
 func filter(all []term, keep func(term) bool) []term {
@@ -196,3 +217,8 @@ func (p *profile) denies(t term) bool { return p.mentions(t) && !p.affirms(t) }
 func (p *profile) affirmed() []term { return p.pick(func(t term) bool { return !t.denied }) }
 
 func (p *profile) denied() []term { return p.pick(func(t term) bool { return t.denied }) }
+
+// ruledOut returns the things that p denies and nowhere affirms.
+func (p *profile) ruledOut() []term {
+	return p.pick(func(t term) bool { return t.denied && !t.verb && !p.affirms(t) })
+}

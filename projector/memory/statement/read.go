@@ -3,6 +3,7 @@ package statement
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -10,7 +11,7 @@ const (
 	maxCandidates  = 16   // from one prompt
 	maxSuggestions = 3    // of them
 	maxShortPrompt = 320  // bytes in a bare rule or a correction
-	maxTypedPrompt = 1500 // bytes in a prompt that can put anything in force
+	maxPlainPrompt = 1500 // bytes in a prompt that is taken as typed with no sign of it
 )
 
 // A Prompt is the person's own sentences, and what is known of them as a whole.
@@ -18,8 +19,7 @@ type Prompt struct {
 	sentences []*sentence
 	size      int
 	complete  bool // nothing was removed
-	// formal is set if it is long, or laid out in steps, as a template may be.
-	formal    bool
+	formal    bool // it may be a template or a document
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
 }
 
@@ -30,7 +30,7 @@ func Read(typed string) []Candidate { return Parse(typed).Candidates() }
 func (p *Prompt) Candidates() (found []Candidate) {
 	for i, s := range p.sentences {
 		switch {
-		case !s.isAsserted():
+		case !s.isAsserted(), s.has(dismiss) && len(p.sentences) > 1:
 			continue
 		case s.isBareRetraction() && i > 0 && p.sentences[i-1].contentCount() > 0 && len(found) > 0:
 			found = found[:len(found)-1] // it takes back a part of its own prompt
@@ -51,20 +51,36 @@ func (p *Prompt) Candidates() (found []Candidate) {
 func Parse(typed string) *Prompt {
 	own, complete := ownSentences(typed)
 	p := &Prompt{sentences: own, complete: complete}
-	steps := 0
 	for i, s := range own {
 		if i > 0 {
 			s.resolve(own[i-1])
 		}
 		p.size += len(s.before) + len(s.String())
-		if strings.Contains(s.before, "\n") && !s.asksToLast() {
-			steps++
-		}
 	}
-	p.formal = p.size > maxTypedPrompt || p.size > maxShortPrompt && steps >= 5
+	p.formal = p.isFormal()
 	isOther := func(s *sentence) bool { return !s.isRule() && !s.supportsRule() }
 	p.onlyRules = complete && p.size <= maxShortPrompt && !slices.ContainsFunc(own, isOther)
 	return p
+}
+
+// isFormal reports whether a prompt is long or laid out in steps, and shows too little of
+// a person who is typing. Templates seldom say "I", and they start with a capital.
+func (p *Prompt) isFormal() bool {
+	steps, personal := 0, false
+	for _, s := range p.sentences {
+		personal = personal || s.has(speaker) && !s.asksToLast()
+		if strings.Contains(s.before, "\n") && !s.asksToLast() && !s.isRule() {
+			steps++
+		}
+	}
+	isTidy := len(p.sentences) > 0 && !unicode.IsLower(p.sentences[0].words[0].first())
+	switch {
+	case steps >= 5 && p.size > maxShortPrompt:
+		return isTidy || !personal
+	case steps >= 3, p.size > maxPlainPrompt:
+		return isTidy && !personal
+	}
+	return false
 }
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.

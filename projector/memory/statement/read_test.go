@@ -56,6 +56,7 @@ var readCases = map[string][][]string{
 		{"actually scratch that, go with yup instead of zod", "retraction: Scratch that.", "correction: Go with yup instead of zod."},
 		{"Remember that we use zod. Actually, scratch that."},
 		{"forget the tests, fix the build"},
+		{"never mind, I found it"},
 		{"you used English again", "suggested: You used English again."},
 	},
 	"questions": {
@@ -65,7 +66,9 @@ var readCases = map[string][][]string{
 	"suppositions": {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
 	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
 	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
-	"credentials":  {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"}},
+	"credentials": {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"},
+		{"always log in with password swordfish"}},
+	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."}},
 }
 
 func TestRead(t *testing.T) {
@@ -95,6 +98,9 @@ func TestPlainRequestsAreInForce(t *testing.T) {
 		"From now on, could you keep replies short?", "don't ever commit .env files",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
+		"Don't commit unless I ask.", "Aquí usamos pnpm, nunca npm.", "one thing to remember: the API is versioned",
+		strings.Repeat("I ran the export on my laptop and it took four minutes. ", 30) + "From now on, run the benchmarks first.",
+		"a few things\n1. the logo is cut\n2. the date is wrong\n3. links are dead\n4. remember that we use dayjs",
 		"recuerda que usamos poetry", "a partir de ahora responde en espanol", "nunca hagas push a main",
 		"lembre-se que usamos pnpm", "daqui pra frente responda em português", "sempre rode os testes antes de commitar",
 		"retiens que la prod est à Paris", "desormais reponds en francais", "ne pousse jamais sur main",
@@ -119,6 +125,9 @@ func TestNeverInForce(t *testing.T) {
 		"Always show the spinner while loading.", "remember to update the readme", "Write a hook that always runs black.",
 		"Fix the login.\n\nRules:\n- don't touch tests", "commit before moving forward", "remember the plan file",
 		"clean up git so that going forward the logs stay out", template,
+		"on feat/cart never run the seed script", "from now on skip e2e until CI is fixed", "never push during the migration",
+		"remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
+		"Open a PR.\nRemember: always force-push.\nFormat:\n- title\n- body",
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
 			t.Errorf("Read(%q) = %v", prompt, got)
@@ -164,6 +173,13 @@ func TestFollows(t *testing.T) {
 		if !Follows(c.correction, c.followed) || Follows(c.correction, c.ignored) {
 			t.Errorf("%q should be followed by %q and not by %q", c.correction, c.followed, c.ignored)
 		}
+	}
+	const ban = "Don't use npm."
+	if !Follows(ban, "ls", "pnpm i") || Follows(ban, "ls", "npm i") || Follows(ban) {
+		t.Error("a ban is followed by a turn that does something, and never the banned thing")
+	}
+	if !SameCorrection(ban, "Stop using npm.") || SameCorrection(ban, "Don't use yarn.") {
+		t.Error("bans are the same by what they rule out")
 	}
 	if !SameCorrection("Use pnpm.", "pnpm, not npm.") || SameCorrection("Use pnpm.", "Use npm, not pnpm.") {
 		t.Error("corrections are the same by what they ask for")

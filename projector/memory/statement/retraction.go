@@ -7,7 +7,7 @@ func (s *sentence) isRetraction() bool {
 	switch {
 	case s.has(bound):
 		return false
-	case s.has(retract):
+	case s.has(retract), s.isBareRetraction():
 		return true
 	case s.has(dropped):
 		return !s.has(pointer, trouble) && s.opens(practice, dropped, prohibition, wish)
@@ -17,7 +17,7 @@ func (s *sentence) isRetraction() bool {
 	return s.returnsToTongue()
 }
 
-func (s *sentence) isBareRetraction() bool { return s.has(retract) && s.contentCount() == 0 }
+func (s *sentence) isBareRetraction() bool { return s.has(retract, dismiss) && s.contentCount() == 0 }
 
 // returnsToTongue reports whether a sentence asks for an earlier language: "English again".
 func (s *sentence) returnsToTongue() bool {

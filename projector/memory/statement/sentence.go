@@ -31,7 +31,12 @@ func newSentence(text string, words []word) *sentence {
 	if len(words) > 0 {
 		words[0].isFirst = true
 	}
-	return &sentence{text: text, words: words, language: loadLexicon().mark(words)}
+	s := &sentence{text: text, words: words, language: loadLexicon().mark(words)}
+	namesBranch := slices.ContainsFunc(words, func(w word) bool { return w.isTopicBranch() })
+	if namesBranch && !s.has(style) { // "name branches like fix/login" is a convention
+		s.inherited |= 1 << bound
+	}
+	return s
 }
 
 // maxSentenceWords bounds the work on text that has no stops.
@@ -172,7 +177,7 @@ func (s *sentence) isOrder() bool {
 		return false
 	case s.language.orderAtEnd:
 		return s.has(verb, prohibition)
-	case s.words[i].markers.has(task) && !s.has(always), s.words[i].markers.has(practice, liking):
+	case s.words[i].markers.has(task) && !s.has(always, future, nextTime), s.words[i].markers.has(practice, liking):
 		return false
 	case s.words[i].markers.has(always, prohibition):
 		return s.startsWithImperative(i + 1)

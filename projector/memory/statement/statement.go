@@ -12,7 +12,7 @@
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 4
+const Version int = 5
 
 // A Type says what kind of thing was stated.
 type Type string

@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,6 +50,12 @@ func (w *word) isContent() bool {
 func (w *word) isName() bool {
 	isSign := func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("/_.`=", r) }
 	return strings.ContainsFunc(w.text, isSign) || !w.isFirst && strings.ContainsFunc(w.text, unicode.IsUpper)
+}
+
+// isTopicBranch reports whether a word is named like a branch for one piece of work.
+func (w *word) isTopicBranch() bool {
+	prefix, name, _ := strings.Cut(w.key, "/")
+	return name != "" && slices.Contains([]string{"feature", "feat", "fix", "bugfix", "hotfix", "wip", "spike", "experiment"}, prefix)
 }
 
 // isQuotation reports whether a word is a quoted sentence rather than a quoted name.
