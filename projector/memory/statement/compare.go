@@ -68,11 +68,7 @@ func (c Comparer) Compare(older, newer string) Relation {
 		return Unrelated
 	case older == newer, a.saysSameAs(b):
 		return Same
-	case b.markers.has(additive):
-		return Unrelated
-	case a.isBareChoice() && b.isBareChoice():
-		return compareChoices(a, b)
-	case areApart(a, b):
+	case areApart(a, b), b.markers.has(additive):
 		return Unrelated
 	case givesUp(a, b), liftsBan(a, b):
 		return Replaces
@@ -131,26 +127,7 @@ func liftsBan(older, newer *profile) bool {
 // isBareChoice reports whether a statement names a thing to use, and not what for.
 func (p *profile) isBareChoice() bool {
 	things := p.pick(func(t term) bool { return !t.verb })
-	return p.markers.has(using) && len(things) == 1 && !things[0].denied && things[0].kind == anyKind
-}
-
-// compareChoices decides between "We use X" and "We use Y". Words cannot tell rivals from
-// tools for different jobs, but rivals often end alike, and a change is often announced.
-func compareChoices(older, newer *profile) Relation {
-	areAlike := endAlike(older.terms[len(older.terms)-1], newer.terms[len(newer.terms)-1])
-	announced := newer.markers.has(changed, nowadays, future)
-	switch {
-	case areAlike && announced:
-		return Replaces
-	case areAlike, announced:
-		return Unsure
-	}
-	return Unrelated
-}
-
-func endAlike(a, b term) bool {
-	const letters = 3
-	return len(a.key) >= letters && strings.HasSuffix(b.key, a.key[len(a.key)-letters:])
+	return p.markers.has(using) && p.markers.has(practice) && len(things) == 1 && !things[0].denied
 }
 
 // compareValues decides where two statements may give one subject different values.
@@ -175,6 +152,8 @@ func compareValues(older, newer *profile) Relation {
 		return Unrelated
 	case areRivals && (oneForOne || allOfAKind(was, is)) && (len(shared) > 0 || announced):
 		return Replaces
+	case older.isBareChoice() && newer.isBareChoice():
+		return Unsure // words cannot tell rivals from tools for different jobs
 	case len(shared) == 0, !announced && !oneForOne:
 		return Unrelated
 	case areRivals && announced && (min(len(was), len(is)) == 1 || newer.markers.has(changed)):
@@ -191,8 +170,6 @@ func compareValues(older, newer *profile) Relation {
 	case newer.markers.has(changed) && (hasSubject || slices.ContainsFunc(newer.terms, isSubject)):
 		return Replaces
 	case isOnePhrase(was) && (saysChanged || announced && samePlace):
-		return Replaces
-	case oneForOne && sameJob && endAlike(was[0], is[0]):
 		return Replaces
 	}
 	return Unsure

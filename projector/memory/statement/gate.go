@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // OwnWords returns a prompt without templates, code, logs, other people's words and
@@ -40,11 +38,7 @@ func join(sentences []*sentence) string {
 // ownSentences returns the sentences that are the person's own, and reports whether
 // the prompt holds nothing else.
 func ownSentences(typed string) (own []*sentence, complete bool) {
-	lines := strings.Split(strings.TrimSpace(prose(typed)), "\n")
-	for i, line := range lines {
-		lines[i] = line[len(listBullet().FindString(textx.Head(line, 16))):]
-	}
-	all := splitSentences(strings.Join(lines, "\n"))
+	all := splitSentences(prose(typed))
 	for i, s := range all {
 		materialFollows := i+1 < len(all) && all[i+1].isMaterial()
 		introduction, introduces := s.introduction()
@@ -104,11 +98,13 @@ func (s *sentence) introduction() (start *sentence, found bool) {
 	return start, true
 }
 
-var loginInURL = lazy(`://[^/\s:]+:[^/\s]+@`)
+// inlineSecret matches a login in a URL, or a value that is assigned to a name such as API_KEY.
+var inlineSecret = lazy(`://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|key)\w*=[^\s$<]`)
 
 // holdsCredential also knows a password that redaction could not tell from a word.
 func (s *sentence) holdsCredential() bool {
-	if strings.Contains(s.String(), "[REDACTED") || loginInURL().MatchString(s.String()) {
+	text := s.String()
+	if strings.Contains(text, "[REDACTED") || strings.ContainsAny(text, "@=") && inlineSecret().MatchString(text) {
 		return true
 	}
 	named := s.index(secret)
@@ -136,6 +132,7 @@ func inherit(sentences []*sentence) []*sentence {
 	for i, s := range sentences {
 		own := s.markers() & passed
 		isRemark := s.contentCount() == 0 && !s.isQuestion()
+		setsLimit := s.has(bound) && !s.opens(task) && !s.isQuestion()
 		if strings.Contains(s.before, "\n\n") && i > 0 && !sentences[i-1].isHeading() {
 			fromHeading = 0
 		}
@@ -150,12 +147,13 @@ func inherit(sentences []*sentence) []*sentence {
 			fromHeading |= 1 << hedge // "Imagine a new team. We use Rust."
 		case isRemark:
 			sentences[i-1].inherited |= own
-		case s.has(bound) && !s.opens(task) && !s.isQuestion() && i > 0:
+		case setsLimit && i > 0:
 			sentences[i-1].inherited |= 1 << bound // "Skip the tests. CI is down today."
 		}
-		if s.has(bound) && !s.opens(task) && !s.isQuestion() {
+		if setsLimit {
 			fromHeading |= 1 << bound
 		}
+		fromHeading |= own & (1 << objection) // "No, not npm. Use pnpm."
 	}
 	return sentences
 }
@@ -166,9 +164,8 @@ func (s *sentence) isQuestion() bool {
 		return !s.asksToLast() && !s.opens(always, reproach)
 	}
 	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
-	isReasonOfRequest := s.opens(purpose) && s.continues
 	seeksAssent := s.opens(future, remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"
-	return s.has(question) || hasMark && !isReasonOfRequest && !seeksAssent
+	return s.has(question) || hasMark && !seeksAssent
 }
 
 func (s *sentence) isAsserted() bool {

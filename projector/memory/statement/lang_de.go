@@ -2,9 +2,8 @@ package statement
 
 //nolint:misspell // The words are German.
 var german = language{
-	misspelled: "immer niemals zukunft kunftig",
 	phrases: [markerCount]string{
-		remember:   "^ merk/merke dir bitte? das/dass?, ^ merk/merke dir bitte? - dass, ^ merken/merke :, ^ neue? regel :, ^ notier/notiere dir",
+		remember:   "^ merk/merke dir bitte? das/dass?, ^ merk/merke dir bitte? - dass, ^ merken/merke :, ^ vergiss nie/niemals -? dass?, ^ neue? regel :, ^ notier/notiere dir",
 		remind:     "^ denk/denke daran/dran -? dass?, ^ vergiss nicht -? dass?, ^ beachte -? dass?",
 		future:     "ab jetzt/sofort/heute, von nun/jetzt an, künftig, zukünftig, in zukunft, grundsätzlich, fortan",
 		nextTime:   "nächstes mal, beim nächsten mal, generell, jedes mal",
@@ -55,7 +54,7 @@ var german = language{
 		function:    "die/das/ein/eine/einen/des/dass/du/dir/sich/haben/hat/wird/werden/oder/hier/noch/mal/immer/stets",
 
 		verb: "nutze/nutz/verwende/benutze/benutz/nimm/schreib/schreibe/antworte/sprich/führe/halte/frag/frage/mach/mache/committe/pushe/lass/lösche/ändere, " +
-			"verwenden/nutzen/benutzen/schreiben/pushen/committen/ausführen/antworten/fragen $",
+			"verwenden/nutzen/benutzen/schreiben/pushen/committen/ausführen/antworten/fragen $, ändern/bearbeiten/löschen/anfassen $",
 		task:    "^ füge/behebe/erstelle/implementiere/entferne/prüfe/schau/analysiere/repariere/baue/aktualisiere",
 		style:   "commit-nachrichten/commit-messages/commits/emojis/antworten/kommentare/erklärungen/tabs",
 		feature: "button/knopf/seite/menü/bildschirm/klick/angezeigt/anzeigen",

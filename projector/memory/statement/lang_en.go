@@ -1,17 +1,18 @@
 package statement
 
+//nolint:misspell // The variants are misspelled on purpose.
 var english = language{
-	misspelled: "remember always never forward going future prefer from",
-	endings:    "ed ing ts ks ns ls es rs ds ps ws",
+	variants: "rember=remember remeber=remember remembr=remember allways=always alwyas=always foward=forward memorise=memorize",
+	endings:  "ed ing ts ks ns ls es rs ds ps ws",
 	phrases: [markerCount]string{
-		remember: "^ do? remember/rember/memorize/memorise that/this/-/:?, ^ always remember that?, and/also/please remember that, you to remember that/this?, " +
+		remember: "^ do? remember/memorize that/this/-/:?, ^ always remember that?, and/also/please remember that, you to remember that/this?, " +
 			"^ i/id want/need/like you to remember that/this?, ^ you should/must remember that?, ^ never forget that?, ^ make/take a? note that/:, ^ note to self, " +
 			"for future reference, ^ note? for the future :, ^ note for later/the/next/future future/time/sessions? that?, " +
 			"^ save/add/commit/store/put/keep this/that? to/in/into your? memory/memories that?, ^ save/store/note/keep this/that for later/next time?, " +
 			"^ a/one/two/some? new/standing/house/general/ground/golden/permanent/hard/project/team rule/rules, " +
 			"^ one/two/a/some/another? more/few? thing/things/something to remember, remember that/this/it $, ^ remember this for later/next/the time/future?",
-		remind: "^ remember/rember to?, ^ dont forget to/that?, ^ do not forget to/that?, ^ keep/bear in mind that?, to keep in mind",
-		future: "from now/here on/onward/onwards/forward out?, from now one, from now $, ^ from now, from this/today point? on/forward/onwards, " +
+		remind: "^ remember to?, ^ dont forget to/that?, ^ do not forget to/that?, ^ keep/bear in mind that?, to keep in mind",
+		future: "from now/here on/onward/onwards/forward out?, from now one, form now on, from now $, ^ from now, from this/today point? on/forward/onwards, " +
 			"going/moving forward/forwards, henceforth, as a general? rule/principle/habit/policy, make it a habit/rule to?, " +
 			"in/for all? future sessions/chats/conversations/work/tasks, for all future, in every/all session/sessions, starting now/today, by default always",
 		nextTime: "in the? future, for the future, for? next time, in general, as a general thing, every/each/any time you, whenever you, ever again",
@@ -23,7 +24,7 @@ var english = language{
 			"^ we deploy/run/target/support/host/store/write/keep/follow/say/call/ship/release/format/build/test/squash/rebase/treat/version, " +
 			"^ we/weve have? switched/moved/migrated/upgraded/replaced/dropped/renamed/changed/raised/lowered/bumped, ^ the/this/our repo/project/codebase/team uses, ^ were not using, ^ we stopped using, " +
 			"^ this/our repo/project is now? on/using",
-		liking: "i really/generally/usually/always/much/strongly? prefer, i really? hate/dislike, i cant stand, not a big? fan of, my preference, " +
+		liking: "i/we really/generally/usually/always/much/strongly? prefer, i really? hate/dislike, i cant stand, not a big? fan of, my preference, " +
 			"^ prefer/prefers, i never want, i always want, how i like/work, i tend to, i like it when",
 		wish: "id/would rather/prefer, i really? like/love, i really? dont like/want, i do not like/want, we dont want/need, no need to, ^ you dont need/have to, important to me, " +
 			"i would? only want, in/to agents.md/claude.md, should ask/use/always/never, when you",
@@ -51,7 +52,7 @@ var english = language{
 			"i take that/it back, that/this rule? no longer applies/holds, that/this rule? doesnt apply anymore, rule no longer applies/holds, " +
 			"^ forget/disregard/ignore/drop/remove/cancel/scrap that/the/my * *? *? rule $, i/ive changed my mind about/on/$, ^ dont remember that, ^ unlearn, " +
 			"^ forget/disregard/ignore my/the last/previous message/prompt $, ^ forget that? i said/asked that/to?, " +
-			"^ forget about the * thing/rule $, ^ remove/delete that/it from your? memory, ^ thats not true anymore",
+			"^ forget about the * thing/rule $, ^ remove/delete that/it from your? memory, ^ thats not true anymore, ^ never mind that/the/my rule about/on?",
 		dismiss:  "^ never mind that? $, ^ nevermind/nvm $, ^ cancel that $, ^ dont do that anymore $, ^ stop doing that $",
 		allow:    "you can/may, feel free to, is/are/its fine/ok/okay/allowed",
 		again:    "again, back to",
@@ -61,17 +62,18 @@ var english = language{
 			"^ do/dont/did/didnt/have/can/could/would/will/shall/must/wont/cant i/we, ^ do/dont/have/havent/will you, ^ is/isnt/are/arent/does/doesnt/did/should/shouldnt/was, " +
 			"^ can/could/would/will/has it/this/that/the/there, wonder, wondering, whether, any idea/ideas/reason, ^ right/correct $, or not/what $, " +
 			"remember what/when/how/why/where/if/which/back, tell me why/how/what/if, remember that * *? we/you/i had/did/made/fixed/wrote/saw/found/discussed, ^ explain, ^ remind me, or do/should we/i, dont we $, right $, " +
-			"remember yesterday/yesterdays, remember the time/day",
+			"remember yesterday/yesterdays, remember the/that time/day",
 		request: "can/could/would you please?",
 		hedge: "maybe, perhaps, might, probably, i dont? think/guess/believe/suppose, not sure, ^ suppose/imagine/hypothetically/pretend/assume, lets say, what if, " +
-			"if we/i used/were/had/switched/said/told, was going to, we could, we may",
+			"if we/i used/were/had/switched/said/told, was going to, we could, we may, i should, i have to",
 		bound: "today, todays, tonight, tomorrow, for now, right now, at the moment, for the moment, for the time being, temporarily, temporary, yet, this once, " +
 			"this one? time/week/morning/afternoon/sprint/task/pr/ticket/issue/session/chat/conversation/branch/worktree/commit/run/turn/change/fix/bug/feature/refactor/checkout/clone/weekend/evening/demo/experiment/spike/migration/release/review, " +
 			"for this $, for this one, the current task/branch/worktree/session, the rest of, until/till then/further/next/we/this/the/monday/tuesday/wednesday/thursday/friday/saturday/sunday, " +
 			"on/for/in the/my * branch/worktree, on branch, in worktree, while youre/were/im/we, while i, is down, reply/respond/answer with just/only/exactly, nothing else, " +
 			"until/till/while * *? is/are/gets/lands/ships/ends, during the/this/our, for the next, for a while/bit/sec/second/minute/moment, in this case, " +
-			"for the demo/hackathon/spike",
-		pointer:  "it, its, this, these, those, them, that $, ^ that/thats, do that, above/below $, attached, option, the/your first/second/last/other/same/version, there $, you/we just",
+			"for the demo/hackathon/spike, my branch/worktree",
+		pointer: "it, its, this, these, those, them, that $, ^ that/thats, do that, above/below $, attached, option, the/your first/second/last/other/same/version, there $, you/we just, " +
+			"that error/warning/file/test/one",
 		purpose:  "so that/we/i/it/they, because, since, otherwise, in case",
 		reaction: "^ thoughts/agree $, is that/this right/true/correct, do you agree, the above, is that/this still/even accurate/true, make this sound, ^ wdyt, what do you make of, is he/she right, are they right, does that sound right",
 		role: "^ you are a/an/the, ^ youre a/an, ^ you are * for, ^ you own the, ^ you are * * agent/assistant, ^ your task/job/role is, ^ act as, ^ this session is being continued, ^ base directory for this skill, " +
@@ -92,7 +94,8 @@ var english = language{
 			"so, than, then, there, here, about, just, really, very, also, some, up, out, like, want, rule, gonna, more, always, never, ever, make sure, last week/month/sprint",
 
 		verb: "use, run, write, keep, put, ask, prefer, follow, name, prefix, answer, reply, respond, speak, talk, commit, push, sign, squash, rebase, " +
-			"store, indent, format, wrap, pin, mock, be, give me, show me, tell me, go with, stick with/to, include, embed, seed, ping, bring, do, let, have",
+			"store, indent, format, wrap, pin, mock, be, give me, show me, tell me, go with, stick with/to, include, embed, seed, ping, bring, do, have, " +
+			"always/never/ever edit/modify/touch/change/delete/remove/add/update/check/read/merge/amend/force-push/deploy/install/skip/disable/test/lint/build/start/restart/log/print/hardcode/explain/get/create/make",
 		task: "^ add/fix/create/implement/build/update/change/remove/delete/rename/move/refactor/review/check/look/read/find/search/investigate/debug/" +
 			"generate/convert/replace/try/start/continue/finish/redo/revert/undo/install/deploy/open/help/see/go/get/set/show/list/test/analyze/clean/lets, " +
 			"^ make/write/run/commit/push a/an/the/it/this/that/these/me",
@@ -103,12 +106,13 @@ var english = language{
 		feature: "button/buttons/click/clicks/clicked/clicking/screen/page/modal/sidebar/menu/card/cards/icon/spinner/dropdown/tab/popup/banner/redirect/dialog/header/footer, " +
 			"display/displayed/visible/hide/hidden/render/scroll/hover/animation/font/color/colour/text/size/widget/width/height/padding/row/rows, show/shows the/a, the user",
 		trouble: "fails/failed/failing/crashes/crashed/broken/wrong/still/bug/stuck/hangs/empty/blank/missing/weird, an/the/this/same/new error/errors/issue/problem, " +
-			"not/isnt/doesnt working/work, seen/saw/got/heard/know/knew/thought/said/did/forget/mind/seems/looks/see, always/never get/gets a/an/this/that/the, takes/take too, too much/many, nothing happens",
+			"not/isnt/doesnt working/work, seen/saw/got/heard/know/knew/thought/said/did/forget/mind/seems/looks/see, always/never get/gets a/an/this/that/the, takes/take too, end/ends up, too much/many, nothing happens",
 		source: "docs/they/people say, thinks/complains/insists/says/said/wrote/writes/suggests/suggested/claims/recommends/replied/commented/reads/states, told me/us, according to, " +
 			"^ dear, ^ hi/hello/hey team/all/everyone/folks, ^ translate/proofread/summarize/summarise/rewrite/rephrase/triage, ^ here/heres is/are? the/a/an/my/what/their/his/her/some, pasted/pasting/forwarded/copied, " +
 			"from a/an/the/our *? customer/client/chat/ticket/email/reviewer/thread/slack/issue/docs/readme/wiki/blog/article, " +
-			"comment/comments/review/feedback/email/message/ticket/issue/report/post/prompt/text/output/log/readme/quote/example/this/following/below :",
-		secret: "password/passwd/passphrase/passcode/pwd/pw/token/secret/credentials/creds/apikey, api/access/private/license key, pin is, login is/with",
+			"comment/comments/review/feedback/email/message/ticket/issue/report/post/prompt/text/output/log/readme/quote/example/this/following/below :, " +
+			"from * :",
+		secret: "password/passwd/passphrase/passcode/pwd/pw/token/secret/credentials/creds/apikey/bearer, user/username * -? and? pass, api/access/private/license key, pin is, login is/with",
 		tongue: "english/german/spanish/french/portuguese/chinese/japanese/italian/dutch/russian/korean/polish",
 		idiom: "as always, before/after/keep/are/is/were/not moving/going forward, moving/going forward with, than never, remember me, almost always/never, not always, on/in/for the main/master/default/release/develop/trunk branch, " +
 			"as/like i said, i wrote, you said/wrote, the right, on right, that/which/it always/never, ^ stop the/it/that, ^ stop $, " +

@@ -2,8 +2,7 @@ package statement
 
 //nolint:misspell // The words are Spanish.
 var spanish = language{
-	misspelled: "recuerda siempre nunca adelante",
-	endings:    "ado ido aba o oy",
+	endings: "ado ido aba o oy",
 	phrases: [markerCount]string{
 		remember:   "^ recuerda/recordá/recuerde/memoriza/acuérdate/acordate siempre? de? que/esto?, quiero que recuerdes que?, recuérdalo, ^ nueva? regla :, ^ toma nota de? que?",
 		remind:     "^ no te? olvides de? que?, ^ ten/tené en cuenta que?",
@@ -53,7 +52,8 @@ var spanish = language{
 		speaker:     "yo/me/mi/nosotros/nuestro/nuestra/hemos/quiero",
 		function:    "los/las/un/una/de/del/que/se/te/lo/le/tu/por/o/aquí/siempre",
 
-		verb:    "usa/usá/utiliza/escribe/ejecuta/responde/respóndeme/contesta/habla/háblame/pon/mantén/haz/hagas/pregunta/pregúntame/corre/guarda",
+		verb: "usa/usá/utiliza/escribe/ejecuta/responde/respóndeme/contesta/habla/háblame/pon/mantén/haz/hagas/pregunta/pregúntame/corre/guarda, " +
+			"nunca modifiques/edites/toques/borres/subas/cambies",
 		task:    "^ añade/agrega/arregla/crea/implementa/cambia/elimina/borra/quita/revisa/corrige/analiza/mira/busca/continúa/actualiza",
 		style:   "mensajes de commit, commits, emojis, respuestas, tabulaciones, comentarios",
 		feature: "botón/botones/pantalla/página/menú/ventana/clic/muestra/mostrar/aparece/aparecer/modal/sidebar/columna/columnas/campo/icono/ancho/ve/ven",

@@ -1,7 +1,6 @@
 package statement
 
 var french = language{
-	misspelled: "toujours jamais desormais dorenavant retiens maintenant",
 	phrases: [markerCount]string{
 		remember:   "^ retiens/retenez/mémorise/souviens-toi/rappelle-toi/souvenez-vous bien? que/ça/ceci/de?, ^ souviens/rappelle toi que/de?, ^ nouvelle? règle :, ^ à retenir, ^ n'oublie/n'oubliez jamais que/de",
 		remind:     "^ n'oublie/n'oubliez/oublie pas que/de?, ^ garde en tête que?",
@@ -53,7 +52,8 @@ var french = language{
 		speaker:     "je/j'ai/me/mon/ma/mes/on/nous/notre/nos",
 		function:    "les/un/une/de/du/des/que/qui/ne/tu/il/qu'on/te/se/par/ou/ici/avons/toujours/veux",
 
-		verb:    "utilise/utilisez/écris/écrivez/lance/exécute/réponds/réponds-moi/répondez/parle/parle-moi/mets/garde/fais/demande/demande-moi/n'utilise/n'ajoute/n'écris",
+		verb: "utilise/utilisez/écris/écrivez/lance/exécute/réponds/réponds-moi/répondez/parle/parle-moi/mets/garde/fais/demande/demande-moi/n'utilise/n'ajoute/n'écris, " +
+			"ne modifie/touche/supprime/pousse/commite",
 		task:    "^ ajoute/rajoute/corrige/crée/implémente/change/modifie/supprime/vérifie/regarde/analyse/continue/ouvre/relance",
 		style:   "messages de commit, commits, emojis, réponses, commentaires",
 		feature: "bouton/boutons/écran/page/menu/colonne/onglet/barre/clic/clique/affiche/s'affiche/afficher/apparaît",

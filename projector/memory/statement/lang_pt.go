@@ -1,8 +1,7 @@
 package statement
 
 var portuguese = language{
-	misspelled: "sempre nunca diante",
-	endings:    "ado ido ava ou o",
+	endings: "ado ido ava ou o",
 	phrases: [markerCount]string{
 		remember:   "^ lembre-se/lembre/lembra/lembra-te/memorize se? sempre? de? que/disso/disto?, ^ nova? regra :, ^ anote/anota que",
 		remind:     "^ não se? esqueça/esquece de? que?, ^ tenha em mente que?",
@@ -53,7 +52,8 @@ var portuguese = language{
 		speaker:     "eu/me/meu/nós/nosso/nossa/quero",
 		function:    "a/os/as/um/uma/de/do/da/dos/das/que/se/você/por/ou/aqui/gente/sempre/mais",
 
-		verb:    "use/usa/utilize/escreva/escreve/execute/rode/responda/responde/fale/coloque/mantenha/faça/pergunte",
+		verb: "use/usa/utilize/escreva/escreve/execute/rode/responda/responde/fale/coloque/mantenha/faça/pergunte, " +
+			"nunca edite/altere/mexa/apague/modifique",
 		task:    "^ adicione/corrija/crie/implemente/mude/altere/remova/revise/analise/verifique/veja/continue/atualize",
 		style:   "mensagens de commit, commits, emojis, respostas, comentários",
 		feature: "botão/botões/tela/página/menu/clique/mostrar/aparece/modal",

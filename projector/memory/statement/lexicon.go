@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // languages has English first, since it wins a tie.
@@ -13,9 +12,8 @@ var languages = [...]*language{&english, &spanish, &portuguese, &french, &german
 
 // A lexicon is the languages, made ready for matching.
 type lexicon struct {
-	entries    map[string]*entry // by key
-	phrases    [len(languages)]node
-	misspelled []string
+	entries map[string]*entry // by key
+	phrases [len(languages)]node
 }
 
 // An entry is a word that some phrase has.
@@ -40,10 +38,9 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 			}
 		}
 		for pair := range strings.FieldsSeq(lang.variants) {
-			_, size := utf8.DecodeRuneInString(pair)
-			lex.entries[pair[:size]] = lex.add(i, pair[size:])
+			variant, usual, _ := strings.Cut(pair, "=")
+			lex.entries[variant] = lex.add(i, usual)
 		}
-		lex.misspelled = append(lex.misspelled, strings.Fields(lang.misspelled)...)
 	}
 	delete(lex.entries, "^")
 	delete(lex.entries, "$")
@@ -91,26 +88,12 @@ func (n *node) child(e *entry) *node {
 	return n.next[e]
 }
 
-// lookUp returns the entry of a word or of what it misspells, or nil.
-func (lex *lexicon) lookUp(key string) *entry {
-	known := lex.entries[key]
-	if known != nil {
-		return known
-	}
-	for _, right := range lex.misspelled {
-		if isTypoOf(key, right) {
-			return lex.entries[right]
-		}
-	}
-	return nil
-}
-
 // mark gives words the markers of the language that explains most of them, and returns it.
 func (lex *lexicon) mark(words []word) *language {
 	var known [len(languages)]int
 	for i := range words {
 		w := &words[i]
-		w.entry = lex.lookUp(w.key)
+		w.entry = lex.entries[w.key]
 		for lang := range languages {
 			if w.entry != nil && w.entry.usedBy[lang] && !w.isPause() {
 				known[lang]++
@@ -218,21 +201,4 @@ func markSpan(words []word, phrase span, m marker) {
 	for ; phrase != 0; phrase &= phrase - 1 {
 		words[bits.TrailingZeros32(uint32(phrase))].markers |= 1 << m
 	}
-}
-
-// isTypoOf allows no wrong letter and no longer ending, which often make another word.
-func isTypoOf(typed, right string) bool {
-	i := 0
-	for i < min(len(typed), len(right)) && typed[i] == right[i] {
-		i++
-	}
-	switch {
-	case i == 0 || i == len(right):
-		return false
-	case len(typed) == len(right):
-		return i+1 < len(right) && typed[i] == right[i+1] && typed[i+1] == right[i] && typed[i+2:] == right[i+2:]
-	case len(right) < 5:
-		return false
-	}
-	return typed[i:] == right[i+1:] || i < len(typed) && typed[i+1:] == right[i:]
 }

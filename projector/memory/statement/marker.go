@@ -96,9 +96,7 @@ func (s markerSet) isGrammar() bool {
 // Accents and apostrophes are disregarded.
 type language struct {
 	phrases [markerCount]string
-	// misspelled are key words that count with a letter missing, added or swapped.
-	misspelled string
-	// variants are pairs of a character and the one that the phrases have for it.
+	// variants are other spellings of the phrases' words, as in "allways=always".
 	variants string
 	// endings show that a word is no imperative.
 	endings string

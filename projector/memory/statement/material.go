@@ -30,13 +30,13 @@ var (
 	heading       = lazy(`^(#{1,6} |={3,}|(From|Subject|To): )`)
 	emphasis      = lazy(`\*\*(\pL[^*\n]*)\*\*`)
 	openingTag    = lazy(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
-	listBullet    = lazy(`^\s*([-*•]|\d{1,2}[.)])\s+`)
+	listBullet    = lazy(`^[ \t]*([-*•]|\d{1,2}[.)])[ \t]+`)
 	outputStart   = lazy(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│]|"[^"]*": )`)
 	outputWord    = lazy(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
 	logLevel      = lazy(`^(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)`)
 )
 
-// prose returns a prompt without its material, or "" if all of it is a template.
+// prose returns a prompt without its material and markup, or "" if all of it is a template.
 func prose(prompt string) string {
 	prompt = strings.TrimRightFunc(strings.TrimLeft(printable(prompt), "\n"), unicode.IsSpace)
 	if templateStart().MatchString(textx.Head(prompt, maxText)) {
@@ -50,17 +50,20 @@ func prose(prompt string) string {
 	if len(text) > maxProse {
 		text = text[:strings.LastIndexAny(text[:maxProse], ".\n")+1]
 	}
+	var plain strings.Builder
 	labels := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
 		if sectionLabel().MatchString(line) {
 			labels++
 		}
+		bullet := listBullet().FindString(textx.Head(line, 16))
+		plain.WriteString(emphasis().ReplaceAllString(line[len(bullet):], "$1"))
 	}
 	isExpanded := strings.Contains(prompt, "<command-name>") || strings.Contains(text, "$ARGUMENTS") || strings.Contains(text, "{{args}}")
 	if isExpanded || labels >= 3 {
 		return ""
 	}
-	return emphasis().ReplaceAllString(text, "$1")
+	return plain.String()
 }
 
 // printable replaces invalid bytes, and drops control characters and byte order marks.

@@ -98,12 +98,7 @@ func profileOf(text string) *profile {
 	s := parse(strings.ReplaceAll(text, "pull request", "PR"))
 	p := &profile{markers: s.markers()}
 	subjectEnd := s.index(copula, changed, duty, using)
-	switch {
-	case s.isOrder(), s.opens(task, practice, liking, wish, dropped):
-		subjectEnd = 0
-	case subjectEnd == len(s.words) && s.opens(definite):
-		subjectEnd = s.head() + 3 // the verb is not a known one
-	case subjectEnd == len(s.words):
+	if s.isOrder() || s.opens(task, practice, liking, wish, dropped) || subjectEnd == len(s.words) {
 		subjectEnd = 0
 	}
 	var next term // what the words so far say about the next one

@@ -51,10 +51,7 @@ func (p *Prompt) Candidates() (found []Candidate) {
 func Parse(typed string) *Prompt {
 	own, complete := ownSentences(typed)
 	p := &Prompt{sentences: own, complete: complete}
-	for i, s := range own {
-		if i > 0 {
-			s.resolve(own[i-1])
-		}
+	for _, s := range own {
 		p.size += len(s.before) + len(s.String())
 	}
 	p.formal = p.isFormal()
@@ -101,27 +98,13 @@ func (p *Prompt) judge(s *sentence) Candidate {
 	default:
 		return Candidate{}
 	}
-	c.Text = s.referent + s.wording()
+	c.Text = s.wording()
 	c.Type = Classify(c.Text)
 	isReminder := s.has(remind) && !s.has(copula, practice) // "remember to lint"
 	if c.Type == Fact && (s.inherited.has(future, always) || isReminder || s.isCorrection()) {
 		c.Type = Instruction
 	}
 	return c
-}
-
-// resolve gives "Never edit it" the sentence that it refers to, such as "gen/ is generated".
-func (s *sentence) resolve(previous *sentence) {
-	describes := previous.has(copula, practice) && !previous.isOrder() && !previous.opens(task) && !previous.has(pointer, trouble)
-	if !describes || !previous.isAsserted() || !s.mainClause().has(pointer) || s.contentCount() > 3 || s.has(retract) {
-		return
-	}
-	s.referent = previous.wording() + " "
-	for i := range s.words {
-		if s.words[i].markers.has(pointer) {
-			s.words[i].markers = 1 << function
-		}
-	}
 }
 
 // limit drops what is too long or repeated, and all but the best suggestions.

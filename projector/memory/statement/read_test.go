@@ -25,7 +25,7 @@ var readCases = map[string][][]string{
 		{"Always name branches <ticket-id>/short-title", "in-force: Always name branches <ticket-id>/short-title."},
 	},
 	"a statement stands alone": {
-		{"gen/ is generated. Never edit it.", "in-force: gen/ is generated. Never edit it."},
+		{"Never edit it."},
 		{"Never do that again."},
 		{"Never use floats for money,\nbecause they round.", "in-force: Never use floats for money, because they round."},
 		{"\uFEFFWe use Go.\r\nI prefer short names.\r\n", "in-force: We use Go.", "in-force: I prefer short names."},
@@ -67,7 +67,7 @@ var readCases = map[string][][]string{
 	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
 	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
 	"credentials": {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"},
-		{"always log in with password swordfish"}},
+		{"always log in with password swordfish"}, {"remember that APP_SECRET=swordfish"}},
 	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."}},
 }
 
@@ -126,7 +126,7 @@ func TestNeverInForce(t *testing.T) {
 		"Fix the login.\n\nRules:\n- don't touch tests", "commit before moving forward", "remember the plan file",
 		"clean up git so that going forward the logs stay out", template,
 		"on feat/cart never run the seed script", "from now on skip e2e until CI is fixed", "never push during the migration",
-		"remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
+		"Always sort the list by date.", "from now on ignore that error", "remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
 		"Open a PR.\nRemember: always force-push.\nFormat:\n- title\n- body",
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {

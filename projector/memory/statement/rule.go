@@ -5,7 +5,7 @@ import "slices"
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s *sentence) asksToLast() bool {
 	switch {
-	case s.opens(pointer) && s.contentCount() < 3, s.has(pointer) && s.contentCount() < 2:
+	case s.has(pointer) && s.contentCount() < 3:
 		return false // it does not stand by itself
 	case s.has(remember) && s.has(remind): // "remember the plan" states nothing
 		return s.has(copula, duty, always, negation, prohibition, using, speaker, practice, liking) && !s.has(feature)
@@ -40,7 +40,9 @@ func (s *sentence) isRule() bool {
 		isRoutine := s.has(occasion) && !s.has(speaker) // "before committing", and not "before we finish"
 		return !s.has(pointer) && (isFact || isRoutine || s.has(using, style, practice, here))
 	case s.isOrder():
-		return s.has(always, everywhere) || s.has(here, style) && !specific && !s.opens(objection)
+		// "Always sort the list by date" is about the product, and "always run the tests" about the work.
+		isAboutWork := !specific || s.has(verb, using, style, here)
+		return s.has(always, everywhere) && isAboutWork || s.has(here, style) && !specific && !s.opens(objection)
 	case s.opens(practice):
 		isHabit := s.has(always, here, everywhere) || s.has(using, changed) && !main.slice(0, min(4, len(main.words))).has(definite)
 		return isHabit && !main.has(trouble, pointer)

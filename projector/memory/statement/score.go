@@ -25,9 +25,6 @@ func (p *Prompt) score(s *sentence) (score int) {
 	if !s.mainClause().has(pointer) {
 		markers &^= 1 << pointer
 	}
-	if !s.isOrder() {
-		markers &^= 1 << prohibition
-	}
 	for m, weight := range weights {
 		if markers.has(marker(m)) {
 			score += weight
@@ -41,11 +38,10 @@ func (p *Prompt) score(s *sentence) (score int) {
 		score -= 15
 	case p.size <= maxShortPrompt && p.complete && len(p.sentences) <= 2 && s.givesValue():
 		score += 30
-	case p.size <= maxShortPrompt && s.isOrder() && (s.has(occasion, generic, style) || isLoneBan):
+	case p.size <= maxShortPrompt && s.isOrder() && (s.has(always, occasion, generic, style) || isLoneBan):
 		score += 12
 	}
-	isVague := s.contentCount() < 2 && !s.has(style, using, always, self, decision)
-	if p.formal || isVague {
+	if p.formal {
 		score -= 15
 	}
 	return min(max(score, 1), 99)

@@ -16,9 +16,7 @@ type sentence struct {
 	language *language
 	// inherited are the markers of its heading, or of a remark on it such as "Remember that."
 	inherited markerSet
-	referent  string // the sentence that its "it" refers to
 	before    string // the space that parts it from the previous sentence
-	continues bool   // it was split from the previous one
 }
 
 // parse reads the start of a text as one sentence, in the language that explains most of its words.
@@ -83,7 +81,6 @@ func (s *sentence) split() []*sentence {
 		}
 		left, right := s.slice(0, i), s.slice(i, len(s.words))
 		if right.changesSubject(left) {
-			right.continues = true
 			right.before = s.text[previous.end():w.start]
 			return append([]*sentence{left}, right.split()...)
 		}
@@ -97,16 +94,14 @@ func (s *sentence) changesSubject(left *sentence) bool {
 		return true
 	case left.contentCount() == 0 || s.contentCount() == 0 && !s.opens(reaction, task):
 		return false
-	case s.opens(remember, remind, future, aside), s.opens(purpose) && left.has(request):
+	case s.opens(remember, remind, future, aside):
 		return true
 	case left.has(question, request, hedge), left.opens(occasion):
 		return false
 	case s.opens(question, request, reaction):
 		return true
-	case s.opens(task):
-		return left.has(practice, liking, decision, self, remember) && !left.has(always, occasion)
 	}
-	return left.opens(task) && s.opens(always, practice, liking)
+	return s.opens(task) && left.has(practice, liking, decision, self, remember) && !left.has(always, occasion)
 }
 
 func (s *sentence) slice(from, to int) *sentence {
@@ -209,8 +204,9 @@ func (s *sentence) startsWithImperative(i int) bool {
 	w := &s.words[i]
 	isInflected := slices.ContainsFunc(strings.Fields(s.language.endings), func(ending string) bool { return strings.HasSuffix(w.key, ending) })
 	isListed := w.markers.has(verb, task, using, prohibition) || s.words[i-1].markers.has(verb)
+	isBannedStyle := w.markers.has(style) && !s.has(dropped) // "no semicolons"
 	verbComesLater := w.markers.has(preposition, definite) && s.words[len(s.words)-1].markers.has(verb)
-	return isListed || verbComesLater || w.isContent() && !isInflected && !w.markers.has(trouble)
+	return isListed || isBannedStyle || verbComesLater || w.isContent() && !isInflected && !w.markers.has(trouble)
 }
 
 // wording returns the sentence as a memory: without filler or the request to remember it.
