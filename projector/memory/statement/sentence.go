@@ -94,7 +94,7 @@ func (s *sentence) changesSubject(left *sentence) bool {
 		return true
 	case left.contentCount() == 0 || s.contentCount() == 0 && !s.opens(reaction, task):
 		return false
-	case s.opens(remember, remind, future, aside):
+	case s.opens(remember, remind, future, aside), s.opens(purpose) && left.has(request):
 		return true
 	case left.has(question, request, hedge), left.opens(occasion):
 		return false
