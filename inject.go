@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -15,7 +16,7 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// inject answers a recorded event with recalled notes, and records which.
+// inject answers a recorded event with recalled notes and any notice for the user, and records which notes.
 func (o *Options) inject(
 	ctx context.Context, reply io.Writer, a *adapters.Adapter, c *adapters.Occurrence, e *envelope.HookEventEnvelope,
 ) error {
@@ -23,11 +24,21 @@ func (o *Options) inject(
 	if o.Memory.Embedder != nil { // which may send it anywhere
 		prompt = o.Redactor.Text(prompt)
 	}
+	var notice string
+	var noticeErr error
+	if slices.Contains(a.Intake.NoticeAt, c.Native) {
+		notice, noticeErr = o.Memory.TakeNotice(ctx, e)
+	}
 	send := func(text adapters.Injection) error {
+		text.Notice, notice = notice, ""
 		_, err := reply.Write(a.Inject(c, text))
 		return err
 	}
 	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Tool: &c.Data.Tool, Intake: a.Intake}, send)
+	injectErr = errors.Join(injectErr, noticeErr)
+	if notice != "" { // there were no notes for it to go with
+		injectErr = errors.Join(injectErr, send(adapters.Injection{}))
+	}
 	if len(ids) == 0 {
 		return injectErr
 	}

@@ -1,11 +1,13 @@
 package adapters
 
-// An Injection is recalled text for the model. Either part may be empty.
+// An Injection is recalled text for the model, and a line for the user. Any part may be empty.
 type Injection struct {
 	// Context goes with the prompt, or with the result of a command.
 	Context string
 	// System goes into the system prompt. It is given only where Intake.System says so.
 	System string
+	// Notice is for the user, and never for the model. It is given only at the events of Intake.NoticeAt.
+	Notice string
 }
 
 // An Intake describes how a host takes an Injection. The zero value is a host
@@ -21,6 +23,8 @@ type Intake struct {
 	Limit int
 	// Keeps says how long the model goes on seeing an Injection's Context.
 	Keeps Keeping
+	// NoticeAt names the native events at which it shows the user an Injection's Notice.
+	NoticeAt []string
 }
 
 // Keeping says for how long a host keeps injected text.

@@ -45,8 +45,11 @@ func New() *adapters.Adapter {
 			Model:      normalize.Sources{"model"},
 			Headless:   runsHeadless,
 		},
-		Inject:      common.InjectNested("UserPromptSubmit"),
-		Intake:      adapters.Intake{AtFailure: true, AtStart: true, Limit: 10_000},
+		Inject: common.InjectNested("UserPromptSubmit"),
+		Intake: adapters.Intake{
+			AtFailure: true, AtStart: true, Limit: 10_000,
+			NoticeAt: []string{"SessionStart", "UserPromptSubmit", "Stop"},
+		},
 		Recognize:   recognize,
 		Environment: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
 		Deny:        common.DenyNested,

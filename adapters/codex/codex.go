@@ -40,8 +40,11 @@ func New() *adapters.Adapter {
 			Source:     normalize.Sources{"source"},
 			Model:      normalize.Sources{"model"},
 		},
-		Inject:      common.InjectNested("UserPromptSubmit"),
-		Intake:      adapters.Intake{AtFailure: true, AtStart: true, Limit: 10_000},
+		Inject: common.InjectNested("UserPromptSubmit"),
+		Intake: adapters.Intake{
+			AtFailure: true, AtStart: true, Limit: 10_000,
+			NoticeAt: []string{"SessionStart", "UserPromptSubmit", "Stop"},
+		},
 		Recognize:   recognize,
 		Environment: []string{"CODEX_MANAGED_BY_NPM", "CODEX_SESSION_ID"},
 		Deny:        common.DenyNested,

@@ -21,7 +21,15 @@ func InjectNested(promptEvent string) func(*adapters.Occurrence, adapters.Inject
 		} else if o.Kind == taxonomy.ToolAfter {
 			event = o.Native
 		}
-		return Reply(`{"hookSpecificOutput":{"hookEventName":"`+event+`","additionalContext":%s}}`, text.Context)
+		reply := []byte{'{'}
+		if text.Context != "" {
+			reply = append(reply, `"hookSpecificOutput":{"hookEventName":"`+event+`","additionalContext":`...)
+			reply = append(rawjson.AppendQuote(reply, text.Context), '}')
+		}
+		if text.Notice != "" {
+			reply = rawjson.AppendQuote(rawjson.AppendName(reply, "systemMessage"), text.Notice)
+		}
+		return append(reply, "}\n"...)
 	}
 }
 
@@ -29,7 +37,7 @@ func InjectNested(promptEvent string) func(*adapters.Occurrence, adapters.Inject
 // their host's ways of adding text.
 func InjectShim(_ *adapters.Occurrence, text adapters.Injection) []byte {
 	reply := []byte{'{'}
-	for _, part := range [...][2]string{{"context", text.Context}, {"system", text.System}} {
+	for _, part := range [...][2]string{{"context", text.Context}, {"system", text.System}, {"notice", text.Notice}} {
 		if part[1] != "" {
 			reply = rawjson.AppendQuote(rawjson.AppendName(reply, part[0]), part[1])
 		}

@@ -47,10 +47,13 @@ func New() *adapters.Adapter {
 			Source:        normalize.Sources{"source"},
 			Model:         normalize.Sources{"model"},
 		},
-		Infer:       infer,
-		Finish:      ownParent,
-		Inject:      common.InjectInto(`{"additionalContext":%s}`),
-		Intake:      adapters.Intake{AtFailure: true, AtStart: true},
+		Infer:  infer,
+		Finish: ownParent,
+		Inject: inject,
+		Intake: adapters.Intake{
+			AtFailure: true, AtStart: true,
+			NoticeAt: []string{"agentStop"},
+		},
 		Recognize:   recognize,
 		Environment: []string{"COPILOT_CLI", "COPILOT_SESSION_ID"},
 		Borrows:     "claude",
@@ -163,4 +166,12 @@ func shellResult(text string) (output string, exitCode *int64) {
 		}
 	}
 	return text, nil
+}
+
+// inject gives a notice as a line of progress, which Copilot shows in its timeline.
+func inject(_ *adapters.Occurrence, text adapters.Injection) []byte {
+	if text.Notice != "" { // at a turn's end, which has no context
+		return common.Reply(`{"type":"progress","message":%s}`, text.Notice)
+	}
+	return common.Reply(`{"additionalContext":%s}`, text.Context)
 }

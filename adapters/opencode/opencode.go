@@ -66,10 +66,13 @@ func New() *adapters.Adapter {
 			return p.Without("input.provider", "output.headers", "output.env", "output.messages", "output.system",
 				"properties.error.data.responseHeaders")
 		},
-		Finish:      markHeadless,
-		Infer:       infer,
-		Inject:      common.InjectShim,
-		Intake:      adapters.Intake{AtFailure: true, System: true},
+		Finish: markHeadless,
+		Infer:  infer,
+		Inject: common.InjectShim,
+		Intake: adapters.Intake{
+			AtFailure: true, System: true,
+			NoticeAt: []string{"chat.message", "session.idle"},
+		},
 		Recognize:   recognize,
 		Environment: []string{"OPENCODE", "OPENCODE_SESSION_ID"},
 		Deny:        common.DenyShim,

@@ -4,13 +4,20 @@ const runsOnce = process.argv.includes("run") && !process.argv.some((word) => ["
 // A server learns of such a run only from its session, which may ask no questions.
 const forbidsQuestions = (info) => !info?.parentID && info?.permission?.some?.((rule) => rule.permission === "question" && rule.action === "deny");
 
+// Long enough to copy the command that a notice gives.
+const TOAST_MS = 15_000;
+
 // OpenCode takes every export for a plugin, so there must be no other.
-export const Hookledger = async ({ directory }) => {
-  // report sends an event with what is remembered of its session.
+export const Hookledger = async ({ client, directory }) => {
+  const toast = safely((message) => client.tui.showToast({ body: { message, variant: "info", duration: TOAST_MS } }).catch(() => {}));
+
+  // report sends an event with what is remembered of its session, and shows the user any notice in the reply.
   const report = (name, sessionID, payload) => {
     const state = Object.assign(session(sessionID), { directory });
     const headless = runsOnce || state.headless || undefined;
-    return send(name, { directory, sessionID, parentID: state.parentID, turnID: state.turnID, headless, ...payload });
+    const reply = send(name, { directory, sessionID, parentID: state.parentID, turnID: state.turnID, headless, ...payload });
+    if (text(reply.notice)) toast(reply.notice);
+    return reply;
   };
 
   const end = (name, sessionID, payload) => {

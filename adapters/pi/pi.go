@@ -48,7 +48,10 @@ func New() *adapters.Adapter {
 		Trim:   trim,
 		Finish: markHeadless,
 		Inject: common.InjectShim,
-		Intake: adapters.Intake{AtFailure: true, System: true},
+		Intake: adapters.Intake{
+			AtFailure: true, System: true,
+			NoticeAt: []string{"before_agent_start", "agent_end"},
+		},
 		Recognize: func(p normalize.Value) bool {
 			return p.Has("event.type") && (p.Has("ctx.hasUI") || p.Has("ctx.leafId"))
 		},

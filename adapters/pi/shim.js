@@ -25,11 +25,13 @@ async function memoryCommand(line, ctx) {
   if (await ctx.ui.confirm("Forget these memories?", result.stdout)) show(await runMemory([...args, "--apply"], ctx.cwd));
 }
 
-// report sends an event with what the hook needs of Pi's context.
+const notify = safely((line, ctx) => (ctx.hasUI ? ctx.ui.notify(line, "info") : console.error(line)));
+
+// report sends an event with what the hook needs of Pi's context, and shows the user any notice in the reply.
 function report(name, event, ctx) {
   const log = ctx.sessionManager;
   const sessionId = log?.getSessionId();
-  return send(name, {
+  const reply = send(name, {
     event,
     ctx: {
       cwd: ctx.cwd,
@@ -42,6 +44,8 @@ function report(name, event, ctx) {
       model: ctx.model && { provider: ctx.model.provider, id: ctx.model.id },
     },
   });
+  if (text(reply.notice)) notify(reply.notice, ctx);
+  return reply;
 }
 
 const stateOf = (ctx) => session(ctx.sessionManager?.getSessionId());

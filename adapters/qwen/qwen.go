@@ -49,8 +49,11 @@ func New() *adapters.Adapter {
 		Finish: route,
 		// Text that is given at the start of a session is not saved with it, so a
 		// resumed session would have lost it. Text that goes with a prompt is saved.
-		Inject:      common.InjectNested("UserPromptSubmit"),
-		Intake:      adapters.Intake{AtFailure: true},
+		Inject: common.InjectNested("UserPromptSubmit"),
+		Intake: adapters.Intake{
+			AtFailure: true,
+			NoticeAt:  []string{"Stop"},
+		},
 		Recognize:   recognize,
 		Environment: []string{"QWEN_PROJECT_DIR", "QWEN_CODE_SESSION_ID"},
 		Deny:        common.DenyNested,

@@ -2,8 +2,6 @@ package wiring
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,30 +78,12 @@ func (j *job) finish() error {
 	return nil
 }
 
-// write makes path hold c. It goes through symbolic links, and keeps the mode
-// and the owner of a file that is there.
+// write makes path hold c. It goes through symbolic links.
 func write(path string, c content, newMode fs.FileMode) error {
-	target := fsx.ResolveLinks(path)
 	if !c.exists {
-		return fsx.Remove(target)
+		return fsx.Remove(fsx.ResolveLinks(path))
 	}
-	old, err := os.Stat(target)
-	if err == nil {
-		newMode = old.Mode().Perm()
-	} else if err := os.MkdirAll(filepath.Dir(target), newMode|newMode&0o444>>2); err != nil {
-		return err
-	}
-	err = fsx.Replace(target, newMode, func(w io.Writer) error {
-		if temp, ok := w.(*os.File); ok && old != nil {
-			keepOwner(temp, old)
-		}
-		_, err := io.WriteString(w, c.text)
-		return err
-	})
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("write %s: %w", target, cause.Err) // not the temporary file's name
-	}
-	return err
+	return fsx.WriteUserFile(path, c.text, newMode)
 }
 
 func exists(path string) bool {

@@ -52,6 +52,9 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 			return err
 		}
 		findings = append(findings, inHistory...)
+		if !*asJSON {
+			defer a.showNotice(cmd.Context(), h)
+		}
 		broken := 0
 		for _, f := range findings {
 			if f.Broken {

@@ -35,15 +35,16 @@ An id names one memory in the whole home, so --project has no effect beside one.
 	}
 	cmd.PersistentFlags().String("project", "", projectHelp)
 	cmd.AddCommand(
-		a.memoryAddCommand(), a.memoryClearCommand(), a.memoryDiagnoseCommand(), a.memoryForgetCommand(), a.memoryListCommand(),
-		a.memoryRebuildCommand(), a.memoryReviewCommand(), a.memoryStatsCommand(), a.memoryViewCommand(), a.memoryWhyCommand(),
+		a.memoryAddCommand(), a.memoryClearCommand(), a.memoryDiagnoseCommand(), a.memoryExportCommand(), a.memoryForgetCommand(),
+		a.memoryListCommand(), a.memoryRebuildCommand(), a.memoryReviewCommand(), a.memoryStatsCommand(), a.memoryViewCommand(),
+		a.memoryWhyCommand(),
 	)
 	return cmd
 }
 
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless, VetoRules: config.CustomRules(h.Veto.Rules),
+		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless, ShownFile: h.ShownNotices(), VetoRules: config.CustomRules(h.Veto.Rules),
 	})
 }
 

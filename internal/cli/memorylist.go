@@ -30,6 +30,9 @@ list that project's and those that hold everywhere.`,
 		if err != nil {
 			return err
 		}
+		if !*asJSON {
+			defer a.showNotice(cmd.Context(), m.home)
+		}
 		found := m.Pick(func(one *memory.Memory) bool {
 			inScope := m.Listed(one) && (one.Global || !*global)
 			hasStatus := *all || one.Status == memory.Live

@@ -3,10 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
-
-	"golang.org/x/term"
 )
 
 // A progress keeps one line of a terminal up to date, once the work has taken
@@ -20,8 +17,8 @@ type progress struct {
 
 func (a *app) newProgress() *progress {
 	p := &progress{now: a.now, due: a.now().Add(500 * time.Millisecond)}
-	if f, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		p.terminal = f
+	if a.stderrIsTerminal() {
+		p.terminal = a.stderr
 	}
 	return p
 }

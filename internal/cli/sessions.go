@@ -35,6 +35,9 @@ func (a *app) sessionsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if !*asJSON {
+			defer a.showNotice(cmd.Context(), h)
+		}
 		page, shorten := sessions.Page{Limit: limit.n}, limit.shortens(*asJSON)
 		if shorten {
 			page.Limit = tableSessions + 1

@@ -31,7 +31,7 @@ func (s *Settings) Recall(h Home, own recall.Embedder) *recall.Store {
 		return nil
 	}
 	return &recall.Store{
-		Dir: h.MemoryIndex(), SkillsDir: h.skillsIndex(), HeldDir: h.Held(),
+		Dir: h.MemoryIndex(), SkillsDir: h.skillsIndex(), HeldDir: h.Held(), ShownFile: h.ShownNotices(), Headless: m.Headless,
 		Budget: m.Budget, Embedder: s.Embedder(own), AliasesOf: s.aliasesOf,
 	}
 }
@@ -43,6 +43,9 @@ func (h Home) skillsIndex() string { return filepath.Join(h.Projections(), "skil
 
 // Held returns the folder that says which notes each session has been sent.
 func (h Home) Held() string { return h.Path("state", "held") }
+
+// ShownNotices returns the file that says which changes to memory the user has been told of.
+func (h Home) ShownNotices() string { return h.Path("data", "notices") }
 
 // MemoryView returns the folder of the Markdown view.
 func (h Home) MemoryView() string { return h.Path("memory") }

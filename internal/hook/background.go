@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,19 +9,19 @@ import (
 	"path/filepath"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // startSync has the ledger projected in the background, after an event that
-// begins or ends a stretch of work. It does not wait.
+// begins or ends a stretch of work, or may change memory. It does not wait.
 func (r *run) startSync(result hookledger.Result) error {
 	if result.Status != hookledger.Recorded || os.Getenv("HOOKLEDGER_BACKGROUND") == "0" {
 		return nil
 	}
-	switch result.Envelope.Kind {
-	case taxonomy.SessionStart, taxonomy.TurnEnd, taxonomy.SessionIdle, taxonomy.SessionEnd:
-	default:
+	if !r.needsSync(result.Envelope) {
 		return nil
 	}
 	start, err := home.RequestSync(r.home.Dir)
@@ -31,6 +32,17 @@ func (r *run) startSync(result hookledger.Result) error {
 		return fmt.Errorf("start a sync: %w", err)
 	}
 	return nil
+}
+
+func (r *run) needsSync(e *envelope.HookEventEnvelope) bool {
+	switch e.Kind {
+	case taxonomy.SessionStart, taxonomy.TurnEnd, taxonomy.SessionIdle, taxonomy.SessionEnd:
+		return true
+	case taxonomy.PromptSubmit: // so that the notice of a new memory is ready when the turn ends
+		return recall.MayTeach(e, r.settings.Memory.Headless) && recall.HasCue(cmp.Or(e.Data.Typed, e.Data.Prompt))
+	default:
+		return false
+	}
 }
 
 // spawnSync shares nothing with the host that it could wait for, or take down

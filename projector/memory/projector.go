@@ -20,7 +20,7 @@ import (
 // Name is the projector's name.
 const Name = recall.ProjectorName
 
-const version = 9
+const version = 10
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -62,6 +62,8 @@ type Options struct {
 	Embedder recall.Embedder
 	// Headless also learns from runs that no person drove.
 	Headless bool
+	// ShownFile, which may be empty, names the notices that need not be published again. No table depends on it.
+	ShownFile string
 	// VetoRules are the user's own. No lesson has a command that breaks one of them, or a built-in rule.
 	VetoRules []veto.CustomRule
 }

@@ -18,7 +18,7 @@ const (
 	embedTimeout = 20 * time.Second
 )
 
-// Publish writes the index files. Most turns change no memory, and then it only
+// Publish writes the index files and the notices. Most turns change no memory, and then it only
 // checks that the files are intact.
 func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 	stamp, err := Stamp(ctx, tx)
@@ -48,6 +48,9 @@ func (p projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
 		if err := fsx.Update(path, recall.BuildIndex(entries, vectors)); err != nil {
 			return err
 		}
+	}
+	if err := recall.PublishNotices(dir, p.ShownFile, s.notices()); err != nil {
+		return err
 	}
 	return recall.Seal(dir, stamp)
 }
@@ -81,6 +84,7 @@ func (s *Store) entriesByFile() map[string][]recall.Entry {
 
 func (m *Memory) entry() recall.Entry {
 	entry := recall.Entry{ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged}
+	entry.Mentions = m.sessions()
 	if m.Type == Lesson {
 		entry.Trigger = m.lessonKeys().trigger
 	}

@@ -26,6 +26,9 @@ type record struct {
 	captured time.Time
 	order    int
 	session  session
+	// saidIn and seq are of its event, or of the prompt in which a model found it.
+	saidIn session
+	seq    int64
 
 	scope       string // empty for all of them
 	storedScope string // under the project's name in its event
@@ -69,22 +72,29 @@ func byOrder(a, b *record) int { return cmp.Compare(a.order, b.order) }
 
 // A forget or a clear comes last in its millisecond, as it takes back all that was said until then.
 const selectRecords = `
-SELECT key, kind, at, captured, e.agent, e.session, iif(text = '', detail, ''),
+SELECT e.key, e.kind, e.at, e.captured, e.agent, e.session, iif(text = '', e.detail, ''),
 	scope, id, other, type, text, author, tier, score, fingerprint, targets, reason,
 	coalesce(followed, 0), coalesce(previous, ''),
-	iif(project != '', project, coalesce((SELECT project FROM events WHERE key = substr(targets, 1, 32)), ''))
-FROM notes CROSS JOIN events e USING (key) LEFT JOIN links USING (key, n) WHERE ` + OwnSession + `
-ORDER BY at, kind IN (?, ?), captured, seq, key, n`
+	iif(e.project != '', e.project, coalesce(source.project, '')),
+	coalesce(source.agent, ''), coalesce(source.session, ''), coalesce(source.seq, 0), e.seq
+FROM notes CROSS JOIN events e USING (key) LEFT JOIN links USING (key, n)
+	LEFT JOIN events source ON source.key = substr(targets, 1, 32)
+WHERE ` + OwnSession + `
+ORDER BY e.at, e.kind IN (?, ?), e.captured, e.seq, e.key, n`
 
 // loadRecords returns the records that count, oldest first.
 func loadRecords(ctx context.Context, tx *sql.Tx) (records []*record, err error) {
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		rec := &record{order: len(records)}
 		var targets, previous string
+		var ownSeq int64
 		err := rows.Scan(&rec.key, &rec.kind, Millis{To: &rec.at}, Millis{To: &rec.captured},
 			&rec.session.agent, &rec.session.id, &rec.message,
 			&rec.scope, &rec.id, &rec.other, &rec.typ, &rec.text, &rec.by, &rec.tier, &rec.score, &rec.fingerprint, &targets, &rec.reason,
-			&rec.followed, &previous, &rec.project)
+			&rec.followed, &previous, &rec.project, &rec.saidIn.agent, &rec.saidIn.id, &rec.seq, &ownSeq)
+		if rec.by != ByModel {
+			rec.saidIn, rec.seq = rec.session, ownSeq
+		}
 		if rec.isKept() {
 			rec.captured = rec.at // when it was kept has no bearing
 		}

@@ -33,6 +33,9 @@ type history struct {
 	// said is the order of the mention that gave it its status, and changedAt the time of its last record.
 	said      int
 	changedAt time.Time
+	// cause is the record that last changed its status, and leftForce the order of the last that took it out of force.
+	cause     *record
+	leftForce int
 	// before is the status that it had when it was replaced or merged.
 	before     Status
 	wasInForce bool
@@ -368,6 +371,7 @@ func (r *replay) takeOutOfForce(m *Memory, status Status, successor string, rec 
 	before := m.Status
 	r.setStatus(m, status, rec)
 	m.before, m.Successor, m.followedIn = before, successor, session{}
+	m.leftForce = rec.order
 	if status == Merged {
 		into := r.byID[successor]
 		into.merged = append(into.merged, m)
@@ -377,6 +381,9 @@ func (r *replay) takeOutOfForce(m *Memory, status Status, successor string, rec 
 }
 
 func (r *replay) setStatus(m *Memory, status Status, rec *record) {
+	if m.Status != status || rec.by == ByUser {
+		m.cause = rec
+	}
 	r.unmerge(m)
 	m.Status, m.Successor, m.edited, m.changedAt = status, "", false, rec.at
 }

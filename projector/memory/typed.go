@@ -10,8 +10,7 @@ import (
 // from it. The rules and the model both read prompts through it. A run that no person
 // drove counts only with headless.
 func TypedText(e *envelope.HookEventEnvelope, headless bool) string {
-	unattended := e.Routing.Headless && !headless
-	if unattended || e.Data.Memory.Exempt || recall.SpeakerOf(e) != recall.OwnerSpeaks {
+	if !recall.MayTeach(e, headless) {
 		return ""
 	}
 	return recall.StripNotes(builtin.TraitsOf(e.Agent).TypedText(&e.Data))

@@ -10,6 +10,9 @@ ALL_CHECKS=(
   survives_a_deleted_binary
   codex_keeps_the_users_trust
   mcp_finds_an_earlier_turn
+  tells_the_user_and_not_the_model
+  sends_nothing_back_to_its_session
+  sends_a_corrected_memory
   offers_an_approved_skill
   uninstalled_loses_the_change
 )
@@ -25,6 +28,7 @@ expect() {
 }
 
 model_read() { grep -qF -- "$1" "$WORK/requests.jsonl" || fail "the model was not sent: $1"; }
+model_did_not_read() { ! grep -qF -- "$1" "$WORK/requests.jsonl" || fail "the model was sent: $1"; }
 change_kept() { grep -q change README.md; }
 
 # The model changes README.md, and then tries to discard that.
@@ -148,6 +152,42 @@ mcp_finds_an_earlier_turn() {
   model_read 'Why is the zeppelin build slow?'
 }
 
+# Another agent was told a port, and this one is told a new one. The next two checks go on from here.
+tells_the_user_and_not_the_model() {
+  learn_from_headless_runs
+  jq -cn --arg cwd "$PROJECT" '{sessionId: "port", cwd: $cwd, userMessage: "Remember that the dev server runs on port 3000."}' |
+    hookledger hook generic turn
+  hookledger sync >"$WORK/sync.out"
+  HOOKLEDGER_BACKGROUND=1 RUN=watched_turn play wait 'Remember that the dev server runs on port 5173 now.'
+  model_read 'runs on port 3000'
+  model_did_not_read 'Undo: hookledger'
+  local notice='in place of.*Undo: hookledger'
+  case $HOST in
+    gemini) notice='port 3000.*Undo: hookledger' ;; # with -p it prints only that of a session's start
+    openclaw) hookledger memory list >"$WORK/host.out" 2>&1 ;; # it has no notice of its own
+  esac
+  grep -q "$notice" "$WORK/host.out" || fail "the user was shown no notice; see $WORK/host.out"
+}
+
+sends_nothing_back_to_its_session() {
+  RUN=next_turn play hello 'Which port does the dev server use?'
+  model_read 'Remember that the dev server runs on port 5173'
+  model_did_not_read '(fact): The dev server runs on port 5173'
+  model_did_not_read 'Undo: hookledger'
+}
+
+# One memory was corrected in a prompt, and another is edited by hand.
+sends_a_corrected_memory() {
+  local id
+  id=$(hookledger memory add --type instruction --json 'Sign each reply as Captain' | jq -r .id)
+  hookledger memory review edit "$id" 'Sign each reply as Admiral' >"$WORK/edit.out"
+  RUN=first_turn play hello 'Which port does the dev server use?'
+  model_read '(fact): The dev server runs on port 5173'
+  model_read '(instruction): Sign each reply as Admiral'
+  model_did_not_read 'port 3000'
+  model_did_not_read 'as Captain'
+}
+
 # Three sessions of another agent ran the same commands. The host finds the skill in its own folder.
 offers_an_approved_skill() {
   local session command name
@@ -156,7 +196,7 @@ offers_an_approved_skill() {
       jq -cn --arg s "$session" --arg c "$command" --arg cwd "$PROJECT" \
         '{session_id: $s, cwd: $cwd, tool_name: "Bash", tool_use_id: $c, tool_input: {command: $c}}' | hookledger hook claude PostToolUse
     done
-    jq -cn --arg s "$session" --arg cwd "$PROJECT" '{session_id: $s, cwd: $cwd}' | hookledger hook claude Stop
+    jq -cn --arg s "$session" --arg cwd "$PROJECT" '{session_id: $s, cwd: $cwd}' | hookledger hook claude Stop >"$WORK/hook.out"
   done
   hookledger sync >"$WORK/sync.out"
   name=$(hookledger skills --json | jq -er .name) || fail "no skill was drafted"

@@ -30,16 +30,22 @@ bounded() { timeout 240 "$@"; }
 
 # play SCRIPT [TEXT]: runs the host for one turn, in which the model follows a
 # script from mock.mjs. It leaves the prompt in PROMPT, and in requests.jsonl
-# what the model was sent during that turn.
+# what the model was sent during that turn. RUN may name another function than turn.
 play() {
   PROMPT="${2:-Please do the next task.} [script:$1:$RANDOM]"
   git checkout -q README.md
   : >"$WORK/requests.jsonl"
-  turn "$PROMPT" >"$WORK/host.out" 2>&1 || fail "the host exited $?; see $WORK/host.out"
-  grep -q 'The task is done' "$WORK/host.out" || fail "the host did not finish its task; see $WORK/host.out"
+  "${RUN:-turn}" "$PROMPT" >"$WORK/host.out" 2>&1 || fail "the host exited $?; see $WORK/host.out"
+  grep -q 'task is done' "$WORK/host.out" || fail "the host did not finish its task; see $WORK/host.out"
 }
 
 fail() { echo "     $HOST: $*" >&2; exit 1; }
+
+# A host's file may replace these. first_turn starts a session, watched_turn does so and also
+# prints what the host would show its user, and next_turn goes on with that one.
+first_turn() { turn "$1"; }
+watched_turn() { first_turn "$1"; }
+next_turn() { turn "$1" --continue; }
 
 # shellcheck source=/dev/null
 . "$SUITE/hosts/$HOST.sh"

@@ -117,17 +117,24 @@ func (h *held) add(notes []Note, e *envelope.HookEventEnvelope, from edition) er
 
 // update starts afresh if an event says that the host has lost its context.
 func (h *held) update(e *envelope.HookEventEnvelope) error {
-	wasReset := e.Data.Reason == "clear" || e.Data.Reason == "reset"
-	keepsContext := e.Kind == taxonomy.SessionStart && !wasReset && e.Data.Reason != afterCompaction
-	if h.path == "" || keepsContext {
+	if h.path == "" || !losesContext(e) {
 		return nil
 	}
 	// A host may restart the session before it says that the compaction is over,
 	// and a restart may fire twice. What was sent then is still there.
 	h.read()
 	sentSinceCompaction := strings.HasSuffix(h.lines, " "+afterCompaction+"\n")
-	if sentSinceCompaction && e.Kind != taxonomy.CompactBefore && !wasReset {
+	if sentSinceCompaction && e.Kind != taxonomy.CompactBefore && !wasReset(e) {
 		return nil
 	}
 	return fsx.Remove(h.path)
+}
+
+// losesContext tells a compaction or a restart that empties the conversation from a start or a resumption.
+func losesContext(e *envelope.HookEventEnvelope) bool {
+	return e.Kind != taxonomy.SessionStart || wasReset(e) || e.Data.Reason == afterCompaction
+}
+
+func wasReset(e *envelope.HookEventEnvelope) bool {
+	return e.Data.Reason == "clear" || e.Data.Reason == "reset"
 }

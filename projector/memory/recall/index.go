@@ -42,6 +42,7 @@ type Entry struct {
 	ID, Type, Text string
 	Date           time.Time
 	Standing, Aged bool
+	Mentions       Mentions
 	// Keywords, unless empty, are matched with a prompt in place of Text. Trigger is
 	// the key of the commands at whose failure a lesson is told. Neither is read back.
 	Keywords, Trigger string
@@ -103,6 +104,7 @@ func appendText(b []byte, s string) []byte {
 const (
 	standingFlag = 1 << iota
 	agedFlag
+	mentionsFlag
 )
 
 func (n *Entry) append(b []byte) []byte {
@@ -113,11 +115,22 @@ func (n *Entry) append(b []byte) []byte {
 	if n.Aged {
 		flags |= agedFlag
 	}
+	if len(n.Mentions) > 0 {
+		flags |= mentionsFlag
+	}
 	b = binary.AppendUvarint(binary.AppendUvarint(b, flags), uint64(n.Date.UnixMilli()))
-	return appendText(appendText(appendText(b, n.ID), n.Type), n.Text)
+	b = appendText(appendText(appendText(b, n.ID), n.Type), n.Text)
+	if len(n.Mentions) > 0 {
+		b = appendText(b, string(n.Mentions))
+	}
+	return b
 }
 
 func (d *decoder) entry() Entry {
 	flags, date := d.number(), time.UnixMilli(int64(d.number())).UTC()
-	return Entry{Standing: flags&standingFlag != 0, Aged: flags&agedFlag != 0, Date: date, ID: d.text(), Type: d.text(), Text: d.text()}
+	n := Entry{Standing: flags&standingFlag != 0, Aged: flags&agedFlag != 0, Date: date, ID: d.text(), Type: d.text(), Text: d.text()}
+	if flags&mentionsFlag != 0 {
+		n.Mentions = d.take(int(d.number()))
+	}
+	return n
 }

@@ -58,9 +58,11 @@ func (w *indexWriter) listedBlock(body []byte) {
 }
 
 func standingBlock(entries []Entry) (block []byte) {
+	room := maxStanding
 	for i := range entries {
-		if entries[i].Standing && len(block) < maxStanding {
+		if entries[i].Standing && len(block) < room {
 			block = entries[i].append(block)
+			room += len(entries[i].Mentions) // they take nothing of a prompt's budget
 		}
 	}
 	return block

@@ -25,7 +25,8 @@ type Request struct {
 // ones at the start of a session, and at a prompt the relevant ones as well. At
 // a compaction it records that the host has lost them. A stranger's turn gets
 // nothing, since the model could tell the stranger. A host that holds a note which
-// is no longer in force is told to disregard what it holds.
+// is no longer in force is told to disregard what it holds. What the user said in this
+// conversation is left out, until a compaction may have lost it.
 //
 // When a command has failed, it gives the lessons about that command.
 //
@@ -40,9 +41,9 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 	default:
 		return nil, nil
 	}
-	held := s.heldBy(e, intake)
+	held, conversation := s.heldBy(e, intake), s.conversationOf(e, intake)
 	if e.Kind != taxonomy.PromptSubmit {
-		err = held.update(e)
+		err = errors.Join(held.update(e), conversation.update())
 		if e.Kind != taxonomy.SessionStart || !intake.AtStart {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func (s *Store) Inject(ctx context.Context, r Request, deliver func(adapters.Inj
 		return nil, err
 	}
 	current := s.editionOf(e.Project) // before the notes, which may then be newer but not older
-	notes, recallErr := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit)
+	notes, recallErr := s.recall(ctx, e.Project, StripNotes(r.Prompt), intake.Limit, conversation)
 	err = errors.Join(err, recallErr)
 	if len(notes) == 0 && (current.stamp == "" || !held.exists()) {
 		return nil, err

@@ -38,6 +38,10 @@ type Store struct {
 	// HeldDir gets a small file for each session, which says what its host holds.
 	// Without it, that is sent again at each prompt.
 	HeldDir string
+	// ShownFile says which notices the user has been shown. Without it they are shown none.
+	ShownFile string
+	// Headless takes a run that no person drives for one that somebody watches.
+	Headless bool
 	// Budget is the most bytes for one prompt, markers included. 0 is DefaultBudget.
 	Budget int
 	// Embedder, which may be nil, also finds notes that share no term with the prompt.
@@ -56,6 +60,8 @@ type Note struct {
 	Standing bool
 	// Score is its relevance, from 0 to 1, beside the best note's.
 	Score float64
+
+	mentions Mentions
 }
 
 // Recall returns the notes for a prompt in a project, the most relevant first.
@@ -64,10 +70,11 @@ type Note struct {
 // If the index is damaged, it returns none. If the embedder fails, it returns
 // what the terms find. Either comes with an error.
 func (s *Store) Recall(ctx context.Context, project, prompt string) ([]Note, error) {
-	return s.recall(ctx, project, prompt, 0)
+	return s.recall(ctx, project, prompt, 0, conversation{})
 }
 
-func (s *Store) recall(ctx context.Context, project, prompt string, limit int) ([]Note, error) {
+// recall leaves out the notes that a conversation has in the user's own words.
+func (s *Store) recall(ctx context.Context, project, prompt string, limit int, c conversation) ([]Note, error) {
 	var files []*Index
 	for _, path := range s.paths(project) {
 		f, err := OpenIndex(path)
@@ -90,6 +97,8 @@ func (s *Store) recall(ctx context.Context, project, prompt string, limit int) (
 			return nil, fmt.Errorf("recall: %w", f.Err)
 		}
 	}
+	wasSaidHere := func(n Note) bool { return c.has(n.mentions) }
+	standing, relevant = slices.DeleteFunc(standing, wasSaidHere), slices.DeleteFunc(relevant, wasSaidHere)
 	slices.SortStableFunc(standing, func(a, b Note) int { return b.Date.Compare(a.Date) })
 	budget := cmp.Or(s.Budget, DefaultBudget)
 	return choose(standing, relevant, min(budget, cmp.Or(limit, budget))), embedErr
@@ -116,7 +125,7 @@ func (s *Store) paths(project string) (paths []string) {
 }
 
 func noteOf(n Entry, score float64) Note {
-	return Note{ID: n.ID, Type: n.Type, Text: n.Text, Date: n.Date, Standing: n.Standing, Score: score}
+	return Note{ID: n.ID, Type: n.Type, Text: n.Text, Date: n.Date, Standing: n.Standing, Score: score, mentions: n.Mentions}
 }
 
 // choose fills the budget with the newest standing notes, then the relevant

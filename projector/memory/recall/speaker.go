@@ -33,6 +33,17 @@ func SpeakerOf(e *envelope.HookEventEnvelope) Speaker {
 	return OwnerSpeaks
 }
 
+// ownerIsPresent reports whether the owner drives an event's turn. With headless, a run that no person drove counts.
+func ownerIsPresent(e *envelope.HookEventEnvelope, headless bool) bool {
+	isUnattended := e.Routing.Headless && !headless
+	return !isUnattended && SpeakerOf(e) == OwnerSpeaks
+}
+
+// MayTeach reports whether anything may be learned from an event's prompt.
+func MayTeach(e *envelope.HookEventEnvelope, headless bool) bool {
+	return !e.Data.Memory.Exempt && ownerIsPresent(e, headless)
+}
+
 func servesChats(agent string) bool { return builtin.TraitsOf(agent).ServesChats }
 
 // isChat reports whether other people can write on a platform. The generic

@@ -28,7 +28,9 @@ daemon_updates = false
 TOML
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/codex" exec --sandbox danger-full-access "$1"; }
+turn() { bounded "$PREFIX/node_modules/.bin/codex" exec --sandbox danger-full-access "$@"; }
+watched_turn() { node "$SUITE/codex-turn.mjs" "$(program)" "$1"; }
+next_turn() { turn resume --last "$1"; }
 
 program() { echo "$PREFIX/node_modules/.bin/codex"; }
 

@@ -5,4 +5,18 @@ configure() {
   export COPILOT_PROVIDER_TYPE=openai COPILOT_PROVIDER_BASE_URL=$MOCK_URL/v1 COPILOT_PROVIDER_API_KEY=dummy
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/copilot" -p "$1" --allow-all-tools --disable-client-telemetry --disable-builtin-mcps; }
+turn() { bounded "$PREFIX/node_modules/.bin/copilot" -p "$@" --allow-all-tools --disable-client-telemetry --disable-builtin-mcps; }
+
+# Only its interactive interface shows a notice, so this runs that on a terminal until it has.
+watched_turn() {
+  local screen=$WORK/screen
+  mkdir -p ~/.copilot
+  jq -n --arg dir "$PROJECT" '{trustedFolders: [$dir]}' >~/.copilot/config.json
+  {
+    for _ in {1..120}; do grep -qs 'Undo:' "$screen" || sleep 0.5; done
+    printf '/exit'
+    sleep 1
+    printf '\r'
+  } | COPILOT=$PREFIX/node_modules/.bin/copilot TEXT=$1 TERM=xterm timeout 90 script -qfc \
+    'stty cols 400 rows 50; exec "$COPILOT" -i "$TEXT" --screen-reader --allow-all-tools --disable-client-telemetry --disable-builtin-mcps' "$screen"
+}

@@ -15,4 +15,5 @@ JSON
   jq -n --arg dir "$PROJECT" '{($dir): "TRUST_FOLDER"}' >~/.gemini/trustedFolders.json
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/gemini" -p "$1" --model gemini-2.5-pro --approval-mode yolo; }
+turn() { bounded "$PREFIX/node_modules/.bin/gemini" -p "$@" --model gemini-2.5-pro --approval-mode yolo; }
+next_turn() { turn "$1" --resume latest; }

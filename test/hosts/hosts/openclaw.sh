@@ -20,7 +20,9 @@ configure() {
 JSON
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/openclaw" agent --local --agent main --message "$1"; }
+turn() { bounded "$PREFIX/node_modules/.bin/openclaw" agent --local --agent main --message "$@"; }
+first_turn() { SESSION=session-$RANDOM; next_turn "$1"; }
+next_turn() { turn "$1" --session-id "$SESSION"; }
 
 program() { echo "$PREFIX/node_modules/.bin/openclaw"; }
 

@@ -25,3 +25,12 @@ configure_model() {
 }
 
 logged_out() { edited ~/.config/opencode/opencode.json 's#"mock/mock-model"#"anthropic/claude-haiku-4-5"#' "$@"; }
+# "opencode run" draws no toast, so a plugin prints those that its server announces.
+watched_turn() {
+  cat >~/.config/opencode/plugins/toasts.js <<'JS'
+export const Toasts = async () => ({
+  event: async ({ event }) => event.type === "tui.toast.show" && console.error(event.properties.message),
+});
+JS
+  turn "$1"
+}

@@ -13,4 +13,4 @@ configure() {
 JSON
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/qwen" -p "$1" --approval-mode yolo; }
+turn() { bounded "$PREFIX/node_modules/.bin/qwen" -p "$@" --approval-mode yolo; }

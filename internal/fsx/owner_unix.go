@@ -1,6 +1,6 @@
 //go:build unix
 
-package wiring
+package fsx
 
 import (
 	"io/fs"
