@@ -114,8 +114,14 @@ func compress(p normalize.Value, o *adapters.Occurrence) {
 	o.Skip = o.Data.Reason == "auto"
 }
 
+const hookContextStart = "\n\n<hook_context>"
+
 // shellResult returns a command's own output, and its exit code if it failed.
 func shellResult(text string) (output string, exitCode *int64) {
+	// A transcript has what hooks told the model after the result.
+	for strings.HasSuffix(text, "</hook_context>") && strings.Contains(text, hookContextStart) {
+		text = text[:strings.LastIndex(text, hookContextStart)]
+	}
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "<untrusted_context>\n"), "\n</untrusted_context>")
 	for _, label := range [...]string{"Process Group PGID: ", "Background PIDs: ", "Exit Code: "} {
 		if i := strings.LastIndexByte(text, '\n'); i >= 0 && strings.HasPrefix(text[i+1:], label) {

@@ -14,6 +14,7 @@ ALL_CHECKS=(
   sends_nothing_back_to_its_session
   sends_a_corrected_memory
   offers_an_approved_skill
+  tells_a_lesson_at_the_failure
   uninstalled_loses_the_change
 )
 
