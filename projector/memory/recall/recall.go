@@ -27,6 +27,8 @@ const (
 	// either part leaves goes to the other.
 	standingShare = 0.6
 	maxRelevant   = 8
+	// usualStanding is about the most standing notes that one file gives.
+	usualStanding = 256
 )
 
 // A Store recalls from one home.
@@ -60,8 +62,6 @@ type Note struct {
 	Standing bool
 	// Score is its relevance, from 0 to 1, beside the best note's.
 	Score float64
-
-	mentions Mentions
 }
 
 // Recall returns the notes for a prompt in a project, the most relevant first.
@@ -89,16 +89,19 @@ func (s *Store) recall(ctx context.Context, project, prompt string, limit int, c
 	if len(files) == 0 {
 		return nil, nil
 	}
-	relevant, embedErr := search(ctx, files, prompt, s.Embedder)
+	relevant, embedErr := search(ctx, files, prompt, s.Embedder, c)
 	var standing []Note
 	for _, f := range files {
-		f.Standing(func(n Entry) { standing = append(standing, noteOf(n, 0)) })
+		standing = slices.Grow(standing, min(f.Len(), usualStanding)) // growing by steps would touch four times the pages
+		f.Standing(func(n Entry) {
+			if !c.has(n.Mentions) {
+				standing = append(standing, noteOf(n, 0))
+			}
+		})
 		if f.Err != nil {
 			return nil, fmt.Errorf("recall: %w", f.Err)
 		}
 	}
-	wasSaidHere := func(n Note) bool { return c.has(n.mentions) }
-	standing, relevant = slices.DeleteFunc(standing, wasSaidHere), slices.DeleteFunc(relevant, wasSaidHere)
 	slices.SortStableFunc(standing, func(a, b Note) int { return b.Date.Compare(a.Date) })
 	budget := cmp.Or(s.Budget, DefaultBudget)
 	return choose(standing, relevant, min(budget, cmp.Or(limit, budget))), embedErr
@@ -125,7 +128,7 @@ func (s *Store) paths(project string) (paths []string) {
 }
 
 func noteOf(n Entry, score float64) Note {
-	return Note{ID: n.ID, Type: n.Type, Text: n.Text, Date: n.Date, Standing: n.Standing, Score: score, mentions: n.Mentions}
+	return Note{ID: n.ID, Type: n.Type, Text: n.Text, Date: n.Date, Standing: n.Standing, Score: score}
 }
 
 // choose fills the budget with the newest standing notes, then the relevant

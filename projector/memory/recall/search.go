@@ -31,8 +31,8 @@ const (
 	embedTimeout = 200 * time.Millisecond
 )
 
-// search returns the notes that are relevant to a prompt, the best first.
-func search(ctx context.Context, files []*Index, prompt string, embedder Embedder) (notes []Note, embedErr error) {
+// search returns the notes that are relevant to a prompt and that the conversation lacks, the best first.
+func search(ctx context.Context, files []*Index, prompt string, embedder Embedder, c conversation) (notes []Note, embedErr error) {
 	text, terms := queryOf(prompt)
 	if len(terms) == 0 {
 		return nil, nil
@@ -46,6 +46,9 @@ func search(ctx context.Context, files []*Index, prompt string, embedder Embedde
 	for i, f := range files {
 		for _, number := range best(scores[i]) {
 			n, score := f.Entry(number), float64(scores[i][number])
+			if c.has(n.Mentions) {
+				continue
+			}
 			if n.Aged {
 				score *= agedWeight
 			}
