@@ -56,8 +56,7 @@ func planHeading(prompt string) string {
 	if !isPlan {
 		return ""
 	}
-	heading, _, _ := strings.Cut(strings.TrimSpace(plan), "\n")
-	return strings.TrimLeft(heading, "# ")
+	return transcript.Heading(plan)
 }
 
 // withoutElements removes a tag's whole elements that start a line. Elsewhere the

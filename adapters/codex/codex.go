@@ -57,6 +57,7 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
+	Subject:           planHeading,
 	Unwrap:            unwrap,
 	Refusals:          refusals,
 	OutcomeFromOutput: outcomeFromOutput,

@@ -13,13 +13,19 @@ var contextTags = []string{
 	"in-app-browser-context", "heartbeat", "image",
 }
 
+// An accepted plan follows one of these. The second is the start of a paragraph.
+const (
+	planStart       = "PLEASE IMPLEMENT THIS PLAN:"
+	handedPlanStart = "A previous agent produced the plan below"
+)
+
 // hostPrompts are how the prompts start that Codex writes from first word to last.
 var hostPrompts = []string{
 	"# AGENTS.md instructions",
 	"# Context from my IDE setup:",
 	"# Files mentioned by the user:",
-	"PLEASE IMPLEMENT THIS PLAN:",
-	"A previous agent produced the plan below",
+	planStart,
+	handedPlanStart,
 	"Another language model started to solve this problem",
 	"You are performing a CONTEXT CHECKPOINT COMPACTION",
 	"You were originally given instructions from a user",
@@ -44,6 +50,19 @@ func unwrap(prompt string) string {
 		return "/init"
 	}
 	return withoutSkillLinks(transcript.WithoutElements(prompt, contextTags...))
+}
+
+// planHeading returns the first line of an accepted plan, or "" for any other prompt.
+func planHeading(prompt string) string {
+	prompt = strings.TrimSpace(afterAppContext(prompt))
+	switch {
+	case strings.HasPrefix(prompt, planStart):
+		return transcript.Heading(prompt[len(planStart):])
+	case strings.HasPrefix(prompt, handedPlanStart):
+		_, plan, _ := strings.Cut(prompt, "\n\n")
+		return transcript.Heading(plan)
+	}
+	return ""
 }
 
 // withoutSkillLinks turns each [$NAME](PATH), into which the apps expand a skill's mention, back into $NAME.

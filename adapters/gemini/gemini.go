@@ -36,6 +36,7 @@ func New() *adapters.Adapter {
 			Platform:   normalize.Sources{"=cli"},
 			Source:     normalize.Sources{"source"},
 			Model:      normalize.Sources{"model"},
+			Headless:   runsInCI,
 		},
 		Trim:   func(p normalize.Value) normalize.Value { return p.Without("llm_request") },
 		Inject: common.InjectNested("BeforeAgent"),

@@ -49,3 +49,10 @@ func unwrap(prompt string) string {
 	}
 	return transcript.WithoutElements(prompt, "hook_context", "session_context", "activated_skill")
 }
+
+// runsInCI reports whether Gemini CLI started the hook in continuous integration, where it
+// is always headless. Of GitHub's variables it passes on only one.
+func runsInCI(getenv func(string) string) bool {
+	isCI := getenv("CI") == "true" || getenv("GITHUB_ENV") != ""
+	return isCI && getenv("GEMINI_SESSION_ID") != ""
+}

@@ -1,6 +1,10 @@
 package gemini
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/hookledger/hookledger/normalize"
+)
 
 func TestUnwrap(t *testing.T) {
 	for _, c := range []struct{ prompt, typed string }{
@@ -13,6 +17,15 @@ func TestUnwrap(t *testing.T) {
 	} {
 		if got := New().Traits.Unwrap(c.prompt); got != c.typed {
 			t.Errorf("Unwrap(%q) = %q, want %q", c.prompt, got, c.typed)
+		}
+	}
+}
+
+func TestARunInCIIsHeadless(t *testing.T) {
+	for variable, want := range map[string]bool{"CI": true, "GITHUB_ENV": true, "OTHER": false} {
+		getenv := func(name string) string { return map[string]string{"GEMINI_SESSION_ID": "s", variable: "true"}[name] }
+		if got := New().Translate("BeforeAgent", normalize.Value{}, getenv).Routing.Headless; got != want {
+			t.Errorf("with %s, headless = %v", variable, got)
 		}
 	}
 }

@@ -56,3 +56,9 @@ func Stem(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	return name
 }
+
+// Heading returns the first line of a Markdown text, without the marks of a heading.
+func Heading(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimLeft(line, "# ")
+}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -77,13 +78,18 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 		listed[ref{s.Agent, s.ID}] = true
 		children[ref{s.Agent, s.Parent}] = append(children[ref{s.Agent, s.Parent}], s)
 	}
-	row := func(id, user string, rest ...string) []string {
+	withForks := slices.ContainsFunc(list, func(s sessions.Session) bool { return s.ForkedFrom != "" })
+	row := func(id, user, forkOf string, rest ...string) []string {
+		cells := []string{id}
 		if withUsers {
-			return append([]string{id, user}, rest...)
+			cells = append(cells, user)
 		}
-		return append([]string{id}, rest...)
+		if withForks {
+			cells = append(cells, forkOf)
+		}
+		return append(cells, rest...)
 	}
-	t := a.newTable(row("SESSION", "USER", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "COST", "TITLE")...)
+	t := a.newTable(row("SESSION", "USER", "FORK OF", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "COST", "TITLE")...)
 	ids, done := distinctIDs(list), map[*sessions.Session]bool{}
 	var total sessions.Counts
 	var add func(s *sessions.Session)
@@ -96,7 +102,8 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 		if s.Parent != "" {
 			id = "└ " + id
 		}
-		t.add(row(id, s.User, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
+		forkOf := cmp.Or(ids[s.ForkedFrom], shortID(s.ForkedFrom), "-")
+		t.add(row(id, s.User, forkOf, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
 			strconv.FormatInt(s.ToolCalls, 10), cmp.Or(s.ShortCost(), "-"), textx.OneLine(s.Title, 50))...)
 		total.Add(s.Counts)
 		for _, child := range children[ref{s.Agent, s.ID}] {

@@ -44,6 +44,8 @@ func TestATitleFromAPromptThatTheHostWrote(t *testing.T) {
 	for _, c := range []struct{ agent, first, second, want string }{
 		{"claude", "Implement the following plan:\n\n# Split the parser\n\nFirst, ...", "commit this", "Split the parser"},
 		{"claude", "Why is it slow?", "Implement the following plan:\n\n# Add a cache", "Why is it slow?"},
+		{"codex", "PLEASE IMPLEMENT THIS PLAN:\n## Add a cache\n", "push", "Add a cache"},
+		{"codex", "A previous agent produced the plan below. Do it.\n\n# Add a cache", "push", "Add a cache"},
 		{"openclaw", "[cron:1f backup] Copy the notes", "[cron:1f backup] Again", "Copy the notes"},
 	} {
 		events := script("prompt.submit prompt=a\nprompt.submit prompt=b")
