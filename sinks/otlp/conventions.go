@@ -51,7 +51,7 @@ var attributes = []attribute{
 	}},
 	{"gen_ai.usage.output_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.OutputTokens) }},
 	{"gen_ai.usage.cache_read.input_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.CacheReadTokens) }},
-	{"gen_ai.usage.cache_creation.input_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.CacheWriteTokens) }},
+	{"gen_ai.usage.cache_write.input_tokens", onUsage, false, func(s *span) value { return count(s.last.Data.Usage.CacheWriteTokens) }},
 
 	{"gen_ai.input.messages", onAgents, true, func(s *span) value {
 		return messages("user", cmp.Or(s.first.Data.Prompt, s.last.Data.Prompt), "")

@@ -264,7 +264,7 @@ func TestAttributes(t *testing.T) {
 		},
 		usage: {
 			"gen_ai.usage.input_tokens": "431", "gen_ai.usage.output_tokens": "2",
-			"gen_ai.usage.cache_read.input_tokens": "30", "gen_ai.usage.cache_creation.input_tokens": "400",
+			"gen_ai.usage.cache_read.input_tokens": "30", "gen_ai.usage.cache_write.input_tokens": "400",
 		},
 	} {
 		for key, value := range want {
