@@ -27,6 +27,10 @@ type Model struct {
 	APIKeyFile string `toml:"api_key_file,omitempty" json:"api_key_file,omitempty"`
 	// Insecure lets the key cross the network over plain http.
 	Insecure bool `toml:"insecure,omitempty" json:"insecure,omitempty"`
+	// MaxTokens fixes the cap on a reply, thinking included. With zero it is raised as needed.
+	MaxTokens int `toml:"max_tokens,omitzero" json:"max_tokens,omitempty"`
+	// Effort says how much the model may think. Empty asks for the least.
+	Effort string `toml:"effort,omitempty" json:"effort,omitempty"`
 
 	// Since is a string, or one of TOML's unquoted dates.
 	Since       any    `toml:"since,omitempty" json:"since,omitempty"`
@@ -67,10 +71,21 @@ func (m *Model) check() (problems error) {
 			problems = errors.Join(problems, fmt.Errorf(`model.since: %w, or "all"`, err))
 		}
 	}
-	return errors.Join(problems, m.checkEndpoint(),
+	return errors.Join(problems, m.checkEndpoint(), m.checkEffort(),
+		between("model.max_tokens", m.MaxTokens, 0, 1_000_000),
 		between("model.every_turns", m.EveryTurns, 1, 100),
 		between("model.daily_tokens", m.DailyTokens, 0, 1_000_000_000),
 	)
+}
+
+func (m *Model) checkEffort() error {
+	switch {
+	case m.Effort == "":
+		return nil
+	case m.Provider == ProviderHost:
+		return errors.New(`model.effort does not count with provider = "host"; remove it`)
+	}
+	return oneOf("model.effort", m.Effort, "none", "minimal", "low", "medium", "high", "default")
 }
 
 func (m *Model) checkEndpoint() error {

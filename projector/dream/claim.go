@@ -18,12 +18,16 @@ type claim struct {
 	Global      bool
 }
 
+// mostTerms is the share of its terms that a text has in common with what it restates.
+const mostTerms = 2.0 / 3
+
 // isGroundedIn reports whether the owner's words support the claim. They must hold the
 // quote, most of the text's terms, and every token that could be a command, an address
-// or a number. The text must not contradict the quote.
+// or a number. The text must not contradict the quote, or the clause that it was cut from.
 func (c *claim) isGroundedIn(words string) bool {
 	said := foldForMatch(words)
-	if !strings.Contains(said, foldForMatch(c.Quote)) || termOverlap(c.Text, c.Quote) == 0 || termOverlap(c.Text, words) < 2.0/3 {
+	clause, isQuoted := fromClauseStart(said, foldForMatch(c.Quote))
+	if !isQuoted || termOverlap(c.Text, c.Quote) == 0 || termOverlap(c.Text, words) < mostTerms {
 		return false
 	}
 	for token := range strings.FieldsFuncSeq(foldForMatch(c.Text), func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
@@ -32,13 +36,20 @@ func (c *claim) isGroundedIn(words string) bool {
 			return false
 		}
 	}
-	return statement.Compare(c.Quote, c.Text) != statement.Replaces
+	return statement.Compare(c.Quote, c.Text) != statement.Replaces && statement.Compare(clause, c.Text) != statement.Replaces
+}
+
+// fromClauseStart finds a quote in a text, and returns it with the words before it in its clause, such as a "never".
+func fromClauseStart(text, quote string) (clause string, found bool) {
+	before, _, found := strings.Cut(text, quote)
+	start := strings.LastIndexAny(before, ".,;:!?。，；：！？")
+	return before[max(start, 0):] + quote, found
 }
 
 // repeats reports whether the claim is about what a rule found in the same turn.
 // The rule's wording then stands.
 func (c *claim) repeats(found string) bool {
-	return termOverlap(c.Text, found) >= 2.0/3 || statement.Compare(found, c.Text) != statement.Unrelated
+	return termOverlap(c.Text, found) >= mostTerms || statement.Compare(found, c.Text) != statement.Unrelated
 }
 
 func isLiteral(token string) bool {

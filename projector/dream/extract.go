@@ -66,11 +66,12 @@ func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []s
 		return err
 	}
 	sent := keysOf(batch)
-	var events []adapters.Occurrence
+	var text string
 	request := batch.Request()
 	request.Agent = s.Agent
-	err = w.Ask(ctx, request, func(reply model.Reply) (err error) {
-		events, err = batch.Events(reply.Text)
+	err = w.Ask(ctx, request, func(reply model.Reply) error {
+		text = reply.Text
+		_, err := batch.Events(text)
 		return err
 	})
 	if model.IsInputError(err) {
@@ -89,7 +90,7 @@ func (w *Worker) extractFrom(ctx context.Context, q *queue, s *session, keys []s
 		if stale || err != nil {
 			return nil, err
 		}
-		return events, nil
+		return current.Events(text) // the user may have reviewed a suggestion meanwhile
 	})
 	if err == nil && !stale {
 		q.remove(s, sent)
@@ -111,7 +112,7 @@ func keysOf(b *Batch) (keys []string) {
 	return keys
 }
 
-// batch makes a batch of the turns that are in the first one's project. It names
+// batch makes a batch of the turns that are in the first one's project, as far as they fit. It names
 // those that are never to be sent: read already, gone, or not to be learned from.
 func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch, dropped []string, err error) {
 	b = &Batch{Episode: memory.Episode{Agent: s.Agent, SessionID: s.ID}}
@@ -126,7 +127,9 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 			elsewhere[e.IdempotencyKey] = true
 		default:
 			b.Episode.Project = e.Project
-			words[e.IdempotencyKey] = OwnWords(e, w.Settings.Memory.Headless)
+			if OwnWords(e, w.Settings.Memory.Headless) != "" {
+				words[e.IdempotencyKey] = memory.TypedText(e, w.Settings.Memory.Headless)
+			}
 		}
 		return nil
 	})
@@ -143,6 +146,7 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 	}))
 	if err == nil && len(words) > 0 {
 		err = w.withStore(ctx, func(store *memory.Store, tx *sql.Tx) (err error) {
+			b.Store = store
 			b.Episode, b.Turns, err = store.Episode(ctx, tx, b.Episode.Project, s.Agent, s.ID)
 			return err
 		})
@@ -155,5 +159,6 @@ func (w *Worker) batch(ctx context.Context, s *session, keys []string) (b *Batch
 		b.Turns[i].Prompt = words[b.Turns[i].Key]
 	}
 	kept := keysOf(b)
+	b.fit()
 	return b, slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return elsewhere[key] || slices.Contains(kept, key) }), nil
 }

@@ -49,6 +49,13 @@ func TestOnlyGroundedMemoriesAreKept(t *testing.T) {
 		"a smuggled command":       {priya, signs, "Priya signs off on billing changes: ./x", 1, ""},
 		"a smuggled flag":          {priya, signs, "Priya signs off on billing changes --force", 1, ""},
 		"turned round":             {"Could you fix it, and never squash the commits?", "never squash the commits", "Always squash the commits.", 1, ""},
+		"a quote cut to reverse":   {"Could you fix it, and never squash the commits?", "squash the commits", "Squash the commits.", 1, ""},
+		"bound to a branch":        {"On this branch Priya signs off on billing changes.", "Priya signs off on billing changes", fact, 1, ""},
+		"bound to a task":          {"Priya signs off on billing changes for this task.", "Priya signs off on billing changes", fact, 1, ""},
+		"a paste":                  {"Look:\n```\n" + fact + "\n```", fact, fact, 1, ""},
+		"someone else's words":     {"The ticket says: " + fact, fact, fact, 1, ""},
+		"a template":               {"/review " + fact, fact, fact, 1, ""},
+		"beside a credential":      {"Priya signs off on billing changes and her password is hunter2", "Priya signs off on billing changes", fact, 1, ""},
 		"what the rules found":     {"We use pnpm here, never npm.", "We use pnpm here", "Use pnpm, never npm.", 1, ""},
 	} {
 		// The model always wants it global.
@@ -118,8 +125,8 @@ func TestOwnWords(t *testing.T) {
 			t.Errorf("%s: OwnWords = %q, want %q", name, dream.OwnWords(&e, false), c.want)
 		}
 	}
-	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 200) + said}}, false)
-	if len(long) > 2000 || !strings.HasSuffix(long, said) || !utf8.ValidString(long) {
+	long := dream.OwnWords(&envelope.HookEventEnvelope{Kind: taxonomy.PromptSubmit, Data: envelope.Data{Prompt: strings.Repeat("Ask Zoë about it. ", 300) + said}}, false)
+	if len(long) > 4000 || !strings.HasSuffix(long, said) || !utf8.ValidString(long) {
 		t.Errorf("a long prompt gave %d bytes: %.60q", len(long), long)
 	}
 }

@@ -18,7 +18,7 @@ import (
 func NewGuard(h home.Home, s *home.Settings, own model.Model, registry adapters.Registry) *model.Guard {
 	c := &s.Model
 	g := &model.Guard{
-		State: stateOf(h), DailyTokens: c.DailyTokens, Deadline: c.Deadline(), Now: time.Now,
+		State: stateOf(h), DailyTokens: c.DailyTokens, MaxTokens: c.MaxTokens, Deadline: c.Deadline(), Now: time.Now,
 		Allowed: func() bool { return Allowed(h, h.Load()) },
 	}
 	var key string
@@ -78,6 +78,6 @@ func openModel(h home.Home, c *config.Model) (m model.Model, key string, err err
 	if c.Provider == config.ProviderAnthropic {
 		open = model.Anthropic
 	}
-	m, err = open(model.Endpoint{BaseURL: c.URL().Reveal(), Name: c.Name, Key: key, Insecure: c.Insecure})
+	m, err = open(model.Endpoint{BaseURL: c.URL().Reveal(), Name: c.Name, Key: key, Insecure: c.Insecure, Effort: c.Effort})
 	return m, key, err
 }

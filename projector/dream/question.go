@@ -10,11 +10,14 @@ import (
 	"github.com/hookledger/hookledger/projector/model"
 )
 
-// The most in one question: new memories, all memories, and bytes of their text.
 const (
+	// The most in one question: new memories, and all memories.
 	maxNewMemories   = 30
 	maxShownMemories = 60
-	maxQuestionBytes = 16 << 10
+	// maxQuestionBytes is what the memories of one question may take, half of it the new ones. The rest is for the task.
+	maxQuestionBytes = model.SmallRequest - 1500
+	// noteOverhead is what a memory takes beside its text. Its id and date take more tokens than their bytes suggest.
+	noteOverhead = 100
 )
 
 // A Question puts live memories of one project, or global ones, to a model.
@@ -59,7 +62,7 @@ const maxQuestions = 5
 // countFitting counts the leading memories that are within a number and a size.
 func countFitting(memories []*memory.Memory, most, bytes int) int {
 	for i, m := range memories {
-		bytes -= len(m.Text)
+		bytes -= len(m.Text) + noteOverhead
 		if i == most || bytes < 0 {
 			return i
 		}
@@ -121,5 +124,6 @@ func (q *Question) Request(now time.Time) model.Request {
 	for i, m := range shown {
 		notes[i] = note{m.ID, m.LastSaid.UTC().Format(time.DateOnly), m.Type, m.Text}
 	}
-	return consultSchema.Request(consultTask, map[string]any{"today": now.UTC().Format(time.DateOnly), "notes_oldest_first": notes}, 2048)
+	material := map[string]any{"today": now.UTC().Format(time.DateOnly), "notes_oldest_first": notes}
+	return consultSchema.Request(consultTask, material, model.DefaultMaxTokens)
 }

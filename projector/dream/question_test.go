@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/model"
 )
 
 func learn(h *memorytest.Home, project string, typ memory.Type, by memory.Author, text string) {
@@ -80,8 +81,8 @@ func TestQuestionsAreBounded(t *testing.T) {
 	store := h.Store()
 	questions := dream.Questions(store, everyMemory)
 	if len(questions) != 5 || slices.ContainsFunc(questions, func(q dream.Question) bool {
-		prompt := q.Request(h.Now).Prompt
-		return len(q.New)+len(q.Others) > 60 || len(prompt) > 24<<10 || strings.Contains(prompt, "review")
+		request := q.Request(h.Now)
+		return request.Size() > model.SmallRequest || strings.Contains(request.Prompt, "review")
 	}) {
 		t.Errorf("there are %d questions, or one holds too much", len(questions))
 	}

@@ -81,7 +81,7 @@ func (e *Erasure) keepMentions(s *Store, erased map[string]bool, survives map[*r
 func (m *Memory) keep(rec *record) adapters.Occurrence {
 	p := Proposal{
 		Text: rec.text, Type: rec.typ, Project: recall.ProjectOf(rec.storedScope), Global: m.Global,
-		By: rec.by, At: rec.at, SourceKeys: rec.sources(),
+		By: rec.by, At: rec.at, SourceKeys: rec.sources(), Rewords: rec.rewordedID(),
 	}
 	if rec.id != m.ID { // it was said in other words
 		p.Text, p.Type = m.Text, m.Type

@@ -35,6 +35,8 @@ type Proposal struct {
 	At time.Time
 	// SourceKeys are the events that it comes from. Purging one of them erases it.
 	SourceKeys []string
+	// Rewords is, in a model's proposal, the id of the suggestion that it takes the place of.
+	Rewords string
 }
 
 // ID returns the id of the memory that the proposal is about.
@@ -47,7 +49,7 @@ func Add(p Proposal) adapters.Occurrence {
 	}
 	text := Tidy(p.Text)
 	o := NewEvent(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
-		envelope.Memory{Type: string(p.Type), Text: text, Global: p.Global, By: string(p.By)})
+		envelope.Memory{Type: string(p.Type), Text: text, Global: p.Global, By: string(p.By), Other: p.Rewords})
 	o.EventID = IDOf(append([]string{recall.ScopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
 	return o
 }

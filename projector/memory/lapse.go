@@ -46,24 +46,33 @@ func (r *replay) noteSuggested(rec *record) {
 		if r.suggestedAt[key].IsZero() {
 			r.suggestedAt[key] = rec.at
 		}
+		if rec.reason == dismissedReason {
+			r.dismissedAt[key] = rec.at
+		}
 	}
 }
 
 // setScoreAndLapse fills in what only a suggestion has. One that is said again after it
 // has lapsed gets a new period.
-func (m *Memory) setScoreAndLapse(suggestedAt map[string]time.Time) {
+func (m *Memory) setScoreAndLapse(suggestedAt, dismissedAt map[string]time.Time) {
 	if m.Status != Pending {
 		return
 	}
 	var offers []time.Time
+	var dismissed time.Time // of its latest mention
 	for _, rec := range m.suggestions {
 		m.Score = max(m.Score, rec.score)
+		dismissed = dismissedAt[rec.key]
 		if at, offered := suggestedAt[rec.key]; offered {
 			offers = append(offers, at)
 		}
 	}
 	if m.followedIn != (session{}) {
 		m.Score = min(m.Score+followedBonus, 100)
+	}
+	if !dismissed.IsZero() {
+		m.Status, m.LapsesAt = Lapsed, dismissed
+		return
 	}
 	slices.SortFunc(offers, time.Time.Compare)
 	for _, at := range offers {

@@ -15,6 +15,8 @@ import (
 //	a suggestion by the rules or an agent         none           pending
 //	  the rules' suggestion again                 out of force   pending
 //	said plainly, added, or found by a model      any            live
+//	reworded by a model                           pending        one with the model's memory
+//	passed over by a model                        pending        lapsed
 //	accepted                                      any            live
 //	a correction followed in a second session     pending        live
 //	a lesson observed in a second session         pending        live
@@ -66,6 +68,8 @@ type replay struct {
 	prompted map[promptedRecord]bool
 	// suggestedAt gives when the suggestions in an event were first offered.
 	suggestedAt map[string]time.Time
+	// dismissedAt gives when a model passed over them.
+	dismissedAt map[string]time.Time
 }
 
 type promptedRecord struct {
@@ -78,7 +82,7 @@ func newReplay(s *Store) *replay {
 		Store: s, changeLog: changeLog{}, meant: mentionsOfForgets(s.records), takenBack: map[*record]bool{},
 		clears: map[string][]*record{}, namedByClears: namedByClears(s.records),
 		saidIn: map[string][]*Memory{}, corrections: map[string][]*Memory{}, lessons: newLessonIndex(),
-		prompted: map[promptedRecord]bool{}, suggestedAt: map[string]time.Time{},
+		prompted: map[promptedRecord]bool{}, suggestedAt: map[string]time.Time{}, dismissedAt: map[string]time.Time{},
 	}
 	for _, rec := range s.records {
 		if rec.kind == taxonomy.MemoryClear {
@@ -150,6 +154,7 @@ func (r *replay) mention(rec *record) {
 		r.saidIn[key] = append(r.saidIn[key], m)
 	}
 	m.takeWording(rec)
+	r.absorb(m, rec)
 	r.lessons.add(m, rec)
 	switch {
 	case rec.by == ByUser:
@@ -173,6 +178,9 @@ func (r *replay) isRejected(rec *record) bool {
 	if lesson != nil {
 		return r.hasNoLesson(lesson)
 	}
+	if r.rejected[rec.rewordedID()] {
+		return true
+	}
 	ownWord := rec.tier == statement.InForce && rec.by != ByModel
 	if ownWord || r.byID[rec.id] != nil {
 		return false
@@ -187,6 +195,9 @@ func (r *replay) subjectOf(rec *record) *Memory {
 		return r.LatestWording(r.byID[lesson.ID])
 	}
 	m := r.byID[rec.id]
+	if m == nil && rec.by != ByUser {
+		m = r.byID[r.rewordedAs[rec.id]]
+	}
 	if m != nil && m.Edited() && rec.by != ByUser {
 		latest := r.LatestWording(m)
 		if latest.Status == Live && slices.Contains(r.relations.same[m.ID], latest.ID) {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -91,10 +92,10 @@ func (r *replay) hasNoLesson(m *Memory) bool {
 
 // named returns the id of the memory that one of the user's events means.
 func (r *replay) named(id string) string {
-	if r.byID[id] == nil && r.lessons.joined[id] != "" {
-		return r.lessons.joined[id]
+	if r.byID[id] != nil {
+		return id
 	}
-	return id
+	return cmp.Or(r.lessons.joined[id], r.rewordedAs[id], id)
 }
 
 // lapseLessons takes the lessons whose command has worked as it is out of force, and out of review.

@@ -30,6 +30,8 @@ type Store struct {
 	keptApart map[idPair]bool
 	// hiddenKeys are the keys of the events in which a forgotten memory was said.
 	hiddenKeys map[string]bool
+	// rewordedAs gives, by a suggestion's id, the memory that a model has made of it.
+	rewordedAs map[string]string
 	// formerIDs gives a memory's earlier ids, and currentID the reverse.
 	formerIDs map[string][]string
 	currentID map[string]string
@@ -61,6 +63,7 @@ func (s *Store) derive(records []*record, related relations) {
 	s.byID, s.forgotten = map[string]*Memory{}, map[string]*Memory{}
 	s.rejected, s.keptApart = map[string]bool{}, map[idPair]bool{}
 	s.cleared, s.hiddenKeys = clearTimes{}, map[string]bool{}
+	s.rewordedAs = map[string]string{}
 
 	r := newReplay(s)
 	for _, rec := range records {
@@ -69,7 +72,7 @@ func (s *Store) derive(records []*record, related relations) {
 	s.collectMentions()
 	for _, m := range s.byID {
 		m.setDatesAndSources()
-		m.setScoreAndLapse(r.suggestedAt)
+		m.setScoreAndLapse(r.suggestedAt, r.dismissedAt)
 		s.Memories = append(s.Memories, m)
 	}
 	slices.SortFunc(s.Memories, func(a, b *Memory) int {
@@ -133,7 +136,9 @@ func (m *Memory) setDatesAndSources() {
 }
 
 // Get returns the memory that has an id, or had it, or nil.
-func (s *Store) Get(id string) *Memory { return cmp.Or(s.byID[id], s.byID[s.currentID[id]]) }
+func (s *Store) Get(id string) *Memory {
+	return cmp.Or(s.byID[id], s.byID[s.currentID[id]], s.byID[s.rewordedAs[id]])
+}
 
 // WasForgotten reports whether an id is that of a memory that is forgotten or rejected.
 func (s *Store) WasForgotten(id string) bool { return s.forgotten[id] != nil && s.Get(id) == nil }

@@ -2,9 +2,9 @@ package model
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"path"
-	"strings"
 
 	"github.com/hookledger/hookledger/internal/httpx"
 )
@@ -23,45 +23,47 @@ func Anthropic(e Endpoint) (Model, error) {
 	if e.Key != "" {
 		header.Set("X-Api-Key", e.Key)
 	}
-	encode := func(r Request) any {
-		return struct {
-			Model     string    `json:"model"`
-			System    string    `json:"system,omitempty"`
-			Messages  []message `json:"messages"`
-			MaxTokens int       `json:"max_tokens"`
-		}{e.Name, r.System, []message{{"user", r.Prompt}}, r.MaxTokens}
+	encode := func(r Request, effort string) any {
+		body := map[string]any{"model": e.Name, "messages": []message{{"user", r.Prompt}}, "max_tokens": r.MaxTokens}
+		if r.System != "" {
+			body["system"] = r.System
+		}
+		if effort != "" {
+			body["output_config"] = map[string]string{"effort": effort}
+		}
+		return body
+	}
+	if e.Effort == "none" || e.Effort == "minimal" { // this API has nothing below "low"
+		e.Effort = "low"
 	}
 	// The version header is no credential, so it may cross plain http.
 	hasCredential := e.Key != "" || base.User != nil
 	options := httpx.Options{Header: header, Insecure: e.Insecure || !hasCredential}
-	return newClient(base.JoinPath("messages"), options, encode, decodeAnthropic)
+	c := &client{efforts: e.efforts("low"), encode: encode, decode: decodeAnthropic}
+	return c.connect(base.JoinPath("messages"), options)
 }
 
 func decodeAnthropic(body []byte) (Reply, error) {
 	var answer struct {
-		Content []struct{ Type, Text string }
+		Content content
 		Stop    string `json:"stop_reason"`
 		Usage   struct {
 			Input  int `json:"input_tokens"`
 			Output int `json:"output_tokens"`
 		}
 	}
-	if json.Unmarshal(body, &answer) != nil || answer.Content == nil && answer.Stop == "" {
+	if json.Unmarshal(body, &answer) != nil || answer.Content == "" && answer.Stop == "" {
 		return Reply{}, errNotTheAPI
 	}
 	reply := Reply{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output}
 	switch answer.Stop {
 	case "refusal":
 		return reply, errDeclined
-	case "max_tokens", "model_context_window_exceeded":
+	case "max_tokens":
 		return reply, errCutShort
+	case "model_context_window_exceeded":
+		return reply, fmt.Errorf("%w: it was cut short at the end of the context", ErrBadReply)
 	}
-	var text strings.Builder
-	for _, block := range answer.Content {
-		if block.Type == "text" {
-			text.WriteString(block.Text)
-		}
-	}
-	reply.Text = text.String()
+	reply.Text = string(answer.Content)
 	return reply, nil
 }

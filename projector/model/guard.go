@@ -30,6 +30,8 @@ type Guard struct {
 	State       State
 	DailyTokens int
 	Deadline    time.Duration
+	// MaxTokens, if set, is the cap on every reply. Otherwise a request's own is raised after a cut-off.
+	MaxTokens int
 	// Allowed is asked before each call, since a long run must notice a pause of capture.
 	Allowed func() bool
 	Redact  func(text string) string
@@ -90,13 +92,14 @@ func (g *Guard) Complete(ctx context.Context, r Request) (reply Reply, err error
 	return reply, err
 }
 
-// Ask makes one call. If accept turns the reply down, the call has failed.
+// Ask puts one question. It asks again, within the same deadline, only if the server refuses a
+// parameter or cuts the reply short. If accept turns the reply down, the call has failed.
 func (g *Guard) Ask(ctx context.Context, r Request, accept func(Reply) error) error {
 	r.Prompt = g.Redact(r.Prompt)
-	r.MaxTokens = cmp.Or(max(r.MaxTokens, 0), DefaultMaxTokens)
+	r.MaxTokens = cmp.Or(g.MaxTokens, max(r.MaxTokens, 0), DefaultMaxTokens)
 	host, routed := g.Route(r.Agent)
 	switch {
-	case len(r.System)+len(r.Prompt) > maxRequest:
+	case r.Size() > maxRequest:
 		return fmt.Errorf("%w: it is over %d KiB", ErrRejected, maxRequest>>10)
 	case !g.Allowed():
 		return ErrResting
@@ -111,20 +114,13 @@ func (g *Guard) Ask(ctx context.Context, r Request, accept func(Reply) error) er
 	}
 	defer unlock()
 
-	input := estimateTokens(r.System + r.Prompt)
-	u, err := g.reserve(host, input+r.MaxTokens)
+	u, err := g.Usage()
 	if err != nil {
 		return err
 	}
-	reply, err := g.call(ctx, r)
-	switch {
-	case reply.InputTokens > 0 && reply.OutputTokens >= 0:
-		const maxReported = 1 << 28
-		u.charge(host, 0, min(reply.InputTokens, maxReported)+min(reply.OutputTokens, maxReported)-input-r.MaxTokens)
-	case err == nil:
-		u.charge(host, 0, min(estimateTokens(reply.Text), r.MaxTokens)-r.MaxTokens)
-	case errors.Is(err, ErrNoProgram): // nothing was sent
-		u.charge(host, -1, -input-r.MaxTokens)
+	reply, err := g.negotiate(ctx, &u, host, r)
+	if errors.Is(err, ErrResting) {
+		return err
 	}
 	if err == nil && len(reply.Text) > maxReply {
 		err = fmt.Errorf("%w: it is over %d KiB", ErrBadReply, maxReply>>10)
@@ -144,30 +140,65 @@ func (g *Guard) Ask(ctx context.Context, r Request, accept func(Reply) error) er
 	return errors.Join(err, g.State.Save(usageFile, u))
 }
 
+// negotiate makes attempts until one needs no other. What they teach about the server is kept in u.
+func (g *Guard) negotiate(ctx context.Context, u *Usage, host string, r Request) (Reply, error) {
+	// A cap that took most of a day's tokens could never be reserved.
+	ceiling := cmp.Or(g.MaxTokens, min(highestCap, g.DailyTokens/2))
+	least, tuning, start := r.MaxTokens, u.Tuning, time.Now()
+	r.tuning = &tuning
+	for {
+		r.MaxTokens = max(least, min(tuning.MaxTokens, ceiling))
+		reply, err := g.attempt(ctx, u, host, r, g.Deadline-time.Since(start))
+		if err == nil {
+			u.Tuning = tuning
+			return reply, nil
+		}
+		mayImprove := tuning.learn(err, r.MaxTokens, ceiling)
+		u.Tuning = tuning.withoutGuess()
+		hasTime := time.Since(start) < g.Deadline/2
+		if !mayImprove || !hasTime || !g.Allowed() {
+			return reply, err
+		}
+	}
+}
+
+// attempt makes one call, and charges for it.
+func (g *Guard) attempt(ctx context.Context, u *Usage, host string, r Request, timeout time.Duration) (Reply, error) {
+	reserved := estimateTokens(r.System+r.Prompt) + r.MaxTokens
+	if err := g.reserve(u, host, reserved); err != nil {
+		return Reply{}, err
+	}
+	reply, err := g.call(ctx, r, timeout)
+	switch {
+	case reply.InputTokens > 0 && reply.OutputTokens >= 0:
+		const maxReported = 1 << 28
+		u.charge(host, 0, min(reply.InputTokens, maxReported)+min(reply.OutputTokens, maxReported)-reserved)
+	case err == nil:
+		u.charge(host, 0, min(estimateTokens(reply.Text), r.MaxTokens)-r.MaxTokens)
+	case errors.Is(err, ErrNoProgram): // nothing was sent
+		u.charge(host, -1, -reserved)
+	}
+	return reply, err
+}
+
 // reserve counts the most that a call can cost before it is made, so that one
 // which fails, or whose process is killed, is paid for too.
-func (g *Guard) reserve(host string, tokens int) (Usage, error) {
-	u, err := g.Usage()
+func (g *Guard) reserve(u *Usage, host string, tokens int) error {
 	until := u.Of(host).Until
 	switch {
-	case err != nil:
-		return u, err
 	case g.Now().Before(until):
-		return u, fmt.Errorf("%w until %s", ErrResting, until.UTC().Format(time.RFC3339))
+		return fmt.Errorf("%w until %s", ErrResting, until.UTC().Format(time.RFC3339))
 	case u.Tokens+tokens > g.DailyTokens:
-		if u.Capped != g.DailyTokens {
-			u.Capped = g.DailyTokens
-			err = g.State.Save(usageFile, u)
-		}
-		return u, cmp.Or(err, fmt.Errorf("%w: today's tokens are spent", ErrResting))
+		u.Capped = g.DailyTokens
+		return cmp.Or(g.State.Save(usageFile, u), fmt.Errorf("%w: today's tokens are spent", ErrResting))
 	}
 	u.charge(host, 1, tokens)
-	return u, g.State.Save(usageFile, u)
+	return g.State.Save(usageFile, u)
 }
 
 // call holds a program's own model to the deadline even if that ignores it, or panics.
-func (g *Guard) call(ctx context.Context, r Request) (Reply, error) {
-	bounded, cancel := context.WithTimeoutCause(ctx, g.Deadline, fmt.Errorf("no answer within %v", g.Deadline))
+func (g *Guard) call(ctx context.Context, r Request, timeout time.Duration) (Reply, error) {
+	bounded, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %v", g.Deadline))
 	defer cancel()
 	var (
 		reply Reply

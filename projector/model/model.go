@@ -36,7 +36,17 @@ type Request struct {
 	// Agent is the agent that the material came from, or that is told it anyway.
 	// [Hosts] sends the request to no other, unless the user has named one for all.
 	Agent string
+
+	// tuning is set by a Guard, for the clients.
+	tuning *Tuning
 }
+
+// Size returns the bytes of a request's text.
+func (r Request) Size() int { return len(r.System) + len(r.Prompt) }
+
+// SmallRequest is the Size up to which a request and a reply of DefaultMaxTokens fit into 4,096 tokens,
+// at three bytes a token. That is Ollama's default context, beyond which it drops text without a word.
+const SmallRequest = 9000
 
 // DefaultMaxTokens bounds a reply where the request does not.
 const DefaultMaxTokens = 1024

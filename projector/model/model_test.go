@@ -31,10 +31,12 @@ func ask(ctx context.Context, t *testing.T, open opener, url string) (model.Repl
 }
 
 func TestRequests(t *testing.T) {
-	const anthropic = `{"model":"small","max_tokens":1024,"system":"task","messages":[{"role":"user","content":"material"}]}`
+	const anthropic = `{"model":"small","max_tokens":1024,"output_config":{"effort":"low"},"system":"task",
+		"messages":[{"role":"user","content":"material"}]}`
 	for _, c := range []struct{ provider, cut, path, header, value, body string }{
 		{"openai", "", "/v1/chat/completions", "Authorization", "Bearer " + key,
-			`{"model":"small","max_tokens":1024,"messages":[{"role":"system","content":"task"},{"role":"user","content":"material"}]}`},
+			`{"model":"small","max_tokens":1024,"reasoning_effort":"none",
+			"messages":[{"role":"system","content":"task"},{"role":"user","content":"material"}]}`},
 		{"anthropic", "", "/v1/messages", "X-Api-Key", key, anthropic},
 		{"anthropic", "v1", "/v1/messages", "Anthropic-Version", "2023-06-01", anthropic},
 	} {

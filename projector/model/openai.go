@@ -2,7 +2,6 @@ package model
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/hookledger/hookledger/internal/httpx"
 )
@@ -13,43 +12,56 @@ func OpenAI(e Endpoint) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	// OpenAI's later models refuse the old name, and other servers ignore the new one.
-	limit := "max_tokens"
-	if host := base.Hostname(); strings.HasSuffix(host, ".openai.com") || strings.HasSuffix(host, ".openai.azure.com") {
-		limit = "max_completion_tokens"
-	}
-	encode := func(r Request) any {
+	encode := func(r Request, effort string) any {
 		messages := []message{{"system", r.System}, {"user", r.Prompt}}
 		if r.System == "" {
 			messages = messages[1:]
 		}
-		return map[string]any{"model": e.Name, "messages": messages, limit: r.MaxTokens}
+		body := map[string]any{"model": e.Name, "messages": messages}
+		// The old name goes first: a server that wants the new one says so, and one that does not know it ignores it.
+		if r.tuning.refuses(maxTokensParameter) {
+			body["max_completion_tokens"] = r.MaxTokens
+		} else {
+			body["max_tokens"] = r.MaxTokens
+		}
+		if effort != "" {
+			body["reasoning_effort"] = effort
+		}
+		return body
 	}
-	return newClient(base.JoinPath("chat", "completions"), httpx.Options{Token: e.Key, Insecure: e.Insecure}, encode, decodeOpenAI)
+	// On Ollama any effort but "none" switches thinking fully on. Models that must think refuse it.
+	c := &client{efforts: e.efforts("none", "low"), encode: encode, decode: decodeOpenAI}
+	return c.connect(base.JoinPath("chat", "completions"), httpx.Options{Token: e.Key, Insecure: e.Insecure})
 }
 
 func decodeOpenAI(body []byte) (Reply, error) {
 	var answer struct {
 		Choices []struct {
-			Message struct{ Content, Refusal string }
-			Finish  string `json:"finish_reason"`
+			Message struct {
+				Content content
+				Refusal string
+			}
+			Finish string `json:"finish_reason"`
 		}
 		Usage struct {
 			Input  int `json:"prompt_tokens"`
 			Output int `json:"completion_tokens"`
+			Total  int `json:"total_tokens"`
 		}
 	}
 	if json.Unmarshal(body, &answer) != nil || len(answer.Choices) == 0 {
 		return Reply{}, errNotTheAPI
 	}
 	choice := answer.Choices[0]
-	reply := Reply{InputTokens: answer.Usage.Input, OutputTokens: answer.Usage.Output}
+	// Some servers count thinking only in the total.
+	usage := answer.Usage
+	reply := Reply{InputTokens: usage.Input, OutputTokens: max(usage.Output, usage.Total-usage.Input)}
 	switch {
 	case choice.Message.Refusal != "", choice.Finish == "content_filter":
 		return reply, errDeclined
-	case choice.Finish == "length":
+	case choice.Finish == "length", choice.Finish == "model_length":
 		return reply, errCutShort
 	}
-	reply.Text = choice.Message.Content
+	reply.Text = string(choice.Message.Content)
 	return reply, nil
 }

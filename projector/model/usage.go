@@ -30,6 +30,8 @@ type Usage struct {
 	Capped int `json:"capped,omitempty"`
 	// Endpoint names the model that the failures were those of.
 	Endpoint string `json:"endpoint,omitempty"`
+	// Tuning is for that model too.
+	Tuning Tuning `json:"tuning,omitzero"`
 }
 
 // A Record is the usage of one model or host.
@@ -84,6 +86,9 @@ func (u *Usage) advance(now time.Time, endpoint string) {
 	}
 	if isNewDay {
 		u.Capped = 0
+	}
+	if isNewModel {
+		u.Tuning = Tuning{}
 	}
 	u.Day, u.Endpoint = day, endpoint
 }

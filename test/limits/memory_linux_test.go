@@ -124,8 +124,8 @@ var memories = []limit{
 		}
 		return most
 	})},
-	{"Your words that are sent of one turn", 2000, edge{within: "whole", past: "cut", try: func(r *rig, n int) string {
-		words := fill("Look at …it.", "all of ", n)
+	{"Your words that are sent of one turn", 4000, edge{within: "whole", past: "cut", try: func(r *rig, n int) string {
+		words := fill("Look at …it.", "it all. Look at ", n)
 		if calls := r.modelCalls(words, 1); strings.Contains(calls[0].Prompt, words) {
 			return "whole"
 		}

@@ -129,3 +129,12 @@ func TestTheKeyIsShownNowhere(t *testing.T) {
 		u.want(u.Try("config", "check").Stderr, problem, "!"+key)
 	}
 }
+
+func TestLongTurnsAreSentInBatchesThatFitASmallContext(t *testing.T) {
+	u := newUser(t, wise, "every_turns = 1\neffort = 'low'\nmax_tokens = 900")
+	long := strings.Repeat("Look at the invoice page once more. ", 70)
+	u.say("s1", long+"One.", long+"Two.", long+"Three.")
+	u.sync(2)
+	u.want(u.Calls()[0].Text, "One.", "Two.", "!Three.", `"reasoning_effort":"low"`, `"max_tokens":900`)
+	u.want(u.Calls()[1].Prompt, "Three.")
+}

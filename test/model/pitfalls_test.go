@@ -12,12 +12,12 @@ import (
 
 func TestPitfallTokenBurn(t *testing.T) {
 	testenv.Slow(t)
-	u := newUser(t, wise, "every_turns = 1\ndaily_tokens = 5000")
+	u := newUser(t, wise, "every_turns = 1\ndaily_tokens = 3600")
 	u.fire("PostToolUse", "s1", object{"tool_name": "Bash", "tool_use_id": "t1", "tool_response": object{"stdout": "tool output"}})
 	u.say("s1", strings.Repeat("Look into the cart. ", 10_000))
 	u.sync(1)
 	u.sync(1)
-	if sent := u.Calls()[0].Prompt; len(sent) > 2500 || strings.Contains(sent, "tool output") {
+	if sent := u.Calls()[0].Prompt; len(sent) > 4500 || strings.Contains(sent, "tool output") {
 		t.Errorf("%d bytes were sent: %.200s", len(sent), sent)
 	}
 
@@ -33,7 +33,7 @@ func TestPitfallTokenBurn(t *testing.T) {
 	u.configure("every_turns = 1")
 	u.sync(3)
 	u.want(u.Calls()[2].Prompt, hinted, "!cart")
-	u.configure("every_turns = 1\ndaily_tokens = 5000")
+	u.configure("every_turns = 1\ndaily_tokens = 3600")
 	u.say("s1", ruled)
 	u.sync(3)
 	u.want(u.doctor(), "model-capped")

@@ -164,7 +164,7 @@ func (s *sentence) isQuestion() bool {
 		return !s.asksToLast() && !s.opens(always, reproach)
 	}
 	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
-	isReasonOfRequest := s.opens(purpose) && !s.words[0].isFirst // "Can you ask Ana, since she owns it?"
+	isReasonOfRequest := s.opens(purpose) && !s.words[0].isFirst                           // "Can you ask Ana, since she owns it?"
 	seeksAssent := s.opens(future, remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"
 	return s.has(question) || hasMark && !isReasonOfRequest && !seeksAssent
 }
