@@ -130,57 +130,82 @@ func (p *profile) isBareChoice() bool {
 	return p.markers.has(using) && p.markers.has(practice) && len(things) == 1 && !things[0].denied
 }
 
+// A difference is what two statements affirm, apart and in common.
+type difference struct {
+	older, newer    *profile
+	was, is, shared []term
+}
+
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
-	was, is := older.valuesBeside(newer), newer.valuesBeside(older)
-	if len(was) == 0 || len(is) == 0 {
-		return Unrelated
-	}
-	shared := filter(older.affirmed(), newer.affirms)
-	saysChanged := newer.markers.has(changed, nowadays)
-	announced := saysChanged || newer.markers.has(future)
-	oneForOne := len(was) == 1 && len(is) == 1
-	areRivals := kindOf(was) == kindOf(is) && kindOf(was) != anyKind
-	// The newer may be about only a part of what the older covers, or the other way round.
-	isShorthand := saysChanged && (len(shared) > 1 || areRivals && kindOf(was) == addresses)
-	sameSubject := len(newer.ownSubject(older)) == 0 && (len(older.ownSubject(newer)) == 0 || isShorthand)
-	isTurnedRound := oneForOne && was[0].subject != is[0].subject // "Our lead is Ana", "Bo is our lead now"
+	d := difference{older, newer, older.valuesBeside(newer), newer.valuesBeside(older), filter(older.affirmed(), newer.affirms)}
 	switch {
-	case isTurnedRound && saysChanged && len(shared) > 1:
-		return Replaces
-	case !sameSubject:
+	case len(d.was) == 0 || len(d.is) == 0:
 		return Unrelated
-	case areRivals && (oneForOne || allOfAKind(was, is)) && (len(shared) > 0 || announced):
+	case d.isTurnedRound():
+		return Replaces
+	case !d.hasOneSubject():
+		return Unrelated
+	case d.areRivals() && d.isOnlyRivals() && (len(d.shared) > 0 || d.isAnnounced()):
 		return Replaces
 	case older.isBareChoice() && newer.isBareChoice():
 		return Unsure // words cannot tell rivals from tools for different jobs
-	case len(shared) == 0, !announced && !oneForOne:
+	case len(d.shared) == 0, !d.isAnnounced() && !d.isOneForOne():
 		return Unrelated
-	case areRivals && announced && (min(len(was), len(is)) == 1 || newer.markers.has(changed)):
-		return Replaces
-	case areRivals, was[0].kind != is[0].kind && !newer.markers.has(changed):
-		return Unsure
-	}
-	// "From now on" brings in new rules too, so its value must stand in the same place.
-	hasSubject := slices.ContainsFunc(shared, isSubject)
-	bothUse := older.markers.has(using) && newer.markers.has(using)
-	sameJob := bothUse && slices.ContainsFunc(shared, func(t term) bool { return t.subject && t.link != "" }) // "use X for tests"
-	samePlace := sameJob || is[0].link != "" && is[0].link == was[0].link || oneForOne && was[0].name && is[0].name
-	switch {
-	case newer.markers.has(changed) && (hasSubject || slices.ContainsFunc(newer.terms, isSubject)):
-		return Replaces
-	case isOnePhrase(was) && (saysChanged || announced && samePlace):
+	case d.isAnnounced() && d.takesItsPlace():
 		return Replaces
 	}
 	return Unsure
 }
 
-func isSubject(t term) bool { return t.subject }
+func (d *difference) saysChanged() bool { return d.newer.markers.has(changed, nowadays) }
 
-// allOfAKind reports whether values such as "long, detailed" and "brief" are nothing but rivals.
-func allOfAKind(was, is []term) bool {
-	return !slices.ContainsFunc(slices.Concat(was, is), func(t term) bool { return t.kind != was[0].kind })
+func (d *difference) isAnnounced() bool { return d.saysChanged() || d.newer.markers.has(future) }
+
+func (d *difference) isOneForOne() bool { return len(d.was) == 1 && len(d.is) == 1 }
+
+func (d *difference) areRivals() bool {
+	return kindOf(d.was) == kindOf(d.is) && kindOf(d.was) != anyKind
 }
+
+// isOnlyRivals reports whether nothing differs but values of one kind: "long, detailed" and "brief".
+func (d *difference) isOnlyRivals() bool {
+	return !slices.ContainsFunc(slices.Concat(d.was, d.is), func(t term) bool { return t.kind != d.was[0].kind })
+}
+
+// isTurnedRound knows "Bo is our lead engineer now" after "Our lead engineer is Ana".
+func (d *difference) isTurnedRound() bool {
+	return d.isOneForOne() && d.was[0].subject != d.is[0].subject && d.saysChanged() && len(d.shared) > 1
+}
+
+// hasOneSubject lets a statement of a change name its subject in fewer words.
+func (d *difference) hasOneSubject() bool {
+	isShorthand := d.saysChanged() && (len(d.shared) > 1 || d.areRivals() && kindOf(d.was) == addresses)
+	return len(d.newer.ownSubject(d.older)) == 0 && (len(d.older.ownSubject(d.newer)) == 0 || isShorthand)
+}
+
+// takesItsPlace reports whether an announced value replaces the old one, rather than joins it.
+func (d *difference) takesItsPlace() bool {
+	was, is := d.was[0], d.is[0]
+	switched := d.newer.markers.has(changed)
+	switch {
+	case d.areRivals():
+		return switched || len(d.was) == 1 || len(d.is) == 1
+	case switched && slices.ContainsFunc(slices.Concat(d.shared, d.newer.terms), isSubject):
+		return true
+	case was.kind != is.kind && !switched, !isOnePhrase(d.was):
+		return false
+	case d.saysChanged():
+		return true
+	}
+	// "From now on" brings in new rules too, so its value must stand in the same place.
+	bothUse := d.older.markers.has(using) && d.newer.markers.has(using)
+	sameJob := bothUse && slices.ContainsFunc(d.shared, func(t term) bool { return t.subject && t.link != "" }) // "use X for tests"
+	sameLink := is.link != "" && is.link == was.link
+	return sameJob || sameLink || d.isOneForOne() && was.name && is.name
+}
+
+func isSubject(t term) bool { return t.subject }
 
 // valuesBeside returns what p affirms and the other statement lacks. A verb counts only by itself.
 func (p *profile) valuesBeside(other *profile) []term {

@@ -32,6 +32,7 @@ var ownWordsCases = []struct{ name, prompt, want string }{
 	{"handoff", "Go on.\n\n# Handoff from pi session `a`\n\nNever use tabs.", "Go on."},
 	{"template with headings", "# Review\n\nNever use tabs.", ""},
 	{"template with labels", "**Goal**: ship\n**Steps**: all\n**Limits**: Never use tabs.", ""},
+	{"an agent's reply", "Done.\n---\n**Goal:** a\n**Why:** b\n**How:** c\n---\nRemember that we never use tabs.", ""},
 	{"template with a role", "You are a careful reviewer. Never use tabs.", ""},
 	{"template with a placeholder", "Review $ARGUMENTS. Never use tabs.", ""},
 	{"host's notice", "[The user has invoked a skill.]\nNever use tabs.", ""},

@@ -27,12 +27,13 @@ var english = language{
 		liking: "i/we really/generally/usually/always/much/strongly? prefer, i really? hate/dislike, i cant stand, not a big? fan of, my preference, " +
 			"^ prefer/prefers, i never want, i always want, how i like/work, i tend to, i like it when",
 		wish: "id/would rather/prefer, i really? like/love, i really? dont like/want, i do not like/want, we dont want/need, no need to, ^ you dont need/have to, important to me, " +
-			"i would? only want, in/to agents.md/claude.md, should ask/use/always/never, when you",
+			"i would? only want, should ask/use/always/never, when you",
 		decision: "decided, we/weve have? agreed/chose/picked/settled/voted/standardized, settled/standardized/standardised on, sticking with, were going with, we went with, ended up, decision, consensus, " +
 			"were migrating/switching/moving/dropping/keeping/staying, we will use, well use, we want to use, lets use/standardize/keep, lets go/stick with, it is :",
 		self: "^ our, is our, owns/maintains, ^ im a/an/the, i am a/an/on, ^ im on/new/using/colorblind/colourblind, im learning, im not a/an/very, i work/develop/maintain, ^ i use/switched, my name/names/machine/laptop/os/shell/editor/team, call me, " +
 			"were a/prototyping, were just prototyping, ^ this is not? a/an * *? project/app/repo, is/its just/only? a prototype/poc/monorepo/hobby, our users/team/customers, ill * * myself, ill * * * myself",
-		aside: "^ fyi/fwiw, ^ a? reminder that, ^ btw, ^ by the way, ^ heads up, ^ just? so you know, ^ for the record, ^ for context, ^ note that, ^ add/write to/in * that, ^ note/update/correction/important/reminder/rule/rules/convention/conventions :",
+		ruleFile: "add/write/make/create me? a/an *? rule (that/to/for/which/about/so), in/to/update/extend the? agents.md/claude.md/.cursorrules",
+		aside:    "^ fyi/fwiw, ^ a? reminder that, ^ btw, ^ by the way, ^ heads up, ^ just? so you know, ^ for the record, ^ for context, ^ note that, ^ add/write to/in * that, ^ note/update/correction/important/reminder/rule/rules/convention/conventions :",
 		here: "in/for/across/throughout this/our/the whole/entire? repo/repository/project/codebase/team/monorepo, around here, " +
 			"^ this/our repo/project/codebase/team (uses), ^ rule/rules/convention/conventions :",
 		everywhere: "in/for/across/on all of? my/our/the? projects/repos/repositories, in/for/on every/any project/repo/repository, that goes for all my? projects/repos",

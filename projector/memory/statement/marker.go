@@ -15,6 +15,7 @@ const (
 	wish                     // a taste, perhaps for this case only
 	decision                 // a choice that was made
 	self                     // about the person, the team or the kind of project
+	ruleFile                 // about writing a rule down for agents
 	aside                    // introduces background
 	here                     // in this project
 	everywhere               // in all projects

@@ -26,7 +26,7 @@ func lazy(pattern string) func() *regexp.Regexp {
 // The shapes of what people do not type.
 var (
 	templateStart = lazy(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
-	sectionLabel  = lazy(`^(\d+\. |[-*] )?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
+	sectionLabel  = lazy(`^(\d+\. +|[-*] +)?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
 	heading       = lazy(`^(#{1,6} |={3,}|(From|Subject|To): )`)
 	emphasis      = lazy(`\*\*(\pL[^*\n]*)\*\*`)
 	openingTag    = lazy(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
@@ -45,25 +45,35 @@ func prose(prompt string) string {
 	if !strings.Contains(prompt, "\n") {
 		prompt = strings.TrimPrefix(strings.TrimSpace(prompt), "# ") // some hosts' short way to make a note
 	}
-	lines := withoutOutput(withoutBlocks(prompt))
-	text := strings.Join(lines, "\n")
+	lines := withoutBlocks(prompt)
+	if isDocument(lines) {
+		return ""
+	}
+	text := strings.Join(withoutOutput(lines), "\n")
 	if len(text) > maxProse {
 		text = text[:strings.LastIndexAny(text[:maxProse], ".\n")+1]
 	}
 	var plain strings.Builder
-	labels := 0
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		if sectionLabel().MatchString(line) {
-			labels++
-		}
 		bullet := listBullet().FindString(textx.Head(line, 16))
 		plain.WriteString(emphasis().ReplaceAllString(line[len(bullet):], "$1"))
 	}
 	isExpanded := strings.Contains(prompt, "<command-name>") || strings.Contains(text, "$ARGUMENTS") || strings.Contains(text, "{{args}}")
-	if isExpanded || labels >= 3 {
+	if isExpanded {
 		return ""
 	}
 	return plain.String()
+}
+
+// isDocument reports whether lines are set out under labels, as templates and agents' replies are.
+func isDocument(lines []string) bool {
+	labels := 0
+	for _, line := range lines[:min(len(lines), maxProseLines)] {
+		if sectionLabel().MatchString(textx.Head(line, maxText)) && !logLevel().MatchString(line) {
+			labels++
+		}
+	}
+	return labels >= 3
 }
 
 // printable replaces invalid bytes, and drops control characters and byte order marks.

@@ -41,6 +41,7 @@ var readCases = map[string][][]string{
 	},
 	"a rule inside a task is suggested": {
 		{"Write a parser. Never allocate in the loop.", "suggested: Never allocate in the loop."},
+		{"use uv", "suggested: Use uv."},
 		{"We chose NATS.", "suggested: We chose NATS."},
 	},
 	"corrections": {

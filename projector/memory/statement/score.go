@@ -11,7 +11,7 @@ const minScore = 30
 // weights say how much a marker tells about whether its sentence lasts.
 var weights = [markerCount]int{
 	remember: 60, future: 50, everywhere: 45, liking: 50, practice: 40, decision: 40, self: 35, remind: 35, reproach: 35,
-	aside: 30, here: 30, style: 20, nextTime: 20, always: 20, wish: 30, duty: 17, changed: 15, dropped: 15, prohibition: 20,
+	ruleFile: 45, aside: 30, here: 30, style: 20, nextTime: 20, always: 20, wish: 30, duty: 17, changed: 15, dropped: 15, prohibition: 20,
 	generic: 13, using: 10, occasion: 8, negation: 6, nowadays: 5,
 	pointer: -12, trouble: -15, bound: -15, feature: -25,
 }
@@ -31,6 +31,7 @@ func (p *Prompt) score(s *sentence) (score int) {
 		}
 	}
 	isLoneBan := len(p.sentences) == 1 && s.has(prohibition) && s.contentCount() > 2
+	isChoice := s.opens(using) && !s.has(definite, preposition) || s.has(tongue) // "use uv", "answer in German"
 	switch {
 	case s.isRule():
 		score += 25
@@ -38,6 +39,8 @@ func (p *Prompt) score(s *sentence) (score int) {
 		score -= 15
 	case p.size <= maxShortPrompt && p.complete && len(p.sentences) <= 2 && s.givesValue():
 		score += 30
+	case s.isOrder() && isChoice:
+		score += 20
 	case p.size <= maxShortPrompt && s.isOrder() && (s.has(always, occasion, generic, style) || isLoneBan):
 		score += 12
 	}
@@ -54,6 +57,7 @@ func (s *sentence) givesValue() bool {
 	isName := func(w word) bool { return w.isContent() && w.isName() }
 	hasValue := slices.ContainsFunc(s.words[link:], isName) || link < len(s.words) && s.has(using, always, changed)
 	isSpaced := !strings.ContainsFunc(s.String(), isUnspaced) // elsewhere any foreign word looks like a name
-	hasSubject := s.slice(0, link).contentCount() > 0 && link <= 6
+	subject := s.slice(0, link)
+	hasSubject := subject.contentCount() > 0 && link <= 6 && len(subject.afterComma().words) == 0
 	return hasValue && isSpaced && hasSubject && !s.isOrder() && !s.has(trouble) && !s.mainClause().has(pointer, occasion, wish)
 }

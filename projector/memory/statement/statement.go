@@ -7,12 +7,18 @@
 // suggest the rest.
 //
 // Every function is pure and takes any bytes. The rules see one prompt and match words
-// rather than meaning. They cannot tell typed text from prose that was pasted with no
-// quotes and no introduction.
+// rather than meaning. They cannot tell typed text from short prose that was pasted with
+// no quotes and no introduction.
+//
+// A prompt passes through material.go, which drops code, logs and templates; word.go,
+// sentence.go and lexicon.go, which split what is left and mark it from the lang_*.go
+// tables; gate.go, which keeps the person's own sentences; and read.go, which gives each a
+// tier by rule.go, correction.go, retraction.go and score.go. Two statements are compared
+// in compare.go, by their terms from profile.go.
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 5
+const Version int = 6
 
 // A Type says what kind of thing was stated.
 type Type string
