@@ -99,7 +99,7 @@ func (s *sentence) introduction() (start *sentence, found bool) {
 }
 
 // inlineSecret matches a login in a URL, or a value that is assigned to a name such as API_KEY.
-var inlineSecret = lazy(`://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|key)\w*=[^\s$<]`)
+var inlineSecret = lazy(`://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|[_i]key)\w*=[^\s$<]`)
 
 // holdsCredential also knows a password that redaction could not tell from a word.
 func (s *sentence) holdsCredential() bool {

@@ -72,7 +72,7 @@ var english = language{
 			"for this $, for this one, the current task/branch/worktree/session, the rest of, until/till then/further/next/we/this/the/monday/tuesday/wednesday/thursday/friday/saturday/sunday, " +
 			"on/for/in the/my * branch/worktree, on branch, in worktree, while youre/were/im/we, while i, is down, reply/respond/answer with just/only/exactly, nothing else, " +
 			"until/till/while * *? is/are/gets/lands/ships/ends, during the/this/our, for the next, for a while/bit/sec/second/minute/moment, in this case, " +
-			"for the demo/hackathon/spike, my branch/worktree",
+			"for the demo/hackathon/spike, my branch/worktree, we/you/i still have/need to, need/have to finish, were working on, the goal is",
 		pointer: "it, its, this, these, those, them, that $, ^ that/thats, do that, above/below $, attached, option, the/your first/second/last/other/same/version, there $, you/we just, " +
 			"that error/warning/file/test/one",
 		purpose:  "so that/we/i/it/they, because, since, otherwise, in case",
@@ -117,6 +117,6 @@ var english = language{
 		tongue: "english/german/spanish/french/portuguese/chinese/japanese/italian/dutch/russian/korean/polish",
 		idiom: "as always, before/after/keep/are/is/were/not moving/going forward, moving/going forward with, than never, remember me, almost always/never, not always, on/in/for the main/master/default/release/develop/trunk branch, " +
 			"as/like i said, i wrote, you said/wrote, the right, on right, that/which/it always/never, ^ stop the/it/that, ^ stop $, " +
-			"when/once youre/you are? done/finished, prefer not to",
+			"when/once youre/you are? done/finished, prefer not to, this is a/an, prefer/like it when",
 	},
 }
