@@ -96,3 +96,19 @@ func TestASuggestionThatTheModelWordsBadlyStaysInReview(t *testing.T) {
 		t.Errorf("it is %s", status)
 	}
 }
+
+func TestARewordedSuggestionStaysOneMemoryThroughAPurgeByAge(t *testing.T) {
+	h := memorytest.New(t)
+	read(h, h.Say(both), reworded)
+	erased := map[string]bool{}
+	for _, e := range h.Events {
+		erased[e.IdempotencyKey] = true
+	}
+	after := memorytest.New(t)
+	after.Record(h.Store().Erase(erased, true, h.Now).Events...)
+	after.Say(both)
+	after.WantLive(reworded)
+	if by, count := after.Memory(reworded).By, len(after.Store().Memories); by != memory.ByModel || count != 2 {
+		t.Errorf("it is by %s, and there are %d memories", by, count)
+	}
+}

@@ -86,12 +86,15 @@ func (m *Memory) keep(rec *record) adapters.Occurrence {
 	if rec.id != m.ID { // it was said in other words
 		p.Text, p.Type = m.Text, m.Type
 	}
+	if m.By == ByModel && rec.by == ByRules && rec.id != m.ID { // the words are the model's
+		p.By, p.Rewords = ByModel, rec.id
+	}
 	if m.Global {
 		p.Project = rec.project
 	}
 	o := Add(p)
 	o.Project, o.Data.Reason, o.Data.Memory.Fingerprint = p.Project, keptReason, rec.fingerprint
-	if rec.by == ByRules {
+	if p.By == ByRules {
 		o.Data.Reason = keptInForce
 	}
 	o.EventID = keptReason + o.EventID

@@ -32,7 +32,7 @@ type Endpoint struct {
 	Effort string
 }
 
-// ServerEffort, as an Endpoint's Effort, leaves it to the server.
+// ServerEffort is the Effort that leaves the choice to the server.
 const ServerEffort = "default"
 
 // efforts returns those to ask for, in order of preference, given the provider's least ones.
