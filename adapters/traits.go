@@ -36,6 +36,8 @@ type Traits struct {
 
 	// SavesPromptFirst says that the transcript may have a session's first prompt before any hook has fired.
 	SavesPromptFirst bool
+	// ForksKeepTurnIDs says that a turn has one id in the hooks, the transcript and a fork's copy.
+	ForksKeepTurnIDs bool
 	// ParentInCalls says that the calls in a subagent's own session are marked as a
 	// subagent's, and that their parent is still that session's.
 	ParentInCalls bool

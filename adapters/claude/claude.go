@@ -62,8 +62,9 @@ func New() *adapters.Adapter {
 }
 
 var traits = adapters.Traits{
-	Unwrap:  unwrap,
-	Subject: planHeading,
+	Unwrap:           unwrap,
+	Subject:          planHeading,
+	ForksKeepTurnIDs: true,
 	Refusals: []string{
 		"The user doesn't want to proceed",
 		"The user doesn't want to take this action",

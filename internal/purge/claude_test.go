@@ -39,6 +39,7 @@ type chat struct {
 	hooked     bool
 	ago        time.Duration
 	turns      int
+	turnSuffix string // makes its turns' ids as long as real ones
 	transcript string
 }
 
@@ -68,7 +69,7 @@ func (c *chat) fire(event string, payload object) {
 // say is a whole turn, with a command for each output.
 func (c *chat) say(prompt string, outputs ...string) *chat {
 	c.turns++
-	turn := fmt.Sprint("p", c.turns)
+	turn := fmt.Sprint("p", c.turns) + c.turnSuffix
 	reply := func(id, stop string, block object) {
 		c.write(object{"type": "assistant", "message": object{
 			"id": turn + id, "model": "m", "stop_reason": stop, "content": []object{block}, "usage": object{"input_tokens": 5},

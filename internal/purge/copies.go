@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -132,7 +133,9 @@ func (c *Copies) InFork(e *event) bool {
 	if len(e.TurnID) >= uniqueID && !c.turns[turn] {
 		original = c.anywhere[turnName{sessionName{agent: e.Agent}, turn.id}]
 	}
-	elsewhere := func(t tombstone) bool { return t.session.agent == e.Agent && t.session != session }
+	elsewhere := func(t tombstone) bool {
+		return t.session.agent == e.Agent && t.session != session && !isOtherTurn(t, e)
+	}
 	original = cmp.Or(original, c.byOpening(e, elsewhere), c.byTwin(e, elsewhere))
 	if original == "" {
 		return false
@@ -140,6 +143,13 @@ func (c *Copies) InFork(e *event) bool {
 	c.forks[session.detached()] = original
 	c.noteCopied(turn)
 	return true
+}
+
+// isOtherTurn reports whether their ids tell a hook's turn from an event's. Sessions
+// that run side by side may be given one prompt at one time.
+func isOtherTurn(t tombstone, e *event) bool {
+	haveIDs := t.hooked && t.turn != 0 && len(e.TurnID) >= uniqueID
+	return haveIDs && builtin.TraitsOf(e.Agent).ForksKeepTurnIDs && t.turn != hashTurn(e.TurnID)
 }
 
 // Original returns the id of the purged session that another has been found to be a fork of, or "".

@@ -126,6 +126,19 @@ func TestAStoredForkLosesItsCopiesAndAnOriginalKeepsItsOwn(t *testing.T) {
 	}
 }
 
+func TestASessionWithTheSamePromptAtTheSameTimeIsNoFork(t *testing.T) {
+	m := testenv.New(t)
+	purged, beside := newChat(m, "s1", true), newChat(m, "s2", false)
+	purged.turnSuffix, beside.turnSuffix = strings.Repeat("a", 34), strings.Repeat("b", 34)
+	purged.say("fix the build")
+	beside.say("fix the build")
+	beside.transcript = strings.ReplaceAll(beside.transcript, `"uuid":"u`, `"uuid":"v`)
+	beside.save()
+	beside.end()
+	m.Run("purge", "--session", "s1", "--apply")
+	wantPrompts(m, "s2", "fix the build")
+}
+
 func TestForksOfTheCapturedSessions(t *testing.T) {
 	testenv.Slow(t)
 	for _, hooked := range []bool{false, true} {
