@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -37,9 +38,13 @@ func (modelCaller) CallModel(call *adapters.ModelCall) (adapters.ModelReply, err
 	if err != nil {
 		return adapters.ModelReply{}, err
 	}
+	model, err := config.chooseModel(call)
+	if err != nil {
+		return adapters.ModelReply{}, err
+	}
 	// With a title given, no second request makes one up.
 	args := []string{"run", "--pure", "--agent", adapters.PluginID, "--title", adapters.PluginID, "--format", "json", "--print-logs"}
-	if model := config.chooseModel(call); model != "" {
+	if model != "" {
 		args = append(args, "--model="+model)
 	}
 	env := append(strings.Fields(plainEnvironment), inlineConfig+"="+overrides)
@@ -125,18 +130,27 @@ func (c userConfig) overrides(call *adapters.ModelCall) (string, error) {
 	return string(text), err
 }
 
-// chooseModel returns "" if the user has left the choice to OpenCode.
-func (c userConfig) chooseModel(call *adapters.ModelCall) string {
-	if named := cmp.Or(call.Model, c.SmallModel); named != "" {
-		return named
+// chooseModel returns "" if the user has left the choice to OpenCode. It looks for
+// the provider first, since a run without a login says only "unexpected server error".
+func (c userConfig) chooseModel(call *adapters.ModelCall) (string, error) {
+	named := cmp.Or(call.Model, c.SmallModel)
+	model := cmp.Or(named, c.Model, recentModel(call.User))
+	if model == "" {
+		return "", nil
 	}
-	own := cmp.Or(c.Model, recentModel(call.User))
-	provider, _, found := strings.Cut(own, "/")
+	provider, _, found := strings.Cut(model, "/")
 	if !found {
-		return ""
+		return "", fmt.Errorf("it names a model as PROVIDER/MODEL, which %q is not", model)
 	}
-	available := query(call, "models", provider).Stdout // if this fails, the call itself says why
-	return common.CheapModel(own, strings.Fields(available))
+	out := query(call, "models")
+	if out.Err != nil {
+		return "", fmt.Errorf("list its models: %w", out.Err)
+	}
+	available := strings.Fields(out.Stdout)
+	if !slices.ContainsFunc(available, func(id string) bool { return strings.HasPrefix(id, provider+"/") }) {
+		return "", fmt.Errorf("not logged in to %s, or only a plugin provides it", provider)
+	}
+	return cmp.Or(named, common.CheapModel(model, available)), nil
 }
 
 // recentModel returns the model that was last picked in the terminal, or "".

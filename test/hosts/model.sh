@@ -14,6 +14,7 @@ sync_model() {
   local events
   events=$(hookledger events --json | jq -s 'map(select(.agent != "hookledger" and .via == null)) | length')
   : >"$WORK/requests.jsonl"
+  rm -f "$WORK/mcp-started"
   hookledger sync --retry >"$WORK/sync.out" 2>&1 || fail "sync failed; see $WORK/sync.out"
   expect "$events" '.agent != "hookledger" and .via == null'
   [ -z "$(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$TMPDIR/hookledger-model-*" 2>/dev/null)" ] || fail "a process of the call is left"
