@@ -31,7 +31,7 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	for _, host := range slices.Sorted(maps.Keys(u.Hosts)) {
 		record := u.Of(host)
 		failure := c.modelFailure(host, record)
-		f := failure.finding(fmt.Sprintf("%s and %d tokens today", textx.Plural(record.Calls, "call"), record.Tokens))
+		f := failure.finding(fmt.Sprintf("%s: %s and %d tokens today", host, textx.Plural(record.Calls, "call"), record.Tokens))
 		f.Agent = host
 		hosts = append(hosts, f)
 		if trouble.code == OK && failure.code != OK {
