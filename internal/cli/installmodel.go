@@ -61,7 +61,8 @@ func (a *app) switchHostModelOn(h *openedHome, plan *wiring.SettingsPlan, apply 
 		}
 	}
 	if len(found) == 0 {
-		a.say("model: on, but no agent that it can ask is on the PATH; it needs %s", cmp.Or(h.Model.Host, "one of "+strings.Join(hosts.Names(), ", ")))
+		needed := cmp.Or(h.Model.Host, "one of "+strings.Join(hosts.Names(), ", "))
+		a.say("model: on, but no agent that it can ask is on the PATH; it needs %s", needed)
 		return nil
 	}
 	a.say("model: on, through %s", strings.Join(found, ", "))

@@ -190,11 +190,11 @@ func TestAHostsPausesAreLongAndItsOwn(t *testing.T) {
 	r := newHostRig(t)
 	modeltest.NewHost(t, r.path, "claude", "echo broken >&2; exit 3")
 	modeltest.NewHost(t, r.path, "hermes", modeltest.Print(pluginAnswer))
-	for _, hours := range []time.Duration{1, 2, 4, 8, 8} {
+	for _, hours := range []int{1, 2, 4, 8, 8} {
 		if _, err := r.ask("claude"); err == nil || err.Error() != "claude: exit status 3: broken" {
 			t.Fatalf("the call gave %v", err)
 		}
-		r.now = r.now.Add(hours*time.Hour - time.Second)
+		r.now = r.now.Add(time.Duration(hours)*time.Hour - time.Second)
 		if _, err := r.ask("claude"); !errors.Is(err, ErrResting) {
 			t.Fatalf("within %d hours the call gave %v", hours, err)
 		}
