@@ -19,6 +19,9 @@ const (
 	maxLeadIn  = 40
 	// minSentence passes over a list's number.
 	minSentence = 5
+	// maxJoins bounds the ways to join two sentences that are tried. Prose has about ten for each
+	// byte, and a paste that is dense with punctuation many more.
+	maxJoins = 100_000
 )
 
 // findPassage returns the wording in a prompt that has an id in a scope, or "".
@@ -49,10 +52,12 @@ type passageSearch struct {
 	text         string
 	starts, ends []int
 	breaks       []int // between sentences, and at both ends of the text
+	// lower is the text in lower case, and lowerOffsets gives its offset for each of the text's.
+	lower        string
+	lowerOffsets []int
 
-	scope  string
-	want   uint64
-	buffer []byte
+	scope string
+	want  uint64
 }
 
 func newPassageSearch(prompt, scope string, want uint64) *passageSearch {
@@ -65,8 +70,12 @@ func newPassageSearch(prompt, scope string, want uint64) *passageSearch {
 		s.breaks = append(s.breaks, b.Len())
 	}
 	s.text = b.String()
+	var lower strings.Builder
+	s.lowerOffsets = make([]int, len(s.text))
 	previous := ' '
 	for i, r := range s.text {
+		s.lowerOffsets[i] = lower.Len()
+		lower.WriteRune(unicode.ToLower(r))
 		isEdge := !isInWord(previous) || !isInWord(r)
 		if isEdge && r != ' ' {
 			s.starts = append(s.starts, i)
@@ -80,6 +89,7 @@ func newPassageSearch(prompt, scope string, want uint64) *passageSearch {
 		}
 		previous = r
 	}
+	s.lower = lower.String()
 	slices.Sort(s.breaks)
 	s.breaks = slices.Compact(s.breaks)
 	return s
@@ -89,24 +99,30 @@ func isUnspaced(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragan
 
 func isInWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isUnspaced(r) }
 
-// hasID is idOf for the two parts of a text that is in lower case and has no closing
-// punctuation. It allocates nothing, as a long prompt has a million such texts.
-func (s *passageSearch) hasID(first, second string) bool {
-	s.buffer = append(s.buffer[:0], s.scope...)
-	s.buffer = append(s.buffer, 0)
-	s.buffer = append(s.buffer, first...)
-	s.buffer = append(s.buffer, second...)
-	return xxhash.Sum64(s.buffer)>>(64-8*idBytes) == s.want
+// hashOf starts the hash that idOf makes, with the first part of a text.
+func (s *passageSearch) hashOf(start string) xxhash.Digest {
+	var hash xxhash.Digest
+	hash.Reset()
+	_, _ = hash.WriteString(s.scope + "\x00" + start) // a hash does not fail
+	return hash
 }
 
-// passages returns those that start in one range of offsets and end in another.
-func (s *passageSearch) passages(firstStart, lastStart, firstEnd, lastEnd int) (found []string) {
-	for _, start := range between(s.starts, firstStart, lastStart) {
-		for _, end := range between(s.ends, max(firstEnd, start+1), min(lastEnd, start+maxPassage)) {
-			found = append(found, s.text[start:end])
+// complete returns the passage from start to at most lastEnd that gives a hash the wanted id, or "".
+// It hashes each word once, as a long prompt has a million passages.
+func (s *passageSearch) complete(hash xxhash.Digest, start, lastEnd int) string {
+	hashed := start
+	for _, end := range between(s.ends, start+1, lastEnd) {
+		_, _ = hash.WriteString(s.lowerCase(hashed, end))
+		hashed = end
+		if hash.Sum64()>>(64-8*idBytes) == s.want {
+			return s.text[start:end]
 		}
 	}
-	return found
+	return ""
+}
+
+func (s *passageSearch) lowerCase(start, end int) string {
+	return s.lower[s.lowerOffsets[start]:s.lowerOffsets[end]]
 }
 
 func between(sorted []int, first, last int) []int {
@@ -126,36 +142,44 @@ func (s *passageSearch) sentenceEnd(at int) int {
 
 // inOneSentence does not stop at a break, since an abbreviation or a wrapped line looks like one.
 func (s *passageSearch) inOneSentence() string {
+	hash := s.hashOf("")
 	for _, start := range s.starts {
-		for _, passage := range s.passages(start, start, start, len(s.text)) {
-			if s.hasID(strings.ToLower(passage), "") {
-				return asSentence(passage)
-			}
+		passage := s.complete(hash, start, start+maxPassage)
+		if passage != "" {
+			return asSentence(passage)
 		}
 	}
 	return ""
 }
 
 func (s *passageSearch) inTwoSentences() string {
-	for i := 1; i < len(s.breaks); i++ {
+	tried := 0
+	for i := 1; i < len(s.breaks) && tried < maxJoins; i++ {
 		at := s.breaks[i]
-		seconds := s.passages(at, at+maxLeadIn, at, s.sentenceEnd(at))
-		folded := make([]string, len(seconds))
-		for j, second := range seconds {
-			folded[j] = strings.ToLower(second)
-		}
-		for _, first := range s.passages(s.breaks[i-1], at, at-maxTrailer, at) {
+		secondStarts, secondEnd := between(s.starts, at, at+maxLeadIn), s.sentenceEnd(at)
+		for _, first := range s.lastPassages(s.breaks[i-1], at) {
 			first = asSentence(first) + " "
-			foldedFirst := strings.ToLower(first)
-			j := slices.IndexFunc(folded, func(second string) bool {
-				return len(first)+len(second) <= maxPassage && s.hasID(foldedFirst, second)
-			})
-			if j >= 0 {
-				return first + asSentence(seconds[j])
+			hash := s.hashOf(strings.ToLower(first))
+			for _, start := range secondStarts {
+				second := s.complete(hash, start, min(secondEnd, start+maxPassage-len(first)))
+				if second != "" {
+					return first + asSentence(second)
+				}
 			}
+			tried += len(secondStarts)
 		}
 	}
 	return ""
+}
+
+// lastPassages returns the passages of a sentence that reach to about its end.
+func (s *passageSearch) lastPassages(from, to int) (found []string) {
+	for _, start := range between(s.starts, max(from, to-maxPassage), to) {
+		for _, end := range between(s.ends, max(to-maxTrailer, start+1), to) {
+			found = append(found, s.text[start:end])
+		}
+	}
+	return found
 }
 
 // asSentence gives a passage a capital, unless it starts with what may be a name, and a full stop.

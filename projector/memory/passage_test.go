@@ -8,6 +8,7 @@ func TestAWordingIsFoundAgainByItsID(t *testing.T) {
 		"ok\n- **Never**   pass --force (ever)\n- and go on":               "Never pass --force (ever).",
 		"Hm. We're dropping Jest!\n\nSo it's Vitest from here on. Port it": "We're dropping Jest. It's Vitest from here on.",
 		"Use a queue, e.g. NATS, for jobs.":                                "Use a queue, e.g. NATS, for jobs.",
+		"İzmir is slow, so DEPLOY from İstanbul":                           "DEPLOY from İstanbul.",
 		"src/gen is generated":                                             "src/gen is generated.",
 		"先修这个。以后不要用npm，谢谢":                                                 "以后不要用npm。",
 	} {
