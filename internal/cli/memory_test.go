@@ -152,6 +152,16 @@ func TestReviewShowsTheBestFewFirst(t *testing.T) {
 	}
 }
 
+func TestReviewStartsWithWhatWouldReplaceAMemory(t *testing.T) {
+	d := newDesk(t)
+	d.run("memory", "add", "--project", "/work/shop", port3001)
+	d.prompt("a", port3002+" Restart it.")
+	d.prompt("b", "I prefer small commits. Add the header.")
+	if waiting := d.onPage("/memory/review"); len(waiting) != 2 || waiting[0] != port3002 {
+		t.Errorf("review has %q", waiting)
+	}
+}
+
 func TestASuggestionLapsesWeeksAfterItWasFirstSuggested(t *testing.T) {
 	d := newDesk(t)
 	d.ahead = -400 * day
@@ -272,10 +282,20 @@ func TestForgettingTakesTheDuplicates(t *testing.T) {
 	d.prompt("b", plainly(squashPR))
 	d.run("memory", "add", "--global", squashPR)
 	own := d.list("memory", "list")[1]
-	d.get("/memory/"+own.ID, "What says the same goes with it", squash)
-	d.post("/memory/"+own.ID+"/forget", "", "still hold everywhere")
-	if left := d.list("memory", "list", "--all"); len(left) != 1 || !left[0].Global {
-		t.Errorf("left are %+v", left)
+	d.get("/memory/"+own.ID, "What says the same goes with it", squash, "everywhere")
+	d.post("/memory/"+own.ID+"/forget", "", "No agent is told it")
+	d.wantInForce()
+	d.wantText(d.prompt("new", "squash the pull request"), "!Always")
+}
+
+func TestForgettingAGlobalMemoryLeavesAProjectsOwn(t *testing.T) {
+	d := newDesk(t)
+	d.run("memory", "add", "--global", squash)
+	global := d.named(squash)
+	d.run("memory", "add", squash)
+	d.post("/memory/"+global.ID+"/forget", "", "keeps them")
+	if d.named(squash).Global {
+		t.Error("the global one is left")
 	}
 }
 
@@ -313,10 +333,21 @@ func TestWhatTheUserDecidedWithTheReleaseStays(t *testing.T) {
 	d.wantText(d.run("memory", "list", "--all"), "!short commit", "!Fixtures", "[pending] We decided to store prices")
 	d.wantText(d.run("memory", "review"), "!Fridays", "!YYYY", "!linter", "!Jest")
 	d.wantText(d.prompt("new", "which port does staging use?"), "5433", "linter", "!Fridays")
+	// The release took this for an instruction, which its wording does not show.
+	d.wantText(d.prompt("other", "hello"), "Snapshots are banned", "!Deploys wait")
 
 	d.run("purge", "--session", "s1", "--apply")
 	d.run("memory", "rebuild")
 	d.wantInForce(want[:len(want)-1]...)
+}
+
+func TestAFactThatIsAddedOrAcceptedIsToldOnlyWhereItMatters(t *testing.T) {
+	d := newDesk(t)
+	d.run("memory", "add", "--global", "The office is in Lisbon")
+	d.prompt("a", inPassing(port3001))
+	d.run("memory", "review", "accept", d.named("3001").ID)
+	d.wantText(d.prompt("b", "hello"), "!Lisbon", "!3001")
+	d.wantText(d.prompt("b", "which port has the office's dev server?"), "Lisbon", "3001")
 }
 
 func TestATextThatIsTooLongStaysInItsForm(t *testing.T) {

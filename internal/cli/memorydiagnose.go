@@ -159,7 +159,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 		last     memory.Use
 	)
 	for _, one := range live {
-		if one.Type.Standing() {
+		if one.Standing() {
 			standing++
 		}
 		if uses[one.ID].Last.After(last.Last) {

@@ -15,7 +15,8 @@ func (a *app) memoryForgetCommand() *cobra.Command {
 		Use:   "forget ID...",
 		Short: "Take memories back, until you say them again",
 		Long: `Take memories back. They stay forgotten after a rebuild or an import, until you
-say them again. Their duplicates go with them. The start of an id is enough.
+say them again. Their duplicates go with them, a global one included.
+The start of an id is enough.
 
 The turn in which one was said stays in the ledger; hookledger purge erases that.`,
 		Example: "  hookledger memory forget 3fa2",
@@ -50,9 +51,13 @@ func (a *app) forgetMemories(ctx context.Context, m *memories, named ...*memory.
 			verb = "rejected"
 		}
 		a.say("%s %s: %s", verb, one.ID, one.Text)
-		twin := m.GlobalTwin(one)
-		if twin != nil && !slices.Contains(gone, twin) {
-			a.note("it still holds everywhere; hookledger memory forget %s ends that", twin.ID)
+		if one.Global && !slices.ContainsFunc(named, func(asked *memory.Memory) bool { return asked.Global }) {
+			a.note("that one held everywhere; hookledger memory add --global brings it back")
+		}
+		for _, other := range m.ProjectCopies(one) {
+			if !slices.Contains(gone, other) {
+				a.note("it still holds in %s; hookledger memory forget %s ends that", other.Project, other.ID)
+			}
 		}
 	}
 	return a.loadMemory(ctx, m, nil)

@@ -151,7 +151,7 @@ func (a *app) reviewOne(ctx context.Context, m *memories, one *memory.Memory) (q
 			return false, nil
 		case "a", "accept", "y", "yes":
 			return false, a.acceptMemories(ctx, m, one)
-		case "r", "reject":
+		case "r", "reject", "n", "no":
 			return false, a.forgetMemories(ctx, m, one)
 		case "e", "edit":
 			typed, _ := a.ask("New text:")

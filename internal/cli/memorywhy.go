@@ -70,7 +70,7 @@ func (a *app) printProvenance(m *memories, p *memory.Provenance) {
 			textx.OneLine(cmp.Or(t.TurnID, "without an id"), cellWidth), t.Key, textx.OneLine(quoted, 600))
 	}
 	for _, old := range p.Predecessors {
-		a.say("\n%s %s, said %s", old.Status, m.mention(old.ID), a.minute(old.LastSaid))
+		a.say("\n%s %s (said %s)", old.Status, m.mention(old.ID), a.minute(old.LastSaid))
 	}
 	for _, one := range m.Conflicts()[p.ID] {
 		a.say("\nmay conflict with %s", m.mention(one))

@@ -11,7 +11,7 @@ import (
 // that a link cannot make it say anything else.
 var notices = map[string]string{
 	"forgot":   "Forgotten. No agent is told it until you say it again.",
-	"global":   "Forgotten for this project. The same words still hold everywhere, until you forget that memory too.",
+	"narrowed": "Forgotten as a memory for every project. A project that has the same words as its own keeps them.",
 	"rejected": "Rejected. It will not be suggested again.",
 	"accepted": "Accepted. Agents are told it from their next prompt on.",
 	"replaced": "Accepted, in the place of the memory under History. Undo there keeps both.",

@@ -39,8 +39,8 @@ func (r *request) forget() (*page, error) {
 	switch {
 	case one.Suggested():
 		return r.back("rejected", "/memory/"+id, "/memory/review")
-	case m.GlobalTwin(one) != nil:
-		return r.back("global", "/memory/"+id, "/memory")
+	case len(m.ProjectCopies(one)) > 0:
+		return r.back("narrowed", "/memory/"+id, "/memory")
 	}
 	return r.back("forgot", "/memory/"+id, "/memory")
 }

@@ -72,7 +72,7 @@ func (v verdict) change(m, other *memory.Memory, now time.Time) *memory.Change {
 	switch {
 	case !v.Sure, m.Reviewed && !other.Reviewed,
 		action == memory.Replace && !other.LastSaid.After(m.LastSaid),
-		action == memory.Merge && m.Type.Standing() && !other.Type.Standing():
+		action == memory.Merge && m.Standing() && !other.Standing():
 		action = memory.Keep
 	}
 	if action == memory.Keep && m.LastSaid.After(other.LastSaid) {

@@ -57,12 +57,13 @@ func (e Editor) Forget(ctx context.Context, s *Store, memories ...*Memory) (gone
 	return gone, err
 }
 
-// GoesWith returns what forgetting a memory takes back: itself, or the one that it is merged into, and the duplicates.
+// GoesWith returns what forgetting a memory takes back: itself, or the one that it is merged into, and
+// the duplicates. A global one is among them, or the project's agents would still be told the same.
 func (s *Store) GoesWith(named *Memory) []*Memory {
 	head := s.head(named.ID)
 	gone := []*Memory{head}
 	for i := 0; i < len(gone); i++ {
-		for _, duplicate := range s.Duplicates(gone[i]) {
+		for _, duplicate := range slices.Concat(s.Duplicates(gone[i]), s.globalCopies(gone[i])) {
 			goesAlong := head.Status == Live || head.Suggested() && duplicate.Suggested()
 			if goesAlong && !slices.Contains(gone, duplicate) {
 				gone = append(gone, duplicate)

@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -48,6 +49,9 @@ func Add(p Proposal) adapters.Occurrence {
 		p.Project = ""
 	}
 	text := Tidy(p.Text)
+	if p.By == ByUser {
+		p.Type = cmp.Or(p.Type, Type(statement.Classify(text)))
+	}
 	o := NewEvent(taxonomy.MemoryAdd, p.Project, p.At, p.SourceKeys,
 		envelope.Memory{Type: string(p.Type), Text: text, Global: p.Global, By: string(p.By), Other: p.Rewords})
 	o.EventID = IDOf(append([]string{recall.ScopeOf(p.Project, p.Global), text, string(p.Type), string(p.By)}, p.SourceKeys...)...)
@@ -66,10 +70,8 @@ func (m *Memory) Edit(text string, typ Type, now time.Time) adapters.Occurrence 
 
 // Accept returns the event that approves a memory.
 func (m *Memory) Accept(now time.Time) adapters.Occurrence {
-	accepted := envelope.Memory{ID: m.ID, Global: m.Global, By: string(ByUser)}
-	if m.Type == Lesson { // so that it lapses again when its command next works
-		accepted.Type, accepted.Fingerprint = string(Lesson), m.lessonFingerprint()
-	}
+	// With its fingerprint, a lesson lapses again when its command next works.
+	accepted := envelope.Memory{ID: m.ID, Type: string(m.Type), Global: m.Global, By: string(ByUser), Fingerprint: m.lessonFingerprint()}
 	return NewEvent(taxonomy.MemoryAccept, m.Project, m.after(now), m.SourceKeys, accepted)
 }
 

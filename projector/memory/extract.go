@@ -141,9 +141,10 @@ func productRecords(e *envelope.HookEventEnvelope) []record {
 		rec.tier, rec.score = tierOfAdded(&rec)
 		if !slices.Contains(Types(), rec.typ) {
 			rec.typ = Type(statement.Classify(rec.text))
+			rec.reason = cmp.Or(rec.reason, untypedReason)
 		}
-	case e.Kind == taxonomy.MemoryAccept && Type(m.Type) == Lesson:
-		rec.typ = Lesson
+	case e.Kind == taxonomy.MemoryAccept && slices.Contains(Types(), Type(m.Type)):
+		rec.typ = Type(m.Type)
 	case e.Kind == taxonomy.MemoryClear && e.Data.Reason == clearAll:
 		rec.scope = ""
 	}

@@ -48,7 +48,8 @@ func meantBy(forget *record, mentions []*record) (meant []*record) {
 	for _, rec := range mentions {
 		// A mention that was there beside the forgotten memory is a different memory.
 		isDifferent := len(meant) > 0 && !rec.captured.After(forget.captured)
-		if rec.id == forget.id || rec.isKept() || rec.by == ByUser || isDifferent {
+		mayBeReworded := rec.id != forget.id && !rec.isKept() && rec.by != ByUser
+		if !mayBeReworded || isDifferent {
 			continue
 		}
 		score := similarity(forget.fingerprint, Fingerprint(rec.text))

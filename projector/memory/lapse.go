@@ -35,7 +35,8 @@ func SuggestEvents(ctx context.Context, tx *sql.Tx, now time.Time) (events []ada
 		return err
 	}, `SELECT key, project FROM events e WHERE `+OwnSession+` AND key IN (
 			SELECT key FROM notes WHERE tier IN (?, ?)
-			EXCEPT SELECT targets FROM events INDEXED BY events_by_session CROSS JOIN notes USING (key) WHERE session = 'memory' AND kind = ?)
+			EXCEPT SELECT targets FROM events INDEXED BY events_by_session CROSS JOIN notes USING (key)
+				WHERE session = 'memory' AND kind = ?)
 		ORDER BY at, key`,
 		string(statement.Suggested), string(statement.Correction), string(taxonomy.MemorySuggest))
 	return events, err

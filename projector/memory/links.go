@@ -136,7 +136,8 @@ func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 		}
 		return err
 	}, `SELECT key, kind, prompt, detail FROM (
-			SELECT key, kind, prompt, detail, at, seq FROM events INDEXED BY events_by_session WHERE session = ?1 AND agent = ?2 AND kind != ?3
+			SELECT key, kind, prompt, detail, at, seq
+				FROM events INDEXED BY events_by_session WHERE session = ?1 AND agent = ?2 AND kind != ?3
 			UNION ALL SELECT key, ?3, '', iif(ran, substr(command, 1, ?4), ''), at, seq
 				FROM calls WHERE session = ?1 AND agent = ?2 AND (ran OR finished)
 		) ORDER BY at, seq, key`, s.id, s.agent, string(commandKind), maxCommand)

@@ -104,6 +104,9 @@ func (m *Memory) WasInForce() bool { return m.wasInForce }
 // Edited reports whether the user has put its successor in its place by an edit.
 func (m *Memory) Edited() bool { return m.Status == Replaced && m.edited }
 
+// isLive reports whether there is a memory, and it is in force.
+func isLive(m *Memory) bool { return m != nil && m.Status == Live }
+
 // isCurrent reports whether the memory is in force or suggested.
 func (m *Memory) isCurrent() bool { return m.Status == Live || m.Suggested() }
 

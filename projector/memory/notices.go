@@ -34,7 +34,7 @@ func (s *Store) notices() map[string][]recall.Notice {
 		case m.before != Live:
 		case m.Status == Retracted:
 			add(m, recall.Notice{Retracted: m.subject()})
-		case m.Status == Replaced && successor != nil && successor.Status == Live && successor.cause != m.cause:
+		case m.Status == Replaced && isLive(successor) && successor.cause != m.cause:
 			add(m, recall.Notice{Entered: successor.subject(), Known: true, Replaced: []recall.Subject{m.subject()}})
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // Name is the projector's name.
 const Name = recall.ProjectorName
 
-const version = 10
+const version = 11
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.
@@ -124,7 +124,8 @@ func (p projection) accepts(e *envelope.HookEventEnvelope) bool {
 	if e.Purged {
 		return false
 	}
-	return (isRelevant(e) || bearsOnLessons(e) || e.Revision > 0) && slices.Contains(p.Origins, e.Author())
+	matters := isRelevant(e) || bearsOnLessons(e) || e.Revision > 0
+	return matters && slices.Contains(p.Origins, e.Author())
 }
 
 // maxCachedTexts bounds the memory that a transaction's Comparer takes.

@@ -83,7 +83,7 @@ func (s *Store) entriesByFile() map[string][]recall.Entry {
 }
 
 func (m *Memory) entry() recall.Entry {
-	entry := recall.Entry{ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Type.Standing(), Aged: m.Aged}
+	entry := recall.Entry{ID: m.ID, Type: string(m.Type), Text: m.Text, Date: m.LastSaid, Standing: m.Standing(), Aged: m.Aged}
 	entry.Mentions = m.sessions()
 	if m.Type == Lesson {
 		entry.Trigger = m.lessonKeys().trigger

@@ -42,7 +42,9 @@ type history struct {
 	before     Status
 	wasInForce bool
 	edited     bool
-	merged     []*Memory // those merged into it
+	// typeIsGuessed says that the user added or accepted it in an event that has no type.
+	typeIsGuessed bool
+	merged        []*Memory // those merged into it
 	// suggestions are the mentions since it was last suggested.
 	suggestions []*record
 	// followedIn is the first session in which the agent followed it as a correction.
@@ -204,7 +206,8 @@ func (r *replay) subjectOf(rec *record) *Memory {
 			return latest // the user only put it in other words, and those stand
 		}
 	}
-	if rec.followed && rec.typ != Lesson && (m == nil || m.Status == Pending) {
+	isFollowedCorrection := rec.followed && rec.typ != Lesson
+	if isFollowedCorrection && (m == nil || m.Status == Pending) {
 		for _, earlier := range r.corrections[rec.scope] {
 			if r.isFollowed(earlier) && earlier.Type != Lesson && statement.SameCorrection(earlier.Text, rec.text) {
 				return earlier
@@ -223,10 +226,15 @@ func (r *replay) isFollowed(m *Memory) bool { return r.byID[m.ID] == m && m.foll
 // takeWording gives a memory the letter case and type of a mention. The latest counts,
 // but the user's own goes before any other, and a suggestion's after any other.
 func (m *Memory) takeWording(rec *record) {
-	counts := m.Text == "" || rec.by == ByUser || m.By != ByUser && rec.tier == statement.InForce
-	if counts && rec.id == m.ID {
-		m.Type, m.Text, m.By = rec.typ, rec.text, rec.by
+	isRestated := m.By != ByUser && rec.tier == statement.InForce
+	counts := m.Text == "" || rec.by == ByUser || isRestated
+	if !counts || rec.id != m.ID {
+		return
 	}
+	if rec.by == ByUser || !m.Reviewed {
+		m.Type, m.typeIsGuessed = rec.typ, rec.by == ByUser && rec.reason == untypedReason
+	}
+	m.Text, m.By = rec.text, rec.by
 }
 
 // add applies the user's own memory.add. An edit takes the place of the memory's latest
@@ -276,6 +284,7 @@ func (r *replay) accept(rec *record) {
 		r.putInForce(m, rec)
 	}
 	m.Reviewed, m.changedAt = true, rec.at
+	m.takeAcceptedType(rec)
 }
 
 // confirm puts what the previous prompt suggested in force.

@@ -26,7 +26,9 @@ func (r *replay) applyRecorded(rec *record) {
 	c.Key, c.Reason = rec.key, rec.message
 	other := r.head(rec.other)
 	successor := cmp.Or(other, r.forgotten[rec.other])
-	bothLive := m.Status == Live && other != nil && other.Status == Live && other != m
+	otherIsLive := isLive(other) && other != m
+	bothLive := m.Status == Live && otherIsLive
+	isReplacedByOther := m.Status == Replaced && m.Successor == rec.other && !m.edited
 
 	switch {
 	case c.Action == Age && m.Status == Live:
@@ -37,7 +39,7 @@ func (r *replay) applyRecorded(rec *record) {
 		c = c.between(m.ID, other.ID)
 	case c.Action == Replace && rec.other == Purged && m.isCurrent():
 		r.takeOutOfForce(m, Replaced, Purged, rec)
-	case c.Action == Replace && m.Status == Replaced && m.Successor == rec.other && !m.edited:
+	case c.Action == Replace && isReplacedByOther:
 		// The rules have made it already.
 	case c.Action == Replace && mayReplace(m, successor):
 		r.takeOutOfForce(m, Replaced, successor.ID, rec)
@@ -127,7 +129,7 @@ func (r *replay) finishChanges() {
 // propose returns what the rules would have a dream do about a pair, or nil.
 func (r *replay) propose(p pair) *Change {
 	older, newer := r.byID[p.older], r.byID[p.newer]
-	if older == nil || newer == nil || older.Status != Live || newer.Status != Live {
+	if !isLive(older) || !isLive(newer) {
 		return nil
 	}
 	ids := idPairOf(older.ID, newer.ID)
@@ -142,7 +144,7 @@ func (r *replay) propose(p pair) *Change {
 	// Keep the wording that the user chose, that is always recalled, or that says more.
 	preference := cmp.Or(
 		compareBool(older.By == ByUser, newer.By == ByUser),
-		compareBool(older.Type.Standing(), newer.Type.Standing()),
+		compareBool(older.Standing(), newer.Standing()),
 		cmp.Compare(len(older.Text), len(newer.Text)),
 	)
 	if preference > 0 {

@@ -92,10 +92,17 @@ func (v View) ToReview(all bool) []*Memory {
 	return slices.Concat(conflicting, v.bestSuggestions(), others)
 }
 
-// bestSuggestions leaves out those that repeat a memory in force, or a better suggestion.
+// bestSuggestions starts with those that would replace a memory in force, since agents are told the old
+// value meanwhile. It leaves out those that repeat a memory in force, or a better suggestion.
 func (v View) bestSuggestions() (best []*Memory) {
 	pending := v.Pick(func(m *Memory) bool { return m.Status == Pending && v.Listed(m) })
-	slices.SortStableFunc(pending, func(a, b *Memory) int { return cmp.Compare(b.Score, a.Score) })
+	isUrgent := map[*Memory]bool{}
+	for _, m := range pending {
+		isUrgent[m] = len(v.AtStake(m)) > 0
+	}
+	slices.SortStableFunc(pending, func(a, b *Memory) int {
+		return cmp.Or(compareBool(isUrgent[b], isUrgent[a]), cmp.Compare(b.Score, a.Score))
+	})
 	shown := map[*Memory]bool{}
 	for _, m := range pending {
 		repeats := func(other *Memory) bool { return other.Status == Live || shown[other] }
@@ -132,13 +139,30 @@ func (s *Store) AtStake(m *Memory) []*Memory {
 	return slices.DeleteFunc(s.wouldReplace(m), func(old *Memory) bool { return old.Status != Live })
 }
 
-// GlobalTwin returns the global memory in force that has the words of a project's, or nil.
-func (s *Store) GlobalTwin(m *Memory) *Memory {
-	twin := s.head(idOf(recall.GlobalScope, m.Text))
-	if m.Global || twin == nil || twin.Status != Live {
+// globalCopies returns the global memories in force that have the words of a project's.
+func (s *Store) globalCopies(m *Memory) (copies []*Memory) {
+	for _, member := range m.group() {
+		global := s.head(idOf(recall.GlobalScope, member.Text))
+		if !m.Global && isLive(global) {
+			copies = append(copies, global)
+		}
+	}
+	return copies
+}
+
+// ProjectCopies returns the projects' memories in force that have the words of a global one.
+// They stay when it is forgotten, as that is how a rule is narrowed to where it belongs.
+func (s *Store) ProjectCopies(m *Memory) (copies []*Memory) {
+	if !m.Global {
 		return nil
 	}
-	return twin
+	for _, other := range s.Memories {
+		hasItsWords := !other.Global && idOf(recall.GlobalScope, other.Text) == m.ID
+		if hasItsWords && other.Status == Live {
+			copies = append(copies, other)
+		}
+	}
+	return copies
 }
 
 // ReplacedSince returns the memories in force in an earlier store whose place one has now taken.

@@ -128,7 +128,8 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 	if isCall(e) || isRevisedCall {
 		w.applyCall(e)
 	}
-	if !isCommand(e) && (isRelevant(e) || boundsTurn(e) || e.Revision > 0) {
+	needsRow := isRelevant(e) || boundsTurn(e) || e.Revision > 0
+	if needsRow && !isCommand(e) {
 		w.applyEvent(e)
 	}
 }

@@ -108,7 +108,9 @@ func isFailureLine(line string) bool {
 		return true
 	}
 	couldNotStart := containsAny(line, "command not found", ": not found", "is not recognized", ": no such file", "permission denied")
-	return couldNotStart || reportsFailures(line) || IsUsageError(line) || containsAny(line, ": *** ", "error[")
+	buildFailed := containsAny(line, ": *** ", "error[")
+	wasMisused := couldNotStart || IsUsageError(line)
+	return wasMisused || buildFailed || reportsFailures(line)
 }
 
 // reportsFailures reports whether a line is an error message, or counts more failures than none.
