@@ -10,7 +10,7 @@ import (
 var bookkeeping = [...]string{
 	"agent-color", "agent-name", "agent-setting", "ai-title", "api-request", "api-request-blob", "api-request-route",
 	"api-request-shape", "artifact-autoreact-ledger", "artifact-comment-monitor", "atis-latch", "attribution-snapshot",
-	"bridge-session", "content-replacement", "continued-in", "cost-state", "custom-title", "file-history-delta",
+	"bridge-session", "call-started", "content-replacement", "continued-in", "cost-state", "custom-title", "file-history-delta",
 	"file-history-snapshot", "fork-context-ref", "frame-link", "history-suppression", "isolation-latch", "last-prompt",
 	"marble-origami-commit", "marble-origami-snapshot", "memory-mode", "mode", "permission-mode", "pr-link", "progress",
 	"relocated", "saved_hook_context", "session-owner", "speculation-accept", "summary", "tag", "task-summary", "tools-used",
