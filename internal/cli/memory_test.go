@@ -332,7 +332,7 @@ func TestWhatTheUserDecidedWithTheReleaseStays(t *testing.T) {
 	d.wantInForce(want...)
 	d.wantText(d.run("memory", "list", "--all"), "!short commit", "!Fixtures", "[pending] We decided to store prices")
 	d.wantText(d.run("memory", "review"), "!Fridays", "!YYYY", "!linter", "!Jest")
-	d.wantText(d.prompt("new", "which port does staging use?"), "5433", "linter", "!Fridays")
+	d.wantText(d.prompt("new", "which port does staging use?"), "5433", "linter", "!Fridays", "!remembers “From now on")
 	// The release took this for an instruction, which its wording does not show.
 	d.wantText(d.prompt("other", "hello"), "Snapshots are banned", "!Deploys wait")
 

@@ -23,6 +23,7 @@ func (s *Store) notices() map[string][]recall.Notice {
 		}
 		successor := s.head(m.Successor)
 		switch {
+		case m.accepted > m.cause.order: // the user has seen it
 		case m.Status == Live:
 			n := recall.Notice{Entered: m.subject()}
 			for _, old := range predecessors[m.ID] {

@@ -38,6 +38,8 @@ type history struct {
 	// cause is the record that last changed its status, and leftForce the order of the last that took it out of force.
 	cause     *record
 	leftForce int
+	// accepted is the order of the user's last accept.
+	accepted int
 	// before is the status that it had when it was replaced or merged.
 	before     Status
 	wasInForce bool
@@ -283,7 +285,7 @@ func (r *replay) accept(rec *record) {
 	if m.Status != Live {
 		r.putInForce(m, rec)
 	}
-	m.Reviewed, m.changedAt = true, rec.at
+	m.Reviewed, m.accepted, m.changedAt = true, rec.order, rec.at
 	m.takeAcceptedType(rec)
 }
 
