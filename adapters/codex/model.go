@@ -51,6 +51,9 @@ func (modelCaller) CallModel(call *adapters.ModelCall) (adapters.ModelReply, err
 	}
 	settings := append(strings.Fields(plainSettings),
 		"model_catalog_json="+common.Quote(catalogFile), "model_instructions_file="+common.Quote(systemFile), config.serversOff())
+	if len(config.Features) > 0 {
+		settings = append(settings, config.ownFeaturesOff()) // before the single features, or it would replace them
+	}
 	for feature := range strings.FieldsSeq(featuresOff) {
 		settings = append(settings, "features."+feature+"=false")
 	}
@@ -88,6 +91,8 @@ type userConfig struct {
 	Provider string              `toml:"model_provider"`
 	BaseURL  string              `toml:"openai_base_url"`
 	Servers  map[string]struct{} `toml:"mcp_servers"`
+	// Features holds a bool for each, or a table with "enabled".
+	Features map[string]any `toml:"features"`
 }
 
 func readUserConfig(dir string) (config userConfig, err error) {
@@ -113,6 +118,23 @@ func (c userConfig) serversOff() string {
 		entries = append(entries, common.Quote(name)+"={enabled=false}")
 	}
 	return "mcp_servers={" + strings.Join(entries, ",") + "}"
+}
+
+// ownFeaturesOff returns the setting that disables the features that the user has switched
+// on, since many add tools. Those by which Codex reaches its provider or its login stay.
+func (c userConfig) ownFeaturesOff() string {
+	var entries []string
+	for _, name := range slices.Sorted(maps.Keys(c.Features)) {
+		table, _ := c.Features[name].(map[string]any)
+		switch {
+		case name == "respect_system_proxy", name == "system_proxy_fallback", name == "secret_auth_storage":
+		case c.Features[name] == true:
+			entries = append(entries, common.Quote(name)+"=false")
+		case table["enabled"] == true:
+			entries = append(entries, common.Quote(name)+"={enabled=false}")
+		}
+	}
+	return "features={" + strings.Join(entries, ",") + "}"
 }
 
 // A catalog is Codex's list of models, the preferred first.
