@@ -27,7 +27,7 @@ func planHostModel(h *openedHome) (*wiring.SettingsPlan, error) {
 		}
 		doc.Set(adapters.Path{"model", "provider"}, `"`+config.ProviderHost+`"`)
 		// These were another provider's.
-		for _, key := range [...]string{"base_url", "name", "api_key_env", "api_key_file"} {
+		for _, key := range [...]string{"base_url", "name", "api_key_env", "api_key_file", "insecure", "effort", "max_tokens"} {
 			if doc.Get("model", key) != nil {
 				doc.Delete(adapters.Path{"model", key})
 			}
@@ -65,7 +65,11 @@ func (a *app) switchHostModelOn(h *openedHome, plan *wiring.SettingsPlan, apply 
 		a.say("model: on, but no agent that it can ask is on the PATH; it needs %s", needed)
 		return nil
 	}
-	a.say("model: on, through %s", strings.Join(found, ", "))
+	if h.Memory.Mode == config.MemoryFull {
+		a.say("model: on, through %s", strings.Join(found, ", "))
+	} else {
+		a.say("model: on, but it is not asked while memory.mode is %q", h.Memory.Mode)
+	}
 	if plan.Diff == "" && !apply {
 		return nil
 	}
