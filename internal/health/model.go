@@ -25,6 +25,7 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	backlog, err := dream.ReadBacklog(g.State)
 	err = cmp.Or(unread, err)
 	limit := c.Model.DailyTokens
+	callHeldBack := limit > 0 && u.Capped == limit
 
 	var hosts []Finding
 	trouble := c.modelFailure("", &u.Record)
@@ -46,7 +47,7 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	case !dream.Allowed(c.Home, c.Settings):
 		trouble = modelTrouble{code: "model-idle", problem: "it is not asked during a pause, or unless memory.mode is full"}
 	case trouble.code != OK:
-	case u.Capped == limit && limit > 0 || u.Tokens >= limit:
+	case callHeldBack, u.Tokens >= limit:
 		trouble = modelTrouble{"model-capped", "the daily cap is reached", "wait for midnight UTC, or raise model.daily_tokens"}
 	}
 	detail := fmt.Sprintf("%s: %s and %d of %d tokens today, %s waiting",

@@ -41,7 +41,7 @@ func (w *Worker) extract(ctx context.Context, until time.Time) (failures, err er
 		// Spare each sync the work of making a batch that cannot be sent.
 		isReady := func(agent string) bool {
 			host, _ := w.Route(agent)
-			return !failed[host] && !w.Now().Before(usage.Of(host).Until)
+			return !failed[host] && w.IsReady(&usage, host)
 		}
 		s, keys := q.next(w.Settings.Model.EveryTurns, w.Now(), isReady)
 		if s == nil || w.Now().After(until) {

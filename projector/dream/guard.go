@@ -43,8 +43,8 @@ func NewGuard(h home.Home, s *home.Settings, own model.Model, registry adapters.
 func NewHosts(h home.Home, c *config.Model, registry adapters.Registry) *model.Hosts {
 	return &model.Hosts{
 		Adapters: registry, Only: c.Host, Name: c.Name,
-		User:         adapters.User{Home: h.UserHome(), Getenv: h.Getenv},
-		ProgramsFile: stateOf(h).Path("programs.json"),
+		User:  adapters.User{Home: h.UserHome(), Getenv: h.Getenv},
+		State: stateOf(h),
 	}
 }
 

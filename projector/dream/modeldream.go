@@ -42,7 +42,7 @@ func (w *Worker) CountQuestions(ctx context.Context, store *memory.Store) (int, 
 }
 
 // questions leaves out the projects that no host may be asked about. It also
-// leaves out those whose host is paused, and then reports that some are deferred.
+// leaves out those whose host is not ready, and then reports that some are deferred.
 func (w *Worker) questions(ctx context.Context, store *memory.Store, d *dreamProgress) (all []routedQuestion, deferred bool, err error) {
 	usage, err := w.Usage()
 	type route struct {
@@ -58,9 +58,9 @@ func (w *Worker) questions(ctx context.Context, store *memory.Store, d *dreamPro
 		if _, known := routes[project]; !known {
 			agent, ok, hostErr := w.HostFor(ctx, project)
 			err = cmp.Or(err, hostErr)
-			paused := agent != "" && w.Now().Before(usage.Of(agent).Until)
-			deferred = deferred || paused
-			routes[project] = route{agent: agent, ready: ok && !paused}
+			mustWait := agent != "" && !w.IsReady(&usage, agent)
+			deferred = deferred || mustWait
+			routes[project] = route{agent: agent, ready: ok && !mustWait}
 		}
 		return routes[project]
 	}

@@ -12,7 +12,7 @@ import (
 const queueFile = "queue.json"
 
 const (
-	// quiet is how long a session is silent before it counts as ended. Some hosts never say.
+	// idleTimeout is how long a session is silent before it counts as ended. Some hosts never say.
 	idleTimeout = 30 * time.Minute
 	// maxStrikes halvings leave a turn alone in its batch, and try it alone twice.
 	maxStrikes = 5

@@ -102,7 +102,8 @@ func (s *scanner) add(e *envelope.HookEventEnvelope) {
 func (s *scanner) admits(e *envelope.HookEventEnvelope) bool {
 	late := e.OccurredAt.Before(*s.From)
 	mayBeLate := s.Since == "" && e.Via == "" && !e.CapturedAt.Before(*s.From)
-	if late && !mayBeLate || OwnWords(e, s.headless) == "" {
+	isTooOld := late && !mayBeLate
+	if isTooOld || OwnWords(e, s.headless) == "" {
 		return false
 	}
 	if late {

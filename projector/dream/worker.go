@@ -39,6 +39,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	err := w.runExclusively(ctx, func(until time.Time) error {
 		if hosts := w.Hosts(); hosts != nil {
 			_ = hosts.Remember() // it only helps a later sync that has a shorter PATH
+			hosts.Tidy(ctx)
 		}
 		failures, err := w.extract(ctx, until)
 		mayDream := err == nil && (failures == nil || w.Hosts() != nil)

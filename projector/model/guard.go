@@ -65,6 +65,17 @@ func (g *Guard) Usage() (u Usage, err error) {
 	return u, err
 }
 
+// IsReady reports whether a host, or the model for "", is worth asking: it is not
+// paused, and its program has not stayed missing since the last try.
+func (g *Guard) IsReady(u *Usage, host string) bool {
+	record := u.Of(host)
+	if hosts := g.Hosts(); hosts != nil && record.NoProgram {
+		_, err := hosts.Find(host)
+		return err == nil
+	}
+	return !g.Now().Before(record.Until)
+}
+
 // Resume ends every pause, for a user who has seen to its cause.
 func (g *Guard) Resume(ctx context.Context) error {
 	unlock, err := g.State.Lock(ctx, callLock)

@@ -8,6 +8,8 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
+const programsFile = "programs.json"
+
 // Find returns the path of a host's program: on the PATH, or else where Remember
 // last saw it. A sync has the PATH of whichever agent started it, and that of an
 // editor or a service is often short. Its error is ErrNoProgram.
@@ -30,7 +32,7 @@ func (h *Hosts) Remember() error {
 		}
 	}
 	text, _ := json.Marshal(programs) // only strings
-	return fsx.Update(h.ProgramsFile, text)
+	return fsx.Update(h.State.Path(programsFile), text)
 }
 
 // onPath passes over the PATH's relative folders, which would be a project's.
@@ -47,9 +49,8 @@ func (h *Hosts) onPath(host string) string {
 
 // remembered takes a missing or damaged file for an empty one.
 func (h *Hosts) remembered() (programs map[string]string) {
-	const maxFile = 1 << 20
-	text, _ := fsx.ReadSmall(h.ProgramsFile, maxFile)
-	if err := json.Unmarshal(text, &programs); err != nil || programs == nil {
+	err := h.State.Load(programsFile, &programs)
+	if err != nil || programs == nil {
 		return map[string]string{}
 	}
 	return programs

@@ -15,7 +15,8 @@ import (
 )
 
 // Hosts is the Model that asks through the user's own agents, on their logins.
-// A request goes to the host that its text came from, and to no other.
+// A request goes to the host that its text came from, and to no other. It needs a
+// [Guard] round it, which lets one call run at a time.
 type Hosts struct {
 	Adapters adapters.Registry
 	// Only, if set, names the host that takes every request.
@@ -23,8 +24,8 @@ type Hosts struct {
 	// Name, if set, takes the place of each host's cheap model.
 	Name string
 	User adapters.User
-	// ProgramsFile records where each host's program was last found.
-	ProgramsFile string
+	// State is the Guard's. It records where each host's program was last found.
+	State State
 }
 
 // Names lists the hosts that have a model call.
@@ -44,7 +45,7 @@ func (h *Hosts) Check() error {
 	}
 	why := "which is no agent"
 	if h.Adapters.Get(h.Only) != nil {
-		why = "whose model cannot be borrowed"
+		why = "which cannot be used as a model"
 	}
 	return fmt.Errorf("model.host is %q, %s; use one of %s", h.Only, why, strings.Join(h.Names(), ", "))
 }
@@ -81,20 +82,24 @@ func (h *Hosts) Complete(ctx context.Context, r Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	scratch, err := os.MkdirTemp("", "hookledger-model-")
+	scratch, err := h.makeScratch()
 	if err != nil {
 		return Reply{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer h.removeScratch()
 	process := hostProcess{program: program, dir: filepath.Join(scratch, "empty")}
 	process.env = h.environment(process)
 	if err := os.Mkdir(process.dir, 0o700); err != nil {
 		return Reply{}, err
 	}
+	var last adapters.HostOutput
 	call := &adapters.ModelCall{
 		Site:   adapters.Site{User: h.User},
 		System: r.System, Prompt: inert(r.Prompt), Model: h.Name, MaxTokens: r.MaxTokens,
-		Run: func(c adapters.HostCommand) adapters.HostOutput { return process.run(ctx, c) },
+		Run: func(c adapters.HostCommand) adapters.HostOutput {
+			last = process.run(ctx, c)
+			return last
+		},
 		WriteFile: func(name, text string) (string, error) {
 			path := filepath.Join(scratch, name)
 			return path, os.WriteFile(path, []byte(text), 0o600)
@@ -107,7 +112,7 @@ func (h *Hosts) Complete(ctx context.Context, r Request) (Reply, error) {
 	answer, err := host.Model.CallModel(call)
 	reply := Reply{Text: answer.Text, InputTokens: answer.InputTokens, OutputTokens: answer.OutputTokens}
 	if err != nil {
-		return reply, classify(err)
+		return reply, hostFailure(err, last, call.Prompt+r.Prompt) // a host may echo it escaped or not
 	}
 	return reply, nil
 }

@@ -29,9 +29,8 @@ type hostRig struct {
 func newHostRig(t *testing.T) *hostRig {
 	r := &hostRig{t: t, path: t.TempDir(), home: t.TempDir(), now: time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)}
 	getenv := func(name string) string { return map[string]string{"PATH": r.path}[name] }
-	r.Guard = newGuard(t, &Hosts{
-		Adapters: builtin.Adapters(), User: adapters.User{Home: r.home, Getenv: getenv}, ProgramsFile: filepath.Join(r.home, "programs.json"),
-	})
+	r.Guard = newGuard(t, &Hosts{Adapters: builtin.Adapters(), User: adapters.User{Home: r.home, Getenv: getenv}})
+	r.Hosts().State = r.State
 	r.Now = func() time.Time { return r.now }
 	return r
 }
@@ -70,13 +69,18 @@ var hostCases = map[string]struct {
 		given:     []string{"--model=haiku", "--tools  --strict-mcp-config", "--safe-mode", "--no-session-persistence"},
 	},
 	"codex": {
-		file: ".codex/config.toml", settings: "model = 'gpt-6-astra'\n[mcp_servers.'a.b']\ncommand = 'x'",
+		file: ".codex/config.toml",
+		settings: "model = 'gpt-6-astra'\n[mcp_servers.'a.b']\ncommand = 'x'\n" +
+			"[features]\ncode_mode = true\nrespect_system_proxy = true\nmulti_agent_v2.enabled = true",
 		queries: `[ "$1" != debug ] || { echo '{"models":[{"slug":"gpt-6-astra"},{"slug":"gpt-6-luna"}]}'; exit; }`,
 		answer: `{"type":"item.completed","item":{"type":"agent_message","text":"Hi"}}
 {"type":"turn.completed","usage":{"input_tokens":100,"cached_input_tokens":40,"output_tokens":7}}`,
 		loggedOut: modeltest.Print(`{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized"}}`) + "exit 1",
 		limited:   modeltest.Print(`{"type":"turn.failed","error":{"message":"You've hit your usage limit."}}`) + "exit 1",
-		given:     []string{"--model=gpt-6-luna", "--ephemeral", `mcp_servers={"a.b"={enabled=false}}`, "features.shell_tool=false"},
+		given: []string{
+			"--model=gpt-6-luna", "--ephemeral", `mcp_servers={"a.b"={enabled=false}}`, "features.shell_tool=false",
+			`features={"code_mode"=false,"multi_agent_v2"={enabled=false}}`,
+		},
 	},
 	"pi": {
 		file: ".pi/agent/settings.json", settings: `{"defaultProvider":"a","defaultModel":"claude-opus-5"}`,
@@ -214,13 +218,60 @@ func TestAHostIsFoundWhereItWasLastSeen(t *testing.T) {
 	if record := r.record("claude"); !errors.Is(err, ErrNoProgram) || record.Tokens != 0 || record.Calls != 0 {
 		t.Fatalf("with no PATH the call gave %v, and %+v", err, record)
 	}
+	usage, _ := r.Usage()
+	if r.IsReady(&usage, "claude") {
+		t.Error("a host whose program is still missing is ready")
+	}
 	r.path = full
+	if !r.IsReady(&usage, "claude") {
+		t.Error("a host whose program is back is not ready")
+	}
 	if err := r.Hosts().Remember(); err != nil {
 		t.Fatal(err)
 	}
 	r.path = ""
 	if _, err := r.ask("claude"); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAFailureIsNamedWithoutThePrompt(t *testing.T) {
+	for script, want := range map[string]string{
+		`echo "API Error: 401 No"`:                        ErrLoggedOut.Error(),
+		`echo "Not logged in" >&2`:                        ErrLoggedOut.Error(),
+		`echo "429 Too Many Requests"; exit 1`:            (&RateLimitError{}).Error(),
+		`echo "Context limit reached" >&2; exit 1`:        ErrRejected.Error() + ": it is too long for the model, or was filtered",
+		`echo "bad input: $(cat "$0.stdin")" >&2; exit 1`: "exit status 1: bad input: …",
+		`cat "$0.stdin"`:                                  "it printed no answer",
+	} {
+		r := newHostRig(t)
+		modeltest.NewHost(t, r.path, "claude", script)
+		_, err := r.Complete(t.Context(), Request{Agent: "claude", Prompt: "Fix the login page for zoë@example.com."})
+		if got := r.record("claude").Problem; err == nil || got != want {
+			t.Errorf("%s: the problem is %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestTheFolderOfAKilledCallIsRemovedLater(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	r := newHostRig(t)
+	unlock, err := r.State.Lock(t.Context(), callLock)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, err := r.Hosts().makeScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Hosts().Tidy(t.Context())
+	if _, err := os.Stat(dir); err != nil {
+		t.Errorf("during the call its folder gives %v", err)
+	}
+	unlock()
+	r.Hosts().Tidy(t.Context())
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("after the call its folder gives %v", err)
 	}
 }
 

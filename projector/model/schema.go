@@ -29,8 +29,10 @@ func (s Schema) Request(task string, material any, maxTokens int) Request {
 // introduction and a local model's thinking. Its error is ErrBadReply, and
 // quotes nothing.
 func (s Schema) Decode(reply string, v any) error {
-	if before, after, ok := strings.Cut(reply, "</think>"); ok && !strings.HasPrefix(strings.TrimSpace(before), "{") {
-		reply = after
+	_, afterThinking, hasThinking := strings.Cut(reply, "</think>")
+	startsWithObject := strings.HasPrefix(strings.TrimSpace(reply), "{")
+	if hasThinking && !startsWithObject {
+		reply = afterThinking
 	}
 	var (
 		object   json.RawMessage

@@ -97,7 +97,7 @@ func TestANamedHostGetsEveryTurn(t *testing.T) {
 	u.want(u.hermes.Kept("args"), "!hookledger")
 	u.want(u.memories(), fact)
 
-	for host, why := range map[string]string{"gemini": "cannot be borrowed", "clod": "is no agent"} {
+	for host, why := range map[string]string{"gemini": "cannot be used as a model", "clod": "is no agent"} {
 		u.Write(".hookledger/config.toml", fmt.Sprintf("[model]\nprovider = 'host'\nhost = %q", host))
 		u.want(u.Try("config", "check").Stderr, why, "use one of claude, codex, hermes, pi, opencode, openclaw")
 	}
@@ -129,6 +129,17 @@ func TestAHostsOwnHooksAndSyncsAreSilent(t *testing.T) {
 	u.Try("sync")
 	u.want(u.claude.Kept("sync"), "there is no sync")
 	u.want(u.Run("events", "--json"), "Priya", "!inner")
+}
+
+func TestInstallReplacesAnotherProvider(t *testing.T) {
+	u := newHostUser(t, "")
+	config := u.Write(".hookledger/config.toml", "[memory]\nmode = 'off'\n[model]\nprovider = 'openai'\n"+
+		"base_url = 'http://127.0.0.1:1/v1'\nname = 'm'\neffort = 'low'\nmax_tokens = 4096\ninsecure = true\nevery_turns = 2\n")
+	u.want(u.Run("install", "claude", "--model", "host", "--apply"), `not asked while memory.mode is "off"`)
+	text, err := os.ReadFile(config)
+	if want := "[memory]\nmode = 'off'\n[model]\nprovider = \"host\"\nevery_turns = 2\n"; string(text) != want {
+		t.Errorf("the config is %q, %v", text, err)
+	}
 }
 
 func TestInstallOffersTheModelAndSwitchesItOn(t *testing.T) {
