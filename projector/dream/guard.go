@@ -52,7 +52,8 @@ func NewHosts(h home.Home, c *config.Model, registry adapters.Registry) *model.H
 func Allowed(h home.Home, s *home.Settings) bool {
 	_, paused := h.Paused(time.Now())
 	nested := h.Getenv(adapters.NestedVariable) != ""
-	return !paused && !nested && s.Err == nil && s.Memory.Mode == config.MemoryFull
+	configAllows := s.Err == nil && s.Memory.Mode == config.MemoryFull
+	return configAllows && !paused && !nested
 }
 
 // stateOf is in data/, so that deleting state/ neither lifts the daily cap nor sends anything again.
