@@ -341,6 +341,15 @@ func TestWhatTheUserDecidedWithTheReleaseStays(t *testing.T) {
 	d.wantInForce(want[:len(want)-1]...)
 }
 
+func TestAnAcceptedMemoryOfUnknownTypeStaysStandingUntilItGetsOne(t *testing.T) {
+	d := newDesk(t)
+	d.must(os.CopyFS(filepath.Join(d.dir, "home"), os.DirFS(filepath.Join("testdata", "release-memories"))))
+	d.run("memory", "review", "edit", d.named("5433").ID, "Staging is on port 6543")
+	d.wantText(d.prompt("a", "hello"), "6543")
+	d.run("memory", "review", "edit", d.named("6543").ID, "--type", "fact")
+	d.wantText(d.prompt("b", "hello"), "!6543")
+}
+
 func TestAFactThatIsAddedOrAcceptedIsToldOnlyWhereItMatters(t *testing.T) {
 	d := newDesk(t)
 	d.run("memory", "add", "--global", "The office is in Lisbon")

@@ -246,6 +246,7 @@ func (r *replay) add(m *Memory, rec *record) {
 	edited := r.byID[r.named(rec.other)]
 	if edited != nil {
 		wordings = append(wordings, r.LatestWording(edited))
+		m.inheritGuess(edited)
 	}
 	m.said, m.Reviewed = rec.order, true
 	r.putInForce(m, rec, wordings...)

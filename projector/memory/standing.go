@@ -20,3 +20,10 @@ func (m *Memory) takeAcceptedType(accept *record) {
 		m.Type = accept.typ
 	}
 }
+
+// inheritGuess keeps a memory standing through an edit of its words alone.
+func (m *Memory) inheritGuess(edited *Memory) {
+	if m != edited && m.Type == edited.Type {
+		m.typeIsGuessed = edited.typeIsGuessed
+	}
+}
