@@ -44,7 +44,8 @@ An id names one memory in the whole home, so --project has no effect beside one.
 
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless, ShownFile: h.ShownNotices(), VetoRules: config.CustomRules(h.Veto.Rules),
+		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless,
+		ShownFile: h.ShownNotices(), VetoRules: config.CustomRules(h.Veto.Rules),
 	})
 }
 

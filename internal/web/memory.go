@@ -113,7 +113,8 @@ func (r *request) memoryList() (*page, error) {
 		return v.Pick(func(one *memory.Memory) bool {
 			hasStatus := one.Status == status || status == anyStatus
 			hasType := typ == "" || one.Type == typ
-			return hasStatus && hasType && v.Listed(one) && matches(one)
+			passesMenus := hasStatus && hasType && v.Listed(one)
+			return passesMenus && matches(one)
 		})
 	})
 	if err != nil {
@@ -237,33 +238,33 @@ func (r *request) memory() (*page, error) { return r.memoryWithForm(nil) }
 
 // memoryWithForm shows a memory, and a form that was refused unless that is nil.
 func (r *request) memoryWithForm(refused *editForm) (*page, error) {
-	var why *memory.Provenance
+	var provenance *memory.Provenance
 	m, err := r.readMemories(func(tx *sql.Tx, m *memories) (err error) {
 		if one := m.Get(r.PathValue("id")); one != nil {
-			why, err = r.view(m).Why(r.Context(), tx, one)
+			provenance, err = r.view(m).Why(r.Context(), tx, one)
 		}
 		return err
 	})
-	if err != nil || why == nil {
+	if err != nil || provenance == nil {
 		return nil, cmp.Or(err, errNoMemory)
 	}
 	maxRelated := r.room(memoryRows)
 	p := &provenancePage{
-		memoryRow: r.newMemoryRow(m, why.Memory, maxRelated), Injected: why.Injections,
-		Said: len(why.SourceKeys), Heir: m.Get(why.Successor),
-		Types: memory.Types(), MaxText: memory.MaxText, Form: editForm{Text: why.Text, Type: why.Type},
+		memoryRow: r.newMemoryRow(m, provenance.Memory, maxRelated), Injected: provenance.Injections,
+		Said: len(provenance.SourceKeys), Heir: m.Get(provenance.Successor),
+		Types: memory.Types(), MaxText: memory.MaxText, Form: editForm{Text: provenance.Text, Type: provenance.Type},
 	}
-	changes := slices.DeleteFunc(why.Changes, func(one *memory.Change) bool { return !one.Applied() })
+	changes := slices.DeleteFunc(provenance.Changes, func(one *memory.Change) bool { return !one.Applied() })
 	slices.Reverse(changes)
 	p.Changes = r.newChangeRows(m, first(changes, maxRelated))
 	// Those that it replaced itself are in its changes.
-	p.Replaced = first(slices.DeleteFunc(why.Predecessors, func(old *memory.Memory) bool {
+	p.Replaced = first(slices.DeleteFunc(provenance.Predecessors, func(old *memory.Memory) bool {
 		return slices.ContainsFunc(p.Changes, func(one changeRow) bool { return one.Memory == old.ID })
 	}), maxRelated)
-	for _, t := range slices.Backward(why.Sources) {
+	for _, t := range slices.Backward(provenance.Sources) {
 		p.Sources = append(p.Sources, newSource(t))
 	}
-	shown := &page{template: "memory", Title: why.Text, Section: "memory", Body: p}
+	shown := &page{template: "memory", Title: provenance.Text, Section: "memory", Body: p}
 	if refused != nil {
 		p.Form, shown.status = *refused, http.StatusBadRequest
 	}

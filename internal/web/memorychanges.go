@@ -54,9 +54,8 @@ func (r *request) accept() (*page, error) {
 	}
 	err = r.Editor.Accept(r.Context(), one)
 	if errors.Is(err, memory.ErrSuperseded) {
-		return nil, problem{
-			http.StatusConflict, "It was not accepted: another memory has taken its place. Undo that first.", "hookledger dream undo " + one.ID,
-		}
+		const reason = "It was not accepted: another memory has taken its place. Undo that first."
+		return nil, problem{http.StatusConflict, reason, "hookledger dream undo " + one.ID}
 	} else if err != nil {
 		return nil, err
 	}
@@ -128,7 +127,8 @@ func (r *request) undo() (*page, error) {
 	case m.Holds(named):
 		err = r.Editor.Undo(r.Context(), m.Store, named)
 	case named.Undone.IsZero():
-		err = problem{http.StatusConflict, "Nothing was undone: the memory has changed again since.", "hookledger memory why " + named.Memory}
+		const reason = "Nothing was undone: the memory has changed again since."
+		err = problem{http.StatusConflict, reason, "hookledger memory why " + named.Memory}
 	}
 	if err != nil {
 		return nil, err
