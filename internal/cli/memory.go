@@ -137,8 +137,10 @@ func (m *memories) find(prefix string) (*memory.Memory, error) {
 	prefix = strings.ToLower(prefix)
 	isMeant := func(id string) bool { return prefix != "" && strings.HasPrefix(id, prefix) }
 	found := m.Pick(func(one *memory.Memory) bool { return isMeant(one.ID) })
-	if len(found) == 0 { // it may be an id from before the project was renamed
-		found = m.Pick(func(one *memory.Memory) bool { return slices.ContainsFunc(m.IDs(one.ID), isMeant) })
+	if len(found) == 0 { // it may be an id from before the project was renamed, or a model reworded a suggestion
+		found = m.Pick(func(one *memory.Memory) bool {
+			return slices.ContainsFunc(m.IDs(one.ID), isMeant) || slices.ContainsFunc(m.RewordedFrom(one), isMeant)
+		})
 	}
 	switch len(found) {
 	case 0:

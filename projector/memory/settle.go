@@ -33,6 +33,16 @@ func (s *Store) IsDecided(id string) bool {
 	return !m.Suggested()
 }
 
+// RewordedFrom returns the ids of the suggestions that a model has made into a memory, in no order.
+func (s *Store) RewordedFrom(m *Memory) (ids []string) {
+	for suggestion, id := range s.rewordedAs {
+		if id == m.ID {
+			ids = append(ids, suggestion)
+		}
+	}
+	return ids
+}
+
 // rewordedID returns the suggestion that a model's mention puts in other words, or "".
 func (rec *record) rewordedID() string {
 	if rec.by != ByModel || rec.other == rec.id {

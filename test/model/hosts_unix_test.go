@@ -131,6 +131,23 @@ func TestAHostsOwnHooksAndSyncsAreSilent(t *testing.T) {
 	u.want(u.Run("events", "--json"), "Priya", "!inner")
 }
 
+func TestASuggestionKeepsItsIDThroughARewording(t *testing.T) {
+	u := newHostUser(t, "daily_tokens = 0")
+	answer := `{"summary":"s","memories":[{"turn":1,"quote":"Never edit the vendor folder",` +
+		`"text":"The vendor folder is never edited.","type":"instruction"}]}`
+	u.claude.Behave(modeltest.Print(fmt.Sprintf(`{"type":"result","result":%q}`, answer)))
+	u.turn("claude", "Add a csv export. Never edit the vendor folder, it bit us last spring.")
+	var suggestion struct{ ID string }
+	if err := json.Unmarshal([]byte(u.Run("memory", "list", "--all", "--json")), &suggestion); err != nil {
+		t.Fatal(err)
+	}
+	u.Write(".hookledger/config.toml", "[model]\nprovider = 'host'\nevery_turns = 1")
+	u.Run("sync")
+	u.want(u.memories(), "is never edited")
+	u.Run("memory", "review", "reject", suggestion.ID[:6])
+	u.want(u.memories(), "!vendor")
+}
+
 func TestInstallReplacesAnotherProvider(t *testing.T) {
 	u := newHostUser(t, "")
 	config := u.Write(".hookledger/config.toml", "[memory]\nmode = 'off'\n[model]\nprovider = 'openai'\n"+
