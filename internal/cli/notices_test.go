@@ -68,8 +68,8 @@ func TestANoticeIsShownOnceAndItsUndoWorks(t *testing.T) {
 	const oldPort, newPort = "Remember that the dev server runs on port 3000", "Remember that the dev server runs on port 5173 now"
 	for _, c := range []struct{ before, said, want string }{
 		{"", pnpmRule, "remembers “We use pnpm here, never npm”"},
-		{oldPort, newPort, "5173 now” in place of “The dev server runs on port 3000”"},
-		{pnpmRule, "scratch that", "no longer remembers “We use pnpm"},
+		{oldPort, newPort, "5173 now” in place of an earlier note"},
+		{pnpmRule, "scratch that", "no longer remembers an earlier note"},
 		{"", "Never push to main. Always sign commits.", "”, and remembers “"},
 		{"", "Remember that in all my projects the linter is strict", "” in every project"},
 	} {

@@ -14,6 +14,7 @@ func (s *Store) notices() map[string][]recall.Notice {
 	byScope := map[string][]recall.Notice{}
 	add := func(m *Memory, n recall.Notice) {
 		n.Keys, n.Global = m.noticeKeys(), m.Global
+		n.Agent, n.SessionID = m.cause.saidIn.agent, m.cause.saidIn.id
 		byScope[m.scope()] = append(byScope[m.scope()], n)
 	}
 	predecessors := View{Store: s}.Predecessors()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -19,6 +20,20 @@ type Notice struct {
 	Known    bool      `json:",omitempty"`
 	// Retracted left force, and nothing took its place.
 	Retracted Subject `json:",omitzero"`
+	// Agent and SessionID name the session that made the change, if one did.
+	Agent, SessionID string `json:",omitempty"`
+}
+
+// dropOldWords removes the texts that have left force, unless an event is in the session that
+// withdrew them. No other session is given them again, in any part of a hook's reply.
+func (n *Notice) dropOldWords(e *envelope.HookEventEnvelope) {
+	if n.Agent == e.Agent && n.SessionID == e.SessionID {
+		return
+	}
+	n.Retracted.Text = ""
+	for i := range n.Replaced {
+		n.Replaced[i].Text = ""
+	}
 }
 
 // A Subject is a memory that a Notice names.
@@ -62,6 +77,9 @@ func noticeLine(notices []Notice) string {
 func (n *Notice) describe(width int) string {
 	width /= 1 + len(n.Replaced)
 	quote := func(s Subject) string {
+		if s.Text == "" {
+			return "an earlier note"
+		}
 		return "“" + textx.OneLine(strings.TrimSuffix(s.Text, "."), max(width, minTextWidth)) + "”"
 	}
 	change := "remembers " + quote(n.Entered)

@@ -16,6 +16,28 @@ func TestANoticeIsOneLineOfText(t *testing.T) {
 	}
 }
 
+func TestWordsThatLeftForceAreQuotedOnlyInTheSessionThatWithdrewThem(t *testing.T) {
+	notices := []Notice{
+		{Keys: []string{"k"}, Agent: "host", SessionID: "own", Retracted: Subject{"3fa2", "Use zod"}},
+		{Keys: []string{"l"}, Agent: "host", SessionID: "own", Entered: Subject{"77b1", "Use pnpm"}, Replaced: []Subject{{"c0de", "Use Yarn"}}},
+	}
+	for session, quotesOld := range map[string]bool{"own": true, "other": false} {
+		s := &Store{Dir: t.TempDir(), ShownFile: t.TempDir() + "/shown"}
+		if err := PublishNotices(s.Dir, s.ShownFile, map[string][]Notice{GlobalScope: notices}); err != nil {
+			t.Fatal(err)
+		}
+		line, err := s.TakeNotice(t.Context(), &envelope.HookEventEnvelope{Agent: "host", SessionID: session})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for text, want := range map[string]bool{"zod": quotesOld, "Yarn": quotesOld, "pnpm": true, "3fa2": true, "c0de": true} {
+			if strings.Contains(line, text) != want {
+				t.Errorf("in session %s, the line has %q: %v: %s", session, text, !want, line)
+			}
+		}
+	}
+}
+
 func TestAStrangerIsShownNoNotice(t *testing.T) {
 	s := &Store{Dir: t.TempDir(), ShownFile: t.TempDir() + "/shown"}
 	notice := Notice{Keys: []string{"k"}, Entered: Subject{"3fa2", "Be brief"}}

@@ -82,12 +82,17 @@ func (s *Store) TakeNotice(ctx context.Context, e *envelope.HookEventEnvelope) (
 			paths = append(paths, path)
 		}
 	}
-	return s.takeNotices(ctx, paths)
+	notices, err := s.takeNotices(ctx, paths)
+	for i := range notices {
+		notices[i].dropOldWords(e)
+	}
+	return noticeLine(notices), err
 }
 
 // TakeEveryNotice is TakeNotice for all projects, where no host is involved.
 func (s *Store) TakeEveryNotice(ctx context.Context) (string, error) {
-	return s.takeNotices(ctx, noticeFiles(s.Dir))
+	notices, err := s.takeNotices(ctx, noticeFiles(s.Dir))
+	return noticeLine(notices), err
 }
 
 // PeekEveryNotice returns the line that TakeEveryNotice would, and leaves it to be shown again.
@@ -96,29 +101,29 @@ func (s *Store) PeekEveryNotice() (string, error) {
 	return noticeLine(notices), err
 }
 
-func (s *Store) takeNotices(ctx context.Context, paths []string) (string, error) {
+func (s *Store) takeNotices(ctx context.Context, paths []string) ([]Notice, error) {
 	if len(paths) == 0 {
-		return "", nil
+		return nil, nil
 	}
 	unlock, err := fsx.Lock(ctx, s.ShownFile+".lock", heldLockTimeout)
 	if errors.Is(err, fsx.ErrLocked) {
-		return "", nil // a later hook shows what is left
+		return nil, nil // a later hook shows what is left
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer unlock()
 	notices, err := s.readNotices(paths)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := markShown(s.ShownFile, notices); err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, path := range paths {
 		err = errors.Join(err, fsx.Remove(path))
 	}
-	return noticeLine(notices), err
+	return notices, err
 }
 
 // readNotices returns the files' notices that have not been shown. A sync may have published one while a hook took it.
