@@ -29,6 +29,8 @@ type sessionPage struct {
 	*sessions.Session
 	URL           string
 	Team, Running bool
+	// HasOriginal says that the session of which this is a fork is in the ledger.
+	HasOriginal bool
 	// Watch is what a script asks for again and again, on the last page.
 	Watch    string
 	Sections []*section
@@ -78,6 +80,13 @@ func (r *request) session() (*page, error) {
 	var p *sessionPage
 	err := r.inSession(func(tx *sql.Tx, s *sessions.Session) error {
 		p = &sessionPage{Session: s, URL: sessionURL(s.Agent, s.ID), Team: r.site.Team, Running: r.running(s)}
+		if s.ForkedFrom != "" {
+			originals, err := sessions.Named(r.Context(), tx, s.Agent, s.ForkedFrom)
+			if err != nil {
+				return err
+			}
+			p.HasOriginal = len(originals) > 0
+		}
 		return r.readSession(tx, p)
 	})
 	if err != nil {

@@ -27,5 +27,5 @@ func HandOver(dir, from, to string) error {
 			return err
 		}
 	}
-	return nil
+	return fsx.Remove(filepath.Join(dir, noticesName(Scope(from)))) // they are published again under the new name
 }
