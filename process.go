@@ -98,7 +98,7 @@ func (o *Options) record(
 		err = fmt.Errorf("record: %w", err)
 	}
 	canInject := o.Memory != nil && reply != nil && a.Inject != nil
-	if canInject && outcome != "" {
+	if canInject && outcome != "" && e.Kind != taxonomy.ToolBefore {
 		err = errors.Join(err, o.inject(ctx, reply, a, c, e))
 	}
 	switch outcome {

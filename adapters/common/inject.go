@@ -15,11 +15,14 @@ func InjectInto(template string) func(*adapters.Occurrence, adapters.Injection) 
 // its name for a prompt's event.
 func InjectNested(promptEvent string) func(*adapters.Occurrence, adapters.Injection) []byte {
 	return func(o *adapters.Occurrence, text adapters.Injection) []byte {
-		event := promptEvent
-		if o.Kind == taxonomy.SessionStart {
+		var event string
+		switch o.Kind {
+		case taxonomy.SessionStart:
 			event = "SessionStart"
-		} else if o.Kind == taxonomy.ToolAfter {
+		case taxonomy.ToolAfter:
 			event = o.Native
+		default:
+			event = promptEvent
 		}
 		reply := []byte{'{'}
 		if text.Context != "" {

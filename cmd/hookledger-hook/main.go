@@ -8,10 +8,12 @@
 package main
 
 import (
+	// First, so that it is linked beside the runtime, whose tables are paged in anyway.
+	_ "github.com/hookledger/hookledger/cmd/hookledger-hook/internal/headroom"
+
 	"os"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
-	_ "github.com/hookledger/hookledger/cmd/hookledger-hook/internal/headroom"
 	"github.com/hookledger/hookledger/internal/hook"
 )
 

@@ -70,7 +70,7 @@ func (r *request) accept() (*page, error) {
 }
 
 func (r *request) edit() (*page, error) {
-	m, one, err := r.namedMemory()
+	_, one, err := r.namedMemory()
 	if err != nil {
 		return nil, err
 	} else if one == nil {
@@ -84,7 +84,7 @@ func (r *request) edit() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err = r.readMemories(nil)
+	m, err := r.readMemories(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -72,8 +72,6 @@ const (
 	postingSize = 5
 )
 
-var littleEndian = binary.LittleEndian
-
 func checksum(block []byte) uint32 { return uint32(xxhash.Sum64(block)) }
 
 // A decoder reads from a block that has passed its checksum. Running short gives zeros.

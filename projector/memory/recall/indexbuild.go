@@ -36,7 +36,7 @@ func BuildIndex(entries []Entry, vectors Vectors) []byte {
 	footer[footBuckets] = len(buckets)
 	var fields []byte
 	for _, field := range footer {
-		fields = littleEndian.AppendUint32(fields, uint32(field))
+		fields = binary.LittleEndian.AppendUint32(fields, uint32(field))
 	}
 	w.block(fields)
 	return w.file
@@ -47,14 +47,14 @@ type indexWriter struct{ file, tables []byte }
 // block appends a block and its checksum.
 func (w *indexWriter) block(body []byte) {
 	w.file = append(w.file, body...)
-	w.file = littleEndian.AppendUint32(w.file, checksum(body))
+	w.file = binary.LittleEndian.AppendUint32(w.file, checksum(body))
 }
 
 // listedBlock appends a block, and lists its start and end in the tables.
 func (w *indexWriter) listedBlock(body []byte) {
-	w.tables = littleEndian.AppendUint32(w.tables, uint32(len(w.file)))
+	w.tables = binary.LittleEndian.AppendUint32(w.tables, uint32(len(w.file)))
 	w.block(body)
-	w.tables = littleEndian.AppendUint32(w.tables, uint32(len(w.file)))
+	w.tables = binary.LittleEndian.AppendUint32(w.tables, uint32(len(w.file)))
 }
 
 func standingBlock(entries []Entry) (block []byte) {
@@ -86,7 +86,7 @@ func bucketBlocks(entries []Entry) [][]byte {
 		for _, term := range append(terms, typeTerm(entries[i].Type)) {
 			hash := xxhash.Sum64String(term)
 			if len(postings[hash]) < maxPostings*postingSize {
-				postings[hash] = append(littleEndian.AppendUint32(postings[hash], uint32(i)), length)
+				postings[hash] = append(binary.LittleEndian.AppendUint32(postings[hash], uint32(i)), length)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"encoding/binary"
 	"os"
 	"slices"
 
@@ -31,7 +32,7 @@ func OpenIndex(path string) (*Index, error) {
 	}
 	if footer := f.block(f.size-footerSize, f.size); footer != nil {
 		for i := range f.footer {
-			f.footer[i] = int64(littleEndian.Uint32(footer.take(4)))
+			f.footer[i] = int64(binary.LittleEndian.Uint32(footer.take(4)))
 		}
 		if f.footer[footVersion] != IndexVersion || f.footer[footBuckets] == 0 || f.footer[footNotes] > f.size {
 			f.Err = ErrCorrupt
@@ -72,7 +73,7 @@ func (f *Index) block(start, end int64) decoder {
 		return nil
 	}
 	body := b[:len(b)-sumSize]
-	if checksum(body) != littleEndian.Uint32(b[len(body):]) {
+	if checksum(body) != binary.LittleEndian.Uint32(b[len(body):]) {
 		f.Err = ErrCorrupt
 		return nil
 	}
@@ -83,7 +84,7 @@ func (f *Index) block(start, end int64) decoder {
 func (f *Index) listed(place int64) decoder {
 	at := f.footer[footTables] + 8*place
 	if entry := f.read(at, at+8); entry != nil {
-		return f.block(int64(littleEndian.Uint32(entry)), int64(littleEndian.Uint32(entry[4:])))
+		return f.block(int64(binary.LittleEndian.Uint32(entry)), int64(binary.LittleEndian.Uint32(entry[4:])))
 	}
 	return nil
 }
@@ -109,7 +110,7 @@ func (p Postings) Len() int { return len(p) / postingSize }
 
 // At returns a note's number, and how many terms it has.
 func (p Postings) At(i int) (number, terms int) {
-	return int(littleEndian.Uint32(p[i*postingSize:])), int(p[i*postingSize+4])
+	return int(binary.LittleEndian.Uint32(p[i*postingSize:])), int(p[i*postingSize+4])
 }
 
 // Postings returns the newest notes that have a term.

@@ -134,11 +134,11 @@ func noteOf(n Entry, score float64) Note {
 // choose fills the budget with the newest standing notes, then the relevant
 // ones, then more standing ones.
 func choose(standing, relevant []Note, budget int) (chosen []Note) {
-	budget -= 2 * frameSize // a host may take the two parts in two places
-	used, indexByID := 0, map[string]int{}
+	budget -= 2 * frameSize                  // a host may take the two parts in two places
+	used, indexByText := 0, map[string]int{} // a project's note may have a global twin
 	take := func(notes []Note, room int, isRelevant bool) {
 		for _, n := range notes {
-			if i, taken := indexByID[n.ID]; taken {
+			if i, taken := indexByText[n.Text]; taken {
 				chosen[i].Score = max(chosen[i].Score, n.Score)
 				continue
 			}
@@ -149,7 +149,7 @@ func choose(standing, relevant []Note, budget int) (chosen []Note) {
 			}
 			// One that is here for its relevance alone must not change the system prompt.
 			n.Standing = !isRelevant
-			indexByID[n.ID] = len(chosen)
+			indexByText[n.Text] = len(chosen)
 			chosen = append(chosen, n)
 			used += size
 		}

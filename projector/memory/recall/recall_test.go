@@ -250,3 +250,9 @@ func TestRecallFallsBackOnWords(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteWithAGlobalTwinIsToldOnce(t *testing.T) {
+	h := stocked(t)
+	h.Record(memory.Add(memory.Proposal{Type: memory.Preference, Text: short, Global: true, By: memory.ByUser, At: h.Now}))
+	wantRecalled(t, h.Recall(), "", short)
+}

@@ -20,7 +20,7 @@ type Mentions []byte
 
 // Add returns the list with one more mention. seq is that of the event.
 func (m Mentions) Add(agent, sessionID string, at time.Time, seq int64) Mentions {
-	m = littleEndian.AppendUint32(m, sessionHash(agent, sessionID))
+	m = binary.LittleEndian.AppendUint32(m, sessionHash(agent, sessionID))
 	m = binary.AppendUvarint(m, uint64(at.UnixMilli()))
 	return binary.AppendUvarint(m, uint64(seq))
 }
@@ -52,7 +52,7 @@ func (c conversation) has(mentions Mentions) bool {
 		return false
 	}
 	for d := decoder(mentions); len(d) > 4; {
-		session := littleEndian.Uint32(d.take(4))
+		session := binary.LittleEndian.Uint32(d.take(4))
 		at, seq := int64(d.number()), int64(d.number())
 		if session != c.session {
 			continue

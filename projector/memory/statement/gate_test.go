@@ -72,7 +72,7 @@ func TestOwnWordsKeeps(t *testing.T) {
 func TestClassify(t *testing.T) {
 	for want, texts := range map[Type][]string{
 		Preference:  {"I prefer tabs", "prefers short answers", "Prefer composition", "I don't like mocks", "Prefiero respuestas cortas"},
-		Instruction: {"Use pnpm", "never push to main", "Run the linter before committing", "PRs must have tests", "We use pnpm here, never npm", "No emojis", "不要用 npm", "Add a changelog entry"},
+		Instruction: {"Use pnpm", "never push to main", "Run the linter before committing", "PRs must have tests", "We use pnpm here, never npm", "No emojis", "Tabs, not spaces", "Avoid mocks", "不要用 npm", "Add a changelog entry"},
 		Decision:    {"We chose NATS", "Decided to drop Python 3.9", "We moved from Jest to Vitest"},
 		Fact:        {"", "staging", "The API runs on port 8080", "We use pnpm", "Ana owns billing"},
 	} {

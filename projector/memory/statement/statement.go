@@ -18,7 +18,7 @@
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 6
+const Version int = 7
 
 // A Type says what kind of thing was stated.
 type Type string
@@ -64,8 +64,16 @@ func Classify(text string) Type {
 		return Instruction
 	case s.has(decision, changed):
 		return Decision
+	case s.opens(prohibition), s.isTerseRule():
+		return Instruction
 	}
 	return Fact
+}
+
+// isTerseRule reports whether a sentence is a contrast with no verb, such as "Tabs, not spaces".
+func (s *sentence) isTerseRule() bool {
+	isContrast := s.has(negation) && s.afterComma().opens(negation)
+	return isContrast && !s.has(copula, practice)
 }
 
 // SaysEverywhere reports whether a text has words that put every project in its scope.
