@@ -144,8 +144,8 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	m.Write(".hookledger/config.toml", fmt.Sprintf("[[sinks]]\nurl = %q\nsince = 'all'\n", stream))
 	m.Run("install", "claude", "--apply")
 	run("import", "--agent", "claude", testenv.CapturePath("claude", "events.jsonl"))
-	var firings strings.Builder
 	for i, prompt := range []string{"Our package manager is Yarn.", "We switched from Yarn to pnpm.", "Cut a release."} {
+		var firings strings.Builder
 		fire := func(event, members string) {
 			fmt.Fprintf(&firings, `{"event":%q,"payload":{"session_id":"s%d","cwd":"/shop"%s}}`+"\n", event, i, members)
 		}
@@ -155,8 +155,9 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 		}
 		fire("PreToolUse", `,"tool_name":"Bash","tool_input":{"command":"git add ."}`)
 		fire("Stop", "")
+		// One import would give the sessions one time, and so no order.
+		run("import", "--agent", "claude", m.Write(fmt.Sprintf("firings%d.jsonl", i), firings.String()))
 	}
-	run("import", "--agent", "claude", m.Write("firings.jsonl", firings.String()))
 	run("dream", "--force")
 	run("sync", "--dry-run")
 	run("sync")
