@@ -18,5 +18,7 @@ watched_turn() {
     sleep 1
     printf '\r'
   } | COPILOT=$PREFIX/node_modules/.bin/copilot TEXT=$1 TERM=xterm timeout 90 script -qfc \
-    'stty cols 400 rows 50; exec "$COPILOT" -i "$TEXT" --screen-reader --allow-all-tools --disable-client-telemetry --disable-builtin-mcps' "$screen"
+    'stty cols 400 rows 50; exec "$COPILOT" -i "$TEXT" --screen-reader --allow-all-tools --disable-client-telemetry --disable-builtin-mcps' "$screen" || return
+  # The screen has the reply only in the pieces in which it was drawn.
+  jq -r 'select(.type == "assistant.message").data.content' "$(ls -t ~/.copilot/session-state/*/events.jsonl | head -1)"
 }
