@@ -101,7 +101,7 @@ var sections = []section{
 	},
 	{
 		name: "quality", title: "Search and recall",
-		method: "`-locomo PATH` names the LoCoMo file, which goes through `import` and `search`. The recall rows ask 69 model-labelled\n" +
+		method: "`-locomo PATH` names the LoCoMo file, which goes through `import` and `search`. The recall rows ask 77 model-labelled\n" +
 			"queries, as written and with two letters swapped in every long word.",
 		rows: []row{
 			{what: "LoCoMo, pair recall@10", bench: "LoCoMo", figure: figure{metric: "pair-recall@10", unit: "%"}, aim: aim{least: 82}},
