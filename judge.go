@@ -35,15 +35,17 @@ func mayRunCommand(tool *envelope.Tool, missing error) bool {
 	return missing != nil && (tool.Class == taxonomy.ClassShell || nameIsMissing)
 }
 
-// judge puts a shell call, unredacted, before the veto. missing says why it is not whole, or is nil.
-func (o *Options) judge(call *adapters.Occurrence, place normalize.Place, missing error) envelope.Veto {
+// judge puts a call, unredacted, before the veto. missing says why it is not whole, or is nil.
+func (o *Options) judge(call *adapters.Occurrence, files []veto.Use, place normalize.Place, missing error) envelope.Veto {
 	tool := &call.Data.Tool
+	site := o.site(place)
 	if tool.Dir != "" {
 		place = normalize.Locate(o.Files, resolvePath(call.Cwd, tool.Dir))
+		site = enter(site, place)
 	}
 	policy := o.policy(place)
-	verdict := policy.Check(tool.Command)
-	if verdict.Rule == "" && missing != nil {
+	verdict, _ := policy.Judge(veto.Call{Command: tool.Command, Files: files, Site: site})
+	if verdict.Rule == "" && missing != nil && mayRunCommand(tool, missing) {
 		verdict = policy.Unread(missing)
 	}
 	v := envelope.Veto{Rule: verdict.Rule, Reason: verdict.Reason}
@@ -51,7 +53,7 @@ func (o *Options) judge(call *adapters.Occurrence, place normalize.Place, missin
 	case verdict.Rule == "":
 	case !verdict.Deny:
 		v.Decision = envelope.Warn
-	case verdict.Rule != veto.SelfPermit && o.Permit != nil && o.Permit(call, place, verdict):
+	case !verdict.Final() && o.Permit != nil && o.Permit(call, place, verdict):
 		v.Decision, v.Reason = envelope.Permit, ""
 	default:
 		v.Decision = envelope.Deny
@@ -62,7 +64,8 @@ func (o *Options) judge(call *adapters.Occurrence, place normalize.Place, missin
 // Check judges a command as Process would if it ran in a place: under o.Policy,
 // and with a look at o.Files to tell whether "git checkout X" names a file.
 func (o *Options) Check(command string, place normalize.Place) veto.Verdict {
-	return o.policy(place).Check(command)
+	verdict, _ := o.policy(place).Judge(veto.Call{Command: command, Site: o.site(place)})
+	return verdict
 }
 
 func (o *Options) policy(place normalize.Place) veto.Policy {

@@ -19,6 +19,7 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // ErrUnknownAgent says that a firing named an agent with no adapter. The firing
@@ -55,7 +56,11 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	missing := missingPart(f, decodeErr)
 	f.Payload = nil // so that a large one can be collected
 	canDeny := f.Reply != nil && adapter.Deny != nil && call.Kind == taxonomy.ToolBefore
-	judged := canDeny && mayRunCommand(&call.Data.Tool, missing)
+	var files []veto.Use
+	if canDeny {
+		files = adapter.FileUses(&call.Data.Tool)
+	}
+	judged := canDeny && (len(files) > 0 || mayRunCommand(&call.Data.Tool, missing))
 	recorded := !occurrence.Skip && o.Ledger != nil
 	if !judged && !recorded {
 		return result, err
@@ -67,7 +72,7 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 
 	if judged {
 		call.Cwd = cmp.Or(call.Cwd, occurrence.Cwd)
-		occurrence.Data.Veto = o.judge(call, place, missing)
+		occurrence.Data.Veto = o.judge(call, files, place, missing)
 		if occurrence.Data.Veto.Decision == envelope.Deny {
 			result.Status = Vetoed
 			if _, writeErr := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); writeErr != nil {

@@ -3,12 +3,12 @@ package adapters
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
+	"github.com/hookledger/hookledger/veto"
 )
 
 // Tool describes a call from the tool's name and arguments. It knows the
@@ -96,11 +96,8 @@ func edits(input normalize.Value) (list []envelope.Edit) {
 
 // patchPaths lists the files that a patch in the apply_patch format names.
 func patchPaths(patch string) (paths []string) {
-	for line := range strings.Lines(patch) {
-		switch verb, path, _ := strings.Cut(line, ": "); verb {
-		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
-			paths = append(paths, strings.TrimSpace(path))
-		}
+	for _, use := range veto.PatchUses(patch) {
+		paths = append(paths, use.Path)
 	}
 	return paths
 }

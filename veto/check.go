@@ -18,13 +18,9 @@ const (
 // Check judges the text of one shell call. The first command in it that breaks
 // an enabled rule decides the verdict. A text that is too long, too deeply nested
 // or too slow to read breaks [Unreadable]. An internal error allows the call.
-func (p Policy) Check(command string) (v Verdict) {
-	defer func() {
-		if recover() != nil {
-			v = Verdict{}
-		}
-	}()
-	return p.checkUntil(command, time.Now().Add(timeout))
+func (p Policy) Check(command string) Verdict {
+	v, _ := p.Judge(Call{Command: command})
+	return v
 }
 
 func (p Policy) checkUntil(text string, deadline time.Time) Verdict {

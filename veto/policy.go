@@ -27,6 +27,11 @@ const SelfPermit = "self-permit"
 // [Policy.Rules] and cannot be disabled.
 const Unreadable = "unreadable"
 
+// DeleteEverything names the guard that denies a recursive delete of the root,
+// the home folder or all that is in it, the repository, or a folder above those.
+// It is not listed by [Policy.Rules], cannot be disabled and blocks under every preset.
+const DeleteEverything = "delete-everything"
+
 // A Policy decides which commands are denied. The zero value applies every
 // built-in rule. A Policy is safe for concurrent use if its IsFile is.
 type Policy struct {
@@ -104,7 +109,9 @@ func (p Policy) enables(name string, group Group) bool {
 	return !slices.Contains(p.Disabled, name)
 }
 
-func isGuard(name string) bool { return name == SelfPermit || name == Unreadable }
+func isGuard(name string) bool {
+	return name == SelfPermit || name == Unreadable || name == DeleteEverything
+}
 
 func isBuiltin(name string) bool {
 	return isGuard(name) || slices.ContainsFunc(builtins[:], func(b builtin) bool { return b.Name == name })
