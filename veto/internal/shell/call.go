@@ -62,7 +62,7 @@ func (w *walker) run(inv invocation, shell *Scope) {
 }
 
 func (inv invocation) command(args []argv.Word) Command {
-	return Command{Program: inv.words[0].Program(), Args: args, Source: inv.source, Scope: inv.Scope}
+	return Command{Program: inv.words[0].Program(), Args: args, Source: inv.source, Scope: inv.Scope, stdin: inv.stdin}
 }
 
 func (w *walker) report(c Command) {

@@ -18,6 +18,8 @@ type Command struct {
 	Git     *argv.GitCall // set if Program is git
 	Source  string        // the simple command as written
 	Scope
+
+	stdin input
 }
 
 // Walk calls visit for each command of script, in order, until it returns
