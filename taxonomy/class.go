@@ -24,7 +24,7 @@ func ClassOf(tool string) Class {
 	name := strings.ToLower(tool)
 	switch name {
 	case "bash", "shell", "powershell", "terminal", "exec", "exec_command", "shell_command",
-		"local_shell", "run_shell_command", "run_terminal_cmd", "run_in_terminal":
+		"local_shell", "run_shell_command", "run_terminal_cmd", "run_terminal_command", "run_in_terminal", "monitor":
 		return ClassShell
 	case "read", "view", "read_file", "read_many_files", "view_image", "notebookread":
 		return ClassRead

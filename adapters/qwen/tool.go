@@ -18,8 +18,6 @@ func newTool(name, callID string, input normalize.Value) envelope.Tool {
 	}
 	like := name
 	switch name {
-	case "monitor": // it runs a command line in the background
-		like = "shell"
 	case "notebook_edit":
 		like = "edit"
 	case "exec": // JavaScript, whose calls have events of their own

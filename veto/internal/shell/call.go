@@ -91,7 +91,7 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 		w.nested(evalScript(c.Args), &scope)
 		shell.Dir = scope.Dir
 		shell.Env |= scope.Env & OtherRepository
-	case "sh", "bash", "zsh", "dash":
+	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish":
 		w.nested(shellScript(c.Args, inv.stdin), &scope)
 	case "find":
 		w.find(inv)

@@ -26,6 +26,8 @@ func wrapperGrammar(program string) (argv.Grammar, bool) {
 		return `-a= -c -l`, true
 	case "nice":
 		return `-n/--adjustment=`, true
+	case "parallel", "env_parallel", "sem":
+		return parallelGrammar, true
 	case "sudo":
 		return `-A/--askpass -a/--auth-type= -B/--bell -b/--background -C/--close-from= -c/--login-class=
 			-D/--chdir= -E --preserve-env? -e/--edit -g/--group= -H/--set-home -h/--host= -i/--login
@@ -55,9 +57,13 @@ type wrapped struct {
 // unwrap peels one wrapper off inv. It reports false if there is none.
 func unwrap(inv invocation) (wrapped, bool) {
 	program, args := inv.words[0].Program(), inv.words[1:]
+	switch program {
+	case "genv", "gnice", "gnohup", "gtime", "gtimeout", "gxargs": // GNU's, as Homebrew names them
+		program = program[1:]
+	}
 	grammar, ok := wrapperGrammar(program)
 	if !ok {
-		return wrapped{}, false
+		return launch(inv)
 	}
 	in := wrapped{invocation: inv}
 	opts, rest := grammar.Leading(args, "--split-string") // env reads on inside that value
@@ -84,6 +90,9 @@ func unwrap(inv invocation) (wrapped, bool) {
 		in.words, in.script = nil, ""
 	case program == "xargs" && len(in.words) > 0:
 		in.xargs(opts)
+	case grammar == parallelGrammar:
+		in.ownArgs = args
+		in.parallel(opts)
 	}
 	return in, true
 }
