@@ -161,6 +161,9 @@ func (a *Adapter) Translate(event string, payload normalize.Value, getenv func(s
 		payload = a.Trim(payload)
 	}
 	a.Fields.resolve(payload, getenv, &o)
+	if isDriven(o.SessionID, getenv) {
+		return Occurrence{Agent: a.Name, Native: spelled, Skip: true}
+	}
 	for _, translate := range [...]Translator{row.Translate, a.Finish} {
 		if translate != nil {
 			translate(payload, &o)

@@ -94,10 +94,11 @@ export default function (pi) {
     if (!state.promptSent) reportQueued(message, ctx);
     state.promptSent = false;
   }));
-  const beginRun = ({ type, prompt, messageType }, state) => {
+  const beginRun = ({ type, prompt, messageType, turnId }, state) => {
     const byUser = messageType !== "custom"; // an extension's message can begin a run too
     const input = byUser ? state.inputs?.at(-1) : { source: "extension" };
-    Object.assign(state, { turnId: crypto.randomUUID(), inputs: [], answer: undefined, promptSent: byUser });
+    // Pi has no turn ids. The bridge of "hookledger ahp" adds its client's.
+    Object.assign(state, { turnId: turnId ?? crypto.randomUUID(), inputs: [], answer: undefined, promptSent: byUser });
     return { type, prompt, input };
   };
 

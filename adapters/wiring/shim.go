@@ -4,8 +4,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
+
+	"github.com/hookledger/hookledger/adapters"
 )
 
 // shimRuntime runs the hook for a host's own script, which follows it.
@@ -45,14 +48,21 @@ func (j *job) putShim(path string) error {
 	if !ours && f.before.text != "" {
 		return fmt.Errorf("%s: hookledger did not write this file", path)
 	}
-	c, err := json.Marshal(j.call())
-	if err != nil {
-		return err
-	}
-	text := shimMark + " Edits are lost at the next install; hookledger uninstall removes it.\n" +
-		"const HOOK = " + string(c) + ";\nconst AGENT = " + quote(j.adapter.Name) + ";\n"
-	f.put(text + "\n" + shimRuntime + "\n" + j.Shim)
+	const heading = shimMark + " Edits are lost at the next install; hookledger uninstall removes it.\n"
+	f.put(heading + shimText(j.adapter.Name, j.Shim, j.call()))
 	return nil
+}
+
+// Shim returns a host's whole plugin, for a process that is given it on its command line.
+// command is as in Options. The home is the one that the process's environment names.
+func Shim(a *adapters.Adapter, command []string) string {
+	script := a.Wiring(adapters.User{Getenv: os.Getenv}).Shim
+	return shimText(a.Name, script, call{Command: command})
+}
+
+func shimText(agent, script string, c call) string {
+	hook, _ := json.Marshal(c) // only strings
+	return "const HOOK = " + string(hook) + ";\nconst AGENT = " + quote(agent) + ";\n\n" + shimRuntime + "\n" + script
 }
 
 // put leaves a file alone if git has only changed its line endings.

@@ -9,18 +9,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/procgroup"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // maxOutput bounds each stream of a host. A list of its models can take a few MiB.
 const maxOutput = 32 << 20
-
-// exitGrace is how long a host has to exit once it is told to, and how long a child
-// that it left behind may hold its streams open.
-const exitGrace = 3 * time.Second
 
 var errTooMuchOutput = fmt.Errorf("it printed over %d MiB", maxOutput>>20)
 
@@ -35,11 +31,11 @@ type hostProcess struct {
 func (p hostProcess) run(ctx context.Context, c adapters.HostCommand) adapters.HostOutput {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	group, err := newProcessGroup()
+	group, err := procgroup.New(procgroup.Attached)
 	if err != nil {
 		return adapters.HostOutput{Err: err}
 	}
-	defer group.close()
+	defer group.Close()
 
 	var oneAtATime sync.Mutex
 	stdout := &stream{stopAt: c.StopAt, stop: stop, mu: &oneAtATime}
@@ -47,9 +43,9 @@ func (p hostProcess) run(ctx context.Context, c adapters.HostCommand) adapters.H
 	cmd := exec.CommandContext(ctx, p.program, c.Args...)
 	cmd.Dir, cmd.Env = p.dir, slices.Concat(p.env, c.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
-	cmd.Cancel = group.terminate
-	cmd.WaitDelay = exitGrace
-	err = group.start(cmd)
+	cmd.Cancel = group.Terminate
+	cmd.WaitDelay = procgroup.Grace // also for a child that it left behind to close its streams
+	err = group.Start(cmd)
 	if err == nil {
 		err = cmd.Wait()
 	}

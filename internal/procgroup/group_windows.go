@@ -1,4 +1,4 @@
-package model
+package procgroup
 
 import (
 	"os/exec"
@@ -8,28 +8,30 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// A processGroup is a host and all that it starts, in a job that ends them when
-// its handle closes. So they do not outlive even a sync that is killed.
-type processGroup struct{ job windows.Handle }
+// A Group is a program and all that it starts, in a job that ends them when
+// its handle closes. So they do not outlive this process, even if it is killed.
+type Group struct{ job windows.Handle }
 
-func newProcessGroup() (*processGroup, error) {
+// New makes an empty group. A job holds every descendant, whatever the reach.
+func New(Reach) (*Group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	group := &processGroup{job: job}
+	group := &Group{job: job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err != nil {
-		group.close()
+		group.Close()
 		return nil, err
 	}
 	return group, nil
 }
 
-func (g *processGroup) start(cmd *exec.Cmd) error {
+// Start starts a command in the group.
+func (g *Group) Start(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 	if err := cmd.Start(); err != nil {
 		return err
@@ -46,6 +48,8 @@ func (g *processGroup) start(cmd *exec.Cmd) error {
 	return err
 }
 
-func (g *processGroup) terminate() error { return windows.TerminateJobObject(g.job, 1) }
+// Terminate ends the group.
+func (g *Group) Terminate() error { return windows.TerminateJobObject(g.job, 1) }
 
-func (g *processGroup) close() { _ = windows.CloseHandle(g.job) }
+// Close kills what is left of the group. It must be called once.
+func (g *Group) Close() { _ = windows.CloseHandle(g.job) }
