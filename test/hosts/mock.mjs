@@ -12,6 +12,13 @@ const scripts = {
   wait: ['sleep 1'],
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
+  // For the tests in ahp/. A step may also name a tool, stream an answer in pieces, or be refused.
+  askEditor: [{ tool: 'ask_editor', args: { q: 'which file?' } }],
+  askWrongly: [{ tool: 'ask_editor', args: {} }],
+  askClientsBash: [{ tool: 'client_bash', args: { q: 'which shell?' } }],
+  linger: ['env > env.txt; setsid sleep 300 >/dev/null 2>&1 & echo "$PPID $$ $!"; exec sleep 300'],
+  stream: [{ pieces: [{ reasoning_content: 'Let me ' }, { reasoning_content: 'think.' }, { content: 'One, ' }, { content: 'two, ' }], text: 'three.' }],
+  refuse: [{ status: 400 }],
 };
 const DONE = 'The task is done.';
 
@@ -47,6 +54,8 @@ function nextReply(body) {
   steps.set(marker, (steps.get(marker) ?? -1) + 1);
   const command = scripts[script][steps.get(marker)];
   if (!command) return { text: DONE, calls: [] };
+  if (command.tool) return { calls: [{ name: command.tool, args: command.args }] };
+  if (command.pieces || command.status) return { ...command, calls: [] };
   const offered = (tool) => tools.find((t) => t.name === tool);
   // Each host has its own way to join a server's name and a tool's.
   const served = tools.find((t) => new RegExp(`hookledger.*${command.mcp}$`).test(`${t.namespace}.${t.name}`));
@@ -111,7 +120,8 @@ function responses(res, _body, { text, calls }) {
   ]);
 }
 
-function chat(res, body, { text, calls }) {
+function chat(res, body, { text, calls, pieces = [], status }) {
+  if (status) return json(res, { error: { message: 'The mock refuses.' } }, status);
   const message = { role: 'assistant', content: text ?? null };
   if (calls.length) {
     message.tool_calls = calls.map((c, index) => ({ index, id: newID('call'), type: 'function', function: { name: c.name, arguments: JSON.stringify(c.args) } }));
@@ -122,6 +132,7 @@ function chat(res, body, { text, calls }) {
   if (!body.stream) return json(res, { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage });
   const chunk = { ...head, object: 'chat.completion.chunk' };
   sse(res, [
+    ...pieces.map((delta) => ({ ...chunk, choices: [{ index: 0, delta, finish_reason: null }] })),
     { ...chunk, choices: [{ index: 0, delta: message, finish_reason: null }] },
     { ...chunk, choices: [{ index: 0, delta: {}, finish_reason }], usage },
   ], 'data: [DONE]\n\n');
