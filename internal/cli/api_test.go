@@ -174,6 +174,7 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	session, _ := run("sessions", "--file", "notes.txt")["session_id"].(string)
 	run("show", session)
 	run("handoff", session)
+	run("digest")
 	run("search", "release")
 	run("token create", "ana")
 	run("veto check", "git reset --hard")

@@ -24,11 +24,7 @@ func eventRow(e *envelope.HookEventEnvelope, zone *time.Location) string {
 	return strings.TrimRight(row, " ") + "\n"
 }
 
-// shortID is enough of an id to pass to --session. Some hosts' ids start with
-// the time, so that takes more than the usual eight characters.
-func shortID(id string) string {
-	return strings.TrimSuffix(textx.OneLine(textx.Head(id, 13), 13), "…")
-}
+var shortID = textx.ShortID
 
 // describe says in a few words what an event is about.
 func describe(e *envelope.HookEventEnvelope) string {

@@ -29,6 +29,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.configCommand(),
 		a.consumeCommand(),
 		a.demoCommand(),
+		a.digestCommand(),
 		a.doctorCommand(),
 		a.dreamCommand(),
 		a.eventsCommand(),

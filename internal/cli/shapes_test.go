@@ -20,6 +20,7 @@ var jsonShapes = map[string][]map[string]string{
 	"compress":           {shape(jsonl.Compressed{})},
 	"config show":        {shape(configRow{})},
 	"consume":            {shape(remote.ConsumeCounts{})},
+	"digest":             {shape(export.ProjectDigest{})},
 	"doctor":             {shape(health.Finding{})},
 	"dream":              {shape(memory.Change{})},
 	"dream log":          {shape(memory.Change{})},

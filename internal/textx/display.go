@@ -64,3 +64,9 @@ func Clip(s string, limit int) string {
 	head, tail := Head(s, limit-limit/4), Tail(s, limit/4)
 	return head + "…[clipped " + strconv.Itoa(len(s)-len(head)-len(tail)) + " bytes]…" + tail
 }
+
+// ShortID is enough of an id to pass to --session. Some hosts' ids start with
+// the time, so that takes more than the usual eight characters.
+func ShortID(id string) string {
+	return strings.TrimSuffix(OneLine(Head(id, 13), 13), "…")
+}

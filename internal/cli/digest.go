@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"database/sql"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/internal/export"
+)
+
+func (a *app) digestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "digest",
+		Short: "Print a stand-up for a day or a week",
+		Long: `Print a stand-up in Markdown: for each project, what was asked and how it ended,
+the commits, what is still failing, the changed files and the cost.
+
+With no --since it covers yesterday and today, or the day of --until.`,
+		Example: `  hookledger digest
+  hookledger digest --since yesterday --until yesterday
+  hookledger digest --since "this week" --project .`,
+	}
+	var f sessionFilter
+	f.filter.addFlags(a, cmd)
+	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, q, err := openFiltered(a, cmd, f.query)
+		if err != nil {
+			return err
+		}
+		if q.Since.IsZero() {
+			q.Since = export.DefaultDigestStart(q.Until, a.now())
+		}
+		var digest *export.Digest
+		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
+			digest, err = export.ReadDigest(cmd.Context(), export.DigestSource{Tx: tx, Ledger: h.ledger, Zone: a.now().Location()}, q)
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case digest == nil:
+			a.noMatch(cmd, h, f.hint(a))
+		case len(digest.Projects) == 0:
+			a.noMatch(cmd, h, "nothing was recorded for this digest ("+digest.Period()+"); --since takes an earlier start")
+		case *asJSON:
+			return printEach(a, digest.Projects)
+		default:
+			fmt.Fprint(a.stdout, digest.Markdown())
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,76 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
+
+// gist returns the start of an agent's reply as plain text: its prose, without headings, code blocks and tables.
+func gist(reply string, width int) string {
+	const enough = 4 << 10
+	source := []byte(textx.Head(reply, enough))
+	var plain strings.Builder
+	_ = ast.Walk(markdownParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch node := node.(type) {
+		case *ast.Heading, *table.Table:
+			return ast.WalkSkipChildren, nil
+		case *ast.Paragraph, *ast.TextBlock:
+			if entering {
+				break
+			}
+			// Most replies give their point in the first paragraph.
+			if plain.Len() > width/3 && endsSentence(plain.String()) {
+				return ast.WalkStop, nil
+			}
+			plain.WriteString(separatorAfter(plain.String()))
+		default:
+			if entering {
+				plain.WriteString(inlineText(node, source))
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	start := strings.TrimRight(plain.String(), ";: ")
+	if start == "" {
+		start = reply
+	}
+	return shorten(start, width)
+}
+
+func endsSentence(text string) bool {
+	return strings.TrimRight(text, ".!?。！？") != text
+}
+
+// separatorAfter returns what sets the next paragraph or list item apart, on the same line.
+func separatorAfter(text string) string {
+	if endsSentence(text) || strings.TrimRight(text, ":：,; ") != text {
+		return " "
+	}
+	return "; "
+}
+
+// inlineText returns the text that a node shows by itself, without that of its children.
+func inlineText(node ast.Node, source []byte) string {
+	switch node := node.(type) {
+	case *ast.Text:
+		value := node.Value(source)
+		if !node.IsRaw() {
+			value = util.UnescapePunctuations(value)
+		}
+		if node.SoftLineBreak() || node.HardLineBreak() {
+			return string(value) + " "
+		}
+		return string(value)
+	case *ast.AutoLink:
+		return string(node.Label(source))
+	case *ast.RawHTML:
+		return string(node.Segments.Value(source))
+	}
+	return ""
+}

@@ -1,0 +1,212 @@
+package memory
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector/memory/recall"
+)
+
+// maxOpenFailures bounds the comparisons for each call that works.
+const maxOpenFailures = 200
+
+// A Failure is a command that failed, and what became of it.
+type Failure struct {
+	// Key is the key of its latest failed call's result.
+	Key string
+	// Command is the part of that call which failed, without what led up to it or shortened its output.
+	Command string
+	// Error is the line of output that tells of the failure, if there is one.
+	Error string
+	Tries int
+	// IsCheck says that it tests, builds, lints, formats or deploys.
+	IsCheck bool
+	// IsOneOff says that nobody would run it again: it only tried something out, or its program was missing.
+	IsOneOff bool
+
+	// Passed says that it has worked since, alone or as a part of a wider run.
+	Passed bool
+	// WorkedAs is a variant of it that has worked since.
+	WorkedAs string
+
+	step recall.Step
+	said complaint
+}
+
+// Resolved reports whether the command or a variant of it has worked since.
+func (f *Failure) Resolved() bool { return f.Passed || f.WorkedAs != "" }
+
+// A FailureLog follows the commands of one project. It reads them as lessons do, but
+// reports what happened, whether or not an agent should be told to do the same.
+type FailureLog struct {
+	// Failures are in the order of their latest failed calls.
+	Failures []*Failure
+}
+
+// Add takes the next tool.after.
+func (l *FailureLog) Add(e *envelope.HookEventEnvelope) {
+	c := callOf(e)
+	if c.complaint == "" && (len(l.Failures) == 0 || !c.finished) {
+		return
+	}
+	c.parse()
+	if c.outcome == envelope.Failed {
+		l.addFailure(e, c)
+		return
+	}
+	for _, f := range lastN(l.Failures, maxOpenFailures) {
+		for i := range c.steps {
+			f.compareWith(&c.steps[i])
+		}
+	}
+}
+
+func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
+	result := recall.ResultOf(e, &e.Data.Tool)
+	f := &Failure{Key: c.key, Error: result.FailureLine(), Tries: 1}
+	suspects := result.FailedSteps()
+	// In "make && grep x log", the status may be that of the search.
+	mayBeSearch := onlyInspects(&suspects[len(suspects)-1]) && f.Error == ""
+	if mayBeSearch {
+		return
+	}
+	_ = json.Unmarshal([]byte(c.complaint), &f.said) // callOf wrote it
+	f.step = culpritOf(slices.DeleteFunc(suspects, func(step recall.Step) bool { return onlyInspects(&step) }), f.said)
+	f.step.Dir = c.folderOf(f.step.Dir)
+	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), isCheck(&f.step)
+	f.IsOneOff = isInlineScript(&f.step) || slices.Contains(f.said.Missing, f.step.Args[0])
+
+	isEarlierTry := func(old *Failure) bool { return old.step.ExactKey() == f.step.ExactKey() }
+	i := slices.IndexFunc(l.Failures, isEarlierTry)
+	if i >= 0 {
+		if !l.Failures[i].Passed {
+			f.Tries += l.Failures[i].Tries
+		}
+		l.Failures = slices.Delete(l.Failures, i, i+1)
+	}
+	l.Failures = append(l.Failures, f)
+}
+
+// culpritOf picks the step that most likely failed: a missing program, or else the last check, or else the last.
+func culpritOf(suspects []recall.Step, said complaint) recall.Step {
+	for _, step := range suspects {
+		if slices.Contains(said.Missing, step.Args[0]) {
+			return step
+		}
+	}
+	for _, step := range slices.Backward(suspects) {
+		if isCheck(&step) {
+			return step
+		}
+	}
+	return suspects[len(suspects)-1]
+}
+
+// compareWith takes a later step that worked.
+func (f *Failure) compareWith(worked *recall.Step) {
+	switch {
+	case f.Passed:
+	case worked.ExactKey() == f.step.ExactKey():
+		f.Passed = true
+	case f.WorkedAs != "":
+	case worked.Dir == f.step.Dir && f.isVariant(worked):
+		f.WorkedAs = commandLine(worked, worked.Args)
+	default:
+		f.Passed = covers(worked, &f.step)
+	}
+}
+
+// isVariant reports whether a step does the failed one's work in another way.
+func (f *Failure) isVariant(worked *recall.Step) bool {
+	if isInlineScript(worked) {
+		return false
+	}
+	if len(changeBetween(&f.step, worked, f.said)) > 0 {
+		return true
+	}
+	before, after := withoutLauncher(&f.step), withoutLauncher(worked)
+	options, onlyAdds := addedOptions(&before, &after)
+	asksLess := func(option string) bool {
+		if f.IsCheck {
+			return !isHarmless(after.Program(), option)
+		}
+		return idleWords.hasAny(partsOf(option))
+	}
+	vars, _ := addedWords(f.step.Vars, worked.Vars)
+	return onlyAdds && !slices.ContainsFunc(slices.Concat(options, vars), asksLess)
+}
+
+var launcherWords = setOf(`-m bun bundle bunx dlx exec npm npx pdm pipenv pnpm poetry python python3 py run sudo uv uvx yarn`)
+
+// withoutLauncher returns a step without what only starts its program, such as "uv run" or "./node_modules/.bin/".
+func withoutLauncher(step *recall.Step) recall.Step {
+	bare := *step
+	for len(bare.Args) > 1 && launcherWords(bare.Program()) {
+		bare.Args = bare.Args[1:]
+	}
+	bare.Args = slices.Concat([]string{bare.Program()}, bare.Args[1:])
+	return bare
+}
+
+func isInlineScript(step *recall.Step) bool {
+	isInline := func(arg string) bool { return slices.Contains([]string{"-", "-c", "-e", "--eval", "-Command"}, arg) }
+	startsScript := step.IsInterpreter() || launcherWords(step.Program())
+	return step.Heredoc || startsScript && slices.ContainsFunc(step.Args, isInline)
+}
+
+// checkPurposes returns what a step is for, if it is a check.
+func checkPurposes(step *recall.Step) []string {
+	bare := withoutLauncher(step)
+	if bare.Program() == "git" || writingPrograms(bare.Program()) || isInlineScript(step) {
+		return nil
+	}
+	const commandWords = 2 // the program, and its subcommand or script
+	words := slices.DeleteFunc(slices.Clone(bare.Args), isFlag)
+	found := purposesOf(words[:min(len(words), commandWords)])
+	return slices.DeleteFunc(found, func(purpose string) bool { return purpose == "start" })
+}
+
+func isCheck(step *recall.Step) bool { return len(checkPurposes(step)) > 0 }
+
+// covers reports whether a step that worked has done all that a failed one was to do.
+// A check must have run on the same files or more. Any other command only needs to have worked.
+func covers(worked, failed *recall.Step) bool {
+	wide, narrow := withoutLauncher(worked), withoutLauncher(failed)
+	purposes := checkPurposes(failed)
+	if len(purposes) == 0 {
+		return wide.Program() == narrow.Program() && firstOf(subcommandsOf(&wide)) == firstOf(subcommandsOf(&narrow))
+	}
+	isAbove := worked.Dir == "" || strings.HasPrefix(failed.Dir+"/", worked.Dir+"/")
+	return isAbove && slices.Equal(purposes, checkPurposes(worked)) && selectsAllOf(&wide, &narrow)
+}
+
+func firstOf(words []string) string { return strings.Join(words[:min(len(words), 1)], "") }
+
+// selectsAllOf reports whether one check is run on all that another is, as far as their arguments tell.
+func selectsAllOf(wide, narrow *recall.Step) bool {
+	var widePaths []string
+	for _, arg := range wide.Args[1:] {
+		name, _ := splitOption(arg)
+		narrows := name == "-k" || name == "-t" || narrowingWords.hasAny(partsOf(name)) || skippingWords.hasAny(partsOf(name))
+		switch {
+		case isFlag(arg) && narrows && !harmlessOptions().MatchString(arg):
+			if !slices.Contains(narrow.Args, arg) {
+				return false
+			}
+		case !isFlag(arg) && recall.IsPath(arg):
+			widePaths = append(widePaths, arg)
+		}
+	}
+	isWithin := func(path string) bool {
+		return slices.ContainsFunc(widePaths, func(folder string) bool {
+			return strings.HasPrefix(strings.TrimPrefix(path, "./"), strings.TrimRight(strings.TrimPrefix(folder, "./"), "./"))
+		})
+	}
+	narrowPaths := slices.DeleteFunc(slices.Clone(narrow.Args[1:]), func(arg string) bool { return isFlag(arg) || !recall.IsPath(arg) })
+	if len(narrowPaths) == 0 {
+		return len(widePaths) == 0 || isWithin(".")
+	}
+	return len(widePaths) == 0 || !slices.ContainsFunc(narrowPaths, func(path string) bool { return !isWithin(path) })
+}
