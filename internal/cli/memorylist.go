@@ -62,6 +62,8 @@ list that project's and those that hold everywhere.`,
 
 func (a *app) printMemories(list []*memory.Memory) error {
 	t := a.newTable("ID", "TYPE", "SAID", "PROJECT", "TEXT")
+	scope := func(m *memory.Memory) string { return scopeName(m.Project, m.Global) }
+	scopes := shortProjects(list, scope)
 	for _, m := range list {
 		text := m.Text
 		if m.Status != memory.Live {
@@ -70,7 +72,7 @@ func (a *app) printMemories(list []*memory.Memory) error {
 			text = "[aged] " + text
 		}
 		said := m.LastSaid.In(a.now().Location()).Format(time.DateOnly)
-		t.add(m.ID, string(m.Type), said, shortProject(scopeName(m.Project, m.Global)), text)
+		t.add(m.ID, string(m.Type), said, scopes[scope(m)], text)
 	}
 	return t.flush()
 }

@@ -38,6 +38,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 	}
 	var f filter
 	f.addFlags(a, cmd)
+	user := cmd.Flags().String("user", "", "only this user, in a team's ledger")
 	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 10, "only the best `N` turns; 0 for all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -47,7 +48,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		}
 		q := sessions.Query{
 			Text: strings.Join(args, " "), Now: a.now(), Limit: limit.n,
-			Agent: among.Agent, Project: among.Project, Since: among.Since, Until: among.Until,
+			Agent: among.Agent, Project: among.Project, User: *user, Since: among.Since, Until: among.Until,
 		}
 		for _, mention := range when.Find(q.Text, q.Now) {
 			if mention.Err != nil {
@@ -56,11 +57,15 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		}
 		var hits []sessions.Hit
 		var inScope []sessions.Session
+		var names sessions.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
 			hits, err = sessions.Search(cmd.Context(), tx, q)
 			if err == nil && len(hits) == 0 {
-				scope := sessions.Filter{Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until}
+				scope := sessions.Filter{Agent: q.Agent, Project: q.Project, User: q.User, Since: q.Since, Until: q.Until}
 				inScope, err = sessions.List(cmd.Context(), tx, scope, sessions.Page{Limit: 1})
+			}
+			if err == nil && !*asJSON {
+				names, err = sessions.Choices(cmd.Context(), tx)
 			}
 			return err
 		})
@@ -75,7 +80,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 		case *asJSON:
 			err = printEach(a, hitRows(hits))
 		default:
-			a.printHits(hits, a.colourful())
+			a.printHits(hits, len(names.Users) > 1, a.colourful())
 		}
 		return err
 	}
@@ -109,7 +114,7 @@ func (a *app) colourful() bool {
 	return a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
 }
 
-func (a *app) printHits(hits []sessions.Hit, colour bool) {
+func (a *app) printHits(hits []sessions.Hit, withUsers, colour bool) {
 	const faint, bright = "2", "1;33"
 	paint := func(style, text string) string {
 		if colour {
@@ -122,13 +127,17 @@ func (a *app) printHits(hits []sessions.Hit, colour bool) {
 		listed[h.SessionID] = sessions.Session{ID: h.SessionID}
 	}
 	ids := distinctIDs(slices.Collect(maps.Values(listed)))
+	projects := shortProjects(hits, func(h sessions.Hit) string { return h.Project })
 	for i, h := range hits {
 		if i > 0 {
 			fmt.Fprintln(a.stdout)
 		}
+		if !withUsers {
+			h.User = ""
+		}
 		heading := []string{
-			ids[h.SessionID], fmt.Sprint("turn ", h.Turn), h.Agent, a.minute(h.StartedAt),
-			shortProject(h.Project), textx.OneLine(h.Title, 50),
+			ids[h.SessionID], fmt.Sprint("turn ", h.Turn), h.User, h.Agent, a.minute(h.StartedAt),
+			projects[h.Project], textx.OneLine(h.Title, 50),
 		}
 		for i := range heading {
 			heading[i] = textx.OneLine(heading[i], cellWidth)

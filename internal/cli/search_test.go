@@ -14,9 +14,9 @@ func TestColourIsTheOnlyEscapeSequenceInHits(t *testing.T) {
 	var out strings.Builder
 	a := &app{stdout: bufio.NewWriter(&out), now: time.Now}
 	a.printHits([]sessions.Hit{{
-		SessionID: hostile, Agent: hostile, Project: hostile, Title: hostile,
+		SessionID: hostile, Agent: hostile, Project: hostile, Title: hostile, User: hostile,
 		Field: "prompt", Snippet: "a café here", Matches: []sessions.Range{{Start: 2, End: 7}},
-	}}, true)
+	}}, true, true)
 	if err := a.stdout.Flush(); err != nil {
 		t.Fatal(err)
 	}

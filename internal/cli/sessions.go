@@ -91,6 +91,7 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 	}
 	t := a.newTable(row("SESSION", "USER", "FORK OF", "AGENT", "ACTIVE", "PROJECT", "TURNS", "TOOLS", "COST", "TITLE")...)
 	ids, done := distinctIDs(list), map[*sessions.Session]bool{}
+	projects := shortProjects(list, func(s sessions.Session) string { return s.Project })
 	var total sessions.Counts
 	var add func(s *sessions.Session)
 	add = func(s *sessions.Session) {
@@ -103,7 +104,7 @@ func (a *app) printSessions(list []sessions.Session, withUsers bool) error {
 			id = "└ " + id
 		}
 		forkOf := cmp.Or(ids[s.ForkedFrom], shortID(s.ForkedFrom), "-")
-		t.add(row(id, s.User, forkOf, s.Agent, a.minute(s.ActiveAt), shortProject(s.Project), strconv.Itoa(s.Turns),
+		t.add(row(id, s.User, forkOf, s.Agent, a.minute(s.ActiveAt), projects[s.Project], strconv.Itoa(s.Turns),
 			strconv.FormatInt(s.ToolCalls, 10), cmp.Or(s.ShortCost(), "-"), textx.OneLine(s.Title, 50))...)
 		total.Add(s.Counts)
 		for _, child := range children[ref{s.Agent, s.ID}] {
@@ -140,15 +141,6 @@ func distinctIDs(list []sessions.Session) map[string]string {
 		}
 	}
 	return ids
-}
-
-// shortProject keeps the end of a project's name, which says the most.
-func shortProject(project string) string {
-	const width = 28
-	if name := []rune(project); len(name) > width {
-		return "…" + string(name[len(name)-width+1:])
-	}
-	return project
 }
 
 func (a *app) minute(t time.Time) string { return t.In(a.now().Location()).Format("2006-01-02 15:04") }

@@ -33,7 +33,7 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
 	turn := cmd.Flags().String("turn", "", "only this turn: its number, or its id")
-	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output")
+	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output, or the end if it failed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, q, err := openFiltered(a, cmd, (&sessionFilter{filter: f}).query)
 		if err != nil {

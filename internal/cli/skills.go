@@ -64,8 +64,9 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 			return printEach(a, all)
 		}
 		t := a.newTable("ID", "STATUS", "BY", "DATE", "PROJECT", "NAME")
+		projects := shortProjects(all, func(s skills.Skill) string { return s.Project })
 		for _, s := range all {
-			t.add(s.ID, string(s.Status), s.By, a.minute(s.At), shortProject(s.Project), s.Name)
+			t.add(s.ID, string(s.Status), s.By, a.minute(s.At), projects[s.Project], s.Name)
 		}
 		return t.flush()
 	}

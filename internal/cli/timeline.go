@@ -18,6 +18,9 @@ const (
 	shownLines = 12
 	shownBytes = 1500
 	shownFiles = 10
+	// Of a failed call's output, the last lines are printed.
+	failureLines = 4
+	failureWidth = 160
 )
 
 // A timelinePrinter prints a story for a person. Recorded text is always
@@ -210,6 +213,9 @@ func (p *timelinePrinter) call(s *sessions.Step, depth int, cwd string) {
 		subject += "  [" + text + "]"
 	}
 	switch why := cmp.Or(c.Veto.Reason, c.Output, s.Error); {
+	case sessions.FailsAtTheEnd(c.Class, s.Outcome) && !p.full:
+		last := textx.LastLines(cmp.Or(c.Output, s.Error), failureLines, failureWidth)
+		subject += textx.Labelled("\n  ", strings.Join(last, "\n  "))
 	case p.full:
 		subject += textx.Labelled("\n  ", strings.ReplaceAll(strings.TrimSpace(why), "\n", "\n  "))
 	case s.Outcome == envelope.Failed || s.Outcome == envelope.Denied:

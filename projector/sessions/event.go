@@ -121,7 +121,16 @@ func (e *event) setTool(t *envelope.Tool) {
 	if e.Outcome == "" && (t.Error != "" || exitedBadly) {
 		e.Outcome = envelope.Failed
 	}
+	if FailsAtTheEnd(e.Class, e.Outcome) {
+		e.ErrorMessage, e.Output = textx.Ending(t.Error, maxExcerpt), textx.Ending(t.Output, maxExcerpt)
+	}
 	e.ErrorLines = errorLines(t, e.Outcome)
+}
+
+// FailsAtTheEnd reports whether a call failed, and the end of its output is what says why.
+// A tool that edits gives its reason first, and then quotes the text that it was given.
+func FailsAtTheEnd(class taxonomy.Class, outcome envelope.Outcome) bool {
+	return outcome == envelope.Failed && class != taxonomy.ClassEdit && class != taxonomy.ClassWrite
 }
 
 func (e *event) isCall() bool { return e.Kind == taxonomy.ToolBefore || e.Kind == taxonomy.ToolAfter }

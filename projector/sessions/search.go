@@ -20,7 +20,9 @@ type Query struct {
 	Now time.Time
 
 	// Turns that these leave out have no effect on the scores of the rest.
-	Agent, Project string
+	Agent, Project, User string
+	// Platform is compared without regard to case.
+	Platform string
 	// Since and Until pick turns by their start, to the second.
 	Since, Until time.Time
 
@@ -36,6 +38,7 @@ type Hit struct {
 
 	Agent     string    `json:"agent"`
 	Project   string    `json:"project"`
+	User      string    `json:"user,omitempty"`
 	Title     string    `json:"title,omitempty"` // of the session
 	Turn      int       `json:"turn"`            // its Number
 	StartedAt time.Time `json:"started_at"`
@@ -143,7 +146,7 @@ type loadedTurn struct {
 
 func (t *loadedTurn) columns() []column {
 	return []column{
-		{"s.session_id", &t.SessionID}, {"s.agent", &t.Agent}, {"s.title", &t.Title},
+		{"s.session_id", &t.SessionID}, {"s.agent", &t.Agent}, {"s.user", &t.User}, {"s.title", &t.Title},
 		{"t.turn_id", &t.TurnID}, {"t.project", &t.Project}, {"t.number", &t.Turn}, {"t.started_at", &t.StartedAt},
 		{"t.prompt", &t.prompt}, {"t.messages", &t.messages}, {"t.response", &t.response},
 		{"t.commands", &t.commands}, {"t.errors", &t.errorLines}, {"t.files", &t.files},

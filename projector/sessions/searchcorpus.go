@@ -66,8 +66,10 @@ func loadCorpus(ctx context.Context, tx *sql.Tx, q Query) (*corpus, error) {
 	var lastID int
 	err := tx.QueryRowContext(ctx, `
 		SELECT CAST(group_concat(turns, '') AS BLOB), (SELECT ifnull(max(id), 0) FROM turns) FROM search_outlines
-		WHERE ?1 IN ('', project) AND (?2 = '' OR session IN (SELECT id FROM sessions WHERE agent = ?2))`,
-		q.Project, q.Agent).Scan(&outlines, &lastID)
+		WHERE ?1 IN ('', project) AND (?2 = '' OR session IN (SELECT id FROM sessions WHERE agent = ?2))
+		AND (?3 = '' OR session IN (SELECT id FROM sessions WHERE user = ?3))
+		AND (?4 = '' OR session IN (SELECT id FROM sessions WHERE platform = ?4 COLLATE nocase))`,
+		q.Project, q.Agent, q.User, q.Platform).Scan(&outlines, &lastID)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 13
+const version = 14
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable
