@@ -26,7 +26,7 @@ func goList(t *testing.T, args ...string) []string {
 func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 	for _, dependency := range goList(t, "-deps", "./cmd/hookledger-hook") {
 		heavy := func(name string) bool { return strings.Contains(dependency, name) }
-		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream", "/rpc", "/ahp"}, heavy) ||
+		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream", "/ahp", "/rpc", "/ahp"}, heavy) ||
 			slices.Contains([]string{"net", "net/url", "net/http", "os/user", "runtime/cgo"}, dependency) {
 			t.Errorf("hookledger-hook links %s", dependency)
 		}
@@ -41,7 +41,7 @@ var layers = [][]string{
 	{"."},
 	{"projector", "sinks/otlp"}, // otlp reads the hosts' traits
 	{"adapters"},
-	{"sinks"},
+	{"sinks", "internal/ahp/protocol"},
 	{"veto"},
 	{"normalize"},
 	{"schemas"},

@@ -2,8 +2,8 @@ package history
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -106,13 +107,13 @@ func (a *ahp) link(session *ahpChat, summary normalize.Value) {
 	if c := a.chat(uri); c != session && c.Turns == 0 {
 		a.Keep(uri)
 		c.HistoryEvent, c.started, c.Scope = session.HistoryEvent, session.started, uri
-		c.Cwd = cmp.Or(ahpFolder(summary), session.Cwd)
+		c.Cwd = cmp.Or(decodeAHP[protocol.Folders](summary).Folder(), session.Cwd)
 	}
 }
 
 // repeated reports whether the host has sent a turn's action before.
-func (a *ahp) repeated(turn, action string, seq int64) bool {
-	if action == "turnResume" { // the host may have restarted since, and its count with it
+func (a *ahp) repeated(turn string, action protocol.ActionType, seq int64) bool {
+	if action == protocol.ChatTurnResume { // the host may have restarted since, and its count with it
 		resumption := turn + " " + strconv.FormatInt(seq, 10)
 		if a.sequence[resumption] == 0 {
 			a.sequence[resumption], a.sequence[turn] = seq, 0
@@ -127,46 +128,49 @@ func (a *ahp) repeated(turn, action string, seq int64) bool {
 
 func (a *ahp) action(name string, params normalize.Value) {
 	family, name, _ := strings.Cut(name, "/")
-	action := params.Get("action")
 	if family == "root" {
-		a.root(name, params)
+		a.root("root/"+name, params)
 	}
 	if family != "session" && family != "chat" || params.Get("rejectionReason").Exists() {
 		return
 	}
+	action := params.Get("action")
 	channel := cmp.Or(action.Get("session").String(), params.Get("channel").String())
 	turn, seq := action.Get("turnId").String(), params.Get("serverSeq").Count()
-	if turn != "" && seq > 0 && a.repeated(channel+" "+turn, name, seq) {
+	// Before version 0.4, a turn's actions were a session's.
+	asChat, asSession := protocol.ActionType("chat/"+name), protocol.ActionType("session/"+name)
+	if turn != "" && seq > 0 && a.repeated(channel+" "+turn, asChat, seq) {
 		return
 	}
 	c := a.chat(channel)
-	switch name {
-	case "ready":
+	switch {
+	case asSession == protocol.SessionReady:
 		c.announce(time.Time{}, "")
-	case "creationFailed":
+	case asSession == protocol.SessionCreationFailed:
 		c.Emit(taxonomy.Error, name, c.now, envelope.Data{Error: ahpError(action)})
-	case "chatAdded":
+	case asSession == protocol.SessionChatAdded:
 		a.link(c, action.Get("summary"))
-	case "turnsLoaded":
+	case asChat == protocol.ChatTurnsLoaded:
 		a.turns(channel, action.Get("turns").Elements())
-	default:
-		c.action(name, turn, action)
+	case turn != "" && asChat != protocol.ChatTruncated:
+		c.action(asChat, turn, action)
 	}
 	if c.now.After(a.clock) {
 		a.clock = c.now
 	}
 }
 
-func (a *ahp) root(name string, params normalize.Value) {
-	switch summary := params.Get("summary"); name {
-	case "sessionAdded":
-		uri := summary.Get("resource").String()
-		a.Keep(uri)
-		c := a.chat(uri)
-		c.Routing.Platform, c.Cwd, c.now = summary.Get("provider").String(), ahpFolder(summary), summary.Get("createdAt").Time()
-		c.ParentSessionID = summary.Get(ahpExtra + ".parent_session_id").String()
-		c.announce(c.now, summary.Get("title").String())
-	case "sessionRemoved":
+func (a *ahp) root(method string, params normalize.Value) {
+	switch method {
+	case protocol.MethodSessionAdded:
+		summary := decodeAHP[protocol.SessionSummary](params.Get("summary"))
+		extra, _ := summary.Meta.Extra()
+		a.Keep(summary.Resource)
+		c := a.chat(summary.Resource)
+		c.Routing.Platform, c.Cwd, c.ParentSessionID = summary.Provider, summary.Folder(), extra.Parent
+		c.now = params.Get("summary.createdAt").Time() // a number in early versions
+		c.announce(c.now, summary.Title)
+	case protocol.MethodSessionRemoved:
 		a.chat(params.Get("session").String()).Emit(taxonomy.SessionEnd, "end", a.clock, envelope.Data{})
 	}
 }
@@ -174,31 +178,17 @@ func (a *ahp) root(name string, params normalize.Value) {
 // chat returns a channel's chat, which is a session of its own until one claims it.
 func (a *ahp) chat(uri string) *ahpChat {
 	if a.chats[uri] == nil {
-		id := uri
-		if _, path, found := strings.Cut(uri, ":/"); found {
-			id = strings.TrimPrefix(path, "/")
-			if plain, err := url.PathUnescape(id); err == nil {
-				id = plain
-			}
-		}
-		a.chats[uri] = &ahpChat{Thread: transcript.NewThread(a.Reading, id), names: map[string]string{}, done: map[string]bool{}}
+		_, id := protocol.SplitURI(uri)
+		a.chats[uri] = &ahpChat{Thread: transcript.NewThread(a.Reading, id), turn: new(protocol.Turn), done: map[string]bool{}}
 		a.chats[uri].Routing.Platform = ""
 	}
 	return a.chats[uri]
 }
 
-func ahpFolder(summary normalize.Value) string {
-	return filePath(summary.Get("workingDirectories.0", "workingDirectory").String())
-}
-
-// filePath returns the path in a file: URI, and anything else as it is.
-func filePath(uri string) string {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" {
-		return uri
-	}
-	if len(u.Path) > 2 && u.Path[2] == ':' { // /C:/work
-		return strings.ReplaceAll(u.Path[1:], "/", `\`)
-	}
-	return u.Path
+// decodeAHP reads a value as one of the protocol's types. A recording may be of any
+// version, so a field of another shape is left empty.
+func decodeAHP[T any](v normalize.Value) *T {
+	decoded := new(T)
+	_ = json.Unmarshal([]byte(v.JSON()), decoded)
+	return decoded
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,27 +10,23 @@ import (
 	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// ahpExtra is where "hookledger export" puts what the protocol has no field for.
-const ahpExtra = "_meta.hookledger"
-
-// An ahpChat joins the actions on one channel into turns.
+// An ahpChat turns the actions on one channel into events. The protocol's reducer
+// joins them into a turn. What versions and hosts spell in several ways, such as a
+// time, an error or a call's arguments, is read from the record itself.
 type ahpChat struct {
 	*transcript.Thread
 	started bool
-	now     time.Time // when the turn began: its actions have no times
-	parts   []ahpPart
-	names   map[string]string // of the tools that calls use
+	now     time.Time      // when the turn began: its actions have no times
+	turn    *protocol.Turn // the latest, which keeps its parts if it is resumed
 	done    map[string]bool
-	extra   normalize.Value // of the current action
-}
 
-type ahpPart struct {
-	id   string
-	text *strings.Builder
+	// extra is what an export added to the current action, if exported says that it is one's.
+	extra    protocol.Extra
+	exported bool
 }
 
 func (c *ahpChat) announce(at time.Time, title string) {
@@ -41,89 +36,100 @@ func (c *ahpChat) announce(at time.Time, title string) {
 	c.started = true
 }
 
-func (c *ahpChat) action(name, turn string, action normalize.Value) {
-	if turn == "" || name == "truncated" {
-		return
-	}
-	if name == "turnStarted" {
-		c.startTurn(turn, action)
+func (c *ahpChat) action(kind protocol.ActionType, turn string, record normalize.Value) {
+	if kind == protocol.ChatTurnStarted {
+		c.startTurn(turn, record)
 	} else if turn != c.TurnID { // the recording began in the middle of it
 		c.newTurn(turn)
 	}
-	c.extra = action.Get(ahpExtra)
-	c.SubagentID = c.extra.Get("subagent_id").String()
-	defer func() { c.extra, c.SubagentID = normalize.Value{}, "" }()
-	switch call := action.Get("toolCallId").String(); name {
-	case "responsePart":
-		if part := action.Get("part"); part.Get("kind").String() == "markdown" {
-			c.write(part.Get("id").String(), part.Get("content").String())
+	action := decodeAHP[protocol.Action](record)
+	action.Type = kind
+	action.ToolCallID = record.Get("toolCallId").String() // some hosts number their calls
+	c.extra, c.exported = action.Meta.Extra()
+	c.SubagentID = c.extra.Subagent
+	defer func() { c.extra, c.exported, c.SubagentID = protocol.Extra{}, false, "" }()
+	c.reduce(action)
+
+	switch kind {
+	case protocol.ChatUsage:
+		c.count(record.Get("usage"))
+	case protocol.ChatToolCallReady:
+		c.ready(action.ToolCallID, record)
+	case protocol.ChatToolCallConfirmed:
+		if !record.Get("approved").Bool() {
+			c.refuse(action.ToolCallID, record)
 		}
-	case "delta":
-		if id, text := action.Get("partId").String(), action.Get("content").String(); c.extra.Exists() {
-			c.Say(id, c.at(), text, false) // a whole message
-		} else {
-			c.write(id, text)
-		}
-	case "usage":
-		c.count(action.Get("usage"))
-	case "toolCallStart":
-		c.names[call] = action.Get("toolName").String()
-	case "toolCallReady":
-		c.ready(call, action)
-	case "toolCallConfirmed":
-		if !action.Get("approved").Bool() {
-			c.refuse(call, action)
-		}
-	case "toolCallComplete":
-		c.complete(call, action.Get("result"))
-	case "turnResume":
+	case protocol.ChatToolCallComplete:
+		c.complete(action.ToolCallID, record.Get("result"))
+	case protocol.ChatTurnResume:
 		c.Open = true
-	case "turnComplete":
-		c.close(action, envelope.OK, envelope.Error{})
-	case "turnCancelled":
-		if !c.extra.Get("unfinished").Bool() {
-			c.close(action, envelope.Cancelled, envelope.Error{})
+	case protocol.ChatTurnComplete:
+		c.close(record, envelope.OK, envelope.Error{})
+	case protocol.ChatTurnCancelled:
+		if !c.extra.Unfinished {
+			c.close(record, envelope.Cancelled, envelope.Error{})
 		}
-	case "error":
-		c.close(action, envelope.Failed, ahpError(action))
+	case protocol.ChatError:
+		c.close(record, envelope.Failed, ahpError(record))
 	}
 }
 
+func (c *ahpChat) reduce(action *protocol.Action) {
+	isDelta := action.Type == protocol.ChatDelta && action.Content != nil
+	if isDelta && c.exported { // a whole message, with a time of its own
+		c.Say(action.PartID, c.at(), action.Content.Text, false)
+		return
+	}
+	if isDelta && c.turn.Part(action.PartID) == nil { // it began before the recording did
+		missed := &protocol.Part{Kind: protocol.PartMarkdown, ID: action.PartID, Content: protocol.Plain("")}
+		c.turn.Apply(&protocol.Action{Type: protocol.ChatResponsePart, Part: missed})
+	}
+	c.turn.Apply(action)
+}
+
 // at returns the time of the current action, as well as it is known.
-func (c *ahpChat) at() time.Time { return cmp.Or(c.extra.Get("at").Time(), c.now) }
+func (c *ahpChat) at() time.Time {
+	at, err := time.Parse(time.RFC3339, c.extra.At)
+	if err != nil {
+		return c.now
+	}
+	return at
+}
 
 // wholeTurn reads a turn as a snapshot has it.
 func (c *ahpChat) wholeTurn(turn normalize.Value) {
 	c.startTurn(turn.Get("id").String(), turn)
 	failure := ahpError(turn)
-	for part := range turn.Get("responseParts").Elements() {
-		switch call := part.Get("toolCall"); part.Get("kind").String() {
-		case "markdown":
-			c.write(part.Get("id").String(), part.Get("content").String())
-		case "error":
-			failure = ahpError(part)
-		case "toolCall":
-			id, status := call.Get("toolCallId").String(), call.Get("status").String()
-			c.names[id] = call.Get("toolName").String()
-			if status != "streaming" {
-				c.ready(id, call)
-			}
-			switch status {
-			case "completed":
-				c.complete(id, call)
-			case "cancelled":
-				c.refuse(id, call)
-			}
+	for record := range turn.Get("responseParts").Elements() {
+		part := decodeAHP[protocol.Part](record)
+		c.turn.Parts = append(c.turn.Parts, *part)
+		if part.Kind == protocol.PartError {
+			failure = ahpError(record)
+		} else if part.Kind == protocol.PartToolCall && part.ToolCall != nil {
+			part.ToolCall.ID = record.Get("toolCall.toolCallId").String()
+			c.wholeCall(part.ToolCall, record.Get("toolCall"))
 		}
 	}
 	c.count(turn.Get("usage"))
-	switch turn.Get("state").String() {
-	case "complete":
+	switch protocol.TurnState(turn.Get("state").String()) {
+	case protocol.TurnComplete:
 		c.close(turn, envelope.OK, envelope.Error{})
-	case "cancelled":
+	case protocol.TurnCancelled:
 		c.close(turn, envelope.Cancelled, envelope.Error{})
-	case "error":
+	case protocol.TurnError:
 		c.close(turn, envelope.Failed, failure)
+	}
+}
+
+func (c *ahpChat) wholeCall(call *protocol.ToolCall, record normalize.Value) {
+	if call.Status != protocol.CallStreaming {
+		c.ready(call.ID, record)
+	}
+	switch call.Status {
+	case protocol.CallCompleted:
+		c.complete(call.ID, record)
+	case protocol.CallCancelled:
+		c.refuse(call.ID, record)
 	}
 }
 
@@ -132,7 +138,7 @@ func (c *ahpChat) startTurn(id string, v normalize.Value) {
 	c.newTurn(id)
 	c.now, c.Routing.Model = v.Get("startedAt").Time(), cmp.Or(message.Get("model.id", "model").String(), c.Routing.Model)
 	c.announce(c.now, "")
-	if message.Get("origin.kind").String() != "systemNotification" {
+	if message.Get("origin.kind").String() != protocol.FromSystem {
 		c.Ask(id, c.now, message.Text())
 	}
 }
@@ -140,25 +146,17 @@ func (c *ahpChat) startTurn(id string, v normalize.Value) {
 func (c *ahpChat) newTurn(id string) {
 	c.Say(c.TurnID, c.now, c.text(), false) // of a turn that never ended
 	c.Begin(id)
-	c.parts = nil
-	clear(c.names)
+	c.turn = &protocol.Turn{ID: id}
 	clear(c.done)
 }
 
-func (c *ahpChat) write(part, text string) {
-	i := slices.IndexFunc(c.parts, func(p ahpPart) bool { return p.id == part })
-	if i < 0 {
-		i, c.parts = len(c.parts), append(c.parts, ahpPart{part, new(strings.Builder)})
-	}
-	c.parts[i].text.WriteString(text)
-}
-
-// text joins the parts of an open turn. One that is resumed keeps those that it had.
+// text joins the Markdown parts of an open turn.
 func (c *ahpChat) text() string {
 	var texts []string
-	for _, part := range c.parts {
-		if part.text.Len() > 0 && c.Open {
-			texts = append(texts, part.text.String())
+	for _, part := range c.turn.Parts {
+		text := part.Content.String()
+		if part.Kind == protocol.PartMarkdown && text != "" && c.Open {
+			texts = append(texts, text)
 		}
 	}
 	return strings.Join(texts, "\n\n")
@@ -168,11 +166,14 @@ func (c *ahpChat) text() string {
 func (c *ahpChat) count(usage normalize.Value) {
 	c.Routing.Model = cmp.Or(usage.Get("model").String(), c.Routing.Model)
 	tokens := common.Usage(usage)
-	tokens.CacheWriteTokens += c.extra.Get("cache_write_tokens").Count()
+	tokens.CacheWriteTokens += max(c.extra.CacheWriteTokens, 0)
 	tokens.Summed = true
 	// The sum no longer tells the rates of its requests, so an export's cost stands if it is whole.
-	if c.extra.Get("unpriced_tokens").Count() == 0 {
-		tokens.CostUSD = cmp.Or(common.Dollars(c.extra.Get("cost_usd")), tokens.CostUSD)
+	cost, unpriced := c.extra.CostUSD, c.extra.UnpricedTokens
+	isCost := cost != nil && *cost > 0 && *cost <= envelope.MaxCostUSD
+	isWhole := unpriced == nil || *unpriced <= 0
+	if isCost && isWhole {
+		tokens.CostUSD = *cost
 	}
 	c.CountUsage(strconv.Itoa(c.Ends), c.now, tokens)
 }
@@ -182,8 +183,12 @@ func (c *ahpChat) ready(id string, v normalize.Value) {
 	if _, called := c.Calls[id]; called || c.done[id] {
 		return
 	}
-	tool := adapters.Tool(c.names[id], id, v.Get("toolInput"))
-	if class := taxonomy.Class(c.extra.Get("class").String()); class != "" && class != tool.Class {
+	var name string
+	if call := c.turn.Call(id); call != nil {
+		name = call.ToolName
+	}
+	tool := adapters.Tool(name, id, v.Get("toolInput"))
+	if class := c.extra.Class; class != "" && class != tool.Class {
 		tool = envelope.Tool{Name: tool.Name, Class: class, CallID: id, Input: tool.Input} // its name misleads
 	}
 	subagent := c.SubagentID
@@ -198,12 +203,10 @@ func (c *ahpChat) finishCall(id string, fill func(*envelope.Tool)) {
 	if !c.done[id] {
 		c.Result(id, "", c.at(), func(t *envelope.Tool) {
 			fill(t)
-			if c.extra.Exists() {
-				t.Outcome, t.DurationMS = envelope.Outcome(c.extra.Get("outcome").String()), c.extra.Get("duration_ms").Count()
+			if c.exported {
+				t.Outcome, t.DurationMS = c.extra.Outcome, max(c.extra.DurationMS, 0)
 			}
-			if code, ok := c.extra.Get("exit_code").Int(); ok {
-				t.ExitCode = &code
-			}
+			t.ExitCode = cmp.Or(c.extra.ExitCode, t.ExitCode)
 		})
 	}
 	c.done[id] = true

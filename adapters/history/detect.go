@@ -13,8 +13,8 @@ import (
 	"github.com/hookledger/hookledger/normalize"
 )
 
-// protocol stands among the hosts for the Agent Host Protocol, which any of them may speak.
-var protocol = &adapters.Adapter{Name: AHP, History: &adapters.History{Recognize: isAHP, NewParser: newAHP}}
+// ahpAdapter stands among the hosts for the Agent Host Protocol, which any of them may speak.
+var ahpAdapter = &adapters.Adapter{Name: AHP, History: &adapters.History{Recognize: isAHP, NewParser: newAHP}}
 
 // detectRecords is how many records are tried before an input counts as unknown.
 const detectRecords = 512
@@ -22,7 +22,7 @@ const detectRecords = 512
 // detect returns the host that wrote an input, by the first record that only
 // its format can hold. The agent may be empty.
 func (m Machine) detect(in io.Reader, name, agent string) (*adapters.Adapter, error) {
-	hosts := append(adapters.Registry{protocol}, m.hosts()...)
+	hosts := append(adapters.Registry{ahpAdapter}, m.hosts()...)
 	var writers adapters.Registry
 	tried := 0
 	for record := range decodeAll(in) {

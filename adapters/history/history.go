@@ -18,6 +18,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/transcript"
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -115,7 +116,7 @@ func (t *Transcript) Events(ctx context.Context, from Position) iter.Seq2[*Event
 // records that the reader does not know.
 func (t *Transcript) Read(ctx context.Context, from Position, unknown *UnknownKinds) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
-		r := &adapters.Reading{Agent: t.Agent, FilePath: filePath}
+		r := &adapters.Reading{Agent: t.Agent, FilePath: protocol.FilePath}
 		r.Yield = func(e *Event, err error) bool {
 			e.Replayed = e.Replayed && e.Kind != taxonomy.SessionStart
 			if e.Kind == taxonomy.TurnUsage && t.format.ForksKeepIDs {
