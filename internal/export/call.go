@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
 const subjectWidth = 80
@@ -76,7 +77,7 @@ func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 		what = "↳ " + what
 	}
 	var size, outcome, exit string
-	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == Written
+	wroteWhole := len(diff.Files) == 1 && diff.Files[0].Change == edits.Written
 	switch {
 	case wroteWhole && !builtin.TraitsOf(d.session.Agent).TellsOverwrites: // so what it removed is not known
 		size = fmt.Sprintf("+%d", diff.Added)
@@ -100,7 +101,7 @@ func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 
 func (d *document) diff(diff *Diff) (blocks []string) {
 	for _, f := range diff.Files {
-		if len(diff.Files) > 1 || f.Change != Edited || f.From != "" {
+		if len(diff.Files) > 1 || f.Change != edits.Edited || f.From != "" {
 			moved := textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))
 			blocks = append(blocks, textx.Join(" ", d.code(d.relative(f.Path), 200), string(f.Change), moved))
 		}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,7 +101,7 @@ func FuzzOf(f *testing.F) {
 				}
 			}
 		}
-		growth := strings.Count(wholeLines(updated), "\n") - strings.Count(wholeLines(old), "\n")
+		growth := len(slices.Collect(strings.Lines(updated))) - len(slices.Collect(strings.Lines(old)))
 		if patch == "" && d.Added-d.Removed != growth {
 			t.Fatalf("+%d -%d, but the text grew by %d lines", d.Added, d.Removed, growth)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -211,7 +212,7 @@ func (tr *transcript) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
-	return &entry{*step, &t, WithOverwrite(t, events[c.ResultKey], tr.Ledger)}
+	return &entry{*step, &t, edits.WithOverwrite(t, events[c.ResultKey], tr.Ledger)}
 }
 
 // answered reports whether anything is known of how a call ended.

@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -322,7 +323,7 @@ func (b *builder) addDiffs() error {
 
 // diffOf returns what a step changed, or tried to. Its result may be nil.
 func (r *request) diffOf(step *sessions.Step, call, result *envelope.HookEventEnvelope, lines int) export.Diff {
-	d := export.DiffOf(export.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
+	d := export.DiffOf(edits.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
 	if step.Call != nil && !step.Call.Changed {
 		d.MarkNotApplied()
 	}

@@ -26,6 +26,7 @@ type buffer struct {
 	count, batches int
 	// notInDaily are the ids of the sessions that the daily table lacks until finish.
 	notInDaily map[string]bool
+	facts      factReader
 }
 
 func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
@@ -38,7 +39,11 @@ func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
 		if b.events[key] == nil {
 			b.sessions = append(b.sessions, key)
 		}
-		b.events[key] = append(b.events[key], newEvent(e))
+		added := newEvent(e)
+		if added.isCall() {
+			b.facts.describe(added, e)
+		}
+		b.events[key] = append(b.events[key], added)
 		b.count++
 	}
 	b.batches++

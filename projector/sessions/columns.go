@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -14,7 +15,7 @@ import (
 type column struct {
 	name string
 	// field is a *string, *int, *int64, **int64, *bool, *time.Time (stored as Unix
-	// milliseconds) or *[]string (stored as a JSON array).
+	// milliseconds), *[]byte or *[]string (stored as a JSON array).
 	field any
 }
 
@@ -39,6 +40,8 @@ func (c *column) value() any {
 		if !field.IsZero() {
 			return field.UnixMilli()
 		}
+	case *[]byte:
+		return *field
 	case *[]string:
 		if len(*field) > 0 {
 			array, _ := json.Marshal(*field) // strings always can be
@@ -70,6 +73,10 @@ func (c *column) Scan(value any) error {
 		*field = number != 0
 	case *time.Time:
 		*field = fromMillis(number)
+	case *[]byte:
+		var blob []byte
+		blob, fits = value.([]byte)
+		*field = bytes.Clone(blob)
 	case *[]string:
 		fits = json.Unmarshal([]byte(text), field) == nil
 	}

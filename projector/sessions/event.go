@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/projector/sessions/prices"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -57,6 +58,13 @@ type event struct {
 	ExitCode               sql.NullInt64 // no pointer, as gob would drop one to 0
 	DurationMS             int64
 	Veto                   envelope.Veto
+
+	// A factReader sets these.
+	Facts        callFacts
+	Dir          string // where a command that has edits runs
+	Git          edits.GitOutput
+	SwitchedTo   []string
+	WriteRefused bool
 
 	Tier         string
 	PromptLength int64

@@ -39,6 +39,19 @@ const (
 	subagentDenials = `(SELECT coalesce(sum(denied_calls), 0) FROM sessions WHERE id IN (` + familyOf + `) AND id != s.id)`
 )
 
+// familyNamed is familyOf a session, given its ID and Agent.
+const familyNamed = `SELECT m.id FROM sessions s CROSS JOIN sessions m ON m.id IN (` + familyOf + `) WHERE s.session_id = ? AND s.agent = ?`
+
+// withAncestors selects the sessions whose ids a query gives, and all that have one of them in their family.
+func withAncestors(ids string) string {
+	return `WITH RECURSIVE line (id) AS (` + ids + `
+		UNION SELECT p.id FROM line CROSS JOIN sessions c ON c.id = line.id CROSS JOIN sessions p
+			ON p.session_id = c.parent AND p.agent = c.agent
+		UNION SELECT p.id FROM line CROSS JOIN sessions c ON c.id = line.id AND c.parent IS NULL
+			CROSS JOIN subagents l ON l.subagent_id = c.session_id CROSS JOIN sessions p ON p.id = l.session AND p.agent = c.agent
+	) SELECT id FROM line`
+}
+
 // childrenOf selects the session_id of each subagent of a session, whose own it takes twice.
 const childrenOf = `SELECT session_id FROM sessions WHERE parent = ? UNION
 	SELECT subagent_id FROM sessions p CROSS JOIN subagents ON session = p.id WHERE p.session_id = ?`

@@ -14,10 +14,14 @@ CREATE TABLE files (
 	session INTEGER, path TEXT, in_project TEXT,
 	reads INTEGER, changes INTEGER, -- how many calls did each
 	PRIMARY KEY (session, path, in_project)
+) WITHOUT ROWID;
+CREATE TABLE file_names (
+	name TEXT, session INTEGER, -- each part of each path in files, and perhaps of paths that once were
+	PRIMARY KEY (name, session)
 ) WITHOUT ROWID;`
 
 // A File is one that a session's tool calls read or changed. A call that was
-// denied or failed did neither. What a shell command does to files is not known.
+// denied or failed did neither. Of a shell command, only its Edits are known.
 type File struct {
 	// Path has forward slashes, and is absolute if the call's folder is known.
 	Path string `json:"path"`
@@ -35,22 +39,18 @@ func (u *update) writeFiles(before, after *replay) {
 	differences := map[filePath]uses{}
 	count := func(calls []*call, sign int) {
 		for _, c := range calls {
-			if !c.succeeded() {
-				continue
+			read, changed := c.usedFiles()
+			for _, file := range read {
+				differences[file] = uses{differences[file].reads + sign, differences[file].changes}
 			}
-			for _, file := range c.Files {
-				difference := differences[file]
-				if c.Call.writes() {
-					difference.changes += sign
-				} else {
-					difference.reads += sign
-				}
-				differences[file] = difference
+			for _, file := range changed {
+				differences[file] = uses{differences[file].reads, differences[file].changes + sign}
 			}
 		}
 	}
 	count(before.calls, -1)
 	count(after.calls, 1)
+	parts := map[string]bool{}
 	for file, difference := range differences {
 		if difference == (uses{}) {
 			continue
@@ -61,7 +61,29 @@ func (u *update) writeFiles(before, after *replay) {
 		if difference.reads+difference.changes < 0 {
 			u.exec(`DELETE FROM files WHERE session = ? AND path = ? AND reads + changes = 0`, u.session, file.Path)
 		}
+		for part := range strings.SplitSeq(file.Path, "/") {
+			parts[part] = true
+		}
 	}
+	for part := range parts {
+		u.exec(`INSERT OR IGNORE INTO file_names VALUES (?, ?)`, part, u.session)
+	}
+}
+
+// usedFiles returns the files that the call read, and those that it changed.
+func (c *call) usedFiles() (read, changed []filePath) {
+	switch {
+	case !c.Call.writes() && len(c.Effects.Edits) > 0:
+		for _, edit := range c.appliedEdits() {
+			changed = append(changed, filePath{edit.Path, edit.InProject})
+		}
+		return nil, changed
+	case !c.succeeded():
+		return nil, nil
+	case c.Call.writes():
+		return nil, c.Files
+	}
+	return c.Files, nil
 }
 
 // locate works on text alone: the event may come from another system.

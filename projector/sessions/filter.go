@@ -31,6 +31,9 @@ type Filter struct {
 	// that it is found in other checkouts too.
 	FileProject, FileInProject string
 
+	// Branch picks the sessions that worked on a branch at any time.
+	Branch string
+
 	// After picks the sessions that List puts after this one, of which only ID,
 	// Agent and ActiveAt count. Unlike an offset, it costs nothing on a late page.
 	After *Session
@@ -85,6 +88,7 @@ func (f *Filter) where() condition {
 	c.andIfSet(`s.user = ?`, f.User)
 	c.andIfSet(`s.platform = ? COLLATE nocase`, f.Platform)
 	c.andIfSet(`EXISTS (SELECT 1 FROM json_each(s.models) WHERE value = ? COLLATE nocase)`, f.Model)
+	c.andIfSet(`EXISTS (SELECT 1 FROM json_each(s.branches) WHERE value = ?)`, f.Branch)
 	if !f.Since.IsZero() {
 		c.and(`s.active_at >= ?`, f.Since.UnixMilli())
 	}
@@ -122,6 +126,9 @@ func (f *Filter) addFileCondition(c *condition) {
 		matches += ` OR instr(in_project || '/', ?) = 1 AND coalesce(s.project, '') = ?`
 		args = append(args, f.FileInProject+"/", f.FileProject)
 	}
+	if name != "/" { // the index gives the sessions that can match
+		c.and(`s.id IN (`+withAncestors(`SELECT session FROM file_names WHERE name IN (?, ?)`)+`)`, path.Base(name), path.Base(f.FileInProject))
+	}
 	c.and(`EXISTS (SELECT 1 FROM files WHERE session IN (`+familyOf+`) AND (`+matches+`))`, args...)
 }
 
@@ -131,6 +138,8 @@ func (f *Filter) index() string {
 	switch {
 	case f.ID != "" || f.Parent != "":
 		return ` INDEXED BY sessions_by_id`
+	case f.File != "":
+		return ` NOT INDEXED` // which leaves the ids
 	case f.Project != "":
 		return ` INDEXED BY sessions_by_project`
 	}

@@ -18,7 +18,7 @@ CREATE TABLE sessions (
 	project TEXT, cwd TEXT, branch TEXT, user TEXT, machine TEXT, platform TEXT, source TEXT, profile TEXT, sender TEXT,
 	headless INTEGER, model TEXT, models TEXT, first_model TEXT AS (models ->> 0),
 	resumes INTEGER, events INTEGER, steps INTEGER, turns INTEGER, ` + countsColumns + `,
-	title TEXT, transcript TEXT
+	title TEXT, transcript TEXT, branches TEXT
 );
 CREATE UNIQUE INDEX sessions_by_id ON sessions (session_id, agent);
 CREATE INDEX sessions_by_parent ON sessions (parent, agent) WHERE parent NOT NULL;
@@ -43,10 +43,11 @@ func (s *Session) columns() []column {
 	}, s.Counts.columns()...)
 }
 
-// A sessionRow is a Session with what only the statistics need.
+// A sessionRow is a Session with what only the statistics and filters need.
 type sessionRow struct {
 	Session
 	FirstEventAt time.Time
+	Branches     []string // all that it worked on
 }
 
 func (s *Session) listed() bool {
@@ -63,7 +64,8 @@ func (s *Session) firstModel() string {
 
 func (u *update) writeSession(s *sessionRow) {
 	listed := s.listed()
-	u.replace("sessions", []column{{"id", &u.session}, {"listed", &listed}, {"first_event_at", &s.FirstEventAt}}, s.columns())
+	more := []column{{"id", &u.session}, {"listed", &listed}, {"first_event_at", &s.FirstEventAt}, {"branches", &s.Branches}}
+	u.replace("sessions", more, s.columns())
 }
 
 const newestFirst = ` ORDER BY s.active_at DESC, s.agent, s.session_id`

@@ -103,6 +103,7 @@ func (r *replay) describeSession(e *event) {
 	if e.Model != "" && len(s.Models) < maxModels && !slices.Contains(s.Models, e.Model) {
 		s.Models = append(s.Models, e.Model)
 	}
+	r.addBranch(e.Branch)
 	if e.isCall() && builtin.TraitsOf(s.Agent).ParentInCalls {
 		setOnce(&s.Parent, e.Parent)
 	}

@@ -26,6 +26,7 @@ type call struct {
 	Files         []filePath
 	// Presumed says that it counts as carried out even without a result.
 	Presumed bool
+	Effects  effects `json:",omitzero"`
 }
 
 func (c *Call) answered() bool { return c.ResultKey != "" }
@@ -65,6 +66,7 @@ func (r *replay) beforeTool(e *event) {
 		return
 	}
 	c := r.beginCall(e)
+	r.noteEffects(c, e)
 	if e.Veto.Rule != "" {
 		c.Call.Veto = e.Veto
 	}
@@ -100,6 +102,7 @@ func (r *replay) afterTool(e *event) {
 		c.Call.ExitCode = new(e.ExitCode.Int64)
 	}
 	r.setOutcome(c, outcome, duration)
+	r.noteEffects(c, e)
 
 	t := r.numberedTurn(c.Turn)
 	t.addErrors(e.ErrorLines)
@@ -196,7 +199,8 @@ func (r *replay) beginCall(e *event) *call {
 	t := r.findOrBeginTurn(e)
 	c := &call{Step: r.nextStep(e, ToolCall, t), Stream: e.Stream, Group: r.CallGroup, ArgumentsHash: e.ArgumentsHash}
 	c.Call = &Call{Name: e.Tool, Class: e.Class, ID: e.CallID, Command: e.Command, Paths: e.Paths, Input: e.Input}
-	c.Presumed = !c.Call.writes() || !builtin.TraitsOf(r.Session.Agent).ExpectsResult(e.Stream.Via)
+	c.Effects.ResultDue = builtin.TraitsOf(r.Session.Agent).ExpectsResult(e.Stream.Via)
+	c.Presumed = !c.Call.writes() || !c.Effects.ResultDue
 	c.Call.Changed = c.Call.writes() && c.succeeded()
 	for _, path := range e.Paths {
 		c.Files = append(c.Files, locate(path, cmp.Or(e.Cwd, r.Session.Cwd), e.Worktree))

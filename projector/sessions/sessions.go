@@ -12,8 +12,8 @@
 // lists are JSON arrays, and a column named session holds an id of sessions.
 //
 // Replaying a session's events in their true order gives the plain rows of sessions,
-// turns, steps, calls, usage, files and subagents. Events come late and get revised,
-// so an update replays the session's end without and with the new events, and writes
+// turns, steps, calls, usage, files, edits, commits and subagents. Events come late and get
+// revised, so an update replays the session's end without and with the new events, and writes
 // the rows that differ. It starts from a checkpoint, and costs the same in a session
 // of any length.
 //
@@ -51,10 +51,11 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 14
+const version = 15
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
-	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable
+	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable +
+	editsTable + commitsTable
 
 // New returns the projector, with the built-in prices.
 func New() projector.Projector { return index{} }

@@ -35,6 +35,8 @@ func (w *writer) updateSession(key sessionKey, events []*event) {
 	u.writeCalls(before, after)
 	u.writeUsage(before, after)
 	u.writeFiles(before, after)
+	u.writeEdits(before, after)
+	u.writeCommits(before, after)
 	u.writeSubagents(before, after)
 	u.writeActivity(before, after)
 }

@@ -1,4 +1,4 @@
-package export
+package edits
 
 import (
 	"github.com/hookledger/hookledger/adapters"

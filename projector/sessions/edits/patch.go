@@ -1,4 +1,4 @@
-package export
+package edits
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 
 // patch reads a patch in either format. Models write these by hand, so it
 // takes what it can. Lines that come before any file's header belong to path.
-func (b *diffBuilder) patch(text, path string) {
+func (b *builder) patch(text, path string) {
 	lines := strings.Split(strings.Trim(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 	for _, line := range lines {
 		if strings.HasPrefix(line, "*** ") && strings.Contains(line, " File: ") {
@@ -20,21 +20,21 @@ func (b *diffBuilder) patch(text, path string) {
 }
 
 // body takes a line of a hunk, and returns its sort, or "" if it is none.
-func (b *diffBuilder) body(line string) DiffOp {
-	var op DiffOp
+func (b *builder) body(line string) Op {
+	var op Op
 	switch {
 	case line == "": // editors and models drop the space of an empty line
-		b.line(KeepLine, "")
-		return KeepLine
+		b.line(Keep, "")
+		return Keep
 	case strings.HasPrefix(line, "@@"):
-		b.line(HunkLine, strings.TrimSpace(line))
-		return HunkLine
+		b.line(Hunk, strings.TrimSpace(line))
+		return Hunk
 	case line[0] == '+':
-		op = AddLine
+		op = Add
 	case line[0] == '-':
-		op = RemoveLine
+		op = Remove
 	case line[0] == ' ':
-		op = KeepLine
+		op = Keep
 	default:
 		return ""
 	}
@@ -43,7 +43,7 @@ func (b *diffBuilder) body(line string) DiffOp {
 }
 
 // applyPatch reads the format that starts with "*** Begin Patch".
-func (b *diffBuilder) applyPatch(lines []string) {
+func (b *builder) applyPatch(lines []string) {
 	for _, line := range lines {
 		verb, path, _ := strings.Cut(line, ": ")
 		path = strings.TrimSpace(path)
@@ -64,7 +64,7 @@ func (b *diffBuilder) applyPatch(lines []string) {
 }
 
 // unified reads the format of diff -u and git diff.
-func (b *diffBuilder) unified(lines []string, path string) {
+func (b *builder) unified(lines []string, path string) {
 	var (
 		inHunk           bool
 		afterGitHeader   bool // a "diff --git" line has come, and its "---" has not
@@ -102,13 +102,13 @@ func (b *diffBuilder) unified(lines []string, path string) {
 			}
 			inHunk = true
 			switch b.body(line) {
-			case HunkLine:
+			case Hunk:
 				oldLeft, newLeft = hunkLength(line, " -"), hunkLength(line, " +")
-			case AddLine:
+			case Add:
 				newLeft--
-			case RemoveLine:
+			case Remove:
 				oldLeft--
-			case KeepLine:
+			case Keep:
 				oldLeft--
 				newLeft--
 			}
@@ -117,7 +117,7 @@ func (b *diffBuilder) unified(lines []string, path string) {
 }
 
 // name takes the paths of a file's header, in which "" stands for no file.
-func (f *FileDiff) name(from, to, callPath string) {
+func (f *File) name(from, to, callPath string) {
 	f.Path = sameFile(cmp.Or(to, from), callPath)
 	switch {
 	case from == "":
