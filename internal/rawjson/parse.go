@@ -139,7 +139,7 @@ func (p *parser) container(closer byte, depth int) error {
 
 func (p *parser) string() error {
 	for from := p.i + 1; ; from = p.i {
-		end := skipPlain(p.s, from)
+		end := skipWellSpelled(p.s, from)
 		if end == len(p.s) {
 			return ErrCutOff
 		}
@@ -164,6 +164,29 @@ func (p *parser) string() error {
 		p.i += size
 		if p.repair {
 			p.out = appendRune(p.out, r)
+		}
+	}
+}
+
+// skipWellSpelled returns the end of the run from i on, inside a string, that is
+// spelled as AppendQuote would spell it, \u escapes aside.
+func skipWellSpelled(s string, i int) int {
+	for {
+		i = skipPlain(s, i)
+		if i+1 < len(s) && s[i] == '\\' && isUsualEscape(s[i+1]) {
+			i += 2
+			continue
+		}
+		start := i
+		for i < len(s) && s[i] >= utf8.RuneSelf {
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if size == 1 || !isWrittenPlain(r) {
+				return i
+			}
+			i += size
+		}
+		if i == start {
+			return i
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rawjson
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -39,16 +40,19 @@ func Unquote(quoted string) string {
 	if i < 0 {
 		return s
 	}
-	var b strings.Builder
-	b.Grow(len(s))
+	text := make([]byte, 0, len(s))
 	for ; i >= 0; i = strings.IndexByte(s, '\\') {
+		text = append(text, s[:i]...)
+		if c := shortEscapes[s[i+1]]; c != 0 {
+			text = append(text, c)
+			s = s[i+2:]
+			continue
+		}
 		r, size := readEscape(s[i:])
-		b.WriteString(s[:i])
-		b.WriteRune(r)
+		text = utf8.AppendRune(text, r)
 		s = s[i+size:]
 	}
-	b.WriteString(s)
-	return b.String()
+	return View(append(text, s...))
 }
 
 // skipPlain returns the index of the first byte from i on that is not
@@ -64,8 +68,9 @@ func skipPlain(s string, i int) int {
 		control := w - ones*' '
 		quote := (w ^ ones*'"') - ones
 		backslash := (w ^ ones*'\\') - ones
-		if (aboveTilde|control|quote|backslash)&highs != 0 {
-			break
+		// A carry or a borrow can set a wrong bit only above a right one.
+		if found := (aboveTilde | control | quote | backslash) & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
 		}
 	}
 	for ; i < len(s); i++ {
@@ -88,10 +93,23 @@ func appendRune(dst []byte, r rune) []byte {
 		return append(dst, `\r`...)
 	case r == '\t':
 		return append(dst, `\t`...)
-	case r < ' ', r >= 0x7f && r <= 0x9f, r == '\u2028', r == '\u2029':
+	case r < ' ', r >= 0x7f && !isWrittenPlain(r):
 		return append(dst, '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
 	}
 	return utf8.AppendRune(dst, r)
+}
+
+// shortEscapes gives what a backslash and one more byte stand for, or 0.
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// isUsualEscape reports whether AppendQuote writes a backslash and c.
+func isUsualEscape(c byte) bool {
+	return c == 'n' || c == '"' || c == '\\' || c == 't' || c == 'r'
+}
+
+// isWrittenPlain reports whether AppendQuote writes a character that is not ASCII as it is.
+func isWrittenPlain(r rune) bool {
+	return r > 0x9f && r != '\u2028' && r != '\u2029'
 }
 
 // readEscape reads the escape at the start of s. Its size is 0 if there is none.
@@ -99,8 +117,8 @@ func readEscape(s string) (r rune, size int) {
 	if len(s) < 2 || s[0] != '\\' {
 		return 0, 0
 	}
-	if i := strings.IndexByte(`n"\tr/bf`, s[1]); i >= 0 {
-		return rune("\n\"\\\t\r/\b\f"[i]), 2
+	if c := shortEscapes[s[1]]; c != 0 {
+		return rune(c), 2
 	}
 	r = readCodeUnit(s)
 	if r < 0 {
