@@ -40,7 +40,7 @@ func (s *Settings) keep(e *envelope.HookEventEnvelope, former []string, dirs ...
 
 // touchesExcluded reports whether an event names an excluded path.
 func (s *Settings) touchesExcluded(e *envelope.HookEventEnvelope) bool {
-	for path := range s.namedPaths(e) {
+	for path := range s.namedPaths(e, nil) {
 		if s.matchesAny(s.Capture.ExcludePaths, path) {
 			return true
 		}

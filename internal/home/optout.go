@@ -35,7 +35,8 @@ type folder struct {
 	optOut string
 	// inMain is the same path in the main checkout, if this one is in a linked
 	// worktree. A file there covers this path too, committed or not.
-	inMain string
+	inMain  string
+	listing listing
 }
 
 // At returns the file of a place's checkout, or of its folder if it is in none.
@@ -107,6 +108,7 @@ func (r *Repos) folder(path string, kind pathKind) *folder {
 	if f.isDir {
 		r.read(path, f)
 	}
+	f.listing.dirs = [...]string{path, f.inMain}
 	if f.inMain != "" && f.optOut == "" {
 		f.optOut = r.folder(f.inMain, kind).optOut
 	}
@@ -157,7 +159,8 @@ func (s *Settings) optsOut(lookUp folderLookup, e *envelope.HookEventEnvelope, d
 			return true
 		}
 	}
-	for path := range s.namedPaths(e) {
+	here := lookUp(callDir(e), isFolder)
+	for path := range s.namedPaths(e, here.listing.lacks) {
 		if lookUp(path, mayBeFolder).optOut != "" {
 			return true
 		}

@@ -14,8 +14,9 @@ import (
 const maxPathBytes = 4096
 
 // namedPaths yields what may be a path in an event: the values of keys that are
-// called like one, and then each word of a command.
-func (s *Settings) namedPaths(e *envelope.HookEventEnvelope) iter.Seq[string] {
+// called like one, and then each word of a command. It passes over the relative
+// paths that isIrrelevant, which may be nil, picks.
+func (s *Settings) namedPaths(e *envelope.HookEventEnvelope, isIrrelevant func(relative string) bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		dir := callDir(e)
 		give := func(path string) bool {
@@ -23,10 +24,13 @@ func (s *Settings) namedPaths(e *envelope.HookEventEnvelope) iter.Seq[string] {
 			if path == "" || len(path) >= maxPathBytes {
 				return true
 			}
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(dir, path)
+			if filepath.IsAbs(path) {
+				return yield(path)
 			}
-			return yield(path)
+			if isIrrelevant != nil && isIrrelevant(path) {
+				return true
+			}
+			return yield(filepath.Join(dir, path))
 		}
 		tool := &e.Data.Tool
 		paths := slices.Concat(tool.Paths, pathValues(tool.Input))
@@ -56,7 +60,13 @@ func homeAsTilde(command string) string {
 	return strings.NewReplacer(`"$HOME"`, "~", `"${HOME}"`, "~", "${HOME}", "~", "$HOME", "~").Replace(command)
 }
 
-func separatesWords(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=<>|&;()`, r) }
+func separatesWords(r rune) bool {
+	switch r {
+	case '"', '\'', '=', '<', '>', '|', '&', ';', '(', ')':
+		return true
+	}
+	return r <= ' '
+}
 
 // pathValues returns the strings in a JSON document whose keys are called like a path.
 func pathValues(document []byte) (paths []string) {
