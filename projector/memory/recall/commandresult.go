@@ -80,8 +80,11 @@ func (r *Result) Text() string {
 }
 
 func (r *Result) showsFailure() bool {
-	for line := range strings.Lines(r.Text()) {
-		if isFailureLine(strings.TrimSpace(line)) {
+	text := r.Text()
+	// One search of the whole text is much quicker than one of each line.
+	anyKnownError := hasKnownError(text)
+	for line := range strings.Lines(text) {
+		if isFailureLine(strings.TrimSpace(line), anyKnownError && hasKnownError(line)) {
 			return true
 		}
 	}
@@ -97,7 +100,7 @@ func IsUsageError(line string) bool {
 		"not contain recipe", "no module named", "is not a git command", "is not a docker command", `" not found`)
 }
 
-func isFailureLine(line string) bool {
+func isFailureLine(line string, isKnownError bool) bool {
 	startsWith := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
 	}
@@ -107,10 +110,14 @@ func isFailureLine(line string) bool {
 	case startsWith("traceback (", "panic:", "usage:", "not ok", "npm err", "--- fail", "✖ fail"):
 		return true
 	}
-	couldNotStart := containsAny(line, "command not found", ": not found", "is not recognized", ": no such file", "permission denied")
-	buildFailed := containsAny(line, ": *** ", "error[")
-	wasMisused := couldNotStart || IsUsageError(line)
-	return wasMisused || buildFailed || reportsFailures(line)
+	return isKnownError || reportsFailures(line)
+}
+
+// hasKnownError reports whether a text has the words of a program that could not start, build or read its arguments.
+func hasKnownError(text string) bool {
+	couldNotStart := containsAny(text, "command not found", ": not found", "is not recognized", ": no such file", "permission denied")
+	buildFailed := containsAny(text, ": *** ", "error[")
+	return couldNotStart || buildFailed || IsUsageError(text)
 }
 
 // reportsFailures reports whether a line is an error message, or counts more failures than none.
@@ -118,7 +125,8 @@ func reportsFailures(line string) bool {
 	if !containsAny(line, "error", "fail", "fatal", "exception", "exit") {
 		return false
 	}
-	words := strings.Fields(strings.NewReplacer("=", ": ", " code", "").Replace(line))
+	line = strings.ReplaceAll(line, " code", "")
+	words := strings.Fields(strings.ReplaceAll(line, "=", ": "))
 	for i, word := range words {
 		name := strings.Trim(word, "()[],.;:!")
 		isLabel := strings.HasSuffix(word, ":")

@@ -14,7 +14,7 @@ func (r *Result) FailureLine() string {
 			line = strings.TrimSpace(line)
 			lower := strings.ToLower(line)
 			isStatus := containsAny(lower, "exit code", "exited with code", "exit status")
-			if isFailureLine(lower) && !isStatus {
+			if isFailureLine(lower, hasKnownError(lower)) && !isStatus {
 				return line
 			}
 		}
