@@ -35,9 +35,9 @@ func (h Home) Relocate(ctx context.Context) (renamed bool, err error) {
 	}
 	found := newFolders(id.Origin, settings.Names())
 	own := id.Origins()
-	err = h.Ledger.ReadEncoded(ctx, "", func(batch []sinks.Encoded, _ sinks.Cursor) error {
+	err = h.Ledger.ReadHeads(ctx, "", nil, func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
 		for i := range batch {
-			if e := &batch[i].Head; slices.Contains(own, e.Author()) && !e.Kind.IsProduct() {
+			if e := &batch[i]; slices.Contains(own, e.Author()) && !e.Kind.IsProduct() {
 				found.add(e)
 			}
 		}

@@ -48,9 +48,9 @@ func (h Home) Survey(ctx context.Context) error {
 	own := id.Origins() // a trusted home's folders are on another machine
 
 	found, cursor, read := uses{}, sinks.Cursor(saved), 0
-	err = h.Ledger.ReadEncoded(ctx, cursor, func(batch []sinks.Encoded, next sinks.Cursor) error {
+	err = h.Ledger.ReadHeads(ctx, cursor, nil, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		for i := range batch {
-			if e := &batch[i].Head; slices.Contains(own, e.Author()) {
+			if e := &batch[i]; slices.Contains(own, e.Author()) {
 				found.add(e)
 			}
 		}
