@@ -21,7 +21,9 @@ func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 		line = append(line, '\n')
 		return err != nil || len(line) <= envelope.MaxLine
 	}
-	bulk := max(2*len(e.Raw), len(e.Data.Tool.Output)*9/8) // an imported event has no Raw
+	t := &e.Data.Tool
+	text := len(t.Output) + len(t.Input) + len(t.Patch) + len(t.Command) + len(e.Data.Prompt) + len(e.Data.Response)
+	bulk := max(2*len(e.Raw), text*9/8) // an imported event has no Raw
 	line = make([]byte, 0, min(1024+bulk, envelope.MaxLine))
 	if len(e.Raw) < envelope.MaxLine && encode(e) {
 		return line, nil, err

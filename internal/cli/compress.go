@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/internal/when"
 )
 
@@ -35,7 +36,7 @@ read and resumed, and it is safe while agents are running.`,
 			return errors.Join(err, a.printJSON(done))
 		case done.Sessions > 0:
 			a.say("compressed %s from %s to %s (%.1f times smaller)", plural(done.Sessions, "session"),
-				size(done.Before), size(done.After), float64(done.Before)/float64(done.After))
+				textx.Size(done.Before), textx.Size(done.After), float64(done.Before)/float64(done.After))
 		case err == nil:
 			a.say("nothing to compress")
 		}

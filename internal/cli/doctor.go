@@ -26,7 +26,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check everything, and say what to do about each finding",
-		Long: `Check each agent's wiring and history, the home, the config, the sinks and recent hook errors.
+		Long: `Check each agent's wiring and history, the home and what takes room in it, the config,
+the sinks and recent hook errors.
 
 It exits 1 if something is broken. An agent that is not wired is not broken.`,
 		Example: `  hookledger doctor

@@ -14,6 +14,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -84,7 +85,7 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 				report.add(p)
 			},
 			Progress: func(done, total int64) {
-				progress.show("importing: %3d%% of %s", done*100/max(total, 1), size(total))
+				progress.show("importing: %3d%% of %s", done*100/max(total, 1), textx.Size(total))
 			},
 		}
 		err = a.importAll(cmd.Context(), &im, paths, arrival)

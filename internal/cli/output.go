@@ -79,11 +79,3 @@ func (t *table) add(cells ...string) {
 }
 
 func (t *table) flush() error { return t.w.Flush() }
-
-// size words a count of bytes.
-func size(bytes int64) string {
-	if bytes < 1e6 {
-		return fmt.Sprintf("%.1f KB", float64(bytes)/1e3)
-	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
-}

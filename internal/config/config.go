@@ -64,6 +64,7 @@ func Default() *Config {
 		Skills:       defaultSkills(),
 		Model:        defaultModel(),
 		Veto:         Veto{Preset: "full"},
+		Retention:    Retention{CompressAfter: defaultCompressAfter},
 		Serve:        defaultServe(),
 	}
 }
@@ -99,8 +100,7 @@ func (c *Config) PrepareRecording() (err error) {
 
 // CheckServices checks the values of what does not run under a broken config.
 func (c *Config) CheckServices() error {
-	_, err := c.Retention.Age()
-	return errors.Join(err, checkSinks(c.Sinks), c.Serve.check(), c.Model.check(), c.Prices.check())
+	return errors.Join(c.Retention.check(), checkSinks(c.Sinks), c.Serve.check(), c.Model.check(), c.Prices.check())
 }
 
 func oneOf(key, value string, allowed ...string) error {

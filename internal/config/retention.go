@@ -10,6 +10,32 @@ import (
 // Retention erases old events. By default nothing is erased.
 type Retention struct {
 	MaxAge string `toml:"max_age" json:"max_age,omitempty"`
+	// CompressAfter is how long a session is idle before it is compressed, or "never".
+	CompressAfter string `toml:"compress_after" json:"compress_after"`
+}
+
+const (
+	defaultCompressAfter = "3d"
+	neverCompress        = "never"
+)
+
+func (r Retention) check() error {
+	_, err := r.Age()
+	if err != nil || r.CompressAfter == neverCompress {
+		return err
+	}
+	_, err = when.ParseLength(r.CompressAfter)
+	if err != nil {
+		return fmt.Errorf("retention.compress_after: %w, or %q", err, neverCompress)
+	}
+	return nil
+}
+
+// IdleSince returns the time since which a session must have been idle to be
+// compressed, and false if none is to be.
+func (r Retention) IdleSince(now time.Time) (since time.Time, compresses bool) {
+	idle, err := when.ParseLength(r.CompressAfter)
+	return idle.Before(now), err == nil
 }
 
 // Age returns how long events are kept, or 0 for ever.

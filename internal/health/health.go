@@ -37,6 +37,8 @@ type Finding struct {
 	Detail    string    `json:"detail,omitempty"`
 	Next      string    `json:"next,omitempty"`
 	LastEvent time.Time `json:"last_event_at,omitzero"`
+	// Bytes is what the files of a finding about size take.
+	Bytes int64 `json:"bytes,omitempty"`
 }
 
 // A Checker looks at one home, at one moment.
@@ -64,7 +66,8 @@ type Checker struct {
 // All runs every check, in the order that doctor prints them.
 func (c *Checker) All(ctx context.Context) (findings []Finding, err error) {
 	for _, check := range [...]func(context.Context) ([]Finding, error){
-		c.checkHosts, c.checkHome, c.checkOrigin, c.checkConfig, c.checkCapture, c.Sinks, c.checkMemory, c.ModelUse, c.checkHookErrors,
+		c.checkHosts, c.checkHome, c.checkSize, c.checkOrigin, c.checkConfig, c.checkCapture,
+		c.Sinks, c.checkMemory, c.ModelUse, c.checkHookErrors,
 	} {
 		more, err := check(ctx)
 		if err != nil {

@@ -44,6 +44,9 @@ func (h Home) skillsIndex() string { return filepath.Join(h.Projections(), "skil
 // Held returns the folder that says which notes each session has been sent.
 func (h Home) Held() string { return h.Path("state", "held") }
 
+// CompressedStamp returns the file whose time says when a sync last looked for idle sessions.
+func (h Home) CompressedStamp() string { return h.Path("state", "compressed") }
+
 // ShownNotices returns the file that says which changes to memory the user has been told of.
 func (h Home) ShownNotices() string { return h.Path("data", "notices") }
 

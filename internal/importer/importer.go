@@ -21,6 +21,7 @@ import (
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // The most that is held before it is stored.
@@ -64,7 +65,7 @@ type Importer struct {
 	FromStart bool
 	// Report is told of each bad line or file. The rest still goes in.
 	Report func(jsonl.Problem)
-	// Warn, if set, is told of a repository's settings that are at fault.
+	// Warn, if set, is told of faults that lose nothing, as in a repository's settings.
 	Warn func(error)
 	// Admitted, if set, is shown each finished envelope that is let in.
 	Admitted func(*envelope.HookEventEnvelope)
@@ -82,6 +83,7 @@ type Importer struct {
 	inBatch         map[sessionName]bool
 	bytes           int
 	checkpoints     map[string]checkpoint // to be saved, by file name, once the batch is stored
+	finished        []store.Ref           // to be compressed, if old, once the batch is stored
 	places          map[whereabouts]pastPlace
 	importedSession map[sessionName]*importedSession
 
@@ -164,6 +166,7 @@ func (im *Importer) Flush(ctx context.Context) error {
 	}
 	im.saveCheckpoints()
 	im.discard()
+	im.compressFinished(ctx)
 	return nil
 }
 

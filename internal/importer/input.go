@@ -45,6 +45,7 @@ func (im *Importer) events(ctx context.Context, name string, r io.Reader) error 
 	if err := in.begin(ctx); err != nil {
 		return err
 	}
+	defer im.askForCompression()
 	badLines, anyGood := 0, false
 	for record, err := range records.All(r) {
 		in.line = record.Line

@@ -39,6 +39,7 @@ func (im *Importer) transcripts(ctx context.Context, sources []*source, enrichin
 			im.discard()
 			return err
 		}
+		p.finish()
 		for _, s := range group {
 			done += s.Size
 			for _, kind := range s.unknown {

@@ -92,6 +92,7 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		s.worker(s.dream),
 		s.RefreshMemory,
 		s.refreshSkills,
+		s.compress,
 	)
 }
 

@@ -26,6 +26,17 @@ func Roughly(n int64) string {
 	return fmt.Sprintf("%.1fB", float64(n)/1e9)
 }
 
+// Size writes a number of bytes in decimal units.
+func Size(bytes int64) string {
+	switch {
+	case bytes < 1e6:
+		return fmt.Sprintf("%.1f KB", float64(bytes)/1e3)
+	case bytes < 1e9:
+		return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+	}
+	return fmt.Sprintf("%.2f GB", float64(bytes)/1e9)
+}
+
 // Dollars writes an amount to the cent, and a smaller one so that it does not pass for nothing.
 func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.005 {

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,7 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -27,45 +31,93 @@ type Compressed struct {
 // idle since the given time. They can still be read and appended to, and are
 // still deduplicated. It is safe beside writers and readers, and under a kill.
 // A session with a line that is too long is left for Repair.
-func (l *Ledger) Compress(ctx context.Context, idleSince time.Time) (done Compressed, err error) {
+func (l *Ledger) Compress(ctx context.Context, idleSince time.Time) (Compressed, error) {
 	refs, err := l.store.Sessions()
-	for _, ref := range refs {
-		if ctx.Err() != nil {
-			return done, ctx.Err()
-		}
-		if idle := l.isIdle(ref, idleSince); idle || len(l.leftovers(ref, false)) > 0 {
-			err = errors.Join(err, l.compressSession(ctx, ref, idle, &done))
-		}
+	if err != nil {
+		return Compressed{}, err
 	}
-	return done, err
+	return l.compress(ctx, refs, idleness{since: idleSince, orEnded: true})
 }
 
-func (l *Ledger) isIdle(ref store.Ref, since time.Time) bool {
+// CompressIdle is Compress, but leaves a session that has ended until it has been idle
+// as long as any other. If some sessions are named, it looks only at those.
+func (l *Ledger) CompressIdle(ctx context.Context, since time.Time, only ...store.Ref) (done Compressed, err error) {
+	refs := only
+	if len(refs) == 0 {
+		refs, err = l.store.Sessions()
+	}
+	if err != nil {
+		return done, err
+	}
+	return l.compress(ctx, refs, idleness{since: since})
+}
+
+// compressAtOnce is how many sessions are compressed together. Most of the time
+// for a small one is spent waiting for the disk.
+const compressAtOnce = 8
+
+// compress goes on past a session that fails.
+func (l *Ledger) compress(ctx context.Context, refs []store.Ref, rule idleness) (total Compressed, errs error) {
+	var (
+		workers errgroup.Group
+		mu      sync.Mutex
+	)
+	workers.SetLimit(compressAtOnce)
+	for _, ref := range refs {
+		if ctx.Err() != nil {
+			break
+		}
+		workers.Go(func() error {
+			idle := l.isIdle(ref, rule)
+			if !idle && len(l.leftovers(ref, false)) == 0 {
+				return nil
+			}
+			done, err := l.compressSession(ctx, ref, idle)
+			mu.Lock()
+			defer mu.Unlock()
+			total = Compressed{total.Sessions + done.Sessions, total.Before + done.Before, total.After + done.After}
+			errs = errors.Join(errs, err)
+			return nil
+		})
+	}
+	_ = workers.Wait() // their errors are in errs
+	return total, cmp.Or(ctx.Err(), errs)
+}
+
+// An idleness says which sessions are due to be compressed.
+type idleness struct {
+	since   time.Time
+	orEnded bool
+}
+
+func (l *Ledger) isIdle(ref store.Ref, rule idleness) bool {
 	info, err := os.Stat(l.store.SessionPath(ref, store.LiveFile))
 	if err != nil || info.Size() == 0 {
 		return false
 	}
 	last := l.lastHead(ref)
-	return last.Kind == taxonomy.SessionEnd || !last.Time.After(since) || !info.ModTime().After(since)
+	if rule.orEnded && last.Kind == taxonomy.SessionEnd {
+		return true
+	}
+	return !last.Time.After(rule.since) || !info.ModTime().After(rule.since)
 }
 
-func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive bool, done *Compressed) error {
+func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive bool) (done Compressed, err error) {
 	unlock, err := l.lockAndRecover(ctx, ref)
 	if err != nil {
-		return err
+		return done, err
 	}
 	defer unlock()
 	if closeLive {
 		if err := l.closeLive(ref); err != nil {
-			return err
+			return done, err
 		}
 	}
 	s, err := l.snapshot(ref)
 	if err != nil {
-		return err
+		return done, err
 	}
 	defer s.close()
-	before := done.Before
 	for i := range s.segments {
 		g := &s.segments[i]
 		if g.live() || g.Compressed() {
@@ -73,19 +125,17 @@ func (l *Ledger) compressSession(ctx context.Context, ref store.Ref, closeLive b
 		}
 		path := g.Path + store.CompressedSuffix
 		if err := writeCompressed(path, g.copyTo, g.file); err != nil {
-			return err
+			return done, err
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return err
+			return done, err
 		}
+		done.Sessions = 1
 		done.Before += g.size
 		done.After += info.Size()
 	}
-	if done.Before > before {
-		done.Sessions++
-	}
-	return l.removeLeftovers(ref)
+	return done, l.removeLeftovers(ref)
 }
 
 func (g *segment) copyTo(w io.Writer) error {

@@ -3,7 +3,9 @@ package jsonl
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -30,7 +32,9 @@ var frameBytes = 1 << 20
 var le = binary.LittleEndian
 
 var encoder = sync.OnceValue(func() *zstd.Encoder {
-	z, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression)) // valid options
+	const maxEncoders = 4 // each holds some megabytes
+	concurrency := zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), maxEncoders))
+	z, _ := zstd.NewWriter(nil, concurrency, zstd.WithWindowSize(2<<20)) // valid options
 	return z
 })
 
@@ -43,6 +47,17 @@ type frameWriter struct {
 	next         frameStart
 	plain, frame []byte
 	table        []byte
+}
+
+// frameWriters keeps their buffers, which are larger than most sessions.
+var frameWriters = sync.Pool{New: func() any { return new(frameWriter) }}
+
+// writeFrames compresses what write writes into out, where the first frame is at offset.
+func writeFrames(out io.Writer, offset int64, write func(io.Writer) error) error {
+	w := frameWriters.Get().(*frameWriter)
+	defer frameWriters.Put(w)
+	*w = frameWriter{out: out, next: frameStart{offset: offset}, plain: w.plain[:0], frame: w.frame}
+	return errors.Join(write(w), w.close())
 }
 
 func (w *frameWriter) Write(text []byte) (n int, err error) {

@@ -52,8 +52,7 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 		if _, err := w.Write(opening); err != nil {
 			return err
 		}
-		z := &frameWriter{out: w, next: frameStart{offset: int64(len(opening))}}
-		return errors.Join(write(z), z.close(), source.Close())
+		return errors.Join(writeFrames(w, int64(len(opening)), write), source.Close())
 	})
 }
 

@@ -1,0 +1,41 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
+)
+
+// finish notes that all of a pass's sessions have been queued.
+func (p *pass) finish() {
+	if p.enriching != nil {
+		return
+	}
+	for _, s := range p.sessions {
+		p.finished = append(p.finished, store.RefOf(s.agent, s.id))
+	}
+}
+
+// compressFinished compresses the old sessions among those that are now stored whole,
+// so that years of history never lie on the disk uncompressed.
+func (im *Importer) compressFinished(ctx context.Context) {
+	finished := im.finished
+	im.finished = nil
+	since, compresses := im.Settings.Retention.IdleSince(im.now())
+	if len(finished) == 0 || !compresses {
+		return
+	}
+	_, err := im.Ledger.CompressIdle(ctx, since, finished...)
+	if err != nil && ctx.Err() == nil && im.Warn != nil {
+		im.Warn(fmt.Errorf("some sessions are stored but not compressed: %w", err))
+	}
+}
+
+// askForCompression makes the next sync look for idle sessions, as files of events may bring some.
+func (im *Importer) askForCompression() {
+	if im.Home.Dir != "" {
+		_ = fsx.Remove(im.Home.CompressedStamp()) // else it looks within a day
+	}
+}
