@@ -28,7 +28,7 @@ func missingPart(f Firing, decodeErr error) error {
 
 // mayRunCommand reports whether a call has a command, or may have one in the missing part of its payload.
 func mayRunCommand(tool *envelope.Tool, missing error) bool {
-	if tool.Command != "" {
+	if adapters.ShellText(tool) != "" {
 		return true
 	}
 	nameIsMissing := tool.Name == "" && tool.Input != nil
@@ -44,7 +44,7 @@ func (o *Options) judge(call *adapters.Occurrence, files []veto.Use, place norma
 		site = enter(site, place)
 	}
 	policy := o.policy(place)
-	verdict, _ := policy.Judge(veto.Call{Command: tool.Command, Files: files, Site: site})
+	verdict, _ := policy.Judge(veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site})
 	if verdict.Rule == "" && missing != nil && mayRunCommand(tool, missing) {
 		verdict = policy.Unread(missing)
 	}

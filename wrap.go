@@ -63,7 +63,9 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		o.Redactor.Envelope(e)
 	}
 
-	if e.Data.Tool.Command != c.Data.Tool.Command {
+	// Text typed into a terminal may continue a line that marked it as secret.
+	quotesTypedText := e.Data.Veto.Reason != "" && c.Data.Tool.Command != adapters.ShellText(&c.Data.Tool)
+	if e.Data.Tool.Command != c.Data.Tool.Command || quotesTypedText {
 		e.Data.Veto.Reason = o.Redactor.Text(withoutQuote(c.Data.Veto))
 	}
 

@@ -76,7 +76,11 @@ func TestAPIOfTheConfig(t *testing.T) {
 
 func TestAPIOfTheVeto(t *testing.T) {
 	offered := []string{veto.SelfPermit, veto.Unreadable}
-	for _, rule := range (veto.Policy{}).Rules() {
+	var policy veto.Policy
+	for _, set := range veto.RuleSets() {
+		policy.Sets = append(policy.Sets, set.Name)
+	}
+	for _, rule := range policy.Rules() {
 		offered = append(offered, rule.Name+", in "+string(rule.Group))
 	}
 	testenv.Promise(t, "veto.txt", offered)

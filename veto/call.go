@@ -66,6 +66,7 @@ func (p Policy) Judge(c Call) (v Verdict, losses []Loss) {
 		_ = recover() // whatever was found until then holds
 	}()
 	c.Dir, c.Home = cmp.Or(c.Dir, someDir), cmp.Or(c.Home, someHome)
+	p.Custom = p.validRules()
 	if c.Command != "" {
 		v = p.checkUntil(c.Command, time.Now().Add(timeout))
 	}
@@ -81,7 +82,7 @@ func (p Policy) Judge(c Call) (v Verdict, losses []Loss) {
 		} else {
 			use.Path = disk.Follow(use.Path)
 		}
-		if rule, broken := p.brokenByUse(use); broken && v.Rule == "" {
+		if rule, broken := p.brokenByUse(use, c.Site); broken && v.Rule == "" {
 			v = p.verdict(rule, use.Source)
 		}
 		if use.Action >= Overwrite && disk.Lstat(use.Path) != nil {

@@ -36,6 +36,7 @@ func loadCases(tb testing.TB) []labelled {
 
 // check is Check without its time limit, which a busy machine could reach, and without its recover.
 func (p Policy) check(command string) Verdict {
+	p.Custom = p.validRules()
 	return p.checkUntil(command, time.Now().Add(time.Hour))
 }
 

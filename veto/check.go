@@ -76,8 +76,8 @@ func (p Policy) brokenBy(c shell.Command) (Rule, bool) {
 			}
 		}
 	}
-	for _, custom := range p.Custom {
-		if custom.matches(c) && p.enables(custom.Name, GroupCustom) && custom.validate() == nil {
+	for custom := range p.customRules(c.Program) {
+		if custom.matches(c) {
 			return custom.rule(), true
 		}
 	}

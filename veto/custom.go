@@ -1,104 +1,144 @@
 package veto
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
 )
 
-// A CustomRule denies a command of the user's choosing. It sees through the same
-// chains, wrappers and nested shells as the built-in rules. Asking for help, and
-// a dry run of git, never match.
+// A CustomRule denies a command, or the use of a path, of the user's choosing. It
+// sees through the same chains, wrappers and nested shells as the built-in rules.
+// Asking for help, and a dry run of git, never match.
 type CustomRule struct {
 	// Name is required: letters, digits, '-', '_' and '.', unlike any other rule's.
-	Name string
+	Name string `toml:"name" json:"name"`
 
-	// Program is required. It is a base name, such as "terraform".
-	Program string
+	// Program is a base name, such as "terraform", or several with "|" between them.
+	// A rule has either a Program or Paths.
+	Program string `toml:"program,omitempty" json:"program"`
 
-	// Subcommand is empty for any, or one or more words, such as "state rm".
-	// Options may stand before and between them.
-	Subcommand string
+	// Subcommand is empty for any, or one or more words, such as "state rm". Options
+	// may stand before and between them. "|" separates alternatives, "*" stands for
+	// any text within a word, and "**" for any number of words.
+	Subcommand string `toml:"subcommand,omitempty" json:"subcommand,omitempty"`
 
-	// Flags, unless empty, limits the rule to calls that have one of them, such
-	// as "-f" or "--force". A letter is also found in a bundle, and any flag with
-	// "=value"; nothing after "--" counts. For git, every spelling of the same
-	// option counts, and the value of another option does not.
-	Flags []string
+	// Flags, unless empty, limits the rule to calls that have one of them, such as
+	// "--force". A cluster such as "-rf" needs each of its letters, and "--name=value"
+	// that value. They are read as the program reads them.
+	Flags []string `toml:"flags,omitempty" json:"flags,omitempty"`
+
+	// SQL, unless empty, limits the rule to calls that run a statement which starts
+	// like one of these, such as "DROP TABLE" or "DELETE without WHERE".
+	SQL []string `toml:"sql,omitempty" json:"sql,omitempty"`
+
+	// Unless lists flags and subcommands, any of which lets a call through.
+	Unless []string `toml:"unless,omitempty" json:"unless,omitempty"`
+
+	// Paths are patterns of the files and folders to guard. One that starts with "!"
+	// is an exception.
+	Paths []string `toml:"paths,omitempty" json:"paths,omitempty"`
+
+	// Access says which use of Paths is denied. The default is [AnyAccess].
+	Access Access `toml:"access,omitempty" json:"access,omitempty"`
 
 	// Message tells the agent why, and what to do instead.
-	Message string
-}
-
-func (r CustomRule) validate() error {
-	switch {
-	case r.Name == "" || strings.ContainsFunc(r.Name, invalidInName):
-		return errors.New("the name must consist of letters, digits, '-', '_' and '.'")
-	case isBuiltin(r.Name):
-		return errors.New("a built-in rule has that name")
-	case r.Program == "" || strings.ContainsAny(r.Program, "/\\ \t\n"):
-		return errors.New("the program must be one base name, such as \"terraform\"")
-	}
-	for part := range strings.FieldsSeq(r.Subcommand) {
-		if part[0] == '-' {
-			return fmt.Errorf("%q in the subcommand belongs among the flags", part)
-		}
-	}
-	for _, flag := range r.Flags {
-		if !strings.HasPrefix(flag, "-") || strings.Trim(flag, "-") == "" || strings.ContainsFunc(flag, unicode.IsSpace) {
-			return fmt.Errorf("flag %q must be one option with its dashes, such as \"--force\"", flag)
-		}
-	}
-	return nil
-}
-
-func invalidInName(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	Message string `toml:"message" json:"message"`
 }
 
 func (r CustomRule) rule() Rule {
-	denies := "`" + strings.TrimSpace(r.Program+" "+r.Subcommand) + "`"
-	if len(r.Flags) > 0 {
-		denies += " with `" + strings.Join(r.Flags, "` or `") + "`"
+	return Rule{Name: r.Name, Group: GroupCustom, Denies: r.denies(), Suggestion: r.Message}
+}
+
+// denies describes what breaks the rule.
+func (r CustomRule) denies() string {
+	list := func(items []string) string { return "`" + strings.Join(items, "` or `") + "`" }
+	text, exceptions := "`"+strings.TrimSpace(r.Program+" "+r.Subcommand)+"`", r.Unless
+	if len(r.Paths) > 0 {
+		var guarded []string
+		guarded, exceptions = splitExceptions(r.Paths)
+		text = r.Access.verb() + " " + list(guarded)
 	}
-	return Rule{Name: r.Name, Group: GroupCustom, Denies: denies, Suggestion: r.Message}
+	if len(r.Flags) > 0 {
+		text += " with " + list(r.Flags)
+	}
+	if len(r.SQL) > 0 {
+		text += " running " + list(r.SQL)
+	}
+	if len(exceptions) > 0 {
+		text += ", but not " + list(exceptions)
+	}
+	return text
+}
+
+// alternatives splits a text at each "|".
+func alternatives(text string) []string {
+	parts := strings.Split(text, "|")
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	return parts
+}
+
+// namesProgram reports whether program is among the alternatives in names.
+func namesProgram(names, program string) bool {
+	return names != "" && slices.ContainsFunc(alternatives(names), func(name string) bool { return argv.Word(name).Program() == program })
 }
 
 func (r CustomRule) matches(c shell.Command) bool {
-	if c.Program != argv.Word(r.Program).Program() {
-		return false
+	if !namesProgram(r.Program, c.Program) {
+		return len(r.SQL) > 0 && r.matchesInContainer(c)
 	}
 	if c.Git != nil {
-		return r.matchesGit(c.Git)
+		return !c.Git.IsDryRun() && r.selects(gitArguments{c.Git, r.Subcommand == ""})
 	}
-	if _, ok := argv.CutSubcommand(c.Args, r.Subcommand); !ok {
+	call := argv.Read(c.Program, c.Args)
+	if call.AsksForHelp() || !r.selects(programArguments{call}) {
 		return false
 	}
-	if argv.HasFlag(c.Args, "--help") {
-		return false
-	}
-	return len(r.Flags) == 0 || slices.ContainsFunc(r.Flags, func(flag string) bool { return argv.HasFlag(c.Args, flag) })
+	return len(r.SQL) == 0 || runsSQL(append(call.Texts(), argv.Word(c.Stdin())), r.SQL)
 }
 
-func (r CustomRule) matchesGit(g *argv.GitCall) bool {
-	if words := strings.Fields(r.Subcommand); len(words) > 0 {
-		if g.Subcommand != argv.CanonicalSubcommand(words[0]) {
-			return false
+// selects reports whether a call has the rule's subcommand and one of its flags, and none of its exceptions.
+func (r CustomRule) selects(args arguments) bool {
+	has := func(spelling string) bool {
+		if strings.HasPrefix(spelling, "-") {
+			return args.hasFlag(spelling)
 		}
-		// Paths after "--" select no action.
-		if _, ok := argv.CutSubcommand(g.Operands[:len(g.Operands)-len(g.Separated)], strings.Join(words[1:], " ")); !ok {
-			return false
-		}
+		return slices.ContainsFunc(alternatives(spelling), args.hasSubcommand)
 	}
-	if g.IsDryRun() {
-		return false
-	}
-	return len(r.Flags) == 0 || slices.ContainsFunc(r.Flags, func(flag string) bool {
-		return g.HasFlag(flag) || r.Subcommand == "" && g.Globals.Has(flag)
-	})
+	hasFlag := len(r.Flags) == 0 || slices.ContainsFunc(r.Flags, has)
+	return hasFlag && has(r.Subcommand) && !slices.ContainsFunc(r.Unless, has)
+}
+
+// arguments are those of one call, as a rule asks about them.
+type arguments interface {
+	hasFlag(spelling string) bool
+	hasSubcommand(phrase string) bool
+}
+
+type programArguments struct{ call argv.Invocation }
+
+func (a programArguments) hasFlag(spelling string) bool { return a.call.Has(spelling) }
+
+func (a programArguments) hasSubcommand(phrase string) bool {
+	return argv.StartsWith(a.call.Operands, phrase)
+}
+
+type gitArguments struct {
+	call        *argv.GitCall
+	withGlobals bool // the options before the subcommand count too
+}
+
+func (a gitArguments) hasFlag(spelling string) bool {
+	return a.call.HasFlag(spelling) || a.withGlobals && a.call.Globals.Has(spelling)
+}
+
+func (a gitArguments) hasSubcommand(phrase string) bool {
+	first, rest, _ := strings.Cut(phrase, " ")
+	// Paths after "--" select no action.
+	operands := a.call.Operands[:len(a.call.Operands)-len(a.call.Separated)]
+	words := slices.Concat([]argv.Word{argv.Word(a.call.Subcommand)}, operands)
+	return argv.StartsWith(argv.AsOperands(words), argv.CanonicalSubcommand(first)+" "+rest)
 }

@@ -44,6 +44,9 @@ type Policy struct {
 	// Custom rules apply under every preset, after the built-in ones.
 	Custom []CustomRule
 
+	// Sets names the rule sets that apply, under every preset and after Custom.
+	Sets []string
+
 	// RelaxDiscard allows discarding the uncommitted files of the worktree that
 	// the call starts in; set it only where that is a disposable, linked one.
 	// Stashes, branches, other worktrees and .git stay guarded. So does a command
@@ -63,38 +66,67 @@ type Policy struct {
 
 // Validate reports every mistake in p. [Policy.Check] works without it: it takes
 // an unknown preset for [Full], and ignores unknown names and invalid custom rules.
-func (p Policy) Validate() error {
+func (p Policy) Validate() error { return errors.Join(p.ValidateChoices(), p.ValidateRules()) }
+
+// ValidateChoices is the part of Validate that checks Preset and Disabled.
+func (p Policy) ValidateChoices() error {
 	var errs []error
 	switch p.Preset {
 	case "", Full, Destructive, Warn:
 	default:
 		errs = append(errs, fmt.Errorf("unknown preset %q; use %q, %q or %q", p.Preset, Full, Destructive, Warn))
 	}
-	for i, c := range p.Custom {
-		if err := c.validate(); err != nil {
-			errs = append(errs, fmt.Errorf("custom rule %d (%q): %w", i+1, c.Name, err))
-		} else if hasCustom(p.Custom[:i], c.Name) {
-			errs = append(errs, fmt.Errorf("custom rule %d (%q): an earlier rule has that name", i+1, c.Name))
-		}
-	}
 	for _, name := range p.Disabled {
+		isKnown := isBuiltin(name) || hasCustom(p.Custom, name) || isInRuleSet(name)
 		if isGuard(name) {
 			errs = append(errs, fmt.Errorf("rule %q cannot be disabled", name))
-		} else if !isBuiltin(name) && !hasCustom(p.Custom, name) {
+		} else if !isKnown {
 			errs = append(errs, fmt.Errorf("cannot disable unknown rule %q", name))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// Rules lists the built-in rules and then the custom ones, enabled or not.
+// ValidateRules is the part of Validate that checks Custom and Sets.
+func (p Policy) ValidateRules() error {
+	var errs []error
+	for i, c := range p.Custom {
+		if err := c.Validate(); err != nil {
+			errs = append(errs, fmt.Errorf("custom rule %d (%q): %w", i+1, c.Name, err))
+		} else if hasCustom(p.Custom[:i], c.Name) {
+			errs = append(errs, fmt.Errorf("custom rule %d (%q): an earlier rule has that name", i+1, c.Name))
+		}
+	}
+	for _, name := range p.Sets {
+		_, err := FindRuleSet(name)
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// validRules returns the custom rules that can apply.
+func (p Policy) validRules() []CustomRule {
+	return slices.DeleteFunc(slices.Clone(p.Custom), func(r CustomRule) bool { return r.Validate() != nil })
+}
+
+// Rules lists the built-in rules, the valid custom ones and those of p.Sets, enabled or not.
 func (p Policy) Rules() []Rule {
 	rules := make([]Rule, 0, len(builtins)+len(p.Custom))
 	for i := range builtins {
 		rules = append(rules, builtins[i].Rule)
 	}
-	for _, c := range p.Custom {
+	for _, c := range p.validRules() {
 		rules = append(rules, c.rule())
+	}
+	for _, set := range RuleSets() {
+		if !slices.Contains(p.Sets, set.Name) {
+			continue
+		}
+		for _, c := range set.Rules() {
+			rule := c.rule()
+			rule.Group = Group(set.Name)
+			rules = append(rules, rule)
+		}
 	}
 	for i, r := range rules {
 		rules[i].Enabled = p.enables(r.Name, r.Group)

@@ -3,7 +3,7 @@ package veto
 // A Group is the kind of harm that a rule guards against.
 type Group string
 
-// The groups. [Destructive] leaves out GroupStaging and GroupChecks.
+// The groups. [Destructive] leaves out GroupStaging and GroupChecks. Each [RuleSet] is a group too.
 const (
 	GroupStaging Group = "staging" // staging or committing everything at once
 	GroupDiscard Group = "discard" // discarding work

@@ -180,7 +180,7 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	run("veto check", "git reset --hard")
 	for _, name := range []string{
 		"config show", "doctor", "dream log", "events", "skills", "skills list", "stats", "token list",
-		"verify", "version", "veto audit", "veto rules", "compress",
+		"verify", "version", "veto audit", "veto rules", "veto sets", "compress",
 	} {
 		run(name)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -45,7 +44,7 @@ An id names one memory in the whole home, so --project has no effect beside one.
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
 	return memory.New(memory.Options{
 		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless,
-		ShownFile: h.ShownNotices(), VetoRules: config.CustomRules(h.Veto.Rules),
+		ShownFile: h.ShownNotices(), VetoRules: h.Veto.AllRules(),
 	})
 }
 

@@ -51,6 +51,7 @@ var jsonShapes = map[string][]map[string]string{
 	"version":            {shape(versionRow{})},
 	"veto audit":         {shape(auditRow{})},
 	"veto check":         {shape(verdictRow{})},
+	"veto sets":          {shape(ruleSetRow{})},
 	"veto rules":         {shape(ruleRow{})},
 }
 

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,29 +22,37 @@ func (a *app) vetoCommand() *cobra.Command {
 		Example: `  hookledger veto check "git reset --hard"
   hookledger veto allow-once`,
 	}
-	cmd.AddCommand(a.vetoCheckCommand(), a.vetoRulesCommand(), a.vetoAuditCommand(), a.vetoAllowOnceCommand())
+	cmd.AddCommand(a.vetoCheckCommand(), a.vetoRulesCommand(), a.vetoSetsCommand(), a.vetoAuditCommand(), a.vetoAllowOnceCommand())
 	return cmd
 }
 
-func presetFlag(cmd *cobra.Command) *string {
-	preset := cmd.Flags().String("preset", "", "use this preset in place of the config's: full, destructive or warn")
-	complete(cmd, "preset", string(veto.Full), string(veto.Destructive), string(veto.Warn))
-	return preset
+// A policyTrial changes the configured policy for one command.
+type policyTrial struct {
+	preset string
+	sets   []string
 }
 
-// vetoOptions returns the surroundings of a hook, with a preset if one is given.
-func (a *app) vetoOptions(cmd *cobra.Command, h *openedHome, preset string) (hookledger.Options, error) {
+func trialFlags(cmd *cobra.Command) *policyTrial {
+	trial := new(policyTrial)
+	cmd.Flags().StringVar(&trial.preset, "preset", "", "use this preset in place of the config's: full, destructive or warn")
+	complete(cmd, "preset", string(veto.Full), string(veto.Destructive), string(veto.Warn))
+	cmd.Flags().StringSliceVar(&trial.sets, "set", nil, "also apply the rule set `NAME`; see hookledger veto sets")
+	complete(cmd, "set", ruleSetNames()...)
+	return trial
+}
+
+// vetoOptions returns the surroundings of a hook, with the policy that is being tried.
+func (a *app) vetoOptions(cmd *cobra.Command, h *openedHome, trial *policyTrial) (hookledger.Options, error) {
 	o := a.options(h)
-	if preset == "" {
-		return o, nil
-	}
-	if err := (veto.Policy{Preset: veto.Preset(preset)}).Validate(); err != nil {
+	o.Getenv = h.Getenv
+	preset := veto.Preset(trial.preset)
+	if err := (veto.Policy{Preset: preset, Sets: trial.sets}).Validate(); err != nil {
 		return o, usageError(cmd, err)
 	}
 	configured := o.Policy
 	o.Policy = func(place normalize.Place) veto.Policy {
 		policy := configured(place)
-		policy.Preset = veto.Preset(preset)
+		policy.Preset, policy.Sets = cmp.Or(preset, policy.Preset), slices.Concat(policy.Sets, trial.sets)
 		return policy
 	}
 	return o, nil
@@ -61,7 +71,7 @@ The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 	}
 	cmd.Flags().SetInterspersed(false) // the flags of an unquoted command are its own
 	asJSON := jsonFlag(cmd)
-	preset := presetFlag(cmd)
+	trial := trialFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		command, err := a.commandArgument(cmd, args)
 		if err != nil {
@@ -74,7 +84,7 @@ The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 		if err != nil {
 			return exit{2, err}
 		}
-		options, err := a.vetoOptions(cmd, h, *preset)
+		options, err := a.vetoOptions(cmd, h, trial)
 		if err != nil {
 			return err
 		}
@@ -86,7 +96,11 @@ The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 // commandArgument takes a command in quotes, with our flags after it, or as
 // separate words, or from stdin.
 func (a *app) commandArgument(cmd *cobra.Command, args []string) (string, error) {
-	ours := len(args) > 1 && (args[1] == "--json" || strings.HasPrefix(args[1], "--preset"))
+	ours := false
+	if len(args) > 1 {
+		name, _, _ := strings.Cut(args[1], "=")
+		ours = name == "--json" || name == "--preset" || name == "--set"
+	}
 	if len(args) > 1 && !ours && !strings.ContainsAny(args[0], " \t\n") {
 		return normalize.ShellJoin(args...), nil
 	}
@@ -133,13 +147,13 @@ func (a *app) vetoRulesCommand() *cobra.Command {
   hookledger veto rules --preset destructive --json`,
 	}
 	asJSON := jsonFlag(cmd)
-	preset := presetFlag(cmd)
+	trial := trialFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHome()
 		if err != nil {
 			return err
 		}
-		options, err := a.vetoOptions(cmd, h, *preset)
+		options, err := a.vetoOptions(cmd, h, trial)
 		if err != nil {
 			return err
 		}

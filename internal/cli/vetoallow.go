@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,11 +48,15 @@ agent to try again. An agent that runs it is denied.`,
 		}
 		now, options := a.now(), a.options(h)
 		options.Review = nil // the denial holds only what could be recorded
+		tool := envelope.Tool{Class: taxonomy.ClassShell, Command: denial.Command}
+		if denial.Tool != "" {
+			tool = envelope.Tool{Name: denial.Tool, Class: taxonomy.ClassOf(denial.Tool), Paths: denial.Paths}
+		}
 		e := options.Wrap(&adapters.Occurrence{
 			Agent: taxonomy.Product, Kind: taxonomy.VetoAllowOnce, SessionID: "veto", EventID: denial.Match, Time: now,
 			Cwd: denial.Dir, Project: denial.Project,
 			Data: envelope.Data{
-				Tool:    envelope.Tool{Class: taxonomy.ClassShell, Command: denial.Command},
+				Tool:    tool,
 				Veto:    envelope.Veto{Rule: denial.Rule, Decision: envelope.Permit},
 				Targets: denial.Keys,
 			},
@@ -62,8 +67,9 @@ agent to try again. An agent that runs it is denied.`,
 		if err := permits.Grant(denial, now.Add(d)); err != nil {
 			return err
 		}
+		toolCall := strings.TrimSpace(denial.Tool + " " + strings.Join(denial.Paths, " "))
 		a.say("Allowed once, until %s: what %s was denied at %s (%s)\n  %s", now.Add(d).Format(time.TimeOnly), denial.Agent,
-			denial.Time.Local().Format(time.DateTime), denial.Rule, cmp.Or(denial.Command, "(its text was not recorded)"))
+			denial.Time.Local().Format(time.DateTime), denial.Rule, cmp.Or(denial.Command, toolCall, "(its text was not recorded)"))
 		a.say("Next: ask the agent to run it again.")
 		return nil
 	}

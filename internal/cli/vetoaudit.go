@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -22,14 +24,16 @@ func (a *app) vetoAuditCommand() *cobra.Command {
 		Short: "Show what the policy would have denied in the recorded history",
 		Long: `Show, by rule, what the policy would have denied in the recorded history.
 
-Commands are judged as they were stored, after redaction, and by their text alone.`,
+Commands and the calls of file tools are judged as they were stored, after redaction,
+and by their text alone.`,
 		Example: `  hookledger veto audit
-  hookledger veto audit --preset destructive --since 30d`,
+  hookledger veto audit --preset destructive --since 30d
+  hookledger veto audit --set secrets --set terraform`,
 	}
 	var f filter
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	preset := presetFlag(cmd)
+	trial := trialFlags(cmd)
 	examples := cmd.Flags().Int("examples", 3, "show up to `N` different commands for each rule")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *examples < 0 {
@@ -39,7 +43,7 @@ Commands are judged as they were stored, after redaction, and by their text alon
 		if err != nil {
 			return err
 		}
-		options, err := a.vetoOptions(cmd, h, *preset)
+		options, err := a.vetoOptions(cmd, h, trial)
 		if err != nil {
 			return err
 		}
@@ -52,8 +56,8 @@ Commands are judged as they were stored, after redaction, and by their text alon
 			return err
 		}
 		au := audit{
-			home: h, policyAt: options.Policy, examples: *examples,
-			policies: map[[2]string]veto.Policy{}, rules: map[string]*auditRow{},
+			home: h, adapters: a.Adapters, policyAt: options.Policy, examples: *examples,
+			places: map[[2]string]auditedPlace{}, rules: map[string]*auditRow{},
 		}
 		if err := h.ledger.Events(cmd.Context(), q, au.judge); err != nil {
 			return err
@@ -65,13 +69,21 @@ Commands are judged as they were stored, after redaction, and by their text alon
 
 type audit struct {
 	home     *openedHome
+	adapters adapters.Registry
 	policyAt func(normalize.Place) veto.Policy
 	examples int
 
-	policies         map[[2]string]veto.Policy // by project and folder
-	rules            map[string]*auditRow
-	commands, broken int
+	places              map[[2]string]auditedPlace // by project and folder
+	rules               map[string]*auditRow
+	commands, fileCalls tally
 }
+
+type auditedPlace struct {
+	policy veto.Policy
+	site   veto.Site
+}
+
+type tally struct{ judged, broken int }
 
 type auditRow struct {
 	Rule     string   `json:"rule"`
@@ -81,11 +93,27 @@ type auditRow struct {
 }
 
 func (au *audit) judge(e *envelope.HookEventEnvelope) error {
-	if e.Data.Tool.Command == "" {
+	tool := &e.Data.Tool
+	call := veto.Call{Command: adapters.ShellText(tool)}
+	if adapter := au.adapters.Get(e.Agent); adapter != nil {
+		call.Files = adapter.FileUses(tool)
+	}
+	if call.Command == "" && len(call.Files) == 0 {
 		return nil
 	}
-	au.commands++
-	v := au.policy(e).Check(e.Data.Tool.Command)
+	count := &au.commands
+	if call.Command == "" {
+		count = &au.fileCalls
+	}
+	count.judged++
+	place := au.place(e)
+	call.Site = place.site
+	if filepath.IsAbs(tool.Dir) {
+		call.Dir = tool.Dir
+	} else if call.Dir != "" {
+		call.Dir = filepath.Join(call.Dir, tool.Dir)
+	}
+	v, _ := place.policy.Judge(call)
 	if v.Rule == "" {
 		return nil
 	}
@@ -94,7 +122,7 @@ func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 		row = &auditRow{Rule: v.Rule, Examples: []string{}}
 		au.rules[v.Rule] = row
 	}
-	au.broken++
+	count.broken++
 	row.Count++
 	if e.Data.Veto.Decision == envelope.Deny {
 		row.Denied++
@@ -105,19 +133,24 @@ func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 	return nil
 }
 
-func (au *audit) policy(e *envelope.HookEventEnvelope) veto.Policy {
+func (au *audit) place(e *envelope.HookEventEnvelope) auditedPlace {
 	au.home.Rename(e)
-	policy, ok := au.policies[[2]string{e.Project, e.Cwd}]
-	if !ok {
-		// The folder may be gone by now, or belong to another machine.
-		place := normalize.Locate(normalize.LocalFiles{}, e.Cwd)
-		if au.home.Project(place.Project) != e.Project {
-			place = normalize.Place{Project: e.Project}
-		}
-		policy = au.policyAt(place)
-		au.policies[[2]string{strings.Clone(e.Project), strings.Clone(e.Cwd)}] = policy
+	if known, ok := au.places[[2]string{e.Project, e.Cwd}]; ok {
+		return known
 	}
-	return policy
+	// The folder may be gone by now, or belong to another machine.
+	cwd := strings.Clone(e.Cwd)
+	place := normalize.Locate(normalize.LocalFiles{}, cwd)
+	if au.home.Project(place.Project) != e.Project {
+		place = normalize.Place{Project: e.Project}
+	}
+	site := veto.Site{Home: au.home.UserHome(), Repos: []string{cmp.Or(strings.Clone(e.Git.Worktree), place.Worktree), place.Main}}
+	if filepath.IsAbs(cwd) {
+		site.Dir = cwd
+	}
+	found := auditedPlace{au.policyAt(place), site}
+	au.places[[2]string{strings.Clone(e.Project), cwd}] = found
+	return found
 }
 
 func (a *app) printAudit(au *audit, asJSON bool) error {
@@ -137,6 +170,9 @@ func (a *app) printAudit(au *audit, asJSON bool) error {
 		}
 	}
 	err := t.flush()
-	a.note("%d of %s broke a rule", au.broken, plural(au.commands, "recorded command"))
+	a.note("%d of %s broke a rule", au.commands.broken, plural(au.commands.judged, "recorded command"))
+	if au.fileCalls.broken > 0 {
+		a.note("%d of %s broke a rule", au.fileCalls.broken, plural(au.fileCalls.judged, "recorded file tool call"))
+	}
 	return err
 }

@@ -25,7 +25,8 @@ type Repo struct {
 		Mode hookledger.Capture `toml:"mode"`
 	} `toml:"capture"`
 	Veto struct {
-		Rules []Rule `toml:"rules"`
+		Sets  []string          `toml:"sets"`
+		Rules []veto.CustomRule `toml:"rules"`
 	} `toml:"veto"`
 }
 
@@ -45,7 +46,8 @@ func LoadRepo(path string) (r Repo, err error) {
 		// A key that it may not set must not cost it the ones that it may.
 		r = Repo{}
 		_ = toml.Unmarshal([]byte(strings.ToValidUTF8(textOf(source), "?")), &r) // reported below
-		err = fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]]",
+		r.Veto.Sets, r.Veto.Rules = soundRules([]byte(strings.ToValidUTF8(textOf(source), "?")))
+		err = fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]] and veto.sets",
 			cmp.Or(err, errors.New(strings.Join(warnings, "; "))))
 		if text := textOf(source); !isText(text) || strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0 {
 			return r.optedOut(err)
@@ -59,7 +61,7 @@ func LoadRepo(path string) (r Repo, err error) {
 		}
 		return r.optedOut(err)
 	}
-	if err := (veto.Policy{Custom: CustomRules(r.Veto.Rules)}).Validate(); err != nil {
+	if err := (veto.Policy{Custom: r.Veto.Rules, Sets: r.Veto.Sets}).Validate(); err != nil {
 		return r, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil

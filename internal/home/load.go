@@ -20,7 +20,7 @@ type Settings struct {
 	*config.Config
 	// Err says why config.toml cannot be used. Config is then the last one that
 	// could be, or else the defaults. Only metadata is kept with the defaults, and
-	// if the privacy settings may have changed.
+	// if the privacy settings may have changed. The veto's valid rules hold all the same.
 	Err error
 	// Warnings name keys that were passed over.
 	Warnings []string
@@ -31,6 +31,8 @@ type Settings struct {
 	source   []byte         // of a good config.toml
 	// recordable says that Err, if any, is about nothing that recording depends on.
 	recordable bool
+	// onlyRulesAtFault says that Err is about veto rules, and that all else holds.
+	onlyRulesAtFault bool
 }
 
 // ConfigPath returns the path of the user's config.
@@ -57,6 +59,11 @@ func (h Home) Load() *Settings {
 // fallBack returns the settings that stand in for a broken config.
 func (h Home) fallBack(broken *Settings) *Settings {
 	good, how := h.load(h.LastGoodPath()), "use the last config that worked"
+	if broken.onlyRulesAtFault {
+		broken.Veto.AddSoundRules(good.source, false)
+		err := fmt.Errorf("%w; until it is fixed, hooks apply the other rules, and any earlier version of this one", broken.Err)
+		return &Settings{Config: broken.Config, Err: err}
+	}
 	switch {
 	case !good.recordable: // a sink's setting that an earlier release took must not cost the content
 		good.Config, how = config.Default(), "keep metadata only"
@@ -64,6 +71,7 @@ func (h Home) fallBack(broken *Settings) *Settings {
 	case good.Capture.Mode == hookledger.CaptureFull && config.MayKeepOutMore(broken.source, good.source):
 		good.Capture.Mode, how = hookledger.CaptureMetadata, how+", and keep metadata only"
 	}
+	good.Veto.AddSoundRules(broken.source, true)
 	return &Settings{Config: good.Config, Err: fmt.Errorf("%w; until it is fixed, hooks %s", broken.Err, how)}
 }
 
@@ -92,7 +100,10 @@ func (h Home) parse(path string, source []byte) *Settings {
 	}
 	err := s.PrepareRecording()
 	s.recordable = err == nil
-	if err := errors.Join(err, s.dropAliasCycles(), s.CheckServices()); err != nil {
+	err = errors.Join(err, s.dropAliasCycles(), s.CheckServices())
+	rulesErr := s.Veto.CheckRules()
+	s.onlyRulesAtFault = err == nil && rulesErr != nil
+	if err := errors.Join(err, rulesErr); err != nil {
 		s.Err = fmt.Errorf("%s: %s", path, textx.Inline(err.Error()))
 	}
 	return s

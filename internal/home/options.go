@@ -2,10 +2,10 @@ package home
 
 import (
 	"os"
+	"slices"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -27,7 +27,8 @@ func (s *Settings) Options(report func(error)) hookledger.Options {
 		},
 		Policy: func(place normalize.Place) veto.Policy {
 			policy := s.Policy(place)
-			policy.Custom = append(policy.Custom, config.CustomRules(repos.At(place).Veto.Rules)...)
+			own := repos.At(place).Veto
+			policy.Custom, policy.Sets = slices.Concat(policy.Custom, own.Rules), slices.Concat(policy.Sets, own.Sets)
 			return policy
 		},
 	}

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -36,6 +38,8 @@ type Denial struct {
 	Rule  string    `json:"rule"`
 	// These are as the denied event has them, and empty if it was not recorded.
 	Command string   `json:"command,omitempty"`
+	Tool    string   `json:"tool,omitempty"` // set for a call with no command
+	Paths   []string `json:"paths,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
 	Project string   `json:"project,omitempty"`
 	Keys    []string `json:"keys,omitempty"`
@@ -52,8 +56,30 @@ func NewDenial(call *adapters.Occurrence, place normalize.Place, rule string, no
 	}
 	return Denial{
 		Time: now, Agent: call.Agent, Rule: rule,
-		Match: hash(checkout, call.Data.Tool.Command),
+		Match: hash(append([]string{checkout}, subject(&call.Data.Tool)...)...),
 		Call:  hash(call.Agent, call.SessionID, call.TurnID, call.Data.Tool.CallID, call.Time.String()),
+	}
+}
+
+// subject returns what makes a call the same when it is tried again. The text that a
+// file tool writes is left out, since a model seldom repeats it to the letter.
+func subject(tool *envelope.Tool) []string {
+	if text := adapters.ShellText(tool); text != "" {
+		return []string{text}
+	}
+	if len(tool.Paths) > 0 {
+		return append([]string{tool.Name}, tool.Paths...)
+	}
+	return []string{tool.Name, string(tool.Input)}
+}
+
+// Describe fills in the call from the event that recorded its denial.
+func (d *Denial) Describe(e *envelope.HookEventEnvelope) {
+	tool := &e.Data.Tool
+	d.Command, d.Keys = textx.Clip(tool.Command, 4<<10), []string{e.IdempotencyKey}
+	d.Dir, d.Project = e.Cwd, e.Project
+	if tool.Command == "" {
+		d.Tool, d.Paths = tool.Name, tool.Paths
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -15,7 +14,8 @@ func (s *Settings) Policy(place normalize.Place) veto.Policy {
 	policy := veto.Policy{
 		Preset:       s.Veto.Preset,
 		Disabled:     s.Veto.Disabled,
-		Custom:       config.CustomRules(s.Veto.Rules),
+		Custom:       s.Veto.Rules,
+		Sets:         s.Veto.Sets,
 		RelaxDiscard: s.Veto.RelaxInWorktrees && place.Worktree != place.Main,
 	}
 	if len(s.Veto.Projects) == 0 {
@@ -29,6 +29,7 @@ func (s *Settings) Policy(place normalize.Place) veto.Policy {
 			if key != "" && slices.Contains(names, expandTilde(key, s.userHome)) {
 				policy.Preset = cmp.Or(s.Veto.Projects[key].Preset, policy.Preset)
 				policy.Disabled = slices.Concat(policy.Disabled, s.Veto.Projects[key].Disabled)
+				policy.Sets = slices.Concat(policy.Sets, s.Veto.Projects[key].Sets)
 			}
 		}
 	}

@@ -141,9 +141,8 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 	report(err)
 
 	if result.Status == hookledger.Vetoed && denial.Rule != "" && r.mayWrite() {
-		if e := result.Envelope; e != nil {
-			denial.Command, denial.Keys = textx.Clip(e.Data.Tool.Command, 4<<10), []string{e.IdempotencyKey}
-			denial.Dir, denial.Project = e.Cwd, e.Project
+		if result.Envelope != nil {
+			denial.Describe(result.Envelope)
 		}
 		report(home.PermitsIn(r.home.Dir).Remember(denial))
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/projector"
@@ -36,7 +35,7 @@ func (s *Syncer) loadMemories(ctx context.Context, settings *home.Settings) (sto
 			return nil, err
 		}
 		r.Projectors = []projector.Projector{memory.New(memory.Options{
-			Origins: owners, Headless: settings.Memory.Headless, VetoRules: config.CustomRules(settings.Veto.Rules),
+			Origins: owners, Headless: settings.Memory.Headless, VetoRules: settings.Veto.AllRules(),
 		})}
 	}
 	if err := r.CatchUp(ctx); err != nil {

@@ -83,6 +83,7 @@ func (g Grammar) long(typed string) (found spec, negated bool) {
 		switch {
 		case plain == exact || opposite == exact:
 			return s, plain != exact
+		case s.long == found.long: // a second letter for the same option
 		case !settled && (plain == prefix || opposite == prefix):
 			found, negated = s, plain != prefix
 			candidates++
