@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -31,26 +30,11 @@ func BenchmarkEvents(b *testing.B) {
 // BenchmarkCompress reports how many times smaller the files in sessions/ get.
 func BenchmarkCompress(b *testing.B) {
 	m := generated(b, gen.Options{Events: *ledgerEvents})
-	size := func() (total float64) {
-		err := filepath.WalkDir(filepath.Join(m.Home, "sessions"), func(_ string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			info, err := entry.Info()
-			if err == nil {
-				total += float64(info.Size())
-			}
-			return err
-		})
-		if err != nil {
-			b.Fatal(err)
-		}
-		return total
-	}
-	before := size()
+	sessions := filepath.Join(m.Home, "sessions")
+	before := bytesBelow(b, sessions)
 	took := Peak(b, m.Command("hookledger", "compress", "--idle", "0"))
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took.Wall.Seconds(), "s")
 	b.ReportMetric(before/1e6, "ledger-MB")
-	b.ReportMetric(before/size(), "times-smaller")
+	b.ReportMetric(before/bytesBelow(b, sessions), "times-smaller")
 }

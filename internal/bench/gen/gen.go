@@ -34,6 +34,9 @@ type Options struct {
 	// Sessions is one for every 100 events by default. A few are many times as
 	// long as the rest.
 	Sessions int
+	// Lifelike gives prompts, replies and outputs the sizes that they have in real
+	// histories. Without it they are brief, for tests and for very large ledgers.
+	Lifelike bool
 }
 
 // Each passes the sessions' events to emit, oldest session first, in batches
@@ -41,10 +44,15 @@ type Options struct {
 func Each(o Options, emit func([]envelope.HookEventEnvelope) error) error {
 	count := min(cmp.Or(o.Sessions, max(o.Events/100, 1)), o.Events)
 	registry := builtin.Adapters()
-	for i, size := range sizes(rand.New(rand.NewPCG(o.Seed, 0)), o.Events, count) {
+	shape := brief
+	if o.Lifelike {
+		shape = lifelike
+	}
+	for i, size := range sizes(rand.New(rand.NewPCG(o.Seed, 0)), o.Events, count, shape.sessionSpread) {
 		const year = 365 * 24 * time.Hour
 		start := End.Add(-year / time.Duration(count) * time.Duration(count-1-i)).Truncate(time.Second)
 		s := newSession(rand.New(rand.NewPCG(o.Seed, uint64(i+1))), registry, start, size, emit)
+		s.shape = shape
 		if err := s.run(); err != nil {
 			return err
 		}
@@ -86,10 +94,10 @@ func Write(ctx context.Context, home string, o Options) error {
 }
 
 // sizes shares events among sessions, log-normally and with at least one each.
-func sizes(r *rand.Rand, events, sessions int) []int {
+func sizes(r *rand.Rand, events, sessions int, spread float64) []int {
 	weights, total := make([]float64, sessions), 0.0
 	for i := range weights {
-		total += math.Exp(r.NormFloat64())
+		total += math.Exp(r.NormFloat64() * spread)
 		weights[i] = total
 	}
 	shares, given := make([]int, sessions), 0

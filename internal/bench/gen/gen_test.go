@@ -2,6 +2,7 @@ package gen
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -31,9 +32,31 @@ func TestEventsAreValidVariedAndRepeatable(t *testing.T) {
 		t.Errorf("got %d keys in %d sessions of %v, with kinds %v", len(keys), len(sessions), agents, kinds)
 	}
 	if size := len(first) / 3000; size < 1200 || size > 1800 {
-		t.Errorf("an event has %d bytes on average; real ones have about 1400", size)
+		t.Errorf("an event has %d bytes on average; captured ones have about 1400", size)
 	}
 	if !bytes.Equal(first, generate(1)) || bytes.Equal(first, generate(2)) {
 		t.Error("the seed alone must decide the events")
+	}
+}
+
+func TestLifelikeOutputsHaveALongTail(t *testing.T) {
+	var sizes []int
+	total := 0
+	err := Each(Options{Events: 1500, Lifelike: true}, func(batch []envelope.HookEventEnvelope) error {
+		for i := range batch {
+			if tool := &batch[i].Data.Tool; batch[i].Kind == taxonomy.ToolAfter && tool.Class != taxonomy.ClassEdit {
+				sizes = append(sizes, len(tool.Output))
+				total += len(tool.Output)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(sizes)
+	median, mean := sizes[len(sizes)/2], total/len(sizes)
+	if median < 700 || median > 2500 || mean < 2*median {
+		t.Errorf("outputs have a median of %d bytes and a mean of %d; real ones have about 1400 and 5000", median, mean)
 	}
 }

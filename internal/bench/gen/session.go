@@ -26,6 +26,7 @@ type object = map[string]any
 // A session plays one made-up session until it has its number of events.
 type session struct {
 	writer
+	shape   shape
 	host    *host
 	options hookledger.Options
 	emit    func([]envelope.HookEventEnvelope) error
@@ -92,7 +93,7 @@ func (s *session) run() error {
 func (s *session) turn() {
 	s.wait(40 * time.Second)
 	s.turnID = s.uuid()
-	s.fire(taxonomy.PromptSubmit, object{"prompt": s.prose(s.about(18))})
+	s.fire(taxonomy.PromptSubmit, object{"prompt": s.prose(s.about(s.shape.promptWords))})
 	for n := s.about(4) - 1; n > 0 && !s.done(); n-- {
 		if s.host.subagents && s.IntN(60) == 0 {
 			s.delegate()
@@ -101,7 +102,7 @@ func (s *session) turn() {
 		}
 	}
 	s.wait(4 * time.Second)
-	s.fire(taxonomy.TurnEnd, s.host.stop(s.prose(s.about(50))))
+	s.fire(taxonomy.TurnEnd, s.host.stop(s.prose(s.about(s.shape.replyWords))))
 	s.usage()
 }
 
@@ -142,9 +143,10 @@ func (s *session) call() {
 		c.class = taxonomy.ClassShell
 		s.command(&c, file)
 	case n < 15:
-		c.class, c.output = taxonomy.ClassRead, s.lines(s.about(7), s.codeLine)
+		c.class, c.output = taxonomy.ClassRead, s.lines(s.outputSize(s.shape.readLines), s.codeLine)
 	default:
-		c.class, c.old, c.new = taxonomy.ClassEdit, s.lines(s.about(2), s.codeLine), s.lines(s.about(3), s.codeLine)
+		c.class, c.old = taxonomy.ClassEdit, s.lines(s.about(s.shape.editLines*2/3), s.codeLine)
+		c.new = s.lines(s.about(s.shape.editLines), s.codeLine)
 		c.output = "Updated " + file
 	}
 	s.wait(3 * time.Second)
@@ -168,10 +170,12 @@ func (s *session) command(c *toolCall, file string) {
 			capital(s.identifier()), s.IntN(9), file, s.IntN(400), s.prose(9))
 	case n < 40:
 		c.command = pick(s.Rand, "go test ./...", "go vet ./... && go test ./internal/"+s.noun(), "make test 2>&1 | tail -20")
-		c.output = s.lines(s.about(2), func() string { return fmt.Sprintf("ok  \t%s/%s\t%.3fs", s.place.Project, s.noun(), s.Float64()) })
+		c.output = s.lines(s.outputSize(s.shape.outputLines), func() string {
+			return fmt.Sprintf("ok  \t%s/%s\t%.3fs", s.place.Project, s.noun(), s.Float64())
+		})
 	case n < 70:
 		c.command = fmt.Sprintf("grep -rn %s %s", s.identifier(), pick(s.Rand, ".", "internal", file))
-		c.output = s.lines(s.about(2), func() string {
+		c.output = s.lines(s.outputSize(s.shape.outputLines), func() string {
 			return fmt.Sprintf("%s:%d:%s", pick(s.Rand, s.files...), s.IntN(400), s.codeLine())
 		})
 	case n < 90:

@@ -34,6 +34,23 @@ var sections = []section{
 		},
 	},
 	{
+		name: "footprint", title: "Real histories and their shapes",
+		method: "`-history DIR` names a folder of real transcripts, and `-release PATH` the first release's program. The short sessions are\n" +
+			"5,000 of 20 events, from the real captures. The lifelike ledger has 50,000 generated events, sized like those of real histories.",
+		rows: []row{
+			{what: "`import` and `sync` of real histories", bench: "RealHistory",
+				figure: figure{metric: "ratio", unit: " times the first release's speed", inverse: true}, aim: aim{least: 2}},
+			{what: "The home afterwards", bench: "RealHistory",
+				figure: figure{metric: "%-of-transcripts", unit: "% of the transcripts' size"}, aim: aim{most: 30}},
+			{what: "`events --json`, short sessions", bench: "Shapes/short-sessions/events", figure: jqSpeed, aim: aim{least: 8}},
+			{what: "`rebuild`, short sessions", bench: "Shapes/short-sessions/rebuild", figure: jqSpeed, aim: aim{least: 2}},
+			{what: "`events --json`, lifelike", bench: "Shapes/lifelike/events", figure: jqSpeed, aim: aim{least: 8}},
+			{what: "`rebuild`, lifelike", bench: "Shapes/lifelike/rebuild", figure: jqSpeed, aim: aim{least: 2}},
+			{what: "`sync` after one turn, in sessions of 30 and 3,000 turns", bench: "TurnAgainstRelease/*",
+				figure: figure{metric: "cpu-ratio", unit: " times the first release's CPU time"}, aim: aim{most: 0.5}},
+		},
+	},
+	{
 		name: "ledger", title: "A million events",
 		method: "A generated ledger of 1,000,000 events in 10,000 sessions, about 1.7 GB. `events`, `rebuild` and `compress` are single\n" +
 			"runs, and the others are medians.",
