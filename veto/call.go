@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
 )
 
@@ -62,34 +63,57 @@ const (
 // losses come with a denial too, since the user may lift that. An internal error
 // allows the call.
 func (p Policy) Judge(c Call) (v Verdict, losses []Loss) {
+	a := analysis{policy: p, site: c.Site}
 	defer func() {
 		_ = recover() // whatever was found until then holds
+		v, losses = a.verdict, a.losses
 	}()
-	c.Dir, c.Home = cmp.Or(c.Dir, someDir), cmp.Or(c.Home, someHome)
-	p.Custom = p.validRules()
-	if c.Command != "" {
-		v = p.checkUntil(c.Command, time.Now().Add(timeout))
-	}
-	disk := shell.Disk{Local: c.Local}
-	for _, use := range c.Files {
-		rest, inHome := strings.CutPrefix(use.Path, "~/")
-		if inHome {
-			use.Path = shell.Absolute(c.Home, rest)
-		}
-		use.Path = shell.Absolute(c.Dir, use.Path)
-		if use.Action == Delete {
-			use.Path = disk.FollowParent(use.Path)
-		} else {
-			use.Path = disk.Follow(use.Path)
-		}
-		if rule, broken := p.brokenByUse(use, c.Site); broken && v.Rule == "" {
-			v = p.verdict(rule, use.Source)
-		}
-		if use.Action >= Overwrite && disk.Lstat(use.Path) != nil {
-			losses = append(losses, Loss{Path: use.Path, Deleted: use.Action == Delete, Recursive: use.Recursive, Named: true})
-		}
-	}
+	a.judge(c, time.Now().Add(timeout))
 	return v, losses
+}
+
+func (a *analysis) judge(c Call, deadline time.Time) {
+	a.site.Dir, a.site.Home = cmp.Or(c.Dir, someDir), cmp.Or(c.Home, someHome)
+	a.disk.Local = c.Local
+	a.policy.Custom = a.policy.validRules()
+	a.wantsUses = a.policy.hasPathRules()
+	start := shell.Start{Dir: a.site.Dir, Home: a.site.Home, Getenv: c.Getenv, Disk: &a.disk}
+	if c.Command != "" {
+		a.judgeScript(shell.NewScript(c.Command, deadline), start)
+	}
+	for _, use := range c.Files {
+		a.judgeFile(use, start, deadline)
+	}
+}
+
+// judgeScript reads the script as written, and traces it only if that shows a need to.
+func (a *analysis) judgeScript(script *shell.Script, start shell.Start) {
+	var needsTrace bool
+	var err error
+	a.verdict, needsTrace, err = a.policy.checkCommands(script)
+	if err == nil && (needsTrace || script.Truncates || a.wantsUses) {
+		err = script.Trace(start, a)
+	}
+	if err != nil {
+		a.object(a.policy.Unread(err))
+		a.lose(Loss{Path: a.site.Dir, Deleted: true, Unknown: true})
+	}
+}
+
+func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
+	e := effect{action: use.Action, recursive: use.Recursive, onLink: use.Action == Delete}
+	if !e.destroys() && !a.wantsUses {
+		return
+	}
+	a.step = shell.NewStep(start, use.Source, deadline)
+	path := use.Path
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = a.site.Home + path[1:]
+	}
+	a.touch(e, argv.Word(path))
+	if use.Action == Read { // tools that search take patterns
+		a.touch(e, a.step.Glob(argv.Word(path))...)
+	}
 }
 
 // Final reports whether v is a denial that no permit may lift.

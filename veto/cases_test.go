@@ -36,8 +36,13 @@ func loadCases(tb testing.TB) []labelled {
 
 // check is Check without its time limit, which a busy machine could reach, and without its recover.
 func (p Policy) check(command string) Verdict {
-	p.Custom = p.validRules()
-	return p.checkUntil(command, time.Now().Add(time.Hour))
+	return p.analyze(Call{Command: command}, time.Now().Add(time.Hour)).verdict
+}
+
+func (p Policy) analyze(c Call, deadline time.Time) *analysis {
+	a := &analysis{policy: p, site: c.Site}
+	a.judge(c, deadline)
+	return a
 }
 
 // expect judges below Check's recover, so that a panic cannot pass for "allow".

@@ -23,26 +23,24 @@ func (p Policy) Check(command string) Verdict {
 	return v
 }
 
-func (p Policy) checkUntil(text string, deadline time.Time) Verdict {
-	var v Verdict
+// checkCommands applies the rules on commands, and reports whether the script may destroy a file.
+func (p Policy) checkCommands(script *shell.Script) (v Verdict, destroys bool, err error) {
 	var refs newRefs
 	if isFile := p.IsFile; isFile != nil {
 		p.IsFile = func(dir, operand string) bool { return !refs.has(operand) && isFile(dir, operand) }
 	}
-	err := shell.Walk(text, deadline, func(c shell.Command) bool {
+	err = script.Walk(func(c shell.Command) bool {
 		rule, broken := p.brokenBy(c)
 		if broken {
 			v = p.verdict(rule, c.Source)
 		}
+		destroys = destroys || broken || mayDestroy(c) // the commands after a broken rule go unread
 		if c.Git != nil && p.IsFile != nil {
 			refs.note(c.Git)
 		}
 		return !broken
 	})
-	if err != nil {
-		return p.Unread(err)
-	}
-	return v
+	return v, destroys, err
 }
 
 // Unread returns the verdict on a shell call that could not be read to its end.

@@ -19,7 +19,7 @@ const readTimeout = 10 * time.Second
 // EachCommand calls visit for each command of a script, in order, as the veto
 // reads them. It stops where the script is past a limit.
 func EachCommand(script string, visit func(*Command)) {
-	_ = shell.Walk(script, time.Now().Add(readTimeout), func(c Command) bool {
+	_ = shell.NewScript(script, time.Now().Add(readTimeout)).Walk(func(c Command) bool {
 		visit(&c)
 		return true
 	})

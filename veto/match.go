@@ -72,9 +72,7 @@ func restoresWorktree(c command) bool {
 }
 
 func deletesGitDir(c command) bool {
-	const rm argv.Grammar = `-r/--recursive -R -f/--force -d/--dir -v/--verbose --interactive?
-		--one-file-system --preserve-root? --help --version`
-	args := rm.Parse(c.Args)
+	args := rmGrammar.Parse(c.Args)
 	return args.Has("--recursive", "-R") && !args.Has("--help", "--version") &&
 		slices.ContainsFunc(args.Operands, isGitDir)
 }

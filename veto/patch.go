@@ -10,6 +10,9 @@ func PatchUses(patch string) (uses []Use) {
 		switch verb {
 		case "*** Add File", "*** Update File", "*** Move to":
 			uses = append(uses, Use{Path: path, Action: Overwrite})
+		case "*** Move File":
+			from, to, _ := strings.Cut(path, " -> ")
+			uses = append(uses, Use{Path: from, Action: Overwrite}, Use{Path: to, Action: Overwrite})
 		case "*** Delete File":
 			uses = append(uses, Use{Path: path, Action: Delete})
 		}

@@ -151,7 +151,7 @@ func (r CustomRule) matchesInContainer(c shell.Command) bool {
 		case program == "sh" || program == "bash":
 			matched := false
 			// What cannot be read there is as unknown as the rest of the container.
-			_ = shell.Walk(argv.Append(arg, args[i+1:]), time.Now().Add(timeout/4), func(inner shell.Command) bool {
+			_ = shell.NewScript(argv.Append(arg, args[i+1:]), time.Now().Add(timeout/4)).Walk(func(inner shell.Command) bool {
 				matched = namesProgram(r.Program, inner.Program) && r.matches(inner)
 				return !matched
 			})

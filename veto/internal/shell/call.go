@@ -69,7 +69,7 @@ func (w *walker) report(c Command) {
 	if w.done {
 		return
 	}
-	abortAfter(w.parser.deadline)
+	abortAfter(w.of.parser.deadline)
 	w.done = !w.visit(c)
 }
 
@@ -91,16 +91,26 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 		w.nested(evalScript(c.Args), &scope)
 		shell.Dir = scope.Dir
 		shell.Env |= scope.Env & OtherRepository
-	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish":
-		w.nested(shellScript(c.Args, inv.stdin), &scope)
-	case "find":
+	case "find", "gfind":
 		w.find(inv)
 	case "git":
 		// These run in a submodule, or at the top of whichever tree git works on.
 		for _, script := range c.Git.Scripts() {
 			w.nested(script, &Scope{Dir: Dir{Unknown: true}, Env: inv.Env})
 		}
+	default:
+		if isShell(c.Program) {
+			w.nested(shellScript(c.Args, inv.stdin), &scope)
+		}
 	}
+}
+
+func isShell(program string) bool {
+	switch program {
+	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish":
+		return true
+	}
+	return false
 }
 
 // nested walks a script that a command of another script runs.

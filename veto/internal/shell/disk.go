@@ -4,17 +4,29 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-// A Disk looks at the files that a script names. It never changes one.
+// maxMoves bounds the moves that a Disk follows.
+const maxMoves = 200
+
+// A Disk looks at the files that a script names, and never changes one. It
+// remembers the folders that the script has made so far, and what it has moved.
 type Disk struct {
-	// Local says that they are this machine's. Otherwise none is found.
+	// Local says that the files are this machine's. Otherwise none is found.
 	Local bool
+
+	made  map[string]bool
+	moves []move
 }
 
-// Lstat describes a file without following a final link. It returns nil if there is none.
-func (d Disk) Lstat(path string) fs.FileInfo {
+type move struct{ from, to string }
+
+// Lstat describes a file as it is now, without following a final link. It returns nil if there is none.
+func (d *Disk) Lstat(path string) fs.FileInfo {
 	if !d.Local {
 		return nil
 	}
@@ -22,27 +34,129 @@ func (d Disk) Lstat(path string) fs.FileInfo {
 	return info
 }
 
-// IsDir reports whether path is a folder, or a link to one.
-func (d Disk) IsDir(path string) bool {
+// Exists reports whether there is a file at path, or the script has put one there.
+func (d *Disk) Exists(path string) bool {
+	return d.Lstat(path) != nil || d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)]
+}
+
+// IsDir is Exists for a folder, or a link to one.
+func (d *Disk) IsDir(path string) bool {
+	isDir := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
 	if !d.Local {
 		return false
 	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	hasChanged := len(d.made)+len(d.moves) > 0
+	return isDir(path) || hasChanged && (d.made[d.Follow(path)] || isDir(d.origin(path)))
 }
 
-// Entries lists a folder, or nothing if it cannot be read.
-func (d Disk) Entries(dir string) []fs.DirEntry {
+// Entries lists a folder as it is now.
+func (d *Disk) Entries(dir string) []fs.DirEntry {
 	if !d.Local {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // nor could the script read it
+	entries, _ := os.ReadDir(dir) // what cannot be read, the script cannot read either
 	return entries
 }
 
+// Names lists a folder, with what the script has moved into it.
+func (d *Disk) Names(dir string) (names []string) {
+	for _, entry := range d.Entries(d.origin(dir)) {
+		names = append(names, entry.Name())
+	}
+	if len(d.moves) > 0 {
+		dir = d.Follow(dir)
+	}
+	for _, m := range d.moves {
+		if name := filepath.Base(m.to); filepath.Dir(m.to) == dir && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// MakeDir notes that the script makes a folder, and those above it.
+func (d *Disk) MakeDir(path string) {
+	if d.made == nil {
+		d.made = map[string]bool{}
+	}
+	for path = d.Follow(path); !d.made[path]; path = filepath.Dir(path) {
+		d.made[path] = true
+	}
+}
+
+// Move notes that the script moves a file. It reports false if that is one too many to follow.
+func (d *Disk) Move(from, to string) bool {
+	if len(d.moves) == maxMoves {
+		return false
+	}
+	d.moves = append(d.moves, move{from, to})
+	return true
+}
+
+// origin returns where the file that the script has put at path is now.
+func (d *Disk) origin(path string) string {
+	if len(d.moves) == 0 {
+		return path
+	}
+	path = d.FollowParent(path)
+	for _, m := range slices.Backward(d.moves) {
+		if rest, ok := Below(m.to, path); ok {
+			path = filepath.Join(m.from, rest)
+		}
+	}
+	return path
+}
+
+// An Origin is where a file is now that the script will have moved to Destination.
+type Origin struct{ Path, Destination string }
+
+// Origins returns path itself, and whatever the script has moved to it or below it.
+func (d *Disk) Origins(path string) []Origin {
+	origins := []Origin{{path, path}}
+	for _, m := range slices.Backward(d.moves) {
+		for _, o := range origins[:min(len(origins), 2*maxMoves)] {
+			if rest, ok := Below(m.to, o.Path); ok {
+				origins = append(origins, Origin{filepath.Join(m.from, rest), o.Destination})
+			} else if rest, ok := Below(o.Path, m.to); ok {
+				origins = append(origins, Origin{m.from, filepath.Join(o.Destination, rest)})
+			}
+		}
+	}
+	return origins
+}
+
+// Top returns the top folder of the checkout that holds dir, or else dir.
+func (d *Disk) Top(dir string) string {
+	if !filepath.IsAbs(dir) {
+		return dir
+	}
+	dir = d.Follow(dir)
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if d.Lstat(filepath.Join(top, ".git")) != nil {
+			return top
+		}
+	}
+	return dir
+}
+
+// Worktrees lists the linked worktrees of the main checkout at top.
+func (d *Disk) Worktrees(top string) (folders []string) {
+	registry := filepath.Join(top, ".git", "worktrees")
+	for _, name := range d.Names(registry) {
+		gitFile, err := fsx.ReadSmall(filepath.Join(registry, name, "gitdir"), 4*maxPath)
+		if err == nil {
+			folders = append(folders, filepath.Dir(Absolute(filepath.Join(registry, name), strings.TrimSpace(string(gitFile)))))
+		}
+	}
+	return folders
+}
+
 // Follow returns an absolute path with every link resolved, as far as it exists.
-func (d Disk) Follow(path string) string {
-	if !d.Local {
+func (d *Disk) Follow(path string) string {
+	if !d.Local || len(path) > 4*maxPath {
 		return filepath.Clean(path)
 	}
 	resolved, err := filepath.EvalSymlinks(path)
@@ -53,7 +167,7 @@ func (d Disk) Follow(path string) string {
 }
 
 // FollowParent is Follow for a program that acts on a final link itself.
-func (d Disk) FollowParent(path string) string {
+func (d *Disk) FollowParent(path string) string {
 	dir, name := filepath.Split(strings.TrimRight(path, separators))
 	if dir == "" || name == "" {
 		return filepath.Clean(path)

@@ -13,12 +13,13 @@ import (
 type input struct {
 	stmt     *syntax.Stmt // the command, with its redirections
 	upstream *syntax.Stmt // what is piped into it
+	known    string       // the text itself, where there is no stmt
 }
 
 // text returns the input as far as the script spells it out.
 func (in input) text() string {
 	if in.stmt == nil {
-		return ""
+		return in.known
 	}
 	for _, r := range slices.Backward(in.stmt.Redirs) {
 		if r.N != nil && r.N.Value != "0" {

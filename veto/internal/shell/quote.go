@@ -159,8 +159,12 @@ func heredoc(r *syntax.Redirect) string {
 	if r.Op != syntax.DashHdoc {
 		return b.String()
 	}
+	return stripTabs(b.String())
+}
+
+func stripTabs(text string) string {
 	var stripped strings.Builder
-	for line := range strings.Lines(b.String()) {
+	for line := range strings.Lines(text) {
 		stripped.WriteString(strings.TrimLeft(line, "\t"))
 	}
 	return stripped.String()

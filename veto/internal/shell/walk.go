@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -10,9 +9,9 @@ import (
 // A walker goes through syntax trees. It loops wherever the parser does, so its
 // recursion is bounded by the parser's.
 type walker struct {
-	parser parser
-	visit  func(Command) bool
-	done   bool
+	of    *Script
+	visit func(Command) bool
+	done  bool
 
 	text        string // what the current tree was parsed from
 	depth       int    // scripts open inside the outermost
@@ -20,11 +19,10 @@ type walker struct {
 }
 
 func (w *walker) script(text string, scope *Scope) {
-	// The parser rejects invalid UTF-8, which a shell accepts.
-	stmts, source := w.parser.parse(strings.ToValidUTF8(text, "\ufffd"))
+	parsed := w.of.tree(text)
 	outer := w.text
-	w.text = source
-	w.list(stmts, scope)
+	w.text = parsed.source
+	w.list(parsed.stmts, scope)
 	w.text = outer
 }
 
@@ -59,6 +57,9 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 	}
 	for _, r := range s.Redirs {
 		w.substitutions(r, *scope)
+		if mode, opensFile := openMode(r); opensFile && mode == Truncates {
+			w.of.Truncates = true
+		}
 	}
 	switch c := s.Cmd.(type) {
 	case nil:
@@ -66,7 +67,7 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 		w.substitutions(c, *scope)
 		w.call(c, input{stmt: s, upstream: upstream}, scope)
 	case *syntax.BinaryCmd:
-		w.chain(c, scope)
+		w.chain(links(c), scope)
 	case *syntax.Block:
 		w.list(c.Stmts, scope)
 	case *syntax.Subshell:
@@ -127,8 +128,8 @@ func (w *walker) function(f *syntax.FuncDecl, scope *Scope) {
 	}
 }
 
-// chain walks a pipeline or an and-or list, which is a tree as deep as it is long.
-func (w *walker) chain(last *syntax.BinaryCmd, scope *Scope) {
+// links flattens a pipeline or an and-or list, which is a tree as deep as it is long.
+func links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 	links := []*syntax.BinaryCmd{last}
 	for {
 		previous, ok := links[len(links)-1].X.Cmd.(*syntax.BinaryCmd)
@@ -138,8 +139,12 @@ func (w *walker) chain(last *syntax.BinaryCmd, scope *Scope) {
 		links = append(links, previous)
 	}
 	slices.Reverse(links)
+	return links
+}
 
-	if isPipe(last) {
+// chain walks a pipeline or an and-or list.
+func (w *walker) chain(links []*syntax.BinaryCmd, scope *Scope) {
+	if isPipe(links[0]) {
 		upstream, stage := links[0].X, *scope
 		w.statement(upstream, nil, &stage)
 		for _, link := range links {
@@ -165,14 +170,18 @@ func isPipe(c *syntax.BinaryCmd) bool {
 
 // substitutions walks the command and process substitutions under node.
 func (w *walker) substitutions(node syntax.Node, scope Scope) {
+	eachSubstitution(node, func(stmts []*syntax.Stmt) { w.subshell(stmts, scope) })
+}
+
+func eachSubstitution(node syntax.Node, visit func([]*syntax.Stmt)) {
 	for pending := []syntax.Node{node}; len(pending) > 0; {
 		node, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		syntax.Walk(node, func(n syntax.Node) bool {
 			switch n := n.(type) {
 			case *syntax.CmdSubst:
-				w.subshell(n.Stmts, scope)
+				visit(n.Stmts)
 			case *syntax.ProcSubst:
-				w.subshell(n.Stmts, scope)
+				visit(n.Stmts)
 			case *syntax.BinaryArithm:
 				// A long sum is a deep tree too.
 				pending = append(pending, n.X, n.Y)
