@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -22,7 +20,6 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/gateway"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/httpx"
 	"github.com/hookledger/hookledger/internal/web"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -105,24 +102,16 @@ func (a *app) teamPage(h *openedHome, o config.Serve, warn func(error)) (http.Ha
 
 // servePage serves a home's page to its owner, until a signal.
 func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
-	listener, err := a.listenForPage(cmd, f.listen)
+	listener, err := a.listenLocally(cmd, f.listen, usualPageAddress)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A long catching up shows its progress here, and not as a page that hangs.
-	progress, s := a.newProjecting(), a.syncer(h)
-	s.Progress = progress.add
-	if h.origin() != "" {
-		err = s.Project(ctx)
-	}
-	progress.end()
+	a.projectBeforeServing(ctx, h)
 	if ctx.Err() != nil {
 		return nil // the user has stopped it
-	} else if err != nil {
-		a.note("warning: %v", err)
 	}
 
 	defer collectLessOften()()
@@ -132,11 +121,7 @@ func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
 		Handler:           gate.Guard(a.site(h.Home, func(err error) { a.note("warning: %v", err) }).Handler()),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, ErrorLog: log.New(a.stderr, "", 0),
 	}
-	address := listener.Addr().(*net.TCPAddr).AddrPort()
-	if address.Addr().IsUnspecified() {
-		address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
-	}
-	url := fmt.Sprintf("http://%s/?token=", netip.AddrPortFrom(address.Addr().Unmap(), address.Port()))
+	url := fmt.Sprintf("http://%s/?token=", reachableAddress(listener))
 	a.say("%s", url+key.Token)
 	a.note("The page is at that URL until Ctrl-C.")
 	if !f.noOpen && term.IsTerminal(int(os.Stdout.Fd())) {
@@ -155,27 +140,6 @@ func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
 	defer cancel()
 	_ = server.Shutdown(grace)
 	return nil
-}
-
-func (a *app) listenForPage(cmd *cobra.Command, address string) (net.Listener, error) {
-	if address == "" {
-		if listener, err := net.Listen("tcp", usualPageAddress); err == nil {
-			return listener, nil
-		}
-		address = "127.0.0.1:0"
-	}
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, usageError(cmd, fmt.Errorf("--listen %q is no address; write it like %s", address, usualPageAddress))
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --listen", err)
-	}
-	if !httpx.IsLoopback(host) {
-		a.note("warning: %s has no TLS, so anyone on the way to it can read the token and the ledger; an SSH tunnel is safer", address)
-	}
-	return listener, nil
 }
 
 // openBrowser does what it can. The URL has been printed.

@@ -59,6 +59,15 @@ type transcript struct {
 	late map[int][]sessions.Step
 }
 
+// WithSubagents returns the session, and after it the subagents that have sessions of their own.
+func (src Source) WithSubagents(ctx context.Context) (all []Source, err error) {
+	transcripts, err := src.transcripts(ctx)
+	for _, tr := range transcripts {
+		all = append(all, tr.Source)
+	}
+	return all, err
+}
+
 // transcripts returns the session, and after it the subagents that have sessions of their own.
 func (src Source) transcripts(ctx context.Context, ancestors ...string) ([]*transcript, error) {
 	tr, latest := &transcript{src, map[int][]sessions.Step{}}, 0
@@ -176,10 +185,17 @@ func (t *walker) endTurn(ctx context.Context) error {
 type eventsByKey = map[string]*envelope.HookEventEnvelope
 
 // events returns those of the calls among steps.
-func (t *walker) events(ctx context.Context, steps []sessions.Step) (events eventsByKey, err error) {
+func (t *walker) events(ctx context.Context, steps []sessions.Step) (eventsByKey, error) {
+	if !t.whole {
+		return nil, nil
+	}
+	return t.callEvents(ctx, steps)
+}
+
+func (src Source) callEvents(ctx context.Context, steps []sessions.Step) (events eventsByKey, err error) {
 	var keys []string
 	for i := range steps {
-		if c := steps[i].Call; c != nil && t.whole {
+		if c := steps[i].Call; c != nil {
 			keys = append(keys, steps[i].Key)
 			if c.ResultKey != "" {
 				keys = append(keys, c.ResultKey)
@@ -187,9 +203,9 @@ func (t *walker) events(ctx context.Context, steps []sessions.Step) (events even
 		}
 	}
 	if len(keys) > 0 {
-		events, err = t.Ledger.Lookup(ctx, t.Session.Agent, t.Session.ID, keys...)
+		events, err = src.Ledger.Lookup(ctx, src.Session.Agent, src.Session.ID, keys...)
 	}
-	if len(events) > 0 && t.Ledger.PredatesRedaction() {
+	if len(events) > 0 && src.Ledger.PredatesRedaction() {
 		for _, e := range events {
 			normalize.Redactor{}.Envelope(e)
 		}
@@ -197,12 +213,32 @@ func (t *walker) events(ctx context.Context, steps []sessions.Step) (events even
 	return events, err
 }
 
-// entryOf falls back on the index for what is not among the events.
+// Tools returns, for each step that is a call, its whole arguments and result in one.
+func (src Source) Tools(ctx context.Context, steps []sessions.Step) ([]*envelope.Tool, error) {
+	events, err := src.callEvents(ctx, steps)
+	if err != nil {
+		return nil, err
+	}
+	tools := make([]*envelope.Tool, len(steps))
+	for i := range steps {
+		if steps[i].Call != nil {
+			tools[i] = toolOf(&steps[i], events)
+		}
+	}
+	return tools, nil
+}
+
 func (tr *transcript) entryOf(step *sessions.Step, events eventsByKey) *entry {
-	c := step.Call
-	if c == nil {
+	if step.Call == nil {
 		return &entry{Step: *step}
 	}
+	t := toolOf(step, events)
+	return &entry{*step, t, edits.WithOverwrite(*t, events[step.Call.ResultKey], tr.Ledger)}
+}
+
+// toolOf falls back on the index for what is not among the events.
+func toolOf(step *sessions.Step, events eventsByKey) *envelope.Tool {
+	c := step.Call
 	t := envelope.Tool{Name: c.Name, Class: c.Class, CallID: c.ID, Command: c.Command, Paths: c.Paths}
 	if before := events[step.Key]; before != nil {
 		t = before.Data.Tool
@@ -212,11 +248,15 @@ func (tr *transcript) entryOf(step *sessions.Step, events eventsByKey) *entry {
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
-	return &entry{*step, &t, edits.WithOverwrite(t, events[c.ResultKey], tr.Ledger)}
+	return &t
 }
 
 // answered reports whether anything is known of how a call ended.
-func (e *entry) answered() bool { return e.Call.ResultKey != "" || e.Outcome != "" }
+func (e *entry) answered() bool { return e.Answered() }
 
-// refusal returns why a call was denied.
-func (e *entry) refusal() string { return cmp.Or(e.Call.Veto.Reason, e.Tool.Error, e.Tool.Output) }
+func (e *entry) refusal() string { return Refusal(e.Call, e.Tool) }
+
+// Refusal returns why a call was denied.
+func Refusal(c *sessions.Call, t *envelope.Tool) string {
+	return cmp.Or(c.Veto.Reason, t.Error, t.Output)
+}

@@ -158,6 +158,9 @@ type Step struct {
 	Call    *Call            `json:"tool,omitempty"`
 }
 
+// Answered reports whether the step is a call, and anything is known of how that ended.
+func (s *Step) Answered() bool { return s.Call != nil && (s.Call.ResultKey != "" || s.Outcome != "") }
+
 // A Call is the tool call of a Step. Long text is shortened; the ledger has it whole.
 type Call struct {
 	Name    string         `json:"name"`

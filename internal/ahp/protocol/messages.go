@@ -16,12 +16,18 @@ type Request struct {
 	Params  json.RawMessage `json:"params,omitempty"`
 }
 
-// A Response has either a Result or an Error.
-type Response struct {
+// A Response answers a Request that was carried out.
+type Response[R any] struct {
 	JSONRPC string          `json:"jsonrpc"`
 	ID      json.RawMessage `json:"id"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Error   *Error          `json:"error,omitempty"`
+	Result  R               `json:"result"`
+}
+
+// A Refusal answers a Request that was not.
+type Refusal struct {
+	JSONRPC string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Error   *Error          `json:"error"`
 }
 
 // A Notification comes from a host.
@@ -79,6 +85,7 @@ type CreateSessionParams struct {
 	Channel  string `json:"channel"`
 	Provider string `json:"provider,omitempty"`
 	Folders
+	Model        ModelSelection             `json:"model,omitzero"` // before version 0.6
 	Config       map[string]json.RawMessage `json:"config,omitempty"`
 	ActiveClient *ActiveClient              `json:"activeClient,omitempty"`
 	Fork         json.RawMessage            `json:"fork,omitempty"` // version 0.6

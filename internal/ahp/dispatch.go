@@ -1,0 +1,131 @@
+package ahp
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
+)
+
+// This file takes the requests that would change a session to the runner, or refuses them.
+
+var (
+	errWatchOnly = protocol.Errorf(protocol.CodePermissionDenied,
+		"this host is read-only; to run sessions, start hookledger ahp with --allow-run")
+	errRecorded = protocol.Errorf(protocol.CodePermissionDenied,
+		"this is a recorded session, which is read-only; to erase it, run hookledger purge")
+)
+
+func (h *Host) createSession(r *request, p protocol.CreateSessionParams) error {
+	if h.runner == nil {
+		return errWatchOnly
+	}
+	err := h.runner.createSession(h.ctx, r.client.id, p)
+	if err != nil {
+		return err
+	}
+	return r.reply(nil)
+}
+
+func (h *Host) disposeSession(r *request, p channelParams) error {
+	target, err := h.target(r.client, p.Channel)
+	if err != nil {
+		return err
+	}
+	if target.toChat {
+		return protocol.Errorf(protocol.CodeInvalidParams, "%s is a chat; dispose its session", quoted(p.Channel))
+	}
+	err = h.mayDrive(target.key)
+	if err == nil {
+		err = h.runner.disposeSession(h.ctx, target.key)
+	}
+	if err != nil {
+		return err
+	}
+	return r.reply(nil)
+}
+
+// A target is the session or chat at which a client aims a request.
+type target struct {
+	key    sessionKey
+	toChat bool
+}
+
+func (h *Host) target(c *client, uri string) (t target, err error) {
+	h.mu.Lock()
+	sub := c.subscriptions[uri]
+	h.mu.Unlock()
+	if sub != nil {
+		return target{sub.session.key, sub.toChat}, nil
+	}
+	err = h.refresh(func(ix *index) error {
+		s, toChat, err := h.resolve(ix, uri)
+		if err == nil {
+			t = target{s.key, toChat}
+		}
+		return err
+	})
+	return t, err
+}
+
+func (h *Host) mayDrive(key sessionKey) error {
+	if h.runner == nil {
+		return errWatchOnly
+	}
+	isLive := h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {})
+	_, resumable := h.address(key)
+	if !isLive && !resumable {
+		return errRecorded
+	}
+	return nil
+}
+
+type dispatchParams struct {
+	Channel   string          `json:"channel"`
+	ClientSeq int64           `json:"clientSeq"`
+	Action    json.RawMessage `json:"action"`
+}
+
+// dispatchAction gives an action that is refused back to its sender, with the reason.
+func (h *Host) dispatchAction(r *request, p dispatchParams) error {
+	origin := protocol.Origin{ClientID: r.client.id, ClientSeq: p.ClientSeq}
+	err := h.dispatch(r.client, p, origin)
+	if isNotFound(err) { // for which the protocol wants no echo
+		return err
+	}
+	if err != nil {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		r.client.outbox.put(h.encode(protocol.Notify(protocol.MethodAction, protocol.Envelope[json.RawMessage]{
+			Channel: p.Channel, Action: p.Action, ServerSeq: h.nextSeq(), Origin: &origin, RejectionReason: err.Error(),
+		})))
+	}
+	return r.reply(nil)
+}
+
+func (h *Host) dispatch(c *client, p dispatchParams, origin protocol.Origin) error {
+	if p.Channel == protocol.RootURI {
+		return errors.New("this host has no settings that a client can change")
+	}
+	target, err := h.target(c, p.Channel)
+	if err != nil {
+		return err
+	}
+	err = h.mayDrive(target.key)
+	if err != nil {
+		return err
+	}
+	var action protocol.Action
+	err = json.Unmarshal(p.Action, &action)
+	if err != nil {
+		return errors.New("the action cannot be read: " + describeMismatch(err))
+	}
+	if action.Type.OnChat() != target.toChat {
+		return errors.New(quoted(string(action.Type)) + " does not belong on this channel")
+	}
+	err = action.Validate()
+	if err != nil {
+		return err
+	}
+	return h.runner.dispatch(h.ctx, target.key, action, origin)
+}

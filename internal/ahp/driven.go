@@ -1,0 +1,230 @@
+package ahp
+
+import (
+	"context"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/projector/sessions"
+)
+
+// A runner drives sessions with an agent. The host calls it with no lock held,
+// except for agents and address, which must be quick and must not call the host.
+type runner interface {
+	agents() []protocol.AgentInfo
+	// address returns the address under which a session was created, if a client may take it up again.
+	address(key sessionKey) (uri string, resumable bool)
+
+	createSession(ctx context.Context, clientID string, p protocol.CreateSessionParams) error
+	disposeSession(ctx context.Context, key sessionKey) error
+	// dispatch publishes a client's action, or says why not.
+	dispatch(ctx context.Context, key sessionKey, action protocol.Action, origin protocol.Origin) error
+
+	// clientLeft follows the end of a client's last connection.
+	clientLeft(clientID string)
+	// unsubscribed follows the end of a subscription to a session's own channel.
+	unsubscribed(clientID string, key sessionKey)
+	// purged says that a live session has been released, because something was purged from it.
+	purged(key sessionKey)
+	close()
+}
+
+// A liveChat is one that the runner feeds, in the place of the ledger.
+type liveChat struct {
+	state protocol.ChatState // guarded by Host.mu
+	// firstTurn is the number of the oldest recorded turn in state.
+	firstTurn    int
+	purgedEvents int // when it became live
+}
+
+// addLive announces a new session, whose lifecycle is Creating.
+func (h *Host) addLive(key sessionKey, uri, folder string) error {
+	return h.refresh(func(ix *index) error {
+		purgedEvents, err := ix.purgedEvents(key)
+		if err != nil {
+			return err
+		}
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if _, exists := h.listed[key]; exists {
+			return protocol.Errorf(protocol.CodeSessionExists, "the session %s exists already", quoted(uri))
+		}
+		now := protocol.Stamp(time.Now())
+		s := newSession(key, protocol.SessionSummary{
+			Resource: uri, Provider: key.agent, Title: untitled, Status: protocol.StatusIdle, CreatedAt: now, ModifiedAt: now,
+			Folders: protocol.FoldersAt(folder), DefaultChat: protocol.DefaultChatURI(uri),
+		}, false)
+		s.state.Lifecycle = protocol.Creating
+		s.live = &liveChat{protocol.ChatState{ChatSummary: *s.chat(), Turns: []protocol.Turn{}}, 1, purgedEvents}
+		h.sessions[key] = s
+		h.announce(key, s.summary)
+		return nil
+	})
+}
+
+// takeOver makes a recorded session live, unless it is already. A turn that has no end is cancelled.
+func (h *Host) takeOver(key sessionKey) error {
+	if h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {}) {
+		return nil
+	}
+	return h.refresh(func(ix *index) error {
+		if s := h.sessions[key]; s != nil && s.live != nil {
+			return nil
+		}
+		heading, err := ix.heading(key)
+		if err != nil {
+			return err
+		}
+		if heading == nil {
+			return notFound(protocol.SessionURI(key.agent, key.id))
+		}
+		purgedEvents, err := ix.purgedEvents(key)
+		if err != nil {
+			return err
+		}
+		s := h.openRecorded(ix, heading)
+		page, err := h.latestTurns(ix, s, pageSize{MaxPageTurns, maxPageBytes})
+		if err != nil {
+			return err
+		}
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		s.feed, s.live = nil, &liveChat{page.chatState(*s.chat()), page.first, purgedEvents}
+		if turn := s.live.state.ActiveTurn; turn != nil {
+			h.changeLive(s, protocol.Action{Type: protocol.ChatTurnCancelled, TurnID: turn.ID, Duration: new(int64(0))}, nil)
+		}
+		return nil
+	})
+}
+
+// publish applies an action to a live session or its chat, and sends it. It never waits for a client.
+func (h *Host) publish(key sessionKey, action protocol.Action, origin *protocol.Origin) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s := h.sessions[key]; s != nil && s.live != nil {
+		h.changeLive(s, action, origin)
+	}
+}
+
+// changeLive needs mu.
+func (h *Host) changeLive(s *session, action protocol.Action, origin *protocol.Origin) {
+	chat := &s.live.state
+	if action.Type.OnChat() {
+		chat.Apply(&action)
+		h.broadcast(s.subscribers(true), action, origin)
+	} else {
+		h.changeSession(s, action, origin)
+	}
+	chat.Title = s.state.Title
+	summary := s.summary
+	summary.Title, summary.Status, summary.ModifiedAt = chat.Title, s.state.Status.WithActivity(chat.Status), chat.ModifiedAt
+	unchanged := summary.Title == s.summary.Title && summary.Status == s.summary.Status && summary.ModifiedAt == s.summary.ModifiedAt
+	if !unchanged {
+		h.summarize(s, summary)
+		h.announce(s.key, summary)
+	}
+}
+
+// inspect reads the state of a session, and reports whether it is live. read must not call the host.
+func (h *Host) inspect(key sessionKey, read func(*protocol.SessionState, *protocol.ChatState)) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.sessions[key]
+	isLive := s != nil && s.live != nil
+	if isLive {
+		read(&s.state, &s.live.state)
+	}
+	return isLive
+}
+
+func (h *Host) findLive(matches func(key sessionKey, address string) bool) *session {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for key, s := range h.sessions {
+		if s.live != nil && matches(key, s.summary.Resource) {
+			return s
+		}
+	}
+	return nil
+}
+
+// adoptTitle gives a live session that has no title the ledger's, if there is one.
+func (h *Host) adoptTitle(s *session, heading *sessions.Heading) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if heading != nil && heading.Title != "" && s.state.Title == untitled {
+		h.changeLive(s, protocol.Action{Type: protocol.SessionTitleChanged, Title: &heading.Title}, nil)
+	}
+}
+
+// release ends a session's being live. Its subscribers get the ledger's view of it.
+func (h *Host) release(key sessionKey) error {
+	return h.refresh(func(ix *index) error {
+		s := h.sessions[key]
+		if s == nil || s.live == nil {
+			return nil
+		}
+		h.handBack(s)
+		return h.update(ix, key, ix.now)
+	})
+}
+
+// handBack needs reading.
+func (h *Host) handBack(s *session) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	chat := &s.live.state
+	var leftovers []protocol.Action
+	for _, message := range chat.QueuedMessages {
+		leftovers = append(leftovers, protocol.Action{Type: protocol.ChatPendingMessageRemoved, Kind: protocol.Queued, ID: message.ID})
+	}
+	if message := chat.SteeringMessage; message != nil {
+		leftovers = append(leftovers, protocol.Action{Type: protocol.ChatPendingMessageRemoved, Kind: protocol.Steering, ID: message.ID})
+	}
+	for _, client := range s.state.ActiveClients {
+		leftovers = append(leftovers, protocol.Action{Type: protocol.SessionActiveClientRemoved, ClientID: client.ClientID})
+	}
+	for _, action := range leftovers {
+		h.changeLive(s, action, nil)
+	}
+	s.live, s.feed = nil, &feed{stale: true}
+}
+
+// releasePurged hands back the live sessions from which anything has been purged. It needs reading.
+func (h *Host) releasePurged(ix *index) error {
+	for key, s := range h.sessions {
+		if s.live == nil {
+			continue
+		}
+		purgedEvents, err := ix.purgedEvents(key)
+		if err != nil {
+			return err
+		}
+		if purgedEvents != s.live.purgedEvents {
+			h.handBack(s)
+			h.workers.Go(func() { h.runner.purged(key) })
+		}
+	}
+	return nil
+}
+
+// remove ends a session's subscriptions and takes it off the list. What was recorded of it is listed anew.
+func (h *Host) remove(key sessionKey) error {
+	return h.refresh(func(ix *index) error {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if s := h.sessions[key]; s != nil {
+			h.closeSession(s)
+		}
+		h.announceRemoved(key)
+		h.follower.note(key, ix.now)
+		return nil
+	})
+}
+
+// announceAgents tells the clients if the runner's agents or their models have changed.
+func (h *Host) announceAgents() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.updateAgents()
+}

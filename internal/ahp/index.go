@@ -1,0 +1,83 @@
+package ahp
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+)
+
+// abandonedAfter is how long a turn with no end counts as running after its
+// session's last event. An agent that was killed records no end.
+const abandonedAfter = time.Hour
+
+// An index is one unchanging state of the session index. It lasts for one call of Host.refresh.
+type index struct {
+	ctx    context.Context
+	tx     *sql.Tx
+	ledger *jsonl.Ledger
+	now    time.Time
+}
+
+func keyOf(h *sessions.Heading) sessionKey { return sessionKey{h.Agent, h.ID} }
+
+func (ix *index) headingsNamed(id string) ([]sessions.Heading, error) {
+	return sessions.HeadingsNamed(ix.ctx, ix.tx, id)
+}
+
+// heading returns nil for a session that is not recorded.
+func (ix *index) heading(key sessionKey) (*sessions.Heading, error) {
+	headings, err := ix.headingsNamed(key.id)
+	for i := range headings {
+		if headings[i].Agent == key.agent {
+			return &headings[i], err
+		}
+	}
+	return nil, err
+}
+
+func (ix *index) recording(key sessionKey) (*recording, error) {
+	found, err := sessions.Named(ix.ctx, ix.tx, key.agent, key.id)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, notFound(protocol.SessionURI(key.agent, key.id))
+	}
+	s := &found[0]
+	return newRecording(ix.ctx, export.Source{Tx: ix.tx, Ledger: ix.ledger, Session: s}, ix.mayBeRunning(s.ActiveAt, s.EndedAt))
+}
+
+// mayBeRunning reports whether more is expected of a session with these times.
+func (ix *index) mayBeRunning(activeAt, endedAt time.Time) bool {
+	return endedAt.IsZero() && ix.now.Sub(activeAt) < abandonedAfter
+}
+
+// status agrees with the end that endActions gives the last turn.
+func (ix *index) status(h *sessions.Heading) protocol.Status {
+	isUnfinished := h.Turns > 0 && h.LastTurnEndedAt.IsZero()
+	switch {
+	case h.LastTurnOutcome == envelope.Failed:
+		return protocol.StatusError
+	case isUnfinished && ix.mayBeRunning(h.ActiveAt, h.EndedAt):
+		return protocol.StatusInProgress
+	default:
+		return protocol.StatusIdle
+	}
+}
+
+// purgedEvents counts the events that have been erased from a session.
+func (ix *index) purgedEvents(key sessionKey) (n int, err error) {
+	err = ix.ledger.Tombstones(ix.ctx, jsonl.Query{Agent: key.agent, Session: key.id}, func(e *envelope.HookEventEnvelope) error {
+		if e.SessionID == key.id {
+			n++
+		}
+		return nil
+	})
+	return n, err
+}

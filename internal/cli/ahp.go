@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookledger/hookledger/internal/ahp"
+	"github.com/hookledger/hookledger/projector/sessions"
+)
+
+const usualAHPAddress = "127.0.0.1:7482"
+
+type ahpFlags struct {
+	listen   string
+	origins  []string
+	allowRun bool
+}
+
+func (a *app) ahpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ahp",
+		Short: "Let VS Code and other Agent Host Protocol clients watch sessions",
+		Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
+It lists every agent's sessions, and shows each step as it is recorded.
+
+The URL holds a token, without which a client is refused. It stays the same from
+one run to the next, so that clients can reconnect. Ctrl-C stops the host.`,
+		Example: `  hookledger ahp
+  hookledger ahp --listen 127.0.0.1:9000`,
+	}
+	var f ahpFlags
+	cmd.Flags().StringVar(&f.listen, "listen", "", "the host's `ADDRESS` (default: "+usualAHPAddress+", or any port if that one is taken)")
+	cmd.Flags().StringSliceVar(&f.origins, "allow-origin", nil, "let a web page at this `ORIGIN` connect, such as http://localhost:5173")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		for _, origin := range f.origins {
+			u, err := url.Parse(origin)
+			if err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1 {
+				return usageError(cmd, fmt.Errorf("--allow-origin %q is no origin; write it like http://localhost:5173", origin))
+			}
+		}
+		h, err := a.openHome()
+		if err != nil {
+			return err
+		}
+		return a.serveAHP(cmd, h, &f)
+	}
+	return cmd
+}
+
+func (a *app) serveAHP(cmd *cobra.Command, h *openedHome, f *ahpFlags) error {
+	listener, err := a.listenLocally(cmd, f.listen, usualAHPAddress)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	options := ahp.Options{
+		Ledger: h.ledger, StateDir: h.Path("state", "ahp"), Origins: f.origins, Version: version(),
+		Warn: func(err error) { a.note("warning: %v", err) },
+	}
+	s := a.syncer(h)
+	options.Read = func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, sessions.Name, read) }
+	options.Token, err = ahp.Token(options.StateDir, f.allowRun)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	a.projectBeforeServing(ctx, h)
+	if ctx.Err() != nil {
+		return nil // the user has stopped it
+	}
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C does not wait
+	a.say("ws://%s/?tkn=%s", reachableAddress(listener), url.QueryEscape(options.Token))
+	a.note("The host is at that URL until Ctrl-C.")
+	return ahp.New(options).Serve(ctx, listener)
+}

@@ -1,0 +1,61 @@
+package sessions
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector"
+)
+
+// A Heading is the little of a Session that a live list shows. It is much quicker to read.
+type Heading struct {
+	ID, Agent, Parent, Title, Cwd string
+	StartedAt, ActiveAt, EndedAt  time.Time
+	Turns                         int
+	// LastTurnEndedAt and LastTurnOutcome are as in a Turn.
+	LastTurnEndedAt time.Time
+	LastTurnOutcome envelope.Outcome
+}
+
+// Headings is List, for headings.
+func Headings(ctx context.Context, tx *sql.Tx, f Filter, page Page) ([]Heading, error) {
+	where := f.where()
+	return headings(ctx, tx, `SELECT s.id FROM sessions s`+f.index()+` WHERE `+where.text+newestFirst+page.clause(), where.args...)
+}
+
+// HeadingsNamed returns those of the sessions with exactly this id: at most one for each agent.
+func HeadingsNamed(ctx context.Context, tx *sql.Tx, id string) ([]Heading, error) {
+	return headings(ctx, tx, `SELECT id FROM sessions WHERE session_id = ? AND listed`, id)
+}
+
+func (h *Heading) columns() []column {
+	return []column{
+		{"s.session_id", &h.ID}, {"s.agent", &h.Agent}, {parentOf, &h.Parent}, {"s.title", &h.Title}, {"s.cwd", &h.Cwd},
+		{"s.started_at", &h.StartedAt}, {"s.active_at", &h.ActiveAt}, {"s.ended_at", &h.EndedAt}, {"s.turns", &h.Turns},
+		{"last.ended_at", &h.LastTurnEndedAt}, {"last.outcome", (*string)(&h.LastTurnOutcome)},
+	}
+}
+
+func headings(ctx context.Context, tx *sql.Tx, ids string, args ...any) (found []Heading, err error) {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		var h Heading
+		err := scan(rows, h.columns())
+		found = append(found, h)
+		return err
+	}, `SELECT `+names(new(Heading).columns())+` FROM (`+ids+`) picked CROSS JOIN sessions s ON s.id = picked.id
+		LEFT JOIN turns last ON last.session = s.id AND last.number = s.turns`+newestFirst, args...)
+	return found, err
+}
+
+// TurnIDs returns the ID of each of a session's turns, in order.
+func TurnIDs(ctx context.Context, tx *sql.Tx, s *Session) (ids []string, err error) {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		var id sql.NullString
+		err := rows.Scan(&id)
+		ids = append(ids, id.String)
+		return err
+	}, `SELECT turn_id FROM turns WHERE session = `+sessionNamed+` ORDER BY number`, s.ID, s.Agent)
+	return ids, err
+}
