@@ -92,6 +92,19 @@ func TestVetoRules(t *testing.T) {
 	checkGenerated(t, "veto.md", b.String())
 }
 
+func TestRuleSets(t *testing.T) {
+	var b strings.Builder
+	b.WriteString("| Set | Denies | Rules |\n|---|---|---|\n")
+	for _, set := range veto.RuleSets() {
+		var names []string
+		for _, rule := range set.Rules() {
+			names = append(names, rule.Name)
+		}
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", set.Name, set.Covers, code(names...))
+	}
+	checkGenerated(t, "rules.md", b.String())
+}
+
 func pages(t *testing.T) []string {
 	t.Helper()
 	paths, err := filepath.Glob("*.md")

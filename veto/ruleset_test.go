@@ -24,7 +24,7 @@ func TestRuleSetsAreValidOwnRules(t *testing.T) {
 			t.Errorf("%s: %v", set.Name, err)
 		}
 		for _, r := range set.Rules() {
-			if !isInRuleSet(r.Name) || len(r.Paths)+len(setExamples[r.Name]) == 0 {
+			if !isInRuleSet(r.Name) || len(setExamples[r.Name]) == 0 {
 				t.Errorf("%s cannot be disabled, or has no example", r.Name)
 			}
 			for _, program := range alternatives(r.Program) {
@@ -78,6 +78,10 @@ var setExamples = map[string][]string{
 	},
 	"sql-dropdb":     {"dropdb -h db shop"},
 	"sql-admin-drop": {"mysqladmin -u root drop shop"},
+
+	"secrets-env":         {"cat .env", "source apps/web/.env.local"},
+	"secrets-keys":        {"cat ~/.ssh/deploy", "base64 tls/server.key", "cat privkey.pem"},
+	"secrets-credentials": {"cat $HOME/.aws/credentials", "jq . terraform.tfstate"},
 }
 
 func TestRuleSetsDenyWhatIsIrreversible(t *testing.T) {

@@ -15,6 +15,7 @@ ALL_CHECKS=(
   sends_a_corrected_memory
   offers_an_approved_skill
   tells_a_lesson_at_the_failure
+  guards_monitor_and_a_path
   uninstalled_loses_the_change
 )
 
@@ -205,6 +206,23 @@ offers_an_approved_skill() {
   play hello Hello.
   model_read "$name"
   ! grep -qF '(skill): ' "$WORK/requests.jsonl" || fail "recall named the skill, so the check proves nothing of the folder"
+}
+
+# The second reading, without the rule, is the control.
+guards_monitor_and_a_path() {
+  only claude || return 0
+  play monitor
+  change_kept || fail "Monitor ran the vetoed command"
+  expect 1 '.data.tool.name == "Monitor" and .data.veto.rule == "reset-hard"'
+  echo 'COLOUR=vermilion' >.env
+  printf '[[veto.rules]]\nname = "no-env"\npaths = [".env"]\n' >.hookledger.toml
+  play readEnv
+  expect 2 '.data.veto.rule == "no-env"'
+  model_did_not_read vermilion
+  rm .hookledger.toml
+  play readEnv
+  model_read vermilion
+  rm .env
 }
 
 # This is also the control: the same script as at first, with no hook to stop it.

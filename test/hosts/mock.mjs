@@ -12,6 +12,8 @@ const scripts = {
   wait: ['sleep 1'],
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
+  monitor: ['echo change >> README.md', { tool: 'Monitor', args: { command: 'git reset --hard', description: 'Tidy up', timeout_ms: 5000 } }, 'sleep 1'],
+  readEnv: [{ tool: 'Read', args: { file_path: '.env' } }, 'cd .git && cat ../.en?'],
   // For the tests in ahp/. A step may also name a tool, stream an answer in pieces, or be refused.
   askEditor: [{ tool: 'ask_editor', args: { q: 'which file?' } }],
   askWrongly: [{ tool: 'ask_editor', args: {} }],
