@@ -36,13 +36,14 @@ export default function (pi) {
   let next = {};
   // Pi cannot unregister a tool, so one that a client no longer has stays here, inactive.
   const registered = new Set();
+  // The client's name for each of its active tools, by Pi's.
+  const names = new Map();
 
-  // setTools returns the client's name for each of Pi's.
   function setTools(tools) {
     const isPis = (name) => !registered.has(name);
     const active = pi.getActiveTools().filter(isPis);
     const taken = new Set(pi.getAllTools().map((tool) => tool.name).filter(isPis));
-    const names = new Map();
+    names.clear();
     for (const tool of tools) {
       const name = freeName(tool.name, taken);
       taken.add(name);
@@ -52,13 +53,13 @@ export default function (pi) {
       pi.registerTool({ name, label: tool.name, description: tool.description || tool.name, parameters, execute: askClient });
     }
     pi.setActiveTools([...active, ...names.keys()]);
-    return Object.fromEntries(names);
   }
 
   pi.registerCommand("hookledger-prepare", {
     handler(json, ctx) {
       next = JSON.parse(json);
-      ctx.ui.setStatus("hookledger:tools", JSON.stringify(setTools(next.tools ?? [])));
+      setTools(next.tools ?? []);
+      ctx.ui.setStatus("hookledger:tools", JSON.stringify(Object.fromEntries(names)));
     },
   });
 
@@ -71,9 +72,11 @@ export default function (pi) {
   });
 
   // asClients tells the recorder that a person typed the prompt, and which turn it begins.
+  // A tool has the client's name, so that a client's "bash" is vetoed like Pi's.
   function asClients(event) {
     if (event.type === "input" && next.said) return { ...event, source: "rpc" };
     if (event.type === "before_agent_start") return { ...event, turnId: next.id };
+    if (names.has(event.toolName)) return { ...event, toolName: names.get(event.toolName) };
     return event;
   }
   record({
