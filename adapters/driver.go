@@ -60,6 +60,8 @@ type Conversation interface {
 	Done() <-chan struct{}
 	// Close ends them, and waits for that.
 	Close()
+	// Kill is Close with no time to tidy up, so nothing more is recorded. It may be called during Run.
+	Kill()
 }
 
 // A Turn is a person's prompt, and what goes with it.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/coder/websocket"
 
@@ -41,15 +42,27 @@ func (h *Host) leave(c *client) {
 	defer h.workers.Done()
 	h.mu.Lock()
 	delete(h.clients, c)
+	var left []*session
 	for _, sub := range c.subscriptions {
 		sub.end()
+		// A client that has reconnected already is subscribed anew to what it still wants.
+		isRenewal := func(other *subscription) bool { return other.client.id == c.id }
+		if !sub.toChat && !slices.ContainsFunc(sub.session.subscribers(false), isRenewal) {
+			left = append(left, sub.session)
+		}
 	}
 	wasLast := c.id != ""
 	for other := range h.clients {
-		wasLast = wasLast && other.id != c.id // it may have reconnected already
+		wasLast = wasLast && other.id != c.id
 	}
 	h.mu.Unlock()
-	if wasLast && h.runner != nil {
+	if h.runner == nil {
+		return
+	}
+	for _, s := range left {
+		h.runner.unsubscribed(c.id, s.key)
+	}
+	if wasLast {
 		h.runner.clientLeft(c.id)
 	}
 }

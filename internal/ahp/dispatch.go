@@ -20,7 +20,7 @@ func (h *Host) createSession(r *request, p protocol.CreateSessionParams) error {
 	if h.runner == nil {
 		return errWatchOnly
 	}
-	err := h.runner.createSession(h.ctx, r.client.id, p)
+	err := h.runner.createSession(r.client.id, &p)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (h *Host) disposeSession(r *request, p channelParams) error {
 	}
 	err = h.mayDrive(target.key)
 	if err == nil {
-		err = h.runner.disposeSession(h.ctx, target.key)
+		err = h.runner.disposeSession(target.key)
 	}
 	if err != nil {
 		return err
@@ -72,9 +72,8 @@ func (h *Host) mayDrive(key sessionKey) error {
 	if h.runner == nil {
 		return errWatchOnly
 	}
-	isLive := h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {})
 	_, resumable := h.address(key)
-	if !isLive && !resumable {
+	if !h.isLive(key) && !resumable {
 		return errRecorded
 	}
 	return nil
@@ -127,5 +126,5 @@ func (h *Host) dispatch(c *client, p dispatchParams, origin protocol.Origin) err
 	if err != nil {
 		return err
 	}
-	return h.runner.dispatch(h.ctx, target.key, action, origin)
+	return h.runner.dispatch(target.key, action, origin)
 }

@@ -1,33 +1,14 @@
 package ahp
 
 import (
-	"context"
+	"slices"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
-// A runner drives sessions with an agent. The host calls it with no lock held,
-// except for agents and address, which must be quick and must not call the host.
-type runner interface {
-	agents() []protocol.AgentInfo
-	// address returns the address under which a session was created, if a client may take it up again.
-	address(key sessionKey) (uri string, resumable bool)
-
-	createSession(ctx context.Context, clientID string, p protocol.CreateSessionParams) error
-	disposeSession(ctx context.Context, key sessionKey) error
-	// dispatch publishes a client's action, or says why not.
-	dispatch(ctx context.Context, key sessionKey, action protocol.Action, origin protocol.Origin) error
-
-	// clientLeft follows the end of a client's last connection.
-	clientLeft(clientID string)
-	// unsubscribed follows the end of a subscription to a session's own channel.
-	unsubscribed(clientID string, key sessionKey)
-	// purged says that a live session has been released, because something was purged from it.
-	purged(key sessionKey)
-	close()
-}
+// This file keeps the state of live sessions, which the runner changes.
 
 // A liveChat is one that the runner feeds, in the place of the ledger.
 type liveChat struct {
@@ -35,6 +16,10 @@ type liveChat struct {
 	// firstTurn is the number of the oldest recorded turn in state.
 	firstTurn    int
 	purgedEvents int // when it became live
+}
+
+func errExists(uri string) error {
+	return protocol.Errorf(protocol.CodeSessionExists, "the session %s exists already", quoted(uri))
 }
 
 // addLive announces a new session, whose lifecycle is Creating.
@@ -47,7 +32,7 @@ func (h *Host) addLive(key sessionKey, uri, folder string) error {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if _, exists := h.listed[key]; exists {
-			return protocol.Errorf(protocol.CodeSessionExists, "the session %s exists already", quoted(uri))
+			return errExists(uri)
 		}
 		now := protocol.Stamp(time.Now())
 		s := newSession(key, protocol.SessionSummary{
@@ -64,9 +49,6 @@ func (h *Host) addLive(key sessionKey, uri, folder string) error {
 
 // takeOver makes a recorded session live, unless it is already. A turn that has no end is cancelled.
 func (h *Host) takeOver(key sessionKey) error {
-	if h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {}) {
-		return nil
-	}
 	return h.refresh(func(ix *index) error {
 		if s := h.sessions[key]; s != nil && s.live != nil {
 			return nil
@@ -112,6 +94,7 @@ func (h *Host) changeLive(s *session, action protocol.Action, origin *protocol.O
 	if action.Type.OnChat() {
 		chat.Apply(&action)
 		h.broadcast(s.subscribers(true), action, origin)
+		h.listClientCalls(s, &action)
 	} else {
 		h.changeSession(s, action, origin)
 	}
@@ -125,6 +108,26 @@ func (h *Host) changeLive(s *session, action protocol.Action, origin *protocol.O
 	}
 }
 
+// listClientCalls keeps the calls that wait for a client in the session's own
+// state, which is where VS Code looks for those that it is to carry out. It needs mu.
+func (h *Host) listClientCalls(s *session, applied *protocol.Action) {
+	turn := s.live.state.ActiveTurn
+	for _, request := range slices.Clone(s.state.InputNeeded) {
+		isAnswered := applied.Type == protocol.ChatToolCallComplete && applied.ToolCallID == request.ToolCall.ID
+		if isAnswered || turn == nil {
+			h.changeSession(s, protocol.Action{Type: protocol.SessionInputNeededRemoved, ID: request.ID}, nil)
+		}
+	}
+	if applied.Type != protocol.ChatToolCallReady {
+		return
+	}
+	call := turn.Call(applied.ToolCallID)
+	if call.Contributor != nil {
+		request := protocol.ClientExecution(s.chat().Resource, turn.ID, *call)
+		h.changeSession(s, protocol.Action{Type: protocol.SessionInputNeededSet, Request: &request}, nil)
+	}
+}
+
 // inspect reads the state of a session, and reports whether it is live. read must not call the host.
 func (h *Host) inspect(key sessionKey, read func(*protocol.SessionState, *protocol.ChatState)) bool {
 	h.mu.Lock()
@@ -135,6 +138,10 @@ func (h *Host) inspect(key sessionKey, read func(*protocol.SessionState, *protoc
 		read(&s.state, &s.live.state)
 	}
 	return isLive
+}
+
+func (h *Host) isLive(key sessionKey) bool {
+	return h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {})
 }
 
 func (h *Host) findLive(matches func(key sessionKey, address string) bool) *session {
@@ -157,19 +164,29 @@ func (h *Host) adoptTitle(s *session, heading *sessions.Heading) {
 	}
 }
 
-// release ends a session's being live. Its subscribers get the ledger's view of it.
-func (h *Host) release(key sessionKey) error {
-	return h.refresh(func(ix *index) error {
+// release leaves a live session to the ledger, and reports whether it has. It keeps
+// one that a client has open, or that the ledger does not have.
+func (h *Host) release(key sessionKey) (released bool, err error) {
+	err = h.refresh(func(ix *index) error {
 		s := h.sessions[key]
-		if s == nil || s.live == nil {
+		heading, err := ix.heading(key)
+		if s == nil || s.live == nil || heading == nil {
+			return err
+		}
+		h.mu.Lock()
+		isOpen := len(s.subscriptions) > 0
+		h.mu.Unlock()
+		if isOpen {
 			return nil
 		}
 		h.handBack(s)
+		released = true
 		return h.update(ix, key, ix.now)
 	})
+	return released, err
 }
 
-// handBack needs reading.
+// handBack ends a session's being live. Its subscribers get the ledger's view of it. It needs reading.
 func (h *Host) handBack(s *session) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -180,6 +197,9 @@ func (h *Host) handBack(s *session) {
 	}
 	if message := chat.SteeringMessage; message != nil {
 		leftovers = append(leftovers, protocol.Action{Type: protocol.ChatPendingMessageRemoved, Kind: protocol.Steering, ID: message.ID})
+	}
+	for _, request := range s.state.InputNeeded {
+		leftovers = append(leftovers, protocol.Action{Type: protocol.SessionInputNeededRemoved, ID: request.ID})
 	}
 	for _, client := range s.state.ActiveClients {
 		leftovers = append(leftovers, protocol.Action{Type: protocol.SessionActiveClientRemoved, ClientID: client.ClientID})
@@ -200,10 +220,15 @@ func (h *Host) releasePurged(ix *index) error {
 		if err != nil {
 			return err
 		}
-		if purgedEvents != s.live.purgedEvents {
-			h.handBack(s)
-			h.workers.Go(func() { h.runner.purged(key) })
+		if purgedEvents == s.live.purgedEvents {
+			continue
 		}
+		heading, err := ix.heading(key)
+		if err != nil {
+			return err
+		}
+		h.handBack(s)
+		h.workers.Go(func() { h.runner.purged(key, heading == nil) })
 	}
 	return nil
 }
@@ -214,6 +239,7 @@ func (h *Host) remove(key sessionKey) error {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if s := h.sessions[key]; s != nil {
+			h.broadcast(s.subscribers(false), protocol.Action{Type: protocol.SessionChatRemoved, Chat: s.chat().Resource}, nil)
 			h.closeSession(s)
 		}
 		h.announceRemoved(key)

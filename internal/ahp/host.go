@@ -48,7 +48,7 @@ type Options struct {
 // A Host serves the ledger's sessions to clients.
 type Host struct {
 	options  Options
-	runner   runner // nil unless sessions may be run
+	runner   *runner // nil unless sessions may be run
 	versions *clientVersions
 	// ctx lasts as long as the host does. Reads use it, so that a client that leaves cuts none short.
 	ctx     context.Context

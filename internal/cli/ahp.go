@@ -11,6 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/pi/rpc"
+	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/ahp"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -26,18 +29,24 @@ type ahpFlags struct {
 func (a *app) ahpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ahp",
-		Short: "Let VS Code and other Agent Host Protocol clients watch sessions",
+		Short: "Let VS Code and other Agent Host Protocol clients watch sessions, and run Pi",
 		Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
 It lists every agent's sessions, and shows each step as it is recorded.
 
 The URL holds a token, without which a client is refused. It stays the same from
-one run to the next, so that clients can reconnect. Ctrl-C stops the host.`,
+one run to the next, so that clients can reconnect. Ctrl-C stops the host.
+
+With --allow-run a client can also create sessions, each of which is a Pi that is
+recorded, vetoed and given memories. Pi asks no permission, so that URL gives a
+shell as you. It has a token of its own.`,
 		Example: `  hookledger ahp
-  hookledger ahp --listen 127.0.0.1:9000`,
+  hookledger ahp --listen 127.0.0.1:9000
+  hookledger ahp --allow-run`,
 	}
 	var f ahpFlags
 	cmd.Flags().StringVar(&f.listen, "listen", "", "the host's `ADDRESS` (default: "+usualAHPAddress+", or any port if that one is taken)")
 	cmd.Flags().StringSliceVar(&f.origins, "allow-origin", nil, "let a web page at this `ORIGIN` connect, such as http://localhost:5173")
+	cmd.Flags().BoolVar(&f.allowRun, "allow-run", false, "let clients run Pi, and so any command")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, origin := range f.origins {
 			u, err := url.Parse(origin)
@@ -76,8 +85,29 @@ func (a *app) serveAHP(cmd *cobra.Command, h *openedHome, f *ahpFlags) error {
 	if ctx.Err() != nil {
 		return nil // the user has stopped it
 	}
+	host := ahp.New(options)
+	if f.allowRun {
+		err = a.allowRun(host, h)
+		if err != nil {
+			return err
+		}
+	}
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C does not wait
 	a.say("ws://%s/?tkn=%s", reachableAddress(listener), url.QueryEscape(options.Token))
 	a.note("The host is at that URL until Ctrl-C.")
-	return ahp.New(options).Serve(ctx, listener)
+	if f.allowRun {
+		a.note("Whoever has the URL can run any command as you.")
+	}
+	return host.Serve(ctx, listener)
+}
+
+func (a *app) allowRun(host *ahp.Host, h *openedHome) error {
+	hook, err := wiring.HookCommand(!a.Custom)
+	if err != nil {
+		return err
+	}
+	return host.AllowRun(ahp.RunOptions{
+		Drivers: []adapters.Driver{rpc.Driver{}}, Hook: hook, Folder: here().Dir,
+		Env: append(os.Environ(), "HOOKLEDGER_HOME="+h.Dir), // which may be relative, and a session has its own folder
+	})
 }

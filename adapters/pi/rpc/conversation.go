@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -23,6 +24,7 @@ type conversation struct {
 	launch     adapters.Launch
 	transcript string
 	dialogs    sync.Map // the id of the dialog that each of the client's calls waits on
+	killed     atomic.Bool
 }
 
 // A block is a piece of a message or of a tool's result.
@@ -70,7 +72,7 @@ func (c *conversation) Run(ctx context.Context, t adapters.Turn, report func(ada
 	default:
 	}
 	err = c.await(ctx, r, t)
-	if c.hasExited() && r.running {
+	if c.hasExited() && r.running && !c.killed.Load() {
 		c.recordCutOff(t.ID, ctx.Err() != nil)
 	}
 	return err
@@ -144,6 +146,12 @@ func (c *conversation) whileBusy(ctx context.Context) <-chan time.Time {
 		return time.After(answerTimeout)
 	}
 	return nil
+}
+
+func (c *conversation) Kill() {
+	c.killed.Store(true)
+	c.kill()
+	<-c.done
 }
 
 func (c *conversation) hasExited() bool {

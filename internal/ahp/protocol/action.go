@@ -26,6 +26,8 @@ const (
 	SessionServerToolsChanged  ActionType = "session/serverToolsChanged"
 	SessionActiveClientSet     ActionType = "session/activeClientSet"
 	SessionActiveClientRemoved ActionType = "session/activeClientRemoved"
+	SessionInputNeededSet      ActionType = "session/inputNeededSet"
+	SessionInputNeededRemoved  ActionType = "session/inputNeededRemoved"
 
 	ChatTurnStarted             ActionType = "chat/turnStarted"
 	ChatResponsePart            ActionType = "chat/responsePart"
@@ -70,6 +72,7 @@ type Action struct {
 	Tools        []ToolDefinition `json:"tools,omitzero"`
 	ActiveClient *ActiveClient    `json:"activeClient,omitempty"`
 	ClientID     string           `json:"clientId,omitempty"`
+	Request      *InputRequest    `json:"request,omitempty"`
 	Error        *ErrorInfo       `json:"error,omitempty"` // also of ChatError in version 0.6
 
 	// Of a turn.
@@ -100,7 +103,7 @@ type Action struct {
 	Turns           []Turn   `json:"turns,omitzero"`
 	TurnsNextCursor string   `json:"turnsNextCursor,omitempty"`
 	Kind            string   `json:"kind,omitempty"`
-	ID              string   `json:"id,omitempty"`
+	ID              string   `json:"id,omitempty"` // also of SessionInputNeededRemoved
 	Order           []string `json:"order,omitzero"`
 	Draft           *Message `json:"draft,omitempty"`
 
@@ -130,6 +133,8 @@ func (a *Action) requirement() (field string, present bool) {
 		return "isArchived", a.IsArchived != nil
 	case SessionActiveClientSet:
 		return "activeClient", a.ActiveClient != nil
+	case SessionInputNeededSet:
+		return "request", a.Request != nil
 	case ChatTurnStarted, ChatPendingMessageSet:
 		return "message", a.Message != nil
 	case ChatResponsePart, ChatError:

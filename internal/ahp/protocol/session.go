@@ -109,6 +109,7 @@ type SessionState struct {
 	CreationError *ErrorInfo       `json:"creationError,omitempty"`
 	ServerTools   []ToolDefinition `json:"serverTools,omitzero"`
 	ActiveClients []ActiveClient   `json:"activeClients"`
+	InputNeeded   []InputRequest   `json:"inputNeeded,omitempty"`
 	Chats         []ChatSummary    `json:"chats"`
 	DefaultChat   string           `json:"defaultChat,omitempty"`
 	Meta          Meta             `json:"_meta,omitzero"`
@@ -120,6 +121,25 @@ type ActiveClient struct {
 	DisplayName    string           `json:"displayName,omitempty"`
 	Tools          []ToolDefinition `json:"tools"`
 	Customizations json.RawMessage  `json:"customizations,omitempty"`
+}
+
+// An InputRequest is a call that waits for the client that has its tool. The protocol's
+// other kinds of request wait for a person and change the session's status. They are not used.
+type InputRequest struct {
+	ID       string   `json:"id"`
+	Kind     string   `json:"kind"`
+	Chat     string   `json:"chat"`
+	TurnID   string   `json:"turnId"`
+	ClientID string   `json:"clientId"`
+	ToolCall ToolCall `json:"toolCall"`
+}
+
+// ClientExecution returns the request for a running call whose Contributor is a client.
+func ClientExecution(chat, turnID string, call ToolCall) InputRequest {
+	return InputRequest{
+		ID: turnID + "/" + call.ID, Kind: "toolClientExecution",
+		Chat: chat, TurnID: turnID, ClientID: call.Contributor.ClientID, ToolCall: call,
+	}
 }
 
 // A ToolDefinition describes a tool to a model.
@@ -167,6 +187,10 @@ func (s *SessionState) Apply(a *Action) {
 		s.ActiveClients = upsert(s.ActiveClients, *a.ActiveClient, isSame)
 	case SessionActiveClientRemoved:
 		s.ActiveClients = slices.DeleteFunc(s.ActiveClients, func(c ActiveClient) bool { return c.ClientID == a.ClientID })
+	case SessionInputNeededSet:
+		s.InputNeeded = upsert(s.InputNeeded, *a.Request, func(r InputRequest) bool { return r.ID == a.Request.ID })
+	case SessionInputNeededRemoved:
+		s.InputNeeded = slices.DeleteFunc(s.InputNeeded, func(r InputRequest) bool { return r.ID == a.ID })
 	}
 }
 
