@@ -74,6 +74,10 @@ type Options struct {
 	Policy func(place normalize.Place) veto.Policy
 	// Permit is asked before a call is denied, and lets it run by returning true.
 	Permit func(call *adapters.Occurrence, place normalize.Place, verdict veto.Verdict) bool
+	// Keep, which may be nil, copies what a call would destroy before the call is allowed. An error denies
+	// the call, and its text follows "because". permitted says that Permit has let the call run, so
+	// Keep is to copy what it can and return nil.
+	Keep func(call *adapters.Occurrence, place normalize.Place, losses []veto.Loss, permitted bool) error
 }
 
 // Capture says how much of an event is stored.

@@ -44,10 +44,27 @@ func (o *Options) judge(call *adapters.Occurrence, files []veto.Use, place norma
 		site = enter(site, place)
 	}
 	policy := o.policy(place)
-	verdict, _ := policy.Judge(veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site})
+	verdict, losses := policy.Judge(veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site})
 	if verdict.Rule == "" && missing != nil && mayRunCommand(tool, missing) {
 		verdict = policy.Unread(missing)
 	}
+	decided := o.decide(call, place, verdict)
+	if decided.Decision == envelope.Deny || len(losses) == 0 || o.Keep == nil {
+		return decided
+	}
+	err := o.Keep(call, place, losses, decided.Decision == envelope.Permit)
+	if err == nil {
+		return decided
+	}
+	decided = o.decide(call, place, veto.NotKeptBecause(err))
+	if decided.Decision == envelope.Permit {
+		_ = o.Keep(call, place, losses, true) // see Options.Keep
+	}
+	return decided
+}
+
+// decide turns a verdict into the answer to a call, which a permit may change.
+func (o *Options) decide(call *adapters.Occurrence, place normalize.Place, verdict veto.Verdict) envelope.Veto {
 	v := envelope.Veto{Rule: verdict.Rule, Reason: verdict.Reason}
 	switch {
 	case verdict.Rule == "":

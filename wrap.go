@@ -83,7 +83,7 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 // withoutQuote returns a veto's reason without the piece of the command that it
 // quotes, which may lack what marked a part of it as secret.
 func withoutQuote(v envelope.Veto) string {
-	if v.Rule == veto.Unreadable {
+	if v.Rule == veto.Unreadable || v.Rule == veto.NotKept {
 		return v.Reason // it quotes nothing
 	}
 	start, end := strings.IndexByte(v.Reason, '`'), strings.LastIndex(v.Reason, "` (hookledger rule "+v.Rule+")")

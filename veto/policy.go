@@ -142,7 +142,7 @@ func (p Policy) enables(name string, group Group) bool {
 }
 
 func isGuard(name string) bool {
-	return name == SelfPermit || name == Unreadable || name == DeleteEverything
+	return name == SelfPermit || name == Unreadable || name == DeleteEverything || name == NotKept
 }
 
 func isBuiltin(name string) bool {

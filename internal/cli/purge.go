@@ -37,9 +37,10 @@ func (a *app) purgeCommand() *cobra.Command {
 		Use:   "purge",
 		Short: "Erase events for good: by event, text, secret, session, project or age",
 		Long: `Erase, for good, the events that meet all the conditions given, from the ledger
-and from everything derived from it. A later import or replay does not bring
-them back. The hosts' own transcripts are not touched, nor are the sinks: it
-names those that already have the events.
+and from everything derived from it, along with the files that were kept for
+restore. A later import or replay does not bring them back. The hosts' own
+transcripts are not touched, nor are the sinks: it names those that already
+have the events.
 
 A purge by age keeps the memories that are in force.
 
@@ -96,7 +97,7 @@ func (a *app) runPurge(cmd *cobra.Command, h *openedHome, request purge.Request,
 		if err := errors.Join(err, a.printErased(plan, files, false, asJSON)); err != nil {
 			return err
 		}
-		if len(plan.Erased)+len(files) == 0 {
+		if len(plan.Erased)+len(plan.Kept)+len(files) == 0 {
 			a.suggestProjects(cmd, h)
 			a.tellOfStreamPlan(h)
 			return nil
@@ -198,6 +199,9 @@ func (a *app) printErased(outcome purge.Outcome, files []string, applied, asJSON
 	}
 	for _, file := range files {
 		say("%s all of %s", verb, file)
+	}
+	if copies := outcome.Kept.Copies(); len(copies) > 0 {
+		say("%s %s that hookledger restore lists, in %s", verb, plural(len(copies), "kept file"), shownPath(copies.Folder()))
 	}
 	if len(erased) == 0 {
 		a.note("no event matches")

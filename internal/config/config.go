@@ -23,6 +23,7 @@ type Config struct {
 	Redact       Redact    `toml:"redact" json:"redact"`
 	Aliases      Aliases   `toml:"aliases" json:"aliases"`
 	Veto         Veto      `toml:"veto" json:"veto"`
+	Rescue       Rescue    `toml:"rescue" json:"rescue"`
 	Memory       Memory    `toml:"memory" json:"memory"`
 	Model        Model     `toml:"model" json:"model"`
 	Skills       Skills    `toml:"skills" json:"skills"`
@@ -41,6 +42,11 @@ type Capture struct {
 	ExcludeProjects  []string           `toml:"exclude_projects" json:"exclude_projects,omitempty"`
 	ExcludePaths     []string           `toml:"exclude_paths" json:"exclude_paths,omitempty"`
 	MetadataProjects []string           `toml:"metadata_projects" json:"metadata_projects,omitempty"`
+}
+
+// Rescue says whether the files that a call would destroy are copied first.
+type Rescue struct {
+	Keep bool `toml:"keep" json:"keep"`
 }
 
 // Redact adds to the built-in redaction.
@@ -64,6 +70,7 @@ func Default() *Config {
 		Skills:       defaultSkills(),
 		Model:        defaultModel(),
 		Veto:         Veto{Preset: "full"},
+		Rescue:       Rescue{Keep: true},
 		Retention:    Retention{CompressAfter: defaultCompressAfter},
 		Serve:        defaultServe(),
 	}

@@ -66,7 +66,7 @@ type Checker struct {
 // All runs every check, in the order that doctor prints them.
 func (c *Checker) All(ctx context.Context) (findings []Finding, err error) {
 	for _, check := range [...]func(context.Context) ([]Finding, error){
-		c.checkHosts, c.checkHome, c.checkSize, c.checkOrigin, c.checkConfig, c.checkCapture,
+		c.checkHosts, c.checkHome, c.checkSize, c.checkOrigin, c.checkConfig, c.checkCapture, c.checkRescue,
 		c.Sinks, c.checkMemory, c.ModelUse, c.checkHookErrors,
 	} {
 		more, err := check(ctx)

@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
@@ -50,8 +51,11 @@ type run struct {
 	settings     *home.Settings
 	recorder     *store.Store // nil with no home
 	embedder     recall.Embedder
-	timedOut     bool // the payload was still arriving when the wait for it ended
-	unrecorded   bool // an event did not get into the home
+	keeper       *rescue.Keeper // nil until a call would destroy something
+	endsAt       time.Time      // when the watchdog ends the hook
+	boundsTurn   bool           // the event begins or ends a turn, whether or not it is recorded
+	timedOut     bool           // the payload was still arriving when the wait for it ended
+	unrecorded   bool           // an event did not get into the home
 }
 
 // Main handles one firing with this process's streams and environment, and
@@ -83,7 +87,9 @@ func Main(args []string, registry adapters.Registry, embedder recall.Embedder) {
 	}
 
 	// Logging could hang for the same reason, so the watchdog does not wait for it.
-	watchdog := time.AfterFunc(deadline+time.Duration(len(payload)>>20)*time.Second, func() {
+	allowed := deadline + time.Duration(len(payload)>>20)*time.Second
+	r.endsAt = time.Now().Add(allowed)
+	watchdog := time.AfterFunc(allowed, func() {
 		time.AfterFunc(200*time.Millisecond, func() { os.Exit(0) })
 		const message = "a hook ran out of time, and its event may be lost"
 		tell(message) // first, as the disk may be what hangs
@@ -136,9 +142,13 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 			return permits.Covers(denial) && r.mayWrite() && permits.Use(call, denial)
 		}
 	}
+	if r.settings.Rescue.Keep {
+		options.Keep = r.keep(report)
+	}
 	result, err := hookledger.Process(context.Background(),
 		hookledger.Firing{Agent: r.agent, Event: r.event, Payload: payload, TimedOut: r.timedOut, Reply: host{}}, options)
 	report(err)
+	report(r.finishKeeping(result))
 
 	if result.Status == hookledger.Vetoed && denial.Rule != "" && r.mayWrite() {
 		if result.Envelope != nil {

@@ -23,6 +23,7 @@ func (r *run) tracking(next review, reportAny func(error)) review {
 	}
 	return func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
 		capture, ctx := next(e, place), context.Background()
+		r.boundsTurn = e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd
 		if capture == hookledger.CaptureOff {
 			if names := r.settings.ExcludedAs(place); len(names) > 0 && r.mayWrite() {
 				report(r.settings.Tracker(r.home, r.store).Exclude(ctx, place, names))
@@ -30,8 +31,7 @@ func (r *run) tracking(next review, reportAny func(error)) review {
 			return capture
 		}
 		// A change in the middle of a turn can wait for its end, so tool calls pay nothing.
-		boundsTurn := e.Kind == taxonomy.SessionStart || e.Kind == taxonomy.PromptSubmit || e.Kind == taxonomy.TurnEnd
-		if (boundsTurn || r.settings.HasProjectRules()) && r.mayWrite() {
+		if (r.boundsTurn || r.settings.HasProjectRules()) && r.mayWrite() {
 			report(r.settings.Tracker(r.home, r.store).Visit(ctx, place, e.CapturedAt))
 		}
 		return capture

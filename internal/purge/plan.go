@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -18,6 +19,8 @@ type Outcome struct {
 	// Memories are those that go with the events. Their texts are fit to show:
 	// what the request looks for is masked.
 	Memories []*memory.Memory
+	// Kept are the versions of files that go with the events.
+	Kept rescue.History
 	// Messages counts what went from serve's embedded stream. A plan has none.
 	Messages int
 }
@@ -27,6 +30,7 @@ func (o Outcome) With(other Outcome) Outcome {
 	return Outcome{
 		Erased:   join(o.Erased, other.Erased),
 		Memories: slices.Concat(o.Memories, other.Memories),
+		Kept:     slices.Concat(o.Kept, other.Kept),
 		Messages: o.Messages + other.Messages,
 	}
 }
@@ -57,6 +61,9 @@ func (h *Home) Plan(ctx context.Context, r Request, now time.Time) (*Plan, error
 	p.Erased, p.Unread = h.Ledger.PlanPurge(ctx, r.selection(p.spared))
 	if err := h.planBesides(ctx, p); err != nil {
 		return nil, err
+	}
+	if err := h.planKept(p); err != nil {
+		return nil, fmt.Errorf("find the kept files that the purge concerns: %w", err)
 	}
 	if len(p.Erased) == 0 {
 		return p, nil

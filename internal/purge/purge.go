@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/privacy"
+	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -40,6 +41,8 @@ type Home struct {
 	Dir     string
 	Ledger  *jsonl.Ledger
 	Options hookledger.Options
+	// Kept has the copies of the files that calls destroyed.
+	Kept rescue.Store
 	// Memories loads the durable memories as the whole ledger gives them.
 	Memories func(context.Context) (*memory.Store, error)
 	// Discard removes all projections.
@@ -65,6 +68,9 @@ func Count(erased []jsonl.Erased) (n int) {
 func (h *Home) Apply(ctx context.Context, p *Plan, now time.Time) ([]jsonl.Erased, error) {
 	r := &p.request
 	if err := errors.Join(h.stream().BeginPurge(), h.discardDerived(), h.removeFilesWith(*r)); err != nil {
+		return nil, err
+	}
+	if err := h.eraseKept(ctx, p); err != nil {
 		return nil, err
 	}
 	marks, err := h.marksOfOthers(ctx, p)

@@ -19,7 +19,7 @@ import (
 // PurgeTarget returns the home as a purge sees it.
 func (s *Syncer) PurgeTarget(settings *home.Settings) *purge.Home {
 	return &purge.Home{
-		Dir: s.Home.Dir, Ledger: s.Ledger, Options: settings.Options(s.Warn),
+		Dir: s.Home.Dir, Ledger: s.Ledger, Options: settings.Options(s.Warn), Kept: s.Home.Kept(),
 		Memories: func(ctx context.Context) (*memory.Store, error) { return s.loadMemories(ctx, settings) },
 		Discard:  func() error { return Discard(s.Home.Dir) },
 	}
@@ -136,7 +136,7 @@ func (s *Syncer) purgedHomes() ([]*Syncer, error) {
 
 // apply needs the sync's lock.
 func (s *Syncer) apply(ctx context.Context, target *purge.Home, plan *purge.Plan) (outcome purge.Outcome, err error) {
-	outcome.Memories = plan.Memories
+	outcome.Memories, outcome.Kept = plan.Memories, plan.Kept
 	err = projector.Exclusive(ctx, s.Home.Projections(), func() (err error) {
 		outcome.Erased, err = target.Apply(ctx, plan, time.Now())
 		return err

@@ -1,0 +1,45 @@
+package rescue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// The errors of Keeper.Keep are worded for the agent, to follow "because".
+
+var errTooSlow = fmt.Errorf("copying them takes more than %d seconds", int(MaxTime.Seconds()))
+
+// A tooLargeError says that the files at risk are more than MaxCall.
+type tooLargeError struct{ largest Copy }
+
+func errTooLarge(files []*file) error {
+	largest := slices.MaxFunc(files, func(a, b *file) int { return cmp.Compare(a.Size, b.Size) })
+	return &tooLargeError{largest.Copy}
+}
+
+func (e *tooLargeError) Error() string {
+	const megabyte = 1e6
+	return fmt.Sprintf("they are too large: over the limit of %.0f MB, with %.1f MB in %s",
+		MaxCall/megabyte, float64(e.largest.Size)/megabyte, e.largest.Path)
+}
+
+// An unreadableError says that the fault is with the file, and not with the store.
+type unreadableError struct{ err error }
+
+func (e *unreadableError) Error() string { return "one cannot be read: " + e.err.Error() }
+
+// explain words why files were not kept.
+func explain(err error) error {
+	_, isTooLarge := errors.AsType[*tooLargeError](err)
+	_, isUnreadable := errors.AsType[*unreadableError](err)
+	switch {
+	case err == nil, isTooLarge, isUnreadable:
+		return err
+	case errors.Is(err, context.DeadlineExceeded):
+		return errTooSlow
+	}
+	return fmt.Errorf("the cache folder cannot be written: %w", err)
+}

@@ -1,0 +1,251 @@
+package rescue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// An Action is what a restore does with one file.
+type Action string
+
+// The actions.
+const (
+	Create    Action = "create"
+	Overwrite Action = "overwrite"
+	Unchanged Action = "unchanged"
+	Refuse    Action = "refuse"
+)
+
+// Why a file is not restored.
+var (
+	errDamaged     = errors.New("its copy is damaged or missing")
+	errNotInGit    = errors.New("it was as committed, so it was not copied; get it from git")
+	errExcluded    = errors.New("exclude_paths covers it, so what is there now cannot be kept; move that away first")
+	errInsideOfGit = errors.New("it is part of a repository that is there now, which a restore only adds to")
+)
+
+// A Step is the restoring of one file.
+type Step struct {
+	Version
+	Action Action
+	// Err says why the action is Refuse.
+	Err error
+
+	committed string // the content, if it is git's
+}
+
+// Writes reports whether the step changes its file.
+func (step *Step) Writes() bool { return step.Action == Create || step.Action == Overwrite }
+
+// Plan says what restoring the versions would do, and changes nothing.
+func (k *Keeper) Plan(ctx context.Context, versions History) []Step {
+	steps := make([]Step, len(versions))
+	for i, v := range versions {
+		step := &steps[i]
+		step.Version = v
+		step.Action, step.Err = k.plan(ctx, step)
+		if step.Err != nil {
+			step.Action = Refuse
+		}
+	}
+	return steps
+}
+
+func (k *Keeper) plan(ctx context.Context, step *Step) (Action, error) {
+	if err := checkFolder(filepath.Dir(step.Path)); err != nil {
+		return "", err
+	}
+	if step.InGit {
+		if err := k.readCommitted(ctx, step); err != nil {
+			return "", err
+		}
+	}
+	if step.isCurrent() {
+		return Unchanged, nil
+	}
+	if err := step.WriteContent(ctx, io.Discard); err != nil {
+		return "", err
+	}
+	info, err := os.Lstat(step.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Create, nil
+	case err != nil:
+		return "", err
+	case !isFileOrLink(info.Mode()) || step.Mode.IsDir():
+		return "", errors.New("something of another kind is in its place; move that away first")
+	case k.Excluded != nil && k.Excluded(step.Path):
+		return "", errExcluded
+	case isInGitDir(step.Path) && step.Deleted:
+		return "", errInsideOfGit
+	}
+	return Overwrite, nil
+}
+
+// checkFolder refuses a folder that a link now leads away from, or in whose place a file now is.
+func checkFolder(dir string) error {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		info, err := os.Lstat(dir)
+		switch {
+		case err != nil:
+		case info.Mode().Type() == fs.ModeSymlink:
+			return fmt.Errorf("%s is now a symbolic link; move it away first", dir)
+		case info.Mode().IsRegular():
+			return fmt.Errorf("%s is now a file; move it away first", dir)
+		}
+	}
+	return nil
+}
+
+// readCommitted gets a step's content from git, and makes its hash that of a copy.
+func (k *Keeper) readCommitted(ctx context.Context, step *Step) (err error) {
+	place := normalize.Locate(normalize.LocalFiles{}, filepath.Dir(step.Path))
+	repo := checkoutAt(place.Worktree, place)
+	if place.Worktree == "" || repo == nil {
+		return errNotInGit
+	}
+	step.committed, err = newGit(repo, k.Getenv, "").blob(ctx, step.Hash)
+	isConverted := int64(len(step.committed)) != step.Size // by a filter, or in its line endings
+	if err != nil || isConverted {
+		return errNotInGit
+	}
+	step.Hash, _, err = copyHashed(ctx, io.Discard, inMemory(step.committed))
+	return err
+}
+
+// isCurrent reports whether the file is now as the copy has it.
+func (c Copy) isCurrent() bool {
+	info, err := os.Lstat(c.Path)
+	if err != nil || c.Mode.IsDir() {
+		return err == nil && info.IsDir()
+	}
+	content, err := openContent(c.Path, info.Mode())
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	if info.Mode() != c.Mode || info.Mode().IsRegular() && info.Size() != c.Size {
+		return false
+	}
+	hash, _, err := copyHashed(context.Background(), io.Discard, content)
+	return err == nil && hash == c.Hash
+}
+
+// WriteContent writes what the step would restore, which for a link is its target. It fails if that is not exact.
+func (step *Step) WriteContent(ctx context.Context, w io.Writer) (err error) {
+	if step.Mode.IsDir() {
+		return nil
+	}
+	var content io.ReadCloser = inMemory(step.committed)
+	if !step.InGit {
+		content, err = step.Open()
+	}
+	if err != nil {
+		return errDamaged
+	}
+	defer content.Close()
+	hash, _, err := copyHashed(ctx, w, content)
+	if err == nil && hash != step.Hash {
+		return errDamaged
+	}
+	return err
+}
+
+// Restore carries out a plan. It first keeps all that it would overwrite, and changes nothing if it
+// cannot. A step that then fails becomes a refusal, and the others go on.
+func (k *Keeper) Restore(ctx context.Context, steps []Step, now time.Time) error {
+	if err := k.keepOverwritten(ctx, steps, now); err != nil {
+		return fmt.Errorf("keep what would be overwritten: %w; nothing was restored", err)
+	}
+	for i := range steps {
+		step := &steps[i]
+		if !step.Writes() {
+			continue
+		}
+		step.Err = step.apply(ctx)
+		if step.Err != nil {
+			step.Action = Refuse
+		}
+	}
+	return nil
+}
+
+// keepOverwritten looks at the files again, since the user may have taken a while over the plan.
+func (k *Keeper) keepOverwritten(ctx context.Context, steps []Step, now time.Time) error {
+	record := &Call{KeptAt: now, Home: k.Home, Agent: taxonomy.Product, SessionID: RestoreSession, Command: "hookledger restore"}
+	var files []*file
+	for _, step := range steps {
+		info, err := os.Lstat(step.Path)
+		if err == nil && step.Writes() && !info.IsDir() {
+			files = append(files, &file{Copy: Copy{Path: step.Path, Mode: info.Mode(), Size: info.Size()}})
+			record.Project = step.Call.Project
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	return k.Store.save(ctx, record, files, func(*file, error) bool { return true })
+}
+
+// RestoreSession is the session of the copies that a restore makes.
+const RestoreSession = "restore"
+
+func (step *Step) apply(ctx context.Context) error {
+	dir := filepath.Dir(step.Path)
+	if err := checkFolder(dir); err != nil { // an earlier step may have restored a link
+		return err
+	}
+	if err := step.Call.makeFolder(dir); err != nil {
+		return err
+	}
+	switch step.Mode.Type() {
+	case fs.ModeDir:
+		return step.Call.makeFolder(step.Path)
+	case fs.ModeSymlink:
+		return step.applyLink(ctx)
+	}
+	return fsx.Replace(step.Path, step.Mode, func(w io.Writer) error { return step.WriteContent(ctx, w) })
+}
+
+func (step *Step) applyLink(ctx context.Context) error {
+	var target strings.Builder
+	if err := step.WriteContent(ctx, &target); err != nil {
+		return err
+	}
+	temp := filepath.Join(filepath.Dir(step.Path), strings.Replace(fsx.TempPattern, "*", randomName(), 1))
+	if err := os.Symlink(target.String(), temp); err != nil {
+		return err
+	}
+	if err := fsx.Rename(temp, step.Path); err != nil {
+		return errors.Join(err, os.Remove(temp))
+	}
+	return nil
+}
+
+// makeFolder makes a folder and those above it, with the modes that they had if the call deleted them.
+func (c *Call) makeFolder(dir string) error {
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := c.makeFolder(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	for _, folder := range c.Folders {
+		if folder.Path == dir {
+			mode := folder.Mode | fsx.DirMode // the owner must be able to fill it
+			return errors.Join(os.Mkdir(dir, fsx.DirMode), os.Chmod(dir, mode))
+		}
+	}
+	return os.Mkdir(dir, fs.ModePerm)
+}
