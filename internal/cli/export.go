@@ -23,7 +23,7 @@ markdown is a document for a pull request: prompts, replies, folded tool calls,
 diffs and denials. It is shortened to fit --max-bytes, and home folders become ~.
 ahp is a stream of Agent Host Protocol actions, which import reads back.
 
-SESSION is an id, the start of one, or "last" for the most recently active.`,
+` + sessionHelp,
 		Example: `  hookledger export --format markdown last --project . | gh pr comment --body-file -
   hookledger export --format markdown 3f2a --max-bytes 0 > session.md
   hookledger export --format ahp 3f2a > session.jsonl`,

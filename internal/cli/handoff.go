@@ -19,7 +19,7 @@ func (a *app) handoffCommand() *cobra.Command {
 		Long: `Print a short Markdown brief of a session for the next agent: the goal, the
 decisions, the files touched, the failing commands, and where it stopped.
 
-SESSION is an id, the start of one, or "last" for the most recently active.`,
+` + sessionHelp,
 		Example: `  codex "$(hookledger handoff last --project . --agent claude)"
   hookledger handoff 3f2a > HANDOFF.md`,
 		Args:              oneSession,
@@ -62,7 +62,7 @@ func (a *app) readBrief(ctx context.Context, h *openedHome, name string, among s
 	err = a.readSessions(ctx, h, func(tx *sql.Tx) error {
 		s, err := findSession(ctx, tx, name, among)
 		if err == nil {
-			brief, err = export.ReadBrief(ctx, tx, s, m.Memories)
+			brief, err = export.ReadBrief(ctx, export.Source{Tx: tx, Ledger: h.ledger, Session: s}, m.Memories)
 		}
 		return err
 	})

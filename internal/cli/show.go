@@ -22,7 +22,7 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Print a session's timeline",
 		Long: `Print a session's prompts, tool calls and replies, with its subagents nested.
 
-SESSION is an id, the start of one, or "last" for the most recently active.`,
+` + sessionHelp,
 		Example: `  hookledger show last
   hookledger show last --project . --agent claude
   hookledger show 3f2a --turn 2 --full`,
@@ -62,6 +62,8 @@ SESSION is an id, the start of one, or "last" for the most recently active.`,
 	return cmd
 }
 
+const sessionHelp = `SESSION is an id, the start of one, or "last" for the latest that a person drove.`
+
 func oneSession(_ *cobra.Command, args []string) error {
 	if len(args) != 1 || args[0] == "" {
 		return errors.New(`name one session: its id, the start of it, or "last"`)
@@ -84,8 +86,7 @@ func findSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter
 		return nil, fmt.Errorf("%s and %s both have a session %q; choose one with --agent", found[0].Agent, found[1].Agent, name)
 	case name == "last":
 		unfiltered := f == sessions.Filter{}
-		f.TopLevel = true
-		found, err = sessions.List(ctx, tx, f, sessions.Page{Limit: 1})
+		found, err = sessions.Last(ctx, tx, f)
 		if err == nil && len(found) == 0 && unfiltered {
 			return nil, errNoSessions
 		}

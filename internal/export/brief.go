@@ -48,11 +48,16 @@ type Failure struct {
 	ExitCode *int64 `json:"exit_code,omitempty"`
 	Error    string `json:"error,omitempty"`
 	Tries    int    `json:"tries"`
+	// WorkedAs is a variant of the command that worked afterwards.
+	WorkedAs string `json:"worked_as,omitempty"`
+
+	resultKey string
 }
 
 // ReadBrief gathers a session's brief from the session index. The user's decisions are
 // those of the memories and suggestions that were said in it, so a forgotten one is not repeated.
-func ReadBrief(ctx context.Context, tx *sql.Tx, s *sessions.Session, memories []*memory.Memory) (*Brief, error) {
+func ReadBrief(ctx context.Context, from Source, memories []*memory.Memory) (*Brief, error) {
+	tx, s := from.Tx, from.Session
 	b := &Brief{Session: s}
 	said := map[string][]*memory.Memory{}
 	for _, m := range memories {
@@ -62,15 +67,24 @@ func ReadBrief(ctx context.Context, tx *sql.Tx, s *sessions.Session, memories []
 			}
 		}
 	}
+	var commands []sessions.Step
 	err := eachStep(ctx, tx, s, func(step *sessions.Step) {
 		for _, m := range said[step.Key] {
 			b.decide(Decision{memory.ByUser, m.Text})
 		}
 		b.take(step)
+		if step.Call != nil && len(b.Failing) > 0 {
+			commands = append(commands, *step)
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	runs, err := readRuns(ctx, from.Ledger, s, commands)
+	if err != nil {
+		return nil, err
+	}
+	b.takeLaterRuns(runs)
 	turns, err := sessions.Turns(ctx, tx, s, sessions.Page{})
 	if err != nil {
 		return nil, err
@@ -86,9 +100,10 @@ func ReadBrief(ctx context.Context, tx *sql.Tx, s *sessions.Session, memories []
 func (b *Brief) takeTurns(turns []sessions.Turn) {
 	for i := range turns {
 		b.Last = &turns[i]
-		// "hi" and "yes, go on" say nothing of the goal. Some scripts have no spaces.
 		prompt := b.Last.TypedOf(b.Last.Prompt)
-		if len(strings.Fields(prompt)) > 3 || len(prompt) > 20 {
+		// A few words say little of the goal. Some scripts have no spaces.
+		isShort := len(strings.Fields(prompt)) <= 3 && len(prompt) <= 20
+		if !isShort && !onlyGoesOn(prompt) {
 			b.Requests = append(b.Requests, prompt)
 		}
 	}
@@ -148,7 +163,7 @@ func (b *Brief) takeCall(step *sessions.Step) {
 	}
 	f := Failure{
 		Command: subject(c), Denied: step.Outcome == envelope.Denied, ExitCode: c.ExitCode,
-		Error: cmp.Or(c.Veto.Reason, step.Error, c.Output), Tries: 1,
+		Error: cmp.Or(c.Veto.Reason, step.Error, c.Output), Tries: 1, resultKey: c.ResultKey,
 	}
 	if c.Veto.Reason == "" && len(c.Output) > len(step.Error) { // some hosts' error is only the exit code
 		f.Error = c.Output
@@ -159,6 +174,25 @@ func (b *Brief) takeCall(step *sessions.Step) {
 	}
 	if failed {
 		b.Failing = append(b.Failing, f)
+	}
+}
+
+// takeLaterRuns drops the failures that passed later in another spelling, and names the variants that worked.
+func (b *Brief) takeLaterRuns(runs []commandRun) {
+	var log memory.FailureLog
+	for _, run := range runs {
+		log.Add(run.result)
+	}
+	for _, known := range log.Failures {
+		isSame := func(f Failure) bool { return slices.Contains(known.Keys, f.resultKey) }
+		for i := range b.Failing {
+			if isSame(b.Failing[i]) {
+				b.Failing[i].WorkedAs = known.WorkedAs
+			}
+		}
+		if known.Passed {
+			b.Failing = slices.DeleteFunc(b.Failing, isSame)
+		}
 	}
 }
 

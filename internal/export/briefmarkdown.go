@@ -43,6 +43,13 @@ func (b *Brief) Markdown() string {
 	return out.String()
 }
 
+// Prompt returns the brief as another agent's first prompt. It starts with a word, so that
+// no host takes it for a flag or a command, and no @ in it makes a host attach a file.
+func (b *Brief) Prompt() string {
+	const task = "Continue the work of an earlier session, from the handoff below. First check the present state of the files.\n\n"
+	return task + strings.ReplaceAll(strings.TrimSpace(b.Markdown()), "@", `\@`)
+}
+
 func (b *Brief) goal() string {
 	if b.Goal == "" {
 		return ""
@@ -82,6 +89,9 @@ func (b *Brief) failures() string {
 		}
 		if f.Error != "" {
 			line += ": " + briefText(f.Error, 300)
+		}
+		if f.WorkedAs != "" {
+			line += " → then " + code(f.WorkedAs, 200) + " worked"
 		}
 		return line
 	})

@@ -27,7 +27,7 @@ type ProjectDigest struct {
 	Project string `json:"project"`
 	// Sessions are those in which something was asked, the earliest first. A subagent's is not among them.
 	Sessions []*DigestSession `json:"sessions"`
-	// AutomaticRuns counts the other sessions that did something, which a timer or the host started.
+	// AutomaticRuns counts the sessions that worked with no request on record, such as a timer's.
 	AutomaticRuns int            `json:"automatic_runs"`
 	Commits       []DigestCommit `json:"commits"`
 	// Files were changed, the most often changed first. Each is named from the top of its checkout, if it is in one.
@@ -58,6 +58,7 @@ type DigestSession struct {
 // A DigestCommit is a commit that a session made.
 type DigestCommit struct {
 	SessionRef
+	// Hash is empty where git printed none.
 	Hash    string    `json:"hash"`
 	Subject string    `json:"subject"`
 	At      time.Time `json:"at"`
@@ -139,18 +140,19 @@ func (r *digestReader) omits(s *sessions.Session, step *sessions.Step) bool {
 func (r *digestReader) add(ctx context.Context, w *sessions.Work) error {
 	s := &w.Session
 	p := r.project(s.Project)
-	w.Calls = slices.DeleteFunc(w.Calls, func(step sessions.Step) bool { return r.omits(s, &step) })
-	files, err := w.ChangedFiles(ctx, r.Tx)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		name := nameInDigest(file, s)
-		if name != "" {
+	for _, edit := range w.Edits {
+		name := nameInDigest(&edit, s)
+		if name != "" && !r.omits(s, &sessions.Step{Kind: sessions.ToolCall, At: edit.At}) {
 			p.changes[name]++
 		}
 	}
-	runs, err := readRuns(ctx, r.Ledger, s, w.Calls)
+	for _, c := range w.Commits {
+		if !c.Amended && !r.omits(s, &sessions.Step{Kind: sessions.ToolCall, At: c.At}) {
+			p.addCommit(DigestCommit{SessionRef: refOf(s), Hash: c.Hash, Subject: c.Subject, At: c.At})
+		}
+	}
+	commands := slices.DeleteFunc(w.Commands, func(step sessions.Step) bool { return r.omits(s, &step) })
+	runs, err := readRuns(ctx, r.Ledger, s, commands)
 	if err != nil {
 		return err
 	}
@@ -161,9 +163,19 @@ func (r *digestReader) add(ctx context.Context, w *sessions.Work) error {
 	return r.addRequests(ctx, p, w)
 }
 
+// addCommit lists a commit once, even if two sessions have recorded it.
+func (p *projectWork) addCommit(c DigestCommit) {
+	isSame := func(old DigestCommit) bool {
+		return old.Hash == c.Hash && old.Subject == c.Subject && (c.Hash != "" || c.At.Equal(old.At))
+	}
+	if c.Hash+c.Subject != "" && !slices.ContainsFunc(p.Commits, isSame) {
+		p.Commits = append(p.Commits, c)
+	}
+}
+
 // nameInDigest returns a file's name from the top of its checkout or the session's folder.
 // It returns "" for a scratch file, and for the plans and notes that a host keeps for itself.
-func nameInDigest(file sessions.File, s *sessions.Session) string {
+func nameInDigest(file *sessions.Edit, s *sessions.Session) string {
 	if file.InProject != "" {
 		return file.InProject
 	}
@@ -183,6 +195,7 @@ func (p *projectWork) finish() {
 	p.Files = slices.AppendSeq([]string{}, maps.Keys(p.changes))
 	slices.SortFunc(p.Files, func(a, b string) int { return cmp.Or(cmp.Compare(p.changes[b], p.changes[a]), cmp.Compare(a, b)) })
 	slices.SortStableFunc(p.Sessions, func(a, b *DigestSession) int { return a.Requests[0].At.Compare(b.Requests[0].At) })
+	slices.SortStableFunc(p.Commits, func(a, b DigestCommit) int { return a.At.Compare(b.At) })
 	p.Failing = append(p.Failing, stillFailing(p.runs)...)
 }
 

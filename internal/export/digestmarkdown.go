@@ -13,7 +13,7 @@ import (
 
 // What the Markdown lists of each kind. It counts the rest.
 const (
-	maxDigestRequests = 8 // of one session
+	maxDigestRequests = 5 // of one session
 	maxDigestCommits  = 20
 	maxDigestFiles    = 12
 	maxDigestFailures = 5
@@ -61,7 +61,7 @@ func (d *Digest) Markdown() string {
 func (d *Digest) ProjectsMarkdown(heading string) string {
 	w := digestWriter{withUsers: d.HasSeveralUsers()}
 	for _, p := range d.Projects {
-		fmt.Fprintf(&w, "\n%s %s\n", heading, plain(cmp.Or(p.Project, "No project")))
+		fmt.Fprintf(&w, "\n%s %s\n", heading, readable(cmp.Or(p.Project, "No project")))
 		w.project(p)
 	}
 	return w.String()
@@ -83,11 +83,34 @@ type digestWriter struct {
 	withUsers bool
 }
 
-func (w *digestWriter) project(p *ProjectDigest) {
-	var asked []string
-	for _, s := range p.Sessions {
-		asked = append(asked, w.requests(s)...)
+// A job is what sessions that repeat each other have in common.
+type job struct{ agent, user, prompts string }
+
+func jobOf(s *DigestSession) job {
+	j := job{agent: s.Agent, user: s.User}
+	for _, request := range s.Requests {
+		j.prompts += request.Prompt + "\n"
 	}
+	return j
+}
+
+// sessions lists only the last of those that repeat each other, as a script's runs do.
+func (w *digestWriter) sessions(all []*DigestSession) (lines []string) {
+	runs := map[job][]*DigestSession{}
+	for _, s := range all {
+		runs[jobOf(s)] = append(runs[jobOf(s)], s)
+	}
+	for _, s := range all {
+		alike := runs[jobOf(s)]
+		if s == alike[len(alike)-1] {
+			lines = append(lines, w.requests(s, len(alike))...)
+		}
+	}
+	return lines
+}
+
+func (w *digestWriter) project(p *ProjectDigest) {
+	asked := w.sessions(p.Sessions)
 	if p.AutomaticRuns > 0 {
 		asked = append(asked, "- "+textx.Plural(p.AutomaticRuns, "automatic run"))
 	}
@@ -95,11 +118,11 @@ func (w *digestWriter) project(p *ProjectDigest) {
 
 	var commits []string
 	for _, c := range p.Commits {
-		hash := ""
+		hash := "(no hash)"
 		if c.Hash != "" {
 			hash = markdown.CodeSpan(textx.Head(c.Hash, 7), 7)
 		}
-		commits = append(commits, "- "+textx.Join(" ", hash, plain(textx.OneLine(c.Subject, promptWidth))))
+		commits = append(commits, "- "+textx.Join(" ", hash, readable(textx.OneLine(c.Subject, promptWidth))))
 	}
 	w.block("Commits:", lastLines(commits, maxDigestCommits))
 
@@ -109,7 +132,7 @@ func (w *digestWriter) project(p *ProjectDigest) {
 		if f.Tries > 1 {
 			line += fmt.Sprintf(" (%d tries)", f.Tries)
 		}
-		failing = append(failing, line+textx.Labelled(": ", plain(textx.OneLine(f.Error, 140))))
+		failing = append(failing, line+textx.Labelled(": ", readable(textx.OneLine(f.Error, 140))))
 	}
 	w.block("Still failing:", lastLines(failing, maxDigestFailures))
 
@@ -132,34 +155,49 @@ func (w *digestWriter) block(label string, lines []string) {
 }
 
 // requests returns a session's list item: its first request, with the later ones nested below.
-func (w *digestWriter) requests(s *DigestSession) []string {
-	source := []string{plain(s.Agent) + " " + markdown.CodeSpan(textx.ShortID(s.SessionID), 40)}
+func (w *digestWriter) requests(s *DigestSession, runs int) []string {
+	source := []string{readable(s.Agent) + " " + markdown.CodeSpan(textx.ShortID(s.SessionID), 40)}
 	if w.withUsers && s.User != "" {
-		source = slices.Insert(source, 0, plain(s.User))
+		source = slices.Insert(source, 0, readable(s.User))
 	}
 	if s.Headless {
 		source = append(source, "unattended")
 	}
-	if s.Requests[0].Continued {
+	if runs > 1 {
+		source = append(source, fmt.Sprintf("the last of %d runs", runs))
+	}
+	shown := s.MainRequests()
+	if shown[0].Continued {
 		source = append(source, "continued")
 	}
-	lines := []string{"- " + requestLine(&s.Requests[0]) + " (" + strings.Join(source, ", ") + ")"}
-	var rest []string
-	for i := range s.Requests[1:] {
-		rest = append(rest, "- "+requestLine(&s.Requests[i+1]))
+	lines := []string{"- " + requestLine(&shown[0]) + " (" + strings.Join(source, ", ") + ")"}
+	for _, request := range shown[1:] {
+		lines = append(lines, "  - "+requestLine(&request))
 	}
-	for _, line := range lastLines(rest, maxDigestRequests-1) {
-		lines = append(lines, "  "+line)
+	if len(shown) < len(s.Requests) {
+		lines = append(lines, "  - and "+textx.Plural(len(s.Requests)-len(shown), "smaller request"))
 	}
 	return lines
 }
 
+// MainRequests returns, in order, the few requests that took the most work.
+func (s *DigestSession) MainRequests() []Request {
+	if len(s.Requests) <= maxDigestRequests+1 {
+		return s.Requests
+	}
+	main := slices.Clone(s.Requests)
+	slices.SortStableFunc(main, func(a, b Request) int { return cmp.Compare(b.ToolCalls, a.ToolCalls) })
+	main = main[:maxDigestRequests]
+	slices.SortFunc(main, func(a, b Request) int { return cmp.Compare(a.Turn, b.Turn) })
+	return main
+}
+
 func requestLine(q *Request) string {
-	ending := plain(q.Reply)
+	ending := readable(q.Reply)
 	if q.Ending != Finished || ending == "" {
 		ending = textx.Join(": ", "*"+string(q.Ending)+"*", ending)
 	}
-	return "“" + plain(q.Prompt) + "” → " + ending
+	return "“" + readable(q.Prompt) + "” → " + ending
 }
 
 // lastLines returns the last items of a list, after one that counts the others.
@@ -180,4 +218,10 @@ func fileList(files []string) string {
 		list += fmt.Sprintf(" and %d more", len(files)-len(names))
 	}
 	return list
+}
+
+// readable is plain for Markdown that is also read as it is, in a terminal or a chat. Within
+// a line and outside a table, these characters mean nothing.
+func readable(s string) string {
+	return strings.NewReplacer("&gt;", ">", "&vert;", "|", "&amp; ", "& ", "&amp;&amp; ", "&& ").Replace(plain(s))
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A commandRun is a command with its result from the ledger. The index has only the
-// start of the output, and a pipe into tail leaves the end as the only sign of failure.
+// A commandRun is a command with its result from the ledger. The index has only a
+// little of the output, which is the only sign of failure where a pipe hides the status.
 type commandRun struct {
 	session SessionRef
 	step    *sessions.Step
@@ -59,21 +59,26 @@ func readRuns(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, st
 // stillFailing returns the commands that failed in one project's runs, and did not work afterwards.
 // Of those that are no checks, it leaves out what an agent tried once and then went on from.
 func stillFailing(runs []commandRun) (failing []DigestFailure) {
+	const goneOn = 4 // further commands in its session
 	slices.SortStableFunc(runs, func(a, b commandRun) int { return a.step.At.Compare(b.step.At) })
 	var log memory.FailureLog
-	byKey := map[string]commandRun{}
+	byKey, position, ran := map[string]commandRun{}, map[string]int{}, map[SessionRef]int{}
 	for _, run := range runs {
 		log.Add(run.result)
-		byKey[run.result.IdempotencyKey] = run
+		ran[run.session]++
+		key := run.result.IdempotencyKey
+		byKey[key], position[key] = run, ran[run.session]
 	}
 	for _, f := range log.Failures {
-		if f.Resolved() || f.IsOneOff {
+		key := f.Keys[len(f.Keys)-1]
+		run := byKey[key]
+		wasDropped := !f.IsCheck && len(f.Keys) == 1 && ran[run.session]-position[key] >= goneOn
+		if f.Resolved() || f.IsOneOff || wasDropped {
 			continue
 		}
-		run := byKey[f.Key]
 		failing = append(failing, DigestFailure{
 			SessionRef: run.session, Turn: run.step.Turn, Step: run.step.Number, At: run.step.At,
-			Command: f.Command, Error: f.Error, Tries: f.Tries,
+			Command: f.Command, Error: f.Error, Tries: len(f.Keys),
 		})
 	}
 	return failing

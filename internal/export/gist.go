@@ -74,3 +74,21 @@ func inlineText(node ast.Node, source []byte) string {
 	}
 	return ""
 }
+
+// shorten returns the start of a text on one line, cut after a sentence or else after a word.
+func shorten(text string, width int) string {
+	line := textx.OneLine(text, width)
+	start, wasCut := strings.CutSuffix(line, "…")
+	if !wasCut || strings.HasSuffix(text, line) {
+		return line
+	}
+	sentenceEnd := max(strings.LastIndex(start, ". "), strings.LastIndex(start, "? "), strings.LastIndex(start, "! "))
+	if sentenceEnd > len(start)/2 {
+		return start[:sentenceEnd+1] + " …"
+	}
+	wordEnd := strings.LastIndexByte(start, ' ')
+	if wordEnd > len(start)*3/4 {
+		return start[:wordEnd] + " …"
+	}
+	return line
+}

@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/terms"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -49,51 +44,55 @@ type Request struct {
 	Ending    Ending `json:"ending"`
 	// Reply is the start of the agent's last message, as plain text on one line.
 	Reply string `json:"reply,omitempty"`
+	// ToolCalls counts those of its turns, as a measure of how much work it was.
+	ToolCalls int64 `json:"tool_calls"`
 }
 
 // addRequests adds what was asked in a session that is no subagent's.
 func (r *digestReader) addRequests(ctx context.Context, p *projectWork, w *sessions.Work) error {
 	s := &w.Session
 	turns, err := r.withEarlierRequest(ctx, w)
-	if err != nil {
+	if err == nil {
+		turns, err = r.withoutOmitted(ctx, s, turns)
+	}
+	if err != nil || len(turns) == 0 {
 		return err
 	}
-	var (
-		requests []Request
-		omitted  bool // the turns go on with a request that is left out
-		worked   bool
-	)
-	for i := range turns {
-		t := &turns[i]
-		isOmitted, err := r.omitsTurn(ctx, s, t)
-		if err != nil {
-			return err
-		}
-		asked := requestIn(s, t)
-		omitted = isOmitted || omitted && asked == ""
-		if omitted {
-			continue
-		}
-		worked = worked || t.ToolCalls > 0
-		isRepeat := len(requests) > 0 && requests[len(requests)-1].Prompt == asked
-		if asked != "" && !isRepeat {
-			requests = append(requests, Request{
-				Turn: t.Number, Step: t.Step, At: later(t.StartedAt, w.Turns[0].StartedAt, r.filter.Since),
-				Prompt: asked, Continued: t.StartedAt.Before(r.filter.Since),
-			})
-		}
-		if len(requests) > 0 && t.Number >= w.Turns[0].Number {
-			requests[len(requests)-1].endWith(t, r.filter.Until)
-		}
-	}
-	// With no ending, nothing was done about it in the period.
-	requests = slices.DeleteFunc(requests, func(request Request) bool { return request.Ending == "" })
-	if len(requests) > 0 {
+	requests := r.requestsIn(w, turns)
+	worked := slices.ContainsFunc(turns, func(t sessions.Turn) bool { return t.ToolCalls > 0 })
+	switch {
+	case len(requests) > 0:
 		p.Sessions = append(p.Sessions, &DigestSession{SessionRef: refOf(s), Branch: s.Branch, Headless: s.Headless, Requests: requests})
-	} else if worked {
+	case worked || s.StartedByTimer():
 		p.AutomaticRuns++
 	}
 	return nil
+}
+
+// requestsIn gathers a session's turns into requests. The first may be from before its work in the period.
+func (r *digestReader) requestsIn(w *sessions.Work, turns []sessions.Turn) (requests []Request) {
+	first := &w.Turns[0]
+	var current *Request
+	for i := range turns {
+		t := &turns[i]
+		asked := requestIn(&w.Session, t)
+		isRetry := current != nil && current.Prompt == asked
+		if current != nil && onlyAsksToCommit(asked) {
+			continue // the commits are listed, and the reply about the work says more
+		}
+		if asked != "" && !isRetry {
+			requests = append(requests, Request{
+				Turn: t.Number, Step: t.Step, At: later(t.StartedAt, first.StartedAt, r.filter.Since),
+				Prompt: asked, Continued: t.StartedAt.Before(r.filter.Since),
+			})
+			current = &requests[len(requests)-1]
+		}
+		if current != nil && t.Number >= first.Number {
+			current.endWith(t, r.filter.Until)
+		}
+	}
+	// With no ending, nothing was done about it in the period.
+	return slices.DeleteFunc(requests, func(request Request) bool { return request.Ending == "" })
 }
 
 func later(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
@@ -113,13 +112,24 @@ func (r *digestReader) withEarlierRequest(ctx context.Context, w *sessions.Work)
 	return w.Turns, err
 }
 
-// omitsTurn reports whether any of a turn's prompts is left out.
-func (r *digestReader) omitsTurn(ctx context.Context, s *sessions.Session, t *sessions.Turn) (bool, error) {
+// withoutOmitted drops each turn of which a step is left out, and those that only go on with it.
+func (r *digestReader) withoutOmitted(ctx context.Context, s *sessions.Session, turns []sessions.Turn) (kept []sessions.Turn, err error) {
 	if r.Omits == nil {
-		return false, nil
+		return turns, nil
 	}
-	steps, err := sessions.StepsBesideCalls(ctx, r.Tx, s, t)
-	return slices.ContainsFunc(steps, func(step sessions.Step) bool { return r.Omits(s, &step) }), err
+	omitted := false
+	for _, t := range turns {
+		steps, err := sessions.StepsBesideCalls(ctx, r.Tx, s, &t)
+		if err != nil {
+			return nil, err
+		}
+		followsOmitted := omitted && requestIn(s, &t) == ""
+		omitted = followsOmitted || slices.ContainsFunc(steps, func(step sessions.Step) bool { return r.Omits(s, &step) })
+		if !omitted {
+			kept = append(kept, t)
+		}
+	}
+	return kept, nil
 }
 
 // endWith takes the outcome of a further turn, as it was at a time. The zero time is now.
@@ -129,6 +139,7 @@ func (q *Request) endWith(t *sessions.Turn, until time.Time) {
 	if isIdle && (hasEnding || t.Response == "") {
 		return // a "thanks", or a command of the host's
 	}
+	q.ToolCalls += t.ToolCalls
 	q.Reply = gist(t.Response, replyWidth)
 	switch {
 	case !until.IsZero() && !cmp.Or(t.EndedAt, t.ActiveAt).Before(until):
@@ -142,72 +153,4 @@ func (q *Request) endWith(t *sessions.Turn, until time.Time) {
 	default:
 		q.Ending = Finished
 	}
-}
-
-// requestIn returns what a person asked for in a turn, shortened. It returns ""
-// for a turn that the host began, or whose prompt only tells the agent to go on.
-func requestIn(s *sessions.Session, t *sessions.Turn) string {
-	typed := strings.TrimSpace(t.TypedOf(t.Prompt))
-	subject := builtin.TraitsOf(s.Agent).Subject
-	if typed == "" && subject != nil {
-		typed = subject(t.Prompt)
-	}
-	isHostCommand := strings.IndexAny(typed, "/!") == 0 && t.ToolCalls == 0 && !strings.Contains(strings.Fields(typed)[0][1:], "/")
-	if isHostCommand || onlyGoesOn(typed) {
-		return ""
-	}
-	return shorten(typed, promptWidth)
-}
-
-// fillerWords greet, agree, thank or urge on, in the languages that memory reads.
-const fillerWords = `
-	ok okay k kk y yes yeah yep yup ya sure right correct agreed agree approve approved confirm confirmed lgtm fine alright nope
-	good great nice cool perfect awesome excellent amazing lovely sounds looks seems works worked thanks thank thx ty cheers
-	please pls plz go ahead on continue proceed resume carry keep going next retry try finish start lets let us now
-	option choice step one two three first second last recommended recommendation suggestion suggested plan
-	hi hello hey there morning bye exit quit stop wait hmm oh ah oops sorry well still left off up back
-	ja nein bitte danke weiter mach hallo gut sí si vale gracias sigue continúa continua continuar adelante dale hola por favor
-	oui non merci vas daccord bonjour sim não obrigado obrigada pode prossiga olá`
-
-// unspacedFillers are the same for scripts that have no spaces, the longest first.
-var unspacedFillers = []string{
-	"ありがとうございます", "お願いします", "ありがとう", "こんにちは", "ください", "続けて", "進めて", "いいえ", "はい", "続き",
-	"继续", "繼續", "好的", "可以", "是的", "谢谢", "你好", "确认", "同意", "好", "是", "对", "嗯", "请", "吧",
-}
-
-// onlyGoesOn reports whether a prompt has no word that says what is wanted, as "yes, go ahead" and "2" have none.
-func onlyGoesOn(prompt string) bool {
-	const longest = 80
-	if len(prompt) > longest {
-		return false
-	}
-	prompt = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(prompt))
-	for _, filler := range unspacedFillers {
-		prompt = strings.ReplaceAll(prompt, filler, " ")
-	}
-	fillers := strings.Fields(fillerWords)
-	for word := range strings.FieldsFuncSeq(prompt, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if len(word) > 1 && !terms.IsStop(word) && !slices.Contains(fillers, word) {
-			return false
-		}
-	}
-	return true
-}
-
-// shorten returns the start of a text on one line, cut after a sentence or else after a word.
-func shorten(text string, width int) string {
-	line := textx.OneLine(text, width)
-	start, wasCut := strings.CutSuffix(line, "…")
-	if !wasCut || strings.HasSuffix(text, line) {
-		return line
-	}
-	sentenceEnd := max(strings.LastIndex(start, ". "), strings.LastIndex(start, "? "), strings.LastIndex(start, "! "))
-	if sentenceEnd > len(start)/2 {
-		return start[:sentenceEnd+1] + " …"
-	}
-	wordEnd := strings.LastIndexByte(start, ' ')
-	if wordEnd > len(start)*3/4 {
-		return start[:wordEnd] + " …"
-	}
-	return line
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/syncer"
+	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -44,7 +44,7 @@ func newWorld(t tester, dir string) *world {
 	settings := home.Load()
 	w.im = &importer.Importer{
 		Ledger: ledger, Home: home, Settings: settings, Options: settings.Options(w.must),
-		Destination: syncer.Following(home.Dir, ledger).PurgeDestination(),
+		Destination: purge.File{}, // no test here has a purge to carry
 		Report:      func(p jsonl.Problem) { t.Fatal(p) },
 	}
 	w.im.Options.Adapters = builtin.Adapters()
@@ -78,14 +78,20 @@ func (w *world) record(session string, occurrences ...adapters.Occurrence) {
 
 // each visits the sessions that match.
 func (w *world) each(f sessions.Filter, visit func(Source)) {
-	s := syncer.Syncer{Home: w.im.Home, Ledger: w.im.Ledger, Projectors: []projector.Projector{sessions.New()}, Warn: w.must}
-	w.must(s.Read(w.t.Context(), sessions.Name, func(tx *sql.Tx) error {
+	w.read(func(tx *sql.Tx) error {
 		list, err := sessions.List(w.t.Context(), tx, f, sessions.Page{})
 		for i := range list {
 			visit(Source{tx, w.im.Ledger, &list[i]})
 		}
 		return err
-	}))
+	})
+}
+
+// read catches the session index up, and reads it.
+func (w *world) read(read func(*sql.Tx) error) {
+	r := projector.Runner{Dir: w.im.Home.Projections(), Source: w.im.Ledger, Projectors: []projector.Projector{sessions.New()}}
+	w.must(r.CatchUp(w.t.Context()))
+	w.must(r.View(w.t.Context(), sessions.Name, read))
 }
 
 // exportAHP writes the sessions whose ids start with a prefix to one file.

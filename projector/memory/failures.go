@@ -14,16 +14,15 @@ const maxOpenFailures = 200
 
 // A Failure is a command that failed, and what became of it.
 type Failure struct {
-	// Key is the key of its latest failed call's result.
-	Key string
-	// Command is the part of that call which failed, without what led up to it or shortened its output.
+	// Keys are those of the results of its failed calls, since it last passed.
+	Keys []string
+	// Command is the part of the latest call which failed, without what led up to it or shortened its output.
 	Command string
 	// Error is the line of output that tells of the failure, if there is one.
 	Error string
-	Tries int
 	// IsCheck says that it tests, builds, lints, formats or deploys.
 	IsCheck bool
-	// IsOneOff says that nobody would run it again: it only tried something out, or its program was missing.
+	// IsOneOff says that nobody would run it again: it only tried something out, or may not have failed at all.
 	IsOneOff bool
 
 	// Passed says that it has worked since, alone or as a part of a wider run.
@@ -65,7 +64,7 @@ func (l *FailureLog) Add(e *envelope.HookEventEnvelope) {
 
 func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	result := recall.ResultOf(e, &e.Data.Tool)
-	f := &Failure{Key: c.key, Error: result.FailureLine(), Tries: 1}
+	f := &Failure{Keys: []string{c.key}, Error: result.FailureLine()}
 	suspects := result.FailedSteps()
 	// In "make && grep x log", the status may be that of the search.
 	mayBeSearch := onlyInspects(&suspects[len(suspects)-1]) && f.Error == ""
@@ -76,14 +75,14 @@ func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	f.step = culpritOf(slices.DeleteFunc(suspects, func(step recall.Step) bool { return onlyInspects(&step) }), f.said)
 	f.step.Dir = c.folderOf(f.step.Dir)
 	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), isCheck(&f.step)
-	f.IsOneOff = isInlineScript(&f.step) || slices.Contains(f.said.Missing, f.step.Args[0])
+	// The output of any other program may be a log that tells of errors.
+	isSure := f.IsCheck || result.ExitedBadly()
+	f.IsOneOff = !isSure || onlyTriesOut(&f.step) || !f.IsCheck && slices.Contains(f.said.Missing, f.step.Args[0])
 
-	isEarlierTry := func(old *Failure) bool { return old.step.ExactKey() == f.step.ExactKey() }
+	isEarlierTry := func(old *Failure) bool { return !old.Passed && old.step.ExactKey() == f.step.ExactKey() }
 	i := slices.IndexFunc(l.Failures, isEarlierTry)
 	if i >= 0 {
-		if !l.Failures[i].Passed {
-			f.Tries += l.Failures[i].Tries
-		}
+		f.Keys = append(l.Failures[i].Keys, c.key)
 		l.Failures = slices.Delete(l.Failures, i, i+1)
 	}
 	l.Failures = append(l.Failures, f)
@@ -154,6 +153,21 @@ func isInlineScript(step *recall.Step) bool {
 	isInline := func(arg string) bool { return slices.Contains([]string{"-", "-c", "-e", "--eval", "-Command"}, arg) }
 	startsScript := step.IsInterpreter() || launcherWords(step.Program())
 	return step.Heredoc || startsScript && slices.ContainsFunc(step.Args, isInline)
+}
+
+var (
+	// programName leaves out what is left of a PowerShell line when it is read as a POSIX one.
+	programName = lazy(`^["']?[\w./\\~][^=]*$`)
+	cmdlet      = lazy(`^[A-Z][a-z]+-[A-Z]\w+$`)
+)
+
+// onlyTriesOut reports whether a step is a script written on the spot, or a question to a program.
+func onlyTriesOut(step *recall.Step) bool {
+	program := step.Args[0]
+	asks := idleWords.hasAny(subcommandsOf(step)) || slices.ContainsFunc(step.Args, setOf(`-h --help --version status view`))
+	isScratch := slices.ContainsFunc(step.Args, func(arg string) bool { return strings.HasPrefix(arg, "/tmp/") })
+	isPowerShell := !programName().MatchString(program) || cmdlet().MatchString(program)
+	return isInlineScript(step) || isPowerShell || (asks || isScratch) && !isCheck(step)
 }
 
 // checkPurposes returns what a step is for, if it is a check.

@@ -3,7 +3,6 @@ package sessions
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"github.com/hookledger/hookledger/projector"
 )
@@ -14,8 +13,11 @@ type Work struct {
 	Session Session
 	// Turns are those that began, ended or made a call in the period.
 	Turns []Turn
-	// Calls are those that ran a command or changed a file.
-	Calls []Step
+	// Commands are the calls that ran one.
+	Commands []Step
+	// Edits have only their paths, Step and At.
+	Edits   []Edit
+	Commits []Commit
 }
 
 // EachWork calls visit with the work between a filter's times of each session that it
@@ -57,37 +59,27 @@ func (q *statsQuery) readWork(w *Work) error {
 	if err != nil {
 		return err
 	}
-	return q.eachRow(func(rows *sql.Rows) error {
+	const inPeriod = ofSession + ` AND at >= ?3 AND at < ?4`
+	err = q.eachRow(func(rows *sql.Rows) error {
 		c := emptyCall()
 		err := scan(rows, c.columns())
-		w.Calls = append(w.Calls, c.Step)
+		w.Commands = append(w.Commands, c.Step)
 		return err
-	}, `SELECT `+names(emptyCall().columns())+` FROM calls
-		WHERE `+ofSession+` AND at >= ?3 AND at < ?4 AND (changed OR command NOT NULL) ORDER BY step`, args...)
-}
-
-// ChangedFiles returns the files that the work's calls changed, each as often as they did.
-func (w *Work) ChangedFiles(ctx context.Context, tx *sql.Tx) (files []File, err error) {
-	if !slices.ContainsFunc(w.Calls, func(step Step) bool { return step.Call.Changed }) {
-		return nil, nil
-	}
-	inProject := map[string]string{}
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var f File
-		err := rows.Scan(&f.Path, &f.InProject)
-		inProject[f.Path] = max(inProject[f.Path], f.InProject)
+	}, `SELECT `+names(emptyCall().columns())+` FROM calls WHERE `+inPeriod+` AND command NOT NULL ORDER BY step`, args...)
+	if err != nil {
 		return err
-	}, `SELECT path, in_project FROM files WHERE session = `+sessionNamed+` AND changes > 0`, w.Session.ID, w.Session.Agent)
-	for _, step := range w.Calls {
-		if !step.Call.Changed {
-			continue
-		}
-		for _, name := range step.Call.Paths {
-			file := locate(name, w.Session.Cwd, "").Path
-			files = append(files, File{Path: file, InProject: inProject[file], Changed: true})
-		}
 	}
-	return files, err
+	err = q.eachRow(func(rows *sql.Rows) error {
+		var e Edit
+		err := scan(rows, []column{{"path", &e.Path}, {"in_project", &e.InProject}, {"step", &e.Step}, {"at", &e.At}})
+		w.Edits = append(w.Edits, e)
+		return err
+	}, `SELECT path, in_project, step, at FROM edits WHERE `+inPeriod, args...)
+	if err != nil {
+		return err
+	}
+	w.Commits, err = listCommits(q.ctx, q.tx, condition{`x.session = ` + sessionNamed + ` AND x.at >= ? AND x.at < ?`, args})
+	return err
 }
 
 // StepsBesideCalls returns those of a turn's steps that are no calls, without their text.

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/textx"
@@ -9,15 +10,20 @@ import (
 // FailureLine returns the first line near either end of the call's output that tells of a failure, or "".
 func (r *Result) FailureLine() string {
 	const end = 4 << 10
+	var heading string
 	for _, text := range [...]string{r.tool.Output, r.tool.Error} {
 		for line := range strings.Lines(textx.Head(text, end) + "\n" + textx.Tail(text, end)) {
 			line = strings.TrimSpace(line)
 			lower := strings.ToLower(line)
 			isStatus := containsAny(lower, "exit code", "exited with code", "exit status")
-			if isFailureLine(lower, hasKnownError(lower)) && !isStatus {
+			switch {
+			case isStatus || !isFailureLine(lower, hasKnownError(lower)):
+			case strings.HasSuffix(line, ":"): // as over a traceback, whose last line says more
+				heading = cmp.Or(heading, line)
+			default:
 				return line
 			}
 		}
 	}
-	return ""
+	return heading
 }

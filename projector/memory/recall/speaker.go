@@ -27,7 +27,7 @@ func SpeakerOf(e *envelope.HookEventEnvelope) Speaker {
 		return StrangerSpeaks
 	case delegated && servesChats(e.Agent) && r.Platform != "cli":
 		return StrangerSpeaks // nothing says for whom it works
-	case delegated, isTimer(r.Source), isTimer(r.Platform):
+	case delegated, envelope.IsTimer(r.Source), envelope.IsTimer(r.Platform):
 		return ProgramSpeaks
 	}
 	return OwnerSpeaks
@@ -56,12 +56,4 @@ func isChat(agent, platform string) bool {
 		return agent != adapters.Generic
 	}
 	return servesChats(agent)
-}
-
-func isTimer(source string) bool {
-	switch strings.ToLower(source) {
-	case "cron", "heartbeat", "schedule", "scheduled", "timer", "webhook", "memory", "overflow":
-		return true
-	}
-	return false
 }
