@@ -16,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger/projector/dream"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/recall"
+	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // Record appends the product's own events, redacted, and returns their keys.
@@ -38,6 +39,7 @@ func (s *Syncer) Record(ctx context.Context, events ...adapters.Occurrence) (key
 // Dreamer returns the home's dreamer.
 func (s *Syncer) Dreamer(settings config.Memory) *dream.Dreamer {
 	return &dream.Dreamer{
+		Work: s.dailyWork(),
 		Read: func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, memory.Name, read) },
 		Record: func(ctx context.Context, events []adapters.Occurrence) error {
 			_, err := s.Record(ctx, events...)
@@ -45,6 +47,17 @@ func (s *Syncer) Dreamer(settings config.Memory) *dream.Dreamer {
 		},
 		LockDir: s.Home.Path("state", "dream"), ViewDir: s.Home.MemoryView(),
 		Gate: dream.Gate{After: time.Duration(settings.DreamHours) * time.Hour, Sessions: settings.DreamSessions},
+	}
+}
+
+// dailyWork returns where the digests on the view's daily pages come from, or nil without the session index.
+func (s *Syncer) dailyWork() *dream.Work {
+	if !s.hasProjector(sessions.Name) {
+		return nil
+	}
+	return &dream.Work{
+		Read:   func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, sessions.Name, read) },
+		Ledger: s.Ledger, Settings: s.Home.Load, Zone: time.Local,
 	}
 }
 

@@ -39,6 +39,8 @@ type Dreamer struct {
 	Record func(ctx context.Context, events []adapters.Occurrence) error
 	// LockDir gets the lock files, and ViewDir the Markdown view.
 	LockDir, ViewDir string
+	// Work, which may be nil, gives the view's daily pages their digests.
+	Work *Work
 	// Gate's zero value has a dream due after any new session.
 	Gate Gate
 }

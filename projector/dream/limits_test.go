@@ -31,12 +31,12 @@ func TestLimitsOfADream(t *testing.T) {
 	})
 	testenv.Ceiling(t, "Days in memory/Daily/", 90, func(t *testing.T, n int) int {
 		r := newRig(t)
-		for range n {
+		for i := range n {
 			r.Now = r.Now.Add(day)
-			r.sessions(1)
+			r.Add(memory.Instruction, fmt.Sprint("Always lint package", i))
 		}
-		r.Say(squash)
-		r.want(force, "")
+		_, err := r.Run(t.Context(), dream.Request{Now: r.Now, Force: true})
+		r.Must(err)
 		days, err := os.ReadDir(filepath.Join(r.ViewDir, "Daily"))
 		r.Must(err)
 		return len(days)

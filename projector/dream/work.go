@@ -1,0 +1,186 @@
+package dream
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/taxonomy"
+)
+
+// Work is where the digests on the daily pages come from.
+type Work struct {
+	// Read catches the session index up, and calls read with its tables.
+	Read     func(ctx context.Context, read func(*sql.Tx) error) error
+	Ledger   *jsonl.Ledger
+	Settings func() *home.Settings
+	// Zone is that of the pages' days.
+	Zone *time.Location
+}
+
+// A workUpdate brings the digests from one stamp to the next. It reads only the days that
+// have changed, so a turn costs the same after a history of any length.
+type workUpdate struct {
+	*Work
+	memoryTx, indexTx *sql.Tx
+	old, next         *stamp
+	settings          *home.Settings
+}
+
+// changedDigests returns, by date, the digest of each day that has changed since the old stamp,
+// and of each that is stale. That of a day with nothing to tell is "". It completes the next stamp.
+func (w *Work) changedDigests(ctx context.Context, memoryTx *sql.Tx, old, next *stamp, stale []string) (digests map[string]string, err error) {
+	if w == nil {
+		return nil, nil
+	}
+	err = w.Read(ctx, func(tx *sql.Tx) error {
+		u := workUpdate{Work: w, memoryTx: memoryTx, indexTx: tx, old: old, next: next, settings: w.Settings()}
+		dates, err := u.changedDates(ctx)
+		if err != nil {
+			return err
+		}
+		digests, err = u.readLatest(ctx, slices.Concat(dates, stale))
+		return err
+	})
+	return digests, err
+}
+
+// changedDates returns those of the new events and of what has been forgotten, or all if the old digests are of no use.
+func (u *workUpdate) changedDates(ctx context.Context) ([]string, error) {
+	index, indexErr := projector.PositionOf(ctx, u.indexTx)
+	store, storeErr := projector.PositionOf(ctx, u.memoryTx)
+	spans, all, err := u.next.Withheld.ChangedSince(ctx, u.memoryTx, u.old.Withheld)
+	if err := errors.Join(indexErr, storeErr, err); err != nil {
+		return nil, err
+	}
+	u.next.Cursor, u.next.Basis = index.Cursor, u.basis(index.Version, store.Version)
+	if all || u.next.Basis != u.old.Basis {
+		return u.allDates(ctx)
+	}
+	dates := map[string]bool{}
+	for date := range u.old.Days {
+		for _, span := range spans {
+			dates[date] = dates[date] || u.dateOf(span[0]) <= date && date <= u.dateOf(span[1])
+		}
+	}
+	maps.DeleteFunc(dates, func(_ string, changed bool) bool { return !changed })
+	if u.next.Cursor != u.old.Cursor {
+		err = u.Ledger.Read(ctx, u.old.Cursor, func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
+			for i := range batch {
+				if batch[i].Agent != taxonomy.Product {
+					dates[u.dateOf(batch[i].OccurredAt)] = true
+				}
+			}
+			return nil
+		})
+	}
+	if err != nil { // as for a cursor of a ledger that has been replaced
+		return u.allDates(ctx)
+	}
+	return slices.Collect(maps.Keys(dates)), nil
+}
+
+// basis stands for all that a digest depends on besides the events.
+func (u *workUpdate) basis(versions ...int) uint64 {
+	prices, _ := json.Marshal(u.settings.Prices) //nolint:errchkjson // the config allows only finite numbers
+	_, winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, u.Zone).Zone()
+	_, summer := time.Date(2026, time.July, 1, 0, 0, 0, 0, u.Zone).Zone()
+	return xxhash.Sum64String(fmt.Sprint(versions, prices, winter, summer))
+}
+
+func (u *workUpdate) dateOf(t time.Time) string { return t.In(u.Zone).Format(time.DateOnly) }
+
+func (u *workUpdate) allDates(ctx context.Context) ([]string, error) {
+	dates := slices.Collect(maps.Keys(u.old.Days))
+	days, err := sessions.Stats(ctx, u.indexTx, sessions.Filter{}, u.Zone, sessions.ByDay)
+	for _, day := range days {
+		dates = append(dates, day.Name)
+	}
+	return dates, err
+}
+
+// readLatest returns the digests of as many of the latest dates as there are pages, and "" for the others.
+func (u *workUpdate) readLatest(ctx context.Context, dates []string) (map[string]string, error) {
+	slices.Sort(dates)
+	digests, pages := map[string]string{}, 0
+	for _, date := range slices.Backward(slices.Compact(dates)) {
+		digests[date] = ""
+		if pages == maxDays {
+			continue
+		}
+		digest, err := u.readDay(ctx, date)
+		if err != nil {
+			return nil, err
+		}
+		if digest != "" {
+			digests[date] = digest
+			pages++
+		}
+	}
+	return digests, nil
+}
+
+// readDay returns a day's digest. Like the rest of memory, it has only the owner's own
+// sessions, and nothing that has been forgotten or cleared.
+func (u *workUpdate) readDay(ctx context.Context, date string) (string, error) {
+	start, err := time.ParseInLocation(time.DateOnly, date, u.Zone)
+	if err != nil {
+		return "", nil //nolint:nilerr // a clock was so wrong that the year has no four digits
+	}
+	day := sessions.Filter{Since: start, Until: start.AddDate(0, 0, 1)}
+	choices, err := sessions.Choices(ctx, u.indexTx)
+	if err != nil {
+		return "", err
+	}
+	isOwner := func(user sessions.Choice) bool { return user.Name == u.settings.User }
+	if len(choices.Users) > 1 && slices.ContainsFunc(choices.Users, isOwner) {
+		day.User = u.settings.User // or the cost would be the team's
+	}
+	filter := ownWork{ctx: ctx, tx: u.memoryTx, withheld: u.next.Withheld, sessions: map[*sessions.Session]bool{}}
+	digest, err := export.ReadDigest(ctx, export.DigestSource{Tx: u.indexTx, Ledger: u.Ledger, Zone: u.Zone, Omits: filter.omits}, day)
+	if err := errors.Join(err, filter.err); err != nil {
+		return "", err
+	}
+	digest.Projects = slices.DeleteFunc(digest.Projects, func(p *export.ProjectDigest) bool { return len(p.Sessions) == 0 })
+	return digest.ProjectsMarkdown("###"), nil
+}
+
+// ownWork tells the steps that memory may show from the others. It keeps its first error.
+type ownWork struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	withheld memory.Withheld
+	sessions map[*sessions.Session]bool // whether each is the owner's
+	err      error
+}
+
+func (o *ownWork) omits(s *sessions.Session, step *sessions.Step) bool {
+	if o.err != nil || o.withheld.Covers(step.Key, s.Project, step.At) {
+		return true
+	}
+	own, known := o.sessions[s]
+	if !known {
+		own, o.err = memory.HasOwnPrompt(o.ctx, o.tx, s.Agent, cmp.Or(s.Parent, s.ID))
+		o.sessions[s] = own
+	}
+	if own && step.Kind == taxonomy.PromptSubmit && step.Subagent == "" {
+		own, o.err = memory.IsOwnPrompt(o.ctx, o.tx, step.Key)
+	}
+	return !own
+}
