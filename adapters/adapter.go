@@ -74,6 +74,8 @@ type Adapter struct {
 	// Model puts a prompt to the host's own model, for provider = "host". Without
 	// it the host's turns go to no model, unless the config names another host for all.
 	Model ModelCaller
+	// Terminal says how a person opens the host. Without it, continue cannot.
+	Terminal *Terminal
 	// Traits says what readers of the host's stored events must know of it.
 	Traits *Traits
 }

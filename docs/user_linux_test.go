@@ -56,6 +56,9 @@ func (h *filledHome) userFor(t *testing.T, e example) *user {
 		u.swap("3f9a01c2", firstID(t, u.Run("token", "list", "--json")))
 		u.Run("token", "create", "dev")
 	}
+	if has(`hookledger continue`) {
+		u.installAgents("claude", "codex")
+	}
 	if has(`doctor|verify|uninstall`) {
 		u.Run("install", "--apply", "--trust")
 	}
@@ -81,6 +84,14 @@ func (h *filledHome) userFor(t *testing.T, e example) *user {
 }
 
 func (u *user) swap(standIn, actual string) { u.swaps = append(u.swaps, standIn, actual) }
+
+// installAgents puts programs on the PATH that stand in for agents. Each fails if it is given nothing.
+func (u *user) installAgents(names ...string) {
+	for _, name := range names {
+		u.must(os.Chmod(u.Write("bin/"+name, "#!/bin/sh\n[ -n \"$1\" ]\n"), 0o755))
+	}
+	u.swap("hookledger continue", "PATH=$HOME/bin:$PATH hookledger continue")
+}
 
 // certify writes the standard library's test certificate, and makes the user trust it.
 func (u *user) certify() *tls.Config {

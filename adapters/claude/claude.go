@@ -57,8 +57,15 @@ func New() *adapters.Adapter {
 		Wiring:      wiring,
 		History:     history{},
 		Model:       modelCaller{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "claude",
+	Resume:  []string{"--resume", "{id}"},
+	Start:   []string{"{prompt}"},
 }
 
 var traits = adapters.Traits{

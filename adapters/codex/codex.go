@@ -52,8 +52,15 @@ func New() *adapters.Adapter {
 		Wiring:      wiring,
 		History:     history{},
 		Model:       modelCaller{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "codex",
+	Resume:  []string{"resume", "{id}"},
+	Start:   []string{"{prompt}"},
 }
 
 var traits = adapters.Traits{

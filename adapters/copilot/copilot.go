@@ -61,8 +61,15 @@ func New() *adapters.Adapter {
 		Timeout:     timeout,
 		Wiring:      wiring,
 		History:     history{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "copilot",
+	Resume:  []string{"--resume={id}"},
+	Start:   []string{"--interactive", "{prompt}"},
 }
 
 var traits = adapters.Traits{

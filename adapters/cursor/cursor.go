@@ -56,8 +56,16 @@ func New() *adapters.Adapter {
 		Deny:          deny,
 		Wiring:        wiring,
 		History:       history{},
+		Terminal:      &terminal,
 		Traits:        &traits,
 	}
+}
+
+// terminal is for the CLI, which may not have the editor's chats.
+var terminal = adapters.Terminal{
+	Program: "cursor-agent",
+	Resume:  []string{"--resume", "{id}"},
+	Start:   []string{"{prompt}"},
 }
 
 var traits = adapters.Traits{

@@ -50,8 +50,15 @@ func New() *adapters.Adapter {
 		Timeout:     timeout,
 		Wiring:      wiring,
 		History:     history{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "gemini",
+	Resume:  []string{"--resume", "{id}"},
+	Start:   []string{"--prompt-interactive", "{prompt}"},
 }
 
 var traits = adapters.Traits{

@@ -57,8 +57,16 @@ func New() *adapters.Adapter {
 		Wiring:      wiring,
 		History:     history{},
 		Model:       modelCaller{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+// terminal starts a run of one turn, as the interactive chat takes no first prompt.
+var terminal = adapters.Terminal{
+	Program: "hermes",
+	Resume:  []string{"--profile={profile}", "--resume", "{id}"},
+	Start:   []string{"chat", "--query", "{prompt}"},
 }
 
 var traits = adapters.Traits{

@@ -66,8 +66,15 @@ func New() *adapters.Adapter {
 		Wiring:        wiring,
 		History:       history{},
 		Model:         modelCaller{},
+		Terminal:      &terminal,
 		Traits:        &traits,
 	}
+}
+
+// terminal cannot resume: the interface opens a session by its key, and events have only its id.
+var terminal = adapters.Terminal{
+	Program: "openclaw",
+	Start:   []string{"tui", "--message", "{prompt}"},
 }
 
 var traits = adapters.Traits{

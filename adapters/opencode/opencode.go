@@ -80,8 +80,15 @@ func New() *adapters.Adapter {
 		Wiring:      wiring,
 		History:     history{},
 		Model:       modelCaller{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "opencode",
+	Resume:  []string{"--session", "{id}"},
+	Start:   []string{"--prompt", "{prompt}"},
 }
 
 var traits = adapters.Traits{

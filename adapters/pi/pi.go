@@ -61,8 +61,15 @@ func New() *adapters.Adapter {
 		Wiring:      wiring,
 		History:     history{},
 		Model:       modelCaller{},
+		Terminal:    &terminal,
 		Traits:      &traits,
 	}
+}
+
+var terminal = adapters.Terminal{
+	Program: "pi",
+	Resume:  []string{"--session", "{id}"},
+	Start:   []string{"{prompt}"},
 }
 
 var traits = adapters.Traits{

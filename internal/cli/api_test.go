@@ -18,6 +18,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
+	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // commands returns every command by its path, such as "memory add".
@@ -69,6 +70,16 @@ func TestAPIOfJSON(t *testing.T) {
 	testenv.Promise(t, "json.txt", offered)
 }
 
+func TestAPIOfSQL(t *testing.T) {
+	var offered []string
+	for _, view := range sessions.Views() {
+		for _, column := range view.Columns {
+			offered = append(offered, view.Name+"."+column.Name)
+		}
+	}
+	testenv.Promise(t, "sql.txt", offered)
+}
+
 // undeclared returns a path at or below the given one whose value is not as the fields say.
 func undeclared(v any, path string, fields map[string]string) string {
 	typ, fits := cmp.Or(fields[path], "nothing"), false
@@ -110,7 +121,8 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	m.Env = append(m.Env, "TZ=Asia/Kolkata")
 	unseen := map[string]bool{}
 	for name, c := range all {
-		if c.Flags().Lookup("json") != nil {
+		hasFixedFields := name != "sql"
+		if c.Flags().Lookup("json") != nil && hasFixedFields {
 			for i := range max(len(jsonShapes[name]), 1) {
 				unseen[fmt.Sprint(name, ", shape ", i)] = true
 			}

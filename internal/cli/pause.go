@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/when"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 func (a *app) pauseCommand() *cobra.Command {
@@ -46,6 +47,14 @@ func (a *app) resumeCommand() *cobra.Command {
 		Use:     "resume",
 		Short:   "Start recording again after a pause",
 		Example: "  hookledger resume",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("it ends a pause, and takes no arguments; to reopen a session, run: %s",
+					normalize.ShellJoin("hookledger", "continue", args[0]))
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			h, err := a.findHome()
 			if err != nil {

@@ -1,0 +1,30 @@
+package projector
+
+import (
+	"context"
+	"database/sql"
+	"net/url"
+	"path/filepath"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+// OpenReadOnly opens a further connection to the database of a transaction that
+// [Runner.View] gave. It cannot write the file, but can have temporary views.
+func OpenReadOnly(ctx context.Context, tx *sql.Tx) (*sqlite3.Conn, error) {
+	var path string
+	err := tx.QueryRowContext(ctx, `SELECT file FROM pragma_database_list WHERE name = 'main'`).Scan(&path)
+	if err != nil {
+		return nil, err
+	}
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "vfs=" + unmappedVFS()}
+	conn, err := sqlite3.OpenFlags(name.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.Exec(pragmas[sharedMode]); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
