@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -44,7 +45,7 @@ func (d *desk) must(err error) {
 }
 
 func (d *desk) app(out io.Writer) *app {
-	env := map[string]string{"HOME": d.dir, "USERPROFILE": d.dir, "HOOKLEDGER_HOME": filepath.Join(d.dir, "home")}
+	env := map[string]string{"HOME": d.dir, "USERPROFILE": d.dir, "HOOKLEDGER_HOME": filepath.Join(d.dir, "home"), "PATH": os.Getenv("PATH")}
 	return &app{
 		Parts: Parts{Adapters: builtin.Adapters()}, stdin: strings.NewReader(""), stdout: bufio.NewWriter(out), stderr: io.Discard,
 		getenv: func(name string) string { return env[name] }, now: func() time.Time { return time.Now().Add(d.ahead) },

@@ -29,8 +29,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve search, sessions and memory to an agent, over MCP on stdio",
-		Long: `Serve the tools search, show_session, recall and remember to an agent, over the
-Model Context Protocol on stdin and stdout. The agent starts it.
+		Long: `Serve the tools search, show_session, blame, recall and remember to an agent, over
+the Model Context Protocol on stdin and stdout. The agent starts it.
 
 What an agent asks to remember waits for hookledger memory review.`,
 		Example: `  hookledger install --mcp
@@ -73,12 +73,16 @@ func (s servedHome) Project(name string) string {
 }
 
 func (s servedHome) Search(ctx context.Context, q sessions.Query) (hits []sessions.Hit, err error) {
-	q.Now = s.app.now()
+	q.Now, q.Ledger = s.app.now(), s.home.ledger
 	err = s.app.readSessions(ctx, s.home, func(tx *sql.Tx) (err error) {
 		hits, err = sessions.Search(ctx, tx, q)
 		return err
 	})
 	return hits, err
+}
+
+func (s servedHome) Blame(ctx context.Context, file string, first, last int) ([]sessions.BlamedLine, error) {
+	return s.app.blame(ctx, s.home, file, first, last)
 }
 
 func (s servedHome) Brief(ctx context.Context, session string, among sessions.Filter) (*export.Brief, error) {

@@ -20,8 +20,9 @@ import (
 func (a *app) searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
-		Short: "Find turns by their prompts, replies, commands, errors and file names",
-		Long: `Find turns by their prompts, replies, commands, errors and file names.
+		Short: "Find turns by their prompts, replies, commands, errors, files, code and commits",
+		Long: `Find turns by their prompts, replies, commands, errors and file names, by the code
+that they wrote, and by the hashes of their commits.
 
 A query is plain words, and a turn needs only one of them. Quotation marks ask
 for a phrase. A date, such as "in March" or "yesterday", favours turns from then.`,
@@ -47,7 +48,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 			return err
 		}
 		q := sessions.Query{
-			Text: strings.Join(args, " "), Now: a.now(), Limit: limit.n,
+			Text: strings.Join(args, " "), Now: a.now(), Limit: limit.n, Ledger: h.ledger,
 			Agent: among.Agent, Project: among.Project, User: *user, Since: among.Since, Until: among.Until,
 		}
 		for _, mention := range when.Find(q.Text, q.Now) {

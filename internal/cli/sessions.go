@@ -25,13 +25,18 @@ func (a *app) sessionsCommand() *cobra.Command {
 		Short: "List sessions, the most recently active first",
 		Example: `  hookledger sessions --since yesterday
   hookledger sessions --project . --agent codex
-  hookledger sessions --file src/cart.ts --json`,
+  hookledger sessions --file src/cart.ts --json
+  hookledger sessions --commit 1a2b3c4`,
 	}
 	var f sessionFilter
 	f.addFlags(a, cmd)
+	commit := cmd.Flags().String("commit", "", "only sessions that made the commit `SHA` or wrote its lines, even if its hash has changed")
 	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 0, "only the latest `N` sessions; 0 for all (default: 30 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := refuseEmpty(cmd, "commit", "branch"); err != nil {
+			return err
+		}
 		h, q, err := openFiltered(a, cmd, f.query)
 		if err != nil {
 			return err
@@ -46,6 +51,12 @@ func (a *app) sessionsCommand() *cobra.Command {
 		var found []sessions.Session
 		var names sessions.FilterChoices
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) (err error) {
+			if *commit != "" {
+				q.Among, err = a.sessionsOfCommit(cmd.Context(), tx, h, *commit, f.project)
+				if err != nil {
+					return err
+				}
+			}
 			found, err = sessions.List(cmd.Context(), tx, q, page)
 			if err == nil && !*asJSON {
 				names, err = sessions.Choices(cmd.Context(), tx)
@@ -54,6 +65,8 @@ func (a *app) sessionsCommand() *cobra.Command {
 		})
 		switch {
 		case err != nil:
+		case len(found) == 0 && *commit != "":
+			a.noMatch(cmd, h, "no session made that commit or wrote its lines; unless an agent printed the hash, ask in the commit's repository")
 		case len(found) == 0:
 			a.noMatch(cmd, h, f.hint(a))
 		case *asJSON:
@@ -148,7 +161,7 @@ func (a *app) minute(t time.Time) string { return t.In(a.now().Location()).Forma
 // A sessionFilter is the flags that pick sessions.
 type sessionFilter struct {
 	filter
-	platform, model, user, file string
+	platform, model, user, file, branch string
 }
 
 func (f *sessionFilter) addFlags(a *app, cmd *cobra.Command) {
@@ -156,6 +169,7 @@ func (f *sessionFilter) addFlags(a *app, cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.platform, "platform", "", "only this platform, such as cli or telegram")
 	cmd.Flags().StringVar(&f.model, "model", "", "only this model")
 	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
+	cmd.Flags().StringVar(&f.branch, "branch", "", "only sessions that worked on the branch `NAME` at any time")
 	cmd.Flags().StringVar(&f.file, "file", "", "only sessions that read or changed this file or folder: its `PATH`, or the end of it")
 }
 
@@ -163,7 +177,7 @@ func (f *sessionFilter) query(a *app, cmd *cobra.Command, h *openedHome) (sessio
 	q, err := f.filter.query(a, cmd, h)
 	s := sessions.Filter{
 		Agent: q.Agent, Project: q.Project, Since: q.Since, Until: q.Until, Platform: f.platform, Model: f.model,
-		User: f.user, File: f.file,
+		User: f.user, File: f.file, Branch: strings.TrimPrefix(f.branch, "refs/heads/"),
 	}
 	if first, _, _ := strings.Cut(filepath.ToSlash(f.file), "/"); first == "." || first == ".." || filepath.IsAbs(f.file) {
 		if path, err := filepath.Abs(f.file); err == nil {
@@ -196,7 +210,9 @@ func (h *openedHome) placeOfFile(path string) (project, inProject string) {
 func (f *sessionFilter) hint(a *app) string {
 	switch {
 	case f.file != "":
-		return "nothing matches; --file knows the files that an agent read or edited with its tools, not those in shell commands"
+		return "nothing matches; --file knows the files that an agent read or edited with its tools or a heredoc, not others in shell commands"
+	case f.branch != "":
+		return "nothing matches; --branch takes a branch's whole name"
 	case f.platform+f.model+f.user != "":
 		return "nothing matches; hookledger sessions --json shows each session's user, platform and models"
 	}

@@ -28,6 +28,8 @@ type Home interface {
 	// Brief and Turn take an id, the start of one, or "last".
 	Brief(ctx context.Context, session string, among sessions.Filter) (*export.Brief, error)
 	Turn(ctx context.Context, session string, among sessions.Filter, number int) ([]sessions.Step, error)
+	// Blame gives the lines of a file from first to last, either of which may be 0.
+	Blame(ctx context.Context, file string, first, last int) ([]sessions.BlamedLine, error)
 	Recall(ctx context.Context, project, prompt string) ([]recall.Note, error)
 	// Remember redacts and records a proposal, and returns the memory that it came to.
 	Remember(ctx context.Context, p memory.Proposal) (*memory.Memory, error)
@@ -46,6 +48,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, ope
 		"Returns the best turns; show_session opens one.", search)
 	add(s, "show_session", true, "Show a past session: its goal, decisions, files, failing commands and where it stopped. "+
 		"With turn, show that turn's prompt, tool calls and reply.", showSession)
+	add(s, "blame", true, "Find the session, turn and prompt that wrote a file's lines.", blame)
 	add(s, "recall", true, "Recall what the user has said about a project: standing instructions and preferences, "+
 		"and the facts and decisions that match a query.", recallNotes)
 	add(s, "remember", false, "Propose one lasting fact, decision, preference or instruction for later sessions of every agent. "+

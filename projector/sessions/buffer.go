@@ -76,5 +76,6 @@ func (b *buffer) finish() error {
 	b.flush()
 	b.addToDaily(slices.Collect(maps.Keys(b.notInDaily)), 1)
 	b.flushSearch()
+	b.facts.code.flush()
 	return b.err
 }

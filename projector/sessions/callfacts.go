@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -25,6 +26,8 @@ type fileEdit struct {
 	Early          bool
 	Added, Removed int
 	Outline        edits.Outline
+	Code           int64 // see codeTable
+	Clipped        bool
 }
 
 func newFileEdit(f *edits.File) fileEdit {
@@ -36,6 +39,7 @@ func newFileEdit(f *edits.File) fileEdit {
 
 // A factReader reads calls' arguments. A result mostly repeats those of its call, which it reads once.
 type factReader struct {
+	code        codeIndexer
 	byArguments map[uint64]callFacts
 }
 
@@ -50,7 +54,13 @@ func (r *factReader) describe(e *event, from *envelope.HookEventEnvelope) {
 	if isResult && len(from.Raw) > 0 {
 		adapters.NoteOverwriteFromPayload(&tool, from.Raw)
 	}
-	e.Facts = r.read(&tool)
+	e.Facts = r.read(&tool, from.Project)
+	if from.Blob.SHA256 != "" {
+		e.Facts.Edits = slices.Clone(e.Facts.Edits)
+		for i := range e.Facts.Edits {
+			e.Facts.Edits[i].Clipped = true
+		}
+	}
 	if len(e.Facts.Edits) > 0 {
 		e.Dir = tool.Dir
 	}
@@ -59,8 +69,8 @@ func (r *factReader) describe(e *event, from *envelope.HookEventEnvelope) {
 	}
 }
 
-func (r *factReader) read(tool *envelope.Tool) callFacts {
-	key := hashOfArguments(tool)
+func (r *factReader) read(tool *envelope.Tool, project string) callFacts {
+	key := hashOfArguments(tool) ^ xxhash.Sum64String(project)
 	facts, known := r.byArguments[key]
 	if known {
 		return facts
@@ -68,7 +78,9 @@ func (r *factReader) read(tool *envelope.Tool) callFacts {
 	facts.Attempts = edits.Attempts(tool.Command)
 	for _, f := range edits.Of(tool) {
 		if f.Path != "" {
-			facts.Edits = append(facts.Edits, newFileEdit(f))
+			edit := newFileEdit(f)
+			edit.Code = r.code.add(f, project)
+			facts.Edits = append(facts.Edits, edit)
 		}
 	}
 	const maxKept = 4096

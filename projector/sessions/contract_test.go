@@ -41,12 +41,15 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 		put(sessions.Turns(ctx, tx, s, sessions.Page{}))
 		put(sessions.Timeline(ctx, tx, s, sessions.Page{}))
 		put(sessions.Files(ctx, tx, s, sessions.Page{}))
+		put(sessions.Edits(ctx, tx, sessions.EditFilter{Session: s}, sessions.Page{}))
+		put(sessions.Commits(ctx, tx, s))
 	}
 	put(sessions.Stats(ctx, tx, sessions.Filter{}, time.UTC, dimensions...))
 	put(sessions.Stats(ctx, tx, sessions.Filter{Since: epoch.Add(time.Hour)}, time.FixedZone("", 5*3600+1800), dimensions...))
 	put(sessions.Denials(ctx, tx, sessions.Filter{}, sessions.Page{}))
 	put(sessions.Choices(ctx, tx))
 	put(sessions.Search(ctx, tx, sessions.Query{Text: "fix the test", Limit: 5}))
+	put(sessions.Search(ctx, tx, sessions.Query{Text: "hello world"})) // in the captures' code
 	// The rest of what is searched.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(

@@ -17,10 +17,13 @@ CREATE TABLE edits (
 	session INTEGER, step INTEGER, turn INTEGER, at INTEGER,
 	path TEXT, in_project TEXT, name TEXT, -- as in files, and the path's last part
 	moved_from TEXT, change TEXT, added INTEGER, removed INTEGER,
+	code_row INTEGER,                      -- in the table code, or 0
+	clipped INTEGER,                       -- the ledger has more of it in a blob
 	outline BLOB                           -- an edits.Outline
 );
 CREATE INDEX edits_in_order ON edits (session, step);
-CREATE INDEX edits_by_name ON edits (name);`
+CREATE INDEX edits_by_name ON edits (name, at);
+CREATE INDEX edits_by_code ON edits (code_row);`
 
 // An Origin is the tool call that an Edit or a Commit comes from.
 type Origin struct {
@@ -76,7 +79,8 @@ func (u *update) writeEdits(before, after *replay) {
 		name := path.Base(edit.Path)
 		return []column{
 			{"path", &edit.Path}, {"in_project", &edit.InProject}, {"name", &name}, {"moved_from", &edit.From},
-			{"change", (*string)(&edit.Change)}, {"added", &edit.Added}, {"removed", &edit.Removed}, {"outline", (*[]byte)(&edit.Outline)},
+			{"change", (*string)(&edit.Change)}, {"added", &edit.Added}, {"removed", &edit.Removed},
+			{"code_row", &edit.Code}, {"clipped", &edit.Clipped}, {"outline", (*[]byte)(&edit.Outline)},
 		}
 	})
 }

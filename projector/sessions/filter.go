@@ -33,6 +33,8 @@ type Filter struct {
 
 	// Branch picks the sessions that worked on a branch at any time.
 	Branch string
+	// Among, if it is not zero, picks its sessions and those that they are subagents of.
+	Among Selection
 
 	// After picks the sessions that List puts after this one, of which only ID,
 	// Agent and ActiveAt count. Unlike an offset, it costs nothing on a late page.
@@ -108,6 +110,9 @@ func (f *Filter) where() condition {
 	if f.TopLevel {
 		c.and(parentOf + ` = ''`)
 	}
+	if f.Among.ids != "" {
+		c.and(`s.id IN (`+withAncestors(`SELECT value FROM json_each(?)`)+`)`, f.Among.ids)
+	}
 	if f.File != "" {
 		f.addFileCondition(&c)
 	}
@@ -138,7 +143,7 @@ func (f *Filter) index() string {
 	switch {
 	case f.ID != "" || f.Parent != "":
 		return ` INDEXED BY sessions_by_id`
-	case f.File != "":
+	case f.File != "" || f.Among.ids != "":
 		return ` NOT INDEXED` // which leaves the ids
 	case f.Project != "":
 		return ` INDEXED BY sessions_by_project`

@@ -27,6 +27,9 @@ type Query struct {
 	Since, Until time.Time
 
 	Limit int // 0 for no limit
+
+	// Ledger has the code that turns wrote. Without it, code gives no snippet and holds no phrase.
+	Ledger Ledger
 }
 
 // A Hit is a turn that Search found.
@@ -43,7 +46,7 @@ type Hit struct {
 	Turn      int       `json:"turn"`            // its Number
 	StartedAt time.Time `json:"started_at"`
 
-	// Field says where Snippet is from: prompt, response, command, error or file.
+	// Field says where Snippet is from: prompt, response, command, error, file, code or commit.
 	Field string `json:"field,omitempty"`
 	// Snippet is the passage that fits best, as one line with no control
 	// characters. It is not escaped for HTML.
@@ -58,8 +61,8 @@ type Range struct {
 	End   int `json:"end"`
 }
 
-// Search ranks turns by their prompts, replies, commands, error lines and file
-// names. The best comes first, and of two that fit equally, the newer. The hits
+// Search ranks turns by their prompts, replies, commands, error lines, file names,
+// written code and the hashes of their commits. The best comes first, and of two that fit equally, the newer. The hits
 // depend only on the set of events, and not on the order in which they came.
 func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 	if q.Limit <= 0 {
@@ -74,7 +77,7 @@ func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 		return nil, err
 	}
 	parsed.keepDatesBetween(c.oldest, c.newest)
-	m := matcher{tx: tx, query: parsed, corpus: c, project: q.Project, limit: q.Limit}
+	m := matcher{tx: tx, query: parsed, corpus: c, project: q.Project, limit: q.Limit, code: codeMatches{}}
 	if err := m.readTerms(ctx); err != nil {
 		return nil, err
 	}
@@ -84,7 +87,12 @@ func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 		return nil, err
 	}
 	defer load.Close()
-	list := hitList{ranking: newRanking(parsed, c, m.lists), load: load, limit: q.Limit, listed: map[int]bool{}}
+	list := hitList{
+		tx: tx, ledger: q.Ledger, ranking: newRanking(parsed, c, m.lists), code: m.code, load: load, limit: q.Limit, listed: map[int]bool{},
+	}
+	if err := list.addCommits(ctx, q.Text); err != nil {
+		return nil, err
+	}
 	if len(parsed.phrases) > 0 {
 		candidates, err := m.phraseCandidates(ctx)
 		if err != nil {
@@ -94,12 +102,17 @@ func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 			return nil, err
 		}
 	}
-	err = list.add(ctx, list.ranking.looseMatches(), 0, func([]fieldText) bool { return true })
+	err = list.add(ctx, list.ranking.looseMatches(), 0, anyTexts)
 	return list.hits, err
 }
 
+func anyTexts([]fieldText) bool { return true }
+
 // A hitList turns ranked turns into hits, up to a limit.
 type hitList struct {
+	tx      *sql.Tx
+	ledger  Ledger
+	code    codeMatches
 	ranking *ranking
 	load    *sql.Stmt // selects a loadedTurn by its id
 	limit   int
@@ -120,7 +133,11 @@ func (l *hitList) add(ctx context.Context, turns []int, bonus float64, qualifies
 			return err
 		}
 		for _, t := range loaded {
-			texts := t.texts()
+			code, err := l.codeTexts(ctx, &t)
+			if err != nil {
+				return err
+			}
+			texts := append(t.texts(), code...)
 			if !qualifies(texts) {
 				continue
 			}

@@ -116,7 +116,10 @@ func registerSearch(conn *sqlite3.Conn) error {
 		if err := api.CreateFunction("visit_match", visitMatch); err != nil {
 			return err
 		}
-		return api.CreateTokenizer("terms", func([]string) (fts5.Tokenizer, error) {
+		return api.CreateTokenizer("terms", func(args []string) (fts5.Tokenizer, error) {
+			if slices.Contains(args, "ready") {
+				return readyTerms{}, nil
+			}
 			return &tokenizer{termOf: map[string]string{}}, nil
 		})
 	})

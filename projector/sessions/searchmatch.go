@@ -20,7 +20,15 @@ var matchBudget = 12_000
 type posting struct {
 	turn      int
 	inPrompt  int
-	positions []int32 // in order
+	positions []int32 // in order; none if the term is only in code that the turn wrote
+}
+
+func comparePosting(p posting, turn int) int { return cmp.Compare(p.turn, turn) }
+
+// count is how often the turn has the term. Code has many words that it is not about, so all of it counts for less than one.
+func (p *posting) count() float32 {
+	const inCode = 0.3
+	return max(float32(len(p.positions)), inCode)
 }
 
 // A postingList is the turns that have a term.
@@ -55,6 +63,7 @@ type matcher struct {
 
 	lists     []postingList // by term
 	positions []int32       // of all postings
+	code      codeMatches
 }
 
 // readTerms fills the lists of the scored terms.
@@ -81,7 +90,7 @@ func (m *matcher) readTerms(ctx context.Context) error {
 		slices.SortFunc(postings, func(a, b posting) int { return cmp.Compare(a.turn, b.turn) })
 		m.lists[term].postings = slices.CompactFunc(postings, func(a, b posting) bool { return a.turn == b.turn })
 	}
-	return nil
+	return m.readCode(ctx)
 }
 
 // readNewest spends the budget, and returns the terms that it cut short. The terms
@@ -174,7 +183,11 @@ func (m *matcher) phraseCandidates(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = m.readOlder(ctx, matchAll(each...), older, visit)
+	if err := m.readOlder(ctx, matchAll(each...), older, visit); err != nil {
+		return nil, err
+	}
+	inCode, err := m.codePhraseCandidates(ctx)
+	turns = append(turns, inCode...)
 	slices.Sort(turns)
 	return slices.Compact(turns), err
 }

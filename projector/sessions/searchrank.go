@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"cmp"
 	"container/heap"
 	"iter"
 	"math"
@@ -88,7 +87,7 @@ func (r *ranking) scoreTurns(term int, own, inherited []float32) {
 	for _, p := range postings {
 		norm := lengthNorm(int(r.turns[p.turn].length), r.length, len(r.turns))
 		inPrompt := float32(p.inPrompt) / norm
-		inReply := float32(len(p.positions)-p.inPrompt) / norm
+		inReply := (p.count() - float32(p.inPrompt)) / norm
 		own[p.turn] = inPrompt + inReply
 		if r.hasPrevious(p.turn) {
 			inherited[p.turn-1] += neighbourWeight * (inPrompt + inReply)
@@ -109,19 +108,19 @@ func (r *ranking) scoreTurns(term int, own, inherited []float32) {
 
 func (r *ranking) scoreSessions(term int) {
 	list := &r.lists[term]
-	counts, withTerm := make([]int32, len(r.sessionLengths)), 0
+	counts, withTerm := make([]float32, len(r.sessionLengths)), 0
 	for _, p := range list.postings {
 		session := r.turns[p.turn].session
 		if counts[session] == 0 {
 			withTerm++
 		}
-		counts[session] += int32(len(p.positions))
+		counts[session] += p.count()
 	}
 	shareRead := float64(len(list.postings)) / list.frequency
 	weight := float32(idf(float64(withTerm)/shareRead, len(counts)))
 	for session, count := range counts {
 		norm := lengthNorm(r.sessionLengths[session], r.length, len(counts))
-		r.sessionScores[session] += weight * saturate(float32(count)/norm)
+		r.sessionScores[session] += weight * saturate(count/norm)
 	}
 }
 
@@ -167,7 +166,7 @@ func (r *ranking) pairScore(turn int) (bonus float64) {
 // positions returns where a term is in a turn that has it.
 func (r *ranking) positions(term, turn int) []int32 {
 	postings := r.lists[term].postings
-	i, _ := slices.BinarySearchFunc(postings, turn, func(p posting, turn int) int { return cmp.Compare(p.turn, turn) })
+	i, _ := slices.BinarySearchFunc(postings, turn, comparePosting)
 	return postings[i].positions
 }
 

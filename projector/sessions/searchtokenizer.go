@@ -112,3 +112,16 @@ func (t *tokenizer) term(word string) string {
 	t.termOf[word] = term
 	return term
 }
+
+// readyTerms is the tokenizer of a text that is terms already, with spaces between them.
+type readyTerms struct{}
+
+// Tokenize implements [fts5.Tokenizer].
+func (readyTerms) Tokenize(_ fts5.TokenizeFlag, text, _ string, emit fts5.TokenCallback) error {
+	for term := range strings.FieldsSeq(text) {
+		if err := emit(0, term, 0, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}

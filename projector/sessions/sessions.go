@@ -30,7 +30,14 @@
 // An FTS5 table finds the turns that have a query's terms, and Go ranks them. Each
 // step has a file whose name begins with "search": query and phrase read the query,
 // index and tokenizer fill the table, corpus applies the filters, match asks FTS5,
-// rank scores, and snippet picks what to show.
+// rank scores, and snippet picks what to show. Written code and commits' hashes
+// have tables of their own, which code and commit ask.
+//
+// # Blame
+//
+// No code is stored. A row of edits has a fingerprint of each line, which package
+// edits replays. The files whose names begin with "blame" choose the edits to replay,
+// and ask git and the ledger what the file held before them.
 package sessions
 
 import (
@@ -51,11 +58,11 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 15
+const version = 16
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable +
-	editsTable + commitsTable
+	editsTable + commitsTable + codeTable
 
 // New returns the projector, with the built-in prices.
 func New() projector.Projector { return index{} }
@@ -91,5 +98,6 @@ func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEvent
 
 func (index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
 	b := &buffer{writer: newWriter(ctx, tx), events: map[sessionKey][]*event{}, notInDaily: map[string]bool{}}
+	b.facts.code = codeIndexer{writer: b.writer, tokenizer: tokenizer{termOf: map[string]string{}}}
 	return b.add, b.finish
 }

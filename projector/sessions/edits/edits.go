@@ -82,6 +82,24 @@ func (f *File) Count(op Op) (n int) {
 	return n
 }
 
+// AddedText returns the lines that the change adds.
+func (f *File) AddedText() string {
+	var text strings.Builder
+	for _, line := range f.Lines {
+		if line.Op == Add {
+			text.WriteString(line.Text + "\n")
+		}
+	}
+	return text.String()
+}
+
+// OfGitDiff returns the changes in a diff that git printed.
+func OfGitDiff(diff string) []*File {
+	var b builder
+	b.unified(strings.Split(strings.Trim(diff, "\n"), "\n"), "")
+	return b.files
+}
+
 // Of returns what a call changes if it is carried out. Give it the call's
 // tool.before: some hosts do not repeat the arguments afterwards.
 func Of(t *envelope.Tool) []*File {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -74,13 +75,23 @@ func (f *File) Outline() Outline {
 		if fingerprint.Size == 0 {
 			continue
 		}
-		op := 0
-		for outlineOps[op] != line.Op {
-			op++
-		}
-		outline = binary.LittleEndian.AppendUint32(append(outline, byte(op), fingerprint.Size), fingerprint.Hash)
+		outline = outline.with(line.Op, fingerprint)
 	}
 	return outline
+}
+
+func (o Outline) with(op Op, line Fingerprint) Outline {
+	return binary.LittleEndian.AppendUint32(append(o, byte(slices.Index(outlineOps[:], op)), line.Size), line.Hash)
+}
+
+// Adds reports whether a line is among those that the change adds.
+func (o Outline) Adds(wanted Fingerprint) bool {
+	for op, line := range o.Lines() {
+		if op == Add && line == wanted {
+			return true
+		}
+	}
+	return false
 }
 
 // Lines yields the outline's lines in order.

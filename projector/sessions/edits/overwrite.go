@@ -1,8 +1,11 @@
 package edits
 
 import (
+	"encoding/json"
+
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -27,4 +30,38 @@ func WithOverwrite(call envelope.Tool, result *envelope.HookEventEnvelope, blobs
 	}
 	adapters.NoteOverwriteFromPayload(&call, payload)
 	return &call
+}
+
+// Whole returns a call as it was before its events were made to fit a line of the
+// ledger, as far as their blobs tell. The result may be nil.
+func Whole(call, result *envelope.HookEventEnvelope, blobs Blobs) *envelope.Tool {
+	if result != nil {
+		unclipped := *result
+		unclipped.Data.Tool = unclip(result, blobs)
+		result = &unclipped
+	}
+	return WithOverwrite(unclip(call, blobs), result, blobs)
+}
+
+// unclip reads an event's call from its blob, which holds the envelope itself or the host's payload.
+func unclip(e *envelope.HookEventEnvelope, blobs Blobs) envelope.Tool {
+	t := e.Data.Tool
+	if e.Blob.SHA256 == "" {
+		return t
+	}
+	blob, _ := blobs.Blob(e) // another machine's event comes without it
+	var whole envelope.HookEventEnvelope
+	if json.Unmarshal(blob, &whole) == nil && whole.IdempotencyKey == e.IdempotencyKey {
+		return whole.Data.Tool
+	}
+	payload, err := normalize.Decode(blob)
+	if err != nil {
+		return t
+	}
+	arguments := payload.Get("tool_input", "toolArgs", "event.params", "event.input", "output.args", "input.args", "args")
+	read := adapters.Tool(t.Name, t.CallID, arguments)
+	if read.Command != "" || read.Patch != "" || len(read.Edits) > 0 {
+		t.Command, t.Patch, t.Edits = read.Command, read.Patch, read.Edits
+	}
+	return t
 }

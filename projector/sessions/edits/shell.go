@@ -131,7 +131,11 @@ func inFolder(c *veto.Command, name string) string {
 // Refused reports whether a script's output says that its files were not written.
 // Hosts do not always give an exit status, and that of a script is its last command's.
 func Refused(script, output string) bool {
-	signs := []string{"Permission denied", "No such file or directory", "Read-only file system", "Is a directory", "syntax error"}
+	signs := []string{
+		"Permission denied", "No such file or directory", "Read-only file system", "Is a directory", "syntax error", // bash
+		"cannot create", "Syntax error", // dash
+		"permission denied:", "no such file or directory:", "read-only file system:", "parse error", "file exists:", // zsh
+	}
 	if strings.Contains(script, beginPatch) && !strings.Contains(output, "Success") {
 		signs = append(signs, "Failed to", "failed", "Invalid", "invalid", "not found")
 	}

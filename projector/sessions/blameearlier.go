@@ -1,0 +1,97 @@
+package sessions
+
+import (
+	"database/sql"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/projector/sessions/edits"
+)
+
+// withoutEarlier returns those of the text's lines that an edit wrote first. It may
+// have repeated the others from the file that it replaced, or moved them from another.
+func (b *blamer) withoutEarlier(edit *storedEdit, lines []int, isOwn bool) ([]int, error) {
+	drop := func(isEarlier func(edits.Fingerprint) bool) {
+		lines = slices.DeleteFunc(lines, func(i int) bool { return isEarlier(b.text.Fingerprints[i]) })
+	}
+	if edit.change.IsWhole() || !isOwn {
+		claimed := make([]edits.Fingerprint, len(lines))
+		for n, i := range lines {
+			claimed[n] = b.text.Fingerprints[i]
+		}
+		drop(b.past.get().linesBefore(edit.at, claimed))
+	}
+	if edit.change.IsWhole() && len(lines) > 0 {
+		read, err := b.linesReadBefore(edit)
+		if err != nil {
+			return nil, err
+		}
+		drop(func(line edits.Fingerprint) bool { return read[line] })
+	}
+	return b.withoutMoved(edit, lines)
+}
+
+// maxReads is how many of the latest readings of a file are looked at. A long one is read in parts.
+const maxReads = 12
+
+// linesReadBefore returns the lines that an edit's session had been shown of its file, by a tool or a command.
+func (b *blamer) linesReadBefore(edit *storedEdit) (map[edits.Fingerprint]bool, error) {
+	var keys []string
+	err := b.eachRow(func(rows *sql.Rows) error {
+		var key string
+		err := rows.Scan(&key)
+		keys = append(keys, key)
+		return err
+	}, `SELECT result_key FROM calls c
+		WHERE session = ?1 AND step < ?2 AND result_key NOT NULL AND NOT changed AND class IN ('read', 'shell', 'other', 'mcp')
+		AND instr(coalesce(command, paths, input), ?3) AND NOT EXISTS (SELECT 1 FROM edits WHERE session = ?1 AND step = c.step)
+		ORDER BY step DESC LIMIT ?4`, edit.session, edit.step, path.Base(edit.path), maxReads)
+	if err != nil || len(keys) == 0 {
+		return nil, err
+	}
+	results, err := b.Ledger.Lookup(b.ctx, edit.agent, edit.sessionID, keys...)
+	read := map[edits.Fingerprint]bool{}
+	for _, result := range results {
+		for line := range strings.Lines(result.Data.Tool.Output) {
+			read[edits.FingerprintOf(line)] = true
+			for _, rest := range withoutLineNumber(line) {
+				read[edits.FingerprintOf(rest)] = true
+			}
+		}
+	}
+	return read, err
+}
+
+// withoutLineNumber returns what a line may be without the number that a tool put before
+// it, as in "12→", "12|", "12:", "12." or "12" and a tab.
+func withoutLineNumber(line string) []string {
+	line = strings.TrimPrefix(strings.TrimLeft(line, " "), "L")
+	rest := strings.TrimLeft(line, "0123456789")
+	if rest == line {
+		return nil
+	}
+	for _, separator := range [...]string{"→", "|", ":", "."} {
+		if after, found := strings.CutPrefix(strings.TrimLeft(rest, " "), separator); found {
+			return []string{rest, after}
+		}
+	}
+	return []string{rest}
+}
+
+// withoutMoved leaves out the lines that the edit's turn took out of other files.
+func (b *blamer) withoutMoved(edit *storedEdit, lines []int) ([]int, error) {
+	var removals []edits.Outline
+	err := b.eachRow(func(rows *sql.Rows) error {
+		var outline edits.Outline
+		err := scan(rows, []column{{"", (*[]byte)(&outline)}})
+		removals = append(removals, outline)
+		return err
+	}, `SELECT x.outline FROM turns t CROSS JOIN edits x ON x.session = t.session AND x.step BETWEEN t.first_step AND t.last_step
+		WHERE t.session = ? AND t.number = ? AND x.removed > x.added + 2 AND x.name != ?`, edit.session, edit.turn, path.Base(edit.path))
+	if err != nil || len(removals) == 0 {
+		return lines, err
+	}
+	moved := edits.Shared(removals, b.text.Fingerprints, b.text.Weights, 2*minMovedWeight)
+	return slices.DeleteFunc(lines, func(i int) bool { return moved[i] }), nil
+}

@@ -1,0 +1,98 @@
+package sessions
+
+import (
+	"cmp"
+	"database/sql"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/textio"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
+)
+
+// The limits of the search for lines that came from other files.
+const (
+	maxProbes       = 24 // lines that are looked up
+	maxProbeMatches = 16 // edits that are read for each
+	maxOtherFiles   = 8
+	maxOtherFile    = 4 << 20 // bytes
+)
+
+// findMovedLines returns the project's other files in which an agent wrote lines that have no writer yet.
+func (b *blamer) findMovedLines() (sources []source, err error) {
+	for _, i := range b.pickProbes() {
+		if len(sources) == maxOtherFiles {
+			break
+		}
+		name, err := b.findFileThatGot(i)
+		if err != nil {
+			return nil, err
+		}
+		if name == "" {
+			continue
+		}
+		byPath, err := b.readEdits(path.Base(name), condition{`x.path = ?`, []any{name}})
+		if err != nil {
+			return nil, err
+		}
+		if stored := byPath[name]; len(stored) > 0 {
+			sources = append(sources, source{edits: stored, minWeight: minMovedWeight, stillHas: b.linesOf(stored[0])})
+		}
+	}
+	return sources, nil
+}
+
+// pickProbes cuts the lines that have no writer into equal parts, and returns the most telling line of each.
+func (b *blamer) pickProbes() (probes []int) {
+	var left []int
+	for i, writer := range b.writers {
+		if writer == nil && b.text.Weights[i] >= edits.Telling {
+			left = append(left, i)
+		}
+	}
+	for part := range slices.Chunk(left, len(left)/maxProbes+1) {
+		probes = append(probes, slices.MaxFunc(part, func(i, j int) int { return cmp.Compare(b.text.Weights[i], b.text.Weights[j]) }))
+	}
+	return probes
+}
+
+// findFileThatGot returns a path, not yet tried, to which an edit in the project added one of the text's lines.
+func (b *blamer) findFileThatGot(line int) (found string, err error) {
+	expression := rarestWordsOf(b.text.Line(line))
+	if expression == "" {
+		return "", nil
+	}
+	err = b.eachRow(func(rows *sql.Rows) error {
+		var name string
+		var outline edits.Outline
+		err := scan(rows, []column{{"", &name}, {"", (*[]byte)(&outline)}})
+		if !b.tried[name] && outline.Adds(b.text.Fingerprints[line]) {
+			found = max(found, name)
+		}
+		return err
+	}, `SELECT x.path, x.outline FROM code CROSS JOIN edits x ON x.code_row = code.rowid CROSS JOIN sessions s ON s.id = x.session
+		WHERE code MATCH ? AND (s.project = ? OR instr(?, s.cwd || '/') = 1) ORDER BY code.rowid DESC LIMIT ?`,
+		expression, b.Project, filepath.ToSlash(b.file.Path), maxProbeMatches)
+	return found, err
+}
+
+// linesOf returns the lines that an edit's file has today, in the workspace if it is of the project.
+func (b *blamer) linesOf(edit *storedEdit) map[edits.Fingerprint]bool {
+	name := edit.path
+	if b.Top != "" && filepath.IsLocal(edit.inProject) {
+		name = filepath.Join(b.Top, edit.inProject)
+	}
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxOtherFile {
+		return nil
+	}
+	content, _ := os.ReadFile(name) // what cannot be read has no lines
+	lines := map[edits.Fingerprint]bool{}
+	for line := range strings.Lines(textio.Decode(content)) {
+		lines[edits.FingerprintOf(line)] = true
+	}
+	return lines
+}

@@ -1,0 +1,71 @@
+package edits
+
+import (
+	"strings"
+	"unicode"
+)
+
+// A Text is the lines of a file that are not blank, ready to be compared with edits.
+type Text struct {
+	Fingerprints []Fingerprint
+	// Indexes says where each is among all the lines.
+	Indexes []int
+	// Weights says how much each tells about who wrote it. A line such as "return err" tells next to nothing.
+	Weights []int
+
+	lines []string
+	count map[Fingerprint]int
+}
+
+// NewText takes a file's lines.
+func NewText(lines []string) *Text {
+	t := &Text{count: make(map[Fingerprint]int, len(lines))}
+	for i, line := range lines {
+		fingerprint := FingerprintOf(line)
+		if fingerprint.Size > 0 {
+			t.Fingerprints = append(t.Fingerprints, fingerprint)
+			t.Indexes = append(t.Indexes, i)
+			t.lines = append(t.lines, line)
+			t.count[fingerprint]++
+		}
+	}
+	const mostIfRepeated = 3
+	for i, line := range t.lines {
+		weight := Weight(line)
+		if t.count[t.Fingerprints[i]] > 1 {
+			weight = min((weight+3)/4, mostIfRepeated)
+		}
+		t.Weights = append(t.Weights, weight)
+	}
+	return t
+}
+
+// Line returns the text of the line that has Fingerprints[i].
+func (t *Text) Line(i int) string { return t.lines[i] }
+
+// Telling is the weight from which a line, or a run of lines, is taken to be no coincidence within one file.
+const Telling = 8
+
+// Weight is the length of a line's words, without those that any program is full of, plus one.
+func Weight(line string) int {
+	weight := 1
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !isCommon(word) {
+			weight += len(word)
+		}
+	}
+	return weight
+}
+
+func isCommon(word string) bool {
+	switch word {
+	case "if", "else", "elif", "for", "while", "do", "done", "then", "fi", "end", "switch", "case", "default", "break", "continue",
+		"return", "try", "catch", "except", "finally", "throw", "raise", "pass", "defer", "await", "async", "new", "in", "not", "is", "as",
+		"func", "function", "def", "fn", "class", "struct", "type", "var", "let", "const", "public", "private", "static", "void",
+		"package", "import", "from", "export", "use", "main", "name", "self", "this", "strict",
+		"nil", "null", "None", "undefined", "true", "false", "True", "False", "ok", "Ok", "err", "Err", "error", "Error", "Exception",
+		"string", "int", "bool", "result", "Override", "div", "span", "Fatal", "Helper", "Parallel":
+		return true
+	}
+	return false
+}

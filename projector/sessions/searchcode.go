@@ -1,0 +1,224 @@
+package sessions
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
+)
+
+// The code table says which terms each edit added, and not where: the text is only in the
+// ledger. A row is written when its event arrives, and counts once a row of edits names it.
+const codeTable = `
+CREATE VIRTUAL TABLE code USING fts5(terms, content = '', detail = none, columnsize = 0, tokenize = 'terms ready');
+INSERT INTO code (code, rank) VALUES ('hashsize', 16777216);
+INSERT INTO code (code, rank) VALUES ('automerge', 16);
+CREATE TABLE code_rows (count INTEGER);
+INSERT INTO code_rows VALUES (0);`
+
+const (
+	maxCodeTerms = 5000 // of one edit
+	maxCodeWord  = 80   // in bytes; a longer one is data
+	maxCodeHeld  = 2 << 20
+)
+
+// A codeIndexer fills the code table.
+type codeIndexer struct {
+	*writer
+	tokenizer
+	lastID    int64
+	waiting   []string // the rows up to lastID that are not written yet
+	heldBytes int
+}
+
+// add returns the id of a new row for what a change adds, or 0 if it adds nothing.
+func (x *codeIndexer) add(f *edits.File, project string) int64 {
+	var row strings.Builder
+	words := map[string]bool{}
+	for _, line := range f.Lines {
+		if line.Op != edits.Add || len(words) >= maxCodeTerms {
+			continue
+		}
+		for w := range terms.Words(line.Text) {
+			word := line.Text[w.Start:w.End]
+			if len(word) <= maxCodeWord && !words[word] {
+				words[word] = true
+				row.WriteString(x.term(word))
+				row.WriteByte(' ')
+			}
+		}
+	}
+	if len(words) == 0 {
+		return 0
+	}
+	row.WriteString(projectTerm(project))
+	if x.heldBytes > maxCodeHeld {
+		x.flush()
+	}
+	if x.lastID == 0 {
+		x.read(func(rows *sql.Rows) error { return rows.Scan(&x.lastID) }, `SELECT count FROM code_rows`)
+	}
+	x.lastID++
+	x.waiting = append(x.waiting, row.String())
+	x.heldBytes += row.Len()
+	return x.lastID
+}
+
+// flush writes the waiting rows in one statement, so that they make one segment.
+func (x *codeIndexer) flush() {
+	if len(x.waiting) == 0 {
+		return
+	}
+	rows, _ := json.Marshal(x.waiting) // strings always can be
+	x.exec(`INSERT INTO code (rowid, terms) SELECT ? + key, value FROM json_each(?)`, x.lastID-int64(len(x.waiting))+1, string(rows))
+	x.exec(`UPDATE code_rows SET count = ?`, x.lastID)
+	x.waiting, x.heldBytes = nil, 0
+}
+
+// rarestWordsOf returns a MATCH expression for the code that has a line's longest words, or "" if it has none.
+func rarestWordsOf(line string) string {
+	var words []string
+	for w := range terms.Words(line) {
+		term := terms.Term(line[w.Start:w.End])
+		if term != "" && w.End-w.Start <= maxCodeWord {
+			words = append(words, matchPhrase(term))
+		}
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return matchAll(words[:min(len(words), 3)]...)
+}
+
+// maxCodeMatches is how many edits may match an expression. A term that more of them
+// have is too common in code to say what a turn was about.
+const maxCodeMatches = 300
+
+// codeMatches has the ids of the edits whose code matches the query, by turn.
+type codeMatches map[int][]int64
+
+// readCode adds to the lists the turns that have the query's terms only in the code that they wrote.
+func (m *matcher) readCode(ctx context.Context) error {
+	scored := m.query.scored.members()
+	var common []int
+	for _, term := range scored {
+		turns, complete, err := m.matchCode(ctx, m.anyOf([]int{term}))
+		if err != nil {
+			return err
+		}
+		if complete {
+			m.addCodePostings(term, turns)
+		} else {
+			common = append(common, term)
+		}
+	}
+	hasOnlyCommon := len(common) == len(scored)
+	if len(common) == 0 || len(scored) == 1 && len(m.lists[common[0]].postings) > 0 {
+		return nil
+	}
+	// Together, common terms may be rare. If they are not, the latest edits stand for the rest.
+	turns, complete, err := m.matchCode(ctx, m.allOf(scored))
+	if complete || hasOnlyCommon {
+		for _, term := range common {
+			m.addCodePostings(term, turns)
+		}
+	}
+	return err
+}
+
+func (m *matcher) addCodePostings(term int, found codeMatches) {
+	list := &m.lists[term]
+	inText := list.postings
+	for turn, ids := range found {
+		m.code[turn] = append(m.code[turn], ids...)
+		if _, hasTerm := slices.BinarySearchFunc(inText, turn, comparePosting); !hasTerm {
+			list.postings = append(list.postings, posting{turn: turn})
+			list.frequency++
+		}
+	}
+	slices.SortFunc(list.postings, func(a, b posting) int { return comparePosting(a, b.turn) })
+}
+
+// codePhraseCandidates returns the turns with an edit that has all the words of the query's phrases.
+func (m *matcher) codePhraseCandidates(ctx context.Context) (turns []int, err error) {
+	var words []int
+	for _, p := range m.query.phrases {
+		for _, w := range p.words {
+			if w.end-w.start == 1 {
+				words = append(words, w.term)
+			}
+		}
+	}
+	if len(words) == 0 {
+		return nil, nil
+	}
+	found, _, err := m.matchCode(ctx, m.allOf(words))
+	for turn, ids := range found {
+		m.code[turn] = append(ids, m.code[turn]...)
+		turns = append(turns, turn)
+	}
+	return turns, err
+}
+
+// matchCode returns the last edits to arrive that match an expression, and whether those are all.
+func (m *matcher) matchCode(ctx context.Context, expression string) (found codeMatches, complete bool, err error) {
+	if m.project != "" {
+		expression = matchAll(expression, matchPhrase(projectTerm(m.project)))
+	}
+	found = codeMatches{}
+	count := 0
+	err = projector.EachRow(ctx, m.tx, func(rows *sql.Rows) error {
+		var edit, turnID int64
+		err := rows.Scan(&edit, &turnID)
+		if turn, admitted := m.corpus.find(turnID); admitted {
+			found[turn] = append(found[turn], edit)
+		}
+		count++
+		return err
+	}, `SELECT x.rowid, t.id FROM code CROSS JOIN edits x ON x.code_row = code.rowid
+		CROSS JOIN turns t ON t.session = x.session AND t.number = x.turn
+		WHERE code MATCH ? ORDER BY code.rowid DESC LIMIT ?`, expression, maxCodeMatches+1)
+	return found, count <= maxCodeMatches, err
+}
+
+// maxCodeTexts is how many of one turn's edits are read from the ledger for a snippet or a phrase.
+const maxCodeTexts = 6
+
+// codeTexts returns what a turn's matching edits added. Without a ledger it is nothing.
+func (l *hitList) codeTexts(ctx context.Context, t *loadedTurn) (texts []fieldText, err error) {
+	ids := l.code[t.index]
+	if l.ledger == nil || len(ids) == 0 {
+		return nil, nil
+	}
+	list, _ := json.Marshal(ids) // numbers always can be
+	var found []Edit
+	err = projector.EachRow(ctx, l.tx, func(rows *sql.Rows) error {
+		var e Edit
+		err := scan(rows, []column{{"", &e.Key}, {"", &e.ResultKey}})
+		found = append(found, e)
+		return err
+	}, `SELECT c.key, c.result_key FROM json_each(?) j CROSS JOIN edits x ON x.rowid = j.value
+		CROSS JOIN calls c ON c.session = x.session AND c.step = x.step
+		GROUP BY x.step ORDER BY count(*) DESC, x.step LIMIT ?`, string(list), maxCodeTexts)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range found {
+		files, err := readCall(ctx, l.ledger, t.Agent, t.SessionID, e.Key, e.ResultKey)
+		if err != nil && !errors.Is(err, errEventGone) {
+			return nil, err
+		}
+		for _, f := range files {
+			texts = append(texts, fieldText{"code", f.AddedText()})
+		}
+	}
+	return texts, nil
+}
