@@ -1,7 +1,10 @@
 package veto
 
 import (
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
@@ -11,48 +14,114 @@ func (a *analysis) reads(words []argv.Word) {
 	if !a.wantsUses {
 		return
 	}
-	switch a.step.Program {
+	switch strings.ToLower(a.step.Program) {
 	case "echo", "printf", "ls", "stat", "du", "tree", "find", "gfind", "fd", "basename", "dirname", "realpath", "readlink",
-		"which", "type", "true", "false", ":", "mktemp", "Test-Path", "Get-ChildItem":
+		"which", "true", "false", ":", "mktemp", "test-path", "get-childitem":
 		// They name a file without reading it.
+	case "ssh", "ssh-add", "ssh-copy-id", "ssh-keygen", "sftp":
+		// They use a key without showing it, and other paths are on another machine.
 	case "grep", "egrep", "fgrep", "ggrep", "rg", "ag", "ack":
 		a.grep(words)
 	case "jq":
-		a.read(words[min(1, len(words)):]...)
+		a.jq(words)
+	case "get-content", "gc", "type", "select-string", "sls":
+		a.read(a.readWindowsArgs(withSlashes(words)).paths...)
+	case "add-content", "new-item", "ni":
+		paths := a.readWindowsArgs(withSlashes(words)).paths
+		a.touch(effect{action: Write}, paths[:min(1, len(paths))]...)
 	default:
-		for _, word := range words {
-			if _, value, hasValue := strings.Cut(string(word), "="); hasValue {
-				a.read(argv.Word(value))
-			}
-			if !word.HasPrefix("-") {
-				a.read(word)
-			}
+		paths := possiblePaths(words)
+		a.read(paths...)
+		if slices.ContainsFunc(words, a.rewritesFiles) {
+			a.touch(effect{action: Write}, paths...)
 		}
 	}
 }
 
-func (a *analysis) grep(words []argv.Word) {
-	const grammar argv.Grammar = `-e/--regexp= -f/--file= -r/--recursive -R -A/--after-context= -B/--before-context= -C/--context=
-		-m/--max-count= -g/--glob= -t/--type= --include= --exclude= --exclude-dir= --files`
-	args := grammar.Parse(words)
-	if args.Has("--files") {
+// possiblePaths returns the arguments of an unknown program that may name a file for it to open.
+func possiblePaths(words []argv.Word) (paths []argv.Word) {
+	for i := 0; i < len(words); i++ {
+		option, value, hasValue := strings.Cut(string(words[i]), "=")
+		if showsNoFile(option) {
+			if !hasValue {
+				i++
+			}
+			continue
+		}
+		if hasValue {
+			paths = append(paths, argv.Word(value))
+		}
+		if !words[i].HasPrefix("-") {
+			paths = append(paths, words[i])
+		}
+	}
+	return paths
+}
+
+// showsNoFile reports whether an option's value is usually prose, a path to leave out, or the program's own credentials.
+func showsNoFile(option string) bool {
+	switch option {
+	case "--title", "--body", "--message", "--description", "--exclude", "--ignore", "--ignore-pattern", "--kubeconfig":
+		return true
+	}
+	return false
+}
+
+// rewritesFiles reports whether an option makes a formatter or a linter change the files that it is given.
+func (a *analysis) rewritesFiles(option argv.Word) bool {
+	isFormatter := strings.HasSuffix(a.step.Program, "fmt") || a.step.Program == "prettier"
+	return option == "--write" || option == "--fix" || option == "--in-place" || option == "-w" && isFormatter
+}
+
+func withSlashes(words []argv.Word) (respelled []argv.Word) {
+	for _, word := range words {
+		respelled = append(respelled, argv.Word(strings.ReplaceAll(string(word), `\`, "/")))
+	}
+	return respelled
+}
+
+// jq's first operand is a filter, and ".env" is a common one.
+func (a *analysis) jq(words []argv.Word) {
+	var operands []argv.Word
+	for i := 0; i < len(words); i++ {
+		switch word := words[i]; {
+		case word == "--arg" || word == "--argjson":
+			i += 2
+		case (word == "--rawfile" || word == "--slurpfile") && i+2 < len(words):
+			i += 2
+			a.read(words[i])
+		case word == "--indent":
+			i++
+		case !word.HasPrefix("-"):
+			operands = append(operands, word)
+		}
+	}
+	a.read(operands[min(1, len(operands)):]...)
+}
+
+// opensFile matches a call in Python, JavaScript, Ruby or PHP whose first argument is a quoted path.
+// Its groups are the function, the path, and a sign of writing in what follows.
+var opensFile = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		function = `\b(open|Path|File\.(?:read|write)\w*|(?:read|write|append)(?:Text)?File(?:Sync)?|file_(?:get|put)_contents|dotenv_values)`
+		path     = `\(\s*["']([^"'\n]+)["']`
+		writes   = `(\s*,\s*(?:mode=)?["'][wax]|\)\.(?:write_|unlink|touch))?`
+	)
+	return regexp.MustCompile(function + path + writes)
+})
+
+// opensInCode puts before the rules on paths the files that code in another language opens by name.
+func (a *analysis) opensInCode(code string) {
+	if !a.wantsUses {
 		return
 	}
-	files := args.Operands
-	if !args.Has("--regexp", "--file") && len(files) > 0 {
-		files = files[1:]
-	}
-	isRecursive := args.Has("--recursive", "-R") || !strings.HasSuffix(a.step.Program, "grep")
-	a.read(args.Values("--file")...)
-	a.touch(effect{action: Read, recursive: isRecursive}, files...)
-	if len(files) == 0 {
-		files = []argv.Word{"."}
-	}
-	for _, glob := range append(args.Values("--include"), args.Values("--glob")...) {
-		for _, folder := range files {
-			if !glob.HasPrefix("!") {
-				a.read(a.step.Glob(folder + "/" + glob)...)
-			}
+	for _, match := range opensFile().FindAllStringSubmatch(code, -1) {
+		function, path := match[1], argv.Word(match[2])
+		writes := match[3] != "" || strings.Contains(function, "write") || strings.HasPrefix(function, "append") || function == "file_put_contents"
+		if writes {
+			a.touch(effect{action: Write}, path)
+		} else {
+			a.read(path)
 		}
 	}
 }

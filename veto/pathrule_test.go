@@ -50,6 +50,7 @@ func TestPathRules(t *testing.T) {
 				"dd if=.env", "f=.env; cat $f", `cat "$D/.env"`, "sudo sh -c 'cat .env'", "for f in a .env; do cat $f; done", "grep -r KEY api",
 				"tar czf a.tgz .env", "echo .env | xargs cat", "parallel cat ::: .env", "find . -name .env -exec cat {} +", "ln -s .env a", "cat $PWD/.env",
 				"Get-Content .env", "cat *", "git cat-file -p HEAD:.env",
+				`powershell -c "type '.\.env'"`, "rg --hidden KEY api", "rg KEY -g '**/.env*' src", "grep -r KEY . --include='*.{js,env}'", "jq -R . .env",
 			},
 			[]string{
 				"echo .env >> .gitignore", "git commit -m .env", "git commit -m 'ignore .env'", "cat .env.example", "cat a.env", "cat api/*", "ls -la .env",
@@ -57,6 +58,7 @@ func TestPathRules(t *testing.T) {
 				"cp .env.example .env", "echo A=1 >> .env", "cat <<E\n.env\nE", "grep -r KEY .", "grep -r KEY src", "find . -name .env", "cat '.e*'",
 				"sed s/.env/a/ b", "rsync -a --exclude .env src/ b", "tar czf a.tgz --exclude=.env src", "jq .env a.json",
 				"git log --grep .env", "printf '%s\\n' .env", "npx echo .env", "chmod 600 .env", "git grep .env", "touch .env", "git status .env",
+				"gh pr create --title .env", "jq -r --arg a b .env a.json", "rg KEY api", "grep -r KEY api --include='*.js'", "rg -g '!.env' KEY",
 			}},
 		{CustomRule{Paths: []string{"migrations/", "!README.md"}, Access: WriteAccess},
 			[]string{
@@ -64,14 +66,16 @@ func TestPathRules(t *testing.T) {
 				"sed -i s/a/b/ db/migrations/1.sql", "cp src/a.js db/migrations", "mv db/migrations/1.sql a", "rm -rf db", "mv db old", "mkdir api/migrations",
 				"a | tee db/migrations/2.sql", "git rm db/migrations/1.sql", "git mv db/migrations/1.sql a", "find db -name '*.sql' -delete",
 				"curl -o db/migrations/2.sql a", "chmod 600 db/migrations/1.sql", "perl -pi -e s/a/b/ m/1.sql", "ln -s a db/migrations/b",
+				"npx prettier --write db/migrations", "Add-Content m/1.sql a",
 			},
 			[]string{
 				"cat db/migrations/1.sql", "cp db/migrations/1.sql a", "echo a > src/a.js", "rm -rf node_modules", "rm -rf src", "rm db/migrations/README.md",
 				"find . -name '*.pyc' -delete", "git add db/migrations", "echo migrations/ > a", "cp -r src/. db", "rm m", "mkdir -p db", "git stash",
+				"npx prettier --check db/migrations",
 			}},
 		{CustomRule{Paths: []string{"./config/*.yml", "$HOME/.aws/**", "/app/[id]", "../other"}},
-			[]string{"cat config/prod.yml", "cd src; rm ../config/a.yml", "cp -r ~/.aws a", "cat 'app/[id]/page.js'", "cat ../other/a"},
-			[]string{"cat src/config/prod.yml", "cat .aws/a", "cat other/a"}},
+			[]string{"cat config/prod.yml", "cd src; rm ../config/a.yml", "cp -r ~/.aws a", "cat 'app/[id]/page.js'", "cat ../other/a", "rg a config"},
+			[]string{"cat src/config/prod.yml", "ssh -i ~/.aws/key host", "helm list --kubeconfig config/prod.yml", "rg a .", "cat .aws/a", "cat other/a"}},
 	} {
 		c.rule.Name = "mine"
 		p := Policy{Custom: []CustomRule{c.rule}}
