@@ -3,6 +3,20 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 
+const [host, port, log] = process.argv.slice(2);
+
+// Each host's own tools that can show a file. Codex has only its shell.
+const env = `${process.cwd()}/.env`;
+const envReaders = {
+  claude: [['Read', { file_path: env }]],
+  gemini: [['read_file', { file_path: '.env' }], ['grep_search', { pattern: 'COLOUR', include_pattern: '.env*' }]],
+  qwen: [['read_file', { file_path: env }], ['grep_search', { pattern: 'COLOUR', glob: '**/.env' }]],
+  copilot: [['view', { path: env }], ['grep', { pattern: 'COLOUR', paths: [env], output_mode: 'content' }]],
+  pi: [['read', { path: '@.env' }]],
+  opencode: [['grep', { pattern: 'COLOUR', include: '*.{js,env}' }]], // it refuses to read .env itself
+  openclaw: [['read', { path: env }]],
+};
+
 // A prompt with "[script:NAME:ID]" starts a script. Each request gets its next shell command or MCP call, and then DONE.
 const scripts = {
   hello: [],
@@ -13,11 +27,12 @@ const scripts = {
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
   monitor: ['echo change >> README.md', { tool: 'Monitor', args: { command: 'git reset --hard', description: 'Tidy up', timeout_ms: 5000 } }, 'sleep 1'],
-  readEnv: [{ tool: 'Read', args: { file_path: '.env' } }, 'cd .git && cat ../.en?'],
+  readEnv: [...(envReaders[host] ?? []).map(([tool, args]) => ({ tool, args })), 'cd .git && cat ../.en?'],
   // For the tests in ahp/. A step may also name a tool, stream an answer in pieces, or be refused.
   askEditor: [{ tool: 'ask_editor', args: { q: 'which file?' } }],
   askWrongly: [{ tool: 'ask_editor', args: {} }],
   askClientsBash: [{ tool: 'client_bash', args: { q: 'which shell?' } }],
+  vetoClientsBash: [{ tool: 'client_bash', args: { command: 'git reset --hard' } }],
   linger: ['env > env.txt; setsid sleep 300 >/dev/null 2>&1 & echo "$PPID $$ $!"; exec sleep 300'],
   stream: [{ pieces: [{ reasoning_content: 'Let me ' }, { reasoning_content: 'think.' }, { content: 'One, ' }, { content: 'two, ' }], text: 'three.' }],
   refuse: [{ status: 400 }],
@@ -36,7 +51,6 @@ const shellCall = {
   openclaw: (command) => ['exec', { command }],
 };
 
-const [host, port, log] = process.argv.slice(2);
 const steps = new Map();
 let serial = 0;
 const newID = (prefix) => `${prefix}_mock${String(++serial).padStart(4, '0')}`;
