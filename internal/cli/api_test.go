@@ -190,6 +190,8 @@ func TestEveryCommandPrintsItsShapes(t *testing.T) {
 	run("search", "release")
 	run("token create", "ana")
 	run("veto check", "git reset --hard")
+	m.Hook(fmt.Sprintf(`{"session_id":"r","tool_name":"Write","tool_input":{"file_path":%q}}`, m.Write("draft", "x")), "claude", "PreToolUse")
+	run("restore")
 	for _, name := range []string{
 		"config show", "doctor", "dream log", "events", "skills", "skills list", "stats", "token list",
 		"verify", "version", "veto audit", "veto rules", "veto sets", "compress",

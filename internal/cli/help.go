@@ -13,7 +13,7 @@ import (
 var helpGroups = []struct{ title, commands string }{
 	{"Set up:", "demo install import doctor verify config uninstall"},
 	{"Look back:", "search digest sessions show stats sql events ui export"},
-	{"Guard and guide your agents:", "veto memory recall dream skills handoff continue mcp"},
+	{"Guard and guide your agents:", "veto restore memory recall dream skills handoff continue mcp"},
 	{"Keep the ledger:", "pause resume purge check compress rebuild replay"},
 	{"Share it:", "sync serve token consume"},
 }

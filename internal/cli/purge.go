@@ -168,7 +168,10 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge
 		r.Secrets = new(h.Redactor())
 	}
 	r.Until = cutoff
-	r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
+	if r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query); err != nil || r.Session == "" {
+		return r, err
+	}
+	r.Session, err = a.unrecordedSession(h, r.Agent, r.Session)
 	return r, err
 }
 

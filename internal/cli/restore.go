@@ -99,7 +99,7 @@ func (a *app) keptHistory(ctx context.Context, h *openedHome, f *restoreFlags) (
 	if err != nil {
 		return nil, err
 	}
-	calls = slices.DeleteFunc(calls, func(c *rescue.Call) bool { return f.agent != "" && c.Agent != f.agent })
+	calls = callsOfAgent(calls, f.agent)
 	if f.session != "" {
 		calls, err = a.callsOfSession(ctx, h, calls, f)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // callsOfSession returns the calls of the session or turn that the flags name, and of its subagents.
@@ -75,6 +77,25 @@ func keptSession(calls []*rescue.Call, name string) (agent, id string, err error
 		agent, id = c.Agent, c.SessionID
 	}
 	return agent, id, nil
+}
+
+// unrecordedSession completes the id of a session of which there are only kept files. It returns any other name as it is.
+func (a *app) unrecordedSession(h *openedHome, agent, name string) (string, error) {
+	recorded, err := store.New(h.Dir, store.Options{}).Find(agent, name)
+	if err != nil || len(recorded) > 0 || name == "last" {
+		return name, err
+	}
+	calls, err := h.Kept().Calls(a.now())
+	if err != nil {
+		return name, err
+	}
+	_, id, err := keptSession(callsOfAgent(calls, agent), name)
+	return cmp.Or(id, name), err
+}
+
+// callsOfAgent leaves out other agents' calls, unless agent is "".
+func callsOfAgent(calls []*rescue.Call, agent string) []*rescue.Call {
+	return slices.DeleteFunc(calls, func(c *rescue.Call) bool { return agent != "" && c.Agent != agent })
 }
 
 // hasCall reports whether a call was the story's, or one of its subagents'.

@@ -46,6 +46,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.recallCommand(),
 		a.replayCommand(),
 		a.rebuildCommand(),
+		a.restoreCommand(),
 		a.resumeCommand(),
 		a.searchCommand(),
 		a.serveCommand(),

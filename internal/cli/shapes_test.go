@@ -38,6 +38,7 @@ var jsonShapes = map[string][]map[string]string{
 	"purge":              {shape(erasedRow{})},
 	"recall":             {shape(recalled{}, "successor_id")},
 	"replay":             {shape(importer.ReplayCounts{})},
+	"restore":            {shape(keptRow{})},
 	"search":             {shape(hitRow{}, "matches[].start", "matches[].end")},
 	"sessions":           {shape(sessions.Session{})},
 	"show":               {shape(sessionLine{}), shape(turnLine{}), shape(stepLine{}), shape(fileLine{})},

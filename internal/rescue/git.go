@@ -115,8 +115,9 @@ func (e *indexEntry) parseDetail(line string) {
 }
 
 // isAllPushed reports whether there are commits, and a remote is known to have them all.
+// Tags do not count, since a fresh clone may have some that are on no branch.
 func (g *git) isAllPushed(ctx context.Context) bool {
-	unpushed, err := g.Run(ctx, "rev-list", "--max-count=1", "HEAD", "--all", "--not", "--remotes", "--")
+	unpushed, err := g.Run(ctx, "rev-list", "--max-count=1", "HEAD", "--exclude=refs/tags/*", "--all", "--not", "--remotes", "--")
 	return err == nil && unpushed == ""
 }
 

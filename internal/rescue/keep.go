@@ -28,6 +28,9 @@ const (
 	MaxTime = 2 * time.Second
 	// MaxIgnored is the size of the largest ignored file that is kept when a call names it.
 	MaxIgnored = 1 << 20
+	// A folder outside any repository is kept as a precaution only up to these.
+	MaxPrecautionEntries = 1000
+	MaxPrecautionSize    = 32_000_000
 )
 
 // grace is the time to write the record once copying has been stopped.

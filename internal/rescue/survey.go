@@ -56,16 +56,27 @@ func newSurvey(k *Keeper, cwd string, place normalize.Place, losses []veto.Loss)
 	}
 	for _, loss := range losses {
 		if loss.Unknown {
-			repo := s.checkoutOf(loss.Path)
-			if repo == nil {
-				continue
-			}
-			loss.Path, loss.Recursive = repo.top, true
+			loss.Path, loss.Recursive = s.folderAtRisk(loss), true
+		}
+		if loss.Path == "" {
+			continue
 		}
 		key := foldCase(loss.Path)
 		s.losses[key] = append(s.losses[key], loss)
 	}
 	return s
+}
+
+// folderAtRisk returns the folder to keep for a loss whose targets are not known, or "".
+// Outside a repository nothing says what in a folder is work, so only a small one is kept.
+func (s *survey) folderAtRisk(loss veto.Loss) string {
+	if repo := s.checkoutOf(loss.Path); repo != nil {
+		return repo.top
+	}
+	if loss.Deleted && s.isWorthKeeping(loss.Path) && s.isSmall(loss.Path) {
+		return loss.Path
+	}
+	return ""
 }
 
 // A target is the path of a loss.

@@ -31,6 +31,30 @@ func (s *survey) walk(ctx context.Context, root string, inCheckout bool) error {
 	})
 }
 
+// isSmall reports whether a folder, without its caches, may be kept as a precaution.
+func (s *survey) isSmall(root string) bool {
+	var entries, size int64
+	isSmall := true
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // it returns no error
+		if err != nil || path == root {
+			return nil //nolint:nilerr // see walk
+		}
+		if entry.IsDir() && (isCache(path) || !s.isWorthKeeping(path)) {
+			return fs.SkipDir
+		}
+		entries++
+		if info, err := entry.Info(); err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		isSmall = entries <= MaxPrecautionEntries && size <= MaxPrecautionSize
+		if !isSmall {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return isSmall
+}
+
 // enter returns fs.SkipDir for a folder that walk is not to look into.
 func (s *survey) enter(ctx context.Context, dir, root string, isWanted bool) error {
 	switch {
