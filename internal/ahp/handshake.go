@@ -21,10 +21,11 @@ type initializeParams struct {
 }
 
 type initializeResult struct {
-	ProtocolVersion string     `json:"protocolVersion"`
-	ServerSeq       int64      `json:"serverSeq"`
-	ServerInfo      serverInfo `json:"serverInfo"`
-	Snapshots       []snapshot `json:"snapshots"`
+	ProtocolVersion  string     `json:"protocolVersion"`
+	ServerSeq        int64      `json:"serverSeq"`
+	ServerInfo       serverInfo `json:"serverInfo"`
+	Snapshots        []snapshot `json:"snapshots"`
+	DefaultDirectory string     `json:"defaultDirectory,omitempty"`
 }
 
 type serverInfo struct {
@@ -40,7 +41,7 @@ func (h *Host) initialize(r *request, p initializeParams) error {
 		return nil
 	}
 	return h.greet(r, p.ClientID, version, p.InitialSubscriptions, func(snapshots []snapshot) any {
-		return initializeResult{chosen, h.seq, serverInfo{"hookledger", h.options.Version}, snapshots}
+		return initializeResult{chosen, h.seq, serverInfo{"hookledger", h.options.Version}, snapshots, h.defaultDirectory()}
 	})
 }
 

@@ -45,6 +45,10 @@ func (h *Host) serve(r *request) error {
 		return withParams(r, h.createSession)
 	case "disposeSession":
 		return withParams(r, h.disposeSession)
+	case "resourceList":
+		return withParams(r, h.resourceList)
+	case "resourceResolve":
+		return withParams(r, h.resourceResolve)
 	case "resolveSessionConfig": // a session has no settings
 		return r.reply(json.RawMessage(`{"schema":{"type":"object","properties":{}},"values":{}}`))
 	default:

@@ -42,7 +42,7 @@ func turnInput(m *protocol.Message) (adapters.Turn, error) {
 		var a attachment
 		err := json.Unmarshal(raw, &a)
 		if err != nil {
-			return adapters.Turn{}, fmt.Errorf("attachment %d: %w", i+1, err)
+			return adapters.Turn{}, fmt.Errorf("attachment %d: %s", i+1, describeMismatch(err))
 		}
 		content.addAttachment(&a)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // abortTimeout is how long Pi has to stop a run, before it is killed.
-const abortTimeout = 10 * time.Second
+var abortTimeout = 10 * time.Second
 
 // A conversation is an adapters.Conversation.
 type conversation struct {
@@ -174,7 +174,8 @@ func (c *conversation) recordCutOff(turnID string, cancelled bool) {
 		"event": object{"type": "agent_end", "messages": []object{answer}},
 		"ctx":   object{"mode": "rpc", "cwd": c.launch.Folder, "sessionId": c.launch.SessionID, "sessionFile": c.transcript, "turnId": turnID},
 	})
-	ctx, cancel := context.WithTimeout(context.Background(), abortTimeout)
+	const hookTimeout = 5 * time.Second // as in the shim
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	hook := exec.CommandContext(ctx, c.launch.Hook[0], slices.Concat(c.launch.Hook[1:], []string{agent, "agent_end"})...)
 	hook.Env, hook.Stdin = c.launch.Env, bytes.NewReader(payload)

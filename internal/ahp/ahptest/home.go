@@ -1,6 +1,7 @@
 package ahptest
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"strconv"
@@ -84,7 +85,7 @@ func (h *Home) Record(agent, session string, occurrences ...adapters.Occurrence)
 	var batch []envelope.HookEventEnvelope
 	for _, o := range occurrences {
 		h.events++
-		o.Agent, o.SessionID, o.Cwd, o.EventID = agent, session, Folder, strconv.Itoa(h.events)
+		o.Agent, o.SessionID, o.Cwd, o.EventID = agent, session, cmp.Or(o.Cwd, Folder), strconv.Itoa(h.events)
 		if o.Time.IsZero() {
 			h.Clock = h.Clock.Add(time.Second)
 			o.Time = h.Clock

@@ -105,6 +105,7 @@ const (
 	CodeProviderNotFound   ErrorCode = -32002
 	CodeSessionExists      ErrorCode = -32003
 	CodeUnsupportedVersion ErrorCode = -32005
+	CodeNotFound           ErrorCode = -32008
 	CodePermissionDenied   ErrorCode = -32009
 	CodeConflict           ErrorCode = -32011
 )
