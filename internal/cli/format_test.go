@@ -57,7 +57,7 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	defer silent.Close()
 	arguments := map[string]string{
 		"consume": "--until-idle --from nats://" + silent.Addr().String(), "serve": "--listen 127.0.0.1:0", "ui": "--listen 127.0.0.1:0",
-		"install": "claude --apply", "uninstall": "claude --apply", "verify": "claude", "check": "--repair", "replay": "--renormalize",
+		"ahp": "--listen 127.0.0.1:0", "install": "claude --apply", "uninstall": "claude --apply", "verify": "claude", "check": "--repair", "replay": "--renormalize",
 		"purge": "--text reset --apply", "search": "x", "recall": "x", "show": "s", "handoff": "s", "export": "--format markdown s",
 		"memory add": "x", "memory forget": "x", "memory why": "x", "memory clear": "--all --apply", "dream undo": "x",
 		"memory review accept": "x", "memory review reject": "x", "memory review edit": "x y",

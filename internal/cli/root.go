@@ -24,6 +24,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("hookledger {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		a.ahpCommand(),
 		a.checkCommand(),
 		a.compressCommand(),
 		a.configCommand(),

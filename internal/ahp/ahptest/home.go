@@ -16,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -50,7 +51,8 @@ func NewHome(t Tester, userHome string) *Home {
 	h.Must(err)
 	h.Ledger, err = jsonl.Open(found.Dir, jsonl.Options{})
 	h.Must(err)
-	h.syncer = &syncer.Syncer{Home: found, Ledger: h.Ledger, Projectors: []projector.Projector{sessions.New()}, Warn: h.Warn}
+	projectors := []projector.Projector{sessions.New(), memory.New(memory.Options{})} // a purge needs the second
+	h.syncer = &syncer.Syncer{Home: found, Ledger: h.Ledger, Projectors: projectors, Warn: h.Warn}
 	settings := found.Load()
 	h.importer = &importer.Importer{
 		Ledger: h.Ledger, Home: found, Settings: settings, Options: settings.Options(h.Warn),
