@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -76,6 +77,11 @@ func stepActions(e entry, callID string) []protocol.Action {
 	}
 }
 
+// isShown reports whether a step has any action.
+func isShown(step *sessions.Step) bool {
+	return step.Call != nil || len(stepActions(entry{Step: step}, "")) > 0
+}
+
 // answerActions returns those of a call that was last shown running.
 func answerActions(e entry, callID string) []protocol.Action {
 	if e.Tool.Outcome == envelope.Denied { // only a call that waits for permission can be denied
@@ -105,6 +111,12 @@ func noticeActions(e entry, what, text string) []protocol.Action {
 
 func displayName(t *envelope.Tool) string { return cmp.Or(t.Name, "tool") }
 
+// headline is all that a client shows of a call until that is unfolded.
+func headline(verb string, t *envelope.Tool) *protocol.Text {
+	subject := cmp.Or(t.Command, strings.Join(t.Paths, " "))
+	return protocol.Plain(textx.Join(": ", verb+" "+displayName(t), textx.OneLine(subject, 100)))
+}
+
 func callStartAction(e entry, callID string) protocol.Action {
 	return protocol.Action{
 		Type: protocol.ChatToolCallStart, ToolCallID: callID,
@@ -117,7 +129,7 @@ func readyAction(e entry, callID string) protocol.Action {
 	extra.Class = e.Tool.Class
 	ready := protocol.Action{
 		Type: protocol.ChatToolCallReady, ToolCallID: callID,
-		InvocationMessage: protocol.Plain("Running " + displayName(e.Tool)), ToolInput: toolInput(e.Tool), Meta: extra.Meta(),
+		InvocationMessage: headline("Running", e.Tool), ToolInput: toolInput(e.Tool), Meta: extra.Meta(),
 	}
 	if e.Tool.Outcome != envelope.Denied {
 		ready.Confirmed = protocol.NotNeeded
@@ -141,7 +153,7 @@ func resultAction(e entry, callID string) protocol.Action {
 	}
 	succeeded := t.Outcome == envelope.OK || t.Outcome == ""
 	result := &protocol.ToolResult{
-		Success: &succeeded, PastTenseMessage: protocol.Plain("Ran " + displayName(t)), Content: protocol.TextBlocks(t.Output),
+		Success: &succeeded, PastTenseMessage: headline("Ran", t), Content: protocol.TextBlocks(t.Output),
 	}
 	if !succeeded {
 		result.Error = &protocol.ErrorInfo{Message: cmp.Or(t.Error, string(t.Outcome))}

@@ -65,7 +65,7 @@ func (h *Host) takeOver(key sessionKey) error {
 			return err
 		}
 		s := h.openRecorded(ix, heading)
-		page, err := h.latestTurns(ix, s, pageSize{MaxPageTurns, maxPageBytes})
+		page, err := h.latestTurns(ix, s, wholeChat)
 		if err != nil {
 			return err
 		}

@@ -21,8 +21,6 @@ const (
 	chatScheme    = "ahp-chat"
 )
 
-const turnsAtOnce = 32
-
 // Export writes a session as the notifications that a host would have sent, one
 // JSON-RPC message to a line. A subagent with a session of its own follows as
 // another session.

@@ -8,7 +8,7 @@ import (
 )
 
 // maxResentTurns is how many turns are sent again after one that changed. After
-// a change further back, subscribers get the latest page anew.
+// a change further back, subscribers get the chat anew.
 const maxResentTurns = 20
 
 // A feed keeps a recorded chat's subscribers in step with the index.
@@ -143,7 +143,7 @@ func (h *Host) rewind(r *recording, f *feed, subscribers []*subscription, from i
 // resend replaces all that the subscribers have. The last turn goes as actions, which set the chat's status.
 func (h *Host) resend(r *recording, f *feed, subscribers []*subscription) error {
 	last := max(r.lastTurn(), 1)
-	page, err := r.page(last, pageSize{MaxPageTurns, maxPageBytes})
+	page, err := r.page(last, wholeChat)
 	if err != nil {
 		return err
 	}

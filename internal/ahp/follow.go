@@ -153,6 +153,7 @@ func (h *Host) catchUp(ix *index) error {
 		return err
 	}
 	if generation != f.generation {
+		defer h.announceAgents() // a purge may have taken the last session of one
 		h.discardBacklogs()
 		err = h.startOver(ix)
 		if err != nil {

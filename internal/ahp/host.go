@@ -24,14 +24,15 @@ const (
 	MaxBacklogBytes  = 16 << 20 // that wait for one client
 	MaxSubscriptions = 1000     // of one client
 	MaxListed        = 2000     // sessions in one page
-	MaxPageTurns     = 200      // finished turns in a snapshot, or in one page of older ones
-	maxPageBytes     = 4 << 20  // of text, after which a page of turns takes no more
+	MaxPageTurns     = 200      // in the answer to one fetchTurns
+	maxPageBytes     = 8 << 20  // of the turns in a snapshot, or in such an answer
 )
 
 // Options say what a host serves, and to whom.
 type Options struct {
 	Ledger *jsonl.Ledger
-	// Read catches the session index up with the ledger, and reads it.
+	// Read catches the session index up with the ledger, and reads it. An index that is
+	// behind will not do: the sessions that it lacks would be taken for purged.
 	Read func(ctx context.Context, read func(*sql.Tx) error) error
 	// StateDir is where the host keeps what its next run needs.
 	StateDir string

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/internal/textx"
@@ -96,7 +97,7 @@ func (h *Host) handle(c *client, message []byte) {
 }
 
 func (r *request) decode(message []byte) error {
-	if !json.Valid(message) {
+	if !json.Valid(message) || !utf8.Valid(message) { // parts of it are sent back, in a frame of text
 		return protocol.Errorf(protocol.CodeParse, "the message is not JSON")
 	}
 	err := json.Unmarshal(message, &r.Request)

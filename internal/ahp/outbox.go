@@ -79,7 +79,7 @@ func (o *outbox) discard() {
 func (o *outbox) awaitRoom() {
 	for o.ctx.Err() == nil {
 		o.mu.Lock()
-		hasRoom := o.bytes < maxPageBytes
+		hasRoom := o.bytes < MaxBacklogBytes/4
 		o.mu.Unlock()
 		if hasRoom {
 			return

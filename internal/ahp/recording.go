@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"iter"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,8 +14,11 @@ import (
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
-// stepsAtOnce bounds the events that are held while their actions are made.
-const stepsAtOnce = 256
+// These bound what is held while its actions are made.
+const (
+	turnsAtOnce = 32
+	stepsAtOnce = 256
+)
 
 // A recording is a session's chat, as one state of the index has it.
 type recording struct {
@@ -41,6 +45,24 @@ func (r *recording) turns(first, last int) ([]sessions.Turn, error) {
 		return nil, nil
 	}
 	return sessions.Turns(r.ctx, r.Tx, r.Session, sessions.Page{Offset: first - 1, Limit: last - first + 1})
+}
+
+// backward gives the turns from the one with a number down to the first.
+func (r *recording) backward(from int) iter.Seq2[*sessions.Turn, error] {
+	return func(yield func(*sessions.Turn, error) bool) {
+		for last := from; last > 0; last -= turnsAtOnce {
+			rows, err := r.turns(max(last-turnsAtOnce+1, 1), last)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range slices.Backward(rows) {
+				if !yield(&rows[i], nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (r *recording) isOpenEnded(t *sessions.Turn) bool {
@@ -96,27 +118,35 @@ func digestOfStep(step *sessions.Step, callID string) stepDigest {
 	return digest
 }
 
+func (r *recording) stepsOf(t *sessions.Turn) ([]sessions.Step, error) {
+	if t.Step == 0 {
+		return nil, nil
+	}
+	steps, err := sessions.Timeline(r.ctx, r.Tx, r.Session, sessions.Page{Offset: t.Step - 1, Limit: t.LastStep - t.Step + 1})
+	return slices.DeleteFunc(steps, func(step sessions.Step) bool { return step.Turn != t.Number }), err
+}
+
 // plan gives the turn's calls ids that are not used yet.
 func (r *recording) plan(t *sessions.Turn, used usedIDs) (*turnPlan, error) {
 	p := &turnPlan{id: r.turnIDs[t.Number-1]}
-	var first *sessions.Step
-	if t.Step > 0 {
-		steps, err := sessions.Timeline(r.ctx, r.Tx, r.Session, sessions.Page{Offset: t.Step - 1, Limit: t.LastStep - t.Step + 1})
-		if err != nil {
-			return nil, err
-		}
-		p.steps = slices.DeleteFunc(steps, func(step sessions.Step) bool { return step.Turn != t.Number })
+	steps, err := r.stepsOf(t)
+	if err != nil {
+		return nil, err
 	}
+	var first *sessions.Step
 	var failure string
-	for i := range p.steps {
-		step := &p.steps[i]
+	for i := range steps {
+		step := &steps[i]
 		first = cmp.Or(first, step)
 		failure = cmp.Or(failureIn(step), failure)
+		if !isShown(step) { // so its arrival sends no turn again
+			continue
+		}
 		var callID string
 		if step.Call != nil {
 			callID = used.unique("call", step.Call.ID, step.Number)
 		}
-		p.callIDs = append(p.callIDs, callID)
+		p.steps, p.callIDs = append(p.steps, *step), append(p.callIDs, callID)
 		p.digest.steps = append(p.digest.steps, digestOfStep(step, callID))
 	}
 	p.start, p.usage, p.end = startAction(t, first), usageActions(t), endActions(t, failure, r.isOpenEnded(t))

@@ -78,12 +78,17 @@ func (h *Host) broadcast(to []*subscription, action protocol.Action, origin *pro
 		uri     string
 		version protocol.Version
 	}
-	frames := map[form][]byte{}
+	frames, reached := map[form][]byte{}, map[*client]bool{}
 	seq := h.nextSeq()
 	for _, sub := range to {
 		if sub.client.subscriptions[sub.uri] != sub { // it has ended since it was picked
 			continue
 		}
+		if reached[sub.client] { // it has the channel under two addresses, and may ignore a number that it has seen
+			seq = h.nextSeq()
+			clear(frames)
+		}
+		reached[sub.client] = true
 		f := form{sub.uri, sub.client.version}
 		if frames[f] == nil {
 			envelope := protocol.Envelope[protocol.Action]{Channel: f.uri, Action: action.For(f.version), ServerSeq: seq, Origin: origin}

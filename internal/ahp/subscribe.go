@@ -33,9 +33,9 @@ var errTooManySubscriptions = protocol.Errorf(protocol.CodeInvalidRequest,
 	"a client may have at most %d subscriptions; unsubscribe from some", MaxSubscriptions)
 
 func (h *Host) subscribe(r *request, p subscribeParams) error {
-	size := pageSize{MaxPageTurns, maxPageBytes}
+	size := wholeChat
 	if p.View.Turns != nil {
-		size.turns = min(max(*p.View.Turns, 1), MaxPageTurns) // the last turn may yet go on
+		size.turns = max(*p.View.Turns, 1) // the last turn may yet go on
 	}
 	return h.refresh(func(ix *index) error {
 		o, err := h.open(ix, p.Channel, size)
@@ -57,7 +57,8 @@ func (h *Host) openAll(ix *index, channels []string) (openings []opening, err er
 	if len(channels) > MaxSubscriptions {
 		return nil, errTooManySubscriptions
 	}
-	size := pageSize{MaxPageTurns, min(maxPageBytes, MaxBacklogBytes/max(len(channels), 1))}
+	size := wholeChat
+	size.bytes = min(size.bytes, MaxBacklogBytes/max(len(channels), 1))
 	for i, uri := range channels {
 		if slices.Contains(channels[:i], uri) {
 			continue

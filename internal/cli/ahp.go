@@ -74,7 +74,9 @@ func (a *app) serveAHP(cmd *cobra.Command, h *openedHome, f *ahpFlags) error {
 		Warn: func(err error) { a.note("warning: %v", err) },
 	}
 	s := a.syncer(h)
-	options.Read = func(ctx context.Context, read func(*sql.Tx) error) error { return s.Read(ctx, sessions.Name, read) }
+	options.Read = func(ctx context.Context, read func(*sql.Tx) error) error {
+		return s.ReadCurrent(ctx, sessions.Name, read)
+	}
 	options.Token, err = ahp.Token(options.StateDir, f.allowRun)
 	if err != nil {
 		return err

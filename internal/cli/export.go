@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/ahp"
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -87,7 +88,7 @@ func (a *app) exportSession(
 		}
 		src := export.Source{Tx: tx, Ledger: h.ledger, Session: s}
 		if format == "ahp" {
-			return export.AHP(ctx, out, src)
+			return ahp.Export(ctx, out, src)
 		}
 		shortened, err = export.Markdown(ctx, out, src, options)
 		return err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -58,12 +56,6 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) load(agent string, paths ...string) {
-	w.im.Agent = agent
-	w.must(w.im.Path(w.t.Context(), paths...))
-	w.must(w.im.Flush(w.t.Context()))
-}
-
 // record stores one session of an agent's, a second between events.
 func (w *world) record(session string, occurrences ...adapters.Occurrence) {
 	var batch []envelope.HookEventEnvelope
@@ -92,15 +84,6 @@ func (w *world) read(read func(*sql.Tx) error) {
 	r := projector.Runner{Dir: w.im.Home.Projections(), Source: w.im.Ledger, Projectors: []projector.Projector{sessions.New()}}
 	w.must(r.CatchUp(w.t.Context()))
 	w.must(r.View(w.t.Context(), sessions.Name, read))
-}
-
-// exportAHP writes the sessions whose ids start with a prefix to one file.
-func (w *world) exportAHP(prefix string) (path, text string) {
-	var out strings.Builder
-	w.each(sessions.Filter{ID: prefix, TopLevel: true}, func(src Source) { w.must(AHP(w.t.Context(), &out, src)) })
-	path = filepath.Join(w.im.Home.Dir, fmt.Sprint(time.Now().UnixNano(), ".jsonl"))
-	w.must(os.WriteFile(path, []byte(out.String()), 0o600))
-	return path, out.String()
 }
 
 func markdownOf(t *testing.T, o MarkdownOptions, occurrences ...adapters.Occurrence) (text string, shortened bool) {

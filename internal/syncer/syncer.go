@@ -153,8 +153,7 @@ func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error
 	if s.homeIsMissing() {
 		return nil
 	}
-	r := s.runner()
-	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != name })
+	r := s.runnerOf(name)
 	r.LockTimeout = readLockTimeout
 	catchUpErr := r.CatchUp(ctx)
 	if err := r.View(ctx, name, read); err != nil {
@@ -164,6 +163,25 @@ func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error
 		s.Warn(fmt.Errorf("the latest events may be missing: %w", catchUpErr))
 	}
 	return nil
+}
+
+// ReadCurrent is Read for a caller that must not miss an event. It waits for as
+// long as another process is projecting, and fails where Read would warn.
+func (s *Syncer) ReadCurrent(ctx context.Context, name string, read func(*sql.Tx) error) error {
+	if s.homeIsMissing() {
+		return nil
+	}
+	r := s.runnerOf(name)
+	if err := r.CatchUp(ctx); err != nil {
+		return err
+	}
+	return r.View(ctx, name, read)
+}
+
+func (s *Syncer) runnerOf(name string) *projector.Runner {
+	r := s.runner()
+	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != name })
+	return r
 }
 
 // A progressSource reports the events that it delivers in one catch-up. Projectors

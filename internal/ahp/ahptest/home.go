@@ -78,7 +78,7 @@ func (h *Home) Path(names ...string) string { return h.syncer.Home.Path(names...
 
 // Read catches the session index up, and reads it.
 func (h *Home) Read(ctx context.Context, read func(*sql.Tx) error) error {
-	return h.syncer.Read(ctx, sessions.Name, read)
+	return h.syncer.ReadCurrent(ctx, sessions.Name, read)
 }
 
 // Record stores events of a session, and returns their keys. Those with no time are a second apart.

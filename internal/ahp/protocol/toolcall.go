@@ -50,8 +50,14 @@ type Contributor struct {
 	CustomizationID string `json:"customizationId,omitempty"`
 }
 
+const clientContributor = "client"
+
 // ByClient returns the Contributor for a client's tool.
-func ByClient(clientID string) *Contributor { return &Contributor{Kind: "client", ClientID: clientID} }
+func ByClient(clientID string) *Contributor {
+	return &Contributor{Kind: clientContributor, ClientID: clientID}
+}
+
+func (c *Contributor) isClient() bool { return c != nil && c.Kind == clientContributor }
 
 // A ToolResult is what a call gave. A running call has only its Content so far.
 type ToolResult struct {
@@ -121,7 +127,10 @@ func (c *ToolCall) ready(a *Action) {
 		c.Status = CallPending
 	}
 	c.Confirmed, c.InvocationMessage, c.Content = a.Confirmed, a.InvocationMessage, nil
-	c.ToolInput = cmp.Or(a.ToolInput, c.ToolInput)
+	c.ToolInput, c.Intention = cmp.Or(a.ToolInput, c.ToolInput), cmp.Or(a.Intention, c.Intention)
+	if !c.Contributor.isClient() && !a.Contributor.isClient() { // a client owns a call from its start, or never
+		c.Contributor = cmp.Or(a.Contributor, c.Contributor)
+	}
 }
 
 func (c *ToolCall) confirm(a *Action) {

@@ -1,8 +1,11 @@
-package export
+package ahp
 
 import (
 	"cmp"
+	"crypto/rand"
+	"database/sql"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,6 +17,9 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/ahp/ahptest"
+	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
@@ -21,6 +27,49 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
+
+func eachSession(h *ahptest.Home, f sessions.Filter, visit func(export.Source)) {
+	h.Must(h.Read(h.T.Context(), func(tx *sql.Tx) error {
+		list, err := sessions.List(h.T.Context(), tx, f, sessions.Page{})
+		for i := range list {
+			visit(export.Source{Tx: tx, Ledger: h.Ledger, Session: &list[i]})
+		}
+		return err
+	}))
+}
+
+// exported returns the export of the sessions whose ids start with a prefix.
+func exported(h *ahptest.Home, prefix string) string {
+	var out strings.Builder
+	eachSession(h, sessions.Filter{ID: prefix, TopLevel: true}, func(src export.Source) { h.Must(Export(h.T.Context(), &out, src)) })
+	return out.String()
+}
+
+func TestAnExportNamesItsDefaultChat(t *testing.T) {
+	t.Parallel()
+	h := ahptest.NewHome(t, t.TempDir())
+	h.Record("claude", "s/1", prompt("hi"), reply("hello"))
+	var listed string
+	var session protocol.SessionState
+	var turnChannels []string
+	for line := range strings.Lines(exported(h, "")) {
+		var n protocol.Notification[struct {
+			protocol.Envelope[protocol.Action]
+			Summary *protocol.SessionSummary
+		}]
+		h.Must(json.Unmarshal([]byte(line), &n))
+		switch p := n.Params; {
+		case p.Summary != nil:
+			listed = p.Summary.DefaultChat
+		case p.Action.Type == protocol.ChatTurnStarted:
+			turnChannels = append(turnChannels, p.Channel)
+		default:
+			session.Apply(&p.Action)
+		}
+	}
+	const chat = "ahp-chat:/s%2F1"
+	equal(t, append(turnChannels, listed, session.DefaultChat, session.Chats[0].Resource), []string{chat, chat, chat, chat})
+}
 
 // A toldTurn is what must survive an export and an import.
 type toldTurn struct {
@@ -40,15 +89,15 @@ type toldCall struct {
 }
 
 // reported reads the index and the ledger by itself, so that it shares no fault with the export.
-func (w *world) reported(prefix string) map[string][]toldTurn {
+func reported(h *ahptest.Home, prefix string) map[string][]toldTurn {
 	all := map[string][]toldTurn{}
-	w.each(sessions.Filter{ID: prefix}, func(src Source) {
-		ctx, s := w.t.Context(), src.Session
+	eachSession(h, sessions.Filter{ID: prefix}, func(src export.Source) {
+		ctx, s := h.T.Context(), src.Session
 		turns, err := sessions.Turns(ctx, src.Tx, s, sessions.Page{})
-		w.must(err)
+		h.Must(err)
 		steps, err := sessions.Timeline(ctx, src.Tx, s, sessions.Page{})
-		w.must(err)
-		tools := w.tools(s)
+		h.Must(err)
+		tools := toolsOf(h, s)
 		reported := make([]toldTurn, len(turns))
 		for i, t := range turns {
 			// The protocol has no word for "the host did not say", and a failure ends a turn.
@@ -88,9 +137,9 @@ func (w *world) reported(prefix string) map[string][]toldTurn {
 	return all
 }
 
-func (w *world) tools(s *sessions.Session) map[string]envelope.Tool {
+func toolsOf(h *ahptest.Home, s *sessions.Session) map[string]envelope.Tool {
 	tools := map[string]envelope.Tool{}
-	w.must(w.im.Ledger.Events(w.t.Context(), jsonl.Query{Agent: s.Agent, Session: s.ID}, func(e *envelope.HookEventEnvelope) error {
+	h.Must(h.Ledger.Events(h.T.Context(), jsonl.Query{Agent: s.Agent, Session: s.ID}, func(e *envelope.HookEventEnvelope) error {
 		tools[e.IdempotencyKey] = e.Data.Tool
 		return nil
 	}))
@@ -102,14 +151,15 @@ func show(values ...any) string {
 	return string(text)
 }
 
-// roundTrip exports sessions, imports them into another world, and returns the number of calls.
-func (w *world) roundTrip(prefix string, again *world) (calls int) {
-	path, text := w.exportAHP(prefix)
-	w.followsProtocol(text)
-	again.load("", path)
-	want := w.reported(prefix)
-	if diff := gocmp.Diff(want, again.reported(prefix)); diff != "" {
-		w.t.Fatal("-exported +imported:\n", diff, text)
+// roundTrip exports sessions, imports them into another home, and returns the number of calls.
+func roundTrip(h *ahptest.Home, prefix string, again *ahptest.Home) (calls int) {
+	text, path := exported(h, prefix), h.Path(rand.Text()+".jsonl")
+	h.Must(os.WriteFile(path, []byte(text), 0o600))
+	followsProtocol(h, text)
+	again.Import("", path)
+	want := reported(h, prefix)
+	if diff := gocmp.Diff(want, reported(again, prefix)); diff != "" {
+		h.T.Fatal("-exported +imported:\n", diff, text)
 	}
 	for _, turns := range want {
 		for _, turn := range turns {
@@ -120,21 +170,21 @@ func (w *world) roundTrip(prefix string, again *world) (calls int) {
 }
 
 // followsProtocol checks the order of actions as a client's reducer needs it.
-func (w *world) followsProtocol(text string) {
+func followsProtocol(h *ahptest.Home, text string) {
 	if textx.Printable(text) != text {
-		w.t.Fatal("a terminal would act on the export")
+		h.T.Fatal("a terminal would act on the export")
 	}
 	states := map[string]string{}
 	for line := range strings.Lines(text) {
-		var n notification
-		w.must(json.Unmarshal([]byte(line), &n))
-		if n.Params.Action == nil || n.Params.Action.TurnID == "" {
+		var n protocol.Notification[protocol.Envelope[protocol.Action]]
+		h.Must(json.Unmarshal([]byte(line), &n))
+		if n.Params.Action.TurnID == "" {
 			continue
 		}
 		a, chat := n.Params.Action, n.Params.Channel
 		move := func(what, from, to string) {
 			if states[chat+what] != from {
-				w.t.Fatal("in the state ", strconv.Quote(states[chat+what]), " comes ", line)
+				h.T.Fatal("in the state ", strconv.Quote(states[chat+what]), " comes ", line)
 			}
 			states[chat+what] = to
 		}
@@ -143,7 +193,7 @@ func (w *world) followsProtocol(text string) {
 			move(" turn "+a.TurnID, "", "used")
 		}
 		move("", a.TurnID, a.TurnID)
-		switch strings.TrimPrefix(a.Type, "chat/") {
+		switch strings.TrimPrefix(string(a.Type), "chat/") {
 		case "turnComplete", "turnCancelled", "error":
 			move("", a.TurnID, "")
 		case "responsePart":
@@ -167,15 +217,15 @@ func (w *world) followsProtocol(text string) {
 func TestEveryHostsCapturesComeBack(t *testing.T) {
 	testenv.Slow(t)
 	for _, pattern := range []string{"events.jsonl", "transcript*"} {
-		for _, ahpWriter := range []string{"ahp", "claude", "codex", "copilot", "cursor", "gemini", "hermes", "openclaw", "opencode", "pi"} {
-			paths, _ := filepath.Glob(testenv.CapturePath(ahpWriter, pattern))
+		for _, agent := range append([]string{"ahp"}, testenv.Hosts...) {
+			paths, _ := filepath.Glob(testenv.CapturePath(agent, pattern))
 			if len(paths) == 0 {
 				continue
 			}
-			t.Run(ahpWriter+"/"+pattern, func(t *testing.T) {
-				w := newWorld(t, t.TempDir())
-				w.load(ahpWriter, paths...)
-				if w.roundTrip("", newWorld(t, t.TempDir())) == 0 {
+			t.Run(agent+"/"+pattern, func(t *testing.T) {
+				h := ahptest.NewHome(t, t.TempDir())
+				h.Import(agent, paths...)
+				if roundTrip(h, "", ahptest.NewHome(t, t.TempDir())) == 0 {
 					t.Error("no call was compared")
 				}
 			})
@@ -226,11 +276,11 @@ func occurrence(t *rapid.T) (o adapters.Occurrence) {
 
 func TestAnySessionComesBack(t *testing.T) {
 	testenv.Slow(t)
-	w, again, n := newWorld(t, t.TempDir()), newWorld(t, t.TempDir()), 0
+	h, again, n := ahptest.NewHome(t, t.TempDir()), ahptest.NewHome(t, t.TempDir()), 0
 	rapid.Check(t, func(t *rapid.T) {
-		w.t, again.t, n = t, t, n+1
+		h.T, again.T, n = t, t, n+1
 		id := strconv.Itoa(n) + rapid.SampledFrom([]string{"-s", "/b c%41", ":/y"}).Draw(t, "id")
-		w.record(id, rapid.SliceOfN(rapid.Custom(occurrence), 5, 60).Draw(t, "events")...)
-		w.roundTrip(id, again)
+		h.Record("generic", id, rapid.SliceOfN(rapid.Custom(occurrence), 5, 60).Draw(t, "events")...)
+		roundTrip(h, id, again)
 	})
 }
