@@ -1,19 +1,18 @@
 package purge
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/internal/textio"
 )
 
-func (h *Home) planKept(p *Plan) (err error) {
-	p.Kept, err = h.Kept.Pick(h.keptPicker(p))
+func (h *Home) planKept(ctx context.Context, p *Plan) (err error) {
+	p.Kept, err = h.Kept.Pick(h.keptPicker(ctx, p))
 	return err
 }
 
@@ -23,12 +22,12 @@ func (h *Home) eraseKept(ctx context.Context, p *Plan) error {
 	if p.request.followed != nil && len(p.Kept) == 0 {
 		return nil
 	}
-	return h.Kept.Erase(ctx, h.keptPicker(p))
+	return h.Kept.Erase(ctx, h.keptPicker(ctx, p))
 }
 
 // keptPicker picks the kept files that go with a plan: those of the calls whose
 // events go, and those that the request picks itself, which may have no event.
-func (h *Home) keptPicker(p *Plan) func(rescue.Version) bool {
+func (h *Home) keptPicker(ctx context.Context, p *Plan) func(rescue.Version) bool {
 	r := &p.request
 	erased := setOf(keysOf(p.Erased))
 	namesEvents := len(r.Events) > 0 || r.followed != nil
@@ -46,7 +45,7 @@ func (h *Home) keptPicker(p *Plan) func(rescue.Version) bool {
 		case !r.byContent() || r.picksFile(v.Path) || r.picksFile(v.Call.Command):
 			return true
 		}
-		return !v.InGit && cached(contentMatches, v.Hash, func() bool { return r.picksCopy(v) })
+		return !v.InGit && cached(contentMatches, v.Hash, func() bool { return r.picksCopy(ctx, v) })
 	}
 }
 
@@ -73,16 +72,11 @@ func asEvent(c *rescue.Call) *event {
 	return &event{Agent: c.Agent, SessionID: c.SessionID, Project: c.Project, OccurredAt: c.KeptAt}
 }
 
-func (r *Request) picksCopy(v rescue.Version) bool {
-	f, err := v.Open()
-	if err != nil {
-		return false // a folder has no content
+func (r *Request) picksCopy(ctx context.Context, v rescue.Version) bool {
+	var content bytes.Buffer
+	if err := v.WriteCopy(ctx, &content); err != nil {
+		return ctx.Err() == nil // it may hold anything, and cannot be restored
 	}
-	defer f.Close()
-	content, err := io.ReadAll(f)
-	if err != nil {
-		return true // it may hold anything, and cannot be restored
-	}
-	hasBytes := r.Secrets == nil && strings.Contains(string(content), r.Text)
-	return hasBytes || r.picksFile(textio.Decode(content))
+	hasBytes := r.Secrets == nil && bytes.Contains(content.Bytes(), []byte(r.Text))
+	return hasBytes || r.picksFile(textio.Decode(content.Bytes()))
 }

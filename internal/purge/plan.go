@@ -62,7 +62,7 @@ func (h *Home) Plan(ctx context.Context, r Request, now time.Time) (*Plan, error
 	if err := h.planBesides(ctx, p); err != nil {
 		return nil, err
 	}
-	if err := h.planKept(p); err != nil {
+	if err := h.planKept(ctx, p); err != nil {
 		return nil, fmt.Errorf("find the kept files that the purge concerns: %w", err)
 	}
 	if len(p.Erased) == 0 {

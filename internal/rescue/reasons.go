@@ -10,7 +10,7 @@ import (
 
 // The errors of Keeper.Keep are worded for the agent, to follow "because".
 
-var errTooSlow = fmt.Errorf("copying them takes more than %d seconds", int(MaxTime.Seconds()))
+var errTooSlow = errors.New("copying them takes more than two seconds")
 
 // A tooLargeError says that the files at risk are more than MaxCall.
 type tooLargeError struct{ largest Copy }

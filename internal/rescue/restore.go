@@ -143,22 +143,11 @@ func (c Copy) isCurrent() bool {
 }
 
 // WriteContent writes what the step would restore, which for a link is its target. It fails if that is not exact.
-func (step *Step) WriteContent(ctx context.Context, w io.Writer) (err error) {
-	if step.Mode.IsDir() {
-		return nil
-	}
-	var content io.ReadCloser = inMemory(step.committed)
+func (step *Step) WriteContent(ctx context.Context, w io.Writer) error {
 	if !step.InGit {
-		content, err = step.Open()
+		return step.WriteCopy(ctx, w)
 	}
-	if err != nil {
-		return errDamaged
-	}
-	defer content.Close()
-	hash, _, err := copyHashed(ctx, w, content)
-	if err == nil && hash != step.Hash {
-		return errDamaged
-	}
+	_, err := io.WriteString(w, step.committed)
 	return err
 }
 

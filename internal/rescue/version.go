@@ -2,6 +2,8 @@ package rescue
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"iter"
 	"maps"
 	"os"
@@ -26,8 +28,22 @@ func (v Version) ID() string {
 	return shortHash(name)[:8]
 }
 
-// Open opens a copy's content.
-func (v Version) Open() (*os.File, error) { return os.Open(objectPath(v.Call.dir, v.Hash)) }
+// WriteCopy writes a copy's content, which for a link is its target. It fails if that is not exact.
+func (v Version) WriteCopy(ctx context.Context, w io.Writer) error {
+	if v.Mode.IsDir() {
+		return nil
+	}
+	content, err := os.Open(objectPath(v.Call.dir, v.Hash))
+	if err != nil {
+		return errDamaged
+	}
+	defer content.Close()
+	hash, _, err := copyHashed(ctx, w, content)
+	if err == nil && hash != v.Hash {
+		return errDamaged
+	}
+	return err
+}
 
 func (c *Call) versions() iter.Seq[Version] {
 	return func(yield func(Version) bool) {

@@ -34,6 +34,19 @@ var sections = []section{
 		},
 	},
 	{
+		name: "rescue", title: "Keeping files",
+		method: "Medians of 1,000 runs of the hook in alternating pairs, and of 200 for the last row, in a repository of 1,000 committed files.\n" +
+			"The kept file has 8 KB, which are new each time. `-hook-before PATH` names a `hookledger-hook` built at commit ebe657b,\n" +
+			"the last that knew nothing of a call's files.",
+		rows: []row{
+			{what: "A call that destroys nothing", bench: "KeepingNothing", figure: times("that earlier hook"), aim: aim{most: 1.03}},
+			{what: "`rm` of a changed file, or an edit of it", bench: "KeepingOneFile/*",
+				figure: times("a call that destroys nothing"), aim: aim{most: 1.5}},
+			{what: "`rm -rf` of an ignored folder of 50,000 files", bench: "KeepingAnIgnoredFolder",
+				figure: times("`git status`"), aim: aim{most: 3}},
+		},
+	},
+	{
 		name: "footprint", title: "Real histories and their shapes",
 		method: "`-history DIR` names a folder of real transcripts, and `-release PATH` the first release's program. The short sessions are\n" +
 			"5,000 of 20 events, from the real captures. The lifelike ledger has 50,000 generated events, sized like those of real histories.",
