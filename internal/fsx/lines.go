@@ -10,7 +10,7 @@ import (
 // WholeLines returns how many of the first size bytes of r are lines that end
 // in a newline.
 func WholeLines(r io.ReaderAt, size int64) (int64, error) {
-	for chunk := int64(256); size > 0; chunk = 64 << 10 {
+	for chunk := int64(256); size > 0; chunk = min(16*chunk, 64<<10) {
 		b := make([]byte, min(chunk, size))
 		size -= int64(len(b))
 		n, err := r.ReadAt(b, size)

@@ -3,7 +3,6 @@ package jsonl
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -171,13 +169,7 @@ func (l *Ledger) pickSessions(q *Query) ([]store.Ref, error) {
 		})
 	}
 	if len(refs) > 1 {
-		last := make(map[store.Ref]time.Time, len(refs))
-		for _, ref := range refs {
-			last[ref] = l.lastHead(ref).Time
-		}
-		slices.SortStableFunc(refs, func(a, b store.Ref) int {
-			return cmp.Or(last[a].Compare(last[b]), cmp.Compare(a.Folder, b.Folder))
-		})
+		l.sortByActivity(refs)
 	}
 	return refs, nil
 }
@@ -218,31 +210,4 @@ func (l *Ledger) sessionID(ref store.Ref) string {
 		return ref.Folder
 	}
 	return e.SessionID
-}
-
-// lastHead returns what can be read of the head of a session's last line. Of a
-// compressed one that is only the time.
-func (l *Ledger) lastHead(ref store.Ref) store.Head {
-	s, err := l.snapshot(ref)
-	if err != nil {
-		return store.Head{}
-	}
-	defer s.close()
-	for _, g := range slices.Backward(s.segments) {
-		if g.Compressed() {
-			summary, _ := g.Summary()
-			return store.Head{Time: summary.Last}
-		}
-		if g.size == 0 {
-			continue
-		}
-		start, err := fsx.WholeLines(g.file, g.size-1)
-		text := make([]byte, min(g.size-start, envelope.MaxLine))
-		if _, readErr := g.file.ReadAt(text, start); errors.Join(err, readErr) != nil {
-			break
-		}
-		h, _ := new(store.HeadReader).Read(text)
-		return h
-	}
-	return store.Head{}
 }

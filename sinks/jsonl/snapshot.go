@@ -54,10 +54,7 @@ func (l *line) damage(err error) Problem {
 }
 
 func (l *Ledger) snapshot(ref store.Ref) (*snapshot, error) {
-	parts, err := l.store.Parts(ref)
-	if err != nil {
-		return nil, err
-	}
+	var parts []store.Part // a first guess, which is right for most sessions that are read often
 	for {
 		s := &snapshot{ref: ref}
 		openErr := s.open(parts, l.store.SessionPath(ref, store.LiveFile))
