@@ -25,6 +25,9 @@ func Exclusive(ctx context.Context, dir string, fn func() error) error {
 		}
 		defer unlock()
 	}
+	if err := poolOf(ctx).closeIdle(); err != nil {
+		return err
+	}
 	return fn()
 }
 

@@ -57,9 +57,12 @@ func (p *projection) load(ctx context.Context) (err error) {
 	if isTruncated(p.path) {
 		return ErrCorrupt
 	}
-	defer restrictShm(p.path)
-	if p.db, err = openDatabase(p.path, sharedMode, p.Projector); err != nil {
-		return err
+	p.db = poolOf(ctx).take(p.path)
+	if p.db == nil {
+		defer restrictShm(p.path)
+		if p.db, err = openDatabase(p.path, sharedMode, p.Projector); err != nil {
+			return err
+		}
 	}
 	var version int
 	err = p.db.QueryRowContext(ctx, `SELECT version, cursor, published FROM _projection`).Scan(&version, &p.cursor, &p.published)
@@ -117,6 +120,14 @@ func (p *projection) close() error {
 		return nil
 	}
 	return p.db.Close()
+}
+
+// release gives up an open database. One that has failed is closed even under KeepOpen.
+func (p *projection) release(ctx context.Context) error {
+	if p.err != nil {
+		return p.close()
+	}
+	return poolOf(ctx).put(p.path, p.db)
 }
 
 var readOnly = &sql.TxOptions{ReadOnly: true}

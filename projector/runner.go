@@ -106,7 +106,7 @@ func (r *Runner) advance(ctx context.Context, projectors []Projector) (failures 
 		if p.err == nil {
 			p.err = p.publish(ctx)
 		}
-		if err := errors.Join(p.err, p.close()); err != nil {
+		if err := errors.Join(p.err, p.release(ctx)); err != nil {
 			failures = append(failures, failure{p.Projector, err})
 		}
 		p.folder.removeStale(func() bool { return !r.rebuilding(ctx) })
@@ -226,8 +226,9 @@ func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) erro
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = p.close() }() // only read
-	return p.path, p.inTx(ctx, readOnly, read)
+	defer func() { _ = p.release(ctx) }() // only read
+	p.err = p.inTx(ctx, readOnly, read)
+	return p.path, p.err
 }
 
 func (r *Runner) checkNames() error {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // A Schema is the text of a JSON Schema for an object.
@@ -49,10 +49,22 @@ func (s Schema) Decode(reply string, v any) error {
 	if err := json.Unmarshal(object, &document); err != nil {
 		return errNoObject
 	}
-	// Compiling costs nothing beside a call to the model, so the result is not cached.
-	schema := jsonschema.MustCompileString("embedded:///reply", string(s))
+	schema, err := s.resolve()
+	if err != nil {
+		return fmt.Errorf("the reply's schema: %w", err)
+	}
 	if schema.Validate(document) != nil || json.Unmarshal(object, v) != nil {
 		return fmt.Errorf("%w: it does not fit the schema", ErrBadReply)
 	}
 	return nil
+}
+
+// resolve costs nothing beside a call to the model, so its result is not cached. The
+// validator is the MCP library's: the one in package schemas would slow every start.
+func (s Schema) resolve() (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal([]byte(s), &schema); err != nil {
+		return nil, err
+	}
+	return schema.Resolve(nil)
 }
