@@ -13,7 +13,8 @@ var languages = [...]*language{&english, &spanish, &portuguese, &french, &german
 // A lexicon is the languages, made ready for matching.
 type lexicon struct {
 	entries map[string]*entry // by key
-	phrases [len(languages)]node
+	// phrases gives each language's trie. It is built on first use, as most syncs read one prompt.
+	phrases [len(languages)]func() *node
 }
 
 // An entry is a word that some phrase has.
@@ -29,14 +30,29 @@ type node struct {
 	ahead   markerSet // of those that end one word earlier, if this word follows
 }
 
+// A pattern is a phrase of a language's table, parsed.
+type pattern struct {
+	slots  []slot
+	marker marker
+}
+
+// A slot is one place in a pattern.
+type slot struct {
+	choices  [][]*entry
+	optional bool
+	ahead    bool // it must follow the phrase, and is no part of it
+}
+
 var loadLexicon = sync.OnceValue(func() *lexicon {
 	lex := &lexicon{entries: map[string]*entry{"^": &clauseStart, "$": &clauseEnd, "*": &anyWord}}
 	for i, lang := range languages {
+		var patterns []pattern
 		for m, list := range lang.phrases {
 			for phrase := range strings.SplitSeq(list, ",") {
-				lex.insert(i, &lex.phrases[i], strings.Fields(phrase), marker(m))
+				patterns = append(patterns, pattern{lex.parse(i, phrase), marker(m)})
 			}
 		}
+		lex.phrases[i] = sync.OnceValue(func() *node { return newTrie(patterns) })
 		for pair := range strings.FieldsSeq(lang.variants) {
 			variant, usual, _ := strings.Cut(pair, "=")
 			lex.entries[variant] = lex.add(i, usual)
@@ -48,24 +64,48 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	return lex
 })
 
-func (lex *lexicon) insert(lang int, n *node, phrase []string, m marker) {
-	if len(phrase) == 0 {
+func (lex *lexicon) parse(lang int, phrase string) (slots []slot) {
+	for field := range strings.FieldsSeq(phrase) {
+		choices, optional := strings.CutSuffix(field, "?")
+		s := slot{optional: optional, ahead: choices[0] == '('}
+		for choice := range strings.SplitSeq(strings.Trim(choices, "()"), "/") {
+			var entries []*entry
+			for _, w := range tokenize(choice) {
+				entries = append(entries, lex.add(lang, w.key))
+			}
+			s.choices = append(s.choices, entries)
+		}
+		slots = append(slots, s)
+	}
+	return slots
+}
+
+func newTrie(patterns []pattern) *node {
+	root := &node{}
+	for _, p := range patterns {
+		root.insert(p.slots, p.marker)
+	}
+	return root
+}
+
+func (n *node) insert(slots []slot, m marker) {
+	if len(slots) == 0 {
 		n.markers |= 1 << m
 		return
 	}
-	choices, optional := strings.CutSuffix(phrase[0], "?")
-	if optional {
-		lex.insert(lang, n, phrase[1:], m)
+	first, rest := slots[0], slots[1:]
+	if first.optional {
+		n.insert(rest, m)
 	}
-	for choice := range strings.SplitSeq(strings.Trim(choices, "()"), "/") {
+	for _, choice := range first.choices {
 		end := n
-		for _, w := range tokenize(choice) {
-			end = end.child(lex.add(lang, w.key))
+		for _, e := range choice {
+			end = end.child(e)
 		}
-		if choices[0] == '(' {
+		if first.ahead {
 			end.ahead |= 1 << m
 		} else {
-			lex.insert(lang, end, phrase[1:], m)
+			end.insert(rest, m)
 		}
 	}
 }
@@ -101,13 +141,13 @@ func (lex *lexicon) mark(words []word) *language {
 		}
 	}
 	unmarked := slices.Clone(words)
-	best, most := 0, lex.phrases[0].mark(words)
+	best, most := 0, lex.phrases[0]().mark(words)
 	for lang := 1; lang < len(languages); lang++ {
 		if known[lang] <= most {
 			continue
 		}
 		trial := slices.Clone(unmarked)
-		count := lex.phrases[lang].mark(trial)
+		count := lex.phrases[lang]().mark(trial)
 		if count > most {
 			best, most = lang, count
 			copy(words, trial)
