@@ -122,6 +122,8 @@ func (s *Syncer) locked(ctx context.Context, steps ...step) (errs error) {
 		return err
 	}
 	defer unlock()
+	ctx, release := projector.KeepOpen(ctx)
+	defer func() { errs = errors.Join(errs, release()) }()
 	for _, step := range steps {
 		if err := ctx.Err(); err != nil || s.homeIsMissing() {
 			return errors.Join(errs, err)
@@ -153,6 +155,8 @@ func (s *Syncer) Read(ctx context.Context, name string, read func(*sql.Tx) error
 	if s.homeIsMissing() {
 		return nil
 	}
+	ctx, release := projector.KeepOpen(ctx)
+	defer func() { _ = release() }() // what was written is committed
 	r := s.runnerOf(name)
 	r.LockTimeout = readLockTimeout
 	catchUpErr := r.CatchUp(ctx)
@@ -171,6 +175,8 @@ func (s *Syncer) ReadCurrent(ctx context.Context, name string, read func(*sql.Tx
 	if s.homeIsMissing() {
 		return nil
 	}
+	ctx, release := projector.KeepOpen(ctx)
+	defer func() { _ = release() }() // what was written is committed
 	r := s.runnerOf(name)
 	if err := r.CatchUp(ctx); err != nil {
 		return err
