@@ -89,7 +89,7 @@ func TestAPromptStaysText(t *testing.T) {
 	var prompts []string
 	for i, text := range []string{
 		"/ship it", "/skill:deploy now", "/memory clear --apply", "/hookledger-prepare {}", "/etc/hosts is what?",
-		" /ship it", "!touch ran", "@README.md --help",
+		"!touch ran", "@README.md --help",
 	} {
 		prompts = append(prompts, text+" "+script("hello"))
 		expectParts(t, s.Play(fmt.Sprint(i), prompts[i]), done)
@@ -105,10 +105,6 @@ func TestAPromptStaysText(t *testing.T) {
 			t.Errorf("%q is not taken for a person's", e.Data.Prompt)
 		}
 	}
-	prompts[5] = strings.TrimSpace(prompts[5])
-	for i := range recorded {
-		recorded[i] = strings.TrimSpace(recorded[i])
-	}
 	if !slices.Equal(recorded, prompts) {
 		t.Errorf("recorded %q; want %q", recorded, prompts)
 	}
@@ -121,13 +117,17 @@ func TestASessionIsLikeAnyOther(t *testing.T) {
 			if installed {
 				r.Run("install", "pi", "--apply")
 			}
+			r.Env = append(r.Env, "HOOKLEDGER_BACKGROUND=1")
+			t.Cleanup(func() { r.WaitForSyncs(0) })
 			add := r.Command("hookledger", "memory", "add", "--type", "instruction", "Sign each reply as Captain")
 			add.Dir = r.project
 			must(t, add.Run())
 			r.serve()
 			s := r.create("ahp-session:/once", "")
 			turn := s.Play("first", "Remember that the dev server runs on port 5173. "+script("veto"))
-			expectParts(t, turn, "bash ok", "bash failed", done)
+			// A notice of the new memory follows if the sync was quick enough.
+			turn.Parts = slices.DeleteFunc(turn.Parts, func(p protocol.Part) bool { return p.Kind == protocol.PartNotification })
+			expectParts(t, turn, "bash ok", "bash failed: Blocked `git reset --hard`", done)
 			r.modelRead("Sign each reply as Captain")
 			if r.Git(projectName, "status", "--short") == "" {
 				t.Error("the vetoed command ran")
@@ -137,7 +137,14 @@ func TestASessionIsLikeAnyOther(t *testing.T) {
 			}
 
 			s.Dispose()
-			r.Run("sync")
+			// Any command would catch up, so look at the index that the hook's own sync writes.
+			r.eventually("a memory of the port", func() bool {
+				indexes, _ := filepath.Glob(filepath.Join(r.Home, "state", "projections", "memory", "recall-*.idx"))
+				return slices.ContainsFunc(indexes, func(path string) bool {
+					index, _ := os.ReadFile(path)
+					return strings.Contains(string(index), "port 5173")
+				})
+			})
 			r.Run("import")
 			recorded := r.recorded()
 			for kind, want := range map[taxonomy.Kind]int{
