@@ -31,6 +31,7 @@ var notRun = map[string]string{
 	".ci/run":                             "it would run this test",
 	"test/oldhome/write ":                 "it changes the checkout",
 	"git tag ":                            "it changes the checkout",
+	"hookledger ahp --allow-run":          "it starts the real Pi, as test/hosts does",
 	"nats-server ":                        "the test starts the same server on a free port",
 	"claude mcp add ":                     "it needs the real host",
 	"[ -x /usr/local/bin/hookledger-hook": "it is what install writes, which test/hosts runs",

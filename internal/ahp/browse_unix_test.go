@@ -36,9 +36,9 @@ func TestAClientCanPickAFolder(t *testing.T) {
 	if target.Type != "directory" || target.URI != protocol.FileURI(fsx.ResolveLinks(r.folder))+"/my%20shop" || link.Type != "symlink" {
 		t.Errorf("resolved %+v, and without following %+v", target, link)
 	}
-	expectRefusal(t, c.Try("resourceList", at("pipe"), nil), protocol.CodeNotFound, "not a directory")
-	expectRefusal(t, c.Try("resourceResolve", at("broken"), nil), protocol.CodeNotFound, "no such file")
-	expectRefusal(t, c.Try("resourceList", ahptest.Params{"uri": "."}, nil), protocol.CodeInvalidParams, "file: URI")
+	refused(t, c.Try("resourceList", at("pipe"), nil), protocol.CodeNotFound, "not a directory")
+	refused(t, c.Try("resourceResolve", at("broken"), nil), protocol.CodeNotFound, "no such file")
+	refused(t, c.Try("resourceList", ahptest.Params{"uri": "."}, nil), protocol.CodeInvalidParams, "file: URI")
 }
 
 func TestAWatcherSeesNoFiles(t *testing.T) {
@@ -46,6 +46,6 @@ func TestAWatcherSeesNoFiles(t *testing.T) {
 	r.listen(r.newHost())
 	for _, method := range []string{"resourceList", "resourceResolve"} {
 		refusal := r.join("watcher").Try(method, ahptest.Params{"uri": protocol.FileURI(r.folder)}, nil)
-		expectRefusal(t, refusal, protocol.CodePermissionDenied, "--allow-run")
+		refused(t, refusal, protocol.CodePermissionDenied, "--allow-run")
 	}
 }

@@ -15,13 +15,6 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-func expectRefusal(t *testing.T, got *protocol.Error, code protocol.ErrorCode, reason string) {
-	t.Helper()
-	if got == nil || got.Code != code || !strings.Contains(got.Message, reason) {
-		t.Errorf("the refusal is %#v; want %d with %q", got, code, reason)
-	}
-}
-
 func TestASessionStartsItsAgent(t *testing.T) {
 	r := newRunRig(t).serve()
 	c := r.join("editor")
@@ -79,7 +72,7 @@ func TestWrongCreationsAreRefused(t *testing.T) {
 		{ahptest.Params{"channel": "pi:/s", "fork": ahptest.Params{"session": "pi:/live"}}, invalid, "cannot fork"},
 		{ahptest.Params{"channel": "pi:/s", "activeClient": ahptest.Params{"clientId": "other"}}, invalid, "only itself"},
 	} {
-		expectRefusal(t, s.Try("createSession", test.params, nil), test.code, test.reason)
+		refused(t, s.Try("createSession", test.params, nil), test.code, test.reason)
 	}
 	if len(r.started) > 0 || len(r.host.runner.slots) != 1 {
 		t.Error("a refused session has an agent, or counts as running")
@@ -88,7 +81,7 @@ func TestWrongCreationsAreRefused(t *testing.T) {
 
 	recorded := s.Drive("pi:/recorded")
 	expectReason(t, s.Rejected(recorded.ChatURI, ahptest.TurnStarted("u", "Go.")), "read-only")
-	expectRefusal(t, s.Try("disposeSession", ahptest.Params{"channel": recorded.URI}, nil), protocol.CodePermissionDenied, "purge")
+	refused(t, s.Try("disposeSession", ahptest.Params{"channel": recorded.URI}, nil), protocol.CodePermissionDenied, "purge")
 }
 
 func TestRunningSessionsAreLimited(t *testing.T) {
@@ -105,7 +98,7 @@ func TestRunningSessionsAreLimited(t *testing.T) {
 		last, _ = r.create(fmt.Sprint(i))
 	}
 	const reason = "16 sessions are running, which is the limit"
-	expectRefusal(t, last.Try("createSession", ahptest.Params{"channel": "pi:/more"}, nil), protocol.CodeConflict, reason)
+	refused(t, last.Try("createSession", ahptest.Params{"channel": "pi:/more"}, nil), protocol.CodeConflict, reason)
 	expectReason(t, crashed.Rejected(crashed.ChatURI, ahptest.TurnStarted("second", "Go.")), reason)
 
 	last.Dispose()
@@ -175,7 +168,7 @@ func TestALaterHostResumesASession(t *testing.T) {
 	r.listen(r.newHost())
 	s = r.join("editor").Drive("pi:/s")
 	expectReason(t, s.Rejected(s.ChatURI, ahptest.TurnStarted("second", "Go.")), "--allow-run")
-	expectRefusal(t, s.Try("createSession", ahptest.Params{"channel": "pi:/new"}, nil), protocol.CodePermissionDenied, "--allow-run")
+	refused(t, s.Try("createSession", ahptest.Params{"channel": "pi:/new"}, nil), protocol.CodePermissionDenied, "--allow-run")
 	s.Close()
 	r.stop()
 
