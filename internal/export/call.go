@@ -11,10 +11,14 @@ import (
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
-const subjectWidth = 80
+const (
+	subjectWidth = 80
+	maxReason    = 4000
+)
 
 func (d *document) call(e *entry) {
 	t := e.Tool
@@ -26,21 +30,21 @@ func (d *document) call(e *entry) {
 	if t.Outcome == envelope.Denied { // which is never folded away
 		rule := textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))
 		title := textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), rule)
-		reason := paragraph(d.plain(adapters.RefusalReason(e.refusal()), d.failure))
+		reason := paragraph(d.plain(adapters.RefusalReason(e.refusal()), min(d.failure, maxReason)))
 		d.add(quoted(textx.Join("\n\n", title, reason)))
 		return
 	}
-	if !d.calls {
+	if !d.showsCall(e) {
 		return
 	}
 	var diff Diff
 	if e.Call.Changed {
-		diff = DiffOf(e.change, d.diffLines)
+		diff = DiffOf(e.change, d.diff)
 	}
 	var body []string
 	switch {
 	case len(diff.Files) > 0:
-		body = d.diff(&diff)
+		body = d.diffBlocks(&diff)
 	case len(t.Command) > subjectWidth || strings.Contains(t.Command, "\n"):
 		body = append(body, d.block("sh", t.Command, d.failure))
 	case t.Command == "" && len(t.Input) > subjectWidth && len(paths) == 0:
@@ -49,24 +53,34 @@ func (d *document) call(e *entry) {
 			body = append(body, d.block("json", input.String(), d.output))
 		}
 	}
-	if badOutcome(t.Outcome) != "" {
-		body = append(body, d.block("text", outputAndError(t), d.failure))
-	} else if len(diff.Files) == 0 {
+	switch {
+	case sessions.FailsAtTheEnd(t.Class, t.Outcome):
+		body = append(body, d.ending(OutputAndError(t.Output, t.Error)))
+	case badOutcome(t.Outcome) != "":
+		body = append(body, d.block("text", OutputAndError(t.Output, t.Error), d.failure))
+	case len(diff.Files) == 0:
 		body = append(body, d.block("text", t.Output, d.output))
 	}
 	d.add(folded(d.callLine(e, subject, &diff), body...))
 }
 
-// outputAndError returns a call's output and its error, either of which may quote the other.
-func outputAndError(t *envelope.Tool) string {
-	output := strings.TrimRight(t.Output, "\r\n")
+func (d *document) showsCall(e *entry) bool {
+	if d.calls == editsAndFailures {
+		return e.Outcome == envelope.Failed || len(edits.Of(e.change)) > 0
+	}
+	return d.calls == allCalls
+}
+
+// OutputAndError returns a call's output and its error, either of which may quote the other.
+func OutputAndError(output, failure string) string {
+	output = strings.TrimRight(output, "\r\n")
 	switch {
-	case strings.Contains(t.Error, output):
-		return t.Error
-	case strings.Contains(output, t.Error):
+	case strings.Contains(failure, output):
+		return failure
+	case strings.Contains(output, failure):
 		return output
 	default:
-		return output + "\n" + t.Error
+		return output + "\n" + failure
 	}
 }
 
@@ -99,7 +113,7 @@ func (d *document) callLine(e *entry, subject string, diff *Diff) string {
 	return textx.Join(" · ", what, size, outcome, exit, rule, formatDuration(t.DurationMS))
 }
 
-func (d *document) diff(diff *Diff) (blocks []string) {
+func (d *document) diffBlocks(diff *Diff) (blocks []string) {
 	for _, f := range diff.Files {
 		if len(diff.Files) > 1 || f.Change != edits.Edited || f.From != "" {
 			moved := textx.Labelled("and moved from ", d.code(d.relative(f.From), 200))

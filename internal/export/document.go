@@ -13,50 +13,63 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A document writes a session as Markdown blocks, each of which stands alone.
+// A document writes a session as Markdown blocks, each of which stands alone. They make up
+// pieces, whose numbers are the same in any detail: the summary, each step and each
+// turn's heading and end, and then each subagent's own session.
 type document struct {
 	detail
 	homes homes
-	put   func(block string) error
+	put   func(piece int, block string) error
 	err   error
+	piece int
 
 	session *sessions.Session
 	nested  bool // it is a subagent's
 }
 
+const summaryPiece = 0
+
+func (d *document) nextPiece() {
+	if !d.nested {
+		d.piece++
+	}
+}
+
 func (d *document) add(parts ...string) {
 	if block := textx.Join("\n\n", parts...); block != "" && d.err == nil {
-		d.err = d.put(block + "\n\n")
+		d.err = d.put(d.piece, block+"\n\n")
 	}
 }
 
 func (d *document) write(ctx context.Context, transcripts []*transcript) error {
 	d.session = transcripts[0].Session
-	files, err := sessions.Files(ctx, transcripts[0].Tx, d.session, sessions.Page{Limit: d.files + 1})
+	files, err := sessions.Files(ctx, transcripts[0].Tx, d.session, sessions.Page{})
 	if err != nil {
 		return err
 	}
-	d.summary(files)
+	commits, err := sessions.Commits(ctx, transcripts[0].Tx, d.session)
+	if err != nil {
+		return err
+	}
+	d.summary(files, commits)
 	for i, tr := range transcripts {
 		d.session, d.nested = tr.Session, i > 0
-		if d.onlyDenials() && d.session.DeniedCalls == d.session.SubagentDeniedCalls {
+		d.piece++
+		onlyDenials := d.nested && !d.subagents
+		if onlyDenials && d.session.DeniedCalls == d.session.SubagentDeniedCalls {
 			continue
 		}
 		if d.nested {
 			d.add("## Subagent " + d.code(d.session.ID, 60))
 		}
-		if err := tr.walk(ctx, d, d.calls); err != nil {
+		if err := tr.walk(ctx, d, d.calls != noCalls && !onlyDenials); err != nil {
 			return err
 		}
 	}
 	return d.err
 }
 
-// onlyDenials reports whether nothing else is shown of the current session, as
-// of a subagent's in the shortest form.
-func (d *document) onlyDenials() bool { return d.nested && !d.calls }
-
-func (d *document) summary(files []sessions.File) {
+func (d *document) summary(files []sessions.File, commits []sessions.Commit) {
 	s := d.session
 	d.add("# " + heading(cmp.Or(d.plain(s.Title, 100), "Session")))
 	var facts []string
@@ -73,19 +86,30 @@ func (d *document) summary(files []sessions.File) {
 	fact("Work", textx.Counted(int64(s.Turns), "turn"), s.Calls(), textx.Counted(int64(s.Subagents), "subagent"))
 	fact("Tokens", s.TokenSummary())
 	fact("Cost", s.CostAtListPrices())
-	var changed []string
-	for i, f := range files {
-		if name := d.code(cmp.Or(f.InProject, d.relative(f.Path)), 100); f.Changed && i < d.files {
-			changed = append(changed, name)
-		} else if f.Changed {
-			changed = append(changed, "and more")
+	var changed, hashes []string
+	for _, f := range files {
+		if f.Changed {
+			changed = append(changed, d.code(cmp.Or(f.InProject, d.relative(f.Path)), 100))
 		}
 	}
-	fact("Files edited", changed...)
+	for _, c := range commits {
+		if c.Hash != "" && !c.Amended {
+			hashes = append(hashes, d.code(c.Hash, 40))
+		}
+	}
+	fact("Files edited", firstNames(changed, d.files)...)
+	fact("Commits", firstNames(hashes, d.files)...)
 	d.add(strings.Join(facts, "\n"))
 	if d.note != "" {
-		d.add("*Shortened to fit: " + d.note + ".*")
+		d.add("*Shortened to fit: " + d.note + ". Later steps have more where there was room.*")
 	}
+}
+
+func firstNames(names []string, n int) []string {
+	if len(names) <= n {
+		return names
+	}
+	return append(names[:n:n], fmt.Sprintf("and %d more", len(names)-n))
 }
 
 // heading keeps the marks at the end of a title, which would be taken for its closing.
@@ -97,6 +121,7 @@ func heading(title string) string {
 }
 
 func (d *document) begin(t *sessions.Turn) error {
+	d.nextPiece()
 	if !d.nested {
 		d.add(fmt.Sprint("## Turn ", t.Number))
 	}
@@ -104,15 +129,17 @@ func (d *document) begin(t *sessions.Turn) error {
 }
 
 func (d *document) step(e *entry) error {
+	d.nextPiece()
 	ofSubagent := e.Subagent != "" || d.nested
-	if ofSubagent && e.Call == nil && !d.calls {
+	isDenial := e.Call != nil && e.Outcome == envelope.Denied
+	if ofSubagent && !d.subagents && !isDenial {
 		return d.err
 	}
 	switch e.Kind {
 	case sessions.ToolCall:
 		d.call(e)
 	case taxonomy.PromptSubmit:
-		d.add(quoted(textx.Join("\n\n", "**Prompt**", cmp.Or(d.prose(e.Text), "*Its text was not recorded.*"))))
+		d.add(quoted(textx.Join("\n\n", "**Prompt**", cmp.Or(d.prompt(e), "*Its text was not recorded.*"))))
 	case taxonomy.MessageAssistant, taxonomy.TurnEnd:
 		if e.Subagent == "" {
 			d.add(d.prose(e.Text))
@@ -134,6 +161,7 @@ func (d *document) step(e *entry) error {
 }
 
 func (d *document) end(t *sessions.Turn) error {
+	d.nextPiece()
 	outcome, length := badOutcome(t.Outcome), ""
 	if t.EndedAt.IsZero() {
 		outcome = cmp.Or(outcome, "unfinished")
@@ -149,6 +177,15 @@ func (d *document) end(t *sessions.Turn) error {
 // Recorded text enters the document through these alone.
 
 func (d *document) prose(s string) string { return prose(textx.Clip(d.homes.hide(s), d.text)) }
+
+// prompt drops what the host added to a prompt before it cuts what was typed.
+func (d *document) prompt(e *entry) string {
+	text := e.Text
+	if len(text) > d.text {
+		text = cmp.Or(e.Typed, text)
+	}
+	return asTyped(textx.Clip(d.homes.hide(text), d.text))
+}
 
 func (d *document) plain(s string, width int) string {
 	return plain(textx.OneLine(d.homes.hide(s), width))
@@ -176,6 +213,12 @@ func (d *document) block(language, s string, limit int) string {
 		return ""
 	}
 	return codeBlock(language, textx.Clip(d.homes.hide(s), limit))
+}
+
+// ending is block for a text of which the end matters.
+func (d *document) ending(s string) string {
+	s = textx.Ending(d.homes.hide(s), d.failure)
+	return d.block("text", s, len(s))
 }
 
 func (d *document) relative(path string) string { return Within(d.session.Cwd, path) }

@@ -12,6 +12,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -71,18 +72,61 @@ func call(t testing.TB, tool, input string) envelope.Tool {
 func TestOf(t *testing.T) {
 	for _, c := range calls {
 		tool := call(t, c.tool, c.input)
-		if diff := cmp.Diff(c.want, render(DiffOf(&tool, 100))); diff != "" {
+		if diff := cmp.Diff(c.want, render(DiffOf(&tool, wholeDiff))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
 	}
 }
 
 func TestWhatIsLeftOutIsCounted(t *testing.T) {
+	size := diffOfLines(3)
+	maxFiles, maxLineBytes := size.Files, size.LineBytes
 	file := "*** Add File: a\n+" + strings.Repeat("é", maxLineBytes) + "\n+y\n"
-	d := DiffOf(&envelope.Tool{Patch: strings.Repeat(file, maxFiles+2)}, 3)
+	d := DiffOf(&envelope.Tool{Patch: strings.Repeat(file, maxFiles+2)}, size)
 	got := []int{len(d.Files), d.OmittedFiles, d.Added, len(d.Files[1].Lines), d.Files[1].OmittedLines, len(d.Files[0].Lines[0].Text)}
 	if diff := cmp.Diff([]int{maxFiles, 2, 2*maxFiles + 4, 1, 1, maxLineBytes + len("…")}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestChangesInALongLineAreKeptAndMarked(t *testing.T) {
+	filler := strings.Repeat("some wörds, ", 200)
+	line := func(words ...string) string { return filler + strings.Join(words, " "+filler) }
+	for name, c := range map[string]struct{ old, updated, want string }{
+		"at the end":       {line("old"), line("new"), "-old +new"},
+		"in three places":  {line("a", "b", "c", "end"), line("x", "y", "z", "end"), "-a -b -c +x +y +z"},
+		"only added":       {line("a", "end"), line("a b", "end"), "+b"},
+		"after a new line": {line("old", "end"), "// a comment\n" + line("new", "end"), "-old +new"},
+		"in one long word": {strings.Repeat("0", 3200) + "a" + strings.Repeat("0", 3231), strings.Repeat("0", 3200) + "b" + strings.Repeat("0", 3231), "-a +b"},
+		"in a short line":  {"return a + 1", "return a + 2", "-1 +2"},
+		"all of it":        {"one thing", "another matter", ""},
+	} {
+		d := DiffOf(&envelope.Tool{Class: taxonomy.ClassEdit, Edits: []envelope.Edit{{Old: c.old, New: c.updated}}}, diffOfLines(10))
+		var marked []string
+		for _, line := range d.Files[0].Lines {
+			if len(strings.ReplaceAll(line.Text, ellipsis, "")) > 400 {
+				t.Errorf("%s: a line has %d bytes", name, len(line.Text))
+			}
+			for _, part := range line.Parts {
+				if part.Marked && part.Text != "" {
+					marked = append(marked, line.Sign()+strings.Trim(part.Text, " 0"))
+				}
+			}
+		}
+		if got := strings.Join(marked, " "); got != c.want {
+			t.Errorf("%s: marked %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAnEditGetsItsOwnFile(t *testing.T) {
+	tool := envelope.Tool{Class: taxonomy.ClassShell, Command: "cat >a/x.go <<E\n1\nE\ncat >b/x.go <<E\n2\nE\ncat >>b/x.go <<E\n3\n4\nE"}
+	for want, e := range map[string]sessions.Edit{
+		"|+1": {Path: "/w/a/x.go", Added: 1}, "|+2": {Path: "/w/b/x.go", Added: 1}, "|+3|+4": {Path: "/w/b/x.go", Added: 2},
+	} {
+		if got := render(DiffOfEdit(&tool, &e, wholeDiff)); !strings.HasSuffix(got, "]"+want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
@@ -91,7 +135,7 @@ func FuzzOf(f *testing.F) {
 		f.Add(call(f, c.tool, c.input).Patch, "x\ny", "x\nz\n")
 	}
 	f.Fuzz(func(t *testing.T, patch, old, updated string) {
-		d := DiffOf(&envelope.Tool{Class: taxonomy.ClassEdit, Patch: patch, Edits: []envelope.Edit{{Old: old, New: updated}}}, 5)
+		d := DiffOf(&envelope.Tool{Class: taxonomy.ClassEdit, Patch: patch, Edits: []envelope.Edit{{Old: old, New: updated}}}, diffOfLines(5))
 		lines := 0
 		for _, file := range d.Files {
 			for _, line := range file.Lines {

@@ -1,9 +1,9 @@
-// Package export writes a session in other formats: [Markdown] for people, [AHP]
-// (Agent Host Protocol) actions for programs, and a [Brief] for the next agent. It
-// also works out the diff of a tool call ([DiffOf]), which the web page shows too.
+// Package export writes a session in other formats: [Markdown] for people, and a
+// [Brief] for the next agent. It also works out the diff of a tool call ([DiffOf]),
+// which the web page shows too.
 //
-// Markdown and AHP read the session a page at a time, so memory does not grow with
-// what was said in it. Both read its whole timeline before they write a byte, so a
+// Markdown reads the session a page at a time, so a whole session is never in
+// memory. It reads the whole timeline before it writes a byte, so a
 // damaged index fails before there is any output.
 package export
 

@@ -58,7 +58,7 @@ func rendered(t tester, markdown string) string {
 var (
 	codeElement = regexp.MustCompile(`(?s)<code[^>]*>[^<]*</code>`)
 	webAnchor   = regexp.MustCompile(`<a href="((?i:https?)://[^"]*)">(https?://[^<]*)?`)
-	harmlessTag = regexp.MustCompile(`</?(p|em|strong|del|pre|ul|ol|li|blockquote|hr|table|thead|tbody|tr|th|td)( (start|style)="[^"]*")?>|</a>`)
+	harmlessTag = regexp.MustCompile(`</?(p|em|strong|del|pre|ul|ol|li|blockquote|br|hr|table|thead|tbody|tr|th|td)( (start|style)="[^"]*")?>|</a>`)
 	active      = regexp.MustCompile(`(?i)<|(^|\W)@\w|#\d|\bgh-\d`)
 )
 
@@ -69,7 +69,7 @@ func activeIn(page string) string {
 }
 
 func checkInert(t tester, s string) {
-	for _, markdown := range []string{prose(s), quoted(prose(s)), paragraph(plain(s))} {
+	for _, markdown := range []string{prose(s), quoted(prose(s)), paragraph(plain(s)), quoted(asTyped(s))} {
 		page, closed := strings.CutSuffix(rendered(t, markdown+"\n\n# end"), "<h1>end</h1>\n")
 		if found := activeIn(page); found != "" || !closed || textx.Printable(markdown) != markdown {
 			t.Fatal(fmt.Sprintf("%q became %q, which has %q:\n%s", s, markdown, found, page))

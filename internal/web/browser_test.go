@@ -3,121 +3,21 @@
 package web_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
-// A browser is a tab of headless Chromium. Any error on its console fails the
-// test, and a violation of the policy is one.
-type browser struct {
-	*server
-	ctx context.Context
-}
-
-func findChromium(t *testing.T) string {
-	t.Helper()
-	testenv.Bin(t) // which skips under -short
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") != "" {
-		t.Fatal("there is no chromium on the PATH, and CI must not skip this test")
-	}
-	t.Skip("there is no chromium on the PATH; install it to run this test")
-	return ""
-}
-
-func (s *server) browse(path string) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1200, 700),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Env("HOME="+s.UserHome))
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	b, ended := &browser{s, ctx}, make(chan struct{})
-	console := chromedp.Console(ctx)
-	go func() {
-		defer close(ended)
-		for message, err := range console {
-			if err != nil {
-				return
-			} else if message.Type == chromedp.ConsoleError || message.Type == chromedp.ConsoleException || message.Type == chromedp.ConsoleWarning {
-				s.T.Errorf("the console says: %.300s", message.Text)
-			}
-		}
-	}()
-	s.T.Cleanup(func() {
-		_ = chromedp.Cancel(ctx) // lets it finish with its folders
-		closeTab()
-		closeBrowser()
-		stop()
-		<-ended
-	})
-	b.open("/?token=" + s.token)
-	return b
-}
-
-func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.T.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.T.Fatal(err)
-	}
-}
-
-func (b *browser) open(path string) { b.T.Helper(); b.do(chromedp.Navigate(b.base + path)) }
-
-func (b *browser) press(keys string) { b.T.Helper(); b.do(chromedp.KeyEvent(keys)) }
-
-func (b *browser) click(selector string) {
-	b.T.Helper()
-	b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector))
-	b.do(chromedp.Click(chromedp.CSS(selector)))
-}
-
-func (b *browser) value(expression string) string {
-	b.T.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if err != nil {
-		b.T.Fatal(err)
-	}
-	return text
-}
-
-// await waits until a condition holds on a loaded page, across any navigation.
-func (b *browser) await(condition string) {
-	b.T.Helper()
-	for limit := time.Now().Add(time.Minute); time.Now().Before(limit); time.Sleep(20 * time.Millisecond) {
-		if ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+condition+`)`)); ok {
-			return
-		}
-	}
-	b.T.Fatalf("never true: %s\nat %s\n%.2000s", condition, b.value("location"), b.value("document.body.innerText"))
-}
-
-func (b *browser) see(text string) {
-	b.T.Helper()
-	b.await(fmt.Sprintf("document.body.innerText.includes(%q)", text))
-}
-
 func TestSearchWatchAndForget(t *testing.T) {
-	path, m := findChromium(t), testenv.New(t)
+	m := withChromium(t)
 	prompt(m, "other", "Never touch the zebra folder.")
 	for i := range 12 {
 		prompt(m, "s1", fmt.Sprint("Chore number ", i))
@@ -127,7 +27,7 @@ func TestSearchWatchAndForget(t *testing.T) {
 			fire(m, "s1", "PreToolUse", shell("2", "make unlock", ""))
 		}
 	}
-	b := start(m, "ui").browse(path)
+	b := start(m, "ui").browse()
 	if at := b.value("location"); at != b.base+"/" {
 		t.Errorf("the token stays in the address: %s", at)
 	}
@@ -178,14 +78,14 @@ func TestSearchWatchAndForget(t *testing.T) {
 	if b.value(background) == light {
 		t.Error("the theme did not change")
 	}
-	b.value(`(s => (s.value = "claude", s.dispatchEvent(new Event("change", {bubbles: true}))))(document.querySelector("[name=agent]"))`)
+	b.choose("[name=agent]", "claude")
 	b.await(`location.search === "?agent=claude"`)
 }
 
 func TestALivePageFollowsItsTitleAndAPurge(t *testing.T) {
-	path, m := findChromium(t), testenv.New(t)
+	m := withChromium(t)
 	fire(m, "s1", "SessionStart", map[string]any{"source": "startup"})
-	b := start(m, "ui").browse(path)
+	b := start(m, "ui").browse()
 	b.open("/sessions/claude/s1")
 	prompt(m, "s1", "Deploy the shop.")
 	fire(m, "s1", "PreToolUse", shell("1", "deploy hushword", ""))
@@ -209,7 +109,7 @@ const intrusions = `[
 ].join(" ").trim().slice(0, 300)`
 
 func TestRecordedMarkupStaysText(t *testing.T) {
-	path, r := findChromium(t), &recorder{Machine: testenv.New(t)}
+	r := &recorder{Machine: withChromium(t)}
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the page fetched %s", r.URL) }))
 	defer elsewhere.Close()
 	markup := func(field string) string {
@@ -245,7 +145,7 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 	}, "/", "/search?q=needle")
 	paths = append(paths, "/search?"+form("q", markup("query")), "/sessions?"+form("agent", markup("filter"), "parent", markup("parent")))
 
-	b, shown := s.browse(path), strings.Builder{}
+	b, shown := s.browse(), strings.Builder{}
 	if _, err := chromedp.Call(b.ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 360, Height: 700}); err != nil {
 		t.Fatal(err)
 	}

@@ -7,10 +7,13 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/ahp"
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
+
+const markdownType = "text/markdown; charset=utf-8"
 
 // export sends a session as a file, as "hookledger export" writes it.
 func (r *request) export() (*page, error) {
@@ -27,10 +30,13 @@ func (r *request) export() (*page, error) {
 			src := export.Source{Tx: tx, Ledger: r.Syncer.Ledger, Session: s}
 			out.name, out.mediaType = fileName(s)+".jsonl", "application/x-ndjson"
 			if format == "ahp" {
-				return export.AHP(r.Context(), out, src)
+				return ahp.Export(r.Context(), out, src)
 			}
-			out.name, out.mediaType = fileName(s)+".md", "text/markdown; charset=utf-8"
+			out.name, out.mediaType = fileName(s)+".md", markdownType
 			options := export.MarkdownOptions{MaxBytes: export.PullRequest, Home: r.Syncer.Home.UserHome()}
+			if r.query.Has("whole") {
+				out.name, options.MaxBytes = fileName(s)+"-whole.md", 0
+			}
 			_, err := export.Markdown(r.Context(), out, src, options)
 			return err
 		})

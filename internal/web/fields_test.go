@@ -23,7 +23,8 @@ import (
 // A recorder writes envelopes straight into a ledger, as no adapter would.
 type recorder struct {
 	*testenv.Machine
-	events []envelope.HookEventEnvelope
+	events  []envelope.HookEventEnvelope
+	written int
 }
 
 func (r *recorder) add(agent, session string, kind taxonomy.Kind) *envelope.HookEventEnvelope {
@@ -44,7 +45,8 @@ func (r *recorder) write() {
 	if err != nil {
 		r.T.Fatal(err)
 	}
-	results, err := ledger.Append(r.T.Context(), r.events)
+	results, err := ledger.Append(r.T.Context(), r.events[r.written:])
+	r.written = len(r.events)
 	if i := slices.IndexFunc(results, func(one sinks.Result) bool { return one.Outcome != sinks.Stored }); err != nil || i >= 0 {
 		r.T.Fatal(err, results[max(i, 0):][:1])
 	}

@@ -20,8 +20,9 @@ import (
 // piece goes through line or a function that shortens as it does.
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"line":    func(width int, text any) string { return textx.OneLine(fmt.Sprint(text), width) },
-		"project": projectName, "hue": hue, "ticks": ticks, "sessionURL": sessionURL, "link": link,
+		"line": func(width int, text any) string { return textx.OneLine(fmt.Sprint(text), width) },
+		"ends": func(width int, name string) string { return shortened(name, width) },
+		"hue":  hue, "ticks": ticks, "sessionURL": sessionURL, "link": link,
 		"ago": func(t time.Time) string { return ago(t, time.Now()) }, "lasting": textx.Lasting, "roughly": roughly,
 		"clock":   func(t time.Time) string { return t.Local().Format(time.TimeOnly) },
 		"moment":  func(t time.Time) string { return t.Local().Format("Jan 2, 2006, 15:04") },
@@ -34,12 +35,6 @@ func functions() template.FuncMap {
 		"asset":  func(name string) string { return "/static/" + name + "?" + assetVersion() },
 		"status": http.StatusText, "costNotice": sessions.CostNotice,
 	}
-}
-
-// projectName keeps the end of a project's name, which says the most.
-func projectName(project string) string {
-	project = strings.TrimRight(textx.Tail(project, 200), `/\`)
-	return textx.OneLine(cmp.Or(project[strings.LastIndexAny(project, `/\`)+1:], "no project"), 40)
 }
 
 // hue returns the CSS class that gives an agent the same colour everywhere.

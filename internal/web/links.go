@@ -5,6 +5,8 @@ import (
 	"maps"
 	"net/url"
 	"strings"
+
+	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // sessionURL returns a session's path. A browser would resolve an id such as
@@ -39,6 +41,20 @@ func localURL(u *url.URL, pairs ...any) string {
 	return linkWith("/"+strings.TrimLeft(u.EscapedPath(), "/"), u.Query(), pairs...)
 }
 
+// lastValues keeps the last value of each parameter that is not empty. A form has a
+// menu and a date for the same time, and sends both.
+func lastValues(query url.Values) url.Values {
+	kept := url.Values{}
+	for name, values := range query {
+		for _, value := range values {
+			if value != "" {
+				kept.Set(name, value)
+			}
+		}
+	}
+	return kept
+}
+
 // A pager leads through a list. A link is empty where there is nothing more.
 type pager struct {
 	Label            string
@@ -61,9 +77,28 @@ func paged[T any](r *request, list []T, usual int) ([]T, pager) {
 	return list[from:to], p
 }
 
+// window returns the part of a list to read for [windowed], which is one row more than is shown.
+func (r *request) window(usual int) sessions.Page {
+	return sessions.Page{Offset: r.number("from"), Limit: r.room(usual) + 1}
+}
+
+// windowed is [paged] for a list of which only the window was read.
+func windowed[T any](r *request, window []T, usual int) ([]T, pager) {
+	from, shown := r.number("from"), first(window, r.room(usual))
+	p := pager{Backward: "Previous", Onward: "Next"}
+	if from > 0 {
+		p.Previous = r.here("from", max(from-r.room(usual), 0))
+	}
+	if len(shown) < len(window) {
+		p.Next = r.here("from", from+len(shown))
+	}
+	return shown, p
+}
+
 // A tab is one of some links, of which one is the page itself.
 type tab struct {
 	Name, URL string
+	Kind      string // a word of our own, for a CSS class
 	Count     int
 	Current   bool
 }

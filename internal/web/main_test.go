@@ -142,8 +142,8 @@ func (s *server) find(a answer, pattern string) string {
 }
 
 var (
-	links = regexp.MustCompile(`href="([/?][^"#]*)`)
-	alike = regexp.MustCompile(`(from|turn|at|step)=\d\d+|\?(turn|at)=\d|\d+(%C3%A9)+`)
+	links = regexp.MustCompile(`href="([/?](?:&#|[^"#])*)`)
+	alike = regexp.MustCompile(`(from|turn|at|step)=\d\d+|\?(turn|at)=\d|\d+(%C3%A9)+|\d{4}-\d\d-\d\d`)
 )
 
 // crawl visits every page that links lead to, but only one of those that are much alike.

@@ -36,6 +36,7 @@ type memoryPage struct {
 
 type memoryRow struct {
 	*memory.Memory
+	Label               projectLabel
 	Source              source
 	Replaced, Conflicts []*memory.Memory
 	AtStake             []*memory.Memory // what accepting it would replace
@@ -70,6 +71,7 @@ type changeRow struct {
 	*memory.Change
 	Subject, Object *memory.Memory // Object is nil if it is forgotten, or the change has none
 	CanUndo         bool
+	Labels          projectLabels
 }
 
 // memoryPage completes a view with what they all have.
@@ -99,7 +101,7 @@ func (r *request) view(m *memories) memory.View {
 }
 
 func (r *request) projectMenu(m *memories) menu {
-	return r.newMenu("project", "Project", "All projects", m.projects)
+	return r.newProjectMenu(m.projects, m.labels)
 }
 
 const anyStatus memory.Status = "any"
@@ -178,7 +180,7 @@ func (r *request) listMemories(
 }
 
 func (r *request) newMemoryRow(m *memories, one *memory.Memory, maxRelated int) memoryRow {
-	row := memoryRow{Memory: one, Replaced: first(m.predecessors[one.ID], maxRelated), ReadOnly: r.site.Team}
+	row := memoryRow{Memory: one, Label: m.labels.Of(one.Project), Replaced: first(m.predecessors[one.ID], maxRelated), ReadOnly: r.site.Team}
 	row.AtStake = first(m.AtStake(one), maxRelated)
 	others := slices.DeleteFunc(m.GoesWith(one), func(other *memory.Memory) bool { return other == one })
 	row.Duplicates = first(others, maxRelated)
@@ -192,7 +194,7 @@ func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
 func (r *request) newChangeRows(m *memories, changes []*memory.Change) (rows []changeRow) {
 	for _, change := range changes {
-		rows = append(rows, changeRow{change, m.Get(change.Memory), m.Get(change.Other), m.Holds(change) && !r.site.Team})
+		rows = append(rows, changeRow{change, m.Get(change.Memory), m.Get(change.Other), m.Holds(change) && !r.site.Team, m.labels})
 	}
 	return rows
 }

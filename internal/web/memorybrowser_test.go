@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // save types a text into a memory's form, and sends it.
@@ -17,7 +15,7 @@ func (b *browser) save(text string) {
 	b.T.Helper()
 	b.await(`document.querySelector("#text")`)
 	b.value(fmt.Sprintf(`document.querySelector("#text").value = %q`, text))
-	b.value(`document.querySelector("#edit button").click()`) // chromedp loses track of a page that Back has restored
+	b.click("#edit button")
 }
 
 // doubleClick clicks twice on one spot, whichever page is there by the second time.
@@ -43,13 +41,12 @@ func (b *browser) wantInForce(want ...string) {
 }
 
 func TestEditingAndReviewingInABrowser(t *testing.T) {
-	chromium := findChromium(t)
-	m := testenv.New(t)
+	m := withChromium(t)
 	prompt(m, "s1", "Never touch the zebra folder.")
 	for _, animal := range []string{"walrus", "heron", "otter", "bison"} {
 		prompt(m, animal, "Add a csv export to the billing page. Never edit "+animal+".")
 	}
-	b := start(m, "ui").browse(chromium)
+	b := start(m, "ui").browse()
 
 	// Search, edit, go back and edit again.
 	b.open("/memory")

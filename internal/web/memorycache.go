@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/skills"
@@ -25,6 +26,7 @@ type memoryCache struct {
 type memories struct {
 	*memory.Store
 	projects     []string
+	labels       projectLabels
 	conflicts    map[string][]string
 	predecessors map[string][]*memory.Memory
 	changes      []*memory.Change // that were made, the latest first
@@ -40,6 +42,7 @@ func newMemories(s *memory.Store) *memories {
 	}
 	slices.Sort(m.projects)
 	m.projects = slices.Compact(m.projects)
+	m.labels = textx.ShortNames(m.projects)
 	return m
 }
 

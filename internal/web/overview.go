@@ -30,12 +30,15 @@ type overviewPage struct {
 	Models, Projects []meter
 	Slowest, Failing []meter
 	Denials          []sessions.Denial
+	Labels           projectLabels
+	ShowUsers        bool
 	Health           healthPanel
 }
 
 // A meter is one row of a ranking, with a bar.
 type meter struct {
 	Name, Value, Note string
+	Title             string // the whole name, where Name is a short one
 	Size, Largest     int64
 }
 
@@ -48,6 +51,7 @@ func (r *request) overview() (*page, error) {
 		if err != nil || len(choices.Agents) == 0 {
 			return err
 		}
+		o.Labels, o.ShowUsers = labelProjects(choices.Projects), r.showsUsers(choices)
 		for _, agent := range first(choices.Agents, maxAgents) {
 			lastEvents[agent.Name] = agent.ActiveAt
 		}
@@ -124,15 +128,18 @@ func (o *overviewPage) add(stats []sessions.Stat, days, room int) {
 	}
 	o.Chart = newChart(daily, o.First, days)
 	o.Slowest, o.Failing = first(ranked(o.Slowest), topRows), first(ranked(o.Failing), topRows)
-	o.Models, o.Projects = rankAll(models, modelMeter, room), rankAll(projects, projectMeter, room)
+	o.Models, o.Projects = rankAll(models, modelMeter, room), rankAll(projects, o.projectMeter, room)
 }
 
 func modelMeter(s *sessions.Stat) meter {
 	return meter{Name: cmp.Or(s.Name, "unknown model"), Size: s.Tokens(), Value: s.ShortCost(), Note: s.TokenSummary()}
 }
 
-func projectMeter(s *sessions.Stat) meter {
-	m := meter{Name: cmp.Or(s.Name, "no project"), Size: int64(min(s.CostUSD, 1e12) * 1e6), Value: s.ShortCost(), Note: s.TokenSummary()}
+func (o *overviewPage) projectMeter(s *sessions.Stat) meter {
+	m := meter{
+		Name: o.Labels.Of(s.Name).Short, Title: s.Name,
+		Size: int64(min(s.CostUSD, 1e12) * 1e6), Value: s.ShortCost(), Note: s.TokenSummary(),
+	}
 	if s.Tokens() > 0 {
 		m.Size = max(m.Size, 1) // one with no price is still listed
 	}

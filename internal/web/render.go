@@ -33,9 +33,11 @@ type page struct {
 	Section string // of the navigation; empty before the reader is admitted
 	// OwnSearch says that the view has a search box, so the frame needs none.
 	OwnSearch bool
-	Notice    string
-	Team      bool
-	Body      any
+	// User is the member that the view is filtered by, whom the frame's search keeps.
+	User   string
+	Notice string
+	Team   bool
+	Body   any
 }
 
 var templates = sync.OnceValue(func() *template.Template {

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -19,6 +21,13 @@ const (
 	shownText  = 8 << 10 // of a prompt or reply; its step's page has the rest
 	shownDiffs = 40
 	diffLines  = 24
+	diffFiles  = 8
+	// wideLine is the most bytes of a diff's line, except on its step's own page.
+	wideLine = 1000
+	// The end of a failing output stands below its call.
+	lastLines, lastLineBytes = 3, 240
+	// shortText is a text in which a search's words need no pointing out.
+	shortText = 200
 )
 
 // A section is the steps of one turn on a page, or some that are in no turn.
@@ -52,18 +61,25 @@ const (
 // A row is a step as it is shown.
 type row struct {
 	Kind, ID string
+	Number   int
 	URL      string // of the step's page or, for a subagent, of its own session
-	At       time.Time
-	Name     string
-	Subject  string
-	Icon     string
-	Text     template.HTML
+	// InContext leads from a call that is listed alone to its place among the steps.
+	InContext string
+	At        time.Time
+	Name      string
+	Subject   string
+	Icon      string
+	Text      template.HTML
 	// Clipped says that there is more of the text, or of a subagent's steps.
 	Clipped bool
 	// Outcome is a word of our own, and Why says why it is not ok.
 	Outcome, Rule, Why string
-	Diff               *export.Diff
-	Injected           []injectedMemory
+	// LastLines stand for Why, where that is the end of an output.
+	LastLines []string
+	// Found is the passage that a search has led to.
+	Found    []span
+	Diff     *export.Diff
+	Injected []injectedMemory
 	// Version changes when what the step's page says does.
 	Version string
 
@@ -234,13 +250,15 @@ func (b *builder) nest(l *lane, child *stepRange) {
 // newRow returns a step's row, which has no Kind if there is nothing to show.
 func (b *builder) newRow(st *stepRange, step *sessions.Step) *row {
 	r := &row{ID: fmt.Sprint("step-", step.Number), URL: link("", "step", step.Number), At: step.At, Why: step.Error}
-	r.Injected = b.injected[step.Key]
+	r.Number, r.Injected = step.Number, b.injected[step.Key]
 	if st != b.page.shown {
 		r.ID, r.URL = digest([]byte(st.ID))+"-"+r.ID, sessionURL(st.Agent, st.ID)+r.URL
 	}
-	if text := strings.TrimSpace(cmp.Or(step.Typed, step.Text)); text != "" {
-		shown := head(text, b.room(shownText))
-		r.Text, r.Clipped = markdown(shown), len(shown) < len(text) || step.Typed != ""
+	b.addText(r, step)
+	isHit := st == b.page.shown && step.Number == b.page.hit
+	isPlainToSee := r.Text != "" && len(step.Text) <= shortText
+	if isHit && !isPlainToSee {
+		r.Found = highlight(b.page.passage.Snippet, b.page.passage.Matches)
 	}
 	switch step.Kind {
 	case sessions.ToolCall:
@@ -264,6 +282,39 @@ func (b *builder) newRow(st *stepRange, step *sessions.Step) *row {
 	return r
 }
 
+func (b *builder) addText(r *row, step *sessions.Step) {
+	text := strings.TrimRightFunc(strings.TrimLeft(cmp.Or(step.Typed, step.Text), "\r\n"), unicode.IsSpace)
+	if text == "" {
+		return
+	}
+	shown := head(text, b.room(shownText))
+	r.Clipped, r.Version = len(shown) < len(text) || step.Typed != "", digest([]byte(step.Key+text))
+	if isPrompt(step) {
+		r.Text = template.HTML(template.HTMLEscapeString(shown))
+	} else {
+		r.Text = markdown(shown)
+	}
+}
+
+// isPrompt reports whether a step's text is shown as it was typed, and not as Markdown.
+func isPrompt(step *sessions.Step) bool {
+	return step.Kind == taxonomy.PromptSubmit || step.Kind == taxonomy.SubagentStart
+}
+
+// endOfFailure returns the last lines of a failed call's output and error, and its exit code.
+func endOfFailure(step *sessions.Step) []string {
+	c := step.Call
+	lines := textx.LastLines(export.OutputAndError(c.Output, step.Error), lastLines, lastLineBytes)
+	if c.ExitCode == nil || *c.ExitCode == 0 {
+		return lines
+	}
+	exit := fmt.Sprint("Exit code ", *c.ExitCode)
+	if slices.ContainsFunc(lines, func(line string) bool { return strings.EqualFold(line, exit) }) {
+		return lines
+	}
+	return append(lines, exit)
+}
+
 func (b *builder) describeCall(r *row, st *stepRange, step *sessions.Step) {
 	c := step.Call
 	r.Kind, r.Name = callRow, stepName(step)
@@ -275,8 +326,8 @@ func (b *builder) describeCall(r *row, st *stepRange, step *sessions.Step) {
 	}
 	r.Outcome = b.callOutcome(st.Session, turn, step)
 	r.Rule, r.Why = c.Veto.Rule, c.Veto.Reason
-	if r.Outcome == "failed" && c.ExitCode != nil && *c.ExitCode != 0 {
-		r.Why = fmt.Sprintf("Exit %d. %s", *c.ExitCode, c.Output)
+	if sessions.FailsAtTheEnd(c.Class, step.Outcome) && r.Rule == "" {
+		r.LastLines = endOfFailure(step)
 	} else if r.Outcome == "failed" || r.Outcome == "denied" {
 		r.Why = cmp.Or(r.Why, step.Error, c.Output)
 	}
@@ -313,19 +364,20 @@ func (b *builder) addDiffs() error {
 			if call == nil {
 				continue
 			}
-			if d := b.diffOf(e.step, call, events[e.step.Call.ResultKey], b.room(diffLines)); len(d.Files) > 0 {
-				e.row.Diff = relative(d, st.Cwd, b.room(8))
+			size := export.DiffSize{Files: b.room(diffFiles), Lines: b.room(diffLines), LineBytes: b.room(wideLine)}
+			d := export.DiffOf(b.toolOf(call, events[e.step.Call.ResultKey]), size)
+			if !e.step.Call.Changed {
+				d.MarkNotApplied()
+			}
+			if len(d.Files) > 0 {
+				e.row.Diff = relative(d, st.Cwd)
 			}
 		}
 	}
 	return nil
 }
 
-// diffOf returns what a step changed, or tried to. Its result may be nil.
-func (r *request) diffOf(step *sessions.Step, call, result *envelope.HookEventEnvelope, lines int) export.Diff {
-	d := export.DiffOf(edits.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger), lines)
-	if step.Call != nil && !step.Call.Changed {
-		d.MarkNotApplied()
-	}
-	return d
+// toolOf returns a call with what it replaced. Its result may be nil.
+func (r *request) toolOf(call, result *envelope.HookEventEnvelope) *envelope.Tool {
+	return edits.WithOverwrite(call.Data.Tool, result, r.Syncer.Ledger)
 }

@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 const (
 	pageSteps = 100
-	// A page that is watched goes on growing, up to this.
-	liveSteps = 400
 
 	outlineTurns = 24
 	shownFiles   = 12
+	shownCommits = 6
 
 	// Of the subagents that have sessions of their own, a page nests so many, with so many steps each.
 	nestedSessions = 12
@@ -28,21 +28,35 @@ const (
 type sessionPage struct {
 	*sessions.Session
 	URL           string
+	Label         projectLabel
 	Team, Running bool
 	// HasOriginal says that the session of which this is a fork is in the ledger.
 	HasOriginal bool
-	// Watch is what a script asks for again and again, on the last page.
-	Watch    string
-	Sections []*section
-	Outline  []sessions.Turn
-	Files    []sessions.File
-	// MoreFiles says that Files are not all.
-	MoreFiles    bool
+	// Continue is the command that reopens the session, if the reader can.
+	Continue string
+	Filters  []tab
+	Files    listed[fileRow]
+	Commits  listed[sessions.Commit]
+
+	// Only is set in place of the steps.
+	Only *narrowed
+	// From is the first step of the page, and Next that of the following one, or 0.
+	From, Next   int
+	Sections     []*section
+	Outline      []sessions.Turn
 	Pager        pager
 	First, Final string // links to the ends, where they are not this page
 
-	turns map[int]*sessions.Turn
-	shown *stepRange
+	// top is the first step in the reader's document: From, unless a script adds this page below others.
+	top int
+	// hit is the step that a search has led to, and passage what it found there.
+	hit     int
+	passage sessions.Passage
+
+	files   []sessions.File
+	commits []sessions.Commit
+	turns   map[int]*sessions.Turn
+	shown   *stepRange
 }
 
 // A stepRange is some steps of a session, and the sessions of its subagents among them.
@@ -80,18 +94,19 @@ func (r *request) session() (*page, error) {
 	var p *sessionPage
 	err := r.inSession(func(tx *sql.Tx, s *sessions.Session) error {
 		p = &sessionPage{Session: s, URL: sessionURL(s.Agent, s.ID), Team: r.site.Team, Running: r.running(s)}
-		if s.ForkedFrom != "" {
-			originals, err := sessions.Named(r.Context(), tx, s.Agent, s.ForkedFrom)
-			if err != nil {
-				return err
-			}
-			p.HasOriginal = len(originals) > 0
+		p.shown = &stepRange{Session: s}
+		if err := r.readSummary(tx, p); err != nil {
+			return err
 		}
-		return r.readSession(tx, p)
+		if r.query.Has("only") {
+			return r.readNarrowed(tx, p)
+		}
+		return r.readSteps(tx, p)
 	})
 	if err != nil {
 		return nil, err
 	}
+	p.Filters = p.counts()
 	b := builder{request: r, page: p}
 	if b.injected, err = r.injected(p.shown.steps); err != nil {
 		return nil, err
@@ -100,42 +115,49 @@ func (r *request) session() (*page, error) {
 	return &page{template: "session", Title: cmp.Or(p.Title, p.ID), Section: "sessions", Body: p}, b.addDiffs()
 }
 
-// findPlace leads to the page that has a turn, a step or the session's end.
-func (r *request) findPlace() (*page, error) {
-	var to string
-	err := r.inSession(func(tx *sql.Tx, s *sessions.Session) error {
-		from, step, anchor := max(s.Steps-pageSteps/2+1, 1), s.Steps, "end"
-		if r.query.Has("turn") {
-			t, err := sessions.TurnNamed(r.Context(), tx, s, r.query.Get("turn"))
-			if t == nil {
-				return cmp.Or(err, missing("The session has no such turn. It has "+count(s.Turns, "turn")+".", ""))
-			}
-			from, step, anchor = t.Step, t.LastStep, fmt.Sprint("turn-", t.Number)
-		} else if r.query.Has("at") {
-			step = r.number("at")
-			from, anchor = max(step-10, 1), fmt.Sprint("step-", step)
+// readSummary reads what is said of the whole session, on each of its pages.
+func (r *request) readSummary(tx *sql.Tx, p *sessionPage) error {
+	ctx, s := r.Context(), p.Session
+	if s.ForkedFrom != "" {
+		originals, err := sessions.Named(ctx, tx, s.Agent, s.ForkedFrom)
+		if err != nil {
+			return err
 		}
-		if step <= pageSteps/2 { // the first page has it, and what led to it
-			from = 1
-		}
-		to = link(sessionURL(s.Agent, s.ID), "from", from) + "#" + anchor
-		return nil
-	})
-	if err != nil {
-		return nil, err
+		p.HasOriginal = len(originals) > 0
 	}
-	return r.redirect(to)
+	choices, err := sessions.Choices(ctx, tx)
+	if err != nil {
+		return err
+	}
+	p.Label, p.Continue = labelProjects(choices.Projects).Of(s.Project), r.continueCommand(s)
+	if p.files, err = sessions.Files(ctx, tx, s, sessions.Page{}); err != nil {
+		return err
+	}
+	p.Files.More = max(len(p.files)-shownFiles, 0)
+	for _, f := range first(p.files, shownFiles) {
+		p.Files.Items = append(p.Files.Items, newFileRow(s, f))
+	}
+	p.commits, err = sessions.Commits(ctx, tx, s)
+	p.Commits = latest(p.commits, shownCommits)
+	return err
 }
 
-func (r *request) readSession(tx *sql.Tx, p *sessionPage) (err error) {
-	ctx, s := r.Context(), p.Session
-	from, limit := min(max(r.number("from"), 1), max(s.Steps, 1)), pageSteps
-	if r.query.Has("live") {
-		limit = liveSteps
+// pasteableID matches an id that no shell or program takes for anything else.
+var pasteableID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:-]{0,99}$`) })
+
+func (r *request) continueCommand(s *sessions.Session) string {
+	if r.site.Team || !pasteableID().MatchString(s.ID) {
+		return ""
 	}
+	return "hookledger continue " + s.ID
+}
+
+func (r *request) readSteps(tx *sql.Tx, p *sessionPage) (err error) {
+	ctx, s := r.Context(), p.Session
+	from := min(max(r.number("from"), 1), max(s.Steps, 1))
+	p.From, p.top = from, min(cmp.Or(r.number("first"), from), from)
 	// Texts are shortened first, so that a link to a step still finds it.
-	limit = max(limit>>max(r.halvings-2, 0), 1)
-	p.shown = &stepRange{Session: s}
+	limit := max(pageSteps>>max(r.halvings-2, 0), 1)
 	if p.shown.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{Offset: from - 1, Limit: limit + 1}); err != nil {
 		return err
 	}
@@ -150,27 +172,27 @@ func (r *request) readSession(tx *sql.Tx, p *sessionPage) (err error) {
 	if err := r.readChildren(tx, p.shown, since, until, []string{s.ID}, &left); err != nil {
 		return err
 	}
-	p.page(from, limit)
-	p.Files, err = sessions.Files(ctx, tx, s, sessions.Page{Limit: shownFiles + 1})
-	if len(p.Files) > shownFiles {
-		p.Files, p.MoreFiles = p.Files[:shownFiles], true
+	p.addPager(limit)
+	if hit := r.number("hit"); hit > 0 {
+		if p.hit, p.passage, err = r.findWords(tx, s, hit, hit); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, r.readTurns(tx, p))
+	return r.readTurns(tx, p)
 }
 
-func (p *sessionPage) page(from, limit int) {
-	to := from + len(p.shown.steps) - 1
+func (p *sessionPage) addPager(limit int) {
+	to := p.From + len(p.shown.steps) - 1
 	p.Pager = pager{
-		Label:    fmt.Sprintf("Steps %s–%s of %s", grouped(from), grouped(to), grouped(p.Steps)),
+		Label:    fmt.Sprintf("Steps %s–%s of %s", grouped(p.top), grouped(to), grouped(p.Steps)),
 		Backward: "Earlier", Onward: "Later",
 	}
-	if from > 1 {
-		p.Pager.Previous, p.First = link("", "from", max(from-min(limit, pageSteps), 1)), "?from=1"
+	if p.top > 1 {
+		p.Pager.Previous, p.First = link("", "from", max(p.top-limit, 1)), "?from=1"
 	}
 	if to < p.Steps {
-		p.Pager.Next, p.Final = link("", "from", to+1), "?from=end"
-	} else {
-		p.Watch = link("", "from", from, "live", 1)
+		p.Next = to + 1
+		p.Pager.Next, p.Final = link("", "from", p.Next), "?from=end"
 	}
 }
 
@@ -191,9 +213,9 @@ func (r *request) readTurns(tx *sql.Tx, p *sessionPage) error {
 	return err
 }
 
-// OnPage reports whether a turn has a section here.
-func (p *sessionPage) OnPage(turn int) bool {
-	return slices.ContainsFunc(p.Sections, func(s *section) bool { return s.Turn != nil && s.Turn.Number == turn })
+// OnPage reports whether a turn begins in the reader's document.
+func (p *sessionPage) OnPage(t sessions.Turn) bool {
+	return t.Step >= p.top && (p.Next == 0 || t.Step < p.Next)
 }
 
 // readChildren reads the subagents' sessions that began between two times. ancestors
@@ -222,6 +244,3 @@ func (r *request) readChildren(tx *sql.Tx, st *stepRange, since, until time.Time
 
 // HasChildren reports whether the page nests a subagent's own session.
 func (p *sessionPage) HasChildren() bool { return len(p.shown.children) > 0 }
-
-// Within names a file from the session's folder.
-func (p *sessionPage) Within(path string) string { return export.Within(p.Cwd, path) }

@@ -5,12 +5,14 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
 type skillRow struct {
 	*skills.Skill
 	URL      string
+	Label    projectLabel
 	ReadOnly bool
 }
 
@@ -32,12 +34,20 @@ func (r *request) skillList() (*page, error) {
 	// Those that wait come first. A trusted home can give an id of any length.
 	listed := slices.DeleteFunc(slices.Clone(learned), func(s skills.Skill) bool { return len(s.ID) > 1000 })
 	slices.SortStableFunc(listed, func(a, b skills.Skill) int { return cmp.Compare(b.Status, a.Status) })
-	p := &memoryPage{}
+	p, labels := &memoryPage{}, labelSkillProjects(learned)
 	listed, p.Pager = paged(r, listed, memoryRows)
 	for i := range listed {
-		p.Skills = append(p.Skills, skillRow{Skill: &listed[i], URL: skillURL(&listed[i])})
+		p.Skills = append(p.Skills, skillRow{Skill: &listed[i], URL: skillURL(&listed[i]), Label: labels.Of(listed[i].Project)})
 	}
 	return r.memoryPage(p, m, learned, "skills", "Skills"), err
+}
+
+func labelSkillProjects(all []skills.Skill) projectLabels {
+	var projects []string
+	for i := range all {
+		projects = append(projects, all[i].Project)
+	}
+	return textx.ShortNames(projects)
 }
 
 func (r *request) namedSkill() (*skills.Skill, error) {
@@ -54,6 +64,6 @@ func (r *request) skill() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	row := skillRow{Skill: s, URL: skillURL(s), ReadOnly: r.site.Team}
+	row := skillRow{Skill: s, URL: skillURL(s), Label: projectLabels{}.Of(s.Project), ReadOnly: r.site.Team}
 	return &page{template: "skill", Title: s.Name, Section: "memory", Body: row}, nil
 }

@@ -12,12 +12,15 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 const (
 	fieldBytes = 32 << 10
 	fieldLines = 500 // of a diff
+	fieldFiles = 50
 )
 
 // A stepPage is one step in full, from the ledger. With "show" it is one field
@@ -30,9 +33,13 @@ type stepPage struct {
 	Fields                 []field
 	// Envelopes are shown on request.
 	Envelopes []tab
+	// Histories lead to all edits of the files that the step changed.
+	Histories []tab
 	Pager     pager
 	// Alone says that one field was asked for, and Part that it goes into another page.
 	Alone, Part bool
+
+	edits []sessions.Edit
 }
 
 // A field is a piece of one of a step's texts.
@@ -41,7 +48,10 @@ type field struct {
 	Text        string
 	Rendered    template.HTML
 	Diff        *export.Diff
-	More        string // a link to what follows
+	// More and Earlier are links to what follows, and to the start.
+	More, Earlier string
+	// FromEnd says that the end is what matters.
+	FromEnd bool
 
 	prose bool
 }
@@ -56,6 +66,10 @@ func (r *request) step() (*page, error) {
 		p.Session, p.Step, p.SessionURL = s, &steps[0], sessionURL(s.Agent, s.ID)
 		if p.Step.Call == nil {
 			return nil
+		}
+		p.edits, err = sessions.EditsOfStep(r.Context(), tx, s, p.Step.Number)
+		if err != nil {
+			return err
 		}
 		turn, err := sessions.TurnNamed(r.Context(), tx, s, strconv.Itoa(p.Step.Turn))
 		p.Outcome = r.callOutcome(s, turn, p.Step)
@@ -92,6 +106,7 @@ func (r *request) step() (*page, error) {
 	if err := r.addFields(p, events); err != nil {
 		return nil, err
 	}
+	p.addHistories(r.room(diffFiles))
 	answer := &page{template: "step", Title: fmt.Sprintf("Step %d · %s", p.Step.Number, p.Name), Section: "sessions", Body: p}
 	if p.Part {
 		answer.template, answer.part = "fields", true
@@ -99,9 +114,35 @@ func (r *request) step() (*page, error) {
 	return answer, nil
 }
 
+func (p *stepPage) addHistories(limit int) {
+	for _, e := range p.edits {
+		history := tab{Name: cmp.Or(e.InProject, export.Within(p.Session.Cwd, e.Path)), URL: historyURL(e.Project, e.InProject, e.Path)}
+		if history.URL != "" && len(p.Histories) < limit && !slices.Contains(p.Histories, history) {
+			p.Histories = append(p.Histories, history)
+		}
+	}
+}
+
+// diffOfStep returns what a call changed, or tried to. A shell command has none, as it shows what it writes.
+func (r *request) diffOfStep(p *stepPage, events []*envelope.HookEventEnvelope, lines int) export.Diff {
+	c := p.Step.Call
+	if c == nil || c.Class == taxonomy.ClassShell {
+		return export.Diff{}
+	}
+	size := export.DiffSize{Files: fieldFiles, Lines: lines, LineBytes: r.room(fieldBytes)}
+	if p.Part {
+		size.LineBytes = r.room(wideLine)
+	}
+	d := export.DiffOf(r.toolOf(events[0], events[len(events)-1]), size)
+	if !c.Changed && len(p.edits) == 0 {
+		d.MarkNotApplied()
+	}
+	return d
+}
+
 func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) error {
 	show, from := r.query.Get("show"), r.number("from")
-	diff := r.diffOf(p.Step, events[0], events[len(events)-1], from+r.room(fieldLines))
+	diff := r.diffOfStep(p, events, from+r.room(fieldLines))
 	all := texts(p.Step, events, diff)
 	for i, e := range events {
 		name := [...]string{"envelope", "result"}[i]
@@ -120,12 +161,18 @@ func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) e
 			continue
 		}
 		next := 0
-		if f.Diff != nil {
-			f.Diff = relative(*f.Diff, p.Session.Cwd, len(f.Diff.Files))
+		f.FromEnd = f.FromEnd && !p.Alone
+		switch {
+		case f.Diff != nil:
+			f.Diff = relative(*f.Diff, p.Session.Cwd)
 			if skipLines(f.Diff, from) {
 				next = from + r.room(fieldLines)
 			}
-		} else {
+		case f.FromEnd:
+			if len(f.Text) > r.room(fieldBytes) {
+				f.Text, f.Earlier = textx.Ending(f.Text, r.room(fieldBytes)), p.URL+"&show="+f.Name
+			}
+		default:
 			next = f.cut(from, r.room(fieldBytes))
 		}
 		if next > 0 {
@@ -142,7 +189,7 @@ func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff expor
 	if step.Call == nil {
 		return []field{
 			{Name: "typed", Title: "What was typed", Text: step.Typed},
-			{Name: "text", Title: stepName(step), Text: step.Text, prose: true},
+			{Name: "text", Title: stepName(step), Text: step.Text, prose: !isPrompt(step)},
 			{Name: "error", Title: "Error", Text: step.Error},
 			{Name: "input", Title: "Input that could not be read", Text: first.Error.Input},
 		}
@@ -157,11 +204,12 @@ func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff expor
 	if failure == last.Tool.Output {
 		failure = ""
 	}
+	fromEnd := sessions.FailsAtTheEnd(step.Call.Class, step.Outcome)
 	return []field{
 		call,
 		{Name: "reason", Title: "What the veto said", Text: first.Veto.Reason, prose: true},
-		{Name: "output", Title: "Output", Text: last.Tool.Output},
-		{Name: "error", Title: "Error", Text: failure},
+		{Name: "output", Title: "Output", Text: last.Tool.Output, FromEnd: fromEnd},
+		{Name: "error", Title: "Error", Text: failure, FromEnd: fromEnd},
 	}
 }
 

@@ -22,6 +22,7 @@ func TestEmptyViewsNameTheNextCommand(t *testing.T) {
 	s := start(m, "ui")
 	for path, command := range map[string]string{
 		"/": "install", "/sessions": "install", "/sessions?agent=pi": "import", "/search?q=x": "import",
+		"/digest": "import", "/files": "import",
 		"/memory": "memory add", "/memory/review": "install --mcp", "/dreams": "dream", "/skills": "sync",
 	} {
 		s.page(path, `class="command">hookledger `+command)
@@ -96,7 +97,7 @@ func TestASession(t *testing.T) {
 
 	overview := s.page("/", "reset-hard", "It overwrites uncommitted changes", "sink-behind", "run hookledger sync")
 	s.page(s.find(overview, `href="([^"]*at=2)"`),
-		"<strong>bold</strong>", "1 memory injected", "Keep the basket tidy", "reset-hard", "It overwrites uncommitted changes", "!hunter23x")
+		"Make it **bold**", "1 memory injected", "Keep the basket tidy", "reset-hard", "It overwrites uncommitted changes", "!hunter23x")
 	s.page("/sessions/claude/~..?step=2&show=envelope", "&#34;idempotency_key&#34;")
 	s.page(s.find(s.page("/memory"), `href="(/memory/[0-9a-f]+)"`), "injected once")
 
@@ -203,7 +204,7 @@ func TestTheDemoFillsEveryView(t *testing.T) {
 	m := testenv.New(t)
 	settings := m.Write(".claude/settings.json", "{}")
 	s := start(m, "demo", "--ui")
-	for _, path := range []string{"/", "/sessions", "/search?q=charged", "/memory", "/memory/review", "/dreams", "/skills"} {
+	for _, path := range []string{"/", "/sessions", "/search?q=charged", "/digest", "/files", "/memory", "/memory/review", "/dreams", "/skills"} {
 		s.page(path, `!class="card empty"`, `!class="none"`)
 	}
 	s.page("/sessions", `class="live"`)

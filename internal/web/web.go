@@ -68,6 +68,9 @@ func routes() map[string]view {
 		"GET /sessions":              (*request).sessionList,
 		"GET /search":                (*request).search,
 		"GET /sessions/{agent}/{id}": (*request).session,
+		"GET /digest":                (*request).digestView,
+		"GET /files":                 (*request).fileList,
+		"GET /files/history":         (*request).fileHistory,
 		"GET /memory":                (*request).memoryList,
 		"GET /memory/review":         (*request).review,
 		"GET /memory/{id}":           (*request).memory,
@@ -118,7 +121,7 @@ func (s *Site) serve(w http.ResponseWriter, req *http.Request, v view) {
 		s.fail(w, req, err)
 		return
 	}
-	r := &request{Request: req, Home: opened, site: s, query: req.URL.Query(), now: time.Now()}
+	r := &request{Request: req, Home: opened, site: s, query: lastValues(req.URL.Query()), now: time.Now()}
 	for ; ; r.halvings++ {
 		p, err := v(r)
 		if err != nil {
@@ -129,7 +132,7 @@ func (s *Site) serve(w http.ResponseWriter, req *http.Request, v view) {
 			p.send(w)
 			return
 		}
-		p.Team, p.Notice = s.Team, notices[r.query.Get("done")]
+		p.Team, p.User, p.Notice = s.Team, r.query.Get("user"), notices[r.query.Get("done")]
 		body, err := p.render()
 		if err != nil {
 			s.fail(w, req, err)

@@ -53,11 +53,8 @@ func firstArgument(input string) string {
 	return strings.TrimPrefix(input, "{}")
 }
 
-// relative returns a diff's first files, named from a folder.
-func relative(d export.Diff, dir string, files int) *export.Diff {
-	if extra := len(d.Files) - files; extra > 0 {
-		d.Files, d.OmittedFiles = d.Files[:files], d.OmittedFiles+extra
-	}
+// relative returns a diff with its files named from a folder.
+func relative(d export.Diff, dir string) *export.Diff {
 	for i := range d.Files {
 		d.Files[i].Path, d.Files[i].From = export.Within(dir, d.Files[i].Path), export.Within(dir, d.Files[i].From)
 	}

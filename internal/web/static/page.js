@@ -3,6 +3,7 @@
 
 const root = document.documentElement;
 root.classList.add("scripted");
+const headerHeight = 54;
 
 // This runs before the first paint. Storage throws where the user has blocked it.
 try {
@@ -47,13 +48,31 @@ addEventListener("pointerdown", (e) => {
 });
 addEventListener("click", (e) => e.target.closest?.("#theme") && switchTheme());
 
-// A menu applies at once, except from the keyboard, whose arrows pass through its options.
+addEventListener("click", async (e) => {
+  const button = e.target.closest?.("[data-copy]");
+  if (!button) return;
+  const command = button.previousElementSibling;
+  getSelection().selectAllChildren(command); // which shows what was copied, and serves where there is no clipboard
+  await navigator.clipboard?.writeText(command.textContent).catch(() => {});
+});
+
+// A filter applies at once, except from the keyboard, which passes through other values on the way.
+const filters = ".filters :is(select, [type=date])";
 let browsing = false;
-addEventListener("change", (e) => !browsing && e.target.matches(".filters select") && e.target.form.requestSubmit());
+addEventListener("change", (e) => {
+  if (!e.target.matches(filters)) return;
+  // A menu and a date can stand for the same time, and the one that was changed counts.
+  for (const other of e.target.form.elements) if (other !== e.target && other.name === e.target.name) other.value = "";
+  if (!browsing) e.target.form.requestSubmit();
+});
+// A page that Back restores has its menus as they were left, and not as they were applied.
+addEventListener("pageshow", (e) => e.persisted && document.querySelectorAll("[role=search], .filters").forEach((form) => form.reset()));
 addEventListener("pointerdown", () => (browsing = false));
 addEventListener("formdata", (e) => {
   if (e.target.method !== "get") return;
-  for (const [name, value] of [...e.formData]) if (value === "") e.formData.delete(name);
+  const fields = [...e.formData];
+  for (const [name] of fields) e.formData.delete(name);
+  for (const [name, value] of fields) if (value !== "") e.formData.set(name, value);
 }, true);
 
 // The second click of a double click would send a form twice, or land on the next page's button.
@@ -90,7 +109,7 @@ addEventListener("input", (e) => e.target.setCustomValidity?.(""));
 function moveBy(step) {
   const rows = [...document.querySelectorAll("[data-row]")].filter((row) => row.checkVisibility());
   const at = rows.indexOf(document.activeElement);
-  const next = at < 0 ? rows.find((row) => row.getBoundingClientRect().top > 54) : rows[at + step];
+  const next = at < 0 ? rows.find((row) => row.getBoundingClientRect().top > headerHeight) : rows[at + step];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "nearest" });
 }
@@ -121,7 +140,7 @@ let going = false;
 addEventListener("keydown", (e) => {
   // Some layouts need Alt or AltGr for a bracket.
   if (e.metaKey || (e.ctrlKey && !e.altKey) || (e.altKey && /^[a-z]$/.test(e.key))) return;
-  if (e.target.matches(".filters select")) {
+  if (e.target.matches(filters)) {
     browsing = true;
     root.classList.remove("scripted"); // which brings the Apply button back
   }
