@@ -204,7 +204,7 @@ func (a *app) printErased(outcome purge.Outcome, files []string, applied, asJSON
 		say("%s all of %s", verb, file)
 	}
 	if copies := outcome.Kept.Copies(); len(copies) > 0 {
-		say("%s %s that hookledger restore lists, in %s", verb, plural(len(copies), "kept file"), shownPath(copies.Folder()))
+		say("%s %s that hookledger restore lists, in %s", verb, plural(len(copies), "kept file"), copies.Folder())
 	}
 	if len(erased) == 0 {
 		a.note("no event matches")

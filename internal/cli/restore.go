@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -107,7 +108,7 @@ func (a *app) keptHistory(ctx context.Context, h *openedHome, f *restoreFlags) (
 	if err != nil || f.copy == "" {
 		return history, err
 	}
-	history = history.Copies().Where(func(v rescue.Version) bool { return v.ID() == f.copy })
+	history = history.Where(func(v rescue.Version) bool { return v.ID() == f.copy })
 	if len(history) == 0 {
 		return nil, fmt.Errorf("there is no copy %q; hookledger restore lists them", f.copy)
 	}
@@ -158,10 +159,8 @@ func (a *app) chooseVersions(history rescue.History, paths []string, f *restoreF
 			return nil, fmt.Errorf("no copy of %s was kept; hookledger restore lists what was", typed)
 		case undoesSession:
 			chosen = append(chosen, below...)
-		case len(below.Copies()) == 0:
-			return nil, fmt.Errorf("no copy of %s was kept, since it was as committed; git restore brings it back", typed)
 		default:
-			chosen = append(chosen, a.latestCopies(below, path)...)
+			chosen = append(chosen, a.latestVersions(below, path)...)
 		}
 	}
 	if len(paths) == 0 {
@@ -176,19 +175,20 @@ func (a *app) chooseVersions(history rescue.History, paths []string, f *restoreF
 	return chosen.Latest(), nil
 }
 
-// latestCopies returns the latest copy of the file at path, or of each in that folder. In
-// a folder it passes over a copy that is out of date, since the file was committed later.
-func (a *app) latestCopies(below rescue.History, path string) rescue.History {
+// latestVersions returns what to restore of the file at path, or of that folder: the latest copies, and
+// from git the committed files that are missing. In a folder it passes over a copy whose file was committed later.
+func (a *app) latestVersions(below rescue.History, path string) rescue.History {
 	latest := below.Latest()
-	inGit := len(latest) - len(latest.Copies())
-	isOneFile := len(latest) == 1 && latest[0].Path == path
+	wanted := latest.Where(func(v rescue.Version) bool {
+		_, err := os.Lstat(v.Path)
+		return !v.InGit || err != nil
+	})
 	switch {
-	case inGit == 0:
-	case isOneFile || len(latest.Copies()) == 0:
-		a.note("%s was as committed when a call last touched it, which git restore brings back; this is from before", shownPath(path))
-		return below.Copies().Latest()
-	default:
-		a.note("%s in %s had no changes and so no copy; git restore brings that back", plural(inGit, "file"), shownPath(path))
+	case len(wanted) > 0:
+		return wanted
+	case len(below.Copies()) == 0:
+		return latest
 	}
-	return latest.Copies()
+	a.note("%s was as committed when a call last touched it, which git restore brings back; this is from before", shownPath(path))
+	return below.Copies().Latest()
 }

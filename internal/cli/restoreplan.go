@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,7 +29,7 @@ const (
 // runRestore puts versions back. Without apply it shows the plan first, and asks.
 func (a *app) runRestore(ctx context.Context, h *openedHome, versions rescue.History, apply, asJSON bool) error {
 	keeper := h.Keeper(h.Home)
-	steps := keeper.Plan(ctx, versions)
+	steps := a.withoutIdleSteps(keeper.Plan(ctx, versions), asJSON)
 	if !apply {
 		if err := a.printRestorePlan(ctx, h, steps, asJSON); err != nil {
 			return err
@@ -49,9 +51,26 @@ func (a *app) runRestore(ctx context.Context, h *openedHome, versions rescue.His
 		}
 	}
 	if overwritten := countSteps(steps, rescue.Overwrite); overwritten > 0 {
-		a.note("the %s that this overwrote can be restored in turn; hookledger restore lists the copies", plural(overwritten, "file"))
+		a.note("kept %s that this overwrote; hookledger restore lists the copies", plural(overwritten, "file"))
 	}
 	return refusals(steps)
+}
+
+// withoutIdleSteps sums up, where there are several files, those that need nothing and those that are git's to bring back.
+func (a *app) withoutIdleSteps(steps []rescue.Step, asJSON bool) []rescue.Step {
+	if len(steps) == 1 {
+		return steps
+	}
+	all := len(steps)
+	steps = slices.DeleteFunc(steps, func(step rescue.Step) bool { return errors.Is(step.Err, rescue.ErrNotInGit) })
+	if left := all - len(steps); left > 0 {
+		a.note("%s had no uncommitted change and so no copy; git restore or a new clone brings that back", plural(left, "file"))
+	}
+	if unchanged := countSteps(steps, rescue.Unchanged); unchanged > 0 && !asJSON {
+		a.note("%s needed no restoring", plural(unchanged, "file"))
+		steps = slices.DeleteFunc(steps, func(step rescue.Step) bool { return step.Action == rescue.Unchanged })
+	}
+	return steps
 }
 
 func countSteps(steps []rescue.Step, action rescue.Action) (n int) {

@@ -27,10 +27,12 @@ const (
 	Refuse    Action = "refuse"
 )
 
-// Why a file is not restored.
+// ErrNotInGit says that a committed file cannot be taken from git as it was: its repository has gone, or converts it.
+var ErrNotInGit = errors.New("it was as committed, so it was not copied; get it from git")
+
+// Why else a file is not restored.
 var (
 	errDamaged     = errors.New("its copy is damaged or missing")
-	errNotInGit    = errors.New("it was as committed, so it was not copied; get it from git")
 	errExcluded    = errors.New("exclude_paths covers it, so what is there now cannot be kept; move that away first")
 	errInsideOfGit = errors.New("it is part of a repository that is there now, which a restore only adds to")
 )
@@ -113,12 +115,12 @@ func (k *Keeper) readCommitted(ctx context.Context, step *Step) (err error) {
 	place := normalize.Locate(normalize.LocalFiles{}, filepath.Dir(step.Path))
 	repo := checkoutAt(place.Worktree, place)
 	if place.Worktree == "" || repo == nil {
-		return errNotInGit
+		return ErrNotInGit
 	}
 	step.committed, err = newGit(repo, k.Getenv, "").blob(ctx, step.Hash)
 	isConverted := int64(len(step.committed)) != step.Size // by a filter, or in its line endings
 	if err != nil || isConverted {
-		return errNotInGit
+		return ErrNotInGit
 	}
 	step.Hash, _, err = copyHashed(ctx, io.Discard, inMemory(step.committed))
 	return err
