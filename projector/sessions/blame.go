@@ -73,7 +73,7 @@ const maxBlamePrompt = 1000
 // that it has had. Lines that are left are looked for in the edits of other files.
 func Blame(ctx context.Context, tx *sql.Tx, w Workspace, file BlameFile) ([]BlamedLine, error) {
 	b := newBlamer(ctx, tx, w, file)
-	b.past = startReadingPast(ctx, w, file.InProject)
+	b.past = startReadingPast(ctx, w, file.InProject, b.text)
 	defer b.past.stop()
 	if err := b.run(); err != nil {
 		return nil, err
@@ -108,13 +108,15 @@ type blamer struct {
 
 	writers []*storedEdit   // by line of text
 	tried   map[string]bool // the paths whose edits have been replayed
+	// checkouts are those that the file was edited in: each top folder, with the project that it was recorded under.
+	checkouts map[string]string
 }
 
 func newBlamer(ctx context.Context, tx *sql.Tx, w Workspace, file BlameFile) *blamer {
 	text := edits.NewText(file.Lines)
 	return &blamer{
 		statements: newStatements(ctx, tx), Workspace: w, file: file, text: text,
-		writers: make([]*storedEdit, len(text.Fingerprints)), tried: map[string]bool{},
+		writers: make([]*storedEdit, len(text.Fingerprints)), tried: map[string]bool{}, checkouts: map[string]string{},
 	}
 }
 
@@ -156,8 +158,16 @@ func (b *blamer) claim(from source) error {
 	if from.isOwn {
 		edits.CompleteFragments(revisions, b.text, b.past.get().hadLine)
 	}
+	history := edits.NewHistory(revisions)
+	committed := b.past.committedTimes()
+	writers := history.Writers(edits.Question{
+		Lines: b.text.Fingerprints, Weights: weights, MinWeight: from.minWeight,
+		Predates: func(line, revision int) bool {
+			return committed != nil && from.edits[revision].follows(committed[line])
+		},
+	})
 	claims := map[*storedEdit][]int{}
-	for i, revision := range edits.NewHistory(revisions).Writers(b.text.Fingerprints, weights, from.minWeight) {
+	for i, revision := range writers {
 		isCopy := from.stillHas[b.text.Fingerprints[i]] && b.text.Weights[i] >= edits.Telling
 		if revision != edits.Nobody && b.writers[i] == nil && !isCopy {
 			edit := from.edits[revision]

@@ -12,15 +12,13 @@ import (
 // withoutEarlier returns those of the text's lines that an edit wrote first. It may
 // have repeated the others from the file that it replaced, or moved them from another.
 func (b *blamer) withoutEarlier(edit *storedEdit, lines []int, isOwn bool) ([]int, error) {
-	drop := func(isEarlier func(edits.Fingerprint) bool) {
-		lines = slices.DeleteFunc(lines, func(i int) bool { return isEarlier(b.text.Fingerprints[i]) })
-	}
+	drop := func(isEarlier func(edits.Fingerprint) bool) { lines = b.text.WithoutOld(lines, isEarlier) }
 	if edit.change.IsWhole() || !isOwn {
 		claimed := make([]edits.Fingerprint, len(lines))
 		for n, i := range lines {
 			claimed[n] = b.text.Fingerprints[i]
 		}
-		drop(b.past.get().linesBefore(edit.at, claimed))
+		drop(b.past.get().linesBefore(edit, claimed))
 	}
 	if edit.change.IsWhole() && len(lines) > 0 {
 		read, err := b.linesReadBefore(edit)
@@ -40,10 +38,13 @@ func (b *blamer) linesReadBefore(edit *storedEdit) (map[edits.Fingerprint]bool, 
 	var keys []string
 	err := b.eachRow(func(rows *sql.Rows) error {
 		var key string
-		err := rows.Scan(&key)
-		keys = append(keys, key)
+		var paths []string
+		err := scan(rows, []column{{"", &key}, {"", &paths}})
+		if len(paths) == 0 || slices.ContainsFunc(paths, edit.isNamed) {
+			keys = append(keys, key)
+		}
 		return err
-	}, `SELECT result_key FROM calls c
+	}, `SELECT result_key, paths FROM calls c
 		WHERE session = ?1 AND step < ?2 AND result_key NOT NULL AND NOT changed AND class IN ('read', 'shell', 'other', 'mcp')
 		AND instr(coalesce(command, paths, input), ?3) AND NOT EXISTS (SELECT 1 FROM edits WHERE session = ?1 AND step = c.step)
 		ORDER BY step DESC LIMIT ?4`, edit.session, edit.step, path.Base(edit.path), maxReads)

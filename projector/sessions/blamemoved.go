@@ -3,6 +3,8 @@ package sessions
 import (
 	"cmp"
 	"database/sql"
+	"encoding/json"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -65,6 +67,7 @@ func (b *blamer) findFileThatGot(line int) (found string, err error) {
 	if expression == "" {
 		return "", nil
 	}
+	projects, _ := json.Marshal(append(slices.Collect(maps.Values(b.checkouts)), b.Project)) // strings always can be
 	err = b.eachRow(func(rows *sql.Rows) error {
 		var name string
 		var outline edits.Outline
@@ -74,16 +77,16 @@ func (b *blamer) findFileThatGot(line int) (found string, err error) {
 		}
 		return err
 	}, `SELECT x.path, x.outline FROM code CROSS JOIN edits x ON x.code_row = code.rowid CROSS JOIN sessions s ON s.id = x.session
-		WHERE code MATCH ? AND (s.project = ? OR instr(?, s.cwd || '/') = 1) ORDER BY code.rowid DESC LIMIT ?`,
-		expression, b.Project, filepath.ToSlash(b.file.Path), maxProbeMatches)
+		WHERE code MATCH ? AND (s.project IN (SELECT value FROM json_each(?)) OR instr(?, s.cwd || '/') = 1) ORDER BY code.rowid DESC LIMIT ?`,
+		expression, string(projects), filepath.ToSlash(b.file.Path), maxProbeMatches)
 	return found, err
 }
 
 // linesOf returns the lines that an edit's file has today, in the workspace if it is of the project.
 func (b *blamer) linesOf(edit *storedEdit) map[edits.Fingerprint]bool {
 	name := edit.path
-	if b.Top != "" && filepath.IsLocal(edit.inProject) {
-		name = filepath.Join(b.Top, edit.inProject)
+	if inProject := b.placeOf(edit); b.Top != "" && filepath.IsLocal(inProject) {
+		name = filepath.Join(b.Top, inProject)
 	}
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxOtherFile {
@@ -95,4 +98,15 @@ func (b *blamer) linesOf(edit *storedEdit) map[edits.Fingerprint]bool {
 		lines[edits.FingerprintOf(line)] = true
 	}
 	return lines
+}
+
+// placeOf returns the path of an edit's file from the top of its checkout, or "". A transcript does not
+// give it if the checkout was gone when it was imported. A worktree may lie within another checkout.
+func (b *blamer) placeOf(edit *storedEdit) (inProject string) {
+	for _, top := range slices.Sorted(maps.Keys(b.checkouts)) {
+		if rest, isBelow := strings.CutPrefix(edit.path, top+"/"); isBelow {
+			inProject = rest
+		}
+	}
+	return cmp.Or(edit.inProject, inProject)
 }

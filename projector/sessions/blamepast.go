@@ -3,6 +3,7 @@ package sessions
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/gitx"
@@ -18,13 +19,21 @@ type past struct {
 
 func newPast(commits []gitCommit) *past {
 	slices.Reverse(commits)
+	// Git goes on into the file that this one is a copy of, or that had its name before.
+	// What that one held came here no earlier than this one's creation.
+	created := 0
+	for i := range commits {
+		if slices.ContainsFunc(commits[i].files, func(f *edits.File) bool { return f.Change == edits.Created }) {
+			created = i
+		}
+	}
 	p := &past{commits: commits, addedBy: map[edits.Fingerprint][]int{}}
 	for i := range commits {
 		for line := range linesOfSort(edits.Add, commits[i].files...) {
-			p.addedBy[line] = append(p.addedBy[line], i)
+			p.addedBy[line] = append(p.addedBy[line], max(i, created))
 		}
 		for _, f := range commits[i].files {
-			if f.From != "" {
+			if f.From != "" && i >= created {
 				p.formerNames = append(p.formerNames, f.From)
 			}
 		}
@@ -39,7 +48,7 @@ func (p *past) hadLine(line edits.Fingerprint) bool { return len(p.addedBy[line]
 // A commit counts by the time at which it was authored, which a rebase keeps. But so does an
 // amend, and git counts in seconds. So unless a commit was also committed in an earlier
 // second, it is taken to be the edit's own if the claimed lines are all there with it.
-func (p *past) linesBefore(at time.Time, claimed []edits.Fingerprint) func(edits.Fingerprint) bool {
+func (p *past) linesBefore(edit *storedEdit, claimed []edits.Fingerprint) func(edits.Fingerprint) bool {
 	complete := 0 // the commit with which the claimed lines are all there
 	for _, line := range claimed {
 		if !p.hadLine(line) {
@@ -50,7 +59,7 @@ func (p *past) linesBefore(at time.Time, claimed []edits.Fingerprint) func(edits
 	}
 	isEarlier := func(i int) bool {
 		c := &p.commits[i]
-		return c.committed.Unix() < at.Unix() || !c.authored.After(at) && i < complete
+		return edit.follows(c.committed) || !c.authored.After(edit.at) && i < complete
 	}
 	return func(line edits.Fingerprint) bool { return slices.ContainsFunc(p.addedBy[line], isEarlier) }
 }
@@ -60,21 +69,24 @@ type pastReader struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	getenv func(string) string
-	done   chan struct{}
-	past   *past
+
+	logging, blaming sync.WaitGroup
+	past             *past
+	committed        []time.Time
 }
 
-func startReadingPast(ctx context.Context, w Workspace, inProject string) *pastReader {
+func startReadingPast(ctx context.Context, w Workspace, inProject string, text *edits.Text) *pastReader {
 	if w.Top == "" || inProject == "" {
 		return nil
 	}
-	r := &pastReader{getenv: w.Getenv, done: make(chan struct{})}
+	r := &pastReader{getenv: w.Getenv}
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	go func() {
-		defer close(r.done)
+	git := gitx.New(w.Getenv, w.Top)
+	r.logging.Go(func() {
 		// --text is for UTF-16, whose zero bytes a fingerprint passes over.
-		r.past = newPast(gitLog(r.ctx, gitx.New(w.Getenv, w.Top), "--follow", "--unified=0", "--text", "--", ":(literal)"+inProject))
-	}()
+		r.past = newPast(gitLog(r.ctx, git, "--follow", "--unified=0", "--text", "--", ":(literal)"+inProject))
+	})
+	r.blaming.Go(func() { r.committed = committedTimes(r.ctx, git, inProject, text) })
 	return r
 }
 
@@ -82,14 +94,24 @@ func (r *pastReader) get() *past {
 	if r == nil {
 		return new(past)
 	}
-	<-r.done
+	r.logging.Wait()
 	return r.past
+}
+
+// committedTimes returns a time for each line of the text, or nil.
+func (r *pastReader) committedTimes() []time.Time {
+	if r == nil {
+		return nil
+	}
+	r.blaming.Wait()
+	return r.committed
 }
 
 func (r *pastReader) stop() {
 	if r != nil {
 		r.cancel()
-		<-r.done
+		r.logging.Wait()
+		r.blaming.Wait()
 	}
 }
 
@@ -112,7 +134,5 @@ func knownPast(ctx context.Context, w Workspace, commit *gitCommit, file *edits.
 			parent.files[0].Lines = append(parent.files[0].Lines, edits.Line{Op: edits.Add, Text: line.Text})
 		}
 	}
-	r := &pastReader{ctx: ctx, cancel: func() {}, getenv: w.Getenv, done: make(chan struct{}), past: newPast([]gitCommit{parent})}
-	close(r.done)
-	return r
+	return &pastReader{ctx: ctx, cancel: func() {}, getenv: w.Getenv, past: newPast([]gitCommit{parent})}
 }

@@ -22,6 +22,7 @@ type storedEdit struct {
 	agent, sessionID, user, project string
 	step, turn                      int
 	at                              time.Time
+	untimed                         bool // its transcript has no times, so at is only a guess
 	path, inProject, from           string
 	change                          edits.Change
 	clipped                         bool
@@ -33,8 +34,16 @@ func (e *storedEdit) columns() []column {
 		{"x.rowid", &e.id}, {"x.session", &e.session}, {"s.agent", &e.agent}, {"s.session_id", &e.sessionID}, {"s.user", &e.user},
 		{"s.project", &e.project}, {"x.step", &e.step}, {"x.turn", &e.turn}, {"x.at", &e.at}, {"x.path", &e.path},
 		{"x.in_project", &e.inProject}, {"x.moved_from", &e.from}, {"x.change", (*string)(&e.change)}, {"x.clipped", &e.clipped},
-		{"x.outline", (*[]byte)(&e.outline)},
+		{"x.outline", (*[]byte)(&e.outline)}, {isUntimed, &e.untimed},
 	}
+}
+
+// isUntimed is about the row x of edits, and t of its turn. No model answers within a millisecond.
+const isUntimed = `x.at = t.started_at`
+
+// follows reports whether the edit is known to be later than one of git's times, which count in seconds.
+func (e *storedEdit) follows(t time.Time) bool {
+	return !e.untimed && !t.IsZero() && t.Unix() < e.at.Unix()
 }
 
 // compareEdits puts edits in the order in which they were made.
@@ -67,7 +76,7 @@ const maxEdits = 2000
 func (b *blamer) readEdits(name string, where condition) (map[string][]*storedEdit, error) {
 	where.and(`x.name = ?`, name)
 	if !b.until.IsZero() {
-		where.and(`x.at < ?`, b.until.UnixMilli())
+		where.and(`(x.at < ? OR `+isUntimed+`)`, b.until.UnixMilli())
 	}
 	byPath := map[string][]*storedEdit{}
 	err := b.eachRow(func(rows *sql.Rows) error {
@@ -77,7 +86,7 @@ func (b *blamer) readEdits(name string, where condition) (map[string][]*storedEd
 			byPath[edit.path] = append(byPath[edit.path], edit)
 		}
 		return err
-	}, `SELECT `+names(new(storedEdit).columns())+` FROM edits x INDEXED BY edits_by_name CROSS JOIN sessions s ON s.id = x.session
+	}, `SELECT `+names(new(storedEdit).columns())+` FROM edits x INDEXED BY edits_by_name`+originJoins+`
 		WHERE `+where.text+` ORDER BY x.at DESC LIMIT ?`, append(where.args, maxEdits)...)
 	for name := range byPath {
 		b.tried[name] = true
@@ -112,6 +121,9 @@ func (b *blamer) findSources() (own source, namesakes []source, err error) {
 			case never:
 			case edits.Telling:
 				own.edits = append(own.edits, found.edits...)
+				if top, inCheckout := strings.CutSuffix(name, "/"+file.InProject); inCheckout {
+					b.checkouts[top] = found.edits[0].project
+				}
 				pending = append(pending, movedFrom(found.edits)...)
 			default:
 				namesakes = append(namesakes, found)
@@ -210,15 +222,15 @@ func (b *blamer) unclip(edit *storedEdit) error {
 		return nil
 	}
 	for _, f := range files {
-		if isFileOf(f, edit.path) {
+		if edit.isNamed(f.Path) {
 			edit.outline, edit.change = f.Outline(), f.Change
 		}
 	}
 	return err
 }
 
-// isFileOf reports whether one of a call's files is the one that was located at a path.
-func isFileOf(f *edits.File, located string) bool {
-	end := path.Clean("/" + strings.ReplaceAll(f.Path, `\`, "/"))
-	return strings.HasSuffix("/"+located, end)
+// isNamed reports whether a path, as a call gives it, may be that of the edit's file.
+func (e *storedEdit) isNamed(name string) bool {
+	end := path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))
+	return strings.HasSuffix("/"+e.path, end)
 }

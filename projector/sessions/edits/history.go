@@ -82,9 +82,9 @@ func (k hunk) without(left Op) (lines []Fingerprint) {
 func find(b *blocks, lines []Fingerprint, removed bool) []*knownLine {
 	known := make([]*knownLine, len(lines))
 	runs := b.runs(lines, func(i int) int { return int(lines[i].Size) })
-	pair(known, runs, func(r *run, line *knownLine) bool {
+	pair(known, runs, func(r *run, offset int) bool {
 		isExact := len(r.known) == len(lines) && len(b.all[r.block]) == len(lines)
-		return line.removed == removed && (r.weight >= minMatch || isExact)
+		return r.known[offset].removed == removed && (r.weight >= minMatch || isExact)
 	})
 	return known
 }
@@ -184,35 +184,6 @@ func (h *History) add(revision int, k hunk, kept []*knownLine) {
 		}
 	}
 	h.seen.add(block)
-}
-
-// Writers returns the revision that wrote each of a text's lines, or Nobody. A line
-// counts only as part of a run of at least minWeight, by the weights given.
-func (h *History) Writers(lines []Fingerprint, weights []int, minWeight int) []int {
-	runs := h.seen.runs(lines, func(i int) int { return weights[i] })
-	for i := range runs {
-		r := &runs[i]
-		// A closing bracket at the start of a run ends whatever comes before it.
-		for r.offset > 0 && len(r.known) > 1 && weights[r.start] <= 1 {
-			r.start, r.known = r.start+1, r.known[1:]
-		}
-	}
-	known := make([]*knownLine, len(lines))
-	pair(known, runs, func(r *run, line *knownLine) bool {
-		isWholeFile := len(r.known) == len(lines) && len(h.seen.all[r.block]) == len(lines) && minWeight <= Telling
-		return !line.removed && (r.weight >= minWeight || isWholeFile)
-	})
-	// A removal may have been on another branch, or undone with git.
-	pair(known, runs, func(r *run, _ *knownLine) bool { return len(r.known) > 1 && r.weight >= 3*minWeight })
-
-	writers := make([]int, len(lines))
-	for i, line := range known {
-		writers[i] = Nobody
-		if line != nil {
-			writers[i] = line.writer
-		}
-	}
-	return writers
 }
 
 // Shared reports, for each of some lines, whether it is in a run of at least minWeight with what outlines removed.

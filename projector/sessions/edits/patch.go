@@ -92,7 +92,7 @@ func (b *builder) unified(lines []string, path string) {
 			oldLeft, newLeft = 0, 0
 		case afterGitHeader && starts(i, "rename from "):
 			b.file.From = strings.TrimPrefix(line, "rename from ")
-		case afterGitHeader && starts(i, "new file mode"):
+		case afterGitHeader && (starts(i, "new file mode") || starts(i, "copy from ")):
 			b.file.Change = Created
 		case afterGitHeader && starts(i, "deleted file mode"):
 			b.file.Change = Deleted

@@ -37,6 +37,8 @@ type run struct {
 	block  int32
 	offset int // within the block
 	weight int
+	// clockIsOff says that the times of its revisions are more likely to be wrong than the match.
+	clockIsOff bool
 }
 
 // maxPlaces is how many of a line's latest places are tried. A common line is still
@@ -76,7 +78,7 @@ func (b *blocks) runs(lines []Fingerprint, weight func(i int) int) (runs []run) 
 
 // pair fills the gaps in known, which has an entry for each line, from the runs. It
 // takes the known lines that qualify, and gives none to two lines.
-func pair(known []*knownLine, runs []run, qualifies func(*run, *knownLine) bool) {
+func pair(known []*knownLine, runs []run, qualifies func(r *run, offset int) bool) {
 	taken := make(map[*knownLine]bool, len(known))
 	for _, line := range known {
 		taken[line] = true
@@ -84,7 +86,7 @@ func pair(known []*knownLine, runs []run, qualifies func(*run, *knownLine) bool)
 	for i := range runs {
 		r := &runs[i]
 		for offset, line := range r.known {
-			if known[r.start+offset] == nil && qualifies(r, line) && !taken[line] {
+			if known[r.start+offset] == nil && qualifies(r, offset) && !taken[line] {
 				known[r.start+offset], taken[line] = line, true
 			}
 		}

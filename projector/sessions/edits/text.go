@@ -43,6 +43,26 @@ func NewText(lines []string) *Text {
 // Line returns the text of the line that has Fingerprints[i].
 func (t *Text) Line(i int) string { return t.lines[i] }
 
+// WithoutOld returns those of some lines, given in order, that the file did not have before. That it had
+// a line such as "}" says little, so one that stands between two new lines is new too.
+func (t *Text) WithoutOld(lines []int, had func(Fingerprint) bool) (kept []int) {
+	var undecided []int // the common lines that follow the last one kept
+	next := -1          // the line that follows those
+	for _, i := range lines {
+		if i != next {
+			undecided = nil
+		}
+		switch {
+		case !had(t.Fingerprints[i]):
+			kept = append(append(kept, undecided...), i)
+			undecided, next = nil, i+1
+		case i == next && t.Weights[i] < Telling:
+			undecided, next = append(undecided, i), i+1
+		}
+	}
+	return kept
+}
+
 // Telling is the weight from which a line, or a run of lines, is taken to be no coincidence within one file.
 const Telling = 8
 
