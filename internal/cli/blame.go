@@ -33,7 +33,7 @@ outside git, and writes nothing in the repository.
 
 A line that a person wrote, or that is too common to tell, is claimed by nobody.`,
 		Example: `  hookledger blame src/cart.ts
-  hookledger blame src/cart.ts -L 40,60
+  hookledger blame src/cart.ts -L 2,4
   hookledger blame src/cart.ts --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
@@ -169,7 +169,11 @@ func (a *app) printBlame(rows []sessions.BlamedLine) {
 		if row.Writer == nil {
 			continue
 		}
-		labels[i] = textx.OneLine(fmt.Sprintf("%s %s turn %d", ids[row.SessionID], row.Agent, row.Turn), cellWidth)
+		label := ids[row.SessionID] + " " + row.Agent
+		if row.Turn > 0 {
+			label += fmt.Sprint(" turn ", row.Turn)
+		}
+		labels[i] = textx.OneLine(label, cellWidth)
 		width = max(width, len([]rune(labels[i])))
 		if !seen[labels[i]] {
 			seen[labels[i]] = true

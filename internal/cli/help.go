@@ -12,7 +12,7 @@ import (
 // helpGroups orders the commands by what a user has come to do. Any other is listed after them.
 var helpGroups = []struct{ title, commands string }{
 	{"Set up:", "demo install import doctor verify config uninstall"},
-	{"Look back:", "search digest sessions show stats sql events ui ahp export"},
+	{"Look back:", "search blame digest sessions show stats sql events ui ahp export"},
 	{"Guard and guide your agents:", "veto restore memory recall dream skills handoff continue mcp"},
 	{"Keep the ledger:", "pause resume purge check compress rebuild replay"},
 	{"Share it:", "sync serve token consume"},

@@ -25,6 +25,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		a.ahpCommand(),
+		a.blameCommand(),
 		a.checkCommand(),
 		a.compressCommand(),
 		a.configCommand(),

@@ -16,6 +16,7 @@ import (
 
 // jsonShapes has, for each command, the fields of each kind of line that its --json prints.
 var jsonShapes = map[string][]map[string]string{
+	"blame":              {shape(sessions.BlamedLine{})},
 	"check":              {shape(jsonl.Problem{})},
 	"compress":           {shape(jsonl.Compressed{})},
 	"config show":        {shape(configRow{})},
