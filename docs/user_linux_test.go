@@ -59,6 +59,9 @@ func (h *filledHome) userFor(t *testing.T, e example) *user {
 	if has(`hookledger continue`) {
 		u.installAgents("claude", "codex")
 	}
+	if has(`hookledger blame|--commit`) {
+		u.writeCart()
+	}
 	if has(`hookledger restore`) {
 		u.loseWork()
 	}
