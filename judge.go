@@ -36,11 +36,14 @@ func mayRunCommand(tool *envelope.Tool, missing error) bool {
 }
 
 // judge puts a call, unredacted, before the veto. missing says why it is not whole, or is nil.
-func (o *Options) judge(call *adapters.Occurrence, files []veto.Use, place normalize.Place, missing error) envelope.Veto {
+func (o *Options) judge(
+	adapter *adapters.Adapter, call *adapters.Occurrence, files []veto.Use, place normalize.Place, missing error,
+) envelope.Veto {
 	tool := &call.Data.Tool
 	site := o.site(place)
+	site.PersistentShell = adapter.PersistentShell && !filepath.IsAbs(tool.Dir)
 	if tool.Dir != "" {
-		place = normalize.Locate(o.Files, resolvePath(call.Cwd, tool.Dir))
+		place = normalize.Locate(o.Files, resolvePath(call.Cwd, site.ExpandHome(tool.Dir)))
 		site = enter(site, place)
 	}
 	policy := o.policy(place)

@@ -72,7 +72,7 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 
 	if judged {
 		call.Cwd = cmp.Or(call.Cwd, occurrence.Cwd)
-		occurrence.Data.Veto = o.judge(call, files, place, missing)
+		occurrence.Data.Veto = o.judge(adapter, call, files, place, missing)
 		if occurrence.Data.Veto.Decision == envelope.Deny {
 			result.Status = Vetoed
 			if _, writeErr := f.Reply.Write(adapter.Deny(call, occurrence.Data.Veto.Reason)); writeErr != nil {

@@ -59,6 +59,11 @@ type Adapter struct {
 	// Deny returns the reply that stops a tool call and gives the model the
 	// reason. Without it the host's calls are never stopped.
 	Deny func(o *Occurrence, reason string) []byte
+	// Files describes the tools of its own with which the host changes files.
+	Files FileTools
+	// PersistentShell says that the host's shell keeps its folder and its variables
+	// from call to call, and that the payload need not say which folder that is.
+	PersistentShell bool
 
 	// Timeout returns how long the host lets the hook run, given the event that the
 	// command line names. Install always names one, so a line with none was written

@@ -19,12 +19,22 @@ type analysis struct {
 
 	resolvedHomes []string // see homes
 
-	step shell.Step // the command at hand
+	step  shell.Step // the command at hand
+	unset string     // the variable, if any, that is being taken for empty
+	progress
 
 	losses  []Loss
 	seen    map[lossKey]bool
-	strayed []shell.Target // moved where they cannot be followed, so any later delete may hit them
 	verdict Verdict
+}
+
+// progress is what the commands so far mean for those to come.
+type progress struct {
+	destroys     bool                            // one may destroy a file, whether or not that exists
+	strayed      []shell.Target                  // moved where they cannot be followed, so any later delete may hit them
+	swept        map[shell.Sweep]map[string]bool // the matches that are deleted
+	indexChanged bool                            // git may track other files than it does now
+	stashed      []string                        // the checkouts whose changes went into a stash
 }
 
 // An effect is what a program does to one of its arguments.
@@ -34,6 +44,7 @@ type effect struct {
 	onLink    bool // it acts on a link itself, and not on what that points to
 	lossless  bool // the content lives on elsewhere, as after a move
 	partial   bool // it spares some of a folder, as git does .git, so it never deletes everything
+	guessed   bool // it may reach any of a folder's files, and most likely reaches none
 
 	git     GitFiles
 	selects func(path string) shell.Truth // of the files below a folder; nil for all
@@ -46,6 +57,9 @@ func (a *analysis) Run(step shell.Step) {
 		follow(a, step.Args)
 	} else {
 		a.reads(step.Args)
+	}
+	if isInterpreter(step.Program) {
+		a.inlineCode(argv.Join(step.Args) + "\n" + step.Stdin)
 	}
 }
 
@@ -77,15 +91,16 @@ func (a *analysis) touch(e effect, args ...argv.Word) {
 func (e effect) destroys() bool { return e.action >= Overwrite && !e.lossless }
 
 func (a *analysis) touchTarget(e effect, target shell.Target) {
-	if a.wantsUses {
+	if a.wantsUses && !e.guessed {
 		a.checkUses(e, target)
 	}
 	if !e.destroys() || isDevice(target.Path) {
 		return
 	}
+	a.destroys = true
 	if e.action == Delete {
 		a.loseStrayed()
-		a.guardAllOf(e, target)
+		a.guardSweep(e, target)
 	}
 	switch {
 	case target.Set != nil:
@@ -142,8 +157,11 @@ func (a *analysis) destroy(e effect, path string, named bool) {
 		case info == nil:
 		case info.IsDir() && e.recursive:
 			loss.Recursive = true
-			if e.selects != nil {
+			if e.selects != nil || e.guessed {
 				loss.Only = func(file string) bool { return reaches(file) != shell.No }
+			}
+			if e.guessed {
+				loss.Unknown, loss.Recursive, loss.Named, loss.Deleted = true, false, false, false
 			}
 			a.lose(loss)
 		case info.Mode()&fs.ModeType&^fs.ModeSymlink == 0 && reaches(origin.Path) != shell.No:
@@ -155,7 +173,11 @@ func (a *analysis) destroy(e effect, path string, named bool) {
 // destroyUnknown notes the loss of a path of which only the start and the end, if anything, are known.
 func (a *analysis) destroyUnknown(e effect, path string) {
 	start, _, _ := strings.Cut(path, argv.Dynamic)
-	loss := Loss{Path: a.site.Dir, Deleted: e.action == Delete, Unknown: true}
+	suffix := knownSuffix(path)
+	loss := Loss{Path: a.site.Dir, Deleted: e.action == Delete && !e.guessed, Unknown: true, Git: e.git}
+	if suffix != "" {
+		loss.Only = func(file string) bool { return isInOrEndsWith(file, suffix) }
+	}
 	if start == "" {
 		a.lose(loss)
 		loss.Path = a.step.Dir
@@ -167,19 +189,32 @@ func (a *analysis) destroyUnknown(e effect, path string) {
 	if !a.hasNameStarting(dir, name) {
 		return
 	}
-	prefix, suffix := shell.Absolute(dir, name), ""
-	if !e.recursive {
-		suffix = path[strings.LastIndex(path, argv.Dynamic)+len(argv.Dynamic):]
-		suffix = suffix[strings.LastIndexAny(suffix, `/\`)+1:]
-	}
+	prefix := shell.Absolute(dir, name)
+	mayLeave := strings.Contains(path[len(start):], "..")
 	loss.Only = func(file string) bool {
-		return strings.HasPrefix(file, prefix) && strings.HasSuffix(file, suffix)
+		return (mayLeave || strings.HasPrefix(file, prefix)) && isInOrEndsWith(file, suffix)
 	}
 	if strings.HasPrefix(a.site.Dir, prefix) {
 		a.lose(loss)
 	}
 	loss.Path = dir
 	a.lose(loss)
+}
+
+// knownSuffix returns what is known of the end of a path's last name, with the separator before it if that is all of it.
+func knownSuffix(path string) string {
+	const separator = string(filepath.Separator)
+	known := strings.TrimRight(path[strings.LastIndex(path, argv.Dynamic)+len(argv.Dynamic):], separator)
+	if strings.HasSuffix(known, ".") {
+		return ""
+	}
+	return known[max(0, strings.LastIndex(known, separator)):]
+}
+
+// isInOrEndsWith reports whether a file's path, or that of a folder above it, ends with suffix.
+func isInOrEndsWith(file, suffix string) bool {
+	const separator = string(filepath.Separator)
+	return strings.Contains(file+separator, suffix+separator)
 }
 
 func (a *analysis) hasNameStarting(dir, start string) bool {

@@ -2,6 +2,7 @@ package veto
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,6 +30,17 @@ type Site struct {
 	// Local says that the call runs on this machine. Without it no file is looked
 	// at, so no glob is expanded and no loss is found.
 	Local bool
+	// PersistentShell says that earlier calls may have changed the shell's folder
+	// and variables. A relative path may then start from any folder of the repository.
+	PersistentShell bool
+}
+
+// ExpandHome replaces the "~" that a tool's argument may start with.
+func (s Site) ExpandHome(path string) string {
+	if s.Home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return s.Home + path[1:]
+	}
+	return path
 }
 
 // A Use is one path that a call names, and what it does there.
@@ -38,6 +50,10 @@ type Use struct {
 	Action Action
 	// Recursive says that the action reaches everything below Path.
 	Recursive bool
+	// Searches says that where a relative Path names nothing, the tool takes a file whose path ends with it.
+	Searches bool
+	// Worktree says that Path is in a linked worktree, or ends the path of one, and that all of that is meant.
+	Worktree bool
 	// Source is the simple command as written, or the name of the file tool.
 	Source string
 }
@@ -78,26 +94,43 @@ func (a *analysis) judge(c Call, deadline time.Time) {
 	a.policy.Custom = a.policy.validRules()
 	a.wantsUses = a.policy.hasPathRules()
 	start := shell.Start{Dir: a.site.Dir, Home: a.site.Home, Getenv: c.Getenv, Disk: &a.disk}
-	if c.Command != "" {
-		a.judgeScript(shell.NewScript(c.Command, deadline), start)
-	}
 	for _, use := range c.Files {
 		a.judgeFile(use, start, deadline)
+	}
+	if c.Command != "" {
+		a.judgeScript(shell.NewScript(c.Command, deadline), start)
 	}
 }
 
 // judgeScript reads the script as written, and traces it only if that shows a need to.
 func (a *analysis) judgeScript(script *shell.Script, start shell.Start) {
-	var needsTrace bool
-	var err error
-	a.verdict, needsTrace, err = a.policy.checkCommands(script)
+	verdict, needsTrace, err := a.policy.checkCommands(script)
+	a.object(verdict)
 	if err == nil && (needsTrace || script.Truncates || a.wantsUses) {
-		err = script.Trace(start, a)
+		err = a.trace(script, start)
 	}
 	if err != nil {
 		a.object(a.policy.Unread(err))
 		a.lose(Loss{Path: a.site.Dir, Deleted: true, Unknown: true})
 	}
+}
+
+// trace follows a script. If that destroys something and may have started otherwise than it seems, it is followed again.
+func (a *analysis) trace(script *shell.Script, start shell.Start) error {
+	err := script.Trace(start, a)
+	switch {
+	case err != nil || !a.destroys:
+		return err
+	case a.site.PersistentShell:
+		start.Dir = argv.Dynamic
+	case script.Unset != "":
+		start.UnsetIsEmpty, a.unset = true, script.Unset
+	default:
+		return nil
+	}
+	a.disk, a.progress = shell.Disk{Local: a.disk.Local}, progress{}
+	a.wantsUses = false // a supposed path breaks no rule
+	return script.Trace(start, a)
 }
 
 func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
@@ -106,13 +139,21 @@ func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 		return
 	}
 	a.step = shell.NewStep(start, use.Source, deadline)
-	path := use.Path
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = a.site.Home + path[1:]
-	}
-	a.touch(e, argv.Word(path))
-	if use.Action == Read { // tools that search take patterns
+	path := a.site.ExpandHome(use.Path)
+	switch {
+	case use.Worktree && path == ".":
+		a.removeWorktree(argv.Word(a.disk.Top(a.step.Dir)))
+	case use.Worktree:
+		a.removeWorktree(argv.Word(path))
+	case use.Action == Read: // tools that search take patterns
+		a.touch(e, argv.Word(path))
 		a.touch(e, a.step.Glob(argv.Word(path))...)
+	default:
+		a.touch(e, argv.Word(path))
+		isSought := use.Searches && !a.disk.Exists(shell.Absolute(a.step.Dir, path))
+		if e.destroys() && !filepath.IsAbs(path) && (isSought || a.site.PersistentShell) {
+			a.destroyUnknown(e, shell.Absolute(argv.Dynamic, path))
+		}
 	}
 }
 

@@ -59,6 +59,12 @@ func effectsOf(program string) (follow func(*analysis, []argv.Word), trigger str
 		return (*analysis).tar, always
 	case "unzip":
 		return (*analysis).unzip, "o"
+	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd", "unzstd":
+		return (*analysis).compressor, "f"
+	case "patch":
+		return (*analysis).patch, "Rro"
+	case "ed", "ex":
+		return (*analysis).lineEditor, always
 	case "apply_patch", "applypatch":
 		return (*analysis).applyPatch, always
 	case "git":
@@ -75,7 +81,7 @@ func effectsOf(program string) (follow func(*analysis, []argv.Word), trigger str
 }
 
 // mayDestroy reports whether a command's text calls for a closer look. It is asked
-// of every command, so it neither allocates nor looks at a file.
+// of every command, so it looks at no file.
 func mayDestroy(c shell.Command) bool {
 	switch {
 	case c.Git != nil:
@@ -84,6 +90,8 @@ func mayDestroy(c shell.Command) bool {
 		return slices.Contains(c.Args, "-delete")
 	case !argv.Word(c.Program).IsLiteral():
 		return true // a variable that the call may have set
+	case isInterpreter(c.Program) && actionOfCode(argv.Join(c.Args)+c.Stdin()) != Read:
+		return true
 	}
 	_, trigger := effectsOf(c.Program)
 	triggers := func(arg argv.Word) bool { return arg.HasPrefix("-") && strings.ContainsAny(string(arg), trigger) }

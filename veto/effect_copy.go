@@ -2,6 +2,8 @@ package veto
 
 import (
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/veto/internal/argv"
@@ -62,7 +64,22 @@ func (a *analysis) cp(words []argv.Word) {
 		t.parents, t.replacesLinks = args.Has("--parents"), args.Has("--remove-destination")
 		t.keepsExisting = t.keepsExisting || args.Has("--no-clobber") && !args.Has("--interactive") // unlike mv's, its -f does not undo -n
 		a.transfer(t)
+		if runtime.GOOS == "darwin" && t.recursive { // its cp takes "src/" for the contents
+			t.sources = withContents(t.sources)
+			a.transfer(t)
+		}
 	}
+}
+
+// withContents respells each source that ends in a slash, for a program that then copies the folder's contents.
+func withContents(sources []argv.Word) []argv.Word {
+	sources = slices.Clone(sources)
+	for i, source := range sources {
+		if source.HasSuffix("/") {
+			sources[i] += "."
+		}
+	}
+	return sources
 }
 
 func (a *analysis) install(words []argv.Word) {
@@ -133,7 +150,7 @@ func (a *analysis) transfer(t transfer) {
 	for _, arg := range t.sources {
 		a.touch(effect{action: Read, recursive: t.recursive || t.moves}, arg)
 		if t.moves {
-			a.touch(effect{action: Delete, recursive: true, onLink: true, lossless: true}, arg)
+			a.touch(effect{action: Delete, recursive: true, onLink: true, lossless: t.destination != "/dev/null"}, arg)
 		}
 		for _, source := range a.step.Targets(arg) {
 			destination := t.destinationOf(arg, source)

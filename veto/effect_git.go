@@ -13,51 +13,56 @@ const wholeCheckout argv.Word = ":/"
 
 // gitMayDestroy reports whether a call may change uncommitted files, where git itself would not refuse to.
 func gitMayDestroy(g *argv.GitCall) bool {
-	_, _, discards := discardedBy(g)
-	isForced := g.Has("--force", "-f")
-	return discards || g.Subcommand == "mv" || g.Subcommand == "worktree" && isForced
+	switch g.Subcommand {
+	case "mv", "worktree":
+		return g.Has("--force", "-f")
+	case "stash":
+		return dropsStash(g)
+	}
+	_, discards := discardedBy(g)
+	return discards
 }
 
-// discardedBy returns the pathspecs in which a call discards changes, and to which files.
-func discardedBy(g *argv.GitCall) (pathspecs []argv.Word, e effect, discards bool) {
-	e = effect{action: Overwrite, recursive: true, onLink: true, partial: true, git: TrackedFiles}
-	pathspecs = g.Operands
-	// What another commit has may lie untracked here.
-	source := g.Last("--source").Value
+func dropsStash(g *argv.GitCall) bool { return g.Action() == "drop" || g.Action() == "clear" }
+
+// A discard is a git command's effect on uncommitted files.
+type discard struct {
+	effect
+	pathspecs []argv.Word // none for the whole checkout
+	source    argv.Word   // the commit that files are taken from, if one is named
+}
+
+// discardedBy reports whether a call discards changes, and which.
+func discardedBy(g *argv.GitCall) (d discard, discards bool) {
+	d.effect = effect{action: Overwrite, recursive: true, onLink: true, partial: true, git: TrackedFiles}
 	switch g.Subcommand {
 	case "reset":
-		pathspecs, source = nil, firstOperand(g)
-		discards = resetsHard(command{Command: shell.Command{Git: g}})
+		d.source, discards = firstOperand(g), resetsHard(command{Command: shell.Command{Git: g}})
 	case "checkout":
-		pathspecs, source, discards = checkedOut(g)
+		d.pathspecs, d.source, discards = checkedOut(g)
 	case "switch":
-		pathspecs, source, discards = nil, firstOperand(g), g.Has("--force", "--discard-changes")
+		d.source, discards = firstOperand(g), g.Has("--force", "--discard-changes")
 	case "restore":
-		discards = g.Has("--worktree") || !g.Has("--staged")
+		d.pathspecs, d.source, discards = g.Operands, g.Last("--source").Value, g.Has("--worktree") || !g.Has("--staged")
 	case "clean":
-		e.action, e.git, discards = Delete, UntrackedFiles, true
-		if len(pathspecs) == 0 {
-			return []argv.Word{"."}, e, !g.IsDryRun()
+		d.action, d.git, d.pathspecs, discards = Delete, UntrackedFiles, g.Operands, true
+		if len(d.pathspecs) == 0 {
+			d.pathspecs = []argv.Word{"."}
 		}
 	case "rm":
-		e.action, discards = Delete, g.Has("--force") && !g.Has("--cached")
+		d.action, d.pathspecs, discards = Delete, g.Operands, g.Has("--force") && !g.Has("--cached")
 	case "checkout-index":
-		discards = g.Has("-f", "--force")
+		d.pathspecs, discards = g.Operands, g.Has("-f", "--force")
 	case "read-tree":
-		pathspecs, source, discards = nil, firstOperand(g), g.Has("-u") && g.Has("--reset")
+		d.source, discards = firstOperand(g), g.Has("-u") && g.Has("--reset")
 	case "merge", "rebase", "cherry-pick", "revert", "am":
-		pathspecs, discards = nil, g.Has("--abort", "--skip")
+		discards = g.Has("--abort", "--skip")
+	case "apply":
+		d.guessed, d.git, discards = true, AnyFiles, g.Has("-R", "--reverse") && !g.Has("--check", "--cached", "--stat")
+	case "submodule":
+		d.guessed, d.git, discards = true, AnyFiles, g.Has("-f", "--force") && (g.Action() == "deinit" || g.Action() == "update")
 	}
-	if !discards || g.IsDryRun() {
-		return nil, e, false
-	}
-	if source != "" && source != "HEAD" {
-		e.git = AnyFiles
-	}
-	if len(pathspecs) == 0 {
-		pathspecs = []argv.Word{wholeCheckout}
-	}
-	return pathspecs, e, true
+	return d, discards && !g.IsDryRun()
 }
 
 func firstOperand(g *argv.GitCall) argv.Word {
@@ -90,13 +95,20 @@ func (a *analysis) git(words []argv.Word) {
 	for _, dir := range append(g.Globals.Values("-C"), g.Globals.Values("--work-tree")...) {
 		a.step = a.step.In(dir)
 	}
-	if pathspecs, e, discards := discardedBy(g); discards {
-		for _, pathspec := range pathspecs {
-			a.touchPathspec(e, pathspec)
-		}
+	d, discards := discardedBy(g)
+	if discards {
+		a.discard(d)
+	}
+	switch g.Subcommand {
+	case "add", "checkout", "mv", "read-tree", "reset", "restore", "rm", "switch", "update-index":
+		a.indexChanged = true
+	}
+	if discards {
 		return
 	}
 	switch g.Subcommand {
+	case "stash":
+		a.gitStash(g)
 	case "mv":
 		a.gitMove(g)
 	case "worktree":
@@ -109,6 +121,35 @@ func (a *analysis) git(words []argv.Word) {
 		}
 	case "add", "annotate", "apply", "blame", "cat-file", "diff", "grep", "hash-object", "show":
 		a.gitReads(g)
+	}
+}
+
+func (a *analysis) discard(d discard) {
+	if len(d.pathspecs) == 0 {
+		d.pathspecs = []argv.Word{wholeCheckout}
+	}
+	// What another commit has may lie untracked here, and so may what the call has just added.
+	mayReachAny := d.source != "" && d.source != "HEAD" || a.indexChanged
+	others := d.effect
+	others.git, others.guessed = AnyFiles, true
+	for _, pathspec := range d.pathspecs {
+		a.touchPathspec(d.effect, pathspec)
+		if mayReachAny {
+			a.touchPathspec(others, pathspec)
+		}
+	}
+}
+
+// gitStash notes the loss of the changes that one call stashes and then drops.
+func (a *analysis) gitStash(g *argv.GitCall) {
+	action := g.Action()
+	switch {
+	case action == "" || action == "push" || action == "save" || action.HasPrefix("-"):
+		a.stashed = append(a.stashed, a.disk.Top(a.step.Dir))
+	case dropsStash(g):
+		for _, top := range a.stashed {
+			a.touch(effect{action: Overwrite, recursive: true, partial: true, guessed: true}, argv.Word(top))
+		}
 	}
 }
 

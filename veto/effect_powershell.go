@@ -22,7 +22,9 @@ func (a *analysis) windowsCommand(words []argv.Word) {
 	case "remove-item", "ri", "del", "erase", "rd", "rmdir":
 		// With a filter only some files go, and "del /s" looks for names in every folder.
 		isPartial := args.hasFilter || args.recursive && (program == "del" || program == "erase")
-		a.touch(effect{action: Delete, recursive: args.recursive || args.hasFilter, onLink: true, partial: isPartial}, args.paths...)
+		e := effect{action: Delete, recursive: args.recursive || args.hasFilter, onLink: true, partial: isPartial}
+		e.lossless = !e.recursive && (program == "rd" || program == "rmdir") // they take only empty folders
+		a.touch(e, args.paths...)
 	case "move-item", "move", "copy-item", "copy":
 		if t, ok := a.readTransfer(argv.Args{Operands: append(args.paths, args.destinations...)}); ok {
 			t.moves, t.recursive = strings.HasPrefix(program, "move"), args.recursive

@@ -26,14 +26,9 @@ func (a *analysis) rsync(words []argv.Word) {
 	}
 	destination := args.Operands[last]
 	t := transfer{
-		sources: withoutHosts(args.Operands[:last]), destination: destination, intoFolder: last > 1 || a.isFolder(destination),
+		sources: withContents(withoutHosts(args.Operands[:last])), destination: destination, intoFolder: last > 1 || a.isFolder(destination),
 		parents: args.Has("--relative"), recursive: args.Has("--archive", "--recursive", "--dirs"),
 		replacesLinks: true, keepsExisting: args.Has("--ignore-existing"),
-	}
-	for i, source := range t.sources {
-		if source.HasSuffix("/") { // its contents
-			t.sources[i] += "."
-		}
 	}
 	if args.Has("--remove-source-files") {
 		a.touch(effect{action: Overwrite, recursive: t.recursive, onLink: true}, args.Operands[:last]...)
@@ -43,7 +38,9 @@ func (a *analysis) rsync(words []argv.Word) {
 		return
 	}
 	a.transfer(t)
-	deletes := slices.ContainsFunc(args.Options, func(o argv.Option) bool { return strings.HasPrefix(o.Name, "--del") && o.Name != "--delay-updates" })
+	deletes := slices.ContainsFunc(args.Options, func(o argv.Option) bool {
+		return strings.HasPrefix(o.Name, "--del") && o.Name != "--delay-updates"
+	})
 	if deletes && t.recursive {
 		t.intoFolder = true
 		a.deleteExtraneous(t, args)

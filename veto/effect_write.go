@@ -202,3 +202,54 @@ func (a *analysis) unzip(words []argv.Word) {
 		a.overwrite("./" + argv.Dynamic)
 	}
 }
+
+// compressor is for gzip and its kin, which replace an existing file only when forced.
+func (a *analysis) compressor(words []argv.Word) {
+	args := argv.Grammar(`-c/--stdout -d/--decompress -f/--force -S/--suffix= -T/--threads=`).Parse(words)
+	a.read(args.Operands...)
+	if !args.Has("--force") || args.Has("--stdout") {
+		return
+	}
+	expands := args.Has("--decompress") || strings.Contains(a.step.Program, "un")
+	for _, file := range args.Operands {
+		if expands {
+			a.overwrite(file[:len(file)-len(path.Ext(string(file)))])
+		} else {
+			a.overwrite(file + compressedSuffix(a.step.Program))
+		}
+	}
+}
+
+func compressedSuffix(program string) argv.Word {
+	switch program {
+	case "gzip":
+		return ".gz"
+	case "bzip2":
+		return ".bz2"
+	case "xz":
+		return ".xz"
+	}
+	return ".zst"
+}
+
+// patch loses nothing but in reverse, where the patch is often piped in and gone with the changes.
+func (a *analysis) patch(words []argv.Word) {
+	args := argv.Grammar(`-R/--reverse --dry-run -d/--directory= -i/--input= -o/--output= -p/--strip= -r/--reject-file=`).Parse(words)
+	a.read(append(args.Values("--input"), args.Operands...)...)
+	if args.Has("--dry-run") {
+		return
+	}
+	for _, dir := range args.Values("--directory") {
+		a.step = a.step.In(dir)
+	}
+	a.overwrite(args.Values("--output")...)
+	if args.Has("--reverse") {
+		a.overwrite("./" + argv.Dynamic)
+	}
+}
+
+func (a *analysis) lineEditor(words []argv.Word) {
+	files := argv.Grammar(`-c= -p/--prompt=`).Parse(words).Operands
+	a.read(files...)
+	a.overwrite(files...)
+}

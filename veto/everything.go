@@ -34,19 +34,20 @@ func (a *analysis) guard(reaches func(path string) shell.Truth) {
 
 const wholeRepository = "the repository that you are working in, with every commit, branch and stash that was not pushed"
 
-// guardAllOf is guard for a glob, such as "~/*", that takes all there is in a folder.
-func (a *analysis) guardAllOf(e effect, target shell.Target) {
-	if target.AllOf == "" || e.partial || e.selects != nil {
+// guardSweep is guard for a glob, such as "~/*", once all its matches are deleted.
+func (a *analysis) guardSweep(e effect, target shell.Target) {
+	if target.Sweep.Folder == "" || e.partial || e.selects != nil {
 		return
 	}
-	takesWholeFolders := e.recursive
+	path, takesWholeFolders := target.Path, e.recursive
 	if set := target.Set; set != nil {
+		path = set.Root
 		takesWholeFolders = set.Has(&a.disk, filepath.Join(set.Root, anyFile, anyFile), false, e.recursive) == shell.Yes
 	}
-	if !takesWholeFolders {
+	if !takesWholeFolders || !a.completesSweep(target.Sweep, path) {
 		return
 	}
-	folder := a.disk.Follow(target.AllOf)
+	folder := a.disk.Follow(target.Sweep.Folder)
 	isRepository := slices.Contains(a.site.Repos, folder)
 	isRootOrHome := folder == filepath.Dir(folder) || slices.Contains(a.homes(), folder)
 	switch {
@@ -55,9 +56,22 @@ func (a *analysis) guardAllOf(e effect, target shell.Target) {
 			_, isInside := shell.Below(folder, path)
 			return shell.TruthOf(isInside)
 		})
-	case isRepository && filepath.Base(target.Path) == ".git":
+	case isRepository && a.swept[target.Sweep][".git"]:
 		a.denyEverything(wholeRepository)
 	}
+}
+
+// completesSweep notes that one match of a glob is deleted, and reports whether it is the last.
+func (a *analysis) completesSweep(sweep shell.Sweep, path string) bool {
+	if a.swept == nil {
+		a.swept = map[shell.Sweep]map[string]bool{}
+	}
+	if a.swept[sweep] == nil {
+		a.swept[sweep] = map[string]bool{}
+	}
+	name, _ := filepath.Rel(sweep.Folder, path) // both are absolute
+	a.swept[sweep][name] = true
+	return len(a.swept[sweep]) == sweep.Matches
 }
 
 // homes returns the home folder, and where it leads if it is a link.
@@ -73,6 +87,10 @@ func (a *analysis) denyEverything(what string) {
 		Name:       DeleteEverything,
 		Loses:      "It would delete " + what + ", which is never allowed.",
 		Suggestion: "Check the path, and name only the files or folders that you mean.",
+	}
+	if a.unset != "" {
+		rule.Loses = "$" + a.unset + " is not set, so it would delete " + what + "."
+		rule.Suggestion = "Set the variable in the same call, or write `${" + a.unset + ":?}`, which stops the shell if it is empty."
 	}
 	a.object(Policy{}.verdict(rule, a.step.Source)) // under no preset is it only a warning
 }

@@ -52,6 +52,7 @@ func New() *adapters.Adapter {
 		},
 		Recognize:   recognize,
 		Environment: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
+		Files:       fileTools,
 		Deny:        common.DenyNested,
 		Timeout:     timeout,
 		Wiring:      wiring,

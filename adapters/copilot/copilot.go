@@ -57,6 +57,7 @@ func New() *adapters.Adapter {
 		Recognize:   recognize,
 		Environment: []string{"COPILOT_CLI", "COPILOT_SESSION_ID"},
 		Borrows:     "claude",
+		Files:       fileTools,
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,

@@ -46,6 +46,7 @@ func New() *adapters.Adapter {
 		},
 		Recognize:   recognize,
 		Environment: []string{"GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR"},
+		Files:       fileTools,
 		Deny:        deny,
 		Timeout:     timeout,
 		Wiring:      wiring,

@@ -47,18 +47,19 @@ func New() *adapters.Adapter {
 		Trim: func(p normalize.Value) normalize.Value {
 			return p.Without("extra.conversation_history", "conversation_history", "extra.request", "extra.request_messages")
 		},
-		Finish:      markHeadless,
-		Inject:      common.InjectInto(`{"context":%s}`),
-		Intake:      adapters.Intake{Limit: 10_000, Keeps: adapters.KeepsForAWhile},
-		Recognize:   func(p normalize.Value) bool { return p.Has("hook_event_name") && p.Get("extra").IsObject() },
-		Environment: []string{"HERMES_SESSION_ID"},
-		Deny:        deny,
-		Timeout:     timeout,
-		Wiring:      wiring,
-		History:     history{},
-		Model:       modelCaller{},
-		Terminal:    &terminal,
-		Traits:      &traits,
+		Finish:          markHeadless,
+		Inject:          common.InjectInto(`{"context":%s}`),
+		Intake:          adapters.Intake{Limit: 10_000, Keeps: adapters.KeepsForAWhile},
+		Recognize:       func(p normalize.Value) bool { return p.Has("hook_event_name") && p.Get("extra").IsObject() },
+		Environment:     []string{"HERMES_SESSION_ID"},
+		PersistentShell: true,
+		Deny:            deny,
+		Timeout:         timeout,
+		Wiring:          wiring,
+		History:         history{},
+		Model:           modelCaller{},
+		Terminal:        &terminal,
+		Traits:          &traits,
 	}
 }
 

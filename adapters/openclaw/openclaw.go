@@ -61,6 +61,7 @@ func New() *adapters.Adapter {
 		Recognize:     recognize,
 		Environment:   []string{"OPENCLAW_SESSION_ID"},
 		RunsElsewhere: true,
+		Files:         fileTools,
 		Deny:          common.DenyShim,
 		Timeout:       common.ShimTimeout,
 		Wiring:        wiring,

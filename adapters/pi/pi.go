@@ -56,6 +56,7 @@ func New() *adapters.Adapter {
 			return p.Has("event.type") && (p.Has("ctx.hasUI") || p.Has("ctx.leafId"))
 		},
 		Environment: []string{"PI_CODING_AGENT", "PI_SESSION_ID"},
+		Files:       fileTools,
 		Deny:        common.DenyShim,
 		Timeout:     common.ShimTimeout,
 		Wiring:      wiring,

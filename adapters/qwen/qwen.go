@@ -56,6 +56,7 @@ func New() *adapters.Adapter {
 		},
 		Recognize:   recognize,
 		Environment: []string{"QWEN_PROJECT_DIR", "QWEN_CODE_SESSION_ID"},
+		Files:       fileTools,
 		Deny:        common.DenyNested,
 		Timeout:     timeout,
 		Wiring:      wiring,

@@ -190,7 +190,11 @@ func (e *expansion) unquotedValue(list []argv.Word) {
 			e.separate()
 		}
 		text := string(element)
-		for end := strings.IndexAny(text, " \t\n"); e.splits && end >= 0; end = strings.IndexAny(text, " \t\n") {
+		for e.splits {
+			end := strings.IndexAny(text, e.state.separators())
+			if end < 0 {
+				break
+			}
 			e.add(text[:end], false)
 			e.endField()
 			text = text[end+1:]

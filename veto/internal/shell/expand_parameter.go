@@ -75,7 +75,7 @@ func (t *tracer) parameter(p *syntax.ParamExp, in state) []argv.Word {
 
 // selected returns the elements that a name and an index, which may be nil, stand for.
 func (t *tracer) selected(name string, index syntax.ArithmExpr, in state) []argv.Word {
-	list, subscript := elements(t.variable(name, in)), "0"
+	list, subscript := elements(t.spelledVariable(name, in)), "0"
 	position, err := strconv.Atoi(name)
 	switch {
 	case name == "@" || name == "*":

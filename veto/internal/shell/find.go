@@ -102,7 +102,7 @@ func (s *search) targets(a *action) (targets []Target) {
 				path = s.disk.Follow(root.Path)
 			}
 			test := func(c candidate) (Truth, bool) { return s.test(a, string(spelled), c) }
-			targets = append(targets, Target{AllOf: root.AllOf, Set: &Set{Root: path, test: test}})
+			targets = append(targets, Target{Sweep: root.Sweep, Set: &Set{Root: path, test: test}})
 		}
 	}
 	return targets

@@ -98,7 +98,7 @@ func (t *tracer) glob(f field, in state) []argv.Word {
 	case len(g.steps) == 0: // brackets round a slash
 		return []argv.Word{text}
 	case !text.IsLiteral() || !argv.Word(root).IsLiteral():
-		return []argv.Word{argv.Word(g.prefix) + argv.Dynamic}
+		return []argv.Word{argv.Word(g.prefix + argv.Dynamic + g.suffix())}
 	}
 	matches, complete := g.expand(t.Disk, root)
 	if !complete {
@@ -107,14 +107,29 @@ func (t *tracer) glob(f field, in state) []argv.Word {
 	if len(matches) == 0 {
 		matches = []argv.Word{text}
 	}
-	allOf := ""
+	var sweep Sweep
 	if g.isEverything() {
-		allOf = g.prefix + "."
+		sweep = Sweep{Folder: root, Matches: len(matches)}
 	}
 	for _, match := range matches {
-		t.words.noteMatched(match, allOf)
+		t.words.noteMatched(match, sweep)
+		if g.namesDotfile() {
+			t.words.noteSpelled(match)
+		}
 	}
 	return matches
+}
+
+// suffix returns the text that every match ends with.
+func (g glob) suffix() string {
+	last := g.steps[len(g.steps)-1].text
+	return last[strings.LastIndexAny(last, `*?])\`)+1:]
+}
+
+// namesDotfile reports whether g is as good as the name of a hidden file, as ".env*" is.
+func (g glob) namesDotfile() bool {
+	last := g.steps[len(g.steps)-1].text
+	return len(last) > 1 && last[0] == '.' && isLetter(last[1])
 }
 
 // isEverything reports whether g selects by no part of a name, as "*" and ".[!.]*" do.

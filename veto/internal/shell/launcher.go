@@ -29,7 +29,7 @@ const (
 
 func launcherOf(program string) (l launcher, ok bool) {
 	switch program {
-	case "busybox", "chronic", "entr", "noglob", "nocorrect", "setsid", "torsocks", "unbuffer", "winpty":
+	case "busybox", "chronic", "entr", "noglob", "nocorrect", "setsid", "shx", "torsocks", "unbuffer", "winpty":
 	case "caffeinate":
 		l.grammar = `-t= -w=`
 	case "chrt", "taskset":

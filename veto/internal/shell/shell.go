@@ -31,6 +31,8 @@ type Command struct {
 type Script struct {
 	// Truncates says that [Script.Walk] has met a redirection that empties a file.
 	Truncates bool
+	// Unset names the first variable that [Script.Trace] has met which neither the script nor the environment sets.
+	Unset string
 
 	text   string
 	parser parser
@@ -38,6 +40,7 @@ type Script struct {
 	inner  map[string]*tree // by their text
 
 	innerBytes int
+	neverSet   map[string]bool // see neverSets
 }
 
 // A tree is a parsed script, with the text that its positions refer to.

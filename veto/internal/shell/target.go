@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"strconv"
@@ -15,18 +16,25 @@ type Target struct {
 	// Path is not cleaned. It is absolute, unless it starts with [argv.Dynamic].
 	// It is empty if Set is not nil.
 	Path string
-	// Matched says that a glob gave the path. AllOf is the folder, if any, in which that took everything.
+	// Matched says that a glob gave the path, and that the script does not also spell it out.
 	Matched bool
-	AllOf   string
+	// Sweep is the glob, if any, that gave the path by taking everything in a folder.
+	Sweep Sweep
 
 	Set *Set
+}
+
+// A Sweep is a glob such as "~/*".
+type Sweep struct {
+	Folder  string
+	Matches int
 }
 
 // provenance remembers where the words of a script came from. They stay plain text, and so
 // pass through variables, wrappers and nested scripts.
 type provenance struct {
 	spelled map[argv.Word]bool
-	matched map[argv.Word]string // to the folder, as spelled, of which the glob took everything
+	matched map[argv.Word]Sweep
 	groups  [][]Target
 }
 
@@ -52,11 +60,11 @@ func (p *provenance) noteSpelled(w argv.Word) {
 	p.spelled[w] = true
 }
 
-func (p *provenance) noteMatched(w argv.Word, allOf string) {
+func (p *provenance) noteMatched(w argv.Word, sweep Sweep) {
 	if p.matched == nil {
-		p.matched = map[argv.Word]string{}
+		p.matched = map[argv.Word]Sweep{}
 	}
-	p.matched[w] = allOf
+	p.matched[w] = cmp.Or(sweep, p.matched[w])
 }
 
 // add returns a word that stands for targets.
@@ -103,14 +111,8 @@ func (s Step) Targets(w argv.Word) []Target {
 	if targets, isGroup := words.group(w); isGroup || w == "" {
 		return targets
 	}
-	target := Target{Path: s.absolute(w)}
-	if allOf, matched := words.matched[w]; matched && !words.spelled[w] {
-		target.Matched = true
-		if allOf != "" {
-			target.AllOf = s.absolute(argv.Word(allOf))
-		}
-	}
-	return []Target{target}
+	sweep, matched := words.matched[w]
+	return []Target{{Path: s.absolute(w), Matched: matched && !words.spelled[w], Sweep: sweep}}
 }
 
 // Glob expands a pattern for a program that does so itself.

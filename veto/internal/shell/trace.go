@@ -13,7 +13,7 @@ const (
 	// maxRounds is the length of the longest loop that is followed item by item.
 	maxRounds = 500
 
-	// maxSteps is the number of commands after which no more loops are.
+	// maxSteps is the number of statements after which no more loops are.
 	maxSteps = 10_000
 )
 
@@ -22,6 +22,8 @@ type Start struct {
 	Dir, Home string
 	Getenv    func(string) string // may be nil
 	Disk      *Disk
+	// UnsetIsEmpty takes a variable that nothing sets for empty, as the shell does unless its start-up files set it.
+	UnsetIsEmpty bool
 }
 
 // An Observer is told what a traced script would do.
@@ -131,6 +133,7 @@ func (t *tracer) statement(s *syntax.Stmt, in []state) (out outcome) {
 	}
 	for _, st := range in {
 		abortAfter(t.script.parser.deadline)
+		t.steps++
 		stdin := t.stdin
 		t.redirect(s, st)
 		result := t.command(s.Cmd, st)

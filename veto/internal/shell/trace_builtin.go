@@ -22,7 +22,10 @@ func (t *tracer) builtin(step Step, in state) (outcome, bool) {
 	case "popd", "Pop-Location":
 		return popd(args, in), true
 	case "eval":
-		return t.nested(evalScript(args), in), true
+		return t.nested(evalScript(args), in.with(hiddenVariables, "on")), true
+	case "source", ".":
+		t.observer.Run(step)
+		in = in.with(hiddenVariables, "on")
 	case "exit":
 		return outcome{}, true
 	case "break", "continue", "return":
@@ -66,6 +69,7 @@ func (t *tracer) cd(args []argv.Word, in state) outcome {
 	dir := argv.Dynamic
 	path := Step{Dir: in[dirKey]}.absolute(argv.Word(target))
 	switch {
+	case len(path) > maxPath:
 	case !argv.Word(path).IsLiteral():
 		if filepath.IsAbs(path) {
 			dir = filepath.Clean(path)
@@ -107,6 +111,10 @@ func set(args []argv.Word, in state) state {
 	for i, arg := range args {
 		isOption := arg.HasPrefix("-") || arg.HasPrefix("+")
 		followsO := i > 0 && args[i-1].HasSuffix("o")
+		stopsAtUnset := arg.HasPrefix("-") && arg.Contains("u") || arg == "nounset"
+		if stopsAtUnset {
+			in = in.with(hiddenVariables, "on")
+		}
 		switch {
 		case arg == "--":
 			return in.withArray(argumentsKey, args[i+1:])
@@ -183,6 +191,8 @@ func (t *tracer) printed(step Step) string {
 		return printf(step.Args)
 	case "pwd":
 		return step.Dir
+	case "which":
+		return "/usr/bin/" + string(operand)
 	case "mktemp":
 		return t.mktemp(step.Args)
 	case "cat", "sort", "uniq":

@@ -29,7 +29,6 @@ type function struct {
 }
 
 func (t *tracer) call(c *syntax.CallExpr, in state) outcome {
-	t.steps++
 	words := t.commandFields(c.Args, in)
 	assigned := in
 	for _, a := range c.Assigns {
@@ -65,12 +64,14 @@ func (t *tracer) callFunction(f *function, args []argv.Word, in state) outcome {
 
 // run traces a command and whatever it starts. A builtin changes shell, and a program inherits env.
 func (t *tracer) run(words []argv.Word, source string, shell, env state) outcome {
+	placeholders := 0
 	for len(words) > 0 {
-		inner, ok := unwrap(invocation{words: words, stdin: input{known: t.stdin}})
+		inner, ok := unwrap(invocation{words: words, stdin: input{known: t.stdin}, placeholders: placeholders})
 		if !ok {
 			step := Step{Program: words[0].Program(), Args: words[1:], Stdin: t.stdin, Source: source, Dir: env[dirKey], tracer: t}
 			return t.runProgram(step, shell, env)
 		}
+		env = env.with(hiddenVariables, "on") // as sudo and dotenv set some
 		if inner.Dir.Unknown {
 			env = env.with(dirKey, argv.Dynamic)
 		} else if inner.Dir.Path != "" {
@@ -82,7 +83,7 @@ func (t *tracer) run(words []argv.Word, source string, shell, env state) outcome
 		if words[0].Program() == "xargs" && t.xargs(words, inner.words, source, env) {
 			break
 		}
-		words = inner.words
+		words, placeholders = inner.words, inner.placeholders
 	}
 	return either(shell)
 }
@@ -107,7 +108,7 @@ func (t *tracer) runProgram(step Step, shell, env state) outcome {
 		t.find(step, env)
 	case step.Program == "git":
 		for _, script := range argv.ParseGit(step.Args).Scripts() {
-			t.child(script, env.with(dirKey, argv.Dynamic))
+			t.child(script, env.with(dirKey, argv.Dynamic).with(hiddenVariables, "on"))
 		}
 		t.stdout = t.printed(step)
 	default:

@@ -22,6 +22,9 @@ const (
 	dotglob  = ".dotglob"
 	globstar = ".globstar"
 	nocase   = ".nocaseglob"
+
+	// hiddenVariables is set once a variable that is found nowhere can no longer be taken for empty.
+	hiddenVariables = ".hidden"
 )
 
 const (
@@ -68,6 +71,15 @@ func (s state) withoutNumbers() state {
 		}
 	}
 	return s
+}
+
+// separators returns the characters at which unquoted values are split.
+func (s state) separators() string {
+	ifs := s["IFS"]
+	if ifs == "" || !argv.Word(ifs).IsLiteral() {
+		return " \t\n"
+	}
+	return ifs
 }
 
 // arguments returns the positional parameters.

@@ -1,0 +1,29 @@
+package qwen
+
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/veto"
+)
+
+var fileTools = adapters.FileTools{
+	Tools: []adapters.FileTool{{
+		Names: []string{"exit_worktree"}, When: common.DiscardsWorktree,
+		Path: []string{"name"}, Use: veto.Use{Path: ".qwen/worktrees/", Action: veto.Delete, Worktree: true},
+	}},
+	Respell: unescapePath,
+}
+
+// unescapePath drops the backslashes with which a path would be typed in a shell.
+func unescapePath(path string) string {
+	path = strings.TrimSpace(path)
+	if !strings.Contains(path, `\`) {
+		return path
+	}
+	for _, special := range " \t()[]{};|*?$`'\"#&<>!~," {
+		path = strings.ReplaceAll(path, `\`+string(special), string(special))
+	}
+	return path
+}
