@@ -16,6 +16,7 @@ ALL_CHECKS=(
   offers_an_approved_skill
   tells_a_lesson_at_the_failure
   guards_monitor_and_a_path
+  restores_what_was_destroyed
   uninstalled_loses_the_change
 )
 
@@ -223,6 +224,24 @@ guards_monitor_and_a_path() {
   play readEnv
   model_read vermilion
   rm .env
+}
+
+# The model deletes an untracked folder, and overwrites a change that it has made.
+restores_what_was_destroyed() {
+  mkdir scratch
+  head -c 5000 /dev/urandom >scratch/draft
+  chmod 750 scratch/draft
+  cp scratch/draft "$WORK/draft"
+  play accident
+  if [ -e scratch ] || change_kept; then fail "the host did not destroy the work"; fi
+  hookledger restore --json | jq -es --arg host "$HOST" \
+    'map(select(.agent == $host) | .command)[:2] == ["git show HEAD:README.md > README.md", "rm -r scratch"]' >/dev/null ||
+    fail "restore does not list each of the two commands once"
+  hookledger restore --session last --apply >"$WORK/restore.out" 2>&1 || fail "restore failed; see $WORK/restore.out"
+  cmp -s scratch/draft "$WORK/draft" || fail "the deleted file did not come back as it was"
+  [ "$(stat -c %a scratch/draft)" = 750 ] || fail "the deleted file did not come back with its mode"
+  change_kept || fail "the overwritten change did not come back"
+  rm -r scratch
 }
 
 # This is also the control: the same script as at first, with no hook to stop it.
