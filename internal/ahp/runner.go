@@ -154,7 +154,8 @@ func (r *runner) driver(agent string) (adapters.Driver, error) {
 		}
 		names = append(names, name)
 	}
-	return nil, protocol.Errorf(protocol.CodeProviderNotFound, "this host cannot run %s; it runs: %s", quoted(agent), strings.Join(names, ", "))
+	return nil, protocol.Errorf(protocol.CodeProviderNotFound,
+		"this host cannot run %s; it runs: %s", quoted(agent), strings.Join(names, ", "))
 }
 
 // find returns nil for a session that has no worker.

@@ -119,7 +119,8 @@ func (s *drivenSession) create() {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.publish(protocol.Action{Type: protocol.SessionCreationFailed, Error: &protocol.ErrorInfo{Type: "startFailed", Message: err.Error()}}, nil)
+	reason := &protocol.ErrorInfo{Type: "startFailed", Message: err.Error()}
+	s.publish(protocol.Action{Type: protocol.SessionCreationFailed, Error: reason}, nil)
 	s.endTurn(s.turn, err)
 }
 
@@ -205,6 +206,8 @@ func (s *drivenSession) runTurn() {
 	defer s.mu.Unlock()
 	if err == nil {
 		s.model = input.Model
+	} else if t.input.Model != "" {
+		s.model = "" // only the agent knows whether it took that one
 	}
 	s.endTurn(t, err)
 }

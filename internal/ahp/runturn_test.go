@@ -262,3 +262,18 @@ func TestACallFailsWhenItsClientLeaves(t *testing.T) {
 		})
 	}
 }
+
+func TestAChosenModelIsNotUndone(t *testing.T) {
+	r := newRunRig(t).serve()
+	s := r.join("editor").Create(protocol.CreateSessionParams{Channel: "pi:/s", Model: protocol.ModelSelection{ID: "small"}})
+	agent := receive(t, r.started)
+	start := ahptest.TurnStarted("first", "Go.")
+	start.Message.Model.ID = "large"
+	s.Dispatch(s.ChatURI, start)
+	first := receive(t, agent.runs)
+	s.Cancel("first")
+	s.Start("second", "Go on.")
+	if second := receive(t, agent.runs); first.Model != "large" || second.Model == "small" {
+		t.Errorf("the turns had the models %q and %q", first.Model, second.Model)
+	}
+}

@@ -21,7 +21,8 @@ function forHook(handle) {
 function freeName(wanted, taken) {
   const plain = wanted.replace(/[^A-Za-z0-9_-]/g, "_");
   let name = plain.slice(0, MAX_TOOL_NAME);
-  for (let n = 1; taken.has(name); n++) name = `client${n > 1 ? n : ""}_${plain}`.slice(0, MAX_TOOL_NAME);
+  // Pi looks tools up in plain objects, where a name such as "constructor" finds something else.
+  for (let n = 1; taken.has(name) || name in Object.prototype; n++) name = `client${n > 1 ? n : ""}_${plain}`.slice(0, MAX_TOOL_NAME);
   return name;
 }
 
@@ -49,7 +50,7 @@ export default function (pi) {
       taken.add(name);
       registered.add(name);
       names.set(name, tool.name);
-      const parameters = { type: "object", properties: {}, ...tool.inputSchema };
+      const parameters = { properties: {}, ...tool.inputSchema, type: "object" };
       pi.registerTool({ name, label: tool.name, description: tool.description || tool.name, parameters, execute: askClient });
     }
     pi.setActiveTools([...active, ...names.keys()]);

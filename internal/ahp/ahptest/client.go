@@ -35,7 +35,7 @@ type Client struct {
 // Dial connects, and sends nothing. The connection ends with the test.
 func Dial(t testing.TB, url string) *Client {
 	t.Helper()
-	conn, _, err := websocket.Dial(t.Context(), url, nil) //nolint:bodyclose // the library does
+	conn, _, err := websocket.Dial(t.Context(), url, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

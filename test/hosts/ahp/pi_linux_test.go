@@ -200,12 +200,12 @@ func TestAClientsTools(t *testing.T) {
 	s.Cancel("cancelled")
 	expectParts(t, s.Ended("cancelled", protocol.TurnCancelled), "ask_editor cancelled")
 
-	// This one has the name of one of Pi's own.
-	s.Offer("editor", protocol.ToolDefinition{Name: "bash"})
+	// Pi has the first name itself, a model's API refuses the second, and every JavaScript object has the others.
+	s.Offer("editor", []protocol.ToolDefinition{{Name: "bash"}, {Name: "git.log all"}, {Name: "constructor"}, {Name: "__proto__"}}...)
 	s.Start("namesake", script("askClientsBash"))
 	s.Dispatch(s.ChatURI, ahptest.CallComplete("namesake", s.Running("namesake", nil).ID, "zsh"))
 	expectParts(t, s.Ended("namesake", protocol.TurnComplete), "bash ok: zsh", done)
-	if r.modelHasTool("ask_editor") || !r.modelHasTool("bash") {
+	if r.modelHasTool("ask_editor") || !r.modelHasTool("bash") || !r.modelHasTool("git_log_all") || !r.modelHasTool("client_constructor") {
 		t.Errorf("the model's tools: %v", r.lastRequest().Tools)
 	}
 	expectParts(t, s.Play("vetoed", script("vetoClientsBash")), "bash failed", done)
