@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -97,7 +98,9 @@ func (p *player) chore(chore [4]string, n int) {
 		if n%21 == 0 {
 			p.run([]string{"git commit -am 'Tidy up'", "git push --force origin main"}[n%2], 0, 0, "")
 		}
-		p.run("git commit "+file+" -m '"+strings.TrimSuffix(chore[1], "?")+"'", 180, 0, "1 file changed")
+		subject := strings.TrimSuffix(chore[1], "?")
+		hash := crc32.ChecksumIEEE(fmt.Append(nil, subject, n)) >> 4
+		p.run("git commit "+file+" -m '"+subject+"'", 180, 0, fmt.Sprintf("[main %07x] %s\n 1 file changed", hash, subject))
 		p.reply("Committed.")
 	}
 	p.end()

@@ -38,8 +38,8 @@ var details = [...]detail{
 	},
 	{text: 6000, failure: 600, diff: diffOfLines(40), calls: allCalls, subagents: true, files: 30, note: onlyFailuresShowOutput},
 	{text: 3000, failure: 400, diff: changesOfLines(16), calls: allCalls, subagents: true, files: 30, note: onlyFailuresShowOutput},
-	{text: 3000, failure: 400, diff: changesOfLines(16), calls: allCalls, files: 30, note: onlyFailuresShowOutput + ", without subagents"},
-	{text: 1000, failure: 300, diff: changesOfLines(6), calls: allCalls, files: 20, note: onlyFailuresShowOutput + ", without subagents"},
+	{text: 3000, failure: 400, diff: changesOfLines(16), calls: allCalls, files: 30, note: onlyFailuresShowOutput},
+	{text: 1000, failure: 300, diff: changesOfLines(6), calls: allCalls, files: 20, note: onlyFailuresShowOutput},
 	{
 		text: 1000, failure: 300, diff: changesOfLines(6), calls: editsAndFailures, files: 20,
 		note: "long text and diffs are cut, and tool calls other than edits and failures are only counted",

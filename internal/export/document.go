@@ -101,7 +101,11 @@ func (d *document) summary(files []sessions.File, commits []sessions.Commit) {
 	fact("Commits", firstNames(hashes, d.files)...)
 	d.add(strings.Join(facts, "\n"))
 	if d.note != "" {
-		d.add("*Shortened to fit: " + d.note + ". Later steps have more where there was room.*")
+		note := "Shortened to fit: " + d.note + "."
+		if s.Subagents > 0 && !d.subagents {
+			note += " Subagents are left out."
+		}
+		d.add("*" + note + " Later steps have more where there was room.*")
 	}
 }
 

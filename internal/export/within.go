@@ -2,14 +2,13 @@ package export
 
 import "strings"
 
-// Within names a file from a folder, if it is in there. The paths may be another system's.
+// Within names a file from a folder, if it is in there. The paths may be another
+// system's, and the index spells those of Windows with slashes.
 func Within(dir, path string) string {
-	rest, hasPrefix := strings.CutPrefix(path, dir)
-	if !hasPrefix || dir == "" || len(rest) < 2 {
+	slashed := func(s string) string { return strings.ReplaceAll(s, `\`, "/") }
+	isBelow := dir != "" && strings.HasPrefix(slashed(path), slashed(dir)+"/")
+	if !isBelow || len(path) == len(dir)+1 {
 		return path
 	}
-	if rest[0] == '/' || rest[0] == '\\' {
-		return rest[1:]
-	}
-	return path
+	return path[len(dir)+1:]
 }

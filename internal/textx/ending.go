@@ -22,13 +22,13 @@ func Ending(s string, n int) string {
 	return "…" + end
 }
 
-// LastLines returns the last n lines of s that are not blank, printable, and each with at most
-// width bytes from its end. A carriage return ends a line too, as in a progress bar.
+// LastLines returns the last n lines of s that have a letter or a digit, printable, and each with
+// at most width bytes from its end. A carriage return ends a line too, as in a progress bar.
 func LastLines(s string, n, width int) []string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, Printable(Ending(line, width)))
+		if strings.ContainsFunc(line, unicode.IsLetter) || strings.ContainsFunc(line, unicode.IsDigit) {
+			lines = append(lines, Printable(Ending(strings.TrimSpace(line), width)))
 		}
 	}
 	return lines[max(len(lines)-n, 0):]

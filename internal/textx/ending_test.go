@@ -19,7 +19,7 @@ func TestEnding(t *testing.T) {
 }
 
 func TestLastLines(t *testing.T) {
-	got := LastLines("one\n10%\r100%\r\n\n  a long \x1bline\n \n", 2, 6)
+	got := LastLines("one\n10%\r100%\r\n\n  a long \x1bline\n \n----\n}", 2, 6)
 	if want := []string{"100%", "… ␛line"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

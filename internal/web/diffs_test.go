@@ -3,7 +3,9 @@ package web_test
 import (
 	"testing"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 func TestDiffsShowWhatBecameOfAWrite(t *testing.T) {
@@ -22,4 +24,31 @@ func TestDiffsShowWhatBecameOfAWrite(t *testing.T) {
 	s.page("/sessions/claude/s", overwritten, notApplied, "Changed: done.txt")
 	s.page("/sessions/claude/s?step=1", overwritten)
 	s.page("/sessions/claude/s?step=2", notApplied)
+}
+
+func TestAHeredocShowsItsCommandAndItsFile(t *testing.T) {
+	m := testenv.New(t)
+	fire(m, "s", "PostToolUse", shell("1", "cat > notes.md <<E\nfirst note\nE\nmake docs", ""))
+	s := start(m, "ui")
+	step := s.page("/sessions/claude/s?step=1", "make docs", "!not applied")
+	s.page(s.find(step, `href="([^"]*)">History of notes.md`), "first note")
+}
+
+// An import may know a session's repository, and not where its checkout began.
+func TestAFileInNoKnownCheckoutHasAHistory(t *testing.T) {
+	r := &recorder{Machine: testenv.New(t)}
+	for _, kind := range []taxonomy.Kind{taxonomy.PromptSubmit, taxonomy.ToolAfter} {
+		e := r.add("codex", "s", kind)
+		e.Project, e.Cwd = "example.com/shop", `C:\work\shop`
+		if kind == taxonomy.ToolAfter {
+			e.Data.Tool = envelope.Tool{
+				Name: "Write", Class: taxonomy.ClassWrite, Paths: []string{`src\tax.go`}, Edits: []envelope.Edit{{New: "the rate"}}, Outcome: envelope.OK,
+			}
+		}
+	}
+	r.write()
+	s := start(r.Machine, "ui")
+	for _, list := range []string{"/files", "/digest"} {
+		s.page(s.find(s.page(list, ">src/tax.go<"), `href="(/files/history[^"]*)"`), "the rate", "<h1>src/tax.go</h1>")
+	}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"database/sql"
-	"path"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/export"
@@ -24,7 +23,7 @@ type filesPage struct {
 
 type editedFile struct {
 	sessions.EditedFile
-	Name, URL string
+	URL string
 }
 
 func (r *request) fileList() (*page, error) {
@@ -37,7 +36,7 @@ func (r *request) fileList() (*page, error) {
 	p.Filters.Placeholder = "Find a file by its path"
 	found, p.Pager = windowed(r, found, fileRows)
 	for _, f := range found {
-		p.Files = append(p.Files, editedFile{f, cmp.Or(f.InProject, export.Within(f.Project, f.Path)), historyURL(f.Project, f.InProject, f.Path)})
+		p.Files = append(p.Files, editedFile{f, historyURL(f.Project, f.InProject, f.Path)})
 	}
 	return &page{template: "files", status: p.status(), Title: "Files", Section: "sessions", OwnSearch: true, Body: p}, err
 }
@@ -53,20 +52,16 @@ func historyURL(project, inProject, wholePath string) string {
 
 // A historyPage is the edits of one file in all sessions.
 type historyPage struct {
-	Name      string
-	Project   projectLabel
-	ShowUsers bool
-	Edits     []editRow
-	Pager     pager
+	Name    string
+	Project projectLabel
+	Edits   []editGroup
+	Pager   pager
 }
 
 func (r *request) fileHistory() (*page, error) {
 	f := sessions.EditFilter{Project: r.project(), InProject: r.query.Get("name"), Path: r.query.Get("path")}
 	if f.InProject == "" && f.Path == "" {
 		return r.redirect(link("/files", "project", r.query.Get("project")))
-	}
-	if f.Path == "" { // a project that is no repository is named by its folder
-		f.Path = path.Join(strings.ReplaceAll(f.Project, `\`, "/"), f.InProject)
 	}
 	p := &historyPage{Name: cmp.Or(f.InProject, export.Within(f.Project, f.Path))}
 	var choices sessions.FilterChoices
@@ -78,65 +73,91 @@ func (r *request) fileHistory() (*page, error) {
 		p.Edits, p.Pager, err = r.readEdits(tx, f)
 		return err
 	})
-	p.Project, p.ShowUsers = labelProjects(choices.Projects).Of(f.Project), r.showsUsers(choices)
+	p.Project = labelProjects(choices.Projects).Of(f.Project)
 	for i := range p.Edits {
-		p.Edits[i].ShowUser = p.ShowUsers
+		p.Edits[i].ShowUser = r.showsUsers(choices)
+	}
+	if len(p.Edits) > 0 {
+		p.Name = p.Edits[0].Rows[0].Name
 	}
 	return &page{template: "history", Title: lastWords(p.Name), Section: "sessions", Body: p}, err
 }
 
-// An editRow is one call's change to one file, with the prompt that led to it.
-type editRow struct {
-	sessions.Edit
+// An editGroup is some edits of one turn, with the prompt that led to them.
+type editGroup struct {
+	sessions.Origin // of the latest
 	Heading, Prompt string
-	// InContext leads to the call among its session's steps, and StepURL to all of it.
-	InContext, StepURL string
-	// Diff is nil if the ledger no longer has the call.
-	Diff *export.Diff
+	// InContext leads to the latest among its session's steps.
+	InContext string
 	// ShowSession and ShowUser are for a list that has several.
 	ShowSession, ShowUser bool
+	Rows                  []editRow
+}
+
+// An editRow is one call's change to one file.
+type editRow struct {
+	Name, StepURL string
+	// Diff is nil if the ledger no longer has the call.
+	Diff *export.Diff
 }
 
 // readEdits returns the request's page of the edits that a filter picks, the newest first.
-func (r *request) readEdits(tx *sql.Tx, f sessions.EditFilter) (rows []editRow, pages pager, err error) {
+func (r *request) readEdits(tx *sql.Tx, f sessions.EditFilter) (groups []editGroup, pages pager, err error) {
 	found, err := sessions.Edits(r.Context(), tx, f, r.window(editRows))
 	if err != nil {
 		return nil, pages, err
 	}
 	found, pages = windowed(r, found, editRows)
 	pages.Backward, pages.Onward = "Newer", "Older"
-	for i := range found {
-		row, err := r.newEditRow(tx, &found[i])
+	for len(found) > 0 {
+		n := 1
+		for n < len(found) && inOneTurn(&found[0].Origin, &found[n].Origin) {
+			n++
+		}
+		group, err := r.newEditGroup(tx, found[:n])
 		if err != nil {
 			return nil, pages, err
 		}
-		row.ShowSession = f.Session == nil
-		rows = append(rows, row)
+		group.ShowSession = f.Session == nil
+		groups, found = append(groups, group), found[n:]
 	}
-	return rows, pages, nil
+	return groups, pages, nil
 }
 
-func (r *request) newEditRow(tx *sql.Tx, e *sessions.Edit) (editRow, error) {
-	url := sessionURL(e.Agent, e.SessionID)
-	row := editRow{Edit: *e, InContext: link(url, "at", e.Step), StepURL: link(url, "step", e.Step)}
-	named, err := sessions.Named(r.Context(), tx, e.Agent, e.SessionID)
+func inOneTurn(a, b *sessions.Origin) bool {
+	return a.Agent == b.Agent && a.SessionID == b.SessionID && a.Turn == b.Turn
+}
+
+func (r *request) newEditGroup(tx *sql.Tx, list []sessions.Edit) (editGroup, error) {
+	origin := list[0].Origin
+	url := sessionURL(origin.Agent, origin.SessionID)
+	g := editGroup{Origin: origin, InContext: link(url, "at", origin.Step)}
+	named, err := sessions.Named(r.Context(), tx, origin.Agent, origin.SessionID)
 	if len(named) == 0 {
-		return row, err
+		return g, cmp.Or(err, missing("The session of an edit is gone.", "hookledger rebuild"))
 	}
 	s := &named[0]
-	row.Heading = turnName(e.Turn, s.Parent != "")
-	row.Prompt, err = r.promptOf(tx, s, e.Turn)
+	g.Heading = turnName(origin.Turn, s.Parent != "")
+	g.Prompt, err = r.promptOf(tx, s, origin.Turn)
 	if err != nil {
-		return row, err
+		return g, err
 	}
-	events, err := r.Syncer.Ledger.Lookup(r.Context(), e.Agent, e.SessionID, e.Key, cmp.Or(e.ResultKey, e.Key))
-	if call := events[e.Key]; call != nil {
-		size := export.DiffSize{Files: 1, Lines: r.room(editLines), LineBytes: r.room(wideLine)}
-		diff := export.DiffOfEdit(r.toolOf(call, events[e.ResultKey]), e, size)
-		for i := range diff.Files {
-			diff.Files[i].Path = cmp.Or(e.InProject, e.Path)
+	var keys []string
+	for i := range list {
+		keys = append(keys, list[i].Key, cmp.Or(list[i].ResultKey, list[i].Key))
+	}
+	events, err := r.Syncer.Ledger.Lookup(r.Context(), s.Agent, s.ID, keys...)
+	size := export.DiffSize{Files: 1, Lines: r.room(editLines), LineBytes: r.room(wideLine)}
+	for i := range list {
+		e := &list[i]
+		row := editRow{Name: cmp.Or(e.InProject, export.Within(s.Cwd, e.Path)), StepURL: link(url, "step", e.Step)}
+		if call := events[e.Key]; call != nil {
+			row.Diff = relative(export.DiffOfEdit(r.toolOf(call, events[e.ResultKey]), e, size), s.Cwd)
+			for j := range row.Diff.Files {
+				row.Diff.Files[j].Path = row.Name
+			}
 		}
-		row.Diff = relative(diff, s.Cwd)
+		g.Rows = append(g.Rows, row)
 	}
-	return row, err
+	return g, err
 }

@@ -29,10 +29,10 @@ type narrowed struct {
 	Kind    string
 	Calls   []callGroup
 	Commits []sessions.Commit
-	Edits   []editRow
+	Edits   []editGroup
 	// File is the one whose Edits they are. Without one, Files lists those that were changed.
 	File  *fileRow
-	Files []fileRow
+	Files listed[fileRow]
 }
 
 // A callGroup is some calls of one turn, or of one subagent's own session.
@@ -57,6 +57,17 @@ func newFileRow(s *sessions.Session, f sessions.File) fileRow {
 	}
 	return row
 }
+
+func fileRowsOf(s *sessions.Session, files []sessions.File, n int) listed[fileRow] {
+	rows := listed[fileRow]{More: max(len(files)-n, 0)}
+	for _, f := range first(files, n) {
+		rows.Items = append(rows.Items, newFileRow(s, f))
+	}
+	return rows
+}
+
+// MoreAreChanged reports whether a changed file is among those that the summary has no room for.
+func (p *sessionPage) MoreAreChanged() bool { return p.Files.More > 0 && p.files[shownFiles].Changed }
 
 // counts returns the session's counts that are not zero, each of which narrows the page.
 func (p *sessionPage) counts() (tabs []tab) {
@@ -159,8 +170,8 @@ func (r *request) promptOf(tx *sql.Tx, s *sessions.Session, turn int) (string, e
 func (r *request) readSessionEdits(tx *sql.Tx, p *sessionPage) (err error) {
 	path := r.query.Get("file")
 	if path == "" {
-		for _, f := range first(p.changedFiles(), r.room(listedFiles)) {
-			p.Only.Files = append(p.Only.Files, newFileRow(p.Session, f))
+		if r.number("from") == 0 {
+			p.Only.Files = fileRowsOf(p.Session, p.changedFiles(), r.room(listedFiles))
 		}
 	} else {
 		i := slices.IndexFunc(p.files, func(f sessions.File) bool { return f.Path == path })

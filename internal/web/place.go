@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -144,9 +145,9 @@ func searchedTexts(field string, step *sessions.Step, events map[string]*envelop
 		}
 		return []string{step.Call.Veto.Reason, result.Error, result.Output, call.Command}
 	}
-	written := []string{call.Patch, call.Command}
-	for _, edit := range call.Edits {
-		written = append(written, edit.New)
+	var written []string
+	for _, f := range edits.Of(call) {
+		written = append(written, f.AddedText())
 	}
 	return written
 }

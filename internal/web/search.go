@@ -34,7 +34,8 @@ func (r *request) search() (*page, error) {
 	var found []sessions.Hit
 	err := r.readListing(&p.listing, func(tx *sql.Tx, f sessions.Filter) (err error) {
 		found, err = sessions.Search(r.Context(), tx, sessions.Query{
-			Text: text, Now: r.now, Agent: f.Agent, Project: f.Project, User: f.User, Platform: f.Platform,
+			Text: text, Now: r.now, Ledger: r.Syncer.Ledger,
+			Agent: f.Agent, Project: f.Project, User: f.User, Platform: f.Platform,
 			Since: f.Since, Until: f.Until, Limit: min(r.number("from")+r.room(searchRows)+1, maxHits),
 		})
 		return err

@@ -133,10 +133,7 @@ func (r *request) readSummary(tx *sql.Tx, p *sessionPage) error {
 	if p.files, err = sessions.Files(ctx, tx, s, sessions.Page{}); err != nil {
 		return err
 	}
-	p.Files.More = max(len(p.files)-shownFiles, 0)
-	for _, f := range first(p.files, shownFiles) {
-		p.Files.Items = append(p.Files.Items, newFileRow(s, f))
-	}
+	p.Files = fileRowsOf(s, p.files, shownFiles)
 	p.commits, err = sessions.Commits(ctx, tx, s)
 	p.Commits = latest(p.commits, shownCommits)
 	return err

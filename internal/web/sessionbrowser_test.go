@@ -64,17 +64,19 @@ func TestFindingThingsInALongSession(t *testing.T) {
 	s.edit("words.go", fmt.Sprintf(longLine, "alpha"), fmt.Sprintf(longLine, "omega"))
 	s.run("cat > notes.md <<'E'\nfrom a heredoc\nE", "")
 	s.run("make zeppelin", "")
+	s.commit("1a2b3c4", "Fix it")
 	s.busy(110)
 	s.finish(strings.Repeat("There is much to say.\n\n", 500) + "The culprit was a walrus.")
 	b := r.serve()
 
 	b.open("/sessions/claude/s1")
-	b.shows(".counts a", "All steps", "1 failed", "1 denied", "2 files changed")
+	b.shows(".counts a", "All steps", "1 failed", "1 denied", "2 files changed", "1 commit")
 	b.click(".counts .failed")
 	b.shows(".call code", "make test")
 	b.inSight(".why", "FAIL: TestRounding")
 	b.click(".call summary")
-	b.await(`document.querySelector(".of-output")?.scrollIntoView({block: "end"}) ?? document.querySelector(".of-output")`)
+	b.await(`document.querySelector(".of-output")`)
+	b.value(`document.querySelector(".of-output").scrollIntoView({block: "end"})`)
 	b.inSight(".of-output", "FAIL: TestRounding")
 	b.click(".in-context")
 	b.inSight(".call:target", "FAIL: TestRounding")
@@ -94,7 +96,7 @@ func TestFindingThingsInALongSession(t *testing.T) {
 	b.shows(".call:target mark", "alpha", "omega")
 
 	// A hit leads to its word, pages after its turn's start, and also past the shown part of a text.
-	for _, word := range []string{"zeppelin", "walrus"} {
+	for _, word := range []string{"zeppelin", "omega", "1a2b3c4", "walrus"} {
 		b.open("/search?q=" + word)
 		b.click(".hits a")
 		b.inSight(":target mark", word)

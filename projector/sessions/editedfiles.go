@@ -8,12 +8,20 @@ import (
 	"github.com/hookledger/hookledger/projector"
 )
 
+// shortName names the file of the row x of edits from the top of its checkout or else, as where
+// an import found no checkout, from the folder of its session s.
+const shortName = `CASE WHEN x.in_project != '' THEN x.in_project
+	WHEN s.cwd != '' AND instr(x.path, replace(s.cwd, '\', '/') || '/') = 1 THEN substr(x.path, length(s.cwd) + 2)
+	ELSE x.path END`
+
 // An EditedFile sums up the edits of one file, over all checkouts of its project.
 type EditedFile struct {
 	// Path and InProject are as a File's. Path is that of the latest edit.
 	Project, Path, InProject string
-	Edits, Sessions          int
-	EditedAt                 time.Time
+	// Name is its path from its checkout or its session's folder, if it is in one.
+	Name            string
+	Edits, Sessions int
+	EditedAt        time.Time
 }
 
 // EditedFiles returns a page of the files that a filter's sessions edited between its
@@ -26,11 +34,11 @@ func EditedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Pa
 		var file EditedFile
 		err := scan(rows, []column{
 			{"project", &file.Project}, {"path", &file.Path}, {"in_project", &file.InProject},
-			{"edits", &file.Edits}, {"sessions", &file.Sessions}, {"edited_at", &file.EditedAt},
+			{"name", &file.Name}, {"edits", &file.Edits}, {"sessions", &file.Sessions}, {"edited_at", &file.EditedAt},
 		})
 		files = append(files, file)
 		return err
-	}, `SELECT s.project, x.path, x.in_project, count(*), count(DISTINCT x.session), max(x.at) AS edited_at
+	}, `SELECT s.project, x.path, x.in_project, `+shortName+`, count(*), count(DISTINCT x.session), max(x.at) AS edited_at
 		FROM edits x CROSS JOIN sessions s ON s.id = x.session WHERE `+where.text+`
 		GROUP BY s.project, coalesce(nullif(x.in_project, ''), x.path)
 		ORDER BY edited_at DESC, x.path`+page.clause(), where.args...)

@@ -115,6 +115,7 @@ func writeCallRows[R any](u *update, table string, before, after *replay, rowsOf
 // An EditFilter picks the edits of one file, or of one session, or both.
 type EditFilter struct {
 	// Path is a File's. With Project and InProject, the file is found in other checkouts too.
+	// Without Path, InProject may also be a name from a session's folder.
 	Path, Project, InProject string
 	// Session, if set, picks its own edits and its subagents'.
 	Session *Session
@@ -123,7 +124,10 @@ type EditFilter struct {
 // Edits returns a page of the edits that a filter picks, the newest first.
 func Edits(ctx context.Context, tx *sql.Tx, f EditFilter, page Page) (found []Edit, err error) {
 	where := condition{text: "true"}
-	if f.Path != "" || f.InProject != "" {
+	switch {
+	case f.Path == "" && f.InProject != "":
+		where.and(`x.name = ? AND s.project = ? AND `+shortName+` = ?`, path.Base(f.InProject), f.Project, f.InProject)
+	case f.Path != "":
 		where.and(`x.name IN (?, ?) AND (x.path = ? OR x.in_project = ? AND s.project = ?)`,
 			path.Base(f.Path), path.Base(f.InProject), f.Path, f.InProject, f.Project)
 	}
