@@ -80,6 +80,8 @@ type row struct {
 	Found    []span
 	Diff     *export.Diff
 	Injected []injectedMemory
+	// Kept says how many of the files that a call destroyed were kept.
+	Kept string
 	// Version changes when what the step's page says does.
 	Version string
 
@@ -319,7 +321,7 @@ func (b *builder) describeCall(r *row, st *stepRange, step *sessions.Step) {
 	c := step.Call
 	r.Kind, r.Name = callRow, stepName(step)
 	r.Subject = subject(c, st.Cwd)
-	r.Icon = icon(c.Class)
+	r.Icon, r.Kept = icon(c.Class), b.keptTag(st.Session, step)
 	var turn *sessions.Turn
 	if st == b.page.shown {
 		turn = b.page.turns[step.Turn]

@@ -35,7 +35,9 @@ type stepPage struct {
 	Envelopes []tab
 	// Histories lead to all edits of the files that the step changed.
 	Histories []tab
-	Pager     pager
+	// Kept is nil unless files were kept before the call.
+	Kept  *keptList
+	Pager pager
 	// Alone says that one field was asked for, and Part that it goes into another page.
 	Alone, Part bool
 
@@ -143,7 +145,7 @@ func (r *request) diffOfStep(p *stepPage, events []*envelope.HookEventEnvelope, 
 func (r *request) addFields(p *stepPage, events []*envelope.HookEventEnvelope) error {
 	show, from := r.query.Get("show"), r.number("from")
 	diff := r.diffOfStep(p, events, from+r.room(fieldLines))
-	all := texts(p.Step, events, diff)
+	all := append(texts(p.Step, events, diff), r.addKept(p)...)
 	for i, e := range events {
 		name := [...]string{"envelope", "result"}[i]
 		p.Envelopes = append(p.Envelopes, tab{Name: string(e.Kind), URL: p.URL + "&show=" + name})

@@ -19,6 +19,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/health"
 	"github.com/hookledger/hookledger/internal/home"
+	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -99,6 +100,8 @@ type request struct {
 	now   time.Time
 	// halvings counts the times that the page came out too large.
 	halvings int
+	// kept has the records of kept files that have been read, by session.
+	kept map[*sessions.Session][]*rescue.Call
 }
 
 // room returns how much of a usual number of rows or bytes fits this time.
@@ -122,6 +125,7 @@ func (s *Site) serve(w http.ResponseWriter, req *http.Request, v view) {
 		return
 	}
 	r := &request{Request: req, Home: opened, site: s, query: lastValues(req.URL.Query()), now: time.Now()}
+	r.kept = map[*sessions.Session][]*rescue.Call{}
 	for ; ; r.halvings++ {
 		p, err := v(r)
 		if err != nil {
