@@ -181,8 +181,8 @@ func usageActions(t *sessions.Turn) []protocol.Action {
 	}}
 }
 
-// endActions returns the end of a turn, unless it has none and may still be running.
-func endActions(t *sessions.Turn, failure string, mayBeRunning bool) []protocol.Action {
+// endAction ends a turn. One that has no end of its own is cancelled.
+func endAction(t *sessions.Turn, failure string) protocol.Action {
 	end := protocol.Action{Type: protocol.ChatTurnComplete, Duration: new(int64(0))}
 	unfinished := t.EndedAt.IsZero()
 	if !unfinished {
@@ -191,12 +191,10 @@ func endActions(t *sessions.Turn, failure string, mayBeRunning bool) []protocol.
 	switch {
 	case t.Outcome == envelope.Failed:
 		end.Type, end.Part = protocol.ChatError, protocol.ErrorPart("error", failure)
-	case unfinished && mayBeRunning:
-		return nil
 	case unfinished || t.Outcome == envelope.Cancelled || t.Outcome == envelope.Denied:
 		end.Type, end.Meta = protocol.ChatTurnCancelled, protocol.Extra{Unfinished: unfinished}.Meta()
 	}
-	return []protocol.Action{end}
+	return end
 }
 
 func extraOf(e entry) protocol.Extra {

@@ -47,25 +47,17 @@ type exporter struct {
 }
 
 func (x *exporter) session(ctx context.Context, src export.Source) error {
-	r, err := newRecording(ctx, src, src.Session.EndedAt.IsZero())
+	r, err := newRecording(ctx, src, func(h *sessions.Heading) bool { return h.EndedAt.IsZero() && h.IsMidTurn() })
 	if err != nil {
 		return err
 	}
 	chat := x.announce(src.Session)
-	callIDs := usedIDs{} // import needs them to differ throughout the chat
-	for first := 1; first <= r.lastTurn() && x.err == nil; first += turnsAtOnce {
-		turns, err := r.turns(first, first+turnsAtOnce-1)
-		if err != nil {
-			return err
+	for plan, err := range r.forward {
+		if err == nil {
+			err = r.play(plan, &turnDigest{}, func(action protocol.Action) { x.actOn(chat, action) })
 		}
-		for i := range turns {
-			plan, err := r.plan(&turns[i], callIDs)
-			if err == nil {
-				err = r.play(plan, &turnDigest{}, func(action protocol.Action) { x.actOn(chat, action) })
-			}
-			if err != nil {
-				return err
-			}
+		if err != nil || x.err != nil {
+			return cmp.Or(err, x.err)
 		}
 	}
 	return x.err

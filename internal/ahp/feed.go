@@ -110,7 +110,7 @@ func (f *feed) firstWrongTurn(r *recording, rows []sessions.Turn, since time.Tim
 		if isUntouched && !isLast {
 			continue
 		}
-		plan, err := r.plan(row, usedIDs{})
+		plan, err := r.plan(row)
 		if err != nil {
 			return 0, err
 		}
@@ -176,7 +176,7 @@ func (h *Host) sendTurns(r *recording, f *feed, subscribers []*subscription, row
 		if sent.end != 0 {
 			continue
 		}
-		plan, err := r.plan(&rows[i], usedIDs{})
+		plan, err := r.plan(&rows[i])
 		if err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func Token(stateDir string, runs bool) (string, error) {
 	}
 	text, err := fsx.ReadText(path, maxTokenBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		token := rand.Text()
+		token := "hlt_" + rand.Text() + rand.Text() // a shape that the redaction knows, wherever it is pasted
 		return token, fsx.WriteFile(path, []byte(token+"\n"))
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package ahp
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -71,6 +73,12 @@ func TestTheTokenLastsAndDiffersForRunning(t *testing.T) {
 	}
 	if first := token(false); first != token(false) || first == token(true) || len(first) < minTokenBytes {
 		t.Errorf("the tokens are %q, then %q, and %q for running", first, token(false), token(true))
+	}
+	for _, pasted := range []string{token(true), "ws://127.0.0.1:7482/?tkn=" + token(true), "ws://127.0.0.1:7482/?tkn=" + rand.Text()} {
+		e := fromElsewhere("pi", "s1", time.Now(), prompt(pasted))
+		if !strings.HasSuffix(e.Data.Prompt, "token]") {
+			t.Errorf("the ledger would hold %s", e.Data.Prompt)
+		}
 	}
 	path := filepath.Join(dir, "watch.token")
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {

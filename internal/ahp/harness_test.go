@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,6 +41,7 @@ type rig struct {
 func newRig(t testing.TB, adjust ...func(*Options)) *rig {
 	r := &rig{Home: ahptest.NewHome(t, t.TempDir()), t: t}
 	r.options = Options{Ledger: r.Ledger, Read: r.Read, StateDir: r.Path("state", "ahp"), Token: rigToken, Warn: r.Warn}
+	r.Must(os.MkdirAll(r.options.StateDir, 0o700))
 	for _, adjust := range adjust {
 		adjust(&r.options)
 	}

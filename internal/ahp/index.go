@@ -49,23 +49,22 @@ func (ix *index) recording(key sessionKey) (*recording, error) {
 	if len(found) == 0 {
 		return nil, notFound(protocol.SessionURI(key.agent, key.id))
 	}
-	s := &found[0]
-	return newRecording(ix.ctx, export.Source{Tx: ix.tx, Ledger: ix.ledger, Session: s}, ix.mayBeRunning(s.ActiveAt, s.EndedAt))
+	return newRecording(ix.ctx, export.Source{Tx: ix.tx, Ledger: ix.ledger, Session: &found[0]}, ix.isRunning)
 }
 
-// mayBeRunning reports whether more is expected of a session with these times.
-func (ix *index) mayBeRunning(activeAt, endedAt time.Time) bool {
-	return endedAt.IsZero() && ix.now.Sub(activeAt) < abandonedAfter
+// isRunning reports whether more is expected of a session's last turn. One that works on after
+// its end counts, since a turn that has ended would have to be sent again for each call.
+func (ix *index) isRunning(h *sessions.Heading) bool {
+	isAlive := h.EndedAt.IsZero() && ix.now.Sub(h.ActiveAt) < abandonedAfter
+	return isAlive && (h.IsMidTurn() || h.WorksOn())
 }
 
-// status agrees with the end that endActions gives the last turn.
 func (ix *index) status(h *sessions.Heading) protocol.Status {
-	isUnfinished := h.Turns > 0 && h.LastTurnEndedAt.IsZero()
 	switch {
+	case ix.isRunning(h):
+		return protocol.StatusInProgress
 	case h.LastTurnOutcome == envelope.Failed:
 		return protocol.StatusError
-	case isUnfinished && ix.mayBeRunning(h.ActiveAt, h.EndedAt):
-		return protocol.StatusInProgress
 	default:
 		return protocol.StatusIdle
 	}

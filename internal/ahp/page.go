@@ -32,11 +32,7 @@ type turnPage struct {
 func (r *recording) page(before int, size pageSize) (turnPage, error) {
 	page := turnPage{first: min(before, r.lastTurn()+1), turns: []protocol.Turn{}}
 	turnBytes := max(size.bytes, minTurnBytes)
-	for row, err := range r.backward(page.first - 1) {
-		if err != nil {
-			return page, err
-		}
-		plan, err := r.plan(row, usedIDs{})
+	for plan, err := range r.backward(page.first - 1) {
 		if err != nil {
 			return page, err
 		}
@@ -48,7 +44,7 @@ func (r *recording) page(before int, size pageSize) (turnPage, error) {
 		if size.bytes < 0 && len(page.turns) > 0 {
 			break
 		}
-		page.first = row.Number
+		page.first = plan.number
 		page.turns = append(page.turns, *turn)
 		page.digests = append(page.digests, plan.digest)
 		if turn.State != "" {

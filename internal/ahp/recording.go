@@ -4,37 +4,40 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"iter"
+	"math"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
-// These bound what is held while its actions are made.
-const (
-	turnsAtOnce = 32
-	stepsAtOnce = 256
-)
+// stepsAtOnce bounds the events that are held while their actions are made.
+const stepsAtOnce = 256
 
 // A recording is a session's chat, as one state of the index has it.
 type recording struct {
 	export.Source
-	ctx          context.Context
-	mayBeRunning bool     // so a last turn with no end is left active
-	turnIDs      []string // unique in the chat
+	ctx     context.Context
+	running bool     // so the last turn is left active
+	turnIDs []string // unique in the chat
 }
 
-func newRecording(ctx context.Context, src export.Source, mayBeRunning bool) (*recording, error) {
+func newRecording(ctx context.Context, src export.Source, isRunning func(*sessions.Heading) bool) (*recording, error) {
+	headings, err := sessions.HeadingsNamed(ctx, src.Tx, src.Session.ID)
+	if err != nil {
+		return nil, err
+	}
+	running := slices.ContainsFunc(headings, func(h sessions.Heading) bool { return h.Agent == src.Session.Agent && isRunning(&h) })
 	ids, err := sessions.TurnIDs(ctx, src.Tx, src.Session)
 	used := usedIDs{}
 	for i, id := range ids {
 		ids[i] = used.unique("turn", id, i+1)
 	}
-	return &recording{src, ctx, mayBeRunning, ids}, err
+	return &recording{src, ctx, running, ids}, err
 }
 
 func (r *recording) lastTurn() int { return len(r.turnIDs) }
@@ -47,34 +50,18 @@ func (r *recording) turns(first, last int) ([]sessions.Turn, error) {
 	return sessions.Turns(r.ctx, r.Tx, r.Session, sessions.Page{Offset: first - 1, Limit: last - first + 1})
 }
 
-// backward gives the turns from the one with a number down to the first.
-func (r *recording) backward(from int) iter.Seq2[*sessions.Turn, error] {
-	return func(yield func(*sessions.Turn, error) bool) {
-		for last := from; last > 0; last -= turnsAtOnce {
-			rows, err := r.turns(max(last-turnsAtOnce+1, 1), last)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for i := range slices.Backward(rows) {
-				if !yield(&rows[i], nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (r *recording) isOpenEnded(t *sessions.Turn) bool {
-	return t.Number == r.lastTurn() && r.mayBeRunning
+func (r *recording) isActive(t *sessions.Turn) bool {
+	return t.Number == r.lastTurn() && r.running
 }
 
 // A turnPlan is all that the index says of a turn. Its calls' arguments and results are in the ledger.
 type turnPlan struct {
+	number  int
 	id      string
 	start   protocol.Action
 	steps   []sessions.Step
 	callIDs []string          // for each step
+	tools   []*envelope.Tool  // likewise, if they have been read ahead
 	usage   []protocol.Action // one or none
 	end     []protocol.Action // likewise
 	digest  turnDigest
@@ -103,7 +90,7 @@ func hashOfAny(actions []protocol.Action) uint64 {
 
 // rowHash changes with most changes to a turn, and needs none of its steps.
 func (r *recording) rowHash(t *sessions.Turn) uint64 {
-	return hashOf(t, r.turnIDs[t.Number-1], r.isOpenEnded(t))
+	return hashOf(t, r.turnIDs[t.Number-1], r.isActive(t))
 }
 
 func digestOfStep(step *sessions.Step, callID string) stepDigest {
@@ -118,21 +105,32 @@ func digestOfStep(step *sessions.Step, callID string) stepDigest {
 	return digest
 }
 
-func (r *recording) stepsOf(t *sessions.Turn) ([]sessions.Step, error) {
-	if t.Step == 0 {
+// stepsOf returns the steps of some turns, by the turn's number.
+func (r *recording) stepsOf(turns ...sessions.Turn) (map[int][]sessions.Step, error) {
+	first, last := math.MaxInt, 0
+	for i := range turns {
+		first, last = min(first, max(turns[i].Step, 1)), max(last, turns[i].LastStep)
+	}
+	if last < first {
 		return nil, nil
 	}
-	steps, err := sessions.Timeline(r.ctx, r.Tx, r.Session, sessions.Page{Offset: t.Step - 1, Limit: t.LastStep - t.Step + 1})
-	return slices.DeleteFunc(steps, func(step sessions.Step) bool { return step.Turn != t.Number }), err
+	steps, err := sessions.Timeline(r.ctx, r.Tx, r.Session, sessions.Page{Offset: first - 1, Limit: last - first + 1})
+	byTurn := map[int][]sessions.Step{}
+	for _, step := range steps {
+		byTurn[step.Turn] = append(byTurn[step.Turn], step)
+	}
+	return byTurn, err
 }
 
-// plan gives the turn's calls ids that are not used yet.
-func (r *recording) plan(t *sessions.Turn, used usedIDs) (*turnPlan, error) {
-	p := &turnPlan{id: r.turnIDs[t.Number-1]}
-	steps, err := r.stepsOf(t)
-	if err != nil {
-		return nil, err
-	}
+// plan returns that of one turn.
+func (r *recording) plan(t *sessions.Turn) (*turnPlan, error) {
+	steps, err := r.stepsOf(*t)
+	return r.planFrom(t, steps[t.Number], usedIDs{}), err
+}
+
+// planFrom gives the turn's calls ids that are not used yet.
+func (r *recording) planFrom(t *sessions.Turn, steps []sessions.Step, used usedIDs) *turnPlan {
+	p := &turnPlan{number: t.Number, id: r.turnIDs[t.Number-1]}
 	var first *sessions.Step
 	var failure string
 	for i := range steps {
@@ -149,10 +147,13 @@ func (r *recording) plan(t *sessions.Turn, used usedIDs) (*turnPlan, error) {
 		p.steps, p.callIDs = append(p.steps, *step), append(p.callIDs, callID)
 		p.digest.steps = append(p.digest.steps, digestOfStep(step, callID))
 	}
-	p.start, p.usage, p.end = startAction(t, first), usageActions(t), endActions(t, failure, r.isOpenEnded(t))
+	p.start, p.usage = startAction(t, first), usageActions(t)
+	if !r.isActive(t) {
+		p.end = []protocol.Action{endAction(t, failure)}
+	}
 	p.digest.row, p.digest.start = r.rowHash(t), hashOf(p.id, p.start)
 	p.digest.usage, p.digest.end = hashOfAny(p.usage), hashOfAny(p.end)
-	return p, nil
+	return p
 }
 
 // follows reports whether further actions can take a client from what it was sent to d.
@@ -192,16 +193,12 @@ func (r *recording) play(p *turnPlan, sent *turnDigest, emit func(protocol.Actio
 		}
 	}
 	for chunk := range slices.Chunk(unsent, stepsAtOnce) {
-		var steps []sessions.Step
-		for _, i := range chunk {
-			steps = append(steps, p.steps[i])
-		}
-		tools, err := r.Tools(r.ctx, steps)
+		tools, err := r.toolsAt(p, chunk)
 		if err != nil {
 			return err
 		}
 		for j, i := range chunk {
-			e := entry{&steps[j], tools[j]}
+			e := entry{&p.steps[i], tools[j]}
 			if i < len(sent.steps) {
 				emitAll(answerActions(e, p.callIDs[i])...)
 			} else {
@@ -216,4 +213,19 @@ func (r *recording) play(p *turnPlan, sent *turnDigest, emit func(protocol.Actio
 		emitAll(p.end...)
 	}
 	return nil
+}
+
+// toolsAt returns the whole calls for some of a plan's steps.
+func (r *recording) toolsAt(p *turnPlan, indexes []int) ([]*envelope.Tool, error) {
+	if p.tools != nil {
+		return pick(p.tools, indexes), nil
+	}
+	return r.Tools(r.ctx, pick(p.steps, indexes))
+}
+
+func pick[T any](list []T, indexes []int) (picked []T) {
+	for _, i := range indexes {
+		picked = append(picked, list[i])
+	}
+	return picked
 }

@@ -69,6 +69,23 @@ func TestEachStepIsSentAsItIsRecorded(t *testing.T) {
 	equal(t, c.Session("claude:/s1").Chats[0].Status, protocol.StatusIdle)
 }
 
+func TestATurnThatWorksOnAfterItsEndIsSentAgainOnlyOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Record("claude", "s1", prompt("go"), reply("started"))
+	c := r.join()
+	chat := c.Open("claude:/s1")
+	for _, o := range []adapters.Occurrence{call("c1", "ls"), result("c1", "a"), call("c2", "ls"), result("c2", "b")} {
+		o.SubagentID = "helper"
+		r.Record("claude", "s1", o)
+		equal(t, c.List()[0].Status, protocol.StatusInProgress)
+	}
+	r.Record("claude", "s1", adapters.Occurrence{Kind: taxonomy.SubagentEnd, SubagentID: "helper", Data: envelope.Data{AgentType: "Explore"}})
+	equal(t, c.List()[0].Status, protocol.StatusIdle)
+	awaitChat(c, chat, "go | started | c1 gave a | c2 gave b | Subagent ended | complete")
+	equal(t, strings.Count(framesOf(c), "chat/truncated"), 1)
+}
+
 func TestNothingIsSentAfterUnsubscribe(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -75,9 +75,7 @@ func (s longSession) afterOneTurn(b *testing.B) func(run int) *exec.Cmd {
 	}
 	var past strings.Builder
 	record := func(session string, turn int) {
-		for _, f := range turnFirings(m.UserHome, session, transcript, turn) {
-			fmt.Fprintf(&past, `{"event":%q,"payload":%s}`+"\n", f.Event, f.Payload)
-		}
+		writeFirings(&past, turnFirings(m.UserHome, session, transcript, turn))
 	}
 	for turn := range s.turns {
 		record("long", turn)
@@ -95,6 +93,13 @@ func (s longSession) afterOneTurn(b *testing.B) func(run int) *exec.Cmd {
 			Time(b, hook)
 		}
 		return command("sync")
+	}
+}
+
+// writeFirings writes them as import reads them.
+func writeFirings(to *strings.Builder, firings []testenv.Firing) {
+	for _, f := range firings {
+		fmt.Fprintf(to, `{"event":%q,"payload":%s}`+"\n", f.Event, f.Payload)
 	}
 }
 

@@ -17,6 +17,18 @@ type Heading struct {
 	// LastTurnEndedAt and LastTurnOutcome are as in a Turn.
 	LastTurnEndedAt time.Time
 	LastTurnOutcome envelope.Outcome
+	// LastCallAt is when the last turn's last step began, if that is a call.
+	LastCallAt time.Time
+}
+
+// IsMidTurn reports whether the last turn has neither ended nor failed.
+func (h *Heading) IsMidTurn() bool {
+	return h.Turns > 0 && h.LastTurnEndedAt.IsZero() && h.LastTurnOutcome != envelope.Failed
+}
+
+// WorksOn reports whether calls have followed the last turn's end, as those of a subagent in the background do.
+func (h *Heading) WorksOn() bool {
+	return !h.LastTurnEndedAt.IsZero() && h.LastCallAt.After(h.LastTurnEndedAt)
 }
 
 // Headings is List, for headings.
@@ -34,7 +46,7 @@ func (h *Heading) columns() []column {
 	return []column{
 		{"s.session_id", &h.ID}, {"s.agent", &h.Agent}, {parentOf, &h.Parent}, {"s.title", &h.Title}, {"s.cwd", &h.Cwd},
 		{"s.started_at", &h.StartedAt}, {"s.active_at", &h.ActiveAt}, {"s.ended_at", &h.EndedAt}, {"s.turns", &h.Turns},
-		{"last.ended_at", &h.LastTurnEndedAt}, {"last.outcome", (*string)(&h.LastTurnOutcome)},
+		{"last.ended_at", &h.LastTurnEndedAt}, {"last.outcome", (*string)(&h.LastTurnOutcome)}, {"c.at", &h.LastCallAt},
 	}
 }
 
@@ -45,7 +57,8 @@ func headings(ctx context.Context, tx *sql.Tx, ids string, args ...any) (found [
 		found = append(found, h)
 		return err
 	}, `SELECT `+names(new(Heading).columns())+` FROM (`+ids+`) picked CROSS JOIN sessions s ON s.id = picked.id
-		LEFT JOIN turns last ON last.session = s.id AND last.number = s.turns`+newestFirst, args...)
+		LEFT JOIN turns last ON last.session = s.id AND last.number = s.turns
+		LEFT JOIN calls c ON c.session = s.id AND c.step = last.last_step`+newestFirst, args...)
 	return found, err
 }
 

@@ -85,7 +85,7 @@ func classifyWord(rest, w string) (string, level) {
 	switch string(buf.fold(w)) {
 	case "key", "keys":
 		return classifyKey(rest, w)
-	case "token":
+	case "token", "tkn":
 		return kindToken, tokenLevel(rest)
 	case "pass", "pw", "pwd":
 		return kindPassword, passLevel(rest)
