@@ -26,7 +26,7 @@ func goList(t *testing.T, args ...string) []string {
 func TestTheSlimProgramLinksNothingHeavy(t *testing.T) {
 	for _, dependency := range goList(t, "-deps", "./cmd/hookledger-hook") {
 		heavy := func(name string) bool { return strings.Contains(dependency, name) }
-		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream", "/ahp", "/rpc", "/ahp"}, heavy) ||
+		if slices.ContainsFunc([]string{"jsonschema", "nats", "cobra", "sqlite", "zstd", "yaml", "/wiring", "/history", "/model", "/dream", "/ahp", "/rpc", "websocket"}, heavy) ||
 			slices.Contains([]string{"net", "net/url", "net/http", "os/user", "runtime/cgo"}, dependency) {
 			t.Errorf("hookledger-hook links %s", dependency)
 		}

@@ -163,6 +163,7 @@ var gatewayListens = regexp.MustCompile(`gateway listening.*?(127\.0\.0\.1:\d+)`
 var lasting = []struct{ command, ready *regexp.Regexp }{
 	{regexp.MustCompile(`^hookledger serve\b`), gatewayListens},
 	{regexp.MustCompile(`^hookledger (ui\b|demo .*--ui)`), regexp.MustCompile(`http://127\.0\.0\.1:\d+`)},
+	{regexp.MustCompile(`^hookledger ahp\b`), regexp.MustCompile(`ws://127\.0\.0\.1:\d+/\?tkn=hlt_\w+`)},
 	{regexp.MustCompile(`^hookledger events .*--follow`), regexp.MustCompile(`tool\.before`)},
 	{regexp.MustCompile(`^hookledger consume\b`), regexp.MustCompile(`consuming from`)},
 }
@@ -183,7 +184,7 @@ func (u *user) shell(script string) *exec.Cmd {
 // run types a line, requires it to work, and returns what it printed.
 func (u *user) run(shown string) string {
 	line := strings.NewReplacer(u.swaps...).Replace(shown)
-	if regexp.MustCompile(`^hookledger (serve\b|ui\b|demo .*--ui)`).MatchString(line) && !strings.Contains(line, " --listen ") {
+	if regexp.MustCompile(`^hookledger (serve\b|ui\b|ahp\b|demo .*--ui)`).MatchString(line) && !strings.Contains(line, " --listen ") {
 		line += " --listen " + anyPort
 	}
 	if place := foreign(line, u.UserHome, u.servers); place != "" {

@@ -103,6 +103,9 @@ func TestASnapshotIsBoundedHoweverLargeTheChat(t *testing.T) {
 	chat := c.Open("claude:/s1")
 	state := c.Chat(chat)
 	equal(t, len(state.Turns), 2)
+	sharing := ahptest.Dial(t, r.url)
+	sharing.Call("reconnect", ahptest.Params{"clientId": "a", "subscriptions": []string{protocol.RootURI, "claude:/s1", chat}}, nil)
+	equal(t, len(sharing.Chat(chat).Turns), 1)
 
 	c.Call("fetchTurns", ahptest.Params{"channel": chat, "cursor": state.TurnsNextCursor}, nil)
 	var whole []bool
