@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -285,10 +287,8 @@ func TestBlameRefusesWhatHasNoSuchLines(t *testing.T) {
 	c.save("cart.go", totalFunc)
 	c.save("logo.png", "\x89PNG\x00\x00\x00\rIHDR")
 	c.save("empty", "")
-	c.save("huge", "")
-	c.must(os.Truncate(c.path("huge"), maxBlamedFile+1))
 	for args, want := range map[string]string{
-		"gone.go": "there is no file", ".": "is a folder", "logo.png": "binary", "huge": "larger than 8 MiB",
+		"gone.go": "there is no file", ".": "is a folder", "logo.png": "binary",
 		"cart.go -L 5": "has only 4 lines", "cart.go -L 3,2": "comes before", "cart.go -L 0,2": "from 1 up", "cart.go -L x": "from 1 up",
 	} {
 		words := strings.Fields(args)
@@ -314,4 +314,14 @@ func TestPurgeLeavesNothingOfEditsAndCommits(t *testing.T) {
 	}
 	c.wantBlame("zeppelin.go", ".")
 	c.wantBlame("cart.go", "bbbb")
+}
+
+func TestLimitOfABlamedFile(t *testing.T) {
+	testenv.Edge(t, "A file for `blame`", 8<<20, func(t *testing.T, n int) bool {
+		d := newDesk(t)
+		file := filepath.Join(d.dir, "long.txt")
+		d.must(os.WriteFile(file, bytes.Repeat([]byte("x"), n), 0o600))
+		_, err := d.try("blame", file, "--json")
+		return err == nil
+	})
 }

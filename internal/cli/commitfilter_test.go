@@ -73,6 +73,12 @@ func TestSessionsOfACommit(t *testing.T) {
 			c.turn("a", "No shipping").edit("cart.go", shippingFunc, "")
 			c.wantSessions("a", "--commit", c.commit("Drop shipping"))
 		},
+		"a person repeated the agent's earlier lines": func(c *checkout) {
+			c.turn("a", "Total").write("cart.go", totalFunc+shippingFunc)
+			c.commit("Cart")
+			c.change("cart.go", shippingFunc, shippingFunc+strings.Replace(totalFunc, "total", "subtotal", 1))
+			c.wantSessions("", "--commit", c.commit("Subtotal"))
+		},
 		"a person moved the lines": func(c *checkout) {
 			c.turn("a", "Add it").write("cart.go", totalFunc+shippingFunc)
 			c.commit("Cart")

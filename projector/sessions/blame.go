@@ -105,18 +105,22 @@ type blamer struct {
 	past *pastReader // nil if git is not asked
 	// until, if set, leaves out the edits from then on.
 	until time.Time
+	// ownEditsOnly leaves out the search for lines that came from other files.
+	ownEditsOnly bool
 
 	writers []*storedEdit   // by line of text
 	tried   map[string]bool // the paths whose edits have been replayed
 	// checkouts are those that the file was edited in: each top folder, with the project that it was recorded under.
 	checkouts map[string]string
+	movedIn   map[turnInFile][]bool // the answers of findRemovedElsewhere
 }
 
 func newBlamer(ctx context.Context, tx *sql.Tx, w Workspace, file BlameFile) *blamer {
 	text := edits.NewText(file.Lines)
 	return &blamer{
 		statements: newStatements(ctx, tx), Workspace: w, file: file, text: text,
-		writers: make([]*storedEdit, len(text.Fingerprints)), tried: map[string]bool{}, checkouts: map[string]string{},
+		writers: make([]*storedEdit, len(text.Fingerprints)), tried: map[string]bool{},
+		checkouts: map[string]string{}, movedIn: map[turnInFile][]bool{},
 	}
 }
 
@@ -125,14 +129,19 @@ func (b *blamer) run() error {
 	if err != nil {
 		return err
 	}
-	if err := b.claim(own); err != nil {
+	err = b.claimEach(append([]source{own}, namesakes...))
+	if err != nil || b.ownEditsOnly {
 		return err
 	}
 	others, err := b.findMovedLines()
 	if err != nil {
 		return err
 	}
-	for _, from := range slices.Concat(namesakes, others) {
+	return b.claimEach(others)
+}
+
+func (b *blamer) claimEach(sources []source) error {
+	for _, from := range sources {
 		if err := b.claim(from); err != nil {
 			return err
 		}

@@ -80,8 +80,24 @@ func withoutLineNumber(line string) []string {
 	return []string{rest}
 }
 
+// A turnInFile is one turn's work on the files of one name.
+type turnInFile struct {
+	session int64
+	turn    int
+	name    string
+}
+
 // withoutMoved leaves out the lines that the edit's turn took out of other files.
-func (b *blamer) withoutMoved(edit *storedEdit, lines []int) ([]int, error) {
+func (b *blamer) withoutMoved(edit *storedEdit, lines []int) (_ []int, err error) {
+	turn := turnInFile{edit.session, edit.turn, path.Base(edit.path)}
+	if b.movedIn[turn] == nil {
+		b.movedIn[turn], err = b.findRemovedElsewhere(turn)
+	}
+	return slices.DeleteFunc(lines, func(i int) bool { return b.movedIn[turn][i] }), err
+}
+
+// findRemovedElsewhere reports, for each of the text's lines, whether a turn cut it from another file.
+func (b *blamer) findRemovedElsewhere(turn turnInFile) ([]bool, error) {
 	var removals []edits.Outline
 	err := b.eachRow(func(rows *sql.Rows) error {
 		var outline edits.Outline
@@ -89,10 +105,6 @@ func (b *blamer) withoutMoved(edit *storedEdit, lines []int) ([]int, error) {
 		removals = append(removals, outline)
 		return err
 	}, `SELECT x.outline FROM turns t CROSS JOIN edits x ON x.session = t.session AND x.step BETWEEN t.first_step AND t.last_step
-		WHERE t.session = ? AND t.number = ? AND x.removed > x.added + 2 AND x.name != ?`, edit.session, edit.turn, path.Base(edit.path))
-	if err != nil || len(removals) == 0 {
-		return lines, err
-	}
-	moved := edits.Shared(removals, b.text.Fingerprints, b.text.Weights, 2*minMovedWeight)
-	return slices.DeleteFunc(lines, func(i int) bool { return moved[i] }), nil
+		WHERE t.session = ? AND t.number = ? AND x.removed > x.added + 2 AND x.name != ?`, turn.session, turn.turn, turn.name)
+	return edits.Shared(removals, b.text.Fingerprints, b.text.Weights, 2*minMovedWeight), err
 }

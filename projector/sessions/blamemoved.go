@@ -17,8 +17,8 @@ import (
 
 // The limits of the search for lines that came from other files.
 const (
-	maxProbes       = 24 // lines that are looked up
-	maxProbeMatches = 16 // edits that are read for each
+	maxProbes       = 24  // lines that are looked up
+	maxProbeMatches = 100 // of each, the latest edits with its words
 	maxOtherFiles   = 8
 	maxOtherFile    = 4 << 20 // bytes
 )
@@ -76,9 +76,10 @@ func (b *blamer) findFileThatGot(line int) (found string, err error) {
 			found = max(found, name)
 		}
 		return err
-	}, `SELECT x.path, x.outline FROM code CROSS JOIN edits x ON x.code_row = code.rowid CROSS JOIN sessions s ON s.id = x.session
-		WHERE code MATCH ? AND (s.project IN (SELECT value FROM json_each(?)) OR instr(?, s.cwd || '/') = 1) ORDER BY code.rowid DESC LIMIT ?`,
-		expression, string(projects), filepath.ToSlash(b.file.Path), maxProbeMatches)
+	}, `SELECT x.path, x.outline FROM (SELECT rowid AS id FROM code WHERE code MATCH ? ORDER BY rowid DESC LIMIT ?) matched
+		CROSS JOIN edits x ON x.code_row = matched.id CROSS JOIN sessions s ON s.id = x.session
+		WHERE s.project IN (SELECT value FROM json_each(?)) OR instr(?, s.cwd || '/') = 1`,
+		expression, maxProbeMatches, string(projects), filepath.ToSlash(b.file.Path))
 	return found, err
 }
 

@@ -69,7 +69,7 @@ const (
 	minStrangerWeight = 60 // it has the same path, in a folder that is not on this machine
 )
 
-// maxEdits is how many of the latest edits are read under one name.
+// maxEdits is how many of the latest edits are read under one name. The project's own come first.
 const maxEdits = 2000
 
 // readEdits returns the edits of the paths with a name that meet a condition, by path.
@@ -87,7 +87,8 @@ func (b *blamer) readEdits(name string, where condition) (map[string][]*storedEd
 		}
 		return err
 	}, `SELECT `+names(new(storedEdit).columns())+` FROM edits x INDEXED BY edits_by_name`+originJoins+`
-		WHERE `+where.text+` ORDER BY x.at DESC LIMIT ?`, append(where.args, maxEdits)...)
+		WHERE `+where.text+` ORDER BY x.path = ? OR s.project IS ? DESC, x.at DESC LIMIT ?`,
+		append(where.args, filepath.ToSlash(b.file.Path), b.Project, maxEdits)...)
 	for name := range byPath {
 		b.tried[name] = true
 	}

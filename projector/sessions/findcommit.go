@@ -44,7 +44,8 @@ func FindCommit(ctx context.Context, tx *sql.Tx, w Workspace, name string) (foun
 	var commits []gitCommit
 	if w.Top != "" {
 		f.git = gitx.New(w.Getenv, w.Top)
-		commits = gitLog(ctx, f.git, "--no-walk", "--max-count=1", "--find-renames", "--end-of-options", name+"^{commit}", "--")
+		const wholeFiles = "--unified=20000" // which tells the rare lines from the common
+		commits = gitLog(ctx, f.git, "--no-walk", "--max-count=1", "--find-renames", wholeFiles, "--end-of-options", name+"^{commit}", "--")
 	}
 	hash := strings.ToLower(name)
 	if len(commits) > 0 {
@@ -220,7 +221,7 @@ func (f *commitFinder) addWriters(commit *gitCommit) error {
 		var lines []string
 		var isNew []bool
 		for _, line := range file.Lines {
-			if line.Op != edits.Remove {
+			if line.Op == edits.Add || line.Op == edits.Keep {
 				_, hasMoved := removed[edits.FingerprintOf(line.Text)]
 				lines, isNew = append(lines, line.Text), append(isNew, line.Op == edits.Add && !hasMoved)
 			}
@@ -234,12 +235,13 @@ func (f *commitFinder) addWriters(commit *gitCommit) error {
 			}
 			continue
 		}
+		// Only a new file may have been written under another name, and moved before git saw it.
+		b.ownEditsOnly = file.Change != edits.Created
 		if err := b.run(); err != nil {
 			return err
 		}
 		for i, writer := range b.writers {
-			isPunctuation := b.text.Weights[i] == 1
-			if writer != nil && isNew[b.text.Indexes[i]] && !isPunctuation {
+			if writer != nil && isNew[b.text.Indexes[i]] && b.text.IsRare(i) {
 				f.sessions[writer.session] = true
 			}
 		}
@@ -267,7 +269,8 @@ func (f *commitFinder) addRemover(b *blamer, file *edits.File) error {
 			weight += edits.Weight(text)
 		}
 	}
-	sameLines := weight >= edits.Telling && 2*shared > count
+	isAllOfIt := shared == count && shared == len(removed) && weight > shared
+	sameLines := isAllOfIt || weight >= edits.Telling && 2*shared > count
 	bothDelete := latest.change == edits.Deleted && file.Change == edits.Deleted
 	if sameLines || bothDelete {
 		f.sessions[latest.session] = true

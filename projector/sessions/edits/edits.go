@@ -150,7 +150,7 @@ func isFileEditor(tool string) bool {
 // ofArguments reads a tool's arguments as those of an edit, or else of a write.
 func ofArguments(input []byte) []*File {
 	arguments, err := normalize.Decode(input)
-	if err != nil {
+	if err != nil || arguments.Get("dryRun", "dry_run").Bool() {
 		return nil
 	}
 	for _, name := range [...]string{"edit", "write"} {

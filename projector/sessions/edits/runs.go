@@ -47,6 +47,9 @@ const maxPlaces = 4
 
 // runs returns the runs that some lines share with the blocks, the weightiest and then the latest first.
 func (b *blocks) runs(lines []Fingerprint, weight func(i int) int) (runs []run) {
+	if len(b.places) == 0 {
+		return nil
+	}
 	type diagonal struct{ block, shift int32 }
 	reached := map[diagonal]int{}
 	for i, line := range lines {
@@ -72,7 +75,9 @@ func (b *blocks) runs(lines []Fingerprint, weight func(i int) int) (runs []run) 
 			runs = append(runs, r)
 		}
 	}
-	slices.SortStableFunc(runs, func(x, y run) int { return cmp.Or(cmp.Compare(y.weight, x.weight), cmp.Compare(y.block, x.block)) })
+	slices.SortFunc(runs, func(x, y run) int {
+		return cmp.Or(y.weight-x.weight, int(y.block-x.block), x.start-y.start, x.offset-y.offset)
+	})
 	return runs
 }
 

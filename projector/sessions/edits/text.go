@@ -43,6 +43,9 @@ func NewText(lines []string) *Text {
 // Line returns the text of the line that has Fingerprints[i].
 func (t *Text) Line(i int) string { return t.lines[i] }
 
+// IsRare reports whether a line has a word that is not common, and the text has it only once.
+func (t *Text) IsRare(i int) bool { return t.Weights[i] > 1 && t.count[t.Fingerprints[i]] == 1 }
+
 // WithoutOld returns those of some lines, given in order, that the file did not have before. That it had
 // a line such as "}" says little, so one that stands between two new lines is new too.
 func (t *Text) WithoutOld(lines []int, had func(Fingerprint) bool) (kept []int) {
