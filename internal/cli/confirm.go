@@ -15,6 +15,10 @@ func (a *app) confirm(question string) bool {
 		return false
 	}
 	answer, _ := a.ask(question + " [y/N]") // no answer is no
+	return isYes(answer)
+}
+
+func isYes(answer string) bool {
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
@@ -23,6 +27,9 @@ func (a *app) ask(question string) (answer string, ok bool) {
 	_ = a.stdout.Flush() // Run reports a failure
 	fmt.Fprintf(a.stderr, "%s ", question)
 	answer, err := bufio.NewReader(a.stdin).ReadString('\n') // a terminal gives a line at a time
+	if err != nil {
+		fmt.Fprintln(a.stderr) // no Enter has ended the line
+	}
 	return strings.TrimSpace(answer), err == nil
 }
 

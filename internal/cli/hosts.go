@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/normalize"
 )
 
 // hostFlags are what install, uninstall and verify share.
@@ -21,8 +19,8 @@ type hostFlags struct{ scope, config string }
 
 func (a *app) hostFlags(cmd *cobra.Command, scopeDefault string) *hostFlags {
 	f := &hostFlags{}
-	cmd.Flags().StringVar(&f.scope, "scope", "", "user, or project for this repository's shared files (default: "+scopeDefault+")")
-	cmd.Flags().StringVar(&f.config, "config", "", "the `PATH` of one agent's file, in place of the usual one")
+	cmd.Flags().StringVar(&f.scope, "scope", "", "whose settings: user for your own, or project for the repository's shared files (default: "+scopeDefault+")")
+	cmd.Flags().StringVar(&f.config, "config", "", "the `PATH` of the named agent's settings file, if it is not the usual one")
 	complete(cmd, "scope", string(wiring.UserScope), string(wiring.ProjectScope))
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.ValidArgsFunction = cobra.FixedCompletions(a.wirable().Names(), cobra.ShellCompDirectiveNoFileComp)
@@ -51,7 +49,7 @@ func (a *app) pickHosts(cmd *cobra.Command, f *hostFlags, names []string) (hosts
 	case scope != "" && scope != wiring.UserScope && scope != wiring.ProjectScope:
 		return nil, o, usageError(cmd, fmt.Errorf("--scope is %q; use user or project", f.scope))
 	case f.config != "" && len(names) != 1:
-		return nil, o, usageError(cmd, errors.New("--config is one agent's file; name that agent"))
+		return nil, o, usageError(cmd, errors.New("--config is one agent's settings file; name that agent"))
 	}
 	for _, name := range names {
 		host := a.Adapters.Get(name)
@@ -105,64 +103,6 @@ func planHosts(hosts adapters.Registry, o wiring.Options, plan planner) (plans [
 	return plans, failures
 }
 
-// showPlans prints the diffs, and returns how many files they change.
-func (a *app) showPlans(plans ...hostPlan) (files int) {
-	for _, p := range plans {
-		for _, change := range p.Changes {
-			a.say("%s", normalize.Redactor{}.Text(change.Diff)) // a host's settings hold keys
-			files++
-		}
-	}
-	return files
-}
-
-// An outcome is what is said of a host: with nothing to change, before the
-// changes, and after them.
-type outcome struct{ same, planned, done string }
-
-// carryOut shows the plans, and applies them if the user agrees. It returns
-// those that the disk now holds.
-func (a *app) carryOut(plans []hostPlan, apply bool, words outcome) (held []hostPlan, failures error) {
-	failures = a.removeCopies() // even if no plan is applied
-	files := a.showPlans(plans...)
-	if files > 0 && !apply && a.canAsk() {
-		var names []string
-		for _, p := range plans {
-			if len(p.Changes) > 0 {
-				names = append(names, p.host.Name)
-			}
-		}
-		apply = a.confirm(fmt.Sprintf("Change %s, for %s?", plural(files, "file"), strings.Join(names, ", ")))
-	}
-	for _, p := range plans {
-		state, done := words.same, apply || len(p.Changes) == 0
-		if apply {
-			if err := p.Apply(); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s: %w", p.host.Name, err))
-				continue
-			}
-		}
-		if !done {
-			state = words.planned
-		} else {
-			held = append(held, p)
-			if len(p.Changes) > 0 {
-				state = words.done
-			}
-		}
-		a.say("%s: %s", p.host.Name, state)
-		for _, note := range p.Notes {
-			a.say("  note: %s", note)
-		}
-	}
-	if changed(held) {
-		a.say("Restart any agent that is running.")
-	} else if files > 0 && !apply {
-		a.note("nothing was changed; --apply changes %s", plural(files, "file"))
-	}
-	return held, failures
-}
-
 // removeCopies removes the copies of settings that are of no more use, and may hold keys.
 func (a *app) removeCopies() error {
 	h, err := a.findHome()
@@ -170,8 +110,4 @@ func (a *app) removeCopies() error {
 		return err
 	}
 	return errors.Join(wiring.RemoveCopies(h.Dir), h.DropOldConfig())
-}
-
-func changed(plans []hostPlan) bool {
-	return slices.ContainsFunc(plans, func(p hostPlan) bool { return len(p.Changes) > 0 })
 }

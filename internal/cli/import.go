@@ -13,10 +13,13 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/internal/importer"
+	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
+
+const afterImport = "hookledger ui shows your sessions, and hookledger stats --by project what they cost"
 
 func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -61,54 +64,72 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		if cmd.Flags().Changed("mine") && len(paths) == 0 {
 			return usageError(cmd, errors.New("--mine needs the path of a home or a backup"))
 		}
-		h, err := a.openHomeToWrite()
-		if err != nil {
-			return err
+		request := importRequest{paths: paths, agent: *agent, fromStart: *fromStart, mine: mine(), asJSON: *asJSON}
+		stored, err := a.runImport(cmd.Context(), request)
+		if err == nil && stored > 0 && a.stderrIsTerminal() {
+			a.note("Next: %s.", afterImport)
 		}
-		if a.getenv("GOMEMLIMIT") == "" {
-			// Little stays in use, so collect seldom, but well before the peak matters.
-			debug.SetGCPercent(300)
-			debug.SetMemoryLimit(140 << 20)
-		}
-		progress, arrival := a.newProgress(), a.newArrival(h, mine())
-		arrival.moving = true
-		var report importReport
-		im := importer.Importer{
-			Ledger: h.ledger, Settings: h.Settings, Options: a.options(h), Home: h.Home, Agent: *agent, FromStart: *fromStart,
-			Admitted:    arrival.see,
-			Destination: a.syncer(h).PurgeDestination(),
-			Rewrite:     func(ctx context.Context, change func() error) error { return syncer.Rewrite(ctx, h.Dir, change) },
-			Warn:        func(err error) { a.note("warning: %v", err) },
-			Report: func(p jsonl.Problem) {
-				progress.clear()
-				a.note("%s", p)
-				report.add(p)
-			},
-			Progress: func(done, total int64) {
-				progress.show("importing: %3d%% of %s", done*100/max(total, 1), textx.Size(total))
-			},
-		}
-		err = a.importAll(cmd.Context(), &im, paths, arrival)
-		progress.clear()
-		if err != nil {
-			return err
-		}
-		for _, path := range im.Unsupported { // nothing can be repaired, so they do not fail the import
-			im.Report(jsonl.Problem{Path: path, Message: history.ErrUnsupported.Error()})
-		}
-		found := im.Counts.Transcripts + im.Counts.Unchanged + im.Counts.Rejected + len(im.Unsupported)
-		if len(paths) == 0 && found == 0 {
-			a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
-		}
-		finishErr := arrival.finish(cmd.Context())
-		if im.Counts.Withdrawn > 0 { // the very next prompt is to recall
-			finishErr = errors.Join(finishErr, a.syncer(h).Refresh(cmd.Context()))
-		}
-		defer arrival.report(*asJSON)
-		report.Counts, report.Unknown = im.Counts, im.Unknown
-		return errors.Join(a.reportImport(&report, *asJSON), finishErr)
+		return err
 	}
 	return cmd
+}
+
+// An importRequest is what import was asked to do. With no paths, it reads the agents' own history.
+type importRequest struct {
+	paths             []string
+	agent             string
+	mine              origins.Answer
+	fromStart, asJSON bool
+}
+
+// runImport imports, reports, and returns the number of new events.
+func (a *app) runImport(ctx context.Context, r importRequest) (stored int, err error) {
+	h, err := a.openHomeToWrite()
+	if err != nil {
+		return 0, err
+	}
+	if a.getenv("GOMEMLIMIT") == "" {
+		// Little stays in use, so collect seldom, but well before the peak matters.
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(140 << 20)
+	}
+	progress, arrival := a.newProgress(), a.newArrival(h, r.mine)
+	arrival.moving = true
+	var report importReport
+	im := importer.Importer{
+		Ledger: h.ledger, Settings: h.Settings, Options: a.options(h), Home: h.Home, Agent: r.agent, FromStart: r.fromStart,
+		Admitted:    arrival.see,
+		Destination: a.syncer(h).PurgeDestination(),
+		Rewrite:     func(ctx context.Context, change func() error) error { return syncer.Rewrite(ctx, h.Dir, change) },
+		Warn:        func(err error) { a.note("warning: %v", err) },
+		Report: func(p jsonl.Problem) {
+			progress.clear()
+			a.note("%s", p)
+			report.add(p)
+		},
+		Progress: func(done, total int64) {
+			progress.show("importing: %3d%% of %s", done*100/max(total, 1), textx.Size(total))
+		},
+	}
+	err = a.importAll(ctx, &im, r.paths, arrival)
+	progress.clear()
+	if err != nil {
+		return 0, err
+	}
+	for _, path := range im.Unsupported { // nothing can be repaired, so they do not fail the import
+		im.Report(jsonl.Problem{Path: path, Message: history.ErrUnsupported.Error()})
+	}
+	found := im.Counts.Transcripts + im.Counts.Unchanged + im.Counts.Rejected + len(im.Unsupported)
+	if len(r.paths) == 0 && found == 0 {
+		a.note("found no agent's history on this machine; to import from elsewhere, name a file or folder")
+	}
+	finishErr := arrival.finish(ctx)
+	if im.Counts.Withdrawn > 0 { // the very next prompt is to recall
+		finishErr = errors.Join(finishErr, a.syncer(h).Refresh(ctx))
+	}
+	defer arrival.report(r.asJSON)
+	report.Counts, report.Unknown = im.Counts, im.Unknown
+	return im.Counts.Stored, errors.Join(a.reportImport(&report, r.asJSON), finishErr)
 }
 
 func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []string, arrival *arrival) (err error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/history"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/config"
 )
@@ -17,30 +19,37 @@ import (
 func (a *app) installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install [AGENT...]",
-		Short: "Wire your agents to the ledger",
-		Long: `Wire agents to the ledger: those named, or all that are found on this machine.
+		Short: "Add hookledger's hooks to your agents' settings",
+		Long: `Add hookledger's hooks to the agents that you name, or to all that are found on
+this machine. An agent that has the hooks is "wired": its sessions are recorded,
+and its commands are checked before they run.
 
-It shows each change as a diff, and asks before it makes any. Only its own entries
-change, and each file is backed up first.
+It prints one line for each agent, and asks before it changes a file. Answer d, or
+give --diff, to see the changes. Only hookledger's own entries change, and uninstall
+takes them out again. Then it offers to import the agents' earlier sessions.
 
-Codex, Hermes and OpenClaw hold a hook back until you approve it. Install records
-that approval only with --trust, or your yes at the terminal.
+With no terminal it changes nothing unless you give --apply. If you name an agent,
+it then prints that agent's diff.
+
+Codex, Hermes and OpenClaw do not run a hook until you approve it. Install records
+that approval only with --trust, or if you say yes when it asks.
 
 With --model host, your agents' own models also read your turns for memories that
 the rules miss. That spends your own quota, under your provider's terms.
 
 Agents: ` + strings.Join(a.wirable().Names(), ", "),
 		Example: `  hookledger install
+  hookledger install --diff
   hookledger install claude codex --apply --trust
   hookledger install --mcp
   hookledger install --model host
   hookledger install claude --scope project`,
 	}
 	flags := a.hostFlags(cmd, "user")
-	apply := cmd.Flags().Bool("apply", false, "make the changes without asking")
-	trust := cmd.Flags().Bool("trust", false, "also record your approval of the hook, where an agent wants one")
+	planning := addPlanFlags(cmd)
+	trust := cmd.Flags().Bool("trust", false, "also record your approval of the hook, for the agents that require one")
 	mcp := cmd.Flags().Bool("mcp", false, "also register the MCP server, so that agents can search the ledger")
-	provider := cmd.Flags().String("model", "", "host also has your agents' own models find memories")
+	provider := cmd.Flags().String("model", "", "give `host` to have your agents' own models find memories too")
 	complete(cmd, "model", config.ProviderHost)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if cmd.Flags().Changed("model") && *provider != config.ProviderHost {
@@ -68,52 +77,99 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 		}
 		o.Trust = *trust
 		plans, planErr := planHosts(hosts, o, func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
-			o.MCP = *mcp
-			if o.MCP && len(names) == 0 && host.Wiring(o.User).MCP.Shared {
-				a.note("%s: whoever chats with it could search your ledger, so it gets the MCP server only if you name it", host.Name)
-				o.MCP = false
+			withholdsMCP := *mcp && len(names) == 0 && host.Wiring(o.User).MCP.Shared
+			o.MCP = *mcp && !withholdsMCP
+			plan, err := wiring.PlanInstall(host, o)
+			if err == nil && withholdsMCP {
+				plan.Notes = append(plan.Notes, "whoever chats with it could search your ledger, so it gets the MCP server only if you name it")
 			}
-			return wiring.PlanInstall(host, o)
+			return plan, err
 		})
-		held, failures := a.carryOut(plans, *apply, outcome{"already wired", "to be wired", "wired"})
-		failures = errors.Join(failures, reopenSkillFolders(held, o))
+		if errors.Is(planErr, wiring.ErrTemporary) {
+			return planErr
+		}
+		run := &wiringRun{
+			app: a, planFlags: *planning, words: planWords{"already wired", "to be wired", "wired"},
+			hosts: hosts, plans: plans, userHome: o.User.Home,
+		}
+		run.showDiffOfNamed(names)
+		held, failures := run.carryOut()
+		failures = errors.Join(planErr, failures, reopenSkillFolders(held, o))
+		hasDeclined := run.unapplied && a.canAsk()
+		if hasDeclined && modelPlan == nil {
+			run.noteUnapplied()
+			return failures
+		}
 		for _, p := range plans {
 			if p.Approval != "" {
-				ask := !*apply && a.canAsk() && slices.Contains(held, p)
-				failures = errors.Join(failures, a.seekApproval(p, o, ask))
+				failures = errors.Join(failures, run.seekApproval(p, o, slices.Contains(held, p)))
 			}
 		}
 		if modelPlan != nil {
-			failures = errors.Join(failures, a.switchHostModelOn(h, modelPlan, *apply))
+			failures = errors.Join(failures, a.switchHostModelOn(h, modelPlan, run.apply))
 		} else if len(plans) > 0 {
 			a.offerHostModel(h, hosts)
 		}
-		if changed(held) {
-			a.say("Next: hookledger import brings in what your agents did before, and hookledger doctor checks on them.")
+		if run.unapplied {
+			run.noteUnapplied()
+		} else if len(held) > 0 {
+			failures = errors.Join(failures, run.offerNextStep(cmd.Context(), o, held))
 		}
-		return errors.Join(planErr, failures)
+		return failures
 	}
 	return cmd
 }
 
-// seekApproval asks for the user's approval of a wired hook, or says how to give it.
-func (a *app) seekApproval(p hostPlan, o wiring.Options, ask bool) error {
+// seekApproval asks for the user's approval of a hook that is wired, or says how to give it.
+func (r *wiringRun) seekApproval(p hostPlan, o wiring.Options, isWired bool) error {
 	name := p.host.Name
 	o.Trust = true
-	if ask {
-		approval, err := wiring.PlanInstall(p.host, o)
+	if isWired && !r.apply && r.canAsk() {
+		plan, err := wiring.PlanInstall(p.host, o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		a.showPlans(hostPlan{p.host, approval})
-		if a.confirm(name + " holds the hook back until you approve it. Record your approval, as above?") {
+		approval := hostPlan{p.host, plan}
+		if r.diff {
+			r.showDiffs(approval)
+		}
+		question := name + " does not run a hook until you approve it. Record your approval?"
+		if r.confirmPlans(question, approval) {
 			if err := approval.Apply(); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			a.say("%s: approved", name)
+			r.say("%s: approved", name)
 			return nil
 		}
 	}
-	a.say("%s: the hook stays inactive until you approve it: install with --trust, or %s", name, p.Approval)
+	r.say("%s: the hook stays inactive until you approve it: install with --trust, or %s", name, p.Approval)
 	return nil
+}
+
+// offerNextStep offers to import the history of the agents that have just been wired, and says what to try next.
+func (r *wiringRun) offerNextStep(ctx context.Context, o wiring.Options, held []hostPlan) (failures error) {
+	wired := changedHosts(held)
+	if len(wired) == 0 {
+		r.say("\nNext: hookledger sessions lists what has been recorded, and hookledger doctor checks each agent.")
+		return nil
+	}
+	machine := history.Machine{Adapters: r.Adapters, Home: o.User.Home, Getenv: r.getenv}
+	withHistory := slices.DeleteFunc(wired, func(agent string) bool { return len(machine.Files(agent)) == 0 })
+	question := fmt.Sprintf("Import the earlier sessions of %s? Their files are only read.", strings.Join(withHistory, ", "))
+	var next string
+	switch {
+	case len(withHistory) == 0:
+		next = "work with an agent as usual, and hookledger sessions then lists what it did"
+	case r.apply || !r.confirm(question):
+		next = "hookledger import brings in what your agents did before, and hookledger doctor checks on them"
+	default:
+		for _, agent := range withHistory {
+			r.note("importing from %s", agent)
+			_, err := r.runImport(ctx, importRequest{agent: agent})
+			failures = errors.Join(failures, err)
+		}
+		next = afterImport
+	}
+	r.say("\nRestart any agent that is running, so that it loads the hooks.\nNext: %s.", next)
+	return failures
 }
