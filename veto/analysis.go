@@ -110,6 +110,7 @@ func (a *analysis) touchTarget(e effect, target shell.Target) {
 		a.destroy(e, set.Root, false)
 	case !argv.Word(target.Path).IsLiteral():
 		a.destroyUnknown(e, target.Path)
+	case e.action == Overwrite && a.disk.IsNew(target.Path): // which saves resolving its links
 	default:
 		a.destroy(e, a.resolve(e, target.Path), !target.Matched)
 	}

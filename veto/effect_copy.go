@@ -158,6 +158,10 @@ func (a *analysis) transfer(t transfer) {
 			if t.moves {
 				a.move(source, destination)
 			}
+			mayBeSeveral := source.Set != nil || !argv.Word(source.Path).IsLiteral()
+			if t.moves && mayBeSeveral && !t.keepsExisting { // two may end up under one name
+				a.touchTarget(effect{action: Overwrite, onLink: true, guessed: true}, source)
+			}
 		}
 	}
 }

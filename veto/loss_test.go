@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // These tests only judge. Those in test/accidents run their commands too.
@@ -159,6 +161,16 @@ func TestLossesPastTheBounds(t *testing.T) {
 			t.Errorf("%s: only %q are at risk", name, lost)
 		}
 	}
+}
+
+func TestInlineCodePutsOnlySmallFilesAtRisk(t *testing.T) {
+	site := lossSite(t)
+	testenv.Edge(t, "a file that inline code may destroy", 4<<20, func(t *testing.T, size int) bool {
+		if err := os.Truncate(filepath.Join(site.Dir, "src", "a.js"), int64(size)); err != nil {
+			t.Fatal(err)
+		}
+		return atRisk(Call{Command: `python3 -c "open('src/a.js', 'w')"`, Site: site}) == "src/a.js?"
+	})
 }
 
 func TestPatchUses(t *testing.T) {

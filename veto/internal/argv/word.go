@@ -43,7 +43,8 @@ func (w Word) Text() string {
 // Program returns the name of the program that w starts: its base name under
 // either path separator. A Windows executable loses ".exe" and its letter case.
 func (w Word) Program() string {
-	name := string(w[strings.LastIndexAny(string(w), `/\`)+1:])
+	separator := max(strings.LastIndexByte(string(w), '/'), strings.LastIndexByte(string(w), '\\')) // LastIndexAny is slower
+	name := string(w[separator+1:])
 	if stem := len(name) - len(".exe"); stem > 0 && strings.EqualFold(name[stem:], ".exe") {
 		return strings.ToLower(name[:stem])
 	}

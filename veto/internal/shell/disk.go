@@ -39,6 +39,12 @@ func (d *Disk) Exists(path string) bool {
 	return d.Lstat(path) != nil || d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)]
 }
 
+// IsNew is a quick look for a path with nothing at it. It reports false once the script has changed what paths mean.
+func (d *Disk) IsNew(path string) bool {
+	hasChanged := len(d.made)+len(d.moves) > 0
+	return !hasChanged && d.Lstat(path) == nil
+}
+
 // IsDir is Exists for a folder, or a link to one.
 func (d *Disk) IsDir(path string) bool {
 	isDir := func(path string) bool {
@@ -168,14 +174,19 @@ func (d *Disk) Follow(path string) string {
 
 // FollowParent is Follow for a program that acts on a final link itself.
 func (d *Disk) FollowParent(path string) string {
-	dir, name := filepath.Split(strings.TrimRight(path, separators))
+	dir, name := filepath.Split(trimSeparators(path))
 	if dir == "" || name == "" {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(d.Follow(dir), name)
 }
 
-const separators = "/" + string(filepath.Separator)
+func trimSeparators(path string) string {
+	for path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		path = path[:len(path)-1]
+	}
+	return path
+}
 
 // Absolute returns the path that name has in dir. It is not cleaned, because
 // ".." after a link leads above the link's target.
@@ -191,5 +202,5 @@ func Absolute(dir, name string) string {
 	case name != "" && os.IsPathSeparator(name[0]):
 		return filepath.VolumeName(dir) + name
 	}
-	return strings.TrimRight(dir, separators) + string(filepath.Separator) + name
+	return trimSeparators(dir) + string(filepath.Separator) + name
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
@@ -97,8 +96,8 @@ func (t *tracer) output(stmts []*syntax.Stmt, in state) string {
 }
 
 func (e *expansion) word(parts []syntax.WordPart) {
-	for i := 0; i < len(parts); i++ {
-		switch p := parts[i].(type) {
+	for i, part := range parts {
+		switch p := part.(type) {
 		case *syntax.Lit:
 			text := p.Value
 			if i == 0 {
@@ -252,8 +251,10 @@ func (e *expansion) endField() {
 
 // IsWindowsCommand reports whether a program is one of PowerShell's or cmd's own that change files.
 func IsWindowsCommand(program string) bool {
-	return slices.ContainsFunc([]string{
-		"Remove-Item", "ri", "del", "erase", "rd", "rmdir", "Move-Item", "move", "Copy-Item", "copy",
-		"Set-Content", "Clear-Content", "Out-File", "Set-Location", "Push-Location",
-	}, func(name string) bool { return strings.EqualFold(name, program) })
+	switch strings.ToLower(program) {
+	case "remove-item", "ri", "del", "erase", "rd", "rmdir", "move-item", "move", "copy-item", "copy",
+		"set-content", "clear-content", "out-file", "set-location", "push-location":
+		return true
+	}
+	return false
 }

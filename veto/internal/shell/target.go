@@ -183,5 +183,5 @@ func Below(dir, path string) (relative string, ok bool) {
 	if path == dir {
 		return "", true
 	}
-	return strings.CutPrefix(path, strings.TrimRight(dir, separators)+string(filepath.Separator))
+	return strings.CutPrefix(path, trimSeparators(dir)+string(filepath.Separator))
 }
