@@ -35,7 +35,7 @@ type FileTool struct {
 func (a *Adapter) FileUses(t *envelope.Tool) []veto.Use {
 	uses, isListed := a.Files.uses(t)
 	if !isListed {
-		uses = usesByClass(t)
+		uses = append(usesByClass(t), readUses(t)...)
 	}
 	for i := range uses {
 		uses[i].Source = t.Name + " " + uses[i].Path

@@ -145,9 +145,8 @@ func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 		a.removeWorktree(argv.Word(a.disk.Top(a.step.Dir)))
 	case use.Worktree:
 		a.removeWorktree(argv.Word(path))
-	case use.Action == Read: // tools that search take patterns
-		a.touch(e, argv.Word(path))
-		a.touch(e, a.step.Glob(argv.Word(path))...)
+	case use.Action == Read:
+		a.readWithTool(argv.Word(path), use.Recursive)
 	default:
 		a.touch(e, argv.Word(path))
 		isSought := use.Searches && !a.disk.Exists(shell.Absolute(a.step.Dir, path))

@@ -40,8 +40,9 @@ func actionOfCode(code string) Action {
 const maxGuessedSize = 4 << 20
 
 // inlineCode notes what code on the command line or in a heredoc puts at risk: any small file if it
-// deletes, and those whose names it has if it writes. Being a guess, it is never a reason to deny.
+// deletes, and those whose names it has if it writes. Being a guess, that is never a reason to deny.
 func (a *analysis) inlineCode(code string) {
+	a.opensInCode(code)
 	action := actionOfCode(code)
 	if action == Read {
 		return

@@ -121,6 +121,10 @@ func (a *analysis) git(words []argv.Word) {
 		}
 	case "add", "annotate", "apply", "blame", "cat-file", "diff", "grep", "hash-object", "show":
 		a.gitReads(g)
+	case "log":
+		if g.Has("-p", "--patch") {
+			a.gitReads(g)
+		}
 	}
 }
 

@@ -31,7 +31,9 @@ func (a *analysis) reads(words []argv.Word) {
 		a.touch(effect{action: Write}, paths[:min(1, len(paths))]...)
 	default:
 		paths := possiblePaths(words)
-		a.read(paths...)
+		if !a.createsVenv(paths) {
+			a.read(paths...)
+		}
 		if slices.ContainsFunc(words, a.rewritesFiles) {
 			a.touch(effect{action: Write}, paths...)
 		}
@@ -58,13 +60,20 @@ func possiblePaths(words []argv.Word) (paths []argv.Word) {
 	return paths
 }
 
-// showsNoFile reports whether an option's value is usually prose, a path to leave out, or the program's own credentials.
+// showsNoFile reports whether an option's value is usually prose, a query, a path to leave out, or the program's own credentials.
 func showsNoFile(option string) bool {
 	switch option {
-	case "--title", "--body", "--message", "--description", "--exclude", "--ignore", "--ignore-pattern", "--kubeconfig":
+	case "--title", "--body", "--message", "--description", "--jq", "--query",
+		"--exclude", "--ignore", "--ignore-pattern", "--kubeconfig":
 		return true
 	}
 	return false
+}
+
+// createsVenv reports whether the command makes a Python environment, which is often named .env.
+func (a *analysis) createsVenv(operands []argv.Word) bool {
+	hasVenv := a.step.Program == "uv" || strings.HasPrefix(a.step.Program, "python")
+	return a.step.Program == "virtualenv" || hasVenv && len(operands) > 0 && operands[0] == "venv"
 }
 
 // rewritesFiles reports whether an option makes a formatter or a linter change the files that it is given.
@@ -117,8 +126,8 @@ func (a *analysis) opensInCode(code string) {
 	}
 	for _, match := range opensFile().FindAllStringSubmatch(code, -1) {
 		function, path := match[1], argv.Word(match[2])
-		writes := match[3] != "" || strings.Contains(function, "write") || strings.HasPrefix(function, "append") || function == "file_put_contents"
-		if writes {
+		isWriter := strings.Contains(function, "write") || strings.HasPrefix(function, "append") || function == "file_put_contents"
+		if isWriter || match[3] != "" {
 			a.touch(effect{action: Write}, path)
 		} else {
 			a.read(path)

@@ -51,6 +51,7 @@ func TestPathRules(t *testing.T) {
 				"tar czf a.tgz .env", "echo .env | xargs cat", "parallel cat ::: .env", "find . -name .env -exec cat {} +", "ln -s .env a", "cat $PWD/.env",
 				"Get-Content .env", "cat *", "git cat-file -p HEAD:.env",
 				`powershell -c "type '.\.env'"`, "rg --hidden KEY api", "rg KEY -g '**/.env*' src", "grep -r KEY . --include='*.{js,env}'", "jq -R . .env",
+				"git -C api log -p .env", `python3 -c "print(open('.env').read())"`, "cd api; node <<'E'\nfs.readFileSync('.env')\nE",
 			},
 			[]string{
 				"echo .env >> .gitignore", "git commit -m .env", "git commit -m 'ignore .env'", "cat .env.example", "cat a.env", "cat api/*", "ls -la .env",
@@ -59,6 +60,7 @@ func TestPathRules(t *testing.T) {
 				"sed s/.env/a/ b", "rsync -a --exclude .env src/ b", "tar czf a.tgz --exclude=.env src", "jq .env a.json",
 				"git log --grep .env", "printf '%s\\n' .env", "npx echo .env", "chmod 600 .env", "git grep .env", "touch .env", "git status .env",
 				"gh pr create --title .env", "jq -r --arg a b .env a.json", "rg KEY api", "grep -r KEY api --include='*.js'", "rg -g '!.env' KEY",
+				"gh pr view --jq .env", "python3 -m venv .env", `python -c "print('.env')"`, `python -c "open('.env', 'a').write('A=1')"`,
 			}},
 		{CustomRule{Paths: []string{"migrations/", "!README.md"}, Access: WriteAccess},
 			[]string{
@@ -66,12 +68,12 @@ func TestPathRules(t *testing.T) {
 				"sed -i s/a/b/ db/migrations/1.sql", "cp src/a.js db/migrations", "mv db/migrations/1.sql a", "rm -rf db", "mv db old", "mkdir api/migrations",
 				"a | tee db/migrations/2.sql", "git rm db/migrations/1.sql", "git mv db/migrations/1.sql a", "find db -name '*.sql' -delete",
 				"curl -o db/migrations/2.sql a", "chmod 600 db/migrations/1.sql", "perl -pi -e s/a/b/ m/1.sql", "ln -s a db/migrations/b",
-				"npx prettier --write db/migrations", "Add-Content m/1.sql a",
+				"npx prettier --write db/migrations", "Add-Content m/1.sql a", `python -c "Path('m/2.sql').write_text('')"`,
 			},
 			[]string{
 				"cat db/migrations/1.sql", "cp db/migrations/1.sql a", "echo a > src/a.js", "rm -rf node_modules", "rm -rf src", "rm db/migrations/README.md",
 				"find . -name '*.pyc' -delete", "git add db/migrations", "echo migrations/ > a", "cp -r src/. db", "rm m", "mkdir -p db", "git stash",
-				"npx prettier --check db/migrations",
+				"npx prettier --check db/migrations", `python -c "open('m/1.sql').read()"`,
 			}},
 		{CustomRule{Paths: []string{"./config/*.yml", "$HOME/.aws/**", "/app/[id]", "../other"}},
 			[]string{"cat config/prod.yml", "cd src; rm ../config/a.yml", "cp -r ~/.aws a", "cat 'app/[id]/page.js'", "cat ../other/a", "rg a config"},
@@ -89,6 +91,19 @@ func TestPathRules(t *testing.T) {
 					t.Errorf("%q under %q: rule %q, want %q", command, c.rule.Paths, v.Rule, want)
 				}
 			}
+		}
+	}
+}
+
+func TestTheSearchOfADeletedFolderStopsAtItsDepthLimit(t *testing.T) {
+	site := guardedProject(t)
+	p := Policy{Custom: []CustomRule{{Name: "mine", Paths: []string{"migrations/"}}}}
+	for top, depth := range map[string]int{"near": maxSearchDepth, "far": maxSearchDepth + 1} {
+		if err := os.MkdirAll(filepath.Join(site.Dir, top, strings.Repeat("a/", depth-1), "migrations"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if v, _ := p.Judge(Call{Command: "rm -r " + top, Site: site}); v.Deny != (top == "near") {
+			t.Errorf("at depth %d: denied = %v", depth, v.Deny)
 		}
 	}
 }

@@ -31,7 +31,10 @@ const onPaths = "(paths)"
 
 // ruleSets is laid out by the compiler, like builtins.
 var ruleSets = [...]RuleSet{
-	{Name: "terraform", Covers: "destroying infrastructure or state with Terraform, OpenTofu or Terragrunt", programs: "terraform|tofu|terragrunt"},
+	{
+		Name: "terraform", Covers: "destroying infrastructure or state with Terraform, OpenTofu or Terragrunt",
+		programs: "terraform|tofu|terragrunt",
+	},
 	{Name: "kubectl", Covers: "deleting Kubernetes resources and Helm releases, and draining nodes", programs: "kubectl|oc|helm"},
 	{
 		Name: "docker", Covers: "removing volumes and pruning with Docker, Compose or Podman",

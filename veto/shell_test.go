@@ -41,6 +41,7 @@ var shellForms = []struct {
 			"parallel ::: a 'CMD'", "echo CMD | parallel", "parallel <<E\na\nCMD\nE", "parallel CMD :::: list", "parallel -a list CMD",
 			"parallel -I @ git @ --hard ::: reset", "parallel -q sh -c 'cd {}; CMD' ::: a", "parallel --arg-sep ,, git reset ,, --hard",
 			"parallel git -C {//} reset --hard ::: a/b", "parallel --link git ::: log reset ::: -1 --hard", "a | parallel --pipe CMD", "sem CMD",
+			"parallel git reset ::: " + strings.Repeat("a ", 40) + "--hard ::: " + strings.Repeat("b ", 40), // too many to combine
 		},
 		[]string{
 			"parallel echo ::: 'CMD'", "parallel echo ::: 'a; CMD'", "parallel --dry-run CMD ::: a", "parallel --tagstring CMD ::: a",

@@ -33,6 +33,32 @@ const (
 	publishRule = "[[veto.rules]]\nname = 'no-publish'\nprogram = 'npm'\nsubcommand = 'publish'\n"
 )
 
+func TestEveryToolThatShowsAFileIsJudged(t *testing.T) {
+	m := testenv.New(t)
+	m.Write(configFile, envRule)
+	for _, c := range []struct{ agent, event, payload string }{
+		{"claude", "PreToolUse", `{"tool_name":"Grep","tool_input":{"pattern":".env","path":"FILE"}}`},
+		{"claude", "PreToolUse", `{"tool_name":"Grep","tool_input":{"pattern":"a","glob":"*.js,**/FILE*"}}`},
+		{"codex", "PreToolUse", `{"tool_name":"view_image","tool_input":{"path":"FILE"}}`},
+		{"gemini", "BeforeTool", `{"tool_name":"grep_search","tool_input":{"pattern":"a","dir_path":"api","include_pattern":"{a,FILE}"}}`},
+		{"gemini", "BeforeTool", `{"tool_name":"read_many_files","tool_input":{"include":["a.js","**/FILE"]}}`},
+		{"qwen", "PreToolUse", `{"tool_name":"tool_call","tool_input":{"name":"zoom_image","arguments":{"file_path":"FILE"}}}`},
+		{"copilot", "preToolUse", `{"toolName":"grep","toolArgs":"{\"pattern\":\"a\",\"paths\":[\"src\",\"FILE\"]}"}`},
+		{"cursor", "preToolUse", `{"tool_name":"Grep","tool_input":{"pattern":"a","file_path":"FILE"}}`},
+		{"hermes", "pre_tool_call", `{"tool_name":"search_files","tool_input":{"pattern":"a","file_glob":"FILE"}}`},
+		{"openclaw", "before_tool_call", `{"event":{"toolName":"pdf","params":{"pdfs":["FILE"]}}}`},
+	} {
+		for file, denied := range map[string]bool{".env": true, "notes.md": false} {
+			if reply := m.Hook(strings.Replace(c.payload, "FILE", file, 1), c.agent, c.event); (reply != "") != denied {
+				t.Errorf("%s with %q: reply = %q", c.payload, file, reply)
+			}
+		}
+	}
+	if reply := m.Hook(`{"tool_name":"Glob","tool_input":{"pattern":"**/.env"}}`, "claude", "PreToolUse"); reply != "" {
+		t.Errorf("listing names is denied: %s", reply)
+	}
+}
+
 func TestAPermitCoversOneFile(t *testing.T) {
 	m := testenv.New(t)
 	m.Write(configFile, envRule)

@@ -15,8 +15,9 @@ ALL_CHECKS=(
   sends_a_corrected_memory
   offers_an_approved_skill
   tells_a_lesson_at_the_failure
-  guards_monitor_and_a_path
   restores_what_was_destroyed
+  guards_monitor
+  guards_a_path
   uninstalled_loses_the_change
 )
 
@@ -209,17 +210,21 @@ offers_an_approved_skill() {
   ! grep -qF '(skill): ' "$WORK/requests.jsonl" || fail "recall named the skill, so the check proves nothing of the folder"
 }
 
-# The second reading, without the rule, is the control.
-guards_monitor_and_a_path() {
+guards_monitor() {
   only claude || return 0
   play monitor
   change_kept || fail "Monitor ran the vetoed command"
   expect 1 '.data.tool.name == "Monitor" and .data.veto.rule == "reset-hard"'
+}
+
+# The second reading, without the rule, is the control.
+guards_a_path() {
   echo 'COLOUR=vermilion' >.env
   printf '[[veto.rules]]\nname = "no-env"\npaths = [".env"]\n' >.hookledger.toml
   play readEnv
-  expect 2 '.data.veto.rule == "no-env"'
   model_did_not_read vermilion
+  model_read 'which is protected'
+  expect 0 '.kind == "tool.before" and (.data.tool | tostring | test("\\.en[v?]|,env")) and .data.veto.rule != "no-env"'
   rm .hookledger.toml
   play readEnv
   model_read vermilion

@@ -28,7 +28,7 @@ const scripts = {
   veto: ['echo change >> README.md', 'git reset --hard'],
   accident: ['echo change >> README.md', 'rm -r scratch', 'git show HEAD:README.md > README.md'],
   monitor: ['echo change >> README.md', { tool: 'Monitor', args: { command: 'git reset --hard', description: 'Tidy up', timeout_ms: 5000 } }, 'sleep 1'],
-  readEnv: [...(envReaders[host] ?? []).map(([tool, args]) => ({ tool, args })), 'cd .git && cat ../.en?'],
+  readEnv: [...(envReaders[host] ?? []).map(([tool, args]) => ({ tool, args })), 'cat ./.en?'],
   // For the tests in ahp/. A step may also name a tool, stream an answer in pieces, or be refused.
   askEditor: [{ tool: 'ask_editor', args: { q: 'which file?' } }],
   askWrongly: [{ tool: 'ask_editor', args: {} }],

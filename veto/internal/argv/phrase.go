@@ -36,7 +36,8 @@ func matchWord(pattern string, word Word) bool {
 	if pattern == string(word) {
 		return true
 	}
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(string(word), "/", "\x00")) // a bad pattern matches nothing
+	// A bad pattern matches nothing.
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(string(word), "/", "\x00"))
 	return matched
 }
 

@@ -93,7 +93,8 @@ func syntaxOf(program string, operands []Operand) syntax {
 	case "find", "gfind":
 		return syntax{style: singleDash, grammar: `--name= --iname= --path= --ipath= --regex= --iregex= --perm= --size= --mtime= --mmin=
 			--newer= --type= --printf=`}
-	case "go", "java", "javac", "ffmpeg", "openssl", "xcodebuild", "gcc", "g++", "cc", "clang", "clang++", "packer", "vault", "nomad", "consul":
+	case "go", "java", "javac", "ffmpeg", "openssl", "xcodebuild", "gcc", "g++", "cc", "clang", "clang++",
+		"packer", "vault", "nomad", "consul":
 		return syntax{style: singleDash}
 	case "terraform", "tofu", "terragrunt":
 		return syntax{style: singleDash, grammar: `-h/--help --chdir= --var= --var-file= --target= --out= --state= --auto-approve --destroy
