@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"net/url"
@@ -26,7 +27,8 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// A page's path may name SESSION, MIDDLE (its middle step), TURN (its middle turn), PROJECT and MEMORY.
+// A page's path may name SESSION, MIDDLE (its middle step), TURN (its middle turn), DAY (its last),
+// PROJECT, MEMORY and HISTORY (of the file that was edited last).
 type pageCase struct{ name, path string }
 
 var (
@@ -36,10 +38,12 @@ var (
 		{"sessions-by-platform", "/sessions?platform=cli"}, {"sessions-by-time", "/sessions?since=2025-06-01&until=2026-01-01"},
 		{"session", "SESSION"}, {"memory-list", "/memory"}, {"memory-by-type", "/memory?type=fact&project=PROJECT"}, {"memory-one", "/memory/MEMORY"},
 		{"memory-review", "/memory/review"}, {"memory-dreams", "/dreams"}, {"memory-skills", "/skills"}, {"memory-skill", "/skills/5c111"},
+		{"work-files", "/files"}, {"work-history", "HISTORY"}, {"work-digest", "/digest?since=DAY&until=DAY"},
 	}
 	sessionPages = []pageCase{
 		{"first", "SESSION"}, {"middle", "SESSION?from=MIDDLE"}, {"end", "SESSION?from=end"}, {"turn", "SESSION?turn=TURN"},
 		{"step", "SESSION?step=MIDDLE"}, {"envelope", "SESSION?step=MIDDLE&show=envelope"},
+		{"failed", "SESSION?only=failed"}, {"edits", "SESSION?only=edits"},
 		{"overview", "/"}, {"sessions", "/sessions"}, {"search", "/search?q=invoice"},
 	}
 )
@@ -117,8 +121,10 @@ func openSite(b *testing.B, o gen.Options) *site {
 	s := &site{names: strings.NewReplacer()}
 	s.base, s.token, _ = strings.Cut(strings.TrimSpace(line), "/?token=")
 	id := regexp.MustCompile(`/memory/([0-9a-f]{12})`).FindStringSubmatch(s.get(b, "/memory"))
+	history := regexp.MustCompile(`/files/history[^"]*`).FindString(s.get(b, "/files"))
 	s.names = strings.NewReplacer("SESSION", "/sessions/"+shown.Agent+"/"+url.PathEscape(shown.ID), "MIDDLE", fmt.Sprint(shown.Steps/2),
-		"TURN", fmt.Sprint(shown.Turns/2), "PROJECT", url.QueryEscape(shown.Project), "MEMORY", id[1])
+		"TURN", fmt.Sprint(shown.Turns/2), "PROJECT", url.QueryEscape(shown.Project), "MEMORY", id[1],
+		"DAY", shown.ActiveAt.UTC().Format(time.DateOnly), "HISTORY", html.UnescapeString(history))
 	return s
 }
 

@@ -136,13 +136,21 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 	s.do("POST "+s.find(s.page("/memory"), `action="(/memory/\w+)/forget"`)+"/edit", form("text", markup("edited"), "type", "instruction"))
 	r.Hook(`{"session_id":"injected","projectId":`+string(rawjson.AppendQuote(nil, markup("Project")))+`,"prompt":"needle"}`, "generic", "prompt.submit")
 
-	// A step's page is what its call unfolds to, so one of each session's will do.
+	// A step's page is what its call unfolds to, so one of each session's will do, and one of some other views.
 	var paths []string
+	others := []string{"only=edits", "/files/history", "find="}
 	s.crawl(func(path string, _ answer) {
-		if _, query, _ := strings.Cut(path, "?"); query == "" || query == "step=3" || query == "q=needle" || strings.HasPrefix(query, "project=") {
+		_, query, _ := strings.Cut(path, "?")
+		unseen := len(others)
+		others = slices.DeleteFunc(others, func(view string) bool { return strings.Contains(path, view) })
+		isOtherView := len(others) < unseen
+		if isOtherView || query == "" || query == "step=3" || query == "q=needle" || strings.HasPrefix(query, "project=") {
 			paths = append(paths, path)
 		}
 	}, "/", "/search?q=needle")
+	if len(others) > 0 {
+		t.Errorf("no link leads to %q", others)
+	}
 	paths = append(paths, "/search?"+form("q", markup("query")), "/sessions?"+form("agent", markup("filter"), "parent", markup("parent")))
 
 	b, shown := s.browse(), strings.Builder{}

@@ -1,6 +1,9 @@
 package web_test
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -50,5 +53,31 @@ func TestAFileInNoKnownCheckoutHasAHistory(t *testing.T) {
 	s := start(r.Machine, "ui")
 	for _, list := range []string{"/files", "/digest"} {
 		s.page(s.find(s.page(list, ">src/tax.go<"), `href="(/files/history[^"]*)"`), "the rate", "<h1>src/tax.go</h1>")
+	}
+}
+
+func TestEveryEditedFileIsListedOnce(t *testing.T) {
+	r := &recorder{Machine: testenv.New(t)}
+	const files, perSession = 120, 4
+	var want []string
+	for i := range 2 * files { // each is edited twice
+		name := fmt.Sprint("file", i%files)
+		e := r.add("claude", fmt.Sprint("s", i/perSession), taxonomy.ToolAfter)
+		e.Project, e.Cwd = "/w", "/w"
+		e.Data.Tool = envelope.Tool{
+			Name: "Write", Class: taxonomy.ClassWrite, CallID: name, Paths: []string{name}, Edits: []envelope.Edit{{New: "x"}}, Outcome: envelope.OK,
+		}
+		want = slices.Insert(want, 0, name)
+	}
+	r.write()
+	s := start(r.Machine, "ui")
+	var got []string
+	for _, from := range []string{"0", "50", "100"} {
+		for _, match := range regexp.MustCompile(`>(file\d+)</a>`).FindAllStringSubmatch(s.page("/files?from="+from).body, -1) {
+			got = append(got, match[1])
+		}
+	}
+	if !slices.Equal(got, want[:files]) {
+		t.Errorf("the files are %q", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/rescue"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -26,7 +27,7 @@ type keptList struct {
 	Command    string // that restores them
 }
 
-type keptFile struct{ Name, URL, Fate string }
+type keptFile struct{ Name, URL, Fate, Size string }
 
 // copiesOf returns what was kept before a step. A team is shown none, since the copies never leave their machine.
 func (r *request) copiesOf(s *sessions.Session, step *sessions.Step) rescue.History {
@@ -73,7 +74,7 @@ func (r *request) addKept(p *stepPage) (shown []field) {
 		name, fieldName := export.Within(p.Session.Cwd, v.Path), fmt.Sprint("kept-", i+1)
 		p.Kept.Precaution = p.Kept.Precaution && v.Precaution
 		if i < limit {
-			file := keptFile{Name: name, URL: p.URL + "&show=" + fieldName, Fate: fateOf(v)}
+			file := keptFile{Name: name, URL: p.URL + "&show=" + fieldName, Fate: fateOf(v), Size: textx.Size(v.Size)}
 			p.Kept.Files.Items = append(p.Kept.Files.Items, file)
 		}
 		if r.query.Get("show") == fieldName {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -164,7 +165,7 @@ func (r *request) promptOf(tx *sql.Tx, s *sessions.Session, turn int) (string, e
 	if len(turns) == 0 {
 		return s.Title, err
 	}
-	return cmp.Or(turns[0].Typed, turns[0].Prompt, s.Title), err
+	return strings.TrimSpace(cmp.Or(turns[0].Typed, turns[0].Prompt, s.Title)), err
 }
 
 func (r *request) readSessionEdits(tx *sql.Tx, p *sessionPage) (err error) {
