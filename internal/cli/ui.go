@@ -21,6 +21,7 @@ import (
 	"github.com/hookledger/hookledger/internal/gateway"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/web"
+	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
@@ -77,7 +78,10 @@ func (a *app) site(found home.Home, warn func(error)) *web.Site {
 				warn(err)
 			}
 		}
-		return &web.Home{Settings: h.Settings, Syncer: s, Health: a.checker(h), Editor: a.memoryEditor(h)}, nil
+		blame := func(ctx context.Context, path string) ([]sessions.BlamedLine, error) {
+			return a.blame(ctx, h, path, 0, 0)
+		}
+		return &web.Home{Settings: h.Settings, Syncer: s, Health: a.checker(h), Editor: a.memoryEditor(h), Blame: blame}, nil
 	}}
 }
 

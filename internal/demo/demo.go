@@ -1,4 +1,5 @@
-// Package demo fires payloads that were captured from real hosts.
+// Package demo fills a scratch home through the real pipeline, with payloads that were
+// captured from real hosts and with made-up sessions.
 package demo
 
 import (

@@ -3,7 +3,10 @@ package demo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -12,6 +15,8 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/generic"
+	"github.com/hookledger/hookledger/internal/rescue"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // A firing is a payload as the generic adapter reads it.
@@ -21,7 +26,7 @@ type firing struct {
 	Subagent  string `json:"subagent_id,omitempty"`
 	Timestamp string `json:"timestamp"`
 	Cwd       string `json:"cwd"`
-	Project   string `json:"project_id"`
+	Project   string `json:"project_id,omitempty"`
 	Platform  string `json:"platform"`
 	Model     string `json:"model"`
 
@@ -46,18 +51,32 @@ type player struct {
 	common  firing
 	calls   int
 	err     error
+	// newKeeper is nil unless the session's folder is on disk.
+	newKeeper func() *rescue.Keeper
 }
 
+const projectPrefix = "example.com/acme/"
+
+// models are real ones, so that the built-in prices apply to the made-up tokens.
+var models = map[string]string{"claude": "claude-opus-4-6", "codex": "gpt-5.3-codex", "gemini": "gemini-2.5-pro", "copilot": "gpt-5-mini"}
+
+// newPlayer starts a session in a project that is not on disk.
 func newPlayer(ctx context.Context, options hookledger.Options, agent, project string, start time.Time) *player {
+	p := playerAt(ctx, options, agent, start)
+	p.common.Project, p.common.Cwd = projectPrefix+project, "/home/dev/"+project
+	p.fire("session.start", 0, firing{})
+	return p
+}
+
+// playerAt returns a player that has fired nothing, and has no folder yet.
+func playerAt(ctx context.Context, options hookledger.Options, agent string, start time.Time) *player {
 	adapter := generic.New()
 	adapter.Name = agent
-	models := map[string]string{"claude": "claude-sonnet", "codex": "gpt-codex", "gemini": "gemini-pro", "copilot": "gpt-mini"}
+	id := sha256.Sum256(fmt.Append(nil, agent, start.Unix()))
 	p := &player{ctx: ctx, options: options, at: start, common: firing{
-		Session: fmt.Sprintf("demo-%s-%x", agent, start.Unix()), Project: "example.com/acme/" + project, Cwd: "/home/dev/" + project,
-		Platform: "cli", Model: models[agent],
+		Session: hex.EncodeToString(id[:6]), Platform: "cli", Model: models[agent],
 	}}
 	p.options.Adapters, p.options.Now = adapters.Registry{adapter}, func() time.Time { return p.at }
-	p.fire("session.start", 0, firing{})
 	return p
 }
 
@@ -77,10 +96,21 @@ func (p *player) fire(kind string, after int, f firing) (denied bool) {
 	f.Cwd, f.Project, f.Platform, f.Model = c.Cwd, c.Project, c.Platform, c.Model
 	f.Timestamp = p.at.UTC().Format(time.RFC3339Nano)
 	payload, _ := json.Marshal(f) // strings and numbers
-	var result hookledger.Result
-	result, p.err = hookledger.Process(p.ctx,
-		hookledger.Firing{Agent: p.options.Adapters[0].Name, Event: kind, Payload: payload, Reply: io.Discard}, p.options)
-	return result.Status == hookledger.Vetoed
+	var status hookledger.Status
+	status, p.err = p.process(hookledger.Firing{Agent: p.options.Adapters[0].Name, Event: kind, Payload: payload, Reply: io.Discard})
+	return status == hookledger.Vetoed
+}
+
+// process does with a firing what the hook does.
+func (p *player) process(f hookledger.Firing) (hookledger.Status, error) {
+	if p.newKeeper == nil {
+		result, err := hookledger.Process(p.ctx, f, p.options)
+		return result.Status, err
+	}
+	options, keeper := p.options, p.newKeeper()
+	options.Files, options.Keep = normalize.LocalFiles{}, keeper.Keep
+	result, err := hookledger.Process(p.ctx, f, options)
+	return result.Status, errors.Join(err, keeper.Describe(result.Envelope))
 }
 
 func (p *player) prompt(text string) {
@@ -96,12 +126,18 @@ func (p *player) reply(text string) {
 
 func (p *player) end() { p.fire("session.end", 12_000, firing{}) }
 
-func (p *player) call(f firing, ms int) {
+func (p *player) call(f firing, ms int) { p.perform(f, ms, func() error { return nil }) }
+
+// perform fires a call that takes so many milliseconds, and does its work unless it is denied.
+func (p *player) perform(f firing, ms int, work func() error) {
 	p.calls++
 	f.Call = fmt.Sprint("call-", p.calls)
-	if !p.fire("tool.before", 900+p.calls*377%1100, firing{Tool: f.Tool, Call: f.Call, Input: f.Input}) {
-		p.fire("tool.after", ms, f)
+	denied := p.fire("tool.before", 900+p.calls*377%1100, firing{Tool: f.Tool, Call: f.Call, Input: f.Input})
+	if denied || p.err != nil {
+		return
 	}
+	p.err = work()
+	p.fire("tool.after", ms, f)
 }
 
 func (p *player) run(command string, ms, exitCode int, output string) {

@@ -54,12 +54,18 @@ func historyURL(project, inProject, wholePath string) string {
 type historyPage struct {
 	Name    string
 	Project projectLabel
+	Tabs    []tab // none if the file cannot be blamed
 	Edits   []editGroup
 	Pager   pager
 }
 
+// editFilter picks the edits of the file that the request names.
+func (r *request) editFilter() sessions.EditFilter {
+	return sessions.EditFilter{Project: r.project(), InProject: r.query.Get("name"), Path: r.query.Get("path")}
+}
+
 func (r *request) fileHistory() (*page, error) {
-	f := sessions.EditFilter{Project: r.project(), InProject: r.query.Get("name"), Path: r.query.Get("path")}
+	f := r.editFilter()
 	if f.InProject == "" && f.Path == "" {
 		return r.redirect(link("/files", "project", r.query.Get("project")))
 	}
@@ -79,6 +85,9 @@ func (r *request) fileHistory() (*page, error) {
 	}
 	if len(p.Edits) > 0 {
 		p.Name = p.Edits[0].Rows[0].Name
+		if _, err := r.latestEditOnDisk(); err == nil {
+			p.Tabs = r.fileTabs()
+		}
 	}
 	return &page{template: "history", Title: lastWords(p.Name), Section: "sessions", Body: p}, err
 }

@@ -208,6 +208,13 @@ func TestTheDemoFillsEveryView(t *testing.T) {
 		s.page(path, `!class="card empty"`, `!class="none"`)
 	}
 	s.page("/sessions", `class="live"`)
+	s.find(s.page("/"), `(\$[1-9]\d*\.\d\d)`)
+	s.page("/files/blame?project=example.com/acme/shop&name=src/cart.js", "Make shipping free", "goods &gt;= 5000")
+	cleanUp := s.find(s.page("/search?q=nothing+imports"), `href="(/sessions/codex/\w+)`)
+	s.page(cleanUp, "1 file kept")
+	if _, err := os.Stat(filepath.Join(m.UserHome, ".cache")); err == nil {
+		t.Error("the user's cache folder was made")
+	}
 	skill := s.find(s.page("/skills", "waits for approval"), `href="(/skills/\w+)"`)
 	s.want(s.do("POST "+skill+"/approve", ""), http.StatusOK, ">approved<")
 	if found, _ := os.ReadDir(filepath.Dir(settings)); len(found) != 1 {

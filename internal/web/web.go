@@ -8,6 +8,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type Home struct {
 	Syncer   *syncer.Syncer
 	Health   *health.Checker
 	Editor   memory.Editor
+	// Blame reads a file of this machine, and returns its lines with their writers.
+	Blame func(ctx context.Context, path string) ([]sessions.BlamedLine, error)
 }
 
 // A Site is the pages. It admits everyone, so it belongs behind a Gate.
@@ -72,6 +75,7 @@ func routes() map[string]view {
 		"GET /digest":                (*request).digestView,
 		"GET /files":                 (*request).fileList,
 		"GET /files/history":         (*request).fileHistory,
+		"GET /files/blame":           (*request).fileBlame,
 		"GET /memory":                (*request).memoryList,
 		"GET /memory/review":         (*request).review,
 		"GET /memory/{id}":           (*request).memory,
