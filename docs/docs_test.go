@@ -74,9 +74,9 @@ func TestNativeMappings(t *testing.T) {
 			}
 		}
 	}
-	checkGenerated(t, "taxonomy.md", b.String())
+	checkGenerated(t, "reference/taxonomy.md", b.String())
 	for _, kind := range taxonomy.Kinds() {
-		if !strings.Contains(read(t, "taxonomy.md"), "\n| "+code(string(kind))+" |") {
+		if !strings.Contains(read(t, "reference/taxonomy.md"), "\n| "+code(string(kind))+" |") {
 			t.Errorf("taxonomy.md has no row for %s", kind)
 		}
 	}
@@ -89,7 +89,7 @@ func TestVetoRules(t *testing.T) {
 		cell := strings.NewReplacer("|", `\|`).Replace
 		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", r.Name, cell(r.Denies), cell(r.Suggestion), map[bool]string{true: "yes", false: "no"}[r.Enabled])
 	}
-	checkGenerated(t, "veto.md", b.String())
+	checkGenerated(t, "reference/veto.md", b.String())
 }
 
 func TestRuleSets(t *testing.T) {
@@ -102,16 +102,20 @@ func TestRuleSets(t *testing.T) {
 		}
 		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", set.Name, set.Covers, code(names...))
 	}
-	checkGenerated(t, "rules.md", b.String())
+	checkGenerated(t, "reference/rules.md", b.String())
 }
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	paths, err := filepath.Glob("*.md")
-	if err != nil {
-		t.Fatal(err)
+	paths := []string{"../README.md"}
+	for _, pattern := range []string{"*.md", "reference/*.md"} {
+		found, err := filepath.Glob(pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, found...)
 	}
-	return append(paths, "../README.md")
+	return paths
 }
 
 // An example of the user's config starts with a comment that says so.
@@ -134,12 +138,24 @@ func TestConfigExamplesAreValid(t *testing.T) {
 	}
 }
 
-func TestLinks(t *testing.T) {
-	readme := read(t, "../README.md")
+func TestEveryPageIsListed(t *testing.T) {
+	const index = "reference/README.md"
 	for _, page := range pages(t) {
-		if filepath.Dir(page) == "." && !strings.Contains(readme, "(docs/"+page+")") {
-			t.Errorf("the README does not list %s", page)
+		list, link := "../README.md", "docs/"+page
+		if page == list {
+			continue
 		}
+		if filepath.Dir(page) == "reference" && page != index {
+			list, link = index, filepath.Base(page)
+		}
+		if !strings.Contains(read(t, list), "("+link+")") {
+			t.Errorf("%s does not list %s", list, page)
+		}
+	}
+}
+
+func TestLinks(t *testing.T) {
+	for _, page := range pages(t) {
 		for _, m := range regexp.MustCompile(`(?:\]\(|src=")([^)":#]*)(?:#([^)]*))?[)"]`).FindAllStringSubmatch(read(t, page), -1) {
 			target := page
 			if m[1] != "" {

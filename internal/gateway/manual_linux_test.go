@@ -16,7 +16,7 @@ import (
 // Only the address differs from the manual's, and the system trusts the certificate.
 func TestTheFiveCommandsWorkAsWritten(t *testing.T) {
 	s := newServer(t, "")
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "team.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "reference", "team.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

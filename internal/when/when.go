@@ -1,5 +1,5 @@
 // Package when is the one grammar for times and lengths of time, as people type
-// them in flags, settings, addresses and queries. docs/times.md describes it.
+// them in flags, settings, addresses and queries. docs/reference/times.md describes it.
 //
 // An expression names a [Span]. What could mean two things is refused, and the
 // error says which two. The hook links this package, so it does no work at start-up.

@@ -2,7 +2,7 @@ package dream
 
 import "github.com/hookledger/hookledger/projector/model"
 
-// extractTask is what the model is asked about a batch. docs/performance.md gives its measured
+// extractTask is what the model is asked about a batch. docs/reference/performance.md gives its measured
 // precision and recall, so measure again after changing it.
 const extractTask = `You keep notes for a person who works with coding agents. ` +
 	`You get new turns of one session: what the user typed, and the start of the agent's reply.

@@ -1,4 +1,4 @@
-// Table runs the benchmarks, and prints the tables of docs/performance.md.
+// Table runs the benchmarks, and prints the tables of docs/reference/performance.md.
 //
 //	go run ./internal/bench/table [-update] [-from FILE] [SECTION...] [-- FLAGS]
 //
@@ -18,7 +18,7 @@ import (
 	"strings"
 )
 
-const manual = "docs/performance.md"
+const manual = "docs/reference/performance.md"
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
