@@ -20,8 +20,11 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 func (a *app) continueCommand() *cobra.Command {
@@ -92,11 +95,12 @@ func (a *app) terminalOf(agent string) *adapters.Terminal {
 }
 
 func (a *app) startableAgents() []string {
-	return slices.DeleteFunc(a.Adapters.Names(), func(agent string) bool { return a.terminalOf(agent).StartCommand("") == nil })
+	cannotStart := func(agent string) bool { return a.terminalOf(agent).StartCommand("", "") == nil }
+	return slices.DeleteFunc(a.Adapters.Names(), cannotStart)
 }
 
 // isPlainName reports whether no program can take an id or a profile for a flag, a path or shell syntax.
-func isPlainName(name string) bool { return regexp.MustCompile(`^\w[\w.:-]*$`).MatchString(name) }
+func isPlainName(name string) bool { return regexp.MustCompile(`^\w[\w.:@+-]*$`).MatchString(name) }
 
 const tryAnotherAgent = "--in AGENT starts a new session with its handoff"
 
@@ -115,14 +119,11 @@ func (a *app) planResume(ctx context.Context, h *openedHome, name string, among 
 	if s != named {
 		a.note("%s is a subagent's session, so this reopens %s, which started it", shortID(named.ID), shortID(s.ID))
 	}
-	l := &launch{session: s, command: a.terminalOf(s.Agent).ResumeCommand(s.ID, s.Profile)}
-	if l.command == nil {
-		return nil, fmt.Errorf("%s has no command that reopens a session by its id; %s", s.Agent, tryAnotherAgent)
+	command, err := resumeCommand(ctx, h.ledger, a.terminalOf(s.Agent), s)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, tryAnotherAgent)
 	}
-	hasPlainProfile := s.Profile == "" || isPlainName(s.Profile) || !strings.Contains(strings.Join(l.command, " "), s.Profile)
-	if !isPlainName(s.ID) || !hasPlainProfile {
-		return nil, fmt.Errorf("session %q has an id or a profile that is not safe to pass to %s; %s", s.ID, s.Agent, tryAnotherAgent)
-	}
+	l := &launch{session: s, command: command}
 
 	// A machine may have been renamed, or its agents' files copied here.
 	_, err = os.Stat(s.Transcript)
@@ -132,6 +133,41 @@ func (a *app) planResume(ctx context.Context, h *openedHome, name string, among 
 		l.obstacles = append(l.obstacles, fmt.Errorf("the session ran on %s, and %s keeps it there; %s", s.Machine, s.Agent, tryAnotherAgent))
 	}
 	return l, nil
+}
+
+func resumeCommand(ctx context.Context, ledger *jsonl.Ledger, host *adapters.Terminal, s *sessions.Session) ([]string, error) {
+	if host == nil || host.Resume == nil {
+		return nil, fmt.Errorf("%s has no command that reopens a session", s.Agent)
+	}
+	name := s.ID
+	if host.Key != nil {
+		var err error
+		name, err = findInPayloads(ctx, ledger, s, host.Key)
+		if err != nil {
+			return nil, err
+		}
+		if name == "" {
+			return nil, fmt.Errorf("%s reopens a session by a key that only its hooks give, and none is recorded for this one", s.Agent)
+		}
+	}
+	command := host.ResumeCommand(name, s.Profile)
+	passesProfile := !slices.Equal(command, host.ResumeCommand(name, ""))
+	if !isPlainName(name) || passesProfile && !isPlainName(s.Profile) {
+		return nil, fmt.Errorf("session %q has an id or a profile that is not safe to pass to %s", s.ID, s.Agent)
+	}
+	return command, nil
+}
+
+// findInPayloads returns the latest value that the hooks of a session's own agent gave for a field, or "".
+func findInPayloads(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, field normalize.Sources) (found string, err error) {
+	err = ledger.Events(ctx, jsonl.Query{Agent: s.Agent, Session: s.ID}, func(e *envelope.HookEventEnvelope) error {
+		payload, _ := normalize.Decode(e.Raw) // an imported event has none
+		if e.SubagentID == "" {
+			found = cmp.Or(field.Resolve(payload, nil), found)
+		}
+		return nil
+	})
+	return found, err
 }
 
 // topSession returns the session that a person started, of which s is a part.
@@ -165,7 +201,7 @@ func (a *app) planHandoff(ctx context.Context, h *openedHome, name string, among
 		}
 		prompt = fmt.Sprintf("Continue an earlier session. To read its handoff, run: hookledger handoff %s --agent %s", s.ID, s.Agent)
 	}
-	return &launch{session: s, command: host.StartCommand(prompt)}, nil
+	return &launch{session: s, command: host.StartCommand(a.now().Format("20060102-150405"), prompt)}, nil
 }
 
 // takesLongArguments is false for a batch file, which is how npm installs a program on Windows.

@@ -52,6 +52,7 @@ next_turn() { turn "$1" --continue; }
 . "$SUITE/checks.sh"
 . "$SUITE/memory.sh"
 . "$SUITE/model.sh"
+. "$SUITE/continue.sh"
 configure
 hookledger install "$HOST" --apply --trust >"$WORK/install.out"
 hookledger verify "$HOST" >>"$WORK/install.out"
