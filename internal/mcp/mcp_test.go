@@ -51,6 +51,20 @@ func (c client) want(tool string, arguments args, text string) string {
 	return reply
 }
 
+// A host sends these to its model with every request.
+func TestTheToolListIsSmall(t *testing.T) {
+	const budget = 2800
+	c := connect(t)
+	list, err := c.session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tools, _ := json.Marshal(list.Tools)
+	if size := len(tools) + len(c.session.InitializeResult().Instructions); size > budget || len(list.Tools) != 5 {
+		t.Errorf("%d tools and the instructions take %d bytes; want 5 within %d", len(list.Tools), size, budget)
+	}
+}
+
 func TestReading(t *testing.T) {
 	c := connect(t)
 	c.want("search", args{"query": "zeppelin"}, "Nothing matches")

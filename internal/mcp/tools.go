@@ -24,13 +24,13 @@ const (
 )
 
 type searchInput struct {
-	Query       string `json:"query" jsonschema:"plain words; quotation marks ask for a phrase, and a date favours turns from then"`
-	Project     string `json:"project,omitempty" jsonschema:"a project's name or absolute folder; the current one by default"`
-	AllProjects bool   `json:"all_projects,omitempty" jsonschema:"search every project"`
-	Agent       string `json:"agent,omitempty" jsonschema:"only this agent's sessions, such as claude or codex"`
-	Since       string `json:"since,omitempty" jsonschema:"only turns from this time on, such as 3d, yesterday, last week or 2026-01-31"`
-	Until       string `json:"until,omitempty" jsonschema:"only turns up to the end of this time, so a day is included"`
-	Limit       int    `json:"limit,omitempty" jsonschema:"how many turns: 8 by default, 25 at most"`
+	Query       string `json:"query" jsonschema:"words, or a phrase in quotes"`
+	Project     string `json:"project,omitempty"`
+	AllProjects bool   `json:"all_projects,omitempty"`
+	Agent       string `json:"agent,omitempty" jsonschema:"such as claude or codex"`
+	Since       string `json:"since,omitempty" jsonschema:"such as 3d, last week or 2026-01-31"`
+	Until       string `json:"until,omitempty" jsonschema:"inclusive"`
+	Limit       int    `json:"limit,omitempty"`
 }
 
 type hitRow struct {
@@ -80,11 +80,11 @@ func search(ctx context.Context, h Home, in searchInput) (string, error) {
 }
 
 type showInput struct {
-	Session string `json:"session" jsonschema:"a session's id, the start of it, or last for the project's most recent, even your own"`
-	Agent   string `json:"agent,omitempty" jsonschema:"the agent whose session it is"`
-	Project string `json:"project,omitempty" jsonschema:"for last: a project's name or absolute folder; the current one by default"`
-	Turn    int    `json:"turn,omitempty" jsonschema:"the number of one turn to show in detail"`
-	Offset  int    `json:"offset,omitempty" jsonschema:"how many of the turn's steps to skip"`
+	Session string `json:"session" jsonschema:"an id, its start, or last, which may be your own"`
+	Agent   string `json:"agent,omitempty"`
+	Project string `json:"project,omitempty"`
+	Turn    int    `json:"turn,omitempty"`
+	Offset  int    `json:"offset,omitempty" jsonschema:"steps to skip"`
 }
 
 type stepRow struct {
@@ -137,8 +137,8 @@ func showSession(ctx context.Context, h Home, in showInput) (string, error) {
 }
 
 type recallInput struct {
-	Query   string `json:"query,omitempty" jsonschema:"what you are about to work on; without it only standing notes are given"`
-	Project string `json:"project,omitempty" jsonschema:"a project's name or absolute folder; the current one by default"`
+	Query   string `json:"query,omitempty"`
+	Project string `json:"project,omitempty"`
 }
 
 type noteRow struct {
@@ -162,9 +162,9 @@ func recallNotes(ctx context.Context, h Home, in recallInput) (string, error) {
 }
 
 type rememberInput struct {
-	Text    string `json:"text" jsonschema:"one sentence that stands by itself, of at most 1000 bytes, with no secrets"`
+	Text    string `json:"text" jsonschema:"one self-contained sentence, with no secrets"`
 	Type    string `json:"type,omitempty" jsonschema:"fact, decision, preference or instruction"`
-	Project string `json:"project,omitempty" jsonschema:"a project's name or absolute folder; the current one by default"`
+	Project string `json:"project,omitempty"`
 }
 
 func remember(ctx context.Context, h Home, in rememberInput) (string, error) {
