@@ -142,6 +142,7 @@ func TestTypedText(t *testing.T) {
 		"Water the beds": "Water the beds",
 		"<ide_opened_file>beds.go</ide_opened_file>\n<ide_selection>x</ide_selection>\nFix it":                         "Fix it",
 		"<command-message>plan</command-message>\n<command-name>/plan</command-name><command-args>beds</command-args>": "/plan beds",
+		`{"task_id":"b1","tool_use_id":"t1","description":"Water the figs","task_type":"local_bash"}`:                  "",
 		"<task-notification>\n<result>Always water.</result></task-notification>":                                      "",
 		"<user-memory-input>Use tabs</user-memory-input>":                                                              "Use tabs",
 		"Why is <system-reminder>this</system-reminder> shown?":                                                        "Why is <system-reminder>this</system-reminder> shown?",

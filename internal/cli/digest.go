@@ -24,6 +24,7 @@ With no --since it covers yesterday and today, or the day of --until.`,
 	var f sessionFilter
 	f.filter.addFlags(a, cmd)
 	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
+	full := cmd.Flags().Bool("full", false, "list every request, commit, failure and file")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, q, err := openFiltered(a, cmd, f.query)
@@ -48,6 +49,7 @@ With no --since it covers yesterday and today, or the day of --until.`,
 		case *asJSON:
 			return printEach(a, digest.Projects)
 		default:
+			digest.Full = *full
 			fmt.Fprint(a.stdout, digest.Markdown())
 		}
 		return nil

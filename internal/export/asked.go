@@ -17,6 +17,8 @@ var (
 	// An editor puts these in a prompt for a file or an image that is attached to it.
 	fileLink    = lazyRegexp(`\[([^\[\]\n]+)\]\((?:[a-zA-Z]:|file:)?[\w./\\ -]+(?:\(\w+\)[\w./\\ -]*)*(?:[#:]\w+)?\)`)
 	imageMarker = lazyRegexp(`\[Image #\d+\]\s*`)
+	// fenceLine matches a line that opens or closes a block of code.
+	fenceLine = lazyRegexp("(?m)^\\s*```\\w*\\s*$")
 	// pastedValue matches an id or a key that was given in answer to a question.
 	pastedValue = lazyRegexp(`^[\w-]*\d[\w-]{24,}$`)
 	commitWords = lazyRegexp(`(?i)\b(commit|push|git|changes|everything|code|work)\b`)
@@ -41,7 +43,7 @@ func requestIn(s *sessions.Session, t *sessions.Turn) string {
 	if mayStartWithPaste {
 		typed = cmp.Or(statement.OwnWords(typed), typed)
 	}
-	return shorten(typed, promptWidth)
+	return shorten(fenceLine().ReplaceAllString(typed, ""), promptWidth)
 }
 
 // onlyAsksToCommit reports whether a prompt is no more than "commit and push this".
@@ -53,7 +55,7 @@ func onlyAsksToCommit(prompt string) bool {
 const fillerWords = `
 	ok okay k kk y yes yeah yep yup ya sure right correct agreed agree approve approved confirm confirmed lgtm fine alright nope
 	good great nice cool perfect awesome excellent amazing lovely sounds looks seems works worked thanks thank thx ty cheers
-	please pls plz go ahead on continue proceed resume carry keep going next retry try finish start lets let us now
+	please pls plz go ahead on continue proceed resume carry keep going next retry try finish start lets let us get now
 	option choice step one two three first second last recommended recommendation suggestion suggested plan
 	hi hello hey there morning bye exit quit stop wait hmm oh ah oops sorry well still left off up back
 	ja nein bitte danke weiter mach hallo gut sí si vale gracias sigue continúa continua continuar adelante dale hola por favor

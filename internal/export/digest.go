@@ -19,6 +19,8 @@ type Digest struct {
 	Since, Until time.Time
 	// Projects come busiest first.
 	Projects []*ProjectDigest
+	// Full lifts the limits on the Markdown's lists.
+	Full bool
 	sessions.Counts
 }
 

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,9 +12,9 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
-// What the Markdown lists of each kind. It counts the rest.
+// What the Markdown lists of each kind for a project. It counts the rest.
 const (
-	maxDigestRequests = 5 // of one session
+	maxDigestRequests = 25
 	maxDigestCommits  = 20
 	maxDigestFiles    = 12
 	maxDigestFailures = 5
@@ -59,7 +60,7 @@ func (d *Digest) Markdown() string {
 
 // ProjectsMarkdown returns a section for each project, under headings such as "##".
 func (d *Digest) ProjectsMarkdown(heading string) string {
-	w := digestWriter{withUsers: d.HasSeveralUsers()}
+	w := digestWriter{withUsers: d.HasSeveralUsers(), full: d.Full}
 	for _, p := range d.Projects {
 		fmt.Fprintf(&w, "\n%s %s\n", heading, readable(cmp.Or(p.Project, "No project")))
 		w.project(p)
@@ -80,31 +81,29 @@ func (d *Digest) HasSeveralUsers() bool {
 
 type digestWriter struct {
 	strings.Builder
-	withUsers bool
+	withUsers, full bool
 }
 
-// A job is what sessions that repeat each other have in common.
-type job struct{ agent, user, prompts string }
-
-func jobOf(s *DigestSession) job {
-	j := job{agent: s.Agent, user: s.User}
-	for _, request := range s.Requests {
-		j.prompts += request.Prompt + "\n"
+// room returns how many items a list with this limit may have.
+func (w *digestWriter) room(limit int) int {
+	if w.full {
+		return math.MaxInt32
 	}
-	return j
+	return limit
 }
 
-// sessions lists only the last of those that repeat each other, as a script's runs do.
+// sessions returns the list items for a project's sessions.
 func (w *digestWriter) sessions(all []*DigestSession) (lines []string) {
-	runs := map[job][]*DigestSession{}
-	for _, s := range all {
-		runs[jobOf(s)] = append(runs[jobOf(s)], s)
-	}
-	for _, s := range all {
-		alike := runs[jobOf(s)]
-		if s == alike[len(alike)-1] {
-			lines = append(lines, w.requests(s, len(alike))...)
+	leftOut := 0
+	for _, s := range outline(all, w.room(maxDigestRequests), !w.full) {
+		if len(s.shown) == 0 {
+			leftOut += s.runs
+			continue
 		}
+		lines = append(lines, w.requests(s)...)
+	}
+	if leftOut > 0 {
+		lines = append(lines, "- and "+textx.Plural(leftOut, "smaller session"))
 	}
 	return lines
 }
@@ -124,7 +123,7 @@ func (w *digestWriter) project(p *ProjectDigest) {
 		}
 		commits = append(commits, "- "+textx.Join(" ", hash, readable(textx.OneLine(c.Subject, promptWidth))))
 	}
-	w.block("Commits:", lastLines(commits, maxDigestCommits))
+	w.block("Commits:", lastLines(commits, w.room(maxDigestCommits)))
 
 	var failing []string
 	for _, f := range p.Failing {
@@ -134,10 +133,10 @@ func (w *digestWriter) project(p *ProjectDigest) {
 		}
 		failing = append(failing, line+textx.Labelled(": ", readable(textx.OneLine(f.Error, 140))))
 	}
-	w.block("Still failing:", lastLines(failing, maxDigestFailures))
+	w.block("Still failing:", lastLines(failing, w.room(maxDigestFailures)))
 
 	if len(p.Files) > 0 {
-		fmt.Fprintf(w, "\nChanged %s\n", fileList(p.Files))
+		fmt.Fprintf(w, "\nChanged %s\n", fileList(p.Files, w.room(maxDigestFiles)))
 	}
 	if p.Tokens() > 0 {
 		fmt.Fprintf(w, "\nCost: %s\n", p.Cost())
@@ -155,7 +154,7 @@ func (w *digestWriter) block(label string, lines []string) {
 }
 
 // requests returns a session's list item: its first request, with the later ones nested below.
-func (w *digestWriter) requests(s *DigestSession, runs int) []string {
+func (w *digestWriter) requests(s *outlinedSession) []string {
 	source := []string{readable(s.Agent) + " " + markdown.CodeSpan(textx.ShortID(s.SessionID), 40)}
 	if w.withUsers && s.User != "" {
 		source = slices.Insert(source, 0, readable(s.User))
@@ -163,33 +162,21 @@ func (w *digestWriter) requests(s *DigestSession, runs int) []string {
 	if s.Headless {
 		source = append(source, "unattended")
 	}
-	if runs > 1 {
-		source = append(source, fmt.Sprintf("the last of %d runs", runs))
+	if s.runs > 1 {
+		source = append(source, fmt.Sprintf("the last of %d runs", s.runs))
 	}
-	shown := s.MainRequests()
+	shown := s.shown
 	if shown[0].Continued {
 		source = append(source, "continued")
+	}
+	if len(shown) < len(s.Requests) {
+		source = append(source, textx.Plural(len(s.Requests)-len(shown), "more request"))
 	}
 	lines := []string{"- " + requestLine(&shown[0]) + " (" + strings.Join(source, ", ") + ")"}
 	for _, request := range shown[1:] {
 		lines = append(lines, "  - "+requestLine(&request))
 	}
-	if len(shown) < len(s.Requests) {
-		lines = append(lines, "  - and "+textx.Plural(len(s.Requests)-len(shown), "smaller request"))
-	}
 	return lines
-}
-
-// MainRequests returns, in order, the few requests that took the most work.
-func (s *DigestSession) MainRequests() []Request {
-	if len(s.Requests) <= maxDigestRequests+1 {
-		return s.Requests
-	}
-	main := slices.Clone(s.Requests)
-	slices.SortStableFunc(main, func(a, b Request) int { return cmp.Compare(b.ToolCalls, a.ToolCalls) })
-	main = main[:maxDigestRequests]
-	slices.SortFunc(main, func(a, b Request) int { return cmp.Compare(a.Turn, b.Turn) })
-	return main
 }
 
 func requestLine(q *Request) string {
@@ -202,15 +189,15 @@ func requestLine(q *Request) string {
 
 // lastLines returns the last items of a list, after one that counts the others.
 func lastLines(lines []string, limit int) []string {
-	if len(lines) <= limit+1 {
+	if len(lines) <= limit {
 		return lines
 	}
 	return slices.Concat([]string{fmt.Sprintf("- (%d earlier left out)", len(lines)-limit)}, lines[len(lines)-limit:])
 }
 
-func fileList(files []string) string {
+func fileList(files []string, limit int) string {
 	var names []string
-	for _, name := range files[:min(len(files), maxDigestFiles)] {
+	for _, name := range files[:min(len(files), limit)] {
 		names = append(names, markdown.CodeSpan(name, 200))
 	}
 	list := textx.Plural(len(files), "file") + ": " + strings.Join(names, ", ")

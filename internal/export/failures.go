@@ -23,11 +23,12 @@ type commandRun struct {
 // outputEnds is how much is kept of a run's output, which has more than a memory.FailureLog reads.
 const outputEnds = 16 << 10
 
-// readRuns returns the commands among a session's steps that have a result.
+// readRuns returns the commands among a session's steps that have a result, but for those that only look at things.
 func readRuns(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, steps []sessions.Step) (runs []commandRun, err error) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step sessions.Step) bool {
-		return step.Call == nil || step.Call.Command == "" || step.Call.ResultKey == ""
+		return step.Call == nil || step.Call.Command == "" || step.Call.ResultKey == "" || memory.OnlyInspects(step.Call.Command)
 	})
+	mayHoldSecret := len(steps) > 0 && ledger.PredatesRedaction()
 	for page := range slices.Chunk(steps, stepsAtOnce) {
 		keys := make([]string, len(page))
 		for i := range page {
@@ -42,10 +43,11 @@ func readRuns(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, st
 			if result == nil {
 				continue
 			}
-			if ledger.PredatesRedaction() {
+			if mayHoldSecret {
 				normalize.Redactor{}.Envelope(result)
 			}
 			tool := &result.Data.Tool
+			result.Raw = nil // a week's runs are all held at once
 			tool.Output = textx.Clip(tool.Output, outputEnds)
 			if page[i].Outcome == envelope.Denied { // to most hosts the veto's answer is just an error
 				tool.Outcome = envelope.Denied

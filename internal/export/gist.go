@@ -11,10 +11,18 @@ import (
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
+var (
+	// leadIn matches the words that only announce a summary.
+	leadIn = lazyRegexp(`(?i)\bhere(?:'s|’s| is) (?:a|the) (?:\w+ )?(?:summary|recap|rundown)\b[^.:\n]{0,60}:`)
+	// rule matches a line that is drawn with characters.
+	rule = lazyRegexp(`[─━═=]{4,}`)
+)
+
 // gist returns the start of an agent's reply as plain text: its prose, without headings, code blocks and tables.
 func gist(reply string, width int) string {
 	const enough = 4 << 10
-	source := []byte(textx.Head(reply, enough))
+	reply = rule().ReplaceAllString(textx.Head(reply, enough), "")
+	source := []byte(leadIn().ReplaceAllString(reply, ""))
 	var plain strings.Builder
 	_ = ast.Walk(markdownParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
@@ -38,7 +46,7 @@ func gist(reply string, width int) string {
 	})
 	start := strings.TrimRight(plain.String(), ";: ")
 	if start == "" {
-		start = reply
+		start = fenceLine().ReplaceAllString(reply, "")
 	}
 	return shorten(start, width)
 }

@@ -91,6 +91,9 @@ func (r *digestReader) requestsIn(w *sessions.Work, turns []sessions.Turn) (requ
 			current.endWith(t, r.filter.Until)
 		}
 	}
+	for i := range requests {
+		requests[i].Reply = gist(requests[i].Reply, replyWidth)
+	}
 	// With no ending, nothing was done about it in the period.
 	return slices.DeleteFunc(requests, func(request Request) bool { return request.Ending == "" })
 }
@@ -140,7 +143,7 @@ func (q *Request) endWith(t *sessions.Turn, until time.Time) {
 		return // a "thanks", or a command of the host's
 	}
 	q.ToolCalls += t.ToolCalls
-	q.Reply = gist(t.Response, replyWidth)
+	q.Reply = t.Response
 	switch {
 	case !until.IsZero() && !cmp.Or(t.EndedAt, t.ActiveAt).Before(until):
 		q.Ending, q.Reply = Unfinished, ""

@@ -30,8 +30,9 @@ type Failure struct {
 	// WorkedAs is a variant of it that has worked since.
 	WorkedAs string
 
-	step recall.Step
-	said complaint
+	step     recall.Step
+	said     complaint
+	purposes []string // of a check
 }
 
 // Resolved reports whether the command or a variant of it has worked since.
@@ -42,6 +43,12 @@ func (f *Failure) Resolved() bool { return f.Passed || f.WorkedAs != "" }
 type FailureLog struct {
 	// Failures are in the order of their latest failed calls.
 	Failures []*Failure
+}
+
+// OnlyInspects reports whether a command only looks at things, so that a FailureLog has no use for its result.
+func OnlyInspects(command string) bool {
+	steps, readable := recall.Steps(command)
+	return readable && !slices.ContainsFunc(steps, func(step recall.Step) bool { return !onlyInspects(&step) })
 }
 
 // Add takes the next tool.after.
@@ -74,7 +81,8 @@ func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	_ = json.Unmarshal([]byte(c.complaint), &f.said) // callOf wrote it
 	f.step = culpritOf(slices.DeleteFunc(suspects, func(step recall.Step) bool { return onlyInspects(&step) }), f.said)
 	f.step.Dir = c.folderOf(f.step.Dir)
-	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), isCheck(&f.step)
+	f.purposes = checkPurposes(&f.step)
+	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), len(f.purposes) > 0
 	// The output of any other program may be a log that tells of errors.
 	isSure := f.IsCheck || result.ExitedBadly()
 	f.IsOneOff = !isSure || onlyTriesOut(&f.step) || !f.IsCheck && slices.Contains(f.said.Missing, f.step.Args[0])
@@ -113,7 +121,7 @@ func (f *Failure) compareWith(worked *recall.Step) {
 	case worked.Dir == f.step.Dir && f.isVariant(worked):
 		f.WorkedAs = commandLine(worked, worked.Args)
 	default:
-		f.Passed = covers(worked, &f.step)
+		f.Passed = f.isCoveredBy(worked)
 	}
 }
 
@@ -122,7 +130,7 @@ func (f *Failure) isVariant(worked *recall.Step) bool {
 	if isInlineScript(worked) {
 		return false
 	}
-	if len(changeBetween(&f.step, worked, f.said)) > 0 {
+	if len(changeBetween(&f.step, worked, f.said)) > 0 || wraps(&f.step, worked) || wraps(worked, &f.step) {
 		return true
 	}
 	before, after := withoutLauncher(&f.step), withoutLauncher(worked)
@@ -135,6 +143,12 @@ func (f *Failure) isVariant(worked *recall.Step) bool {
 	}
 	vars, _ := addedWords(f.step.Vars, worked.Vars)
 	return onlyAdds && !slices.ContainsFunc(slices.Concat(options, vars), asksLess)
+}
+
+// wraps reports whether one step only runs another through some program, as "nix develop -c cargo fmt" does.
+func wraps(outer, inner *recall.Step) bool {
+	extra := len(outer.Args) - len(inner.Args)
+	return extra > 0 && len(inner.Args) > 1 && slices.Equal(outer.Args[extra:], inner.Args)
 }
 
 var launcherWords = setOf(`-m bun bundle bunx dlx exec npm npx pdm pipenv pnpm poetry python python3 py run sudo uv uvx yarn`)
@@ -184,16 +198,15 @@ func checkPurposes(step *recall.Step) []string {
 
 func isCheck(step *recall.Step) bool { return len(checkPurposes(step)) > 0 }
 
-// covers reports whether a step that worked has done all that a failed one was to do.
+// isCoveredBy reports whether a step that worked has done all that the failed one was to do.
 // A check must have run on the same files or more. Any other command only needs to have worked.
-func covers(worked, failed *recall.Step) bool {
-	wide, narrow := withoutLauncher(worked), withoutLauncher(failed)
-	purposes := checkPurposes(failed)
-	if len(purposes) == 0 {
+func (f *Failure) isCoveredBy(worked *recall.Step) bool {
+	wide, narrow := withoutLauncher(worked), withoutLauncher(&f.step)
+	if !f.IsCheck {
 		return wide.Program() == narrow.Program() && firstOf(subcommandsOf(&wide)) == firstOf(subcommandsOf(&narrow))
 	}
-	isAbove := worked.Dir == "" || strings.HasPrefix(failed.Dir+"/", worked.Dir+"/")
-	return isAbove && slices.Equal(purposes, checkPurposes(worked)) && selectsAllOf(&wide, &narrow)
+	isAbove := worked.Dir == "" || strings.HasPrefix(f.step.Dir+"/", worked.Dir+"/")
+	return isAbove && slices.Equal(f.purposes, checkPurposes(worked)) && selectsAllOf(&wide, &narrow)
 }
 
 func firstOf(words []string) string { return strings.Join(words[:min(len(words), 1)], "") }
