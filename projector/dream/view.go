@@ -34,6 +34,8 @@ type stamp struct {
 	Basis  uint64
 	// Days has the date of each daily page, with a hash of its digest.
 	Days map[string]uint64
+	// Busy has the days whose digests are costly to read, by date.
+	Busy map[string]busyDay
 }
 
 // A viewUpdate is what has changed in the view.
@@ -162,6 +164,7 @@ func (d *Dreamer) writeFiles(u *viewUpdate) error {
 	dates = dates[max(len(dates)-maxDays, 0):]
 	maps.DeleteFunc(days, func(date string, _ uint64) bool { return !slices.Contains(dates, date) })
 	u.next.Days = days
+	maps.DeleteFunc(u.next.Busy, func(date string, _ busyDay) bool { return !slices.Contains(dates, date) })
 
 	files := u.files
 	if files == nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -34,6 +35,21 @@ type Work struct {
 	Zone *time.Location
 }
 
+// busyCalls is the number of tool calls from which a day is busy.
+const busyCalls = 200
+
+// A busyDay's digest is not read after every turn, or each would cost more than the last.
+// It waits until the day has grown by about a tenth, a session ends, or a refresh has nothing new for it.
+type busyDay struct {
+	// Calls are the tool calls in its digest, and Waiting counts the events since.
+	Calls, Waiting int64
+}
+
+func (d busyDay) isDue() bool {
+	const eventsPerCall = 3 // its start, its result, and the tokens of the reply that made it
+	return 10*d.Waiting >= eventsPerCall*d.Calls
+}
+
 // A workUpdate brings the digests from one stamp to the next. It reads only the days that
 // have changed, so a turn costs the same after a history of any length.
 type workUpdate struct {
@@ -41,6 +57,7 @@ type workUpdate struct {
 	memoryTx, indexTx *sql.Tx
 	old, next         *stamp
 	settings          *home.Settings
+	teamMember        func() (string, error)
 }
 
 // changedDigests returns, by date, the digest of each day that has changed since the old stamp,
@@ -51,6 +68,7 @@ func (w *Work) changedDigests(ctx context.Context, memoryTx *sql.Tx, old, next *
 	}
 	err = w.Read(ctx, func(tx *sql.Tx) error {
 		u := workUpdate{Work: w, memoryTx: memoryTx, indexTx: tx, old: old, next: next, settings: w.Settings()}
+		u.teamMember = sync.OnceValues(func() (string, error) { return u.ownerInTeam(ctx) })
 		dates, err := u.changedDates(ctx)
 		if err != nil {
 			return err
@@ -70,30 +88,56 @@ func (u *workUpdate) changedDates(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	u.next.Cursor, u.next.Basis = index.Cursor, u.basis(index.Version, store.Version)
+	u.next.Busy = map[string]busyDay{}
 	if all || u.next.Basis != u.old.Basis {
 		return u.allDates(ctx)
 	}
-	dates := map[string]bool{}
-	for date := range u.old.Days {
-		for _, span := range spans {
-			dates[date] = dates[date] || u.dateOf(span[0]) <= date && date <= u.dateOf(span[1])
-		}
-	}
-	maps.DeleteFunc(dates, func(_ string, changed bool) bool { return !changed })
-	if u.next.Cursor != u.old.Cursor {
-		err = u.Ledger.Read(ctx, u.old.Cursor, func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
-			for i := range batch {
-				if batch[i].Agent != taxonomy.Product {
-					dates[u.dateOf(batch[i].OccurredAt)] = true
-				}
-			}
-			return nil
-		})
-	}
-	if err != nil { // as for a cursor of a ledger that has been replaced
+	dates, err := u.datesWithNews(ctx)
+	if err != nil { // errPurged, or the cursor is of a ledger that has been replaced
 		return u.allDates(ctx)
 	}
-	return slices.Collect(maps.Keys(dates)), nil
+	for date := range u.old.Days {
+		covers := func(span [2]time.Time) bool { return u.dateOf(span[0]) <= date && date <= u.dateOf(span[1]) }
+		if slices.ContainsFunc(spans, covers) {
+			dates = append(dates, date)
+		}
+	}
+	return dates, nil
+}
+
+// errPurged says that any page may be out of date. A purge removes the view, but a refresh that was under way may have written it again.
+var errPurged = errors.New("events have been erased")
+
+// datesWithNews returns the dates that have events which their pages lack, but for the busy days that can wait.
+func (u *workUpdate) datesWithNews(ctx context.Context) (dates []string, err error) {
+	added, hasEnd := map[string]int64{}, map[string]bool{}
+	count := func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
+		for i := range batch {
+			e := &batch[i]
+			if e.Kind == taxonomy.LedgerPurge {
+				return errPurged
+			}
+			if e.Agent != taxonomy.Product {
+				date := u.dateOf(e.OccurredAt)
+				added[date]++
+				hasEnd[date] = hasEnd[date] || e.Kind == taxonomy.SessionEnd
+			}
+		}
+		return nil
+	}
+	if u.next.Cursor != u.old.Cursor {
+		err = u.Ledger.ReadHeads(ctx, u.old.Cursor, nil, count)
+	}
+	for date, day := range u.old.Busy {
+		day.Waiting += added[date]
+		u.next.Busy[date] = day
+		canWait := added[date] > 0 && !hasEnd[date] && !day.isDue()
+		if day.Waiting > 0 && !canWait {
+			dates = append(dates, date)
+		}
+		delete(added, date)
+	}
+	return slices.AppendSeq(dates, maps.Keys(added)), err
 }
 
 // basis stands for all that a digest depends on besides the events.
@@ -121,6 +165,7 @@ func (u *workUpdate) readLatest(ctx context.Context, dates []string) (map[string
 	digests, pages := map[string]string{}, 0
 	for _, date := range slices.Backward(slices.Compact(dates)) {
 		digests[date] = ""
+		delete(u.next.Busy, date)
 		if pages == maxDays {
 			continue
 		}
@@ -144,21 +189,33 @@ func (u *workUpdate) readDay(ctx context.Context, date string) (string, error) {
 		return "", nil //nolint:nilerr // a clock was so wrong that the year has no four digits
 	}
 	day := sessions.Filter{Since: start, Until: start.AddDate(0, 0, 1)}
-	choices, err := sessions.Choices(ctx, u.indexTx)
+	day.User, err = u.teamMember()
 	if err != nil {
 		return "", err
-	}
-	isOwner := func(user sessions.Choice) bool { return user.Name == u.settings.User }
-	if len(choices.Users) > 1 && slices.ContainsFunc(choices.Users, isOwner) {
-		day.User = u.settings.User // or the cost would be the team's
 	}
 	filter := ownWork{ctx: ctx, tx: u.memoryTx, withheld: u.next.Withheld, sessions: map[*sessions.Session]bool{}}
 	digest, err := export.ReadDigest(ctx, export.DigestSource{Tx: u.indexTx, Ledger: u.Ledger, Zone: u.Zone, Omits: filter.omits}, day)
 	if err := errors.Join(err, filter.err); err != nil {
 		return "", err
 	}
+	if digest.ToolCalls >= busyCalls {
+		u.next.Busy[date] = busyDay{Calls: digest.ToolCalls}
+	}
 	digest.Projects = slices.DeleteFunc(digest.Projects, func(p *export.ProjectDigest) bool { return len(p.Sessions) == 0 })
 	return digest.ProjectsMarkdown("###"), nil
+}
+
+// ownerInTeam returns the owner's name if the ledger has other users too, whose costs are not the owner's.
+func (u *workUpdate) ownerInTeam(ctx context.Context) (string, error) {
+	choices, err := sessions.Choices(ctx, u.indexTx)
+	if err != nil {
+		return "", err
+	}
+	isOwner := func(user sessions.Choice) bool { return user.Name == u.settings.User }
+	if len(choices.Users) > 1 && slices.ContainsFunc(choices.Users, isOwner) {
+		return u.settings.User, nil
+	}
+	return "", nil
 }
 
 // ownWork tells the steps that memory may show from the others. It keeps its first error.
