@@ -57,7 +57,7 @@ func For(agent string) adapters.Registry {
 
 // Adapters returns a new registry of the built-in adapters, after any custom
 // ones, which so replace a built-in one of the same name. One that does so
-// with no History, Model or Traits has those of the host that it replaces.
+// with no History, Model, Terminal or Traits has those of the host that it replaces.
 func Adapters(custom ...*adapters.Adapter) adapters.Registry {
 	r := append(make(adapters.Registry, 0, len(custom)+16), custom...)
 	for _, h := range hosts {
@@ -70,6 +70,7 @@ func Adapters(custom ...*adapters.Adapter) adapters.Registry {
 		replacement := *r[i]
 		replacement.History = cmp.Or(replacement.History, a.History)
 		replacement.Model = cmp.Or(replacement.Model, a.Model)
+		replacement.Terminal = cmp.Or(replacement.Terminal, a.Terminal)
 		replacement.Traits = cmp.Or(replacement.Traits, a.Traits)
 		r[i] = &replacement
 	}

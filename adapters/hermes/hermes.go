@@ -63,7 +63,6 @@ func New() *adapters.Adapter {
 	}
 }
 
-// terminal starts a run of one turn, as the interactive chat takes no first prompt.
 var terminal = adapters.Terminal{
 	Program: "hermes",
 	Resume:  []string{"--profile={profile}", "--resume", "{id}"},

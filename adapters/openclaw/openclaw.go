@@ -72,10 +72,12 @@ func New() *adapters.Adapter {
 	}
 }
 
-// terminal cannot resume: the interface opens a session by its key, and events have only its id.
+// terminal names a new session, or the prompt would go into the user's main chat.
 var terminal = adapters.Terminal{
 	Program: "openclaw",
-	Start:   []string{"tui", "--message", "{prompt}"},
+	Key:     normalize.Sources{"ctx.sessionKey"},
+	Resume:  []string{"tui", "--session", "{id}"},
+	Start:   []string{"tui", "--session", "handoff-{id}", "--message", "{prompt}"},
 }
 
 var traits = adapters.Traits{

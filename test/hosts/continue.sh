@@ -7,59 +7,90 @@ reopens_a_session() {
   RUN=first_turn play hello 'Paint the zeppelin.'
   local id next="Now moor it. [script:hello:$RANDOM]"
   id=$(hookledger sessions --json | jq -rs '.[0].session_id')
-  stand_in "$next"
-  on_terminal "$next" continue "$id"
+  open_terminal continue "$id"
+  await 'is done' "$WORK/screen"
+  sleep 3 # until it takes keys
+  printf %s "$next" >"$WORK/keys"
+  sleep 1 # or Enter would be taken for a part of a paste
+  printf '\r' >"$WORK/keys"
+  await "$next" "$WORK/requests.jsonl"
+  close_terminal
   jq -es 'any(tostring; contains("Paint the zeppelin") and contains("Now moor it"))' "$WORK/requests.jsonl" >/dev/null ||
     fail "the model was not sent the earlier turn; see $WORK/screen"
   PROMPT=$next expect 1 ".kind == \"prompt.submit\" and .data.prompt == \$prompt and .session_id == \"$id\""
 }
 
+# The model is sent the handoff, and no file that is named in it.
 starts_from_a_handoff() {
-  jq -n --arg cwd "$PROJECT" '{sessionId: "earlier", cwd: $cwd, userMessage: "Inflate the blimp, and ask @README.md how.", assistantResponse: "Half full."}' |
+  jq -n --arg cwd "$PROJECT" '{sessionId: "earlier", $cwd, userMessage: "Inflate the blimp as @README.md says.", assistantResponse: "Half full."}' |
     hookledger hook generic turn
-  stand_in
-  on_terminal 'Half full' continue earlier --in "$HOST"
+  open_terminal continue earlier --in "$HOST"
+  await 'Half full' "$WORK/requests.jsonl"
+  close_terminal
   model_read 'Inflate the blimp'
   model_did_not_read '# Demo'
 }
 
-# stand_in [PROMPT]: puts the real host on the PATH. It passes on its arguments as they are, and adds
-# what spares a person's typing: the answers to first-run questions, and a prompt.
-stand_in() {
-  local real=$PREFIX/node_modules/.bin/$HOST options=() prompt_flag=()
+# put_on_path: puts the real host in $WORK/path, with its first-run questions answered.
+put_on_path() {
+  local real=$PREFIX/node_modules/.bin/$HOST options=()
   case $HOST in
   claude)
     jq -n --arg dir "$PROJECT" '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: ["dummy"]},
       projects: {($dir): {hasTrustDialogAccepted: true}}}' >~/.claude.json
     ;;
-  codex) grep -qF "[projects.\"$PROJECT\"]" ~/.codex/config.toml || printf '\n[projects."%s"]\ntrust_level = "trusted"\n' "$PROJECT" >>~/.codex/config.toml ;;
-  copilot)
-    jq -n --arg dir "$PROJECT" '{trustedFolders: [$dir]}' >~/.copilot/config.json
-    options=(--screen-reader --disable-client-telemetry --disable-builtin-mcps) prompt_flag=(-i)
+  codex)
+    local table="[projects.\"$PROJECT\"]"
+    grep -qF "$table" ~/.codex/config.toml || printf '\n%s\ntrust_level = "trusted"\n' "$table" >>~/.codex/config.toml
     ;;
-  gemini) options=(--model gemini-2.5-pro) prompt_flag=(-i) ;;
-  qwen) prompt_flag=(-i) ;;
-  opencode) real=$(program) prompt_flag=(--prompt) ;;
-  openclaw) options=(--local) prompt_flag=(--message) ;;
+  copilot)
+    mkdir -p ~/.copilot
+    jq -n --arg dir "$PROJECT" '{trustedFolders: [$dir]}' >~/.copilot/config.json
+    options=(--screen-reader --disable-client-telemetry --disable-builtin-mcps)
+    ;;
+  gemini) options=(--model gemini-2.5-pro) ;;
+  opencode) real=$(program) ;;
+  openclaw) start_gateway ;;
   esac
-  [ $# = 0 ] || options+=("${prompt_flag[@]}" "$1")
   mkdir -p "$WORK/path"
-  printf '#!/bin/bash\nexec %q "$@" %s\n' "$real" "${options[*]@Q}" >"$WORK/path/$HOST"
+  printf '#!/bin/bash\nexec %q "$@" %s\n' "$real" "${options[*]}" >"$WORK/path/$HOST"
   chmod +x "$WORK/path/$HOST"
 }
 
-# on_terminal TEXT ARGUMENT...: runs hookledger on a terminal, from another folder, until the model has been sent TEXT.
-on_terminal() {
-  local text=$1 command=("$INSTALLED/hookledger" "${@:2}") terminal
+# OpenClaw's interface is a client of its Gateway, which runs until the checks end.
+start_gateway() {
+  [ -z "${GATEWAY:-}" ] || return 0
+  sed -i 's#^  update:#  gateway: {mode: "local", bind: "loopback", port: 18789, auth: {mode: "token", token: "dummy"}},\n&#' ~/.openclaw/openclaw.json
+  "$(program)" gateway run >"$WORK/gateway.out" 2>&1 &
+  GATEWAY=$!
+  trap 'kill "$mock" "$GATEWAY"' EXIT
+  until grep -qw ready "$WORK/gateway.out"; do kill -0 "$GATEWAY"; sleep 0.5; done
+}
+
+# open_terminal ARGUMENT...: starts hookledger on a terminal, in another folder than the project.
+open_terminal() {
+  local command=("$INSTALLED/hookledger" "$@")
+  put_on_path
   : >"$WORK/requests.jsonl"
+  : >"$WORK/screen"
   [ -p "$WORK/keys" ] || mkfifo "$WORK/keys"
-  (cd / && PATH=$WORK/path:$PATH TERM=xterm-256color exec script -qfc "stty cols 200 rows 50; exec ${command[*]@Q}" "$WORK/screen" <>"$WORK/keys" &>/dev/null) &
-  terminal=$!
-  for _ in {1..240}; do
-    grep -qF -- "$text" "$WORK/requests.jsonl" || ! kill -0 "$terminal" 2>/dev/null || sleep 0.5
-  done
+  PATH=$WORK/path:$PATH TERM=xterm-256color script -qfc "cd / && stty cols 200 rows 50 && exec ${command[*]@Q}" "$WORK/screen" <>"$WORK/keys" &>/dev/null &
+  TERMINAL=$!
+}
+
+close_terminal() {
   sleep 2 # for the turn's hooks
-  kill "$terminal" 2>/dev/null || true
-  wait "$terminal" || true
-  grep -qF -- "$text" "$WORK/requests.jsonl" || fail "the model was not sent \"$text\"; see $WORK/screen"
+  kill "$TERMINAL" 2>/dev/null || true
+  wait "$TERMINAL" || true
+}
+
+# await TEXT FILE: waits until a file has the text.
+await() {
+  for _ in {1..240}; do
+    grep -qaF -- "$1" "$2" && return
+    kill -0 "$TERMINAL" 2>/dev/null || break
+    sleep 0.5
+  done
+  close_terminal
+  fail "$2 never had \"$1\"; see $WORK/screen"
 }
