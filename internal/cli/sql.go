@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/spf13/cobra"
@@ -73,7 +74,7 @@ func (a *app) readQuery(arg string) (string, error) {
 
 // runSQL catches no signal: it changes nothing, so Ctrl-C may end it at any point.
 func (a *app) runSQL(ctx context.Context, h *openedHome, text string, out resultWriter) error {
-	started := false
+	started, mayHoldSecret := false, sync.OnceValue(h.ledger.PredatesRedaction)
 	q := &sessions.SQLQuery{
 		Text: text, Prices: h.priceList(), Row: out.row,
 		Columns: func(names []string) error {
@@ -86,7 +87,7 @@ func (a *app) runSQL(ctx context.Context, h *openedHome, text string, out result
 			if e == nil {
 				return "", err
 			}
-			if h.ledger.PredatesRedaction() {
+			if mayHoldSecret() {
 				normalize.Redactor{}.Envelope(e)
 			}
 			return e.Data.Tool.Command, nil

@@ -15,8 +15,7 @@ import (
 )
 
 // ErrNotReadOnly says that a statement would do more than read the views.
-var ErrNotReadOnly = errors.New("only a read-only SELECT is allowed: " +
-	"nothing that writes, and no ATTACH, PRAGMA, VACUUM, temporary table or extension")
+var ErrNotReadOnly = errors.New("only a read-only SELECT is allowed: nothing that writes, attaches a file or changes a setting")
 
 // An SQLQuery is a user's own query on the [Views].
 type SQLQuery struct {
@@ -60,6 +59,9 @@ func RunSQL(ctx context.Context, tx *sql.Tx, q *SQLQuery) error {
 			err = q.Row(values)
 		}
 	}
+	if errors.Is(stmt.Err(), sqlite3.AUTH) { // a pragma's function is compiled as it runs
+		return ErrNotReadOnly
+	}
 	return errors.Join(err, stmt.Err())
 }
 
@@ -82,9 +84,8 @@ func (q *SQLQuery) setUp(conn *sqlite3.Conn) error {
 // prepareSelect compiles a text that is one statement, which only reads.
 func prepareSelect(conn *sqlite3.Conn, text string) (*sqlite3.Stmt, error) {
 	refused := false
-	err := conn.SetAuthorizer(func(action sqlite3.AuthorizerActionCode, _, function, _, _ string) sqlite3.AuthorizerReturnCode {
-		reads := action == sqlite3.AUTH_SELECT || action == sqlite3.AUTH_READ || action == sqlite3.AUTH_RECURSIVE
-		if reads || action == sqlite3.AUTH_FUNCTION && function != "load_extension" {
+	err := conn.SetAuthorizer(func(action sqlite3.AuthorizerActionCode, pragma, function, _, _ string) sqlite3.AuthorizerReturnCode {
+		if onlyReads(action, pragma, function) {
 			return sqlite3.AUTH_OK
 		}
 		refused = true
@@ -102,6 +103,8 @@ func prepareSelect(conn *sqlite3.Conn, text string) (*sqlite3.Stmt, error) {
 		err = errors.New("the query is empty")
 	case !stmt.ReadOnly():
 		err = ErrNotReadOnly
+	case stmt.BindCount() > 0:
+		err = errors.New("the query has a parameter, such as ? or $NAME; write its value in its place")
 	case hasStatement(conn, rest):
 		err = errors.New("give one statement at a time")
 	default:
@@ -109,6 +112,19 @@ func prepareSelect(conn *sqlite3.Conn, text string) (*sqlite3.Stmt, error) {
 	}
 	_ = stmt.Close() // which takes nil
 	return nil, err
+}
+
+func onlyReads(action sqlite3.AuthorizerActionCode, pragma, function string) bool {
+	switch action {
+	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_RECURSIVE:
+		return true
+	case sqlite3.AUTH_FUNCTION:
+		return function != "load_extension"
+	case sqlite3.AUTH_PRAGMA:
+		return strings.EqualFold(pragma, "table_info")
+	default:
+		return false
+	}
 }
 
 // triesToWrite is for the statements that SQLite finds fault with before it asks the authorizer.

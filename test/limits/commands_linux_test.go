@@ -98,6 +98,10 @@ var commands = []limit{
 	{"purge --text -", 1 << 20, edge{within: "exit 0", past: "larger than", try: func(r *rig, n int) string {
 		return r.pipe(strings.Repeat("x", n), "purge", "--apply", "--text", "-")
 	}}},
+	{"A query that sql reads from stdin", 1 << 20, edge{within: "exit 0", past: "longer than", try: func(r *rig, n int) string {
+		r.pipe(`{"sessionId":"s1","userMessage":"Hello"}`, "hook", "generic", "turn")
+		return r.pipe(fill("SELECT…1", " ", n), "sql", "-")
+	}}},
 	{"A query", 4096, searching(func(n int) string { return fill("x…zeppelin", " ", n) })},
 	{"A query's words", 256, searching(func(n int) string { return strings.Repeat("other ", n-1) + "zeppelin" })},
 	{"A query's distinct terms", 64, searching(func(n int) string { return numbered("7#7 ", n-1) + "zeppelin" })},
