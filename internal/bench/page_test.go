@@ -43,7 +43,6 @@ var (
 	sessionPages = []pageCase{
 		{"first", "SESSION"}, {"middle", "SESSION?from=MIDDLE"}, {"end", "SESSION?from=end"}, {"turn", "SESSION?turn=TURN"},
 		{"step", "SESSION?step=MIDDLE"}, {"envelope", "SESSION?step=MIDDLE&show=envelope"},
-		{"failed", "SESSION?only=failed"}, {"edits", "SESSION?only=edits"},
 		{"overview", "/"}, {"sessions", "/sessions"}, {"search", "/search?q=invoice"},
 	}
 )
@@ -58,8 +57,10 @@ func BenchmarkPages(b *testing.B) {
 		}
 		comparePages(b, pages, gen.Options{Events: *ledgerEvents}, gen.Options{Events: *ledgerEvents / 100})
 	})
-	b.Run("session", func(b *testing.B) {
-		comparePages(b, sessionPages, gen.Options{Events: 50_000, Sessions: 1}, gen.Options{Events: 500, Sessions: 1})
+	long, short := gen.Options{Events: 50_000, Sessions: 1}, gen.Options{Events: 500, Sessions: 1}
+	b.Run("session", func(b *testing.B) { comparePages(b, sessionPages, long, short) })
+	b.Run("only", func(b *testing.B) {
+		comparePages(b, []pageCase{{"failed", "SESSION?only=failed"}, {"edits", "SESSION?only=edits"}}, long, short)
 	})
 }
 

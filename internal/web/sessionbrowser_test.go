@@ -151,7 +151,7 @@ func TestCommitsAndAFilesHistory(t *testing.T) {
 
 	b.press("gf")
 	b.shows(".path", "tax.go", "tax.go", "cart.go")
-	b.see("2 edits in 2 sessions")
+	b.shows(".rows .meta :nth-child(3)", "Write about taxes", "Lower the tax", "Add a tax")
 	b.press("/CART\r")
 	b.shows(".path", "cart.go")
 }

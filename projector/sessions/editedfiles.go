@@ -14,34 +14,56 @@ const shortName = `CASE WHEN x.in_project != '' THEN x.in_project
 	WHEN s.cwd != '' AND instr(x.path, replace(s.cwd, '\', '/') || '/') = 1 THEN substr(x.path, length(s.cwd) + 2)
 	ELSE x.path END`
 
-// An EditedFile sums up the edits of one file, over all checkouts of its project.
+// An EditedFile is the latest edit of one file, over all checkouts of its project.
 type EditedFile struct {
-	// Path and InProject are as a File's. Path is that of the latest edit.
+	// Path and InProject are as a File's.
 	Project, Path, InProject string
 	// Name is its path from its checkout or its session's folder, if it is in one.
-	Name            string
-	Edits, Sessions int
-	EditedAt        time.Time
+	Name string
+	// Agent, User and Title are the session's.
+	Agent, User, Title string
+	EditedAt           time.Time
 }
 
 // EditedFiles returns a page of the files that a filter's sessions edited between its
 // times, the latest first. Their names must contain a text, in any case of ASCII letters.
-func EditedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Page) (files []EditedFile, err error) {
+// It reads further back only until the page is full.
+func EditedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Page) ([]EditedFile, error) {
+	for skipped := 16; ; skipped *= 8 {
+		oldest, err := List(ctx, tx, f, Page{Offset: skipped, Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(oldest) == 0 || page.Limit == 0 {
+			return editedFiles(ctx, tx, f, text, page)
+		}
+		recent := f
+		recent.Since = oldest[0].ActiveAt
+		files, err := editedFiles(ctx, tx, recent, text, page)
+		if err != nil || len(files) == page.Limit {
+			return files, err
+		}
+	}
+}
+
+func editedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Page) (files []EditedFile, err error) {
 	where, within := f.where(), f.period()
 	where.and(`x.at >= ? AND x.at < ?`, within.from, within.to)
 	where.andIfSet(`instr(lower(x.path), lower(?)) > 0`, text)
+	columns := func(file *EditedFile) []column { // max makes the others those of its row
+		return []column{
+			{"s.project", &file.Project}, {"x.path", &file.Path}, {"x.in_project", &file.InProject}, {shortName, &file.Name},
+			{"s.agent", &file.Agent}, {"s.user", &file.User}, {"s.title", &file.Title}, {"max(x.at)", &file.EditedAt},
+		}
+	}
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var file EditedFile
-		err := scan(rows, []column{
-			{"project", &file.Project}, {"path", &file.Path}, {"in_project", &file.InProject},
-			{"name", &file.Name}, {"edits", &file.Edits}, {"sessions", &file.Sessions}, {"edited_at", &file.EditedAt},
-		})
+		err := scan(rows, columns(&file))
 		files = append(files, file)
 		return err
-	}, `SELECT s.project, x.path, x.in_project, `+shortName+`, count(*), count(DISTINCT x.session), max(x.at) AS edited_at
-		FROM edits x CROSS JOIN sessions s ON s.id = x.session WHERE `+where.text+`
+	}, `SELECT `+names(columns(new(EditedFile)))+` FROM sessions s CROSS JOIN edits x ON x.session = s.id WHERE `+where.text+`
 		GROUP BY s.project, coalesce(nullif(x.in_project, ''), x.path)
-		ORDER BY edited_at DESC, x.path`+page.clause(), where.args...)
+		ORDER BY max(x.at) DESC, x.path`+page.clause(), where.args...)
 	return files, err
 }
 

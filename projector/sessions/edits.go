@@ -134,12 +134,14 @@ func Edits(ctx context.Context, tx *sql.Tx, f EditFilter, page Page) (found []Ed
 	if f.Session != nil {
 		where.and(`x.session IN (`+familyNamed+`)`, f.Session.ID, f.Session.Agent)
 	}
+	const newestFirst = ` ORDER BY x.at DESC, s.agent, s.session_id, x.step DESC, x.rowid`
+	// Only the page's edits are joined with their calls and turns.
+	onPage := `SELECT x.rowid FROM edits x CROSS JOIN sessions s ON s.id = x.session WHERE ` + where.text + newestFirst + page.clause()
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var e Edit
 		err := scan(rows, e.columns())
 		found = append(found, e)
 		return err
-	}, `SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+` WHERE `+where.text+`
-		ORDER BY x.at DESC, s.agent, s.session_id, x.step DESC, x.rowid`+page.clause(), where.args...)
+	}, `SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+` WHERE x.rowid IN (`+onPage+`)`+newestFirst, where.args...)
 	return found, err
 }
