@@ -111,8 +111,10 @@ var sections = []section{
 		method: "A client of `hookledger ahp` holds all of a session, while hooks record 20 more turns of four commands. The time runs from\n" +
 			"the exit of a turn's last hook until the client has the turn.",
 		rows: []row{
-			{what: "The slowest turn, in a session of 30 turns", bench: "Watch/turns=30", figure: figure{metric: "slowest-ms", unit: " ms"}, aim: aim{most: 1000}},
-			{what: "The same with 3,000 turns", bench: "Watch/turns=3000", figure: figure{metric: "slowest-ms", unit: " ms"}, aim: aim{most: 1000}},
+			{what: "The slowest turn, in a session of 30 turns", bench: "Watch/turns=30",
+				figure: figure{metric: "slowest-ms", unit: " ms"}, aim: aim{most: 1000}},
+			{what: "The same with 3,000 turns", bench: "Watch/turns=3000",
+				figure: figure{metric: "slowest-ms", unit: " ms"}, aim: aim{most: 1000}},
 			{what: "Opening that session", bench: "Watch/turns=3000", figure: figure{metric: "open-ms", unit: " ms"}},
 		},
 	},
