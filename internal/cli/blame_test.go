@@ -188,6 +188,15 @@ func TestBlame(t *testing.T) {
 			c.save("cart.go", totalFunc+shippingFunc)
 			c.wantBlame("cart.go", "aaaa aaaa")
 		},
+		"a folder that has since been renamed": func(c *checkout) {
+			old := c.at("../store")
+			old.turn("a", "Add it").write("cart.go", totalFunc+shippingFunc).write("post.go", "// Postage\n")
+			old.turn("b", "Note").edit("cart.go", shippingFunc, shippingFunc+"\n"+"var currency = euro\n")
+			c.sh("mv ../store/* . && rmdir ../store")
+			c.change("cart.go", "var currency", discountFunc+"var currency")
+			c.wantBlame("cart.go", "aaaa aaaa . .... b")
+			c.wantBlame("post.go", ".")
+		},
 		"a repository that would start programs": func(c *checkout) {
 			c.turn("a", "Total").write("cart.go", totalFunc)
 			c.save(".gitattributes", "*.go diff=own filter=own\n")

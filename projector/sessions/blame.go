@@ -129,24 +129,38 @@ func (b *blamer) run() error {
 	if err != nil {
 		return err
 	}
-	err = b.claimEach(append([]source{own}, namesakes...))
-	if err != nil || b.ownEditsOnly {
+	if err := b.claim(own); err != nil {
 		return err
+	}
+	for _, from := range namesakes {
+		if err := b.claimForNamesake(from); err != nil {
+			return err
+		}
+	}
+	if b.ownEditsOnly {
+		return nil
 	}
 	others, err := b.findMovedLines()
 	if err != nil {
 		return err
 	}
-	return b.claimEach(others)
-}
-
-func (b *blamer) claimEach(sources []source) error {
-	for _, from := range sources {
+	for _, from := range others {
 		if err := b.claim(from); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// claimForNamesake takes a file that may be the blamed one to be so, once they share a long run of lines.
+func (b *blamer) claimForNamesake(from source) error {
+	before := slices.Clone(b.writers)
+	err := b.claim(from)
+	if err != nil || slices.Equal(before, b.writers) {
+		return err
+	}
+	from.minWeight = edits.Telling
+	return b.claim(from)
 }
 
 // claim gives the lines that have no writer yet to a source's edits.
