@@ -107,7 +107,7 @@ func TestRuleSets(t *testing.T) {
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	paths := []string{"../README.md"}
+	paths := []string{"../README.md", "../CONTRIBUTING.md"}
 	for _, pattern := range []string{"*.md", "reference/*.md"} {
 		found, err := filepath.Glob(pattern)
 		if err != nil {
@@ -142,7 +142,7 @@ func TestEveryPageIsListed(t *testing.T) {
 	const index = "reference/README.md"
 	for _, page := range pages(t) {
 		list, link := "../README.md", "docs/"+page
-		if page == list {
+		if filepath.Dir(page) == ".." {
 			continue
 		}
 		if filepath.Dir(page) == "reference" && page != index {

@@ -2,6 +2,7 @@ package docs
 
 import (
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // notRun gives the reason for each line that is shown and not run here, by how the line starts.
 var notRun = map[string]string{
 	"go test ./...":                       "it would run this test",
+	"go test -tags slow ":                 "it would run this test",
+	"go test ./docs -update":              "it changes the checkout",
 	"go run ./internal/bench/table":       "benchmarks take minutes",
 	"go install ":                         "internal/release tests it",
 	"go run ./internal/release ":          "internal/release tests it",
@@ -38,6 +41,16 @@ var notRun = map[string]string{
 	"exec /usr/local/bin/hookledger-hook": "it is what install writes, which test/hosts runs",
 }
 
+// notRunEntry returns the key of notRun that covers a line, or "".
+func notRunEntry(line string) string {
+	for start := range notRun {
+		if strings.HasPrefix(line, start) {
+			return start
+		}
+	}
+	return ""
+}
+
 // An example is a block of commands, which run in order in one home.
 type example struct {
 	place string
@@ -57,13 +70,9 @@ func TestExamplesRun(t *testing.T) {
 	unused := maps.Clone(notRun)
 	for _, e := range examples {
 		e.lines = slices.DeleteFunc(e.lines, func(line string) bool {
-			for start := range notRun {
-				if strings.HasPrefix(line, start) {
-					delete(unused, start)
-					return true
-				}
-			}
-			return false
+			entry := notRunEntry(line)
+			delete(unused, entry)
+			return entry != ""
 		})
 		if len(e.lines) == 0 {
 			continue
@@ -85,6 +94,11 @@ func TestExamplesRun(t *testing.T) {
 			}
 		})
 	}
+	for _, page := range guidePages(t) {
+		for _, s := range steps(t, page) {
+			delete(unused, notRunEntry(s.command))
+		}
+	}
 	for start := range unused {
 		t.Errorf("no example starts with %q; take it out of notRun", start)
 	}
@@ -94,6 +108,9 @@ var indented = regexp.MustCompile(`(?m)^ {4,}hookledger(-hook)? .*`)
 
 func manualExamples(t *testing.T) (examples []example) {
 	for _, page := range pages(t) {
+		if filepath.Dir(page) == "." {
+			continue // TestTheGuideCanBeFollowed runs these
+		}
 		text, place := read(t, page), strings.TrimPrefix(page, "../")
 		for _, m := range fenced.FindAllStringSubmatch(text, -1) {
 			switch m[1] {

@@ -22,17 +22,23 @@ type filledHome struct {
 // The ids by which the examples name a session.
 var sessionIDs = []string{"3f2a90c1", "7acdf20c", "5b1e77d0"}
 
-func fill(t *testing.T) *filledHome {
-	h := &filledHome{Machine: testenv.New(t), tools: t.TempDir()}
+// linkTools returns a folder with the only programs of this machine that examples may run.
+func linkTools(t *testing.T) (dir string) {
+	dir = t.TempDir()
 	for _, tool := range []string{"git", "sh", "cat", "mkdir", "mv", "curl"} {
 		path, err := exec.LookPath(tool)
 		if err == nil {
-			err = os.Symlink(path, filepath.Join(h.tools, tool))
+			err = os.Symlink(path, filepath.Join(dir, tool))
 		}
 		if err != nil {
 			t.Fatalf("the examples need %s: %v", tool, err)
 		}
 	}
+	return dir
+}
+
+func fill(t *testing.T) *filledHome {
+	h := &filledHome{Machine: testenv.New(t), tools: linkTools(t)}
 	h.enter(h.Machine)
 	h.Git("shop", "init", "-q")
 	h.Git("shop", "remote", "add", "origin", "https://github.com/acme/shop.git") // only ever read as the project's name

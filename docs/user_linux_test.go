@@ -212,7 +212,7 @@ func (u *user) run(shown string) string {
 	if out.Status != want || len(logged) > 0 || want != 0 && !strings.Contains(out.Stdout, "deny") {
 		u.t.Errorf("%s\nexit %d, want %d\n%s%s%s", line, out.Status, want, out.Stdout, out.Stderr, logged)
 	}
-	return out.Stdout
+	return out.Stdout + out.Stderr
 }
 
 // start runs a line until its output matches ready. Stop interrupts it, and requires a clean exit.
