@@ -334,3 +334,41 @@ func TestLimitOfABlamedFile(t *testing.T) {
 		return err == nil
 	})
 }
+
+// importEdits records edits that each add some text to a file.
+func (d *desk) importEdits(file string, texts ...string) {
+	const edit = `{"event":"PostToolUse","payload":{"session_id":"s","tool_use_id":"%d","tool_name":"Edit","tool_input":{"file_path":%q,"new_string":%q}}}`
+	firings := []string{`{"event":"UserPromptSubmit","payload":{"session_id":"s","prompt":"Go on"}}`}
+	for i, text := range texts {
+		firings = append(firings, fmt.Sprintf(edit, i, file, text))
+	}
+	name := filepath.Join(d.dir, "firings.jsonl")
+	d.must(os.WriteFile(name, []byte(strings.Join(firings, "\n")), 0o600))
+	d.run("import", "--agent", "claude", name)
+}
+
+func numbered(format string, count int) (lines []string) {
+	for i := range count {
+		lines = append(lines, fmt.Sprintf(format, i))
+	}
+	return lines
+}
+
+func TestLimitOfBlamedEdits(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Edge(t, "A file's edits, for `blame`", 2000, func(t *testing.T, n int) bool {
+		d, lines := newDesk(t), numbered("the price of item %d\n", n)
+		file := filepath.Join(d.dir, "prices.txt")
+		d.importEdits(file, lines...)
+		d.must(os.WriteFile(file, []byte(strings.Join(lines, "")), 0o600))
+		return strings.Count(d.run("blame", file, "--json"), "session_id") == n
+	})
+}
+
+func TestLimitOfAnEditsWords(t *testing.T) {
+	testenv.Edge(t, "Distinct words of one edit's code, for `search`", 5000, func(t *testing.T, n int) bool {
+		d := newDesk(t)
+		d.importEdits("/shop/numbers.txt", strings.Join(numbered("%d\n", n-1), "")+"zeppelin")
+		return d.run("search", "zeppelin") != ""
+	})
+}

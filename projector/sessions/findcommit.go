@@ -121,7 +121,7 @@ func (r *recordedCommit) ranAt(t time.Time) bool {
 // The limits of the search for a commit's earlier forms and for its lines.
 const (
 	maxEarlierCommits = 50
-	maxCommitFiles    = 100
+	maxFilesTraced    = 100 // to other names
 )
 
 // addRewritten adds the sessions whose commits became this one by a rebase, an amend or a
@@ -217,7 +217,7 @@ func (r *recordedCommit) describes(commit *gitCommit, inProject bool) bool {
 // addWriters adds the sessions that wrote a telling line of those that the commit adds.
 func (f *commitFinder) addWriters(commit *gitCommit) error {
 	removed := linesOfSort(edits.Remove, commit.files...)
-	for _, file := range commit.files[:min(len(commit.files), maxCommitFiles)] {
+	for n, file := range commit.files {
 		var lines []string
 		var isNew []bool
 		for _, line := range file.Lines {
@@ -236,7 +236,7 @@ func (f *commitFinder) addWriters(commit *gitCommit) error {
 			continue
 		}
 		// Only a new file may have been written under another name, and moved before git saw it.
-		b.ownEditsOnly = file.Change != edits.Created
+		b.ownEditsOnly = file.Change != edits.Created || n >= maxFilesTraced
 		if err := b.run(); err != nil {
 			return err
 		}
