@@ -17,8 +17,8 @@ func OpenReadOnly(ctx context.Context, tx *sql.Tx) (*sqlite3.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "vfs=" + unmappedVFS()}
-	conn, err := sqlite3.OpenFlags(name.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "mode=ro&vfs=" + unmappedVFS()}
+	conn, err := sqlite3.OpenContext(ctx, name.String())
 	if err != nil {
 		return nil, err
 	}

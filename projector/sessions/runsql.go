@@ -17,6 +17,9 @@ import (
 // ErrNotReadOnly says that a statement would do more than read the views.
 var ErrNotReadOnly = errors.New("only a read-only SELECT is allowed: nothing that writes, attaches a file or changes a setting")
 
+// maxQueryMemory bounds what SQLite holds for one query. It sorts in memory, so that nothing private goes to a temporary file.
+const maxQueryMemory = 512 << 20
+
 // An SQLQuery is a user's own query on the [Views].
 type SQLQuery struct {
 	Text   string
@@ -31,8 +34,9 @@ type SQLQuery struct {
 }
 
 // RunSQL runs a query on a connection of its own to tx's database, which cannot write.
-func RunSQL(ctx context.Context, tx *sql.Tx, q *SQLQuery) error {
-	conn, err := projector.OpenReadOnly(ctx, tx)
+func RunSQL(ctx context.Context, tx *sql.Tx, q *SQLQuery) (err error) {
+	defer recoverOutOfMemory(&err)
+	conn, err := projector.OpenReadOnly(sqlite3.WithMaxMemory(ctx, maxQueryMemory), tx)
 	if err != nil {
 		return err
 	}
@@ -63,6 +67,18 @@ func RunSQL(ctx context.Context, tx *sql.Tx, q *SQLQuery) error {
 		return ErrNotReadOnly
 	}
 	return errors.Join(err, stmt.Err())
+}
+
+// recoverOutOfMemory turns the driver's panic into an error. The driver does not export its value.
+func recoverOutOfMemory(err *error) {
+	panicked := recover()
+	if panicked == nil {
+		return
+	}
+	if fmt.Sprint(panicked) != "sqlite3: out of memory" {
+		panic(panicked)
+	}
+	*err = fmt.Errorf("the query needs more than %d MiB of memory; sort or group fewer rows or columns", maxQueryMemory>>20)
 }
 
 func (q *SQLQuery) setUp(conn *sqlite3.Conn) error {
