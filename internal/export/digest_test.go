@@ -313,6 +313,8 @@ func TestAHandoffNamesTheVariantThatWorked(t *testing.T) {
 	d.run("pytest tests", 127, "pytest: command not found")
 	d.run("go vet ./cart", 1, "cart.go:3: unused")
 	d.run("make lint", 2, "error: long line")
+	d.run("git push", 1, "error: the pre-push hook failed")
+	d.run("git push --no-verify", 0, "")
 	d.run("uv run pytest tests", 0, "4 passed")
 	d.run("cd /home/dev/shop && go vet ./cart", 0, "")
 	d.store()

@@ -127,7 +127,11 @@ func (f *Failure) compareWith(worked *recall.Step) {
 
 // isVariant reports whether a step does the failed one's work in another way.
 func (f *Failure) isVariant(worked *recall.Step) bool {
-	if isInlineScript(worked) {
+	// What the user may have allowed once is not to be passed on as the way to do it.
+	isNewBypass := func(word string) bool {
+		return (dropsSafeguard(word) || word == "--no-verify") && !slices.Contains(f.step.Args, word) && !slices.Contains(f.step.Vars, word)
+	}
+	if isInlineScript(worked) || slices.ContainsFunc(slices.Concat(worked.Vars, worked.Args), isNewBypass) {
 		return false
 	}
 	if len(changeBetween(&f.step, worked, f.said)) > 0 || wraps(&f.step, worked) || wraps(worked, &f.step) {
