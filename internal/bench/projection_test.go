@@ -88,6 +88,7 @@ func BenchmarkBrowse(b *testing.B) {
 	m.Run("sessions", "--limit", "1") // which catches up
 	for _, command := range []string{
 		"sessions --limit 50", "sessions --limit 50 --json", "sessions --limit 50 --file migration.go", "show last", "stats",
+		"digest --since 2026-05-25", // the last week before gen.End
 	} {
 		b.Run(command, func(b *testing.B) {
 			args := strings.Fields(command)

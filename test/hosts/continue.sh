@@ -63,7 +63,7 @@ start_gateway() {
   sed -i 's#^  update:#  gateway: {mode: "local", bind: "loopback", port: 18789, auth: {mode: "token", token: "dummy"}},\n&#' ~/.openclaw/openclaw.json
   "$(program)" gateway run >"$WORK/gateway.out" 2>&1 &
   GATEWAY=$!
-  trap 'kill "$mock" "$GATEWAY"' EXIT
+  trap 'kill "$mock" "$GATEWAY"; wait "$GATEWAY" || true' EXIT
   until grep -qw ready "$WORK/gateway.out"; do kill -0 "$GATEWAY"; sleep 0.5; done
 }
 

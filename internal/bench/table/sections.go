@@ -75,6 +75,7 @@ var sections = []section{
 			{what: "`sessions --limit 50`, also by file", bench: "Browse/sessions*", figure: timesEmpty, aim: aim{most: 30}},
 			{what: "`show`", bench: "Browse/show*", figure: timesEmpty},
 			{what: "`stats`", bench: "Browse/stats", figure: timesEmpty},
+			{what: "`digest` of a week", bench: "Browse/digest*", figure: timesEmpty},
 			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 50}},
 			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*",
 				figure: timesSmall, aim: aim{most: 2}},
