@@ -61,7 +61,7 @@ func CallPlugin(call *adapters.ModelCall, agent string, env ...string) (adapters
 		}
 		return reply, nil
 	}
-	advice := "our plugin did not answer (hookledger install " + agent + " --apply brings it up to date)"
+	advice := "hookledger's plugin did not answer (hookledger install " + agent + " --apply brings it up to date)"
 	return adapters.ModelReply{}, errors.Join(errors.New(advice), out.Err)
 }
 

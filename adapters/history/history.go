@@ -26,7 +26,7 @@ import (
 const AHP = adapters.AHP
 
 // ErrFormat says that an input is in none of the formats that this package reads.
-var ErrFormat = errors.New("not a transcript, database or export of a known host")
+var ErrFormat = errors.New("not a transcript, database or export of a known agent")
 
 // ErrUnsupported is why the files that Machine.Unsupported lists are left out.
 var ErrUnsupported = errors.New("a database of sessions in a format that hookledger does not read")

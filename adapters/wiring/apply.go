@@ -13,7 +13,7 @@ import (
 )
 
 // ErrChanged says that a file is no longer as it was when the plan was made.
-var ErrChanged = errors.New("it has changed since the plan was made")
+var ErrChanged = errors.New("something else has changed it meanwhile")
 
 // Apply carries the plan out, and leaves no copy of a host's file anywhere. An
 // install with no changes writes nothing.
@@ -77,9 +77,9 @@ func (p *Plan) write(files []*file) (err error) {
 		}
 	}
 	if undoErr != nil {
-		return fmt.Errorf("%w; then %w; that file keeps our change, see to that and try again", err, undoErr)
+		return fmt.Errorf("%w; then %w; that file still has hookledger's change, so fix the cause and try again", err, undoErr)
 	}
-	return fmt.Errorf("%w; nothing was changed, see to that and try again", err)
+	return fmt.Errorf("%w; nothing was changed, so fix the cause and try again", err)
 }
 
 // newMode is private, but for a project's hook file, which is there to be shared.
@@ -102,7 +102,7 @@ func (p *Plan) readBack(files []*file) error {
 		err = again.run(p.install)
 	}
 	if err == nil && len(again.changes()) > 0 {
-		err = fmt.Errorf("%s: what was written does not read back as our wiring", again.changes()[0].path)
+		err = fmt.Errorf("%s: what was written does not read back as it was written", again.changes()[0].path)
 	}
 	return err
 }

@@ -39,7 +39,7 @@ func (j *job) editMCP(install bool) error {
 	switch {
 	case old != nil && program == "":
 		if add {
-			j.note("%s, so it was left alone", doc.Errorf(entry, "this MCP server has our name and runs something else"))
+			j.note("%s, so it was left alone", doc.Errorf(entry, "this MCP server is named hookledger and runs something else"))
 		}
 	case !install:
 		doc.Prune(entry)

@@ -62,7 +62,7 @@ func (j *job) checkProgram() error {
 	}
 	for _, path := range [...]string{j.Command[0], j.Home} {
 		if !filepath.IsAbs(path) || textx.Printable(path) != path || strings.Contains(path, "\n") {
-			return fmt.Errorf("%q cannot go into a host's file; use an absolute path of printable characters", path)
+			return fmt.Errorf("%q cannot go into an agent's settings; use an absolute path of printable characters", path)
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (j *job) editHost(install bool) error {
 		_, err := j.removeShim(j.File)
 		return err
 	case filepath.Ext(j.File) != ".js":
-		return fmt.Errorf("%s: this host is wired by a plugin file of our own, whose name must end in .js", j.File)
+		return fmt.Errorf("%s: this agent is wired by a plugin file, whose name must end in .js", j.File)
 	}
 	return j.putShim(j.File)
 }

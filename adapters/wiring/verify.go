@@ -72,7 +72,7 @@ func (j *job) status() Status {
 	gone := slices.IndexFunc(j.met, func(c call) bool { return j.lookPath(c.Command[0]) == "" })
 	switch {
 	case len(j.met) == 0:
-		return status(NotInstalled, install, "%s", cmp.Or(j.byHand, "there is no wiring in "+j.File))
+		return status(NotInstalled, install, "%s", cmp.Or(j.byHand, "hookledger's hooks are not in "+j.File))
 	case j.ignored != "":
 		return status(CorruptConfig, "fix the file", "%s", j.ignored)
 	case j.doubled != "":
@@ -104,7 +104,7 @@ func (j *job) whyStale(f *file) string {
 	case !f.before.exists:
 		return f.path + " is missing"
 	}
-	return f.path + " is not as install writes it"
+	return f.path + " differs from what install writes"
 }
 
 // commandLine returns the command that acts on the same file as this job.

@@ -128,7 +128,7 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 	case o.Scope == ProjectScope:
 		j.File = j.projectFile()
 		if j.File == "" {
-			return nil, errors.New("this folder is no project, or its hook file is the user's own; " +
+			return nil, errors.New("this folder is not a project, or its hook file is the user's own; " +
 				"run this in a project, or use --scope user")
 		}
 	}

@@ -24,7 +24,7 @@ import (
 
 // mineFlag adds --mine, and returns a function that gives its answer.
 func mineFlag(cmd *cobra.Command, usage string) func() origins.Answer {
-	mine := cmd.Flags().Bool("mine", false, usage+" (default: work it out; --mine=false says no)")
+	mine := cmd.Flags().Bool("mine", false, usage+" (default: detected; --mine=false says no)")
 	return func() origins.Answer {
 		switch {
 		case !cmd.Flags().Changed("mine"):
@@ -215,14 +215,14 @@ func (ar *arrival) report(asJSON bool) {
 		say = a.note
 	}
 	if ar.adopted {
-		say("these are your own events, so their memories and skills count here")
+		say("these are your own events, so their memories and skills apply here")
 	}
 	for _, m := range ar.moves {
 		if len(m.Taken) > 0 {
-			say("took from %s: %s", m.From.Dir, strings.Join(m.Taken, ", "))
+			say("imported from %s: %s", m.From.Dir, strings.Join(m.Taken, ", "))
 		}
 		for _, left := range m.Left {
-			a.note("did not take %s", left)
+			a.note("did not import %s", left)
 		}
 	}
 	owners := ar.home.owners()

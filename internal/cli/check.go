@@ -9,12 +9,12 @@ import (
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Check every line of the ledger",
-		Long: `Check every line of the ledger against the schema, and its blobs and session index.
+		Short: "Check the ledger's files for damage, and repair them",
+		Long: `Check every line of the ledger for damage, and also its stored payloads and its list of sessions.
 
---repair deletes nothing: a bad line moves to damaged.txt in its session's folder.
-Of a compressed part that cannot be read, it keeps the lines that can, and moves the
-file to damaged.*.zst there. hookledger replay --from a backup brings back the rest.`,
+--repair deletes nothing. It moves a bad line to damaged.txt in its session's folder.
+From a damaged compressed file it keeps the lines that can be read, and moves the file to
+damaged.*.zst there. hookledger replay --from a backup brings back the rest.`,
 		Example: `  hookledger check
   hookledger check --repair`,
 	}
@@ -54,7 +54,7 @@ file to damaged.*.zst there. hookledger replay --from a backup brings back the r
 		case repairable > 0:
 			return fmt.Errorf("found %s; run hookledger check --repair", plural(left, "problem"))
 		case left > 0:
-			return fmt.Errorf("found %s that it cannot repair; see to the files named", plural(left, "problem"))
+			return fmt.Errorf("found %s that it cannot repair; check the files named above", plural(left, "problem"))
 		case !*asJSON:
 			a.say("ok: %s in %s", plural(report.Events, "event"), plural(report.Sessions, "session"))
 		}

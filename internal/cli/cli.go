@@ -87,7 +87,7 @@ func Run(args []string, parts Parts) int {
 		err = flushErr
 	}
 	if err == nil && a.damaged > 0 {
-		err = fmt.Errorf("passed over %s, named above; in a ledger, hookledger check --repair sets them aside",
+		err = fmt.Errorf("skipped %s, named above; in a ledger, hookledger check --repair sets them aside",
 			plural(a.damaged, "damaged line"))
 	}
 	if err == nil {

@@ -13,13 +13,16 @@ import (
 func (a *app) compressCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compress",
-		Short: "Compress the sessions that have ended or are idle",
+		Short: "Compress finished sessions now, rather than in a few days",
 		Long: `Compress, with zstd, the sessions that have ended or are idle. They can still be
-read and resumed, and it is safe while agents are running.`,
+read and resumed, and it is safe to run while agents are working.
+
+You rarely need this, since sessions that have been idle for some days are compressed
+in the background.`,
 		Example: `  hookledger compress
   hookledger compress --idle 7d`,
 	}
-	idle := cmd.Flags().String("idle", "1h", "how long a session that has not ended must have been idle; 0 for any")
+	idle := cmd.Flags().String("idle", "1h", "also compress open sessions that have been idle for this `DURATION`; 0 for all")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		length, err := when.ParseLength(*idle)

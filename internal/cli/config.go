@@ -16,6 +16,8 @@ func (a *app) configCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Show or check the settings",
+		Long: `Show or check the settings. They are in config.toml in the home, which you edit yourself.
+The file is optional. config show prints every setting in the form that it takes.`,
 		Example: `  hookledger config show
   hookledger config check`,
 	}
@@ -26,7 +28,7 @@ func (a *app) configCommand() *cobra.Command {
 func (a *app) configShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show",
-		Short:   "Print the settings in force, defaults included",
+		Short:   "Print the settings in effect, including the defaults",
 		Example: "  hookledger config show",
 	}
 	asJSON := jsonFlag(cmd)

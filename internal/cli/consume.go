@@ -23,12 +23,12 @@ import (
 func (a *app) consumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "consume --from URL",
-		Short: "Feed this ledger from a NATS JetStream stream",
-		Long: `Store a stream's events in this ledger and index them, as a durable consumer
-that goes on where it left off. It runs until it is stopped, through any outage.
+		Short: "Keep copying a NATS JetStream stream into this ledger",
+		Long: `Store a NATS JetStream stream's events in this ledger, and index them. It is a durable
+consumer, so it continues where it left off. It runs until you stop it, and waits out any outage.
 
-A message is acknowledged once it is on disk. One that is no valid envelope goes
-to the subject hookledger.dead.<consumer>, with the reason.
+A message is acknowledged once it is on disk. One that is not a valid event is sent to
+the subject hookledger.dead.<consumer>, with the reason.
 
 ` + remoteHelp,
 		Example: `  hookledger consume --from nats://127.0.0.1:4222
@@ -42,8 +42,8 @@ to the subject hookledger.dead.<consumer>, with the reason.
 	flags := cmd.Flags()
 	from := flags.String("from", "", "the server's `URL`, or the name of a sink in the config")
 	partition := flags.String("partition", "", "take only share `I/N` of the sessions, such as 1/4")
-	flags.StringVar(&c.Name, "name", "", "the durable consumer's `NAME` (default: this home's origin)")
-	flags.BoolVar(&c.UntilIdle, "until-idle", false, "stop once the stream has nothing more")
+	flags.StringVar(&c.Name, "name", "", "the durable consumer's `NAME` (default: this home's id)")
+	flags.BoolVar(&c.UntilIdle, "until-idle", false, "stop when there are no more messages")
 	asJSON := jsonFlag(cmd)
 	remoteFlag.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,11 +26,11 @@ func (a *app) checker(h *openedHome) *health.Checker {
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check everything, and say what to do about each finding",
-		Long: `Check each agent's wiring and history, the home and what takes room in it, the config,
-the sinks and recent hook errors.
+		Short: "Check that everything works, and say how to fix what does not",
+		Long: `Check each agent's hooks and history, the home and its size, the config, the servers
+that events are forwarded to, and recent hook errors. Each problem comes with a next step.
 
-It exits 1 if something is broken. An agent that is not wired is not broken.`,
+It exits 1 if something is broken. An agent that is not wired does not count as broken.`,
 		Example: `  hookledger doctor
   hookledger doctor --json`,
 	}
@@ -62,12 +63,23 @@ It exits 1 if something is broken. An agent that is not wired is not broken.`,
 				broken++
 			}
 		}
-		if err := a.printFindings(findings, *asJSON); err != nil || broken == 0 {
+		if err := a.printFindings(findings, *asJSON); err != nil {
 			return err
+		}
+		if !*asJSON && !slices.ContainsFunc(findings, showsRecording) {
+			a.say("\nNo agent is wired, so nothing is being recorded. Next: hookledger install")
+		}
+		if broken == 0 {
+			return nil
 		}
 		return fmt.Errorf("found %s; each has its next step above", plural(broken, "problem"))
 	}
 	return cmd
+}
+
+// showsRecording reports whether a finding is of an agent that is wired, or whose hooks have fired.
+func showsRecording(f health.Finding) bool {
+	return f.Check == "wiring" && (f.Code != wiring.NotInstalled || !f.LastEvent.IsZero())
 }
 
 // printFindings gives the cause and the next step lines of their own, since a

@@ -18,16 +18,18 @@ import (
 func (a *app) dreamCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dream",
-		Short: "Consolidate the memories, and write them out as Markdown",
-		Long: `Merge duplicates, record which values have changed, keep both where it is unsure,
-age what is unused, and write the Markdown view in the home's memory/ folder.
-Nothing is erased, and each change can be undone.
+		Short: "Tidy the memories: merge duplicates and retire outdated ones",
+		Long: `A dream is a clean-up of the memories. It merges duplicates, records which ones a newer
+memory has replaced, flags those that may conflict, and ranks unused ones lower. It also
+writes the memories as Markdown to memory/ in the home. Nothing is erased, and each
+change can be undone.
 
-A dream starts by itself after five new sessions, or a day with at least one.`,
+You rarely need to run it. It starts by itself after five new sessions, or after a day
+with at least one.`,
 		Example: `  hookledger dream --dry-run
   hookledger dream --force`,
 	}
-	force := cmd.Flags().Bool("force", false, "dream even if it is not due")
+	force := cmd.Flags().Bool("force", false, "run now, even if it is not due")
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the changes, and change nothing")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -36,7 +38,7 @@ A dream starts by itself after five new sessions, or a day with at least one.`,
 		case err != nil:
 			return err
 		case h.Memory.Mode == config.MemoryOff:
-			a.note("memory.mode is off, so there is no dream")
+			a.note("memory.mode is off, so there is nothing to tidy")
 			return nil
 		case h.origin() == "":
 			a.note("there are no memories yet")
@@ -98,7 +100,7 @@ func (a *app) printChanges(s *memory.Store, changes []*memory.Change, asJSON boo
 }
 
 func (a *app) dreamLogCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "log", Short: "List the changes, oldest first", Example: "  hookledger dream log --project ."}
+	cmd := &cobra.Command{Use: "log", Short: "List the changes to memories, oldest first", Example: "  hookledger dream log --project ."}
 	cmd.Flags().String("project", "", "only "+projectHelp)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -108,7 +110,7 @@ func (a *app) dreamLogCommand() *cobra.Command {
 		}
 		changes := m.Applied()
 		if len(changes) == 0 {
-			a.noMatch(cmd, m.home, "there are no changes")
+			a.noMatch(cmd, m.home, "there are no changes to memories")
 		}
 		return a.printChanges(m.Store, changes, *asJSON)
 	}
@@ -118,12 +120,12 @@ func (a *app) dreamLogCommand() *cobra.Command {
 func (a *app) dreamUndoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "undo ID",
-		Short: "Take a change back",
-		Long: `Take a change back, given its id or that of the memory that was replaced, merged or
-aged. No later dream changes the same two memories again. Undoing an edit puts the
-earlier wording back in the place of yours.`,
+		Short: "Undo a change to a memory",
+		Long: `Undo a change, given its id from dream log, or the id of the memory that was replaced,
+merged or aged. No later dream changes the same two memories again. Undoing one of your
+edits brings back the earlier wording.`,
 		Example: "  hookledger dream undo 9c1e",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg("the id of a change, from hookledger dream log"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.openMemory(cmd, a.openHome, nil)
 			if err != nil {

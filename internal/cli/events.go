@@ -25,7 +25,7 @@ const (
 func (a *app) eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "events",
-		Short: "Print the ledger, each session in order",
+		Short: "Print the raw events of the ledger",
 		Long:  "Print the ledger. Sessions come one after another, the most recently active last.",
 		Example: `  hookledger events --since 2h
   hookledger events --agent claude --kind tool.before --json
@@ -35,7 +35,7 @@ func (a *app) eventsCommand() *cobra.Command {
 	f.addEventFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 0, "only the last `N` events; 0 for all (default: 200 in a table, all as JSON)")
-	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come")
+	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing events as they are recorded")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, q, err := openFiltered(a, cmd, f.query)
 		if err != nil {

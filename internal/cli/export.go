@@ -17,12 +17,12 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export SESSION",
-		Short: "Write a session as Markdown or as Agent Host Protocol actions",
-		Long: `Write a session to standard output.
+		Short: "Write a session as Markdown, such as for a pull request",
+		Long: `Write a session to stdout, in one of two formats:
 
-markdown is a document for a pull request: prompts, replies, folded tool calls,
-diffs and denials. It is shortened to fit --max-bytes, and home folders become ~.
-ahp is a stream of Agent Host Protocol actions, which import reads back.
+  markdown  A document for a pull request, with prompts, replies, folded tool calls, diffs
+            and denials. It is shortened to fit --max-bytes, and home folders become ~.
+  ahp       A stream of Agent Host Protocol actions, which import can read back.
 
 ` + sessionHelp,
 		Example: `  hookledger export --format markdown last --project . | gh pr comment --body-file -
@@ -37,11 +37,11 @@ ahp is a stream of Agent Host Protocol actions, which import reads back.
 		formats = []string{"markdown", "ahp"}
 	)
 	f.addFlags(a, cmd)
-	format := cmd.Flags().String("format", "markdown", "markdown or ahp")
+	format := cmd.Flags().String("format", "markdown", "the `FORMAT`: markdown or ahp")
 	complete(cmd, "format", formats...)
 	cmd.Flags().IntVar(&options.MaxBytes, "max-bytes", export.PullRequest,
-		"markdown: shorten it to this size, which GitHub takes; 0 for no limit")
-	cmd.Flags().BoolVar(&options.KeepPaths, "keep-paths", false, "markdown: leave home folders as they are")
+		"shorten Markdown to `N` bytes, by default to fit a GitHub comment; 0 for no limit")
+	cmd.Flags().BoolVar(&options.KeepPaths, "keep-paths", false, "do not replace home folders with ~ in Markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmpty(cmd, "agent", "project", "since", "until"); err != nil {
 			return err

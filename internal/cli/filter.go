@@ -51,18 +51,18 @@ type filter struct {
 // addFlags adds the flags that make sense for any listing.
 func (f *filter) addFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.agent, "agent", "", "only this agent")
+	flags.StringVar(&f.agent, "agent", "", "only this `AGENT`, such as claude or codex")
 	flags.StringVar(&f.project, "project", "", "only "+projectHelp)
-	flags.StringVar(&f.since, "since", "", `only from the start of this time: 2h, 3d, yesterday, "last week", 2026-01-31`)
-	flags.StringVar(&f.until, "until", "", "only up to the end of this time, so a day is included")
+	flags.StringVar(&f.since, "since", "", "only from this `TIME` on: 2h, 3d, yesterday, \"last week\", 2026-01-31")
+	flags.StringVar(&f.until, "until", "", "only up to this `TIME`; a day is included to its end")
 	complete(cmd, "agent", a.Adapters.Names()...)
 }
 
 // addEventFlags adds those, and the ones for single events.
 func (f *filter) addEventFlags(a *app, cmd *cobra.Command) {
 	f.addFlags(a, cmd)
-	cmd.Flags().StringVar(&f.session, "session", "", "only this session: its id, or the start of it")
-	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "only these kinds, or families of them such as tool")
+	cmd.Flags().StringVar(&f.session, "session", "", "only this `SESSION`: its id, or the start of it")
+	cmd.Flags().StringSliceVar(&f.kinds, "kind", nil, "only events of these `KINDS`, such as tool.before, or tool for all tool events")
 	complete(cmd, "kind", kindNames()...)
 }
 

@@ -15,9 +15,10 @@ import (
 func (a *app) handoffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "handoff SESSION",
-		Short: "Print a brief of a session for the next agent",
-		Long: `Print a short Markdown brief of a session for the next agent: the goal, the
+		Short: "Print a summary of a session to give to another agent",
+		Long: `Print a short Markdown summary of a session for the next agent: the goal, the
 decisions, the files touched, the failing commands, and where it stopped.
+hookledger continue --in AGENT starts that agent with it.
 
 ` + sessionHelp,
 		Example: `  codex "$(hookledger handoff last --project . --agent claude)"

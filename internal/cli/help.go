@@ -11,12 +11,17 @@ import (
 
 // helpGroups orders the commands by what a user has come to do. Any other is listed after them.
 var helpGroups = []struct{ title, commands string }{
-	{"Set up:", "demo install import doctor verify config uninstall"},
-	{"Look back:", "search blame digest sessions show stats sql events ui ahp export"},
-	{"Guard and guide your agents:", "veto restore memory recall dream skills handoff continue mcp"},
-	{"Keep the ledger:", "pause resume purge check compress rebuild replay"},
-	{"Share it:", "sync serve token consume"},
+	{"Set up:", "demo install import doctor config verify uninstall"},
+	{"Look back:", "ui sessions show search blame digest stats export events sql"},
+	{"Protect your work:", "restore veto"},
+	{"Carry on from earlier sessions:", "continue handoff memory recall skills dream"},
+	{"Control what is stored:", "pause resume purge"},
+	{"Maintain the ledger:", "sync check rebuild compress replay"},
+	{"Connect other tools, or a team:", "mcp ahp serve token consume"},
 }
+
+// Commands are listed in the order in which they were added, with the most useful first.
+func init() { cobra.EnableCommandSorting = false }
 
 // builtInExamples are for the commands that come from cobra.
 var builtInExamples = map[string]string{
@@ -39,10 +44,11 @@ func arrangeHelp(root *cobra.Command) {
 	addBuiltInExamples(root)
 	for _, group := range helpGroups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range root.Commands() {
-			if slices.Contains(strings.Fields(group.commands), cmd.Name()) {
-				cmd.GroupID = group.title
-			}
+		for name := range strings.FieldsSeq(group.commands) {
+			cmd := root.Commands()[slices.Index(commandNames(root), name)]
+			cmd.GroupID = group.title
+			root.RemoveCommand(cmd)
+			root.AddCommand(cmd)
 		}
 	}
 	usage := root.UsageFunc()

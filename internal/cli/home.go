@@ -71,7 +71,7 @@ func (a *app) explainReadOnly(err error) error {
 		return err
 	}
 	if writeErr := health.ProbeWrite(found.Projections()); writeErr != nil {
-		return fmt.Errorf("%w; the home cannot be written (%w); fix its rights, or set HOOKLEDGER_HOME to a copy of it", err, writeErr)
+		return fmt.Errorf("%w; the home cannot be written (%w); fix its permissions, or set HOOKLEDGER_HOME to a copy of it", err, writeErr)
 	}
 	return err
 }

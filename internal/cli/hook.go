@@ -12,7 +12,7 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:                "hook AGENT|auto [EVENT]",
-		Short:              "Record the payload on stdin, and answer the host",
+		Short:              "Record one hook event; your agents run this",
 		Args:               cobra.ArbitraryArgs,
 		DisableFlagParsing: true,
 		Run:                func(_ *cobra.Command, args []string) { hook.Main(args, a.Adapters, a.Embedder) },

@@ -24,18 +24,22 @@ const afterImport = "hookledger ui shows your sessions, and hookledger stats --b
 func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import [PATH...|-]",
-		Short: "Bring in the agents' history, or files of events",
-		Long: `With no path, bring in the history of every agent on this machine.
+		Short: "Import your agents' earlier sessions, or files of events",
+		Long: `With no path, import the earlier sessions of every agent on this machine. The agents'
+own files are only read. It is safe to run again: nothing is stored twice, and a session
+that the hooks recorded only gains what they missed.
 
-A path is a file or folder of transcripts, databases, exports, Agent Host Protocol
-streams, envelopes or {"event": NAME, "payload": {...}} lines, or another
-hookledger home. - is stdin. The format is detected.
+A PATH is a file or a folder, and - is stdin. Its format is detected. It may hold:
+  an agent's transcripts, database or export
+  an Agent Host Protocol stream
+  events, as hookledger events --json prints them
+  hook payloads, as {"event": NAME, "payload": {...}} lines
+  another hookledger home
 
-A home of your own, as on your old laptop, also brings its memories, skills and
-settings. No setting of this home is overwritten.
+Another home of your own, such as your old laptop's, also brings its memories, skills
+and settings. No setting of this home is overwritten.
 
-Importing twice adds nothing, and nor does a session that the hooks recorded,
-except what they lacked. A bad line is reported, and the rest still go in.`,
+A line that cannot be read is reported, and the rest are still imported.`,
 		Example: `  hookledger import
   hookledger import --agent codex
   hookledger import /mnt/old-laptop/.claude/projects
@@ -44,10 +48,10 @@ except what they lacked. A bad line is reported, and the rest still go in.`,
 		Args: cobra.ArbitraryArgs,
 	}
 	agents := append(a.Adapters.Names(), history.AHP)
-	agent := cmd.Flags().String("agent", "", "whose history or payloads to read (default: work it out)")
+	agent := cmd.Flags().String("agent", "", "only this `AGENT`'s history; with a path, the agent that wrote it (default: detected)")
 	complete(cmd, "agent", agents...)
-	fromStart := cmd.Flags().Bool("from-start", false, "read transcripts whole, not from where the last import stopped")
-	mine := mineFlag(cmd, "the other home is yours: bring its memories, skills and settings too")
+	fromStart := cmd.Flags().Bool("from-start", false, "read transcripts from the start, not from where the last import stopped")
+	mine := mineFlag(cmd, "the other home is yours, so import its memories, skills and settings too")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		*agent = strings.ToLower(*agent)
@@ -183,11 +187,11 @@ func (a *app) reportImport(report *importReport, asJSON bool) (err error) {
 			a.say("completed %s with what the transcripts add", plural(n.Revised, "recorded event"))
 		}
 		if n.Withdrawn > 0 {
-			a.say("took out %s that had been stored twice", plural(n.Withdrawn, "event"))
+			a.say("removed %s that had been stored twice", plural(n.Withdrawn, "event"))
 		}
 		a.reportErased(n.Erased)
 		if n.Unchanged > 0 {
-			a.say("passed over %s with nothing new", plural(n.Unchanged, "transcript"))
+			a.say("skipped %s with nothing new", plural(n.Unchanged, "transcript"))
 		}
 		if n.Waiting > 0 {
 			a.say("left %s to the hooks of sessions that are still running", plural(n.Waiting, "event"))

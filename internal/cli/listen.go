@@ -21,7 +21,7 @@ func (a *app) listenLocally(cmd *cobra.Command, address, usual string) (net.List
 	}
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, usageError(cmd, fmt.Errorf("--listen %q is no address; write it like %s", address, usual))
+		return nil, usageError(cmd, fmt.Errorf("--listen %q is not an address; write it like %s", address, usual))
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

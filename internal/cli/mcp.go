@@ -28,15 +28,16 @@ const maxProposals = 50
 func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve search, sessions and memory to an agent, over MCP on stdio",
+		Short: "Let an agent search your sessions and memories, as an MCP server",
 		Long: `Serve the tools search, show_session, blame, recall and remember to an agent, over
-the Model Context Protocol on stdin and stdout. The agent starts it.
+the Model Context Protocol on stdin and stdout. You do not run this yourself:
+hookledger install --mcp has your agents start it.
 
-What an agent asks to remember waits for hookledger memory review.`,
+What an agent asks to remember has no effect until you accept it in hookledger memory review.`,
 		Example: `  hookledger install --mcp
   claude mcp add hookledger -- hookledger mcp`,
 	}
-	dir := cmd.Flags().String("home", "", "the home's `FOLDER`, as an agent may not pass HOOKLEDGER_HOME on")
+	dir := cmd.Flags().String("home", "", "the home's `FOLDER`, for an agent that does not pass on HOOKLEDGER_HOME")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		getenv := a.getenv
 		a.getenv = func(name string) string {
@@ -142,7 +143,7 @@ func (s servedHome) Remember(ctx context.Context, p memory.Proposal) (*memory.Me
 	}
 	waiting := m.Pick(func(one *memory.Memory) bool { return one.Status == memory.Pending && one.By == memory.ByAgent })
 	if len(waiting) >= maxProposals {
-		return nil, fmt.Errorf("nothing was remembered: %d proposals wait already; ask the user to run hookledger memory review",
+		return nil, fmt.Errorf("nothing was remembered: %d proposals are already waiting; ask the user to run hookledger memory review",
 			len(waiting))
 	}
 	_, err := m.Apply(ctx, memory.Add(p))

@@ -17,26 +17,30 @@ import (
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
+const memoryArgument = "a memory's id, from hookledger memory list"
+
 func (a *app) memoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "memory",
-		Short: "See and change what the agents are told of earlier sessions",
-		Long: `See and change what the agents are told of earlier sessions.
+		Short: "See and change what your agents remember",
+		Long: `See and change what your agents remember from earlier sessions.
 
 What you tell one agent about how you work, such as "we use pnpm here, never npm",
-becomes a memory, and every agent is told it in that project. What else might last
-is only suggested, and no agent is told it until you accept it in memory review.
+becomes a memory, which every agent in that project then gets with your prompts.
+Anything less certain is only a suggestion, which no agent gets until you accept it
+in memory review.
 
-An id names one memory in the whole home, so --project has no effect beside one.`,
+An ID is from memory list, and the start of one is enough. It names one memory among
+all projects, so --project has no effect on a command that takes one.`,
 		Example: `  hookledger memory list
   hookledger memory add "Never edit the generated files in api/gen"
   hookledger memory why 3fa2`,
 	}
-	cmd.PersistentFlags().String("project", "", projectHelp)
+	cmd.PersistentFlags().String("project", "", "use "+projectHelp)
 	cmd.AddCommand(
-		a.memoryAddCommand(), a.memoryClearCommand(), a.memoryDiagnoseCommand(), a.memoryExportCommand(), a.memoryForgetCommand(),
-		a.memoryListCommand(), a.memoryRebuildCommand(), a.memoryReviewCommand(), a.memoryStatsCommand(), a.memoryViewCommand(),
-		a.memoryWhyCommand(),
+		a.memoryListCommand(), a.memoryAddCommand(), a.memoryReviewCommand(), a.memoryWhyCommand(), a.memoryForgetCommand(),
+		a.memoryClearCommand(), a.memoryExportCommand(), a.memoryViewCommand(), a.memoryStatsCommand(), a.memoryDiagnoseCommand(),
+		a.memoryRebuildCommand(),
 	)
 	return cmd
 }

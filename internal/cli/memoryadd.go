@@ -15,18 +15,18 @@ import (
 func (a *app) memoryAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add TEXT",
-		Short: "Remember something, from the very next prompt on",
-		Long: `Remember something in the current folder's project, from the very next prompt on.
+		Short: "Add a memory yourself",
+		Long: `Add a memory to the current project. Agents get it from their next prompt on.
 
-Instructions and preferences go with every session. Facts and decisions go with
+Instructions and preferences go to every session. Facts and decisions go only with
 the prompts that they are relevant to.`,
 		Example: `  hookledger memory add --type instruction "Run make lint before every commit"
   hookledger memory add --global "I prefer short answers"`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArgs("the text to remember"),
 	}
-	typ := addTypeFlag(cmd, "what it is, if the wording does not tell")
+	typ := addTypeFlag(cmd, "its `TYPE`, instead of the one that its wording suggests")
 	asJSON := jsonFlag(cmd)
-	global := cmd.Flags().Bool("global", false, "it holds in every project")
+	global := cmd.Flags().Bool("global", false, "remember it in every project")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text, err := memory.CheckText(strings.Join(args, " "))
 		if err == nil && *global && cmd.Flags().Changed("project") {

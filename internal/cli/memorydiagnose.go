@@ -53,8 +53,8 @@ func (a *app) memoryDiagnoseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose",
 		Short: "Check why memories are or are not reaching the agents",
-		Long: `Check each step between what you say and what an agent is told, for the current
-folder's project. It exits 1 if something is broken.`,
+		Long: `Check each step from what you say to what an agent gets, for the current project.
+It exits 1 if something is broken.`,
 		Example: "  hookledger memory diagnose",
 	}
 	asJSON := jsonFlag(cmd)
@@ -130,7 +130,7 @@ func diagnoseOrigin(ctx context.Context, d *diagnoses, h *openedHome) {
 	if advice := others.advice(); advice != "" {
 		d.warn("origin", "other-origin", advice, "")
 	} else {
-		d.ok("origin", "%s, and %d trusted", cmp.Or(h.origin(), "none yet"), len(h.Trust.Own))
+		d.ok("origin", "this home's id is %s; it trusts %s", cmp.Or(h.origin(), "not set yet"), plural(len(h.Trust.Own), "other home"))
 	}
 }
 
@@ -152,7 +152,7 @@ func (a *app) diagnoseRecall(ctx context.Context, d *diagnoses, m *memories, use
 	if _, err := store.Recall(ctx, m.project, live[0].Text); err != nil {
 		d.warn("index", "recall-failing", err.Error(), "")
 	} else {
-		d.ok("index", "whole; recall goes by %s", method)
+		d.ok("index", "intact; memories are matched by %s", method)
 	}
 	var (
 		standing int

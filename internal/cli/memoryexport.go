@@ -21,17 +21,17 @@ const maxExportFile = 2 << 20
 func (a *app) memoryExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
-		Short: "Share a project's memories as Markdown",
-		Long: `Print the memories in force in the current folder's project as Markdown. Personal,
-global and redacted ones stay out.
+		Short: "Write a project's memories as Markdown, such as into AGENTS.md",
+		Long: `Print the current project's active memories as Markdown, to share with your team.
+Personal, global and redacted ones are left out.
 
-With --to, keep a marked section of a file such as AGENTS.md up to date instead. It
-writes at once, and says what changed. The rest of the file stays as it is, and so do
-the lines that your teammates have put in the section.`,
+With --to, update a marked section of a file such as AGENTS.md instead. It does not ask
+first, and says what changed. The rest of the file stays as it is, and so do the lines
+that your teammates have put in the section.`,
 		Example: `  hookledger memory export
   hookledger memory export --to ./AGENTS.md`,
 	}
-	to := cmd.Flags().String("to", "", "update the marked section of `FILE`, which is made if need be")
+	to := cmd.Flags().String("to", "", "update the marked section of `FILE`, which is created if it does not exist")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("to") && *to == "" {
 			return usageError(cmd, errors.New("--to is empty"))

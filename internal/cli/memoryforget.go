@@ -13,14 +13,13 @@ import (
 func (a *app) memoryForgetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "forget ID...",
-		Short: "Take memories back, until you say them again",
-		Long: `Take memories back. They stay forgotten after a rebuild or an import, until you
-say them again. Their duplicates go with them, a global one included.
-The start of an id is enough.
+		Short: "Forget memories",
+		Long: `Forget memories, with their duplicates, even a global one. They stay forgotten after
+a rebuild or an import, unless you tell an agent the same thing again.
 
-The turn in which one was said stays in the ledger; hookledger purge erases that.`,
+The turn that a memory came from stays in the ledger. hookledger purge erases that.`,
 		Example: "  hookledger memory forget 3fa2",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    someArgs(memoryArgument),
 		RunE:    a.withMemories(a.forgetMemories),
 	}
 }
@@ -52,11 +51,11 @@ func (a *app) forgetMemories(ctx context.Context, m *memories, named ...*memory.
 		}
 		a.say("%s %s: %s", verb, one.ID, one.Text)
 		if one.Global && !slices.ContainsFunc(named, func(asked *memory.Memory) bool { return asked.Global }) {
-			a.note("that one held everywhere; hookledger memory add --global brings it back")
+			a.note("that one applied to every project; hookledger memory add --global brings it back")
 		}
 		for _, other := range m.ProjectCopies(one) {
 			if !slices.Contains(gone, other) {
-				a.note("it still holds in %s; hookledger memory forget %s ends that", other.Project, other.ID)
+				a.note("it still applies in %s; hookledger memory forget %s forgets that too", other.Project, other.ID)
 			}
 		}
 	}
@@ -66,16 +65,16 @@ func (a *app) forgetMemories(ctx context.Context, m *memories, named ...*memory.
 func (a *app) memoryClearCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "clear",
-		Short: "Forget all of a project's memory",
-		Long: `Forget all that was said until now in the current folder's project: its durable
-memories, and its working and episodic memory. The ledger stays as it is.
+		Short: "Forget all of a project's memories",
+		Long: `Forget everything that has been learned so far in the current project: its memories,
+and its summaries of recent turns and sessions. The ledger stays as it is.
 
 It shows what it would forget, and asks on a terminal. --apply goes ahead without asking.`,
 		Example: `  hookledger memory clear
   hookledger memory clear --all --apply`,
 	}
-	global := cmd.Flags().Bool("global", false, "the memories that hold everywhere, instead")
-	all := cmd.Flags().Bool("all", false, "those, and every project's")
+	global := cmd.Flags().Bool("global", false, "forget the global memories instead, which apply to every project")
+	all := cmd.Flags().Bool("all", false, "forget the global memories and those of every project")
 	apply := cmd.Flags().Bool("apply", false, "forget without asking")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		withProject := cmd.Flags().Changed("project") && (*all || *global)
@@ -113,7 +112,7 @@ func (a *app) clearMemories(cmd *cobra.Command, m *memories, global, all, apply 
 		}
 		a.say("would forget %s (%s)", countMemories(len(found)), where)
 		if !a.confirm("Forget them?") {
-			a.note("nothing was forgotten; --apply forgets")
+			a.note("nothing was forgotten; --apply goes ahead")
 			return nil
 		}
 	}

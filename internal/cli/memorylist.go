@@ -14,16 +14,16 @@ const tableMemories = 50
 func (a *app) memoryListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List the memories in force, the latest first",
-		Long: `List the memories in force in every project, the latest first. With --project,
-list that project's and those that hold everywhere.`,
+		Short: "List the active memories, the latest first",
+		Long: `List the active memories of all projects, the latest first. With --project, list
+that project's and the global ones, which apply to every project.`,
 		Example: `  hookledger memory list --project .
   hookledger memory list --type instruction --json`,
 	}
-	typ := addTypeFlag(cmd, "only this type")
+	typ := addTypeFlag(cmd, "only this `TYPE`")
 	asJSON := jsonFlag(cmd)
-	all := cmd.Flags().Bool("all", false, "also the suggestions, and those that have left force")
-	global := cmd.Flags().Bool("global", false, "only those that hold everywhere")
+	all := cmd.Flags().Bool("all", false, "also list suggestions, and memories that are no longer active")
+	global := cmd.Flags().Bool("global", false, "only the global memories")
 	limit := limitFlag(cmd, 0, "only the latest `N`; 0 for all (default: 50 in a table, all as JSON)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHome, nil)
@@ -44,7 +44,7 @@ list that project's and those that hold everywhere.`,
 		case len(m.Memories) == 0:
 			a.note("there are no memories yet; tell an agent how you work, or run hookledger memory add")
 		case len(found) == 0 && !*all && len(m.ToReview(false)) > 0:
-			a.noMatch(cmd, m.home, "no memory in force matches; hookledger memory review has suggestions")
+			a.noMatch(cmd, m.home, "no active memory matches; hookledger memory review has suggestions")
 		case len(found) == 0:
 			a.noMatch(cmd, m.home, "no memory matches")
 		case *asJSON:

@@ -12,9 +12,10 @@ import (
 func (a *app) memoryRebuildCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rebuild",
-		Short: "Derive memory again from the ledger",
-		Long: `Derive the memories of every project, their index and the Markdown view again from
-the ledger. What was forgotten stays forgotten, and no model is called.
+		Short: "Rebuild the memories from the ledger",
+		Long: `Rebuild the memories of every project, their index and their Markdown files from the
+ledger. What was forgotten stays forgotten, and no model is called.
+
 --project has no effect here.`,
 		Example: "  hookledger memory rebuild",
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -12,18 +12,22 @@ import (
 // reviewRows is how many memories a review shows at a time.
 const reviewRows = 7
 
+const suggestionArgument = "a suggestion's id, from hookledger memory review"
+
 func (a *app) memoryReviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review",
-		Short: "Accept, edit or reject the best suggestions",
+		Short: "Accept, edit or reject suggested memories",
 		Long: `Go through the memories that may conflict, and then the suggestions, the best first.
-No agent is told a suggestion until you accept it, and one that you leave lapses after
-four weeks. On a terminal it asks about each. Otherwise it lists them, for the subcommands.`,
+No agent gets a suggestion until you accept it. One that you leave expires after four weeks.
+
+On a terminal it asks about each one. Otherwise it lists them, with the ids that the
+subcommands take.`,
 		Example: `  hookledger memory review
   hookledger memory review --all --project .
   hookledger memory review accept 3fa2`,
 	}
-	all := cmd.Flags().Bool("all", false, "every suggestion, and every memory that you have not added or accepted yourself")
+	all := cmd.Flags().Bool("all", false, "review every suggestion, and every memory that you have not added or accepted yourself")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		m, err := a.openMemory(cmd, a.openHomeToWrite, nil)
@@ -37,7 +41,7 @@ four weeks. On a terminal it asks about each. Otherwise it lists them, for the s
 		}
 		switch {
 		case len(waiting) == 0:
-			a.noMatch(cmd, m.home, "nothing waits for review")
+			a.noMatch(cmd, m.home, "nothing is waiting for review")
 		case *asJSON:
 			return printEach(a, waiting)
 		case a.canAsk():
@@ -52,11 +56,11 @@ four weeks. On a terminal it asks about each. Otherwise it lists them, for the s
 		return err
 	}
 	cmd.AddCommand(&cobra.Command{
-		Use: "accept ID...", Short: "Put suggestions in force", Example: "  hookledger memory review accept 3fa2",
-		Args: cobra.MinimumNArgs(1), RunE: a.withMemories(a.acceptMemories),
+		Use: "accept ID...", Short: "Accept suggestions, so that agents get them", Example: "  hookledger memory review accept 3fa2",
+		Args: someArgs(suggestionArgument), RunE: a.withMemories(a.acceptMemories),
 	}, &cobra.Command{
-		Use: "reject ID...", Short: "Drop suggestions for good", Example: "  hookledger memory review reject 3fa2",
-		Args: cobra.MinimumNArgs(1), RunE: a.withMemories(a.forgetMemories),
+		Use: "reject ID...", Short: "Reject suggestions, so that they are not made again", Example: "  hookledger memory review reject 3fa2",
+		Args: someArgs(suggestionArgument), RunE: a.withMemories(a.forgetMemories),
 	}, a.memoryEditCommand())
 	return cmd
 }
@@ -79,7 +83,7 @@ func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.
 			a.say("accepted %s: %s", one.ID, one.Text)
 			a.sayReplaced(m, before, one)
 		default:
-			a.say("%s is not in force: its place was taken by %s", one.ID, m.mention(one.Successor))
+			a.say("%s is not active: it was replaced by %s", one.ID, m.mention(one.Successor))
 		}
 	}
 	return nil
@@ -88,12 +92,12 @@ func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.
 func (a *app) memoryEditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "edit ID [TEXT]",
-		Short: "Put a memory in your own words, or change its type",
+		Short: "Change a memory's wording or type",
 		Example: `  hookledger memory review edit 3fa2 "Use pnpm, never npm"
   hookledger memory review edit 3fa2 --type instruction`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArgs(memoryArgument),
 	}
-	typ := addTypeFlag(cmd, "its new type")
+	typ := addTypeFlag(cmd, "its new `TYPE`")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var text string

@@ -31,7 +31,7 @@ type memoryStats struct {
 func (a *app) memoryStatsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "stats",
-		Short:   "Count the memories, and how often they were injected",
+		Short:   "Count the memories, and how often agents got them",
 		Example: "  hookledger memory stats --project .",
 	}
 	asJSON := jsonFlag(cmd)

@@ -23,9 +23,12 @@ type layers struct {
 func (a *app) memoryViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view",
-		Short: "Show a project's recent turns, sessions and durable memories",
-		Long: `Show the three layers of the current folder's project: working memory, which is
-its recent turns; episodic memory, a summary of each session; and the durable memories.`,
+		Short: "Show a project's recent turns, session summaries and memories",
+		Long: `Show the three layers of the current project's memory:
+
+  working   its recent turns
+  episodic  a summary of each session
+  durable   the memories that agents get`,
 		Example: "  hookledger memory view --limit 10",
 	}
 	limit := limitFlag(cmd, 5, "only the latest `N` turns and sessions; 0 for all")

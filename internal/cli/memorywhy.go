@@ -16,7 +16,7 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 		Use:     "why ID",
 		Short:   "Show the turn that a memory came from, and what it replaced",
 		Example: "  hookledger memory why 3fa2",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg(memoryArgument),
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,10 +46,10 @@ func (a *app) memoryWhyCommand() *cobra.Command {
 func (a *app) printProvenance(m *memories, p *memory.Provenance) {
 	a.say("%s\n\n%s: %s, %s, %s; injected %s", p.Text, p.ID, p.Type, scopeName(p.Project, p.Global), p.Status, plural(p.Injections, "time"))
 	if p.Successor != "" {
-		a.say("its place was taken by %s", m.mention(p.Successor))
+		a.say("it was replaced by %s", m.mention(p.Successor))
 	}
 	if p.Suggested() || p.Status == memory.Retracted {
-		a.say("no agent is told it; hookledger memory review accept %s puts it in force", p.ID)
+		a.say("no agent gets it until you run hookledger memory review accept %s", p.ID)
 	}
 	if earlier := len(p.SourceKeys) - memory.MaxSources; earlier > 0 {
 		a.say("said %s before these:", plural(earlier, "time"))

@@ -33,7 +33,7 @@ func (a *app) dreamWithModel(ctx context.Context, h *openedHome, report *dream.R
 	changes, err := w.Dream(ctx)
 	report.Changes = append(report.Changes, changes...)
 	if err != nil {
-		a.note("warning: model: %v; the rules' changes stand", err)
+		a.note("warning: model: %v; the changes that need no model were still made", err)
 	}
 }
 

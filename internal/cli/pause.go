@@ -14,11 +14,15 @@ import (
 func (a *app) pauseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pause",
-		Short: "Stop recording; the veto stays on",
+		Short: "Stop recording, for a while or until you resume",
+		Long: `Stop recording, in all agents, for a while or until hookledger resume.
+
+The veto still stops dangerous commands, and copies of deleted files are still kept.
+Nothing is learned or recalled during a pause.`,
 		Example: `  hookledger pause
   hookledger pause --for 1h`,
 	}
-	length := cmd.Flags().String("for", "", "resume after this long: 30m, 1h, 2d (default: until hookledger resume)")
+	length := cmd.Flags().String("for", "", "resume after this `DURATION`: 30m, 1h, 2d (default: until hookledger resume)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		until, ends := time.Time{}, "you run hookledger resume"
 		if cmd.Flags().Changed("for") {

@@ -17,7 +17,7 @@ import (
 )
 
 // projectHelp ends the help of every --project.
-const projectHelp = "this project: its exact name, or a folder in it written as ., ./DIR or a full path"
+const projectHelp = "this `PROJECT`: its exact name, or a folder in it (., ./DIR or a full path)"
 
 // projectQuery returns the query for the events of the project that a --project
 // value stands for. An empty value picks them all.

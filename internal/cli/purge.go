@@ -35,16 +35,15 @@ type purgeFlags struct {
 func (a *app) purgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "purge",
-		Short: "Erase events for good: by event, text, secret, session, project or age",
-		Long: `Erase, for good, the events that meet all the conditions given, from the ledger
-and from everything derived from it, along with the files that were kept for
-restore. A later import or replay does not bring them back. The hosts' own
-transcripts are not touched, nor are the sinks: it names those that already
-have the events.
+		Short: "Erase events for good, such as a leaked secret or a session",
+		Long: `Erase the events that meet all the conditions that you give. They go from the ledger,
+from the indexes and memories made from them, and from the copies kept for restore.
+A later import or replay does not bring them back. A purge by age keeps the active memories.
 
-A purge by age keeps the memories that are in force.
+It shows what it would erase, and asks on a terminal. --apply goes ahead without asking.
 
-It shows what it would erase, memories included, and asks on a terminal. --apply goes ahead without asking.`,
+It does not touch the agents' own transcripts, or the servers that events were forwarded
+to. It names the servers that already have the events.`,
 		Example: `  hookledger purge --text - --apply      # reads the text from stdin
   hookledger purge --secrets
   hookledger purge --session 7acdf20c
@@ -52,13 +51,13 @@ It shows what it would erase, memories included, and asks on a terminal. --apply
 	}
 	var f purgeFlags
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.events, "event", nil, "the events with these idempotency keys or ids")
-	flags.StringVar(&f.text, "text", "", "events with this text in a value; - reads it from stdin, past the shell's history")
-	flags.BoolVar(&f.secrets, "secrets", false, "events in which today's redaction finds a secret")
-	flags.StringVar(&f.session, "session", "", "this session: its id, or the start of it")
-	flags.StringVar(&f.project, "project", "", projectHelp)
-	flags.StringVar(&f.until, "older-than", "", "events from before this time: 90d, 2026-01-31")
-	flags.StringVar(&f.agent, "agent", "", "this agent's events")
+	flags.StringSliceVar(&f.events, "event", nil, "the events with these `IDS` or idempotency keys")
+	flags.StringVar(&f.text, "text", "", "events that contain this `TEXT`; - reads it from stdin, to keep it out of your shell's history")
+	flags.BoolVar(&f.secrets, "secrets", false, "events that hold a secret which was missed when they were stored")
+	flags.StringVar(&f.session, "session", "", "the events of this `SESSION`: its id, or the start of it")
+	flags.StringVar(&f.project, "project", "", "the events of "+projectHelp)
+	flags.StringVar(&f.until, "older-than", "", "events from before this `TIME`: 90d, 2026-01-31")
+	flags.StringVar(&f.agent, "agent", "", "the events of this `AGENT`")
 	complete(cmd, "agent", a.Adapters.Names()...)
 	apply := flags.Bool("apply", false, "erase without asking")
 	asJSON := jsonFlag(cmd)

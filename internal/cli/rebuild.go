@@ -9,9 +9,9 @@ import (
 func (a *app) rebuildCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rebuild",
-		Short: "Build every index again from the ledger",
-		Long: `Build every index again from the ledger. The old ones keep answering until the
-new ones are whole. The ledger is only read, and nothing is sent anywhere.
+		Short: "Rebuild every index from the ledger",
+		Long: `Rebuild every index from the ledger. The old ones are used until the new ones are
+complete. The ledger is only read, and nothing is sent anywhere.
 
 Run it after adding or removing files under sessions/ by hand.`,
 		Example: "  hookledger rebuild",

@@ -23,15 +23,15 @@ type recalled struct {
 func (a *app) recallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recall QUERY",
-		Short: "Show the memories that a prompt would be given",
-		Long: `Show the durable memories that a prompt would be given in the current folder's
-project, the most relevant first: its standing instructions and preferences, and
-the facts and decisions that match.`,
+		Short: "Show the memories that an agent would get with a prompt",
+		Long: `Show the memories that an agent would get with this prompt in the current project, the
+most relevant first. Instructions and preferences are always included. Facts and
+decisions are included if they match the prompt.`,
 		Example: `  hookledger recall "which port does staging use?"
   hookledger recall --project github.com/acme/shop --json "add a dependency"`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArgs("the words of a prompt"),
 	}
-	cmd.Flags().String("project", "", projectHelp)
+	cmd.Flags().String("project", "", "instead of the current one, use "+projectHelp)
 	limit := limitFlag(cmd, 0, "only the first `N`; 0 for all")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -41,7 +41,7 @@ the facts and decisions that match.`,
 		}
 		store := m.home.Recall(m.home.Home, a.Embedder)
 		if store == nil {
-			a.note("memory.mode is off, so a prompt is given nothing")
+			a.note("memory.mode is off, so no memory is added to a prompt")
 			return nil
 		}
 		if len(m.Memories) > 0 && !recall.IsWhole(store.Dir) {
@@ -54,7 +54,7 @@ the facts and decisions that match.`,
 			return err
 		}
 		if len(rows) == 0 {
-			a.noMatch(cmd, m.home, "nothing is recalled in "+scopeName(m.project, false))
+			a.noMatch(cmd, m.home, "nothing is recalled for that prompt in "+scopeName(m.project, false)+"; hookledger memory list shows all memories")
 		}
 		if limit.n > 0 {
 			rows = rows[:min(len(rows), limit.n)]

@@ -22,16 +22,16 @@ type remoteFlags struct {
 	stream string
 }
 
-const remoteHelp = `A URL or name that is in [[sinks]] is used with that sink's credentials. For any
-other server, the flags say where they are.`
+const remoteHelp = `For a server that is under [[sinks]] in config.toml, give its URL or its name, and those
+credentials are used. For any other server, give the credentials with the flags.`
 
 func (f *remoteFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.stream, "stream", "", "the JetStream stream's `NAME`, if it cannot be found by its subjects")
-	flags.StringVar(&f.TokenEnv, "token-env", "", "the `VARIABLE` that holds a token")
+	flags.StringVar(&f.TokenEnv, "token-env", "", "the environment `VARIABLE` that holds a token")
 	flags.StringVar(&f.TokenFile, "token-file", "", "the `FILE` that holds a token")
 	flags.StringVar(&f.User, "auth-user", "", "the `NAME` to log in to the server with")
-	flags.StringVar(&f.PasswordEnv, "password-env", "", "the `VARIABLE` that holds that user's password")
+	flags.StringVar(&f.PasswordEnv, "password-env", "", "the environment `VARIABLE` that holds that user's password")
 	flags.StringVar(&f.PasswordFile, "password-file", "", "the `FILE` that holds that user's password")
 	flags.StringVar(&f.NkeyFile, "nkey-file", "", "the `FILE` that holds an nkey's seed")
 	flags.StringVar(&f.CredsFile, "creds-file", "", "a NATS credentials `FILE`")
@@ -96,7 +96,7 @@ func (f *remoteFlags) resolve(a *app, h *openedHome, address string) (*remote.Op
 	return opener, &sink
 }
 
-var errNoSource = errors.New("takes events, and gives none back")
+var errNoSource = errors.New("only receives events, and cannot be read")
 
 // openSource opens an endpoint that must be there to be read.
 func openSource(ctx context.Context, opener *remote.Opener, sink *config.Sink) (remote.Endpoint, error) {

@@ -20,17 +20,17 @@ import (
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay",
-		Short: "Stream events from one ledger to another, or reprocess them",
-		Long: `Stream events from a source to a sink. Both default to the local ledger.
+		Short: "Copy events to or from a backup, a file or a server",
+		Long: `Copy events from --from to --to, either of which is this ledger by default. Copying
+twice adds nothing to a ledger.
 
-A file:// URL names one file if it ends in .jsonl, and otherwise a hookledger home.
-A nats:// URL names a JetStream stream, which is read from its start or from
---since. Events keep their keys, so replaying twice adds nothing to a ledger.
+  file://PATH  one file if it ends in .jsonl, and otherwise a hookledger home
+  nats://HOST  a JetStream stream, which is read from its start or from --since
 
---renormalize then runs today's adapters over the payloads stored in the sink,
-and appends a revision wherever they read one differently.
+--renormalize then parses the hook payloads that the destination has stored again, with
+this release, and appends a revision of each event that comes out differently.
 
-` + remoteHelp + ` Either way the sink's since and filters do not apply.`,
+` + remoteHelp + "\nThe since and the filters of a [[sinks]] table do not apply here.",
 		Example: `  hookledger replay --to file:///mnt/backup/hookledger
   hookledger replay --since 7d --agent codex --to file://codex.jsonl
   hookledger replay --from nats://127.0.0.1:4222 --since 2d
@@ -38,10 +38,10 @@ and appends a revision wherever they read one differently.
 	}
 	var f replayFlags
 	f.addEventFlags(a, cmd)
-	cmd.Flags().StringVar(&f.from, "from", "", "the source's `URL`")
-	cmd.Flags().StringVar(&f.to, "to", "", "the sink's `URL`")
-	cmd.Flags().BoolVar(&f.renormalize, "renormalize", false, "run today's adapters over the stored payloads")
-	f.mine = mineFlag(cmd, "the --from backup is yours: its memories and skills count here")
+	cmd.Flags().StringVar(&f.from, "from", "", "the `URL` to copy from")
+	cmd.Flags().StringVar(&f.to, "to", "", "the `URL` to copy to")
+	cmd.Flags().BoolVar(&f.renormalize, "renormalize", false, "parse the stored hook payloads again with this release")
+	f.mine = mineFlag(cmd, "the --from backup is yours: its memories and skills apply here")
 	asJSON := jsonFlag(cmd)
 	f.remote.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -106,7 +106,7 @@ func (a *app) runReplay(cmd *cobra.Command, h *openedHome, f *replayFlags, asJSO
 		r.Destination = a.syncer(h).PurgeDestination()
 	}
 	if f.renormalize && r.To.Ledger == nil {
-		return usageError(cmd, errors.New("--renormalize needs a hookledger home as the sink"))
+		return usageError(cmd, errors.New("--renormalize needs a hookledger home as the destination"))
 	}
 	r.Query, err = f.sourceQuery(a, cmd, h, r.From.Ledger)
 	if err == nil {
@@ -207,7 +207,7 @@ func (a *app) reportReplay(n importer.ReplayCounts, renormalized, asJSON bool) (
 		}
 	}
 	if n.Rejected > 0 {
-		return fmt.Errorf("passed over %s that held no valid envelope, named above", plural(n.Rejected, "message"))
+		return fmt.Errorf("skipped %s that held no valid envelope, named above", plural(n.Rejected, "message"))
 	}
 	if n.Refused > 0 {
 		return fmt.Errorf("the sink refused %s, named above", plural(n.Refused, "event"))

@@ -13,6 +13,15 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hookledger",
 		Short: "One ledger of everything that your coding agents do",
+		Long: `hookledger records what your coding agents do in one ledger on your own disk, so
+that you can search it and see what it cost. It also stops dangerous commands, keeps
+copies of the files that agents delete, and shares what you tell one agent with the rest.
+
+A session is one conversation with an agent. A turn is one prompt, with all that the
+agent did in answer. The home is the folder that holds the ledger and config.toml:
+~/.hookledger, or else $HOOKLEDGER_HOME.
+
+New here? Start with demo, and then install.`,
 		Example: `  hookledger demo
   hookledger install
   hookledger import
@@ -86,7 +95,7 @@ func checkArguments(cmd *cobra.Command) {
 		case check != nil:
 			err = check(cmd, args)
 		case len(args) > 0 && cmd.HasSubCommands():
-			err = unknownName("command", args[0], commandNames(cmd))
+			err = unknownCommand(cmd, args[0])
 		case len(args) > 0:
 			err = errors.New("it takes no arguments")
 		}
@@ -109,9 +118,45 @@ func checkArguments(cmd *cobra.Command) {
 func namesACommand(help *cobra.Command, args []string) error {
 	found, rest, err := help.Root().Find(args)
 	if err == nil && len(rest) > 0 && found.HasSubCommands() {
-		return unknownName("command", rest[0], commandNames(found))
+		return unknownCommand(found, rest[0])
 	}
 	return err
+}
+
+// someArgs requires at least one argument. what says what to give.
+func someArgs(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("give " + what)
+		}
+		return nil
+	}
+}
+
+// oneArg requires exactly one argument. what says what to give.
+func oneArg(what string) cobra.PositionalArgs {
+	return cobra.MatchAll(someArgs(what), atMostOneArg)
+}
+
+func atMostOneArg(_ *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("it takes one argument, not %d", len(args))
+	}
+	return nil
+}
+
+// commandSynonyms are what other tools call our top-level commands.
+var commandSynonyms = map[string]string{
+	"init": "install", "setup": "install", "status": "doctor", "list": "sessions", "ls": "sessions", "history": "sessions",
+	"log": "events", "logs": "events", "cost": "stats", "costs": "stats", "usage": "stats", "undo": "restore", "web": "ui",
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	meant := commandSynonyms[strings.ToLower(name)]
+	if meant != "" && !parent.HasParent() {
+		return fmt.Errorf("unknown command %q (did you mean %q?)", name, meant)
+	}
+	return unknownName("command", name, commandNames(parent))
 }
 
 func commandNames(cmd *cobra.Command) (names []string) {

@@ -20,18 +20,18 @@ import (
 func (a *app) searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
-		Short: "Find turns by their prompts, replies, commands, errors, files, code and commits",
+		Short: "Search every session's prompts, replies, commands and code",
 		Long: `Find turns by their prompts, replies, commands, errors and file names, by the code
-that they wrote, and by the hashes of their commits.
+that they wrote, and by the hashes of their commits. The best matches come first.
 
-A query is plain words, and a turn needs only one of them. Quotation marks ask
-for a phrase. A date, such as "in March" or "yesterday", favours turns from then.`,
+A query is plain words, and a turn need not have all of them. Put a phrase in double
+quotes. A date, such as "in March" or "yesterday", favours the turns from that time.`,
 		Example: `  hookledger search what did I do about that migration last month
   hookledger search '"no space left on device"' --project .
   hookledger search --json --limit 3 -- git push --force-with-lease`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New("it needs some words to look for")
+				return errors.New("give some words to look for")
 			}
 			return nil
 		},
@@ -39,7 +39,7 @@ for a phrase. A date, such as "in March" or "yesterday", favours turns from then
 	}
 	var f filter
 	f.addFlags(a, cmd)
-	user := cmd.Flags().String("user", "", "only this user, in a team's ledger")
+	user := cmd.Flags().String("user", "", "only this `USER`, in a team's ledger")
 	asJSON := jsonFlag(cmd)
 	limit := limitFlag(cmd, 10, "only the best `N` turns; 0 for all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

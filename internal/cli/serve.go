@@ -23,28 +23,28 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Take a team's hooks and events over HTTP, into this home and a NATS stream",
-		Long: `Take a team's hooks and events over HTTP, store them in this home, and keep it
-joined to a JetStream stream: an embedded one, or the one at --nats-url. The
-same address serves the web page, to those whose token has the read right.
+		Short: "Run a server that collects a team's events",
+		Long: `Receive a team's hooks and events over HTTP, and store them in this home. The same address
+serves the web page, to those whose token has the read right. The home is kept in step
+with a NATS JetStream stream: an embedded one, or the one at --nats-url.
 
-Every request needs a token: see hookledger token create. An address other than
-loopback needs TLS. The [serve] table in config.toml can set each flag, and the limits.
+Every request needs a token: see hookledger token create. An address other than loopback
+needs TLS. The [serve] table in config.toml can set each flag, and the limits.
 
-SIGTERM or Ctrl-C finishes what is under way first.`,
+On SIGTERM or Ctrl-C it finishes the requests in progress, and then stops.`,
 		Example: `  hookledger serve
   hookledger serve --listen :7480 --tls-cert cert.pem --tls-key key.pem
   hookledger serve --nats-listen 127.0.0.1:4222
   hookledger serve --nats-url tls://nats.example.com:4222`,
 	}
 	flags := cmd.Flags()
-	flags.String("listen", config.Default().Serve.Listen, "the gateway's `ADDRESS`")
+	flags.String("listen", config.Default().Serve.Listen, "the `ADDRESS` to listen on")
 	flags.String("nats-listen", "", "open the embedded NATS server on this `ADDRESS`")
-	natsURL := flags.String("nats-url", "", "use the NATS server at this `URL` in place of the embedded one")
+	natsURL := flags.String("nats-url", "", "use the NATS server at this `URL` instead of the embedded one")
 	flags.String("tls-cert", "", "the PEM `FILE` of the certificate, for both addresses")
 	flags.String("tls-key", "", "the PEM `FILE` of its key")
-	insecure := flags.Bool("insecure", false, "listen beyond loopback without TLS, as behind a proxy or VPN")
-	hosts := flags.StringSlice("allow-host", nil, "let the page also answer to this `NAME`, as behind a proxy")
+	insecure := flags.Bool("insecure", false, "listen on a network without TLS, such as behind a proxy or VPN")
+	hosts := flags.StringSlice("allow-host", nil, "let the page also accept requests for this host `NAME`, such as a proxy's")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h, err := a.openHomeToWrite()
 		if err != nil {

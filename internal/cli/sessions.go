@@ -23,6 +23,8 @@ func (a *app) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List sessions, the most recently active first",
+		Long: `List sessions, the most recently active first. To read one, give its id, or the
+start of it, to hookledger show.`,
 		Example: `  hookledger sessions --since yesterday
   hookledger sessions --project . --agent codex
   hookledger sessions --file src/cart.ts --json
@@ -166,9 +168,9 @@ type sessionFilter struct {
 
 func (f *sessionFilter) addFlags(a *app, cmd *cobra.Command) {
 	f.filter.addFlags(a, cmd)
-	cmd.Flags().StringVar(&f.platform, "platform", "", "only this platform, such as cli or telegram")
-	cmd.Flags().StringVar(&f.model, "model", "", "only this model")
-	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
+	cmd.Flags().StringVar(&f.platform, "platform", "", "only this `PLATFORM`, such as cli or telegram")
+	cmd.Flags().StringVar(&f.model, "model", "", "only this `MODEL`")
+	cmd.Flags().StringVar(&f.user, "user", "", "only this `USER`, in a team's ledger")
 	cmd.Flags().StringVar(&f.branch, "branch", "", "only sessions that worked on the branch `NAME` at any time")
 	cmd.Flags().StringVar(&f.file, "file", "", "only sessions that read or changed this file or folder: its `PATH`, or the end of it")
 }

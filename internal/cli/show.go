@@ -19,7 +19,7 @@ const maxNesting = 8
 func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show SESSION",
-		Short: "Print a session's timeline",
+		Short: "Print a session's prompts, tool calls and replies",
 		Long: `Print a session's prompts, tool calls and replies, with its subagents nested.
 
 ` + sessionHelp,
@@ -32,8 +32,8 @@ func (a *app) showCommand() *cobra.Command {
 	var f filter
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	turn := cmd.Flags().String("turn", "", "only this turn: its number, or its id")
-	full := cmd.Flags().Bool("full", false, "print long prompts and replies whole, and the start of each tool's output, or the end if it failed")
+	turn := cmd.Flags().String("turn", "", "only this `TURN`: its number, or its id")
+	full := cmd.Flags().Bool("full", false, "print prompts and replies in full, and an excerpt of each tool's output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, q, err := openFiltered(a, cmd, (&sessionFilter{filter: f}).query)
 		if err != nil {
@@ -62,7 +62,8 @@ func (a *app) showCommand() *cobra.Command {
 	return cmd
 }
 
-const sessionHelp = `SESSION is an id, the start of one, or "last" for the latest that a person drove.`
+const sessionHelp = `SESSION is an id from hookledger sessions, the start of one, or "last" for your latest.
+"last" skips unattended runs. The flags --agent, --project, --since and --until narrow the choice.`
 
 func oneSession(_ *cobra.Command, args []string) error {
 	if len(args) != 1 || args[0] == "" {

@@ -49,9 +49,9 @@ func (a *app) closeSkillFolders(ctx context.Context, unwired []hostPlan, o wirin
 	for _, folder := range skillFoldersOf(unwired, o) {
 		removed, left, err := skills.CloseFolder(ctx, o.Home, folder)
 		if err != nil {
-			failures = errors.Join(failures, fmt.Errorf("take the skills out of %s: %w", folder, err))
+			failures = errors.Join(failures, fmt.Errorf("remove the skills from %s: %w", folder, err))
 		} else if removed > 0 {
-			a.say("Took %s out of %s.", plural(removed, "skill"), folder)
+			a.say("Removed %s from %s.", plural(removed, "skill"), folder)
 		}
 		a.noteLeft(left)
 	}

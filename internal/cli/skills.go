@@ -16,24 +16,27 @@ import (
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
+const skillArgument = "a skill's id or name, from hookledger skills"
+
 func (a *app) skillsCommand() *cobra.Command {
 	cmd := a.skillsListCommand("skills")
-	cmd.Short = "List, show, approve and remove learned skills"
-	cmd.Long = `List, show, approve and remove learned skills.
+	cmd.Short = "Review the skills that were drafted from commands that you repeat"
+	cmd.Long = `A skill is a SKILL.md file that teaches an agent a procedure. When the same sequence of
+commands has worked in several sessions, hookledger drafts one from it. No agent sees a
+draft until you approve it.
 
-When a sequence of commands has worked in several sessions, sync drafts a SKILL.md
-from it. No agent sees a draft until you approve it.`
+With no subcommand, it lists the skills. SKILL is an id or a name, or the start of one.`
 	cmd.Example = "  hookledger skills\n  hookledger skills show 3fa2\n  hookledger skills approve 3fa2"
 	cmd.AddCommand(a.skillsListCommand("list"), &cobra.Command{
 		Use: "show SKILL", Short: "Print a skill's SKILL.md", Example: "  hookledger skills show 3fa2",
-		Args: cobra.ExactArgs(1), RunE: a.withSkills(a.openHome, a.showSkill),
+		Args: oneArg(skillArgument), RunE: a.withSkills(a.openHome, a.showSkill),
 	}, &cobra.Command{
-		Use: "approve SKILL...", Short: "Copy skills into your agents' skill folders, and name them in recall",
+		Use: "approve SKILL...", Short: "Approve skills, and copy them into your agents' skill folders",
 		Example: "  hookledger skills approve 3fa2",
-		Args:    cobra.MinimumNArgs(1), RunE: a.withSkills(a.openHomeToWrite, a.approveSkill),
+		Args:    someArgs(skillArgument), RunE: a.withSkills(a.openHomeToWrite, a.approveSkill),
 	}, &cobra.Command{
-		Use: "remove SKILL...", Short: "Take skills back, and never draft them again", Example: "  hookledger skills remove 3fa2",
-		Args: cobra.MinimumNArgs(1), RunE: a.withSkills(a.openHomeToWrite, a.removeSkill),
+		Use: "remove SKILL...", Short: "Remove skills from your agents, and never draft them again", Example: "  hookledger skills remove 3fa2",
+		Args: someArgs(skillArgument), RunE: a.withSkills(a.openHomeToWrite, a.removeSkill),
 	})
 	return cmd
 }
@@ -58,7 +61,7 @@ func (a *app) skillsListCommand(name string) *cobra.Command {
 		if len(all) == 0 && (!h.Skills.Draft || h.Memory.Mode != config.MemoryFull) {
 			a.note("there are no skills; drafting needs skills.draft = true and memory.mode = \"full\"")
 		} else if len(all) == 0 {
-			a.noMatch(cmd, h, "there are no skills; sync drafts one when the same commands have worked in several sessions")
+			a.noMatch(cmd, h, "there are no skills; one is drafted when the same commands have worked in several sessions")
 		}
 		if *asJSON {
 			return printEach(a, all)

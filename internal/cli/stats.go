@@ -26,7 +26,11 @@ var dimensions = []string{
 func (a *app) statsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",
-		Short: "Count turns, tool calls, tokens and cost by agent, project, model, tool and day",
+		Short: "Show costs, tokens and tool calls by agent, project, model, tool and day",
+		Long: `Show costs, tokens, turns and tool calls by agent, project, model, tool and day.
+
+A cost is what the tokens would cost at the provider's list prices. It is not your bill
+if you have a subscription. Set your own prices under [prices."MODEL"] in config.toml.`,
 		Example: `  hookledger stats --since 7d
   hookledger stats --by project --since 7d
   hookledger stats --by tool --project .
@@ -35,7 +39,7 @@ func (a *app) statsCommand() *cobra.Command {
 	var f sessionFilter
 	f.addFlags(a, cmd)
 	asJSON := jsonFlag(cmd)
-	names := cmd.Flags().StringSlice("by", nil, "only these groups, each in full: "+strings.Join(dimensions, ", "))
+	names := cmd.Flags().StringSlice("by", nil, "show only these `TABLES`, with all their rows: "+strings.Join(dimensions, ", "))
 	complete(cmd, "by", dimensions...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		overview := len(*names) == 0

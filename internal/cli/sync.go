@@ -25,20 +25,19 @@ const (
 func (a *app) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync",
-		Short: "Forward and index new events, and fill sessions in from their transcripts",
-		Long: `Index the events that are new, and read from the agents' transcripts what their
-hooks do not tell, such as tokens.
+		Short: "Index new events, and forward them to any servers that you set up",
+		Long: `Index the new events, and add what only the agents' transcripts have, such as token counts.
+You rarely need to run it: the hooks start it in the background when a session starts or
+a turn ends, unless HOOKLEDGER_BACKGROUND=0.
 
-Meanwhile send each of the config's [[sinks]] what it lacks. The command fails if
-a sink is still behind, or has refused events; those are set aside for --retry.
-
-Hooks start this in the background when a session starts or a turn ends, unless
-HOOKLEDGER_BACKGROUND=0.`,
+It also sends new events to each sink, which is a server or folder under [[sinks]] in
+config.toml. It fails if a sink is still behind, or has refused events. Those are set
+aside until you give --retry.`,
 		Example: `  hookledger sync
   hookledger sync --dry-run`,
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would leave this machine, and do nothing; with --json, every envelope")
-	retry := cmd.Flags().Bool("retry", false, "also send the events that a sink has refused, and end the model's pauses")
+	retry := cmd.Flags().Bool("retry", false, "also resend the events that a sink has refused, and retry a model that has failed")
 	asJSON := jsonFlag(cmd)
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
 	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "when to stop in the background")

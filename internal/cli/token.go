@@ -40,16 +40,16 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Long: `Print a new token for a user. Only its hash is kept, so it cannot be shown again.
 
 Rights:
-  write     send hooks and events to the gateway, as this user
+  write     send hooks and events to the server, as this user
   read      read everyone's events, and the metrics
   metrics   read only the metrics
   nats      use --nats-listen: read the whole stream, and publish to it as anyone`,
 		Example: `  hookledger token create dev > dev.token
   hookledger token create lead --rights write,read
   hookledger token create prometheus --rights metrics`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg("the name of the user that the token is for"),
 	}
-	names := cmd.Flags().StringSlice("rights", []string{string(gateway.WriteRight)}, "what the token allows")
+	names := cmd.Flags().StringSlice("rights", []string{string(gateway.WriteRight)}, "the token's `RIGHTS`, from those above")
 	complete(cmd, "rights", rightNames(gateway.Rights())...)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -98,7 +98,7 @@ func parseRights(names []string) ([]gateway.Right, error) {
 func (a *app) tokenListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
-		Short:   "List the tokens, revoked ones too",
+		Short:   "List the tokens, including revoked ones",
 		Example: "  hookledger token list",
 	}
 	asJSON := jsonFlag(cmd)
@@ -133,10 +133,10 @@ func (a *app) tokenListCommand() *cobra.Command {
 func (a *app) tokenRevokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "revoke ID|TOKEN|USER",
-		Short: "End one token, or all of a user's",
+		Short: "Revoke one token, or all of a user's",
 		Example: `  hookledger token revoke 3f9a01c2
   hookledger token revoke dev`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArg("a token, its id or its user"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			store, err := a.openTokens()
 			if err != nil {
@@ -149,7 +149,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 				revoked, err = store.Revoke(cmd.Context(), args[0], a.now())
 			}
 			if errors.Is(err, gateway.ErrUnknownToken) { // it may be a secret, so it is not quoted
-				return errors.New("no token or user goes by that; hookledger token list shows them")
+				return errors.New("there is no such token or user; hookledger token list shows them")
 			} else if err != nil {
 				return fmt.Errorf("%w; nothing was revoked", err)
 			}

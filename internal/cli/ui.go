@@ -37,7 +37,7 @@ type pageFlags struct {
 func addPageFlags(cmd *cobra.Command) *pageFlags {
 	f := &pageFlags{}
 	cmd.Flags().StringVar(&f.listen, "listen", "", "the page's `ADDRESS` (default: "+usualPageAddress+", or any port if that one is taken)")
-	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "also answer to this `NAME`, as behind a proxy")
+	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "also accept requests for this host `NAME`, such as a proxy's")
 	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the URL, and start no browser")
 	return f
 }
@@ -45,10 +45,12 @@ func addPageFlags(cmd *cobra.Command) *pageFlags {
 func (a *app) uiCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ui",
-		Short: "Look through sessions and memory in your browser",
-		Long: `Serve a page over the ledger, and print its URL. On a terminal it opens your browser.
+		Short: "Browse sessions, costs and memories in your browser",
+		Long: `Serve a web page that shows your ledger, and print its URL. On a terminal it also opens
+your browser. Ctrl-C stops it.
 
-The URL holds a token, without which every page is refused. Ctrl-C stops it.`,
+The page is served only to this machine, unless you give --listen. Its URL holds a token,
+without which every request is refused.`,
 		Example: `  hookledger ui
   hookledger ui --listen 127.0.0.1:9000 --no-open`,
 	}
@@ -127,7 +129,7 @@ func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
 	}
 	url := fmt.Sprintf("http://%s/?token=", reachableAddress(listener))
 	a.say("%s", url+key.Token)
-	a.note("The page is at that URL until Ctrl-C.")
+	a.note("Open that URL in your browser. Press Ctrl-C to stop.")
 	if !f.noOpen && term.IsTerminal(int(os.Stdout.Fd())) {
 		openBrowser(url + key.Code)
 	}

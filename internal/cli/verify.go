@@ -12,10 +12,11 @@ import (
 func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify [AGENT...]",
-		Short: "Check that your agents' wiring is intact",
-		Long: `Check the wiring of the agents named, or of all that are found on this machine.
+		Short: "Check only your agents' hooks, for use in a script",
+		Long: `Check that the hooks are in the settings of the agents that you name, or of all that are
+found on this machine. It changes nothing, and exits 1 unless every agent is ok.
 
-It only reads files, and exits 1 unless every one of them is ok.`,
+hookledger doctor checks this and everything else.`,
 		Example: `  hookledger verify
   hookledger verify codex --json`,
 	}

@@ -18,11 +18,18 @@ import (
 func (a *app) vetoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "veto",
-		Short: "Try out, list, back-test or override the git-safety veto",
+		Short: "See and test the rules that stop dangerous commands, or override one",
+		Long: `The veto checks each command that an agent is about to run. It denies those that break
+a rule, such as git reset --hard, and tells the agent a safer way.
+
+Choose the rules under [veto] in config.toml. Its preset is one of:
+  full         Every rule denies. This is the default.
+  destructive  Only the rules that protect your work or your history deny.
+  warn         Broken rules are recorded, and none denies.`,
 		Example: `  hookledger veto check "git reset --hard"
   hookledger veto allow-once`,
 	}
-	cmd.AddCommand(a.vetoCheckCommand(), a.vetoRulesCommand(), a.vetoSetsCommand(), a.vetoAuditCommand(), a.vetoAllowOnceCommand())
+	cmd.AddCommand(a.vetoAllowOnceCommand(), a.vetoCheckCommand(), a.vetoRulesCommand(), a.vetoSetsCommand(), a.vetoAuditCommand())
 	return cmd
 }
 
@@ -34,7 +41,7 @@ type policyTrial struct {
 
 func trialFlags(cmd *cobra.Command) *policyTrial {
 	trial := new(policyTrial)
-	cmd.Flags().StringVar(&trial.preset, "preset", "", "use this preset in place of the config's: full, destructive or warn")
+	cmd.Flags().StringVar(&trial.preset, "preset", "", "use this `PRESET` instead of the config's: full, destructive or warn")
 	complete(cmd, "preset", string(veto.Full), string(veto.Destructive), string(veto.Warn))
 	cmd.Flags().StringSliceVar(&trial.sets, "set", nil, "also apply the rule set `NAME`; see hookledger veto sets")
 	complete(cmd, "set", ruleSetNames()...)
@@ -61,13 +68,13 @@ func (a *app) vetoOptions(cmd *cobra.Command, h *openedHome, trial *policyTrial)
 func (a *app) vetoCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check COMMAND|-",
-		Short: "Judge a command as a hook would in this folder, without running it",
-		Long: `Judge a command as a hook would in this folder, without running it.
+		Short: "Say whether a command would be denied in this folder, without running it",
+		Long: `Say whether a command would be denied in this folder, without running it.
 
 The exit status is 0 if it is allowed, 1 if it is denied, and 2 on an error.`,
 		Example: `  hookledger veto check "git add . && git commit -m wip"
   hookledger veto check --json - <script.sh`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArgs("a command to check, in quotes, or - to read it from stdin"),
 	}
 	cmd.Flags().SetInterspersed(false) // the flags of an unquoted command are its own
 	asJSON := jsonFlag(cmd)

@@ -28,11 +28,11 @@ checkout, and within a few minutes. Run this in your own terminal, then ask the
 agent to try again. An agent that runs it is denied.`,
 		Example: "  hookledger veto allow-once",
 	}
-	length := cmd.Flags().String("for", "5m", "how long the permit lasts, up to 1h")
+	length := cmd.Flags().String("for", "5m", "the `DURATION` within which it may run, up to 1h")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		d, err := when.Duration(*length)
 		if err == nil && d > longestPermit {
-			err = errors.New("a permit lasts an hour at most")
+			err = errors.New("it can be allowed for an hour at most")
 		}
 		if err != nil {
 			return usageError(cmd, fmt.Errorf("--for: %w", err))

@@ -21,11 +21,11 @@ import (
 func (a *app) vetoAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "Show what the policy would have denied in the recorded history",
-		Long: `Show, by rule, what the policy would have denied in the recorded history.
+		Short: "Show which recorded commands the rules would have denied",
+		Long: `Show, by rule, which of the recorded commands and file operations the rules would have
+denied. Use it to try a preset or a rule set before you switch it on.
 
-Commands and the calls of file tools are judged as they were stored, after redaction,
-and by their text alone.`,
+They are checked as they were stored, after redaction, and by their text alone.`,
 		Example: `  hookledger veto audit
   hookledger veto audit --preset destructive --since 30d
   hookledger veto audit --set secrets --set terraform`,
@@ -170,6 +170,10 @@ func (a *app) printAudit(au *audit, asJSON bool) error {
 		}
 	}
 	err := t.flush()
+	if au.commands.judged+au.fileCalls.judged == 0 {
+		a.note("there is no recorded command to check; hookledger import brings in what your agents did before")
+		return err
+	}
 	a.note("%d of %s broke a rule", au.commands.broken, plural(au.commands.judged, "recorded command"))
 	if au.fileCalls.broken > 0 {
 		a.note("%d of %s broke a rule", au.fileCalls.broken, plural(au.fileCalls.judged, "recorded file tool call"))

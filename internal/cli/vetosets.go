@@ -28,13 +28,13 @@ func (a *app) vetoSetsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sets [SET]",
 		Short: "List the rule sets that you can switch on, or print one",
-		Long: `List the rule sets that you can switch on, or print one in the form of your own rules.
+		Long: `List the rule sets that you can switch on, or print the rules of one.
 
 Try one on your history with "hookledger veto audit --set SET". To switch it on,
 add its name to sets under [veto] in config.toml.`,
 		Example: `  hookledger veto sets
   hookledger veto sets terraform`,
-		Args:      cobra.MaximumNArgs(1),
+		Args:      atMostOneArg,
 		ValidArgs: ruleSetNames(),
 	}
 	asJSON := jsonFlag(cmd)

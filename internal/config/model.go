@@ -83,7 +83,7 @@ func (m *Model) checkEffort() error {
 	case m.Effort == "":
 		return nil
 	case m.Provider == ProviderHost:
-		return errors.New(`model.effort does not count with provider = "host"; remove it`)
+		return errors.New(`model.effort has no effect with provider = "host"; remove it`)
 	}
 	return oneOf("model.effort", m.Effort, "none", "minimal", "low", "medium", "high", "default")
 }
@@ -96,7 +96,7 @@ func (m *Model) checkEndpoint() error {
 	case m.Provider == ProviderHost:
 		return nil
 	case m.Host != "":
-		return errors.New(`model.host counts only with provider = "host"`)
+		return errors.New(`model.host works only with provider = "host"`)
 	case m.Provider+m.Name == "" && !hasEndpoint:
 		return nil
 	}

@@ -132,7 +132,7 @@ func (s *Sink) check() error {
 		family := strings.TrimSuffix(kind, ".*")
 		inFamily := func(k taxonomy.Kind) bool { return strings.HasPrefix(string(k)+".", family+".") }
 		if !taxonomy.Kind(family).IsProduct() && !slices.ContainsFunc(taxonomy.Kinds(), inFamily) {
-			return fmt.Errorf("kinds: %q is no kind, nor a family of them such as \"tool\"", kind)
+			return fmt.Errorf("kinds: %q is not a kind of event, or a family of them such as \"tool\"", kind)
 		}
 	}
 	hasNegativeLimit := s.Stream.MaxBytes < 0 || s.Stream.MaxEvents < 0

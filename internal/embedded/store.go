@@ -98,7 +98,7 @@ func (s Store) Open(ctx context.Context, sel jsonl.Selection, start func() error
 			from = cursors{}
 		}
 		if _, err := s.sweepClosed(ctx, sel, from); err != nil {
-			return fmt.Errorf("erase purged events from %s: %w; deleting that folder also does", s.Dir(), err)
+			return fmt.Errorf("erase purged events from %s: %w; deleting that folder erases them too", s.Dir(), err)
 		}
 		return start()
 	})
@@ -116,7 +116,7 @@ func (s Store) acquire(ctx context.Context, use func() error) (release func(), e
 	defer endTurn()
 	release, err = fsx.Lock(ctx, s.openLock(), releaseWait)
 	if errors.Is(err, fsx.ErrLocked) {
-		return nil, fmt.Errorf("a running hookledger serve does not let go of %s; stop it, and try again", s.Dir())
+		return nil, fmt.Errorf("a running hookledger serve is still using %s; stop it, and try again", s.Dir())
 	} else if err != nil {
 		return nil, err
 	}

@@ -116,10 +116,10 @@ func (b *Brief) stop() string {
 		out += "\nThe user had said:\n\n" + quote(typed, 500)
 	}
 	if t.Response != "" {
-		out += "\nThe agent's last words:\n\n" + quote(t.Response, 1400)
+		out += "\nThe agent's last reply:\n\n" + quote(t.Response, 1400)
 	}
 	if b.Error != "" {
-		out += "\nThe host reported:\n\n" + quote(b.Error, 250)
+		out += "\nThe agent reported:\n\n" + quote(b.Error, 250)
 	}
 	if len(b.Open) > 0 {
 		out += "\n" + latest(b.Open, 400, func(call string) string { return "No result came for " + code(call, 150) })

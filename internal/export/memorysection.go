@@ -58,7 +58,7 @@ func findSection(lines []textio.FileLine) (section, error) {
 		case marker == sectionBegin:
 			return found, fmt.Errorf("lines %d and %d both have %s; keep one section", found.begin+1, i+1, sectionBegin)
 		case marker == sectionEnd && (found.begin < 0 || found.end >= 0):
-			return found, fmt.Errorf("line %d ends a section that no %s begins; mend the markers", i+1, sectionBegin)
+			return found, fmt.Errorf("line %d ends a section that no %s begins; fix the markers", i+1, sectionBegin)
 		case marker == sectionEnd:
 			found.end = i
 		case strings.HasPrefix(marker, "<<<<<<< "):
@@ -69,7 +69,7 @@ func findSection(lines []textio.FileLine) (section, error) {
 	case found.begin < 0:
 		return found, errNoSection
 	case found.end < 0:
-		return found, fmt.Errorf("line %d begins a section that no %s ends; mend the markers", found.begin+1, sectionEnd)
+		return found, fmt.Errorf("line %d begins a section that no %s ends; fix the markers", found.begin+1, sectionEnd)
 	}
 	return found, nil
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // errLent ends a round that met the stream while a purge had it. It is no failure.
-var errLent = errors.New("a purge has the embedded stream")
+var errLent = errors.New("a purge is using the embedded stream")
 
 // A keeper runs the embedded broker, and stops it for as long as a purge needs its store.
 type keeper struct {

@@ -42,7 +42,7 @@ func (l *limiter) acquire(user string, route *route, perSecond int) (release fun
 	switch {
 	case s.inFlight >= route.maxInFlight:
 		return nil, refuse(http.StatusTooManyRequests,
-			"%s has %d such requests under way; try again when one has ended", user, route.maxInFlight)
+			"%s has %d such requests in progress; try again when one has ended", user, route.maxInFlight)
 	case !s.rate.Allow():
 		return nil, refuse(http.StatusTooManyRequests,
 			"%s has made more than %d such requests a second; try again in a second", user, perSecond)

@@ -132,7 +132,7 @@ func (g *gateway) checkAddresses() error {
 		_, portErr := strconv.ParseUint(port, 10, 16)
 		switch {
 		case err != nil:
-			return fmt.Errorf("%s %q is no address; write it like 127.0.0.1:7480", l.flag, l.address)
+			return fmt.Errorf("%s %q is not an address; write it like 127.0.0.1:7480", l.flag, l.address)
 		case portErr != nil:
 			return fmt.Errorf("%s %q has no port; give a number, as in 127.0.0.1:7480", l.flag, l.address)
 		case httpx.IsLoopback(host):

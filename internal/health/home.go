@@ -35,13 +35,13 @@ func (c *Checker) checkHome(_ context.Context) ([]Finding, error) {
 	switch writeErr := ProbeWrite(c.Path("sessions")); {
 	case writeErr != nil:
 		f.Code, f.Broken, f.Detail = "unwritable", true, "nothing can be recorded: "+writeErr.Error()
-		f.Next = "make room or fix the folder's rights, or set HOOKLEDGER_HOME"
+		f.Next = "make room or fix the folder's permissions, or set HOOKLEDGER_HOME"
 	case openErr != nil:
-		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, openErr.Error(), "see to that, or set HOOKLEDGER_HOME"
+		f.Code, f.Broken, f.Detail, f.Next = "unreadable", true, openErr.Error(), "fix that error, or set HOOKLEDGER_HOME to another folder"
 	case statErr != nil:
-		f.Detail = "the first event will make it"
+		f.Detail = "it will be created with the first event"
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
-		f.Code, f.Detail, f.Next = "not-private", "other users can look into it", "run "+normalize.ShellJoin("chmod", "700", c.Dir)
+		f.Code, f.Detail, f.Next = "not-private", "other users can read it", "run "+normalize.ShellJoin("chmod", "700", c.Dir)
 	}
 	return []Finding{f}, nil
 }
@@ -69,7 +69,7 @@ func (c *Checker) checkConfig(_ context.Context) ([]Finding, error) {
 	case c.Err != nil:
 		f.Code, f.Broken, f.Detail, f.Next = wiring.CorruptConfig, true, c.Err.Error(), "fix the file"
 	case len(c.Warnings) > 0:
-		f.Code, f.Detail, f.Next = "unknown-keys", strings.Join(c.Warnings, "; "), "run hookledger config show for the known ones"
+		f.Code, f.Detail, f.Next = "unknown-keys", strings.Join(c.Warnings, "; "), "run hookledger config show to see the known keys"
 	case statErr != nil:
 		f.Detail = "not there, so the defaults apply"
 	}
@@ -130,7 +130,7 @@ func (c *Checker) checkMemory(_ context.Context) ([]Finding, error) {
 	if dir := c.MemoryIndex(); recall.IsPublished(dir) && !recall.IsWhole(dir) {
 		return []Finding{{
 			Check: "memory", Code: "index-damaged", Broken: true, Path: dir,
-			Detail: "the index that prompts recall from is not as it was written", Next: "run hookledger memory rebuild",
+			Detail: "the memory index is damaged", Next: "run hookledger memory rebuild",
 		}}, nil
 	}
 	return nil, nil

@@ -45,7 +45,7 @@ func (c *Checker) ModelUse(_ context.Context) ([]Finding, error) {
 	case g.Broken != nil:
 		trouble = modelTrouble{"model-unusable", g.Broken.Error(), "correct [model], or the environment that the agents start in"}
 	case !dream.Allowed(c.Home, c.Settings):
-		trouble = modelTrouble{code: "model-idle", problem: "it is not asked during a pause, or unless memory.mode is full"}
+		trouble = modelTrouble{code: "model-idle", problem: "it is used only while recording is on and memory.mode is full"}
 	case trouble.code != OK:
 	case callHeldBack, u.Tokens >= limit:
 		trouble = modelTrouble{"model-capped", "the daily cap is reached", "wait for midnight UTC, or raise model.daily_tokens"}

@@ -16,7 +16,7 @@ func (c *Checker) checkRescue(_ context.Context) ([]Finding, error) {
 	if err := probeCache(f.Path); err != nil {
 		f.Code, f.Broken = "unwritable", true
 		f.Detail = "the cache cannot be written, so deletes of uncommitted files are denied and overwritten ones are not kept: " + err.Error()
-		f.Next = "make room or fix the folder's rights, or set XDG_CACHE_HOME"
+		f.Next = "make room or fix the folder's permissions, or set XDG_CACHE_HOME"
 	}
 	return []Finding{f}, nil
 }

@@ -29,7 +29,7 @@ func (c *Checker) Sinks(ctx context.Context) (findings []Finding, err error) {
 func (c *Checker) sinkFindings(s remote.SinkStatus) []Finding {
 	f := Finding{Check: "sinks", Sink: s.Sink, Code: OK, Detail: s.Sink + " has everything"}
 	if s.Err != nil {
-		f.Code, f.Broken, f.Detail, f.Next = "bad-sink", true, s.Sink+": "+s.Err.Error(), "see to that; until then it gets nothing"
+		f.Code, f.Broken, f.Detail, f.Next = "bad-sink", true, s.Sink+": "+s.Err.Error(), "fix that error; until then no event is sent to it"
 		return []Finding{f}
 	}
 	var findings []Finding

@@ -34,8 +34,8 @@ func (c *Checker) checkSize(ctx context.Context) ([]Finding, error) {
 		}
 	}
 	add(u.ledger, "sessions", u.describeLedger())
-	add(u.derived, "state", "of indexes, which are made again if they are deleted")
-	add(u.stream, "data/nats", "in the stream of serve")
+	add(u.derived, "state", "of indexes, which are rebuilt if they are deleted")
+	add(u.stream, "data/nats", "in serve's stream")
 	return findings, nil
 }
 

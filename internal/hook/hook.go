@@ -27,10 +27,11 @@ import (
 )
 
 // Usage is the hook's help text.
-const Usage = `Record the payload on stdin, and answer the host.
+const Usage = `Record the hook payload on stdin, and answer the agent that sent it. Agents run this
+themselves, once hookledger install has wired them.
 
-The exit status is always 0, and stdout holds only the reply that the host
-expects, which is usually nothing. What goes wrong is logged in data/errors.log.
+The exit status is always 0, and stdout holds only the reply that the agent
+expects, which is usually nothing. Errors are logged to data/errors.log in the home.
 
 Usage:
   hookledger hook AGENT|auto [EVENT]

@@ -73,7 +73,7 @@ func (in *input) rejectLine(err error, nth int, anyGood bool) {
 	}
 	in.Counts.Rejected++
 	if nth == maxLeadingErrors+1 && in.Report != nil {
-		in.Report(jsonl.Problem{Path: in.name, Line: in.line, Message: "bad too, as is every line up to the next good one"})
+		in.Report(jsonl.Problem{Path: in.name, Line: in.line, Message: "also unreadable, as is every line up to the next good one"})
 	}
 }
 
@@ -98,7 +98,7 @@ func (in *input) add(ctx context.Context, record []byte) error {
 		}
 	}
 	if payload == "" {
-		return errors.New(`neither an envelope nor an {"event", "payload"} line, and not from a known host's history`)
+		return errors.New(`neither an envelope nor an {"event", "payload"} line, and not from a known agent's history`)
 	}
 	return in.addFiring(ctx, hookledger.Firing{Agent: cmp.Or(in.Agent, agent), Event: event, Payload: []byte(payload)})
 }

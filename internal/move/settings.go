@@ -68,7 +68,7 @@ func (mg *merger) mergeTable(path []string, theirs table) {
 		case isTable && !slices.Contains(wholeTables, label):
 			mg.mergeTable(key, inner)
 		default:
-			mg.leave(label, "this home sets it otherwise")
+			mg.leave(label, "this home has another value for it")
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (mg *merger) mergeSinks(other document) error {
 		case slices.ContainsFunc(ownValues, func(own any) bool { return reflect.DeepEqual(own, value) }):
 			mg.files = append(mg.files, namedFiles("", value)...)
 		default:
-			mg.leave("the sink "+label, "this home sets it otherwise")
+			mg.leave("the sink "+label, "this home has another value for it")
 		}
 	}
 	return nil

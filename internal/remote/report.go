@@ -39,7 +39,7 @@ func (reports Reports) Behind() (errs error) {
 func (reports Reports) Refusing() (errs error) {
 	for _, r := range reports {
 		if r.Refused > 0 {
-			errs = errors.Join(errs, fmt.Errorf("%s refused %s, now set aside; once that is cured, run hookledger sync --retry",
+			errs = errors.Join(errs, fmt.Errorf("%s refused %s, now set aside; once the cause is fixed, run hookledger sync --retry",
 				r.Sink, textx.Plural(r.Refused, "event")))
 		}
 	}

@@ -81,7 +81,7 @@ func (s *Syncer) ApproveSkill(
 	}
 	defer mirror.Close()
 	if copies, err = mirror.Publish(skill.Name, skill.Text, s.skillFolders()); err != nil {
-		return nil, nil, fmt.Errorf("%w; nothing was changed, see to that and try again", err)
+		return nil, nil, fmt.Errorf("%w; nothing was changed, so fix the cause and try again", err)
 	}
 	left = slices.Clone(mirror.Left)
 	if skill.Status != skills.Approved {

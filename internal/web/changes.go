@@ -10,14 +10,14 @@ import (
 // notices are what a page says after a change. Its URL holds only the key, so
 // that a link cannot make it say anything else.
 var notices = map[string]string{
-	"forgot":   "Forgotten. No agent is told it until you say it again.",
+	"forgot":   "Forgotten. No agent gets it until you say it again.",
 	"narrowed": "Forgotten as a memory for every project. A project that has the same words as its own keeps them.",
 	"rejected": "Rejected. It will not be suggested again.",
-	"accepted": "Accepted. Agents are told it from their next prompt on.",
-	"replaced": "Accepted, in the place of the memory under History. Undo there keeps both.",
-	"edited":   "Saved. Agents are told it from their next prompt on.",
+	"accepted": "Accepted. Agents get it from their next prompt on.",
+	"replaced": "Accepted. It replaces the memory under History; use Undo there to keep both.",
+	"edited":   "Saved. Agents get it from their next prompt on.",
 	"undone":   "Undone. No later dream does it again.",
-	"restored": "Undone. The earlier wording is back, and yours is no longer told.",
+	"restored": "Undone. The earlier wording is back, and agents no longer get yours.",
 	"approved": "Approved, and copied to the agents that have a skill folder.",
 	"kept":     "Done, but a copy that you have edited was left alone.",
 	"removed":  "Removed. It will not be drafted again.",
@@ -30,7 +30,7 @@ func change(act view) view {
 		switch {
 		case r.site.Team:
 			return nil, problem{
-				Status: http.StatusForbidden, Message: "A read token changes nothing. The server's owner can, with the commands.",
+				Status: http.StatusForbidden, Message: "A team's page is read-only. The server's owner can make changes with the commands.",
 			}
 		case r.Settings.Err != nil: // it may hold rules on what must not be stored
 			return nil, problem{http.StatusConflict, r.Settings.Err.Error(), "hookledger config check"}

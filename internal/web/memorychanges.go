@@ -54,7 +54,7 @@ func (r *request) accept() (*page, error) {
 	}
 	err = r.Editor.Accept(r.Context(), one)
 	if errors.Is(err, memory.ErrSuperseded) {
-		const reason = "It was not accepted: another memory has taken its place. Undo that first."
+		const reason = "It was not accepted: another memory has replaced it. Undo that first."
 		return nil, problem{http.StatusConflict, reason, "hookledger dream undo " + one.ID}
 	} else if err != nil {
 		return nil, err

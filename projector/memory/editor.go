@@ -74,7 +74,7 @@ func (s *Store) GoesWith(named *Memory) []*Memory {
 }
 
 // ErrSuperseded says that a memory cannot be accepted, because another has taken its place.
-var ErrSuperseded = errors.New("another memory has taken its place")
+var ErrSuperseded = errors.New("another memory has replaced it")
 
 // Accept puts memories in force, or confirms them. It goes by the order in which they were
 // said, so of two values the later stays.
@@ -116,7 +116,7 @@ func CheckText(typed string) (string, error) {
 		return "", errors.New("the text is empty")
 	}
 	if len(text) > MaxText {
-		return "", fmt.Errorf("the text has %d bytes, and a memory takes %d; add it in parts", len(text), MaxText)
+		return "", fmt.Errorf("the text has %d bytes, and a memory holds at most %d; add it in parts", len(text), MaxText)
 	}
 	return text, nil
 }

@@ -43,7 +43,7 @@ func (h *Hosts) Check() error {
 	if h.Only == "" || h.Route("") != "" {
 		return nil
 	}
-	why := "which is no agent"
+	why := "which is not an agent"
 	if h.Adapters.Get(h.Only) != nil {
 		why = "which cannot be used as a model"
 	}

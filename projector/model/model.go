@@ -83,4 +83,4 @@ func (*RateLimitError) Error() string { return "the model's rate limit or quota 
 
 // ErrResting says that no call was made, because of a pause or the daily cap. It
 // is not worth reporting: keep the work for a later run.
-var ErrResting = errors.New("the model is resting")
+var ErrResting = errors.New("the model is paused")

@@ -13,7 +13,7 @@ type Drafter interface {
 
 // ErrNoSkill is for a Drafter that finds nothing worth keeping. It is not asked
 // about that procedure again.
-var ErrNoSkill = errors.New("the procedure makes no skill")
+var ErrNoSkill = errors.New("no skill can be made of these commands")
 
 // A Draft is the parts of a SKILL.md. The front matter is made from them, and
 // the name of the project is added.

@@ -100,7 +100,7 @@ func (s *Sink) send(ctx context.Context, items []sinks.Item) (rejectErr, err err
 func (s *Sink) readReceipt(body []byte, items []sinks.Item) error {
 	var r Receipt
 	if err := json.Unmarshal(body, &r); err != nil || len(r.Results) != len(items) {
-		return errors.New("the gateway's receipt does not match the batch; check what stands between this machine and it")
+		return errors.New("the gateway's receipt does not match the batch; check any proxy between this machine and the gateway")
 	}
 	for i, result := range r.Results {
 		switch outcome := sinks.Outcome(result.Outcome); outcome {

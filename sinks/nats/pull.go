@@ -30,8 +30,8 @@ const (
 )
 
 var (
-	errPurged = errors.New("it is marked purged, and a tombstone does not travel")
-	errGap    = errors.New("the server and this reader lost step")
+	errPurged = errors.New("it is marked purged, and purged events are not copied")
+	errGap    = errors.New("the server and this reader are out of sync")
 	errStuck  = fmt.Errorf("the server has messages, and sent none for %v", stallTimeout)
 )
 

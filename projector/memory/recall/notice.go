@@ -108,6 +108,6 @@ func summaryLine(notices []Notice) string {
 			entered++
 		}
 	}
-	return fmt.Sprintf("hookledger's memories have changed: %d came into force and %d left it. "+
+	return fmt.Sprintf("hookledger's memories have changed: %d added and %d removed. "+
 		"See them: hookledger memory list --all. Undo: hookledger memory forget ID", entered, left)
 }

@@ -44,7 +44,7 @@ type session struct {
 	firstLineIsWhole bool
 }
 
-var errIndexing = errors.New("the session's key index is still being made again")
+var errIndexing = errors.New("the session's key index is still being rebuilt")
 
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 

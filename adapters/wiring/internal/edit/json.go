@@ -77,7 +77,7 @@ func (p *jsonParser) space() error {
 		case !p.next("//") && !p.next("/*"):
 			return nil
 		case p.syntax == JSON:
-			return fault{p.at, "this host does not allow comments"}
+			return fault{p.at, "this agent does not allow comments"}
 		case p.next("//"):
 			p.comments, p.at = append(p.comments, p.at), nextLine(p.text, p.at)
 		default:
@@ -147,7 +147,7 @@ func (p *jsonParser) items(n *node, closer string, depth int) error {
 			it.comma = p.at
 			err = p.pass()
 			if err == nil && p.next(closer) && p.syntax != JSON5 {
-				err = fault{it.comma, "this host does not allow a comma before " + closer}
+				err = fault{it.comma, "this agent does not allow a comma before " + closer}
 			}
 		} else if !p.next(closer) {
 			err = p.expected("a comma or " + closer)
