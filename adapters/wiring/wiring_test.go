@@ -190,7 +190,7 @@ func TestCodes(t *testing.T) {
 		{"claude", "project/.claude/settings.local.json", "", `{"disableAllHooks":true}`, wiring.Disabled, "settings.local.json:1:20"},
 		{"claude", ".claude/settings.json", `"Stop": [`, `"Stop": [{"hooks":[{"command":"tee x | hookledger hook claude Stop"}]},`, wiring.DoubleWired, "a command of your own"},
 		{"claude", ".claude/settings.json", `"Stop": [`, `"Stop": [{"hooks":[{"command":"hookledger hook claude Stop"}]},`, wiring.DoubleWired, "more than once on Stop"},
-		{"claude", ".claude/settings.json", `"Stop": [`, `"Stopped": [`, wiring.StaleWiring, "not as install writes it"},
+		{"claude", ".claude/settings.json", `"Stop": [`, `"Stopped": [`, wiring.StaleWiring, "differs from what install writes"},
 		{"codex", ".codex/config.toml", "sha256:", "sha256:0", wiring.Untrusted, "not approved"},
 		{"codex", ".codex/config.toml", "trusted_hash", "enabled = false\ntrusted_hash", wiring.Disabled, "enabled is false"},
 		{"codex", ".codex/config.toml", "", "[features]\nhooks = false", wiring.Disabled, "features.hooks"},

@@ -43,7 +43,7 @@ func TestWithSinks(t *testing.T) {
 		t.Errorf("the stock program's sync gave %+v", out)
 	}
 	for args, want := range map[string]string{
-		"sync": "print://a hello", "replay --to print://b": "print://b hello", "replay --from print://b": "gives none back",
+		"sync": "print://a hello", "replay --to print://b": "print://b hello", "replay --from print://b": "cannot be read",
 	} {
 		cmd := m.Command("hookledger", strings.Fields(args)...)
 		cmd.Path, cmd.Env = self, append([]string{"APP_TEST_PROGRAM=1"}, m.Env...)

@@ -100,7 +100,7 @@ func (h *Host) feedChat(r *recording, s *session, since time.Time) error {
 	return h.sendTurns(r, f, subscribers, rows[max(len(f.sent)-1, 0):])
 }
 
-// firstWrongTurn returns the number of the first sent turn that further actions cannot mend, or else of the next one.
+// firstWrongTurn returns the number of the first sent turn that further actions cannot correct, or else of the next one.
 func (f *feed) firstWrongTurn(r *recording, rows []sessions.Turn, since time.Time) (int, error) {
 	since = since.Truncate(time.Millisecond) // as the index has times
 	for i := range min(len(f.sent), len(rows)) {

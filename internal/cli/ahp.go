@@ -29,29 +29,29 @@ type ahpFlags struct {
 func (a *app) ahpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ahp",
-		Short: "Let VS Code and other Agent Host Protocol clients watch sessions, and run Pi",
-		Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
-It lists every agent's sessions, and shows each step as it is recorded.
+		Short: "Let VS Code and other Agent Host Protocol clients watch or run sessions",
+Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
+The client sees every agent's sessions, and each step as it is recorded. Ctrl-C stops it.
 
 The URL holds a token, without which a client is refused. It stays the same from
-one run to the next, so that clients can reconnect. Ctrl-C stops the host.
+one run to the next, so that clients can reconnect.
 
-With --allow-run a client can also create sessions, each of which is a Pi that is
-recorded, vetoed and given memories. Pi asks no permission, so that URL gives a
-shell as you. It has a token of its own.`,
+With --allow-run a client can also start sessions of the Pi agent, which are recorded,
+vetoed and given memories like any other. Pi does not ask for permission, so whoever has
+that URL can run any command as you. That is why it has a different token.`,
 		Example: `  hookledger ahp
   hookledger ahp --listen 127.0.0.1:9000
   hookledger ahp --allow-run`,
 	}
 	var f ahpFlags
-	cmd.Flags().StringVar(&f.listen, "listen", "", "the host's `ADDRESS` (default: "+usualAHPAddress+", or any port if that one is taken)")
+	cmd.Flags().StringVar(&f.listen, "listen", "", "the `ADDRESS` to listen on (default: "+usualAHPAddress+", or any port if that one is taken)")
 	cmd.Flags().StringSliceVar(&f.origins, "allow-origin", nil, "let a web page at this `ORIGIN` connect, such as http://localhost:5173")
 	cmd.Flags().BoolVar(&f.allowRun, "allow-run", false, "let clients run Pi, and so any command")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, origin := range f.origins {
 			u, err := url.Parse(origin)
 			if err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1 {
-				return usageError(cmd, fmt.Errorf("--allow-origin %q is no origin; write it like http://localhost:5173", origin))
+				return usageError(cmd, fmt.Errorf("--allow-origin %q is not an origin; write it like http://localhost:5173", origin))
 			}
 		}
 		h, err := a.openHome()
@@ -96,7 +96,7 @@ func (a *app) serveAHP(cmd *cobra.Command, h *openedHome, f *ahpFlags) error {
 	}
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C does not wait
 	a.say("ws://%s/?tkn=%s", reachableAddress(listener), url.QueryEscape(options.Token))
-	a.note("The host is at that URL until Ctrl-C.")
+	a.note("Give that URL to your client. Press Ctrl-C to stop.")
 	if f.allowRun {
 		a.note("Whoever has the URL can run any command as you.")
 	}

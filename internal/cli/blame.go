@@ -27,11 +27,11 @@ func (a *app) blameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "blame FILE",
 		Short: "Show the session, turn and prompt that wrote each line of a file",
-		Long: `Show the agent, session and turn that wrote each line of a file, and the prompt
-that led to it. It goes by the recorded edits, so it works on imported history and
-outside git, and writes nothing in the repository.
+Long: `Show the agent, session and turn that wrote each line of a file, and the prompt
+that led to it. It uses the recorded edits, so it works on imported history and
+outside git, and it writes nothing in the repository.
 
-A line that a person wrote, or that is too common to tell, is claimed by nobody.`,
+A line has no label if a person wrote it, or if it is too common to tell who did.`,
 		Example: `  hookledger blame src/cart.ts
   hookledger blame src/cart.ts -L 2,4
   hookledger blame src/cart.ts --json`,

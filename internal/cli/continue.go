@@ -30,9 +30,9 @@ import (
 func (a *app) continueCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "continue SESSION",
-		Short: "Reopen a session in its agent, or go on with it in another",
+		Short: "Reopen a session in its agent, or continue it in another",
 		Long: `Reopen a session in the agent and the folder that it ran in. With --in, start a
-new session of that agent in the folder, and give it the handoff.
+new session of that agent in the folder, and give it the summary that handoff prints.
 
 ` + sessionHelp,
 		Example: `  hookledger continue last
@@ -43,7 +43,7 @@ new session of that agent in the folder, and give it the handoff.
 	}
 	var f sessionFilter
 	f.filter.addFlags(a, cmd)
-	in := cmd.Flags().String("in", "", "start this `AGENT` with the session's handoff")
+	in := cmd.Flags().String("in", "", "start this `AGENT` with a summary of the session")
 	onlyPrint := cmd.Flags().Bool("print", false, "print the command, and run nothing")
 	complete(cmd, "in", a.startableAgents()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

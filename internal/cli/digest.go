@@ -12,8 +12,8 @@ import (
 func (a *app) digestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "digest",
-		Short: "Print a stand-up for a day or a week",
-		Long: `Print a stand-up in Markdown: for each project, what was asked and how it ended,
+		Short: "Summarize a day or a week of work, as for a stand-up",
+		Long: `Print a summary in Markdown. For each project it gives what was asked and how it ended,
 the commits, what is still failing, the changed files and the cost.
 
 With no --since it covers yesterday and today, or the day of --until.`,
@@ -23,7 +23,7 @@ With no --since it covers yesterday and today, or the day of --until.`,
 	}
 	var f sessionFilter
 	f.filter.addFlags(a, cmd)
-	cmd.Flags().StringVar(&f.user, "user", "", "only this user, in a team's ledger")
+	cmd.Flags().StringVar(&f.user, "user", "", "only this `USER`, in a team's ledger")
 	full := cmd.Flags().Bool("full", false, "list every request, commit, failure and file")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

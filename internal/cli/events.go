@@ -26,7 +26,7 @@ func (a *app) eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "events",
 		Short: "Print the raw events of the ledger",
-		Long:  "Print the ledger. Sessions come one after another, the most recently active last.",
+		Long:  "Print the events of the ledger, grouped by session, with the most recently active session last.",
 		Example: `  hookledger events --since 2h
   hookledger events --agent claude --kind tool.before --json
   hookledger events --follow`,

@@ -88,7 +88,7 @@ func TestASuggestionIsNeverInjectedAndReplacesNothing(t *testing.T) {
 
 func TestAcceptingSaysWhatItReplaces(t *testing.T) {
 	for name, accept := range map[string]func(d *desk, id string){
-		"on the page": func(d *desk, id string) { d.post("/memory/"+id+"/accept", "", "in the place of", "3001", "/undo") },
+		"on the page": func(d *desk, id string) { d.post("/memory/"+id+"/accept", "", "It replaces the memory", "3001", "/undo") },
 		"by a command": func(d *desk, id string) {
 			d.wantText(d.run("memory", "review", "accept", id), "it replaces", "3001", "dream undo")
 		},
@@ -109,7 +109,7 @@ func TestAnOutdatedSuggestionIsNotAccepted(t *testing.T) {
 	d.prompt("a", inPassing(port3001))
 	id := d.named("3001").ID
 	d.prompt("b", plainly(port3002))
-	d.get("/memory/review", "Nothing waits")
+	d.get("/memory/review", "Nothing is waiting")
 	d.wantPage(http.MethodPost, "/memory/"+id+"/accept", nil, http.StatusConflict, "not accepted")
 	d.wantInForce(port3002)
 }
@@ -282,8 +282,8 @@ func TestForgettingTakesTheDuplicates(t *testing.T) {
 	d.prompt("b", plainly(squashPR))
 	d.run("memory", "add", "--global", squashPR)
 	own := d.list("memory", "list")[1]
-	d.get("/memory/"+own.ID, "What says the same goes with it", squash, "everywhere")
-	d.post("/memory/"+own.ID+"/forget", "", "No agent is told it")
+	d.get("/memory/"+own.ID, "Its duplicates are forgotten too", squash, "everywhere")
+	d.post("/memory/"+own.ID+"/forget", "", "No agent gets it")
 	d.wantInForce()
 	d.wantText(d.prompt("new", "squash the pull request"), "!Always")
 }

@@ -124,7 +124,7 @@ func TestManyNoticesAreOneSummaryThatAListingShowsToo(t *testing.T) {
 	for i, rule := range []string{pnpmRule, "Never push to main", "Always sign commits", "Never edit api/gen"} {
 		d.prompt(fmt.Sprint(i), rule)
 	}
-	const want = "4 came into force"
+	const want = "4 added"
 	for _, args := range [][]string{{"memory", "list"}, {"sessions"}, {"doctor"}} {
 		var stderr strings.Builder
 		a := d.app(io.Discard)

@@ -23,14 +23,15 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore [PATH...]",
 		Short: "Bring back files that an agent deleted or overwrote",
-		Long: `Before a call deletes or overwrites files that git cannot bring back, the hook keeps
-copies of them, for 14 days. With no arguments, restore lists those.
+Long: `Before an agent deletes or overwrites files that git cannot bring back, the hook copies
+them. The copies are kept for 14 days. With no arguments, restore lists them.
 
-With a path it puts back the latest copy of that file, or of each file in that folder.
-With --session it puts back each file as it was before the session, or the turn, first touched it.
+With a PATH it puts back the latest copy of that file, or of each file in that folder.
+With --session it puts back each file as it was before that session first touched it,
+and --turn narrows that to one turn.
 
 It shows the difference, and asks on a terminal. --apply goes ahead without asking.
-What it overwrites is kept first, and it deletes nothing.`,
+It deletes nothing, and copies whatever it overwrites, so a restore can be undone.`,
 		Example: `  hookledger restore
   hookledger restore src/cart.js --apply
   hookledger restore src/cart.js --list
@@ -40,14 +41,14 @@ What it overwrites is kept first, and it deletes nothing.`,
 	}
 	var f restoreFlags
 	flags := cmd.Flags()
-	flags.StringVar(&f.session, "session", "", `what this session destroyed: its id, the start of it, or "last"`)
-	flags.StringVar(&f.turn, "turn", "", "only this turn of the session: its number in show, or its id")
-	flags.StringVar(&f.agent, "agent", "", "only what this agent destroyed")
-	flags.StringVar(&f.copy, "copy", "", "the copy with this id in the list, in place of the latest")
+	flags.StringVar(&f.session, "session", "", "what this `SESSION` destroyed: its id, the start of it, or \"last\"")
+	flags.StringVar(&f.turn, "turn", "", "only this `TURN` of the session: its number in show, or its id")
+	flags.StringVar(&f.agent, "agent", "", "only what this `AGENT` destroyed")
+	flags.StringVar(&f.copy, "copy", "", "the copy with this `ID` in the list, instead of the latest")
 	flags.BoolVar(&f.list, "list", false, "list the copies, and restore nothing")
 	flags.BoolVar(&f.apply, "apply", false, "restore without asking")
 	complete(cmd, "agent", a.Adapters.Names()...)
-	limit := limitFlag(cmd, 30, "the most rows of a list; 0 for all, which is the default with --json")
+	limit := limitFlag(cmd, 30, "list only `N` rows; 0 for all, which is the default with --json")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := f.check(cmd, paths); err != nil {
@@ -156,7 +157,7 @@ func (a *app) chooseVersions(history rescue.History, paths []string, f *restoreF
 		below := history.Below(path)
 		switch {
 		case len(below) == 0:
-			return nil, fmt.Errorf("no copy of %s was kept; hookledger restore lists what was", typed)
+			return nil, fmt.Errorf("no copy of %s was kept; hookledger restore lists the copies", typed)
 		case undoesSession:
 			chosen = append(chosen, below...)
 		default:
@@ -167,7 +168,7 @@ func (a *app) chooseVersions(history rescue.History, paths []string, f *restoreF
 		chosen = history
 	}
 	if len(chosen) == 0 {
-		return nil, errors.New("nothing of that session or turn was kept; hookledger restore lists what was")
+		return nil, errors.New("nothing of that session or turn was kept; hookledger restore lists the copies")
 	}
 	if undoesSession {
 		return chosen.Earliest(), nil
@@ -189,6 +190,6 @@ func (a *app) latestVersions(below rescue.History, path string) rescue.History {
 	case len(below.Copies()) == 0:
 		return latest
 	}
-	a.note("%s was as committed when a call last touched it, which git restore brings back; this is from before", shownPath(path))
+	a.note("%s was committed when an agent last touched it, and git restore brings that back; this copy is older", shownPath(path))
 	return below.Copies().Latest()
 }

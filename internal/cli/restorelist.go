@@ -55,7 +55,7 @@ func (a *app) listKept(h *openedHome, history rescue.History, limit *rowLimit, a
 	copies := history.Copies()
 	slices.Reverse(copies)
 	if len(copies) == 0 {
-		a.note("nothing has been kept")
+		a.note("nothing has been kept; a file is copied only when an agent is about to delete or overwrite it")
 		if !h.Rescue.Keep {
 			a.note("rescue.keep is false in %s", h.ConfigPath())
 		}

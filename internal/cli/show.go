@@ -63,7 +63,7 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 const sessionHelp = `SESSION is an id from hookledger sessions, the start of one, or "last" for your latest.
-"last" skips unattended runs. The flags --agent, --project, --since and --until narrow the choice.`
+Unattended runs count only if there is no other. The filter flags narrow the choice.`
 
 func oneSession(_ *cobra.Command, args []string) error {
 	if len(args) != 1 || args[0] == "" {

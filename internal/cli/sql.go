@@ -22,7 +22,7 @@ func (a *app) sqlCommand() *cobra.Command {
 		Use:   "sql QUERY",
 		Short: "Run a read-only SQL query on sessions, turns, calls, edits and commits",
 		Long: `Run one SELECT in SQLite's dialect. With - as the QUERY, it is read from stdin.
-Times are ISO 8601 text in UTC. These are the views:
+Times are ISO 8601 text in UTC. These are the views that you can query:
 
 ` + sessions.DescribeViews(80),
 		Example: `  hookledger sql "SELECT agent, count(*) FROM sessions GROUP BY agent"

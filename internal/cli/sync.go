@@ -40,7 +40,7 @@ aside until you give --retry.`,
 	retry := cmd.Flags().Bool("retry", false, "also resend the events that a sink has refused, and retry a model that has failed")
 	asJSON := jsonFlag(cmd)
 	background := cmd.Flags().Bool("background", false, "serve the hooks' requests, and log errors instead of printing them")
-	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "when to stop in the background")
+	deadline := cmd.Flags().String("deadline", backgroundDeadline.String(), "the `DURATION` after which to stop in the background")
 	cmd.Flags().Lookup("background").Hidden, cmd.Flags().Lookup("deadline").Hidden = true, true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if a.getenv(adapters.NestedVariable) != "" {

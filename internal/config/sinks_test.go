@@ -33,7 +33,7 @@ func TestWhatASinkMayHold(t *testing.T) {
 		good + `metadataonly = true`:         `did you mean "sinks.metadata_only"`,
 		good + `password = "hunter22x"`:      `unknown key "sinks.password"`,
 		good + `token_env = "hunter22x"`:     "name of an environment variable",
-		good + `kinds = ["tools"]`:           "is no kind",
+		good + `kinds = ["tools"]`:           "is not a kind",
 		good + `projects = "shop"`:           "must be a list",
 		good + `tls_cert = "c.pem"`:          "go together",
 		good + `stream.max_age = "long"`:     "stream.max_age",

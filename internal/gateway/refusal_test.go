@@ -163,7 +163,7 @@ func TestOneUsersOpenRequestsAreBounded(t *testing.T) {
 	for range 8 {
 		s.awaitContinue(s.begin(head(batch, busy, "Content-Length: 10", "Expect: 100-continue")))
 	}
-	s.want(s.ask(batch, busy, ""), http.StatusTooManyRequests, "8 such requests under way")
+	s.want(s.ask(batch, busy, ""), http.StatusTooManyRequests, "8 such requests in progress")
 	s.want(s.ask(batch, s.token("other", "write"), ""), http.StatusOK, "")
 }
 

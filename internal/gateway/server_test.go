@@ -47,7 +47,7 @@ func TestUnsafeOrImpossibleSettingsAreRefusedInOneLine(t *testing.T) {
 	}
 	for flags, want := range map[string]string{
 		"--listen 192.0.2.1:0": "unencrypted",
-		"--listen 7480":        "no address",
+		"--listen 7480":        "not an address",
 		"--nats-listen 127.0.0.1:0 --nats-url nats://x:1": "give one of them",
 		"--nats-listen 127.0.0.1:nats":                    "has no port",
 		"--nats-url http://x":                             "nats://HOST:PORT",

@@ -19,7 +19,7 @@ func TestADreamWithAModel(t *testing.T) {
 	older, newer := add("Priya approves billing"), add("Payments need a nod from Omar")
 	u.want(u.Try("dream", "--dry-run").Stderr, "1 question")
 	u.sync(0)
-	u.want(u.Try("dream", "--force").Stderr, "503", "changes stand")
+	u.want(u.Try("dream", "--force").Stderr, "503", "were still made")
 
 	// The next sync takes it up.
 	u.Behave(modeltest.Say(fmt.Sprintf(`{"rulings":[{"action":"replace","memory":%q,"other":%q,"sure":true}]}`, older, newer)))

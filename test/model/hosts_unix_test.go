@@ -97,7 +97,7 @@ func TestANamedHostGetsEveryTurn(t *testing.T) {
 	u.want(u.hermes.Kept("args"), "!hookledger")
 	u.want(u.memories(), fact)
 
-	for host, why := range map[string]string{"gemini": "cannot be used as a model", "clod": "is no agent"} {
+	for host, why := range map[string]string{"gemini": "cannot be used as a model", "clod": "is not an agent"} {
 		u.Write(".hookledger/config.toml", fmt.Sprintf("[model]\nprovider = 'host'\nhost = %q", host))
 		u.want(u.Try("config", "check").Stderr, why, "use one of claude, codex, hermes, pi, opencode, openclaw")
 	}

@@ -91,7 +91,7 @@ addEventListener("submit", (e) => {
   const bytes = box && new Blob([box.value.trim()]).size;
   if (!box || bytes <= box.dataset.maxBytes) return;
   e.preventDefault();
-  box.setCustomValidity(`The text has ${bytes} bytes, and a memory takes ${box.dataset.maxBytes}.`);
+  box.setCustomValidity(`The text has ${bytes} bytes, and a memory holds at most ${box.dataset.maxBytes}.`);
   box.reportValidity();
 });
 addEventListener("input", (e) => e.target.setCustomValidity?.(""));

@@ -135,8 +135,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 	}{
 		{JSON, "{\n  \"é\": 1\n  \"b\": 2\n}", "f:3:3: invalid JSON: expected a comma or }"},
 		{JSON, "{\n  \"a\": [\n", "f:2:9: invalid JSON: the file ends where it needs a value"},
-		{JSON, "{\n// c\n}", "f:2:1: invalid JSON: this host does not allow comments"},
-		{JSONC, `{"a":1,}`, "f:1:7: invalid JSONC: this host does not allow a comma before }"},
+		{JSON, "{\n// c\n}", "f:2:1: invalid JSON: this agent does not allow comments"},
+		{JSONC, `{"a":1,}`, "f:1:7: invalid JSONC: this agent does not allow a comma before }"},
 		{JSON, `{"a":"C:\dir"}`, "f:1:6: invalid JSON: the string has a line break, a control character or a bad escape"},
 		{JSON, "\xff\xfe{\x00}\x00", "f:1:1: the file has NUL bytes; if it is in UTF-16, save it as UTF-8"},
 		{JSON, "{\n“a”: 1}", "f:2:1: invalid JSON: expected a key in double quotes"},
