@@ -30,7 +30,7 @@ func (a *app) ahpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ahp",
 		Short: "Let VS Code and other Agent Host Protocol clients watch or run sessions",
-Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
+		Long: `Serve the Agent Host Protocol over WebSocket, and print the URL to give a client.
 The client sees every agent's sessions, and each step as it is recorded. Ctrl-C stops it.
 
 The URL holds a token, without which a client is refused. It stays the same from

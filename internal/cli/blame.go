@@ -27,7 +27,7 @@ func (a *app) blameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "blame FILE",
 		Short: "Show the session, turn and prompt that wrote each line of a file",
-Long: `Show the agent, session and turn that wrote each line of a file, and the prompt
+		Long: `Show the agent, session and turn that wrote each line of a file, and the prompt
 that led to it. It uses the recorded edits, so it works on imported history and
 outside git, and it writes nothing in the repository.
 

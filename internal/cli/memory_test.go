@@ -88,7 +88,9 @@ func TestASuggestionIsNeverInjectedAndReplacesNothing(t *testing.T) {
 
 func TestAcceptingSaysWhatItReplaces(t *testing.T) {
 	for name, accept := range map[string]func(d *desk, id string){
-		"on the page": func(d *desk, id string) { d.post("/memory/"+id+"/accept", "", "It replaces the memory", "3001", "/undo") },
+		"on the page": func(d *desk, id string) {
+			d.post("/memory/"+id+"/accept", "", "It replaces the memory", "3001", "/undo")
+		},
 		"by a command": func(d *desk, id string) {
 			d.wantText(d.run("memory", "review", "accept", id), "it replaces", "3001", "dream undo")
 		},

@@ -23,7 +23,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore [PATH...]",
 		Short: "Bring back files that an agent deleted or overwrote",
-Long: `Before an agent deletes or overwrites files that git cannot bring back, the hook copies
+		Long: `Before an agent deletes or overwrites files that git cannot bring back, the hook copies
 them. The copies are kept for 14 days. With no arguments, restore lists them.
 
 With a PATH it puts back the latest copy of that file, or of each file in that folder.

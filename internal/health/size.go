@@ -10,12 +10,13 @@ import (
 
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
+	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // A usage is what the files of a home hold, and how many bytes each part takes.
 type usage struct {
 	sessions, plainSessions int
-	ledger, plain           int64 // plain is the part of the ledger that is not compressed
+	ledger, plain           int64 // plain is the part of the sessions that is not compressed
 	derived, stream, other  int64
 }
 
@@ -40,6 +41,9 @@ func (c *Checker) checkSize(ctx context.Context) ([]Finding, error) {
 }
 
 func (u *usage) describeLedger() string {
+	if u.sessions == 0 {
+		return "of events"
+	}
 	all := "of events in " + textx.Plural(u.sessions, "session")
 	if u.plain == 0 {
 		return all + ", all compressed"
@@ -61,8 +65,10 @@ func measure(ctx context.Context, home string) (u usage, err error) {
 // add counts a file or folder, which is named from the home with slashes.
 func (u *usage) add(name string, entry fs.DirEntry) {
 	inLedger := strings.HasPrefix(name, "sessions/")
+	// hookledger's own events, such as changes to memory, are in folders that no listing counts as sessions.
+	inSession := inLedger && !strings.HasPrefix(name, "sessions/"+taxonomy.Product+"/")
 	if entry.IsDir() {
-		if inLedger && strings.Count(name, "/") == 2 {
+		if inSession && strings.Count(name, "/") == 2 {
 			u.sessions++
 		}
 		return
@@ -82,7 +88,7 @@ func (u *usage) add(name string, entry fs.DirEntry) {
 	default:
 		u.other += size
 	}
-	if inLedger && path.Base(name) == store.LiveFile && size > 0 {
+	if inSession && path.Base(name) == store.LiveFile && size > 0 {
 		u.plainSessions++
 		u.plain += size
 	}
