@@ -17,6 +17,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/sinks"
 )
 
 // An Extender is a built-in projector that sets up each connection itself, FTS5
@@ -31,6 +32,19 @@ type Gatherer interface {
 	// Gather returns what takes the place of Apply in tx, and what must succeed
 	// after the last batch for tx to be committed.
 	Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error)
+}
+
+// A SessionSource is a source that can also give one session on its own.
+type SessionSource interface {
+	sinks.Source
+	// ReadSession delivers all that Read would of a session, up to now. Its cursors mean nothing.
+	ReadSession(ctx context.Context, agent, id string, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error
+}
+
+// A Rereader is a built-in projector that stores less if it can read a session again.
+type Rereader interface {
+	// WithSource returns the projector to feed from source.
+	WithSource(source SessionSource) Projector
 }
 
 // An openMode says what a file is opened for.

@@ -26,7 +26,11 @@ var errAllFailed = errors.New("no projector is left")
 // at one cursor share one reading of the source.
 func feed(ctx context.Context, source sinks.Source, projections []*projection) {
 	groups := map[sinks.Cursor][]*projection{}
+	sessions, hasSessions := source.(SessionSource)
 	for _, p := range projections {
+		if rereader, ok := p.Projector.(Rereader); ok && hasSessions {
+			p.Projector = rereader.WithSource(sessions)
+		}
 		groups[p.cursor] = append(groups[p.cursor], p)
 	}
 	for from, group := range groups {

@@ -3,10 +3,9 @@ package syncer
 import (
 	"context"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/project/history"
-	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/projector"
 )
 
 // Projects returns the home, as the package that knows its projects' names takes it.
@@ -17,12 +16,12 @@ func (s *Syncer) Projects(c *home.Settings) history.Home {
 // A renamedSource gives the ledger's events to the projectors under today's names
 // for their projects and senders.
 type renamedSource struct {
-	sinks.Source
+	projector.SessionSource
 	syncer *Syncer
 }
 
-// Pin implements projector.VersionedSource.
-func (r renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
+// pin returns a source that keeps to today's names, and their version.
+func (r renamedSource) pin(ctx context.Context) (projector.SessionSource, string, error) {
 	settings := r.syncer.Home.Load()
 	projects := r.syncer.Projects(settings)
 	if settings.Err == nil && r.syncer.surveyed.CompareAndSwap(false, true) {
@@ -31,21 +30,7 @@ func (r renamedSource) Pin(ctx context.Context) (sinks.Source, string, error) {
 	c, err := projects.Load(ctx)
 	version := c.RenameVersion()
 	if version == "" {
-		return r.Source, "", err
+		return r.SessionSource, "", err
 	}
-	return renaming{r.Source, c}, version, err
-}
-
-type renaming struct {
-	source sinks.Source
-	config *home.Settings
-}
-
-func (r renaming) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return r.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		for i := range batch {
-			r.config.Rename(&batch[i])
-		}
-		return deliver(batch, next)
-	})
+	return rewriting{r.SessionSource, c.Rename}, version, err
 }

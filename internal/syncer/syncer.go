@@ -70,8 +70,8 @@ func (s *Syncer) homeIsMissing() bool {
 }
 
 func (s *Syncer) runner() *projector.Runner {
-	watched := &progressSource{source: s.Ledger, progress: s.Progress}
-	source := redactedSource{VersionedSource: renamedSource{Source: watched, syncer: s}, ledger: s.Ledger}
+	watched := &progressSource{SessionSource: s.Ledger, progress: s.Progress}
+	source := redactedSource{renamedSource: renamedSource{SessionSource: watched, syncer: s}, ledger: s.Ledger}
 	return &projector.Runner{Dir: s.Home.Projections(), Source: source, Projectors: s.Projectors}
 }
 
@@ -193,7 +193,7 @@ func (s *Syncer) runnerOf(name string) *projector.Runner {
 // A progressSource reports the events that it delivers in one catch-up. Projectors
 // at different cursors take turns to read up to the end, so the longest read has them all.
 type progressSource struct {
-	source   sinks.Source
+	projector.SessionSource
 	progress func(events int)
 	reported int
 }
@@ -202,7 +202,7 @@ func (w *progressSource) Read(
 	ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
 ) error {
 	read := 0
-	return w.source.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+	return w.SessionSource.Read(ctx, from, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		read += len(batch)
 		if w.progress != nil && read > w.reported {
 			w.progress(read - w.reported)

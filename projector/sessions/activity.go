@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"cmp"
+	"database/sql"
 	"slices"
 	"strings"
 	"time"
@@ -107,6 +108,7 @@ func (a activity) add(r *replay, sign int64) {
 }
 
 func (u *update) writeActivity(before, after *replay) {
+	u.daily.add(&u.stored, u.readActivity, -1)
 	differences := activity{}
 	differences.add(after, 1)
 	if before.Session.Project == after.Session.Project {
@@ -127,6 +129,25 @@ func (u *update) writeActivity(before, after *replay) {
 			u.exec(`DELETE FROM activity WHERE session = ? AND quarter = ? AND items = 0`, u.session, key.quarter)
 		}
 	}
+	read := u.readActivity
+	if u.stored.Events == 0 {
+		read = func() activity { return differences }
+	}
+	u.daily.add(&after.Session.Session, read, 1)
+}
+
+// readActivity returns all the session's rows.
+func (u *update) readActivity() activity {
+	var key activityKey
+	var row activityRow
+	columns := slices.Concat([]column{{"tool", &key.tool}, {"quarter", &key.quarter}, {"items", &row.items}}, key.columns(), row.columns())
+	all := activity{}
+	u.read(func(rows *sql.Rows) error {
+		err := scan(rows, columns) // none is NULL
+		all[key] = row
+		return err
+	}, `SELECT `+names(columns)+` FROM activity INDEXED BY activity_by_session WHERE session = ?`, u.session)
+	return all
 }
 
 // A query is a SELECT with its arguments.

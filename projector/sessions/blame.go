@@ -228,9 +228,9 @@ func (b *blamer) describe(edit *storedEdit) (*Writer, error) {
 	w := &Writer{SessionID: edit.sessionID, Agent: edit.agent, User: edit.user, Turn: edit.turn, Step: edit.step, At: edit.at}
 	err := b.eachRow(func(rows *sql.Rows) error { return scan(rows, []column{{"", &w.TurnID}, {"", &w.Prompt}}) },
 		`SELECT turn_id, coalesce((
-			SELECT coalesce(typed, prompt) FROM turns
-			WHERE session = t.session AND number <= t.number AND NOT generated AND prompt NOT NULL ORDER BY number DESC LIMIT 1
-		), prompt) FROM turns t WHERE session = ? AND number = ?`, edit.session, edit.turn)
+			SELECT coalesce(typed, `+turnPrompt+`) FROM turns t
+			WHERE session = ?1 AND number <= ?2 AND NOT generated AND `+turnPrompt+` NOT NULL ORDER BY number DESC LIMIT 1
+		), `+turnPrompt+`) FROM turns t WHERE session = ?1 AND number = ?2`, edit.session, edit.turn)
 	w.Prompt = excerpt(w.Prompt, maxBlamePrompt)
 	return w, err
 }

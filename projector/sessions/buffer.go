@@ -1,80 +1,112 @@
 package sessions
 
 import (
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-// An update costs about as much for one event as for dozens. So where sessions are
-// interleaved, their events wait until each has enough, or a few batches are held.
+// An update costs about as much for one event as for dozens, and least if it has the whole
+// session. So a session's events wait until the source has left it behind, or maxHeld are waiting.
 const (
-	enoughEvents = 48
-	maxBatches   = 8
+	maxHeld = 8192
+	// farApart is how far from a session's time the source must be to have left it behind.
+	farApart = time.Hour
 )
 
 // A sessionKey names a session. Two agents may use one id.
 type sessionKey struct{ agent, id string }
 
+// A heldSession is the events that wait for a session's next update.
+type heldSession struct {
+	key       sessionKey
+	events    []*event
+	lastBatch int // the number of the last that had one of them
+}
+
 // A buffer groups one transaction's events by session.
 type buffer struct {
 	*writer
-	sessions       []sessionKey // in order of arrival
-	events         map[sessionKey][]*event
+	source projector.SessionSource // may be nil
+	facts  factReader
+
+	sessions       []*heldSession // in order of arrival
+	held           map[sessionKey]*heldSession
 	count, batches int
-	// notInDaily are the ids of the sessions that the daily table lacks until finish.
-	notInDaily map[string]bool
-	facts      factReader
+	// lastAt is the time of the event that came last, and latestAt the latest of all.
+	lastAt, latestAt time.Time
+}
+
+func isIndexed(e *envelope.HookEventEnvelope) bool { return e.Agent != taxonomy.Product && !e.Purged }
+
+func (b *buffer) newEvent(from *envelope.HookEventEnvelope) *event {
+	e := newEvent(from)
+	if e.isCall() {
+		b.facts.describe(e, from)
+	}
+	return e
 }
 
 func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
-	for i := range batch {
-		e := &batch[i]
-		if e.Agent == taxonomy.Product || e.Purged {
-			continue
-		}
-		key := sessionKey{e.Agent, e.SessionID}
-		if b.events[key] == nil {
-			b.sessions = append(b.sessions, key)
-		}
-		added := newEvent(e)
-		if added.isCall() {
-			b.facts.describe(added, e)
-		}
-		b.events[key] = append(b.events[key], added)
-		b.count++
-	}
 	b.batches++
-	if b.batches >= maxBatches || b.count >= enoughEvents*len(b.sessions) {
-		b.flush()
+	for i := range batch {
+		if e := &batch[i]; isIndexed(e) {
+			b.hold(sessionKey{e.Agent, e.SessionID}, b.newEvent(e))
+		}
 	}
+	b.flush(b.count >= maxHeld)
 	return b.err
 }
 
-func (b *buffer) flush() {
-	if len(b.sessions) == 0 {
-		return
+func (b *buffer) hold(key sessionKey, e *event) {
+	s := b.held[key]
+	if s == nil {
+		s = &heldSession{key: key}
+		b.held[key], b.sessions = s, append(b.sessions, s)
 	}
-	var ids []string
-	for _, key := range b.sessions {
-		if !b.notInDaily[key.id] {
-			b.notInDaily[key.id] = true
-			ids = append(ids, key.id)
+	s.events, s.lastBatch = append(s.events, e), b.batches
+	b.count++
+	b.lastAt, b.latestAt = e.At, later(b.latestAt, e.At)
+}
+
+// flush updates the sessions that the source has left behind, or else all.
+func (b *buffer) flush(all bool) {
+	b.sessions = slices.DeleteFunc(b.sessions, func(s *heldSession) bool {
+		distance := b.lastAt.Sub(s.events[len(s.events)-1].At).Abs()
+		leftBehind := s.lastBatch < b.batches && distance > farApart
+		if !leftBehind && !all {
+			return false
 		}
+		b.write(s, leftBehind)
+		b.count -= len(s.events)
+		delete(b.held, s.key)
+		return true
+	})
+}
+
+func (b *buffer) write(s *heldSession, leftBehind bool) {
+	u := b.newUpdate(s.key)
+	if u.stored.Events > 0 && u.settled {
+		b.reopen(u)
+		u = b.newUpdate(s.key)
 	}
-	b.addToDaily(ids, -1)
-	for _, key := range b.sessions {
-		b.updateSession(key, b.events[key])
-	}
-	b.sessions, b.count, b.batches = nil, 0, 0
-	clear(b.events)
+	u.settled = leftBehind && u.stored.Events == 0 && b.source != nil
+	u.add(s.events)
 }
 
 func (b *buffer) finish() error {
-	b.flush()
-	b.addToDaily(slices.Collect(maps.Keys(b.notInDaily)), 1)
+	unfinished := make(map[sessionKey]bool, len(b.sessions))
+	for _, s := range b.sessions {
+		unfinished[s.key] = true
+	}
+	b.flush(true)
+	if b.source != nil && len(unfinished) > 0 {
+		b.settleIdle(b.latestAt.Add(-idleTime), unfinished)
+	}
+	b.flushDaily()
 	b.flushSearch()
 	b.facts.code.flush()
 	return b.err

@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/hookledger/hookledger/projector"
 )
 
 const checkpointsTable = `
 CREATE TABLE checkpoints (
 	session INTEGER, position INTEGER, -- of the first event after it
-	state TEXT,                        -- as JSON
+	state BLOB,                        -- as JSON, compressed with S2
 	PRIMARY KEY (session, position)
 );`
 
@@ -39,7 +41,11 @@ func (u *update) checkpointUpTo(position int) (c checkpoint) {
 func (u *update) resume(c checkpoint) *replay {
 	s := state{Session: sessionRow{Session: Session{Agent: u.key.agent, ID: u.key.id}}}
 	if c.position > 0 {
-		if err := json.Unmarshal(c.state, &s); err != nil {
+		text, err := s2.Decode(nil, c.state)
+		if err == nil {
+			err = json.Unmarshal(text, &s)
+		}
+		if err != nil {
 			u.err = fmt.Errorf("%w: checkpoint: %w", projector.ErrCorrupt, err)
 			s = state{}
 		}
@@ -52,5 +58,5 @@ func (u *update) writeCheckpoint(s *state) {
 	if err != nil {
 		return // a time past the year 9999; updates then start from an earlier checkpoint
 	}
-	u.exec(`REPLACE INTO checkpoints VALUES (?, ?, ?)`, u.session, s.Session.Events, string(text))
+	u.exec(`REPLACE INTO checkpoints VALUES (?, ?, ?)`, u.session, s.Session.Events, s2.Encode(nil, text))
 }

@@ -15,7 +15,7 @@ import (
 type column struct {
 	name string
 	// field is a *string, *int, *int64, **int64, *bool, *time.Time (stored as Unix
-	// milliseconds), *[]byte or *[]string (stored as a JSON array).
+	// milliseconds), *[]byte, or *[]string or *[]int (stored as a JSON array). The last is only written.
 	field any
 }
 
@@ -45,6 +45,11 @@ func (c *column) value() any {
 	case *[]string:
 		if len(*field) > 0 {
 			array, _ := json.Marshal(*field) // strings always can be
+			return string(array)
+		}
+	case *[]int:
+		if len(*field) > 0 {
+			array, _ := json.Marshal(*field) // numbers always can be
 			return string(array)
 		}
 	default:

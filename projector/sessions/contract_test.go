@@ -53,7 +53,7 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 	// The rest of what is searched.
 	var given string
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(
-		json_array(t.project, messages, commands, errors, files), ' ' ORDER BY agent, session_id, number), '')
+		json_array(t.project, text_length, message_steps, command_steps, errors, files), ' ' ORDER BY agent, session_id, number), '')
 		FROM turns t JOIN sessions s ON s.id = t.session`).Scan(&given)
 	put(given, err)
 	return strings.ReplaceAll(out.String(), "},{", "},\n{"), problems

@@ -1,6 +1,9 @@
 package sessions
 
-import "encoding/json"
+import (
+	"cmp"
+	"strings"
+)
 
 // The daily table sums the activity of short sessions, each under the day in UTC
 // on which it started. No session is in two days, so their numbers add up too.
@@ -21,31 +24,87 @@ const isLong = `(active_at - started_at > 86400000)`
 const shortSessionsStarted = `SELECT id FROM sessions INDEXED BY short_sessions
 	WHERE listed AND NOT ` + isLong + ` AND started_at >= ? AND started_at < ?`
 
-// addToDaily adds the activity of the short sessions with these ids or, with a sign of -1, subtracts it.
-func (w *writer) addToDaily(sessionIDs []string, sign int) {
-	if len(sessionIDs) == 0 {
-		return
-	}
-	array, _ := json.Marshal(sessionIDs) // strings always can be
-	for _, by := range []Dimension{ByAgent, ByProject, ByModel, ByTool} {
-		w.exec(dailyUpsert(by), string(array), sign)
-	}
-	w.exec(`DELETE FROM daily WHERE items = 0`)
+type dailyGroup struct {
+	by   Dimension
+	name string
 }
 
-func dailyUpsert(by Dimension) string {
-	name, amounts := string(by), new(totals).columns()
-	// A group has a row for each price key, and only the first of them counts a session.
-	return `INSERT INTO daily
-		SELECT '` + name + `', first_day, name, agent, ` + priceKeyNames + `,
-			?2 * sum(is_first), ?2 * sum(items), ` + formatNames("?2 * sum(%s)", amounts) + `
-		FROM (
-			SELECT started_at - (started_at % 86400000 + 86400000) % 86400000 AS first_day, a.` + name + ` AS name, a.*,
-				row_number() OVER (PARTITION BY session, a.` + name + ` ORDER BY a.model, tier, band, reported) = 1 AS is_first
-			FROM sessions s CROSS JOIN activity a INDEXED BY activity_by_session ON session = s.id
-			WHERE session_id IN (SELECT value FROM json_each(?1)) AND NOT ` + isLong + ` AND ` + rowsFor(by) + `
-		) GROUP BY first_day, name, agent, ` + priceKeyNames + `
-		ON CONFLICT DO UPDATE SET sessions = sessions + excluded.sessions, ` + addExcluded
+type dailyKey struct {
+	dailyGroup
+	day   int64
+	agent string
+	priceKey
+}
+
+type dailyRow struct {
+	sessions int64
+	activityRow
+}
+
+// dailyChanges is what a transaction has yet to add to the daily table.
+type dailyChanges map[dailyKey]dailyRow
+
+// add adds all of a short session's activity or, with a sign of -1, subtracts it.
+func (d dailyChanges) add(s *Session, read func() activity, sign int64) {
+	if s.Events == 0 || s.ActiveAt.UnixMilli()-s.StartedAt.UnixMilli() > dayMillis {
+		return
+	}
+	day := floor(s.StartedAt.UnixMilli(), dayMillis)
+	// A group has a row for each price key, and only the first of them counts the session.
+	firstPrices := map[dailyGroup]priceKey{}
+	for key, work := range read() {
+		groups := []dailyGroup{{ByAgent, s.Agent}, {ByProject, s.Project}, {ByModel, key.Model}}
+		if key.tool != "" {
+			groups = []dailyGroup{{ByTool, key.tool}}
+		}
+		for _, group := range groups {
+			d.addRow(dailyKey{group, day, s.Agent, key.priceKey}, dailyRow{activityRow: work}, sign)
+			first, seen := firstPrices[group]
+			if !seen || key.compare(first) < 0 {
+				firstPrices[group] = key.priceKey
+			}
+		}
+	}
+	for group, price := range firstPrices {
+		d.addRow(dailyKey{group, day, s.Agent, price}, dailyRow{sessions: 1}, sign)
+	}
+}
+
+func (d dailyChanges) addRow(key dailyKey, other dailyRow, sign int64) {
+	row := d[key]
+	row.sessions += sign * other.sessions
+	row.items += sign * other.items
+	row.add(other.totals, sign)
+	d[key] = row
+}
+
+func (k priceKey) compare(other priceKey) int {
+	order := cmp.Or(strings.Compare(k.Model, other.Model), strings.Compare(k.Tier, other.Tier), cmp.Compare(k.Band, other.Band))
+	switch {
+	case order != 0 || k.Reported == other.Reported:
+		return order
+	case k.Reported:
+		return 1
+	}
+	return -1
+}
+
+var dailyUpsert = `INSERT INTO daily VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?` + strings.Repeat(", ?", len(new(totals).columns())) + `)
+	ON CONFLICT DO UPDATE SET sessions = sessions + excluded.sessions, ` + addExcluded
+
+func (w *writer) flushDaily() {
+	hasLostItems := false
+	for key, row := range w.daily {
+		if row == (dailyRow{}) {
+			continue
+		}
+		args := []any{string(key.by), key.day, key.name, key.agent, key.Model, key.Tier, key.Band, key.Reported, row.sessions, row.items}
+		w.exec(dailyUpsert, append(args, w.values(row.columns())...)...)
+		hasLostItems = hasLostItems || row.items < 0
+	}
+	if hasLostItems {
+		w.exec(`DELETE FROM daily WHERE items = 0`)
+	}
 }
 
 // dailyWithin returns the days whose short sessions lie wholly within a period.

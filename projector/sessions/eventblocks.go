@@ -29,22 +29,32 @@ CREATE TABLE event_keys (
 
 // readEvents returns the events of the session's blocks that start in a range of positions.
 func (u *update) readEvents(from, to int) (events []*event) {
-	if from >= to {
-		return nil
+	for position := from; position < to; position += checkpointEvery {
+		events = append(events, u.readBlock(position)...)
+	}
+	return events
+}
+
+func (u *update) readBlock(position int) []*event {
+	if u.blocks == nil {
+		u.blocks = map[int][]*event{}
+	}
+	if events, isRead := u.blocks[position]; isRead {
+		return events
 	}
 	u.read(func(rows *sql.Rows) error {
 		var block []byte
-		if err := rows.Scan(&block); err != nil {
+		err := rows.Scan(&block)
+		if err != nil {
 			return err
 		}
-		decoded, err := decodeBlock(block)
+		u.blocks[position], err = decodeBlock(block)
 		if err != nil {
 			return fmt.Errorf("%w: block of events: %w", projector.ErrCorrupt, err)
 		}
-		events = append(events, decoded...)
 		return nil
-	}, `SELECT events FROM event_blocks WHERE session = ? AND position >= ? AND position < ? ORDER BY position`, u.session, from, to)
-	return events
+	}, `SELECT events FROM event_blocks WHERE session = ? AND position = ?`, u.session, position)
+	return u.blocks[position]
 }
 
 // writeEvents stores what has changed in a tail. A session never loses an event, so no row is left over.
@@ -67,7 +77,7 @@ func (u *update) writeEvents(t *tail) {
 		switch {
 		case position >= checkpointEvery:
 			u.exec(`REPLACE INTO event_keys VALUES (?, ?, ?, ?)`, u.session, e.Key, e.Rank, position)
-		case u.stored > checkpointEvery: // it may have moved into the first block
+		case u.stored.Events > checkpointEvery: // it may have moved into the first block
 			u.exec(`DELETE FROM event_keys WHERE session = ? AND key = ?`, u.session, e.Key)
 		}
 	}
@@ -97,12 +107,12 @@ type storedEvent struct {
 
 // findStored returns the session's events that have the key of a new one.
 func (u *update) findStored(byKey map[string]*event) (found []storedEvent) {
-	for position, e := range u.readEvents(0, min(u.stored, checkpointEvery)) {
+	for position, e := range u.readEvents(0, min(u.stored.Events, checkpointEvery)) {
 		if byKey[e.Key] != nil {
 			found = append(found, storedEvent{e.Key, e.Rank, position})
 		}
 	}
-	if u.stored <= checkpointEvery {
+	if u.stored.Events <= checkpointEvery {
 		return found
 	}
 	keys, _ := json.Marshal(slices.Collect(maps.Keys(byKey))) // strings always can be

@@ -13,6 +13,7 @@ const sessionsTable = `
 CREATE TABLE sessions (
 	id INTEGER PRIMARY KEY, agent TEXT, session_id TEXT, parent TEXT, forked_from TEXT,
 	listed INTEGER, -- 0 for stray events with no session id, unless they hold a turn
+	settled INTEGER, -- it has no blocks of events
 	started_at INTEGER, active_at INTEGER, ended_at INTEGER,
 	first_event_at INTEGER, -- later than started_at where a clock ran backwards
 	project TEXT, cwd TEXT, branch TEXT, user TEXT, machine TEXT, platform TEXT, source TEXT, profile TEXT, sender TEXT,
@@ -64,7 +65,9 @@ func (s *Session) firstModel() string {
 
 func (u *update) writeSession(s *sessionRow) {
 	listed := s.listed()
-	more := []column{{"id", &u.session}, {"listed", &listed}, {"first_event_at", &s.FirstEventAt}, {"branches", &s.Branches}}
+	more := []column{
+		{"id", &u.session}, {"listed", &listed}, {"settled", &u.settled}, {"first_event_at", &s.FirstEventAt}, {"branches", &s.Branches},
+	}
 	u.replace("sessions", more, s.columns())
 }
 

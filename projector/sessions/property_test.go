@@ -177,7 +177,8 @@ func (o *oracle) checkLists() {
 		for _, step := range o.steps[s] {
 			if c := step.Call; c != nil && step.Outcome == envelope.Denied && within(step.At, step.At) {
 				denials = append(denials, sessions.Denial{
-					SessionID: s.ID, Agent: s.Agent, Project: s.Project, Title: s.Title, Turn: step.Turn, Step: step.Number, At: step.At,
+					SessionID: s.ID, Agent: s.Agent, Project: s.Project, Title: s.Title, User: s.User,
+					Turn: step.Turn, Step: step.Number, At: step.At,
 					Tool: c.Name, Subject: c.Command + strings.Join(c.Paths, ""), Rule: c.Veto.Rule,
 				})
 			}

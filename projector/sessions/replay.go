@@ -168,8 +168,7 @@ func (r *replay) addSubagentStep(e *event) {
 	}
 	r.offerTitle(e.Prompt, taskTitle) // the parent's own transcript may be gone
 	t := r.namedOrLastTurn(e)
-	r.addStep(e, t, text)
-	t.addMessage(text)
+	t.addMessage(r.addStep(e, t, text))
 }
 
 func (r *replay) addError(e *event) {
@@ -195,16 +194,18 @@ func (r *replay) nextStep(e *event, kind taxonomy.Kind, t *turn) Step {
 }
 
 // addStep adds a step that is neither a prompt nor a call.
-func (r *replay) addStep(e *event, t *turn, text string) {
+func (r *replay) addStep(e *event, t *turn, text string) *step {
 	s := &step{r.nextStep(e, e.Kind, t)}
 	s.Text, s.Outcome, s.Error = text, e.Outcome, e.ErrorMessage
 	r.steps = append(r.steps, s)
+	return s
 }
 
-func (r *replay) addPromptStep(e *event, t *turn) {
+func (r *replay) addPromptStep(e *event, t *turn) *step {
 	s := &step{r.nextStep(e, taxonomy.PromptSubmit, t)}
 	s.Text, s.Authorship = e.Prompt, e.Authorship
 	r.steps = append(r.steps, s)
+	return s
 }
 
 func (r *replay) modelOf(e *event) string { return cmp.Or(e.Model, r.Session.Model) }

@@ -206,7 +206,7 @@ func (r *replay) beginCall(e *event) *call {
 		c.Files = append(c.Files, locate(path, cmp.Or(e.Cwd, r.Session.Cwd), e.Worktree))
 	}
 	if t != nil {
-		t.Commands.add(e.Command)
+		t.Commands.add(e.Command, c.Number)
 		for i, file := range c.Files {
 			t.Files.add(cmp.Or(file.InProject, e.Paths[i]))
 		}

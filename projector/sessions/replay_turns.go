@@ -31,7 +31,10 @@ type turn struct {
 	// BegunByEnd says that the host reported it whole, in one turn.end.
 	BegunByEnd bool
 
-	Messages, Commands, Errors, Files textList
+	// PromptStep and ResponseStep have those texts. A prompt of several steps has none.
+	PromptStep, ResponseStep int
+	Messages, Commands       stepTexts
+	Errors, Files            textList
 }
 
 // A textList holds distinct texts, up to a limit.
@@ -45,6 +48,23 @@ func (l *textList) add(text string) {
 	if text != "" && hasRoom && !slices.Contains(l.Texts, text) {
 		l.Texts = append(l.Texts, text)
 		l.Bytes += len(text)
+	}
+}
+
+func (l *textList) joinedLength(separator string) int {
+	return l.Bytes + max(len(l.Texts)-1, 0)*len(separator)
+}
+
+// stepTexts is a textList that knows the step of each text.
+type stepTexts struct {
+	textList
+	Steps []int
+}
+
+func (l *stepTexts) add(text string, step int) {
+	l.textList.add(text)
+	if len(l.Texts) > len(l.Steps) {
+		l.Steps = append(l.Steps, step)
 	}
 }
 
@@ -63,9 +83,9 @@ func (t *turn) markActive(e *event) {
 	}
 }
 
-func (t *turn) addMessage(text string) {
+func (t *turn) addMessage(s *step) {
 	if t != nil {
-		t.Messages.add(text)
+		t.Messages.add(s.Text, s.Number)
 	}
 }
 
@@ -80,10 +100,10 @@ func (t *turn) addErrors(lines string) {
 func (t *turn) ended() bool { return !t.EndedAt.IsZero() }
 
 // setResponse keeps the response that it replaces as a message, which can still be searched.
-func (t *turn) setResponse(text string) {
-	if text != "" && text != t.Response {
-		t.Messages.add(t.Response)
-		t.Response = text
+func (t *turn) setResponse(s *step) {
+	if s.Text != "" {
+		t.Messages.add(t.Response, t.ResponseStep)
+		t.Response, t.ResponseStep = s.Text, s.Number
 	}
 }
 
@@ -181,8 +201,7 @@ func (r *replay) beginTurn(e *event) *turn {
 func (r *replay) submitPrompt(e *event) {
 	if e.Subagent != "" {
 		t := r.namedOrLastTurn(e)
-		r.addPromptStep(e, t)
-		t.addMessage(e.Prompt)
+		t.addMessage(r.addPromptStep(e, t))
 		return
 	}
 	t := r.namedTurn(e.TurnID)
@@ -215,14 +234,14 @@ func (t *turn) hasPromptFromOtherStream(e *event) bool {
 func (r *replay) setPrompt(e *event, t *turn) {
 	t.Prompt, t.Authorship, t.HasPrompt = e.Prompt, e.Authorship, true
 	r.offerPromptAsTitle(e)
-	r.addPromptStep(e, t)
+	t.PromptStep = r.addPromptStep(e, t).Number
 }
 
 // extendPrompt adds what was sent while the agent worked.
 func (r *replay) extendPrompt(e *event, t *turn) {
 	typed := textx.Join("\n\n", excerpt(t.TypedOf(t.Prompt), envelope.MaxLine), e.Authorship.TypedOf(e.Prompt))
 	t.Prompt = excerpt(t.Prompt, envelope.MaxLine) + "\n\n" + e.Prompt
-	t.Authorship = newAuthorship(t.Prompt, typed)
+	t.Authorship, t.PromptStep = newAuthorship(t.Prompt, typed), 0
 	r.offerPromptAsTitle(e)
 	r.addPromptStep(e, t)
 }
@@ -231,20 +250,16 @@ func (r *replay) addMessage(e *event) {
 	t := r.findOrBeginTurn(e)
 	switch {
 	case e.Subagent != "":
-		t.addMessage(e.Response)
-	case e.Response == "" || e.Response == t.Response:
-		return
-	default:
-		t.setResponse(e.Response)
+		t.addMessage(r.addStep(e, t, e.Response))
+	case e.Response != "" && e.Response != t.Response:
+		t.setResponse(r.addStep(e, t, e.Response))
 	}
-	r.addStep(e, t, e.Response)
 }
 
 func (r *replay) endTurn(e *event) {
 	t := r.findTurn(e)
 	if e.Subagent != "" {
-		r.addStep(e, t, e.Response)
-		t.addMessage(e.Response)
+		t.addMessage(r.addStep(e, t, e.Response))
 		return
 	}
 	if t == nil || !t.endsWith(e) {
@@ -258,13 +273,12 @@ func (r *replay) endTurn(e *event) {
 	if e.Response != t.Response {
 		newResponse = e.Response
 	}
-	t.setResponse(e.Response)
 	t.addErrors(excerpt(e.ErrorMessage, maxExcerpt))
 	t.EndedAt = later(t.StartedAt, e.At)
 	t.Outcome = cmp.Or(e.Outcome, t.Outcome)
 	t.Model = cmp.Or(e.Model, t.Model)
 	setOnce(&t.Project, e.Project)
-	r.addStep(e, t, newResponse)
+	t.setResponse(r.addStep(e, t, newResponse))
 }
 
 // endsWith reports whether a turn.end is this turn's, rather than the whole of

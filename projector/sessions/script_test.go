@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -70,6 +71,11 @@ type feed []envelope.HookEventEnvelope
 func (f feed) Read(_ context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
 	done, _ := strconv.Atoi(string(from))
 	return deliver(f[done:], sinks.Cursor(strconv.Itoa(len(f))))
+}
+
+func (f feed) ReadSession(_ context.Context, agent, id string, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+	isOther := func(e envelope.HookEventEnvelope) bool { return e.Agent != agent || e.SessionID != id }
+	return deliver(slices.DeleteFunc(slices.Clone(f), isOther), "")
 }
 
 // An index is a session index under test.

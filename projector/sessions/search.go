@@ -165,8 +165,8 @@ func (t *loadedTurn) columns() []column {
 	return []column{
 		{"s.session_id", &t.SessionID}, {"s.agent", &t.Agent}, {"s.user", &t.User}, {"s.title", &t.Title},
 		{"t.turn_id", &t.TurnID}, {"t.project", &t.Project}, {"t.number", &t.Turn}, {"t.started_at", &t.StartedAt},
-		{"t.prompt", &t.prompt}, {"t.messages", &t.messages}, {"t.response", &t.response},
-		{"t.commands", &t.commands}, {"t.errors", &t.errorLines}, {"t.files", &t.files},
+		{turnPrompt, &t.prompt}, {turnMessages, &t.messages}, {turnResponse, &t.response},
+		{turnCommands, &t.commands}, {"t.errors", &t.errorLines}, {"t.files", &t.files},
 	}
 }
 
@@ -180,7 +180,7 @@ func (t *loadedTurn) texts() (texts []fieldText) {
 		}
 	}
 	add("prompt", t.prompt)
-	add("response", t.messages+"\n\n"+t.response)
+	add("response", t.messages+messageSeparator+t.response)
 	add("command", strings.Split(t.commands, commandSeparator)...)
 	add("error", strings.Split(t.errorLines, "\n")...)
 	add("file", strings.Split(t.files, "\n")...)

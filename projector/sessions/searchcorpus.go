@@ -16,20 +16,15 @@ import (
 // Every search needs the place, time and length of every turn. Reading those from
 // the turns table would take most of the time that a search may, so search_outlines
 // repeats them as one blob of varints for each session and project.
-const (
-	outlinesTable = `
+const outlinesTable = `
 CREATE TABLE search_outlines (session INTEGER, project TEXT, turns BLOB, PRIMARY KEY (session, project)) WITHOUT ROWID;
-CREATE INDEX turns_for_outlines ON turns (session, project, number, started_at, ` + turnLength + `);`
-
-	// Bytes rank as well as words do, and need no counting.
-	turnLength = `octet_length(concat(prompt, messages, response, commands, errors, files))`
-)
+CREATE INDEX turns_for_outlines ON turns (session, project, number, started_at, text_length);`
 
 // writeOutlines writes the outlines of the sessions in a JSON array.
 func (w *writer) writeOutlines(sessions string) {
 	w.exec(`DELETE FROM search_outlines WHERE session IN (SELECT value FROM json_each(?))`, sessions)
 	w.exec(`INSERT INTO search_outlines
-		SELECT session, ifnull(project, ''), varints(id, session, number, started_at, `+turnLength+`)
+		SELECT session, ifnull(project, ''), varints(id, session, number, started_at, text_length)
 		FROM turns INDEXED BY turns_for_outlines
 		WHERE session IN (SELECT value FROM json_each(?)) GROUP BY session, project`, sessions)
 }

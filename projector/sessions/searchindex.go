@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
@@ -14,7 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/terms"
 )
 
-// The full-text index holds no text of its own: that is in turns. Its settings
+// The full-text index holds no text of its own: that is in steps, calls and turns. Its settings
 // put off merging, which costs a rebuild much and saves a query little.
 const searchTable = `
 CREATE VIRTUAL TABLE search USING fts5(prompt, rest, project, content = '', contentless_delete = 1, tokenize = terms);
@@ -61,7 +62,7 @@ func newSearchChanges() searchChanges {
 // searchDiffers reports whether two versions of a turn are different to a search.
 func searchDiffers(a, b *turn) bool {
 	searched := func(t *turn) []any {
-		return []any{t.StartedAt, t.Project, t.Prompt, t.Response, t.Messages, t.Commands, t.Errors, t.Files}
+		return []any{t.StartedAt, t.Project, t.Prompt, t.Response, t.Messages.Texts, t.Commands.Texts, t.Errors, t.Files}
 	}
 	return !reflect.DeepEqual(searched(a), searched(b))
 }
@@ -74,13 +75,13 @@ func (u *update) indexTurn(id int64, t *turn) {
 
 // unindexTurn takes a turn out of the index. Its terms stay in the file until FTS5
 // merges them away. A purge does not wait for that: it removes the whole database.
-func (u *update) unindexTurn(id int64, t *turn) {
+func (u *update) unindexTurn(id int64, startedAt time.Time) {
 	u.search.sessions[u.session] = true
 	if _, waiting := u.search.keys[id]; waiting {
 		delete(u.search.keys, id)
 		return
 	}
-	u.exec(`DELETE FROM search WHERE rowid = ?`, newSearchKey(t.StartedAt.UnixMilli(), id))
+	u.exec(`DELETE FROM search WHERE rowid = ?`, newSearchKey(startedAt.UnixMilli(), id))
 }
 
 // flushSearch indexes the waiting turns. It uses one statement, in order of
@@ -91,8 +92,9 @@ func (w *writer) flushSearch() {
 	}
 	w.writeOutlines(sortedJSON(maps.Keys(w.search.sessions)))
 	w.exec(`INSERT INTO search (rowid, prompt, rest, project)
-		SELECT k.value, prompt, concat_ws(' ', messages, response, commands, errors, files), '0x' || lower(hex(project))
-		FROM json_each(?) k CROSS JOIN turns ON turns.id = k.value & ?`, sortedJSON(maps.Values(w.search.keys)), turnIDMask)
+		SELECT k.value, `+turnPrompt+`, concat_ws(' ', `+turnMessages+`, `+turnResponse+`, `+turnCommands+`, errors, files),
+			'0x' || lower(hex(project))
+		FROM json_each(?) k CROSS JOIN turns t ON t.id = k.value & ?`, sortedJSON(maps.Values(w.search.keys)), turnIDMask)
 }
 
 func sortedJSON[T ~int64](numbers iter.Seq[T]) string {

@@ -19,6 +19,11 @@
 //
 // The events themselves are never queried, and are kept in blocks. A row for each
 // took 14 µs an event against 5, which alone broke rebuild's aim of twice jq's speed.
+// Blocks and checkpoints would be a third of the file, so a session that is at rest
+// is settled: it has neither, and is read again from the source if it ever goes on.
+//
+// A text is stored once. A turn names the steps and calls that have its prompt,
+// messages and commands.
 //
 // Statistics are a GROUP BY over two summary tables. A million generated events
 // make over half a million rows of calls, turns and usage, which activity reduces
@@ -58,19 +63,27 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 16
+const version = 17
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable +
-	editsTable + commitsTable + codeTable
+	editsTable + commitsTable + codeTable + settledIndex
 
 // New returns the projector, with the built-in prices.
 func New() projector.Projector { return index{} }
 
 // NewWithPrices returns the projector, whose queries give costs by a list of prices.
-func NewWithPrices(list prices.List) projector.Projector { return index{list} }
+func NewWithPrices(list prices.List) projector.Projector { return index{prices: list} }
 
-type index struct{ prices prices.List }
+type index struct {
+	prices prices.List
+	source projector.SessionSource // without one, no session is settled
+}
+
+func (x index) WithSource(source projector.SessionSource) projector.Projector {
+	x.source = source
+	return x
+}
 
 func (index) Name() string { return Name }
 
@@ -96,8 +109,8 @@ func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEvent
 	return finish()
 }
 
-func (index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
-	b := &buffer{writer: newWriter(ctx, tx), events: map[sessionKey][]*event{}, notInDaily: map[string]bool{}}
+func (x index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
+	b := &buffer{writer: newWriter(ctx, tx), source: x.source, held: map[sessionKey]*heldSession{}}
 	b.facts.code = codeIndexer{writer: b.writer, tokenizer: tokenizer{termOf: map[string]string{}}}
 	return b.add, b.finish
 }

@@ -23,7 +23,7 @@ CREATE TABLE calls (` + stepColumns + `,
 	tool TEXT, class TEXT, call_id TEXT, changed INTEGER, result_key TEXT, exit_code INTEGER, duration_ms INTEGER, ended_at INTEGER,
 	veto_rule TEXT, veto_decision TEXT, veto_reason TEXT, command TEXT, paths TEXT, input TEXT, output TEXT,
 	PRIMARY KEY (session, step)
-) WITHOUT ROWID;
+);
 CREATE INDEX denied_calls ON calls (at) WHERE outcome = 'denied';`
 )
 

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,38 +16,70 @@ CREATE TABLE turns (
 	id INTEGER PRIMARY KEY, session INTEGER, number INTEGER, turn_id TEXT, project TEXT,
 	first_step INTEGER, last_step INTEGER, started_at INTEGER, active_at INTEGER, ended_at INTEGER,
 	outcome TEXT, model TEXT, first_model TEXT, ` + countsColumns + `,
-	generated INTEGER, typed TEXT, prompt TEXT, response TEXT,
-	messages TEXT, commands TEXT, errors TEXT, files TEXT -- for search; see turn.columns
+	generated INTEGER, prompt_step INTEGER, response_step INTEGER,
+	text_length INTEGER, message_steps TEXT, command_steps TEXT, errors TEXT, files TEXT, -- for search
+	typed TEXT, joined_prompt TEXT -- where more was sent while the agent worked
 );
 CREATE UNIQUE INDEX turns_in_order ON turns (session, number);
 CREATE INDEX turns_by_id ON turns (session, turn_id);`
 
+// These are the texts of the row t of turns.
+const (
+	turnPrompt   = `coalesce(t.joined_prompt, (SELECT text FROM main.steps WHERE session = t.session AND step = t.prompt_step))`
+	turnResponse = `(SELECT text FROM main.steps WHERE session = t.session AND step = t.response_step)`
+	turnMessages = `(SELECT group_concat(text, '` + messageSeparator + `')
+		FROM json_each(t.message_steps) j CROSS JOIN steps ON session = t.session AND step = j.value)`
+	turnCommands = `(SELECT group_concat(command, '` + commandSeparator + `')
+		FROM json_each(t.command_steps) j CROSS JOIN calls ON session = t.session AND step = j.value)`
+)
+
+const (
+	messageSeparator = "\n\n"
+	// commandSeparator is no newline, because a command may have lines of its own.
+	commandSeparator = "\x1e"
+)
+
+// columns are for reading the row t.
 func (t *Turn) columns() []column {
+	return append(t.storedColumns(), column{turnPrompt, &t.Prompt}, column{turnResponse, &t.Response})
+}
+
+func (t *Turn) storedColumns() []column {
 	return append([]column{
 		{"number", &t.Number}, {"turn_id", &t.ID}, {"first_step", &t.Step}, {"last_step", &t.LastStep},
 		{"started_at", &t.StartedAt}, {"active_at", &t.ActiveAt}, {"ended_at", &t.EndedAt},
-		{"outcome", (*string)(&t.Outcome)}, {"model", &t.Model},
-		{"prompt", &t.Prompt}, {"typed", &t.Typed}, {"generated", &t.Generated}, {"response", &t.Response},
+		{"outcome", (*string)(&t.Outcome)}, {"model", &t.Model}, {"typed", &t.Typed}, {"generated", &t.Generated},
 	}, t.Counts.columns()...)
 }
 
-// commandSeparator is no newline, because a command may have lines of its own.
-const commandSeparator = "\x1e"
-
+// columns are for writing.
 func (t *turn) columns() []column {
-	messages := strings.Join(t.earlierMessages(), "\n\n")
-	commands := strings.Join(t.Commands.Texts, commandSeparator)
+	var joinedPrompt string
+	if t.PromptStep == 0 {
+		joinedPrompt = t.Prompt
+	}
+	messages := t.earlierMessages()
 	errorLines := strings.Join(t.Errors.Texts, "\n")
 	files := strings.Join(t.Files.Texts, "\n")
-	return append(t.Turn.columns(), []column{
+	// Bytes rank as well as words do, and need no counting.
+	length := len(t.Prompt) + len(t.Response) + len(errorLines) + len(files) +
+		messages.joinedLength(messageSeparator) + t.Commands.joinedLength(commandSeparator)
+	return append(t.storedColumns(), []column{
 		{"project", &t.Project}, {"first_model", &t.FirstModel},
-		{"messages", &messages}, {"commands", &commands}, {"errors", &errorLines}, {"files", &files},
+		{"prompt_step", &t.PromptStep}, {"joined_prompt", &joinedPrompt}, {"response_step", &t.ResponseStep},
+		{"text_length", &length}, {"message_steps", &messages.Steps}, {"command_steps", &t.Commands.Steps},
+		{"errors", &errorLines}, {"files", &files},
 	}...)
 }
 
 // earlierMessages returns what the agent and its subagents said that is not in the response.
-func (t *turn) earlierMessages() []string {
-	return slices.DeleteFunc(slices.Clone(t.Messages.Texts), func(text string) bool { return strings.Contains(t.Response, text) })
+func (t *turn) earlierMessages() (earlier stepTexts) {
+	for i, text := range t.Messages.Texts {
+		if !strings.Contains(t.Response, text) {
+			earlier.add(text, t.Messages.Steps[i])
+		}
+	}
+	return earlier
 }
 
 // writeTurns writes the turns that differ, to the table and to the search index.
@@ -61,7 +92,7 @@ func (u *update) writeTurns(before, after *replay) {
 		case !reflect.DeepEqual(before.turns[i], t):
 			id := u.writeTurn(new(u.turnID(t)), t)
 			if searchDiffers(before.turns[i], t) {
-				u.unindexTurn(id, before.turns[i])
+				u.unindexTurn(id, before.turns[i].StartedAt)
 				u.indexTurn(id, t)
 			}
 		}
@@ -69,7 +100,7 @@ func (u *update) writeTurns(before, after *replay) {
 	for _, t := range before.turns[min(len(after.turns), len(before.turns)):] {
 		id := u.turnID(t)
 		u.exec(`DELETE FROM turns WHERE id = ?`, id)
-		u.unindexTurn(id, t)
+		u.unindexTurn(id, t.StartedAt)
 	}
 }
 

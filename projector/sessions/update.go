@@ -10,14 +10,31 @@ import (
 type update struct {
 	*writer
 	key     sessionKey
-	session int64 // its id
-	stored  int   // how many events it had
+	session int64   // its id
+	stored  Session // as it was, of which only some fields are read
+	settled bool
+	// blocks are those that it has read, by position.
+	blocks map[int][]*event
 }
 
-// updateSession replays the end of a session without and with some events, and writes what differs.
-func (w *writer) updateSession(key sessionKey, events []*event) {
-	u := &update{writer: w, key: key}
-	u.findSession()
+// newUpdate looks a session up, or picks an id for a new one.
+func (w *writer) newUpdate(key sessionKey) *update {
+	u := &update{writer: w, key: key, stored: Session{Agent: key.agent}}
+	s := &u.stored
+	columns := []column{
+		{"id", &u.session}, {"settled", &u.settled},
+		{"events", &s.Events}, {"project", &s.Project}, {"started_at", &s.StartedAt}, {"active_at", &s.ActiveAt},
+	}
+	u.read(func(rows *sql.Rows) error { return scan(rows, columns) },
+		`SELECT id, settled, events, project, started_at, active_at FROM sessions WHERE session_id = ? AND agent = ?`, key.id, key.agent)
+	if u.session == 0 {
+		u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session) }, `SELECT coalesce(max(id), 0) + 1 FROM sessions`)
+	}
+	return u
+}
+
+// add replays the end of the session without and with some events, and writes what differs.
+func (u *update) add(events []*event) {
 	added, firstReplaced := u.dropDuplicates(events)
 	if len(added) == 0 {
 		return
@@ -28,7 +45,9 @@ func (w *writer) updateSession(key sessionKey, events []*event) {
 		// All of the session's activity moves to other groups.
 		before, after = u.replayTail(u.findTail(added, 0))
 	}
-	u.writeEvents(t)
+	if !u.settled {
+		u.writeEvents(t)
+	}
 	u.writeSession(&after.Session)
 	u.writeTurns(before, after)
 	u.writeSteps(before, after)
@@ -39,15 +58,6 @@ func (w *writer) updateSession(key sessionKey, events []*event) {
 	u.writeCommits(before, after)
 	u.writeSubagents(before, after)
 	u.writeActivity(before, after)
-}
-
-// findSession looks the session up, or picks an id for a new one.
-func (u *update) findSession() {
-	u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session, &u.stored) },
-		`SELECT id, events FROM sessions WHERE session_id = ? AND agent = ?`, u.key.id, u.key.agent)
-	if u.session == 0 {
-		u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session) }, `SELECT coalesce(max(id), 0) + 1 FROM sessions`)
-	}
 }
 
 // dropDuplicates returns, by key, the events that outrank every other with their key,
@@ -61,7 +71,7 @@ func (u *update) dropDuplicates(events []*event) (added map[string]*event, first
 			added[e.Key] = e
 		}
 	}
-	firstReplaced = u.stored
+	firstReplaced = u.stored.Events
 	for _, stored := range u.findStored(added) {
 		if added[stored.key].Rank > stored.rank {
 			firstReplaced = min(firstReplaced, stored.position)
@@ -82,7 +92,7 @@ type tail struct {
 func (u *update) findTail(added map[string]*event, position int) *tail {
 	for stride := 1; ; stride *= 2 {
 		t := &tail{start: u.checkpointUpTo(position)}
-		t.before = u.readEvents(t.start.position, u.stored)
+		t.before = u.readEvents(t.start.position, u.stored.Events)
 		t.after = slices.DeleteFunc(slices.Clone(t.before), func(e *event) bool { return added[e.Key] != nil })
 		for _, e := range added {
 			t.after = append(t.after, e)
@@ -114,7 +124,7 @@ func (u *update) replayTail(t *tail) (before, after *replay) {
 	}
 	for i, e := range t.after {
 		after.apply(e)
-		if i >= unchanged && after.Session.Events%checkpointEvery == 0 {
+		if !u.settled && i >= unchanged && after.Session.Events%checkpointEvery == 0 {
 			u.writeCheckpoint(&after.state)
 		}
 	}

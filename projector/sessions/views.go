@@ -87,8 +87,10 @@ func turnsView() *View {
 	v := newView("turns").add("turn", "x.number").copy("x", "turn_id")
 	v.time("started_at", "x.started_at").time("ended_at", "x.ended_at")
 	v.copy("x", "outcome").add("model", `coalesce(x.model, s.first_model)`)
-	v.copy("x", "prompt").add("typed", `iif(x.generated, NULL, coalesce(x.typed, x.prompt))`)
-	v.copy("x", "response tool_calls failed_calls denied_calls tool_ms "+tokenNames)
+	ofRow := strings.NewReplacer("t.", "x.")
+	prompt := ofRow.Replace(turnPrompt)
+	v.add("prompt", prompt).add("typed", `iif(x.generated, NULL, coalesce(x.typed, `+prompt+`))`)
+	v.add("response", ofRow.Replace(turnResponse)).copy("x", "tool_calls failed_calls denied_calls tool_ms "+tokenNames)
 	return v.cost(`coalesce(model, s.first_model)`, `FROM main.usage INDEXED BY usage_by_turn WHERE session = x.session AND turn = x.number`)
 }
 

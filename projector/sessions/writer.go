@@ -48,6 +48,7 @@ type writer struct {
 	*statements
 	err    error
 	search searchChanges
+	daily  dailyChanges
 
 	inserts map[string]string // by table
 	args    []any             // reused from row to row
@@ -57,6 +58,7 @@ func newWriter(ctx context.Context, tx *sql.Tx) *writer {
 	return &writer{
 		statements: newStatements(ctx, tx),
 		search:     newSearchChanges(),
+		daily:      dailyChanges{},
 		inserts:    map[string]string{},
 	}
 }

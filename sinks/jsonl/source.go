@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/sinks"
+	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
 // The most that one batch holds.
@@ -92,6 +93,20 @@ func (l *Ledger) Walk(ctx context.Context, deliver func([]envelope.HookEventEnve
 	}
 	spool := l.store.Path("data", "spool")
 	return fmt.Errorf("the events in %s were left out: %w; read a copy of that home that can be written", spool, drainErr)
+}
+
+// ReadSession delivers what Read would of one session, from its start. It leaves
+// damaged lines for Read to report. Its cursors mean nothing.
+func (l *Ledger) ReadSession(ctx context.Context, agent, id string, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+	skipDamaged := func(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
+		wanted, err := decodeUnpurged(text, e)
+		return wanted && err == nil, nil
+	}
+	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: skipDamaged, deliver: deliver}
+	if err := errors.Join(ctx.Err(), r.readSpan(span{ref: store.RefOf(agent, id), end: math.MaxInt64})); err != nil {
+		return err
+	}
+	return r.flush()
 }
 
 func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
