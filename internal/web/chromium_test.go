@@ -76,6 +76,9 @@ func runningChromium() (context.Context, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium.path), chromedp.DisableGPU, chromedp.WindowSize(1200, 700),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(time.Minute),
+		// Without a GPU an animation costs much, and so do the pages that make up each window's own address bar.
+		chromedp.Flag("force-prefers-reduced-motion", true),
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess"),
 		chromedp.Env("HOME="+home))
 	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
@@ -88,8 +91,8 @@ func runningChromium() (context.Context, error) {
 	return ctx, chromedp.Do(ctx)
 }
 
-// A browser is a window of headless Chromium, with cookies and storage of its own. Any
-// error on its console fails the test, and a violation of the policy is one.
+// A browser is a window of headless Chromium. Any error on its console fails the test,
+// and a violation of the policy is one.
 type browser struct {
 	*server
 	ctx context.Context
@@ -102,7 +105,7 @@ func (s *server) browse() *browser {
 		s.T.Fatal(err)
 	}
 	ctx, stop := context.WithTimeout(ctx, 5*time.Minute)
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
+	ctx, closeTab := chromedp.NewContext(ctx)
 	b, ended := &browser{s, ctx}, make(chan struct{})
 	console := chromedp.Console(ctx)
 	go func() {
@@ -163,7 +166,7 @@ func (b *browser) value(expression string) string {
 // await waits until a condition holds on a loaded page, across any navigation.
 func (b *browser) await(condition string) {
 	b.T.Helper()
-	for limit := time.Now().Add(time.Minute); time.Now().Before(limit); time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(20*time.Millisecond + time.Since(began)/8) {
 		if ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+condition+`)`)); ok {
 			return
 		}
