@@ -130,6 +130,11 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 			return markup(field)
 		})
 	}
+	work := r.story("work")
+	work.ask(markup("asked"))
+	work.edit(`"><b data-evil>`, markup("old"), markup("new"))
+	work.commit("1a2b3c4", "<b data-evil>")
+	work.fail("make", markup("failure"))
 	r.memories(markup("Project"), markup("Data.Memory.Text"))
 	r.write()
 	s := start(r.Machine, "ui")
@@ -138,7 +143,7 @@ func TestRecordedMarkupStaysText(t *testing.T) {
 
 	// A step's page is what its call unfolds to, so one of each session's will do, and one of some other views.
 	var paths []string
-	others := []string{"only=edits", "/files/history", "find="}
+	others := []string{"only=edits", "only=commits", "only=failed", "/files/history", "find="}
 	s.crawl(func(path string, _ answer) {
 		_, query, _ := strings.Cut(path, "?")
 		unseen := len(others)

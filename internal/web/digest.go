@@ -152,7 +152,8 @@ func (r *request) newProjectDigest(d *export.Digest, project *export.ProjectDige
 	shown := latest(project.Sessions, r.room(digestSessions))
 	p.Sessions.More = shown.More
 	for _, s := range shown.Items {
-		p.Sessions.Items = append(p.Sessions.Items, digestSession{s, sessionURL(s.Agent, s.SessionID), latest(s.Requests, r.room(digestRequests))})
+		requests := latest(s.Requests, r.room(digestRequests))
+		p.Sessions.Items = append(p.Sessions.Items, digestSession{s, sessionURL(s.Agent, s.SessionID), requests})
 	}
 	files := earliest(project.Files, r.room(digestItems))
 	p.Files.More = files.More

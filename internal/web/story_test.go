@@ -19,10 +19,9 @@ func (r *recorder) story(id string) *story {
 	return &story{recorder: r, id: id, project: "example.com/acme/shop", folder: "/work/shop"}
 }
 
-func (s *story) event(kind taxonomy.Kind, data envelope.Data) *envelope.HookEventEnvelope {
+func (s *story) event(kind taxonomy.Kind, data envelope.Data) {
 	e := s.add("claude", s.id, kind)
 	e.Project, e.Cwd, e.Git.Worktree, e.User, e.Data = s.project, s.folder, s.folder, s.user, data
-	return e
 }
 
 func (s *story) ask(text string) { s.event(taxonomy.PromptSubmit, envelope.Data{Prompt: text}) }
