@@ -100,6 +100,14 @@ func TestBlame(t *testing.T) {
 			c.turn("a", "Round up").edit("cart.go", "HalfEven", "Up")
 			c.wantBlame("cart.go", "..a.")
 		},
+		"a rename throughout the file": func(c *checkout) {
+			c.save("cart.go", totalFunc+"var doubled = sum + sum\n")
+			c.commit("Total")
+			rename := fields{"file_path": "cart.go", "old_string": "sum", "new_string": "subtotal", "replace_all": true}
+			c.turn("a", "Rename").call("Edit", rename, func() (any, string) { return c.sh("sed -i.old s/sum/subtotal/g cart.go"), "" })
+			c.sh("echo 'var own = subtotal' >> cart.go")
+			c.wantBlame("cart.go", ".aa. a.")
+		},
 		"a whole file written over a person's": func(c *checkout) {
 			c.save("cart.go", totalFunc)
 			c.commit("Total")

@@ -137,7 +137,8 @@ func (f *commitFinder) addRewritten(commit *gitCommit) error {
 	query := `SELECT ` + names(new(recordedCommit).columns()) + ` FROM commits x CROSS JOIN sessions s ON s.id = x.session WHERE `
 	const longestCall = 30 * time.Minute
 	for _, t := range slices.CompactFunc([]time.Time{commit.authored, commit.committed}, time.Time.Equal) {
-		err := projector.EachRow(f.ctx, f.tx, visit, query+`x.at BETWEEN ? AND ?`, t.Add(-longestCall).UnixMilli(), t.Add(time.Minute).UnixMilli())
+		from, to := t.Add(-longestCall), t.Add(time.Minute)
+		err := projector.EachRow(f.ctx, f.tx, visit, query+`x.at BETWEEN ? AND ?`, from.UnixMilli(), to.UnixMilli())
 		if err != nil {
 			return err
 		}
@@ -177,7 +178,8 @@ func (f *commitFinder) readOriginals(recorded []recordedCommit) []gitCommit {
 	if len(hashes) == 0 {
 		return nil
 	}
-	return gitLog(f.ctx, f.git, slices.Concat([]string{"--no-walk", "--ignore-missing", "--unified=0", "--find-renames"}, hashes, []string{"--"})...)
+	options := []string{"--no-walk", "--ignore-missing", "--unified=0", "--find-renames"}
+	return gitLog(f.ctx, f.git, slices.Concat(options, hashes, []string{"--"})...)
 }
 
 // isEarlierForm reports whether a commit, which adds some lines, took an original's place.

@@ -77,6 +77,7 @@ var sections = []section{
 			{what: "`stats`", bench: "Browse/stats", figure: timesEmpty},
 			{what: "`digest` of a week", bench: "Browse/digest*", figure: timesEmpty},
 			{what: "`search`, queries of the commonest words", bench: "Search/*", figure: timesEmpty, aim: aim{most: 50}},
+			{what: "`blame` of 2,000 lines, from 160 edits and 40 commits", bench: "Blame", figure: timesEmpty, aim: aim{most: 100}},
 			{what: "`sync` after one new prompt, also in a session of 50,000 events", bench: "Sync/*",
 				figure: timesSmall, aim: aim{most: 2}},
 			{what: "`compress`", bench: "Compress", figure: figure{metric: "times-smaller", unit: " times smaller"}, aim: aim{least: 6}},

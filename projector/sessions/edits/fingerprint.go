@@ -28,7 +28,7 @@ const hashBase = 0x9E3779B1
 func FingerprintOf(line string) Fingerprint {
 	var hash uint32
 	size := 0
-	for i := 0; i < len(line); i++ {
+	for i := range len(line) {
 		c := line[i]
 		if c >= utf8.RuneSelf {
 			return fingerprintOfBytes(Squeeze(line))

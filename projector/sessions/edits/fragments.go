@@ -1,6 +1,9 @@
 package edits
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // An edit tool replaces any text, so an edit may begin and end within a line. Its
 // outline then has a fragment where the file has a longer line. But so it would if
@@ -31,14 +34,25 @@ func CompleteFragments(revisions []Revision, text *Text, hadLine func(Fingerprin
 		}
 		var completed Outline
 		for _, k := range r.Outline.hunks() {
-			c.completeHunk(k)
-			completed = completed.with(Hunk, Fingerprint{})
-			for j, op := range k.ops {
-				completed = completed.with(op, k.lines[j])
+			var replaced Outline
+			if slices.Equal(k.ops, []Op{Remove, Add}) {
+				replaced = c.replaceEverywhere(k.lines[0], k.lines[1])
 			}
+			if len(replaced) == 0 {
+				c.completeHunk(k)
+			}
+			completed = append(completed.withHunk(k), replaced...)
 		}
 		revisions[i].Outline = completed
 	}
+}
+
+func (o Outline) withHunk(k hunk) Outline {
+	o = o.with(Hunk, Fingerprint{})
+	for i, op := range k.ops {
+		o = o.with(op, k.lines[i])
+	}
+	return o
 }
 
 type completer struct {
@@ -76,17 +90,10 @@ func (c *completer) complete(k hunk, old, updated int, openStart, openEnd bool) 
 	}
 	c.left--
 	size := int(fragment.Size)
-	shift := power(size)
 	for _, line := range c.lines {
-		first, last := 0, line.size()-size
-		if !openStart {
-			last = min(last, 0)
-		}
-		if !openEnd {
-			first = max(last, 0)
-		}
-		for start := first; start <= last; start++ {
-			if line[start+size]-line[start]*shift != fragment.Hash {
+		for start := range line.find(fragment) {
+			fits := (openStart || start == 0) && (openEnd || start+size == line.size())
+			if !fits {
 				continue
 			}
 			before := line.part(0, start).join(k.lines[old]).join(line.part(start+size, line.size()))
@@ -102,6 +109,29 @@ func (c *completer) complete(k hunk, old, updated int, openStart, openEnd bool) 
 	}
 }
 
+// replaceEverywhere returns a hunk for each line that came of replacing one fragment with another, as in a rename.
+// Events do not say that an edit was to replace all. But the tools refuse any other whose old text the file has twice.
+func (c *completer) replaceEverywhere(old, updated Fingerprint) (hunks Outline) {
+	if c.left == 0 {
+		return nil
+	}
+	c.left--
+	for _, line := range c.lines {
+		var before Fingerprint
+		done := 0
+		for start := range line.find(updated) {
+			if start >= done {
+				before, done = before.join(line.part(done, start)).join(old), start+int(updated.Size)
+			}
+		}
+		before = before.join(line.part(done, line.size()))
+		if done > 0 && c.hadLine(before) {
+			hunks = hunks.withHunk(hunk{[]Op{Remove, Add}, []Fingerprint{before, line.part(0, line.size())}})
+		}
+	}
+	return hunks
+}
+
 // A hashedLine has the hash of each of a line's prefixes, from the empty one on.
 type hashedLine []uint32
 
@@ -114,6 +144,19 @@ func newHashedLine(squeezed string) hashedLine {
 }
 
 func (l hashedLine) size() int { return len(l) - 1 }
+
+// find yields the places at which the line has a fragment.
+func (l hashedLine) find(fragment Fingerprint) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		size := int(fragment.Size)
+		shift := power(size)
+		for start := 0; start+size <= l.size(); start++ {
+			if l[start+size]-l[start]*shift == fragment.Hash && !yield(start) {
+				return
+			}
+		}
+	}
+}
 
 func (l hashedLine) part(start, end int) Fingerprint {
 	return Fingerprint{l[end] - l[start]*power(end-start), uint8(end - start)}

@@ -13,7 +13,11 @@ var hereString = sync.OnceValue(func() *regexp.Regexp {
 
 // writingCmdlet matches a cmdlet or a redirection that writes, and the path that it is given.
 var writingCmdlet = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(Set-Content|Add-Content|Out-File|>>?)(?:\s+-Encoding\s+\S+|\s+-\w+)*\s+(?:"([^"]+)"|'([^']+)'|([^\s;|(-][^\s;|]*))`)
+	const (
+		options = `(?:\s+-Encoding\s+\S+|\s+-\w+)*`
+		path    = `(?:"([^"]+)"|'([^']+)'|([^\s;|(-][^\s;|]*))`
+	)
+	return regexp.MustCompile(`(?i)(Set-Content|Add-Content|Out-File|>>?)` + options + `\s+` + path)
 })
 
 // powerShell reads the here-strings that go straight into a file or to apply_patch.
