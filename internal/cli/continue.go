@@ -227,7 +227,7 @@ func (a *app) findFolder(h *openedHome, l *launch) {
 	default:
 		l.dir = s.Cwd
 		l.obstacles = append(l.obstacles,
-			fmt.Errorf("the session's folder %s is not on this machine; restore it, or run this in a checkout of %s", s.Cwd, s.Project))
+			fmt.Errorf("the session's folder %s is not on this machine; restore it, or run this in another checkout of its project", s.Cwd))
 	}
 }
 

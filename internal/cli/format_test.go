@@ -59,6 +59,7 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 		"consume": "--until-idle --from nats://" + silent.Addr().String(), "serve": "--listen 127.0.0.1:0", "ui": "--listen 127.0.0.1:0",
 		"ahp": "--listen 127.0.0.1:0", "install": "claude --apply", "uninstall": "claude --apply", "verify": "claude", "check": "--repair", "replay": "--renormalize",
 		"purge": "--text reset --apply", "search": "x", "recall": "x", "show": "s", "handoff": "s", "export": "--format markdown s",
+		"blame": "x", "continue": "s --print", "sql": "VALUES(1)",
 		"memory add": "x", "memory forget": "x", "memory why": "x", "memory clear": "--all --apply", "dream undo": "x",
 		"memory review accept": "x", "memory review reject": "x", "memory review edit": "x y",
 		"skills show": "x", "skills approve": "x", "skills remove": "x", "token create": "dev", "token revoke": "x", "veto check": "ls",

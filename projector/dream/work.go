@@ -62,7 +62,9 @@ type workUpdate struct {
 
 // changedDigests returns, by date, the digest of each day that has changed since the old stamp,
 // and of each that is stale. That of a day with nothing to tell is "". It completes the next stamp.
-func (w *Work) changedDigests(ctx context.Context, memoryTx *sql.Tx, old, next *stamp, stale []string) (digests map[string]string, err error) {
+func (w *Work) changedDigests(
+	ctx context.Context, memoryTx *sql.Tx, old, next *stamp, stale []string,
+) (digests map[string]string, err error) {
 	if w == nil {
 		return nil, nil
 	}
@@ -145,7 +147,7 @@ func (u *workUpdate) basis(versions ...int) uint64 {
 	prices, _ := json.Marshal(u.settings.Prices) //nolint:errchkjson // the config allows only finite numbers
 	_, winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, u.Zone).Zone()
 	_, summer := time.Date(2026, time.July, 1, 0, 0, 0, 0, u.Zone).Zone()
-	return xxhash.Sum64String(fmt.Sprint(versions, prices, winter, summer))
+	return xxhash.Sum64String(fmt.Sprint(versions, string(prices), winter, summer))
 }
 
 func (u *workUpdate) dateOf(t time.Time) string { return t.In(u.Zone).Format(time.DateOnly) }

@@ -90,7 +90,7 @@ func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	isEarlierTry := func(old *Failure) bool { return !old.Passed && old.step.ExactKey() == f.step.ExactKey() }
 	i := slices.IndexFunc(l.Failures, isEarlierTry)
 	if i >= 0 {
-		f.Keys = append(l.Failures[i].Keys, c.key)
+		f.Keys = slices.Concat(l.Failures[i].Keys, f.Keys)
 		l.Failures = slices.Delete(l.Failures, i, i+1)
 	}
 	l.Failures = append(l.Failures, f)
