@@ -53,7 +53,7 @@ func (r *digestReader) addRequests(ctx context.Context, p *projectWork, w *sessi
 	s := &w.Session
 	turns, err := r.withEarlierRequest(ctx, w)
 	if err == nil {
-		turns, err = r.withoutOmitted(ctx, s, turns)
+		turns, err = r.withoutOmitted(w, turns)
 	}
 	if err != nil || len(turns) == 0 {
 		return err
@@ -116,13 +116,13 @@ func (r *digestReader) withEarlierRequest(ctx context.Context, w *sessions.Work)
 }
 
 // withoutOmitted drops each turn of which a step is left out, and those that only go on with it.
-func (r *digestReader) withoutOmitted(ctx context.Context, s *sessions.Session, turns []sessions.Turn) (kept []sessions.Turn, err error) {
+func (r *digestReader) withoutOmitted(w *sessions.Work, turns []sessions.Turn) (kept []sessions.Turn, err error) {
 	if r.Omits == nil {
 		return turns, nil
 	}
-	omitted := false
+	s, omitted := &w.Session, false
 	for _, t := range turns {
-		steps, err := sessions.StepsBesideCalls(ctx, r.Tx, s, &t)
+		steps, err := w.StepsBesideCalls(&t)
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
@@ -46,7 +45,7 @@ func (u *update) writeCommits(before, after *replay) {
 
 // Commits returns the commits that a session and its subagents made, the oldest first.
 func Commits(ctx context.Context, tx *sql.Tx, s *Session) ([]Commit, error) {
-	return listCommits(ctx, tx, condition{`x.session IN (` + familyNamed + `)`, []any{s.ID, s.Agent}})
+	return newStatements(ctx, tx).listCommits(condition{`x.session IN (` + familyNamed + `)`, []any{s.ID, s.Agent}})
 }
 
 // CommitsIn returns the commits that the filter's sessions made between its Since
@@ -59,11 +58,11 @@ func CommitsIn(ctx context.Context, tx *sql.Tx, f Filter) ([]Commit, error) {
 	if !f.Until.IsZero() {
 		where.and(`x.at < ?`, f.Until.UnixMilli())
 	}
-	return listCommits(ctx, tx, where)
+	return newStatements(ctx, tx).listCommits(where)
 }
 
-func listCommits(ctx context.Context, tx *sql.Tx, where condition) (found []Commit, err error) {
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+func (s *statements) listCommits(where condition) (found []Commit, err error) {
+	err = s.eachRow(func(rows *sql.Rows) error {
 		var c Commit
 		err := scan(rows, c.columns())
 		found = append(found, c)

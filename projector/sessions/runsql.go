@@ -90,7 +90,7 @@ func (q *SQLQuery) setUp(conn *sqlite3.Conn) error {
 			ctx.ResultText(command)
 		}
 	}
-	err := errors.Join(registerPrices(conn, q.Prices), conn.CreateFunction("whole_command", 3, 0, wholeCommand))
+	err := errors.Join(registerPrices(conn, q.Prices), registerUnpack(conn), conn.CreateFunction("whole_command", 3, 0, wholeCommand))
 	for _, view := range Views() {
 		err = errors.Join(err, conn.Exec(view.create()))
 	}

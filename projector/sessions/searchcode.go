@@ -27,35 +27,59 @@ const (
 	maxCodeTerms = 5000 // of one edit
 	maxCodeWord  = 80   // in bytes; a longer one is data
 	maxCodeHeld  = 2 << 20
+	maxCodeWords = 50_000 // that a codeIndexer remembers
 )
 
 // A codeIndexer fills the code table.
 type codeIndexer struct {
 	*writer
-	tokenizer
+	words     map[string]*codeWord // since stemming is slow
+	edits     int                  // how many it has read
 	lastID    int64
 	waiting   []string // the rows up to lastID that are not written yet
 	heldBytes int
 }
 
+type codeWord struct {
+	term     string
+	lastEdit int // that had it
+}
+
+func (x *codeIndexer) lookUp(word string) *codeWord {
+	known := x.words[word]
+	if known == nil {
+		word = strings.Clone(word) // or the map would keep the whole text alive
+		known = &codeWord{term: terms.Term(word)}
+		x.words[word] = known
+	}
+	return known
+}
+
 // add returns the id of a new row for what a change adds, or 0 if it adds nothing.
 func (x *codeIndexer) add(f *edits.File, project string) int64 {
 	var row strings.Builder
-	words := map[string]bool{}
+	if len(x.words) > maxCodeWords {
+		clear(x.words)
+	}
+	x.edits++
+	count := 0
 	for _, line := range f.Lines {
-		if line.Op != edits.Add || len(words) >= maxCodeTerms {
+		if line.Op != edits.Add || count >= maxCodeTerms {
 			continue
 		}
 		for w := range terms.Words(line.Text) {
-			word := line.Text[w.Start:w.End]
-			if len(word) <= maxCodeWord && !words[word] {
-				words[word] = true
-				row.WriteString(x.term(word))
+			if w.End-w.Start > maxCodeWord {
+				continue
+			}
+			if word := x.lookUp(line.Text[w.Start:w.End]); word.lastEdit != x.edits {
+				word.lastEdit = x.edits
+				count++
+				row.WriteString(word.term)
 				row.WriteByte(' ')
 			}
 		}
 	}
-	if len(words) == 0 {
+	if count == 0 {
 		return 0
 	}
 	row.WriteString(projectTerm(project))

@@ -63,7 +63,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 17
+const version = 18
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable +
@@ -93,7 +93,7 @@ func (index) Version() int {
 }
 
 func (x index) Extend(conn *sqlite3.Conn) error {
-	return errors.Join(registerSearch(conn), registerPrices(conn, x.prices))
+	return errors.Join(registerSearch(conn), registerUnpack(conn), registerPrices(conn, x.prices))
 }
 
 func (index) Init(ctx context.Context, tx *sql.Tx) error {
@@ -111,6 +111,6 @@ func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEvent
 
 func (x index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
 	b := &buffer{writer: newWriter(ctx, tx), source: x.source, held: map[sessionKey]*heldSession{}}
-	b.facts.code = codeIndexer{writer: b.writer, tokenizer: tokenizer{termOf: map[string]string{}}}
+	b.facts.code = codeIndexer{writer: b.writer, words: map[string]*codeWord{}}
 	return b.add, b.finish
 }

@@ -15,7 +15,7 @@ const (
 	platform TEXT, model TEXT, reason TEXT, outcome TEXT, error TEXT`
 
 	stepsTable = `
-CREATE TABLE steps (` + stepColumns + `, kind TEXT, generated INTEGER, typed TEXT, text TEXT);
+CREATE TABLE steps (` + stepColumns + `, kind TEXT, generated INTEGER, typed TEXT, text TEXT, packed_text BLOB);
 CREATE UNIQUE INDEX steps_in_order ON steps (session, step);`
 
 	callsTable = `
@@ -40,8 +40,15 @@ func (s *Step) columnsWith(more []column) []column {
 	}, more...)
 }
 
-func (s *step) columns() []column {
-	return s.columnsWith([]column{{"kind", (*string)(&s.Kind)}, {"text", &s.Text}, {"typed", &s.Typed}, {"generated", &s.Generated}})
+// columns are for writing.
+func (s *step) columns() []column { return append(s.columnsBesideText(), textColumns(s.Text)...) }
+
+func (s *step) readColumns() []column {
+	return append(s.columnsBesideText(), column{stepText, &s.Text})
+}
+
+func (s *step) columnsBesideText() []column {
+	return s.columnsWith([]column{{"kind", (*string)(&s.Kind)}, {"typed", &s.Typed}, {"generated", &s.Generated}})
 }
 
 func (c *call) columns() []column {
@@ -73,10 +80,10 @@ func Timeline(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Step, e
 	var steps []Step
 	err := projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		row := new(step)
-		err := scan(rows, row.columns())
+		err := scan(rows, row.readColumns())
 		steps = append(steps, row.Step)
 		return err
-	}, `SELECT `+names(new(step).columns())+` FROM steps`+onPage, s.ID, s.Agent, first, last)
+	}, `SELECT `+names(new(step).readColumns())+` FROM steps`+onPage, s.ID, s.Agent, first, last)
 	if err != nil {
 		return nil, err
 	}

@@ -25,9 +25,9 @@ CREATE INDEX turns_by_id ON turns (session, turn_id);`
 
 // These are the texts of the row t of turns.
 const (
-	turnPrompt   = `coalesce(t.joined_prompt, (SELECT text FROM main.steps WHERE session = t.session AND step = t.prompt_step))`
-	turnResponse = `(SELECT text FROM main.steps WHERE session = t.session AND step = t.response_step)`
-	turnMessages = `(SELECT group_concat(text, '` + messageSeparator + `')
+	turnPrompt   = `coalesce(t.joined_prompt, (SELECT ` + stepText + ` FROM main.steps WHERE session = t.session AND step = t.prompt_step))`
+	turnResponse = `(SELECT ` + stepText + ` FROM main.steps WHERE session = t.session AND step = t.response_step)`
+	turnMessages = `(SELECT group_concat(` + stepText + `, '` + messageSeparator + `')
 		FROM json_each(t.message_steps) j CROSS JOIN steps ON session = t.session AND step = j.value)`
 	turnCommands = `(SELECT group_concat(command, '` + commandSeparator + `')
 		FROM json_each(t.command_steps) j CROSS JOIN calls ON session = t.session AND step = j.value)`

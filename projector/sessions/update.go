@@ -85,6 +85,7 @@ func (u *update) dropDuplicates(events []*event) (added map[string]*event, first
 // A tail is a session's events from a checkpoint on.
 type tail struct {
 	start         checkpoint
+	resumed       *replay  // from start, with nothing applied yet
 	before, after []*event // the update, each in order
 }
 
@@ -97,7 +98,8 @@ func (u *update) findTail(added map[string]*event, position int) *tail {
 		for _, e := range added {
 			t.after = append(t.after, e)
 		}
-		if sortEvents(t.after, u.resume(t.start).Cursors) {
+		t.resumed = u.resume(t.start)
+		if sortEvents(t.after, t.resumed.Cursors) {
 			return t
 		}
 		position = t.start.position - stride*checkpointEvery
@@ -114,7 +116,7 @@ func (t *tail) unchanged() (n int) {
 
 // replayTail replays both versions of a tail, and renews its checkpoints.
 func (u *update) replayTail(t *tail) (before, after *replay) {
-	before, after = u.resume(t.start), u.resume(t.start)
+	before, after = t.resumed, u.resume(t.start)
 	for _, e := range t.before {
 		before.apply(e)
 	}

@@ -3,8 +3,6 @@ package sessions
 import (
 	"context"
 	"database/sql"
-
-	"github.com/hookledger/hookledger/projector"
 )
 
 // Work is the part of a session that lies in a period.
@@ -18,6 +16,8 @@ type Work struct {
 	// Edits have only their paths, Step and At.
 	Edits   []Edit
 	Commits []Commit
+
+	statements *statements
 }
 
 // EachWork calls visit with the work between a filter's times of each session that it
@@ -35,7 +35,7 @@ func EachWork(ctx context.Context, tx *sql.Tx, f Filter, visit func(*Work) error
 		FROM (`+picked.text+`) picked CROSS JOIN sessions s ON s.id = picked.id
 		WHERE s.active_at >= ? ORDER BY s.started_at, s.agent, s.session_id`, append(picked.args, q.period.from)...)
 	for i := 0; err == nil && i < len(found); i++ {
-		work := Work{Session: found[i]}
+		work := Work{Session: found[i], statements: q.statements}
 		err = q.readWork(&work)
 		if err == nil {
 			err = visit(&work)
@@ -78,19 +78,20 @@ func (q *statsQuery) readWork(w *Work) error {
 	if err != nil {
 		return err
 	}
-	w.Commits, err = listCommits(q.ctx, q.tx, condition{`x.session = ` + sessionNamed + ` AND x.at >= ? AND x.at < ?`, args})
+	w.Commits, err = q.listCommits(condition{`x.session = ` + sessionNamed + ` AND x.at >= ? AND x.at < ?`, args})
 	return err
 }
 
 // StepsBesideCalls returns those of a turn's steps that are no calls, without their text.
-func StepsBesideCalls(ctx context.Context, tx *sql.Tx, s *Session, t *Turn) (steps []Step, err error) {
+// It works while the transaction of EachWork lasts.
+func (w *Work) StepsBesideCalls(t *Turn) (steps []Step, err error) {
 	columns := func(step *Step) []column { return step.columnsWith([]column{{"kind", (*string)(&step.Kind)}}) }
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+	err = w.statements.eachRow(func(rows *sql.Rows) error {
 		var step Step
 		err := scan(rows, columns(&step))
 		steps = append(steps, step)
 		return err
 	}, `SELECT `+names(columns(new(Step)))+` FROM steps WHERE session = `+sessionNamed+` AND step BETWEEN ? AND ? AND turn = ?`,
-		s.ID, s.Agent, t.Step, t.LastStep, t.Number)
+		w.Session.ID, w.Session.Agent, t.Step, t.LastStep, t.Number)
 	return steps, err
 }
