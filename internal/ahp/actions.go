@@ -113,8 +113,14 @@ func displayName(t *envelope.Tool) string { return cmp.Or(t.Name, "tool") }
 
 // headline is all that a client shows of a call until that is unfolded.
 func headline(verb string, t *envelope.Tool) *protocol.Text {
-	subject := cmp.Or(t.Command, strings.Join(t.Paths, " "))
-	return protocol.Plain(textx.Join(": ", verb+" "+displayName(t), textx.OneLine(subject, 100)))
+	return protocol.Plain(verb + " " + callSubject(displayName(t), t))
+}
+
+// callSubject names a call with its command or its files, as in "bash: ls".
+func callSubject(name string, t *envelope.Tool) string {
+	const width = 100
+	target := cmp.Or(t.Command, strings.Join(t.Paths, " "))
+	return textx.Join(": ", name, textx.OneLine(target, width))
 }
 
 func callStartAction(e entry, callID string) protocol.Action {

@@ -1,7 +1,6 @@
 package ahp
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -26,7 +25,7 @@ func (h *Host) join() (*client, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
-		return nil, errors.New("the host is stopping")
+		return nil, errHostStopping
 	}
 	if len(h.clients) >= MaxClients {
 		return nil, fmt.Errorf("the host has %d clients, which is its limit; close one", MaxClients)

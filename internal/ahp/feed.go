@@ -1,6 +1,7 @@
 package ahp
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
@@ -26,26 +27,36 @@ func (f *feed) next() int { return f.first + len(f.sent) }
 // cover takes in those turns of a page that are older than the feed's.
 func (f *feed) cover(page *turnPage) {
 	if older := f.first - page.first; older > 0 {
-		f.sent = append(page.digests[:older:older], f.sent...)
+		f.sent = slices.Concat(page.digests[:older], f.sent)
 		f.first = page.first
 	}
 }
 
-// latestTurns returns the page with which a new subscriber starts.
-func (h *Host) latestTurns(ix *index, s *session, size pageSize) (turnPage, error) {
+// latestTurns returns the page with which a new subscriber starts. It takes what it can from a draft, which may be nil.
+func (h *Host) latestTurns(ix *index, s *session, size pageSize, d *draft) (turnPage, error) {
 	r, err := ix.recording(s.key)
 	if err != nil {
 		return turnPage{}, err
+	}
+	since := ix.now
+	var drafted turnPage
+	if d != nil && d.generation == h.follower.generation {
+		since, err = d.outdatedFrom(ix, s.key)
+		if err != nil {
+			return turnPage{}, err
+		}
+		drafted = d.page
+		s.followDraft(&drafted)
 	}
 	if s.feed == nil {
 		s.feed = &feed{first: r.lastTurn() + 1}
 	}
 	// The index may be ahead of the last poll, and the new subscriber must not be sent that part twice.
-	err = h.feedChat(r, s, ix.now)
+	err = h.feedChat(r, s, since)
 	if err != nil {
 		return turnPage{}, err
 	}
-	page, err := r.page(r.lastTurn()+1, size)
+	page, err := r.finishDraft(s.feed.currentPart(&drafted), size)
 	if err == nil {
 		s.feed.cover(&page)
 	}
@@ -54,11 +65,17 @@ func (h *Host) latestTurns(ix *index, s *session, size pageSize) (turnPage, erro
 
 // olderTurns returns the page before the turn with a number.
 func (h *Host) olderTurns(ix *index, s *session, before int) (turnPage, error) {
+	size := pageSize{MaxPageTurns, maxPageBytes}
+	if s.live != nil && before > s.live.firstTurn {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return s.live.page(before, size), nil
+	}
 	r, err := ix.recording(s.key)
 	if err != nil {
 		return turnPage{}, err
 	}
-	page, err := r.page(before, pageSize{MaxPageTurns, maxPageBytes})
+	page, err := r.page(before, size)
 	if err == nil && s.feed != nil && before <= r.lastTurn()+1 {
 		s.feed.cover(&page)
 	}

@@ -94,7 +94,7 @@ func (h *Host) refresh(read func(*index) error) error {
 	}
 	result := errors.New("the home is gone") // in which case Read reads nothing
 	err = h.options.Read(h.ctx, func(tx *sql.Tx) error {
-		ix := &index{ctx: h.ctx, tx: tx, ledger: h.options.Ledger, now: time.Now()}
+		ix := h.indexIn(tx)
 		result = h.catchUp(ix)
 		if result == nil && read != nil {
 			result = read(ix)

@@ -28,6 +28,8 @@ const (
 	maxPageBytes     = 8 << 20  // of the turns in a snapshot, or in such an answer
 )
 
+var errHostStopping = errors.New("the host is stopping")
+
 // Options say what a host serves, and to whom.
 type Options struct {
 	Ledger *jsonl.Ledger
@@ -57,7 +59,10 @@ type Host struct {
 	workers sync.WaitGroup
 	joined  chan struct{} // wakes follow
 
-	// reading is held for each read of the ledger, and guards follower. Take it before mu.
+	// drafting is held while drafts are read, so that many clients at once take no more memory than one.
+	drafting sync.Mutex
+
+	// reading is held for each other read of the ledger, and guards follower. Take it before mu.
 	reading  sync.Mutex
 	follower follower
 
@@ -117,7 +122,7 @@ func (h *Host) close() {
 	}
 	h.mu.Lock()
 	for c := range h.clients {
-		c.outbox.finish(websocket.StatusGoingAway, "the host is stopping")
+		c.outbox.finish(websocket.StatusGoingAway, errHostStopping.Error())
 	}
 	h.mu.Unlock()
 	h.workers.Wait()

@@ -16,12 +16,16 @@ import (
 // session's last event. An agent that was killed records no end.
 const abandonedAfter = time.Hour
 
-// An index is one unchanging state of the session index. It lasts for one call of Host.refresh.
+// An index is one unchanging state of the session index. It lasts for one call of Options.Read.
 type index struct {
 	ctx    context.Context
 	tx     *sql.Tx
 	ledger *jsonl.Ledger
 	now    time.Time
+}
+
+func (h *Host) indexIn(tx *sql.Tx) *index {
+	return &index{ctx: h.ctx, tx: tx, ledger: h.options.Ledger, now: time.Now()}
 }
 
 func keyOf(h *sessions.Heading) sessionKey { return sessionKey{h.Agent, h.ID} }

@@ -18,6 +18,24 @@ type liveChat struct {
 	purgedEvents int // when it became live
 }
 
+// nextTurn returns the number of the first turn that has not ended. It needs Host.mu.
+func (l *liveChat) nextTurn() int { return l.firstTurn + len(l.state.Turns) }
+
+// page is recording.page, for the turns that the host holds. It needs Host.mu.
+func (l *liveChat) page(before int, size pageSize) turnPage {
+	end := min(before, l.nextTurn()) - l.firstTurn
+	start := end
+	for start > 0 && end-start < size.turns {
+		encoded, _ := protocol.Encode(l.state.Turns[start-1]) // any error comes again when it is sent
+		size.bytes -= len(encoded)
+		if size.bytes < 0 && start < end {
+			break
+		}
+		start--
+	}
+	return turnPage{first: l.firstTurn + start, turns: l.state.Turns[start:end]}
+}
+
 func errExists(uri string) error {
 	return protocol.Errorf(protocol.CodeSessionExists, "the session %s exists already", quoted(uri))
 }
@@ -65,7 +83,7 @@ func (h *Host) takeOver(key sessionKey) error {
 			return err
 		}
 		s := h.openRecorded(ix, heading)
-		page, err := h.latestTurns(ix, s, wholeChat)
+		page, err := h.latestTurns(ix, s, wholeChat, nil)
 		if err != nil {
 			return err
 		}
@@ -142,17 +160,6 @@ func (h *Host) inspect(key sessionKey, read func(*protocol.SessionState, *protoc
 
 func (h *Host) isLive(key sessionKey) bool {
 	return h.inspect(key, func(*protocol.SessionState, *protocol.ChatState) {})
-}
-
-func (h *Host) findLive(matches func(key sessionKey, address string) bool) *session {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for key, s := range h.sessions {
-		if s.live != nil && matches(key, s.summary.Resource) {
-			return s
-		}
-	}
-	return nil
 }
 
 // adoptTitle gives a live session that has no title the ledger's, if there is one.

@@ -28,6 +28,9 @@ type turnPage struct {
 	digests []turnDigest
 }
 
+// next returns the number of the turn after the page.
+func (p *turnPage) next() int { return p.first + len(p.turns) }
+
 // page returns the turns before the one with a number: the latest, and as many more as fit.
 func (r *recording) page(before int, size pageSize) (turnPage, error) {
 	page := turnPage{first: min(before, r.lastTurn()+1), turns: []protocol.Turn{}}

@@ -156,11 +156,16 @@ func (r *recording) planFrom(t *sessions.Turn, steps []sessions.Step, used usedI
 	return p
 }
 
+// equals reports whether two digests stand for the same actions.
+func (d *turnDigest) equals(other *turnDigest) bool {
+	return d.start == other.start && d.usage == other.usage && d.end == other.end && slices.Equal(d.steps, other.steps)
+}
+
 // follows reports whether further actions can take a client from what it was sent to d.
 func (d *turnDigest) follows(sent *turnDigest) bool {
 	hasEnded := sent.end != 0
 	if hasEnded {
-		return d.start == sent.start && d.usage == sent.usage && d.end == sent.end && slices.Equal(d.steps, sent.steps)
+		return d.equals(sent)
 	}
 	lostUsage := d.usage == 0 && sent.usage != 0
 	if d.start != sent.start || lostUsage || len(d.steps) < len(sent.steps) {

@@ -16,8 +16,6 @@ import (
 
 // This file creates, resumes and ends the sessions that clients drive.
 
-var errHostStopping = errors.New("the host is stopping")
-
 // runnableURI has an id that an agent can use as an argument and as a file's name.
 var runnableURI = regexp.MustCompile(`^[A-Za-z][\w+.-]{0,63}:/[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
 

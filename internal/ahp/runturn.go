@@ -8,7 +8,6 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -99,7 +98,8 @@ func (s *drivenSession) startCall(started adapters.CallStarted) {
 		start.Contributor = protocol.ByClient(call.owner)
 	}
 	start.DisplayName = cmp.Or(call.title, started.Tool)
-	call.subject = textx.Join(": ", start.DisplayName, callTarget(started))
+	input, _ := normalize.Decode([]byte(started.Input)) // a call may have none
+	call.subject = callSubject(start.DisplayName, new(adapters.Tool(started.Tool, started.ID, input)))
 	s.turn.calls[started.ID] = call
 	s.publishInTurn(start)
 	s.publishInTurn(protocol.Action{
@@ -109,14 +109,6 @@ func (s *drivenSession) startCall(started adapters.CallStarted) {
 	if call.byClient && !s.isActive(call.owner) {
 		s.abandonCall(started.ID)
 	}
-}
-
-// callTarget returns the command or the file that a call is about, or "".
-func callTarget(call adapters.CallStarted) string {
-	const width = 80
-	input, _ := normalize.Decode([]byte(call.Input)) // a call may have none
-	tool := adapters.Tool(call.Tool, call.ID, input)
-	return textx.OneLine(cmp.Or(tool.Command, textx.Join(", ", tool.Paths...)), width)
 }
 
 func (s *drivenSession) endCall(ended adapters.CallEnded) {

@@ -76,6 +76,41 @@ func TestAnAgentsProgressReachesEveryClient(t *testing.T) {
 	}
 }
 
+func TestALongLiveChatComesInPages(t *testing.T) {
+	r := newRunRig(t).serve()
+	s, _ := r.create("s")
+	r.recordTurn("s", "recorded", "Hello.")
+	r.stop()
+	s = r.serve().join("editor").Drive(s.URI)
+	s.Offer("editor")
+	var agent *fakeAgent
+	for _, id := range []string{"a", "b", "c"} {
+		s.Start(id, "Go.")
+		if agent == nil {
+			agent = receive(t, r.started)
+		}
+		receive(t, agent.runs).end <- nil
+		s.Ended(id, protocol.TurnComplete)
+	}
+
+	paged := r.join("paged")
+	paged.Call("subscribe", ahptest.Params{"channel": s.ChatURI, "view": ahptest.Params{"turns": 2}}, nil)
+	equal(t, paged.Chat(s.ChatURI).Turns, s.Chat(s.ChatURI).Turns[2:])
+	paged.Call("fetchTurns", ahptest.Params{"channel": s.ChatURI, "cursor": paged.Chat(s.ChatURI).TurnsNextCursor}, nil)
+	equal(t, paged.Chat(s.ChatURI).Turns, s.Chat(s.ChatURI).Turns)
+	equal(t, paged.Chat(s.ChatURI).TurnsNextCursor, "")
+}
+
+func TestAPageOfALiveChatIsBounded(t *testing.T) {
+	t.Parallel()
+	turn := protocol.Turn{Message: *ahptest.UserMessage(strings.Repeat("x", 1000))}
+	live := liveChat{state: protocol.ChatState{Turns: slices.Repeat([]protocol.Turn{turn}, 4)}, firstTurn: 10}
+	for bytes, first := range map[int]int{1: 13, 2500: 12, 9000: 10} {
+		page := live.page(live.nextTurn(), pageSize{MaxPageTurns, bytes})
+		equal(t, []int{page.first, len(page.turns)}, []int{first, 14 - first})
+	}
+}
+
 func TestCancellingAbortsTheRun(t *testing.T) {
 	s, agent := newRunRig(t).serve().create("s")
 	s.Start("first", "Go.")

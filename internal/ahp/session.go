@@ -9,12 +9,6 @@ import (
 // A sessionKey names a session as the ledger does.
 type sessionKey struct{ agent, id string }
 
-// parseSessionURI takes the scheme of SCHEME:/ID for the agent.
-func parseSessionURI(uri string) (key sessionKey, ok bool) {
-	key.agent, key.id = protocol.SplitURI(uri)
-	return key, key.agent != "" && key.id != ""
-}
-
 // A session is one that a client is subscribed to, or that is live. It has two
 // channels, its own and that of its one chat.
 type session struct {

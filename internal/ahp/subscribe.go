@@ -1,7 +1,6 @@
 package ahp
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
@@ -15,6 +14,7 @@ type opening struct {
 	uri     string
 	session *session // nil for the root
 	toChat  bool
+	size    pageSize
 	page    turnPage // of a recorded chat
 }
 
@@ -37,8 +37,9 @@ func (h *Host) subscribe(r *request, p subscribeParams) error {
 	if p.View.Turns != nil {
 		size.turns = max(*p.View.Turns, 1) // the last turn may yet go on
 	}
+	drafts := h.readDrafts([]string{p.Channel}, size)
 	return h.refresh(func(ix *index) error {
-		o, err := h.open(ix, p.Channel, size)
+		o, err := h.open(ix, p.Channel, size, drafts)
 		if err != nil {
 			return err
 		}
@@ -52,18 +53,13 @@ func (h *Host) subscribe(r *request, p subscribeParams) error {
 	})
 }
 
-// openAll leaves out the channels that do not exist. The rest share the bytes of a few pages.
-func (h *Host) openAll(ix *index, channels []string) (openings []opening, err error) {
-	if len(channels) > MaxSubscriptions {
-		return nil, errTooManySubscriptions
-	}
-	size := wholeChat
-	size.bytes = min(size.bytes, MaxBacklogBytes/max(len(channels), 1))
+// openAll leaves out the channels that do not exist.
+func (h *Host) openAll(ix *index, channels []string, size pageSize, drafts drafts) (openings []opening, err error) {
 	for i, uri := range channels {
 		if slices.Contains(channels[:i], uri) {
 			continue
 		}
-		o, err := h.open(ix, uri, size)
+		o, err := h.open(ix, uri, size, drafts)
 		if isNotFound(err) {
 			continue
 		}
@@ -75,15 +71,15 @@ func (h *Host) openAll(ix *index, channels []string) (openings []opening, err er
 	return openings, nil
 }
 
-func (h *Host) open(ix *index, uri string, size pageSize) (opening, error) {
-	o := opening{uri: uri}
+func (h *Host) open(ix *index, uri string, size pageSize, drafts drafts) (opening, error) {
+	o := opening{uri: uri, size: size}
 	if uri == protocol.RootURI {
 		return o, nil
 	}
 	var err error
 	o.session, o.toChat, err = h.resolve(ix, uri)
 	if err == nil && o.toChat && o.session.live == nil {
-		o.page, err = h.latestTurns(ix, o.session, size)
+		o.page, err = h.latestTurns(ix, o.session, size, drafts[o.session.key])
 	}
 	return o, err
 }
@@ -107,53 +103,15 @@ func (h *Host) attach(c *client, o opening) snapshot {
 	case !o.toChat:
 		snap.State = s.state.For(c.version)
 	case s.live != nil:
-		sub.firstTurn = s.live.firstTurn
-		snap.State = s.live.state.For(c.version)
+		state := s.live.state
+		page := s.live.page(s.live.nextTurn(), o.size)
+		state.Turns, state.TurnsNextCursor = page.turns, turnCursor(page.first)
+		sub.firstTurn = page.first
+		snap.State = state.For(c.version)
 	default:
 		snap.State = o.page.chatState(*s.chat()).For(c.version)
 	}
 	return snap
-}
-
-// resolve returns the session that has a channel, and whether that is its chat.
-// It takes the addresses that the host publishes, and those of an export.
-func (h *Host) resolve(ix *index, uri string) (s *session, toChat bool, err error) {
-	sessionURI, toChat := protocol.SessionOfChat(uri)
-	if !toChat {
-		sessionURI = uri
-	}
-	named, _ := parseSessionURI(sessionURI)
-	anyAgent := named.agent == sessionScheme || named.agent == chatScheme
-	toChat = toChat || named.agent == chatScheme
-	isNamed := func(key sessionKey, address string) bool {
-		return key.id == named.id && (key == named || address == sessionURI || anyAgent)
-	}
-
-	s = h.findLive(isNamed)
-	if s != nil {
-		return s, toChat, nil
-	}
-	headings, err := ix.headingsNamed(named.id)
-	if err != nil {
-		return nil, false, err
-	}
-	for i := range headings {
-		key := keyOf(&headings[i])
-		address, _ := h.address(key)
-		if isNamed(key, address) {
-			return h.openRecorded(ix, &headings[i]), toChat, nil
-		}
-	}
-	return nil, false, notFound(uri)
-}
-
-func notFound(uri string) error {
-	return protocol.Errorf(protocol.CodeSessionNotFound, "there is no session or chat at %s", quoted(uri))
-}
-
-func isNotFound(err error) bool {
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	return ok && refusal.Code == protocol.CodeSessionNotFound
 }
 
 func (h *Host) unsubscribe(r *request, p channelParams) error {

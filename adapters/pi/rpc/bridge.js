@@ -22,7 +22,10 @@ function freeName(wanted, taken) {
   const plain = wanted.replace(/[^A-Za-z0-9_-]/g, "_");
   let name = plain.slice(0, MAX_TOOL_NAME);
   // Pi looks tools up in plain objects, where a name such as "constructor" finds something else.
-  for (let n = 1; taken.has(name) || name in Object.prototype; n++) name = `client${n > 1 ? n : ""}_${plain}`.slice(0, MAX_TOOL_NAME);
+  for (let n = 1; taken.has(name) || name in Object.prototype; n++) {
+    const prefix = n > 1 ? `client${n}_` : "client_";
+    name = (prefix + plain).slice(0, MAX_TOOL_NAME);
+  }
   return name;
 }
 
