@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
@@ -96,16 +97,20 @@ func (l *Ledger) Walk(ctx context.Context, deliver func([]envelope.HookEventEnve
 }
 
 // ReadSession delivers what Read would of one session, from its start. It leaves
-// damaged lines for Read to report. Its cursors mean nothing.
+// damaged lines for Read to report. Its cursors mean nothing, and the events are
+// sure to be on disk only once it returns.
 func (l *Ledger) ReadSession(ctx context.Context, agent, id string, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
 	skipDamaged := func(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
 		wanted, err := decodeUnpurged(text, e)
 		return wanted && err == nil, nil
 	}
 	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: skipDamaged, deliver: deliver}
-	if err := errors.Join(ctx.Err(), r.readSpan(span{ref: store.RefOf(agent, id), end: math.MaxInt64})); err != nil {
+	ref := store.RefOf(agent, id)
+	if err := errors.Join(ctx.Err(), r.readSpan(span{ref: ref, end: math.MaxInt64})); err != nil {
 		return err
 	}
+	// The journal may not list the last lines yet, and a power cut must not take them back.
+	_ = fsx.SyncFile(l.store.SessionPath(ref, store.LiveFile)) // there may be only parts, which are synced
 	return r.flush()
 }
 
