@@ -142,7 +142,8 @@ func helpExamples(t *testing.T, m *testenv.Machine, command ...string) (examples
 	} else {
 		t.Errorf("%s has no example", place)
 	}
-	below := helpCommand.FindAllStringSubmatch(strings.Join(helpCommands.FindAllString(help, -1), ""), -1)
+	_, usage, _ := strings.Cut(help, "\nUsage:\n") // the description above it has lists that are not of commands
+	below := helpCommand.FindAllStringSubmatch(strings.Join(helpCommands.FindAllString(usage, -1), ""), -1)
 	if len(below) == 0 && strings.Contains(help, "[command] --help") {
 		t.Errorf("%s: its commands were not found in:\n%s", place, help)
 	}
