@@ -42,7 +42,7 @@ With no --since it covers yesterday and today, or the day of --until.`,
 		switch {
 		case err != nil:
 			return err
-		case digest == nil:
+		case digest == nil, len(digest.Projects) == 0 && f.hasUnknownAgent(a):
 			a.noMatch(cmd, h, f.hint(a))
 		case len(digest.Projects) == 0:
 			a.noMatch(cmd, h, "nothing was recorded for this digest ("+digest.Period()+"); --since takes an earlier start")

@@ -109,9 +109,13 @@ func openFiltered[Q any](
 	return h, q, err
 }
 
+func (f *filter) hasUnknownAgent(a *app) bool {
+	return f.agent != "" && a.Adapters.Get(f.agent) == nil && f.agent != taxonomy.Product
+}
+
 // hint says why a filter may have matched nothing.
 func (f *filter) hint(a *app) string {
-	if f.agent != "" && a.Adapters.Get(f.agent) == nil && f.agent != taxonomy.Product {
+	if f.hasUnknownAgent(a) {
 		return fmt.Sprintf("nothing matches: %v", unknownName("agent", f.agent, a.Adapters.Names()))
 	}
 	for _, kind := range f.kinds {

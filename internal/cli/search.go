@@ -76,6 +76,8 @@ quotes. A date, such as "in March" or "yesterday", favours the turns from that t
 			a.noMatch(cmd, h, f.hint(a))
 		case len(hits) == 0 && strings.Contains(q.Text, `"`):
 			a.note("nothing matches; without quotation marks, the words may be in any order")
+		case len(hits) == 0 && looksLikeHash(q.Text):
+			a.note("nothing matches; for a commit that a person made, or whose hash has changed, run: hookledger sessions --commit %s", q.Text)
 		case len(hits) == 0:
 			a.note("nothing matches; only whole words are found, and tools' output is not searched")
 		case *asJSON:
@@ -86,6 +88,12 @@ quotes. A date, such as "in March" or "yesterday", favours the turns from that t
 		return err
 	}
 	return cmd
+}
+
+// looksLikeHash asks for a digit, as words such as "facade" are hexadecimal too.
+func looksLikeHash(query string) bool {
+	const shortHash = 7
+	return len(query) >= shortHash && sessions.IsHashPrefix(query) && strings.ContainsAny(query, "0123456789")
 }
 
 // A hitRow is a hit whose offsets name their unit, since jq and JavaScript count others.

@@ -35,6 +35,13 @@ Times are ISO 8601 text in UTC. These are the views that you can query:
 			return nil
 		},
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		isComment := strings.Contains(err.Error(), ": -- ") || strings.Contains(err.Error(), "\n")
+		if isComment {
+			err = errors.New("a query that starts with a comment looks like a flag; put -- before it")
+		}
+		return usageError(cmd, err)
+	})
 	asJSON := jsonFlag(cmd)
 	asCSV := cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
