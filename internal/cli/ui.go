@@ -83,7 +83,9 @@ func (a *app) site(found home.Home, warn func(error)) *web.Site {
 		blame := func(ctx context.Context, path string) ([]sessions.BlamedLine, error) {
 			return a.blame(ctx, h, path, 0, 0)
 		}
-		return &web.Home{Settings: h.Settings, Syncer: s, Health: a.checker(h), Editor: a.memoryEditor(h), Blame: blame}, nil
+		return &web.Home{
+			Settings: h.Settings, Syncer: s, Health: a.checker(h), Editor: a.memoryEditor(h), Blame: blame, Getenv: a.getenv,
+		}, nil
 	}}
 }
 

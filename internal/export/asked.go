@@ -28,9 +28,8 @@ var (
 // for a turn that the host began, or whose prompt only tells the agent to go on.
 func requestIn(s *sessions.Session, t *sessions.Turn) string {
 	typed := strings.TrimSpace(t.TypedOf(t.Prompt))
-	subject := builtin.TraitsOf(s.Agent).Subject
-	if typed == "" && subject != nil {
-		typed = subject(t.Prompt)
+	if typed == "" {
+		typed = planIn(s, t)
 	}
 	isHostCommand := strings.IndexAny(typed, "/!") == 0 && t.ToolCalls == 0 && !strings.Contains(strings.Fields(typed)[0][1:], "/")
 	typed = imageMarker().ReplaceAllString(typed, "")
@@ -44,6 +43,15 @@ func requestIn(s *sessions.Session, t *sessions.Turn) string {
 		typed = cmp.Or(statement.OwnWords(typed), typed)
 	}
 	return shorten(fenceLine().ReplaceAllString(typed, ""), promptWidth)
+}
+
+// planIn returns the heading of the plan that a host began a turn with, once a person had approved it, or "".
+func planIn(s *sessions.Session, t *sessions.Turn) string {
+	subject := builtin.TraitsOf(s.Agent).Subject
+	if subject == nil {
+		return ""
+	}
+	return subject(t.Prompt)
 }
 
 // onlyAsksToCommit reports whether a prompt is no more than "commit and push this".

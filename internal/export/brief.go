@@ -101,6 +101,9 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 	for i := range turns {
 		b.Last = &turns[i]
 		prompt := b.Last.TypedOf(b.Last.Prompt)
+		if prompt == "" && planIn(b.Session, b.Last) != "" {
+			prompt = b.Last.Prompt
+		}
 		// A few words say little of the goal. Some scripts have no spaces.
 		isShort := len(strings.Fields(prompt)) <= 3 && len(prompt) <= 20
 		if !isShort && !onlyGoesOn(prompt) {

@@ -67,7 +67,7 @@ func (b *Brief) decisions() string {
 func (b *Brief) files() string {
 	var changed, read []string
 	for _, f := range b.Files {
-		if name := code(cmp.Or(f.InProject, f.Path), 150); f.Changed {
+		if name := code(cmp.Or(f.InProject, Within(b.Session.Cwd, f.Path)), 150); f.Changed {
 			changed = append(changed, "Changed "+name)
 		} else {
 			read = append(read, "Read "+name)

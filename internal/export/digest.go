@@ -83,7 +83,7 @@ type DigestSource struct {
 	Tx     *sql.Tx
 	Ledger *jsonl.Ledger
 	Zone   *time.Location
-	// Omits, which may be nil, reports whether a session's step is to be left out. A prompt takes its reply with it.
+	// Omits, which may be nil, reports whether a session's step is to be left out. A prompt takes its whole turn with it.
 	Omits func(s *sessions.Session, step *sessions.Step) bool
 }
 
@@ -142,14 +142,24 @@ func (r *digestReader) omits(s *sessions.Session, step *sessions.Step) bool {
 func (r *digestReader) add(ctx context.Context, w *sessions.Work) error {
 	s := &w.Session
 	p := r.project(s.Project)
+	turns, omittedTurns, err := r.readTurns(ctx, w)
+	if err != nil {
+		return err
+	}
+	inOmittedTurn := func(step int) bool {
+		return slices.ContainsFunc(omittedTurns, func(t sessions.Turn) bool { return t.Step <= step && step <= t.LastStep })
+	}
+	omitsCall := func(step int, at time.Time) bool {
+		return inOmittedTurn(step) || r.omits(s, &sessions.Step{Kind: sessions.ToolCall, At: at})
+	}
 	for _, edit := range w.Edits {
 		name := nameInDigest(&edit, s)
-		if name != "" && !r.omits(s, &sessions.Step{Kind: sessions.ToolCall, At: edit.At}) {
+		if name != "" && !omitsCall(edit.Step, edit.At) {
 			p.changes[name]++
 		}
 	}
 	for _, c := range w.Commits {
-		if !c.Amended && !r.omits(s, &sessions.Step{Kind: sessions.ToolCall, At: c.At}) {
+		if !c.Amended && !omitsCall(c.Step, c.At) {
 			p.addCommit(DigestCommit{SessionRef: refOf(s), Hash: c.Hash, Subject: c.Subject, At: c.At})
 		}
 	}
@@ -158,11 +168,14 @@ func (r *digestReader) add(ctx context.Context, w *sessions.Work) error {
 	if err != nil {
 		return err
 	}
-	p.runs = append(p.runs, runs...)
-	if s.Parent != "" || len(w.Turns) == 0 {
-		return nil
+	for _, run := range runs {
+		run.omitted = inOmittedTurn(run.step.Number)
+		p.runs = append(p.runs, run)
 	}
-	return r.addRequests(ctx, p, w)
+	if len(turns) > 0 {
+		r.addRequests(p, w, turns)
+	}
+	return nil
 }
 
 // addCommit lists a commit once, even if two sessions have recorded it.
@@ -181,9 +194,8 @@ func nameInDigest(file *sessions.Edit, s *sessions.Session) string {
 	if file.InProject != "" {
 		return file.InProject
 	}
-	below, isBelow := strings.CutPrefix(file.Path, strings.ReplaceAll(s.Cwd, `\`, "/")+"/")
-	if isBelow && s.Cwd != "" {
-		return below
+	if name := Within(s.Cwd, file.Path); name != file.Path {
+		return name
 	}
 	for _, folder := range [...]string{"/tmp/", "/var/folders/", "/AppData/Local/Temp/", "/." + s.Agent + "/"} {
 		if strings.Contains(file.Path, folder) {

@@ -23,19 +23,20 @@ var monday = time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)
 // A diary records a project's work, a second between events.
 type diary struct {
 	*world
+	agent   string
 	session string
 	now     time.Time
 	events  []envelope.HookEventEnvelope
 }
 
 func newDiary(t *testing.T) *diary {
-	return &diary{world: newWorld(t, t.TempDir()), session: "s1", now: monday.Add(9 * time.Hour)}
+	return &diary{world: newWorld(t, t.TempDir()), agent: "generic", session: "s1", now: monday.Add(9 * time.Hour)}
 }
 
 func (d *diary) add(kind taxonomy.Kind, data envelope.Data) {
 	d.now = d.now.Add(time.Second)
 	o := adapters.Occurrence{
-		Agent: "generic", Kind: kind, SessionID: d.session, Cwd: "/home/dev/shop", EventID: d.now.String(), Time: d.now, Data: data,
+		Agent: d.agent, Kind: kind, SessionID: d.session, Cwd: "/home/dev/shop", EventID: d.now.String(), Time: d.now, Data: data,
 	}
 	d.events = append(d.events, *d.im.Options.Wrap(&o, normalize.Place{Project: "shop"}))
 }
@@ -323,5 +324,37 @@ func TestAHandoffNamesTheVariantThatWorked(t *testing.T) {
 		d.must(err)
 		wantText(t, b.failures(), "- `pytest tests` failed with exit code 127: pytest: command not found → then `uv run pytest tests` worked\n"+
 			"- `make lint` failed with exit code 2: error: long line\n")
+	})
+}
+
+func TestAHandoffsGoalIsThePlanThatWasApproved(t *testing.T) {
+	t.Parallel()
+	d := newDiary(t)
+	d.agent = "claude"
+	d.ask("Implement the following plan:\n\n# Add a cart\n\nKeep it in a cookie.")
+	d.edit("/home/dev/shop/src/cart.js")
+	d.reply("Done.")
+	d.turn("then commit, and update the changelog", 1, "Committed.")
+	d.store()
+	d.each(sessions.Filter{}, func(src Source) {
+		b, err := ReadBrief(t.Context(), src, nil)
+		d.must(err)
+		if !strings.Contains(b.Goal, "Keep it in a cookie") || len(b.Requests) != 1 {
+			t.Errorf("the goal is %q, and then %q", b.Goal, b.Requests)
+		}
+		wantText(t, b.files(), "- Changed `src/cart.js`\n")
+	})
+}
+
+func TestColouredOutputIsReadWithoutItsColours(t *testing.T) {
+	t.Parallel()
+	d := newDiary(t)
+	d.ask("Get the checks to pass")
+	d.run("make lint", 2, "\x1b[31merror\x1b[0m: long line")
+	wantText(t, d.digest(monday).Projects[0].Failing[0].Error, "error: long line")
+	d.each(sessions.Filter{}, func(src Source) {
+		b, err := ReadBrief(t.Context(), src, nil)
+		d.must(err)
+		wantText(t, b.failures(), "- `make lint` failed with exit code 2: error: long line\n")
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
@@ -248,6 +249,7 @@ func toolOf(step *sessions.Step, events eventsByKey) *envelope.Tool {
 	if after := events[c.ResultKey]; after != nil {
 		t.Output, t.Error = cmp.Or(after.Data.Tool.Output, t.Output), cmp.Or(after.Data.Tool.Error, t.Error)
 	}
+	t.Output, t.Error = textx.WithoutColours(t.Output), textx.WithoutColours(t.Error)
 	return &t
 }
 

@@ -18,6 +18,8 @@ type commandRun struct {
 	session SessionRef
 	step    *sessions.Step
 	result  *envelope.HookEventEnvelope
+	// omitted says that it is not to be shown. If it worked, it still ends an earlier failure.
+	omitted bool
 }
 
 // outputEnds is how much is kept of a run's output, which has more than a memory.FailureLog reads.
@@ -48,11 +50,12 @@ func readRuns(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, st
 			}
 			tool := &result.Data.Tool
 			result.Raw = nil // a week's runs are all held at once
-			tool.Output = textx.Clip(tool.Output, outputEnds)
+			tool.Output = textx.Clip(textx.WithoutColours(tool.Output), outputEnds)
+			tool.Error = textx.WithoutColours(tool.Error)
 			if page[i].Outcome == envelope.Denied { // to most hosts the veto's answer is just an error
 				tool.Outcome = envelope.Denied
 			}
-			runs = append(runs, commandRun{refOf(s), &page[i], result})
+			runs = append(runs, commandRun{session: refOf(s), step: &page[i], result: result})
 		}
 	}
 	return runs, nil
@@ -75,7 +78,7 @@ func stillFailing(runs []commandRun) (failing []DigestFailure) {
 		key := f.Keys[len(f.Keys)-1]
 		run := byKey[key]
 		wasDropped := !f.IsCheck && len(f.Keys) == 1 && ran[run.session]-position[key] >= goneOn
-		if f.Resolved() || f.IsOneOff || wasDropped {
+		if f.Resolved() || f.IsOneOff || wasDropped || run.omitted {
 			continue
 		}
 		failing = append(failing, DigestFailure{

@@ -48,16 +48,21 @@ type Request struct {
 	ToolCalls int64 `json:"tool_calls"`
 }
 
-// addRequests adds what was asked in a session that is no subagent's.
-func (r *digestReader) addRequests(ctx context.Context, p *projectWork, w *sessions.Work) error {
-	s := &w.Session
+// readTurns returns the turns that a work's requests are in, and those that are left out. A subagent's has neither.
+func (r *digestReader) readTurns(ctx context.Context, w *sessions.Work) (kept, omitted []sessions.Turn, err error) {
+	if w.Session.Parent != "" || len(w.Turns) == 0 {
+		return nil, nil, nil
+	}
 	turns, err := r.withEarlierRequest(ctx, w)
-	if err == nil {
-		turns, err = r.withoutOmitted(w, turns)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err != nil || len(turns) == 0 {
-		return err
-	}
+	return r.splitOmitted(w, turns)
+}
+
+// addRequests adds what was asked in some of a work's turns.
+func (r *digestReader) addRequests(p *projectWork, w *sessions.Work, turns []sessions.Turn) {
+	s := &w.Session
 	requests := r.requestsIn(w, turns)
 	worked := slices.ContainsFunc(turns, func(t sessions.Turn) bool { return t.ToolCalls > 0 })
 	switch {
@@ -66,7 +71,6 @@ func (r *digestReader) addRequests(ctx context.Context, p *projectWork, w *sessi
 	case worked || s.StartedByTimer():
 		p.AutomaticRuns++
 	}
-	return nil
 }
 
 // requestsIn gathers a session's turns into requests. The first may be from before its work in the period.
@@ -115,24 +119,26 @@ func (r *digestReader) withEarlierRequest(ctx context.Context, w *sessions.Work)
 	return w.Turns, err
 }
 
-// withoutOmitted drops each turn of which a step is left out, and those that only go on with it.
-func (r *digestReader) withoutOmitted(w *sessions.Work, turns []sessions.Turn) (kept []sessions.Turn, err error) {
+// splitOmitted sets apart each turn of which a step is left out, and those that only go on with it.
+func (r *digestReader) splitOmitted(w *sessions.Work, turns []sessions.Turn) (kept, omitted []sessions.Turn, err error) {
 	if r.Omits == nil {
-		return turns, nil
+		return turns, nil, nil
 	}
-	s, omitted := &w.Session, false
+	s, isOmitted := &w.Session, false
 	for _, t := range turns {
 		steps, err := w.StepsBesideCalls(&t)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		followsOmitted := omitted && requestIn(s, &t) == ""
-		omitted = followsOmitted || slices.ContainsFunc(steps, func(step sessions.Step) bool { return r.Omits(s, &step) })
-		if !omitted {
+		followsOmitted := isOmitted && requestIn(s, &t) == ""
+		isOmitted = followsOmitted || slices.ContainsFunc(steps, func(step sessions.Step) bool { return r.Omits(s, &step) })
+		if isOmitted {
+			omitted = append(omitted, t)
+		} else {
 			kept = append(kept, t)
 		}
 	}
-	return kept, nil
+	return kept, omitted, nil
 }
 
 // endWith takes the outcome of a further turn, as it was at a time. The zero time is now.

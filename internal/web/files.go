@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/export"
@@ -55,8 +56,10 @@ type historyPage struct {
 	Name    string
 	Project projectLabel
 	Tabs    []tab // none if the file cannot be blamed
-	Edits   []editGroup
-	Pager   pager
+	// Former lead to the edits under the names that it had before.
+	Former []tab
+	Edits  []editGroup
+	Pager  pager
 }
 
 // editFilter picks the edits of the file that the request names.
@@ -79,17 +82,43 @@ func (r *request) fileHistory() (*page, error) {
 		p.Edits, p.Pager, err = r.readEdits(tx, f)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	p.Project = labelProjects(choices.Projects).Of(f.Project)
 	for i := range p.Edits {
 		p.Edits[i].ShowUser = r.showsUsers(choices)
 	}
 	if len(p.Edits) > 0 {
 		p.Name = p.Edits[0].Rows[0].Name
-		if _, err := r.latestEditOnDisk(); err == nil {
+		latest, diskErr := r.latestEditOnDisk()
+		if diskErr == nil {
 			p.Tabs = r.fileTabs()
+			p.Former, err = r.formerHistories(latest)
 		}
 	}
 	return &page{template: "history", Title: lastWords(p.Name), Section: "sessions", Body: p}, err
+}
+
+// formerHistories returns links to the edits that an edit's file had before it was renamed in git.
+func (r *request) formerHistories(edit *sessions.Edit) (links []tab, err error) {
+	top := strings.TrimSuffix(edit.Path, "/"+edit.InProject)
+	names := sessions.FormerNames(r.Context(), sessions.Workspace{Getenv: r.Getenv, Top: top}, edit.InProject)
+	err = r.readSessions(func(tx *sql.Tx) error {
+		for _, name := range names {
+			found, err := sessions.Edits(r.Context(), tx, sessions.EditFilter{Project: edit.Project, InProject: name}, sessions.Page{Limit: 1})
+			if err != nil {
+				return err
+			}
+			link := tab{Name: name, URL: historyURL(edit.Project, name, "")}
+			isOtherName := name != edit.InProject && !slices.Contains(links, link)
+			if len(found) > 0 && isOtherName {
+				links = append(links, link)
+			}
+		}
+		return nil
+	})
+	return links, err
 }
 
 // An editGroup is some edits of one turn, with the prompt that led to them.

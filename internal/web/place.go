@@ -143,7 +143,7 @@ func searchedTexts(field string, step *sessions.Step, events map[string]*envelop
 		if step.Outcome == envelope.OK && call.Class != taxonomy.ClassShell {
 			return nil // a file that was read may have any word
 		}
-		return []string{step.Call.Veto.Reason, result.Error, result.Output, call.Command}
+		return []string{step.Call.Veto.Reason, textx.WithoutColours(result.Error), textx.WithoutColours(result.Output), call.Command}
 	}
 	var written []string
 	for _, f := range edits.Of(call) {

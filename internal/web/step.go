@@ -202,15 +202,15 @@ func texts(step *sessions.Step, events []*envelope.HookEventEnvelope, diff expor
 	} else if first.Tool.Command != "" {
 		call = field{Name: "command", Title: "Command", Text: first.Tool.Command}
 	}
-	failure := last.Tool.Error
-	if failure == last.Tool.Output {
+	output, failure := textx.WithoutColours(last.Tool.Output), textx.WithoutColours(last.Tool.Error)
+	if failure == output {
 		failure = ""
 	}
 	fromEnd := sessions.FailsAtTheEnd(step.Call.Class, step.Outcome)
 	return []field{
 		call,
 		{Name: "reason", Title: "What the veto said", Text: first.Veto.Reason, prose: true},
-		{Name: "output", Title: "Output", Text: last.Tool.Output, FromEnd: fromEnd},
+		{Name: "output", Title: "Output", Text: output, FromEnd: fromEnd},
 		{Name: "error", Title: "Error", Text: failure, FromEnd: fromEnd},
 	}
 }

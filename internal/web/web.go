@@ -39,6 +39,8 @@ type Home struct {
 	Editor   memory.Editor
 	// Blame reads a file of this machine, and returns its lines with their writers.
 	Blame func(ctx context.Context, path string) ([]sessions.BlamedLine, error)
+	// Getenv gives the environment in which git is found.
+	Getenv func(string) string
 }
 
 // A Site is the pages. It admits everyone, so it belongs behind a Gate.

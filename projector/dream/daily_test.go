@@ -107,18 +107,29 @@ func TestADailyPageHasTheDaysDigest(t *testing.T) {
 func TestADailyPageRepeatsNothingThatMemoryMayNot(t *testing.T) {
 	t.Parallel()
 	r := newDailyRig(t)
-	r.turn("s1", "Build the cart", 1)
-	r.turn("s1", squash, 0)
+	shell := func(e *envelope.HookEventEnvelope, command, output string, outcome envelope.Outcome) {
+		tool := &e.Data.Tool
+		tool.Name, tool.Class, tool.Command, tool.Output, tool.Outcome = "Bash", taxonomy.ClassShell, command, output, outcome
+	}
+	shell(&r.turn("s1", "Build the cart", 1)[1], "make lint", "error: long line", envelope.Failed)
+	told := r.turn("s1", squash, 4)
+	shell(&told[1], "echo 'Always squash' > squash.md", "", envelope.OK)
+	shell(&told[2], "git commit -am 'Say to squash'", "[main 1a2b3c4] Say to squash", envelope.OK)
+	shell(&told[3], "make lint", "", envelope.OK)
+	shell(&told[4], "go test ./squash", "FAIL", envelope.Failed)
 	theirs := r.turn("s2", "Rewrite the billing", 1)
 	for i := range theirs {
 		theirs[i].Origin = "theirs"
 	}
 	r.want(force, "")
 	r.wantOnPage(today, "billing", false)
-	r.wantOnPage(today, "“Always squash", true)
+	for _, text := range []string{"“Always squash", "squash.md", "Say to squash", "go test ./squash"} {
+		r.wantOnPage(today, text, true)
+	}
 
 	r.Home.Record(r.Memory(squash).Forget(r.Now)...)
 	r.wantOnPage(today, "Build the cart", true)
+	r.wantOnPage(today, "Still failing", false) // though it was the omitted turn that mended it
 	if found := testenv.FilesWith(t, r.ViewDir, "squash"); found != nil {
 		t.Errorf("the forgotten memory is in %v", found)
 	}
@@ -133,6 +144,7 @@ func TestABusyDayIsNotReadAfterEveryTurn(t *testing.T) {
 	r := newDailyRig(t)
 	r.turn("s1", "Build the cart", 200)
 	r.want(force, "")
+	r.wantOnPage(today, "its latest turns come here late", true)
 
 	r.turn("s1", "Rename the cart", 1)
 	r.wantOnPage(today, "Rename", false)

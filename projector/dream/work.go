@@ -38,6 +38,8 @@ type Work struct {
 // busyCalls is the number of tool calls from which a day is busy.
 const busyCalls = 200
 
+const busyNotice = "\nWhile a day this busy goes on, its latest turns come here late. `hookledger digest` has them at once.\n"
+
 // A busyDay's digest is not read after every turn, or each would cost more than the last.
 // It waits until the day has grown by about a tenth, a session ends, or a refresh has nothing new for it.
 type busyDay struct {
@@ -200,11 +202,15 @@ func (u *workUpdate) readDay(ctx context.Context, date string) (string, error) {
 	if err := errors.Join(err, filter.err); err != nil {
 		return "", err
 	}
+	digest.Projects = slices.DeleteFunc(digest.Projects, func(p *export.ProjectDigest) bool { return len(p.Sessions) == 0 })
+	text := digest.ProjectsMarkdown("###")
 	if digest.ToolCalls >= busyCalls {
 		u.next.Busy[date] = busyDay{Calls: digest.ToolCalls}
+		if text != "" {
+			text += busyNotice
+		}
 	}
-	digest.Projects = slices.DeleteFunc(digest.Projects, func(p *export.ProjectDigest) bool { return len(p.Sessions) == 0 })
-	return digest.ProjectsMarkdown("###"), nil
+	return text, nil
 }
 
 // ownerInTeam returns the owner's name if the ledger has other users too, whose costs are not the owner's.

@@ -17,6 +17,19 @@ type past struct {
 	formerNames []string
 }
 
+func readPast(ctx context.Context, git *gitx.Git, inProject string) *past {
+	// --text is for UTF-16, whose zero bytes a fingerprint passes over.
+	return newPast(gitLog(ctx, git, "--follow", "--unified=0", "--text", "--", ":(literal)"+inProject))
+}
+
+// FormerNames returns the names that git says a file of the workspace has had, the earliest first.
+func FormerNames(ctx context.Context, w Workspace, inProject string) []string {
+	if w.Top == "" || inProject == "" {
+		return nil
+	}
+	return readPast(ctx, gitx.New(w.Getenv, w.Top), inProject).formerNames
+}
+
 func newPast(commits []gitCommit) *past {
 	slices.Reverse(commits)
 	// Git goes on into the file that this one is a copy of, or that had its name before.
@@ -82,10 +95,7 @@ func startReadingPast(ctx context.Context, w Workspace, inProject string, text *
 	r := &pastReader{getenv: w.Getenv}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	git := gitx.New(w.Getenv, w.Top)
-	r.logging.Go(func() {
-		// --text is for UTF-16, whose zero bytes a fingerprint passes over.
-		r.past = newPast(gitLog(r.ctx, git, "--follow", "--unified=0", "--text", "--", ":(literal)"+inProject))
-	})
+	r.logging.Go(func() { r.past = readPast(r.ctx, git, inProject) })
 	r.blaming.Go(func() { r.committed = committedTimes(r.ctx, git, inProject, text) })
 	return r
 }

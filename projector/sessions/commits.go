@@ -48,19 +48,6 @@ func Commits(ctx context.Context, tx *sql.Tx, s *Session) ([]Commit, error) {
 	return newStatements(ctx, tx).listCommits(condition{`x.session IN (` + familyNamed + `)`, []any{s.ID, s.Agent}})
 }
 
-// CommitsIn returns the commits that the filter's sessions made between its Since
-// and Until, the oldest first.
-func CommitsIn(ctx context.Context, tx *sql.Tx, f Filter) ([]Commit, error) {
-	where := f.where()
-	if !f.Since.IsZero() {
-		where.and(`x.at >= ?`, f.Since.UnixMilli())
-	}
-	if !f.Until.IsZero() {
-		where.and(`x.at < ?`, f.Until.UnixMilli())
-	}
-	return newStatements(ctx, tx).listCommits(where)
-}
-
 func (s *statements) listCommits(where condition) (found []Commit, err error) {
 	err = s.eachRow(func(rows *sql.Rows) error {
 		var c Commit

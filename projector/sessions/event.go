@@ -110,6 +110,7 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 }
 
 func (e *event) setTool(t *envelope.Tool) {
+	t.Output, t.Error = textx.WithoutColours(t.Output), textx.WithoutColours(t.Error)
 	if t.Outcome == envelope.Denied {
 		t.Error = adapters.RefusalReason(t.Error)
 	}

@@ -352,3 +352,14 @@ func hasOnlyTerms(text string) bool {
 	}
 	return count > 0
 }
+
+func TestAColouredErrorIsFoundByItsWords(t *testing.T) {
+	events := script(`
+		prompt.submit session=1 project=shop prompt=alpha
+		tool.after session=1 id=1 run=make result=failed`)
+	events[1].Data.Tool.Error = "error: \x1b[1;31mdeadlock\x1b[0m"
+	hits := project(t, events).search(words("deadlock"))
+	if len(hits) != 1 || hits[0].Snippet != "error: deadlock" {
+		t.Errorf("got %+v", hits)
+	}
+}
