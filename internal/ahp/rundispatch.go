@@ -38,7 +38,10 @@ func (s *drivenSession) dispatch(a protocol.Action, origin *protocol.Origin) err
 	case protocol.ChatToolCallComplete, protocol.ChatToolCallContentChanged:
 		return s.updateCall(a, origin)
 	case protocol.ChatToolCallConfirmed:
-		return errors.New("no call waits for confirmation")
+		if *a.Approved {
+			return errors.New("no call waits for confirmation")
+		}
+		return s.updateCall(a, origin)
 	case protocol.ChatTruncated:
 		return errors.New("this host cannot take back turns; send a new message, or create a session")
 	case protocol.SessionTitleChanged, protocol.SessionIsReadChanged, protocol.SessionIsArchivedChanged,

@@ -68,8 +68,6 @@ func checkCreation(clientID string, p *protocol.CreateSessionParams) error {
 		return fmt.Errorf("%s is the address of a chat; use another scheme, such as %s", quoted(p.Channel), sessionScheme)
 	case !isAbsent(p.Fork):
 		return errors.New("this host cannot fork a session")
-	case len(p.WorkingDirectories) > 1:
-		return fmt.Errorf("a session works in one folder, not %d", len(p.WorkingDirectories))
 	case p.ActiveClient != nil:
 		return checkActiveClient(p.ActiveClient, clientID)
 	default:

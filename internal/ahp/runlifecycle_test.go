@@ -24,8 +24,9 @@ func TestASessionStartsItsAgent(t *testing.T) {
 		}
 	})
 	folder := t.TempDir()
+	folders := protocol.Folders{WorkingDirectories: []string{protocol.FileURI(folder), protocol.FileURI(r.folder)}} // the first counts
 	s := c.Create(protocol.CreateSessionParams{
-		Channel: "ahp-session:/s", Folders: protocol.FoldersAt(folder), Config: map[string]json.RawMessage{"model": json.RawMessage(`"small"`)},
+		Channel: "ahp-session:/s", Folders: folders, Config: map[string]json.RawMessage{"model": json.RawMessage(`"small"`)},
 		ActiveClient: &protocol.ActiveClient{ClientID: "editor", Tools: []protocol.ToolDefinition{{Name: "ask"}}},
 	})
 	agent := receive(t, r.started)
@@ -68,7 +69,6 @@ func TestWrongCreationsAreRefused(t *testing.T) {
 		{ahptest.Params{"channel": "ahp-chat:/s"}, invalid, "address of a chat"},
 		{ahptest.Params{"channel": "pi:/s", "workingDirectory": "."}, invalid, "absolute path"},
 		{ahptest.Params{"channel": "pi:/s", "workingDirectory": protocol.FileURI(filepath.Join(r.folder, "gone"))}, invalid, "gone"},
-		{ahptest.Params{"channel": "pi:/s", "workingDirectories": []string{r.folder, r.folder}}, invalid, "one folder"},
 		{ahptest.Params{"channel": "pi:/s", "fork": ahptest.Params{"session": "pi:/live"}}, invalid, "cannot fork"},
 		{ahptest.Params{"channel": "pi:/s", "activeClient": ahptest.Params{"clientId": "other"}}, invalid, "only itself"},
 	} {

@@ -84,12 +84,17 @@ func (s *drivenSession) removeClient(a protocol.Action, origin *protocol.Origin)
 }
 
 func (s *drivenSession) abandonCall(id string) {
-	result := adapters.CallResult{Text: "The client that has this tool has left the session.", Failed: true}
+	s.failCall(id, "The client that has this tool has left the session.")
+}
+
+// failCall ends a client's call, for the clients and for the agent.
+func (s *drivenSession) failCall(id, reason string) {
+	result := adapters.CallResult{Text: reason, Failed: true}
 	s.endCall(adapters.CallEnded{ID: id, Result: result})
 	s.agent.Answer(id, result)
 }
 
-// updateCall takes a call's output so far, or its result, from the client that carries it out.
+// updateCall takes a call's output so far, its result or a refusal from the client that has its tool.
 func (s *drivenSession) updateCall(a protocol.Action, origin *protocol.Origin) error {
 	t, err := s.activeTurn(a.TurnID)
 	if err != nil {
@@ -103,6 +108,10 @@ func (s *drivenSession) updateCall(a protocol.Action, origin *protocol.Origin) e
 		return fmt.Errorf("call %q is not of this client's tool", a.ToolCallID)
 	case a.Type == protocol.ChatToolCallContentChanged:
 		s.publish(a, origin)
+		return nil
+	case a.Type == protocol.ChatToolCallConfirmed:
+		s.publish(a, origin) // which acknowledges it, but does not end a call that is running
+		s.failCall(a.ToolCallID, textx.Join(" ", "The client refused the call.", a.ReasonMessage.String()))
 		return nil
 	case a.Result.Success == nil:
 		return errors.New(`a result needs "success"`)

@@ -224,6 +224,28 @@ func TestMessagesWaitForTheirTurn(t *testing.T) {
 	next("1")
 }
 
+// The specification has a client do this when it cannot carry out a call.
+func TestItsOwnerCanRefuseAClientsCall(t *testing.T) {
+	r := newRunRig(t).serve()
+	s, agent := r.create("s")
+	s.Offer("editor", protocol.ToolDefinition{Name: "ask"})
+	s.Start("t", "Go.")
+	run := receive(t, agent.runs)
+	run.report(adapters.CallStarted{ID: "c", Tool: "ask", ByClient: true})
+	denial := protocol.Action{
+		Type: protocol.ChatToolCallConfirmed, TurnID: "t", ToolCallID: "c",
+		Approved: new(false), Reason: protocol.Denied, ReasonMessage: protocol.Plain("No editor is open."),
+	}
+	expectReason(t, r.join("other").Rejected(s.ChatURI, denial), "not of this client's tool")
+
+	s.Dispatch(s.ChatURI, denial)
+	const why = "The client refused the call. No editor is open."
+	equal(t, receive(t, agent.answers), adapters.CallResult{Text: why, Failed: true})
+	run.end <- nil
+	expectOutline(t, s.Ended("t", protocol.TurnComplete), "ask failed: "+why)
+	equal(t, len(s.Session(s.URI).InputNeeded), 0)
+}
+
 func TestOnlyItsOwnerCompletesAClientsCall(t *testing.T) {
 	r := newRunRig(t).serve()
 	s, agent := r.create("s")
