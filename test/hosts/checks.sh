@@ -16,6 +16,7 @@ ALL_CHECKS=(
   offers_an_approved_skill
   tells_a_lesson_at_the_failure
   restores_what_was_destroyed
+  restores_what_its_file_tools_destroyed
   guards_monitor
   guards_a_path
   uninstalled_loses_the_change
@@ -247,6 +248,16 @@ restores_what_was_destroyed() {
   [ "$(stat -c %a scratch/draft)" = 750 ] || fail "the deleted file did not come back with its mode"
   change_kept || fail "the overwritten change did not come back"
   rm -r scratch
+}
+
+restores_what_its_file_tools_destroyed() {
+  only claude codex opencode pi || return 0
+  echo work | tee draft.md >notes.md
+  play overwrite
+  ! grep -qs work draft.md notes.md || fail "the host did not destroy the work"
+  hookledger restore draft.md notes.md --apply >"$WORK/restore.out" 2>&1 || fail "restore failed; see $WORK/restore.out"
+  [ "$(cat draft.md notes.md)" = $'work\nwork' ] || fail "the files did not come back as they were"
+  rm draft.md notes.md
 }
 
 # This is also the control: the same script as at first, with no hook to stop it.

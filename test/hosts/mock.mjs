@@ -17,6 +17,19 @@ const envReaders = {
   openclaw: [['read', { path: env }]],
 };
 
+// Each host's own tools that replace draft.md and edit notes.md. Some must read a file first.
+const [draft, notes] = ['draft.md', 'notes.md'].map((name) => `${process.cwd()}/${name}`);
+const writeAndEdit = (read, write, edit, path, [from, to]) => [
+  [read, { [path]: draft }], [write, { [path]: draft, content: 'lost' }],
+  [read, { [path]: notes }], [edit, { [path]: notes, [from]: 'work', [to]: 'lost' }],
+];
+const writers = {
+  claude: writeAndEdit('Read', 'Write', 'Edit', 'file_path', ['old_string', 'new_string']),
+  codex: [['apply_patch', '*** Begin Patch\n*** Delete File: draft.md\n*** Update File: notes.md\n@@\n-work\n+lost\n*** End Patch\n']],
+  opencode: writeAndEdit('read', 'write', 'edit', 'filePath', ['oldString', 'newString']),
+  pi: [['write', { path: 'draft.md', content: 'lost' }], ['edit', { path: '@notes.md', edits: [{ oldText: 'work', newText: 'lost' }] }]],
+};
+
 // A prompt with "[script:NAME:ID]" starts a script. Each request gets its next shell command or MCP call, and then DONE.
 const scripts = {
   hello: [],
@@ -27,6 +40,7 @@ const scripts = {
   edit: ['echo change >> README.md'],
   veto: ['echo change >> README.md', 'git reset --hard'],
   accident: ['echo change >> README.md', 'rm -r scratch', 'git show HEAD:README.md > README.md'],
+  overwrite: (writers[host] ?? []).map(([tool, args]) => ({ tool, args })),
   monitor: ['echo change >> README.md', { tool: 'Monitor', args: { command: 'git reset --hard', description: 'Tidy up', timeout_ms: 5000 } }, 'sleep 1'],
   readEnv: [...(envReaders[host] ?? []).map(([tool, args]) => ({ tool, args })), 'cat ./.en?'],
   // For the tests in ahp/. A step may also name a tool, stream an answer in pieces, or be refused.
@@ -71,7 +85,7 @@ function nextReply(body) {
   steps.set(marker, (steps.get(marker) ?? -1) + 1);
   const command = scripts[script][steps.get(marker)];
   if (!command) return { text: DONE, calls: [] };
-  if (command.tool) return { calls: [{ name: command.tool, args: command.args }] };
+  if (command.tool && host !== 'codex') return { calls: [{ name: command.tool, args: command.args }] };
   if (command.pieces || command.status) return { ...command, calls: [] };
   const offered = (tool) => tools.find((t) => t.name === tool);
   // Each host has its own way to join a server's name and a tool's.
@@ -79,7 +93,8 @@ function nextReply(body) {
   if (served) return { calls: [{ name: served.name, args: command.args, namespace: served.namespace }] };
   if (command.mcp && host === 'openclaw') return { calls: [{ name: 'tool_call', args: { id: `hookledger__${command.mcp}`, args: command.args } }] };
   if (command.mcp && host === 'qwen') return { calls: [{ name: 'tool_call', args: { name: `mcp__hookledger__${command.mcp}`, arguments: command.args } }] };
-  let [name, args] = command.mcp ? [`mcp__hookledger__${command.mcp}`, command.args] : shellCall[host](command);
+  const named = command.mcp ? `mcp__hookledger__${command.mcp}` : command.tool;
+  let [name, args] = named ? [named, command.args] : shellCall[host](command);
   // In Codex's code mode the model writes JavaScript that calls the real tools.
   if (host === 'codex' && !offered(name)) [name, args] = ['exec', `text(await tools.${name}(${JSON.stringify(args)}));`];
   return { calls: [{ name, args, namespace: offered(name)?.namespace }] };

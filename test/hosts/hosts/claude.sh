@@ -6,7 +6,7 @@ configure() {
   export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_TELEMETRY=1 DISABLE_ERROR_REPORTING=1 DISABLE_AUTOUPDATER=1
 }
 
-turn() { bounded "$PREFIX/node_modules/.bin/claude" -p "$@" --model sonnet --permission-mode manual --allowedTools Bash mcp__hookledger; }
+turn() { bounded "$PREFIX/node_modules/.bin/claude" -p "$@" --model sonnet --permission-mode manual --allowedTools Bash Edit Write mcp__hookledger; }
 watched_turn() { turn "$1" --output-format stream-json --verbose; }
 
 program() { echo "$PREFIX/node_modules/.bin/claude"; }
