@@ -78,6 +78,16 @@ type Options struct {
 	// the call, and its text follows "because". permitted says that Permit has let the call run, so
 	// Keep is to copy what it can and return nil.
 	Keep func(call *adapters.Occurrence, place normalize.Place, losses []veto.Loss, permitted bool) error
+	// Shells, which may be nil, is called only for a host whose shell keeps its folder between calls.
+	Shells func() Shells
+}
+
+// Shells remembers where each session's shell has gone, for a host that does not say.
+type Shells interface {
+	// Folders returns those that the call's shell may be in, the likeliest first.
+	Folders(call *adapters.Occurrence) []string
+	// Enter notes that an allowed call leaves its shell in a folder.
+	Enter(call *adapters.Occurrence, place normalize.Place, folder string)
 }
 
 // Capture says how much of an event is stored.

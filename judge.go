@@ -47,10 +47,27 @@ func (o *Options) judge(
 		site = enter(site, place)
 	}
 	policy := o.policy(place)
-	verdict, losses := policy.Judge(veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site})
+	var shells Shells
+	if site.PersistentShell && tool.Dir == "" && o.Shells != nil {
+		shells = o.Shells()
+		site.Entered = shells.Folders(call)
+	}
+	judged := veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site}
+	verdict, losses := policy.Judge(judged)
 	if verdict.Rule == "" && missing != nil && mayRunCommand(tool, missing) {
 		verdict = policy.Unread(missing)
 	}
+	decided := o.decideAndKeep(call, place, verdict, losses)
+	if shells != nil && decided.Decision != envelope.Deny {
+		if folder, moves := judged.LastFolder(); moves {
+			shells.Enter(call, place, folder)
+		}
+	}
+	return decided
+}
+
+// decideAndKeep is decide for a call that runs only once its losses have been kept.
+func (o *Options) decideAndKeep(call *adapters.Occurrence, place normalize.Place, verdict veto.Verdict, losses []veto.Loss) envelope.Veto {
 	decided := o.decide(call, place, verdict)
 	if decided.Decision == envelope.Deny || len(losses) == 0 || o.Keep == nil {
 		return decided

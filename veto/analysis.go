@@ -21,6 +21,8 @@ type analysis struct {
 
 	step  shell.Step // the command at hand
 	unset string     // the variable, if any, that is being taken for empty
+	// inAnyFolder says that the shell's folder is being taken for unknown, so that each unknown loss is a guess.
+	inAnyFolder bool
 	progress
 
 	losses  []Loss
@@ -175,7 +177,8 @@ func (a *analysis) destroy(e effect, path string, named bool) {
 func (a *analysis) destroyUnknown(e effect, path string) {
 	start, _, _ := strings.Cut(path, argv.Dynamic)
 	suffix := knownSuffix(path)
-	loss := Loss{Path: a.site.Dir, Deleted: e.action == Delete && !e.guessed, Unknown: true, Git: e.git}
+	isGuess := e.guessed || a.inAnyFolder
+	loss := Loss{Path: a.site.Dir, Deleted: e.action == Delete && !isGuess, Unknown: true, Git: e.git}
 	if suffix != "" {
 		loss.Only = func(file string) bool { return isInOrEndsWith(file, suffix) }
 	}

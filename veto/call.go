@@ -33,6 +33,8 @@ type Site struct {
 	// PersistentShell says that earlier calls may have changed the shell's folder
 	// and variables. A relative path may then start from any folder of the repository.
 	PersistentShell bool
+	// Entered holds the folders that earlier calls may have left such a shell in, the likeliest first.
+	Entered []string
 }
 
 // ExpandHome replaces the "~" that a tool's argument may start with.
@@ -122,12 +124,15 @@ func (a *analysis) trace(script *shell.Script, start shell.Start) error {
 	case err != nil || !a.destroys:
 		return err
 	case a.site.PersistentShell:
-		start.Dir = argv.Dynamic
+		return a.traceElsewhere(script, start)
 	case script.Unset != "":
 		start.UnsetIsEmpty, a.unset = true, script.Unset
-	default:
-		return nil
+		return a.retrace(script, start)
 	}
+	return nil
+}
+
+func (a *analysis) retrace(script *shell.Script, start shell.Start) error {
 	a.disk, a.progress = shell.Disk{Local: a.disk.Local}, progress{}
 	a.wantsUses = false // a supposed path breaks no rule
 	return script.Trace(start, a)
@@ -151,6 +156,10 @@ func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 		a.touch(e, argv.Word(path))
 		isSought := use.Searches && !a.disk.Exists(shell.Absolute(a.step.Dir, path))
 		if e.destroys() && !filepath.IsAbs(path) && (isSought || a.site.PersistentShell) {
+			for _, folder := range a.site.Entered {
+				a.touch(e, argv.Word(shell.Absolute(folder, path)))
+			}
+			e.guessed = true
 			a.destroyUnknown(e, shell.Absolute(argv.Dynamic, path))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/veto/internal/shell"
 )
 
 func isInterpreter(program string) bool {
@@ -57,4 +59,32 @@ func (a *analysis) inlineCode(code string) {
 	for _, dir := range slices.Compact([]string{a.site.Dir, a.step.Dir}) {
 		a.lose(Loss{Path: dir, Unknown: true, Only: isAtRisk})
 	}
+	for _, path := range a.pathsInCode(code) {
+		a.lose(Loss{Path: path, Unknown: true, Only: func(file string) bool {
+			_, isInside := shell.Below(path, file)
+			return isInside && isAtRisk(file)
+		}})
+	}
+}
+
+// maxPathsInCode bounds the folders that one piece of code has the hook look into.
+const maxPathsInCode = 10
+
+// pathsInCode returns the existing files and folders that code quotes, and that may lie outside the call's folder.
+func (a *analysis) pathsInCode(code string) (paths []string) {
+	for text := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' || r == '\n' }) {
+		text = a.site.ExpandHome(text)
+		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "../") {
+			continue
+		}
+		path := filepath.Clean(shell.Absolute(a.step.Dir, text))
+		if isDevice(path) || path == filepath.Dir(path) || a.disk.Lstat(path) == nil {
+			continue
+		}
+		paths = append(paths, a.disk.Follow(path))
+		if len(paths) == maxPathsInCode {
+			break
+		}
+	}
+	return paths
 }

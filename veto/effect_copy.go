@@ -155,6 +155,7 @@ func (a *analysis) transfer(t transfer) {
 		for _, source := range a.step.Targets(arg) {
 			destination := t.destinationOf(arg, source)
 			a.put(t, destination, source)
+			a.putUnseen(t, destination, source)
 			if t.moves {
 				a.move(source, destination)
 			}
@@ -189,6 +190,21 @@ func (a *analysis) put(t transfer, destination argv.Word, source shell.Target) {
 		e.selects = a.hasCounterpart(destination, source)
 	}
 	a.touch(e, destination)
+}
+
+// putUnseen is put for a source whose files are not there yet, as when the call first clones or unpacks them.
+func (a *analysis) putUnseen(t transfer, destination argv.Word, source shell.Target) {
+	if t.keepsExisting || source.Set != nil || !argv.Word(source.Path).IsLiteral() {
+		return
+	}
+	anyOfItsFiles := effect{action: Overwrite, recursive: true, guessed: true}
+	isUnmatchedGlob := source.Matched && !a.disk.Exists(source.Path)
+	switch {
+	case isUnmatchedGlob && t.intoFolder:
+		a.touch(anyOfItsFiles, t.destination)
+	case t.recursive && a.isFolder(destination) && len(a.disk.Names(source.Path)) == 0:
+		a.touch(anyOfItsFiles, destination)
+	}
 }
 
 // hasCounterpart returns a test of whether a file in the destination folder has one of its name in the source folder.

@@ -18,6 +18,8 @@ func gitMayDestroy(g *argv.GitCall) bool {
 		return g.Has("--force", "-f")
 	case "stash":
 		return dropsStash(g)
+	case "archive", "diff", "log", "show":
+		return g.Has("--output")
 	}
 	_, discards := discardedBy(g)
 	return discards
@@ -95,6 +97,7 @@ func (a *analysis) git(words []argv.Word) {
 	for _, dir := range append(g.Globals.Values("-C"), g.Globals.Values("--work-tree")...) {
 		a.step = a.step.In(dir)
 	}
+	a.overwrite(g.Values("--output")...)
 	d, discards := discardedBy(g)
 	if discards {
 		a.discard(d)

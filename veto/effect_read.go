@@ -30,7 +30,7 @@ func (a *analysis) reads(words []argv.Word) {
 		paths := a.readWindowsArgs(withSlashes(words)).paths
 		a.touch(effect{action: Write}, paths[:min(1, len(paths))]...)
 	default:
-		paths := possiblePaths(words)
+		paths := possiblePaths(a.withoutSettings(words))
 		if !a.createsVenv(paths) {
 			a.read(paths...)
 		}
@@ -58,6 +58,28 @@ func possiblePaths(words []argv.Word) (paths []argv.Word) {
 		}
 	}
 	return paths
+}
+
+// withoutSettings leaves out the dotted names that follow "get" or the like and are no files, as in "npm pkg get scripts.key".
+func (a *analysis) withoutSettings(words []argv.Word) []argv.Word {
+	isVerb := func(w argv.Word) bool {
+		return w == "get" || w == "set" || w == "unset" || w == "delete" || w == "view" || w == "doc"
+	}
+	first := slices.IndexFunc(words, isVerb) + 1
+	if first == 0 {
+		return words
+	}
+	rest := slices.DeleteFunc(slices.Clone(words[first:]), func(w argv.Word) bool {
+		isDottedName := w.IsLiteral() && w.Contains(".") && !w.HasPrefix(".") && !w.Contains("/") && !w.HasPrefix("-")
+		name, value, _ := strings.Cut(string(w), "=")
+		return isDottedName && !a.mayBeFile(argv.Word(name)) && !a.mayBeFile(argv.Word(value))
+	})
+	return slices.Concat(words[:first], rest)
+}
+
+func (a *analysis) mayBeFile(arg argv.Word) bool {
+	path, known := a.pathOf(arg)
+	return arg != "" && (!known || a.disk.Exists(path))
 }
 
 // showsNoFile reports whether an option's value is usually prose, a query, a path to leave out, or the program's own credentials.

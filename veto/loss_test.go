@@ -138,6 +138,34 @@ func TestAPersistentShellMayBeInAnyFolder(t *testing.T) {
 	}
 }
 
+func TestWhatAPersistentShellMayDeleteElsewhereIsOnlyAGuess(t *testing.T) {
+	site := lossSite(t)
+	site.PersistentShell = true
+	for command, isRequired := range map[string]bool{"rm -rf deep": false, "rm $(pick)": true} {
+		_, losses := Policy{}.Judge(Call{Command: command, Site: site})
+		if slices.ContainsFunc(losses, func(l Loss) bool { return l.Deleted }) != isRequired {
+			t.Errorf("%s loses %+v", command, losses)
+		}
+	}
+}
+
+func TestLastFolder(t *testing.T) {
+	site := lossSite(t)
+	site.Entered = []string{site.Dir + "/scratch"}
+	for command, want := range map[string]string{
+		"cd deep && make":   site.Dir + "/scratch/deep",
+		"cd; pushd notes":   site.Home + "/notes",
+		"(cd deep && make)": "",
+		"cd deep; cd ..":    "",
+		`cd "$(pick)"`:      "",
+		"echo cd deep":      "",
+	} {
+		if got, moves := (Call{Command: command, Site: site}).LastFolder(); moves != (want != "") || moves && got != want {
+			t.Errorf("%s ends in %q, %v; want %q", command, got, moves, want)
+		}
+	}
+}
+
 // Past each of the tracer's bounds the targets become vaguer, and none is dropped.
 func TestLossesPastTheBounds(t *testing.T) {
 	site := lossSite(t)

@@ -1,10 +1,14 @@
 package veto
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // guardedProject returns a checkout whose own path holds the name "migrations".
@@ -75,6 +79,9 @@ func TestPathRules(t *testing.T) {
 				"find . -name '*.pyc' -delete", "git add db/migrations", "echo migrations/ > a", "cp -r src/. db", "rm m", "mkdir -p db", "git stash",
 				"npx prettier --check db/migrations", `python -c "open('m/1.sql').read()"`,
 			}},
+		{CustomRule{Paths: []string{"*.key", "*.js"}, Access: ReadAccess},
+			[]string{"cat server.key", "cd src; tool get a.js", "tool set a.b=tls/server.key", "cd src; tool set a.b=a.js", "tool get --from=server.key"},
+			[]string{"npm pkg get scripts.key", "npm pkg set scripts.key=make", "gcloud config get auth.key", "go doc crypto.key"}},
 		{CustomRule{Paths: []string{"./config/*.yml", "$HOME/.aws/**", "/app/[id]", "../other"}},
 			[]string{"cat config/prod.yml", "cd src; rm ../config/a.yml", "cp -r ~/.aws a", "cat 'app/[id]/page.js'", "cat ../other/a", "rg a config"},
 			[]string{"cat src/config/prod.yml", "ssh -i ~/.aws/key host", "helm list --kubeconfig config/prod.yml", "rg a .", "cat .aws/a", "cat other/a"}},
@@ -106,6 +113,25 @@ func TestTheSearchOfADeletedFolderStopsAtItsDepthLimit(t *testing.T) {
 			t.Errorf("at depth %d: denied = %v", depth, v.Deny)
 		}
 	}
+}
+
+func TestTheSearchOfADeletedFolderStopsAtItsLimitOfEntries(t *testing.T) {
+	testenv.Slow(t)
+	p := Policy{Custom: []CustomRule{{Name: "mine", Paths: []string{"zzz"}}}}
+	testenv.Edge(t, "the entries", 5000, func(t *testing.T, n int) bool {
+		site := guardedProject(t)
+		folder := filepath.Join(site.Dir, "many")
+		last := filepath.Join(folder, "zzz")
+		err := errors.Join(os.Mkdir(folder, 0o700), os.WriteFile(last, nil, 0o600))
+		for i := range n - 1 {
+			err = errors.Join(err, os.WriteFile(filepath.Join(folder, strconv.Itoa(i)), nil, 0o600))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		v, _ := p.Judge(Call{Command: "rm -r many", Site: site})
+		return v.Deny
+	})
 }
 
 func TestLetterCaseCountsAsTheFileSystemSays(t *testing.T) {

@@ -74,8 +74,19 @@ func (g *Git) Run(ctx context.Context, args ...string) (string, error) {
 	return out.String(), err
 }
 
+// RunOn is Run for a subcommand that reads input.
+func (g *Git) RunOn(ctx context.Context, input string, args ...string) (string, error) {
+	var out strings.Builder
+	err := g.run(ctx, strings.NewReader(input), &out, args)
+	return out.String(), err
+}
+
 // RunTo is Run with the output going to a writer, whose error stops git.
 func (g *Git) RunTo(ctx context.Context, out io.Writer, args ...string) error {
+	return g.run(ctx, nil, out, args)
+}
+
+func (g *Git) run(ctx context.Context, in io.Reader, out io.Writer, args []string) error {
 	if g.program == "" {
 		return ErrNoGit
 	}
@@ -85,7 +96,8 @@ func (g *Git) RunTo(ctx context.Context, out io.Writer, args ...string) error {
 		"-c", "core.fsmonitor=", "-c", "log.showSignature=false", "-c", "core.quotePath=false",
 	}
 	cmd := exec.CommandContext(ctx, g.program, append(safely, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout = g.top, g.env, out
+	cmd.Dir, cmd.Env = g.top, g.env
+	cmd.Stdin, cmd.Stdout = in, out
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("git %s: %w", args[0], err)
 	}

@@ -26,16 +26,20 @@ func (s *Settings) Keeper(h Home) *rescue.Keeper {
 		}
 	}
 	globs = slices.Compact(globs)
+	dir := fsx.ResolveLinks(h.Dir)
 	excluded := func(path string) bool {
-		return h.holdsEvents(path) || slices.ContainsFunc(globs, func(glob string) bool { return covers(glob, path) })
+		return holdsEvents(dir, path) || slices.ContainsFunc(globs, func(glob string) bool { return covers(glob, path) })
 	}
-	return &rescue.Keeper{Store: h.Kept(), Home: h.Dir, UserHome: h.UserHome(), Getenv: h.Getenv, Excluded: excluded}
+	return &rescue.Keeper{
+		Store: h.Kept(), Home: h.Dir, Ledger: filepath.Join(dir, "sessions"),
+		UserHome: h.UserHome(), Getenv: h.Getenv, Excluded: excluded,
+	}
 }
 
-// holdsEvents reports whether a path is in what the home records or derives, of which a copy would outlive a purge.
-func (h Home) holdsEvents(path string) bool {
-	rest, inHome := strings.CutPrefix(path, h.Dir+string(filepath.Separator))
-	return inHome && h.Dir != "" && slices.Contains([]string{"sessions", "data", "state", "memory"}, firstComponent(rest))
+// holdsEvents reports whether a path is in what the home at dir records or derives, of which a copy would outlive a purge.
+func holdsEvents(dir, path string) bool {
+	rest, inHome := strings.CutPrefix(path, dir+string(filepath.Separator))
+	return inHome && dir != "" && slices.Contains([]string{"sessions", "data", "state", "memory"}, firstComponent(rest))
 }
 
 func firstComponent(path string) string {

@@ -52,7 +52,7 @@ type run struct {
 	settings     *home.Settings
 	recorder     *store.Store // nil with no home
 	embedder     recall.Embedder
-	keeper       *rescue.Keeper // nil until a call would destroy something
+	keeper       *rescue.Keeper // nil until a call needs it
 	endsAt       time.Time      // when the watchdog ends the hook
 	boundsTurn   bool           // the event begins or ends a turn, whether or not it is recorded
 	timedOut     bool           // the payload was still arriving when the wait for it ended
@@ -144,7 +144,7 @@ func (r *run) handle(payload []byte, registry adapters.Registry) (problems error
 		}
 	}
 	if r.settings.Rescue.Keep {
-		options.Keep = r.keep(report)
+		r.enableKeeping(&options, report)
 	}
 	result, err := hookledger.Process(context.Background(),
 		hookledger.Firing{Agent: r.agent, Event: r.event, Payload: payload, TimedOut: r.timedOut, Reply: host{}}, options)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -14,12 +15,18 @@ import (
 // closingTime is what keeping leaves of the hook's time, to answer the host and record the event.
 const closingTime = 300 * time.Millisecond
 
-// keep returns hookledger.Options.Keep. The keeper is made only for a call that needs it.
-func (r *run) keep(report func(error)) func(*adapters.Occurrence, normalize.Place, []veto.Loss, bool) error {
-	return func(call *adapters.Occurrence, place normalize.Place, losses []veto.Loss, permitted bool) error {
-		r.keeper = r.settings.Keeper(r.home)
-		r.keeper.Deadline, r.keeper.Report = r.endsAt.Add(-closingTime), report
-		return r.keeper.Keep(call, place, losses, permitted)
+// enableKeeping gives the options a keeper, which is made only for a call that needs it.
+func (r *run) enableKeeping(options *hookledger.Options, report func(error)) {
+	keeper := func() *rescue.Keeper {
+		if r.keeper == nil {
+			r.keeper = r.settings.Keeper(r.home)
+			r.keeper.Deadline, r.keeper.Report = r.endsAt.Add(-closingTime), report
+		}
+		return r.keeper
+	}
+	options.Shells = func() hookledger.Shells { return keeper() }
+	options.Keep = func(call *adapters.Occurrence, place normalize.Place, losses []veto.Loss, permitted bool) error {
+		return keeper().Keep(call, place, losses, permitted)
 	}
 }
 

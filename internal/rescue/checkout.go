@@ -50,7 +50,29 @@ func readPointer(file string) string {
 	return filepath.Join(filepath.Dir(file), path)
 }
 
-func (s *survey) checkoutAt(dir string) *checkout { return checkoutAt(dir, s.place) }
+func (s *survey) checkoutAt(dir string) *checkout {
+	repo := checkoutAt(dir, s.place)
+	if repo != nil && !s.byGit && s.isForDotfiles(repo) {
+		return nil
+	}
+	return repo
+}
+
+// isForDotfiles reports whether a checkout is the user's home folder and ignores
+// everything. That it ignores a file then does not mean that the file can be made again.
+func (s *survey) isForDotfiles(repo *checkout) bool {
+	if repo.top != fsx.ResolveLinks(s.keeper.UserHome) {
+		return false
+	}
+	for _, file := range [...]string{filepath.Join(repo.top, ".gitignore"), filepath.Join(repo.gitDir, "info", "exclude")} {
+		text, _ := fsx.ReadSmall(file, 1<<20) // a missing one ignores nothing
+		patterns := strings.Fields(string(text))
+		if slices.Contains(patterns, "*") || slices.Contains(patterns, "/*") {
+			return true
+		}
+	}
+	return false
+}
 
 // checkoutOf returns the innermost checkout that holds a folder, or nil.
 func (s *survey) checkoutOf(dir string) *checkout {
@@ -217,8 +239,8 @@ func (s *survey) addTracked(ctx context.Context, git *git, status *status) error
 
 // addStaged adds the content that only the index has.
 func (s *survey) addStaged(ctx context.Context, git *git, entry indexEntry, t threat) error {
-	content, err := git.blob(ctx, entry.blob)
-	if err != nil || content == "" { // "git add -N" stages nothing
+	content := git.blobs(ctx, entry.blob)[entry.blob]
+	if content == "" { // "git add -N" stages nothing
 		return ctx.Err()
 	}
 	staged := Copy{Path: git.repo.path(entry.name), Mode: entry.fileMode(), Size: int64(len(content)), Staged: true}
@@ -234,6 +256,7 @@ func (s *survey) addUntracked(ctx context.Context, repo *checkout, status *statu
 			err = ctx.Err()
 		case info.IsDir(): // git lists a folder only if it is a repository
 			err = s.addNested(ctx, path)
+		case s.isInCache(filepath.Dir(path), repo.top): // which a new project may not yet ignore
 		default:
 			threat := s.threatTo(path, repo.top, veto.UntrackedFiles)
 			if !threat.reached && status.staged[name] { // it has left the index, and a reset writes it again

@@ -34,6 +34,9 @@ func (s Store) Erase(ctx context.Context, pick func(Version) bool) (err error) {
 		if wasUsed(dir) {
 			err = errors.Join(err, erase(ctx, dir, pick))
 		}
+		if hasShells(dir) {
+			err = errors.Join(err, eraseShells(dir, pick))
+		}
 	}
 	return err
 }

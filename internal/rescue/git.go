@@ -54,6 +54,9 @@ func (g *git) status(ctx context.Context, names []string) (*status, error) {
 		s.writtenAt = info.ModTime()
 	}
 	list := []string{"ls-files", "-z", "-t", "--stage", "--debug", "--others", "--exclude-standard"}
+	for _, name := range cacheNames { // which spares git listing them
+		list = append(list, "--exclude="+name+"/")
+	}
 	listing, err := g.Run(ctx, append(list, paths...)...)
 	if err != nil {
 		return nil, err
@@ -121,6 +124,23 @@ func (g *git) isAllPushed(ctx context.Context) bool {
 	return err == nil && unpushed == ""
 }
 
-func (g *git) blob(ctx context.Context, id string) (string, error) {
-	return g.Run(ctx, "cat-file", "blob", id)
+// blobs returns the content of those blobs that git has, by id.
+func (g *git) blobs(ctx context.Context, ids ...string) map[string]string {
+	found := map[string]string{}
+	// Each is a line "ID blob SIZE", its content and a newline, or else a line "ID missing".
+	rest, _ := g.RunOn(ctx, strings.Join(ids, "\n"), "cat-file", "--batch") // what came before a failure holds
+	for rest != "" {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		id, sizeText, isBlob := strings.Cut(line, " blob ")
+		size, err := strconv.Atoi(sizeText)
+		if !isBlob || err != nil {
+			continue
+		}
+		if size >= len(rest) {
+			break
+		}
+		found[id], rest = rest[:size], rest[size+1:]
+	}
+	return found
 }

@@ -80,9 +80,10 @@ func deletesTree(path string) veto.Loss {
 }
 
 var (
-	deletesUnknown = veto.Loss{Path: ".", Deleted: true, Unknown: true}
-	resetsHard     = veto.Loss{Path: ".", Recursive: true, Git: veto.TrackedFiles}
-	cleans         = veto.Loss{Path: ".", Deleted: true, Recursive: true, Git: veto.UntrackedFiles}
+	deletesUnknown    = veto.Loss{Path: ".", Deleted: true, Unknown: true}
+	overwritesUnknown = veto.Loss{Path: ".", Unknown: true}
+	resetsHard        = veto.Loss{Path: ".", Recursive: true, Git: veto.TrackedFiles}
+	cleans            = veto.Loss{Path: ".", Deleted: true, Recursive: true, Git: veto.UntrackedFiles}
 )
 
 // keep takes losses whose paths start from the repository.

@@ -28,7 +28,7 @@ const (
 	MaxTime = 2 * time.Second
 	// MaxIgnored is the size of the largest ignored file that is kept when a call names it.
 	MaxIgnored = 1 << 20
-	// A folder outside any repository is kept as a precaution only up to these.
+	// A folder outside any repository that a call only may overwrite is kept up to these.
 	MaxPrecautionEntries = 1000
 	MaxPrecautionSize    = 32_000_000
 )
@@ -42,6 +42,8 @@ type Keeper struct {
 	// Home is the hookledger home, and UserHome the user's own folder.
 	Home, UserHome string
 	Getenv         func(string) string
+	// Ledger is the folder of the recorded events, without links. It is never copied, so a call that destroys it is denied.
+	Ledger string
 	// Excluded, which may be nil, reports whether a file or folder must not be copied.
 	Excluded func(path string) bool
 	// Deadline, if set, is when the host must have its answer, even if MaxTime has not passed.
@@ -51,6 +53,8 @@ type Keeper struct {
 
 	kept *Call
 }
+
+func (k *Keeper) excludes(path string) bool { return k.Excluded != nil && k.Excluded(path) }
 
 // Keep implements hookledger.Options.Keep.
 func (k *Keeper) Keep(call *adapters.Occurrence, place normalize.Place, losses []veto.Loss, permitted bool) error {
@@ -79,6 +83,9 @@ func (k *Keeper) Keep(call *adapters.Occurrence, place normalize.Place, losses [
 	}
 
 	k.kept = result.kept
+	if result.denies && slices.ContainsFunc(losses, isUnknownDelete) {
+		return fmt.Errorf("%w. %s", result.err, nameTheTargets)
+	}
 	if result.denies {
 		return result.err
 	}
@@ -90,6 +97,8 @@ func (k *Keeper) Keep(call *adapters.Occurrence, place normalize.Place, losses [
 
 // mustBeKept is false where a command only may overwrite something, which is too common to deny.
 func mustBeKept(loss veto.Loss) bool { return loss.Deleted || !loss.Unknown }
+
+func isUnknownDelete(loss veto.Loss) bool { return loss.Deleted && loss.Unknown }
 
 // Describe adds to the record what the call's event says of it. The command is stored
 // in no other way, so that it is redacted, and withheld wherever the event's is.

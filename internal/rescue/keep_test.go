@@ -9,8 +9,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/hookledger/hookledger/veto"
 )
 
 func wantDenial(t *testing.T, err error, because string) {
@@ -28,11 +26,22 @@ func TestTooMuchIsDeniedUnlessPermitted(t *testing.T) {
 	if d.objects() > 0 {
 		t.Error("a denied call was copied")
 	}
-	d.must(d.keep(false, veto.Loss{Path: ".", Unknown: true}))
+	d.must(d.keep(false, overwritesUnknown))
 	d.must(d.keep(true, deletesTree("d")))
 	if got := d.kept(); got != "d/a" || len(d.reported) != 2 {
 		t.Errorf("kept %q, and reported %v", got, d.reported)
 	}
+}
+
+func TestAnUnknownDeleteOutsideARepositoryIsKeptOrDenied(t *testing.T) {
+	d := newDesk(t, "echo a >a")
+	d.sparse("large", MaxPrecautionSize)
+	if !d.wouldCopy(deletesUnknown) {
+		t.Error("a folder that is past the limit of a guess is not kept")
+	}
+	d.sparse("large", MaxCall)
+	wantDenial(t, d.keep(false, deletesUnknown), "name the files instead")
+	d.must(d.keep(false, overwritesUnknown))
 }
 
 func TestTooSlowIsDeniedUnlessPermitted(t *testing.T) {

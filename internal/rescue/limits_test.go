@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
@@ -36,12 +38,19 @@ func TestLimits(t *testing.T) {
 	}
 	testenv.Edge(t, "a call", 256_000_000, ofSize("", "f", deletes("f")))
 	testenv.Edge(t, "an ignored file", 1<<20, ofSize(committedRepo, ".env", deletes(".env")))
-	testenv.Edge(t, "a precaution's size", 32_000_000, ofSize("", "f", deletesUnknown))
+	testenv.Edge(t, "a precaution's size", 32_000_000, ofSize("", "f", overwritesUnknown))
 	testenv.Edge(t, "a precaution's entries", 1000, func(t *testing.T, n int) bool {
 		d := newDesk(t, "")
 		for i := range n {
 			d.sparse(fmt.Sprint(i), 0)
 		}
-		return d.wouldCopy(deletesUnknown)
+		return d.wouldCopy(overwritesUnknown)
+	})
+	testenv.Edge(t, "a shell's folders", 3, func(t *testing.T, n int) bool {
+		d, call := newDesk(t, ""), &adapters.Occurrence{Agent: "hermes", SessionID: "s1"}
+		for i := range n {
+			d.Enter(call, normalize.Place{}, fmt.Sprint("/", i))
+		}
+		return slices.Contains(d.Folders(call), "/0")
 	})
 }

@@ -10,7 +10,12 @@ import (
 
 // The errors of Keeper.Keep are worded for the agent, to follow "because".
 
-var errTooSlow = errors.New("copying them takes more than two seconds")
+var (
+	errTooSlow = errors.New("copying them takes more than two seconds")
+	errLedger  = errors.New("they are hookledger's record of the user's sessions, which only `hookledger purge` is to erase")
+)
+
+const nameTheTargets = "The call does not spell out what it deletes, so all that it might reach counts. You may name the files instead"
 
 // A tooLargeError says that the files at risk are more than MaxCall.
 type tooLargeError struct{ largest Copy }
@@ -36,7 +41,7 @@ func explain(err error) error {
 	_, isTooLarge := errors.AsType[*tooLargeError](err)
 	_, isUnreadable := errors.AsType[*unreadableError](err)
 	switch {
-	case err == nil, isTooLarge, isUnreadable:
+	case err == nil, isTooLarge, isUnreadable, errors.Is(err, errLedger):
 		return err
 	case errors.Is(err, context.DeadlineExceeded):
 		return errTooSlow

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
@@ -53,23 +56,22 @@ func (step *Step) Writes() bool { return step.Action == Create || step.Action ==
 // Plan says what restoring the versions would do, and changes nothing.
 func (k *Keeper) Plan(ctx context.Context, versions History) []Step {
 	steps := make([]Step, len(versions))
+	committed := k.readCommitted(ctx, versions)
 	for i, v := range versions {
 		step := &steps[i]
 		step.Version = v
-		step.Action, step.Err = k.plan(ctx, step)
-		if step.Err != nil {
-			step.Action = Refuse
-		}
+		step.Action, step.Err = k.plan(ctx, step, committed)
+		step.settle(step.Err)
 	}
 	return steps
 }
 
-func (k *Keeper) plan(ctx context.Context, step *Step) (Action, error) {
+func (k *Keeper) plan(ctx context.Context, step *Step, committed map[string]string) (Action, error) {
 	if err := checkFolder(filepath.Dir(step.Path)); err != nil {
 		return "", err
 	}
 	if step.InGit {
-		if err := k.readCommitted(ctx, step); err != nil {
+		if err := step.takeFromGit(ctx, committed); err != nil {
 			return "", err
 		}
 	}
@@ -87,7 +89,7 @@ func (k *Keeper) plan(ctx context.Context, step *Step) (Action, error) {
 		return "", err
 	case !isFileOrLink(info.Mode()) || step.Mode.IsDir():
 		return "", errors.New("something of another kind is in its place; move that away first")
-	case k.Excluded != nil && k.Excluded(step.Path):
+	case k.excludes(step.Path):
 		return "", errExcluded
 	case isInGitDir(step.Path) && step.Deleted:
 		return "", errInsideOfGit
@@ -110,19 +112,34 @@ func checkFolder(dir string) error {
 	return nil
 }
 
-// readCommitted gets a step's content from git, and makes its hash that of a copy.
-func (k *Keeper) readCommitted(ctx context.Context, step *Step) (err error) {
-	place := normalize.Locate(normalize.LocalFiles{}, filepath.Dir(step.Path))
-	repo := checkoutAt(place.Worktree, place)
-	if place.Worktree == "" || repo == nil {
+// readCommitted returns the content of the versions that git has, by blob. It starts git once for each checkout.
+func (k *Keeper) readCommitted(ctx context.Context, versions History) map[string]string {
+	tops := map[string]string{}  // by folder
+	ids := map[string][]string{} // by top
+	for _, v := range versions.Where(func(v Version) bool { return v.InGit }) {
+		dir := filepath.Dir(v.Path)
+		if _, known := tops[dir]; !known {
+			tops[dir] = normalize.Locate(normalize.LocalFiles{}, dir).Worktree
+		}
+		ids[tops[dir]] = append(ids[tops[dir]], v.Hash)
+	}
+	delete(ids, "") // their repository has gone
+	committed := map[string]string{}
+	for top := range ids {
+		maps.Copy(committed, newGit(&checkout{top: top}, k.Getenv, "").blobs(ctx, ids[top]...))
+	}
+	return committed
+}
+
+// takeFromGit gives a step its content, and makes its hash that of a copy.
+func (step *Step) takeFromGit(ctx context.Context, committed map[string]string) (err error) {
+	content, found := committed[step.Hash]
+	isConverted := int64(len(content)) != step.Size // by a filter, or in its line endings
+	if !found || isConverted {
 		return ErrNotInGit
 	}
-	step.committed, err = newGit(repo, k.Getenv, "").blob(ctx, step.Hash)
-	isConverted := int64(len(step.committed)) != step.Size // by a filter, or in its line endings
-	if err != nil || isConverted {
-		return ErrNotInGit
-	}
-	step.Hash, _, err = copyHashed(ctx, io.Discard, inMemory(step.committed))
+	step.committed = content
+	step.Hash, _, err = copyHashed(ctx, io.Discard, inMemory(content))
 	return err
 }
 
@@ -159,17 +176,34 @@ func (k *Keeper) Restore(ctx context.Context, steps []Step, now time.Time) error
 	if err := k.keepOverwritten(ctx, steps, now); err != nil {
 		return fmt.Errorf("keep what would be overwritten: %w; nothing was restored", err)
 	}
+	var files []*Step
 	for i := range steps {
 		step := &steps[i]
 		if !step.Writes() {
 			continue
 		}
-		step.Err = step.apply(ctx)
-		if step.Err != nil {
-			step.Action = Refuse
+		step.settle(step.prepare(ctx))
+		if step.Writes() && step.Mode.IsRegular() {
+			files = append(files, step)
 		}
 	}
-	return nil
+	// Each file waits for the disk, which takes many such requests at a time.
+	var group errgroup.Group
+	group.SetLimit(32)
+	for _, step := range files {
+		group.Go(func() error {
+			step.settle(fsx.Replace(step.Path, step.Mode, func(w io.Writer) error { return step.WriteContent(ctx, w) }))
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// settle makes a refusal of a step that has failed.
+func (step *Step) settle(err error) {
+	if err != nil {
+		step.Action, step.Err = Refuse, err
+	}
 }
 
 // keepOverwritten looks at the files again, since the user may have taken a while over the plan.
@@ -192,7 +226,8 @@ func (k *Keeper) keepOverwritten(ctx context.Context, steps []Step, now time.Tim
 // RestoreSession is the session of the copies that a restore makes.
 const RestoreSession = "restore"
 
-func (step *Step) apply(ctx context.Context) error {
+// prepare does all of a step but write a regular file.
+func (step *Step) prepare(ctx context.Context) error {
 	dir := filepath.Dir(step.Path)
 	if err := checkFolder(dir); err != nil { // an earlier step may have restored a link
 		return err
@@ -206,7 +241,7 @@ func (step *Step) apply(ctx context.Context) error {
 	case fs.ModeSymlink:
 		return step.applyLink(ctx)
 	}
-	return fsx.Replace(step.Path, step.Mode, func(w io.Writer) error { return step.WriteContent(ctx, w) })
+	return nil
 }
 
 func (step *Step) applyLink(ctx context.Context) error {

@@ -67,6 +67,17 @@ func TestTheEarliestVersionMayBeGits(t *testing.T) {
 	}
 }
 
+func TestCommittedFilesComeFromTheirOwnRepositories(t *testing.T) {
+	d := newDesk(t, committedRepo+`: >src/empty; printf 'x blob 1\n\0' >src/odd; echo gone >src/gone; git add .; git commit -qm more
+git init -q r; cd r; echo inner >f; git add f; git commit -qm inner`)
+	d.must(d.keep(false, deletesTree("src"), deletes("r/f")))
+	d.sh(`rm -rf r/f src/* .git/objects/$(git rev-parse HEAD:src/gone | sed 's,..,&/,')`)
+	d.restore(d.history())
+	if got := d.sh("ls src; cat r/f src/*"); got != "a\nb\nempty\nodd\ninner\na\nb\nx blob 1\n\x00" {
+		t.Errorf("the files are %q", got)
+	}
+}
+
 func TestAPrecautionDoesNotHideTheCopyBeforeIt(t *testing.T) {
 	d := newDesk(t, committedRepo+"echo work >f")
 	d.must(d.keep(false, overwrites("f")))

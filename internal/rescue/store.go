@@ -4,6 +4,7 @@
 //
 //	objects/HASH              a file's content, or a link's target, named by its SHA-256
 //	calls/TIME-SESSION-N      the record of one call: JSON objects that add up to a Call
+//	shells/SESSION            the folders that a session's shell has entered, as a Call
 //	usage                     a line "TIME BYTES" for each call, which tells when to sweep
 //	lock                      shared while copying, and exclusive while removing
 //

@@ -36,11 +36,14 @@ type survey struct {
 	keeper *Keeper
 	place  normalize.Place
 	cwd    string
-	// stopsAtLimit ends it with an error once more than MaxCall is required.
+	// stopsAtLimit ends it with an error once more than MaxCall is required, or the ledger is.
 	stopsAtLimit bool
+	// byGit says that one of git's own commands causes a loss.
+	byGit bool
 
 	losses    map[string][]veto.Loss // by path, in folded case
 	checkouts map[string]*checkout   // by any folder in them; nil for a folder in none
+	caches    map[string]bool        // see isInCache
 	zones     []zone                 // see isWorthKeeping
 	seen      map[string]bool        // files and checkouts
 
@@ -52,7 +55,8 @@ type survey struct {
 func newSurvey(k *Keeper, cwd string, place normalize.Place, losses []veto.Loss) *survey {
 	s := &survey{
 		keeper: k, place: place, cwd: cwd,
-		losses: map[string][]veto.Loss{}, checkouts: map[string]*checkout{}, seen: map[string]bool{},
+		losses: map[string][]veto.Loss{}, checkouts: map[string]*checkout{}, caches: map[string]bool{}, seen: map[string]bool{},
+		byGit: slices.ContainsFunc(losses, func(l veto.Loss) bool { return l.Git != veto.AnyFiles }),
 	}
 	for _, loss := range losses {
 		if loss.Unknown {
@@ -68,12 +72,12 @@ func newSurvey(k *Keeper, cwd string, place normalize.Place, losses []veto.Loss)
 }
 
 // folderAtRisk returns the folder to keep for a loss whose targets are not known, or "".
-// Outside a repository nothing says what in a folder is work, so only a small one is kept.
+// Outside a repository any file may be work, so a mere guess keeps only a small folder.
 func (s *survey) folderAtRisk(loss veto.Loss) string {
 	if repo := s.checkoutOf(loss.Path); repo != nil {
 		return repo.top
 	}
-	if loss.Deleted && s.isWorthKeeping(loss.Path) && s.isSmall(loss.Path) {
+	if s.isWorthKeeping(loss.Path) && (mustBeKept(loss) || s.isSmall(loss)) {
 		return loss.Path
 	}
 	return ""
@@ -86,6 +90,9 @@ type target struct {
 }
 
 func (s *survey) run(ctx context.Context) error {
+	if s.stopsAtLimit && s.reachesLedger(ctx) {
+		return errLedger
+	}
 	var repos []*checkout
 	targets := map[*checkout][]target{}
 	for _, key := range slices.Sorted(maps.Keys(s.losses)) {
@@ -118,6 +125,26 @@ func (s *survey) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// reachesLedger reports whether the call is sure to destroy recorded events.
+func (s *survey) reachesLedger(ctx context.Context) (reaches bool) {
+	ledger := s.keeper.Ledger
+	overlaps := false
+	for path := range s.losses {
+		overlaps = overlaps || isWithin(path, ledger) || isWithin(ledger, path)
+	}
+	if !overlaps {
+		return false
+	}
+	_ = filepath.WalkDir(ledger, func(path string, entry fs.DirEntry, err error) error { // it returns no error
+		reaches = err == nil && !entry.IsDir() && s.threatTo(path, "", veto.UntrackedFiles).certain
+		if reaches || ctx.Err() != nil {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return reaches
 }
 
 func isInGitDir(path string) bool {
@@ -160,7 +187,7 @@ func (t *threat) add(loss veto.Loss, isItsPath bool) {
 
 func (s *survey) isExcluded(path string) bool {
 	isOwnCopy := slices.ContainsFunc(s.keeper.Store.dirs, func(dir string) bool { return isWithin(path, dir) })
-	return isOwnCopy || s.keeper.Excluded != nil && s.keeper.Excluded(path)
+	return isOwnCopy || s.keeper.excludes(path)
 }
 
 func isFileOrLink(mode fs.FileMode) bool { return mode.IsRegular() || mode.Type() == fs.ModeSymlink }

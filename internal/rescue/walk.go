@@ -5,10 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/veto"
 )
 
@@ -31,8 +28,9 @@ func (s *survey) walk(ctx context.Context, root string, inCheckout bool) error {
 	})
 }
 
-// isSmall reports whether a folder, without its caches, may be kept as a precaution.
-func (s *survey) isSmall(root string) bool {
+// isSmall reports whether a loss's folder, without its caches, may be kept on a guess.
+func (s *survey) isSmall(loss veto.Loss) bool {
+	root := loss.Path
 	var entries, size int64
 	isSmall := true
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // it returns no error
@@ -43,8 +41,8 @@ func (s *survey) isSmall(root string) bool {
 			return fs.SkipDir
 		}
 		entries++
-		if info, err := entry.Info(); err == nil && !info.IsDir() {
-			size += info.Size()
+		if !entry.IsDir() && loss.Covers(path) {
+			size += sizeOf(entry)
 		}
 		isSmall = entries <= MaxPrecautionEntries && size <= MaxPrecautionSize
 		if !isSmall {
@@ -53,6 +51,14 @@ func (s *survey) isSmall(root string) bool {
 		return nil
 	})
 	return isSmall
+}
+
+func sizeOf(entry fs.DirEntry) int64 {
+	info, err := entry.Info()
+	if err != nil {
+		return 0 // it has gone
+	}
+	return info.Size()
 }
 
 // enter returns fs.SkipDir for a folder that walk is not to look into.
@@ -87,74 +93,4 @@ func (s *survey) addIfEmpty(dir string) error {
 	}
 	s.seen[dir] = true
 	return s.addFile(&file{Copy: Copy{Path: dir, Mode: fs.ModeDir | 0o755}, threat: t})
-}
-
-// A zone is a folder that holds either work, or what can be made again.
-type zone struct {
-	dir    string
-	isWork bool
-}
-
-// cacheNames are folders that tools fill and can fill again, wherever they are.
-var cacheNames = [...]string{
-	".cache", "node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".next", ".turbo",
-}
-
-// homeCaches are such folders in the user's home, outside the cache folder.
-var homeCaches = [...]string{
-	".npm", ".pnpm-store", ".yarn/berry/cache", ".bun/install/cache", ".cargo/registry", ".cargo/git", ".gradle/caches",
-	".m2/repository", ".nuget/packages", "go/pkg", ".local/share/pnpm", ".local/share/Trash", ".Trash",
-}
-
-var systemTemps = [...]string{"/tmp", "/var/tmp", "/var/cache", "/var/folders", "/run", "/dev", "/proc", "/sys"}
-
-func (s *survey) allZones() []zone {
-	if s.zones != nil {
-		return s.zones
-	}
-	k := s.keeper
-	add := func(isWork bool, dirs ...string) {
-		for _, dir := range dirs {
-			if filepath.IsAbs(dir) {
-				s.zones = append(s.zones, zone{fsx.ResolveLinks(dir), isWork})
-			}
-		}
-	}
-	add(true, s.place.Dir, s.cwd, k.UserHome)
-	add(false, systemTemps[:]...)
-	add(false, k.Getenv("TMPDIR"), k.Getenv("TEMP"), k.Getenv("TMP"))
-	add(false, cacheFolders(k.Getenv, k.UserHome)...)
-	userHome := fsx.ResolveLinks(k.UserHome)
-	for _, name := range homeCaches {
-		s.zones = append(s.zones, zone{dir: filepath.Join(userHome, filepath.FromSlash(name))})
-	}
-	return s.zones
-}
-
-// isWorthKeeping judges a path outside any repository by the innermost zone that it is in.
-// So a call's own folder counts although it is in /tmp, and ~/.cache does not although it is in the home.
-func (s *survey) isWorthKeeping(path string) bool {
-	innermost := zone{isWork: true}
-	for _, z := range s.allZones() {
-		if len(z.dir) > len(innermost.dir) && isWithin(path, z.dir) {
-			innermost = z
-		}
-	}
-	below := filepath.ToSlash(filepath.Dir(path) + "/")
-	below = below[min(len(innermost.dir), len(below)):]
-	return innermost.isWork && !slices.ContainsFunc(cacheNames[:], func(name string) bool { return strings.Contains(below, "/"+name+"/") })
-}
-
-// leadsToWork reports whether the call's own folder or the user's home is in a folder.
-func (s *survey) leadsToWork(dir string) bool {
-	return slices.ContainsFunc(s.allZones(), func(z zone) bool { return z.isWork && isWithin(z.dir, dir) })
-}
-
-// isCache reports whether a folder's name, or a mark in it, says that a tool made it.
-func isCache(dir string) bool {
-	hasMark := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	}
-	return slices.Contains(cacheNames[:], filepath.Base(dir)) || hasMark("CACHEDIR.TAG") || hasMark("pyvenv.cfg")
 }

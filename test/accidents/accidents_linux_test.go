@@ -71,6 +71,31 @@ func TestUnknownTargetsAreKeptAndNotDenied(t *testing.T) {
 	})
 }
 
+func TestTheLedgerIsNeitherDeletedNorCopied(t *testing.T) {
+	u := newUsers(t)(t)
+	u.askBash("ls")
+	u.bash("mv ~/.hookledger ~/linked && ln -s linked ~/.hookledger")
+	for command, denied := range map[string]bool{
+		"rm -rf ~/.hookledger/":                    true,
+		"rm -r ~/linked/sessions/claude":           true,
+		"find ~ -name '*.jsonl' -delete":           true,
+		"find ~ -name '*.tmp' -delete":             false,
+		"rm -rf ~/linked/state ~/linked/data/*.db": false,
+	} {
+		if reason := u.askBash(command); strings.Contains(reason, "hookledger purge") != denied {
+			t.Errorf("%s is answered with %q", command, reason)
+		}
+	}
+	u.askBash("rm -rf ~/linked")
+	u.Run("veto", "allow-once")
+	if reason := u.askBash("rm -rf ~/linked"); reason != "" {
+		t.Errorf("still denied: %s", reason)
+	}
+	if kept := u.Run("restore", "--json"); strings.Contains(kept, "events.jsonl") {
+		t.Errorf("events were copied:\n%s", kept)
+	}
+}
+
 // loseAndRestore requires that an accident loses work, and that restore brings all of it back exactly.
 func (u *user) loseAndRestore(accident func()) {
 	before := u.work()

@@ -101,3 +101,28 @@ func (u *user) callTool(host, tool, input, destroys string) {
 		}
 	})
 }
+
+// Hermes tells the hook only of the folder that it was started in.
+func TestAShellThatKeepsItsFolderIsFollowed(t *testing.T) {
+	u := newUsers(t)(t)
+	enter := func(command string) string {
+		return u.ask("hermes", "pre_tool_call", map[string]any{
+			"session_id": "s1", "cwd": u.UserHome + "/library", "tool_name": "terminal", "tool_input": map[string]string{"command": command},
+		})
+	}
+	u.Dir = u.UserHome + "/library"
+	enter("cd ~/shop && ls")
+	enter("cd scratch")
+	u.callTool("hermes", "terminal", `{"command":"rm -r deep"}`, u.UserHome+"/shop/scratch/deep")
+	enter("cd ~/notes") // which the user refuses
+	u.callTool("hermes", "write_file", `{"path":"a.txt"}`, u.UserHome+"/shop/scratch/a.txt")
+	enter("cd ..")
+	if reason := enter("rm -rf ./*"); !strings.Contains(reason, "delete-everything") {
+		t.Errorf("emptying the home folder is answered with %q", reason)
+	}
+
+	u.Run("purge", "--session", "s1", "--apply")
+	if shells, err := os.ReadDir(u.cache + "/hookledger/rescue/shells"); err != nil || len(shells) > 0 {
+		t.Errorf("after a purge the folders of %d shells are known: %v", len(shells), err)
+	}
+}

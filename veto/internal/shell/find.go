@@ -48,7 +48,7 @@ func (t *tracer) find(step Step, env state) {
 	s := readSearch(step, t.Disk)
 	printed := argv.Dynamic
 	for _, a := range s.actions {
-		found := t.words.add(s.targets(a)...)
+		found := t.words.add(step.Dir, s.targets(a)...)
 		switch a.name {
 		case "-print", "-print0":
 			printed = string(found)

@@ -102,7 +102,7 @@ func (t *tracer) glob(f field, in state) []argv.Word {
 	}
 	matches, complete := g.expand(t.Disk, root)
 	if !complete {
-		return []argv.Word{t.words.add(Target{Set: g.set(t.Disk.Follow(root))})}
+		return []argv.Word{t.words.add(in[dirKey], Target{Set: g.set(t.Disk.Follow(root))})}
 	}
 	if len(matches) == 0 {
 		matches = []argv.Word{text}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,7 +36,13 @@ type Sweep struct {
 type provenance struct {
 	spelled map[argv.Word]bool
 	matched map[argv.Word]Sweep
-	groups  [][]Target
+	groups  []group
+}
+
+// A group is several targets that one word stands for.
+type group struct {
+	targets []Target
+	dir     string // where they were listed
 }
 
 // groupMark starts a dynamic word that stands for several targets, and is followed by their number
@@ -67,17 +74,17 @@ func (p *provenance) noteMatched(w argv.Word, sweep Sweep) {
 	p.matched[w] = cmp.Or(sweep, p.matched[w])
 }
 
-// add returns a word that stands for targets.
-func (p *provenance) add(targets ...Target) argv.Word {
-	p.groups = append(p.groups, targets)
+// add returns a word that stands for targets, which were listed in dir.
+func (p *provenance) add(dir string, targets ...Target) argv.Word {
+	p.groups = append(p.groups, group{targets, dir})
 	return argv.Word(groupMark + strconv.Itoa(len(p.groups)-1) + argv.Dynamic)
 }
 
-func (p *provenance) group(w argv.Word) ([]Target, bool) {
+func (p *provenance) group(w argv.Word) (group, bool) {
 	number, isGroup := strings.CutPrefix(strings.TrimSuffix(string(w), argv.Dynamic), groupMark)
 	i, err := strconv.Atoi(number)
 	if !isGroup || err != nil || i < 0 || i >= len(p.groups) {
-		return nil, false
+		return group{}, false
 	}
 	return p.groups[i], true
 }
@@ -95,7 +102,7 @@ func (t *tracer) anyOf(words []argv.Word, in state) argv.Word {
 			return argv.Dynamic
 		}
 	}
-	return t.words.add(targets...)
+	return t.words.add(step.Dir, targets...)
 }
 
 // NewStep returns a step outside any script, for a tool that is given its paths directly.
@@ -108,8 +115,12 @@ func NewStep(start Start, source string, deadline time.Time) Step {
 func (s Step) Targets(w argv.Word) []Target {
 	abortAfter(s.tracer.script.parser.deadline)
 	words := &s.tracer.words
-	if targets, isGroup := words.group(w); isGroup || w == "" {
-		return targets
+	g, isGroup := words.group(w)
+	switch {
+	case isGroup && g.dir != s.Dir && argv.Word(s.Dir).IsLiteral(): // relative names mean other files here
+		return append(slices.Clone(g.targets), Target{Path: argv.Dynamic})
+	case isGroup || w == "":
+		return g.targets
 	}
 	sweep, matched := words.matched[w]
 	return []Target{{Path: s.absolute(w), Matched: matched && !words.spelled[w], Sweep: sweep}}

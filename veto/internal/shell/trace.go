@@ -77,14 +77,32 @@ func (o outcome) or(other outcome) outcome {
 
 // Trace tells observer of each command that the script may run, with its words
 // expanded. It parses nothing again that [Script.Walk] has parsed.
-func (s *Script) Trace(start Start, observer Observer) (err error) {
+func (s *Script) Trace(start Start, observer Observer) error {
+	_, err := s.trace(start, observer)
+	return err
+}
+
+// LastFolder returns the folder that the script ends in if it succeeds, or [argv.Dynamic].
+func (s *Script) LastFolder(start Start) (dir string) {
+	out, err := s.trace(start, noObserver{})
+	if err != nil || len(out.succeeded) == 0 {
+		return argv.Dynamic
+	}
+	return out.succeeded[0][dirKey]
+}
+
+type noObserver struct{}
+
+func (noObserver) Run(Step)                           {}
+func (noObserver) Redirect(Step, OpenMode, argv.Word) {}
+
+func (s *Script) trace(start Start, observer Observer) (out outcome, err error) {
 	if len(s.text) > MaxScript {
-		return ErrTooLong
+		return out, ErrTooLong
 	}
 	defer recoverAbort(&err)
 	t := tracer{Start: start, script: s, observer: observer, stdin: argv.Dynamic, functions: map[string]*function{}}
-	t.nested(s.text, state{dirKey: start.Dir, "HOME": start.Home})
-	return nil
+	return t.nested(s.text, state{dirKey: start.Dir, "HOME": start.Home}), nil
 }
 
 // nested traces a script in the shell whose state is given.
@@ -138,7 +156,7 @@ func (t *tracer) statement(s *syntax.Stmt, in []state) (out outcome) {
 		t.redirect(s, st)
 		result := t.command(s.Cmd, st)
 		t.stdin = stdin
-		if _, isSimple := s.Cmd.(*syntax.CallExpr); !isSimple || len(in) > 1 || slices.ContainsFunc(s.Redirs, divertsOutput) {
+		if !hasOneOutput(s.Cmd) || len(in) > 1 || slices.ContainsFunc(s.Redirs, divertsOutput) {
 			t.stdout = argv.Dynamic
 		}
 		switch {
@@ -150,6 +168,13 @@ func (t *tracer) statement(s *syntax.Stmt, in []state) (out outcome) {
 		out = out.or(result)
 	}
 	return out
+}
+
+// hasOneOutput reports whether all that a command prints comes from its last program.
+func hasOneOutput(cmd syntax.Command) bool {
+	binary, isBinary := cmd.(*syntax.BinaryCmd)
+	_, isSimple := cmd.(*syntax.CallExpr)
+	return isSimple || isBinary && isPipe(binary)
 }
 
 func (t *tracer) command(cmd syntax.Command, in state) outcome {

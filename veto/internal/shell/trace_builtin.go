@@ -199,6 +199,12 @@ func (t *tracer) printed(step Step) string {
 		if len(operands) == 0 {
 			return step.Stdin
 		}
+	case "ls":
+		return t.ls(step)
+	case "grep", "egrep", "fgrep", "rg":
+		return t.grep(step)
+	case "head", "tail":
+		return t.headOrTail(step)
 	case "dirname":
 		if operand.IsLiteral() {
 			return filepath.Dir(filepath.Clean(string(operand)))
