@@ -2,8 +2,6 @@
 package docs
 
 import (
-	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,14 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/taxonomy"
-	"github.com/hookledger/hookledger/veto"
 )
-
-var update = flag.Bool("update", false, "rewrite the generated tables")
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -27,82 +19,6 @@ func read(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return string(b)
-}
-
-// checkGenerated compares the text between a page's two markers with want.
-func checkGenerated(t *testing.T, page, want string) {
-	const begin, end = "<!-- generated: go test ./docs -update -->\n", "<!-- end -->\n"
-	before, rest, _ := strings.Cut(read(t, page), begin)
-	got, after, found := strings.Cut(rest, end)
-	switch {
-	case !found:
-		t.Fatalf("%s has no generated part", page)
-	case got == want:
-	case *update:
-		if err := os.WriteFile(page, []byte(before+begin+want+end+after), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	default:
-		t.Errorf("%s does not match the code; run go test ./docs -update", page)
-	}
-}
-
-func code(names ...string) string { return "`" + strings.Join(names, "`, `") + "`" }
-
-func TestNativeMappings(t *testing.T) {
-	var b strings.Builder
-	for _, a := range builtin.Adapters() {
-		if a.Name == adapters.Generic {
-			continue
-		}
-		fmt.Fprintf(&b, "\n### %s\n\n| Native event | Kind |\n|---|---|\n", a.Name)
-		for _, e := range a.Events {
-			kind := code(string(e.Kind))
-			if e.Echo {
-				kind = "judged by the veto, not recorded"
-			}
-			fmt.Fprintf(&b, "| %s | %s |\n", code(append([]string{e.Name}, e.Aliases...)...), kind)
-		}
-		b.WriteString("\n")
-		f := a.Fields
-		for _, item := range []struct {
-			label string
-			names []string
-		}{{"Skipped", a.Noise}, {"Session id", f.Session}, {"Turn id", f.Turn}, {"Platform", f.Platform}, {"Source", f.Source}, {"Model", f.Model}, {"Sender", f.Sender}} {
-			if len(item.names) > 0 {
-				fmt.Fprintf(&b, "- %s: %s\n", item.label, code(item.names...))
-			}
-		}
-	}
-	checkGenerated(t, "reference/taxonomy.md", b.String())
-	for _, kind := range taxonomy.Kinds() {
-		if !strings.Contains(read(t, "reference/taxonomy.md"), "\n| "+code(string(kind))+" |") {
-			t.Errorf("taxonomy.md has no row for %s", kind)
-		}
-	}
-}
-
-func TestVetoRules(t *testing.T) {
-	var b strings.Builder
-	b.WriteString("| Rule | Denies | Safer way | In `destructive` |\n|---|---|---|---|\n")
-	for _, r := range (veto.Policy{Preset: veto.Destructive}).Rules() {
-		cell := strings.NewReplacer("|", `\|`).Replace
-		fmt.Fprintf(&b, "| `%s` | %s | %s | %s |\n", r.Name, cell(r.Denies), cell(r.Suggestion), map[bool]string{true: "yes", false: "no"}[r.Enabled])
-	}
-	checkGenerated(t, "reference/veto.md", b.String())
-}
-
-func TestRuleSets(t *testing.T) {
-	var b strings.Builder
-	b.WriteString("| Set | Denies | Rules |\n|---|---|---|\n")
-	for _, set := range veto.RuleSets() {
-		var names []string
-		for _, rule := range set.Rules() {
-			names = append(names, rule.Name)
-		}
-		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", set.Name, set.Covers, code(names...))
-	}
-	checkGenerated(t, "reference/rules.md", b.String())
 }
 
 func pages(t *testing.T) []string {

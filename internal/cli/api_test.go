@@ -23,7 +23,7 @@ import (
 
 // commands returns every command by its path, such as "memory add".
 func commands() map[string]*cobra.Command {
-	root := (&app{Parts: Parts{Adapters: builtin.Adapters()}}).rootCommand()
+	root := Commands(Parts{Adapters: builtin.Adapters()})
 	root.InitDefaultVersionFlag()
 	all := map[string]*cobra.Command{}
 	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {

@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// Commands returns the tree of commands, from which the reference is generated. Use Run to run one.
+func Commands(parts Parts) *cobra.Command { return (&app{Parts: parts}).rootCommand() }
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hookledger",
