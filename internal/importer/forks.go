@@ -209,7 +209,7 @@ func (im *Importer) link(ctx context.Context, f fork, firstOwn time.Time) error 
 	if revised.Data.ForkedFrom == start.Data.ForkedFrom && revised.OccurredAt.Equal(start.OccurredAt) {
 		return nil
 	}
-	revised.ID, revised.Revision = envelope.NewID(im.now()), start.Revision+1
+	im.markRevised(&revised)
 	im.queue(&revised, provenance{purpose: moving})
 	return im.Flush(ctx)
 }

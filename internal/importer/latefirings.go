@@ -88,7 +88,7 @@ func (im *Importer) withPayloads(ctx context.Context, name sessionName, firings 
 		}
 		e.Raw, e.NativeEvent = fired.Raw, fired.NativeEvent
 		e.Data.Tool.DurationMS = cmp.Or(fired.Data.Tool.DurationMS, e.Data.Tool.DurationMS)
-		e.ID, e.Revision = envelope.NewID(im.now()), e.Revision+1
+		im.markRevised(e)
 		revisions = append(revisions, e)
 	}
 	return revisions, nil

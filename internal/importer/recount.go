@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -31,7 +30,7 @@ func (im *Importer) recount(ctx context.Context, agent string) error {
 			return nil
 		}
 		e.Data.Usage = today.Data.Usage
-		e.ID, e.Revision = envelope.NewID(im.now()), e.Revision+1
+		im.markRevised(e)
 		im.queue(e, provenance{purpose: revising})
 		return im.flushIfFull(ctx)
 	})

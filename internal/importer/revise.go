@@ -211,6 +211,12 @@ func (s *session) reviseOne(e *event, it *item) {
 			e.Raw, e.Blob = raw, envelope.Blob{}
 		}
 	}
-	e.ID, e.Revision = envelope.NewID(s.im.now()), e.Revision+1
+	s.im.markRevised(e)
 	s.im.queue(e, it.provenance(revising))
+}
+
+// markRevised makes a changed event the next revision of the stored one.
+func (im *Importer) markRevised(e *event) {
+	e.ID = envelope.NewID(im.now())
+	e.Revision++
 }

@@ -217,7 +217,7 @@ func (s *session) yieldToHooks(it *item) bool {
 	e, turn := it.e, it.e.TurnID
 	s.hooks.fit(it)
 	if e.Kind != taxonomy.TurnUsage || e.TurnID != turn { // token counts are never matched
-		e.ID, e.Revision = envelope.NewID(s.im.now()), e.Revision+1
+		s.im.markRevised(e)
 		s.im.queue(e, provenance{purpose: moving})
 	}
 	return false
