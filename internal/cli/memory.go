@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 )
@@ -46,10 +47,10 @@ all projects, so --project has no effect on a command that takes one.`,
 }
 
 func (a *app) memoryProjector(h *openedHome) projector.Projector {
-	return memory.New(memory.Options{
-		Origins: h.owners(), Embedder: h.Embedder(a.Embedder), Headless: h.Memory.Headless,
-		ShownFile: h.ShownNotices(), VetoRules: h.Veto.AllRules(),
-	})
+	options := syncer.MemoryOptions(h.Settings, h.owners())
+	options.Embedder = h.Embedder(a.Embedder)
+	options.ShownFile = h.ShownNotices()
+	return memory.New(options)
 }
 
 // A memories is a home's memory, as one command sees it.

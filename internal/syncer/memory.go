@@ -19,6 +19,11 @@ import (
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
+// MemoryOptions returns the options that decide what a home's memory learns.
+func MemoryOptions(settings *home.Settings, owners []string) memory.Options {
+	return memory.Options{Origins: owners, Headless: settings.Memory.Headless, VetoRules: settings.Veto.AllRules()}
+}
+
 // Record appends the product's own events, redacted, and returns their keys.
 // The rules on what is captured do not apply: they are about the hosts' events.
 func (s *Syncer) Record(ctx context.Context, events ...adapters.Occurrence) (keys []string, err error) {

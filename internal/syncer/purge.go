@@ -34,9 +34,7 @@ func (s *Syncer) loadMemories(ctx context.Context, settings *home.Settings) (sto
 		if err != nil {
 			return nil, err
 		}
-		r.Projectors = []projector.Projector{memory.New(memory.Options{
-			Origins: owners, Headless: settings.Memory.Headless, VetoRules: settings.Veto.AllRules(),
-		})}
+		r.Projectors = []projector.Projector{memory.New(MemoryOptions(settings, owners))}
 	}
 	if err := r.CatchUp(ctx); err != nil {
 		return nil, err
