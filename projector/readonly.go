@@ -12,12 +12,11 @@ import (
 // OpenReadOnly opens a further connection to the database of a transaction that
 // [Runner.View] gave. It cannot write the file, but can have temporary views.
 func OpenReadOnly(ctx context.Context, tx *sql.Tx) (*sqlite3.Conn, error) {
-	var path string
-	err := tx.QueryRowContext(ctx, `SELECT file FROM pragma_database_list WHERE name = 'main'`).Scan(&path)
+	file, err := GenerationOf(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "mode=ro&vfs=" + unmappedVFS()}
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(string(file)), RawQuery: "mode=ro&vfs=" + unmappedVFS()}
 	conn, err := sqlite3.OpenContext(ctx, name.String())
 	if err != nil {
 		return nil, err

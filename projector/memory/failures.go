@@ -185,7 +185,10 @@ func onlyTriesOut(step *recall.Step) bool {
 	asks := idleWords.hasAny(subcommandsOf(step)) || slices.ContainsFunc(step.Args, setOf(`-h --help --version status view`))
 	isScratch := slices.ContainsFunc(step.Args, func(arg string) bool { return strings.HasPrefix(arg, "/tmp/") })
 	isPowerShell := !programName().MatchString(program) || cmdlet().MatchString(program)
-	return isInlineScript(step) || isPowerShell || (asks || isScratch) && !isCheck(step)
+	if isInlineScript(step) || isPowerShell {
+		return true
+	}
+	return (asks || isScratch) && !isCheck(step)
 }
 
 // checkPurposes returns what a step is for, if it is a check.

@@ -5,13 +5,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/textio"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
@@ -89,13 +88,9 @@ func (b *blamer) linesOf(edit *storedEdit) map[edits.Fingerprint]bool {
 	if inProject := b.placeOf(edit); b.Top != "" && filepath.IsLocal(inProject) {
 		name = filepath.Join(b.Top, inProject)
 	}
-	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxOtherFile {
-		return nil
-	}
-	content, _ := os.ReadFile(name) // what cannot be read has no lines
+	content, _ := fsx.ReadText(name, maxOtherFile) // what cannot be read has no lines
 	lines := map[edits.Fingerprint]bool{}
-	for line := range strings.Lines(textio.Decode(content)) {
+	for line := range strings.Lines(string(content)) {
 		lines[edits.FingerprintOf(line)] = true
 	}
 	return lines

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -101,6 +102,16 @@ func scan(row scanner, columns []column, more ...any) error {
 		targets = append(targets, &columns[i])
 	}
 	return row.Scan(append(targets, more...)...)
+}
+
+// appendRows returns a visitor of rows that scans each into a new item of a list.
+func appendRows[T any](list *[]T, columns func(*T) []column) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var item T
+		err := scan(rows, columns(&item))
+		*list = append(*list, item)
+		return err
+	}
 }
 
 // names lists the columns for a statement.

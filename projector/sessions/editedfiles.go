@@ -56,12 +56,7 @@ func editedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Pa
 			{"s.agent", &file.Agent}, {"s.user", &file.User}, {"s.title", &file.Title}, {"max(x.at)", &file.EditedAt},
 		}
 	}
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var file EditedFile
-		err := scan(rows, columns(&file))
-		files = append(files, file)
-		return err
-	}, `SELECT `+names(columns(new(EditedFile)))+` FROM sessions s CROSS JOIN edits x ON x.session = s.id WHERE `+where.text+`
+	err = projector.EachRow(ctx, tx, appendRows(&files, columns), `SELECT `+names(columns(new(EditedFile)))+` FROM sessions s CROSS JOIN edits x ON x.session = s.id WHERE `+where.text+`
 		GROUP BY s.project, coalesce(nullif(x.in_project, ''), x.path)
 		ORDER BY max(x.at) DESC, x.path`+page.clause(), where.args...)
 	return files, err
@@ -69,12 +64,7 @@ func editedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Pa
 
 // EditsOfStep returns the edits of one of a session's own calls, in order.
 func EditsOfStep(ctx context.Context, tx *sql.Tx, s *Session, step int) (found []Edit, err error) {
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var e Edit
-		err := scan(rows, e.columns())
-		found = append(found, e)
-		return err
-	}, `SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+`
+	err = projector.EachRow(ctx, tx, appendRows(&found, (*Edit).columns), `SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+`
 		WHERE x.session = `+sessionNamed+` AND x.step = ? ORDER BY x.rowid`, s.ID, s.Agent, step)
 	return found, err
 }

@@ -85,12 +85,7 @@ func Descendants(ctx context.Context, tx *sql.Tx, s *Session) (found []Session, 
 	if s.Subagents == 0 {
 		return nil, nil
 	}
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var descendant Session
-		err := scan(rows, descendant.columns())
-		found = append(found, descendant)
-		return err
-	}, `SELECT `+formatNames("d.%s", new(Session).columns())+`
+	err = projector.EachRow(ctx, tx, appendRows(&found, (*Session).columns), `SELECT `+formatNames("d.%s", new(Session).columns())+`
 		FROM sessions s CROSS JOIN sessions d ON d.id IN (`+familyOf+`) AND d.id != s.id
 		WHERE s.session_id = ? AND s.agent = ? ORDER BY d.active_at DESC, d.session_id`, s.ID, s.Agent)
 	return found, err

@@ -128,12 +128,7 @@ const (
 // squash, and those that made it without printing its hash.
 func (f *commitFinder) addRewritten(commit *gitCommit) error {
 	var recorded []recordedCommit
-	visit := func(rows *sql.Rows) error {
-		var r recordedCommit
-		err := scan(rows, r.columns())
-		recorded = append(recorded, r)
-		return err
-	}
+	visit := appendRows(&recorded, (*recordedCommit).columns)
 	query := `SELECT ` + names(new(recordedCommit).columns()) + ` FROM commits x CROSS JOIN sessions s ON s.id = x.session WHERE `
 	const longestCall = 30 * time.Minute
 	for _, t := range slices.CompactFunc([]time.Time{commit.authored, commit.committed}, time.Time.Equal) {
