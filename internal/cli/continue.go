@@ -59,6 +59,12 @@ new session of that agent in the folder, and give it the summary that handoff pr
 		if err != nil {
 			return err
 		}
+		if args[0] == "last" {
+			among, err = a.preferOwn(cmd.Context(), h, among)
+			if err != nil {
+				return err
+			}
+		}
 		var l *launch
 		if other == "" {
 			l, err = a.planResume(cmd.Context(), h, args[0], among)
@@ -75,6 +81,21 @@ new session of that agent in the folder, and give it the summary that handoff pr
 		return a.runLaunch(cmd.Context(), l)
 	}
 	return cmd
+}
+
+// preferOwn narrows a filter to the owner's sessions if it has any, so that "last" is not a teammate's.
+func (a *app) preferOwn(ctx context.Context, h *openedHome, among sessions.Filter) (sessions.Filter, error) {
+	own := among
+	own.User = h.User
+	var found []sessions.Session
+	err := a.readSessions(ctx, h, func(tx *sql.Tx) (err error) {
+		found, err = sessions.Last(ctx, tx, own)
+		return err
+	})
+	if len(found) == 0 {
+		return among, err
+	}
+	return own, err
 }
 
 // A launch is a command that goes on with a session.
