@@ -8,7 +8,7 @@ func NotKeptBecause(cause error) Verdict {
 	rule := Rule{
 		Name:  NotKept,
 		Loses: "It would destroy files that git cannot bring back, and they could not be kept first, because " + cause.Error(),
-		Suggestion: "Do not work round this. Tell the user, who can run `hookledger veto allow-once` " +
+		Suggestion: "Do not hide the same loss in another command. Tell the user, who can run `hookledger veto allow-once` " +
 			"in their own terminal to let the same call go ahead.",
 	}
 	return Policy{}.verdict(rule, "")

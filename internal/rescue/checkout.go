@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
@@ -157,6 +158,7 @@ func (s *survey) settleByIndex(ctx context.Context, repo *checkout, targets []ta
 	if !ok {
 		return targets, nil
 	}
+	nothingStaged := sync.OnceValue(func() bool { return repo.isCommitted(index.tree) })
 	for i, t := range targets {
 		entry, isTracked := index.entries[names[i]]
 		kind := veto.UntrackedFiles
@@ -169,7 +171,7 @@ func (s *survey) settleByIndex(ctx context.Context, repo *checkout, targets []ta
 			rest = append(rest, t)
 		case !isTracked && isKeptIfIgnored(t, threat), isTracked && !entry.matches(ctx, t.path, t.info, index.writtenAt):
 			err = s.add(t.path, t.info, threat)
-		case isTracked && index.nothingStaged:
+		case isTracked && nothingStaged():
 			s.addCommitted(t.path, t.info, entry.blob, threat)
 		default:
 			rest = append(rest, t)

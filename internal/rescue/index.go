@@ -80,8 +80,8 @@ func (e *indexEntry) isBlobOf(ctx context.Context, path string, info fs.FileInfo
 type index struct {
 	entries   map[string]indexEntry
 	writtenAt time.Time
-	// nothingStaged says that git has written the index as a tree, as a commit or a checkout does, and not changed it since.
-	nothingStaged bool
+	// tree is the id that git has written the index under, as a commit or a checkout does. It is empty once an entry has changed.
+	tree string
 }
 
 // readIndex looks some names up in an index of the usual form, as gitformat-index(5) gives it. It reports false for
@@ -172,10 +172,19 @@ func (x *index) readExtensions(data []byte) (ok bool) {
 		if !isOptional || head+size > int64(len(data)) {
 			return false
 		}
-		if string(name) == "TREE" { // it starts with the root, whose count of entries is -1 once one has changed
-			x.nothingStaged = !bytes.HasPrefix(data[head:], []byte("\x00-"))
+		if string(name) == "TREE" {
+			x.tree = rootTree(data[head : head+size])
 		}
 		data = data[head+size:]
 	}
 	return len(data) == sha1.Size
+}
+
+// rootTree returns the id in the first record of the TREE extension. That has none if its count of entries is -1.
+func rootTree(extension []byte) string {
+	counts, id, _ := bytes.Cut(extension, []byte("\n"))
+	if bytes.HasPrefix(counts, []byte("\x00-")) || len(id) < sha1.Size {
+		return ""
+	}
+	return hex.EncodeToString(id[:sha1.Size])
 }

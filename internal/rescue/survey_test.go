@@ -41,6 +41,9 @@ func TestOnlyWhatGitCannotBringBackIsKept(t *testing.T) {
 		{"a change of the same size and time", repo + "cp -p src/a old; echo z >src/a; touch -r old src/a", losses{deletes("src/a")}, "src/a"},
 		{"a changed mode", repo + "chmod +x src/a", losses{deletesTree("src")}, "src/a"},
 		{"staged", repo + "echo s >src/a; git add src/a", losses{deletes("src/a"), deletes("src/b")}, "src/a"},
+		{"a refused commit", repo + "echo s >src/a; git add src/a; ! git commit -qm ''",
+			losses{overwrites("src/a"), overwrites("src/b")}, "src/a"},
+		{"a commit that was undone", repo + "echo s >src/a; git commit -qam s; git reset -q --soft HEAD~", losses{overwrites("src/a")}, "src/a"},
 		{"staged and changed", repo + "echo s >src/a; git add src/a; echo t >src/a; echo n >new", losses{resetsHard}, "src/a src/a(staged)"},
 		{"staged and deleted", repo + "echo s >s; git add s; rm s", losses{resetsHard}, "s(staged)"},
 		{"out of the index", repo + "git rm -q --cached src/a; echo t >src/a", losses{resetsHard}, "src/a"},
@@ -120,11 +123,13 @@ func snapshot(t *testing.T, dir string) map[string]string {
 }
 
 func TestSingleFilesNeedNoGit(t *testing.T) {
-	d := newDesk(t, committedRepo+"echo changed >src/a; echo new >new")
-	d.env["PATH"] = ""
-	d.must(d.keep(false, overwrites("src/a"), overwrites("src/b"), deletes("new")))
-	if got := d.kept(); got != "new src/a" {
-		t.Errorf("kept %q", got)
+	for _, script := range []string{"true", "git gc -q", "git checkout -q --detach"} {
+		d := newDesk(t, committedRepo+script+"; echo changed >src/a; echo new >new")
+		d.env["PATH"] = ""
+		d.must(d.keep(false, overwrites("src/a"), overwrites("src/b"), deletes("new")))
+		if got := d.kept(); got != "new src/a" {
+			t.Errorf("after %s, kept %q", script, got)
+		}
 	}
 }
 
