@@ -44,7 +44,7 @@ that URL can run any command as you. That is why it has a different token.`,
   hookledger ahp --allow-run`,
 	}
 	var f ahpFlags
-	cmd.Flags().StringVar(&f.listen, "listen", "", "the `ADDRESS` to listen on (default: "+usualAHPAddress+", or any port if that one is taken)")
+	cmd.Flags().StringVar(&f.listen, "listen", "", "listen on this `ADDRESS` (default: "+usualAHPAddress+", or any port if that one is taken)")
 	cmd.Flags().StringSliceVar(&f.origins, "allow-origin", nil, "let a web page at this `ORIGIN` connect, such as http://localhost:5173")
 	cmd.Flags().BoolVar(&f.allowRun, "allow-run", false, "let clients run Pi, and so any command")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

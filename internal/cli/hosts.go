@@ -19,7 +19,8 @@ type hostFlags struct{ scope, config string }
 
 func (a *app) hostFlags(cmd *cobra.Command, scopeDefault string) *hostFlags {
 	f := &hostFlags{}
-	cmd.Flags().StringVar(&f.scope, "scope", "", "the settings' `SCOPE`: user for your own, or project for the repository's (default: "+scopeDefault+")")
+	cmd.Flags().StringVar(&f.scope, "scope", "",
+		"the settings' `SCOPE`: user for your own, or project for the repository's (default: "+scopeDefault+")")
 	cmd.Flags().StringVar(&f.config, "config", "", "the `PATH` of the named agent's settings file, if it is not the usual one")
 	complete(cmd, "scope", string(wiring.UserScope), string(wiring.ProjectScope))
 	cmd.Args = cobra.ArbitraryArgs

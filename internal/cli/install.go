@@ -76,15 +76,7 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 			o.Model = true
 		}
 		o.Trust = *trust
-		plans, planErr := planHosts(hosts, o, func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
-			withholdsMCP := *mcp && len(names) == 0 && host.Wiring(o.User).MCP.Shared
-			o.MCP = *mcp && !withholdsMCP
-			plan, err := wiring.PlanInstall(host, o)
-			if err == nil && withholdsMCP {
-				plan.Notes = append(plan.Notes, "whoever chats with it could search your ledger, so it gets the MCP server only if you name it")
-			}
-			return plan, err
-		})
+		plans, planErr := planHosts(hosts, o, installPlanner(*mcp, len(names) > 0))
 		if errors.Is(planErr, wiring.ErrTemporary) {
 			return planErr
 		}
@@ -100,11 +92,7 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 			run.noteUnapplied()
 			return failures
 		}
-		for _, p := range plans {
-			if p.Approval != "" {
-				failures = errors.Join(failures, run.seekApproval(p, o, slices.Contains(held, p)))
-			}
-		}
+		failures = errors.Join(failures, run.seekApprovals(o, held))
 		if modelPlan != nil {
 			failures = errors.Join(failures, a.switchHostModelOn(h, modelPlan, run.apply))
 		} else if len(plans) > 0 {
@@ -118,6 +106,28 @@ Agents: ` + strings.Join(a.wirable().Names(), ", "),
 		return failures
 	}
 	return cmd
+}
+
+// installPlanner returns what plans one host's wiring. A host that others chat with gets the MCP server only if it was named.
+func installPlanner(withMCP, isNamed bool) planner {
+	return func(host *adapters.Adapter, o wiring.Options) (*wiring.Plan, error) {
+		withholdsMCP := withMCP && !isNamed && host.Wiring(o.User).MCP.Shared
+		o.MCP = withMCP && !withholdsMCP
+		plan, err := wiring.PlanInstall(host, o)
+		if err == nil && withholdsMCP {
+			plan.Notes = append(plan.Notes, "whoever chats with it could search your ledger, so it gets the MCP server only if you name it")
+		}
+		return plan, err
+	}
+}
+
+func (r *wiringRun) seekApprovals(o wiring.Options, held []hostPlan) (failures error) {
+	for _, p := range r.plans {
+		if p.Approval != "" {
+			failures = errors.Join(failures, r.seekApproval(p, o, slices.Contains(held, p)))
+		}
+	}
+	return failures
 }
 
 // seekApproval asks for the user's approval of a hook that is wired, or says how to give it.

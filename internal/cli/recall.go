@@ -54,7 +54,7 @@ decisions are included if they match the prompt.`,
 			return err
 		}
 		if len(rows) == 0 {
-			a.noMatch(cmd, m.home, "nothing is recalled for that prompt in "+scopeName(m.project, false)+"; hookledger memory list shows all memories")
+			a.noMatch(cmd, m.home, "nothing is recalled for that prompt in "+scopeName(m.project, false)+"; see hookledger memory list")
 		}
 		if limit.n > 0 {
 			rows = rows[:min(len(rows), limit.n)]

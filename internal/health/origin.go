@@ -46,7 +46,7 @@ func (c *Checker) checkOrigin(ctx context.Context) ([]Finding, error) {
 	}
 	switch {
 	case err != nil:
-		f.Code, f.Detail, f.Next = "unreadable", "it cannot be checked or repaired: "+err.Error(), "fix that error, and run hookledger doctor again"
+		f.Code, f.Detail, f.Next = "unreadable", "it cannot be checked or repaired: "+err.Error(), "fix that error, and run doctor again"
 	case len(missing) > 0:
 		f.Code = "other-origin"
 		f.Detail = "some events have your name and may be from before the origin was lost; they give no memories or skills"
