@@ -67,12 +67,11 @@ func defaultOf(value any, key string) string {
 
 // A schema is the part of a JSON Schema that describes fields.
 type schema struct {
-	Type        string
-	Description string
-	Ref         string `json:"$ref"`
-	Required    []string
-	Properties  map[string]schema
-	Defs        map[string]schema `json:"$defs"`
+	Type       string
+	Ref        string `json:"$ref"`
+	Required   []string
+	Properties map[string]schema
+	Defs       map[string]schema `json:"$defs"`
 }
 
 func parseSchema(t *testing.T, text []byte) (s schema) {
@@ -194,20 +193,24 @@ func TestReferenceOfContinue(t *testing.T) {
 }
 
 func TestReferenceOfMCP(t *testing.T) {
-	var b strings.Builder
+	rows := table{{"Tool", "Description", "Arguments"}}
 	for _, tool := range mcpTools(t) {
 		text, err := json.Marshal(tool.InputSchema)
 		if err != nil {
 			t.Fatal(err)
 		}
 		input := parseSchema(t, text)
-		rows := input.fields("Argument", nil)
-		for i, name := range slices.Sorted(maps.Keys(input.Properties)) {
-			rows[i+1] = append(rows[i+1], input.Properties[name].Description)
+		var arguments []string
+		for _, name := range slices.Sorted(maps.Keys(input.Properties)) {
+			argument := code(name)
+			if slices.Contains(input.Required, name) {
+				argument += " (required)"
+			}
+			arguments = append(arguments, argument)
 		}
-		fmt.Fprintf(&b, "\n### %s\n\n%s\n\n%s", tool.Name, tool.Description, rows)
+		rows.add(code(tool.Name), tool.Description, strings.Join(arguments, ", "))
 	}
-	checkGenerated(t, "mcp.md", b.String())
+	checkGenerated(t, "mcp.md", rows.String())
 }
 
 func mcpTools(t *testing.T) []*sdk.Tool {
