@@ -46,7 +46,8 @@ func read(t *testing.T, path string) string {
 }
 
 func TestEveryBenchmarkHasARow(t *testing.T) {
-	var declared, listed []string
+	var declared []string
+	listed := []string{"BenchmarkCheckpoints"} // it is run on several repositories, and has a table of its own
 	files, _ := filepath.Glob("../*_test.go")
 	for _, file := range files {
 		for _, m := range regexp.MustCompile(`(?m)^func (Benchmark\w+)`).FindAllStringSubmatch(read(t, file), -1) {
