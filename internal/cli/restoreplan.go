@@ -116,7 +116,8 @@ func (a *app) printStep(h *openedHome, step *rescue.Step, applied, asJSON bool) 
 		return a.printJSON(row)
 	}
 	path := shownVersion(step.Version)
-	asItWas := fmt.Sprintf("as it was at %s, before: %s", a.minute(row.KeptAt), textx.OneLine(cmp.Or(row.Command, row.Tool, "a call"), cellWidth))
+	call := textx.OneLine(cmp.Or(row.Command, row.Tool, "a call"), cellWidth)
+	asItWas := fmt.Sprintf("as it was at %s, before: %s", a.minute(row.KeptAt), call)
 	switch {
 	case step.Action == rescue.Refuse:
 		a.say("cannot restore %s: %s", path, textx.Inline(step.Err.Error()))

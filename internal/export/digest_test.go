@@ -319,7 +319,7 @@ func TestAHandoffNamesTheVariantThatWorked(t *testing.T) {
 	d.run("uv run pytest tests", 0, "4 passed")
 	d.run("cd /home/dev/shop && go vet ./cart", 0, "")
 	d.store()
-	d.each(sessions.Filter{}, func(src Source) {
+	d.each(func(src Source) {
 		b, err := ReadBrief(t.Context(), src, nil)
 		d.must(err)
 		wantText(t, b.failures(), "- `pytest tests` failed with exit code 127: pytest: command not found → then `uv run pytest tests` worked\n"+
@@ -336,7 +336,7 @@ func TestAHandoffsGoalIsThePlanThatWasApproved(t *testing.T) {
 	d.reply("Done.")
 	d.turn("then commit, and update the changelog", 1, "Committed.")
 	d.store()
-	d.each(sessions.Filter{}, func(src Source) {
+	d.each(func(src Source) {
 		b, err := ReadBrief(t.Context(), src, nil)
 		d.must(err)
 		if !strings.Contains(b.Goal, "Keep it in a cookie") || len(b.Requests) != 1 {
@@ -352,7 +352,7 @@ func TestColouredOutputIsReadWithoutItsColours(t *testing.T) {
 	d.ask("Get the checks to pass")
 	d.run("make lint", 2, "\x1b[31merror\x1b[0m: long line")
 	wantText(t, d.digest(monday).Projects[0].Failing[0].Error, "error: long line")
-	d.each(sessions.Filter{}, func(src Source) {
+	d.each(func(src Source) {
 		b, err := ReadBrief(t.Context(), src, nil)
 		d.must(err)
 		wantText(t, b.failures(), "- `make lint` failed with exit code 2: error: long line\n")

@@ -11,7 +11,6 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
-	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -96,7 +95,7 @@ func TestEveryLimitIsUsedAndKept(t *testing.T) {
 		all = append(all, event(taxonomy.TurnEnd, envelope.Data{Response: strings.Repeat("It is done. ", 120)}))
 	}
 	w.record("s1", all...)
-	w.each(sessions.Filter{}, func(src Source) {
+	w.each(func(src Source) {
 		for limit := 8000; limit < 90_000; limit += limit / 4 {
 			var out strings.Builder
 			_, err := Markdown(t.Context(), &out, src, MarkdownOptions{MaxBytes: limit})

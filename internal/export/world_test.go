@@ -68,10 +68,10 @@ func (w *world) record(session string, occurrences ...adapters.Occurrence) {
 	w.must(err)
 }
 
-// each visits the sessions that match.
-func (w *world) each(f sessions.Filter, visit func(Source)) {
+// each visits every session.
+func (w *world) each(visit func(Source)) {
 	w.read(func(tx *sql.Tx) error {
-		list, err := sessions.List(w.t.Context(), tx, f, sessions.Page{})
+		list, err := sessions.List(w.t.Context(), tx, sessions.Filter{}, sessions.Page{})
 		for i := range list {
 			visit(Source{tx, w.im.Ledger, &list[i]})
 		}
@@ -90,7 +90,7 @@ func markdownOf(t *testing.T, o MarkdownOptions, occurrences ...adapters.Occurre
 	w := newWorld(t, t.TempDir())
 	w.record("s1", occurrences...)
 	var out strings.Builder
-	w.each(sessions.Filter{}, func(src Source) {
+	w.each(func(src Source) {
 		var err error
 		shortened, err = Markdown(t.Context(), &out, src, o)
 		w.must(err)

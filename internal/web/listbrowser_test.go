@@ -92,7 +92,7 @@ func TestTheDigest(t *testing.T) {
 	s := r.story("s1")
 	s.ask("Add a tax to the basket")
 	s.edit("tax.go", "rate := 0", "rate := 19")
-	s.commit("1a2b3c4", "Add a tax")
+	s.commit("5d6e7f8", "Add a tax")
 	s.fail("go test ./...", "--- FAIL: TestRounding\n")
 	s.finish("The tax is in, but one test fails.")
 	r.moveTo(0, march(3))
@@ -102,7 +102,7 @@ func TestTheDigest(t *testing.T) {
 	b.see("Nothing was recorded")
 	b.click(".empty .button")
 	b.shows(".digest .title", "Add a tax to the basket")
-	for _, text := range []string{"Tue 3 Mar 2026", "The tax is in", "1a2b3c4 Add a tax", "tax.go", "TestRounding"} {
+	for _, text := range []string{"Tue 3 Mar 2026", "The tax is in", "5d6e7f8 Add a tax", "tax.go", "TestRounding"} {
 		b.see(text)
 	}
 	if got, want := b.download("Markdown"), r.Run("digest", "--since", "2026-03-03", "--until", "2026-03-03"); got != want {
