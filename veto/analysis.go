@@ -60,6 +60,7 @@ func (a *analysis) Run(step shell.Step) {
 	} else {
 		a.reads(step.Args)
 	}
+	a.overwrite(writtenWithoutOption(step.Program, step.Args)...)
 	if isInterpreter(step.Program) {
 		a.inlineCode(argv.Join(step.Args) + "\n" + step.Stdin)
 	}

@@ -51,6 +51,8 @@ func effectsOf(program string) (follow func(*analysis, []argv.Word), trigger str
 		return (*analysis).yq, "i"
 	case "sort", "gsort", "shuf", "iconv", "pandoc", "base64":
 		return (*analysis).outputOption, "o"
+	case "openssl":
+		return (*analysis).openssl, "o"
 	case "curl":
 		return (*analysis).curl, "oO"
 	case "wget":
@@ -91,6 +93,8 @@ func mayDestroy(c shell.Command) bool {
 	case !argv.Word(c.Program).IsLiteral():
 		return true // a variable that the call may have set
 	case isInterpreter(c.Program) && actionOfCode(argv.Join(c.Args)+c.Stdin()) != Read:
+		return true
+	case len(writtenWithoutOption(c.Program, c.Args)) > 0:
 		return true
 	}
 	_, trigger := effectsOf(c.Program)

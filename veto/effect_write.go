@@ -123,6 +123,16 @@ func (a *analysis) outputOption(words []argv.Word) {
 	a.overwrite(args.Values("--output")...)
 }
 
+func (a *analysis) openssl(words []argv.Word) {
+	for i, word := range words {
+		if i > 0 && (words[i-1] == "-out" || words[i-1] == "-keyout") {
+			a.overwrite(word)
+		} else {
+			a.reads(words[i : i+1])
+		}
+	}
+}
+
 func (a *analysis) curl(words []argv.Word) {
 	const grammar argv.Grammar = `-o/--output= -O/--remote-name --remote-name-all --output-dir= --no-clobber -D/--dump-header=
 		-A/--user-agent= -b/--cookie= -c/--cookie-jar= -C/--continue-at= -d/--data= --data-binary= -e/--referer= -F/--form=

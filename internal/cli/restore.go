@@ -120,7 +120,8 @@ func (a *app) keptHistory(ctx context.Context, h *openedHome, f *restoreFlags) (
 func keptPath(history rescue.History, typed string) string {
 	path, err := filepath.Abs(typed)
 	if err != nil {
-		return typed
+		// The working folder is what was deleted, and only the shell still has its name.
+		path = filepath.Join(os.Getenv("PWD"), typed)
 	}
 	entry := filepath.Join(fsx.ResolveLinks(filepath.Dir(path)), filepath.Base(path))
 	// The working folder is resolved by itself too, in case a link has since taken the place of a folder below it.

@@ -34,6 +34,8 @@ func grammar(subcommand string) Grammar {
 			--patch-format= --reject --resolvemsg= --continue -r/--resolved --skip --abort --quit
 			--show-current-patch? --allow-empty --committer-date-is-author-date --ignore-date
 			--rerere-autoupdate -S/--gpg-sign? --empty= --rebasing | --no-verify --retry`
+	case "archive":
+		return `-o/--output= --format= --prefix= --add-file= --remote= --exec= -l/--list -v/--verbose`
 	case "branch":
 		return `-v/--verbose -q/--quiet -t/--track? --set-upstream -u/--set-upstream-to= --unset-upstream
 			--color? -r/--remotes --contains= --with= --without= --abbrev? -a/--all -d/--delete -D
