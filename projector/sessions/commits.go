@@ -49,7 +49,8 @@ func Commits(ctx context.Context, tx *sql.Tx, s *Session) ([]Commit, error) {
 }
 
 func (s *statements) listCommits(where condition) (found []Commit, err error) {
-	err = s.eachRow(appendRows(&found, (*Commit).columns), `SELECT `+names(new(Commit).columns())+` FROM commits x`+originJoins+` WHERE `+where.text+`
+	err = s.eachRow(appendRows(&found, (*Commit).columns),
+		`SELECT `+names(new(Commit).columns())+` FROM commits x`+originJoins+` WHERE `+where.text+`
 		ORDER BY x.at, s.agent, s.session_id, x.step, x.rowid`, where.args...)
 	return found, err
 }

@@ -56,7 +56,8 @@ func editedFiles(ctx context.Context, tx *sql.Tx, f Filter, text string, page Pa
 			{"s.agent", &file.Agent}, {"s.user", &file.User}, {"s.title", &file.Title}, {"max(x.at)", &file.EditedAt},
 		}
 	}
-	err = projector.EachRow(ctx, tx, appendRows(&files, columns), `SELECT `+names(columns(new(EditedFile)))+` FROM sessions s CROSS JOIN edits x ON x.session = s.id WHERE `+where.text+`
+	err = projector.EachRow(ctx, tx, appendRows(&files, columns),
+		`SELECT `+names(columns(new(EditedFile)))+` FROM sessions s CROSS JOIN edits x ON x.session = s.id WHERE `+where.text+`
 		GROUP BY s.project, coalesce(nullif(x.in_project, ''), x.path)
 		ORDER BY max(x.at) DESC, x.path`+page.clause(), where.args...)
 	return files, err

@@ -137,6 +137,7 @@ func Edits(ctx context.Context, tx *sql.Tx, f EditFilter, page Page) (found []Ed
 	const newestFirst = ` ORDER BY x.at DESC, s.agent, s.session_id, x.step DESC, x.rowid`
 	// Only the page's edits are joined with their calls and turns.
 	onPage := `SELECT x.rowid FROM edits x CROSS JOIN sessions s ON s.id = x.session WHERE ` + where.text + newestFirst + page.clause()
-	err = projector.EachRow(ctx, tx, appendRows(&found, (*Edit).columns), `SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+` WHERE x.rowid IN (`+onPage+`)`+newestFirst, where.args...)
+	err = projector.EachRow(ctx, tx, appendRows(&found, (*Edit).columns),
+		`SELECT `+names(new(Edit).columns())+` FROM edits x`+editJoins+` WHERE x.rowid IN (`+onPage+`)`+newestFirst, where.args...)
 	return found, err
 }

@@ -51,7 +51,8 @@ func (h *Heading) columns() []column {
 }
 
 func headings(ctx context.Context, tx *sql.Tx, ids string, args ...any) (found []Heading, err error) {
-	err = projector.EachRow(ctx, tx, appendRows(&found, (*Heading).columns), `SELECT `+names(new(Heading).columns())+` FROM (`+ids+`) picked CROSS JOIN sessions s ON s.id = picked.id
+	err = projector.EachRow(ctx, tx, appendRows(&found, (*Heading).columns),
+		`SELECT `+names(new(Heading).columns())+` FROM (`+ids+`) picked CROSS JOIN sessions s ON s.id = picked.id
 		LEFT JOIN turns last ON last.session = s.id AND last.number = s.turns
 		LEFT JOIN calls c ON c.session = s.id AND c.step = last.last_step`+newestFirst, args...)
 	return found, err

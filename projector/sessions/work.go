@@ -47,7 +47,8 @@ func EachWork(ctx context.Context, tx *sql.Tx, f Filter, visit func(*Work) error
 func (q *statsQuery) readWork(w *Work) error {
 	const ofSession = `session = (SELECT id FROM sessions WHERE session_id = ?1 AND agent = ?2)`
 	args := []any{w.Session.ID, w.Session.Agent, q.period.from, q.period.to}
-	err := q.eachRow(appendRows(&w.Turns, (*Turn).columns), `SELECT `+names(new(Turn).columns())+` FROM turns t WHERE `+ofSession+` AND started_at < ?4 AND active_at >= ?3 AND (
+	err := q.eachRow(appendRows(&w.Turns, (*Turn).columns),
+		`SELECT `+names(new(Turn).columns())+` FROM turns t WHERE `+ofSession+` AND started_at < ?4 AND active_at >= ?3 AND (
 			started_at >= ?3 OR ended_at >= ?3 AND ended_at < ?4 OR EXISTS (SELECT 1 FROM calls c
 				WHERE c.session = t.session AND step BETWEEN first_step AND last_step AND turn = t.number AND at >= ?3 AND at < ?4)
 		) ORDER BY number`, args...)
@@ -81,7 +82,8 @@ func (q *statsQuery) readWork(w *Work) error {
 // It works while the transaction of EachWork lasts.
 func (w *Work) StepsBesideCalls(t *Turn) (steps []Step, err error) {
 	columns := func(step *Step) []column { return step.columnsWith([]column{{"kind", (*string)(&step.Kind)}}) }
-	err = w.statements.eachRow(appendRows(&steps, columns), `SELECT `+names(columns(new(Step)))+` FROM steps WHERE session = `+sessionNamed+` AND step BETWEEN ? AND ? AND turn = ?`,
+	err = w.statements.eachRow(appendRows(&steps, columns),
+		`SELECT `+names(columns(new(Step)))+` FROM steps WHERE session = `+sessionNamed+` AND step BETWEEN ? AND ? AND turn = ?`,
 		w.Session.ID, w.Session.Agent, t.Step, t.LastStep, t.Number)
 	return steps, err
 }
