@@ -3,6 +3,9 @@ package ahp
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"math"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 )
@@ -114,10 +117,12 @@ func (h *Host) dispatch(c *client, p dispatchParams, origin protocol.Origin) err
 	if err != nil {
 		return err
 	}
-	var action protocol.Action
-	err = json.Unmarshal(p.Action, &action)
+	action, err := decodeAction(p.Action)
 	if err != nil {
-		return errors.New("the action cannot be read: " + describeMismatch(err))
+		return err
+	}
+	if !c.version.Has(action.Type) {
+		return fmt.Errorf("protocol version %s has no %s", c.version, action.Type)
 	}
 	if action.Type.OnChat() != target.toChat {
 		return errors.New(quoted(string(action.Type)) + " does not belong on this channel")
@@ -127,4 +132,22 @@ func (h *Host) dispatch(c *client, p dispatchParams, origin protocol.Origin) err
 		return err
 	}
 	return h.runner.dispatch(target.key, action, origin)
+}
+
+// decodeAction takes any number as a duration, since a client's clock may count fractions of a millisecond.
+func decodeAction(data json.RawMessage) (protocol.Action, error) {
+	var sent struct {
+		protocol.Action
+		Duration *float64 `json:"duration"`
+	}
+	err := json.Unmarshal(data, &sent)
+	if err != nil {
+		return protocol.Action{}, errors.New("the action cannot be read: " + describeMismatch(err))
+	}
+	if sent.Duration != nil {
+		// Every client adds it to the turn's start, and fails if the sum is no date.
+		const longest = float64(math.MaxInt64 / time.Millisecond)
+		sent.Action.Duration = new(int64(min(max(*sent.Duration, 0), longest)))
+	}
+	return sent.Action, nil
 }

@@ -120,7 +120,7 @@ func (h *Host) changeLive(s *session, action protocol.Action, origin *protocol.O
 	summary := s.summary
 	summary.Title, summary.Status, summary.ModifiedAt = chat.Title, s.state.Status.WithActivity(chat.Status), chat.ModifiedAt
 	unchanged := summary.Title == s.summary.Title && summary.Status == s.summary.Status && summary.ModifiedAt == s.summary.ModifiedAt
-	if !unchanged {
+	if !unchanged || chat.Status != s.chat().Status {
 		h.summarize(s, summary)
 		h.announce(s.key, summary)
 	}
@@ -204,6 +204,9 @@ func (h *Host) handBack(s *session) {
 	}
 	if message := chat.SteeringMessage; message != nil {
 		leftovers = append(leftovers, protocol.Action{Type: protocol.ChatPendingMessageRemoved, Kind: protocol.Steering, ID: message.ID})
+	}
+	if chat.Status&protocol.StatusRead != 0 {
+		leftovers = append(leftovers, protocol.Action{Type: protocol.ChatIsReadChanged, IsRead: new(false)})
 	}
 	for _, request := range s.state.InputNeeded {
 		leftovers = append(leftovers, protocol.Action{Type: protocol.SessionInputNeededRemoved, ID: request.ID})

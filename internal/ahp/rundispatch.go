@@ -44,13 +44,26 @@ func (s *drivenSession) dispatch(a protocol.Action, origin *protocol.Origin) err
 		return s.updateCall(a, origin)
 	case protocol.ChatTruncated:
 		return errors.New("this host cannot take back turns; send a new message, or create a session")
+	case protocol.ChatDraftChanged:
+		return s.setDraft(a, origin)
 	case protocol.SessionTitleChanged, protocol.SessionIsReadChanged, protocol.SessionIsArchivedChanged,
-		protocol.ChatDraftChanged, protocol.ChatQueuedMessagesReordered:
+		protocol.ChatIsReadChanged, protocol.ChatQueuedMessagesReordered:
 		s.publish(a, origin)
 		return nil
 	default:
 		return fmt.Errorf("this host does not take %s from a client", quoted(string(a.Type)))
 	}
+}
+
+func (s *drivenSession) setDraft(a protocol.Action, origin *protocol.Origin) error {
+	if a.Draft != nil {
+		err := checkOrigin(a.Draft)
+		if err != nil {
+			return err
+		}
+	}
+	s.publish(a, origin)
+	return nil
 }
 
 // startTurn has no origin for a message that was queued.

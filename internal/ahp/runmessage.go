@@ -16,6 +16,7 @@ import (
 
 // An attachment has the fields of every type that can be put to a model.
 type attachment struct {
+	Type                string `json:"type"`
 	Label               string `json:"label"`
 	ModelRepresentation string `json:"modelRepresentation"`
 	Data                string `json:"data"`
@@ -28,11 +29,20 @@ type attachment struct {
 	} `json:"selection"`
 }
 
-// turnInput checks a client's message, and returns it in an agent's terms.
-func turnInput(m *protocol.Message) (adapters.Turn, error) {
+// checkOrigin also gives a message with no origin the one that the protocol requires.
+func checkOrigin(m *protocol.Message) error {
 	m.Origin.Kind = cmp.Or(m.Origin.Kind, protocol.FromUser)
 	if m.Origin.Kind != protocol.FromUser {
-		return adapters.Turn{}, fmt.Errorf("a client's message must have the origin %q", protocol.FromUser)
+		return fmt.Errorf("a client's message must have the origin %q", protocol.FromUser)
+	}
+	return nil
+}
+
+// turnInput checks a client's message, and returns it in an agent's terms.
+func turnInput(m *protocol.Message) (adapters.Turn, error) {
+	err := checkOrigin(m)
+	if err != nil {
+		return adapters.Turn{}, err
 	}
 	if strings.TrimSpace(m.Text) == "" && len(m.Attachments) == 0 {
 		return adapters.Turn{}, errors.New("the message is empty")
@@ -43,6 +53,9 @@ func turnInput(m *protocol.Message) (adapters.Turn, error) {
 		err := json.Unmarshal(raw, &a)
 		if err != nil {
 			return adapters.Turn{}, fmt.Errorf("attachment %d: %s", i+1, describeMismatch(err))
+		}
+		if a.Type == "chat" || a.Type == "annotations" { // the model would get only the label
+			return adapters.Turn{}, fmt.Errorf("attachment %d: this host cannot attach the type %q; paste its text", i+1, a.Type)
 		}
 		content.addAttachment(&a)
 	}

@@ -111,8 +111,10 @@ func (s *drivenSession) updateCall(a protocol.Action, origin *protocol.Origin) e
 		return nil
 	case a.Type == protocol.ChatToolCallConfirmed:
 		s.publish(a, origin) // which acknowledges it, but does not end a call that is running
-		s.failCall(a.ToolCallID, textx.Join(" ", "The client refused the call.", a.ReasonMessage.String()))
+		s.failCall(a.ToolCallID, refusalText(&a))
 		return nil
+	case a.RequiresResultConfirmation:
+		return errors.New("this host cannot hold a result for confirmation; ask the user first, then send it")
 	case a.Result.Success == nil:
 		return errors.New(`a result needs "success"`)
 	}
@@ -121,6 +123,14 @@ func (s *drivenSession) updateCall(a protocol.Action, origin *protocol.Origin) e
 	s.publish(a, origin)
 	s.agent.Answer(a.ToolCallID, resultForAgent(a.Result))
 	return nil
+}
+
+func refusalText(denial *protocol.Action) string {
+	text := textx.Join(" ", "The client refused the call.", denial.ReasonMessage.String())
+	if denial.UserSuggestion != nil {
+		text += " The user suggests: " + denial.UserSuggestion.Text
+	}
+	return text
 }
 
 func resultForAgent(r *protocol.ToolResult) adapters.CallResult {

@@ -140,24 +140,28 @@ func TestWrongActionsAreSentBack(t *testing.T) {
 	const start = `{"type":"chat/turnStarted","turnId":%q,"message":%s}`
 	const setClient = `{"type":"session/activeClientSet","activeClient":{"clientId":%q,"tools":[%s]}}`
 	for action, reason := range map[string]string{
-		fmt.Sprintf(start, "", `{"text":"Go."}`):                              "needs a turnId",
-		fmt.Sprintf(start, longest, `{"text":"Go."}`):                         "no other turn",
-		fmt.Sprintf(start, longest+"x", `{"text":"Go."}`):                     "1 to 256 bytes",
-		fmt.Sprintf(start, "t", `null`):                                       `needs "message"`,
-		fmt.Sprintf(start, "t", `{"text":" \n"}`):                             "is empty",
-		fmt.Sprintf(start, "t", `{"text":7}`):                                 "unexpected number",
-		fmt.Sprintf(start, "t", `{"text":"Go.","origin":{"kind":"agent"}}`):   "origin",
-		fmt.Sprintf(start, "t", `{"text":"Go.","attachments":[{"label":7}]}`): "attachment 1: unexpected number in label",
-		fmt.Sprintf(setClient, "other", ``):                                   "only itself",
-		fmt.Sprintf(setClient, "editor", `{"name":"a"},{"name":"a"}`):         "no other tool",
-		fmt.Sprintf(setClient, "editor", `{"name":"a","inputSchema":[]}`):     "not an object",
-		`{"type":"session/activeClientRemoved","clientId":"other"}`:           "only itself",
-		`{"type":"chat/turnCancelled","turnId":"t"}`:                          "is not running",
-		`{"type":"chat/toolCallConfirmed","approved":true}`:                   "no call waits",
-		`{"type":"chat/pendingMessageRemoved","kind":"queued","id":"q"}`:      "has the id",
-		`{"type":"chat/truncated"}`:                                           "cannot take back",
-		`{"type":"chat/delta","content":"forged"}`:                            "does not take",
-		`{"type":"session/ready"}`:                                            "does not take",
+		fmt.Sprintf(start, "", `{"text":"Go."}`):                                  "needs a turnId",
+		fmt.Sprintf(start, longest, `{"text":"Go."}`):                             "no other turn",
+		fmt.Sprintf(start, longest+"x", `{"text":"Go."}`):                         "1 to 256 bytes",
+		fmt.Sprintf(start, "t", `null`):                                           `needs "message"`,
+		fmt.Sprintf(start, "t", `{"text":" \n"}`):                                 "is empty",
+		fmt.Sprintf(start, "t", `{"text":7}`):                                     "unexpected number",
+		fmt.Sprintf(start, "t", `{"text":"Go.","origin":{"kind":"agent"}}`):       "origin",
+		fmt.Sprintf(start, "t", `{"text":"Go.","attachments":[{"label":7}]}`):     "attachment 1: unexpected number in label",
+		fmt.Sprintf(setClient, "other", ``):                                       "only itself",
+		fmt.Sprintf(setClient, "editor", `{"name":"a"},{"name":"a"}`):             "no other tool",
+		fmt.Sprintf(setClient, "editor", `{"name":"a","inputSchema":[]}`):         "not an object",
+		`{"type":"session/activeClientRemoved","clientId":"other"}`:               "only itself",
+		`{"type":"chat/turnCancelled","turnId":"t"}`:                              "is not running",
+		`{"type":"chat/toolCallConfirmed","approved":true}`:                       "no call waits",
+		`{"type":"chat/pendingMessageRemoved","kind":"queued","id":"q"}`:          "has the id",
+		fmt.Sprintf(start, "t", `{"text":"Go.","attachments":[{"type":"chat"}]}`): "cannot attach",
+		`{"type":"chat/draftChanged","draft":{"origin":{"kind":"agent"}}}`:        "origin",
+		`{"type":"chat/queuedMessagesReordered"}`:                                 `needs "order"`,
+		`{"type":"chat/toolCallContentChanged","content":"text"}`:                 `needs "content"`,
+		`{"type":"chat/truncated"}`:                                               "cannot take back",
+		`{"type":"chat/delta","content":"forged"}`:                                "does not take",
+		`{"type":"session/ready"}`:                                                "does not take",
 	} {
 		channel := s.URI
 		if strings.HasPrefix(action, `{"type":"chat/`) {
@@ -235,11 +239,12 @@ func TestItsOwnerCanRefuseAClientsCall(t *testing.T) {
 	denial := protocol.Action{
 		Type: protocol.ChatToolCallConfirmed, TurnID: "t", ToolCallID: "c",
 		Approved: new(false), Reason: protocol.Denied, ReasonMessage: protocol.Plain("No editor is open."),
+		UserSuggestion: ahptest.UserMessage("Guess."),
 	}
 	expectReason(t, r.join("other").Rejected(s.ChatURI, denial), "not of this client's tool")
 
 	s.Dispatch(s.ChatURI, denial)
-	const why = "The client refused the call. No editor is open."
+	const why = "The client refused the call. No editor is open. The user suggests: Guess."
 	equal(t, receive(t, agent.answers), adapters.CallResult{Text: why, Failed: true})
 	run.end <- nil
 	expectOutline(t, s.Ended("t", protocol.TurnComplete), "ask failed: "+why)

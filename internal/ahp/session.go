@@ -78,6 +78,9 @@ func (h *Host) broadcast(to []*subscription, action protocol.Action, origin *pro
 		if sub.client.subscriptions[sub.uri] != sub { // it has ended since it was picked
 			continue
 		}
+		if !sub.client.version.Has(action.Type) {
+			continue
+		}
 		if reached[sub.client] { // it has the channel under two addresses, and may ignore a number that it has seen
 			seq = h.nextSeq()
 			clear(frames)
@@ -106,9 +109,13 @@ func (h *Host) summarize(s *session, summary protocol.SessionSummary) {
 		h.changeSession(s, protocol.Action{Type: protocol.SessionTitleChanged, Title: &summary.Title}, nil)
 	}
 	chat := s.chat()
+	flags := chat.Status
+	if s.live != nil { // a chat is marked as read apart from its session
+		flags = s.live.state.Status
+	}
 	changes := protocol.ChatChanges{
 		Title:      ifChanged(chat.Title, summary.Title),
-		Status:     ifChanged(chat.Status, chat.Status.WithActivity(summary.Status)),
+		Status:     ifChanged(chat.Status, flags.WithActivity(summary.Status)),
 		ModifiedAt: ifChanged(chat.ModifiedAt, summary.ModifiedAt),
 	}
 	if changes != (protocol.ChatChanges{}) {

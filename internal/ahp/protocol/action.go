@@ -46,6 +46,7 @@ const (
 	ChatTruncated               ActionType = "chat/truncated"
 	ChatTurnsLoaded             ActionType = "chat/turnsLoaded"
 	ChatDraftChanged            ActionType = "chat/draftChanged"
+	ChatIsReadChanged           ActionType = "chat/isReadChanged"
 	ChatPendingMessageSet       ActionType = "chat/pendingMessageSet"
 	ChatPendingMessageRemoved   ActionType = "chat/pendingMessageRemoved"
 	ChatQueuedMessagesReordered ActionType = "chat/queuedMessagesReordered"
@@ -86,18 +87,20 @@ type Action struct {
 	Duration        *int64   `json:"duration,omitempty"` // milliseconds
 
 	// Of a tool call.
-	ToolCallID        string       `json:"toolCallId,omitempty"`
-	ToolName          *string      `json:"toolName,omitempty"`
-	DisplayName       string       `json:"displayName,omitempty"`
-	Intention         string       `json:"intention,omitempty"`
-	Contributor       *Contributor `json:"contributor,omitempty"`
-	InvocationMessage *Text        `json:"invocationMessage,omitempty"`
-	ToolInput         string       `json:"toolInput,omitempty"`
-	Confirmed         string       `json:"confirmed,omitempty"`
-	Approved          *bool        `json:"approved,omitempty"`
-	Reason            string       `json:"reason,omitempty"`
-	ReasonMessage     *Text        `json:"reasonMessage,omitempty"`
-	Result            *ToolResult  `json:"result,omitempty"`
+	ToolCallID                 string       `json:"toolCallId,omitempty"`
+	ToolName                   *string      `json:"toolName,omitempty"`
+	DisplayName                string       `json:"displayName,omitempty"`
+	Intention                  string       `json:"intention,omitempty"`
+	Contributor                *Contributor `json:"contributor,omitempty"`
+	InvocationMessage          *Text        `json:"invocationMessage,omitempty"`
+	ToolInput                  string       `json:"toolInput,omitempty"`
+	Confirmed                  string       `json:"confirmed,omitempty"`
+	Approved                   *bool        `json:"approved,omitempty"`
+	Reason                     string       `json:"reason,omitempty"`
+	ReasonMessage              *Text        `json:"reasonMessage,omitempty"`
+	UserSuggestion             *Message     `json:"userSuggestion,omitempty"`
+	Result                     *ToolResult  `json:"result,omitempty"`
+	RequiresResultConfirmation bool         `json:"requiresResultConfirmation,omitempty"`
 
 	// Of a chat's older turns, and of the messages that wait.
 	Turns           []Turn   `json:"turns,omitzero"`
@@ -127,7 +130,7 @@ func (a *Action) requirement() (field string, present bool) {
 		return "changes", a.Changes != nil
 	case SessionTitleChanged:
 		return "title", a.Title != nil
-	case SessionIsReadChanged:
+	case SessionIsReadChanged, ChatIsReadChanged:
 		return "isRead", a.IsRead != nil
 	case SessionIsArchivedChanged:
 		return "isArchived", a.IsArchived != nil
@@ -139,8 +142,12 @@ func (a *Action) requirement() (field string, present bool) {
 		return "message", a.Message != nil
 	case ChatResponsePart, ChatError:
 		return "part", a.Part != nil
-	case ChatDelta, ChatReasoning, ChatToolCallContentChanged:
+	case ChatDelta, ChatReasoning:
 		return "content", a.Content != nil
+	case ChatToolCallContentChanged:
+		return "content", a.Content != nil && a.Content.Blocks != nil
+	case ChatQueuedMessagesReordered:
+		return "order", a.Order != nil
 	case ChatToolCallConfirmed:
 		return "approved", a.Approved != nil
 	case ChatToolCallComplete:

@@ -67,6 +67,8 @@ func (c *ChatState) Apply(a *Action) {
 		c.TurnsNextCursor = a.TurnsNextCursor
 	case ChatDraftChanged:
 		c.Draft = a.Draft
+	case ChatIsReadChanged:
+		c.Status = c.Status.with(StatusRead, *a.IsRead)
 	case ChatPendingMessageSet:
 		c.setPending(a.Kind, PendingMessage{ID: a.ID, Message: *a.Message})
 	case ChatPendingMessageRemoved:

@@ -121,5 +121,9 @@ func (e *Error) Error() string { return e.Message }
 
 // Errorf returns an *Error.
 func Errorf(code ErrorCode, format string, args ...any) error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	err := &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	if code == CodePermissionDenied { // whose type promises an object, of optional fields
+		err.Data = struct{}{}
+	}
+	return err
 }

@@ -39,6 +39,7 @@ type ToolCall struct {
 	Confirmed         string       `json:"confirmed,omitempty"`
 	Reason            string       `json:"reason,omitempty"`
 	ReasonMessage     *Text        `json:"reasonMessage,omitempty"`
+	UserSuggestion    *Message     `json:"userSuggestion,omitempty"`
 	ToolResult
 	Meta Meta `json:"_meta,omitzero"`
 }
@@ -80,6 +81,17 @@ type Block struct {
 	URI         string  `json:"uri,omitempty"`
 	Resource    string  `json:"resource,omitempty"`
 	Title       string  `json:"title,omitempty"`
+
+	// Only a client's result has these, which its other clients need.
+	SizeHint    json.RawMessage `json:"sizeHint,omitempty"` // of a resource
+	Nonce       string          `json:"nonce,omitempty"`
+	Before      json.RawMessage `json:"before,omitempty"` // of an edit
+	After       json.RawMessage `json:"after,omitempty"`
+	Diff        json.RawMessage `json:"diff,omitempty"`
+	IsPTY       *bool           `json:"isPty,omitempty"` // of a terminal
+	Result      json.RawMessage `json:"result,omitempty"`
+	AgentName   string          `json:"agentName,omitempty"` // of a subagent
+	Description string          `json:"description,omitempty"`
 }
 
 // TextBlocks returns the content of a result that is all text.
@@ -139,7 +151,7 @@ func (c *ToolCall) confirm(a *Action) {
 		return
 	}
 	c.cancel(a.Reason)
-	c.ReasonMessage = a.ReasonMessage
+	c.ReasonMessage, c.UserSuggestion = a.ReasonMessage, a.UserSuggestion
 }
 
 func (c *ToolCall) cancel(reason string) {

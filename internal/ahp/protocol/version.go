@@ -20,6 +20,10 @@ const (
 // Versions returns those that are served, the newest first.
 func Versions() []Version { return []Version{Version10, Version09, Version06} }
 
+// Has reports whether the version's clients may send and be sent a type of action.
+// ChatIsReadChanged was released in 1.0, but clients built shortly before that send it at 0.9.
+func (v Version) Has(t ActionType) bool { return v != Version06 || t != ChatIsReadChanged }
+
 // Negotiate returns the highest of a client's offers that is compatible with a
 // version that is served, and that version. Its error is an *Error.
 func Negotiate(offers []string) (chosen string, served Version, err error) {
