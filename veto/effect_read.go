@@ -1,11 +1,10 @@
 package veto
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
@@ -132,14 +131,11 @@ func (a *analysis) jq(words []argv.Word) {
 
 // opensFile matches a call in Python, JavaScript, Ruby or PHP whose first argument is a quoted path.
 // Its groups are the function, the path, and a sign of writing in what follows.
-var opensFile = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		function = `\b(open|Path|File\.(?:read|write)\w*|(?:read|write|append)(?:Text)?File(?:Sync)?|file_(?:get|put)_contents|dotenv_values)`
-		path     = `\(\s*["']([^"'\n]+)["']`
-		writes   = `(\s*,\s*(?:mode=)?["'][wax]|\)\.(?:write_|unlink|touch))?`
-	)
-	return regexp.MustCompile(function + path + writes)
-})
+var opensFile = textx.LazyRegexp(
+	`\b(open|Path|File\.(?:read|write)\w*|(?:read|write|append)(?:Text)?File(?:Sync)?|file_(?:get|put)_contents|dotenv_values)` +
+		`\(\s*["']([^"'\n]+)["']` +
+		`(\s*,\s*(?:mode=)?["'][wax]|\)\.(?:write_|unlink|touch))?`,
+)
 
 // opensInCode puts before the rules on paths the files that code in another language opens by name.
 func (a *analysis) opensInCode(code string) {

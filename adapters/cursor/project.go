@@ -4,7 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // projectOf returns the folder of a transcript's project, or "". Cursor
@@ -38,5 +39,5 @@ func findSlug(dir, wanted string) string {
 }
 
 func slug(name string) string {
-	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
+	return strings.Join(strings.FieldsFunc(name, textx.NotAlphanumeric), "-")
 }

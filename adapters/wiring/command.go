@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 const (
@@ -33,7 +35,7 @@ func (j *job) call() call {
 		return c
 	}
 	if len(j.met) > 0 {
-		if old := j.met[0].Command[0]; filepath.IsAbs(old) && programName(old) == programName(c.Command[0]) && sameFile(old, c.Command[0]) {
+		if old := j.met[0].Command[0]; filepath.IsAbs(old) && programName(old) == programName(c.Command[0]) && fsx.SameFile(old, c.Command[0]) {
 			c.Command[0] = old
 		}
 	}

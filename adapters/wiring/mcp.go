@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rawjson"
 )
 
@@ -118,7 +119,7 @@ func (j *job) serverWords(old string) []string {
 		return []string{programName(j.Server), "mcp"}
 	}
 	words := []string{filepath.ToSlash(j.Server), "mcp"}
-	if found := j.lookPath(old); old != "" && sameFile(found, j.Server) {
+	if found := j.lookPath(old); old != "" && fsx.SameFile(found, j.Server) {
 		words[0] = old
 	}
 	if j.Home != defaultHome(j.User) {

@@ -50,7 +50,7 @@ func Program() (string, error) {
 // lasting prefers a link on the PATH to the file behind it, which a package
 // manager moves with every release.
 func lasting(program string) string {
-	if link, err := exec.LookPath(filepath.Base(program)); err == nil && filepath.IsAbs(link) && sameFile(link, program) {
+	if link, err := exec.LookPath(filepath.Base(program)); err == nil && filepath.IsAbs(link) && fsx.SameFile(link, program) {
 		return link
 	}
 	return program

@@ -73,7 +73,9 @@ func (r *lineRange) Set(text string) error {
 	from, to, _ := strings.Cut(strings.ReplaceAll(text, " ", ""), ",")
 	first, firstErr := strconv.Atoi(cmp.Or(from, "1"))
 	last, lastErr := strconv.Atoi(cmp.Or(to, "0"))
-	if firstErr != nil || lastErr != nil || text == "" || first < 1 || to != "" && last < 1 {
+	areNumbers := text != "" && firstErr == nil && lastErr == nil
+	arePositive := first >= 1 && (to == "" || last >= 1)
+	if !areNumbers || !arePositive {
 		return errors.New("give two line numbers from 1 up, such as 40,60")
 	}
 	if strings.HasPrefix(to, "+") {

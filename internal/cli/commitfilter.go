@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -33,7 +34,7 @@ func (a *app) sessionsOfCommit(ctx context.Context, tx *sql.Tx, h *openedHome, n
 		return found, err
 	}
 	for _, dir := range folders {
-		if !isFolder(dir) {
+		if !fsx.IsDir(dir) {
 			continue
 		}
 		elsewhere, known, err := sessions.FindCommit(ctx, tx, a.workspace(h, dir), name)

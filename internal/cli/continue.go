@@ -21,6 +21,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -234,10 +235,8 @@ func takesLongArguments(goos, program string) bool {
 // findFolder picks the session's folder or, if that is gone, the current one in another checkout of its project.
 func (a *app) findFolder(h *openedHome, l *launch) {
 	s := l.session
-	info, err := os.Stat(s.Cwd)
-	exists := err == nil && info.IsDir() && filepath.IsAbs(s.Cwd)
 	switch {
-	case exists:
+	case filepath.IsAbs(s.Cwd) && fsx.IsDir(s.Cwd):
 		l.dir = s.Cwd
 	case s.Cwd == "":
 		l.dir = here().Dir

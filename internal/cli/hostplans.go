@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -135,8 +136,7 @@ func (r *wiringRun) nameFiles(p hostPlan) string {
 }
 
 func (r *wiringRun) withTilde(path string) string {
-	rest, err := filepath.Rel(r.userHome, path)
-	if err == nil && filepath.IsLocal(rest) {
+	if rest, ok := fsx.Within(r.userHome, path); ok {
 		return filepath.Join("~", rest)
 	}
 	return path

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/project/history"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -63,11 +64,8 @@ func (h *openedHome) currentProject() string {
 
 // namesFolder takes only an absolute path, or one that starts with a dot, for a
 // folder. A bare name may be a project's, as a generic agent gives it.
-func namesFolder(name string) bool { return isFolder(name) && (filepath.IsAbs(name) || name[0] == '.') }
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+func namesFolder(name string) bool {
+	return fsx.IsDir(name) && (filepath.IsAbs(name) || name[0] == '.')
 }
 
 // here returns the place of the working directory.
@@ -113,7 +111,7 @@ func (a *app) unknownProject(cmd *cobra.Command, h *openedHome) (name, guess str
 	ending := func(s string) string { return "/" + strings.ToLower(strings.Trim(filepath.ToSlash(s), "/")) }
 	meant := slices.DeleteFunc(known, func(project string) bool { return !strings.HasSuffix(ending(project), ending(name)) })
 	meant = meant[:min(len(meant), mostGuesses)]
-	if isFolder(name) {
+	if fsx.IsDir(name) {
 		meant = append(meant, "./"+name)
 	}
 	if len(meant) > 0 {

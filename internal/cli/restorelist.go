@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/internal/textx"
 )
@@ -112,8 +112,7 @@ var workingFolder = sync.OnceValue(func() string { return here().Dir })
 
 // shownPath names a path from the working folder if it is below that, and quotes it if a terminal would not show it as it is.
 func shownPath(path string) string {
-	relative, err := filepath.Rel(workingFolder(), path)
-	if err == nil && filepath.IsLocal(relative) {
+	if relative, ok := fsx.Within(workingFolder(), path); ok {
 		path = relative
 	}
 	if textx.Printable(path) != path || strings.Join(strings.Fields(path), " ") != path {

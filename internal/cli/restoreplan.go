@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -144,7 +143,8 @@ func (a *app) printDifference(ctx context.Context, step *rescue.Step) {
 	}
 	var kept bytes.Buffer
 	isSmall := max(nowSize, step.Size) <= largestDiffed
-	if !isSmall || step.WriteContent(ctx, &kept) != nil || !isText(now) || !isText(kept.Bytes()) {
+	isRead := isSmall && step.WriteContent(ctx, &kept) == nil
+	if !isRead || !textx.IsText(string(now)) || !textx.IsText(kept.String()) {
 		a.say("  %s now, and %s in the copy; the difference is not shown, as it is binary or large", textx.Size(nowSize), textx.Size(step.Size))
 		return
 	}
@@ -168,5 +168,3 @@ func readForDiff(path string, info fs.FileInfo) []byte {
 	content, _ := fsx.ReadSmall(path, largestDiffed)
 	return content
 }
-
-func isText(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -202,7 +203,7 @@ func (h *openedHome) placeOfFile(path string) (project, inProject string) {
 		return "", ""
 	}
 	for _, name := range [...]string{path, resolved + strings.TrimPrefix(path, dir)} {
-		if rest, err := filepath.Rel(place.Worktree, name); err == nil && filepath.IsLocal(rest) {
+		if rest, ok := fsx.Within(place.Worktree, name); ok {
 			return h.projectNamed(place.Worktree), filepath.ToSlash(rest)
 		}
 	}

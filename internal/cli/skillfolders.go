@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/projector/skills"
 )
 
@@ -18,8 +18,7 @@ import (
 func (a *app) skillFolders(h *openedHome) (folders []string) {
 	for _, host := range a.wirable() {
 		w := host.Wiring(adapters.User{Home: h.UserHome(), Getenv: a.getenv})
-		info, err := os.Stat(cmp.Or(w.Dir, filepath.Dir(w.File)))
-		isPresent := err == nil && info.IsDir()
+		isPresent := fsx.IsDir(cmp.Or(w.Dir, filepath.Dir(w.File)))
 		if isPresent && filepath.IsAbs(w.Skills) && !skills.IsClosed(h.Dir, w.Skills) {
 			folders = append(folders, w.Skills)
 		}

@@ -7,12 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hbollon/go-edlib"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/hookledger/hookledger/internal/textio"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // decode reads TOML into the struct that target points to.
@@ -22,7 +22,7 @@ import (
 // settings. Any other is a warning, so that a later version's config still works.
 func decode(path string, source []byte, target any) (warnings []string, err error) {
 	text := textOf(source)
-	if !isText(text) {
+	if !textx.IsText(text) {
 		return nil, fmt.Errorf("%s: the file is not in UTF-8; save it as UTF-8", path)
 	}
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(target)
@@ -63,8 +63,6 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 
 // textOf gives a string of several lines the same value on any system.
 func textOf(source []byte) string { return strings.ReplaceAll(textio.Decode(source), "\r\n", "\n") }
-
-func isText(text string) bool { return !strings.ContainsRune(text, 0) && utf8.ValidString(text) }
 
 // unknownKeys returns the keys in a decoded value that have no place in a type.
 func unknownKeys(root reflect.Type, at []string, value any) (keys [][]string) {

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // MayKeepOutMore reports whether a broken config may be meant to keep out
 // something that the last good one lets in. A nil one could not be read.
 func MayKeepOutMore(broken, good []byte) bool {
-	if broken == nil || !isText(textOf(broken)) {
+	if broken == nil || !textx.IsText(textOf(broken)) {
 		return true
 	}
 	known := privacyLines(good)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/veto"
 )
 
@@ -49,7 +50,7 @@ func LoadRepo(path string) (r Repo, err error) {
 		r.Veto.Sets, r.Veto.Rules = soundRules([]byte(strings.ToValidUTF8(textOf(source), "?")))
 		err = fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]] and veto.sets",
 			cmp.Or(err, errors.New(strings.Join(warnings, "; "))))
-		if text := textOf(source); !isText(text) || strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0 {
+		if text := textOf(source); !textx.IsText(text) || strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0 {
 			return r.optedOut(err)
 		}
 		return r, err

@@ -70,7 +70,7 @@ func (s Store) finishRewrites() error {
 	}
 	for _, stream := range streams {
 		dir := filepath.Join(streamsDir(s.Dir()), stream.Name())
-		if !exists(filepath.Join(dir, replacementDir)) {
+		if !fsx.MayExist(filepath.Join(dir, replacementDir)) {
 			continue
 		}
 		if err := fsx.RemoveAll(filepath.Join(dir, messagesDir)); err != nil {

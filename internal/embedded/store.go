@@ -10,9 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -49,12 +47,7 @@ func (s Store) turnLock() string { return filepath.Join(s.Home, "data", "nats.lo
 func (s Store) unsweptMark() string { return filepath.Join(s.Dir(), "unswept") }
 
 // Exists reports whether serve has ever made the store.
-func (s Store) Exists() bool { return exists(s.Dir()) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
+func (s Store) Exists() bool { return fsx.MayExist(s.Dir()) }
 
 // BeginPurge must come before the ledger is purged. If Erase then does not run,
 // as after a kill, the next Open does its work.
@@ -94,7 +87,7 @@ func (s Store) Open(ctx context.Context, sel jsonl.Selection, start func() error
 			return start()
 		}
 		from := s.readCursors()
-		if exists(s.unsweptMark()) {
+		if fsx.MayExist(s.unsweptMark()) {
 			from = cursors{}
 		}
 		if _, err := s.sweepClosed(ctx, sel, from); err != nil {

@@ -9,19 +9,20 @@ import (
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 var (
 	// An editor puts these in a prompt for a file or an image that is attached to it.
-	fileLink    = lazyRegexp(`\[([^\[\]\n]+)\]\((?:[a-zA-Z]:|file:)?[\w./\\ -]+(?:\(\w+\)[\w./\\ -]*)*(?:[#:]\w+)?\)`)
-	imageMarker = lazyRegexp(`\[Image #\d+\]\s*`)
+	fileLink    = textx.LazyRegexp(`\[([^\[\]\n]+)\]\((?:[a-zA-Z]:|file:)?[\w./\\ -]+(?:\(\w+\)[\w./\\ -]*)*(?:[#:]\w+)?\)`)
+	imageMarker = textx.LazyRegexp(`\[Image #\d+\]\s*`)
 	// fenceLine matches a line that opens or closes a block of code.
-	fenceLine = lazyRegexp("(?m)^\\s*```\\w*\\s*$")
+	fenceLine = textx.LazyRegexp("(?m)^\\s*```\\w*\\s*$")
 	// pastedValue matches an id or a key that was given in answer to a question.
-	pastedValue = lazyRegexp(`^[\w-]*\d[\w-]{24,}$`)
-	commitWords = lazyRegexp(`(?i)\b(commit|push|git|changes|everything|code|work)\b`)
+	pastedValue = textx.LazyRegexp(`^[\w-]*\d[\w-]{24,}$`)
+	commitWords = textx.LazyRegexp(`(?i)\b(commit|push|git|changes|everything|code|work)\b`)
 )
 
 // requestIn returns what a person asked for in a turn, shortened. It returns ""

@@ -35,7 +35,7 @@ type LinePart struct {
 func newDiffLine(line edits.Line, other string, maxBytes int) DiffLine {
 	parts := compareWords(line.Text, other)
 	if parts == nil {
-		line.Text = textx.Printable(bothEnds(line.Text, maxBytes))
+		line.Text = textx.Printable(textx.BothEnds(line.Text, maxBytes))
 		return DiffLine{Line: line}
 	}
 	if len(line.Text) > maxBytes {
@@ -106,7 +106,7 @@ func commonSuffix(a, b string) (n int) {
 }
 
 // token matches a word or one other character. A long word is taken in pieces, as encoded data may be one.
-var token = lazyRegexp(`(?s)\w{1,32}|.`)
+var token = textx.LazyRegexp(`(?s)\w{1,32}|.`)
 
 // compareWords cuts a text into parts that another has and lacks in turn, beginning and ending
 // with one that it has. A part may be empty. It returns nil if they have little in common.
@@ -153,15 +153,7 @@ func shortenParts(parts []LinePart, maxBytes int) []LinePart {
 		left -= length
 	}
 	for i := range parts {
-		parts[i].Text = bothEnds(parts[i].Text, share)
+		parts[i].Text = textx.BothEnds(parts[i].Text, share)
 	}
 	return parts
-}
-
-// bothEnds keeps n bytes of a text, and leaves out its middle.
-func bothEnds(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return textx.Head(text, n-n/2) + ellipsis + textx.Tail(text, n/2)
 }

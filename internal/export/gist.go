@@ -13,9 +13,9 @@ import (
 
 var (
 	// leadIn matches the words that only announce a summary.
-	leadIn = lazyRegexp(`(?i)\bhere(?:'s|’s| is) (?:a|the) (?:\w+ )?(?:summary|recap|rundown)\b[^.:\n]{0,60}:`)
+	leadIn = textx.LazyRegexp(`(?i)\bhere(?:'s|’s| is) (?:a|the) (?:\w+ )?(?:summary|recap|rundown)\b[^.:\n]{0,60}:`)
 	// rule matches a line that is drawn with characters.
-	rule = lazyRegexp(`[─━═=]{4,}`)
+	rule = textx.LazyRegexp(`[─━═=]{4,}`)
 )
 
 // gist returns the start of an agent's reply as plain text: its prose, without headings, code blocks and tables.

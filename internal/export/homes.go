@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	continuesName = lazyRegexp(`^([\w-]|\.\w)`)
+	continuesName = textx.LazyRegexp(`^([\w-]|\.\w)`)
 	// Other than after a diff's "a" or an escaped newline, a slash after a name is in the middle of a path.
-	inPath = lazyRegexp(`([\w.][\w.]|[^\\][^\Wab]|\\[^\Wnt]|^[^\Wab])$`)
+	inPath = textx.LazyRegexp(`([\w.][\w.]|[^\\][^\Wab]|\\[^\Wnt]|^[^\Wab])$`)
 )
 
 // homes are the spellings of the folders that are written as "~".

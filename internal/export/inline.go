@@ -13,13 +13,13 @@ import (
 
 var (
 	// live finds what a forge would act on: addresses, mentions, and references to issues.
-	activeText = lazyRegexp(`(?i)(\w*://|www\.)\S*[^\s.,;:!?)'"]|(\w*://|www\.)|[\w.+-]*@\w([\w./-]*\w)?|[\w./-]*#\d+|gh-\d+`)
+	activeText = textx.LazyRegexp(`(?i)(\w*://|www\.)\S*[^\s.,;:!?)'"]|(\w*://|www\.)|[\w.+-]*@\w([\w./-]*\w)?|[\w./-]*#\d+|gh-\d+`)
 	// A link to an issue shows up there, and after "fixes" it closes it.
-	issueLink = lazyRegexp(`(?i)/(issues|pull|merge_requests|discussions)/\d`)
-	webLink   = lazyRegexp(`^(?i:https?)://[\w.~:/?#@!$&'*+,;=%-]+$`)
+	issueLink = textx.LazyRegexp(`(?i)/(issues|pull|merge_requests|discussions)/\d`)
+	webLink   = textx.LazyRegexp(`^(?i:https?)://[\w.~:/?#@!$&'*+,;=%-]+$`)
 	// An underscore inside a word means nothing.
-	markup  = lazyRegexp("[\\\\`*\\[\\]~$<>&|]|\\b_+|_+\\b")
-	escaped = lazyRegexp(`\\[[:punct:]]|&#?\w+;`)
+	markup  = textx.LazyRegexp("[\\\\`*\\[\\]~$<>&|]|\\b_+|_+\\b")
+	escaped = textx.LazyRegexp(`\\[[:punct:]]|&#?\w+;`)
 )
 
 // A line collects inline Markdown. Text is held back until something else

@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -145,14 +144,10 @@ var alignments = map[table.Alignment]string{table.AlignLeft: ":--", table.AlignR
 func inCell(inline string) string { return strings.ReplaceAll(inline, "|", `\|`) }
 
 var (
-	blockStart = lazyRegexp(`(?m)^(\d*)([-+#=:.)])`)
+	blockStart = textx.LazyRegexp(`(?m)^(\d*)([-+#=:.)])`)
 	// GitHub draws some languages, and offers to commit a "suggestion".
-	activeLanguage = lazyRegexp(`(?i)^(mermaid|geojson|topojson|stl|math|suggestion)|[^\w+#.-]`)
+	activeLanguage = textx.LazyRegexp(`(?i)^(mermaid|geojson|topojson|stl|math|suggestion)|[^\w+#.-]`)
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // paragraph keeps the lines of inline text from starting another sort of block.
 func paragraph(inline string) string {

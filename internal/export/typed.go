@@ -7,7 +7,7 @@ import (
 )
 
 // laidOut finds indentation, columns or a fence, which only a code block shows as they are.
-var laidOut = lazyRegexp("(?m)^ +\\S|\t|\\S   +\\S|```")
+var laidOut = textx.LazyRegexp("(?m)^ +\\S|\t|\\S   +\\S|```")
 
 // asTyped returns blocks that show a text character for character, and do nothing else.
 // People do not write their prompts as Markdown: __init__.py is no bold word.

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hookledger/hookledger/internal/fsx"
 )
 
 // ErrNoGit says that git is not installed, or only in a checkout.
@@ -39,8 +41,8 @@ func New(getenv func(string) string, top string, otherCheckouts ...string) *Git 
 	folders := slices.DeleteFunc(filepath.SplitList(getenv("PATH")), func(dir string) bool {
 		resolved, err := filepath.EvalSymlinks(dir)
 		holdsIt := func(checkout string) bool {
-			rest, err := filepath.Rel(checkout, resolved)
-			return err == nil && filepath.IsLocal(rest)
+			_, isInside := fsx.Within(checkout, resolved)
+			return isInside
 		}
 		return err != nil || !filepath.IsAbs(dir) || slices.ContainsFunc(checkouts, holdsIt)
 	})

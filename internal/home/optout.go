@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -104,7 +105,7 @@ func (r *Repos) folder(path string, kind pathKind) *folder {
 	if parent.inMain != "" {
 		f.inMain = filepath.Join(parent.inMain, filepath.Base(path))
 	}
-	f.isDir = parent.isDir && (kind == isFolder || isDir(path))
+	f.isDir = parent.isDir && (kind == isFolder || fsx.IsDir(path))
 	if f.isDir {
 		r.read(path, f)
 	}
@@ -123,11 +124,6 @@ func parentOf(path string) string {
 		return dir
 	}
 	return dir[:len(dir)-1]
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // read adds what the files in a folder say.

@@ -3,7 +3,6 @@ package markdown
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/textx"
@@ -18,7 +17,7 @@ func Escape(s string) string {
 	for i, r := range s {
 		next, _ := utf8.DecodeRuneInString(s[i+utf8.RuneLen(r):])
 		// Inside a word an underscore means nothing, and names are easier to find without the backslash.
-		isEmphasis := r == '_' && (!isAlphanumeric(previous) || !isAlphanumeric(next))
+		isEmphasis := r == '_' && (!textx.IsAlphanumeric(previous) || !textx.IsAlphanumeric(next))
 		if isEmphasis || strings.ContainsRune("\\`*[]<>&~|$", r) {
 			b.WriteByte('\\')
 		}
@@ -27,5 +26,3 @@ func Escape(s string) string {
 	}
 	return b.String()
 }
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

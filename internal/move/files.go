@@ -44,8 +44,8 @@ func (m *Move) carryFile(name string) error {
 	}
 	_, err := os.Lstat(target)
 	present := err == nil
-	inHome, _ := filepath.Rel(m.To.Dir, target) // empty for another volume
-	if !filepath.IsLocal(inHome) {
+	inHome, isInside := fsx.Within(m.To.Dir, target)
+	if !isInside {
 		if !present {
 			m.leave(name, "the config names it, but it is outside the home; copy it yourself")
 		}

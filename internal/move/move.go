@@ -106,11 +106,7 @@ func (m *Move) Finish() error {
 func (m *Move) leave(what, why string) { m.Left = append(m.Left, what+": "+why) }
 
 // IsSelf reports whether both homes are one folder.
-func (m *Move) IsSelf() bool {
-	from, errFrom := os.Stat(m.From.Dir)
-	to, errTo := os.Stat(m.To.Dir)
-	return errFrom == nil && errTo == nil && os.SameFile(from, to)
-}
+func (m *Move) IsSelf() bool { return fsx.SameFile(m.From.Dir, m.To.Dir) }
 
 // HasUsedItsConfig reports whether a hook or a command has run under the old home's config.
 func (m *Move) HasUsedItsConfig() bool {

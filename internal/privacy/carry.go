@@ -62,14 +62,16 @@ func carryMarks(from, to string) error {
 		return err
 	}
 	missing := slices.DeleteFunc(theirs.all, func(one mark) bool { return slices.Contains(ours.all, one) })
-	if len(missing) == 0 && exists(to) {
+	if len(missing) == 0 && fsx.MayExist(to) {
 		return nil
 	}
 	return ours.store(missing...)
 }
 
 // HasWithheld reports whether a home has ever been paused, or has marked a session.
-func HasWithheld(home string) bool { return exists(pausesPath(home)) || exists(marksDir(home)) }
+func HasWithheld(home string) bool {
+	return fsx.MayExist(pausesPath(home)) || fsx.MayExist(marksDir(home))
+}
 
 // HoldsWithheld reports whether an event that came from a transcript has anything
 // that the gate would now keep out, as it may after Carry. It must see all stored events.

@@ -12,8 +12,6 @@
 package privacy
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -208,7 +206,7 @@ func (g *Gate) isCopied(m *marks, e *event) bool {
 			g.copied = map[string]bool{}
 		}
 		path, named := g.turnPath(e)
-		copied = named && exists(path)
+		copied = named && fsx.MayExist(path)
 		g.copied[e.TurnID] = copied
 	}
 	if !copied {
@@ -217,11 +215,6 @@ func (g *Gate) isCopied(m *marks, e *event) bool {
 	turn := hash("turn", e.TurnID)
 	isOriginal := m.has(markWithin, turn, endless) || m.has(markOff, turn, endless)
 	return !isOriginal
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, os.ErrNotExist)
 }
 
 // afterPause judges an event that did not itself fall in a pause.

@@ -3,6 +3,7 @@ package privacy
 import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -30,7 +31,7 @@ func (g *Gate) Live(review Review, isRecorded func(agent, session string) bool) 
 		}
 		// Hosts do not say which session a fork comes from.
 		mayBeFork := continuesAnother(e) && isRecorded != nil && !isRecorded(e.Agent, e.SessionID)
-		if mayBeFork && exists(marksDir(g.Home)) {
+		if mayBeFork && fsx.MayExist(marksDir(g.Home)) {
 			g.remember(m, mark{markForked, noSubject, e.OccurredAt.UnixMilli()})
 		}
 		return Stricter(capture, g.afterPause(m, e))

@@ -1,5 +1,5 @@
 // Package textx formats text for a person to read: shortened, safe to print, and
-// with counts and durations in words.
+// with counts and durations in words. It also has a few tests of text that strings lacks.
 package textx
 
 import (
@@ -63,6 +63,14 @@ func Clip(s string, limit int) string {
 	}
 	head, tail := Head(s, limit-limit/4), Tail(s, limit/4)
 	return head + "…[clipped " + strconv.Itoa(len(s)-len(head)-len(tail)) + " bytes]…" + tail
+}
+
+// BothEnds keeps n bytes of s, and puts "…" in the place of its middle.
+func BothEnds(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return Head(s, n-n/2) + "…" + Tail(s, n/2)
 }
 
 // ShortID is enough of an id to pass to --session. Some hosts' ids start with

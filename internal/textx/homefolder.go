@@ -1,13 +1,6 @@
 package textx
 
-import (
-	"regexp"
-	"sync"
-)
-
-var homeFolder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
-})
+var homeFolder = LazyRegexp(`^(/home/[^/]+|/Users/[^/]+|/root\b|(?i:[a-z]:\\Users\\[^\\]+))`)
 
 // HomeFolder returns the user's home folder that a path from any system starts with, or "".
 func HomeFolder(path string) string { return homeFolder().FindString(path) }

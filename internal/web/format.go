@@ -21,7 +21,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"line": func(width int, text any) string { return textx.OneLine(fmt.Sprint(text), width) },
-		"ends": func(width int, name string) string { return shortened(name, width) },
+		"ends": func(width int, name string) string { return textx.BothEnds(name, width) },
 		"hue":  hue, "ticks": ticks, "sessionURL": sessionURL, "link": link,
 		"ago": func(t time.Time) string { return ago(t, time.Now()) }, "lasting": textx.Lasting, "roughly": roughly,
 		"clock":   func(t time.Time) string { return t.Local().Format(time.TimeOnly) },

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/rescue"
@@ -108,7 +107,7 @@ func (r *request) contentOf(v rescue.Version) string {
 	if err := v.WriteCopy(r.Context(), &content); err != nil {
 		return "It cannot be shown: " + err.Error() + "."
 	}
-	if !utf8.ValidString(content.String()) || strings.ContainsRune(content.String(), 0) {
+	if !textx.IsText(content.String()) {
 		return "It is not text."
 	}
 	return r.Settings.Redactor().Text(content.String())

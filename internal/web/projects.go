@@ -23,13 +23,5 @@ func labelProjects(known []sessions.Choice) projectLabels {
 
 // Of returns a project's label. One that is not among them keeps its whole name.
 func (l projectLabels) Of(name string) projectLabel {
-	return projectLabel{name, shortened(cmp.Or(l[name], name, "no project"), 80)}
-}
-
-// shortened keeps both ends of a long name, since either may be what sets it apart.
-func shortened(name string, width int) string {
-	if len(name) <= width {
-		return name
-	}
-	return textx.Head(name, width/2) + "…" + textx.Tail(name, width/2)
+	return projectLabel{name, textx.BothEnds(cmp.Or(l[name], name, "no project"), 80)}
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -140,7 +139,7 @@ func (r *request) readSummary(tx *sql.Tx, p *sessionPage) error {
 }
 
 // pasteableID matches an id that no shell or program takes for anything else.
-var pasteableID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:-]{0,99}$`) })
+var pasteableID = textx.LazyRegexp(`^\w[\w.:-]{0,99}$`)
 
 func (r *request) continueCommand(s *sessions.Session) string {
 	if r.site.Team || !pasteableID().MatchString(s.ID) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
@@ -175,8 +176,8 @@ func isInlineScript(step *recall.Step) bool {
 
 var (
 	// programName leaves out what is left of a PowerShell line when it is read as a POSIX one.
-	programName = lazy(`^["']?[\w./\\~][^=]*$`)
-	cmdlet      = lazy(`^[A-Z][a-z]+-[A-Z]\w+$`)
+	programName = textx.LazyRegexp(`^["']?[\w./\\~][^=]*$`)
+	cmdlet      = textx.LazyRegexp(`^[A-Z][a-z]+-[A-Z]\w+$`)
 )
 
 // onlyTriesOut reports whether a step is a script written on the spot, or a question to a program.

@@ -190,7 +190,7 @@ func compareCalls(failure, success *call, policy veto.Policy) (o observation, is
 }
 
 func isScratchFolder(dir string) bool {
-	return hasAnyPrefix(dir+"/", "/tmp/", "/private/", "/var/folders/", "$")
+	return textx.HasAnyPrefix(dir+"/", "/tmp/", "/private/", "/var/folders/", "$")
 }
 
 func commandLine(step *recall.Step, args []string) string {
@@ -215,7 +215,7 @@ func lessonText(dir string, failed, fixed *recall.Step) string {
 var (
 	// vagueWords are in many commands, or in many prompts that mean no command.
 	vagueWords   = setOf(`all bin exec go just m make run scripts src use x`)
-	firstCommand = lazy("`[^`]+`")
+	firstCommand = textx.LazyRegexp("`[^`]+`")
 )
 
 // lessonKeywords returns the words by which a prompt finds a lesson: those of its failing command, and what that is for.

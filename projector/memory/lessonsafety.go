@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/veto"
@@ -31,24 +32,24 @@ var (
 	settingWords = setOf(`config env import require settings tsconfig`)
 
 	// harmlessOptions have one of those words, and weaken nothing.
-	harmlessOptions = lazy(`(?i)^(` +
+	harmlessOptions = textx.LazyRegexp(`(?i)^(` +
 		`(--)?no[-_]?(cache|colou?r|daemon|edit|input|interactive|interaction|pager|progress|tty|watch|watchman)(=\w+)?|` +
 		`--(run|run-?in-?band|non-?interactive|(import-mode|test-?environment|test-threads)[= ]\w+)|` +
 		`(--(colou?r|progress|watch|watchall|watchman|threads)|cgo_enabled|gowork|git_terminal_prompt)=(0|false|off|never)|` +
 		`debian_frontend=noninteractive)$`)
 	// turnsOff matches a value that switches something off.
-	turnsOff = lazy(`(?i)[= ]["']?(0|false|off|none|never|null|/dev/null)?["']?$`)
+	turnsOff = textx.LazyRegexp(`(?i)[= ]["']?(0|false|off|none|never|null|/dev/null)?["']?$`)
 	// runsTogether matches the commonest of those words where no break sets them apart.
-	runsTogether = lazy(`(?i)skip|ignor|insecure|noverify|nocheck|nosum|nostrict|^-Dtest=`)
+	runsTogether = textx.LazyRegexp(`(?i)skip|ignor|insecure|noverify|nocheck|nosum|nostrict|^-Dtest=`)
 
 	// A short flag means something else to each program, so only these are known to be harmless.
-	harmlessShortFlags = lazy(`^(-[IL].*|-l\w+|-j\d*|-X\w*|-T|-std=.*|-pthread|` +
+	harmlessShortFlags = textx.LazyRegexp(`^(-[IL].*|-l\w+|-j\d*|-X\w*|-T|-std=.*|-pthread|` +
 		`(cp|mkdir|scp|zip|node|ruby|mocha) -[prR]|go -p(=\d+)?|jest -i|(docker|docker-compose|make) -f|python[\d.]* -m)$`)
 
-	credentialName = lazy(`(?i)(token|secret|passw(or)?d|passphrase|credential|api.?key|[-_](key|pass|pw|pwd|auth))s?[= ]|` +
+	credentialName = textx.LazyRegexp(`(?i)(token|secret|passw(or)?d|passphrase|credential|api.?key|[-_](key|pass|pw|pwd|auth))s?[= ]|` +
 		`://[^/\s]+@|authorization|cookie:| (-u|--user) \S+:[^\d\s]|(mysql\w*|sshpass|login) (.* )?-p`)
-	remoteURL = lazy(`://[\w\[]`)
-	localURL  = lazy(`://(localhost|127\.0\.0\.1)([:/]|$)`)
+	remoteURL = textx.LazyRegexp(`://[\w\[]`)
+	localURL  = textx.LazyRegexp(`://(localhost|127\.0\.0\.1)([:/]|$)`)
 )
 
 var privilegedPrograms = setOf(`sudo doas su pkexec runas`)
@@ -102,7 +103,7 @@ func isHarmless(program, option string) bool {
 func isUnknownShortFlag(program, option string) bool {
 	flag, _, _ := strings.Cut(option, " ")
 	name, _ := splitOption(flag)
-	isLong := hasAnyPrefix(name, "--", "-D") || program == "go" && len(name) > len("-pl") // Go's long flags have one dash
+	isLong := textx.HasAnyPrefix(name, "--", "-D") || program == "go" && len(name) > len("-pl") // Go's long flags have one dash
 	if !isFlag(name) || isLong {
 		return false
 	}

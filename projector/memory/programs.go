@@ -1,11 +1,11 @@
 package memory
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 )
 
@@ -80,7 +80,7 @@ func isOperand(word string) bool { return !isFlag(word) }
 func changesThings(step *recall.Step) bool {
 	program, args := step.Program(), step.Args[1:]
 	hasFlag := func(prefixes ...string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, prefixes...) })
+		return slices.ContainsFunc(args, func(arg string) bool { return textx.HasAnyPrefix(arg, prefixes...) })
 	}
 	switch {
 	case slices.ContainsFunc(step.OutputFiles, isLastingFile), writingFlags.hasAny(args):
@@ -110,11 +110,7 @@ func changesThings(step *recall.Step) bool {
 
 // isLastingFile reports whether output that goes to a file is more than a log.
 func isLastingFile(name string) bool {
-	return !hasAnyPrefix(strings.ToLower(name), "/dev/", "/tmp/", "nul", "$null") && !strings.HasSuffix(name, ".log")
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	return !textx.HasAnyPrefix(strings.ToLower(name), "/dev/", "/tmp/", "nul", "$null") && !strings.HasSuffix(name, ".log")
 }
 
 // purposesOf returns what some words of a command are for, in order.
@@ -134,9 +130,4 @@ func partsOf(text string) []string {
 	return strings.Fields(strings.ToLower(wordBreak().ReplaceAllString(text, "$1 $2")))
 }
 
-// lazy compiles a pattern at its first use.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var wordBreak = lazy(`([a-z])([A-Z])|[^A-Za-z0-9]+`)
+var wordBreak = textx.LazyRegexp(`([a-z])([A-Z])|[^A-Za-z0-9]+`)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/textx"
@@ -67,7 +66,7 @@ func withoutEcho(message, prompt string) string {
 // classify tells the kind of a failure by its words, which are all that the hosts
 // have in common. It returns nil for an unknown kind.
 func classify(message string) error {
-	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(message), textx.NotAlphanumeric)
 	spaced := " " + strings.Join(words, " ") + " "
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(spaced, " "+phrase+" ") })

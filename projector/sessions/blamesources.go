@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
@@ -167,7 +168,7 @@ func (b *blamer) minWeightOf(stored []*storedEdit, file BlameFile) int {
 		return minStrangerWeight
 	}
 	samePlace := inProject && edit.inProject != "" && edit.inProject == file.InProject
-	if samePlace || edit.path == ownPath || isSameFile(edit.path, file.Path) {
+	if samePlace || edit.path == ownPath || fsx.SameFile(edit.path, file.Path) {
 		return edits.Telling
 	}
 
@@ -190,12 +191,6 @@ func (b *blamer) minWeightOf(stored []*storedEdit, file BlameFile) int {
 		return minMovedWeight
 	}
 	return minStrangerWeight
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return errors.Join(firstErr, secondErr) == nil && os.SameFile(first, second)
 }
 
 // isCheckout reports whether a folder is the top of a worktree or a clone of the workspace's repository.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-	"unicode"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
@@ -17,7 +17,7 @@ const commitBonus = 2 * phraseBonus
 func (l *hitList) addCommits(ctx context.Context, text string) error {
 	const maxHashes = 16
 	var hashes []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), textx.NotAlphanumeric) {
 		if edits.IsHash(word) && len(hashes) < maxHashes {
 			hashes = append(hashes, word)
 		}

@@ -119,7 +119,7 @@ func (m *Mirror) Publish(name, text string, folders []string) (paths []string, e
 			if err != nil {
 				return nil, errors.Join(fmt.Errorf("copy the skill %s: %w", name, err), m.remove(made))
 			}
-		case !isFolder(folder):
+		case !fsx.IsDir(folder):
 			return nil, errors.Join(fmt.Errorf("copy the skill %s: %s is not a folder that can be read", name, folder), m.remove(made))
 		default:
 			m.Left = append(m.Left, path)
@@ -128,11 +128,6 @@ func (m *Mirror) Publish(name, text string, folders []string) (paths []string, e
 		paths = append(paths, path)
 	}
 	return paths, nil
-}
-
-func isFolder(folder string) bool {
-	info, err := os.Stat(folder)
-	return err == nil && info.IsDir()
 }
 
 // createCopy stages the text beside its place, so that no host reads half a file, and

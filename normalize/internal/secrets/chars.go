@@ -107,16 +107,6 @@ func has(s string, c class) bool {
 	return false
 }
 
-// hasAnyPrefix reports whether s starts with one of the prefixes.
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
 }

@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
 
 // isCodeFor reports whether the unquoted v, which ends at end, is code. In a shell
 // or a line of configuration little is, so there it has to be plainly so.
@@ -73,7 +77,7 @@ func isExpression(v string, next byte) bool {
 		}
 		isRegexp := rest[0] == '/' && among(at(rest, 1), `\[(^`)
 		return isRegexp || among(rest[0], "([{<>=|?")
-	case hasAnyPrefix(head, "this.", "self."), isSelector(head) && among(at(rest, 0), ";,|&"):
+	case textx.HasAnyPrefix(head, "this.", "self."), isSelector(head) && among(at(rest, 0), ";,|&"):
 		return true
 	case rest == "":
 		if isStringPrefix(head, next) {
@@ -85,7 +89,7 @@ func isExpression(v string, next byte) bool {
 	case among(rest[0], "([{<"):
 		return isCallOrIndex(v, head, rest)
 	}
-	return hasAnyPrefix(rest, "::", "->", "?.", "!.", "!(")
+	return textx.HasAnyPrefix(rest, "::", "->", "?.", "!.", "!(")
 }
 
 // isCallOrIndex judges v, in which the identifier head is followed by rest, which opens a bracket.

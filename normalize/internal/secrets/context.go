@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
 
 // isData decides between a value and a variable or a word of prose, for an
 // unquoted v that ends at end. Only the text around them tells them apart.
@@ -61,7 +65,7 @@ func (sc *scanner) isTightData(b binding, v unquoted) bool {
 	if !v.isIdentifier {
 		return true
 	}
-	setsField := hasAnyPrefix(b.text, "self.", "this.") && mentionsSecret(v.text)
+	setsField := textx.HasAnyPrefix(b.text, "self.", "this.") && mentionsSecret(v.text)
 	if !setsField && !sc.isKeywordArgument(b, v) {
 		return true
 	}

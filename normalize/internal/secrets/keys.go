@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
 
 // pemBlock hides the private key block whose BEGIN or END line starts with the
 // word text[start:end], and reports whether the word starts such a line.
@@ -140,7 +144,7 @@ func isKeyLine(run string) bool {
 	if len(run) >= 40 || isRandom(run) || !has(run, lower) {
 		return true
 	}
-	return hasAnyPrefix(run, "MI", "+MI", "b3Bl") // how DER and OpenSSH keys start
+	return textx.HasAnyPrefix(run, "MI", "+MI", "b3Bl") // how DER and OpenSSH keys start
 }
 
 // isKeyTail reports whether run, which ends at end, looks like the short last line of a key.
@@ -153,7 +157,7 @@ func isKeyTail(s, run string, end int) bool {
 }
 
 func isKeyHeader(s string) bool {
-	return hasAnyPrefix(strings.TrimPrefix(s, "+"), "Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:")
+	return textx.HasAnyPrefix(strings.TrimPrefix(s, "+"), "Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:")
 }
 
 // keyStart returns the start of the lines of base64 before the END line at i,

@@ -3,6 +3,8 @@ package secrets
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // cue hides a secret that follows the word text[start:end] with no separator:
@@ -203,7 +205,7 @@ func (sc *scanner) inNetrc(i int) bool {
 		return false
 	}
 	end := bareValueEnd(s, i)
-	return !continuesInProse(s, end) || hasAnyPrefix(s[end:], " login ", " machine ", " account ")
+	return !continuesInProse(s, end) || textx.HasAnyPrefix(s[end:], " login ", " machine ", " account ")
 }
 
 // skipSpaceBack returns the start of the white space and escaped newlines that end at i.

@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/textx"
+)
 
 // acceptsField reports whether all of the value of a JSON key is the secret.
 func (n name) acceptsField(v string) bool {
@@ -137,7 +141,7 @@ func isURL(v string) bool {
 // isPattern reports whether v is a grammar, a regular expression or a colour,
 // which is what lexers and themes give to a token.
 func isPattern(v string) bool {
-	return hasAnyPrefix(v, "#", "1*") || strings.ContainsAny(v, `\[`) || strings.Contains(v, "(?")
+	return textx.HasAnyPrefix(v, "#", "1*") || strings.ContainsAny(v, `\[`) || strings.Contains(v, "(?")
 }
 
 // isVersion reports whether v is a package's version, such as ^3.1.0-rc1.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // OwnWords returns a prompt without templates, code, logs, other people's words and
@@ -99,7 +101,7 @@ func (s *sentence) introduction() (start *sentence, found bool) {
 }
 
 // inlineSecret matches a login in a URL, or a value that is assigned to a name such as API_KEY.
-var inlineSecret = lazy(`://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|[_i]key)\w*=[^\s$<]`)
+var inlineSecret = textx.LazyRegexp(`://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|[_i]key)\w*=[^\s$<]`)
 
 // holdsCredential also knows a password that redaction could not tell from a word.
 func (s *sentence) holdsCredential() bool {

@@ -1,10 +1,8 @@
 package statement
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/hookledger/hookledger/internal/textx"
@@ -19,21 +17,17 @@ const (
 	maxProseLines = 500
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // The shapes of what people do not type.
 var (
-	templateStart = lazy(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
-	sectionLabel  = lazy(`^(\d+\. +|[-*] +)?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
-	heading       = lazy(`^(#{1,6} |={3,}|(From|Subject|To): )`)
-	emphasis      = lazy(`\*\*(\pL[^*\n]*)\*\*`)
-	openingTag    = lazy(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
-	listBullet    = lazy(`^[ \t]*([-*•]|\d{1,2}[.)])[ \t]+`)
-	outputStart   = lazy(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│]|"[^"]*": )`)
-	outputWord    = lazy(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
-	logLevel      = lazy(`^(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)`)
+	templateStart = textx.LazyRegexp(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
+	sectionLabel  = textx.LazyRegexp(`^(\d+\. +|[-*] +)?(\*\*[^*]+\*\*|[A-Z][A-Z _]{3,}:)`)
+	heading       = textx.LazyRegexp(`^(#{1,6} |={3,}|(From|Subject|To): )`)
+	emphasis      = textx.LazyRegexp(`\*\*(\pL[^*\n]*)\*\*`)
+	openingTag    = textx.LazyRegexp(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
+	listBullet    = textx.LazyRegexp(`^[ \t]*([-*•]|\d{1,2}[.)])[ \t]+`)
+	outputStart   = textx.LazyRegexp(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|\d+ *[|│]|"[^"]*": )`)
+	outputWord    = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
+	logLevel      = textx.LazyRegexp(`^(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback)`)
 )
 
 // prose returns a prompt without its material and markup, or "" if all of it is a template.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A term is a content word of a statement.
@@ -79,7 +80,7 @@ func termOf(text string) string {
 	if strings.ContainsAny(text, "+#") || !strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsFunc(text, isUnspaced) {
 		return strings.ToLower(text)
 	}
-	stem := terms.Term(strings.TrimFunc(text, func(r rune) bool { return !isAlphanumeric(r) }))
+	stem := terms.Term(strings.TrimFunc(text, textx.NotAlphanumeric))
 	action, isDoer := strings.CutSuffix(stem, "er")
 	if isDoer && len(action) >= 4 { // a linter is for linting
 		return terms.Term(action + "ing")

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A word is a word, a name such as a path or flag, a quotation, a punctuation mark, or
@@ -72,7 +74,7 @@ func tokenize(text string) []word {
 			size = max(size, quotedLength(text[i:]), wordLength(text[i:]))
 			w := word{text: text[i : i+size], start: i}
 			w.key = keyOf(w.text)
-			w.hasLetters = strings.ContainsFunc(w.text, isAlphanumeric) && !unicode.Is(unicode.Hiragana, r)
+			w.hasLetters = strings.ContainsFunc(w.text, textx.IsAlphanumeric) && !unicode.Is(unicode.Hiragana, r)
 			words = append(words, w)
 		}
 		i += size
@@ -94,7 +96,7 @@ func wordLength(text string) (length int) {
 		if length == 0 && (closingQuote(r) != "" || i > longestPrefix) {
 			break
 		}
-		if isAlphanumeric(r) || strings.ContainsRune("+#/-%", r) {
+		if textx.IsAlphanumeric(r) || strings.ContainsRune("+#/-%", r) {
 			length = i + utf8.RuneLen(r)
 		}
 	}
@@ -167,8 +169,6 @@ func keyOf(text string) string {
 		return unicode.ToLower(r)
 	}, norm.NFD.String(text))
 }
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isUnspaced(r rune) bool {
 	return r >= 0x3000 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana))

@@ -1,24 +1,19 @@
 package edits
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // hereString matches PowerShell's heredoc, with the rest of its first and last lines.
-var hereString = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(.*)@['"]\r?\n((?s:.*?))\r?\n['"]@(.*)$`)
-})
+var hereString = textx.LazyRegexp(`(?m)^(.*)@['"]\r?\n((?s:.*?))\r?\n['"]@(.*)$`)
 
 // writingCmdlet matches a cmdlet or a redirection that writes, and the path that it is given.
-var writingCmdlet = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		options = `(?:\s+-Encoding\s+\S+|\s+-\w+)*`
-		path    = `(?:"([^"]+)"|'([^']+)'|([^\s;|(-][^\s;|]*))`
-	)
-	return regexp.MustCompile(`(?i)(Set-Content|Add-Content|Out-File|>>?)` + options + `\s+` + path)
-})
+var writingCmdlet = textx.LazyRegexp(`(?i)(Set-Content|Add-Content|Out-File|>>?)` +
+	`(?:\s+-Encoding\s+\S+|\s+-\w+)*` + // options
+	`\s+(?:"([^"]+)"|'([^']+)'|([^\s;|(-][^\s;|]*))`, // the path
+)
 
 // powerShell reads the here-strings that go straight into a file or to apply_patch.
 func (b *builder) powerShell(script string) {

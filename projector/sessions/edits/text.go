@@ -2,7 +2,8 @@ package edits
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A Text is the lines of a file that are not blank, ready to be compared with edits.
@@ -72,7 +73,7 @@ const Telling = 8
 // Weight is the length of a line's words, without those that any program is full of, plus one.
 func Weight(line string) int {
 	weight := 1
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(line, textx.NotAlphanumeric) {
 		if !isCommon(word) {
 			weight += len(word)
 		}

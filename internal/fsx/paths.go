@@ -1,0 +1,36 @@
+package fsx
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// MayExist is false only if a path is known to lead to nothing. One that cannot be examined may exist.
+func MayExist(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// IsDir reports whether a path leads to a folder.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// SameFile reports whether two paths lead to one file or folder.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Within returns a path as seen from dir, if it is dir or lies below it. It resolves no link.
+func Within(dir, path string) (relative string, ok bool) {
+	relative, err := filepath.Rel(dir, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return "", false
+	}
+	return relative, true
+}
