@@ -60,7 +60,8 @@ func (p *projection) load(ctx context.Context) (err error) {
 	p.db = poolOf(ctx).take(p.path)
 	if p.db == nil {
 		defer restrictShm(p.path)
-		if p.db, err = openDatabase(p.path, sharedMode, p.Projector); err != nil {
+		p.db, err = openDatabase(p.path, sharedMode, p.Projector)
+		if err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,8 @@ func (p *projection) load(ctx context.Context) (err error) {
 // draft starts a database from nothing, where no reader will find it.
 func (f folder) draft(ctx context.Context, of Projector, version int) (p *projection, err error) {
 	p = &projection{Projector: of, version: version, folder: f}
-	if p.path, err = f.newDraft(); err != nil {
+	p.path, err = f.newDraft()
+	if err != nil {
 		return nil, err
 	}
 	p.db, err = openDatabase(p.path, draftMode, of)

@@ -219,7 +219,8 @@ func (r *Runner) View(ctx context.Context, name string, read func(*sql.Tx) error
 }
 
 func (r *Runner) view(ctx context.Context, of Projector, read func(*sql.Tx) error) (path string, err error) {
-	if r, err = r.pinned(ctx); err != nil {
+	r, err = r.pinned(ctx)
+	if err != nil {
 		return "", err
 	}
 	p, err := r.folder(of).open(ctx, of, r.version(of))

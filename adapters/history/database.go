@@ -175,7 +175,8 @@ func (db *connection) Rows(query string, arguments ...any) iter.Seq2[normalize.V
 				return
 			}
 		}
-		if err = errors.Join(err, stmt.Err()); err != nil {
+		err = errors.Join(err, stmt.Err())
+		if err != nil {
 			yield(normalize.Value{}, err)
 		}
 	}

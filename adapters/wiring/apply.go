@@ -56,10 +56,12 @@ func (p *Plan) apply() error {
 func (p *Plan) write(files []*file) (err error) {
 	var written []*file
 	for i, f := range files {
-		if err = f.holds(f.before); err != nil {
+		err = f.holds(f.before)
+		if err != nil {
 			break
 		}
-		if err = write(f.path, f.after, p.job.newMode(f)); err != nil {
+		err = write(f.path, f.after, p.job.newMode(f))
+		if err != nil {
 			break
 		}
 		written = files[:i+1]

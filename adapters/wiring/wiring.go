@@ -107,7 +107,8 @@ func newJob(a *adapters.Adapter, o Options) (j *job, err error) {
 		o.User.Getenv = os.Getenv
 	}
 	if o.User.Home == "" {
-		if o.User.Home, err = os.UserHomeDir(); err != nil {
+		o.User.Home, err = os.UserHomeDir()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -50,7 +50,8 @@ the subject hookledger.dead.<consumer>, with the reason.
 		if err := refuseEmpty(cmd, "partition"); err != nil {
 			return err
 		}
-		if c.Partition, c.Partitions, err = parsePartition(*partition); err != nil {
+		c.Partition, c.Partitions, err = parsePartition(*partition)
+		if err != nil {
 			return usageError(cmd, err)
 		}
 		h, err := a.openHomeToWrite()

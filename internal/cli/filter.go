@@ -67,7 +67,8 @@ func (f *filter) addEventFlags(a *app, cmd *cobra.Command) {
 }
 
 func (f *filter) query(a *app, cmd *cobra.Command, h *openedHome) (q jsonl.Query, err error) {
-	if q, err = h.projectQuery(cmd.Context(), f.project); err != nil {
+	q, err = h.projectQuery(cmd.Context(), f.project)
+	if err != nil {
 		return q, err
 	}
 	q.Agent, q.Session, q.Prefix = strings.ToLower(f.agent), f.session, true

@@ -141,7 +141,8 @@ func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []stri
 	case len(paths) == 0:
 		err = im.Hosts(ctx)
 	case len(files) < len(paths):
-		if err = im.Stream(ctx, importer.Stdin, a.stdin); err == nil {
+		err = im.Stream(ctx, importer.Stdin, a.stdin)
+		if err == nil {
 			err = im.PathWithHomes(ctx, files, arrival.enterHome)
 		}
 	default:

@@ -102,7 +102,8 @@ func (a *app) memoryEditCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var text string
 		if len(args) > 1 || typ.value == "" {
-			if text, err = memory.CheckText(strings.Join(args[1:], " ")); err != nil {
+			text, err = memory.CheckText(strings.Join(args[1:], " "))
+			if err != nil {
 				return usageError(cmd, err)
 			}
 		}

@@ -159,7 +159,8 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge
 		return r, usageError(cmd, fmt.Errorf("--text needs at least %d bytes, or it would match by chance", shortestPurgeText))
 	}
 	r = purge.Request{Text: f.text, Events: f.events}
-	if r.Query, err = h.projectQuery(cmd.Context(), f.project); err != nil {
+	r.Query, err = h.projectQuery(cmd.Context(), f.project)
+	if err != nil {
 		return r, err
 	}
 	r.Agent, r.Session, r.Prefix = strings.ToLower(f.agent), f.session, true
@@ -167,7 +168,8 @@ func (f *purgeFlags) request(a *app, cmd *cobra.Command, h *openedHome) (r purge
 		r.Secrets = new(h.Redactor())
 	}
 	r.Until = cutoff
-	if r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query); err != nil || r.Session == "" {
+	r.Session, err = h.ledger.SessionID(cmd.Context(), r.Query)
+	if err != nil || r.Session == "" {
 		return r, err
 	}
 	r.Session, err = a.unrecordedSession(h, r.Agent, r.Session)

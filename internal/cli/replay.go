@@ -170,7 +170,8 @@ func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *openedHome,
 			r.Counts.Rejected++
 			a.note("%v", err)
 		}
-		if r.From, err = openSource(ctx, opener, source); err != nil {
+		r.From, err = openSource(ctx, opener, source)
+		if err != nil {
 			return fmt.Errorf("--from: %w", err)
 		}
 		r.Settings = h.Settings
@@ -179,7 +180,8 @@ func (a *app) openReplay(ctx context.Context, r *importer.Replay, h *openedHome,
 		return nil
 	}
 	opener, sink := remoteFlag.resolve(a, h, to)
-	if r.To, err = opener.Open(ctx, sink); err != nil {
+	r.To, err = opener.Open(ctx, sink)
+	if err != nil {
 		return fmt.Errorf("--to: %w", err)
 	}
 	// Another home's own config says what may be stored in it.

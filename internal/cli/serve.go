@@ -111,7 +111,8 @@ func (a *app) newServer(h *openedHome, o config.Serve) (s *gateway.Server, err e
 	}
 	options := h.Ledger(func(p error) { s.Warn(fmt.Errorf("%w; run hookledger check --repair", p)) })
 	options.SyncAlways = true
-	if s.Ledger, err = jsonl.Open(h.Dir, options); err != nil {
+	s.Ledger, err = jsonl.Open(h.Dir, options)
+	if err != nil {
 		return nil, err
 	}
 	h = &openedHome{Home: h.Home, Settings: h.Settings, ledger: s.Ledger}

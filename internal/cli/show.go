@@ -147,10 +147,12 @@ func readStory(ctx context.Context, tx *sql.Tx, s *sessions.Session, turn string
 }
 
 func (st *story) readWhole(ctx context.Context, tx *sql.Tx) (err error) {
-	if st.turns, err = sessions.Turns(ctx, tx, st.session, sessions.Page{}); err != nil {
+	st.turns, err = sessions.Turns(ctx, tx, st.session, sessions.Page{})
+	if err != nil {
 		return err
 	}
-	if st.steps, err = sessions.Timeline(ctx, tx, st.session, sessions.Page{}); err != nil {
+	st.steps, err = sessions.Timeline(ctx, tx, st.session, sessions.Page{})
+	if err != nil {
 		return err
 	}
 	st.files, err = sessions.Files(ctx, tx, st.session, sessions.Page{})

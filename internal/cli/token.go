@@ -54,7 +54,8 @@ Rights:
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rights, err := parseRights(*names)
-		if err = errors.Join(err, gateway.CheckUser(args[0])); err != nil {
+		err = errors.Join(err, gateway.CheckUser(args[0]))
+		if err != nil {
 			return usageError(cmd, err)
 		}
 		store, err := a.openTokens()

@@ -71,7 +71,8 @@ func (a *app) site(found home.Home, warn func(error)) *web.Site {
 		h := &openedHome{Home: found, Settings: found.Load()}
 		var err error
 		damaged := func(p error) { warn(fmt.Errorf("%w; run hookledger check --repair", p)) }
-		if h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged)); err != nil {
+		h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged))
+		if err != nil {
 			return nil, err
 		}
 		s := a.syncer(h)

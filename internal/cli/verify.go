@@ -32,7 +32,8 @@ hookledger doctor checks this and everything else.`,
 		}
 		findings := make([]health.Finding, len(hosts))
 		for i, host := range hosts {
-			if findings[i], err = health.Verify(host, o); err != nil {
+			findings[i], err = health.Verify(host, o)
+			if err != nil {
 				return err
 			}
 		}

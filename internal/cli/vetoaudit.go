@@ -52,7 +52,8 @@ They are checked as they were stored, after redaction, and by their text alone.`
 			return err
 		}
 		q.Kinds = []taxonomy.Kind{taxonomy.ToolBefore}
-		if h.Settings, err = h.projects().Load(cmd.Context()); err != nil {
+		h.Settings, err = h.projects().Load(cmd.Context())
+		if err != nil {
 			return err
 		}
 		au := audit{

@@ -89,7 +89,8 @@ func (c *Config) Redactor() normalize.Redactor { return c.redactor }
 
 // PrepareRecording checks the values that recording depends on, and compiles the patterns.
 func (c *Config) PrepareRecording() (err error) {
-	if c.redactor, err = normalize.NewRedactor(c.Redact.Patterns...); err != nil {
+	c.redactor, err = normalize.NewRedactor(c.Redact.Patterns...)
+	if err != nil {
 		err = fmt.Errorf("redact.patterns: %w", err)
 	}
 	return errors.Join(err,

@@ -44,10 +44,12 @@ func defaultServe() Serve {
 
 // Timeouts returns HeaderTimeout and BodyTimeout.
 func (s *Serve) Timeouts() (header, body time.Duration, err error) {
-	if header, err = when.Duration(s.HeaderTimeout); err != nil {
+	header, err = when.Duration(s.HeaderTimeout)
+	if err != nil {
 		return 0, 0, fmt.Errorf("serve.header_timeout: %w", err)
 	}
-	if body, err = when.Duration(s.BodyTimeout); err != nil {
+	body, err = when.Duration(s.BodyTimeout)
+	if err != nil {
 		return 0, 0, fmt.Errorf("serve.body_timeout: %w", err)
 	}
 	return header, body, nil

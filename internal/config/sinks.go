@@ -90,12 +90,14 @@ type Stream struct {
 // Durations returns MaxAge and DuplicateWindow, with 0 for one that is not set.
 func (s *Stream) Durations() (maxAge, window time.Duration, err error) {
 	if s.MaxAge != "" {
-		if maxAge, err = when.Duration(s.MaxAge); err != nil {
+		maxAge, err = when.Duration(s.MaxAge)
+		if err != nil {
 			return 0, 0, fmt.Errorf("stream.max_age: %w", err)
 		}
 	}
 	if s.DuplicateWindow != "" {
-		if window, err = when.Duration(s.DuplicateWindow); err != nil {
+		window, err = when.Duration(s.DuplicateWindow)
+		if err != nil {
 			return 0, 0, fmt.Errorf("stream.duplicate_window: %w", err)
 		}
 	}

@@ -37,7 +37,8 @@ type connection struct {
 func (g *gateway) openLink(ctx context.Context, secure *tls.Config) (l *link, err error) {
 	outside := &g.Serve.NATS
 	l = &link{address: outside.URL.String(), stop: func() {}}
-	if l.options, err = remote.StreamOptions(&outside.Stream); err != nil {
+	l.options, err = remote.StreamOptions(&outside.Stream)
+	if err != nil {
 		return nil, err
 	}
 	// It is this run's alone, so a ledger that is restored gets the rest back.

@@ -94,7 +94,8 @@ func (s *Server) Run(ctx context.Context) error {
 // newGateway checks the settings, before anything listens.
 func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 	g = &gateway{Server: s, tokens: OpenTokens(s.Home.Dir), metrics: newMetrics(), report: throttle(s.Warn)}
-	if g.headerTimeout, g.bodyTimeout, err = s.Serve.Timeouts(); err != nil {
+	g.headerTimeout, g.bodyTimeout, err = s.Serve.Timeouts()
+	if err != nil {
 		return nil, err
 	}
 	if _, err := g.tokens.List(); err != nil {
@@ -103,7 +104,8 @@ func (s *Server) newGateway(ctx context.Context) (g *gateway, err error) {
 	if err := g.checkAddresses(); err != nil {
 		return nil, SettingsError{err}
 	}
-	if g.settings, err = followConfig(s.Home, g.report); err != nil {
+	g.settings, err = followConfig(s.Home, g.report)
+	if err != nil {
 		return nil, err
 	}
 	g.purges.Dir, g.purges.Ledger = s.Home.Dir, s.Ledger

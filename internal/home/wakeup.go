@@ -59,7 +59,8 @@ func ServeSync(ctx context.Context, home string, sync func()) error {
 		if unlock == nil {
 			return unlessGone(err)
 		}
-		if err = os.Remove(request); err == nil {
+		err = os.Remove(request)
+		if err == nil {
 			sync()
 		}
 		unlock()

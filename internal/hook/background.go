@@ -58,7 +58,8 @@ func spawnSync(home string) error {
 		cmd.Dir = filepath.VolumeName(program) + string(filepath.Separator)
 		cmd.Env = append(os.Environ(), "HOOKLEDGER_HOME="+home)
 		cmd.SysProcAttr = attributes
-		if err = cmd.Start(); err == nil {
+		err = cmd.Start()
+		if err == nil {
 			return cmd.Process.Release()
 		}
 	}

@@ -122,7 +122,8 @@ func (r *run) parseArgs(args []string) (problems error) {
 func (r *run) handle(payload []byte, registry adapters.Registry) (problems error) {
 	report := func(err error) { problems = errors.Join(problems, err) }
 	var err error
-	if r.home, err = home.Find(os.Getenv); err == nil {
+	r.home, err = home.Find(os.Getenv)
+	if err == nil {
 		r.settings = r.home.Load()
 		r.recorder = store.New(r.home.Dir, r.settings.Ledger(nil))
 	}

@@ -174,7 +174,8 @@ func (c *Client) Once(ctx context.Context, body []byte) (Answer, error) {
 	defer response.Body.Close()
 	a := Answer{Status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
 	a.MediaType, _, _ = mime.ParseMediaType(response.Header.Get("Content-Type")) // it may have none
-	if a.Body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswer)); err != nil {
+	a.Body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if err != nil {
 		return Answer{}, c.failure(err)
 	}
 	return a, nil

@@ -96,7 +96,8 @@ func (im *Importer) openForEnriching(
 	ctx context.Context, target Session, found []*history.Transcript, hints []string,
 ) (s *session, _ []*history.Transcript, err error) {
 	for since := im.now().Add(time.Second); ; {
-		if s, err = im.openSession(ctx, sessionName{target.Agent, target.ID}, since); err != nil {
+		s, err = im.openSession(ctx, sessionName{target.Agent, target.ID}, since)
+		if err != nil {
 			return nil, nil, err
 		}
 		more := slices.DeleteFunc(s.hooks.transcripts, func(path string) bool { return slices.Contains(hints, path) })

@@ -75,10 +75,12 @@ func (im *Importer) openSession(ctx context.Context, name sessionName, since tim
 	}
 	s = &session{sessionName: name, im: im, byKey: map[string]*item{}, matched: map[string]bool{}, supplements: map[string]*item{}}
 	s.stream = stream{session: s, stored: map[uint64]stored{}}
-	if s.purged, err = im.Ledger.PurgedAt(name.agent, name.id); err != nil {
+	s.purged, err = im.Ledger.PurgedAt(name.agent, name.id)
+	if err != nil {
 		return nil, fmt.Errorf("read the ledger: %w", err)
 	}
-	if s.stream.origin, err = im.Ledger.Origin(ctx); err != nil {
+	s.stream.origin, err = im.Ledger.Origin(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("write the ledger: %w", err)
 	}
 	observe := func(e *envelope.HookEventEnvelope) error {

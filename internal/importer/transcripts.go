@@ -132,7 +132,8 @@ func (p *pass) take(ctx context.Context, it *item) error {
 	s := p.byName[name]
 	if s == nil {
 		var err error
-		if s, err = p.openSession(ctx, name, time.Time{}); err != nil {
+		s, err = p.openSession(ctx, name, time.Time{})
+		if err != nil {
 			return err
 		}
 		p.sessions = append(p.sessions, s)

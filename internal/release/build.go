@@ -72,7 +72,8 @@ func (b *builder) build(target string) (paths []string, err error) {
 
 func (b *builder) files(target string) (files []file, err error) {
 	if b.shared == nil {
-		if b.shared, err = b.sharedFiles(); err != nil {
+		b.shared, err = b.sharedFiles()
+		if err != nil {
 			return nil, err
 		}
 	}

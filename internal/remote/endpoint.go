@@ -107,7 +107,8 @@ func (o *Opener) Check(url config.URL) error {
 }
 
 func (o *Opener) openCustom(ctx context.Context, s *config.Sink) (e Endpoint, err error) {
-	if e.Sink, err = o.Custom[s.URL.Scheme()](ctx, s.URL.Reveal()); err != nil {
+	e.Sink, err = o.Custom[s.URL.Scheme()](ctx, s.URL.Reveal())
+	if err != nil {
 		return Endpoint{}, err
 	}
 	e.Source, _ = e.Sink.(sinks.Source)

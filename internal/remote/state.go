@@ -70,7 +70,8 @@ func (s *state) follow(c *home.Settings, sink *config.Sink, written time.Time) (
 	next := selection{Since: sink.Start().Text, From: s.Selection.From, Filter: sink.Filter, Capture: c.Capture}
 	next.Renamed = c.ListedByRenaming(&sink.Filter)
 	if next.Since != s.Selection.Since {
-		if next.From, err = sink.Start().Time(written); err != nil {
+		next.From, err = sink.Start().Time(written)
+		if err != nil {
 			return false, err
 		}
 		next.From = next.From.Truncate(time.Millisecond) // as events' times are

@@ -36,7 +36,8 @@ func (f *Forwarder) Status(ctx context.Context, visit func(sink string, e *envel
 	}
 	all := make([]SinkStatus, len(c.Sinks))
 	for i := range all {
-		if all[i], err = f.status(ctx, c, &c.Sinks[i], visit); err != nil {
+		all[i], err = f.status(ctx, c, &c.Sinks[i], visit)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -80,7 +80,8 @@ func (s *Syncer) ApproveSkill(
 		return nil, nil, err
 	}
 	defer mirror.Close()
-	if copies, err = mirror.Publish(skill.Name, skill.Text, s.skillFolders()); err != nil {
+	copies, err = mirror.Publish(skill.Name, skill.Text, s.skillFolders())
+	if err != nil {
 		return nil, nil, fmt.Errorf("%w; nothing was changed, so fix the cause and try again", err)
 	}
 	left = slices.Clone(mirror.Left)
@@ -119,7 +120,8 @@ func (s *Syncer) approvedSkills(ctx context.Context) ([]skills.Skill, error) {
 }
 
 func (s *Syncer) withdrawUnapproved(ctx context.Context, mirror *skills.Mirror) (approved []skills.Skill, err error) {
-	if approved, err = s.approvedSkills(ctx); err != nil {
+	approved, err = s.approvedSkills(ctx)
+	if err != nil {
 		return nil, err
 	}
 	var texts []string

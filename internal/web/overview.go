@@ -56,7 +56,8 @@ func (r *request) overview() (*page, error) {
 			lastEvents[agent.Name] = agent.ActiveAt
 		}
 		if !slices.Contains(periods, days) {
-			if days, err = r.usualPeriod(tx); err != nil {
+			days, err = r.usualPeriod(tx)
+			if err != nil {
 				return err
 			}
 		}

@@ -107,7 +107,8 @@ func (r *request) session() (*page, error) {
 	}
 	p.Filters = p.counts()
 	b := builder{request: r, page: p}
-	if b.injected, err = r.injected(p.shown.steps); err != nil {
+	b.injected, err = r.injected(p.shown.steps)
+	if err != nil {
 		return nil, err
 	}
 	b.build()
@@ -129,7 +130,8 @@ func (r *request) readSummary(tx *sql.Tx, p *sessionPage) error {
 		return err
 	}
 	p.Label, p.Continue = labelProjects(choices.Projects).Of(s.Project), r.continueCommand(s)
-	if p.files, err = sessions.Files(ctx, tx, s, sessions.Page{}); err != nil {
+	p.files, err = sessions.Files(ctx, tx, s, sessions.Page{})
+	if err != nil {
 		return err
 	}
 	p.Files = fileRowsOf(s, p.files, shownFiles)
@@ -154,7 +156,8 @@ func (r *request) readSteps(tx *sql.Tx, p *sessionPage) (err error) {
 	p.From, p.top = from, min(cmp.Or(r.number("first"), from), from)
 	// Texts are shortened first, so that a link to a step still finds it.
 	limit := max(pageSteps>>max(r.halvings-2, 0), 1)
-	if p.shown.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{Offset: from - 1, Limit: limit + 1}); err != nil {
+	p.shown.steps, err = sessions.Timeline(ctx, tx, s, sessions.Page{Offset: from - 1, Limit: limit + 1})
+	if err != nil {
 		return err
 	}
 	var since, until time.Time // of the subagents that belong on this page
@@ -170,7 +173,8 @@ func (r *request) readSteps(tx *sql.Tx, p *sessionPage) (err error) {
 	}
 	p.addPager(limit)
 	if hit := r.number("hit"); hit > 0 {
-		if p.hit, p.passage, err = r.findWords(tx, s, hit, hit); err != nil {
+		p.hit, p.passage, err = r.findWords(tx, s, hit, hit)
+		if err != nil {
 			return err
 		}
 	}

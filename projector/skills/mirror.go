@@ -51,7 +51,8 @@ func HasMirror(homeDir string) bool {
 // OpenMirror waits for any other user of a home's copies.
 func OpenMirror(ctx context.Context, homeDir string) (m *Mirror, err error) {
 	m = &Mirror{list: mirrorListPath(homeDir)}
-	if m.unlock, err = fsx.Lock(ctx, filepath.Join(homeDir, "data", "skill-mirrors.lock"), time.Minute); err != nil {
+	m.unlock, err = fsx.Lock(ctx, filepath.Join(homeDir, "data", "skill-mirrors.lock"), time.Minute)
+	if err != nil {
 		return nil, err
 	}
 	b, err := fsx.ReadSmall(m.list, maxMirrorFile)

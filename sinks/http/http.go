@@ -64,7 +64,8 @@ func (s *Sink) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 	results, items := make([]sinks.Result, len(batch)), make([]sinks.Item, 0, len(batch))
 	for i := range batch {
 		line, err := batch[i].MarshalJSON()
-		if err = errors.Join(err, batch[i].Validate()); err != nil {
+		err = errors.Join(err, batch[i].Validate())
+		if err != nil {
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
 			continue
 		}

@@ -57,7 +57,8 @@ func (l *Ledger) check(ctx context.Context, repair bool) (Report, error) {
 	if err != nil || len(refs) == 0 {
 		return c.report, err
 	}
-	if c.origin, err = l.Origin(ctx); err != nil {
+	c.origin, err = l.Origin(ctx)
+	if err != nil {
 		return c.report, err
 	}
 	for _, ref := range refs {

@@ -161,7 +161,8 @@ func (l *Ledger) pickSessions(q *Query) ([]store.Ref, error) {
 		return nil, err
 	}
 	if q.Session != "" && len(refs) == 0 && q.Prefix {
-		if refs, err = l.store.Find(q.Agent, ""); err != nil {
+		refs, err = l.store.Find(q.Agent, "")
+		if err != nil {
 			return nil, err
 		}
 		refs = slices.DeleteFunc(refs, func(ref store.Ref) bool {

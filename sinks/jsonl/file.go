@@ -76,7 +76,8 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 	results := make([]sinks.Result, len(batch))
 	for i, e := range batch {
 		line, _, err := normalize.Fit(&e)
-		if err = errors.Join(e.Validate(), err); err != nil {
+		err = errors.Join(e.Validate(), err)
+		if err != nil {
 			results[i] = sinks.Result{Outcome: sinks.Refused, Reason: err}
 			continue
 		}
@@ -89,7 +90,8 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 		}
 	}
 	_, err = file.Write(lines)
-	if err = errors.Join(err, file.Sync()); err != nil {
+	err = errors.Join(err, file.Sync())
+	if err != nil {
 		f.known, f.indexed = map[variant]bool{}, 0
 		return nil, err
 	}

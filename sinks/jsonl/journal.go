@@ -72,7 +72,8 @@ func (l *Ledger) openJournal() (*journal, error) {
 		return nil, errors.Join(fs.ErrNotExist, f.Close())
 	}
 	j.id = string(header[:32])
-	if j.size, err = f.Seek(0, io.SeekEnd); err == nil {
+	j.size, err = f.Seek(0, io.SeekEnd)
+	if err == nil {
 		j.size, err = fsx.WholeLines(f, j.size)
 	}
 	if err != nil {

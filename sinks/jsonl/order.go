@@ -63,7 +63,8 @@ func (o *orderer) read(ref store.Ref, visit lineVisitor) error {
 	for left := o.sorted(); len(left) > 0; {
 		next := left
 		if !allHeld {
-			if next, err = o.hold(s, left); err != nil {
+			next, err = o.hold(s, left)
+			if err != nil {
 				return err
 			}
 		}

@@ -63,7 +63,8 @@ func (l *Ledger) lostAndPurged(ctx context.Context, batch []envelope.HookEventEn
 		}
 		lost, purgedSince := l.store.LossHistory(store.RefOf(earlier[i].Agent, earlier[i].SessionID))
 		if lost && !purgedSince && named == nil {
-			if named, err = l.purgedKeys(ctx); err != nil {
+			named, err = l.purgedKeys(ctx)
+			if err != nil {
 				return nil, err
 			}
 		}

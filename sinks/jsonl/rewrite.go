@@ -74,7 +74,8 @@ func (l *line) reader() io.Reader {
 // lockAndRecover takes a session's lock and tidies up after any killed writer or power
 // cut, for a caller that is going to move or rewrite its files.
 func (l *Ledger) lockAndRecover(ctx context.Context, ref store.Ref) (unlock func(), err error) {
-	if unlock, err = l.store.Lock(ctx, ref, store.LongWait); err != nil {
+	unlock, err = l.store.Lock(ctx, ref, store.LongWait)
+	if err != nil {
 		return nil, err
 	}
 	err = l.cleanUpAfterKill(ref)

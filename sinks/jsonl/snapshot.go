@@ -103,7 +103,8 @@ func (s *snapshot) open(parts []store.Part, livePath string) error {
 		}
 		g.size = info.Size()
 		if !part.Compressed() {
-			if g.size, err = fsx.WholeLines(f, info.Size()); err != nil {
+			g.size, err = fsx.WholeLines(f, info.Size())
+			if err != nil {
 				return err
 			}
 			g.fragment = info.Size() - g.size

@@ -97,7 +97,8 @@ func (l *Ledger) place(ctx context.Context, batch []envelope.HookEventEnvelope, 
 			elsewhere[other] = append(elsewhere[other], i)
 		}
 		if e.ParentSessionID != "" {
-			if e.ParentSessionID, _, err = p.sessionFor(e, e.ParentSessionID); err != nil {
+			e.ParentSessionID, _, err = p.sessionFor(e, e.ParentSessionID)
+			if err != nil {
 				return err
 			}
 		}

@@ -129,7 +129,8 @@ func (s *Stream) find(ctx context.Context) (stream jetstream.Stream, err error) 
 	s.mu.Unlock()
 	err = s.request(ctx, func(ctx context.Context) (err error) {
 		if name == "" {
-			if name, err = s.js.StreamNameBySubject(ctx, allSubjects); err != nil {
+			name, err = s.js.StreamNameBySubject(ctx, allSubjects)
+			if err != nil {
 				return err
 			}
 		}

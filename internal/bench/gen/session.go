@@ -212,7 +212,8 @@ func (s *session) fire(kind taxonomy.Kind, fields object) {
 		firing.Event = name
 	}
 	var err error
-	if firing.Payload, err = json.Marshal(payload); err == nil {
+	firing.Payload, err = json.Marshal(payload)
+	if err == nil {
 		_, err = hookledger.Process(context.Background(), firing, s.options)
 	}
 	if s.err == nil {

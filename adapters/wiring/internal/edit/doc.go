@@ -66,7 +66,8 @@ func Parse(name string, syntax Syntax, text string) (*Doc, error) {
 		return nil, d.errorAt(0, "the file has NUL bytes; if it is in UTF-16, save it as UTF-8")
 	}
 	var err error
-	if d.form, d.value, err = parse(syntax, d.text); err != nil {
+	d.form, d.value, err = parse(syntax, d.text)
+	if err != nil {
 		f, _ := errors.AsType[fault](err)
 		return nil, d.errorAt(f.offset, fmt.Sprintf("invalid %s: %v", syntax, err))
 	}

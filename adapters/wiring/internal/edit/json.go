@@ -136,11 +136,13 @@ func (p *jsonParser) items(n *node, closer string, depth int) error {
 	for err == nil && !p.next(closer) {
 		it := item{start: p.at}
 		if n.kind == object {
-			if it.key, err = p.key(); err != nil {
+			it.key, err = p.key()
+			if err != nil {
 				return err
 			}
 		}
-		if it.value, err = p.value(depth + 1); err != nil {
+		it.value, err = p.value(depth + 1)
+		if err != nil {
 			return err
 		}
 		if p.next(",") {

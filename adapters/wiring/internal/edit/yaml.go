@@ -39,7 +39,8 @@ func parseYAML(text string) (form, any, error) {
 		err = document.Decode(&value)
 	}
 	if err == nil {
-		if err = decoder.Decode(&second); err == nil {
+		err = decoder.Decode(&second)
+		if err == nil {
 			return nil, nil, fault{m.place(&second), "there is more than one document"}
 		}
 	}
