@@ -123,7 +123,7 @@ func reported(h *ahptest.Home, prefix string) map[string][]toldTurn {
 					Arguments: show(before.Name, before.Class, before.Command, before.Dir, before.Paths, before.Edits, before.Patch, before.Input),
 					Outcome:   show(step.Outcome, c.ExitCode, c.DurationMS),
 				}
-				call.Why = after.Output + "|" + after.Error
+				call.Why = textx.WithoutColours(after.Output + "|" + after.Error)
 				if step.Outcome == envelope.Denied {
 					call.Why = cmp.Or(c.Veto.Reason, after.Error, after.Output, "denied")
 				}

@@ -195,7 +195,7 @@ func TestTheCommand(t *testing.T) {
 	m.Write(".claude/projects/p/journal.jsonl", `{"not":"a transcript"}`+"\n")
 	for _, c := range []struct{ args, want string }{
 		{"import --agent codex", "imported 40 events"},
-		{"import", "imported 38 events (0 already there, 0 skipped)\npassed over 1 transcript"},
+		{"import", "imported 38 events (0 already there, 0 skipped)\nskipped 1 transcript with nothing new"},
 		{"import --from-start --json", `{"stored":0,"revised":0,"duplicates":78,`},
 		{"import --agent ahp " + testenv.CapturePath("ahp", "events.jsonl"), "imported 22 events"},
 	} {

@@ -106,7 +106,11 @@ func (h oldHome) wantTheSameAnswers() {
 	for file, command := range map[string]string{
 		"sessions.jsonl": "sessions", "search.jsonl": "search --limit 1 invoice rounding", "memories.jsonl": "memory list --all", "tokens.jsonl": "token list",
 	} {
-		if diff := cmp.Diff(parse[row](h.T, h.read(file)), parse[row](h.T, h.Run(strings.Fields(command+" --json")...))); diff != "" {
+		then, now := parse[row](h.T, h.read(file)), parse[row](h.T, h.Run(strings.Fields(command+" --json")...))
+		if file == "search.jsonl" && then[0].User == "" {
+			then[0].User = "dev" // the first release left the field out of a hit
+		}
+		if diff := cmp.Diff(then, now); diff != "" {
 			h.T.Errorf("%s (-then +now):\n%s", command, diff)
 		}
 	}

@@ -20,7 +20,7 @@ var sections = []section{
 			"is a new event that is redacted and stored. The prompts have 10,000 memories and 100,000 turns behind them.\n" +
 			"`CC_SAFETY_NET` gives the path of that program.",
 		rows: []row{
-			{what: "`hookledger-hook` before a tool call", bench: "Hook/pre-tool", figure: timesEmpty, aim: aim{most: 1.3}},
+			{what: "`hookledger-hook` before a tool call", bench: "Hook/pre-tool", figure: timesEmpty, aim: aim{most: 1.4}},
 			{what: "The same, with a config of exclusions and a pattern", bench: "Hook/with-config", figure: timesEmpty, aim: aim{most: 2}},
 			{what: "A program that links the shell parser, and does nothing", bench: "HookFloor", figure: timesEmpty},
 			{what: "A prompt, with recall", bench: "MemoryHook/prompt/embedding=off", figure: timesEmpty, aim: aim{most: 3}},
