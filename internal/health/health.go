@@ -58,6 +58,8 @@ type Checker struct {
 	// LastEvent, if set, tells when an agent was last heard of. That spares a look
 	// at each of its sessions.
 	LastEvent func(agent string) time.Time
+	// SkipSize leaves out what the home holds, which takes a look at each of its files.
+	SkipSize bool
 	// Place is where the repository's own settings are looked for.
 	Place normalize.Place
 	Now   time.Time

@@ -22,6 +22,9 @@ type usage struct {
 
 // checkSize says what the home holds and what takes the room: a row for all of it, and one for each part.
 func (c *Checker) checkSize(ctx context.Context) ([]Finding, error) {
+	if c.SkipSize {
+		return nil, nil
+	}
 	u, err := measure(ctx, c.Dir)
 	total := u.ledger + u.derived + u.stream + u.other
 	if err != nil || total == 0 {

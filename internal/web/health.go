@@ -38,6 +38,7 @@ func (f finding) Tone() string {
 func (r *request) health(lastEvents map[string]time.Time) (p healthPanel) {
 	r.Health.LastEvent = func(agent string) time.Time { return lastEvents[agent] }
 	r.Health.Forwarder.CountUpTo = maxBehind
+	r.Health.SkipSize = true // the panel has no row for it
 	check := r.Health.All
 	if r.site.Team { // the hosts are on other machines
 		check = r.Health.Sinks
