@@ -35,7 +35,8 @@ var sections = []section{
 	},
 	{
 		name: "rescue", title: "Keeping files",
-		method: "Medians of 1,000 runs of the hook in alternating pairs, and of 200 for the last row, in a repository of 1,000 committed files.\n" +
+		method: "Medians of 1,000 runs of the hook in alternating pairs, and of 200 for the last row, " +
+			"in a repository of 1,000 committed files.\n" +
 			"The kept file has 8 KB, which are new each time. `-hook-before PATH` names a `hookledger-hook` built at commit ebe657b,\n" +
 			"the last that knew nothing of a call's files.",
 		rows: []row{
