@@ -64,7 +64,7 @@ func tryAsANewUser(t *testing.T, bin, version string) {
 	}
 	want(version, "", "hookledger", "version")
 	want("codex", "", "hookledger", "demo")
-	want("hookledger-hook", "", "hookledger", "install", "claude", "--apply")
+	want("hookledger-hook", "", "hookledger", "install", "claude", "--apply", "--diff")
 	if hook := filepath.Join(filepath.Base(bin), "hookledger-hook"); !bytes.Contains(read(t, user, ".claude", "settings.json"), []byte(hook)) {
 		t.Errorf("%s is not wired", hook)
 	}
