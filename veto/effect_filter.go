@@ -3,16 +3,16 @@ package veto
 import (
 	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
 
 var (
 	// awkOutput matches print > "FILE", and not the >> that appends.
-	awkOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprintf?\b[^;}]*[^>]> *"([^"]+)"`) })
+	awkOutput = textx.LazyRegexp(`\bprintf?\b[^;}]*[^>]> *"([^"]+)"`)
 	// sedOutput matches the w command, and the w flag of the s command.
-	sedOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[;{/|$0-9gpI]) *w +(\S.*)$`) })
+	sedOutput = textx.LazyRegexp(`(?m)(?:^|[;{/|$0-9gpI]) *w +(\S.*)$`)
 )
 
 // writtenWithoutOption returns the files that a filter overwrites although no option says so.

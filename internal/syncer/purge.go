@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/home"
@@ -27,8 +26,7 @@ func (s *Syncer) PurgeTarget(settings *home.Settings) *purge.Home {
 
 // loadMemories is stricter than Read: it waits for the whole ledger, or fails.
 func (s *Syncer) loadMemories(ctx context.Context, settings *home.Settings) (store *memory.Store, err error) {
-	r := s.runner()
-	r.Projectors = slices.DeleteFunc(slices.Clone(r.Projectors), func(p projector.Projector) bool { return p.Name() != memory.Name })
+	r := s.runnerOf(memory.Name)
 	if len(r.Projectors) == 0 {
 		owners, err := s.owners(settings)
 		if err != nil {

@@ -1,13 +1,9 @@
 package textx
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // colourCode matches what sets a colour, and the "erase to the line's end" that grep and gcc put after it.
-var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;:]*[mK]`) })
+var colourCode = LazyRegexp(`\x1b\[[0-9;:]*[mK]`)
 
 // WithoutColours returns a program's output without the escape sequences that colour it.
 // It is not for commands and code, in which every character counts. Other escapes are left to Printable.
