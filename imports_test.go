@@ -48,7 +48,7 @@ var layers = [][]string{
 	{"envelope"},
 	{"taxonomy"},
 	{
-		"internal/fsx", "internal/gitx", "internal/httpx", "internal/markdown", "internal/procgroup", "internal/rawjson",
+		"internal/fsx", "internal/gitx", "internal/httpx", "internal/procgroup", "internal/rawjson",
 		"internal/records", "internal/terms", "internal/textio", "internal/textx", "internal/when",
 	},
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -119,7 +118,7 @@ func (w *digestWriter) project(p *ProjectDigest) {
 	for _, c := range p.Commits {
 		hash := "(no hash)"
 		if c.Hash != "" {
-			hash = markdown.CodeSpan(textx.Head(c.Hash, 7), 7)
+			hash = textx.CodeSpan(textx.Head(c.Hash, 7), 7)
 		}
 		commits = append(commits, "- "+textx.Join(" ", hash, readable(textx.OneLine(c.Subject, promptWidth))))
 	}
@@ -127,7 +126,7 @@ func (w *digestWriter) project(p *ProjectDigest) {
 
 	var failing []string
 	for _, f := range p.Failing {
-		line := "- " + markdown.CodeSpan(f.Command, 120)
+		line := "- " + textx.CodeSpan(f.Command, 120)
 		if f.Tries > 1 {
 			line += fmt.Sprintf(" (%d tries)", f.Tries)
 		}
@@ -155,7 +154,7 @@ func (w *digestWriter) block(label string, lines []string) {
 
 // requests returns a session's list item: its first request, with the later ones nested below.
 func (w *digestWriter) requests(s *outlinedSession) []string {
-	source := []string{readable(s.Agent) + " " + markdown.CodeSpan(textx.ShortID(s.SessionID), 40)}
+	source := []string{readable(s.Agent) + " " + textx.CodeSpan(textx.ShortID(s.SessionID), 40)}
 	if w.withUsers && s.User != "" {
 		source = slices.Insert(source, 0, readable(s.User))
 	}
@@ -198,7 +197,7 @@ func lastLines(lines []string, limit int) []string {
 func fileList(files []string, limit int) string {
 	var names []string
 	for _, name := range files[:min(len(files), limit)] {
-		names = append(names, markdown.CodeSpan(name, 200))
+		names = append(names, textx.CodeSpan(name, 200))
 	}
 	list := textx.Plural(len(files), "file") + ": " + strings.Join(names, ", ")
 	if len(files) > len(names) {

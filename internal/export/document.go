@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -199,7 +198,7 @@ func (d *document) code(s string, width int) string {
 	if strings.TrimSpace(s) == "" {
 		return ""
 	}
-	return markdown.CodeSpan(d.homes.hide(s), width)
+	return textx.CodeSpan(d.homes.hide(s), width)
 }
 
 var htmlText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

@@ -7,7 +7,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 	table "github.com/yuin/goldmark/extension/ast"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -89,7 +88,7 @@ func (l *line) code(s string) {
 	if strings.HasSuffix(l.out.String(), "`") { // two runs of backticks would become one
 		l.out.WriteByte(' ')
 	}
-	l.out.WriteString(markdown.CodeSpan(s, len(s)+1))
+	l.out.WriteString(textx.CodeSpan(s, len(s)+1))
 }
 
 // inline rewrites the text of a block. oneLine turns its line breaks into spaces.

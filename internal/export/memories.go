@@ -7,7 +7,6 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -52,7 +51,7 @@ func listItem(text string) string {
 	if paragraphs == 1 && !hasMarkup {
 		return text
 	}
-	return paragraph(markdown.Escape(text))
+	return paragraph(textx.EscapeMarkdown(text))
 }
 
 // itemKey disregards what a memory's id does: letter case and closing punctuation.

@@ -13,7 +13,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -165,7 +164,7 @@ func codeBlock(language, code string) string {
 	if activeLanguage().MatchString(language) {
 		language = "text"
 	}
-	return strings.TrimSuffix(markdown.Fenced(language, strings.TrimRight(code, "\r\n")), "\n")
+	return strings.TrimSuffix(textx.CodeBlock(language, strings.TrimRight(code, "\r\n")), "\n")
 }
 
 func quoted(blocks string) string {

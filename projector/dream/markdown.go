@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/markdown"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -59,11 +59,13 @@ func scopeHeading(m *memory.Memory) string {
 	return inProject(m.Project)
 }
 
-func inProject(project string) string { return "In " + markdown.Escape(cmp.Or(project, "no project")) }
+func inProject(project string) string {
+	return "In " + textx.EscapeMarkdown(cmp.Or(project, "no project"))
+}
 
 func formatMemory(m *memory.Memory) string {
 	if m == nil {
 		return "a memory that is now forgotten"
 	}
-	return "`" + m.ID + "` " + markdown.Escape(m.Text)
+	return "`" + m.ID + "` " + textx.EscapeMarkdown(m.Text)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/model"
 )
@@ -27,7 +26,7 @@ func draftByRule(p *procedure) Draft {
 		Description: "Runs " + textx.OneLine(strings.Join(calls, ", then "), 300) + ".",
 		Body: fmt.Sprintf("These commands succeeded in this order in %d sessions. Run them from the top of the checkout, "+
 			"adapt any version or message to the task, and stop at the first that fails.\n\n", p.Sessions) +
-			markdown.Fenced("sh", strings.Join(p.Commands, "\n")),
+			textx.CodeBlock("sh", strings.Join(p.Commands, "\n")),
 	}
 	if len(p.Prompts) > 0 {
 		d.Description += requestOpen + textx.OneLine(p.Prompts[0], 100) + requestClose

@@ -14,7 +14,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hookledger/hookledger/internal/markdown"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -98,5 +97,5 @@ func renameProject(text, from, to string) string {
 }
 
 func learnedIn(project string) string {
-	return "Learned in the project " + markdown.CodeSpan(project, 200) + ". Use it only there."
+	return "Learned in the project " + textx.CodeSpan(project, 200) + ". Use it only there."
 }
