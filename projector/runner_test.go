@@ -18,7 +18,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/bench"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -26,7 +26,7 @@ import (
 
 func TestExampleKeepsTheContract(t *testing.T) {
 	var events []envelope.HookEventEnvelope
-	check(t, gen.Each(gen.Options{Events: 200}, func(batch []envelope.HookEventEnvelope) error {
+	check(t, bench.Generate(bench.LedgerOptions{Events: 200}, func(batch []envelope.HookEventEnvelope) error {
 		events = append(events, batch...)
 		return nil
 	}))

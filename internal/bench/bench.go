@@ -3,6 +3,11 @@
 // one command runs them all:
 //
 //	go run ./internal/bench/table
+//
+// It also generates ledgers, for benchmarks and tests. It writes payloads as Claude Code,
+// Codex, Gemini and Copilot do, and puts them through the real adapters, so the events have
+// the shape of recorded ones. The text is made up. Its words are as unevenly common as real
+// ones, and ids are random, so that neither a search nor a compressor has an easy time.
 package bench
 
 import (

@@ -9,14 +9,13 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // BenchmarkBlame has an empty Go program as its baseline.
 func BenchmarkBlame(b *testing.B) {
-	m, empty := shared(b, gen.Options{Events: *ledgerEvents}), Empty(b)
+	m, empty := shared(b, LedgerOptions{Events: *ledgerEvents}), Empty(b)
 	const lines = 2000
 	file := growFile(b, m, codeLines(b, lines))
 	claimed := strings.Count(m.Run("blame", file, "--json"), `"session_id"`)
@@ -31,7 +30,7 @@ func BenchmarkBlame(b *testing.B) {
 
 // codeLines returns lines in the words of the generated ledger's own code.
 func codeLines(b *testing.B, count int) (lines []string) {
-	err := gen.Each(gen.Options{Seed: 7, Events: 20 * count}, func(batch []envelope.HookEventEnvelope) error {
+	err := Generate(LedgerOptions{Seed: 7, Events: 20 * count}, func(batch []envelope.HookEventEnvelope) error {
 		for _, e := range batch {
 			if e.Kind == "tool.before" && len(e.Data.Tool.Edits) > 0 {
 				lines = slices.AppendSeq(lines, strings.Lines(e.Data.Tool.Edits[0].New))

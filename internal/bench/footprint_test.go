@@ -15,7 +15,6 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/sinks"
@@ -34,7 +33,9 @@ func BenchmarkShapes(b *testing.B) {
 		make func(*testing.B) *testenv.Machine
 	}{
 		{"short-sessions", shortSessions},
-		{"lifelike", func(b *testing.B) *testenv.Machine { return generated(b, gen.Options{Events: 50_000, Lifelike: true}) }},
+		{"lifelike", func(b *testing.B) *testenv.Machine {
+			return generated(b, LedgerOptions{Events: 50_000, Lifelike: true})
+		}},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			m := shape.make(b)
@@ -65,7 +66,7 @@ func shortSessions(b *testing.B) *testenv.Machine {
 	for n := range sessions {
 		for i, e := range captures[n%len(captures)] {
 			e.SessionID = fmt.Sprintf("%08x-0000-4000-a000-000000000000", n)
-			e.OccurredAt = gen.End.Add(time.Duration(n-sessions)*time.Hour + time.Duration(i)*time.Second)
+			e.OccurredAt = LastSessionStart.Add(time.Duration(n-sessions)*time.Hour + time.Duration(i)*time.Second)
 			e.CapturedAt, e.ID = e.OccurredAt, envelope.NewID(e.OccurredAt)
 			e.IdempotencyKey = envelope.Identity{EventID: fmt.Sprint(i)}.Key(&e)
 			batch = append(batch, e)

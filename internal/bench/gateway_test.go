@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
@@ -23,7 +22,7 @@ import (
 func BenchmarkGateway(b *testing.B) {
 	size := *ledgerEvents / 10
 	const noWorkers = "memory.mode = \"off\"\n" // they would add events of their own
-	laptop, local, server := generated(b, gen.Options{Events: size}), testenv.New(b), testenv.New(b)
+	laptop, local, server := generated(b, LedgerOptions{Events: size}), testenv.New(b), testenv.New(b)
 	laptop.Write(".hookledger/config.toml", noWorkers)
 	laptop.Run("sync")
 	file := laptop.UserHome + "/events.jsonl"

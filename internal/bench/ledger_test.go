@@ -6,14 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // BenchmarkEvents has jq as its baseline, so a ratio of 0.125 is 8 times jq's
 // speed. Its growth is its time over that on a ledger a tenth the size.
 func BenchmarkEvents(b *testing.B) {
-	m, small := shared(b, gen.Options{Events: *ledgerEvents}), shared(b, gen.Options{Events: *ledgerEvents / 10})
+	m, small := shared(b, LedgerOptions{Events: *ledgerEvents}), shared(b, LedgerOptions{Events: *ledgerEvents / 10})
 	events := func(m *testenv.Machine) func(int) *exec.Cmd {
 		return func(int) *exec.Cmd { return m.Command("hookledger", "events", "--json") }
 	}
@@ -29,7 +28,7 @@ func BenchmarkEvents(b *testing.B) {
 
 // BenchmarkCompress reports how many times smaller the files in sessions/ get.
 func BenchmarkCompress(b *testing.B) {
-	m := generated(b, gen.Options{Events: *ledgerEvents})
+	m := generated(b, LedgerOptions{Events: *ledgerEvents})
 	sessions := filepath.Join(m.Home, "sessions")
 	before := bytesBelow(b, sessions)
 	took := Peak(b, m.Command("hookledger", "compress", "--idle", "0"))

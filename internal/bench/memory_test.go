@@ -16,7 +16,6 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/memorytest"
 	"github.com/hookledger/hookledger/normalize"
@@ -29,7 +28,7 @@ import (
 // prose returns a source of made-up text, whose words are as unevenly common as real ones.
 func prose(b *testing.B) func(words int) string {
 	var all []string
-	err := gen.Each(gen.Options{Events: 20_000}, func(batch []envelope.HookEventEnvelope) error {
+	err := Generate(LedgerOptions{Events: 20_000}, func(batch []envelope.HookEventEnvelope) error {
 		for i := range batch {
 			all = append(all, strings.Fields(batch[i].Data.Response)...)
 		}
@@ -60,7 +59,7 @@ func fillMemory(b *testing.B, r *hookRig, text func(int) string, turns, memories
 		batch   []envelope.HookEventEnvelope
 	)
 	for i := range turns + memories {
-		at := gen.End.Add(time.Duration(i) * time.Second)
+		at := LastSessionStart.Add(time.Duration(i) * time.Second)
 		o := adapters.Occurrence{
 			Agent: adapters.Generic, Kind: taxonomy.TurnEnd, SessionID: fmt.Sprint("old-", i/100), Project: project, Time: at,
 			Data: envelope.Data{Prompt: "Why is " + text(20) + "?", Response: text(40)},

@@ -19,7 +19,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/nats"
@@ -90,7 +89,7 @@ func (r *natsRig) compare(subject, baseline func() *exec.Cmd) {
 
 // BenchmarkForward has bare asynchronous publishing of the same messages as its baseline.
 func BenchmarkForward(b *testing.B) {
-	r, m := newNATSRig(b), generated(b, gen.Options{Events: *ledgerEvents})
+	r, m := newNATSRig(b), generated(b, LedgerOptions{Events: *ledgerEvents})
 	const noWorkers = "memory.mode = \"off\"\n" // they would add events of their own
 	m.Write(".hookledger/config.toml", noWorkers)
 	m.Run("sync") // so that only forwarding is left to do
@@ -114,7 +113,7 @@ func (r *natsRig) dumpMessages() string {
 	r.check(err)
 	defer file.Close()
 	w := bufio.NewWriter(file)
-	r.check(gen.Each(gen.Options{Events: *ledgerEvents}, func(batch []envelope.HookEventEnvelope) error {
+	r.check(Generate(LedgerOptions{Events: *ledgerEvents}, func(batch []envelope.HookEventEnvelope) error {
 		for _, e := range batch {
 			body, err := e.MarshalJSON()
 			if err != nil {
@@ -135,7 +134,7 @@ func BenchmarkConsume(b *testing.B) {
 		b.Run(fmt.Sprint("interleaved=", width), func(b *testing.B) {
 			r, m := newNATSRig(b), testenv.New(b)
 			sessions := max(*ledgerEvents/100, width)
-			r.publishInterleaved(gen.Options{Events: *ledgerEvents, Sessions: sessions}, width)
+			r.publishInterleaved(LedgerOptions{Events: *ledgerEvents, Sessions: sessions}, width)
 			r.compare(
 				func() *exec.Cmd { return m.Command("hookledger", "consume", "--from", r.url, "--until-idle") },
 				func() *exec.Cmd { return exec.Command(r.bare, "pull", r.url, strconv.Itoa(*ledgerEvents)) })
@@ -147,7 +146,7 @@ func BenchmarkConsume(b *testing.B) {
 }
 
 // publishInterleaved keeps so many sessions going at once, an event of each in turn.
-func (r *natsRig) publishInterleaved(o gen.Options, width int) {
+func (r *natsRig) publishInterleaved(o LedgerOptions, width int) {
 	var open [][]envelope.HookEventEnvelope
 	var batch []envelope.HookEventEnvelope
 	drainTo := func(left int) (err error) {
@@ -167,7 +166,7 @@ func (r *natsRig) publishInterleaved(o gen.Options, width int) {
 		}
 		return err
 	}
-	r.check(gen.Each(o, func(events []envelope.HookEventEnvelope) error {
+	r.check(Generate(o, func(events []envelope.HookEventEnvelope) error {
 		if last := len(open) - 1; last >= 0 && open[last][0].SessionID == events[0].SessionID {
 			open[last] = append(open[last], events...)
 			return nil

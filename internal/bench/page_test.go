@@ -18,7 +18,6 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -55,16 +54,16 @@ func BenchmarkPages(b *testing.B) {
 		for _, s := range searches {
 			pages = append(pages, pageCase{"search-" + s.name, "/search?q=" + url.QueryEscape(s.query)})
 		}
-		comparePages(b, pages, gen.Options{Events: *ledgerEvents}, gen.Options{Events: *ledgerEvents / 100})
+		comparePages(b, pages, LedgerOptions{Events: *ledgerEvents}, LedgerOptions{Events: *ledgerEvents / 100})
 	})
-	long, short := gen.Options{Events: 50_000, Sessions: 1}, gen.Options{Events: 500, Sessions: 1}
+	long, short := LedgerOptions{Events: 50_000, Sessions: 1}, LedgerOptions{Events: 500, Sessions: 1}
 	b.Run("session", func(b *testing.B) { comparePages(b, sessionPages, long, short) })
 	b.Run("only", func(b *testing.B) {
 		comparePages(b, []pageCase{{"failed", "SESSION?only=failed"}, {"edits", "SESSION?only=edits"}}, long, short)
 	})
 }
 
-func comparePages(b *testing.B, pages []pageCase, large, small gen.Options) {
+func comparePages(b *testing.B, pages []pageCase, large, small LedgerOptions) {
 	sites := [2]*site{openSite(b, large), openSite(b, small)}
 	for _, c := range pages {
 		b.Run(c.name, func(b *testing.B) {
@@ -94,9 +93,9 @@ type site struct {
 }
 
 // openSite serves a generated ledger, with memories in proportion and a sink that has had none of it.
-func openSite(b *testing.B, o gen.Options) *site {
+func openSite(b *testing.B, o LedgerOptions) *site {
 	m := testenv.New(b)
-	if err := gen.Write(b.Context(), m.Home, o); err != nil {
+	if err := WriteLedger(b.Context(), m.Home, o); err != nil {
 		b.Fatal(err)
 	}
 	// The latest session with a full page of steps, or else the longest.
@@ -149,7 +148,7 @@ func addMemories(b *testing.B, m *testenv.Machine, project string, n int) {
 	for i := range n {
 		add(memory.Add(memory.Proposal{
 			Text: fmt.Sprintf("The worker%d service runs on port %d.", i/2, 1000+i), Type: memory.Fact, Project: project,
-			By: [...]memory.Author{memory.ByUser, memory.ByUser, memory.ByUser, memory.ByAgent}[i%4], At: gen.End.Add(time.Duration(i) * time.Second),
+			By: [...]memory.Author{memory.ByUser, memory.ByUser, memory.ByUser, memory.ByAgent}[i%4], At: LastSessionStart.Add(time.Duration(i) * time.Second),
 		}))
 	}
 	add(adapters.Occurrence{Agent: taxonomy.Product, Kind: taxonomy.SkillDraft, SessionID: "skill", Project: project, Data: envelope.Data{

@@ -9,31 +9,30 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/bench/gen"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 var ledgerEvents = flag.Int("events", 1_000_000, "the size of generated ledgers, which have a session for every 100 events")
 
 // generated returns a machine with a made-up ledger.
-func generated(b *testing.B, o gen.Options) *testenv.Machine {
+func generated(b *testing.B, o LedgerOptions) *testenv.Machine {
 	b.Helper()
 	m := testenv.New(b)
-	if err := gen.Write(b.Context(), m.Home, o); err != nil {
+	if err := WriteLedger(b.Context(), m.Home, o); err != nil {
 		b.Fatal(err)
 	}
 	return m
 }
 
-var sharedHomes = map[gen.Options]string{}
+var sharedHomes = map[LedgerOptions]string{}
 
 // shared is generated for benchmarks that only add to the ledger. They use one
 // home between them, because a large one is slow to make.
-func shared(b *testing.B, o gen.Options) *testenv.Machine {
+func shared(b *testing.B, o LedgerOptions) *testenv.Machine {
 	b.Helper()
 	if sharedHomes[o] == "" {
 		home := filepath.Join(testenv.Bin(b), fmt.Sprint("home-", len(sharedHomes))) // that folder lasts for the whole run
-		if err := gen.Write(b.Context(), home, o); err != nil {
+		if err := WriteLedger(b.Context(), home, o); err != nil {
 			b.Fatal(err)
 		}
 		sharedHomes[o] = home
@@ -63,7 +62,7 @@ func jqOver(b *testing.B, m *testenv.Machine) func(int) *exec.Cmd {
 // BenchmarkRebuild has jq as its baseline, so a ratio of 0.5 is twice jq's speed.
 // Its growth is its time over that on a ledger a tenth the size.
 func BenchmarkRebuild(b *testing.B) {
-	m, small := shared(b, gen.Options{Events: *ledgerEvents}), shared(b, gen.Options{Events: *ledgerEvents / 10})
+	m, small := shared(b, LedgerOptions{Events: *ledgerEvents}), shared(b, LedgerOptions{Events: *ledgerEvents / 10})
 	fromNothing := func(m *testenv.Machine) func(int) *exec.Cmd {
 		return func(int) *exec.Cmd {
 			if err := os.RemoveAll(filepath.Join(m.Home, "state")); err != nil {
@@ -84,11 +83,11 @@ func BenchmarkRebuild(b *testing.B) {
 
 // BenchmarkBrowse has an empty Go program as its baseline.
 func BenchmarkBrowse(b *testing.B) {
-	m, empty := shared(b, gen.Options{Events: *ledgerEvents}), Empty(b)
+	m, empty := shared(b, LedgerOptions{Events: *ledgerEvents}), Empty(b)
 	m.Run("sessions", "--limit", "1") // which catches up
 	for _, command := range []string{
 		"sessions --limit 50", "sessions --limit 50 --json", "sessions --limit 50 --file migration.go", "show last", "stats",
-		"digest --since 2026-05-25", // the last week before gen.End
+		"digest --since 2026-05-25", // the last week before LastSessionStart
 	} {
 		b.Run(command, func(b *testing.B) {
 			args := strings.Fields(command)
@@ -113,7 +112,7 @@ func BenchmarkSync(b *testing.B) {
 	}{{"many-sessions", *ledgerEvents, 0}, {"one-long-session", *ledgerEvents / 20, 1}} {
 		b.Run(c.name, func(b *testing.B) {
 			afterOneEvent := func(events int) func(int) *exec.Cmd {
-				m := shared(b, gen.Options{Events: events, Sessions: c.sessions})
+				m := shared(b, LedgerOptions{Events: events, Sessions: c.sessions})
 				m.Run("sync")
 				m.Run("sync") // the first one's workers may have left something
 				last := m.Events("--limit", "1")[0]

@@ -3,8 +3,6 @@ package bench
 import (
 	"os/exec"
 	"testing"
-
-	"github.com/hookledger/hookledger/internal/bench/gen"
 )
 
 // The ledger's words follow Zipf's law, and these are among its commonest.
@@ -20,7 +18,7 @@ var searches = []struct{ name, query string }{
 
 // BenchmarkSearch has an empty Go program as its baseline.
 func BenchmarkSearch(b *testing.B) {
-	m, empty := shared(b, gen.Options{Events: *ledgerEvents}), Empty(b)
+	m, empty := shared(b, LedgerOptions{Events: *ledgerEvents}), Empty(b)
 	m.Run("sessions", "--limit", "1") // which catches up
 	for _, c := range searches {
 		b.Run(c.name, func(b *testing.B) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/bench"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
@@ -55,7 +55,7 @@ func runChaos(t *testing.T, servers, partitions int) {
 	}
 	c.js, _ = jetstream.New(natstest.Connect(t, c.url)) // fails only for a bad option
 	producer := member(t, sink(c.url), "[sinks.stream]", fmt.Sprintf("replicas = %d\nduplicate_window = %q", servers, duplicateWindow))
-	if err := gen.Write(t.Context(), producer.Home, gen.Options{Events: *chaosEvents, Seed: *chaosSeed}); err != nil {
+	if err := bench.WriteLedger(t.Context(), producer.Home, bench.LedgerOptions{Events: *chaosEvents, Seed: *chaosSeed}); err != nil {
 		t.Fatal(err)
 	}
 	watching, stop := context.WithCancel(t.Context())

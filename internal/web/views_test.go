@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/bench"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
@@ -139,10 +139,10 @@ func TestASubagentsOwnSessionIsNested(t *testing.T) {
 func TestLongListsArePaged(t *testing.T) {
 	testenv.Slow(t)
 	m := testenv.New(t)
-	if err := gen.Write(t.Context(), m.Home, gen.Options{Events: 2400, Sessions: 120}); err != nil {
+	if err := bench.WriteLedger(t.Context(), m.Home, bench.LedgerOptions{Events: 2400, Sessions: 120}); err != nil {
 		t.Fatal(err)
 	}
-	if err := gen.Write(t.Context(), m.Home, gen.Options{Seed: 1, Events: 700, Sessions: 1}); err != nil {
+	if err := bench.WriteLedger(t.Context(), m.Home, bench.LedgerOptions{Seed: 1, Events: 700, Sessions: 1}); err != nil {
 		t.Fatal(err)
 	}
 	s := start(m, "ui")

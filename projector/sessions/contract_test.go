@@ -15,7 +15,7 @@ import (
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/bench/gen"
+	"github.com/hookledger/hookledger/internal/bench"
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
@@ -60,7 +60,7 @@ func dump(ctx context.Context, tx *sql.Tx) (string, error) {
 }
 
 func generated(t testing.TB, count, sessions int) (events []envelope.HookEventEnvelope) {
-	err := gen.Each(gen.Options{Seed: 3, Events: count, Sessions: sessions}, func(batch []envelope.HookEventEnvelope) error {
+	err := bench.Generate(bench.LedgerOptions{Seed: 3, Events: count, Sessions: sessions}, func(batch []envelope.HookEventEnvelope) error {
 		events = append(events, batch...)
 		return nil
 	})

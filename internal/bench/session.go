@@ -1,4 +1,4 @@
-package gen
+package bench
 
 import (
 	"context"
@@ -239,7 +239,7 @@ func (s *session) add(e *envelope.HookEventEnvelope) {
 	}
 	_ = id.SetTime(ulid.Timestamp(s.now)) // in range
 	s.left, s.seq = s.left-1, s.seq+1
-	e.ID, e.Origin, e.Seq = id.String(), Origin, s.seq
+	e.ID, e.Origin, e.Seq = id.String(), GeneratedOrigin, s.seq
 	s.batch = append(s.batch, *e)
 	if len(s.batch) == batchEvents {
 		s.flush()

@@ -1,4 +1,4 @@
-package gen
+package bench
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 func TestEventsAreValidVariedAndRepeatable(t *testing.T) {
 	keys, sessions, agents, kinds := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[taxonomy.Kind]bool{}
 	generate := func(seed uint64) (lines []byte) {
-		err := Each(Options{Seed: seed, Events: 3000}, func(batch []envelope.HookEventEnvelope) (err error) {
+		err := Generate(LedgerOptions{Seed: seed, Events: 3000}, func(batch []envelope.HookEventEnvelope) (err error) {
 			for i := 0; err == nil && i < len(batch); i++ {
 				e := &batch[i]
 				keys[e.IdempotencyKey], sessions[e.SessionID], agents[e.Agent], kinds[e.Kind] = true, true, true, true
@@ -42,7 +42,7 @@ func TestEventsAreValidVariedAndRepeatable(t *testing.T) {
 func TestLifelikeOutputsHaveALongTail(t *testing.T) {
 	var sizes []int
 	total := 0
-	err := Each(Options{Events: 1500, Lifelike: true}, func(batch []envelope.HookEventEnvelope) error {
+	err := Generate(LedgerOptions{Events: 1500, Lifelike: true}, func(batch []envelope.HookEventEnvelope) error {
 		for i := range batch {
 			if tool := &batch[i].Data.Tool; batch[i].Kind == taxonomy.ToolAfter && tool.Class != taxonomy.ClassEdit {
 				sizes = append(sizes, len(tool.Output))

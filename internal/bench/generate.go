@@ -1,10 +1,4 @@
-// Package gen makes ledgers for benchmarks and tests. It writes payloads as
-// Claude Code, Codex, Gemini and Copilot do, and puts them through the real
-// adapters, so the events have the shape of recorded ones.
-//
-// The text is made up. Its words are as unevenly common as real ones, and ids
-// are random, so that neither a search nor a compressor has an easy time.
-package gen
+package bench
 
 import (
 	"cmp"
@@ -20,14 +14,14 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// Origin is the origin of the events that Each makes.
-const Origin = "9e4e7a7ed0000000000000000000c0de"
+// GeneratedOrigin is the origin of the events that Generate makes.
+const GeneratedOrigin = "9e4e7a7ed0000000000000000000c0de"
 
-// End is when the last session starts. The first starts a year before.
-var End = time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC)
+// LastSessionStart is when the last session starts. The first starts a year before.
+var LastSessionStart = time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC)
 
-// Options say what to make. The same Options always give the same events.
-type Options struct {
+// LedgerOptions say what to make. The same LedgerOptions always give the same events.
+type LedgerOptions struct {
 	Seed uint64
 	// Events is exactly how many there are.
 	Events int
@@ -39,9 +33,9 @@ type Options struct {
 	Lifelike bool
 }
 
-// Each passes the sessions' events to emit, oldest session first, in batches
+// Generate passes the sessions' events to emit, oldest session first, in batches
 // that are emit's to keep. No batch spans two sessions.
-func Each(o Options, emit func([]envelope.HookEventEnvelope) error) error {
+func Generate(o LedgerOptions, emit func([]envelope.HookEventEnvelope) error) error {
 	count := min(cmp.Or(o.Sessions, max(o.Events/100, 1)), o.Events)
 	registry := builtin.Adapters()
 	shape := brief
@@ -50,7 +44,7 @@ func Each(o Options, emit func([]envelope.HookEventEnvelope) error) error {
 	}
 	for i, size := range sizes(rand.New(rand.NewPCG(o.Seed, 0)), o.Events, count, shape.sessionSpread) {
 		const year = 365 * 24 * time.Hour
-		start := End.Add(-year / time.Duration(count) * time.Duration(count-1-i)).Truncate(time.Second)
+		start := LastSessionStart.Add(-year / time.Duration(count) * time.Duration(count-1-i)).Truncate(time.Second)
 		s := newSession(rand.New(rand.NewPCG(o.Seed, uint64(i+1))), registry, start, size, emit)
 		s.shape = shape
 		if err := s.run(); err != nil {
@@ -60,8 +54,8 @@ func Each(o Options, emit func([]envelope.HookEventEnvelope) error) error {
 	return nil
 }
 
-// Write adds the events to the ledger in a home, as that home's own.
-func Write(ctx context.Context, home string, o Options) error {
+// WriteLedger adds the events to the ledger in a home, as that home's own.
+func WriteLedger(ctx context.Context, home string, o LedgerOptions) error {
 	ledger, err := jsonl.Open(home, jsonl.Options{})
 	if err != nil {
 		return err
@@ -77,7 +71,7 @@ func Write(ctx context.Context, home string, o Options) error {
 		pending = pending[:0]
 		return err
 	}
-	err = Each(o, func(batch []envelope.HookEventEnvelope) error {
+	err = Generate(o, func(batch []envelope.HookEventEnvelope) error {
 		for i := range batch {
 			batch[i].Origin, batch[i].Seq = "", 0
 		}
