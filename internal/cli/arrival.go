@@ -13,7 +13,6 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/move"
 	"github.com/hookledger/hookledger/internal/origins"
 	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/internal/purge"
@@ -52,7 +51,7 @@ type arrival struct {
 	others    *otherHomes
 	adopted   bool
 	takesBack bool // a clear or a forget came, and must precede what is said next
-	moves     []*move.Move
+	moves     []*importer.Move
 	unmoved   []string // what to say of the homes that were not taken for the owner's
 }
 
@@ -63,7 +62,7 @@ func (a *app) newArrival(h *openedHome, answer origins.Answer) *arrival {
 // enterHome is called before the events of another home or a backup.
 func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 	ar.fromHome = true
-	m := &move.Move{From: home.Home{Dir: filepath.Clean(dir), Getenv: ar.app.getenv}, To: ar.home.Home, Ledger: ar.home.ledger}
+	m := &importer.Move{From: home.Home{Dir: filepath.Clean(dir), Getenv: ar.app.getenv}, To: ar.home.Home, Ledger: ar.home.ledger}
 	if m.IsSelf() {
 		return nil
 	}
@@ -87,7 +86,7 @@ func (ar *arrival) enterHome(ctx context.Context, dir string) error {
 	return ar.beginMove(ctx, m)
 }
 
-func (ar *arrival) beginMove(ctx context.Context, m *move.Move) error {
+func (ar *arrival) beginMove(ctx context.Context, m *importer.Move) error {
 	if ar.answer != origins.Mine {
 		began, err := ar.home.origins().Began(ctx)
 		if err != nil {

@@ -3,7 +3,7 @@
 // of what the hooks have recorded: what it says besides becomes a revision.
 //
 // An [Importer] does that. A [Replay] copies events between any two endpoints, or
-// runs today's adapters over the stored payloads.
+// runs today's adapters over the stored payloads. A [Move] brings the rest of an old home.
 package importer
 
 import (

@@ -1,4 +1,4 @@
-package move_test
+package importer_test
 
 import (
 	"encoding/json"
@@ -16,8 +16,6 @@ import (
 	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
-
-func TestMain(m *testing.M) { testenv.Main(m) }
 
 // A laptop runs Claude, which writes transcripts and fires hooks.
 type laptop struct {

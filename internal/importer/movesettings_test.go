@@ -1,4 +1,4 @@
-package move_test
+package importer_test
 
 import (
 	"os"
@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/move"
+	"github.com/hookledger/hookledger/internal/importer"
 	"github.com/hookledger/hookledger/internal/testenv"
 )
 
@@ -59,7 +59,7 @@ func TestSettingsAreAddedAndNeverOverwritten(t *testing.T) {
 				c.want = c.ours
 			}
 			for run := range 2 {
-				m := move.Move{From: homeOf(old), To: homeOf(fresh)}
+				m := importer.Move{From: homeOf(old), To: homeOf(fresh)}
 				if err := m.Finish(); err != nil {
 					t.Fatal(err)
 				}
@@ -86,7 +86,7 @@ tls_key = "../key.pem"
 		old.Write(".hookledger/"+name, "old")
 	}
 	fresh.Write(".hookledger/cert.pem", "new")
-	m := move.Move{From: homeOf(old), To: homeOf(fresh)}
+	m := importer.Move{From: homeOf(old), To: homeOf(fresh)}
 	if err := m.Finish(); err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ tls_key = "../key.pem"
 func TestABrokenConfigIsNamedAndNotTaken(t *testing.T) {
 	old, fresh := testenv.New(t), testenv.New(t)
 	old.Write(".hookledger/config.toml", "[capture\n")
-	m := move.Move{From: homeOf(old), To: homeOf(fresh)}
+	m := importer.Move{From: homeOf(old), To: homeOf(fresh)}
 	err := m.Finish()
 	if _, absent := os.Stat(m.To.ConfigPath()); err == nil || !strings.Contains(err.Error(), "config.toml:1") || absent == nil {
 		t.Errorf("%v; the new config: %v", err, absent)

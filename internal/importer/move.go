@@ -1,9 +1,4 @@
-// Package move brings what a home holds besides its events into another home of
-// the same owner, as on a new laptop.
-//
-// It only reads the old home, overwrites nothing in the new one, and can be run
-// again after a kill or a success. Whose home it is, is for package origins to say.
-package move
+package importer
 
 import (
 	"context"
@@ -20,7 +15,11 @@ import (
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-// A Move takes one home over into another.
+// A Move brings what a home holds besides its events into another home of the same
+// owner, as on a new laptop.
+//
+// It only reads the old home, overwrites nothing in the new one, and can be run
+// again after a kill or a success. Whose home it is, is for package origins to say.
 type Move struct {
 	From, To home.Home
 	// Ledger is To's.
