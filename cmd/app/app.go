@@ -8,10 +8,12 @@ package app
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
+	"github.com/hookledger/hookledger/adapters/pi/rpc"
 	"github.com/hookledger/hookledger/internal/cli"
 	"github.com/hookledger/hookledger/internal/hook"
 	"github.com/hookledger/hookledger/internal/remote"
@@ -22,11 +24,15 @@ import (
 	"github.com/hookledger/hookledger/sinks"
 )
 
+// builtinDrivers are not listed with the adapters, which the slim hook links.
+var builtinDrivers = []adapters.Driver{rpc.Driver{}}
+
 // An Option adds to the program.
 type Option func(*parts)
 
 type parts struct {
 	adapters   []*adapters.Adapter
+	drivers    []adapters.Driver
 	projectors []projector.Projector
 	sinks      map[string]remote.Custom
 	embedder   recall.Embedder
@@ -37,6 +43,11 @@ type parts struct {
 // WithAdapters adds hosts. An adapter replaces a built-in one of the same name.
 func WithAdapters(custom ...*adapters.Adapter) Option {
 	return func(p *parts) { p.adapters = append(p.adapters, custom...) }
+}
+
+// WithDrivers adds hosts whose sessions an editor can start, through ahp --allow-run.
+func WithDrivers(custom ...adapters.Driver) Option {
+	return func(p *parts) { p.drivers = append(p.drivers, custom...) }
 }
 
 // WithProjectors adds projectors, which sync and rebuild run beside the built-in
@@ -96,7 +107,8 @@ func Main(options ...Option) {
 		os.Exit(0)
 	}
 	os.Exit(cli.Run(os.Args[1:], cli.Parts{
-		Adapters: registry, Projectors: p.projectors, Sinks: p.sinks, Embedder: p.embedder, Model: p.model, Drafter: p.drafter,
+		Adapters: registry, Drivers: slices.Concat(p.drivers, builtinDrivers),
+		Projectors: p.projectors, Sinks: p.sinks, Embedder: p.embedder, Model: p.model, Drafter: p.drafter,
 		// The stock hook would start a sync that does not know these parts.
 		Custom: len(p.adapters)+len(p.projectors)+len(p.sinks) > 0 || p.embedder != nil || p.model != nil || p.drafter != nil,
 	}))

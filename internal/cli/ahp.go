@@ -11,8 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/pi/rpc"
 	"github.com/hookledger/hookledger/adapters/wiring"
 	"github.com/hookledger/hookledger/internal/ahp"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -109,7 +107,7 @@ func (a *app) allowRun(host *ahp.Host, h *openedHome) error {
 		return err
 	}
 	return host.AllowRun(ahp.RunOptions{
-		Drivers: []adapters.Driver{rpc.Driver{}}, Hook: hook, Folder: here().Dir,
+		Drivers: a.Drivers, Hook: hook, Folder: here().Dir,
 		Env: append(os.Environ(), "HOOKLEDGER_HOME="+h.Dir), // which may be relative, and a session has its own folder
 	})
 }

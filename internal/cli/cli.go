@@ -28,6 +28,8 @@ import (
 // Parts are what the program is built from.
 type Parts struct {
 	Adapters adapters.Registry
+	// Drivers run sessions for ahp --allow-run.
+	Drivers []adapters.Driver
 	// Projectors are run after the built-in ones.
 	Projectors []projector.Projector
 	// Sinks open the URLs of further schemes.
