@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -46,10 +47,17 @@ func TestAnUnknownDeleteOutsideARepositoryIsKeptOrDenied(t *testing.T) {
 
 func TestTooSlowIsDeniedUnlessPermitted(t *testing.T) {
 	d := newDesk(t, committedRepo+"echo n >src/new")
-	d.Keeper.Deadline = time.Now()
-	wantDenial(t, d.keep(false, deletesTree("src")), "takes more than")
-	wantDenial(t, d.keep(false, overwrites("src/new")), "takes more than")
-	d.must(d.keep(true, deletesTree("src")))
+	var deleted, overwritten, permitted error
+	// Keep answers without waiting for the copying, which must end before the folder is removed.
+	synctest.Test(t, func(*testing.T) {
+		d.Keeper.Deadline = time.Now()
+		deleted = d.keep(false, deletesTree("src"))
+		overwritten = d.keep(false, overwrites("src/new"))
+		permitted = d.keep(true, deletesTree("src"))
+	})
+	wantDenial(t, deleted, "takes more than")
+	wantDenial(t, overwritten, "takes more than")
+	d.must(permitted)
 }
 
 func TestAnUnwritableCacheDeniesOnlyADelete(t *testing.T) {
