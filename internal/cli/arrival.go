@@ -209,10 +209,7 @@ func (ar *arrival) mergeTwins(ctx context.Context) (merged bool, err error) {
 
 // report says what was taken besides events, and what was not.
 func (ar *arrival) report(asJSON bool) {
-	a, say := ar.app, ar.app.say
-	if asJSON {
-		say = a.note
-	}
+	a, say := ar.app, ar.app.sayBeside(asJSON)
 	if ar.adopted {
 		say("these are your own events, so their memories and skills apply here")
 	}

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -157,13 +156,8 @@ func readLines(name string) (lines []string, err error) {
 
 // printBlame prints the lines, and then the prompt of each turn that wrote some.
 func (a *app) printBlame(rows []sessions.BlamedLine) {
-	listed := map[string]sessions.Session{}
-	for _, row := range rows {
-		if row.Writer != nil {
-			listed[row.SessionID] = sessions.Session{ID: row.SessionID}
-		}
-	}
-	ids := distinctIDs(slices.Collect(maps.Values(listed)))
+	written := slices.DeleteFunc(slices.Clone(rows), func(row sessions.BlamedLine) bool { return row.Writer == nil })
+	ids := shortIDs(written, func(row sessions.BlamedLine) string { return row.SessionID })
 	labels, width := make([]string, len(rows)), 0
 	var turns []int // the first row of each
 	seen := map[string]bool{}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,7 @@ damaged.*.zst there. hookledger replay --from a backup brings back the rest.`,
 		for _, p := range report.Problems {
 			switch {
 			case *asJSON:
-				err = a.printJSON(p)
+				err = errors.Join(err, a.printJSON(p))
 			case p.Repaired:
 				a.say("%s (repaired)", p)
 			default:

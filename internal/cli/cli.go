@@ -122,4 +122,17 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stdout, textx.Printable(fmt.Sprintf(format, args...)))
 }
 
+// sayBeside returns say or, where stdout is for JSON alone, note.
+func (a *app) sayBeside(asJSON bool) func(format string, args ...any) {
+	if asJSON {
+		return a.note
+	}
+	return a.say
+}
+
+// untilInterrupted returns a context that ends at Ctrl-C or SIGTERM.
+func untilInterrupted(ctx context.Context) (_ context.Context, stop func()) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
 var plural, roughly, lasting = textx.Plural, textx.Roughly, textx.Lasting

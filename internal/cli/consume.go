@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	natsgo "github.com/nats-io/nats.go"
@@ -65,7 +62,7 @@ the subject hookledger.dead.<consumer>, with the reason.
 		if err := remoteFlag.check(a, h, *from); err != nil {
 			return usageError(cmd, err)
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal ends the program at once
 		c.Notice = func(err error) { a.note("%v", remote.Scrub(sink.URL, err)) }

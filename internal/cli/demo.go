@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -124,7 +122,7 @@ const pageTour = `Things to look at:
 
 // showPage fills the scratch home, and serves its page.
 func (d *demoRun) showPage(cmd *cobra.Command, flags *pageFlags) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	now := d.now()
 	d.options.Memory = d.home.Recall(d.home.Home, nil)

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -114,7 +111,7 @@ func recordName(e *envelope.HookEventEnvelope) string {
 
 // follow takes its cursor before it lists, so that no event falls in between.
 func (p *eventPrinter) follow(ctx context.Context, ledger *jsonl.Ledger, q jsonl.Query) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	cursor, err := ledger.End(ctx)
 	if err == nil {

@@ -84,6 +84,11 @@ func (a *app) reportDamage(p error) {
 	a.note("%s", p)
 }
 
+// adviseRepair returns what warns of a damaged line, for a command that goes on running.
+func adviseRepair(warn func(error)) func(error) {
+	return func(p error) { warn(fmt.Errorf("%w; run hookledger check --repair", p)) }
+}
+
 // options returns the surroundings for events that a command puts into a home.
 func (a *app) options(h *openedHome) hookledger.Options {
 	o := h.Options(func(err error) { a.note("warning: %v", err) })

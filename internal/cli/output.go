@@ -79,3 +79,5 @@ func (t *table) add(cells ...string) {
 }
 
 func (t *table) flush() error { return t.w.Flush() }
+
+func (a *app) minute(t time.Time) string { return t.In(a.now().Location()).Format("2006-01-02 15:04") }

@@ -194,12 +194,9 @@ func wholeFiles(target *purge.Home, r purge.Request) (files []string) {
 
 func (a *app) printErased(outcome purge.Outcome, files []string, applied, asJSON bool) error {
 	erased := outcome.Erased
-	verb, say := "would erase", a.say
+	verb, say := "would erase", a.sayBeside(asJSON)
 	if applied {
 		verb = "erased"
-	}
-	if asJSON {
-		say = a.note
 	}
 	for _, file := range files {
 		say("%s all of %s", verb, file)
@@ -252,10 +249,7 @@ func (a *app) reportErased(events int) {
 func (a *app) findHolders(ctx context.Context, h *openedHome, plan func() ([]jsonl.Erased, error)) (tell func(asJSON bool)) {
 	holders, err := a.forwarder(h).Holders(ctx, plan)
 	return func(asJSON bool) {
-		say := a.say
-		if asJSON {
-			say = a.note
-		}
+		say := a.sayBeside(asJSON)
 		if err != nil {
 			a.note("warning: it is not known which sinks have these events: %v", err)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,7 @@ It deletes nothing, and copies whatever it overwrites, so a restore can be undon
 		if err := f.check(cmd, paths); err != nil {
 			return err
 		}
+		f.agent = strings.ToLower(f.agent)
 		h, err := a.openHome()
 		if err != nil {
 			return err

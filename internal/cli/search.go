@@ -2,9 +2,7 @@ package cli
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -29,12 +27,7 @@ quotes. A date, such as "in March" or "yesterday", favours the turns from that t
 		Example: `  hookledger search what did I do about that migration last month
   hookledger search '"no space left on device"' --project .
   hookledger search --json --limit 3 -- git push --force-with-lease`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("give some words to look for")
-			}
-			return nil
-		},
+		Args:              someArgs("some words to look for"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	var f filter
@@ -131,11 +124,7 @@ func (a *app) printHits(hits []sessions.Hit, withUsers, colour bool) {
 		}
 		return text
 	}
-	listed := map[string]sessions.Session{}
-	for _, h := range hits {
-		listed[h.SessionID] = sessions.Session{ID: h.SessionID}
-	}
-	ids := distinctIDs(slices.Collect(maps.Values(listed)))
+	ids := shortIDs(hits, func(h sessions.Hit) string { return h.SessionID })
 	projects := shortProjects(hits, func(h sessions.Hit) string { return h.Project })
 	for i, h := range hits {
 		if i > 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
 	"path/filepath"
 	"sync"
@@ -67,7 +66,7 @@ On SIGTERM or Ctrl-C it finishes the requests in progress, and then stops.`,
 		}
 		// Whoever reads the log may go away, and a second signal ends the drain.
 		signal.Ignore(syscall.SIGPIPE)
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		context.AfterFunc(ctx, stop)
 		err = server.Run(ctx)
@@ -109,7 +108,7 @@ func (a *app) newServer(h *openedHome, o config.Serve) (s *gateway.Server, err e
 		s.Say("warning: " + textx.Inline(problem.Error()))
 		_ = home.WriteLog(h.Dir, h.Redactor(), home.LogEntry{Time: a.now(), Event: "serve", Message: problem.Error()}) // it has been said
 	}
-	options := h.Ledger(func(p error) { s.Warn(fmt.Errorf("%w; run hookledger check --repair", p)) })
+	options := h.Ledger(adviseRepair(s.Warn))
 	options.SyncAlways = true
 	s.Ledger, err = jsonl.Open(h.Dir, options)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -178,5 +177,3 @@ func bar(n, most int64) string {
 	eighths := max(int(n*barWidth*8/most), 1)
 	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
-
-func between(from, to time.Time) string { return lasting(to.UnixMilli() - from.UnixMilli()) }

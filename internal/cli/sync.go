@@ -89,8 +89,7 @@ func (a *app) syncInBackground(ctx context.Context, h *openedHome, deadline time
 	fsx.NeverMake(h.Dir)
 	s := a.syncer(h)
 	s.Warn = s.Log
-	damaged := func(p error) { s.Log(fmt.Errorf("%w; run hookledger check --repair", p)) }
-	s.Ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged))
+	s.Ledger, err = jsonl.Open(h.Dir, h.Ledger(adviseRepair(s.Log)))
 	if err != nil {
 		return err
 	}

@@ -128,7 +128,7 @@ func (p *timelinePrinter) turn(t *sessions.Turn, gap bool) {
 	}
 	length, outcome := "", badOutcome(t.Outcome)
 	if t.EndedAt.After(t.StartedAt) {
-		length = between(t.StartedAt, t.EndedAt)
+		length = lasting(t.EndedAt.UnixMilli() - t.StartedAt.UnixMilli())
 	} else if t.EndedAt.IsZero() && outcome == "" {
 		outcome = "[unfinished]"
 	}

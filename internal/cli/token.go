@@ -112,18 +112,18 @@ func (a *app) tokenListCommand() *cobra.Command {
 		if err == nil && len(tokens) == 0 {
 			a.note("there are no tokens yet; hookledger token create USER makes one")
 		}
-		day := func(t time.Time) string {
+		minute := func(t time.Time) string {
 			if t.IsZero() {
 				return "-"
 			}
-			return t.In(a.now().Location()).Format("2006-01-02 15:04")
+			return a.minute(t)
 		}
 		table := a.newTable("ID", "USER", "RIGHTS", "CREATED", "REVOKED")
 		for _, t := range tokens {
 			if *asJSON {
 				err = errors.Join(err, a.printJSON(t))
 			} else {
-				table.add(t.ID, t.User, strings.Join(rightNames(t.Rights), ","), day(t.CreatedAt), day(t.RevokedAt))
+				table.add(t.ID, t.User, strings.Join(rightNames(t.Rights), ","), minute(t.CreatedAt), minute(t.RevokedAt))
 			}
 		}
 		return errors.Join(err, table.flush())

@@ -9,9 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -70,8 +68,7 @@ func (a *app) site(found home.Home, warn func(error)) *web.Site {
 	return &web.Site{Warn: warn, Open: func() (*web.Home, error) {
 		h := &openedHome{Home: found, Settings: found.Load()}
 		var err error
-		damaged := func(p error) { warn(fmt.Errorf("%w; run hookledger check --repair", p)) }
-		h.ledger, err = jsonl.Open(h.Dir, h.Ledger(damaged))
+		h.ledger, err = jsonl.Open(h.Dir, h.Ledger(adviseRepair(warn)))
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +113,7 @@ func (a *app) servePage(cmd *cobra.Command, h *openedHome, f *pageFlags) error {
 		return err
 	}
 	defer listener.Close()
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	a.projectBeforeServing(ctx, h)
 	if ctx.Err() != nil {

@@ -81,8 +81,8 @@ func (g *gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, erro
 }
 
 // A pacedReader extends its deadline with each byte, by at most its timeout.
-// So a poor link gets a
-// large body through, while a trickle or a stall ends as soon as silence would.
+// So a poor link gets a large body through, while a trickle or a stall ends as
+// soon as silence would.
 type pacedReader struct {
 	body       io.Reader
 	connection *http.ResponseController

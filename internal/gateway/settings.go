@@ -1,10 +1,10 @@
 package gateway
 
 import (
-	"fmt"
 	"os"
 	"sync"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 )
 
@@ -14,7 +14,7 @@ import (
 func followConfig(h home.Home, report func(error)) (func() *home.Settings, error) {
 	version := func() string {
 		if info, err := os.Stat(h.ConfigPath()); err == nil {
-			return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+			return fsx.Version(info)
 		}
 		return ""
 	}

@@ -3,10 +3,8 @@ package purge
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rescue"
 	"github.com/hookledger/hookledger/internal/textio"
 )
@@ -59,12 +57,7 @@ func cached[K comparable](answers map[K]bool, key K, ask func() bool) bool {
 // owns reports whether a call's copies are this home's to erase. The homes of one
 // user share a store, and a home that has been moved is known by its old name.
 func (h *Home) owns(c *rescue.Call) bool {
-	there, err := os.Stat(c.Home)
-	if err != nil {
-		return errors.Is(err, fs.ErrNotExist)
-	}
-	own, err := os.Stat(h.Dir)
-	return err == nil && os.SameFile(there, own)
+	return !fsx.MayExist(c.Home) || fsx.SameFile(c.Home, h.Dir)
 }
 
 // asEvent returns as much of a call as a query looks at.

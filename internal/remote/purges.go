@@ -71,7 +71,7 @@ func (p *Purges) Covers(e *envelope.HookEventEnvelope) bool {
 func (p *Purges) catchUp(ctx context.Context) error {
 	version := fmt.Sprint(p.Trusted)
 	if info, err := os.Stat(filepath.Join(p.Dir, "sessions", taxonomy.Product, purge.Session, "events.jsonl")); err == nil {
-		version = fmt.Sprint(version, info.Size(), info.ModTime().UnixNano())
+		version += fsx.Version(info)
 	}
 	if version == p.version {
 		return nil

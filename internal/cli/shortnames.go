@@ -32,3 +32,22 @@ func shortProjects[Row any](rows []Row, projectOf func(Row) string) map[string]s
 	}
 	return names
 }
+
+// shortIDs returns what a table calls the session of each of its rows. That is the
+// start of the id, unless two sessions would then look the same.
+func shortIDs[Row any](rows []Row, idOf func(Row) string) map[string]string {
+	names, alike := map[string]string{}, map[string]int{}
+	for _, row := range rows {
+		id := idOf(row)
+		if _, counted := names[id]; !counted {
+			names[id] = shortID(id)
+			alike[shortID(id)]++
+		}
+	}
+	for id, short := range names {
+		if alike[short] > 1 {
+			names[id] = id
+		}
+	}
+	return names
+}
