@@ -34,7 +34,7 @@ func Tail(s string, n int) string {
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
-		case r == '\n' || r == '\t':
+		case r >= ' ' && r <= '~', r == '\n', r == '\t':
 			return r
 		case r < ' ':
 			return '␀' + r // the Control Pictures block is in ASCII's order

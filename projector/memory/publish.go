@@ -135,10 +135,8 @@ func knownVectors(path, embedder string) map[string][]byte {
 		return known
 	}
 	defer index.Close()
-	if vectors := index.Vectors(); vectors.Embedder == embedder {
-		for i, row := range vectors.Rows {
-			known[index.Entry(i).Text] = row
-		}
+	for i, row := range index.Vectors(embedder) {
+		known[index.Entry(i).Text] = row
 	}
 	return known
 }

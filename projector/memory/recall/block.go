@@ -29,28 +29,35 @@ func formatBlock(notes []Note) string {
 }
 
 func frame(header string, notes []Note) string {
-	var b strings.Builder
-	b.WriteString(header)
+	block := append(make([]byte, 0, DefaultBudget), header...)
 	oldestFirst := func(a, b Note) int { return cmp.Or(a.Date.Compare(b.Date), strings.Compare(a.ID, b.ID)) }
 	for _, n := range slices.SortedFunc(slices.Values(notes), oldestFirst) {
-		b.WriteString(formatLine(n))
+		block = appendLine(block, n)
 	}
-	b.WriteString(notesClose)
-	return b.String()
+	return string(append(block, notesClose...))
 }
 
-func formatLine(n Note) string {
-	return "- " + n.Date.Format(time.DateOnly) + " (" + n.Type + "): " + neutralize(n.Text) + "\n"
+func appendLine(block []byte, n Note) []byte {
+	block = n.Date.AppendFormat(append(block, "- "...), time.DateOnly)
+	for _, part := range [...]string{" (", n.Type, "): ", neutralize(n.Text), "\n"} {
+		block = append(block, part...)
+	}
+	return block
 }
 
 // neutralize keeps text from opening or closing the block, and from closing any tag
 // that a host puts round it.
 func neutralize(text string) string {
-	b := []byte(textx.Printable(text))
-	for i := range len(b) - len(notesTag) + 1 {
-		if b[i]|0x20 == notesTag[0] && strings.EqualFold(string(b[i:i+len(notesTag)]), notesTag) {
-			b[i+strings.IndexByte(notesTag, '-')] = ' '
+	text = textx.Printable(text)
+	var changed []byte
+	for i := range len(text) - len(notesTag) + 1 {
+		if text[i]|0x20 != notesTag[0] || !strings.EqualFold(text[i:i+len(notesTag)], notesTag) {
+			continue
 		}
+		if changed == nil {
+			changed = []byte(text)
+		}
+		changed[i+strings.IndexByte(notesTag, '-')] = ' '
 	}
-	return strings.ReplaceAll(string(b), "</", `<\/`)
+	return strings.ReplaceAll(cmp.Or(string(changed), text), "</", `<\/`)
 }

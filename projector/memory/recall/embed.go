@@ -25,17 +25,22 @@ type localHash struct{}
 func (localHash) Name() string { return "local-hash/1" }
 
 func (localHash) Embed(_ context.Context, texts []string) ([][]float32, error) {
-	const dimensions, run = 256, 3
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
-		vectors[i] = make([]float32, dimensions)
-		for _, term := range TermsOf(text) {
-			for letters := []rune("^" + term + "$"); len(letters) >= run; letters = letters[1:] {
-				// The sign makes collisions cancel out.
-				hash := xxhash.Sum64String(string(letters[:run]))
-				vectors[i][hash%dimensions] += float32(hash>>63)*2 - 1
-			}
-		}
+		vectors[i] = hashLetters(text)
 	}
 	return vectors, nil
+}
+
+func hashLetters(text string) []float32 {
+	const dimensions, run = 256, 3
+	vector := make([]float32, dimensions)
+	for _, term := range TermsOf(text) {
+		for letters := []rune("^" + term + "$"); len(letters) >= run; letters = letters[1:] {
+			// The sign makes collisions cancel out.
+			hash := xxhash.Sum64String(string(letters[:run]))
+			vector[hash%dimensions] += float32(hash>>63)*2 - 1
+		}
+	}
+	return vector
 }

@@ -14,7 +14,7 @@ import (
 type answers struct {
 	notes    []Entry
 	postings []Postings
-	vectors  Vectors
+	vectors  [][]byte
 }
 
 func ask(path string, content []byte) (a answers, err error) {
@@ -31,9 +31,9 @@ func ask(path string, content []byte) (a answers, err error) {
 		a.notes = append(a.notes, f.Entry(number))
 	}
 	for _, term := range TermsOf("pnpm postgres") {
-		a.postings = append(a.postings, f.Postings(term))
+		a.postings = append(a.postings, slices.Clone(f.Postings(term)))
 	}
-	a.vectors = f.Vectors()
+	a.vectors = f.Vectors("e")
 	return a, f.Err
 }
 
@@ -45,10 +45,12 @@ func FuzzDamage(f *testing.F) {
 		{ID: "b", Type: "fact", Text: "The database is Postgres", Date: time.UnixMilli(1)},
 	}, Vectors{Embedder: "e", Rows: [][]byte{{1, 2}, {3, 4}}})
 	want, err := ask(path, whole)
-	if err != nil || len(want.notes) != 3 {
+	if err != nil || len(want.notes) != 3 || !reflect.DeepEqual(want.vectors, [][]byte{{1, 2}, {3, 4}}) {
 		f.Fatalf("the whole file gives %+v, %v", want, err)
 	}
-	f.Add(uint16(3), []byte{0xff}, uint16(0))
+	for at := range whole {
+		f.Add(uint16(at), []byte{^whole[at]}, uint16(0))
+	}
 	f.Add(uint16(0), []byte{}, uint16(1))
 	f.Fuzz(func(t *testing.T, at uint16, damage []byte, cut uint16) {
 		content := slices.Clone(whole)

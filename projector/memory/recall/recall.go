@@ -136,13 +136,18 @@ func noteOf(n Entry, score float64) Note {
 func choose(standing, relevant []Note, budget int) (chosen []Note) {
 	budget -= 2 * frameSize                  // a host may take the two parts in two places
 	used, indexByText := 0, map[string]int{} // a project's note may have a global twin
+	var line []byte
 	take := func(notes []Note, room int, isRelevant bool) {
 		for _, n := range notes {
 			if i, taken := indexByText[n.Text]; taken {
 				chosen[i].Score = max(chosen[i].Score, n.Score)
 				continue
 			}
-			size := len(formatLine(n))
+			if used > 0 && used+len(n.Text) > room {
+				continue // which spares formatting most of them
+			}
+			line = appendLine(line[:0], n)
+			size := len(line)
 			fitsAlone := used == 0 && size <= budget
 			if used+size > room && !fitsAlone {
 				continue

@@ -89,6 +89,7 @@ func matchTerms(files []*Index, terms []string) [][]float32 {
 	scores, postings, total := make([][]float32, len(files)), make([]Postings, len(files)), 0.0
 	for i, f := range files {
 		scores[i] = make([]float32, f.Len())
+		clear(scores[i]) // a fresh page that is read before it is written faults twice
 		total += float64(f.Len())
 	}
 	var top float32
@@ -121,22 +122,33 @@ func matchTerms(files []*Index, terms []string) [][]float32 {
 
 // matchVectors adds to the scores of the notes whose vectors are like the text's.
 func matchVectors(ctx context.Context, files []*Index, text string, embedder Embedder, scores [][]float32) error {
-	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
-	defer cancel()
-	query, err := Embed(ctx, embedder.Embed, []string{text})
+	query, err := embedPrompt(ctx, embedder, text)
 	if err != nil {
 		return err
 	}
+	similarity := similarityTo(query)
 	for i, f := range files {
-		if v := f.Vectors(); v.Embedder == embedder.Name() {
-			for number, row := range v.Rows {
-				if cosine := cosineSimilarity(query[0], row); cosine >= minCosine {
-					scores[i][number] += float32(vectorWeight * cosine)
-				}
+		f.eachVector(embedder.Name(), func(number int, row []byte) {
+			if cosine := similarity(row); cosine >= minCosine {
+				scores[i][number] += float32(vectorWeight * cosine)
 			}
-		}
+		})
 	}
 	return nil
+}
+
+// embedPrompt returns the row for a prompt. LocalHash cannot hang, so it is spared a goroutine.
+func embedPrompt(ctx context.Context, embedder Embedder, text string) ([]byte, error) {
+	if embedder == LocalHash() {
+		return quantize(hashLetters(text)), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
+	defer cancel()
+	rows, err := Embed(ctx, embedder.Embed, []string{text})
+	if err != nil {
+		return nil, err
+	}
+	return rows[0], nil
 }
 
 // best returns the numbers of the highest scores above 0. Of equals, the newer note comes first.

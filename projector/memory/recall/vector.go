@@ -70,14 +70,24 @@ func quantize(v []float32) []byte {
 	return row
 }
 
-// cosineSimilarity returns the similarity of two rows, from about -1 to 1. It is 0 if their lengths differ.
-func cosineSimilarity(a, b []byte) float64 {
-	if len(a) != len(b) {
-		return 0
+// similarityTo returns what gives a row's cosine with query, from about -1 to 1, or 0
+// if their lengths differ. It passes over the query's zeros, of which LocalHash gives many.
+func similarityTo(query []byte) func(row []byte) float64 {
+	type component struct{ dimension, value int32 }
+	components := make([]component, 0, len(query))
+	for i, x := range query {
+		if x != 0 {
+			components = append(components, component{int32(i), int32(int8(x))})
+		}
 	}
-	var dot int32
-	for i, x := range a {
-		dot += int32(int8(x)) * int32(int8(b[i]))
+	return func(row []byte) float64 {
+		if len(row) != len(query) {
+			return 0
+		}
+		var dot int32
+		for _, c := range components {
+			dot += c.value * int32(int8(row[c.dimension]))
+		}
+		return float64(dot) / (127 * 127)
 	}
-	return float64(dot) / (127 * 127)
 }
