@@ -2,11 +2,11 @@ package common
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textio"
 )
 
 // HookTimeout is how many seconds a host gives the hook, which gives up sooner by itself.
@@ -38,7 +38,7 @@ func Handler(command string) string {
 
 // IgnoresBOM is adapters.Wiring.Ignores for a host that cannot read a byte order mark.
 func IgnoresBOM(content string) string {
-	if strings.HasPrefix(content, "\ufeff") {
+	if textio.HasMark(content) {
 		return "it starts with a byte order mark"
 	}
 	return ""

@@ -70,7 +70,7 @@ Times are ISO 8601 text in UTC. These are the views that you can query:
 func (a *app) readQuery(arg string) (string, error) {
 	const maxQuery = 1 << 20
 	if arg != "-" {
-		return strings.TrimPrefix(arg, "\ufeff"), nil
+		return textio.Decode([]byte(arg)), nil
 	}
 	text, err := io.ReadAll(io.LimitReader(textio.NewReader(a.stdin), maxQuery+1))
 	if len(text) > maxQuery {

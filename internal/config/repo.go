@@ -38,7 +38,8 @@ func LoadRepo(path string) (r Repo, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	} else if err != nil {
-		if info, absent := os.Stat(path); absent == nil && info.Mode().IsRegular() {
+		info, statErr := os.Stat(path)
+		if statErr == nil && info.Mode().IsRegular() {
 			return r.optedOut(err)
 		}
 		return r, err
@@ -46,11 +47,14 @@ func LoadRepo(path string) (r Repo, err error) {
 	if warnings, err := decode(path, source, &r); err != nil || len(warnings) > 0 {
 		// A key that it may not set must not cost it the ones that it may.
 		r = Repo{}
-		_ = toml.Unmarshal([]byte(strings.ToValidUTF8(textOf(source), "?")), &r) // reported below
-		r.Veto.Sets, r.Veto.Rules = soundRules([]byte(strings.ToValidUTF8(textOf(source), "?")))
+		text := textOf(source)
+		readable := []byte(strings.ToValidUTF8(text, "?"))
+		_ = toml.Unmarshal(readable, &r) // reported below
+		r.Veto.Sets, r.Veto.Rules = soundRules(readable)
 		err = fmt.Errorf("%w; this file can only set capture.mode = \"off\" and add [[veto.rules]] and veto.sets",
 			cmp.Or(err, errors.New(strings.Join(warnings, "; "))))
-		if text := textOf(source); !textx.IsText(text) || strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0 {
+		mayOptOut := strings.Contains(strings.ToLower(text), "capture") || len(privacyLines(source)) > 0
+		if mayOptOut || !textx.IsText(text) {
 			return r.optedOut(err)
 		}
 		return r, err

@@ -32,19 +32,32 @@ func UTF8(b []byte) []byte {
 // Decode is UTF8 for a caller that wants a string.
 func Decode(b []byte) string { return string(UTF8(b)) }
 
+// encodingOf returns the byte order mark that content starts with, if any, and the encoding of the rest.
+func encodingOf(content string) (mark string, rest encoding.Encoding) {
+	switch {
+	case strings.HasPrefix(content, "\xff\xfe"):
+		return content[:2], unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case strings.HasPrefix(content, "\xfe\xff"):
+		return content[:2], unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case strings.HasPrefix(content, "\ufeff"):
+		return "\ufeff", encoding.Nop
+	}
+	return "", encoding.Nop
+}
+
+// HasMark reports whether content starts with a byte order mark. It is for writers: a reader need not ask.
+func HasMark(content string) bool {
+	mark, _ := encodingOf(content)
+	return mark != ""
+}
+
 // EncodeLike returns text in the encoding of a file, with its byte order mark if it has one.
 func EncodeLike(file, text string) string {
-	var like encoding.Encoding
-	switch {
-	case strings.HasPrefix(file, "\xff\xfe"):
-		like = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case strings.HasPrefix(file, "\xfe\xff"):
-		like = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case strings.HasPrefix(file, "\ufeff"):
-		return "\ufeff" + text
-	default:
-		return text
-	}
-	encoded, _ := like.NewEncoder().String(text) // what is not UTF-8 is replaced
+	mark, like := encodingOf(file)
+	return mark + encode(like, text)
+}
+
+func encode(e encoding.Encoding, text string) string {
+	encoded, _ := e.NewEncoder().String(text) // bad input is replaced, not refused
 	return encoded
 }

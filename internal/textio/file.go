@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 )
 
 // A File is a text file that is edited line by line. Its byte order mark, and every
@@ -31,17 +30,10 @@ var ErrNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte o
 
 // ParseFile splits a file's content into lines.
 func ParseFile(content string) (*File, error) {
-	f := &File{encoding: encoding.Nop}
-	switch {
-	case strings.HasPrefix(content, "\xff\xfe"):
-		f.mark, f.encoding = content[:2], unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case strings.HasPrefix(content, "\xfe\xff"):
-		f.mark, f.encoding = content[:2], unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case strings.HasPrefix(content, "\ufeff"):
-		f.mark = "\ufeff"
-	}
+	f := &File{}
+	f.mark, f.encoding = encodingOf(content)
 	content = content[len(f.mark):]
-	lineFeed, crlf := f.encode("\n"), f.encode("\r\n")
+	lineFeed, crlf := encode(f.encoding, "\n"), encode(f.encoding, "\r\n")
 	unit := len(lineFeed)
 	if len(content)%unit != 0 {
 		return nil, ErrNotText
@@ -67,14 +59,9 @@ func ParseFile(content string) (*File, error) {
 	return f, nil
 }
 
-func (f *File) encode(text string) string {
-	encoded, _ := f.encoding.NewEncoder().String(text) // bad input is replaced, not refused
-	return encoded
-}
-
 // NewLine returns a line in the file's encoding, and with its line ending.
 func (f *File) NewLine(text string) FileLine {
-	return FileLine{Text: text, raw: f.encode(text) + f.newline, ended: true}
+	return FileLine{Text: text, raw: encode(f.encoding, text) + f.newline, ended: true}
 }
 
 // String returns the file's content.
