@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
@@ -64,7 +65,7 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 		return nil, err
 	}
 	defer unlock()
-	file, err := fsx.Open(f.path, os.O_RDWR|os.O_CREATE|os.O_APPEND)
+	file, err := f.openToAppend()
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +98,29 @@ func (f *File) Append(ctx context.Context, batch []envelope.HookEventEnvelope) (
 	}
 	f.indexed += int64(len(lines))
 	return results, nil
+}
+
+// openToAppend first puts a file back into plain UTF-8, if an editor has saved it otherwise.
+func (f *File) openToAppend() (*os.File, error) {
+	const flags = os.O_RDWR | os.O_CREATE | os.O_APPEND
+	file, err := fsx.Open(f.path, flags)
+	if err != nil {
+		return nil, err
+	}
+	start := make([]byte, utf8.UTFMax)
+	n, _ := file.ReadAt(start, 0) // it may be shorter
+	if !textio.HasMark(string(start[:n])) {
+		return file, nil
+	}
+	_ = file.Close() // only read
+	err = f.rewrite(func(out io.Writer, in io.Reader) error {
+		_, err := io.Copy(out, in)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fsx.Open(f.path, flags)
 }
 
 // catchUp learns the keys that others have written. If the file does not end

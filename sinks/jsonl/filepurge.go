@@ -5,15 +5,17 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/records"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
@@ -60,12 +62,48 @@ func (f *File) Purge(ctx context.Context, pick func(*envelope.HookEventEnvelope)
 	if err != nil || len(outlines) == 0 {
 		return 0, err
 	}
-	f.known, f.indexed = map[variant]bool{}, 0
-	return len(outlines), f.rewriteWithTombstones(outlines)
+	if err := f.rewriteWithTombstones(outlines); err != nil {
+		return 0, err
+	}
+	return len(outlines), nil
 }
 
 // rewriteWithTombstones writes the file again, with tombstones for some keys.
 func (f *File) rewriteWithTombstones(outlines map[string]string) error {
+	return f.rewrite(func(out io.Writer, in io.Reader) error {
+		left := maps.Clone(outlines)
+		lines := bufio.NewReader(in)
+		for {
+			line, err := lines.ReadBytes('\n')
+			if err != nil && !errors.Is(err, io.EOF) {
+				return err
+			}
+			if len(line) == 0 {
+				break
+			}
+			var e envelope.HookEventEnvelope
+			isRecord := decode(bytes.TrimSpace(textio.UTF8(line)), &e) == nil
+			outline, picked := outlines[e.IdempotencyKey]
+			if isRecord && picked {
+				delete(left, e.IdempotencyKey)
+				err = writeTombstone(out, &e, outline)
+			} else {
+				_, err = out.Write(line)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if len(left) > 0 {
+			return fmt.Errorf("%s holds purged events, but not as plain JSON Lines, so they were not erased; "+
+				"save it uncompressed and with one event to a line, and try again", f.path)
+		}
+		return nil
+	})
+}
+
+// rewrite replaces the file, whole or not at all, by what edit makes of its text. The caller holds its lock.
+func (f *File) rewrite(edit func(out io.Writer, in io.Reader) error) error {
 	file, err := os.Open(f.path)
 	if err != nil {
 		return err
@@ -75,32 +113,10 @@ func (f *File) rewriteWithTombstones(outlines map[string]string) error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.EvalSymlinks(f.path)
-	if err != nil {
-		return err
-	}
-	return fsx.Replace(path, info.Mode().Perm(), func(w io.Writer) error {
-		in, out := bufio.NewReader(file), bufio.NewWriter(w)
-		for {
-			line, err := in.ReadBytes('\n')
-			if err != nil && !errors.Is(err, io.EOF) {
-				return err
-			}
-			if len(line) == 0 {
-				// Windows cannot replace a file that is open.
-				return errors.Join(out.Flush(), file.Close())
-			}
-			var e envelope.HookEventEnvelope
-			isRecord := decode(bytes.TrimSpace(line), &e) == nil
-			outline, picked := outlines[e.IdempotencyKey]
-			if isRecord && picked {
-				err = writeTombstone(out, &e, outline)
-			} else {
-				_, err = out.Write(line)
-			}
-			if err != nil {
-				return err
-			}
-		}
+	f.known, f.indexed = map[variant]bool{}, 0
+	return fsx.Replace(fsx.ResolveLinks(f.path), info.Mode().Perm(), func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		// Windows cannot replace a file that is open.
+		return errors.Join(edit(out, textio.NewReader(file)), out.Flush(), file.Close())
 	})
 }
