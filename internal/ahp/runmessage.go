@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/internal/textio"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -92,9 +92,10 @@ func (c *modelContent) addData(label, mediaType, data string) {
 		return
 	}
 	decoded, err := base64.StdEncoding.DecodeString(data)
-	if err != nil || !utf8.Valid(decoded) {
+	text := textio.Decode(decoded)
+	if err != nil || !textx.IsText(text) {
 		c.addText(label, fmt.Sprintf("(%s, which is neither text nor an image, and was left out)", cmp.Or(mediaType, "data")))
 		return
 	}
-	c.addText(label, string(decoded))
+	c.addText(label, text)
 }

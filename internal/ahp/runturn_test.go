@@ -181,6 +181,7 @@ func TestAttachmentsGoToTheAgent(t *testing.T) {
 		`{"type":"resource","label":"a b.go","uri":"file:///shop/a%20b.go","selection":{"range":{"start":{"line":0},"end":{"line":4}}}}`,
 		`{"type":"simple","label":"a note","modelRepresentation":"Be brief."}`,
 		`{"type":"embeddedResource","label":"a.txt","contentType":"text/plain","data":"aGk="}`,
+		`{"type":"embeddedResource","label":"utf-16.txt","contentType":"text/plain","data":"//5oAGkA"}`,
 		`{"type":"embeddedResource","label":"a.zip","contentType":"application/zip","data":"/w=="}`,
 		`{"type":"embeddedResource","label":"a.png","contentType":"image/png","data":"iVBO"}`,
 	} {
@@ -190,6 +191,7 @@ func TestAttachmentsGoToTheAgent(t *testing.T) {
 	want := adapters.Turn{
 		Prompt: "Explain.", Images: []adapters.Image{{Data: "iVBO", MediaType: "image/png"}},
 		Attached: "Attached a b.go, lines 1 to 5:\n/shop/a b.go\n\nAttached a note:\nBe brief.\n\nAttached a.txt:\nhi\n\n" +
+			"Attached utf-16.txt:\nhi\n\n" +
 			"Attached a.zip:\n(application/zip, which is neither text nor an image, and was left out)",
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
