@@ -47,16 +47,17 @@ Otherwise reply with one JSON object and nothing else:
 The body gives the steps in order, with the commands in sh code blocks, and says which values to adapt.
 Use only the commands given. Include no secret and no front matter. Keep it under 300 words.`
 
+// draftSchema takes any object. The Learner validates the file that is made of it.
+const draftSchema model.Schema = `{"type": "object"}`
+
 func (m modelDrafter) Draft(ctx context.Context, p Procedure) (d Draft, err error) {
 	input, _ := json.Marshal(map[string]any{"requests": p.Prompts, "commands": p.Commands, "sessions": p.Sessions}) // strings and a number
 	reply, err := m.Complete(ctx, model.Request{System: draftInstructions, Prompt: string(input), MaxTokens: 1000, Agent: p.Agent})
 	if err != nil {
 		return d, err
 	}
-	// Models like to put a fence or a sentence round it.
-	object := reply.Text[max(strings.IndexByte(reply.Text, '{'), 0):]
-	if json.NewDecoder(strings.NewReader(textx.Head(object, 2*maxFileBytes))).Decode(&d) != nil {
-		return Draft{}, model.ErrBadReply
+	if err := draftSchema.Decode(reply.Text, &d); err != nil {
+		return Draft{}, err
 	}
 	if d == (Draft{}) {
 		return d, ErrNoSkill

@@ -181,6 +181,7 @@ func TestWithAModel(t *testing.T) {
 		by    string
 	}{
 		"a draft":          {good, nil, "model"},
+		"after thinking":   {"<think>I could reply {}, but it is a procedure.</think>" + good, nil, "model"},
 		"garbage":          {`{"name": "cut`, nil, "rules"},
 		"a refusal":        {"{}", nil, "rules"},
 		"a megabyte":       {`{"body":"` + strings.Repeat("x", 1<<20) + `"}`, nil, "rules"},
