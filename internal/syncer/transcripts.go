@@ -33,8 +33,7 @@ func (s *Syncer) readTranscripts(ctx context.Context, settings *home.Settings) (
 	if json.Unmarshal(w.saved, &w.progress) != nil {
 		w.progress = transcriptProgress{} // from the start
 	}
-	isFromHook := func(e *envelope.HookEventEnvelope) bool { return e.Via == "" }
-	err = s.Ledger.ReadHeads(ctx, w.progress.Cursor, isFromHook, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
+	err = s.Ledger.ReadHooked(ctx, w.progress.Cursor, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
 		w.progress.Cursor = next
 		if err := w.observe(ctx, batch); err != nil || len(w.changed) < sessionsAtOnce {
 			return err

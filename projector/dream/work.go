@@ -20,7 +20,6 @@ import (
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
-	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -115,22 +114,20 @@ var errPurged = errors.New("events have been erased")
 // datesWithNews returns the dates that have events which their pages lack, but for the busy days that can wait.
 func (u *workUpdate) datesWithNews(ctx context.Context) (dates []string, err error) {
 	added, hasEnd := map[string]int64{}, map[string]bool{}
-	count := func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
-		for i := range batch {
-			e := &batch[i]
-			if e.Kind == taxonomy.LedgerPurge {
-				return errPurged
-			}
-			if e.Agent != taxonomy.Product {
-				date := u.dateOf(e.OccurredAt)
-				added[date]++
-				hasEnd[date] = hasEnd[date] || e.Kind == taxonomy.SessionEnd
-			}
+	purged := false
+	count := func(e *envelope.HookEventEnvelope) {
+		purged = purged || e.Kind == taxonomy.LedgerPurge
+		if e.Agent != taxonomy.Product {
+			date := u.dateOf(e.OccurredAt)
+			added[date]++
+			hasEnd[date] = hasEnd[date] || e.Kind == taxonomy.SessionEnd
 		}
-		return nil
 	}
 	if u.next.Cursor != u.old.Cursor {
-		err = u.Ledger.ReadHeads(ctx, u.old.Cursor, nil, count)
+		_, err = u.Ledger.VisitHeads(ctx, u.old.Cursor, count)
+	}
+	if purged {
+		return nil, errPurged
 	}
 	for date, day := range u.old.Busy {
 		day.Waiting += added[date]

@@ -21,7 +21,7 @@ func (l *Ledger) ReadBefore(ctx context.Context, until sinks.Cursor, deliver fun
 	defer j.file.Close()
 	end := j.resume(until)
 	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: decodeUnpurged, deliver: deliver}
-	err = j.each(j.start, func(s span, at, _ int64) error {
+	err = j.each(j.start, func(s span, at int64) error {
 		if at > end.offset {
 			return errStop
 		}

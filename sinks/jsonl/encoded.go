@@ -12,7 +12,7 @@ import (
 // as they are. It checks that a line is JSON and has a valid head, and no more.
 // The JSON must not be changed.
 func (l *Ledger) ReadEncoded(ctx context.Context, from sinks.Cursor, deliver func([]sinks.Encoded, sinks.Cursor) error) error {
-	return readAs(ctx, l, from, deliver, func(text []byte, e *sinks.Encoded) (bool, error) {
+	parse := func(text []byte, e *sinks.Encoded) (bool, error) {
 		e.JSON = bytes.Clone(text)
 		typed, err := store.ReadHead(e.JSON, &e.Head, false)
 		headIsValid := err == nil && typed && e.Head.Validate() == nil
@@ -23,5 +23,7 @@ func (l *Ledger) ReadEncoded(ctx context.Context, from sinks.Cursor, deliver fun
 			return !e.Head.Purged, err
 		}
 		return !e.Head.Purged, nil
-	})
+	}
+	r := batcher[sinks.Encoded]{ledger: l, parse: parse, deliver: deliver}
+	return r.read(ctx, from)
 }

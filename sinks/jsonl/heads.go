@@ -2,27 +2,60 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"runtime"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 )
 
-// ReadHeads is Read, with the same cursors, for a reader that has no use for most
-// events' content. An event may have only the fields that sinks.Encoded promises,
-// unless needsWhole, which may be nil, picks it by those. Damage past a head goes unnoticed.
-func (l *Ledger) ReadHeads(
-	ctx context.Context, from sinks.Cursor,
-	needsWhole func(*envelope.HookEventEnvelope) bool, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error,
-) error {
-	return readAs(ctx, l, from, deliver, func(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
-		if !decodeHead(text, e) || needsWhole != nil && needsWhole(e) {
-			return decodeUnpurged(text, e)
+// VisitHeads visits the events that Read would deliver, and returns the cursor after them.
+// An event may have only the fields that sinks.Encoded promises, and damage past those
+// goes unnoticed. Several sessions are read at once, so the events come in no order,
+// though one at a time. visit must not keep the pointer.
+func (l *Ledger) VisitHeads(ctx context.Context, from sinks.Cursor, visit func(*envelope.HookEventEnvelope)) (sinks.Cursor, error) {
+	var visiting sync.Mutex
+	visitLine := func(text []byte, e *envelope.HookEventEnvelope) (keep bool, err error) {
+		if !decodeHead(text, e) {
+			err = decode(text, e)
 		}
-		return !e.Purged, nil
+		if err == nil && !e.Purged {
+			visiting.Lock()
+			defer visiting.Unlock()
+			visit(e)
+		}
+		return false, err
+	}
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	end, err := l.eachSpan(ctx, from, func(s span, at cursor) error {
+		r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: visitLine, at: at, reportsLosses: true}
+		readers.Go(func() error { return r.readSpan(s) })
+		return nil
 	})
+	return cmp.Or(end, from), errors.Join(err, readers.Wait())
+}
+
+// ReadHooked is Read, with the same cursors, for a reader that follows the hosts' hooks.
+// An event that came another way may have only the fields that sinks.Encoded promises.
+// A compressed part with no event from a hook, as of imported history, is left out.
+func (l *Ledger) ReadHooked(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
+	parse := func(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
+		if decodeHead(text, e) && e.Via != "" {
+			return !e.Purged, nil
+		}
+		return decodeUnpurged(text, e)
+	}
+	hasNoHookLine := func(g segment) bool { return g.Compressed() && !store.MayHaveHookLines(g.file) }
+	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: parse, deliver: deliver, skips: hasNoHookLine}
+	return r.read(ctx, from)
 }
 
 // decodeHead reads the part of a line before its data, where this package writes

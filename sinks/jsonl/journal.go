@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
@@ -82,8 +85,8 @@ func (l *Ledger) openJournal() (*journal, error) {
 	return j, nil
 }
 
-// each visits the spans from an offset on, each with its own offset and the next.
-func (j *journal) each(offset int64, visit func(s span, at, next int64) error) error {
+// each visits the spans from an offset on, each with its own offset.
+func (j *journal) each(offset int64, visit func(s span, at int64) error) error {
 	for in := bufio.NewReader(io.NewSectionReader(j.file, offset, j.size-offset)); offset < j.size; {
 		text, err := in.ReadString('\n')
 		if err != nil {
@@ -96,7 +99,7 @@ func (j *journal) each(offset int64, visit func(s span, at, next int64) error) e
 			j.gapped = true
 			continue
 		}
-		if err := visit(s, at, offset); err != nil {
+		if err := visit(s, at); err != nil {
 			return err
 		}
 	}
@@ -135,13 +138,9 @@ func (l *Ledger) updateJournal(ctx context.Context) error {
 	if err := fsx.Remove(l.store.TrustPath()); err != nil {
 		return err
 	}
-	complete := true
-	for _, ref := range refs {
-		if err := l.listSession(ctx, ref, listed); errors.Is(err, fsx.ErrLocked) {
-			complete = complete && listed == nil // otherwise its mark stays for next time
-		} else if err != nil {
-			return err
-		}
+	complete, err := l.listSessions(ctx, refs, listed)
+	if err != nil {
+		return err
 	}
 	if err := fsx.SyncFile(l.journalPath()); err != nil || !complete {
 		return err
@@ -187,7 +186,7 @@ func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64,
 		if err := l.repairJournal(j, trustedSize); err != nil {
 			return nil, nil, err
 		}
-		err = j.each(j.start, func(s span, _, _ int64) error {
+		err = j.each(j.start, func(s span, _ int64) error {
 			if s.from.Line <= listed[s.ref] { // else there is a gap, to be listed again
 				listed[s.ref] = s.end
 			}
@@ -201,15 +200,61 @@ func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64,
 	return refs, listed, err
 }
 
-func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[store.Ref]int64) error {
+// sessionsAtOnce is how many are listed at a time. Much of that is waiting for the disk.
+const sessionsAtOnce = 8
+
+// listSessions adds sessions' new lines to the journal, in the order of refs. It reports
+// whether the journal and the marks now cover every line.
+func (l *Ledger) listSessions(ctx context.Context, refs []store.Ref, listed map[store.Ref]int64) (complete bool, err error) {
+	listers, ctx := errgroup.WithContext(ctx)
+	listers.SetLimit(sessionsAtOnce)
+	complete = true
+	previous := make(chan struct{}) // closed once the session before is listed
+	close(previous)
+	for _, ref := range refs {
+		// The locks are taken in order, so that none is held during the wait for another.
+		unlock, err := l.lockToList(ctx, ref)
+		switch {
+		case errors.Is(err, errGone):
+			continue
+		case errors.Is(err, fsx.ErrLocked):
+			complete = complete && listed == nil // otherwise its mark stays for next time
+			continue
+		case err != nil:
+			return false, cmp.Or(listers.Wait(), err)
+		}
+		turn, done := previous, make(chan struct{})
+		previous = done
+		listers.Go(func() error {
+			defer close(done)
+			defer unlock()
+			lines, marked, err := l.unlisted(ref, listed)
+			<-turn
+			if err == nil && lines.end > lines.from.Line {
+				err = fsx.AppendLines(l.journalPath(), lines.line())
+			}
+			if err != nil || !marked {
+				return err
+			}
+			return l.store.Unmark(ref)
+		})
+	}
+	return complete, listers.Wait()
+}
+
+// errGone says that a marked session has no folder.
+var errGone = errors.New("the session is gone")
+
+// lockToList takes a session's lock, which would create the folder of one that is gone.
+func (l *Ledger) lockToList(ctx context.Context, ref store.Ref) (unlock func(), err error) {
 	if _, err := os.Stat(l.store.SessionPath(ref)); errors.Is(err, fs.ErrNotExist) {
-		return l.store.Unmark(ref)
+		return nil, cmp.Or(l.store.Unmark(ref), errGone)
 	}
-	unlock, err := l.store.Lock(ctx, ref, time.Second)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+	return l.store.Lock(ctx, ref, time.Second)
+}
+
+// unlisted returns the lines of a locked session that the journal lacks, and syncs them.
+func (l *Ledger) unlisted(ref store.Ref, listed map[store.Ref]int64) (lines span, marked bool, err error) {
 	_ = l.store.FinishListing(ref) // a failure is retried later, and must not stop reading
 	from, marked := l.store.Mark(ref)
 	if listed != nil && (!marked || listed[ref] < from.Line) {
@@ -217,15 +262,16 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 	}
 	s, err := l.snapshot(ref)
 	if err != nil {
-		return err
+		return span{}, false, err
 	}
 	defer s.close()
 	if last := s.withFragment(); last != nil && (marked || store.HasZeros(last.file, last.size)) {
 		_ = l.cleanUpAfterKill(ref) // its writer was killed, and there may never be another
+		marked = true               // as it may be now
 	}
 	end, err := s.count(from)
 	if err != nil {
-		return err
+		return span{}, false, err
 	}
 	if end < from.Line { // it was cut by hand
 		from = store.Position{}
@@ -233,9 +279,6 @@ func (l *Ledger) listSession(ctx context.Context, ref store.Ref, listed map[stor
 	if end > from.Line {
 		// No reader may be given a line that a power cut can still take back.
 		_ = fsx.SyncFile(l.store.SessionPath(ref, store.LiveFile)) // there may be only parts, which are synced
-		if err := fsx.AppendLines(l.journalPath(), span{ref, from, end}.line()); err != nil {
-			return err
-		}
 	}
-	return l.store.Unmark(ref)
+	return span{ref, from, end}, marked, nil
 }

@@ -1,11 +1,13 @@
 package jsonl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -67,7 +69,8 @@ func (l *Ledger) End(ctx context.Context) (end sinks.Cursor, err error) {
 // Read implements sinks.Source. Its cost is that of what is new. A cursor
 // survives compression, purging and the loss of state/.
 func (l *Ledger) Read(ctx context.Context, from sinks.Cursor, deliver func([]envelope.HookEventEnvelope, sinks.Cursor) error) error {
-	return readAs(ctx, l, from, deliver, decodeUnpurged)
+	r := batcher[envelope.HookEventEnvelope]{ledger: l, parse: decodeUnpurged, deliver: deliver}
+	return r.read(ctx, from)
 }
 
 // Walk delivers what Read would from the start, a session at a time. It needs no
@@ -119,65 +122,65 @@ func decodeUnpurged(text []byte, e *envelope.HookEventEnvelope) (bool, error) {
 	return !e.Purged, err
 }
 
-// readAs is Read, with each line as parse makes it. parse reports whether it is wanted.
-func readAs[T any](
-	ctx context.Context, l *Ledger, from sinks.Cursor, deliver func([]T, sinks.Cursor) error, parse func([]byte, *T) (bool, error),
-) error {
-	r := batcher[T]{ledger: l, parse: parse, deliver: deliver, reportsLosses: true}
-	gapped, err := r.readJournal(ctx, from)
-	if err != nil || !gapped {
-		return err
-	}
-	// The lines of the lost spans are listed again, at the end.
-	if err := l.Rescan(ctx); err != nil {
-		return err
-	}
-	_, err = r.readJournal(ctx, r.at.encode())
-	return err
-}
-
-// readJournal delivers what is listed after a cursor, and reports whether spans are lost there.
-func (r *batcher[T]) readJournal(ctx context.Context, from sinks.Cursor) (gapped bool, err error) {
-	err = r.ledger.withJournal(ctx, func(j *journal) error {
-		r.at = j.resume(from)
-		r.delivered = r.at
-		err := j.each(r.at.offset, func(s span, at, next int64) error {
+// eachSpan visits the spans that are listed after a cursor, each with the cursor from
+// which it is to be read. It returns the cursor after the last, or "" if nothing is new.
+func (l *Ledger) eachSpan(ctx context.Context, from sinks.Cursor, visit func(span, cursor) error) (end sinks.Cursor, err error) {
+	gapped := false
+	readJournal := func(j *journal) error {
+		start := j.resume(cmp.Or(end, from))
+		err := j.each(start.offset, func(s span, offset int64) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if at != r.at.offset { // the cursor's own span is lost
-				r.at.offset, r.at.line = at, 0
+			if offset == start.offset {
+				return visit(s, start)
 			}
-			if err := r.readSpan(s); err != nil {
-				return err
-			}
-			r.at.offset, r.at.line = next, 0
-			return nil
+			return visit(s, cursor{journal: j.id, offset: offset})
 		})
-		if err != nil {
-			return err
+		if start.offset < j.size {
+			end = cursor{journal: j.id, offset: j.size}.encode()
 		}
 		gapped = j.gapped
-		if gapped {
-			r.at.offset, r.at.line = j.size, 0
-		}
-		if r.at == r.delivered {
-			return nil
-		}
-		return r.flush()
-	})
-	return gapped, err
+		return err
+	}
+	err = l.withJournal(ctx, readJournal)
+	if err != nil || !gapped {
+		return end, err
+	}
+	// The lines of the lost spans are listed again, at the end.
+	if err := l.Rescan(ctx); err != nil {
+		return end, err
+	}
+	err = l.withJournal(ctx, readJournal)
+	return end, err
 }
 
 // A batcher gathers lines into batches.
 type batcher[T any] struct {
-	ledger        *Ledger
-	parse         func([]byte, *T) (bool, error)
-	deliver       func([]T, sinks.Cursor) error
-	at, delivered cursor
+	ledger *Ledger
+	// parse makes an item of a line, and reports whether it is wanted.
+	parse   func([]byte, *T) (bool, error)
+	deliver func([]T, sinks.Cursor) error
+	// skips, which may be nil, reports whether a segment is known to have no wanted line.
+	skips func(segment) bool
+
+	at            cursor
 	batch         []T
 	bytes         int64
 	reportsLosses bool // it may write to the home
+}
+
+// read delivers what the journal lists after a cursor.
+func (r *batcher[T]) read(ctx context.Context, from sinks.Cursor) error {
+	r.reportsLosses = true
+	end, err := r.ledger.eachSpan(ctx, from, func(s span, at cursor) error {
+		r.at = at
+		return r.readSpan(s)
+	})
+	if err != nil || end == "" {
+		return err
+	}
+	return r.deliver(r.batch, end)
 }
 
 func (r *batcher[T]) readSpan(sp span) error {
@@ -186,7 +189,11 @@ func (r *batcher[T]) readSpan(sp span) error {
 		return err
 	}
 	defer s.close()
-	return r.ledger.skipUnreadable(s.scan(sp.from, func(ln *line) error {
+	wanted := *s
+	if r.skips != nil {
+		wanted.segments = slices.DeleteFunc(slices.Clone(s.segments), r.skips)
+	}
+	return r.ledger.skipUnreadable(wanted.scan(sp.from, func(ln *line) error {
 		if ln.number >= sp.end {
 			return errStop
 		}
@@ -218,7 +225,6 @@ func (r *batcher[T]) readSpan(sp span) error {
 func (r *batcher[T]) flush() error {
 	batch := r.batch
 	r.batch, r.bytes = make([]T, 0, len(batch)), 0
-	r.delivered = r.at
 	return r.deliver(batch, r.at.encode())
 }
 

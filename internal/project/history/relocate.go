@@ -16,7 +16,6 @@ import (
 	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/sinks"
 )
 
 // Relocate renames the projects that are named by a path of the owner's earlier
@@ -35,13 +34,10 @@ func (h Home) Relocate(ctx context.Context) (renamed bool, err error) {
 	}
 	found := newFolders(id.Origin, settings.Names())
 	own := id.Origins()
-	err = h.Ledger.ReadHeads(ctx, "", nil, func(batch []envelope.HookEventEnvelope, _ sinks.Cursor) error {
-		for i := range batch {
-			if e := &batch[i]; slices.Contains(own, e.Author()) && !e.Kind.IsProduct() {
-				found.add(e)
-			}
+	_, err = h.Ledger.VisitHeads(ctx, "", func(e *envelope.HookEventEnvelope) {
+		if slices.Contains(own, e.Author()) && !e.Kind.IsProduct() {
+			found.add(e)
 		}
-		return nil
 	})
 	if err != nil {
 		return false, err

@@ -47,15 +47,12 @@ func (h Home) Survey(ctx context.Context) error {
 	id := h.identity(ctx)
 	own := id.Origins() // a trusted home's folders are on another machine
 
-	found, cursor, read := uses{}, sinks.Cursor(saved), 0
-	err = h.Ledger.ReadHeads(ctx, cursor, nil, func(batch []envelope.HookEventEnvelope, next sinks.Cursor) error {
-		for i := range batch {
-			if e := &batch[i]; slices.Contains(own, e.Author()) {
-				found.add(e)
-			}
+	found, read := uses{}, 0
+	cursor, err := h.Ledger.VisitHeads(ctx, sinks.Cursor(saved), func(e *envelope.HookEventEnvelope) {
+		read++
+		if slices.Contains(own, e.Author()) {
+			found.add(e)
 		}
-		cursor, read = next, read+len(batch)
-		return nil
 	})
 	if err != nil {
 		return err

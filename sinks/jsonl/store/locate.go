@@ -71,3 +71,16 @@ func LinesWith(part io.ReaderAt, keys Keys) (lines []int64, err error) {
 	}
 	return lines, err
 }
+
+// MayHaveHookLines reports whether a compressed part has a line that came from a
+// host's hooks, or has no valid summary to tell.
+func MayHaveHookLines(part io.ReaderAt) bool {
+	_, records, err := readSummary(part)
+	for ; len(records) >= lineRecordSize; records = records[lineRecordSize:] {
+		const kindOffset, fromHookBit = 20, 1
+		if records[kindOffset]&fromHookBit != 0 {
+			return true
+		}
+	}
+	return err != nil
+}
