@@ -54,6 +54,7 @@ aside until you give --retry.`,
 		if *dryRun {
 			return a.dryRun(cmd.Context(), h, *asJSON)
 		}
+		defer collectLessOften()() // a turn's sync then ends before its first collection
 		if *background {
 			limit, err := when.Duration(*deadline)
 			if err != nil {
@@ -66,9 +67,6 @@ aside until you give --retry.`,
 		}
 		s, p := a.syncer(h), a.newProjecting()
 		s.Progress = p.add
-		if len(h.Sinks) > 0 {
-			defer collectLessOften()()
-		}
 		f := a.forwarder(h)
 		f.Retry, f.Probe = *retry, true
 		reports, err := syncer.Round(cmd.Context(), f, s)

@@ -78,6 +78,11 @@ func (s *Syncer) runner() *projector.Runner {
 // Sync projects what is new and runs the workers. It waits for any other sync.
 func (s *Syncer) Sync(ctx context.Context) error {
 	s.surveyed.Store(false)
+	if !s.mayWaitForModel() { // so the learner need not open its database again
+		keeping, release := projector.KeepOpen(ctx)
+		defer func() { _ = release() }() // what was written is committed
+		ctx = keeping
+	}
 	defer s.learnSkills(ctx)
 	defer s.askModel(ctx) // once the lock is given up
 	defer s.meanwhile()
@@ -94,6 +99,10 @@ func (s *Syncer) Sync(ctx context.Context) error {
 		s.refreshSkills,
 		s.compress,
 	)
+}
+
+func (s *Syncer) mayWaitForModel() bool {
+	return s.OwnModel != nil || s.Drafter != nil || s.Home.Load().Model.Provider != ""
 }
 
 func (s *Syncer) meanwhile() {

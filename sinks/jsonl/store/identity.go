@@ -104,16 +104,19 @@ func (s *Store) Identity() (id Identity, whole bool, err error) {
 }
 
 func (s *Store) readIdentity(file string) (id Identity, err error) {
-	origin, err := s.readOrigin(file)
+	text, err := s.readIdentityText(file)
+	if err != nil {
+		return id, err
+	}
+	origin, err := s.parseOrigin(text)
 	if origin == "" {
 		return id, err
 	}
-	text, err := s.readIdentityText(file)
 	if json.Unmarshal([]byte(text), &id) != nil {
 		id = Identity{}
 	}
 	id.Origin = origin
-	return id, err
+	return id, nil
 }
 
 // salvageOrigin returns what looks like an origin in a file that is no longer JSON, or "".

@@ -30,7 +30,7 @@ func (s *Store) Origin(ctx context.Context) (string, error) {
 	if s.origin != "" {
 		return s.origin, nil
 	}
-	origin, err := s.readOrigin(identityFile)
+	origin, err := s.readOrigin()
 	if origin == "" && err == nil {
 		origin, err = s.establishOrigin(ctx)
 	}
@@ -41,16 +41,23 @@ func (s *Store) Origin(ctx context.Context) (string, error) {
 // CheckFormat returns ErrNewerFormat for a home that must be left alone. It
 // looks each time, since an upgrade can come while a server runs.
 func (s *Store) CheckFormat() error {
-	_, err := s.readOrigin(identityFile)
+	_, err := s.readOrigin()
 	return err
 }
 
 // readOrigin returns "" if the file is missing or damaged. Every hook calls it,
 // so it reads no more of the identity than it needs.
-func (s *Store) readOrigin(file string) (origin string, err error) {
-	text, err := s.readIdentityText(file)
-	if err != nil || rawjson.Valid(text, 64) != nil {
+func (s *Store) readOrigin() (string, error) {
+	text, err := s.readIdentityText(identityFile)
+	if err != nil {
 		return "", err
+	}
+	return s.parseOrigin(text)
+}
+
+func (s *Store) parseOrigin(text string) (origin string, err error) {
+	if rawjson.Valid(text, 64) != nil {
+		return "", nil //nolint:nilerr // damage is repaired, not reported
 	}
 	for name, value := range rawjson.Members(strings.TrimSpace(text)) {
 		if name == "format" && value != strconv.Itoa(Format) {
