@@ -8,16 +8,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // This file creates, resumes and ends the sessions that clients drive.
 
 // runnableURI has an id that an agent can use as an argument and as a file's name.
-var runnableURI = regexp.MustCompile(`^[A-Za-z][\w+.-]{0,63}:/[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
+var runnableURI = textx.LazyRegexp(`^[A-Za-z][\w+.-]{0,63}:/[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
 
 // createSession returns before the agent has started, which the session's lifecycle then tells.
 func (r *runner) createSession(clientID string, p *protocol.CreateSessionParams) error {
@@ -61,7 +61,7 @@ func (r *runner) createSession(clientID string, p *protocol.CreateSessionParams)
 
 func checkCreation(clientID string, p *protocol.CreateSessionParams) error {
 	switch {
-	case !runnableURI.MatchString(p.Channel):
+	case !runnableURI().MatchString(p.Channel):
 		return fmt.Errorf("%s cannot name a session; use SCHEME:/ID, where ID is at most 128 letters, digits, "+
 			"dots, dashes and underscores, and starts and ends with a letter or digit", quoted(p.Channel))
 	case isChatURI(p.Channel):

@@ -3,13 +3,14 @@ package skills
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 var (
@@ -18,9 +19,9 @@ var (
 	readOnlyGitCommands = strings.Fields("blame branch diff grep log ls-files remote rev-parse show status")
 
 	// varying matches what differs between two runs of one step: a message, a version, a hash.
-	varying = regexp.MustCompile(`"[^"]*\s[^"]*"|'[^']*\s[^']*'|\b[0-9a-f]{7,40}\b|\d+`)
+	varying = textx.LazyRegexp(`"[^"]*\s[^"]*"|'[^']*\s[^']*'|\b[0-9a-f]{7,40}\b|\d+`)
 	// trimming matches what only shortens a command's output.
-	trimming = regexp.MustCompile(`\s*2>&1|\s*\|\s*(?:head|tail)\b[^|&;)]*`)
+	trimming = textx.LazyRegexp(`\s*2>&1|\s*\|\s*(?:head|tail)\b[^|&;)]*`)
 )
 
 // parsers are used again, since making one costs more than parsing a short command.
@@ -43,7 +44,7 @@ func workingCalls(command string) (calls []string) {
 		words := []string{path.Base(call.Args[0].Lit())}
 		for _, arg := range call.Args[1:min(len(call.Args), 3)] {
 			takesSubcommand := len(words) == 1 || words[1] == "run"
-			if word := arg.Lit(); takesSubcommand && plainWord.MatchString(word) {
+			if word := arg.Lit(); takesSubcommand && plainWord().MatchString(word) {
 				words = append(words, word)
 			}
 		}
@@ -62,11 +63,11 @@ func isReadOnly(words []string) bool {
 	return slices.Contains(readOnlyPrograms, words[0])
 }
 
-var plainWord = regexp.MustCompile(`^[a-z][a-z:_-]*$`)
+var plainWord = textx.LazyRegexp(`^[a-z][a-z:_-]*$`)
 
 // shapeOf is the same for two runs of one step, and holds none of its text.
 func shapeOf(command string) string {
-	command = varying.ReplaceAllString(trimming.ReplaceAllString(command, ""), "_")
+	command = varying().ReplaceAllString(trimming().ReplaceAllString(command, ""), "_")
 	return shortHash(strings.Join(strings.Fields(command), " "))
 }
 

@@ -2,10 +2,10 @@ package skills
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/memory/statement"
 )
@@ -19,14 +19,14 @@ const (
 	requestClose = "”"
 )
 
-var sentencePattern = regexp.MustCompile(`(?s).+?(?:[.!?]\s+|[。！？\n]\s*|$)`)
+var sentencePattern = textx.LazyRegexp(`(?s).+?(?:[.!?]\s+|[。！？\n]\s*|$)`)
 
 // withoutSentences removes the sentences that repeat any of some fingerprints.
 func withoutSentences(text string, fingerprints []string) string {
 	repeats := func(sentence string) bool {
 		return slices.ContainsFunc(fingerprints, func(fingerprint string) bool { return memory.Repeats(sentence, fingerprint) })
 	}
-	return strings.TrimSpace(strings.Join(slices.DeleteFunc(sentencePattern.FindAllString(text, -1), repeats), ""))
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(sentencePattern().FindAllString(text, -1), repeats), ""))
 }
 
 // withoutMemories returns a request without the sentences that the rules put in force, or may.

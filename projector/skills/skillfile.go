@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,7 +25,7 @@ const (
 	maxDescription = 1024
 )
 
-var validName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+var validName = textx.LazyRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // frontMatter is all that may stand at the top of the file.
 type frontMatter struct{ Name, Description string }
@@ -45,7 +44,7 @@ func parseFile(text string) (front frontMatter, err error) {
 		return front, errors.New("it has characters that a reviewer would not see")
 	case !opened || !closed || decoder.Decode(&front) != nil:
 		return front, errors.New("it does not start with YAML front matter of just a name and a description")
-	case len(front.Name) > maxName || !validName.MatchString(front.Name):
+	case len(front.Name) > maxName || !validName().MatchString(front.Name):
 		return front, fmt.Errorf("its name is not up to %d lower-case letters, digits and single hyphens", maxName)
 	case front.Description == "" || utf8.RuneCountInString(front.Description) > maxDescription:
 		return front, fmt.Errorf("its description is not 1 to %d characters", maxDescription)
@@ -66,7 +65,7 @@ func descriptionPrefix(project string) string {
 }
 
 var (
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	notInName = textx.LazyRegexp(`[^a-z0-9]+`)
 	// Hosts put a description between tags, and some refuse one with these.
 	noTags = strings.NewReplacer("<", "‹", ">", "›")
 )
@@ -74,7 +73,7 @@ var (
 // renderFile returns the SKILL.md. Part of the id ends the name, so that it is
 // unlike any other skill's.
 func renderFile(project, id string, front frontMatter, body string) string {
-	slug := notInName.ReplaceAllString(strings.ToLower(textx.Head(path.Base(filepath.ToSlash(project)), 16)+" "+front.Name), "-")
+	slug := notInName().ReplaceAllString(strings.ToLower(textx.Head(path.Base(filepath.ToSlash(project)), 16)+" "+front.Name), "-")
 	name := cmp.Or(strings.Trim(textx.Head(slug, 48), "-"), "skill") + "-" + id[:6]
 	// A JSON string is one in YAML too.
 	description, _ := json.Marshal(descriptionPrefix(project) + noTags.Replace(textx.OneLine(front.Description, 700)))

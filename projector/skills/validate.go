@@ -3,9 +3,9 @@ package skills
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/veto"
 )
@@ -35,7 +35,7 @@ func (r Rules) Validate(text string) error {
 		words := strings.Fields(piece)
 		for i := range words {
 			command := strings.Join(words[i:min(i+40, len(words))], " ")
-			for _, reading := range [...]string{command, sentenceEnd.ReplaceAllString(command, "$1")} {
+			for _, reading := range [...]string{command, sentenceEnd().ReplaceAllString(command, "$1")} {
 				if verdict := r.Veto.Check(reading); verdict.Deny {
 					return fmt.Errorf("it has a command that the veto denies (%s)", verdict.Rule)
 				}
@@ -45,7 +45,7 @@ func (r Rules) Validate(text string) error {
 	return nil
 }
 
-var sentenceEnd = regexp.MustCompile(`(\S)[.,”"]+(?: .*)?$`)
+var sentenceEnd = textx.LazyRegexp(`(\S)[.,”"]+(?: .*)?$`)
 
 // hasSecret also finds a redaction marker: a command with one in it would not work.
 func (r Rules) hasSecret(text string) bool {

@@ -19,11 +19,11 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/sessions/prices"
 )
 
@@ -109,14 +109,14 @@ func refresh(from, date string) error {
 			fresh := entry{provider, rowsOf(key, models[id], discounts[key])}
 			put(table, key, fresh)
 			if strings.HasPrefix(key, "claude-") {
-				put(table, dated.ReplaceAllString(key, ""), fresh)
+				put(table, dated().ReplaceAllString(key, ""), fresh)
 			}
 		}
 	}
 	return writeTable(table, date)
 }
 
-var dated = regexp.MustCompile(`-20\d{6}$`)
+var dated = textx.LazyRegexp(`-20\d{6}$`)
 
 // cacheDiscounts returns, by key, the share of the input's rate that a cache read
 // costs at the first provider that tells. It stands in where another does not.
@@ -205,11 +205,11 @@ func rowsOf(key string, m model, discount float64) []string {
 func (c cost) known() bool { return c.Input > 0 && c.Output > 0 }
 
 // sonnet4 matches the models whose long context was a beta, which the source leaves out.
-var sonnet4 = regexp.MustCompile(`claude-sonnet-4(-[05])?(-20\d{6}.*)?$`)
+var sonnet4 = textx.LazyRegexp(`claude-sonnet-4(-[05])?(-20\d{6}.*)?$`)
 
 func longCosts(key string, m model) []longCost {
 	over200k := m.Cost.Over200k
-	if c := m.Cost.cost; sonnet4.MatchString(key) {
+	if c := m.Cost.cost; sonnet4().MatchString(key) {
 		over200k = &cost{2 * c.Input, 1.5 * c.Output, 2 * c.CacheRead, 2 * c.CacheWrite}
 	}
 	if len(m.Cost.Tiers) == 0 && over200k != nil {

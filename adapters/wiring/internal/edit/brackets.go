@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // A style is how a text lays out what is between brackets.
@@ -14,10 +14,10 @@ type style struct {
 	bareKeys  bool
 }
 
-var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var bareKey = textx.LazyRegexp(`^[A-Za-z_]\w*$`)
 
 func (s style) key(key string) string {
-	if s.bareKeys && bareKey.MatchString(key) {
+	if s.bareKeys && bareKey().MatchString(key) {
 		return key
 	}
 	return string(rawjson.AppendQuote(nil, key))

@@ -2,21 +2,21 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/rawjson"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const maxDepth = 512
 
 var (
-	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
-	json5Number = regexp.MustCompile(`^[+-]?(Infinity|NaN|0[xX][[:xdigit:]]+|((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)$`)
-	json5Escape = regexp.MustCompile(`(?s)\\(?:\r\n|x[[:xdigit:]]{2}|.)|["\x00-\x09\x0b\x0c\x0e-\x1f]`)
+	jsonNumber  = textx.LazyRegexp(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+	json5Number = textx.LazyRegexp(`^[+-]?(Infinity|NaN|0[xX][[:xdigit:]]+|((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)$`)
+	json5Escape = textx.LazyRegexp(`(?s)\\(?:\r\n|x[[:xdigit:]]{2}|.)|["\x00-\x09\x0b\x0c\x0e-\x1f]`)
 )
 
 // A jsonParser reads all three dialects. No library does so and gives positions.
@@ -117,7 +117,7 @@ func (p *jsonParser) value(depth int) (n *node, err error) {
 			n.null = true
 		case word == "true", word == "false":
 			n.value = word == "true"
-		case jsonNumber.MatchString(word), p.syntax == JSON5 && json5Number.MatchString(word):
+		case jsonNumber().MatchString(word), p.syntax == JSON5 && json5Number().MatchString(word):
 			n.value = literal(word)
 		default:
 			p.at = n.start
@@ -205,7 +205,7 @@ func (p *jsonParser) string() (string, error) {
 	// Hosts read bytes that are not UTF-8 as U+FFFD.
 	inside := strings.ToValidUTF8(p.text[start+1:p.at-1], "\ufffd")
 	if p.syntax == JSON5 {
-		inside = json5Escape.ReplaceAllStringFunc(inside, asJSONEscape)
+		inside = json5Escape().ReplaceAllStringFunc(inside, asJSONEscape)
 	}
 	if rawjson.Valid(`"`+inside+`"`, 1) != nil {
 		return "", fault{start, "the string has a line break, a control character or a bad escape"}
