@@ -59,7 +59,7 @@ func UTF8(payload []byte) []byte {
 }
 
 func parse(text string) (Value, error) {
-	compact, err := rawjson.Repair(make([]byte, 0, len(text)), text, MaxDepth)
+	compact, err := rawjson.Repair(nil, text, MaxDepth)
 	if err != nil {
 		return Value{}, err
 	}

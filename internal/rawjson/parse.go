@@ -3,6 +3,7 @@ package rawjson
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -18,8 +19,10 @@ var (
 // characters, lone surrogates and bytes that are not UTF-8.
 func Repair(dst []byte, s string, maxDepth int) ([]byte, error) {
 	p := parser{s: s, out: dst, repair: true}
-	err := p.document(maxDepth)
-	return p.out, err
+	if err := p.document(maxDepth); err != nil {
+		return dst, err
+	}
+	return append(p.out, s[p.copied:]...), nil
 }
 
 // EnvelopeDepth is how deep an envelope may nest. It leaves room for its own
@@ -37,13 +40,14 @@ type parser struct {
 	i      int
 	repair bool // write to out, and forgive broken strings
 	out    []byte
+	copied int // out stands for s up to here, and is added to only where they differ
 }
 
 func (p *parser) document(depth int) error {
 	if err := p.value(depth); err != nil {
 		return err
 	}
-	p.i = skipSpace(p.s, p.i)
+	p.skipSpace()
 	if p.i < len(p.s) {
 		return p.unexpected()
 	}
@@ -60,17 +64,29 @@ func (p *parser) unexpected() error {
 
 // peek returns the next byte that is not white space, or 0 at the end.
 func (p *parser) peek() byte {
-	p.i = skipSpace(p.s, p.i)
+	if p.i < len(p.s) && p.s[p.i] > ' ' {
+		return p.s[p.i]
+	}
+	return p.skipSpace()
+}
+
+// skipSpace is peek where there may be white space.
+func (p *parser) skipSpace() byte {
+	if end := skipSpace(p.s, p.i); end > p.i {
+		p.drop(end)
+	}
 	if p.i < len(p.s) {
 		return p.s[p.i]
 	}
 	return 0
 }
 
-// keep advances to end, copying what it passes.
-func (p *parser) keep(end int) {
+// drop advances to end, and leaves what it passes out of the copy.
+func (p *parser) drop(end int) {
 	if p.repair {
-		p.out = append(p.out, p.s[p.i:end]...)
+		p.out = slices.Grow(p.out, len(p.s)-p.copied)
+		p.out = append(p.out, p.s[p.copied:p.i]...)
+		p.copied = end
 	}
 	p.i = end
 }
@@ -80,9 +96,6 @@ func (p *parser) accept(c byte) bool {
 		return false
 	}
 	p.i++
-	if p.repair {
-		p.out = append(p.out, c)
-	}
 	return true
 }
 
@@ -108,7 +121,7 @@ func (p *parser) container(closer byte, depth int) error {
 	if depth == 0 {
 		return ErrTooDeep
 	}
-	p.keep(p.i + 1)
+	p.i++
 	if p.accept(closer) {
 		return nil
 	}
@@ -144,10 +157,10 @@ func (p *parser) string() error {
 			return ErrCutOff
 		}
 		if p.s[end] == '"' {
-			p.keep(end + 1)
+			p.i = end + 1
 			return nil
 		}
-		p.keep(end)
+		p.i = end
 		r, size := utf8.DecodeRuneInString(p.s[end:])
 		invalidUTF8 := r == utf8.RuneError && size == 1
 		if r == '\\' {
@@ -161,7 +174,7 @@ func (p *parser) string() error {
 			}
 			return p.unexpected()
 		}
-		p.i += size
+		p.drop(end + size)
 		if p.repair {
 			p.out = appendRune(p.out, r)
 		}
@@ -194,7 +207,7 @@ func skipWellSpelled(s string, i int) int {
 func (p *parser) word(w string) error {
 	switch rest := p.s[p.i:]; {
 	case strings.HasPrefix(rest, w):
-		p.keep(p.i + len(w))
+		p.i += len(w)
 		return nil
 	case strings.HasPrefix(w, rest):
 		return ErrCutOff
@@ -227,7 +240,7 @@ func (p *parser) number() error {
 		next("+-")
 		ok = digits()
 	}
-	p.keep(i)
+	p.i = i
 	if !ok {
 		return p.unexpected()
 	}

@@ -42,13 +42,13 @@ type Record struct {
 // the input can still be read.
 func All(r io.Reader) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		plain, err := decompress(r)
+		text, done, err := decode(r)
 		if err != nil {
 			yield(Record{}, err)
 			return
 		}
-		defer plain.Close()
-		s := splitter{lines: textio.NewLines(textio.NewReader(plain), maxSize)}
+		defer done()
+		s := splitter{lines: textio.NewLines(text, maxSize)}
 		for {
 			record, err := s.next()
 			if errors.Is(err, io.EOF) {
@@ -86,19 +86,23 @@ func arrayIn(record Record) ([]byte, error) {
 	return array, nil
 }
 
-func decompress(r io.Reader) (io.ReadCloser, error) {
+// decode returns r's text in UTF-8, and a function that frees what decodes it.
+func decode(r io.Reader) (text io.Reader, done func(), err error) {
 	in := bufio.NewReaderSize(r, 64<<10)
 	switch magic, _ := in.Peek(4); { // an error comes back with the first read
 	case bytes.HasPrefix(magic, []byte{0x1f, 0x8b}):
-		return gzip.NewReader(in)
+		z, err := gzip.NewReader(in)
+		return textio.NewReader(z), func() {}, err
 	case string(magic) == "\x28\xb5\x2f\xfd", len(magic) == 4 && string(magic[1:]) == "\x2a\x4d\x18":
 		z, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		return z.IOReadCloser(), nil
+		return textio.NewReader(z), z.Close, nil
+	case bytes.HasPrefix(magic, []byte("{")): // with no byte order mark, decoding would only copy
+		return in, func() {}, nil
 	}
-	return io.NopCloser(in), nil
+	return textio.NewReader(in), func() {}, nil
 }
 
 // A splitter finds the text of each record.
