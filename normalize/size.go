@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/rawjson"
@@ -15,22 +16,24 @@ import (
 // If e is too large, its Raw moves to blob, which the caller must store under
 // the name in e.Blob, and its longest strings are clipped in the middle.
 // An envelope with no Raw goes into the blob itself, so nothing is lost.
-func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
-	encode := func(e *envelope.HookEventEnvelope) (fits bool) {
-		line, err = e.AppendJSON(line[:0])
-		line = append(line, '\n')
-		return err != nil || len(line) <= envelope.MaxLine
+func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) { return AppendFit(nil, e) }
+
+// AppendFit is Fit, and appends the line to dst.
+func AppendFit(dst []byte, e *envelope.HookEventEnvelope) (lines, blob []byte, err error) {
+	if size := likelySize(e); cap(dst)-len(dst) < size {
+		dst = slices.Grow(dst, max(size, len(dst))) // append grows a large slice by only a quarter
 	}
-	t := &e.Data.Tool
-	text := len(t.Output) + len(t.Input) + len(t.Patch) + len(t.Command) + len(e.Data.Prompt) + len(e.Data.Response)
-	bulk := max(2*len(e.Raw), text*9/8) // an imported event has no Raw
-	line = make([]byte, 0, min(1024+bulk, envelope.MaxLine))
+	encode := func(e *envelope.HookEventEnvelope) (fits bool) {
+		lines, err = e.AppendJSON(dst)
+		lines = append(lines, '\n')
+		return err != nil || len(lines)-len(dst) <= envelope.MaxLine
+	}
 	if len(e.Raw) < envelope.MaxLine && encode(e) {
-		return line, nil, err
+		return lines, nil, err
 	}
 	blob = e.Raw
 	if len(blob) == 0 {
-		blob, line = line[:len(line)-1], nil
+		blob, dst = lines[len(dst):len(lines)-1], slices.Clip(dst)
 	}
 	sum := sha256.Sum256(blob)
 	e.Raw, e.Blob = nil, envelope.Blob{SHA256: hex.EncodeToString(sum[:]), Bytes: int64(len(blob))}
@@ -42,10 +45,17 @@ func Fit(e *envelope.HookEventEnvelope) (line, blob []byte, err error) {
 		clipped := clipEnvelope(flat, limit)
 		if encode(&clipped) {
 			*e = clipped
-			return line, blob, err
+			return lines, blob, err
 		}
 	}
 	return nil, nil, errors.New("the envelope does not fit in a line")
+}
+
+func likelySize(e *envelope.HookEventEnvelope) int {
+	t := &e.Data.Tool
+	text := len(t.Output) + len(t.Input) + len(t.Patch) + len(t.Command) + len(e.Data.Prompt) + len(e.Data.Response)
+	bulk := max(2*len(e.Raw), text*9/8) // an imported event has no Raw
+	return min(1024+bulk, envelope.MaxLine)
 }
 
 const shortestClip = 256

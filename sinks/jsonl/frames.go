@@ -34,7 +34,8 @@ var le = binary.LittleEndian
 var encoder = sync.OnceValue(func() *zstd.Encoder {
 	const maxEncoders = 4 // each holds some megabytes
 	concurrency := zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), maxEncoders))
-	z, _ := zstd.NewWriter(nil, concurrency, zstd.WithWindowSize(2<<20)) // valid options
+	level := zstd.WithEncoderLevel(zstd.SpeedFastest)
+	z, _ := zstd.NewWriter(nil, concurrency, level, zstd.WithWindowSize(2<<20)) // valid options
 	return z
 })
 
@@ -61,16 +62,28 @@ func writeFrames(out io.Writer, offset int64, write func(io.Writer) error) error
 }
 
 func (w *frameWriter) Write(text []byte) (n int, err error) {
-	for line := range bytes.Lines(text) {
-		w.plain = append(w.plain, line...)
-		if len(w.plain) >= frameBytes && line[len(line)-1] == '\n' {
-			if err := w.flush(); err != nil {
-				return n, err
-			}
+	for {
+		end := w.frameEnd(text[n:])
+		if end == 0 {
+			w.plain = append(w.plain, text[n:]...)
+			return len(text), nil
 		}
-		n += len(line)
+		w.plain = append(w.plain, text[n:n+end]...)
+		if err := w.flush(); err != nil {
+			return n, err
+		}
+		n += end
 	}
-	return n, nil
+}
+
+// frameEnd returns how much of text completes the frame, or 0 if all of it does not.
+func (w *frameWriter) frameEnd(text []byte) int {
+	from := min(max(frameBytes-len(w.plain)-1, 0), len(text))
+	newline := bytes.IndexByte(text[from:], '\n')
+	if newline < 0 {
+		return 0
+	}
+	return from + newline + 1
 }
 
 func (w *frameWriter) flush() error {

@@ -47,12 +47,17 @@ func writeCompressed(path string, write func(io.Writer) error, source *os.File) 
 	if earlier, err := (store.Part{Path: path}).Summary(); err == nil {
 		summary.InheritSeqs(earlier)
 	}
+	return writePart(path, summary, func(w io.Writer) error { return errors.Join(write(w), source.Close()) })
+}
+
+// writePart is writeCompressed for lines whose summary is known.
+func writePart(path string, summary store.Summary, write func(io.Writer) error) error {
 	return fsx.Replace(path, fsx.FileMode, func(w io.Writer) error {
 		opening := summary.Frame()
 		if _, err := w.Write(opening); err != nil {
 			return err
 		}
-		return errors.Join(writeFrames(w, int64(len(opening)), write), source.Close())
+		return writeFrames(w, int64(len(opening)), write)
 	})
 }
 

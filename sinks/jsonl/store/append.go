@@ -24,6 +24,7 @@ type entry struct {
 	onlyNew    bool                        // refuse it if it is another version of a stored event
 
 	final  *envelope.HookEventEnvelope // if not nil, gets the event as it is stored
+	head   Head                        // of its line, if it is stored
 	result sinks.Result
 }
 
@@ -32,13 +33,13 @@ type entry struct {
 func (s *session) append(entries ...*entry) error {
 	meta := &s.index.meta
 	start := Position{Line: int64(meta[metaLines]), Offset: int64(meta[metaSize])}
-	lines, firstStart, err := s.prepare(entries)
+	lines, firstStart, err := s.prepare(nil, entries)
 	if errors.Is(err, errIndexCorrupt) {
 		if err := s.reindex(start.Offset); err != nil {
 			return err
 		}
 		start.Line = int64(meta[metaLines])
-		lines, firstStart, err = s.prepare(entries)
+		lines, firstStart, err = s.prepare(nil, entries)
 	}
 	if err != nil || len(lines) == 0 {
 		return err
@@ -56,9 +57,7 @@ func (s *session) append(entries ...*entry) error {
 		_ = s.file.Truncate(start.Offset + int64(bytes.LastIndexByte(lines[:n], '\n')+1))
 		return err
 	}
-	if firstStart != nil && s.store.IndexSession(firstStart) == nil {
-		_ = s.store.clearPending(s.ref) // if it stays, FinishListing finds the line and adds no second one
-	}
+	s.store.listPending(s.ref, firstStart)
 	// The key index is saved last, so that after a kill the next writer checks the session.
 	s.saveIndex()
 	return nil
@@ -76,10 +75,10 @@ func (s *Store) AppendLocked(ctx context.Context, ref Ref, events []envelope.Hoo
 	return s.withLocked(ref, LongWait, func(session *session) error { return session.append(entries...) })
 }
 
-// prepare decides on each entry and indexes the new ones. It returns their
-// lines, and the session's first session.start if it is among them.
-func (s *session) prepare(entries []*entry) (lines []byte, firstStart *envelope.HookEventEnvelope, err error) {
-	fitted := make([][]byte, 0, len(entries))
+// prepare decides on each entry and indexes the new ones. It returns their lines,
+// which it makes in an empty buffer, and the session's first session.start if it is among them.
+func (s *session) prepare(buffer []byte, entries []*entry) (lines []byte, firstStart *envelope.HookEventEnvelope, err error) {
+	lines = buffer
 	var scratch *envelope.HookEventEnvelope // one for the batch, since an envelope is large
 	for _, en := range entries {
 		e := cmp.Or(en.final, scratch)
@@ -89,27 +88,25 @@ func (s *session) prepare(entries []*entry) (lines []byte, firstStart *envelope.
 		}
 		*e = *en.event
 		s.assignOriginAndSeq(e, en.fromHook)
-		line, err := s.encodeIfNew(en, e)
+		start := len(lines)
+		lines, err = s.encodeIfNew(lines, en, e)
 		if err != nil {
 			return nil, nil, err
 		}
-		if line == nil {
+		line := lines[start:]
+		if len(line) == 0 {
 			continue
 		}
 		if e.Kind == taxonomy.SessionStart && s.index.meta[metaStarted] == 0 {
 			firstStart = new(*e)
 		}
-		h := HeadOf(e)
-		if err := s.indexLine(line, int64(len(line)), &h); err != nil {
+		en.head = HeadOf(e)
+		if err := s.indexLine(line, int64(len(line)), &en.head); err != nil {
 			return nil, nil, err
 		}
 		en.result.Outcome = sinks.Stored
-		fitted = append(fitted, line)
 	}
-	if len(fitted) == 1 {
-		return fitted[0], firstStart, nil
-	}
-	return slices.Concat(fitted...), firstStart, nil
+	return lines, firstStart, nil
 }
 
 // assignOriginAndSeq fills in whichever of the two e lacks.
@@ -127,13 +124,13 @@ func (s *session) assignOriginAndSeq(e *envelope.HookEventEnvelope, fromHook boo
 	}
 }
 
-// encodeIfNew returns the line for e, the entry's copy of its event, and writes its
-// blob. The line is nil for a duplicate or a refusal, and the entry's result says which.
-func (s *session) encodeIfNew(en *entry, e *envelope.HookEventEnvelope) ([]byte, error) {
+// encodeIfNew appends the line for e, the entry's copy of its event, and writes its
+// blob. There is no line for a duplicate or a refusal, and the entry's result says which.
+func (s *session) encodeIfNew(lines []byte, en *entry, e *envelope.HookEventEnvelope) ([]byte, error) {
 	en.result = sinks.Result{Outcome: sinks.Duplicate}
 	if err := e.Validate(); err != nil {
 		en.refuse(err)
-		return nil, nil
+		return lines, nil
 	}
 	isNew, err := s.isNew(en, e)
 	if err != nil {
@@ -141,19 +138,19 @@ func (s *session) encodeIfNew(en *entry, e *envelope.HookEventEnvelope) ([]byte,
 	}
 	if !isNew {
 		e.Seq = en.event.Seq
-		return nil, nil
+		return lines, nil
 	}
-	line, blob, err := normalize.Fit(e)
+	longer, blob, err := normalize.AppendFit(lines, e)
 	if err != nil {
 		en.refuse(err)
-		return nil, nil
+		return lines, nil
 	}
 	if blob != nil {
 		if err := s.store.writeBlob(s.ref, e.Blob.SHA256, blob); err != nil {
 			return nil, err
 		}
 	}
-	return line, nil
+	return longer, nil
 }
 
 func (en *entry) refuse(reason error) {

@@ -14,8 +14,9 @@ import (
 )
 
 // A session's first session.start and its line in the list are two writes. A pending
-// marker, an empty file, is made before the first and removed after the second, under
-// the session's lock. Whoever finds the marker adds the line.
+// marker is made before the first and removed after the second, under the session's
+// lock. Whoever finds the marker adds the line. The marker is an empty file, unless the
+// event goes into a compressed part, which a hook cannot read: then it holds the line.
 
 func (s *Store) pendingPath(ref Ref) string { return s.Path("data", "unlisted", ref.fileName()) }
 
@@ -29,6 +30,24 @@ func (s *Store) markListingPending(ref Ref) {
 		_ = f.Close()
 	} else {
 		_ = os.Truncate(s.SessionPath(ref, lockFile), 1) // the event matters more, and check restores a line that is lost
+	}
+}
+
+// markPartUnlisted makes the pending marker for a session that begins with a part.
+func (s *Store) markPartUnlisted(ref Ref, firstStart *envelope.HookEventEnvelope) {
+	if !s.KeepsSessionIndex() || firstStart.Purged {
+		return
+	}
+	if f, err := fsx.Open(s.pendingPath(ref), os.O_WRONLY|os.O_CREATE|os.O_TRUNC); err == nil {
+		_, _ = f.Write(listingOf(firstStart)) // check restores a line that is lost
+		_ = f.Close()
+	}
+}
+
+// listPending adds the line for a first session.start, if one has just been stored.
+func (s *Store) listPending(ref Ref, firstStart *envelope.HookEventEnvelope) {
+	if firstStart != nil && s.IndexSession(firstStart) == nil {
+		_ = s.clearPending(ref) // if it stays, FinishListing finds the line and adds no second one
 	}
 }
 
@@ -62,30 +81,46 @@ func (s *Store) FinishListings(ctx context.Context, also ...Ref) {
 }
 
 // FinishListing adds the line that a killed writer left pending, unless it is there
-// or the event is not. The caller holds the session's lock. It comes before any
-// compression, so the event is in the live file.
+// or the event is not. The caller holds the session's lock.
 func (s *Store) FinishListing(ref Ref) error {
 	if _, err := os.Lstat(s.pendingPath(ref)); err != nil && !s.pendingInLock(ref) {
 		return nil // nothing is pending
 	}
-	firstStart, err := s.firstStartInLive(ref)
+	line, err := s.pendingListing(ref)
 	if err != nil {
 		return err
 	}
-	if firstStart != nil {
-		if err := s.listOnce(ref, firstStart); err != nil {
+	if line != nil && s.KeepsSessionIndex() {
+		if err := s.listOnce(ref, line); err != nil {
 			return err
 		}
 	}
 	return s.clearPending(ref)
 }
 
-func (s *Store) listOnce(ref Ref, firstStart *envelope.HookEventEnvelope) error {
+// pendingListing returns the line of a session that has a marker, or nil if its start was not stored.
+func (s *Store) pendingListing(ref Ref) ([]byte, error) {
+	held, _ := os.ReadFile(s.pendingPath(ref)) // the marker may be in the lock file
+	if _, isWhole := ListedIn(held); isWhole {
+		parts, err := s.Parts(ref)
+		if err != nil || len(parts) > 0 {
+			return held, err
+		}
+	}
+	// FinishListing comes before any later compression.
+	firstStart, err := s.firstStartInLive(ref)
+	if firstStart == nil || err != nil {
+		return nil, err
+	}
+	return listingOf(firstStart), nil
+}
+
+func (s *Store) listOnce(ref Ref, line []byte) error {
 	listed, err := s.isListed(ref)
 	if err != nil || listed {
 		return err
 	}
-	return s.IndexSession(firstStart)
+	return s.addListing(ref, line)
 }
 
 // firstStartInLive returns the first session.start in the live file, or nil.

@@ -28,6 +28,10 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 	if !s.KeepsSessionIndex() || e.Purged {
 		return nil
 	}
+	return s.addListing(RefOf(e.Agent, e.SessionID), listingOf(e))
+}
+
+func listingOf(e *envelope.HookEventEnvelope) []byte {
 	line := []byte{'{'}
 	for _, field := range [...][2]string{
 		{"session_id", e.SessionID}, {"agent", e.Agent},
@@ -41,15 +45,19 @@ func (s *Store) IndexSession(e *envelope.HookEventEnvelope) error {
 			line = rawjson.AppendQuote(line, field[1])
 		}
 	}
+	return append(line, "}\n"...)
+}
+
+func (s *Store) addListing(ref Ref, line []byte) error {
 	unlock, err := s.LockSessionIndex(context.Background(), hookWait/2)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	if s.SessionIndexIsZeroed() {
-		_ = s.ReportLoss(RefOf(e.Agent, e.SessionID)) // else check finds the missing lines
+		_ = s.ReportLoss(ref) // else check finds the missing lines
 	}
-	return fsx.AppendLines(s.SessionIndexPath(), append(line, "}\n"...))
+	return fsx.AppendLines(s.SessionIndexPath(), line)
 }
 
 // SessionIndexIsZeroed reports whether a power cut has taken the end of the list of sessions.

@@ -43,18 +43,25 @@ var le = binary.LittleEndian
 
 // Summarize reads plain lines.
 func Summarize(r io.Reader) (Summary, error) {
-	s := Summary{seqs: map[string]int64{}}
+	s := newSummary()
 	err := EachHead(r, func(_ textio.Line, h *Head) error {
-		if h == nil {
-			s.records = append(s.records, lineRecord{})
-			return nil
-		}
-		s.records = append(s.records, h.lineRecord())
-		s.seqs[h.Origin] = max(s.seqs[h.Origin], h.Seq)
-		s.Last = h.Time
+		s.add(h)
 		return nil
 	})
 	return s, err
+}
+
+func newSummary() Summary { return Summary{seqs: map[string]int64{}} }
+
+// add takes the head of the next line, which is nil if that is damaged.
+func (s *Summary) add(h *Head) {
+	if h == nil {
+		s.records = append(s.records, lineRecord{})
+		return
+	}
+	s.records = append(s.records, h.lineRecord())
+	s.seqs[h.Origin] = max(s.seqs[h.Origin], h.Seq)
+	s.Last = h.Time
 }
 
 // Lines returns the number of lines in the part.
