@@ -19,6 +19,14 @@ import (
 // one that o.Review excludes. It is the step of Process that other ways into
 // the ledger share.
 func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.HookEventEnvelope {
+	return o.WrapWithKey(c, place, nil)
+}
+
+// WrapWithKey is Wrap for an occurrence that its content does not identify. The function
+// key, unless it is nil, is given the redacted envelope and returns its key.
+func (o *Options) WrapWithKey(
+	c *adapters.Occurrence, place normalize.Place, key func(*envelope.HookEventEnvelope) string,
+) *envelope.HookEventEnvelope {
 	now := o.now().UTC().Truncate(time.Millisecond)
 	e := &envelope.HookEventEnvelope{
 		SchemaVersion: envelope.SchemaVersion, ID: envelope.NewID(now),
@@ -46,21 +54,22 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		}
 	}
 
-	// The key comes between the two redactions, so that it is made of no known
+	if key != nil {
+		dropRepeatedInput(&e.Data.Tool) // which spares its redaction
+	}
+	o.Redactor.BuiltIn().Envelope(e)
+	// A key of content comes between the two redactions, so that it is made of no known
 	// secret, and yet does not depend on anyone's config.
-	var builtIn normalize.Redactor
-	builtIn.Envelope(e)
-	identity := envelope.Identity{EventID: c.EventID, HostTime: c.Time}
-	if c.Kind == taxonomy.Unknown {
-		identity.Payload = builtIn.JSON(c.Content)
+	if key == nil {
+		e.IdempotencyKey = contentKey(c, e)
+		dropRepeatedInput(&e.Data.Tool)
 	}
-	e.IdempotencyKey = identity.Key(e)
 	o.traits(e.Agent).CorrectOutcome(&e.Data.Tool)
-	if t := &e.Data.Tool; t.Command != "" || t.Patch != "" || len(t.Edits) > 0 {
-		t.Input = nil // raw has it, and data says it already
-	}
 	if o.Redactor.HasPatterns() {
 		o.Redactor.Envelope(e)
+	}
+	if key != nil {
+		e.IdempotencyKey = key(e)
 	}
 
 	// Text typed into a terminal may continue a line that marked it as secret.
@@ -78,6 +87,21 @@ func (o *Options) Wrap(c *adapters.Occurrence, place normalize.Place) *envelope.
 		*e = e.MetadataOnly()
 	}
 	return e
+}
+
+func contentKey(c *adapters.Occurrence, e *envelope.HookEventEnvelope) string {
+	identity := envelope.Identity{EventID: c.EventID, HostTime: c.Time}
+	if c.Kind == taxonomy.Unknown {
+		identity.Payload = normalize.Redactor{}.JSON(c.Content)
+	}
+	return identity.Key(e)
+}
+
+// dropRepeatedInput removes a call's arguments where its other fields give them.
+func dropRepeatedInput(t *envelope.Tool) {
+	if t.Command != "" || t.Patch != "" || len(t.Edits) > 0 {
+		t.Input = nil
+	}
 }
 
 // withoutQuote returns a veto's reason without the piece of the command that it

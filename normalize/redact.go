@@ -26,6 +26,8 @@ const RulesVersion = 1
 type Redactor struct {
 	patterns []*regexp.Regexp
 	literals *strings.Replacer // or nil
+
+	texts, documents *memo // of the built-in rules; see WithMemo
 }
 
 // NewRedactor adds regular expressions (RE2) to the built-in rules. Where one
@@ -58,8 +60,11 @@ func (r Redactor) WithLiterals(texts []string) Redactor {
 // would change nothing in an event that this version has recorded.
 func (r Redactor) HasPatterns() bool { return len(r.patterns) > 0 || r.literals != nil }
 
+// BuiltIn returns r with only the built-in rules.
+func (r Redactor) BuiltIn() Redactor { return Redactor{texts: r.texts, documents: r.documents} }
+
 // Text returns s redacted.
-func (r Redactor) Text(s string) string { return secrets.Redact(r.custom(s)) }
+func (r Redactor) Text(s string) string { return r.texts.apply(r.custom(s), secrets.Redact) }
 
 // JSON returns v as compact JSON, redacted.
 func (r Redactor) JSON(v Value) string { return r.document(v.text) }
@@ -77,12 +82,19 @@ func (r Redactor) Envelope(e *envelope.HookEventEnvelope) {
 func (r Redactor) id(id string) string {
 	safe := strings.ToValidUTF8(r.Text(id), "\ufffd")
 	if safe == id && utf8.RuneCountInString(id) <= envelope.MaxID {
-		return id
+		return safe
 	}
 	return fmt.Sprintf("%s~%016x", textx.Head(safe, 256), xxhash.Sum64String(id))
 }
 
 func (r Redactor) document(doc string) string {
+	if r.HasPatterns() {
+		return r.scanDocument(doc)
+	}
+	return r.documents.apply(doc, r.scanDocument)
+}
+
+func (r Redactor) scanDocument(doc string) string {
 	return rawjson.Rewrite(rawjson.RewriteLeaves(doc, r.related), func(s rawjson.Scalar) string {
 		if s.IsName {
 			return r.Text(s.Text)

@@ -41,7 +41,7 @@ func (s *Settings) review(repos *Repos, e *envelope.HookEventEnvelope, place nor
 	}
 	capture := s.keep(e, s.knownNames(place), place.Dir, place.Main)
 	if e.Data.Tool.Dir != "" && place.Dir != "" { // the call may run in another project
-		callPlace := normalize.Locate(normalize.LocalFiles{}, callDir(e))
+		callPlace := repos.locate(callDir(e))
 		if repos.OptOut(callPlace.Dir) != "" {
 			return hookledger.CaptureOff
 		}

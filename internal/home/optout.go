@@ -38,6 +38,9 @@ type folder struct {
 	// worktree. A file there covers this path too, committed or not.
 	inMain  string
 	listing listing
+
+	located sync.Once
+	place   normalize.Place
 }
 
 // At returns the file of a place's checkout, or of its folder if it is in none.
@@ -47,6 +50,13 @@ func (r *Repos) At(place normalize.Place) config.Repo {
 
 // OptOut returns the file that switches capture off for a folder, or "".
 func (r *Repos) OptOut(dir string) string { return r.lookUp(dir, isFolder).optOut }
+
+// locate is normalize.Locate on this machine, once for each folder.
+func (r *Repos) locate(dir string) normalize.Place {
+	f := r.lookUp(dir, isFolder)
+	f.located.Do(func() { f.place = normalize.Locate(normalize.LocalFiles{}, strings.Clone(dir)) })
+	return f.place
+}
 
 // RepoFiles lists the files that have a say in a place, the outermost first.
 func RepoFiles(place normalize.Place) []string {

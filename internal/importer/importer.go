@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger"
@@ -28,6 +29,8 @@ import (
 const (
 	batchEvents = 8192
 	batchBytes  = 12 << 20
+	// wholeBytes is the same at the end of a session, so that few are split between batches.
+	wholeBytes = 4 << 20
 )
 
 // Counts says what became of the events in the input.
@@ -84,10 +87,12 @@ type Importer struct {
 	bytes           int
 	checkpoints     map[string]checkpoint // to be saved, by file name, once the batch is stored
 	finished        []store.Ref           // to be compressed, if old, once the batch is stored
-	places          map[whereabouts]pastPlace
 	importedSession map[sessionName]*importedSession
 
-	rekeyer         *Rekeyer
+	rekeyer *Rekeyer
+
+	judging         sync.Mutex // guards these two while transcripts are read
+	places          map[whereabouts]pastPlace
 	cachedAdmission *home.Admission // see admission
 
 	responses responses
@@ -156,7 +161,7 @@ func (im *Importer) Flush(ctx context.Context) error {
 		return err
 	}
 	if len(im.batch) > 0 {
-		results, err := im.Ledger.Append(ctx, im.batch)
+		results, err := im.appendBatch(ctx)
 		if err != nil {
 			return fmt.Errorf("write the ledger: %w", err)
 		}

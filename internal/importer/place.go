@@ -19,6 +19,8 @@ type pastPlace struct {
 }
 
 func (im *Importer) placeOf(event *history.Event) pastPlace {
+	im.judging.Lock()
+	defer im.judging.Unlock()
 	place, known := im.places[whereabouts{event.Cwd, event.Repository}]
 	if !known {
 		where := whereabouts{strings.Clone(event.Cwd), strings.Clone(event.Repository)}

@@ -2,55 +2,85 @@ package importer
 
 import (
 	"context"
-	"strings"
-	"time"
+	"runtime"
 
-	"github.com/hookledger/hookledger"
-	"github.com/hookledger/hookledger/adapters/history"
-	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/hookledger/hookledger/internal/privacy"
 )
 
-// Reading goes on while the ledger syncs a batch, and may get about one ahead.
+// Reading goes on while the ledger stores a batch. These bound how far it gets ahead.
 const (
 	chunkBytes  = 256 << 10
-	chunksAhead = batchBytes / chunkBytes
+	chunksAhead = 24       // of one group
+	bytesAhead  = 32 << 20 // of the transcripts of all groups
+	groupsAhead = 32
+	maxReaders  = 4 // the ledger keeps up with no more
 )
 
-// A chunk is a run of items from one group of sources.
+// A group is the sources of one session, and the items that are read from them.
+type group struct {
+	sources []*source
+	size    int64
+	chunks  chan chunk // closed after the last, or once the context has ended
+}
+
+// A chunk is a run of a group's items.
 type chunk struct {
 	items []*item
-	last  bool // of its group
+	last  bool
 }
 
-// readAhead reads and redacts each group in turn, in a goroutine of its own
-// that ends with ctx.
-func (im *Importer) readAhead(ctx context.Context, groups [][]*source, enriching *session) <-chan chunk {
-	chunks := make(chan chunk, chunksAhead)
+// weight is the share of bytesAhead that a group takes from its reading until its storing.
+func (g *group) weight() int64 { return min(max(g.size, bytesAhead/groupsAhead), bytesAhead) }
+
+// readAhead reads and redacts groups in goroutines that end with ctx. It gives each
+// group once its reading has begun, in order. The caller calls done when it has dealt with one.
+func (im *Importer) readAhead(ctx context.Context, groups []*group, enriching *session) (begun <-chan *group, done func(*group)) {
+	room := semaphore.NewWeighted(bytesAhead)
+	out := make(chan *group, groupsAhead)
+	var readers errgroup.Group
+	readers.SetLimit(im.readerCount())
 	go func() {
-		defer close(chunks)
-		for _, group := range groups {
-			if !im.readGroup(ctx, group, enriching, chunks) {
+		defer close(out)
+		for _, g := range groups {
+			if room.Acquire(ctx, g.weight()) != nil {
 				return
 			}
+			g.chunks = make(chan chunk, chunksAhead)
+			readers.Go(func() error {
+				defer close(g.chunks)
+				im.newReader(enriching).read(ctx, g)
+				return nil
+			})
+			out <- g
 		}
 	}()
-	return chunks
+	return out, func(g *group) { room.Release(g.weight()) }
 }
 
-// readGroup sends a group's items in chunks. It reports false once ctx has ended.
-func (im *Importer) readGroup(ctx context.Context, group []*source, enriching *session, chunks chan<- chunk) bool {
+// readerCount returns how many groups may be read at once. What a home withholds of
+// one session can decide on its forks and subagents, which must then come after it.
+func (im *Importer) readerCount() int {
+	if privacy.HasWithheld(im.Home.Dir) {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), maxReaders)
+}
+
+// read sends a group's items in chunks, until ctx ends.
+func (r *reader) read(ctx context.Context, g *group) {
 	var (
 		items []*item
 		bytes int
 	)
-	for a := range merge(ctx, group) {
-		ofOtherSession := a.err == nil && enriching != nil && a.SessionID != enriching.id
+	for a := range merge(ctx, g.sources) {
+		ofOtherSession := a.err == nil && r.enriching != nil && a.SessionID != r.enriching.id
 		if ofOtherSession {
 			continue
 		}
-		it := im.itemOf(a)
+		it := r.itemOf(a)
 		items = append(items, it)
 		bytes += 256
 		if it.e != nil {
@@ -59,85 +89,28 @@ func (im *Importer) readGroup(ctx context.Context, group []*source, enriching *s
 		if bytes < chunkBytes {
 			continue
 		}
-		if !sendChunk(ctx, chunks, chunk{items: items}, bytes) {
-			return false
+		if !g.send(ctx, chunk{items: items}, bytes) {
+			return
 		}
 		items, bytes = nil, 0
 	}
-	return sendChunk(ctx, chunks, chunk{items: items, last: true}, bytes)
+	g.send(ctx, chunk{items: items, last: true}, bytes)
 }
 
-// sendChunk reports false once ctx has ended.
-func sendChunk(ctx context.Context, chunks chan<- chunk, c chunk, bytes int) bool {
+// send reports false once ctx has ended.
+func (g *group) send(ctx context.Context, c chunk, bytes int) bool {
 	// Empty chunks make one with a huge item take up the channel's buffer in proportion to its size.
 	for range min(bytes/chunkBytes-1, chunksAhead) {
 		select {
-		case chunks <- chunk{}:
+		case g.chunks <- chunk{}:
 		case <-ctx.Done():
 		}
 	}
 	if ctx.Err() == nil { // otherwise it may have been cut short
 		select {
-		case chunks <- c:
+		case g.chunks <- c:
 		case <-ctx.Done():
 		}
 	}
 	return ctx.Err() == nil
-}
-
-func (im *Importer) itemOf(a arrival) *item {
-	it := &item{
-		err: a.err, source: a.source, line: a.Line, resume: a.Resume, unique: a.Unique,
-		timed: !a.Time.IsZero(), clock: a.source.clock,
-		eventID: strings.Clone(a.EventID), replayed: a.Replayed, inFork: a.ForkedFrom != "",
-		script: a.source.IsScript(a.Data.Tool.Name),
-	}
-	if a.err == nil {
-		place := im.placeOf(a.Event)
-		it.e, it.checkoutGone = im.wrap(a.Event, place.Place), place.isGone
-	}
-	if it.e != nil && !it.timed {
-		it.e.OccurredAt = a.source.Modified.UTC().Truncate(time.Millisecond)
-		it.clock = it.e.OccurredAt
-	}
-	if it.e != nil {
-		im.restrict(it)
-	}
-	it.fatal = im.admission().Gate().Err()
-	return it
-}
-
-// wrap returns the envelope for an event, or nil if the config excludes it.
-func (im *Importer) wrap(event *history.Event, place normalize.Place) *envelope.HookEventEnvelope {
-	if event.Kind == taxonomy.SessionStart {
-		event.Data.ForkedFrom = event.ForkedFrom
-	}
-	options := im.Options
-	options.Getenv = nil // this process's trace says nothing about then
-	options.Review = func(e *envelope.HookEventEnvelope, place normalize.Place) hookledger.Capture {
-		return im.admission().ReviewPast(e, place, !event.Time.IsZero())
-	}
-	e := options.Wrap(&event.Occurrence, place)
-	if e == nil {
-		return nil
-	}
-	e.Via = envelope.ViaHistory
-	if event.EventID != "" {
-		turn := e.TurnID
-		if event.KeyTurnID != nil && turn != "" {
-			turn = *event.KeyTurnID
-		}
-		e.IdempotencyKey = historyKey(e, turn, event.EventID)
-		e.Trace = envelope.NewTrace(e, "")
-	}
-	detach(e)
-	return e
-}
-
-// historyKey returns the key that an event with an id in its transcript has in a turn.
-// The transcript may say more about it later, so its content is left out.
-func historyKey(e *event, turn, eventID string) string {
-	named := event{Agent: e.Agent, SessionID: e.SessionID, Kind: e.Kind, TurnID: turn, SubagentID: e.SubagentID}
-	named.Data.Tool.CallID = e.Data.Tool.CallID
-	return envelope.Identity{EventID: envelope.ViaHistory + ":" + eventID}.Key(&named)
 }

@@ -14,44 +14,53 @@ const windowBytes = 12 << 20
 // transcripts imports sources, those of one session together. With enriching
 // set, it only supplements that session.
 func (im *Importer) transcripts(ctx context.Context, sources []*source, enriching *session) error {
-	var (
-		groups      [][]*source
-		index       = map[sessionName]int{}
-		done, total int64
-	)
-	// A fork comes after its parent, as far as that can be told yet.
-	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Or(a.Start.Compare(b.Start), a.Modified.Compare(b.Modified)) })
-	for _, s := range sources {
-		name := sessionName{s.Agent, s.Session}
-		if _, known := index[name]; !known {
-			index[name] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[name]] = append(groups[index[name]], s)
-		total += s.Size
-	}
+	groups, total := groupBySession(sources)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	chunks := im.readAhead(ctx, groups, enriching)
-	for _, group := range groups {
-		p := pass{Importer: im, sources: group, enriching: enriching, done: done, total: total}
-		if err := p.run(ctx, chunks); err != nil {
+	begun, release := im.readAhead(ctx, groups, enriching)
+	var done int64
+	for g := range begun {
+		p := pass{Importer: im, sources: g.sources, enriching: enriching, done: done, total: total}
+		err := p.run(ctx, g.chunks)
+		release(g)
+		if err == nil {
+			err = p.finish(ctx)
+		}
+		if err != nil {
 			im.discard()
 			return err
 		}
-		p.finish()
-		for _, s := range group {
-			done += s.Size
+		for _, s := range g.sources {
 			for _, kind := range s.unknown {
 				im.Unknown.Add(kind)
 			}
 		}
-		im.Counts.Transcripts += len(group)
+		im.Counts.Transcripts += len(g.sources)
+		done += g.size
 		if im.Progress != nil {
 			im.Progress(done, total)
 		}
 	}
-	return nil
+	return ctx.Err()
+}
+
+// groupBySession also returns the size of all the sources.
+func groupBySession(sources []*source) (groups []*group, total int64) {
+	// A fork comes after its parent, as far as that can be told yet.
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Or(a.Start.Compare(b.Start), a.Modified.Compare(b.Modified)) })
+	byName := map[sessionName]*group{}
+	for _, s := range sources {
+		name := sessionName{s.Agent, s.Session}
+		g := byName[name]
+		if g == nil {
+			g = new(group)
+			byName[name], groups = g, append(groups, g)
+		}
+		g.sources = append(g.sources, s)
+		g.size += s.Size
+		total += s.Size
+	}
+	return groups, total
 }
 
 // A pass reads the transcripts of one session. They may hold others too.
