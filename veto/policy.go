@@ -142,7 +142,7 @@ func (p Policy) enables(name string, group Group) bool {
 }
 
 func isGuard(name string) bool {
-	return name == SelfPermit || name == Unreadable || name == DeleteEverything || name == NotKept
+	return slices.Contains([]string{SelfPermit, Unreadable, DeleteEverything, NotKept}, name)
 }
 
 func isBuiltin(name string) bool {

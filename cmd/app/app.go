@@ -106,10 +106,12 @@ func Main(options ...Option) {
 		hook.Main(os.Args[2:], registry, p.embedder)
 		os.Exit(0)
 	}
+	addsParts := len(p.adapters)+len(p.projectors)+len(p.sinks) > 0
+	replacesParts := p.embedder != nil || p.model != nil || p.drafter != nil
 	os.Exit(cli.Run(os.Args[1:], cli.Parts{
 		Adapters: registry, Drivers: slices.Concat(p.drivers, builtinDrivers),
 		Projectors: p.projectors, Sinks: p.sinks, Embedder: p.embedder, Model: p.model, Drafter: p.drafter,
 		// The stock hook would start a sync that does not know these parts.
-		Custom: len(p.adapters)+len(p.projectors)+len(p.sinks) > 0 || p.embedder != nil || p.model != nil || p.drafter != nil,
+		Custom: addsParts || replacesParts,
 	}))
 }

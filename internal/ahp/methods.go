@@ -105,7 +105,8 @@ func (r *request) decode(message []byte) error {
 	if !hasValidID {
 		r.ID = nil
 	}
-	if err != nil || !hasValidID || r.JSONRPC != protocol.JSONRPC || r.Method == "" {
+	isRequest := r.JSONRPC == protocol.JSONRPC && r.Method != ""
+	if err != nil || !hasValidID || !isRequest {
 		return protocol.Errorf(protocol.CodeInvalidRequest, `a message is one object with "jsonrpc": "2.0" and a "method"`)
 	}
 	return nil

@@ -158,7 +158,8 @@ func (r *recording) planFrom(t *sessions.Turn, steps []sessions.Step, used usedI
 
 // equals reports whether two digests stand for the same actions.
 func (d *turnDigest) equals(other *turnDigest) bool {
-	return d.start == other.start && d.usage == other.usage && d.end == other.end && slices.Equal(d.steps, other.steps)
+	sameBesidesSteps := d.start == other.start && d.usage == other.usage && d.end == other.end
+	return sameBesidesSteps && slices.Equal(d.steps, other.steps)
 }
 
 // follows reports whether further actions can take a client from what it was sent to d.

@@ -30,7 +30,8 @@ func parseChannel(uri string) channelName {
 
 // matches reports whether it names the session with a key and a published address.
 func (n channelName) matches(key sessionKey, address string) bool {
-	return key.id == n.key.id && (key == n.key || address == n.sessionURI || n.anyAgent)
+	agentFits := n.anyAgent || key.agent == n.key.agent || address == n.sessionURI
+	return key.id == n.key.id && agentFits
 }
 
 // resolve returns the session that has a channel, and whether that is its chat.

@@ -46,7 +46,8 @@ that URL can run any command as you. That is why it has a different token.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, origin := range f.origins {
 			u, err := url.Parse(origin)
-			if err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1 {
+			hasHost := err == nil && u.Scheme != "" && u.Host != ""
+			if !hasHost || len(u.Path) > 1 {
 				return usageError(cmd, fmt.Errorf("--allow-origin %q is not an origin; write it like http://localhost:5173", origin))
 			}
 		}

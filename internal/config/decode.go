@@ -53,7 +53,7 @@ func decode(path string, source []byte, target any) (warnings []string, err erro
 		if key[0] == "prices" { // a price that is passed over would give a wrong cost
 			return nil, fmt.Errorf("%s: %s", message, pricesForm)
 		}
-		if key[0] == "capture" || key[0] == "redact" || key[0] == "retention" || key[0] == "sinks" {
+		if slices.Contains([]string{"capture", "redact", "retention", "sinks"}, key[0]) {
 			return nil, fmt.Errorf("%s: [%s] has %s", message, key[0], strings.Join(keysOf(typeAt(reflect.TypeOf(target), key[:1])), ", "))
 		}
 		warnings = append(warnings, message)

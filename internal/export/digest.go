@@ -181,7 +181,8 @@ func (r *digestReader) add(ctx context.Context, w *sessions.Work) error {
 // addCommit lists a commit once, even if two sessions have recorded it.
 func (p *projectWork) addCommit(c DigestCommit) {
 	isSame := func(old DigestCommit) bool {
-		return old.Hash == c.Hash && old.Subject == c.Subject && (c.Hash != "" || c.At.Equal(old.At))
+		looksSame := old.Hash == c.Hash && old.Subject == c.Subject
+		return looksSame && (c.Hash != "" || c.At.Equal(old.At))
 	}
 	if c.Hash+c.Subject != "" && !slices.ContainsFunc(p.Commits, isSame) {
 		p.Commits = append(p.Commits, c)

@@ -28,7 +28,8 @@ const outputEnds = 16 << 10
 // readRuns returns the commands among a session's steps that have a result, but for those that only look at things.
 func readRuns(ctx context.Context, ledger *jsonl.Ledger, s *sessions.Session, steps []sessions.Step) (runs []commandRun, err error) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step sessions.Step) bool {
-		return step.Call == nil || step.Call.Command == "" || step.Call.ResultKey == "" || memory.OnlyInspects(step.Call.Command)
+		hasRun := step.Call != nil && step.Call.Command != "" && step.Call.ResultKey != ""
+		return !hasRun || memory.OnlyInspects(step.Call.Command)
 	})
 	mayHoldSecret := len(steps) > 0 && ledger.PredatesRedaction()
 	for page := range slices.Chunk(steps, stepsAtOnce) {
@@ -78,7 +79,8 @@ func stillFailing(runs []commandRun) (failing []DigestFailure) {
 		key := f.Keys[len(f.Keys)-1]
 		run := byKey[key]
 		wasDropped := !f.IsCheck && len(f.Keys) == 1 && ran[run.session]-position[key] >= goneOn
-		if f.Resolved() || f.IsOneOff || wasDropped || run.omitted {
+		isOver := f.Resolved() || f.IsOneOff || wasDropped
+		if isOver || run.omitted {
 			continue
 		}
 		failing = append(failing, DigestFailure{

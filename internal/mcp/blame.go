@@ -28,7 +28,7 @@ type blameRow struct {
 
 func blame(ctx context.Context, h Home, in blameInput) (string, error) {
 	isBackwards := in.To != 0 && in.To < in.From
-	if in.File == "" || in.From < 0 || in.To < 0 || isBackwards {
+	if in.File == "" || min(in.From, in.To) < 0 || isBackwards {
 		return "", errors.New("name a file, and give from and to as line numbers, in that order")
 	}
 	lines, err := h.Blame(ctx, in.File, in.From, in.To)

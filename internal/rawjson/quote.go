@@ -104,7 +104,11 @@ var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f
 
 // isUsualEscape reports whether AppendQuote writes a backslash and c.
 func isUsualEscape(c byte) bool {
-	return c == 'n' || c == '"' || c == '\\' || c == 't' || c == 'r'
+	switch c {
+	case 'n', '"', '\\', 't', 'r':
+		return true
+	}
+	return false
 }
 
 // isWrittenPlain reports whether AppendQuote writes a character that is not ASCII as it is.

@@ -26,7 +26,10 @@ type selection struct {
 
 // covers reports whether a sink that has all of s has all of next too.
 func (s *selection) covers(next *selection) bool {
-	return !next.From.Before(s.From) && s.coversFilter(next) && s.coversExclusions(next) && s.coversContent(next)
+	if next.From.Before(s.From) {
+		return false
+	}
+	return s.coversFilter(next) && s.coversExclusions(next) && s.coversContent(next)
 }
 
 func (s *selection) coversFilter(next *selection) bool {

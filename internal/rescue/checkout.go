@@ -221,7 +221,8 @@ func (s *survey) addTracked(ctx context.Context, git *git, status *status) error
 		exists := err == nil
 		isAsIndexed := exists && entry.matches(ctx, path, info, status.writtenAt)
 		isStaged := status.nothingCommitted || status.staged[entry.name]
-		if isStaged && !isAsIndexed && threat.dropsIndex && !entry.conflicted {
+		isOnlyInIndex := isStaged && !isAsIndexed
+		if isOnlyInIndex && threat.dropsIndex && !entry.conflicted {
 			if err := s.addStaged(ctx, git, entry, threat); err != nil {
 				return err
 			}

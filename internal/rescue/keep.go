@@ -141,7 +141,9 @@ func (k *Keeper) try(ctx context.Context, call *adapters.Occurrence, place norma
 	var result attempt
 	result.err = k.Store.Outside(place.Worktree).save(ctx, record, files, func(f *file, err error) bool {
 		tooSlow := errors.Is(err, context.DeadlineExceeded)
-		result.denies = result.denies || !permitted && f.required && (f.Deleted || tooSlow)
+		if f.required && !permitted {
+			result.denies = result.denies || f.Deleted || tooSlow
+		}
 		return result.denies
 	})
 	if record.name != "" {

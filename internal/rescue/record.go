@@ -180,7 +180,8 @@ func isEcho(a, b *Call) bool {
 	closeInTime := a.KeptAt.Sub(b.KeptAt).Abs() < window
 	sameTurn := a.SessionID == b.SessionID && a.TurnID == b.TurnID
 	bothRecorded := a.Key != "" && b.Key != "" && a.Key != b.Key
-	if !sameCall || !closeInTime || !sameTurn || bothRecorded {
+	mayBeSame := sameCall && closeInTime && sameTurn
+	if !mayBeSame || bothRecorded {
 		return false
 	}
 	return slices.Equal(a.Copies, b.Copies) && slices.Equal(a.Committed, b.Committed)

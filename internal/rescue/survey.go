@@ -163,7 +163,8 @@ func (s *survey) threatTo(path, top string, kind veto.GitFiles) (t threat) {
 			reaches := above == path || loss.Recursive
 			ofItsKind := loss.Git == veto.AnyFiles || loss.Git == kindThere
 			isGitsOwn := loss.Git != veto.AnyFiles && isWithin(path, filepath.Join(above, ".git"))
-			if reaches && ofItsKind && !isGitsOwn && loss.Covers(path) {
+			applies := reaches && ofItsKind && !isGitsOwn
+			if applies && loss.Covers(path) {
 				t.add(loss, above == path)
 			}
 		}

@@ -19,7 +19,8 @@ const maxTerm = 64
 // case, without accents or separators, and stemmed. It may be empty.
 func Term(word string) string {
 	folded := textx.Head(fold(textx.Head(word, 4*maxTerm)), maxTerm)
-	if len(folded) < 3 || IsStop(folded) || strings.ContainsFunc(folded, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	isNoEnglishLetter := func(r rune) bool { return r < 'a' || r > 'z' }
+	if len(folded) < 3 || IsStop(folded) || strings.ContainsFunc(folded, isNoEnglishLetter) {
 		return folded
 	}
 	term := baseForm(folded)

@@ -86,7 +86,8 @@ func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), len(f.purposes) > 0
 	// The output of any other program may be a log that tells of errors.
 	isSure := f.IsCheck || result.ExitedBadly()
-	f.IsOneOff = !isSure || onlyTriesOut(&f.step) || !f.IsCheck && slices.Contains(f.said.Missing, f.step.Args[0])
+	isMissingTool := !f.IsCheck && slices.Contains(f.said.Missing, f.step.Args[0])
+	f.IsOneOff = !isSure || isMissingTool || onlyTriesOut(&f.step)
 
 	isEarlierTry := func(old *Failure) bool { return !old.Passed && old.step.ExactKey() == f.step.ExactKey() }
 	i := slices.IndexFunc(l.Failures, isEarlierTry)
@@ -130,7 +131,8 @@ func (f *Failure) compareWith(worked *recall.Step) {
 func (f *Failure) isVariant(worked *recall.Step) bool {
 	// What the user may have allowed once is not to be passed on as the way to do it.
 	isNewBypass := func(word string) bool {
-		return (dropsSafeguard(word) || word == "--no-verify") && !slices.Contains(f.step.Args, word) && !slices.Contains(f.step.Vars, word)
+		isBypass := dropsSafeguard(word) || word == "--no-verify"
+		return isBypass && !slices.Contains(f.step.Args, word) && !slices.Contains(f.step.Vars, word)
 	}
 	if isInlineScript(worked) || slices.ContainsFunc(slices.Concat(worked.Vars, worked.Args), isNewBypass) {
 		return false
@@ -224,7 +226,8 @@ func selectsAllOf(wide, narrow *recall.Step) bool {
 	var widePaths []string
 	for _, arg := range wide.Args[1:] {
 		name, _ := splitOption(arg)
-		narrows := name == "-k" || name == "-t" || narrowingWords.hasAny(partsOf(name)) || skippingWords.hasAny(partsOf(name))
+		picksTests := name == "-k" || name == "-t"
+		narrows := picksTests || narrowingWords.hasAny(partsOf(name)) || skippingWords.hasAny(partsOf(name))
 		switch {
 		case isFlag(arg) && narrows && !harmlessOptions().MatchString(arg):
 			if !slices.Contains(narrow.Args, arg) {

@@ -200,7 +200,8 @@ func (f *commitFinder) isEarlierForm(original, commit *gitCommit, added map[edit
 func (r *recordedCommit) describes(commit *gitCommit, inProject bool) bool {
 	madeThen := r.ranAt(commit.authored) || r.ranAt(commit.committed)
 	if r.Subject == "" {
-		return r.Hash == "" && inProject && madeThen && commit.isMerge == (r.Action == "merge")
+		isAlike := inProject && madeThen && commit.isMerge == (r.Action == "merge")
+		return r.Hash == "" && isAlike
 	}
 	if commit.subject() == r.Subject {
 		return madeThen

@@ -49,7 +49,10 @@ func appendToken(b []byte, text string, isKind bool) []byte {
 	start := len(b)
 	for i := 0; i < len(text) && len(b)-start <= maxToken; i++ {
 		switch c := text[i]; {
-		case c >= 'a' && c <= 'z', c >= 'A' && c <= 'Z', c >= '0' && c <= '9', c == '-':
+		case c >= 'a' && c <= 'z',
+			c >= 'A' && c <= 'Z',
+			c >= '0' && c <= '9',
+			c == '-':
 			b = append(b, c)
 		case c == '.' && isKind: // a kind has no capitals, so _5F cannot be a dot
 			b = append(b, '_')

@@ -13,7 +13,8 @@ func (sc *scanner) login(cue span, sure bool) {
 			return
 		}
 		stated := c.link == linkCopula
-		if (announced || sure) && sc.tightPair(c.at, sure && stated, sure || stated) {
+		expectsPair := announced || sure
+		if expectsPair && sc.tightPair(c.at, sure && stated, sure || stated) {
 			return
 		}
 	}
@@ -108,7 +109,8 @@ func (sc *scanner) tightPair(i int, plainCounts, mixedCounts bool) bool {
 	switch {
 	case isHostOrFile:
 		convincing = plainCounts && looksLikePassword(v)
-	case plainCounts && known, plainCounts && s[end] == ':' && endsClause(s, place.end):
+	case plainCounts && known,
+		plainCounts && s[end] == ':' && endsClause(s, place.end):
 		convincing = true
 	case mixedCounts || known:
 		repeatsUser := known && v == user

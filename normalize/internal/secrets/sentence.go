@@ -277,7 +277,9 @@ func fullWidthEnd(s string, i int) int {
 
 func isFullWidthWordRune(r rune) bool {
 	switch {
-	case r >= '０' && r <= '９', r >= 'Ａ' && r <= 'Ｚ', r >= 'ａ' && r <= 'ｚ':
+	case r >= '０' && r <= '９',
+		r >= 'Ａ' && r <= 'Ｚ',
+		r >= 'ａ' && r <= 'ｚ':
 		return true
 	}
 	return r == '－' || r == '＿' || r == '＠'

@@ -36,7 +36,8 @@ func Matcher(glob string, mode pattern.Mode) func(string) bool {
 }
 
 func hasWildcard(glob string) bool {
-	return pattern.HasMeta(glob, 0) || strings.Contains(glob, "!(") || strings.Contains(glob, "@(") || strings.Contains(glob, "+(")
+	isExtended := strings.Contains(glob, "!(") || strings.Contains(glob, "@(") || strings.Contains(glob, "+(")
+	return isExtended || pattern.HasMeta(glob, 0)
 }
 
 // A glob is a pattern of paths, cut at its first wildcard.
