@@ -23,6 +23,10 @@ type Attempt struct {
 	Action, Subject string
 	// NeedsProof says that the command often succeeds without making one.
 	NeedsProof bool
+	// MayBeSilent says that the script may skip the command, or hide its failure, and still succeed.
+	MayBeSilent bool `json:",omitempty"`
+	// StatusIgnored says that only the output tells whether it failed, and that it prints something if it did not.
+	StatusIgnored bool `json:",omitempty"`
 	// Shown says that the script goes on to print HEAD, and prints no hash before.
 	Shown bool
 }
@@ -51,6 +55,7 @@ func Attempts(script string) (attempts []Attempt) {
 			printedHash = true
 		default:
 			if attempt, isOne := attemptOf(c, heredoc); isOne {
+				attempt.addControlFlow(c, controlFlowAround(script, c.Source))
 				attempts = append(attempts, attempt)
 			}
 		}
@@ -100,6 +105,14 @@ func attemptOf(c *veto.Command, heredoc string) (a Attempt, isOne bool) {
 	return a, a.Action != ""
 }
 
+func (a *Attempt) addControlFlow(c *veto.Command, flow controlFlow) {
+	file, _ := c.StdoutFile()
+	isQuiet := c.Git.Has("--quiet") // which still prints why it made no commit
+	mayHideOutput := file != "" || flow.piped && !isQuiet
+	a.MayBeSilent = flow.conditional || flow.statusIgnored && mayHideOutput
+	a.StatusIgnored = flow.statusIgnored && !isQuiet
+}
+
 // subjectOf returns the first line of a command's message, if the script spells it out.
 func subjectOf(c *veto.Command, heredoc string) string {
 	var message string
@@ -137,13 +150,21 @@ func Commits(attempts []Attempt, output GitOutput, succeeded bool) (commits []Co
 		switch {
 		case merged:
 			merges--
-		case a.NeedsProof || output.Refused || !succeeded && !listedByName:
+		case a.NeedsProof || output.Refused:
+			continue
+		case !listedByName && (!succeeded || a.isInDoubt(output)):
 			continue
 		}
 		commit.Hash, commit.Subject = shown.Hash, cmp.Or(commit.Subject, shown.Subject)
 		commits = append(commits, commit)
 	}
 	return commits
+}
+
+// isInDoubt reports whether a script that succeeded, and printed no summary, gives no reason to think that the attempt did.
+// An empty output says nothing by itself, as some hosts record none.
+func (a Attempt) isInDoubt(output GitOutput) bool {
+	return !output.HasChanges && (a.MayBeSilent || a.StatusIgnored && output.Printed)
 }
 
 // take removes and returns the summaries that the attempt printed. One with no

@@ -97,6 +97,17 @@ func TestWhatAShellCommandCommits(t *testing.T) {
 		{script: "git merge topic", output: "Updating 1a2b3c4..5d6e7f8\nFast-forward", want: "[]"},
 		{script: "git commit -m One | tail -1", output: "nothing to commit, working tree clean", want: "[]"},
 		{script: "git commit -m One", output: "lint failed", failed: true, want: "[]"},
+		{script: "git commit -m One >/dev/null 2>&1 || true", want: "[]"},
+		{script: "git commit -qm One &>/dev/null; git push -q", want: "[]"},
+		{script: "git diff --cached --quiet || git commit -qm One", want: "[]"},
+		{script: "if ! git diff --quiet; then\n git add .\n git commit -m One\nfi", want: "[]"},
+		{script: "git commit -m One 2>&1 | tail -1", output: "lint failed", want: "[]"},
+		{script: "git commit -m One; git status -s", output: "nichts zu committen", want: "[]"},
+		{script: "git commit -m One 2>&1 | tail -1", output: " 2 files changed, 1 insertion(+)", want: "[{ One  commit}]"},
+		{script: "git diff --quiet || git commit -qam One; git log --oneline -1", output: "1a2b3c4 One", want: "[{1a2b3c4 One  commit}]"},
+		{script: "make || true\ngit commit -m One >/dev/null && git push -q", want: "[{ One  commit}]"},
+		{script: "git commit -qm One; git push", output: "To origin", want: "[{ One  commit}]"},
+		{script: "git commit -m One; git push", want: "[{ One  commit}]"}, // the host recorded no output
 		{script: "git commit --dry-run -m One", want: "[]"},
 		{script: "grep 'git commit' log.txt", output: "[main 1a2b3c4] One", want: "[]"},
 	} {

@@ -16,6 +16,10 @@ type GitOutput struct {
 	Merges int
 	// Refused says that git declined to commit, whatever the script's exit status.
 	Refused bool
+	// HasChanges says that it has the lines that follow a summary, as when tail has cut that off.
+	HasChanges bool `json:",omitempty"`
+	// Printed says that it is not empty.
+	Printed bool `json:",omitempty"`
 }
 
 // MinHash is the length of the shortest hash that git prints unless told otherwise.
@@ -26,6 +30,7 @@ func ReadGitOutput(output string) (o GitOutput) {
 	const maxSummaries, maxListed = 200, 8
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
+		o.Printed = o.Printed || line != ""
 		if summary, isOne := readSummary(line); isOne && len(o.Summaries) < maxSummaries {
 			o.Summaries = append(o.Summaries, summary)
 			continue
@@ -38,6 +43,7 @@ func ReadGitOutput(output string) (o GitOutput) {
 			o.Merges++
 		}
 		o.Refused = o.Refused || isRefusal(line)
+		o.HasChanges = o.HasChanges || describesChanges(line)
 	}
 	return o
 }
@@ -75,6 +81,12 @@ func readListed(line string) (c Commit, isOne bool) {
 // newCommit copies its texts, which would keep the whole output in memory.
 func newCommit(hash, subject string) Commit {
 	return Commit{Hash: strings.Clone(hash), Subject: strings.Clone(textx.Head(strings.TrimSpace(subject), maxSubject))}
+}
+
+func describesChanges(line string) bool {
+	line = strings.TrimLeft(line, "0123456789 ")
+	starts := []string{"file changed", "files changed", "create mode ", "delete mode ", "mode change ", "rename "}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func isRefusal(line string) bool {
