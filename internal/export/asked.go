@@ -43,7 +43,7 @@ func requestIn(s *sessions.Session, t *sessions.Turn) string {
 	if mayStartWithPaste {
 		typed = cmp.Or(statement.OwnWords(typed), typed)
 	}
-	return shorten(fenceLine().ReplaceAllString(typed, ""), promptWidth)
+	return shorten(fenceLine().ReplaceAllString(withTablesAsLists(typed), ""), promptWidth)
 }
 
 // planIn returns the heading of the plan that a host began a turn with, once a person had approved it, or "".

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -118,8 +118,8 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 }
 
 var (
-	sentence = regexp.MustCompile(`(?m)[^\n]+?(?:[.!?](?:\s|$)|$)`)
-	choice   = regexp.MustCompile(`(?i)\b(?:I|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on|switched to)\b` +
+	sentence = textx.LazyRegexp(`(?m)[^\n]+?(?:[.!?](?:\s|$)|$)`)
+	choice   = textx.LazyRegexp(`(?i)\b(?:I|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on|switched to)\b` +
 		`|\b(?:I|we)\b.*\b(?:instead of|rather than)\b`)
 )
 
@@ -133,9 +133,9 @@ func (b *Brief) take(step *sessions.Step) {
 		b.takeCall(step)
 	case step.Subagent != "":
 	case step.Kind == taxonomy.TurnEnd || step.Kind == taxonomy.MessageAssistant:
-		for _, s := range sentence.FindAllString(step.Text, -1) {
+		for _, s := range sentence().FindAllString(step.Text, -1) {
 			s = strings.Trim(s, "-* \n")
-			if choice.MatchString(s) && !strings.HasSuffix(s, "?") {
+			if choice().MatchString(s) && !strings.HasSuffix(s, "?") {
 				b.decide(Decision{memory.ByAgent, s})
 			}
 		}

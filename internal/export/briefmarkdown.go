@@ -178,4 +178,6 @@ func code(s string, limit int) string {
 }
 
 // quote opens with a quotation mark, so that the text is not at the start of a line.
-func quote(s string, limit int) string { return "> “" + briefText(s, limit) + "”\n" }
+func quote(s string, limit int) string {
+	return "> “" + briefText(withTablesAsLists(s), limit) + "”\n"
+}

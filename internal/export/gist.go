@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	table "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
@@ -16,17 +15,30 @@ var (
 	leadIn = textx.LazyRegexp(`(?i)\bhere(?:'s|’s| is) (?:a|the) (?:\w+ )?(?:summary|recap|rundown)\b[^.:\n]{0,60}:`)
 	// rule matches a line that is drawn with characters.
 	rule = textx.LazyRegexp(`[─━═=]{4,}`)
+	// blockMarks matches a Markdown rule, and the start of a heading.
+	blockMarks = textx.LazyRegexp(`(?m)^(?:-{3,}\s*$|#{1,6} )`)
 )
 
 // gist returns the start of an agent's reply as plain text: its prose, without headings, code blocks and tables.
+// A reply that has nothing else gives those.
 func gist(reply string, width int) string {
 	const enough = 4 << 10
-	reply = rule().ReplaceAllString(textx.Head(reply, enough), "")
+	reply = textx.Head(reply, enough)
+	start := startOfProse(rule().ReplaceAllString(withoutTables(reply), ""), width)
+	if start == "" {
+		start = rule().ReplaceAllString(withTablesAsLists(reply), "")
+		start = blockMarks().ReplaceAllString(fenceLine().ReplaceAllString(start, ""), "")
+		start = strings.TrimRight(start, "; \r\n")
+	}
+	return shorten(start, width)
+}
+
+func startOfProse(reply string, width int) string {
 	source := []byte(leadIn().ReplaceAllString(reply, ""))
 	var plain strings.Builder
 	_ = ast.Walk(markdownParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
-		case *ast.Heading, *table.Table:
+		case *ast.Heading:
 			return ast.WalkSkipChildren, nil
 		case *ast.Paragraph, *ast.TextBlock:
 			if entering {
@@ -44,11 +56,7 @@ func gist(reply string, width int) string {
 		}
 		return ast.WalkContinue, nil
 	})
-	start := strings.TrimRight(plain.String(), ";: ")
-	if start == "" {
-		start = fenceLine().ReplaceAllString(reply, "")
-	}
-	return shorten(start, width)
+	return strings.TrimRight(plain.String(), ";: ")
 }
 
 func endsSentence(text string) bool {
