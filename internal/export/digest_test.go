@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark"
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
@@ -38,7 +39,7 @@ func (d *diary) add(kind taxonomy.Kind, data envelope.Data) {
 	o := adapters.Occurrence{
 		Agent: d.agent, Kind: kind, SessionID: d.session, Cwd: "/home/dev/shop", EventID: d.now.String(), Time: d.now, Data: data,
 	}
-	d.events = append(d.events, *d.im.Options.Wrap(&o, normalize.Place{Project: "shop"}))
+	d.events = append(d.events, *new(hookledger.Options).Wrap(&o, normalize.Place{Project: "shop"}))
 }
 
 func (d *diary) ask(prompt string) { d.add(taxonomy.PromptSubmit, envelope.Data{Prompt: prompt}) }
@@ -72,7 +73,7 @@ func (d *diary) turn(prompt string, calls int, reply string) {
 }
 
 func (d *diary) store() {
-	_, err := d.im.Ledger.Append(d.t.Context(), d.events)
+	_, err := d.ledger.Append(d.t.Context(), d.events)
 	d.must(err)
 	d.events = nil
 }
@@ -81,7 +82,7 @@ func (d *diary) store() {
 func (d *diary) digest(day time.Time) (digest *Digest) {
 	d.store()
 	d.read(func(tx *sql.Tx) (err error) {
-		from := DigestSource{Tx: tx, Ledger: d.im.Ledger, Zone: time.UTC}
+		from := DigestSource{Tx: tx, Ledger: d.ledger, Zone: time.UTC}
 		digest, err = ReadDigest(d.t.Context(), from, sessions.Filter{Since: day, Until: day.AddDate(0, 0, 1)})
 		return err
 	})

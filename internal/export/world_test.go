@@ -4,16 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/importer"
-	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -27,25 +25,17 @@ type tester interface {
 	Context() context.Context
 }
 
-// A world is a scratch home.
+// A world is a scratch ledger with its session index.
 type world struct {
-	t  tester
-	im *importer.Importer
+	t           tester
+	ledger      *jsonl.Ledger
+	projections string
 }
 
 func newWorld(t tester, dir string) *world {
-	w := &world{t: t}
-	home, err := home.Find(func(name string) string { return map[string]string{"HOME": dir, "USERPROFILE": dir}[name] })
+	ledger, err := jsonl.Open(filepath.Join(dir, "home"), jsonl.Options{})
+	w := &world{t: t, ledger: ledger, projections: filepath.Join(dir, "projections")}
 	w.must(err)
-	ledger, err := jsonl.Open(home.Dir, jsonl.Options{})
-	w.must(err)
-	settings := home.Load()
-	w.im = &importer.Importer{
-		Ledger: ledger, Home: home, Settings: settings, Options: settings.Options(w.must),
-		Destination: purge.File{}, // no test here has a purge to carry
-		Report:      func(p jsonl.Problem) { t.Fatal(p) },
-	}
-	w.im.Options.Adapters = builtin.Adapters()
 	return w
 }
 
@@ -62,9 +52,9 @@ func (w *world) record(session string, occurrences ...adapters.Occurrence) {
 	for i, o := range occurrences {
 		o.Agent, o.SessionID, o.Cwd, o.EventID = "generic", session, "/home/dev/shop", fmt.Sprint(i)
 		o.Time = time.Date(2026, 1, 2, 3, 4, i, 0, time.UTC)
-		batch = append(batch, *w.im.Options.Wrap(&o, normalize.Place{Project: o.Cwd}))
+		batch = append(batch, *new(hookledger.Options).Wrap(&o, normalize.Place{Project: o.Cwd}))
 	}
-	_, err := w.im.Ledger.Append(w.t.Context(), batch)
+	_, err := w.ledger.Append(w.t.Context(), batch)
 	w.must(err)
 }
 
@@ -73,7 +63,7 @@ func (w *world) each(visit func(Source)) {
 	w.read(func(tx *sql.Tx) error {
 		list, err := sessions.List(w.t.Context(), tx, sessions.Filter{}, sessions.Page{})
 		for i := range list {
-			visit(Source{tx, w.im.Ledger, &list[i]})
+			visit(Source{tx, w.ledger, &list[i]})
 		}
 		return err
 	})
@@ -81,7 +71,7 @@ func (w *world) each(visit func(Source)) {
 
 // read catches the session index up, and reads it.
 func (w *world) read(read func(*sql.Tx) error) {
-	r := projector.Runner{Dir: w.im.Home.Projections(), Source: w.im.Ledger, Projectors: []projector.Projector{sessions.New()}}
+	r := projector.Runner{Dir: w.projections, Source: w.ledger, Projectors: []projector.Projector{sessions.New()}}
 	w.must(r.CatchUp(w.t.Context()))
 	w.must(r.View(w.t.Context(), sessions.Name, read))
 }
