@@ -60,12 +60,6 @@ new session of that agent in the folder, and give it the summary that handoff pr
 		if err != nil {
 			return err
 		}
-		if args[0] == "last" {
-			among, err = a.preferOwn(cmd.Context(), h, among)
-			if err != nil {
-				return err
-			}
-		}
 		var l *launch
 		if other == "" {
 			l, err = a.planResume(cmd.Context(), h, args[0], among)
@@ -82,21 +76,6 @@ new session of that agent in the folder, and give it the summary that handoff pr
 		return a.runLaunch(cmd.Context(), l)
 	}
 	return cmd
-}
-
-// preferOwn narrows a filter to the owner's sessions if it has any, so that "last" is not a teammate's.
-func (a *app) preferOwn(ctx context.Context, h *openedHome, among sessions.Filter) (sessions.Filter, error) {
-	own := among
-	own.User = h.User
-	var found []sessions.Session
-	err := a.readSessions(ctx, h, func(tx *sql.Tx) (err error) {
-		found, err = sessions.Last(ctx, tx, own)
-		return err
-	})
-	if len(found) == 0 {
-		return among, err
-	}
-	return own, err
 }
 
 // A launch is a command that goes on with a session.
@@ -129,7 +108,7 @@ const tryAnotherAgent = "--in AGENT starts a new session with its handoff"
 func (a *app) planResume(ctx context.Context, h *openedHome, name string, among sessions.Filter) (*launch, error) {
 	var named, s *sessions.Session
 	err := a.readSessions(ctx, h, func(tx *sql.Tx) (err error) {
-		named, err = findSession(ctx, tx, name, among)
+		named, err = h.chooseSession(ctx, tx, name, among)
 		if err == nil {
 			s, err = topSession(ctx, tx, named)
 		}
