@@ -147,12 +147,17 @@ func (r *request) readEdits(tx *sql.Tx, f sessions.EditFilter) (groups []editGro
 	}
 	found, pages = windowed(r, found, editRows)
 	pages.Backward, pages.Onward = "Newer", "Older"
+	owner := f.Session
 	for len(found) > 0 {
 		n := 1
 		for n < len(found) && inOneTurn(&found[0].Origin, &found[n].Origin) {
 			n++
 		}
-		group, err := r.newEditGroup(tx, found[:n])
+		owner, err = r.ownerOf(tx, &found[0].Origin, f.Session, owner)
+		if err != nil {
+			return nil, pages, err
+		}
+		group, err := r.newEditGroup(tx, owner, found[:n])
 		if err != nil {
 			return nil, pages, err
 		}
@@ -166,15 +171,25 @@ func inOneTurn(a, b *sessions.Origin) bool {
 	return a.Agent == b.Agent && a.SessionID == b.SessionID && a.Turn == b.Turn
 }
 
-func (r *request) newEditGroup(tx *sql.Tx, list []sessions.Edit) (editGroup, error) {
+// ownerOf returns the session of an edit. It first looks among some that are
+// known, which may be nil, since reading a long one adds up all its costs.
+func (r *request) ownerOf(tx *sql.Tx, edit *sessions.Origin, known ...*sessions.Session) (*sessions.Session, error) {
+	for _, s := range known {
+		if s != nil && s.Agent == edit.Agent && s.ID == edit.SessionID {
+			return s, nil
+		}
+	}
+	named, err := sessions.Named(r.Context(), tx, edit.Agent, edit.SessionID)
+	if len(named) == 0 {
+		return nil, cmp.Or(err, missing("The session of an edit is gone.", "hookledger rebuild"))
+	}
+	return &named[0], nil
+}
+
+func (r *request) newEditGroup(tx *sql.Tx, s *sessions.Session, list []sessions.Edit) (g editGroup, err error) {
 	origin := list[0].Origin
 	url := sessionURL(origin.Agent, origin.SessionID)
-	g := editGroup{Origin: origin, InContext: link(url, "at", origin.Step)}
-	named, err := sessions.Named(r.Context(), tx, origin.Agent, origin.SessionID)
-	if len(named) == 0 {
-		return g, cmp.Or(err, missing("The session of an edit is gone.", "hookledger rebuild"))
-	}
-	s := &named[0]
+	g = editGroup{Origin: origin, InContext: link(url, "at", origin.Step)}
 	g.Heading = turnName(origin.Turn, s.Parent != "")
 	g.Prompt, err = r.promptOf(tx, s, origin.Turn)
 	if err != nil {

@@ -81,7 +81,7 @@ func (p *sessionPage) counts() (tabs []tab) {
 	add(onlyFailed, p.FailedCalls, grouped(p.FailedCalls)+" failed")
 	add(onlyDenied, p.DeniedCalls, grouped(p.DeniedCalls)+" denied")
 	add(onlyEdits, int64(len(changed)), count(len(changed), "file")+" changed")
-	add(onlyCommits, int64(len(p.commits)), count(len(p.commits), "commit"))
+	add(onlyCommits, int64(p.commitCount), count(p.commitCount, "commit"))
 	return tabs
 }
 
@@ -90,7 +90,7 @@ func (p *sessionPage) changedFiles() []sessions.File {
 }
 
 // readNarrowed reads what the request narrows the session to.
-func (r *request) readNarrowed(tx *sql.Tx, p *sessionPage) (err error) {
+func (r *request) readNarrowed(tx *sql.Tx, p *sessionPage) error {
 	p.Only = &narrowed{Kind: r.query.Get("only")}
 	switch p.Only.Kind {
 	case onlyFailed, onlyDenied:
@@ -98,8 +98,9 @@ func (r *request) readNarrowed(tx *sql.Tx, p *sessionPage) (err error) {
 	case onlyEdits:
 		return r.readSessionEdits(tx, p)
 	case onlyCommits:
-		p.Only.Commits, p.Pager = paged(r, p.commits, commitRows)
-		return nil
+		commits, err := sessions.Commits(r.Context(), tx, p.Session)
+		p.Only.Commits, p.Pager = paged(r, commits, commitRows)
+		return err
 	}
 	return problem{Status: http.StatusBadRequest, Message: "A session can be narrowed to failed, denied, edits or commits."}
 }
@@ -158,14 +159,8 @@ func turnName(turn int, ofSubagent bool) string {
 
 // promptOf returns what was asked in a turn, or else the session's title.
 func (r *request) promptOf(tx *sql.Tx, s *sessions.Session, turn int) (string, error) {
-	if turn == 0 {
-		return s.Title, nil
-	}
-	turns, err := sessions.Turns(r.Context(), tx, s, sessions.Page{Offset: turn - 1, Limit: 1})
-	if len(turns) == 0 {
-		return s.Title, err
-	}
-	return strings.TrimSpace(cmp.Or(turns[0].Typed, turns[0].Prompt, s.Title)), err
+	prompt, err := sessions.PromptOf(r.Context(), tx, s, turn)
+	return strings.TrimSpace(cmp.Or(prompt, s.Title)), err
 }
 
 func (r *request) readSessionEdits(tx *sql.Tx, p *sessionPage) (err error) {

@@ -52,10 +52,10 @@ type sessionPage struct {
 	hit     int
 	passage sessions.Passage
 
-	files   []sessions.File
-	commits []sessions.Commit
-	turns   map[int]*sessions.Turn
-	shown   *stepRange
+	files       []sessions.File
+	commitCount int
+	turns       map[int]*sessions.Turn
+	shown       *stepRange
 }
 
 // A stepRange is some steps of a session, and the sessions of its subagents among them.
@@ -135,8 +135,12 @@ func (r *request) readSummary(tx *sql.Tx, p *sessionPage) error {
 		return err
 	}
 	p.Files = fileRowsOf(s, p.files, shownFiles)
-	p.commits, err = sessions.Commits(ctx, tx, s)
-	p.Commits = latest(p.commits, shownCommits)
+	p.commitCount, err = sessions.CountCommits(ctx, tx, s)
+	if err != nil || p.commitCount == 0 {
+		return err
+	}
+	p.Commits.More = max(p.commitCount-shownCommits, 0)
+	p.Commits.Items, err = sessions.CommitsOnPage(ctx, tx, s, sessions.Page{Offset: p.Commits.More, Limit: shownCommits})
 	return err
 }
 

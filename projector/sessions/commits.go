@@ -45,12 +45,26 @@ func (u *update) writeCommits(before, after *replay) {
 
 // Commits returns the commits that a session and its subagents made, the oldest first.
 func Commits(ctx context.Context, tx *sql.Tx, s *Session) ([]Commit, error) {
-	return newStatements(ctx, tx).listCommits(condition{`x.session IN (` + familyNamed + `)`, []any{s.ID, s.Agent}})
+	return CommitsOnPage(ctx, tx, s, Page{})
 }
+
+// CommitsOnPage returns a page of [Commits]. Only those are joined with their turns.
+func CommitsOnPage(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Commit, error) {
+	onPage := `x.rowid IN (SELECT x.rowid FROM commits x CROSS JOIN sessions s ON s.id = x.session
+		WHERE x.session IN (` + familyNamed + `)` + oldestCommitFirst + page.clause() + `)`
+	return newStatements(ctx, tx).listCommits(condition{onPage, []any{s.ID, s.Agent}})
+}
+
+// CountCommits returns the number of [Commits].
+func CountCommits(ctx context.Context, tx *sql.Tx, s *Session) (n int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT count(*) FROM commits WHERE session IN (`+familyNamed+`)`, s.ID, s.Agent).Scan(&n)
+	return n, err
+}
+
+const oldestCommitFirst = ` ORDER BY x.at, s.agent, s.session_id, x.step, x.rowid`
 
 func (s *statements) listCommits(where condition) (found []Commit, err error) {
 	err = s.eachRow(appendRows(&found, (*Commit).columns),
-		`SELECT `+names(new(Commit).columns())+` FROM commits x`+originJoins+` WHERE `+where.text+`
-		ORDER BY x.at, s.agent, s.session_id, x.step, x.rowid`, where.args...)
+		`SELECT `+names(new(Commit).columns())+` FROM commits x`+originJoins+` WHERE `+where.text+oldestCommitFirst, where.args...)
 	return found, err
 }

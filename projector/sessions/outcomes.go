@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector"
 )
 
@@ -14,30 +13,28 @@ type SessionStep struct {
 	Step
 }
 
-// FailedCalls returns a page of the calls that a session's FailedCalls counts, in order.
+// FailedCalls returns a page of the calls that a session's FailedCalls counts, in order. It reads no further than the page.
 func FailedCalls(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]SessionStep, error) {
-	return callsWithOutcome(ctx, tx, s, envelope.Failed, `s.id`, page)
+	return sessionSteps(ctx, tx, s, `sessions owner CROSS JOIN calls c ON c.session = owner.id
+		WHERE owner.id = `+sessionNamed+` AND c.outcome = 'failed' ORDER BY c.step`+page.clause())
 }
 
 // DeniedCalls returns a page of the calls that a session's DeniedCalls counts: its
 // own in order, and then those in each of its subagents' own sessions.
 func DeniedCalls(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]SessionStep, error) {
-	return callsWithOutcome(ctx, tx, s, envelope.Denied, familyOf, page)
+	return sessionSteps(ctx, tx, s, `sessions s CROSS JOIN sessions owner ON owner.id IN (`+familyOf+`)
+		CROSS JOIN calls c ON c.session = owner.id WHERE s.session_id = ? AND s.agent = ? AND c.outcome = 'denied'
+		ORDER BY owner.id != s.id, owner.started_at, owner.session_id, c.step`+page.clause())
 }
 
-// callsWithOutcome looks in the sessions whose ids an expression about the row s selects.
-func callsWithOutcome(
-	ctx context.Context, tx *sql.Tx, s *Session, outcome envelope.Outcome, among string, page Page,
-) (found []SessionStep, err error) {
+// sessionSteps returns the calls c, each of a session owner, from a query that takes a session's ID and Agent.
+func sessionSteps(ctx context.Context, tx *sql.Tx, s *Session, from string) (found []SessionStep, err error) {
 	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var sessionID string
 		c := emptyCall()
 		err := scan(rows, c.columns(), &sessionID)
 		found = append(found, SessionStep{sessionID, c.Step})
 		return err
-	}, `SELECT `+formatNames("c.%s", emptyCall().columns())+`, owner.session_id
-		FROM sessions s CROSS JOIN sessions owner ON owner.id IN (`+among+`) CROSS JOIN calls c ON c.session = owner.id
-		WHERE s.session_id = ? AND s.agent = ? AND c.outcome = ?
-		ORDER BY owner.id != s.id, owner.started_at, owner.session_id, c.step`+page.clause(), s.ID, s.Agent, string(outcome))
+	}, `SELECT `+formatNames("c.%s", emptyCall().columns())+`, owner.session_id FROM `+from, s.ID, s.Agent)
 	return found, err
 }

@@ -133,6 +133,13 @@ func Turns(ctx context.Context, tx *sql.Tx, s *Session, page Page) (turns []Turn
 	return turns, err
 }
 
+// PromptOf returns the Typed, or else the Prompt, of the turn with a Number. It is much quicker than [Turns].
+func PromptOf(ctx context.Context, tx *sql.Tx, s *Session, number int) (prompt string, err error) {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error { return rows.Scan(&prompt) },
+		`SELECT coalesce(typed, `+turnPrompt+`, '') FROM turns t WHERE session = `+sessionNamed+` AND number = ?`, s.ID, s.Agent, number)
+	return prompt, err
+}
+
 // TurnNamed returns the turn that has this Number or, failing that, the first
 // with this ID. It returns nil if the session has neither.
 func TurnNamed(ctx context.Context, tx *sql.Tx, s *Session, name string) (*Turn, error) {
