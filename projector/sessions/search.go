@@ -88,7 +88,7 @@ func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 	}
 	defer load.Close()
 	list := hitList{
-		tx: tx, ledger: q.Ledger, ranking: newRanking(parsed, c, m.lists), code: m.code, load: load, limit: q.Limit, listed: map[int]bool{},
+		tx: tx, ledger: q.Ledger, ranking: newRanking(&m), code: m.code, load: load, limit: q.Limit, listed: map[int]bool{},
 	}
 	if err := list.addCommits(ctx, q.Text); err != nil {
 		return nil, err

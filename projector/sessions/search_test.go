@@ -17,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/terms"
 	"github.com/hookledger/hookledger/projector/sessions"
+	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -362,4 +363,27 @@ func TestAColouredErrorIsFoundByItsWords(t *testing.T) {
 	if len(hits) != 1 || hits[0].Snippet != "error: deadlock" {
 		t.Errorf("got %+v", hits)
 	}
+}
+
+func TestAPhraseOfStopWordsIsFoundInCodeBehindManyEditsThatHaveItsWords(t *testing.T) {
+	events := script("prompt.submit session=1\ntool.after session=1 edit=a.py result=ok\nprompt.submit session=2\n" +
+		strings.Repeat("tool.after session=2 edit=b.py result=ok\n", 320))
+	for i := range events {
+		if tool := &events[i].Data.Tool; tool.Name != "" {
+			tool.CallID, tool.Edits = strconv.Itoa(i), []envelope.Edit{{New: fmt.Sprintf("if not x%d is y in z", i)}}
+		}
+	}
+	events[1].Data.Tool.Edits[0].New = "if x is not\n  in y"
+	ledger, err := jsonl.Open(t.TempDir(), jsonl.Options{})
+	if err == nil {
+		_, err = ledger.Append(t.Context(), events[:2])
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	x := project(t, events[:2])
+	x.add(events[2:])
+	x.wantFound(sessions.Query{Text: `"is not in"`, Ledger: ledger}, 1)
+	x.wantFound(sessions.Query{Text: `"x is not in y"`, Ledger: ledger}, 1)
+	x.wantFound(sessions.Query{Text: `"in not is"`, Ledger: ledger})
 }

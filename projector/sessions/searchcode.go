@@ -33,15 +33,17 @@ const (
 // A codeIndexer fills the code table.
 type codeIndexer struct {
 	*writer
-	words     map[string]*codeWord // since stemming is slow
-	edits     int                  // how many it has read
-	lastID    int64
-	waiting   []string // the rows up to lastID that are not written yet
-	heldBytes int
+	words  map[string]*codeWord // since stemming is slow
+	edits  int                  // how many it has read
+	lastID int64
+	// waiting has the last waitingRows up to lastID, each as a comma and a JSON string. No term needs an escape.
+	waiting     []byte
+	waitingRows int64
 }
 
 type codeWord struct {
 	term     string
+	isStop   bool
 	lastEdit int // that had it
 }
 
@@ -49,7 +51,8 @@ func (x *codeIndexer) lookUp(word string) *codeWord {
 	known := x.words[word]
 	if known == nil {
 		word = strings.Clone(word) // or the map would keep the whole text alive
-		known = &codeWord{term: terms.Term(word)}
+		term := terms.Term(word)
+		known = &codeWord{term: term, isStop: terms.IsStop(term)}
 		x.words[word] = known
 	}
 	return known
@@ -57,12 +60,30 @@ func (x *codeIndexer) lookUp(word string) *codeWord {
 
 // add returns the id of a new row for what a change adds, or 0 if it adds nothing.
 func (x *codeIndexer) add(f *edits.File, project string) int64 {
-	var row strings.Builder
+	if len(x.waiting) > maxCodeHeld {
+		x.flush()
+	}
+	row, count := x.appendTerms(append(x.waiting, `,"`...), f)
+	if count == 0 {
+		return 0
+	}
+	x.waiting = append(append(row, projectTerm(project)...), '"')
+	x.waitingRows++
+	if x.lastID == 0 {
+		x.read(func(rows *sql.Rows) error { return rows.Scan(&x.lastID) }, `SELECT count FROM code_rows`)
+	}
+	x.lastID++
+	return x.lastID
+}
+
+// appendTerms appends the distinct terms that a change adds, which it counts, and its pairs of
+// stop words. Without those, a phrase of stop words would be looked for in nearly every edit's text.
+func (x *codeIndexer) appendTerms(row []byte, f *edits.File) (_ []byte, count int) {
 	if len(x.words) > maxCodeWords {
 		clear(x.words)
 	}
 	x.edits++
-	count := 0
+	previous := new(codeWord) // of the simple words
 	for _, line := range f.Lines {
 		if line.Op != edits.Add || count >= maxCodeTerms {
 			continue
@@ -71,39 +92,33 @@ func (x *codeIndexer) add(f *edits.File, project string) int64 {
 			if w.End-w.Start > maxCodeWord {
 				continue
 			}
-			if word := x.lookUp(line.Text[w.Start:w.End]); word.lastEdit != x.edits {
+			word := x.lookUp(line.Text[w.Start:w.End])
+			if word.lastEdit != x.edits {
 				word.lastEdit = x.edits
 				count++
-				row.WriteString(word.term)
-				row.WriteByte(' ')
+				row = append(append(row, word.term...), ' ')
 			}
+			if w.Width > 1 {
+				continue
+			}
+			if previous.isStop && word.isStop {
+				row = append(append(row, stopPair(previous.term, word.term)...), ' ')
+			}
+			previous = word
 		}
 	}
-	if count == 0 {
-		return 0
-	}
-	row.WriteString(projectTerm(project))
-	if x.heldBytes > maxCodeHeld {
-		x.flush()
-	}
-	if x.lastID == 0 {
-		x.read(func(rows *sql.Rows) error { return rows.Scan(&x.lastID) }, `SELECT count FROM code_rows`)
-	}
-	x.lastID++
-	x.waiting = append(x.waiting, row.String())
-	x.heldBytes += row.Len()
-	return x.lastID
+	return row, count
 }
 
 // flush writes the waiting rows in one statement, so that they make one segment.
 func (x *codeIndexer) flush() {
-	if len(x.waiting) == 0 {
+	if x.waitingRows == 0 {
 		return
 	}
-	rows, _ := json.Marshal(x.waiting) // strings always can be
-	x.exec(`INSERT INTO code (rowid, terms) SELECT ? + key, value FROM json_each(?)`, x.lastID-int64(len(x.waiting))+1, string(rows))
+	array := "[" + string(x.waiting[1:]) + "]"
+	x.exec(`INSERT INTO code (rowid, terms) SELECT ? + key, value FROM json_each(?)`, x.lastID-x.waitingRows+1, array)
 	x.exec(`UPDATE code_rows SET count = ?`, x.lastID)
-	x.waiting, x.heldBytes = nil, 0
+	x.waiting, x.waitingRows = x.waiting[:0], 0
 }
 
 // rarestWordsOf returns a MATCH expression for the code that has a line's longest words, or "" if it has none.
@@ -134,57 +149,56 @@ func (m *matcher) readCode(ctx context.Context) error {
 	scored := m.query.scored.members()
 	var common []int
 	for _, term := range scored {
-		turns, complete, err := m.matchCode(ctx, m.anyOf([]int{term}))
+		turns, isCommon, err := m.matchRareCode(ctx, m.anyOf([]int{term}))
 		if err != nil {
 			return err
 		}
-		if complete {
-			m.addCodePostings(term, turns)
-		} else {
+		m.addCodePostings(term, turns)
+		if isCommon {
 			common = append(common, term)
 		}
 	}
-	hasOnlyCommon := len(common) == len(scored)
 	if len(common) == 0 || len(scored) == 1 && len(m.lists[common[0]].postings) > 0 {
 		return nil
 	}
 	// Together, common terms may be rare. If they are not, the latest edits stand for the rest.
-	turns, complete, err := m.matchCode(ctx, m.allOf(scored))
-	if complete || hasOnlyCommon {
-		for _, term := range common {
-			m.addCodePostings(term, turns)
-		}
+	var turns codeMatches
+	var err error
+	if len(common) == len(scored) {
+		turns, err = m.matchCode(ctx, m.allOf(scored))
+	} else {
+		turns, _, err = m.matchRareCode(ctx, m.allOf(scored))
+	}
+	for _, term := range common {
+		m.addCodePostings(term, turns)
 	}
 	return err
 }
 
 func (m *matcher) addCodePostings(term int, found codeMatches) {
-	list := &m.lists[term]
-	inText := list.postings
 	for turn, ids := range found {
 		m.code[turn] = append(m.code[turn], ids...)
-		if _, hasTerm := slices.BinarySearchFunc(inText, turn, comparePosting); !hasTerm {
-			list.postings = append(list.postings, posting{turn: turn})
-			list.frequency++
-		}
+		m.lists[term].postings = append(m.lists[term].postings, posting{turn: int32(turn)})
 	}
-	slices.SortFunc(list.postings, func(a, b posting) int { return comparePosting(a, b.turn) })
 }
 
 // codePhraseCandidates returns the turns with an edit that has all the words of the query's phrases.
 func (m *matcher) codePhraseCandidates(ctx context.Context) (turns []int, err error) {
-	var words []int
+	var words []string
 	for _, p := range m.query.phrases {
+		previous := ""
 		for _, w := range p.words {
 			if w.end-w.start == 1 {
-				words = append(words, w.term)
+				term := m.query.terms[w.term]
+				words = append(words, matchPhrase(cmp.Or(stopPair(previous, term), term)))
+				previous = term
 			}
 		}
 	}
 	if len(words) == 0 {
 		return nil, nil
 	}
-	found, _, err := m.matchCode(ctx, m.allOf(words))
+	found, err := m.matchCode(ctx, matchAll(words...))
 	for turn, ids := range found {
 		m.code[turn] = append(ids, m.code[turn]...)
 		turns = append(turns, turn)
@@ -192,25 +206,34 @@ func (m *matcher) codePhraseCandidates(ctx context.Context) (turns []int, err er
 	return turns, err
 }
 
-// matchCode returns the last edits to arrive that match an expression, and whether those are all.
-func (m *matcher) matchCode(ctx context.Context, expression string) (found codeMatches, complete bool, err error) {
-	if m.project != "" {
-		expression = matchAll(expression, matchPhrase(projectTerm(m.project)))
+// matchRareCode returns the edits that match an expression, unless it is too common. Counting
+// them first takes only indexes, and a tenth of the time.
+func (m *matcher) matchRareCode(ctx context.Context, expression string) (found codeMatches, isCommon bool, err error) {
+	var count int
+	err = m.tx.QueryRowContext(ctx, `SELECT count(*) FROM (
+		SELECT 1 FROM code CROSS JOIN edits x ON x.code_row = code.rowid WHERE code MATCH ? LIMIT ?)`,
+		m.inProject(expression), maxCodeMatches+1).Scan(&count)
+	if err != nil || count == 0 || count > maxCodeMatches {
+		return nil, count > maxCodeMatches, err
 	}
-	found = codeMatches{}
-	count := 0
-	err = projector.EachRow(ctx, m.tx, func(rows *sql.Rows) error {
+	found, err = m.matchCode(ctx, expression)
+	return found, false, err
+}
+
+// matchCode returns the last edits to arrive that match an expression.
+func (m *matcher) matchCode(ctx context.Context, expression string) (codeMatches, error) {
+	found := codeMatches{}
+	err := projector.EachRow(ctx, m.tx, func(rows *sql.Rows) error {
 		var edit, turnID int64
 		err := rows.Scan(&edit, &turnID)
 		if turn, admitted := m.corpus.find(turnID); admitted {
 			found[turn] = append(found[turn], edit)
 		}
-		count++
 		return err
 	}, `SELECT x.rowid, t.id FROM code CROSS JOIN edits x ON x.code_row = code.rowid
 		CROSS JOIN turns t ON t.session = x.session AND t.number = x.turn
-		WHERE code MATCH ? ORDER BY code.rowid DESC LIMIT ?`, expression, maxCodeMatches+1)
-	return found, count <= maxCodeMatches, err
+		WHERE code MATCH ? ORDER BY code.rowid DESC LIMIT ?`, m.inProject(expression), maxCodeMatches)
+	return found, err
 }
 
 // maxCodeTexts is how many of one turn's edits are read from the ledger for a snippet or a phrase.

@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -18,17 +17,19 @@ var matchBudget = 12_000
 
 // A posting is the occurrences of a term in one turn.
 type posting struct {
-	turn      int
-	inPrompt  int
-	positions []int32 // in order; none if the term is only in code that the turn wrote
+	turn, inPrompt int32
+	// start and end are its part of a matcher's positions. That is empty if the term is only in code that the turn wrote.
+	start, end int32
 }
 
-func comparePosting(p posting, turn int) int { return cmp.Compare(p.turn, turn) }
+func comparePosting(p posting, turn int) int { return int(p.turn) - turn }
+
+func (p *posting) isOnlyInCode() bool { return p.start == p.end }
 
 // count is how often the turn has the term. Code has many words that it is not about, so all of it counts for less than one.
 func (p *posting) count() float32 {
 	const inCode = 0.3
-	return max(float32(len(p.positions)), inCode)
+	return max(float32(p.end-p.start), inCode)
 }
 
 // A postingList is the turns that have a term.
@@ -62,7 +63,7 @@ type matcher struct {
 	limit   int // the hits that are wanted, and so the least that is read of anything
 
 	lists     []postingList // by term
-	positions []int32       // of all postings
+	positions []int32       // of all postings, each one's in order
 	code      codeMatches
 }
 
@@ -85,12 +86,29 @@ func (m *matcher) readTerms(ctx context.Context) error {
 	if err := m.readCutTerms(ctx, cut); err != nil {
 		return err
 	}
-	for term := range m.lists {
-		postings := m.lists[term].postings
-		slices.SortFunc(postings, func(a, b posting) int { return cmp.Compare(a.turn, b.turn) })
-		m.lists[term].postings = slices.CompactFunc(postings, func(a, b posting) bool { return a.turn == b.turn })
+	if err := m.readCode(ctx); err != nil {
+		return err
 	}
-	return m.readCode(ctx)
+	for term := range m.lists {
+		m.lists[term].finish()
+	}
+	return nil
+}
+
+// finish puts the postings in order, and keeps one for each turn. Text comes before code.
+func (l *postingList) finish() {
+	slices.SortFunc(l.postings, func(a, b posting) int {
+		if a.turn != b.turn {
+			return int(a.turn - b.turn)
+		}
+		return int(b.end - a.end)
+	})
+	l.postings = slices.CompactFunc(l.postings, func(a, b posting) bool { return a.turn == b.turn })
+	for _, p := range l.postings {
+		if p.isOnlyInCode() {
+			l.frequency++
+		}
+	}
 }
 
 // readNewest spends the budget, and returns the terms that it cut short. The terms
@@ -204,7 +222,7 @@ func (m *matcher) collect(terms ...int) matchVisitor {
 			if err != nil {
 				return err
 			}
-			p, start := posting{turn: turn}, len(m.positions)
+			p := posting{turn: int32(turn), start: int32(len(m.positions))}
 			for column, offset := range occurrences {
 				if column == promptColumn {
 					p.inPrompt++
@@ -213,8 +231,8 @@ func (m *matcher) collect(terms ...int) matchVisitor {
 					m.positions = append(m.positions, int32(column<<columnShift|offset))
 				}
 			}
-			p.positions = m.positions[start:]
-			if len(p.positions) > 0 {
+			p.end = int32(len(m.positions))
+			if p.end > p.start {
 				m.lists[term].postings = append(m.lists[term].postings, p)
 			}
 		}
@@ -228,9 +246,6 @@ func (m *matcher) collect(terms ...int) matchVisitor {
 func (m *matcher) read(ctx context.Context, expression string, keys keyRange, budget int, visit matchVisitor) (keyRange, error) {
 	if keys.empty() {
 		return keys, nil
-	}
-	if m.project != "" {
-		expression = matchAll(expression, matchPhrase(projectTerm(m.project)))
 	}
 	unread := keyRange{first: keys.last + 1, last: keys.last}
 	var previous searchKey
@@ -250,7 +265,7 @@ func (m *matcher) read(ctx context.Context, expression string, keys keyRange, bu
 	})
 	_, err := m.tx.ExecContext(ctx,
 		`SELECT 1 FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? AND visit_match(search, ?) ORDER BY rowid LIMIT 1`,
-		expression, keys.first, keys.last, sqlite3.Pointer(step))
+		m.inProject(expression), keys.first, keys.last, sqlite3.Pointer(step))
 	return unread, err
 }
 
@@ -265,6 +280,14 @@ func visitMatch(row fts5.Context, result sqlite3.Context, args ...sqlite3.Value)
 	case stop:
 		result.ResultBool(true)
 	}
+}
+
+// inProject narrows an expression to the query's project, if it has one.
+func (m *matcher) inProject(expression string) string {
+	if m.project == "" {
+		return expression
+	}
+	return matchAll(expression, matchPhrase(projectTerm(m.project)))
 }
 
 func (m *matcher) anyOf(terms []int) string { return matchAny(m.quoted(terms)...) }

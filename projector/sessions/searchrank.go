@@ -36,9 +36,10 @@ const (
 // A ranking has the scores of a corpus's turns for a query.
 type ranking struct {
 	*corpus
-	query *searchQuery
-	lists []postingList // by term
-	idf   []float64     // by term
+	query     *searchQuery
+	lists     []postingList // by term
+	positions []int32       // of all postings
+	idf       []float64     // by term
 
 	termsIn               []termSet // by turn
 	turnScores            []float32
@@ -46,9 +47,10 @@ type ranking struct {
 	bestTurn, bestSession float64
 }
 
-func newRanking(q *searchQuery, c *corpus, lists []postingList) *ranking {
+func newRanking(m *matcher) *ranking {
+	c, lists := m.corpus, m.lists
 	r := &ranking{
-		corpus: c, query: q, lists: lists, idf: make([]float64, len(lists)),
+		corpus: c, query: m.query, lists: lists, positions: m.positions, idf: make([]float64, len(lists)),
 		termsIn: make([]termSet, len(c.turns)), turnScores: make([]float32, len(c.turns)),
 		sessionScores: make([]float32, len(c.sessionLengths)),
 	}
@@ -89,17 +91,17 @@ func (r *ranking) scoreTurns(term int, own, inherited []float32) {
 		inPrompt := float32(p.inPrompt) / norm
 		inReply := (p.count() - float32(p.inPrompt)) / norm
 		own[p.turn] = inPrompt + inReply
-		if r.hasPrevious(p.turn) {
+		if r.hasPrevious(int(p.turn)) {
 			inherited[p.turn-1] += neighbourWeight * (inPrompt + inReply)
 		}
-		if r.hasNext(p.turn) {
+		if r.hasNext(int(p.turn)) {
 			inherited[p.turn+1] += neighbourWeight*inPrompt + replyWeight*inReply
 		}
 		r.termsIn[p.turn] |= 1 << term
 		r.turnScores[p.turn] += weight * ownTermBonus / float32(len(postings))
 	}
-	for turn := range r.turns {
-		if own[turn] > 0 || inherited[turn] > 0 {
+	for _, p := range postings {
+		for turn := max(int(p.turn)-1, 0); turn < min(int(p.turn)+2, len(r.turns)); turn++ {
 			r.turnScores[turn] += weight * saturate(own[turn]+min(inherited[turn], maxFromNeighbours))
 			own[turn], inherited[turn] = 0, 0
 		}
@@ -151,23 +153,23 @@ func (r *ranking) pairScore(turn int) (bonus float64) {
 		if !r.termsIn[turn].covers(1<<pair.first | 1<<pair.second) {
 			continue
 		}
-		seconds := r.positions(pair.second, turn)
+		seconds := r.positionsOf(pair.second, turn)
 		isFollowed := func(first int32) bool {
 			_, found := slices.BinarySearch(seconds, first+int32(pair.distance))
 			return found
 		}
-		if slices.ContainsFunc(r.positions(pair.first, turn), isFollowed) {
+		if slices.ContainsFunc(r.positionsOf(pair.first, turn), isFollowed) {
 			bonus += pairBonus * min(r.idf[pair.first], r.idf[pair.second])
 		}
 	}
 	return bonus / r.bestTurn
 }
 
-// positions returns where a term is in a turn that has it.
-func (r *ranking) positions(term, turn int) []int32 {
+// positionsOf returns where a term is in a turn that has it.
+func (r *ranking) positionsOf(term, turn int) []int32 {
 	postings := r.lists[term].postings
 	i, _ := slices.BinarySearchFunc(postings, turn, comparePosting)
-	return postings[i].positions
+	return r.positions[postings[i].start:postings[i].end]
 }
 
 // inOrder yields turns by score and then the newer first, with those that tie on both together.
