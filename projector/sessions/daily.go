@@ -123,6 +123,6 @@ func sessionsOutside(days, p period) query {
 func (q *statsQuery) addDaily(groups statGroups, by Dimension, days period) error {
 	where := condition{`dimension = ? AND day >= ? AND day < ?`, []any{string(by), days.from, days.to}}
 	where.andIfSet(`agent = ?`, q.filter.Agent)
-	return q.eachRow(groups.addRow, `SELECT name, sum(sessions), NULL, `+pricedSums+` FROM daily
-		WHERE `+where.text+` GROUP BY name, agent, `+priceKeyNames, where.args...)
+	return q.addGroups(groups, `SELECT name, sum(sessions), NULL, `+pricedSums+` FROM daily
+		WHERE `+where.text+` GROUP BY name, agent, `+priceKeyNames, where.args)
 }

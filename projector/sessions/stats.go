@@ -83,34 +83,47 @@ type statGroups map[string]*statGroup
 
 type statGroup struct {
 	Stat
-	sessions map[string]bool // the ids of those that are counted one by one
+	sessions []string // the ids of those that are counted one by one, with repeats
 }
 
-// addRow adds a row of a name, a number of sessions, a list of further sessions' ids and pricedSums.
-func (g statGroups) addRow(rows *sql.Rows) error {
-	var (
-		name, ids string
-		sessions  int64
-		sum       totals
-		spent     cost
-	)
-	columns := append([]column{{"name", &name}, {"sessions", &sessions}, {"ids", &ids}}, sum.columns()...)
-	if err := scan(rows, columns, &spent.usd, &spent.unpriced); err != nil {
+// A groupRow is a name, a number of sessions, a list of further sessions' ids and pricedSums.
+type groupRow struct {
+	name, ids string
+	sessions  int64
+	sum       totals
+	spent     cost
+}
+
+// addGroups adds the groupRows of a query.
+func (q *statsQuery) addGroups(groups statGroups, text string, args []any) error {
+	var row groupRow
+	columns := append([]column{{"name", &row.name}, {"sessions", &row.sessions}, {"ids", &row.ids}}, row.sum.columns()...)
+	targets := make([]any, 0, len(columns)+2)
+	for i := range columns {
+		targets = append(targets, &columns[i])
+	}
+	targets = append(targets, &row.spent.usd, &row.spent.unpriced)
+	return q.eachRow(func(rows *sql.Rows) error {
+		row = groupRow{}
+		err := rows.Scan(targets...)
+		groups.add(&row)
 		return err
+	}, text, args...)
+}
+
+func (g statGroups) add(row *groupRow) {
+	group := g[row.name]
+	if group == nil {
+		group = &statGroup{Stat: Stat{Name: row.name}}
+		g[row.name] = group
 	}
-	if g[name] == nil {
-		g[name] = &statGroup{Stat{Name: name}, map[string]bool{}}
-	}
-	group := g[name]
-	for id := range strings.FieldsSeq(ids) {
-		group.sessions[id] = true
-	}
-	group.Sessions += sessions
+	sum := &row.sum
+	group.sessions = slices.AppendSeq(group.sessions, strings.FieldsSeq(row.ids))
+	group.Sessions += row.sessions
 	group.Turns += sum.turns
 	group.Add(Counts{ToolCalls: sum.calls, FailedCalls: sum.failed, DeniedCalls: sum.denied, ToolMS: sum.toolMS})
 	group.Add(sum.tokens.counts())
-	group.addCost(spent)
-	return nil
+	group.addCost(row.spent)
 }
 
 // list returns the groups in order of name.
@@ -119,7 +132,8 @@ func (g statGroups) list(by Dimension) []Stat {
 	for _, name := range slices.Sorted(maps.Keys(g)) {
 		s := g[name].Stat
 		s.By = by
-		s.Sessions += int64(len(g[name].sessions))
+		slices.Sort(g[name].sessions)
+		s.Sessions += int64(len(slices.Compact(g[name].sessions)))
 		stats = append(stats, s)
 	}
 	return stats
@@ -128,7 +142,7 @@ func (g statGroups) list(by Dimension) []Stat {
 // pricedSums selects the totals and the cost of rows that are grouped by priceKeyNames.
 var pricedSums = formatNames("sum(%s)", new(totals).columns()) + ", " + costOfGroup()
 
-// selectGroups is the start of a query for addRow over rows of activity.
+// selectGroups is the start of a query for addGroups over rows of activity.
 func selectGroups(name string) string {
 	return `SELECT ` + name + `, 0, group_concat(session, ' '), ` + pricedSums
 }
@@ -145,7 +159,7 @@ func (q *statsQuery) byName(by Dimension) ([]Stat, error) {
 		sessions = q.pickSessions(days, q.period)
 	}
 	source := q.activityOf(sessions, by, q.period)
-	err := q.eachRow(groups.addRow, selectGroups(string(by))+` FROM (`+source.text+`) GROUP BY 1, `+priceKeyNames, source.args...)
+	err := q.addGroups(groups, selectGroups(string(by))+` FROM (`+source.text+`) GROUP BY 1, `+priceKeyNames, source.args)
 	stats := groups.list(by)
 	slices.SortStableFunc(stats, func(a, b Stat) int {
 		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(b.ToolCalls, a.ToolCalls))

@@ -33,7 +33,7 @@ func (q *statsQuery) byDay(by Dimension, zone *time.Location) (stats []Stat, err
 	err = q.eachDay(zone, func(day period) (hasWork bool, err error) {
 		groups, source := statGroups{}, q.activityOn(day)
 		// This is the order of activity's key, which spares SQLite a sort.
-		err = q.eachRow(groups.addRow, selectGroups("agent")+` FROM (`+source.text+`) GROUP BY day, agent, `+priceKeyNames, source.args...)
+		err = q.addGroups(groups, selectGroups("agent")+` FROM (`+source.text+`) GROUP BY day, agent, `+priceKeyNames, source.args)
 		if err != nil || len(groups) == 0 {
 			return false, err
 		}
