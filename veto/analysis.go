@@ -76,6 +76,9 @@ func (a *analysis) Redirect(step shell.Step, mode shell.OpenMode, file argv.Word
 		a.touch(effect{action: Write}, file)
 	case shell.Truncates:
 		a.touch(effect{action: Overwrite}, file)
+	case shell.Updates:
+		a.read(file)
+		a.overwrite(file)
 	}
 }
 

@@ -29,8 +29,8 @@ type Command struct {
 
 // A Script is a text to be read until a deadline. It keeps what it has parsed.
 type Script struct {
-	// Truncates says that [Script.Walk] has met a redirection that empties a file.
-	Truncates bool
+	// Overwrites says that [Script.Walk] has met a redirection that destroys what a file holds.
+	Overwrites bool
 	// Unset names the first variable that [Script.Trace] has met which neither the script nor the environment sets.
 	Unset string
 

@@ -41,6 +41,7 @@ const (
 	Reads OpenMode = iota
 	Appends
 	Truncates
+	Updates // reads, and writes in place
 )
 
 // A tracer runs a script in thought. Unlike a walker it expands words, keeps
@@ -374,8 +375,10 @@ func openMode(r *syntax.Redirect) (OpenMode, bool) {
 	switch r.Op {
 	case syntax.RdrIn:
 		return Reads, true
-	case syntax.AppOut, syntax.AppAll, syntax.RdrInOut:
+	case syntax.AppOut, syntax.AppAll:
 		return Appends, true
+	case syntax.RdrInOut:
+		return Updates, true
 	case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll:
 		return Truncates, r.Word.Lit() != "/dev/null"
 	case syntax.DplOut:

@@ -57,8 +57,8 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 	}
 	for _, r := range s.Redirs {
 		w.substitutions(r, *scope)
-		if mode, opensFile := openMode(r); opensFile && mode == Truncates {
-			w.of.Truncates = true
+		if mode, opensFile := openMode(r); opensFile {
+			w.of.Overwrites = w.of.Overwrites || mode == Truncates || mode == Updates
 		}
 	}
 	switch c := s.Cmd.(type) {
