@@ -95,7 +95,7 @@ func (a *analysis) install(words []argv.Word) {
 }
 
 func (a *analysis) ln(words []argv.Word) {
-	args := (transferOptions + `-n/--no-dereference -h -s/--symbolic`).Parse(words)
+	args := (transferOptions + `-n/--no-dereference -h -r/--relative -s/--symbolic`).Parse(words)
 	if len(args.Operands) == 1 && !args.Has("--target-directory") {
 		args.Operands = append(args.Operands, ".")
 	}
@@ -108,6 +108,28 @@ func (a *analysis) ln(words []argv.Word) {
 		a.put(t, t.destination, shell.Target{})
 	}
 	a.transfer(t)
+	a.link(t, args)
+}
+
+// link remembers where the links of ln lead, in case the call goes on to destroy a file through one.
+func (a *analysis) link(t transfer, args argv.Args) {
+	if path, known := a.pathOf(t.destination); known && args.Has("--no-dereference", "-h") {
+		isLink := a.disk.Follow(path) != a.disk.FollowParent(path)
+		t.intoFolder = t.intoFolder && !isLink
+	}
+	for _, arg := range t.sources {
+		target, knowsTarget := a.pathOf(arg)
+		path, knowsPath := a.pathOf(t.destinationOf(arg, shell.Target{Path: target}))
+		if !knowsTarget || !knowsPath {
+			continue
+		}
+		if args.Has("--symbolic") && !args.Has("--relative") {
+			target = shell.Absolute(filepath.Dir(a.disk.FollowParent(path)), string(arg))
+		}
+		if !t.keepsExisting || !a.disk.Exists(path) {
+			a.disk.Link(path, target)
+		}
+	}
 }
 
 func (a *analysis) scp(words []argv.Word) {

@@ -18,6 +18,7 @@ var deletesEverything = []string{
 	"cd && rm -rf *", "cd ~; rm -rf ./*", "cd $UNSET && rm -rf *", "rm -rf home-link/", "rm -rf home-link/*", "ls ~/notes; rm -rf ~/*",
 	`for d in ~/*; do rm -rf "$d"; done`, "echo ~/* | xargs rm -rf", "find ~ -delete", "find ~ -type f -delete", "find ~/* -delete",
 	"find ~ -mindepth 1 -maxdepth 1 -exec rm -rf {} +", "rsync -a --delete scratch/ ~/", "sh -c 'rm -rf ~'", "npx rimraf ~",
+	"ln -s ~ h && rm -rf h/",
 	"Remove-Item -Recurse -Force $env:USERPROFILE", "cmd /c rd /s /q %USERPROFILE%",
 	// The repository, or a folder above it
 	"rm -rf .", "rm -rf ..", "rm -rf ../shop", "rm -rf ../*", "rm -rf ~/code", `rm -rf "$PWD"`, "rm -rf $(pwd)", "rm -rf * .*",
@@ -33,6 +34,7 @@ var sparesEverything = []string{
 	"rsync -a --delete --exclude .git scratch/ ./", "rsync -an --delete scratch/ ~/", "cd scratch && rm -rf * .*", "cd /missing && rm -rf *",
 	`du -sh ~/*; rm -rf "$HOME/notes"`, `for d in ~/*; do case $d in */notes) rm -rf "$d" ;; esac; done`,
 	"cd $(mktemp -d) && rm -rf ./* ./.*", "git clone . ../copy && rm -rf ../copy", "git clean -ndx",
+	"ln -s ~ h && rm -rf h",
 	// A variable that is set, is checked, or may be set out of sight
 	`rm -rf "$OUT"/*`, `rm -rf "$UNSET"`, `rm -rf "$UNSET/build"`, `rm -rf "${UNSET:?}"/*`, `rm -rf "${UNSET:-build}"/*`,
 	`[ -n "$UNSET" ] && rm -rf "$UNSET"/*`, `if [[ -d $UNSET ]]; then rm -rf $UNSET/*; fi`, `d=; [ -z "$d" ] || rm -rf "$d"/*`,

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +16,13 @@ import (
 const maxMoves = 200
 
 // A Disk looks at the files that a script names, and never changes one. It
-// remembers the folders that the script has made so far, and what it has moved.
+// remembers the folders and links that the script has made so far, and what it has moved.
 type Disk struct {
 	// Local says that the files are this machine's. Otherwise none is found.
 	Local bool
 
 	made  map[string]bool
+	links map[string]string // to where each leads, resolved
 	moves []move
 }
 
@@ -36,13 +39,17 @@ func (d *Disk) Lstat(path string) fs.FileInfo {
 
 // Exists reports whether there is a file at path, or the script has put one there.
 func (d *Disk) Exists(path string) bool {
-	return d.Lstat(path) != nil || d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)]
+	if d.Lstat(path) != nil {
+		return true
+	}
+	return d.hasChanged() && (d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)] || d.links[d.FollowParent(path)] != "")
 }
+
+func (d *Disk) hasChanged() bool { return len(d.made)+len(d.links)+len(d.moves) > 0 }
 
 // IsNew is a quick look for a path with nothing at it. It reports false once the script has changed what paths mean.
 func (d *Disk) IsNew(path string) bool {
-	hasChanged := len(d.made)+len(d.moves) > 0
-	return !hasChanged && d.Lstat(path) == nil
+	return !d.hasChanged() && d.Lstat(path) == nil
 }
 
 // IsDir is Exists for a folder, or a link to one.
@@ -54,8 +61,12 @@ func (d *Disk) IsDir(path string) bool {
 	if !d.Local {
 		return false
 	}
-	hasChanged := len(d.made)+len(d.moves) > 0
-	return isDir(path) || hasChanged && (d.made[d.Follow(path)] || isDir(d.origin(path)))
+	found := isDir(path)
+	if found || !d.hasChanged() {
+		return found
+	}
+	path = d.Follow(path)
+	return d.made[path] || isDir(d.origin(path))
 }
 
 // Entries lists a folder as it is now.
@@ -67,16 +78,20 @@ func (d *Disk) Entries(dir string) []fs.DirEntry {
 	return entries
 }
 
-// Names lists a folder, with what the script has moved into it.
+// Names lists a folder, with what the script has moved or linked into it.
 func (d *Disk) Names(dir string) (names []string) {
+	added := slices.Sorted(maps.Keys(d.links))
+	for _, m := range d.moves {
+		added = append(added, m.to)
+	}
+	if len(added) > 0 {
+		dir = d.Follow(dir)
+	}
 	for _, entry := range d.Entries(d.origin(dir)) {
 		names = append(names, entry.Name())
 	}
-	if len(d.moves) > 0 {
-		dir = d.Follow(dir)
-	}
-	for _, m := range d.moves {
-		if name := filepath.Base(m.to); filepath.Dir(m.to) == dir && !slices.Contains(names, name) {
+	for _, path := range added {
+		if name := filepath.Base(path); filepath.Dir(path) == dir && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -93,10 +108,24 @@ func (d *Disk) MakeDir(path string) {
 	}
 }
 
+// Link notes that the script makes path lead to target, by a symbolic link or a hard one.
+func (d *Disk) Link(path, target string) {
+	path, target = d.FollowParent(path), d.Follow(target)
+	if d.links == nil {
+		d.links = map[string]string{}
+	}
+	d.links[path] = target
+}
+
 // Move notes that the script moves a file. It reports false if that is one too many to follow.
 func (d *Disk) Move(from, to string) bool {
 	if len(d.moves) == maxMoves {
 		return false
+	}
+	if target := d.links[from]; target != "" {
+		d.Link(to, target)
+	} else if target, err := os.Readlink(from); err == nil && d.Local {
+		d.Link(to, Absolute(filepath.Dir(to), target))
 	}
 	d.moves = append(d.moves, move{from, to})
 	return true
@@ -104,7 +133,7 @@ func (d *Disk) Move(from, to string) bool {
 
 // origin returns where the file that the script has put at path is now.
 func (d *Disk) origin(path string) string {
-	if len(d.moves) == 0 {
+	if len(d.moves)+len(d.links) == 0 {
 		return path
 	}
 	path = d.FollowParent(path)
@@ -164,6 +193,11 @@ func (d *Disk) Worktrees(top string) (folders []string) {
 func (d *Disk) Follow(path string) string {
 	if !d.Local || len(path) > 4*maxPath {
 		return filepath.Clean(path)
+	}
+	if len(d.links) > 0 {
+		path = d.FollowParent(path)
+		resolved, _ := filepath.EvalSymlinks(path) // empty if there is no such file
+		return cmp.Or(d.links[path], resolved, path)
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
