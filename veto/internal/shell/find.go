@@ -12,12 +12,13 @@ import (
 // A search is a call of find, read as GNU and BSD read it.
 type search struct {
 	roots      []argv.Word
-	follows    bool // links among the roots are followed
 	expression expression
 	actions    []*action
 
 	minDepth, maxDepth int
 	depthFirst         bool // then -prune does nothing
+	followsRoots       bool // links among the roots are followed
+	followsAll         bool // and so are those below them
 
 	rest    []argv.Word // what is still to be read
 	nesting int
@@ -70,7 +71,8 @@ func readSearch(step Step, disk *Disk) *search {
 	s := &search{rest: step.Args, maxDepth: maxPath, disk: disk, step: step}
 	for len(s.rest) > 0 && isLeadingFindOption(s.rest[0]) {
 		option := s.next()
-		s.follows = s.follows || option == "-L" || option == "-H"
+		s.followsRoots = s.followsRoots || option == "-H"
+		s.followsAll = s.followsAll || option == "-L"
 	}
 	for len(s.rest) > 0 && !s.rest[0].HasPrefix("-") && s.rest[0] != "(" && s.rest[0] != "!" {
 		s.roots = append(s.roots, s.next())
@@ -98,11 +100,15 @@ func (s *search) targets(a *action) (targets []Target) {
 				continue
 			}
 			path := s.disk.FollowParent(root.Path)
-			if s.follows || spelled.HasSuffix("/") || spelled.HasSuffix(".") {
+			namesContents := spelled.HasSuffix("/") || spelled.HasSuffix(".")
+			if s.followsRoots || s.followsAll || namesContents {
 				path = s.disk.Follow(root.Path)
 			}
 			test := func(c candidate) (Truth, bool) { return s.test(a, string(spelled), c) }
 			targets = append(targets, Target{Sweep: root.Sweep, Set: &Set{Root: path, test: test}})
+			if s.followsAll {
+				targets = append(targets, s.linkedTargets(a, searchedFolder{path: path, spelled: string(spelled)})...)
+			}
 		}
 	}
 	return targets
@@ -210,7 +216,7 @@ func (s *search) readTerm() expression {
 	case "-depth", "-d":
 		s.depthFirst = true
 	case "-follow":
-		s.follows = true
+		s.followsAll = true
 	case "-regextype":
 		s.next()
 	case "-xdev", "-mount", "-noleaf", "-true", "-daystart", "-ignore_readdir_race", "-nowarn":
