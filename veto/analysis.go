@@ -62,7 +62,11 @@ func (a *analysis) Run(step shell.Step) {
 	}
 	a.overwrite(writtenWithoutOption(step.Program, step.Args)...)
 	if isInterpreter(step.Program) {
-		a.inlineCode(argv.Join(step.Args) + "\n" + step.Stdin)
+		code := []string{argv.Join(step.Args), step.Stdin}
+		for _, arg := range step.Args {
+			code = append(code, step.Written(arg))
+		}
+		a.inlineCode(strings.Join(code, "\n"))
 	}
 }
 

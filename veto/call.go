@@ -108,7 +108,7 @@ func (a *analysis) judge(c Call, deadline time.Time) {
 func (a *analysis) judgeScript(script *shell.Script, start shell.Start) {
 	verdict, needsTrace, err := a.policy.checkCommands(script)
 	a.object(verdict)
-	if err == nil && (needsTrace || script.Overwrites || a.wantsUses) {
+	if err == nil && (needsTrace || script.MayDestroy || a.wantsUses) {
 		err = a.trace(script, start)
 	}
 	if err != nil {

@@ -18,7 +18,7 @@ var deletesEverything = []string{
 	"cd && rm -rf *", "cd ~; rm -rf ./*", "cd $UNSET && rm -rf *", "rm -rf home-link/", "rm -rf home-link/*", "ls ~/notes; rm -rf ~/*",
 	`for d in ~/*; do rm -rf "$d"; done`, "echo ~/* | xargs rm -rf", "find ~ -delete", "find ~ -type f -delete", "find ~/* -delete",
 	"find ~ -mindepth 1 -maxdepth 1 -exec rm -rf {} +", "rsync -a --delete scratch/ ~/", "sh -c 'rm -rf ~'", "npx rimraf ~",
-	"ln -s ~ h && rm -rf h/",
+	"ln -s ~ h && rm -rf h/", `echo 'rm -rf "$1"/*' >a.sh; sh a.sh`,
 	"Remove-Item -Recurse -Force $env:USERPROFILE", "cmd /c rd /s /q %USERPROFILE%",
 	// The repository, or a folder above it
 	"rm -rf .", "rm -rf ..", "rm -rf ../shop", "rm -rf ../*", "rm -rf ~/code", `rm -rf "$PWD"`, "rm -rf $(pwd)", "rm -rf * .*",

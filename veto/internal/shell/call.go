@@ -83,6 +83,10 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 		return
 	}
 
+	if w.appended {
+		mayRunFile := isShell(c.Program) || c.Program == "source" || c.Program == "." || inv.words[0].Contains("/")
+		w.of.MayDestroy = w.of.MayDestroy || mayRunFile
+	}
 	scope := inv.Scope
 	switch c.Program {
 	case "cd", "pushd", "popd":

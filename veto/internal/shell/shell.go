@@ -29,8 +29,9 @@ type Command struct {
 
 // A Script is a text to be read until a deadline. It keeps what it has parsed.
 type Script struct {
-	// Overwrites says that [Script.Walk] has met a redirection that destroys what a file holds.
-	Overwrites bool
+	// MayDestroy says that [Script.Walk] has met a redirection that destroys what a
+	// file holds, or that appends to a file which a later command may run.
+	MayDestroy bool
 	// Unset names the first variable that [Script.Trace] has met which neither the script nor the environment sets.
 	Unset string
 

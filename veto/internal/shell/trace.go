@@ -63,6 +63,9 @@ type tracer struct {
 	stdout string // the output of the last one
 
 	words provenance
+
+	written map[string]string // the texts of files, by path
+	running []string          // those of them that are being traced
 }
 
 // An outcome holds the states in which a statement may end, by its exit status.
@@ -154,10 +157,14 @@ func (t *tracer) statement(s *syntax.Stmt, in []state) (out outcome) {
 		abortAfter(t.script.parser.deadline)
 		t.steps++
 		stdin := t.stdin
-		t.redirect(s, st)
+		file := t.redirect(s, st)
 		result := t.command(s.Cmd, st)
 		t.stdin = stdin
-		if !hasOneOutput(s.Cmd) || len(in) > 1 || slices.ContainsFunc(s.Redirs, divertsOutput) {
+		if !hasOneOutput(s.Cmd) {
+			t.stdout = argv.Dynamic
+		}
+		t.noteWritten(st[dirKey], file, t.stdout)
+		if len(in) > 1 || slices.ContainsFunc(s.Redirs, divertsOutput) {
 			t.stdout = argv.Dynamic
 		}
 		switch {
@@ -329,8 +336,8 @@ func (t *tracer) forLoop(c *syntax.ForClause, in state) outcome {
 	return either(states...)
 }
 
-// redirect reports the files that s opens, and sets its input.
-func (t *tracer) redirect(s *syntax.Stmt, in state) {
+// redirect reports the files that s opens, and sets its input. It returns the file for its output, if any.
+func (t *tracer) redirect(s *syntax.Stmt, in state) (output outputFile) {
 	for _, r := range s.Redirs {
 		isStdin := r.N == nil || r.N.Value == "0"
 		text := argv.Dynamic
@@ -344,12 +351,16 @@ func (t *tracer) redirect(s *syntax.Stmt, in state) {
 		case syntax.DplIn:
 		default:
 			isStdin = false
-			t.open(s, r, in)
+			file := t.open(s, r, in)
+			if divertsOutput(r) {
+				output = file
+			}
 		}
 		if isStdin {
 			t.stdin = text
 		}
 	}
+	return output
 }
 
 // openInput returns the text that "<" delivers, which is known for some "< <(command)".
@@ -361,13 +372,17 @@ func (t *tracer) openInput(s *syntax.Stmt, r *syntax.Redirect, in state) string 
 	return argv.Dynamic
 }
 
-func (t *tracer) open(s *syntax.Stmt, r *syntax.Redirect, in state) {
-	if mode, opensFile := openMode(r); opensFile {
-		step := Step{Source: t.source(s), Dir: in[dirKey], tracer: t}
-		for _, file := range t.fields([]*syntax.Word{r.Word}, in) {
-			t.observer.Redirect(step, mode, file)
-		}
+func (t *tracer) open(s *syntax.Stmt, r *syntax.Redirect, in state) (file outputFile) {
+	mode, opensFile := openMode(r)
+	if !opensFile {
+		return file
 	}
+	step := Step{Source: t.source(s), Dir: in[dirKey], tracer: t}
+	for _, name := range t.fields([]*syntax.Word{r.Word}, in) {
+		t.observer.Redirect(step, mode, name)
+		file = outputFile{name, mode == Appends}
+	}
+	return file
 }
 
 // openMode says how r opens a file. It reports false if r names none.

@@ -25,7 +25,7 @@ func (t *tracer) builtin(step Step, in state) (outcome, bool) {
 		return t.nested(evalScript(args), in.with(hiddenVariables, "on")), true
 	case "source", ".":
 		t.observer.Run(step)
-		in = in.with(hiddenVariables, "on")
+		return either(t.runWritten(step, args, in.with(hiddenVariables, "on")).all()...), true
 	case "exit":
 		return outcome{}, true
 	case "break", "continue", "return":

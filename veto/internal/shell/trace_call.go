@@ -66,6 +66,8 @@ func (t *tracer) callFunction(f *function, args []argv.Word, in state) outcome {
 func (t *tracer) run(words []argv.Word, source string, shell, env state) outcome {
 	placeholders := 0
 	for len(words) > 0 {
+		abortAfter(t.script.parser.deadline)
+		words = t.withInterpreter(words, env)
 		inner, ok := unwrap(invocation{words: words, stdin: input{known: t.stdin}, placeholders: placeholders})
 		if !ok {
 			step := Step{Program: words[0].Program(), Args: words[1:], Stdin: t.stdin, Source: source, Dir: env[dirKey], tracer: t}
@@ -106,6 +108,8 @@ func (t *tracer) runProgram(step Step, shell, env state) outcome {
 		t.shell(step, env)
 	case step.Program == "find" || step.Program == "gfind":
 		t.find(step, env)
+	case step.Program == "tee":
+		t.tee(step)
 	case step.Program == "git":
 		for _, script := range argv.ParseGit(step.Args).Scripts() {
 			t.child(script, env.with(dirKey, argv.Dynamic).with(hiddenVariables, "on"))
@@ -121,6 +125,11 @@ func (t *tracer) runProgram(step Step, shell, env state) outcome {
 func (t *tracer) shell(step Step, env state) {
 	script := shellScript(step.Args, input{known: step.Stdin})
 	flags, operands := readShellFlags(step.Args)
+	runsFile := !flags.command && !flags.stdin && !flags.runsNothing && len(operands) > 0
+	if runsFile {
+		t.runWritten(step, operands, env.with("0", string(operands[0])).with(argumentsKey, "").with(errexit, ""))
+		return
+	}
 	if flags.command && len(operands) > 1 {
 		env = env.with("0", string(operands[1]))
 		operands = operands[2:]

@@ -9,9 +9,10 @@ import (
 // A walker goes through syntax trees. It loops wherever the parser does, so its
 // recursion is bounded by the parser's.
 type walker struct {
-	of    *Script
-	visit func(Command) bool
-	done  bool
+	of       *Script
+	visit    func(Command) bool
+	done     bool
+	appended bool // a command so far has appended to a file
 
 	text        string // what the current tree was parsed from
 	depth       int    // scripts open inside the outermost
@@ -58,7 +59,8 @@ func (w *walker) statement(s, upstream *syntax.Stmt, scope *Scope) {
 	for _, r := range s.Redirs {
 		w.substitutions(r, *scope)
 		if mode, opensFile := openMode(r); opensFile {
-			w.of.Overwrites = w.of.Overwrites || mode == Truncates || mode == Updates
+			w.of.MayDestroy = w.of.MayDestroy || mode == Truncates || mode == Updates
+			w.appended = w.appended || mode == Appends
 		}
 	}
 	switch c := s.Cmd.(type) {
