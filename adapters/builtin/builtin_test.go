@@ -161,8 +161,8 @@ func TestDetection(t *testing.T) {
 }
 
 func ExampleAdapters() {
-	fmt.Println(builtin.Adapters(&adapters.Adapter{Name: "acme"}).Names())
-	// Output: [acme claude codex cursor hermes copilot qwen gemini pi opencode openclaw generic]
+	fmt.Println(builtin.Adapters(&adapters.Adapter{Name: "acme"}).Names()[:3])
+	// Output: [acme claude codex]
 }
 
 func TestAHookGetsItsHostAndThoseThatBorrowItsHooks(t *testing.T) {

@@ -41,6 +41,10 @@ play() {
 
 fail() { echo "     $HOST: $*" >&2; exit 1; }
 
+# setting_of HOST VARIABLE: prints a variable of any host's file.
+# shellcheck source=/dev/null
+setting_of() (. "$SUITE/hosts/$1.sh" && echo "${!2}")
+
 # A host's file may replace these. first_turn starts a session, watched_turn does so and also
 # prints what the host would show its user, and next_turn goes on with that one.
 first_turn() { turn "$1"; }

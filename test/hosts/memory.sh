@@ -1,9 +1,6 @@
 # The checks of memory, in which all of HOSTS share one HOOKLEDGER_HOME. Two
 # checkouts are one project if they have one remote.
-declare -A PREFERENCE=(
-  [claude]='named exports' [codex]='tabs for indentation' [gemini]='British spelling' [copilot]='squash merges'
-  [pi]='table-driven tests' [opencode]='structured logging' [openclaw]='metric units' [qwen]='small commits'
-)
+# Each host's file names the PREFERENCE that it is told.
 
 work_in() { git config remote.origin.url "git@example.com:acme/$1.git"; }
 
@@ -39,10 +36,10 @@ tells_a_lesson_at_the_failure() {
 hears_a_preference() {
   learn_from_headless_runs
   work_in shop
-  HOOKLEDGER_BACKGROUND=1 play hello "I prefer ${PREFERENCE[$HOST]}."
+  HOOKLEDGER_BACKGROUND=1 play hello "I prefer $PREFERENCE."
   # Any command would catch up, so look at the index that the hook's own sync writes.
   for _ in {1..300}; do
-    ! grep -qsF "${PREFERENCE[$HOST]}" "$HOOKLEDGER_HOME"/state/projections/memory/recall-*.idx || return 0
+    ! grep -qsF "$PREFERENCE" "$HOOKLEDGER_HOME"/state/projections/memory/recall-*.idx || return 0
     sleep 0.1
   done
   fail "no background sync made a memory of the preference"
@@ -55,7 +52,7 @@ knows_what_the_others_heard() {
 
   work_in shop
   play hello
-  for other in $HOSTS; do model_read "I prefer ${PREFERENCE[$other]}"; done
+  for other in $HOSTS; do model_read "I prefer $(setting_of "$other" PREFERENCE)"; done
   jq -es 'map(tostring | [scan("I prefer")] | length) | max == ($hosts | split(" ") | length)' --arg hosts "$HOSTS" \
     "$WORK/requests.jsonl" >/dev/null || fail "a request holds a memory twice"
   expect 0 '.agent == $host and (tostring | contains("hookledger-memory"))'

@@ -1,9 +1,9 @@
 # The checks of provider = "host", in which all of HOSTS share one HOOKLEDGER_HOME.
 # The mock answers a request to extract as model_answers says; see mock.mjs.
-declare -A ZONE=([claude]=Lisbon [codex]=Osaka [pi]=Quito [opencode]=Nairobi [openclaw]=Tallinn)
+# A host takes part if its file names a ZONE, which is the fact that its model finds.
 
 # The rules take nothing from this, since it is a clause in a request for something else.
-aside() { echo "have a look at the deploy, as the $1 cluster is in ${ZONE[$1]}"; }
+aside() { echo "have a look at the deploy, as the $1 cluster is in $(setting_of "$1" ZONE)"; }
 
 model_answers() { echo "$1" >"$WORK/requests.jsonl.answer"; }
 model_state() { hookledger doctor --json | jq -r --arg host "$HOST" 'select(.check == "model" and .agent == $host) | '"$1"; }
@@ -45,9 +45,9 @@ asks_its_own_model() {
   fails_harmlessly 429 model-rate-limited
   hangs_harmlessly
 
-  model_answers "the $HOST cluster is in ${ZONE[$HOST]}"
+  model_answers "the $HOST cluster is in $ZONE"
   sync_model
-  hookledger memory list --json | jq -es --arg zone "${ZONE[$HOST]}" 'any(.by == "model" and (.text | contains($zone)))' >/dev/null ||
+  hookledger memory list --json | jq -es --arg zone "$ZONE" 'any(.by == "model" and (.text | contains($zone)))' >/dev/null ||
     fail "the model's memory is missing; see $WORK/sync.out"
   calls_to_extract | jq -e 'length == 1' >/dev/null || fail "there was not one request"
   no_tool_offered
@@ -85,7 +85,7 @@ fails_harmlessly() {
   model_answers "$1"
   sync_model
   [ "$(model_state .code)" = "$2" ] || fail "after $1, doctor says: $(model_state '.code + " " + .detail')"
-  ! hookledger memory list --all 2>/dev/null | grep -qF "${ZONE[$HOST]}" || fail "the rules found the memory, so the check proves nothing"
+  ! hookledger memory list --all 2>/dev/null | grep -qF "$ZONE" || fail "the rules found the memory, so the check proves nothing"
   : >"$WORK/requests.jsonl"
   hookledger sync >"$WORK/sync.out" 2>&1
   [ ! -s "$WORK/requests.jsonl" ] || fail "there was no pause after $1"
@@ -102,5 +102,5 @@ knows_what_the_models_found() {
   : >"$HOOKLEDGER_HOME/config.toml"
   work_in shop
   play hello "Which city is each cluster in: $HOSTS?"
-  for other in $HOSTS; do model_read "cluster is in ${ZONE[$other]}"; done
+  for other in $HOSTS; do model_read "cluster is in $(setting_of "$other" ZONE)"; done
 }

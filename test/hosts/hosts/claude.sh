@@ -1,5 +1,6 @@
 # Its install script puts the program for this system in place.
 PACKAGE=@anthropic-ai/claude-code VERSION=2.1.358 PREFIX=$HOSTS_DIR IGNORE_SCRIPTS=false
+PREFERENCE='named exports' ZONE=Lisbon
 
 configure() {
   export ANTHROPIC_BASE_URL=$MOCK_URL ANTHROPIC_API_KEY=dummy

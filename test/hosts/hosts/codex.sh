@@ -1,4 +1,5 @@
 PACKAGE=@openai/codex VERSION=0.177.3 PREFIX=$HOSTS_DIR
+PREFERENCE='tabs for indentation' ZONE=Osaka
 
 configure() {
   export MOCK_API_KEY=dummy

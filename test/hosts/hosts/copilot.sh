@@ -1,4 +1,5 @@
 PACKAGE=@github/copilot VERSION=1.0.102 PREFIX=$HOSTS_DIR
+PREFERENCE='squash merges'
 
 configure() {
   export COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false COPILOT_MODEL=gpt-4.1

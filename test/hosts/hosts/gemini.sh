@@ -1,4 +1,5 @@
 PACKAGE=@google/gemini-cli VERSION=0.72.0 PREFIX=$HOSTS_DIR
+PREFERENCE='British spelling'
 
 configure() {
   export GOOGLE_GEMINI_BASE_URL=$MOCK_URL GEMINI_API_KEY=dummy

@@ -1,4 +1,5 @@
 PACKAGE=@earendil-works/pi-coding-agent VERSION=1.10.0 PREFIX=$HOSTS_DIR/pi
+PREFERENCE='table-driven tests' ZONE=Quito
 
 configure() {
   export PI_OFFLINE=1 PI_SKIP_VERSION_CHECK=1

@@ -1,4 +1,5 @@
 PACKAGE=@qwen-code/qwen-code VERSION=0.24.4 PREFIX=$HOSTS_DIR
+PREFERENCE='small commits'
 
 configure() {
   export OPENAI_BASE_URL=$MOCK_URL/v1 OPENAI_API_KEY=dummy OPENAI_MODEL=mock-model
