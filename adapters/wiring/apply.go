@@ -30,7 +30,7 @@ func (p *Plan) apply() error {
 		if err := p.write(files); err != nil {
 			return err
 		}
-		return j.tidy()
+		return j.cleanUp()
 	}
 	receipts := make([]receipt, len(files))
 	for i, f := range files {
@@ -117,9 +117,9 @@ func (f *file) holds(want content) error {
 	return err
 }
 
-// tidy follows an uninstall. It removes the receipts, and the folders that were
+// cleanUp follows an uninstall. It removes the receipts, and the folders that were
 // made for us and are now empty.
-func (j *job) tidy() (err error) {
+func (j *job) cleanUp() (err error) {
 	for _, f := range j.files {
 		r, _ := j.receipt(f.path)
 		err = errors.Join(err, fsx.Remove(j.receiptPath(f.path)))

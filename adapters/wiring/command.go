@@ -34,8 +34,10 @@ func (j *job) call() call {
 		c.Command[0] = programName(c.Command[0])
 		return c
 	}
-	if len(j.met) > 0 {
-		if old := j.met[0].Command[0]; filepath.IsAbs(old) && programName(old) == programName(c.Command[0]) && fsx.SameFile(old, c.Command[0]) {
+	if len(j.wiredCalls) > 0 {
+		old := j.wiredCalls[0].Command[0]
+		hasSameName := filepath.IsAbs(old) && programName(old) == programName(c.Command[0])
+		if hasSameName && fsx.SameFile(old, c.Command[0]) {
 			c.Command[0] = old
 		}
 	}

@@ -33,14 +33,16 @@ type file struct {
 	path          string
 	before, after content
 	doc           *edit.Doc // of a config file; finish takes after from it
-	syntax        edit.Syntax
+	syntax        adapters.Syntax
 	header        string // a JSON object of the members that may be there for our sake
 }
 
 func (f *file) changed() bool { return f.after != f.before }
 
-// named reports whether the file has our name, as Copilot's has.
-func (f *file) named() bool { return strings.HasPrefix(filepath.Base(f.path), adapters.PluginID+".") }
+// hasOurName reports whether the file is named after hookledger, and so is there for its sake.
+func (f *file) hasOurName() bool {
+	return strings.HasPrefix(filepath.Base(f.path), adapters.PluginID+".")
+}
 
 func (j *job) open(path string) (*file, error) {
 	before, err := read(path)
@@ -52,7 +54,7 @@ func (j *job) open(path string) (*file, error) {
 	return f, nil
 }
 
-func (j *job) openConfig(path string, syntax edit.Syntax, header string) (*file, error) {
+func (j *job) openConfig(path string, syntax adapters.Syntax, header string) (*file, error) {
 	f, err := j.open(path)
 	if err != nil {
 		return nil, err

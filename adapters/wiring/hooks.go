@@ -6,8 +6,10 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 	"github.com/hookledger/hookledger/internal/rawjson"
 )
@@ -21,6 +23,14 @@ func handlerPath(h adapters.Handler) edit.Path {
 	return entryPath(h).To("hooks", h.Inner)
 }
 
+// dottedPath returns the path of keys that are joined by dots.
+func dottedPath(keys string) (path edit.Path) {
+	for key := range strings.SplitSeq(keys, ".") {
+		path = append(path, key)
+	}
+	return path
+}
+
 func table(value any) map[string]any {
 	t, _ := value.(map[string]any)
 	return t
@@ -30,8 +40,6 @@ func list(value any) []any {
 	l, _ := value.([]any)
 	return l
 }
-
-func quote(text string) string { return string(rawjson.AppendQuote(nil, text)) }
 
 // handlers lists a file's handlers by event, and each event's in order.
 func (j *job) handlers(doc *edit.Doc) (all adapters.Handlers) {
@@ -90,16 +98,16 @@ func (j *job) identify(handler map[string]any) (first call, ours bool) {
 // editHooks leaves the hook file with one entry of ours for each event, or with
 // none, and returns its handlers as they were and as they are to be.
 func (j *job) editHooks(install bool) (adapters.HookEdit, error) {
-	f, err := j.openConfig(j.File, edit.Syntax(j.Syntax), j.Header)
+	f, err := j.openConfig(j.File, j.Syntax, j.Header)
 	if err != nil {
 		return adapters.HookEdit{}, err
 	}
 	before := j.handlers(f.doc)
-	j.meet(f, before)
+	j.noteHandlers(f, before)
 	wired := map[string]bool{}
 	if install {
 		for key, value := range rawjson.Members(cmp.Or(j.Header, "{}")) {
-			if f.doc.Get(key) == nil || f.named() {
+			if f.doc.Get(key) == nil || f.hasOurName() {
 				f.doc.Set(edit.Path{key}, value)
 			}
 		}
@@ -119,7 +127,7 @@ func (j *job) editHooks(install bool) (adapters.HookEdit, error) {
 	return adapters.HookEdit{File: f.doc, Before: before, After: j.handlers(f.doc)}, f.doc.Err()
 }
 
-func (j *job) meet(f *file, handlers adapters.Handlers) {
+func (j *job) noteHandlers(f *file, handlers adapters.Handlers) {
 	seen := map[string]bool{}
 	for _, h := range handlers {
 		switch {
@@ -129,7 +137,7 @@ func (j *job) meet(f *file, handlers adapters.Handlers) {
 			j.doubled = h.Event
 		case h.Ours:
 			c, _ := j.identify(h.Value)
-			j.met, seen[h.Event] = append(j.met, c), true
+			j.wiredCalls, seen[h.Event] = append(j.wiredCalls, c), true
 		}
 	}
 }
@@ -137,7 +145,7 @@ func (j *job) meet(f *file, handlers adapters.Handlers) {
 func (j *job) entry(event string, c call) string {
 	command := j.spell(c, event)
 	if j.Entry == nil {
-		return `{"command":` + quote(command.Native) + `}`
+		return `{"command":` + common.Quote(command.Native) + `}`
 	}
 	return j.Entry(event, command)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/rawjson"
@@ -27,10 +28,7 @@ func (j *job) editMCP(install bool) error {
 	case path == "", install && j.Server == "":
 		return nil
 	}
-	var entry edit.Path
-	for key := range strings.SplitSeq(j.Wiring.MCP.Path+"."+adapters.PluginID, ".") {
-		entry = append(entry, key)
-	}
+	entry := dottedPath(j.Wiring.MCP.Path).To(adapters.PluginID)
 	doc, err := j.openMCP(path, entry, add)
 	if doc == nil {
 		return err
@@ -78,7 +76,7 @@ func (j *job) openMCP(path string, entry edit.Path, add bool) (*edit.Doc, error)
 	if i := slices.IndexFunc(j.files, func(f *file) bool { return f.path == path }); i >= 0 {
 		return j.files[i].doc, nil
 	}
-	syntax := edit.Syntax(cmp.Or(j.Wiring.MCP.Syntax, j.Syntax))
+	syntax := cmp.Or(j.Wiring.MCP.Syntax, j.Syntax)
 	if !add {
 		c, _ := read(path) // the host cannot read it either
 		if doc, _ := edit.Parse(path, syntax, c.text); doc == nil || doc.Get(entry...) == nil {
@@ -136,7 +134,7 @@ func (j *job) serverWords(old string) []string {
 func (j *job) putServer(doc *edit.Doc, entry edit.Path, words []string) {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = quote(word)
+		quoted[i] = common.Quote(word)
 	}
 	if extra := j.Wiring.MCP.Extra; extra != "" && doc.Get(entry...) == nil {
 		for name, value := range rawjson.Members(extra) {

@@ -32,7 +32,7 @@ func HookCommand(slim bool) ([]string, error) {
 	}
 	if slim {
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(fsx.ResolveLinks(self)), slimName)); err == nil {
-			return []string{lasting(path)}, nil
+			return []string{stablePath(path)}, nil
 		}
 	}
 	return []string{self, "hook"}, nil
@@ -44,12 +44,12 @@ func Program() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find this program: %w", err)
 	}
-	return lasting(self), nil
+	return stablePath(self), nil
 }
 
-// lasting prefers a link on the PATH to the file behind it, which a package
+// stablePath prefers a link on the PATH to the file behind it, which a package
 // manager moves with every release.
-func lasting(program string) string {
+func stablePath(program string) string {
 	if link, err := exec.LookPath(filepath.Base(program)); err == nil && filepath.IsAbs(link) && fsx.SameFile(link, program) {
 		return link
 	}

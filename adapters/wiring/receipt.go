@@ -98,7 +98,7 @@ func (j *job) restore(f *file) {
 	r, _ := j.receipt(f.path)
 	left := strings.Join(strings.Fields(f.after.text), "")
 	isEmpty := left == "" || left == "{}" || left == f.compactHeader()
-	if isEmpty && (r.Created || f.named()) {
+	if isEmpty && (r.Created || f.hasOurName()) {
 		f.after = content{}
 	}
 }

@@ -28,7 +28,7 @@ func PlanSettings(path string, change func(adapters.Document)) (*SettingsPlan, e
 		return nil, err
 	}
 	text := textio.Decode([]byte(before.text))
-	doc, err := edit.Parse(path, edit.TOML, text)
+	doc, err := edit.Parse(path, adapters.TOML, text)
 	if err != nil {
 		return nil, unchanged(err)
 	}

@@ -63,7 +63,7 @@ func (s setup) RunsHook(object map[string]any) bool {
 }
 
 func (s setup) OpenConfig(path string, syntax adapters.Syntax, header string) (adapters.Document, error) {
-	f, err := s.job.openConfig(path, edit.Syntax(syntax), header)
+	f, err := s.job.openConfig(path, syntax, header)
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +103,8 @@ func (s setup) RemoveFile(path string) error {
 }
 
 func (s setup) MarkWired() {
-	if len(s.job.met) == 0 {
-		s.job.met = []call{s.job.call()}
+	if len(s.job.wiredCalls) == 0 {
+		s.job.wiredCalls = []call{s.job.call()}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/common"
 )
 
 // shimRuntime runs the hook for a host's own script, which follows it.
@@ -36,7 +37,7 @@ func (j *job) openShim(path string) (f *file, ours bool, err error) {
 	if !parsed || len(c.Command) == 0 {
 		c = j.call()
 	}
-	j.met = append(j.met, c)
+	j.wiredCalls = append(j.wiredCalls, c)
 	return f, true, nil
 }
 
@@ -62,7 +63,7 @@ func Shim(a *adapters.Adapter, command []string) string {
 
 func shimText(agent, script string, c call) string {
 	hook, _ := json.Marshal(c) // only strings
-	return "const HOOK = " + string(hook) + ";\nconst AGENT = " + quote(agent) + ";\n\n" + shimRuntime + "\n" + script
+	return "const HOOK = " + string(hook) + ";\nconst AGENT = " + common.Quote(agent) + ";\n\n" + shimRuntime + "\n" + script
 }
 
 // put leaves a file alone if git has only changed its line endings.

@@ -91,7 +91,7 @@ func spellWindowsWords(words []string) string {
 	return normalize.ShellJoin(words[0]) + " " + line
 }
 
-// shJoin also parts each $ from what follows it, since Gemini expands variables
+// shJoin also separates each $ from what follows it, since Gemini expands variables
 // in its settings without regard to quotes.
 func shJoin(words ...string) string {
 	return strings.ReplaceAll(normalize.ShellJoin(words...), "$", "$''")
@@ -99,7 +99,7 @@ func shJoin(words ...string) string {
 
 var psQuote = regexp.MustCompile(`['‘’‚‛]`)
 
-// psJoin parts each $ likewise.
+// psJoin separates each $ likewise.
 func psJoin(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

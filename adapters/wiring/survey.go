@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/wiring/internal/edit"
 )
 
@@ -28,7 +29,10 @@ func (j *job) survey(pick func(*file) content) {
 		}
 	}
 	for _, path := range j.others() {
-		if doc := j.peek(path, text(path)); strings.Contains(text(path), shimMark) || doc != nil && j.mentionedIn(doc.Get("hooks")) {
+		other := text(path)
+		doc := j.peek(path, other)
+		mentionsHook := doc != nil && j.mentionedIn(doc.Get("hooks"))
+		if mentionsHook || strings.Contains(other, shimMark) {
 			j.byHand = path + ": this file runs the hook"
 		}
 	}
@@ -40,17 +44,14 @@ func (j *job) survey(pick func(*file) content) {
 				path = filepath.Join(filepath.Dir(hookFile), s.File)
 			}
 			if doc := j.peek(path, text(path)); doc != nil {
-				j.flip(doc, s.Path, s.Value)
+				j.checkSwitch(doc, s.Path, s.Value)
 			}
 		}
 	}
 }
 
-func (j *job) flip(doc *edit.Doc, setting, off string) {
-	var path edit.Path
-	for key := range strings.SplitSeq(setting, ".") {
-		path = append(path, key)
-	}
+func (j *job) checkSwitch(doc *edit.Doc, setting, off string) {
+	path := dottedPath(setting)
 	isOff := func(value any) bool { return reflect.DeepEqual(value, edit.Decode(off)) }
 	if value := doc.Get(path...); isOff(value) {
 		j.disabled = doc.Errorf(path, "%s is %s", setting, off).Error()
@@ -74,11 +75,11 @@ func (j *job) others() (paths []string) {
 
 // peek parses a file that we do not edit, leniently, or returns nil.
 func (j *job) peek(path, text string) *edit.Doc {
-	syntax := edit.JSON5
+	syntax := adapters.JSON5
 	if filepath.Ext(path) == ".toml" {
-		syntax = edit.TOML
-	} else if edit.Syntax(j.Syntax) == edit.YAML {
-		syntax = edit.YAML
+		syntax = adapters.TOML
+	} else if j.Syntax == adapters.YAML {
+		syntax = adapters.YAML
 	}
 	doc, _ := edit.Parse(path, syntax, text)
 	return doc
@@ -89,7 +90,9 @@ func (j *job) mentionedIn(value any) bool {
 		return j.mentions(line)
 	}
 	for key, member := range table(value) {
-		if _, text := member.(string); (!text || slices.Contains(commandMembers, key)) && j.mentionedIn(member) {
+		_, isText := member.(string)
+		mayHoldCommand := !isText || slices.Contains(commandMembers, key)
+		if mayHoldCommand && j.mentionedIn(member) {
 			return true
 		}
 	}
@@ -108,7 +111,7 @@ func (j *job) otherScope() *job {
 		return nil
 	}
 	err = other.run(false)
-	if err != nil || len(other.met) == 0 {
+	if err != nil || len(other.wiredCalls) == 0 {
 		return nil
 	}
 	return other

@@ -59,7 +59,7 @@ func Verify(a *adapters.Adapter, o Options) (Status, error) {
 	}, nil
 }
 
-// status plans an install, and reads the state from what that met and would change.
+// status plans an install, and reads the state from what that found and would change.
 func (j *job) status() Status {
 	status := func(code Code, next, format string, args ...any) Status {
 		return Status{code, j.File, fmt.Sprintf(format, args...), next}
@@ -69,9 +69,9 @@ func (j *job) status() Status {
 	}
 	j.survey(func(f *file) content { return f.before })
 	install, changes := "run "+j.commandLine("install"), j.changes()
-	gone := slices.IndexFunc(j.met, func(c call) bool { return j.lookPath(c.Command[0]) == "" })
+	gone := slices.IndexFunc(j.wiredCalls, func(c call) bool { return j.lookPath(c.Command[0]) == "" })
 	switch {
-	case len(j.met) == 0:
+	case len(j.wiredCalls) == 0:
 		return status(NotInstalled, install, "%s", cmp.Or(j.byHand, "hookledger's hooks are not in "+j.File))
 	case j.ignored != "":
 		return status(CorruptConfig, "fix the file", "%s", j.ignored)
@@ -80,9 +80,9 @@ func (j *job) status() Status {
 	case j.byHand != "":
 		return status(DoubleWired, "remove that call", "%s as well", j.byHand)
 	case gone >= 0 && j.Scope == ProjectScope:
-		return status(MissingBinary, "add its folder to the PATH", "%s is not on the PATH", j.met[gone].Command[0])
+		return status(MissingBinary, "add its folder to the PATH", "%s is not on the PATH", j.wiredCalls[gone].Command[0])
 	case gone >= 0:
-		return status(MissingBinary, install, "%s is gone, or cannot be run", j.met[gone].Command[0])
+		return status(MissingBinary, install, "%s is gone, or cannot be run", j.wiredCalls[gone].Command[0])
 	case j.disabled != "":
 		return status(Disabled, "change that setting", "%s", j.disabled)
 	case len(changes) > 0:
@@ -94,7 +94,7 @@ func (j *job) status() Status {
 }
 
 func (j *job) whyStale(f *file) string {
-	switch was, want := j.met[0], j.call(); {
+	switch was, want := j.wiredCalls[0], j.call(); {
 	case was.Command[0] != want.Command[0]:
 		return fmt.Sprintf("it runs %s, not %s", was.Command[0], want.Command[0])
 	case was.Home != want.Home && was.Home == "":

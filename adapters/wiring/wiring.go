@@ -79,7 +79,7 @@ func Found(a *adapters.Adapter, o Options) bool {
 }
 
 // A job is one pass over one host's files. It edits them in memory, and notes
-// what it meets on the way.
+// what it finds on the way.
 type job struct {
 	Options
 	adapters.Wiring // with File as the scope and Config make it
@@ -87,13 +87,13 @@ type job struct {
 	userFile        string
 	files           []*file
 
-	met       []call // what our entries ran before the pass
-	doubled   string // an event that had more than one of them
-	byHand    string // a place where something that is not ours runs the hook
-	disabled  string // a setting that turns the hook off
-	ignored   string // why the host does not read the hook file
-	untrusted string // how the user can approve the hook, if that is still to do
-	notes     []string
+	wiredCalls []call // what our entries ran before the pass
+	doubled    string // an event that had more than one of them
+	byHand     string // a place where something that is not ours runs the hook
+	disabled   string // a setting that turns the hook off
+	ignored    string // why the host does not read the hook file
+	untrusted  string // how the user can approve the hook, if that is still to do
+	notes      []string
 }
 
 func newJob(a *adapters.Adapter, o Options) (j *job, err error) {

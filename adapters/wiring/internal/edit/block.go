@@ -81,20 +81,20 @@ func (t *tree) cutFromBlock(it item, lines string) string {
 			lines += line + "\n"
 			continue
 		}
-		remark := t.remarkOn(line)
-		if first, rest, _ := strings.Cut(lines, "\n"); remark != "" && first != "" && !strings.Contains(first, "#") {
-			lines = first + remark + "\n" + rest
-		} else if remark != "" {
-			lines += t.indentOf(it) + strings.TrimSpace(remark) + "\n"
+		comment := t.trailingComment(line)
+		if first, rest, _ := strings.Cut(lines, "\n"); comment != "" && first != "" && !strings.Contains(first, "#") {
+			lines = first + comment + "\n" + rest
+		} else if comment != "" {
+			lines += t.indentOf(it) + strings.TrimSpace(comment) + "\n"
 		}
 	}
 	return spliceLines(t.text, start, it.end, lines)
 }
 
-// remarkOn returns the comment at the end of a line, with the space before it.
-func (t *tree) remarkOn(line string) (longest string) {
-	for _, remark := range t.remarks {
-		if before, ok := strings.CutSuffix(line, remark); ok && len(remark) > len(longest) {
+// trailingComment returns the comment at the end of a line, with the space before it.
+func (t *tree) trailingComment(line string) (longest string) {
+	for _, comment := range t.trailingComments {
+		if before, ok := strings.CutSuffix(line, comment); ok && len(comment) > len(longest) {
 			longest = line[skipBack(before, len(before), " \t"):]
 		}
 	}

@@ -45,14 +45,14 @@ func Decode(json string) any {
 
 // Alike reports whether two values are the same but for nulls, and lists and
 // tables with nothing in them.
-func Alike(a, b any) bool { return reflect.DeepEqual(essence(a), essence(b)) }
+func Alike(a, b any) bool { return reflect.DeepEqual(withoutEmpty(a), withoutEmpty(b)) }
 
-func essence(value any) any {
+func withoutEmpty(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
 		kept := map[string]any{}
 		for key, member := range v {
-			member = essence(member)
+			member = withoutEmpty(member)
 			if member != nil {
 				kept[key] = member
 			}

@@ -13,18 +13,20 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/adapters"
 )
 
 // A Syntax is a file format.
-type Syntax string
+type Syntax = adapters.Syntax
 
-// The formats. JSONC is JSON with comments, and nothing more.
+// The formats.
 const (
-	JSON  Syntax = "JSON"
-	JSONC Syntax = "JSONC"
-	JSON5 Syntax = "JSON5"
-	YAML  Syntax = "YAML"
-	TOML  Syntax = "TOML"
+	JSON  = adapters.JSON
+	JSONC = adapters.JSONC
+	JSON5 = adapters.JSON5
+	YAML  = adapters.YAML
+	TOML  = adapters.TOML
 )
 
 // A Doc is a file whose top level is a table. An empty file is an empty table.

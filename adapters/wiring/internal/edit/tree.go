@@ -80,11 +80,11 @@ func nest(path Path, value *node) *node {
 
 // A tree is the form of JSON and of YAML.
 type tree struct {
-	text     string
-	syntax   Syntax
-	root     *node
-	comments []int    // JSON: where each starts
-	remarks  []string // YAML: the comments that follow something on its line
+	text             string
+	syntax           Syntax
+	root             *node
+	comments         []int    // JSON: where each starts
+	trailingComments []string // YAML: the comments that follow something on its line
 }
 
 // A spot is as far as a path leads: to a node, which is an item of its parent.

@@ -86,7 +86,7 @@ func (m *yamlMapper) place(y *yaml.Node) int {
 func (m *yamlMapper) node(y *yaml.Node, limit int) *node {
 	n := &node{start: m.place(y), null: y.Tag == "!!null", alias: y.Kind == yaml.AliasNode}
 	if y.LineComment != "" {
-		m.remarks = append(m.remarks, y.LineComment)
+		m.trailingComments = append(m.trailingComments, y.LineComment)
 	}
 	step := 1
 	switch y.Kind {
