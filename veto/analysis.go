@@ -12,10 +12,10 @@ import (
 // An analysis works out what a call does to files. The effect_*.go files know
 // the programs, and report each argument to touch.
 type analysis struct {
-	policy    Policy
-	site      Site
-	disk      shell.Disk
-	wantsUses bool // there are rules on paths
+	policy       Policy
+	site         Site
+	disk         shell.Disk
+	hasPathRules bool
 
 	resolvedHomes []string // see homes
 
@@ -32,11 +32,11 @@ type analysis struct {
 
 // progress is what the commands so far mean for those to come.
 type progress struct {
-	destroys     bool                            // one may destroy a file, whether or not that exists
-	strayed      []shell.Target                  // moved where they cannot be followed, so any later delete may hit them
-	swept        map[shell.Sweep]map[string]bool // the matches that are deleted
-	indexChanged bool                            // git may track other files than it does now
-	stashed      []string                        // the checkouts whose changes went into a stash
+	destroys        bool                            // one may destroy a file, whether or not that exists
+	movedOutOfSight []shell.Target                  // so any later delete may hit them
+	swept           map[shell.Sweep]map[string]bool // the matches that are deleted
+	indexChanged    bool                            // git may track other files than it does now
+	stashed         []string                        // the checkouts whose changes went into a stash
 }
 
 // An effect is what a program does to one of its arguments.
@@ -88,7 +88,7 @@ func (a *analysis) Redirect(step shell.Step, mode shell.OpenMode, file argv.Word
 
 // touch notes an effect on whatever some arguments name.
 func (a *analysis) touch(e effect, args ...argv.Word) {
-	if !e.destroys() && !a.wantsUses {
+	if !e.destroys() && !a.hasPathRules {
 		return
 	}
 	for _, arg := range args {
@@ -101,7 +101,7 @@ func (a *analysis) touch(e effect, args ...argv.Word) {
 func (e effect) destroys() bool { return e.action >= Overwrite && !e.lossless }
 
 func (a *analysis) touchTarget(e effect, target shell.Target) {
-	if a.wantsUses && !e.guessed {
+	if a.hasPathRules && !e.guessed {
 		a.checkUses(e, target)
 	}
 	if !e.destroys() || isDevice(target.Path) {
@@ -109,7 +109,7 @@ func (a *analysis) touchTarget(e effect, target shell.Target) {
 	}
 	a.destroys = true
 	if e.action == Delete {
-		a.loseStrayed()
+		a.loseMovedOutOfSight()
 		a.guardSweep(e, target)
 	}
 	switch {
@@ -126,10 +126,10 @@ func (a *analysis) touchTarget(e effect, target shell.Target) {
 	}
 }
 
-func (a *analysis) loseStrayed() {
-	strayed := a.strayed
-	a.strayed = nil
-	for _, target := range strayed {
+func (a *analysis) loseMovedOutOfSight() {
+	movedOutOfSight := a.movedOutOfSight
+	a.movedOutOfSight = nil
+	for _, target := range movedOutOfSight {
 		a.touchTarget(effect{action: Overwrite, recursive: true, onLink: true}, target)
 	}
 }
@@ -266,8 +266,8 @@ func (a *analysis) lose(l Loss) {
 	a.losses = append(a.losses, l)
 }
 
-// object notes a broken rule. The first counts, unless a later one is final.
-func (a *analysis) object(v Verdict) {
+// noteVerdict notes a broken rule. The first counts, unless a later one is final.
+func (a *analysis) noteVerdict(v Verdict) {
 	if a.verdict.Rule == "" || v.Rule == DeleteEverything && a.verdict.Rule != DeleteEverything {
 		a.verdict = v
 	}

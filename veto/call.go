@@ -94,7 +94,7 @@ func (a *analysis) judge(c Call, deadline time.Time) {
 	a.site.Dir, a.site.Home = cmp.Or(c.Dir, someDir), cmp.Or(c.Home, someHome)
 	a.disk.Local = c.Local
 	a.policy.Custom = a.policy.validRules()
-	a.wantsUses = a.policy.hasPathRules()
+	a.hasPathRules = a.policy.hasPathRules()
 	start := shell.Start{Dir: a.site.Dir, Home: a.site.Home, Getenv: c.Getenv, Disk: &a.disk}
 	for _, use := range c.Files {
 		a.judgeFile(use, start, deadline)
@@ -107,12 +107,13 @@ func (a *analysis) judge(c Call, deadline time.Time) {
 // judgeScript reads the script as written, and traces it only if that shows a need to.
 func (a *analysis) judgeScript(script *shell.Script, start shell.Start) {
 	verdict, needsTrace, err := a.policy.checkCommands(script)
-	a.object(verdict)
-	if err == nil && (needsTrace || script.MayDestroy || a.wantsUses) {
+	a.noteVerdict(verdict)
+	needsTrace = needsTrace || script.MayDestroy || a.hasPathRules
+	if err == nil && needsTrace {
 		err = a.trace(script, start)
 	}
 	if err != nil {
-		a.object(a.policy.Unread(err))
+		a.noteVerdict(a.policy.Unread(err))
 		a.lose(Loss{Path: a.site.Dir, Deleted: true, Unknown: true})
 	}
 }
@@ -134,13 +135,13 @@ func (a *analysis) trace(script *shell.Script, start shell.Start) error {
 
 func (a *analysis) retrace(script *shell.Script, start shell.Start) error {
 	a.disk, a.progress = shell.Disk{Local: a.disk.Local}, progress{}
-	a.wantsUses = false // a supposed path breaks no rule
+	a.hasPathRules = false // a supposed path breaks no rule
 	return script.Trace(start, a)
 }
 
 func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 	e := effect{action: use.Action, recursive: use.Recursive, onLink: use.Action == Delete}
-	if !e.destroys() && !a.wantsUses {
+	if !e.destroys() && !a.hasPathRules {
 		return
 	}
 	a.step = shell.NewStep(start, use.Source, deadline)
@@ -155,7 +156,8 @@ func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 	default:
 		a.touch(e, argv.Word(path))
 		isSought := use.Searches && !a.disk.Exists(shell.Absolute(a.step.Dir, path))
-		if e.destroys() && !filepath.IsAbs(path) && (isSought || a.site.PersistentShell) {
+		mayBeElsewhere := !filepath.IsAbs(path) && (isSought || a.site.PersistentShell)
+		if e.destroys() && mayBeElsewhere {
 			for _, folder := range a.site.Entered {
 				a.touch(e, argv.Word(shell.Absolute(folder, path)))
 			}
@@ -164,6 +166,3 @@ func (a *analysis) judgeFile(use Use, start shell.Start, deadline time.Time) {
 		}
 	}
 }
-
-// Final reports whether v is a denial that no permit may lift.
-func (v Verdict) Final() bool { return v.Rule == SelfPermit || v.Rule == DeleteEverything }

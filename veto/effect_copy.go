@@ -45,8 +45,11 @@ func (a *analysis) readTransfer(args argv.Args) (t transfer, ok bool) {
 }
 
 func (a *analysis) isFolder(arg argv.Word) bool {
+	if !a.site.Local {
+		return arg.HasSuffix("/")
+	}
 	path, known := a.pathOf(arg)
-	return known && a.disk.IsDir(path) || !a.site.Local && arg.HasSuffix("/")
+	return known && a.disk.IsDir(path)
 }
 
 func (a *analysis) mv(words []argv.Word) {
@@ -248,6 +251,6 @@ func (a *analysis) move(source shell.Target, destination argv.Word) {
 	to, known := a.pathOf(destination)
 	known = known && source.Set == nil && argv.Word(source.Path).IsLiteral()
 	if !known || !a.disk.Move(a.disk.FollowParent(source.Path), a.disk.FollowParent(to)) {
-		a.strayed = append(a.strayed, source)
+		a.movedOutOfSight = append(a.movedOutOfSight, source)
 	}
 }

@@ -25,7 +25,7 @@ func gitMayDestroy(g *argv.GitCall) bool {
 	return discards
 }
 
-func dropsStash(g *argv.GitCall) bool { return g.Action() == "drop" || g.Action() == "clear" }
+func dropsStash(g *argv.GitCall) bool { return g.Action().Is("drop", "clear") }
 
 // A discard is a git command's effect on uncommitted files.
 type discard struct {
@@ -62,7 +62,7 @@ func discardedBy(g *argv.GitCall) (d discard, discards bool) {
 	case "apply":
 		d.guessed, d.git, discards = true, AnyFiles, g.Has("-R", "--reverse") && !g.Has("--check", "--cached", "--stat")
 	case "submodule":
-		d.guessed, d.git, discards = true, AnyFiles, g.Has("-f", "--force") && (g.Action() == "deinit" || g.Action() == "update")
+		d.guessed, d.git, discards = true, AnyFiles, g.Has("-f", "--force") && g.Action().Is("deinit", "update")
 	}
 	return d, discards && !g.IsDryRun()
 }
@@ -151,7 +151,7 @@ func (a *analysis) discard(d discard) {
 func (a *analysis) gitStash(g *argv.GitCall) {
 	action := g.Action()
 	switch {
-	case action == "" || action == "push" || action == "save" || action.HasPrefix("-"):
+	case action.Is("", "push", "save") || action.HasPrefix("-"):
 		a.stashed = append(a.stashed, a.disk.Top(a.step.Dir))
 	case dropsStash(g):
 		for _, top := range a.stashed {

@@ -20,8 +20,8 @@ func (a *analysis) windowsCommand(words []argv.Word) {
 	}
 	switch program := strings.ToLower(a.step.Program); program {
 	case "remove-item", "ri", "del", "erase", "rd", "rmdir":
-		// With a filter only some files go, and "del /s" looks for names in every folder.
-		isPartial := args.hasFilter || args.recursive && (program == "del" || program == "erase")
+		searchesNames := args.recursive && (program == "del" || program == "erase") // in every folder
+		isPartial := args.hasFilter || searchesNames
 		e := effect{action: Delete, recursive: args.recursive || args.hasFilter, onLink: true, partial: isPartial}
 		e.lossless = !e.recursive && (program == "rd" || program == "rmdir") // they take only empty folders
 		a.touch(e, args.paths...)
@@ -45,7 +45,8 @@ func (a *analysis) readWindowsArgs(words []argv.Word) (args windowsArgs) {
 	for i := 0; i < len(words); i++ {
 		option, _, _ := strings.Cut(strings.ToLower(string(words[i])), ":")
 		abbreviates := func(name string) bool { return len(option) > 1 && strings.HasPrefix(name, option) }
-		isSwitch := len(option) == 2 && option[0] == '/' || len(option) == 3 && strings.HasPrefix(option, "//")
+		letter, hasSlash := strings.CutPrefix(strings.Replace(option, "//", "/", 1), "/") // Git Bash needs two
+		isSwitch := hasSlash && len(letter) == 1
 		switch {
 		case !isSwitch && !strings.HasPrefix(option, "-"):
 			args.paths = append(args.paths, a.windowsPaths(words[i])...)
@@ -62,7 +63,7 @@ func (a *analysis) readWindowsArgs(words []argv.Word) (args windowsArgs) {
 		case abbreviates("-include") || abbreviates("-exclude") || abbreviates("-filter"):
 			i++
 			args.hasFilter = true
-		case abbreviates("-value") || abbreviates("-encoding") || abbreviates("-erroraction") || option == "-ea":
+		case abbreviates("-value"), abbreviates("-encoding"), abbreviates("-erroraction"), option == "-ea":
 			i++
 		}
 	}

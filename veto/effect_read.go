@@ -10,7 +10,7 @@ import (
 
 // reads notes the files that a program without a table of its own may read. Only rules on paths care.
 func (a *analysis) reads(words []argv.Word) {
-	if !a.wantsUses {
+	if !a.hasPathRules {
 		return
 	}
 	switch strings.ToLower(a.step.Program) {
@@ -61,15 +61,14 @@ func possiblePaths(words []argv.Word) (paths []argv.Word) {
 
 // withoutSettings leaves out the dotted names that follow "get" or the like and are no files, as in "npm pkg get scripts.key".
 func (a *analysis) withoutSettings(words []argv.Word) []argv.Word {
-	isVerb := func(w argv.Word) bool {
-		return w == "get" || w == "set" || w == "unset" || w == "delete" || w == "view" || w == "doc"
-	}
+	isVerb := func(w argv.Word) bool { return w.Is("get", "set", "unset", "delete", "view", "doc") }
 	first := slices.IndexFunc(words, isVerb) + 1
 	if first == 0 {
 		return words
 	}
 	rest := slices.DeleteFunc(slices.Clone(words[first:]), func(w argv.Word) bool {
-		isDottedName := w.IsLiteral() && w.Contains(".") && !w.HasPrefix(".") && !w.Contains("/") && !w.HasPrefix("-")
+		isPathOrOption := w.HasPrefix(".") || w.Contains("/") || w.HasPrefix("-")
+		isDottedName := w.IsLiteral() && w.Contains(".") && !isPathOrOption
 		name, value, _ := strings.Cut(string(w), "=")
 		return isDottedName && !a.mayBeFile(argv.Word(name)) && !a.mayBeFile(argv.Word(value))
 	})
@@ -94,13 +93,14 @@ func showsNoFile(option string) bool {
 // createsVenv reports whether the command makes a Python environment, which is often named .env.
 func (a *analysis) createsVenv(operands []argv.Word) bool {
 	hasVenv := a.step.Program == "uv" || strings.HasPrefix(a.step.Program, "python")
-	return a.step.Program == "virtualenv" || hasVenv && len(operands) > 0 && operands[0] == "venv"
+	runsVenv := hasVenv && len(operands) > 0 && operands[0] == "venv"
+	return runsVenv || a.step.Program == "virtualenv"
 }
 
 // rewritesFiles reports whether an option makes a formatter or a linter change the files that it is given.
 func (a *analysis) rewritesFiles(option argv.Word) bool {
 	isFormatter := strings.HasSuffix(a.step.Program, "fmt") || a.step.Program == "prettier"
-	return option == "--write" || option == "--fix" || option == "--in-place" || option == "-w" && isFormatter
+	return option.Is("--write", "--fix", "--in-place") || option == "-w" && isFormatter
 }
 
 func withSlashes(words []argv.Word) (respelled []argv.Word) {
@@ -139,7 +139,7 @@ var opensFile = textx.LazyRegexp(
 
 // opensInCode puts before the rules on paths the files that code in another language opens by name.
 func (a *analysis) opensInCode(code string) {
-	if !a.wantsUses {
+	if !a.hasPathRules {
 		return
 	}
 	for _, match := range opensFile().FindAllStringSubmatch(code, -1) {

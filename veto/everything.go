@@ -92,13 +92,13 @@ func (a *analysis) denyEverything(what string) {
 		rule.Loses = "$" + a.unset + " is not set, so it would delete " + what + "."
 		rule.Suggestion = "Set the variable in the same call, or write `${" + a.unset + ":?}`, which stops the shell if it is empty."
 	}
-	a.object(Policy{}.verdict(rule, a.step.Source)) // under no preset is it only a warning
+	a.noteVerdict(Policy{}.verdict(rule, a.step.Source)) // under no preset is it only a warning
 }
 
 // denyGitDir applies the built-in rule to the spellings that its text alone does not show.
 func (a *analysis) denyGitDir() {
 	i := slices.IndexFunc(builtins[:], func(b builtin) bool { return b.Name == "delete-git-dir" })
 	if rule := builtins[i].Rule; a.policy.enables(rule.Name, rule.Group) {
-		a.object(a.policy.verdict(rule, a.step.Source))
+		a.noteVerdict(a.policy.verdict(rule, a.step.Source))
 	}
 }

@@ -73,8 +73,7 @@ func restoresWorktree(c command) bool {
 
 func deletesGitDir(c command) bool {
 	args := rmGrammar.Parse(c.Args)
-	return args.Has("--recursive", "-R") && !args.Has("--help", "--version") &&
-		slices.ContainsFunc(args.Operands, isGitDir)
+	return args.Has("--recursive", "-R") && !onlyPrints(args) && slices.ContainsFunc(args.Operands, isGitDir)
 }
 
 func isGitDir(path argv.Word) bool {

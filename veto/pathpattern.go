@@ -19,7 +19,8 @@ const maxChoices = 4
 
 func checkPathPattern(pattern string) error {
 	glob, _ := cutHome(pattern)
-	isRegexp := strings.HasPrefix(glob, "^") || strings.HasSuffix(glob, "$") || strings.Contains(glob, `\.`) || strings.Contains(glob, "|")
+	isAnchored := strings.HasPrefix(glob, "^") || strings.HasSuffix(glob, "$")
+	isRegexp := isAnchored || strings.Contains(glob, `\.`) || strings.Contains(glob, "|")
 	hasVariable := strings.HasPrefix(glob, "$") || strings.HasPrefix(glob, "%") || strings.Contains(glob, "${")
 	var problem string
 	switch {

@@ -139,7 +139,7 @@ var builtins = [...]builtin{
 			Suggestion: "Leave the entry where it is, or bring it back with `git stash pop`.",
 		},
 		subcommands: []string{"stash"},
-		matches:     func(c command) bool { return c.Git.Action() == "drop" || c.Git.Action() == "clear" },
+		matches:     func(c command) bool { return dropsStash(c.Git) },
 	},
 	{
 		Rule: Rule{
@@ -218,10 +218,7 @@ var builtins = [...]builtin{
 			Suggestion: "Leave the reflog alone; git expires old entries in time.",
 		},
 		subcommands: []string{"reflog"},
-		matches: func(c command) bool {
-			action := c.Git.Action()
-			return action == "expire" || action == "delete" || action == "drop"
-		},
+		matches:     func(c command) bool { return c.Git.Action().Is("expire", "delete", "drop") },
 	},
 	{
 		Rule: Rule{

@@ -37,7 +37,8 @@ func checkStatement(pattern string) error {
 	start, lacking := splitPattern(pattern)
 	isForeign := func(r rune) bool { return !isSQLWordRune(r) && r != ' ' && r != '*' }
 	contradicts := slices.Contains(strings.Fields(start), lacking)
-	if start == "" || strings.ContainsFunc(start+lacking, isForeign) || strings.Contains(lacking, " ") || contradicts {
+	isMalformed := start == "" || strings.ContainsFunc(start+lacking, isForeign) || strings.Contains(lacking, " ")
+	if isMalformed || contradicts {
 		return fmt.Errorf(`sql %q must be the first words of a statement, such as "DROP TABLE" or "DELETE without WHERE"`, pattern)
 	}
 	return nil

@@ -56,6 +56,6 @@ func (a *analysis) checkBelow(e effect, root string, isChosen func(path string, 
 func (a *analysis) checkUse(e effect, path string) {
 	use := Use{Path: path, Action: e.action, Recursive: e.recursive, Source: a.step.Source}
 	if rule, broken := a.policy.brokenByUse(use, a.site); broken {
-		a.object(a.policy.verdict(rule, use.Source))
+		a.noteVerdict(a.policy.verdict(rule, use.Source))
 	}
 }

@@ -23,6 +23,9 @@ type Verdict struct {
 	Reason string
 }
 
+// Final reports whether v is a denial that no permit may lift.
+func (v Verdict) Final() bool { return v.Rule == SelfPermit || v.Rule == DeleteEverything }
+
 const maxQuoted = 300
 
 // verdict words the breach of a rule by the command in source, which may be empty.

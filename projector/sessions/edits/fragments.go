@@ -92,8 +92,9 @@ func (c *completer) complete(k hunk, old, updated int, openStart, openEnd bool) 
 	size := int(fragment.Size)
 	for _, line := range c.lines {
 		for start := range line.find(fragment) {
-			fits := (openStart || start == 0) && (openEnd || start+size == line.size())
-			if !fits {
+			startFits := openStart || start == 0
+			endFits := openEnd || start+size == line.size()
+			if !startFits || !endFits {
 				continue
 			}
 			before := line.part(0, start).join(k.lines[old]).join(line.part(start+size, line.size()))

@@ -46,12 +46,13 @@ func (b *builder) shell(script string) {
 // mayWrite spares most commands the parser.
 func mayWrite(script string) bool {
 	has := func(text string) bool { return strings.Contains(script, text) }
-	if has("<<") || has(beginPatch) || has("'@") || has(`"@`) {
+	if slices.ContainsFunc([]string{"<<", beginPatch, "'@", `"@`}, has) {
 		return true
 	}
 	redirections := strings.Count(script, ">") - strings.Count(script, ">&") -
 		strings.Count(script, ">/dev/") - strings.Count(script, "> /dev/")
-	return (has("echo") || has("printf")) && (redirections > 0 || has("tee"))
+	prints := has("echo") || has("printf")
+	return prints && (redirections > 0 || has("tee"))
 }
 
 func (b *builder) command(c *veto.Command) {
@@ -109,6 +110,7 @@ func (b *builder) redirected(file, text string, appends bool) {
 func inFolder(c *veto.Command, name string) string {
 	computed := strings.LastIndex(name, veto.Dynamic)
 	hasDrive := strings.Index(name, ":") == 1
+	isInStartFolder := c.Dir.Path == "" && !c.Dir.Unknown
 	switch {
 	case name == "":
 		return ""
@@ -120,7 +122,7 @@ func inFolder(c *veto.Command, name string) string {
 		return UnknownFolder + rest
 	case strings.HasPrefix(name, "~/"):
 		return UnknownFolder + name[len("~/"):]
-	case path.IsAbs(name) || hasDrive || c.Dir.Path == "" && !c.Dir.Unknown:
+	case path.IsAbs(name) || hasDrive || isInStartFolder:
 		return name
 	case c.Dir.Unknown:
 		return UnknownFolder + path.Clean(name)

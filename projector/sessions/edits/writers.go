@@ -24,11 +24,13 @@ func (h *History) Writers(q Question) []int {
 
 	known := make([]*knownLine, len(q.Lines))
 	pair(known, runs, func(r *run, offset int) bool {
-		isWholeFile := len(r.known) == len(q.Lines) && len(h.seen.all[r.block]) == len(q.Lines) && q.MinWeight <= Telling
+		coversBoth := len(r.known) == len(q.Lines) && len(h.seen.all[r.block]) == len(q.Lines)
+		isWholeFile := coversBoth && q.MinWeight <= Telling
 		// The removal of a common line may have been that of another like it.
 		mayRemain := isLong(r) && q.Weights[r.start+offset] < Telling
 		isPresent := !r.known[offset].removed || mayRemain
-		return isPresent && isPossible(r, offset) && (r.weight >= q.MinWeight || isWholeFile)
+		isLongEnough := r.weight >= q.MinWeight || isWholeFile
+		return isPresent && isLongEnough && isPossible(r, offset)
 	})
 	// A removal may have been on another branch, or undone with git.
 	pair(known, runs, func(r *run, offset int) bool { return isLong(r) && isPossible(r, offset) })

@@ -94,7 +94,7 @@ func (in Invocation) sets(want flag) bool {
 		return false
 	}
 	last := given[len(given)-1]
-	switchedOff := last.attached && !last.certain && (last.value == "false" || last.value == "none")
+	switchedOff := last.attached && !last.certain && last.value.Is("false", "none")
 	return !switchedOff
 }
 

@@ -1,6 +1,9 @@
 package argv
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Word is one argument after quote removal, with [Dynamic] standing in for
 // each expansion. Its literal start and end can so be tested like any string's,
@@ -21,6 +24,9 @@ const (
 
 // IsLiteral reports whether w holds no expansion.
 func (w Word) IsLiteral() bool { return !w.Contains(Dynamic) }
+
+// Is reports whether w is one of some literals.
+func (w Word) Is(literals ...Word) bool { return slices.Contains(literals, w) }
 
 // HasPrefix reports whether w starts with the literal s.
 func (w Word) HasPrefix(s string) bool { return strings.HasPrefix(string(w), s) }

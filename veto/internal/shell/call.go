@@ -25,12 +25,9 @@ func (w *walker) call(c *syntax.CallExpr, stdin input, scope *Scope) {
 		scope.Env |= env & OtherRepository
 		return
 	}
-	// Positions inside backquotes are approximate.
-	end := min(int(c.End().Offset()), len(w.text))
-	start := min(int(c.Pos().Offset()), end)
 	w.run(invocation{
 		words:  resolveAll(c.Args),
-		source: w.text[start:end],
+		source: sourceOf(c, w.text),
 		stdin:  stdin,
 		Scope:  Scope{Dir: scope.Dir, Env: env},
 	}, scope)
@@ -84,7 +81,7 @@ func (w *walker) runProgram(inv invocation, shell *Scope) {
 	}
 
 	if w.appended {
-		mayRunFile := isShell(c.Program) || c.Program == "source" || c.Program == "." || inv.words[0].Contains("/")
+		mayRunFile := isShell(c.Program) || inv.words[0].Is("source", ".") || inv.words[0].Contains("/")
 		w.of.MayDestroy = w.of.MayDestroy || mayRunFile
 	}
 	scope := inv.Scope

@@ -42,7 +42,10 @@ func (d *Disk) Exists(path string) bool {
 	if d.Lstat(path) != nil {
 		return true
 	}
-	return d.hasChanged() && (d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)] || d.links[d.FollowParent(path)] != "")
+	if !d.hasChanged() {
+		return false
+	}
+	return d.Lstat(d.origin(path)) != nil || d.made[d.Follow(path)] || d.links[d.FollowParent(path)] != ""
 }
 
 func (d *Disk) hasChanged() bool { return len(d.made)+len(d.links)+len(d.moves) > 0 }

@@ -152,7 +152,8 @@ func (e *expansion) literal(text string) {
 		before, after, found := strings.Cut(text, `\`)
 		e.add(before, false)
 		text = after
-		isSeparator := e.windows || filepath.Separator == '\\' && after != "" && isLetter(after[0])
+		precedesName := after != "" && isLetter(after[0])
+		isSeparator := e.windows || filepath.Separator == '\\' && precedesName
 		switch {
 		case !found:
 		case isSeparator || after == "":

@@ -20,8 +20,8 @@ func (t *tracer) lookUp(name string, in state) (value string, known bool) {
 		return freshName, true
 	}
 	value, known = in[name]
-	// The hook's own OLDPWD and _ are not the shell's.
-	if known || t.Getenv == nil || name == "OLDPWD" || name == "_" {
+	differsFromHooks := name == "OLDPWD" || name == "_"
+	if known || t.Getenv == nil || differsFromHooks {
 		return value, known
 	}
 	value = t.Getenv(name)
@@ -39,7 +39,8 @@ func (t *tracer) variable(name string, in state) string {
 
 // parameter expands $name and the common forms of ${name...}.
 func (t *tracer) parameter(p *syntax.ParamExp, in state) []argv.Word {
-	if p.Param == nil || p.Excl || p.Length || p.Slice != nil {
+	isRareForm := p.Excl || p.Length || p.Slice != nil
+	if p.Param == nil || isRareForm {
 		t.substitutions(p, in)
 		return []argv.Word{argv.Dynamic}
 	}

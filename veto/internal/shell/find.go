@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -74,7 +73,7 @@ func readSearch(step Step, disk *Disk) *search {
 		s.followsRoots = s.followsRoots || option == "-H"
 		s.followsAll = s.followsAll || option == "-L"
 	}
-	for len(s.rest) > 0 && !s.rest[0].HasPrefix("-") && s.rest[0] != "(" && s.rest[0] != "!" {
+	for len(s.rest) > 0 && !s.rest[0].HasPrefix("-") && !s.at("(", "!") {
 		s.roots = append(s.roots, s.next())
 	}
 	if len(s.roots) == 0 {
@@ -88,7 +87,7 @@ func readSearch(step Step, disk *Disk) *search {
 }
 
 func isLeadingFindOption(w argv.Word) bool {
-	return slices.Contains([]argv.Word{"-H", "-L", "-P", "-E", "-X", "-s", "-x", "--"}, w) || w.HasPrefix("-O")
+	return w.Is("-H", "-L", "-P", "-E", "-X", "-s", "-x", "--") || w.HasPrefix("-O")
 }
 
 // targets returns the files on which an action is carried out.
@@ -143,7 +142,7 @@ func (s *search) skip(words ...argv.Word) bool {
 }
 
 func (s *search) at(words ...argv.Word) bool {
-	return len(s.rest) > 0 && slices.Contains(words, s.rest[0])
+	return len(s.rest) > 0 && s.rest[0].Is(words...)
 }
 
 func (s *search) readAlternatives() expression {

@@ -37,7 +37,7 @@ func (in input) text() string {
 	return output(in.upstream)
 }
 
-// output returns what s writes to a pipe, if it is echo, printf or cat.
+// output returns what s writes to a pipe, as far as [Command.Stdout] knows.
 func output(s *syntax.Stmt) string {
 	if s == nil || slices.ContainsFunc(s.Redirs, divertsOutput) {
 		return ""
@@ -51,17 +51,8 @@ func output(s *syntax.Stmt) string {
 			inv = inner.invocation
 			continue
 		}
-		switch args := inv.words[1:]; inv.words[0].Program() {
-		case "echo":
-			return echo(args)
-		case "printf":
-			return printf(args)
-		case "cat":
-			if len(args) == 0 || slices.Contains(args, "-") {
-				return input{stmt: s}.text()
-			}
-		}
-		break
+		c := Command{Program: inv.words[0].Program(), Args: inv.words[1:], stdin: input{stmt: s}}
+		return c.Stdout()
 	}
 	return ""
 }

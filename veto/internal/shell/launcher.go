@@ -149,9 +149,7 @@ func scriptAfter(args []argv.Word, options ...string) string {
 
 // fdCommand returns the command that fd runs on what it finds.
 func fdCommand(args []argv.Word) []argv.Word {
-	start := slices.IndexFunc(args, func(arg argv.Word) bool {
-		return arg == "-x" || arg == "-X" || arg == "--exec" || arg == "--exec-batch"
-	})
+	start := slices.IndexFunc(args, func(arg argv.Word) bool { return arg.Is("-x", "-X", "--exec", "--exec-batch") })
 	if start < 0 || start == len(args)-1 {
 		return nil
 	}

@@ -59,9 +59,7 @@ func (in *wrapped) parallel(opts argv.Options) {
 func splitSources(words []argv.Word, opts argv.Options) (command []argv.Word, sources [][]argv.Word) {
 	listMark := cmp.Or(opts.Last("--arg-sep").Value, ":::")
 	fileMark := cmp.Or(opts.Last("--arg-file-sep").Value, "::::")
-	isMark := func(w argv.Word) bool {
-		return w == listMark || w == listMark+"+" || w == fileMark || w == fileMark+"+"
-	}
+	isMark := func(w argv.Word) bool { return w.Is(listMark, listMark+"+", fileMark, fileMark+"+") }
 	cut := func() (part []argv.Word) {
 		end := slices.IndexFunc(words, isMark)
 		if end < 0 {
@@ -75,7 +73,7 @@ func splitSources(words []argv.Word, opts argv.Options) (command []argv.Word, so
 	}
 	command = cut()
 	for len(words) > 0 {
-		isFile := words[0] == fileMark || words[0] == fileMark+"+"
+		isFile := words[0].Is(fileMark, fileMark+"+")
 		words = words[1:]
 		list := cut()
 		if isFile || len(list) == 0 {

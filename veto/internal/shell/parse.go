@@ -70,3 +70,9 @@ func (p parser) completeLines(text string) []*syntax.Stmt {
 	}
 	return stmts
 }
+
+// sourceOf returns a node as it is written in text. Positions inside backquotes are approximate.
+func sourceOf(node syntax.Node, text string) string {
+	end := min(int(node.End().Offset()), len(text))
+	return text[min(int(node.Pos().Offset()), end):end]
+}

@@ -83,7 +83,8 @@ func (p *provenance) add(dir string, targets ...Target) argv.Word {
 func (p *provenance) group(w argv.Word) (group, bool) {
 	number, isGroup := strings.CutPrefix(strings.TrimSuffix(string(w), argv.Dynamic), groupMark)
 	i, err := strconv.Atoi(number)
-	if !isGroup || err != nil || i < 0 || i >= len(p.groups) {
+	isIndex := err == nil && i >= 0 && i < len(p.groups)
+	if !isGroup || !isIndex {
 		return group{}, false
 	}
 	return p.groups[i], true

@@ -125,7 +125,7 @@ func (t *tracer) runProgram(step Step, shell, env state) outcome {
 func (t *tracer) shell(step Step, env state) {
 	script := shellScript(step.Args, input{known: step.Stdin})
 	flags, operands := readShellFlags(step.Args)
-	runsFile := !flags.command && !flags.stdin && !flags.runsNothing && len(operands) > 0
+	runsFile := flags == shellFlags{} && len(operands) > 0
 	if runsFile {
 		t.runWritten(step, operands, env.with("0", string(operands[0])).with(argumentsKey, "").with(errexit, ""))
 		return

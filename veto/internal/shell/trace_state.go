@@ -47,7 +47,8 @@ func (s state) with(name, value string) state {
 	}
 	old, exists := s[name]
 	isFull := len(s) >= maxVariables && !strings.HasPrefix(name, ".")
-	if exists && old == value || !exists && isFull {
+	isUnchanged := exists && old == value
+	if isUnchanged || !exists && isFull {
 		return s
 	}
 	s = maps.Clone(s)

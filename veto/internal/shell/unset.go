@@ -11,7 +11,8 @@ import (
 func (t *tracer) spelledVariable(name string, in state) string {
 	_, known := t.lookUp(name, in)
 	seesAllVariables := t.Getenv != nil && !in.has(hiddenVariables)
-	if !known && seesAllVariables && !isShellsOwn(name) && t.script.neverSets(name) {
+	isMissing := !known && seesAllVariables && !isShellsOwn(name)
+	if isMissing && t.script.neverSets(name) {
 		t.script.Unset = cmp.Or(t.script.Unset, name)
 		if t.UnsetIsEmpty {
 			return ""
@@ -51,7 +52,9 @@ func onlyReads(text, name string) bool {
 		}
 		before, after := text[:start+i], text[start+i+len(name):]
 		start += i + len(name)
-		isInLongerName := before != "" && isNameByte(before[len(before)-1]) || after != "" && isNameByte(after[0])
+		continuesName := before != "" && isNameByte(before[len(before)-1])
+		isContinued := after != "" && isNameByte(after[0])
+		isInLongerName := continuesName || isContinued
 		isExpanded := strings.HasSuffix(before, "$") || strings.HasSuffix(before, "${")
 		// These follow it in "${name:=value}", and in PowerShell's assignments and loops.
 		isAssigned := strings.HasPrefix(strings.TrimLeft(after, " :"), "=") || strings.HasPrefix(after, " in ")

@@ -3,9 +3,71 @@ package shell
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/hookledger/hookledger/veto/internal/argv"
 )
+
+// printed returns the output of the programs that scripts use to name paths, and Dynamic for any other.
+func (t *tracer) printed(step Step) string {
+	_, operands := flagsOnly.Leading(step.Args)
+	var operand argv.Word = argv.Dynamic
+	if len(operands) == 1 {
+		operand = operands[0]
+	}
+	switch step.Program {
+	case "echo":
+		return echo(step.Args) + "\n"
+	case "printf":
+		return printf(step.Args)
+	case "pwd":
+		return step.Dir
+	case "which":
+		return "/usr/bin/" + string(operand)
+	case "mktemp":
+		return t.mktemp(step.Args)
+	case "cat", "sort", "uniq":
+		if len(operands) == 0 {
+			return step.Stdin
+		}
+	case "ls":
+		return t.ls(step)
+	case "grep", "egrep", "fgrep", "rg":
+		return t.grep(step)
+	case "head", "tail":
+		return t.headOrTail(step)
+	case "dirname":
+		if operand.IsLiteral() {
+			return filepath.Dir(filepath.Clean(string(operand)))
+		}
+	case "basename":
+		if operand.IsLiteral() {
+			return filepath.Base(string(operand))
+		}
+	case "realpath", "readlink":
+		resolves := step.Program == "realpath" || len(step.Args) > 1
+		if path := step.absolute(operand); resolves && argv.Word(path).IsLiteral() {
+			return t.Disk.Follow(path)
+		}
+	case "git":
+		if slices.Equal(step.Args, []argv.Word{"rev-parse", "--show-toplevel"}) {
+			return t.Disk.Top(step.Dir)
+		}
+	}
+	return argv.Dynamic
+}
+
+// freshName stands for a name that no file has yet. It is a Unicode noncharacter.
+const freshName = "\ufdd2"
+
+func (t *tracer) mktemp(args []argv.Word) string {
+	path := filepath.FromSlash("/tmp/" + freshName + strconv.Itoa(t.steps))
+	if argv.Grammar(`-d/--directory`).Parse(args).Has("--directory") {
+		path = Absolute(t.Dir, path)
+		t.Disk.MakeDir(path)
+	}
+	return path
+}
 
 // The output of ls and "grep -l" is not known, but their arguments say where the files that it names are.
 
