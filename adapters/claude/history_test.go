@@ -28,7 +28,7 @@ func tell(t *testing.T, records ...string) (story []string) {
 	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	transcripts, err := history.Open(t.Context(), path, "")
+	transcripts, err := history.Machine{}.Open(t.Context(), path, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -97,7 +97,7 @@ func smallModelVersion(name string) (version []int, isSmall bool) {
 		number, err := strconv.Atoi(word)
 		switch {
 		case isSmallTier(word):
-			isSmall = word != "nano" // too weak to be chosen unasked
+			isSmall = word != "nano" // too weak to be the default
 		case err != nil:
 			return nil, false
 		case number < smallestDate:

@@ -40,7 +40,7 @@ Done.
 	if err := os.WriteFile(path, []byte("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	transcripts, err := history.Open(t.Context(), path, "")
+	transcripts, err := history.Machine{}.Open(t.Context(), path, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -166,7 +166,7 @@ func TestAClosedDatabaseIsLeftAsItWas(t *testing.T) {
 func TestAnotherProgramsDatabaseIsNoTranscript(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "other.db")
 	newDatabase(t, path, "CREATE TABLE messages (id); CREATE VIEW sessions AS SELECT secret AS id FROM credential")
-	if _, err := history.Open(t.Context(), path, ""); !errors.Is(err, history.ErrFormat) {
+	if _, err := (history.Machine{}).Open(t.Context(), path, ""); !errors.Is(err, history.ErrFormat) {
 		t.Errorf("got %v", err)
 	}
 }

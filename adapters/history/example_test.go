@@ -10,12 +10,12 @@ import (
 )
 
 // For what lies on this machine, [history.Machine.Files] names the files and
-// [history.Open] opens each.
-func ExampleOpenStream() {
+// [history.Machine.Open] opens each.
+func ExampleMachine_OpenStream() {
 	const file = `{"type":"session","id":"s1","timestamp":"2026-01-02T03:04:05Z","cwd":"/shop"}
 {"type":"message","id":"m1","timestamp":"2026-01-02T03:04:06Z","message":{"role":"user","content":"Which port?"}}
 `
-	transcript, _, err := history.OpenStream("stdin", strings.NewReader(file), "")
+	transcript, _, err := history.Machine{}.OpenStream("stdin", strings.NewReader(file), "")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -77,11 +77,6 @@ func (t *Transcript) include(paths []string) {
 	t.Version += "/" + strconv.FormatUint(versions.Sum64(), 16)
 }
 
-// OpenStream is Machine.OpenStream for the built-in hosts.
-func OpenStream(name string, in io.Reader, agent string) (t *Transcript, whole io.Reader, err error) {
-	return Machine{}.OpenStream(name, in, agent)
-}
-
 // OpenStream returns the transcript in a stream, which can be read only once.
 // After ErrFormat, whole still gives everything that was in the stream.
 func (m Machine) OpenStream(name string, in io.Reader, agent string) (t *Transcript, whole io.Reader, err error) {

@@ -55,11 +55,6 @@ type Transcript struct {
 	read   func(ctx context.Context, from Position, r *adapters.Reading) error
 }
 
-// Open is Machine.Open for the built-in hosts.
-func Open(ctx context.Context, path, agent string) ([]*Transcript, error) {
-	return Machine{}.Open(ctx, path, agent)
-}
-
 // Open returns the transcripts in a regular file, whose format it detects. The
 // agent, which may be empty, decides between hosts that share a format.
 func (m Machine) Open(ctx context.Context, path, agent string) ([]*Transcript, error) {

@@ -44,7 +44,7 @@ func capture(t testing.TB, host, name string) string {
 
 func open(t *testing.T, path string) []*history.Transcript {
 	t.Helper()
-	transcripts, err := history.Open(t.Context(), path, "")
+	transcripts, err := history.Machine{}.Open(t.Context(), path, "")
 	if err != nil {
 		t.Fatalf("Open(%s): %v", path, err)
 	}
@@ -333,7 +333,7 @@ func TestABadLineIsNamedAndAHalfWrittenOneIsNot(t *testing.T) {
 func TestALastLineIsPassedOverOnlyIfMoreCouldMendIt(t *testing.T) {
 	const header, line = `{"type":"session","id":"s"}` + "\n", `{"a":[true,-1.5e3,null,"\u00e9\"é"]}`
 	faults := func(last string) (n int) {
-		transcript, _, err := history.OpenStream("stdin", strings.NewReader(header+last), "")
+		transcript, _, err := history.Machine{}.OpenStream("stdin", strings.NewReader(header+last), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -360,7 +360,7 @@ func TestStreams(t *testing.T) {
 	if _, err := io.WriteString(z, capture(t, "openclaw", "transcript.jsonl")); errors.Join(err, z.Close()) != nil {
 		t.Fatal(err)
 	}
-	transcript, _, err := history.OpenStream("stdin", &packed, "")
+	transcript, _, err := history.Machine{}.OpenStream("stdin", &packed, "")
 	if err != nil || transcript.Agent != "openclaw" {
 		t.Fatalf("got %+v, %v", transcript, err)
 	}
@@ -368,7 +368,7 @@ func TestStreams(t *testing.T) {
 
 	for _, host := range testenv.Hosts {
 		text := capture(t, host, "events.jsonl")
-		_, whole, err := history.OpenStream("stdin", strings.NewReader(text), "")
+		_, whole, err := history.Machine{}.OpenStream("stdin", strings.NewReader(text), "")
 		if got, _ := io.ReadAll(whole); !errors.Is(err, history.ErrFormat) || string(got) != text {
 			t.Errorf("%s's firings: %v, and %d of %d bytes are left", host, err, len(got), len(text))
 		}
@@ -398,7 +398,7 @@ func FuzzAHP(f *testing.F) {
 
 // checkEvents holds that whatever a reader gives can be stored.
 func checkEvents(t *testing.T, text string) {
-	transcript, _, err := history.OpenStream("fuzz", strings.NewReader(text), "")
+	transcript, _, err := history.Machine{}.OpenStream("fuzz", strings.NewReader(text), "")
 	if err != nil {
 		return
 	}

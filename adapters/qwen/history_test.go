@@ -34,7 +34,7 @@ func TestOtherTranscripts(t *testing.T) {
 		if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		transcripts, err := history.Open(t.Context(), path, "")
+		transcripts, err := history.Machine{}.Open(t.Context(), path, "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -49,7 +49,7 @@ func summary(o *adapters.Occurrence) string {
 
 func read(t *testing.T, name string, from history.Position) (all []*history.Event) {
 	t.Helper()
-	transcripts, err := history.Open(t.Context(), testenv.CapturePath("qwen", name), "")
+	transcripts, err := history.Machine{}.Open(t.Context(), testenv.CapturePath("qwen", name), "")
 	if err != nil {
 		t.Fatal(err)
 	}
