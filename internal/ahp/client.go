@@ -71,7 +71,7 @@ func (h *Host) converse(c *client, conn *websocket.Conn) {
 	defer conn.CloseNow() //nolint:errcheck // it may be closed already
 	defer c.outbox.abort()
 	h.workers.Go(func() { c.outbox.deliver(conn) })
-	conn.SetReadLimit(-1) // see below
+	conn.SetReadLimit(-1) // the loop has its own limit
 	for {
 		c.outbox.awaitRoom()
 		_, reader, err := conn.Reader(c.outbox.ctx)

@@ -257,10 +257,3 @@ func (h *Host) remove(key sessionKey) error {
 		return nil
 	})
 }
-
-// announceAgents tells the clients if the runner's agents or their models have changed.
-func (h *Host) announceAgents() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.updateAgents()
-}

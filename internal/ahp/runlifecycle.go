@@ -60,11 +60,12 @@ func (r *runner) createSession(clientID string, p *protocol.CreateSessionParams)
 }
 
 func checkCreation(clientID string, p *protocol.CreateSessionParams) error {
+	scheme, _ := protocol.SplitURI(p.Channel)
 	switch {
 	case !runnableURI().MatchString(p.Channel):
 		return fmt.Errorf("%s cannot name a session; use SCHEME:/ID, where ID is at most 128 letters, digits, "+
 			"dots, dashes and underscores, and starts and ends with a letter or digit", quoted(p.Channel))
-	case isChatURI(p.Channel):
+	case scheme == chatScheme:
 		return fmt.Errorf("%s is the address of a chat; use another scheme, such as %s", quoted(p.Channel), sessionScheme)
 	case !isAbsent(p.Fork):
 		return errors.New("this host cannot fork a session")
@@ -73,11 +74,6 @@ func checkCreation(clientID string, p *protocol.CreateSessionParams) error {
 	default:
 		return nil
 	}
-}
-
-func isChatURI(uri string) bool {
-	scheme, _ := protocol.SplitURI(uri)
-	return scheme == chatScheme
 }
 
 func isAbsent(field json.RawMessage) bool { return len(field) == 0 || string(field) == "null" }

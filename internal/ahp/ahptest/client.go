@@ -15,8 +15,8 @@ import (
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 )
 
-// patience is how long a wait lasts before its test fails. Only a failing test waits this long.
-const patience = time.Minute
+// waitTimeout is how long a wait lasts before its test fails. Only a failing test waits this long.
+const waitTimeout = time.Minute
 
 // Params are a request's.
 type Params = map[string]any
@@ -83,7 +83,7 @@ func (c *Client) read() {
 // Wait returns once holds reports true. holds must not call the client.
 func (c *Client) Wait(what string, holds func(*State) bool) {
 	c.t.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(waitTimeout)
 	for {
 		c.mu.Lock()
 		done, ended, changed := holds(&c.state), c.state.Ended, c.changed

@@ -49,7 +49,6 @@ type ModelInfo struct {
 	Provider         string `json:"provider"`
 	Name             string `json:"name"`
 	MaxContextWindow int64  `json:"maxContextWindow,omitempty"`
-	MaxOutputTokens  int64  `json:"maxOutputTokens,omitempty"`
 	SupportsVision   bool   `json:"supportsVision,omitempty"`
 }
 
