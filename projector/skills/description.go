@@ -1,7 +1,6 @@
 package skills
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -59,9 +58,4 @@ func (s *Skill) dropMemories(forgotten []string) {
 	}
 	s.Text = strings.Replace(s.Text, descriptionLine(s.Description), descriptionLine(description), 1)
 	s.Description = description
-}
-
-func descriptionLine(description string) string {
-	quoted, _ := json.Marshal(description) // a string can be encoded
-	return "\ndescription: " + string(quoted) + "\n"
 }

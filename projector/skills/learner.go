@@ -5,16 +5,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
-	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/projector"
-	"github.com/hookledger/hookledger/projector/model"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -23,17 +18,6 @@ const (
 	maxPending   = 10 // in a project; more would only bury the user's review
 	draftTimeout = 5 * time.Minute
 )
-
-// A Gate says when a project is worth a try.
-type Gate struct {
-	// Turns and ToolCalls are the least that must have finished in it.
-	Turns, ToolCalls int
-	// TurnsBetween must have finished since the last try.
-	TurnsBetween int
-	// Sessions is in how many a procedure must have succeeded for the rule to
-	// draft it. One of only two commands needs one more.
-	Sessions int
-}
 
 // A Learner is the worker that drafts skills. Once a project has passed the [Gate], it
 // finds a procedure among its steps, has it drafted, validates the draft, and only then records it.
@@ -95,29 +79,6 @@ func (l *Learner) readTries() (tries map[string]int) {
 		return map[string]int{}
 	}
 	return tries
-}
-
-type progress struct {
-	project string
-	turns   int
-}
-
-func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []progress, err error) {
-	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
-		var p progress
-		if err := rows.Scan(&p.project, &p.turns); err != nil {
-			return err
-		}
-		last, tried := tries[p.project]
-		wasPurged := p.turns < last
-		if !tried || wasPurged || p.turns-last >= g.TurnsBetween {
-			due = append(due, p)
-		}
-		return nil
-	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
-		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(stepSucceeded))
-	return due, err
 }
 
 // A run is one call of Run.
@@ -264,95 +225,4 @@ func (r *run) commit(ctx context.Context, event *adapters.Occurrence) error {
 		}
 		return []adapters.Occurrence{*event}, nil
 	})
-}
-
-// draft stages the Drafter's draft and then the rule's, and returns the event for
-// the first that is valid. With none, it is the Drafter's rejection or nil.
-func (r *run) draft(ctx context.Context, p *procedure, recurs, mayAsk bool) *adapters.Occurrence {
-	s := envelope.Skill{Fingerprint: strings.Join(p.shapes, " ")}
-	s.ID = shortHash(p.Project + "\x00" + s.Fingerprint)
-	event := func(kind taxonomy.Kind, from *procedure) *adapters.Occurrence {
-		return &adapters.Occurrence{
-			Agent: taxonomy.Product, Kind: kind, SessionID: "skill", Project: p.Project, Cwd: p.dir, Time: r.now, EventID: s.ID,
-			Data: envelope.Data{Skill: s, Targets: from.keys},
-		}
-	}
-	rules, _ := r.Rules(p.Project, p.dir)
-	stage := func(d Draft, by string) error {
-		s.By, s.Text = by, renderFile(p.Project, s.ID, frontMatter{Name: d.Name, Description: d.Description}, d.Body)
-		if strings.TrimSpace(d.Body) == "" || strings.TrimSpace(d.Description) == "" {
-			return errors.New("it lacks a description or a body")
-		}
-		return rules.Validate(s.Text)
-	}
-	var rejection *adapters.Occurrence
-	if mayAsk {
-		shown := p.asRunBy(r.agent)
-		d, err := r.ask(ctx, shown)
-		if err == nil {
-			err = stage(d, "model")
-		}
-		if err == nil {
-			return event(taxonomy.SkillDraft, shown)
-		}
-		if r.drafter != nil {
-			s.Text = ""
-			rejection = event(taxonomy.SkillReject, shown)
-			rejection.Data.Message = err.Error()
-		}
-	}
-	if recurs {
-		// What is wrong with it can only have come from a prompt.
-		for _, prompts := range [...][]string{p.Prompts, nil} {
-			p.Prompts = prompts
-			if stage(draftByRule(p), "rules") == nil {
-				return event(taxonomy.SkillDraft, p)
-			}
-		}
-	}
-	return rejection
-}
-
-// ask gives the Drafter a deadline that holds even if it ignores its context. A failure
-// that says nothing of the procedure puts the Drafter aside for this run.
-func (r *run) ask(ctx context.Context, p *procedure) (Draft, error) {
-	// The rule's draft must still be recorded before the sync's own deadline.
-	wait := draftTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		wait = min(wait, time.Until(deadline)/2)
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	type answer struct {
-		Draft
-		err error
-	}
-	answers, drafter, copied := make(chan answer, 1), r.drafter, p.Procedure
-	copied.Commands, copied.Prompts = slices.Clone(p.Commands), slices.Clone(p.Prompts)
-	go func() {
-		defer func() {
-			if panicked := recover(); panicked != nil {
-				answers <- answer{err: fmt.Errorf("panic: %v", panicked)}
-			}
-		}()
-		d, err := drafter.Draft(ctx, copied)
-		answers <- answer{d, err}
-	}()
-	var a answer
-	select {
-	case a = <-answers:
-	case <-ctx.Done():
-		a.err = ctx.Err()
-	}
-	for _, final := range [...]error{nil, ErrNoSkill, model.ErrRejected, model.ErrBadReply} {
-		if errors.Is(a.err, final) {
-			return a.Draft, final
-		}
-	}
-	r.drafter = nil
-	r.down[r.agent] = true
-	if !errors.Is(a.err, model.ErrResting) {
-		r.drafterErr = fmt.Errorf("draft a skill: %w", a.err)
-	}
-	return Draft{}, a.err
 }

@@ -239,7 +239,7 @@ func TestValidate(t *testing.T) {
 		{"and make", strings.Repeat("x ", 5000), "longer than"},
 		{"and make", "and\U000e0041 make", "would not see"},
 		{"and make", "with ghp_" + strings.Repeat("aB3dE6", 6), "a secret"},
-		{"Run `", "Run !`", "unasked"},
+		{"Run `", "Run !`", "without asking"},
 		{"go.mod", ".", "veto"},
 		{"and make", "and then git reset --hard", "veto"},
 		{"and make.", "\n```sh\nmake && git reset \\\n  --hard\n```", "veto"},

@@ -75,19 +75,17 @@ var (
 func renderFile(project, id string, front frontMatter, body string) string {
 	slug := notInName().ReplaceAllString(strings.ToLower(textx.Head(path.Base(filepath.ToSlash(project)), 16)+" "+front.Name), "-")
 	name := cmp.Or(strings.Trim(textx.Head(slug, 48), "-"), "skill") + "-" + id[:6]
-	// A JSON string is one in YAML too.
-	description, _ := json.Marshal(descriptionPrefix(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
-	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n# %[1]s\n\n%[3]s\n\n%[4]s\n",
+	description := descriptionLine(descriptionPrefix(project) + noTags.Replace(textx.OneLine(front.Description, 700)))
+	return fmt.Sprintf("---\nname: %s%s---\n\n# %[1]s\n\n%[3]s\n\n%[4]s\n",
 		name, description, learnedIn(project), strings.TrimSpace(body))
 }
 
 // renameProject makes a text that renderFile gave name its project by a new name.
 func renameProject(text, from, to string) string {
-	quoted := func(project string) string {
-		description, _ := json.Marshal(descriptionPrefix(project)) // a string can be encoded
-		return "\ndescription: " + strings.TrimSuffix(string(description), `"`)
+	lineStart := func(project string) string {
+		return strings.TrimSuffix(descriptionLine(descriptionPrefix(project)), "\"\n")
 	}
-	renamed := strings.Replace(text, quoted(from), quoted(to), 1)
+	renamed := strings.Replace(text, lineStart(from), lineStart(to), 1)
 	renamed = strings.Replace(renamed, learnedIn(from), learnedIn(to), 1)
 	if len(renamed) > maxFileBytes {
 		return text
@@ -97,4 +95,10 @@ func renameProject(text, from, to string) string {
 
 func learnedIn(project string) string {
 	return "Learned in the project " + textx.CodeSpan(project, 200) + ". Use it only there."
+}
+
+// descriptionLine includes the newlines on both sides. A JSON string is one in YAML too.
+func descriptionLine(description string) string {
+	quoted, _ := json.Marshal(description) // a string can be encoded
+	return "\ndescription: " + string(quoted) + "\n"
 }

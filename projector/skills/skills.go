@@ -18,6 +18,8 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector"
+	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -87,24 +89,20 @@ type record struct {
 type history []record
 
 func readHistory(ctx context.Context, tx *sql.Tx) (past history, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT kind, id, project, dir, author, at, targets, text, fingerprint FROM records ORDER BY at, key`)
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
+		var (
+			r       record
+			targets string
+		)
+		err := rows.Scan(&r.kind, &r.ID, &r.Project, &r.Dir, &r.By, memory.Millis{To: &r.At}, &targets, &r.Text, &r.fingerprint)
+		r.SourceKeys = strings.Fields(targets)
+		past = append(past, r)
+		return err
+	}, `SELECT kind, id, project, dir, author, at, targets, text, fingerprint FROM records ORDER BY at, key`)
 	if err != nil {
 		return nil, fmt.Errorf("read the skills: %w", err)
 	}
-	defer rows.Close()
-	for rows.Next() {
-		var (
-			r       record
-			at      int64
-			targets string
-		)
-		if err := rows.Scan(&r.kind, &r.ID, &r.Project, &r.Dir, &r.By, &at, &targets, &r.Text, &r.fingerprint); err != nil {
-			return nil, err
-		}
-		r.At, r.SourceKeys = time.UnixMilli(at).UTC(), strings.Fields(targets)
-		past = append(past, r)
-	}
-	return past, rows.Err()
+	return past, nil
 }
 
 // skills takes, for each id, the last approval or else the first draft. An event

@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -46,25 +47,19 @@ type step struct {
 
 // readSteps returns a project's latest steps, each session's in order, and whether those are all.
 func readSteps(ctx context.Context, tx *sql.Tx, project string) (sessions [][]step, complete bool, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT key, session, text, dir, kind, at, seq FROM steps
-		WHERE project = ? ORDER BY at DESC LIMIT ?`, project, stepWindow)
-	if err != nil {
-		return nil, false, err
-	}
-	defer rows.Close()
 	bySession, n := map[string][]step{}, 0
-	for ; rows.Next(); n++ {
+	err = projector.EachRow(ctx, tx, func(rows *sql.Rows) error {
 		var s step
-		if err := rows.Scan(&s.key, &s.session, &s.text, &s.dir, &s.kind, &s.at, &s.seq); err != nil {
-			return nil, false, err
-		}
+		err := rows.Scan(&s.key, &s.session, &s.text, &s.dir, &s.kind, &s.at, &s.seq)
 		bySession[s.session] = append(bySession[s.session], s)
-	}
+		n++
+		return err
+	}, `SELECT key, session, text, dir, kind, at, seq FROM steps WHERE project = ? ORDER BY at DESC LIMIT ?`, project, stepWindow)
 	for _, name := range slices.Sorted(maps.Keys(bySession)) {
 		slices.SortFunc(bySession[name], func(a, b step) int { return cmp.Compare(a.seq, b.seq) })
 		sessions = append(sessions, bySession[name])
 	}
-	return sessions, n < stepWindow, rows.Err()
+	return sessions, n < stepWindow, err
 }
 
 // hasSessions reports whether commands have succeeded in at least n sessions among a project's latest steps.

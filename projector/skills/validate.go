@@ -27,7 +27,7 @@ func (r Rules) Validate(text string) error {
 	}
 	// Claude Code runs these as it loads a skill, and no hook sees it.
 	if strings.Contains(text, "!`") || strings.Contains(text, "```!") {
-		return errors.New("it has a command that a host would run unasked")
+		return errors.New("it has a command that a host would run without asking")
 	}
 	// A command can stand anywhere: in a block, in a span, in the middle of a sentence.
 	isBoundary := func(r rune) bool { return r == '\n' || r == '`' }
