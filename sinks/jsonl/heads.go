@@ -68,3 +68,22 @@ func decodeHead(text []byte, e *envelope.HookEventEnvelope) bool {
 	typed, err := store.ReadHead(slices.Concat(head, []byte("}")), e, false)
 	return err == nil && typed && e.Validate() == nil
 }
+
+// Heads visits a session's records in the order in which they were stored, each
+// with the fields of a sinks.Encoded's head. They are valid during the call.
+func (l *Ledger) Heads(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope)) error {
+	s, err := l.snapshot(store.RefOf(agent, session))
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	var head envelope.HookEventEnvelope
+	return l.skipUnreadable(s.scan(store.Position{}, func(ln *line) error {
+		head = envelope.HookEventEnvelope{}
+		_, err := store.ReadHead(ln.Text, &head, false)
+		if err == nil { // readers of the events report damage
+			visit(&head)
+		}
+		return ctx.Err()
+	}))
+}

@@ -57,7 +57,7 @@ func (in *inspection) addUnrepairable(ln *line, err error) {
 
 func (in *inspection) checkSegment(g *segment) {
 	lines := g.First
-	err := g.scan(line{number: g.First, segment: g}, 0, func(ln *line) error {
+	err := g.scanAll(func(ln *line) error {
 		lines++
 		in.checkLine(ln)
 		return nil

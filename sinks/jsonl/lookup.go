@@ -43,7 +43,7 @@ func (l *Ledger) records(ctx context.Context, agent, sessionID string, keys []st
 			err = f.searchAt(g, indexed)
 		}
 		if errors.Is(err, errNotIndexed) {
-			err = g.scan(line{number: g.First, segment: g}, 0, func(ln *line) error {
+			err = g.scanAll(func(ln *line) error {
 				f.offer(ln)
 				return ctx.Err()
 			})

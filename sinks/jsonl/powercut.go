@@ -60,7 +60,7 @@ func (l *Ledger) recoverSession(ctx context.Context, ref store.Ref) error {
 
 // relistSessions gives each session that has started its line in the session index again.
 func (l *Ledger) relistSessions(ctx context.Context) error {
-	c := checker{Ledger: &Ledger{store: l.store, damaged: func(error) {}}, repair: true}
+	c := checker{Ledger: l.quiet(), repair: true}
 	started := map[store.Ref]bool{}
 	err := c.Events(ctx, Query{Kinds: []taxonomy.Kind{taxonomy.SessionStart}}, func(e *envelope.HookEventEnvelope) error {
 		if ref := store.RefOf(e.Agent, e.SessionID); !started[ref] {
@@ -123,7 +123,7 @@ func (l *Ledger) zeroedLines(ref store.Ref, pick func(*segment) bool) (map[strin
 		if !pick(g) || g.breakage() != nil { // a broken part is for salvage
 			continue
 		}
-		err := g.scan(line{number: g.First, segment: g}, 0, func(ln *line) error {
+		err := g.scanAll(func(ln *line) error {
 			if !ln.hasZeros() {
 				return nil
 			}

@@ -18,7 +18,7 @@ import (
 func (l *Ledger) rewrite(ref store.Ref, g *segment, edit func(ln *line, w io.Writer) error) error {
 	write := func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 64<<10)
-		err := g.scan(line{number: g.First, segment: g}, 0, func(ln *line) error { return edit(ln, buffered) })
+		err := g.scanAll(func(ln *line) error { return edit(ln, buffered) })
 		return errors.Join(err, buffered.Flush())
 	}
 	if err := fsx.Remove(l.store.IndexPath(ref)); err != nil {

@@ -33,7 +33,7 @@ func (g *segment) breakage() error {
 	if _, err := g.Summary(); err != nil {
 		return err
 	}
-	return g.scan(line{number: g.First, segment: g}, 0, func(*line) error { return nil })
+	return g.scanAll(func(*line) error { return nil })
 }
 
 // brokenParts returns the paths of the segments that are broken parts.

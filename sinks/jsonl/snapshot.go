@@ -150,6 +150,11 @@ func (s *snapshot) scan(from store.Position, visit func(*line) error) (unreadabl
 // An unreadableError says that a segment could not be read to its end.
 type unreadableError struct{ Problem }
 
+func (g *segment) scanAll(visit func(*line) error) error {
+	return g.scan(line{number: g.First, segment: g}, 0, visit)
+}
+
+// scan reads from a line whose number and offset are given, and visits those numbered from or higher.
 func (g *segment) scan(l line, from int64, visit func(*line) error) error {
 	r, done := g.reader(l.offset)
 	defer done()

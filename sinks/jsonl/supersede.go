@@ -14,25 +14,6 @@ import (
 // still in the session, under another key.
 const Superseded = "superseded"
 
-// Heads visits a session's records in the order in which they were stored, each
-// with the fields of a sinks.Encoded's head. They are valid during the call.
-func (l *Ledger) Heads(ctx context.Context, agent, session string, visit func(*envelope.HookEventEnvelope)) error {
-	s, err := l.snapshot(store.RefOf(agent, session))
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	var head envelope.HookEventEnvelope
-	return l.skipUnreadable(s.scan(store.Position{}, func(ln *line) error {
-		head = envelope.HookEventEnvelope{}
-		_, err := store.ReadHead(ln.Text, &head, false)
-		if err == nil { // readers of the events report damage
-			visit(&head)
-		}
-		return ctx.Err()
-	}))
-}
-
 // Supersede replaces events by tombstones, because the session has them under
 // other keys too. What has been derived from them is the caller's to discard.
 func (l *Ledger) Supersede(ctx context.Context, agent, session string, keys map[string]bool) error {
@@ -87,11 +68,8 @@ func (l *Ledger) Supersede(ctx context.Context, agent, session string, keys map[
 }
 
 func supersededLine(e *envelope.HookEventEnvelope) ([]byte, error) {
-	tombstone := envelope.HookEventEnvelope{
-		SchemaVersion: e.SchemaVersion, ID: e.ID, IdempotencyKey: e.IdempotencyKey, Revision: e.Revision, Purged: true,
-		Origin: e.Origin, Seq: e.Seq, Kind: e.Kind, Agent: e.Agent, Via: e.Via, SessionID: e.SessionID,
-		OccurredAt: e.OccurredAt, CapturedAt: e.CapturedAt, Data: envelope.Data{Reason: Superseded},
-	}
+	tombstone := Tombstone(e, "")
+	tombstone.Data.Reason = Superseded
 	text, err := tombstone.MarshalJSON()
 	return append(text, '\n'), err
 }
