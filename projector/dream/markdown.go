@@ -56,11 +56,7 @@ func scopeHeading(m *memory.Memory) string {
 	if m.Global {
 		return "Everywhere"
 	}
-	return inProject(m.Project)
-}
-
-func inProject(project string) string {
-	return "In " + textx.EscapeMarkdown(cmp.Or(project, "no project"))
+	return "In " + textx.EscapeMarkdown(cmp.Or(m.Project, "no project"))
 }
 
 func formatMemory(m *memory.Memory) string {

@@ -135,8 +135,8 @@ func (w *Worker) rule(ctx context.Context, q *routedQuestion) (changes []*memory
 		err = w.withStore(ctx, func(store *memory.Store, _ *sql.Tx) (err error) {
 			changes, err = q.Changes(store, text, w.Now())
 			events = nil
-			for _, r := range changes {
-				events = append(events, memory.ChangeEvent(store, r, w.Now()))
+			for _, c := range changes {
+				events = append(events, memory.ChangeEvent(store, c, w.Now()))
 			}
 			return err
 		})

@@ -53,11 +53,11 @@ type turn struct {
 // due reports whether a session has gathered enough turns, or will gather no more.
 func (s *session) due(everyTurns int, now time.Time) bool {
 	finished := len(s.Turns)
+	if finished == 0 {
+		return false
+	}
 	if s.Open {
 		finished--
-	}
-	if len(s.Turns) == 0 {
-		return false
 	}
 	ended := s.Ended || now.Sub(s.Last) >= idleTimeout
 	isRetry := s.Turns[0].Strikes > 0

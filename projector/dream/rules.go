@@ -18,9 +18,9 @@ const (
 
 // byRules is the pass that needs no model.
 func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (changes []*memory.Change, err error) {
-	for _, r := range s.Changes {
-		if r.Key == "" && s.Holds(r) {
-			changes = append(changes, r)
+	for _, c := range s.Changes {
+		if c.Key == "" && s.Holds(c) {
+			changes = append(changes, c)
 		}
 	}
 	uses, err := memory.Uses(ctx, tx)
@@ -33,12 +33,12 @@ func byRules(ctx context.Context, tx *sql.Tx, s *memory.Store, now time.Time) (c
 
 // reviveUsed undoes the ageing of the memories that have been recalled since.
 func reviveUsed(s *memory.Store, uses map[string]memory.Use, now time.Time) (changes []*memory.Change) {
-	for _, r := range s.Changes {
-		if r.Action != memory.Age || !r.Undone.IsZero() {
+	for _, c := range s.Changes {
+		if c.Action != memory.Age || !c.Undone.IsZero() {
 			continue
 		}
-		if s.Get(r.Memory).Aged && uses[r.Memory].Last.After(r.At) {
-			revived := *r
+		if s.Get(c.Memory).Aged && uses[c.Memory].Last.After(c.At) {
+			revived := *c
 			revived.Undone = now
 			changes = append(changes, &revived)
 		}
@@ -52,9 +52,9 @@ func canAge(m *memory.Memory) bool { return !m.Aged && !m.Reviewed && !m.Type.St
 // ageUnused ages the memories that have long been unused.
 func ageUnused(s *memory.Store, uses map[string]memory.Use, timeline []memory.SessionEntry, now time.Time) (changes []*memory.Change) {
 	revivedAt := map[string]time.Time{}
-	for _, r := range s.Changes {
-		if r.Action == memory.Age {
-			revivedAt[r.Memory] = r.Undone
+	for _, c := range s.Changes {
+		if c.Action == memory.Age {
+			revivedAt[c.Memory] = c.Undone
 		}
 	}
 	starts := map[string][]time.Time{} // by project, in order

@@ -40,17 +40,17 @@ func (q *Question) Changes(s *memory.Store, reply string, now time.Time) (change
 		return m
 	}
 	for _, v := range got.Changes {
-		r := v.change(shown(v.Memory), shown(v.Other), now)
-		if r == nil || isSettled(r, s.Changes) || isSettled(r, changes) {
+		c := v.change(shown(v.Memory), shown(v.Other), now)
+		if c == nil || isSettled(c, s.Changes) || isSettled(c, changes) {
 			continue
 		}
-		if r.Action == memory.Merge || r.Action == memory.Replace {
-			if successors[r.Memory] {
+		if c.Action == memory.Merge || c.Action == memory.Replace {
+			if successors[c.Memory] {
 				continue
 			}
-			hidden[r.Memory], successors[r.Other] = true, true
+			hidden[c.Memory], successors[c.Other] = true, true
 		}
-		changes = append(changes, r)
+		changes = append(changes, c)
 	}
 	return changes, nil
 }
@@ -81,13 +81,13 @@ func (v verdict) change(m, other *memory.Memory, now time.Time) *memory.Change {
 	return memory.NewChange(action, m.ID, other.ID, memory.ByModel, now)
 }
 
-// isSettled reports whether an earlier change on the same pair excludes r. Only a
+// isSettled reports whether an earlier change on the same pair excludes c. Only a
 // keep that is in force can be overruled, and not by another keep.
-func isSettled(r *memory.Change, earlier []*memory.Change) bool {
+func isSettled(c *memory.Change, earlier []*memory.Change) bool {
 	return slices.ContainsFunc(earlier, func(e *memory.Change) bool {
-		same := e.Memory == r.Memory && e.Other == r.Other
-		swapped := e.Memory == r.Other && e.Other == r.Memory
-		overruled := e.Action == memory.Keep && e.Undone.IsZero() && r.Action != memory.Keep
+		same := e.Memory == c.Memory && e.Other == c.Other
+		swapped := e.Memory == c.Other && e.Other == c.Memory
+		overruled := e.Action == memory.Keep && e.Undone.IsZero() && c.Action != memory.Keep
 		return (same || swapped) && !overruled
 	})
 }

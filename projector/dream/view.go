@@ -83,7 +83,7 @@ func (d *Dreamer) writeView(ctx context.Context, always bool) error {
 }
 
 func (d *Dreamer) hasView(ctx context.Context, tx *sql.Tx) (bool, error) {
-	if _, err := os.Stat(d.ViewDir); err == nil {
+	if fsx.IsDir(d.ViewDir) {
 		return true, nil
 	}
 	a, err := memory.Recent(ctx, tx, 0)

@@ -97,8 +97,8 @@ func Repeats(sentence, fingerprint string) bool {
 }
 
 func countShared(x, y []string) (shared int) {
-	for _, hash := range x {
-		if slices.Contains(y, hash) {
+	for _, word := range x {
+		if slices.Contains(y, word) {
 			shared++
 		}
 	}

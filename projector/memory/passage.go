@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // The rules word a memory as a passage of one sentence, or of two that follow each other,
@@ -97,7 +99,7 @@ func newPassageSearch(prompt, scope string, want uint64) *passageSearch {
 
 func isUnspaced(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
 
-func isInWord(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isUnspaced(r) }
+func isInWord(r rune) bool { return textx.IsAlphanumeric(r) && !isUnspaced(r) }
 
 // hashOf starts the hash that idOf makes, with the first part of a text.
 func (s *passageSearch) hashOf(start string) xxhash.Digest {

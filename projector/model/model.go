@@ -4,8 +4,8 @@
 // worker checks it before anything is recorded. [OpenAI] and [Anthropic] return
 // clients that make exactly one request a call, and [Hosts] asks through the user's
 // own agents. A program that has a model of its own implements [Model].
-// Deadlines, pauses and the daily cap are put round
-// either by a [Guard], so a Model should not try again by itself.
+// A [Guard] adds deadlines, pauses and the daily cap to any of them, so a Model
+// should not try again by itself.
 package model
 
 import (
