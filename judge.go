@@ -27,8 +27,9 @@ func missingPart(f Firing, decodeErr error) error {
 }
 
 // mayRunCommand reports whether a call has a command, or may have one in the missing part of its payload.
-func mayRunCommand(tool *envelope.Tool, missing error) bool {
-	if adapters.ShellText(tool) != "" {
+func (o *Options) mayRunCommand(call *adapters.Occurrence, missing error) bool {
+	tool := &call.Data.Tool
+	if o.traits(call.Agent).ShellText(tool) != "" {
 		return true
 	}
 	nameIsMissing := tool.Name == "" && tool.Input != nil
@@ -52,9 +53,9 @@ func (o *Options) judge(
 		shells = o.Shells()
 		site.Entered = shells.Folders(call)
 	}
-	judged := veto.Call{Command: adapters.ShellText(tool), Files: files, Site: site}
+	judged := veto.Call{Command: o.traits(call.Agent).ShellText(tool), Files: files, Site: site}
 	verdict, losses := policy.Judge(judged)
-	if verdict.Rule == "" && missing != nil && mayRunCommand(tool, missing) {
+	if verdict.Rule == "" && missing != nil && o.mayRunCommand(call, missing) {
 		verdict = policy.Unread(missing)
 	}
 	decided := o.decideAndKeep(call, place, verdict, losses)

@@ -60,7 +60,7 @@ func Process(ctx context.Context, f Firing, o Options) (Result, error) {
 	if canDeny {
 		files = adapter.FileUses(&call.Data.Tool)
 	}
-	judged := canDeny && (len(files) > 0 || mayRunCommand(&call.Data.Tool, missing))
+	judged := canDeny && (len(files) > 0 || o.mayRunCommand(call, missing))
 	recorded := !occurrence.Skip && o.Ledger != nil
 	if !judged && !recorded {
 		return result, err

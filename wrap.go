@@ -73,7 +73,7 @@ func (o *Options) WrapWithKey(
 	}
 
 	// Text typed into a terminal may continue a line that marked it as secret.
-	quotesTypedText := e.Data.Veto.Reason != "" && c.Data.Tool.Command != adapters.ShellText(&c.Data.Tool)
+	quotesTypedText := e.Data.Veto.Reason != "" && c.Data.Tool.Command != o.traits(e.Agent).ShellText(&c.Data.Tool)
 	if e.Data.Tool.Command != c.Data.Tool.Command || quotesTypedText {
 		e.Data.Veto.Reason = o.Redactor.Text(withoutQuote(c.Data.Veto))
 	}

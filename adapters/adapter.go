@@ -59,7 +59,7 @@ type Adapter struct {
 	// Deny returns the reply that stops a tool call and gives the model the
 	// reason. Without it the host's calls are never stopped.
 	Deny func(o *Occurrence, reason string) []byte
-	// Files describes the tools of its own with which the host changes files.
+	// Files describes the tools of its own with which the host reads and changes files.
 	Files FileTools
 	// PersistentShell says that the host's shell keeps its folder and its variables
 	// from call to call, and that the payload need not say which folder that is.

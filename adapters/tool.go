@@ -11,12 +11,17 @@ import (
 	"github.com/hookledger/hookledger/veto"
 )
 
-// Tool describes a call from the tool's name and arguments. It knows the
-// argument names that the built-in hosts use. A command given as a list of
-// arguments becomes the command line that would run them.
+// Tool describes a call from the tool's name and arguments. It knows the usual
+// names of both. A command given as a list of arguments becomes the command line
+// that would run them.
 func Tool(name, callID string, input normalize.Value) envelope.Tool {
+	return ToolOfClass(taxonomy.ClassOf(name), name, callID, input)
+}
+
+// ToolOfClass is Tool for a name that taxonomy.ClassOf does not know, or takes for something else.
+func ToolOfClass(class taxonomy.Class, name, callID string, input normalize.Value) envelope.Tool {
 	input = input.Unwrap()
-	t := envelope.Tool{Name: name, Class: taxonomy.ClassOf(name), CallID: callID}
+	t := envelope.Tool{Name: name, Class: class, CallID: callID}
 	if input.Exists() {
 		t.Input = rawjson.Bytes(input.JSON())
 	}

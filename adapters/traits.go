@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 // Traits are what readers of a host's stored events must know of the host. They
@@ -24,6 +25,9 @@ type Traits struct {
 	// Refusals are how the host's message starts when the user, a permission rule
 	// or a hook has stopped a call. To most hosts that is just an error.
 	Refusals []string
+	// RefusalFeedback returns what the user typed when refusing a call, which the
+	// host's message has behind a preamble for the model. Without any it returns "".
+	RefusalFeedback func(message string) string
 	// OutcomeFromOutput corrects a result with no error, for a host that reports
 	// a refusal or a failure as the call's output.
 	OutcomeFromOutput func(*envelope.Tool)
@@ -33,6 +37,15 @@ type Traits struct {
 	ResultsInHooks, ResultsInHistory bool
 	// TellsOverwrites says that a write's result has what it replaced, so that silence means a new file.
 	TellsOverwrites bool
+	// Replaced reads what the write of a whole file replaced from the host's details
+	// of its result: the old text, or else a unified diff. Both may be empty.
+	Replaced func(details normalize.Value) (old, diff string)
+	// ResultDetails is the path of those details in a hook's payload, if it has them.
+	ResultDetails string
+	// KeystrokeTools names the tools that type into a terminal that is already running,
+	// and Keystrokes returns the text from the arguments of one. Set both or neither.
+	KeystrokeTools []string
+	Keystrokes     func(input normalize.Value) string
 
 	// SavesPromptFirst says that the transcript may have a session's first prompt before any hook has fired.
 	SavesPromptFirst bool
@@ -44,7 +57,7 @@ type Traits struct {
 
 	// Provider is OpenTelemetry's name for the vendor of the host's models, if it has just one.
 	Provider string
-	// Hue picks the host's colour on the page, from 1 to 11. With 0 its name does.
+	// Hue picks the host's colour on the page, from 1 to 12. With 0 its name does.
 	Hue int
 }
 
@@ -98,16 +111,32 @@ func IsRefusal(message string, refusals []string) bool {
 	return slices.ContainsFunc(refusals, func(prefix string) bool { return strings.HasPrefix(message, prefix) })
 }
 
-// RefusalReason returns what the user typed when refusing a call, which hosts put
-// behind a long preamble for the model. Without that it is the whole message.
-func RefusalReason(message string) string {
-	for _, marker := range [...]string{"the user said:", "The user said:", "with the following feedback:", "User feedback:"} {
-		_, words, found := strings.Cut(message, marker)
-		words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
-		words = strings.TrimSpace(words)
-		if found && words != "" {
-			return "The user said: " + words
-		}
+// RefusalReason returns what the user typed when refusing a call, or else the whole message.
+func (h *Traits) RefusalReason(message string) string {
+	if h.RefusalFeedback == nil {
+		return message
 	}
-	return message
+	words := strings.TrimSpace(h.RefusalFeedback(message))
+	if words == "" {
+		return message
+	}
+	return "The user said: " + words
+}
+
+// IsKeystrokeTool reports whether a tool is one of KeystrokeTools.
+func (h *Traits) IsKeystrokeTool(name string) bool { return hasName(h.KeystrokeTools, name) }
+
+// ShellText returns the text that a call gives to a shell: its command, or what it
+// types into a terminal that is already running. Typed text is often an answer to
+// a program's question, so it is judged, but not recorded as a command.
+func (h *Traits) ShellText(t *envelope.Tool) string {
+	if t.Command != "" || !h.IsKeystrokeTool(t.Name) {
+		return t.Command
+	}
+	input, err := normalize.Decode(t.Input)
+	if err != nil {
+		return ""
+	}
+	const controlC = "\x03" // after which a new line begins too
+	return strings.NewReplacer("\r", "\n", controlC, "\n").Replace(h.Keystrokes(input))
 }

@@ -18,8 +18,9 @@ const (
 	ClassOther  Class = "other"  // none of these
 )
 
-// ClassOf returns the class of a tool by the name that a host gives it, in any
-// letter case.
+// ClassOf guesses the class of a tool from its name, in any letter case. The class is
+// part of an event's key, so these names must stay. An adapter gives the class of any
+// other tool itself, with adapters.ToolOfClass.
 func ClassOf(tool string) Class {
 	name := strings.ToLower(tool)
 	switch name {
@@ -44,7 +45,7 @@ func ClassOf(tool string) Class {
 	switch {
 	case strings.HasPrefix(name, "mcp_"), strings.HasPrefix(name, "mcp:"):
 		return ClassMCP
-	case strings.HasSuffix(name, "spawn_agent"): // Codex prefixes the tool's namespace
+	case strings.HasSuffix(name, "spawn_agent"): // behind its namespace
 		return ClassAgent
 	}
 	return ClassOther

@@ -9,7 +9,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 )
 
-// known is the registry that TraitsOf reads. It is filled on first use, which most hooks never come to.
+// known is the registry that Registered returns. It is filled on first use, which most hooks never come to.
 var known struct {
 	once     sync.Once
 	custom   adapters.Registry
@@ -18,13 +18,16 @@ var known struct {
 
 // Register makes the traits of a program's own adapters known to everything in
 // it that reads stored events, as one registers a database driver. app.Main
-// calls it. It must come before any other use of TraitsOf or TraitsVersion.
+// calls it. It must come before any use of TraitsOf, Registered or TraitsVersion.
 func Register(custom ...*adapters.Adapter) { known.custom = custom }
 
 // TraitsOf returns the traits of a built-in or registered agent. Those of any other are all zero.
-func TraitsOf(agent string) *adapters.Traits {
+func TraitsOf(agent string) *adapters.Traits { return Registered().Traits(agent) }
+
+// Registered returns the built-in and the registered adapters, which the caller must not change.
+func Registered() adapters.Registry {
 	known.once.Do(func() { known.adapters = Adapters(known.custom...) })
-	return known.adapters.Traits(agent)
+	return known.adapters
 }
 
 // TraitsVersion stands for the registered traits, and is 0 if there are none. A
@@ -36,6 +39,7 @@ func TraitsVersion() (version int) {
 			traits := *a.Traits
 			// A function's address differs between builds, and on some systems between runs.
 			traits.Unwrap, traits.Subject, traits.OutcomeFromOutput = nil, nil, nil
+			traits.RefusalFeedback, traits.Replaced, traits.Keystrokes = nil, nil, nil
 			version ^= int(xxhash.Sum64String(fmt.Sprint(a.Name, traits)) >> 36)
 		}
 	}

@@ -83,12 +83,24 @@ var traits = adapters.Traits{
 		"PreToolUse:",
 		"<tool_use_error>File is in a directory that is denied by your permission settings",
 	},
+	RefusalFeedback:   refusalFeedback,
 	HooksSkipRefusals: true,
 	ResultsInHooks:    true,
 	ResultsInHistory:  true,
 	TellsOverwrites:   true,
+	Replaced:          replaced,
+	ResultDetails:     "tool_response",
 	Provider:          "anthropic",
 	Hue:               1,
+}
+
+func refusalFeedback(message string) string {
+	_, words, found := strings.Cut(message, "the user said:")
+	if !found {
+		_, words, _ = strings.Cut(message, "The user said:")
+	}
+	words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
+	return words
 }
 
 func runsHeadless(getenv func(string) string) bool {

@@ -63,7 +63,7 @@ func readResult(tool *envelope.Tool, block, line normalize.Value) {
 		tool.Outcome = envelope.OK
 		// The output of a change only repeats the change.
 		if tool.Class == taxonomy.ClassWrite || tool.Class == taxonomy.ClassEdit {
-			adapters.NoteOverwrite(tool, detail)
+			traits.NoteOverwrite(tool, detail)
 			return
 		}
 		if !detail.Exists() || detail.Get("type").String() == "image" {

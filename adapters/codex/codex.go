@@ -71,6 +71,8 @@ var traits = adapters.Traits{
 	HooksSkipRefusals: true,
 	ResultsInHooks:    true,
 	ResultsInHistory:  true,
+	KeystrokeTools:    []string{"write_stdin"},
+	Keystrokes:        keystrokes,
 	Provider:          "openai",
 	Hue:               2,
 }
@@ -92,6 +94,8 @@ func toolResult(p normalize.Value, o *adapters.Occurrence) {
 		t.Outcome = envelope.OK
 	}
 }
+
+func keystrokes(input normalize.Value) string { return input.Get("chars").String() }
 
 func interrupt(_ normalize.Value, o *adapters.Occurrence) { o.Data.Outcome = envelope.Cancelled }
 

@@ -80,10 +80,14 @@ var traits = adapters.Traits{
 		"Permission denied and could not request permission",
 		"Denied by preToolUse hook",
 	},
+	RefusalFeedback:   refusalFeedback,
 	HooksSkipRefusals: true,
 	ResultsInHooks:    true,
 	ResultsInHistory:  true,
 	TellsOverwrites:   true,
+	Replaced:          replaced,
+	KeystrokeTools:    []string{"write_bash", "write_powershell", "write_shell", "send_to_terminal"}, // the last is VS Code's
+	Keystrokes:        keystrokes,
 	Hue:               4,
 }
 
@@ -130,6 +134,15 @@ func ownParent(_ normalize.Value, o *adapters.Occurrence) {
 	if o.ParentSessionID == o.SessionID {
 		o.ParentSessionID = ""
 	}
+}
+
+func keystrokes(input normalize.Value) string {
+	return strings.ReplaceAll(input.Get("input", "command").String(), "{enter}", "\n")
+}
+
+func refusalFeedback(message string) string {
+	_, words, _ := strings.Cut(message, "User feedback:")
+	return words
 }
 
 func toolCall(p normalize.Value, o *adapters.Occurrence) {

@@ -18,3 +18,8 @@ var fileTools = adapters.FileTools{Tools: []adapters.FileTool{
 }}
 
 func isView(input normalize.Value) bool { return input.Get("command").String() == "view" }
+
+// replaced reads a result in the transcript. The hooks do not have its diff.
+func replaced(result normalize.Value) (old, diff string) {
+	return "", result.Get("detailedContent").String()
+}

@@ -304,7 +304,7 @@ func readResult(t *envelope.Tool, data normalize.Value) {
 		message = cmp.Or(message, t.Output, "failed")
 	}
 	adapters.FinishTool(t, data.Get("shellExecution.exitCode"), message)
-	adapters.NoteOverwrite(t, data.Get("result"))
+	traits.NoteOverwrite(t, data.Get("result"))
 	if code := data.Get("error.code").String(); code == "denied" || code == "rejected" {
 		t.Outcome = envelope.Denied
 	}

@@ -72,6 +72,8 @@ var terminal = adapters.Terminal{
 
 var traits = adapters.Traits{
 	ResultsInHooks: true,
+	KeystrokeTools: []string{"WriteShellStdin"},
+	Keystrokes:     keystrokes,
 	Hue:            5,
 }
 
@@ -90,6 +92,8 @@ func inject(o *adapters.Occurrence, text adapters.Injection) []byte {
 	}
 	return common.Reply(`{"continue":true,"additional_context":%s}`, text.Context)
 }
+
+func keystrokes(input normalize.Value) string { return input.Get("chars").String() }
 
 func shellCall(p normalize.Value, o *adapters.Occurrence) {
 	o.Data.Tool = adapters.Tool("Shell", "", p)

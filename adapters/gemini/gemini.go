@@ -74,6 +74,8 @@ var traits = adapters.Traits{
 	ResultsInHooks:    true,
 	ResultsInHistory:  true,
 	TellsOverwrites:   true,
+	Replaced:          Replaced,
+	ResultDetails:     "tool_response.returnDisplay",
 	Provider:          "gcp.gemini",
 	Hue:               3,
 }

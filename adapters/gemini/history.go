@@ -291,5 +291,5 @@ func readResult(t *envelope.Tool, c normalize.Value, outcome envelope.Outcome) {
 		common.Stopped(t, outcome)
 	}
 	traits.CorrectOutcome(t)
-	adapters.NoteOverwrite(t, c.Get("resultDisplay"))
+	traits.NoteOverwrite(t, c.Get("resultDisplay"))
 }

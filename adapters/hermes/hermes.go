@@ -52,6 +52,7 @@ func New() *adapters.Adapter {
 		Intake:          adapters.Intake{Limit: 10_000, Keeps: adapters.KeepsForAWhile},
 		Recognize:       func(p normalize.Value) bool { return p.Has("hook_event_name") && p.Get("extra").IsObject() },
 		Environment:     []string{"HERMES_SESSION_ID"},
+		Files:           fileTools,
 		PersistentShell: true,
 		Deny:            deny,
 		Timeout:         timeout,
@@ -75,6 +76,8 @@ var traits = adapters.Traits{
 	Refusals:         []string{"BLOCKED"},
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
+	KeystrokeTools:   []string{"process", "process_manage"},
+	Keystrokes:       keystrokes,
 	Hue:              6,
 }
 

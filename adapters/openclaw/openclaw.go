@@ -86,6 +86,10 @@ var traits = adapters.Traits{
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
 	TellsOverwrites:  true,
+	Replaced:         pi.Replaced,
+	ResultDetails:    "event.result.details",
+	KeystrokeTools:   []string{"process", "terminal"},
+	Keystrokes:       keystrokes,
 	SavesPromptFirst: true,
 	ParentInCalls:    true,
 	Hue:              9,
@@ -160,6 +164,23 @@ func toolCall(p normalize.Value, o *adapters.Occurrence) {
 		t.Class, t.Command = taxonomy.ClassOther, "" // JavaScript, not shell
 	}
 	o.Data.Tool = t
+}
+
+// keystrokes returns a call's text, and then its list of keys, which are text or names as in tmux.
+func keystrokes(input normalize.Value) string {
+	var typed strings.Builder
+	typed.WriteString(input.Get("data", "text", "literal").String())
+	for key := range input.Get("keys").Elements() {
+		switch strings.ToLower(key.String()) {
+		case "enter", "return", "c-m", "c-c":
+			typed.WriteString("\n")
+		case "space":
+			typed.WriteString(" ")
+		default:
+			typed.WriteString(key.String())
+		}
+	}
+	return typed.String()
 }
 
 func toolResult(p normalize.Value, o *adapters.Occurrence) {

@@ -96,10 +96,22 @@ var traits = adapters.Traits{
 		"The user rejected permission",
 		"The user has specified a rule which prevents",
 	},
+	RefusalFeedback:  refusalFeedback,
 	Unwrap:           unwrap,
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
+	Replaced:         replaced,
+	ResultDetails:    "output.metadata",
 	Hue:              8,
+}
+
+func refusalFeedback(message string) string {
+	_, words, _ := strings.Cut(message, "with the following feedback:")
+	return words
+}
+
+func replaced(metadata normalize.Value) (old, diff string) {
+	return metadata.Get("filediff.before").String(), metadata.Get("filediff.patch", "diff").String()
 }
 
 func recognize(p normalize.Value) bool {

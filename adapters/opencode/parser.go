@@ -175,7 +175,7 @@ func (p parser) call(messageID string, c *call) {
 			failure = cmp.Or(failure, "failed")
 		}
 		adapters.FinishTool(t, c.metadata.Get("exit"), failure)
-		adapters.NoteOverwrite(t, c.metadata)
+		traits.NoteOverwrite(t, c.metadata)
 	})
 }
 

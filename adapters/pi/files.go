@@ -6,6 +6,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/normalize"
 )
 
 var fileTools = adapters.FileTools{Respell: respell}
@@ -18,4 +19,9 @@ func respell(path string) string {
 		}
 		return r
 	}, common.MentionedPath(path))
+}
+
+// Replaced is adapters.Traits.Replaced for Pi and the hosts that are built on it.
+func Replaced(details normalize.Value) (old, diff string) {
+	return "", details.Get("patch", "diff").String()
 }

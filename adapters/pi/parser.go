@@ -198,7 +198,7 @@ func readResult(t *envelope.Tool, m normalize.Value) {
 	if failed && t.Error == "" {
 		t.Outcome, t.Error = envelope.Failed, cmp.Or(t.Output, "failed")
 	}
-	adapters.NoteOverwrite(t, m.Get("details"))
+	traits.NoteOverwrite(t, m.Get("details"))
 	if m.Get("details.status").String() == "blocked" {
 		common.Stopped(t, envelope.Denied)
 	}

@@ -77,6 +77,8 @@ var traits = adapters.Traits{
 	Unwrap:           unwrap,
 	ResultsInHooks:   true,
 	ResultsInHistory: true,
+	Replaced:         Replaced,
+	ResultDetails:    "event.result.details",
 	Hue:              7,
 }
 

@@ -9,10 +9,14 @@ import (
 )
 
 var fileTools = adapters.FileTools{
-	Tools: []adapters.FileTool{{
-		Names: []string{"exit_worktree"}, When: common.DiscardsWorktree,
-		Path: []string{"name"}, Use: veto.Use{Path: ".qwen/worktrees/", Action: veto.Delete, Worktree: true},
-	}},
+	Tools: []adapters.FileTool{
+		{
+			Names: []string{"exit_worktree"}, When: common.DiscardsWorktree,
+			Path: []string{"name"}, Use: veto.Use{Path: ".qwen/worktrees/", Action: veto.Delete, Worktree: true},
+		},
+		{Names: []string{"read_many_files"}, Path: []string{"include", "paths"}, Use: veto.Use{Action: veto.Read, Recursive: true}},
+		{Names: []string{"zoom_image"}, Path: []string{"file_path", "path"}, Use: veto.Use{Action: veto.Read}},
+	},
 	Respell: unescapePath,
 }
 

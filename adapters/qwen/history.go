@@ -223,7 +223,7 @@ func readResult(t *envelope.Tool, response, details normalize.Value) {
 		common.Stopped(t, envelope.Cancelled)
 	}
 	traits.CorrectOutcome(t)
-	adapters.NoteOverwrite(t, details.Get("resultDisplay"))
+	traits.NoteOverwrite(t, details.Get("resultDisplay"))
 }
 
 func (p *parser) system(v normalize.Value, id string, at time.Time) {

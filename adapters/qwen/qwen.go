@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/adapters/gemini"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
@@ -80,6 +81,8 @@ var traits = adapters.Traits{
 	ResultsInHooks:    true,
 	ResultsInHistory:  true,
 	TellsOverwrites:   true,
+	Replaced:          gemini.Replaced,
+	ResultDetails:     "tool_response.returnDisplay",
 	Hue:               10,
 }
 

@@ -16,16 +16,13 @@ func newTool(name, callID string, input normalize.Value) envelope.Tool {
 	if name == "tool_call" && input.Has("name") { // the way to a tool that is not listed up front
 		name, input = input.Get("name").String(), input.Get("arguments")
 	}
-	like := name
 	switch name {
 	case "notebook_edit":
-		like = "edit"
+		return adapters.ToolOfClass(taxonomy.ClassEdit, name, callID, input)
 	case "exec": // JavaScript, whose calls have events of their own
-		like = ""
+		return adapters.ToolOfClass(taxonomy.ClassOther, name, callID, input)
 	}
-	t := adapters.Tool(like, callID, input)
-	t.Name = name
-	return t
+	return adapters.Tool(name, callID, input)
 }
 
 // toolCall prefers the model's id for the call, which the transcript has too.

@@ -95,7 +95,7 @@ type auditRow struct {
 
 func (au *audit) judge(e *envelope.HookEventEnvelope) error {
 	tool := &e.Data.Tool
-	call := veto.Call{Command: adapters.ShellText(tool)}
+	call := veto.Call{Command: au.adapters.Traits(e.Agent).ShellText(tool)}
 	if adapter := au.adapters.Get(e.Agent); adapter != nil {
 		call.Files = adapter.FileUses(tool)
 	}

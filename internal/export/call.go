@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
@@ -30,7 +29,7 @@ func (d *document) call(e *entry) {
 	if t.Outcome == envelope.Denied { // which is never folded away
 		rule := textx.Labelled("by the rule ", d.code(e.Call.Veto.Rule, 60))
 		title := textx.Join(" ", "**Denied:**", d.code(t.Name, 40), d.code(subject, 2*subjectWidth), rule)
-		reason := paragraph(d.plain(adapters.RefusalReason(e.refusal()), min(d.failure, maxReason)))
+		reason := paragraph(d.plain(builtin.TraitsOf(d.session.Agent).RefusalReason(e.refusal()), min(d.failure, maxReason)))
 		d.add(quoted(textx.Join("\n\n", title, reason)))
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/textx"
@@ -56,15 +57,16 @@ func NewDenial(call *adapters.Occurrence, place normalize.Place, rule string, no
 	}
 	return Denial{
 		Time: now, Agent: call.Agent, Rule: rule,
-		Match: hash(append([]string{checkout}, subject(&call.Data.Tool)...)...),
+		Match: hash(append([]string{checkout}, subject(call)...)...),
 		Call:  hash(call.Agent, call.SessionID, call.TurnID, call.Data.Tool.CallID, call.Time.String()),
 	}
 }
 
 // subject returns what makes a call the same when it is tried again. The text that a
 // file tool writes is left out, since a model seldom repeats it to the letter.
-func subject(tool *envelope.Tool) []string {
-	if text := adapters.ShellText(tool); text != "" {
+func subject(call *adapters.Occurrence) []string {
+	tool := &call.Data.Tool
+	if text := builtin.TraitsOf(call.Agent).ShellText(tool); text != "" {
 		return []string{text}
 	}
 	if len(tool.Paths) > 0 {

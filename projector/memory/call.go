@@ -65,8 +65,9 @@ func mayEdit(e *envelope.HookEventEnvelope) bool {
 	case taxonomy.ClassAgent:
 		return true
 	case taxonomy.ClassMCP, taxonomy.ClassOther:
-		isPlanning := strings.Contains(strings.ToLower(t.Name), "todo") || strings.HasPrefix(t.Name, "Task") || t.Name == "write_stdin"
-		return !isPlanning && editingToolWords.hasAny(partsOf(t.Name))
+		isPlanning := strings.Contains(strings.ToLower(t.Name), "todo") || strings.HasPrefix(t.Name, "Task")
+		isKeystrokes := builtin.TraitsOf(e.Agent).IsKeystrokeTool(t.Name)
+		return !isPlanning && !isKeystrokes && editingToolWords.hasAny(partsOf(t.Name))
 	default:
 		return false
 	}

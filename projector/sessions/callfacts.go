@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -52,7 +52,7 @@ func (r *factReader) describe(e *event, from *envelope.HookEventEnvelope) {
 	}
 	isResult := from.Kind == taxonomy.ToolAfter
 	if isResult && len(from.Raw) > 0 {
-		adapters.NoteOverwriteFromPayload(&tool, from.Raw)
+		builtin.TraitsOf(from.Agent).NoteOverwriteFromPayload(&tool, from.Raw)
 	}
 	e.Facts = r.read(&tool, from.Project)
 	if from.Blob.SHA256 != "" {

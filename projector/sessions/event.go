@@ -97,8 +97,7 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 		e.Authorship = newAuthorship(data.Prompt, builtin.TraitsOf(from.Agent).TypedText(data))
 	case taxonomy.ToolBefore, taxonomy.ToolAfter:
 		tool := data.Tool // a copy, since other projectors share the envelope
-		builtin.TraitsOf(from.Agent).CorrectOutcome(&tool)
-		e.setTool(&tool)
+		e.setTool(&tool, builtin.TraitsOf(from.Agent))
 		e.Veto = envelope.Veto{Rule: data.Veto.Rule, Decision: data.Veto.Decision, Reason: data.Veto.Reason}
 	case taxonomy.CompactAfter:
 		e.Response = data.Message
@@ -109,10 +108,11 @@ func newEvent(from *envelope.HookEventEnvelope) *event {
 	return e
 }
 
-func (e *event) setTool(t *envelope.Tool) {
+func (e *event) setTool(t *envelope.Tool, host *adapters.Traits) {
+	host.CorrectOutcome(t)
 	t.Output, t.Error = textx.WithoutColours(t.Output), textx.WithoutColours(t.Error)
 	if t.Outcome == envelope.Denied {
-		t.Error = adapters.RefusalReason(t.Error)
+		t.Error = host.RefusalReason(t.Error)
 	}
 	e.Tool, e.Class, e.CallID = t.Name, t.Class, t.CallID
 	e.Command, e.Paths = excerpt(t.Command, maxCommand), t.Paths

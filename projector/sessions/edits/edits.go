@@ -153,8 +153,8 @@ func ofArguments(input []byte) []*File {
 	if err != nil || arguments.Get("dryRun", "dry_run").Bool() {
 		return nil
 	}
-	for _, name := range [...]string{"edit", "write"} {
-		t := adapters.Tool(name, "", arguments)
+	for _, class := range [...]taxonomy.Class{taxonomy.ClassEdit, taxonomy.ClassWrite} {
+		t := adapters.ToolOfClass(class, "", "", arguments)
 		if len(t.Edits) > 0 && len(t.Paths) > 0 {
 			return Of(&envelope.Tool{Class: t.Class, Paths: t.Paths, Edits: t.Edits})
 		}

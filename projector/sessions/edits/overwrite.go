@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -28,7 +29,7 @@ func WithOverwrite(call envelope.Tool, result *envelope.HookEventEnvelope, blobs
 	if result.Blob.SHA256 != "" {
 		payload, _ = blobs.Blob(result) // another machine's event comes without its blob
 	}
-	adapters.NoteOverwriteFromPayload(&call, payload)
+	builtin.TraitsOf(result.Agent).NoteOverwriteFromPayload(&call, payload)
 	return &call
 }
 
@@ -55,11 +56,11 @@ func unclip(e *envelope.HookEventEnvelope, blobs Blobs) envelope.Tool {
 		return whole.Data.Tool
 	}
 	payload, err := normalize.Decode(blob)
-	if err != nil {
+	adapter := builtin.Registered().Get(e.Agent)
+	if err != nil || adapter == nil {
 		return t
 	}
-	arguments := payload.Get("tool_input", "toolArgs", "event.params", "event.input", "output.args", "input.args", "args")
-	read := adapters.Tool(t.Name, t.CallID, arguments)
+	read := adapter.Translate(e.NativeEvent, payload, nil).Data.Tool
 	if read.Command != "" || read.Patch != "" || len(read.Edits) > 0 {
 		t.Command, t.Patch, t.Edits = read.Command, read.Patch, read.Edits
 	}
