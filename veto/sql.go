@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/veto/internal/argv"
 	"github.com/hookledger/hookledger/veto/internal/shell"
 )
@@ -133,7 +134,7 @@ func nextToken(text string, startsStatement bool) (token, rest string) {
 }
 
 func isSQLWordRune(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.'
+	return textx.IsAlphanumeric(r) || r == '_' || r == '.'
 }
 
 // matchesInContainer reports whether c starts the rule's client in a container,

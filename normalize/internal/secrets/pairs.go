@@ -14,7 +14,9 @@ func (sc *scanner) login(cue span, sure bool) {
 		}
 		stated := c.link == linkCopula
 		expectsPair := announced || sure
-		if expectsPair && sc.tightPair(c.at, sure && stated, sure || stated) {
+		plainCounts := sure && stated
+		mixedCounts := sure || stated
+		if expectsPair && sc.tightPair(c.at, plainCounts, mixedCounts) {
 			return
 		}
 	}

@@ -164,7 +164,8 @@ func Commits(attempts []Attempt, output GitOutput, succeeded bool) (commits []Co
 // isInDoubt reports whether a script that succeeded, and printed no summary, gives no reason to think that the attempt did.
 // An empty output says nothing by itself, as some hosts record none.
 func (a Attempt) isInDoubt(output GitOutput) bool {
-	return !output.HasChanges && (a.MayBeSilent || a.StatusIgnored && output.Printed)
+	mayHaveFailed := a.MayBeSilent || a.StatusIgnored && output.Printed
+	return mayHaveFailed && !output.HasChanges
 }
 
 // take removes and returns the summaries that the attempt printed. One with no

@@ -65,7 +65,8 @@ func (s *Store) BeginWithPart(ctx context.Context, ref Ref, events []*envelope.H
 func (s *Store) isNew(ref Ref) bool {
 	files, err := os.ReadDir(s.SessionPath(ref))
 	_, indexErr := os.Lstat(s.IndexPath(ref)) // one may outlive a folder that was removed by hand
-	return err == nil && len(files) == 1 && isMissing(indexErr) && !s.HasSpool(ref)
+	hasOnlyLock := err == nil && len(files) == 1
+	return hasOnlyLock && isMissing(indexErr) && !s.HasSpool(ref)
 }
 
 // outcomes returns the results of prepared entries, and the summary of their lines.

@@ -169,8 +169,9 @@ func (s syntax) readCluster(word Word) (flags []flag) {
 func looksLikeCluster(typed string) bool {
 	letters, vowels := typed[1:], 0
 	for _, r := range strings.ToLower(letters) {
-		isAlphanumeric := 'a' <= r && r <= 'z' || '0' <= r && r <= '9'
-		if !isAlphanumeric {
+		isLetter := 'a' <= r && r <= 'z'
+		isDigit := '0' <= r && r <= '9'
+		if !isLetter && !isDigit {
 			return false
 		}
 		if strings.ContainsRune("aeiou", r) {

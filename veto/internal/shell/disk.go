@@ -228,7 +228,8 @@ func trimSeparators(path string) string {
 // Absolute returns the path that name has in dir. It is not cleaned, because
 // ".." after a link leads above the link's target.
 func Absolute(dir, name string) string {
-	isGitBashDrive := len(name) >= 2 && name[0] == '/' && isLetter(name[1]) && (len(name) == 2 || name[2] == '/')
+	startsWithLetter := len(name) >= 2 && name[0] == '/' && isLetter(name[1])
+	isGitBashDrive := startsWithLetter && (len(name) == 2 || name[2] == '/')
 	if filepath.Separator == '\\' && isGitBashDrive {
 		name = name[1:2] + ":/" + name[min(3, len(name)):]
 	}

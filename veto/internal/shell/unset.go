@@ -64,4 +64,7 @@ func onlyReads(text, name string) bool {
 	}
 }
 
-func isNameByte(c byte) bool { return isLetter(c) || c == '_' || c >= '0' && c <= '9' }
+func isNameByte(c byte) bool {
+	isDigit := c >= '0' && c <= '9'
+	return isLetter(c) || isDigit || c == '_'
+}
