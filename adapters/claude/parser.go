@@ -22,6 +22,8 @@ type parser struct {
 	*adapters.Reading
 	threads map[threadName]*thread
 	queue   queue
+	// ownTranscripts says of the subagents in progress records whether they have one.
+	ownTranscripts map[threadName]bool
 
 	latestSession string    // of a main thread
 	firstQueued   time.Time // when the file's own first prompt was sent, if it says
@@ -42,10 +44,14 @@ type thread struct {
 
 	seen         map[uint64]bool // hashes of the records' ids
 	countedApart map[string]envelope.Usage
+
+	// These link the threads that are read from progress records.
+	caller    *thread
+	subagents map[string]*thread // by the id of the call that runs each
 }
 
 func newParser(r *adapters.Reading) adapters.Parser {
-	p := &parser{Reading: r, threads: map[threadName]*thread{}}
+	p := &parser{Reading: r, threads: map[threadName]*thread{}, ownTranscripts: map[threadName]bool{}}
 	r.Track(&p.queue)
 	return p
 }
@@ -56,6 +62,8 @@ func (p *parser) Record(v normalize.Value) {
 		p.conversation(kind, v)
 	case "attachment":
 		p.attachment(v)
+	case "progress":
+		p.progress(v)
 	case "queue-operation":
 		p.firstQueued = cmp.Or(p.firstQueued, v.Get("timestamp").Time())
 		if !p.queue.operate(v) {
@@ -89,6 +97,10 @@ func (p *parser) conversation(kind string, v normalize.Value) {
 		t.modelCall(v, at)
 		return
 	}
+	t.record(kind, v, at)
+}
+
+func (t *thread) record(kind string, v normalize.Value, at time.Time) {
 	t.Replay(t.isRepeated(v))
 	switch kind {
 	case "user":
@@ -127,7 +139,7 @@ func (p *parser) threadOf(v normalize.Value, at time.Time) *thread {
 func (p *parser) newThread(name threadName) *thread {
 	t := &thread{
 		Thread: transcript.NewThread(p.Reading, cmp.Or(name.session, transcript.Stem(p.Path))),
-		queue:  &p.queue, seen: map[uint64]bool{}, countedApart: map[string]envelope.Usage{},
+		queue:  &p.queue, seen: map[uint64]bool{}, countedApart: map[string]envelope.Usage{}, subagents: map[string]*thread{},
 	}
 	if name.subagent != "" {
 		t.queue = new(queue) // what is typed goes to the main thread
@@ -231,11 +243,18 @@ func (t *thread) user(v normalize.Value, at time.Time) {
 // begin begins the turn of a user record.
 func (t *thread) begin(v normalize.Value, id string) {
 	turn := v.Get("promptId").String()
+	// A session may be resumed in another way than it began.
+	headless := isHeadless(v.Get("entrypoint").String()) && v.Get("origin.kind").String() != "human"
+	if t.caller != nil { // a progress record leaves out both
+		headless = t.caller.Routing.Headless
+		if t.caller.Unique {
+			turn = t.caller.TurnID
+		}
+	}
 	t.queue.prompted()
 	t.Begin(cmp.Or(turn, id))
 	t.Unique, t.finished, t.command = turn != "", "", transcript.Message{}
-	// A session may be resumed in another way than it began.
-	t.Routing.Headless = isHeadless(v.Get("entrypoint").String()) && v.Get("origin.kind").String() != "human"
+	t.Routing.Headless = headless
 }
 
 // results ends the calls that a user record answers, and reports whether there were any.
@@ -244,7 +263,9 @@ func (t *thread) results(v normalize.Value, at time.Time) (found bool) {
 		switch kind := block.Get("type").String(); {
 		case kind == "tool_result":
 			found = true
-			t.Result(block.Get("tool_use_id").String(), "", at, func(tool *envelope.Tool) { readResult(tool, block, v) })
+			call := block.Get("tool_use_id").String()
+			t.endSubagent(call, v, at)
+			t.Result(call, "", at, func(tool *envelope.Tool) { readResult(tool, block, v) })
 		case !slices.Contains(silentBlocks[:], kind):
 			t.Reading.Unknown("user/" + kind)
 		}

@@ -12,7 +12,7 @@ var bookkeeping = [...]string{
 	"api-request-shape", "artifact-autoreact-ledger", "artifact-comment-monitor", "atis-latch", "attribution-snapshot",
 	"bridge-session", "call-started", "content-replacement", "continued-in", "cost-state", "custom-title", "file-history-delta",
 	"file-history-snapshot", "fork-context-ref", "frame-link", "history-suppression", "isolation-latch", "last-prompt",
-	"marble-origami-commit", "marble-origami-snapshot", "memory-mode", "mode", "permission-mode", "pr-link", "progress",
+	"marble-origami-commit", "marble-origami-snapshot", "memory-mode", "mode", "permission-mode", "pr-link",
 	"relocated", "saved_hook_context", "session-owner", "speculation-accept", "summary", "tag", "task-summary", "tools-used",
 	// The output of claude -p has these too.
 	"rate_limit_event", "result", "stream_event",
@@ -37,7 +37,7 @@ func isRecord(v normalize.Value) bool {
 		return v.Has("parentLastUuid")
 	case "system":
 		return v.Has("sessionId") && v.Has("isSidechain") && !v.Has("systemPayload")
-	case "queue-operation", "attachment", "worktree-state":
+	case "queue-operation", "attachment", "progress", "worktree-state":
 		return v.Has("sessionId")
 	default:
 		return v.Has("sessionId") && isBookkeeping(kind)

@@ -20,7 +20,7 @@ type checkpoint struct {
 }
 
 // readerVersion goes up when more is taken from transcripts, so that they are read again.
-const readerVersion = "3"
+const readerVersion = "4"
 
 // checkpointName names the checkpoint of a transcript, without giving its path away.
 // Enriching leaves out what an import takes, so it has checkpoints of its own.

@@ -17,15 +17,45 @@ import (
 // outlines say which is the copy and how far it goes. While the parent is unknown,
 // such a copy is the only record of its turns, and stays.
 
-// copiedMoments holds the events that have been found to be copies, by their threads.
-type copiedMoments map[thread]map[kindAt]bool
+// foundCopies holds the events that have been found to be copies.
+type foundCopies struct {
+	moments map[thread]map[kindAt]bool
+	// periods are those of each session's copies of another session. They may hold records
+	// of subagents, which are copies too.
+	periods map[sessionName][]period
+}
 
-func (c copiedMoments) has(e *event) bool {
-	moment := momentOf(e)
+// A period runs from its first millisecond to its last.
+type period struct{ first, last int64 }
+
+func (c *foundCopies) add(f fork, runs [][]step) {
+	if c.moments == nil {
+		c.moments, c.periods = map[thread]map[kindAt]bool{}, map[sessionName][]period{}
+	}
+	if c.moments[f.child] == nil {
+		c.moments[f.child] = map[kindAt]bool{}
+	}
+	for _, run := range runs {
+		for _, s := range run {
+			c.moments[f.child][s.kindAt] = true
+		}
+		if session := f.child.sessionName; session != f.parent.sessionName {
+			c.periods[session] = append(c.periods[session], period{run[0].at, run[len(run)-1].at})
+		}
+	}
+}
+
+func (c *foundCopies) has(e *event) bool {
+	if e.Via != envelope.ViaHistory {
+		return false
+	}
+	own, moment := threadOf(e), momentOf(e)
 	if moment.kind == taxonomy.SubagentStart {
 		moment.kind = taxonomy.PromptSubmit
 	}
-	return e.Via == envelope.ViaHistory && c[threadOf(e)][moment]
+	covers := func(p period) bool { return p.first <= moment.at && moment.at <= p.last }
+	inCopiedPeriod := own.subagent != "" && slices.ContainsFunc(c.periods[own.sessionName], covers)
+	return inCopiedPeriod || c.moments[own][moment]
 }
 
 // A fork is a thread that has been found to copy another.
@@ -46,7 +76,7 @@ func (p *pass) findCopies(ctx context.Context, s *session, it *item) error {
 	}
 	for _, other := range p.responses.others(e) {
 		pair := fork{threadOf(e), other}
-		if p.copied.has(e) || p.compared[pair] || p.copied[other][momentOf(e)] {
+		if p.copied.has(e) || p.compared[pair] || p.copied.moments[other][momentOf(e)] {
 			continue
 		}
 		p.compared[pair] = true
@@ -84,16 +114,9 @@ func (p *pass) compare(ctx context.Context, own, other thread) error {
 	if len(runs) == 0 {
 		return nil
 	}
-	if p.copied == nil {
-		p.copied = copiedMoments{}
-	}
-	if p.copied[child.thread] == nil {
-		p.copied[child.thread] = map[kindAt]bool{}
-	}
-	for _, s := range slices.Concat(runs...) {
-		p.copied[child.thread][s.kindAt] = true
-	}
-	p.forks = append(p.forks, fork{child.thread, parent.thread})
+	found := fork{child.thread, parent.thread}
+	p.copied.add(found, runs)
+	p.forks = append(p.forks, found)
 	return nil
 }
 
@@ -171,14 +194,15 @@ func (p *pass) settleForks(ctx context.Context) error {
 	return nil
 }
 
-// storedCopies returns the keys of a thread's stored copies, and the time of its first other event.
+// storedCopies returns the keys of the stored copies in a thread's session, and the time of the thread's first other event.
 func (im *Importer) storedCopies(ctx context.Context, t thread) (keys map[string]bool, firstOwn time.Time, err error) {
 	keys = map[string]bool{}
 	err = im.Ledger.Events(ctx, jsonl.Query{Agent: t.agent, Session: t.id}, func(e *event) error {
 		switch {
-		case threadOf(e) != t || e.Kind == taxonomy.SessionStart:
+		case e.Kind == taxonomy.SessionStart:
 		case im.copied.has(e) && im.isUsers(e):
 			keys[e.IdempotencyKey] = true
+		case threadOf(e) != t:
 		case firstOwn.IsZero() || e.OccurredAt.Before(firstOwn):
 			firstOwn = e.OccurredAt
 		}

@@ -96,7 +96,7 @@ type Importer struct {
 	cachedAdmission *home.Admission // see admission
 
 	responses responses
-	copied    copiedMoments
+	copied    foundCopies
 
 	carrier     *purge.Carrier
 	homePassage *purge.Passage // while another home is being read

@@ -93,6 +93,11 @@ func (s *session) findForkedCopies(ctx context.Context, window []*item) (err err
 	isFork, copiedUpTo := false, 0
 	for i, it := range window {
 		it.copied = !recordedByOwnHooks(it) && im.copies.InFork(it.e)
+		if it.e.SubagentID != "" { // the original may not have had its events
+			it.copied = it.copied || s.inPurgedCopy
+		} else if it.e.TurnID != "" {
+			s.inPurgedCopy = it.copied
+		}
 		isFork = isFork || it.copied
 		if it.copied && it.e.TurnID != "" {
 			copiedUpTo = i

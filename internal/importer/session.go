@@ -29,6 +29,8 @@ type session struct {
 	supplements map[string]*item
 	// replayedKeys are those of stored events that have turned out to repeat others.
 	replayedKeys []string
+	// inPurgedCopy says that the main thread's latest turn is a copy of a purged one.
+	inPurgedCopy bool
 }
 
 // An item is a transcript's event, or a fault in it.
@@ -197,7 +199,7 @@ func (s *session) storeItem(ctx context.Context, it *item, running bool) error {
 	case it.match != nil && !imported:
 		s.matched[it.e.IdempotencyKey] = true
 		s.supplement(it.match.key, it.match.has, it)
-	case it.match != nil && s.im.copied[threadOf(it.e)] != nil:
+	case it.match != nil && s.im.copied.moments[threadOf(it.e)] != nil:
 		// It was stored because a copy of the same words took its hook event.
 		counts.Duplicates++
 		s.replayedKeys = append(s.replayedKeys, it.e.IdempotencyKey)
