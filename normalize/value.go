@@ -15,18 +15,20 @@ import (
 // is missing, and every method works on it, so lookups can be chained.
 type Value struct {
 	text  string
-	index *index // for a large object, so that it is scanned once
+	index *index // for a large object or array, so that it is scanned once
 }
 
 const (
-	largeObject = 512 // bytes
+	largeValue = 512 // bytes
 	// maxIndexed keeps an object of millions of keys from taking many times its size.
 	maxIndexed = 1024
+	// maxIndexedElements is lower, since a long array is mostly read only once.
+	maxIndexedElements = 16
 )
 
 type index struct {
 	once  sync.Once
-	pairs []indexedPair
+	pairs []indexedPair // an array's have no names
 }
 
 type indexedPair struct {
@@ -36,7 +38,7 @@ type indexedPair struct {
 
 func newValue(text string) Value {
 	v := Value{text: text}
-	if len(text) > largeObject && v.IsObject() {
+	if len(text) > largeValue && (v.IsObject() || v.IsArray()) {
 		v.index = new(index)
 	}
 	return v
@@ -61,6 +63,23 @@ func (x *index) find(object, name string) (Value, bool) {
 	return Value{}, len(x.pairs) < maxIndexed
 }
 
+// indexedElements reports false if only a scan can give them all.
+func (v Value) indexedElements() ([]indexedPair, bool) {
+	x := v.index
+	if x == nil || !v.IsArray() {
+		return nil, false
+	}
+	x.once.Do(func() {
+		for element := range rawjson.Elements(v.text) {
+			x.pairs = append(x.pairs, indexedPair{value: newValue(element)})
+			if len(x.pairs) == maxIndexedElements {
+				break
+			}
+		}
+	})
+	return x.pairs, len(x.pairs) < maxIndexedElements
+}
+
 // Get returns the value at the first of the paths that holds something other
 // than null or "". A path is keys and array indexes joined by dots.
 func (v Value) Get(paths ...string) Value {
@@ -83,7 +102,7 @@ func (v Value) at(path string) Value {
 }
 
 func (v Value) child(step string) Value {
-	if v.index != nil {
+	if v.index != nil && v.IsObject() {
 		if found, known := v.index.find(v.text, step); known {
 			return found
 		}
@@ -171,18 +190,8 @@ func (v Value) Time() time.Time {
 	if s == "" {
 		return time.Time{}
 	}
-	if f, err := strconv.ParseFloat(s, 64); err == nil {
-		if !(f > 0 && f < 1e20) {
-			return time.Time{}
-		}
-		// No unit is given, but only one of them makes a date between 1973 and 5138.
-		if f < 1e11 {
-			f *= 1000
-		}
-		for f >= 1e14 {
-			f /= 1000
-		}
-		return time.UnixMilli(int64(math.Round(f))).UTC()
+	if !strings.Contains(s, ":") {
+		return epochTime(s)
 	}
 	s = strings.Replace(s, " ", "T", 1)
 	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
@@ -193,11 +202,45 @@ func (v Value) Time() time.Time {
 	return time.Time{}
 }
 
+func epochTime(number string) time.Time {
+	f, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(f > 0 && f < 1e20) {
+		return time.Time{}
+	}
+	// No unit is given, but only one of them makes a date between 1973 and 5138.
+	if f < 1e11 {
+		f *= 1000
+	}
+	for f >= 1e14 {
+		f /= 1000
+	}
+	return time.UnixMilli(int64(math.Round(f))).UTC()
+}
+
 // Elements yields the elements of an array, and nothing for any other value.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
+		if indexed, isAll := v.indexedElements(); isAll {
+			for i := range indexed {
+				if !yield(indexed[i].value) {
+					break
+				}
+			}
+			return
+		}
 		for element := range rawjson.Elements(v.text) {
 			if !yield(newValue(element)) {
+				return
+			}
+		}
+	}
+}
+
+// Members yields the keys and values of an object, and nothing for any other value.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for name, value := range rawjson.Members(v.text) {
+			if !yield(name, newValue(value)) {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package normalize
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +53,7 @@ func TestRefusalsNameTheLimits(t *testing.T) {
 }
 
 func TestLookups(t *testing.T) {
-	for _, padding := range []int{0, 2 * largeObject} { // a large object is read by other code
+	for _, padding := range []int{0, 2 * largeValue} { // a large object is read by other code
 		v := value(t, fmt.Sprintf(`{"pad":%q,"none":null,"empty":"","n":7,"a":{"list":["x",{"b":"y"}]},"wrapped":" {\"k\":2}",
 			"content":[{"type":"text","text":"one"},{"type":"image"},{"type":"thinking","text":"hm"},{"text":"ours","synthetic":true},"two"]}`,
 			strings.Repeat("p", padding)))
@@ -106,5 +107,18 @@ func TestMembersBeyondTheIndexAreFound(t *testing.T) {
 	v, err := Decode([]byte(`{"first":1,` + strings.Repeat(`"a":0,`, maxIndexed) + `"last":2}`))
 	if err != nil || v.Get("first").String() != "1" || v.Get("last").String() != "2" || v.Has("other") {
 		t.Errorf("first = %s, last = %s, error %v", v.Get("first").JSON(), v.Get("last").JSON(), err)
+	}
+}
+
+func TestALargeArrayGivesAllOfItsElementsEachTime(t *testing.T) {
+	for _, length := range []int{1, maxIndexedElements - 1, maxIndexedElements, maxIndexedElements + 1} {
+		padded := `{"pad":"` + strings.Repeat(" ", largeValue) + `"},`
+		v := newValue("[" + strings.Repeat(padded, length-1) + `{"last":true,` + padded[1:len(padded)-1] + "]")
+		for range 2 {
+			elements := slices.Collect(v.Elements())
+			if len(elements) != length || !v.Get(fmt.Sprint(length-1, ".last")).Bool() || v.Has("pad") {
+				t.Errorf("%d of %d elements, or the wrong ones", len(elements), length)
+			}
+		}
 	}
 }
