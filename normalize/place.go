@@ -91,6 +91,6 @@ func readCheckout(files Files, top string) (Place, bool) {
 	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && branch != ".invalid" {
 		p.Branch = branch
 	}
-	p.Project = cmp.Or(normalizeRemote(firstRemote(read(p.GitDir, "config"))), p.Main)
+	p.Project = cmp.Or(RemoteProject(firstRemote(read(p.GitDir, "config"))), p.Main)
 	return p, true
 }

@@ -19,8 +19,8 @@ func TestNormalizeRemote(t *testing.T) {
 		`C:\repos\shop`:                            "",
 		"file:///srv/shop.git":                     "",
 	} {
-		if got := normalizeRemote(url); got != want {
-			t.Errorf("normalizeRemote(%q) = %q, want %q", url, got, want)
+		if got := RemoteProject(url); got != want {
+			t.Errorf("RemoteProject(%q) = %q, want %q", url, got, want)
 		}
 	}
 }

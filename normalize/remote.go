@@ -41,13 +41,10 @@ func configValue(s string) string {
 	return s
 }
 
-// RemoteProject returns the project that a remote's URL names, or "".
-func RemoteProject(url string) string { return normalizeRemote(url) }
-
-// normalizeRemote gives every spelling of a remote as host/path, without
+// RemoteProject gives every spelling of a remote as host/path, without
 // scheme, user, password or port. A remote that is a local path names no
 // project beyond this machine, and gives "".
-func normalizeRemote(url string) string {
+func RemoteProject(url string) string {
 	host, path, ok := splitRemote(url)
 	if !ok {
 		return ""

@@ -8,7 +8,6 @@ import (
 	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 func usageOf(usage normalize.Value) envelope.Usage {
@@ -55,10 +54,7 @@ func (t *thread) countApart(id string, at time.Time, model string, usage envelop
 		return
 	}
 	t.countedApart[id] = usage
-	own := t.Routing.Model
-	t.Routing.Model = cmp.Or(model, own)
-	t.Emit(taxonomy.TurnUsage, id, at, envelope.Data{Usage: usage})
-	t.Routing.Model = own
+	t.EmitUsage(id, at, model, usage)
 }
 
 // modelCalls stands for a subagent in the records of the requests that Claude Code

@@ -9,7 +9,6 @@ import (
 	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -70,8 +69,7 @@ func commandTool(id string, holder normalize.Value) envelope.Tool {
 func patchTool(id string, changes normalize.Value) envelope.Tool {
 	tool := adapters.Tool("apply_patch", id, normalize.Value{})
 	patch := []string{"*** Begin Patch\n"}
-	for path, text := range rawjson.Members(changes.JSON()) {
-		change, _ := normalize.Decode([]byte(text)) // anything but an object names only its path
+	for path, change := range changes.Members() {
 		tool.Paths = append(tool.Paths, path)
 		switch change.Get("type").String() {
 		case "add":

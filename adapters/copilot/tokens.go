@@ -8,9 +8,7 @@ import (
 	"github.com/hookledger/hookledger/adapters/common"
 	"github.com/hookledger/hookledger/adapters/transcript"
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
-	"github.com/hookledger/hookledger/taxonomy"
 )
 
 // tokens counts a session's tokens, one run of the program at a time.
@@ -59,9 +57,7 @@ func give(t *transcript.Thread, id string, at time.Time, model string, usage env
 	if usage.Tokens() == 0 {
 		return
 	}
-	counted := *t
-	counted.Routing.Model = cmp.Or(model, t.Routing.Model)
-	counted.Emit(taxonomy.TurnUsage, id, at, envelope.Data{Usage: transcript.WithoutCached(usage)})
+	t.EmitUsage(id, at, model, transcript.WithoutCached(usage))
 }
 
 func (k *tokens) request(t *transcript.Thread, id string, at time.Time, usage normalize.Value) {
@@ -130,8 +126,7 @@ func (k *tokens) shutdown(id string, at time.Time, data normalize.Value) {
 	k.Flush()
 	var models []string
 	totals := map[string]envelope.Usage{}
-	for model, text := range rawjson.Members(data.Get("modelMetrics").JSON()) {
-		metrics, _ := normalize.Decode([]byte(text)) // anything but an object has no counts
+	for model, metrics := range data.Get("modelMetrics").Members() {
 		models, totals[model] = append(models, model), common.Usage(metrics.Get("usage"))
 	}
 	if !k.itemized {

@@ -159,7 +159,7 @@ var senderIndex transcript.Index[map[string]string]
 // indexSenders returns who each chat's latest session is with, by its id, from sessions.json.
 func indexSenders(list normalize.Value) map[string]string {
 	senders := map[string]string{}
-	for _, entry := range transcript.ObjectsIn(list) {
+	for _, entry := range list.Members() {
 		senders[entry.Get("session_id").String()] = entry.Get("origin.user_id").String()
 	}
 	return senders

@@ -60,11 +60,11 @@ var sessionIndex transcript.Index[map[string]listedSession]
 // indexSessions returns the entries of sessions.json by session id.
 func indexSessions(list normalize.Value) map[string]listedSession {
 	idByKey := map[string]string{}
-	for key, entry := range transcript.ObjectsIn(list) {
+	for key, entry := range list.Members() {
 		idByKey[key] = entry.Get("sessionId").String()
 	}
 	byID := map[string]listedSession{}
-	for key, entry := range transcript.ObjectsIn(list) {
+	for key, entry := range list.Members() {
 		channel := entry.Get("channel", "lastChannel", "origin.provider").String()
 		byID[idByKey[key]] = listedSession{key: key, channel: channel, parentID: idByKey[entry.Get("spawnedBy").String()]}
 	}

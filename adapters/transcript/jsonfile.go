@@ -2,12 +2,10 @@ package transcript
 
 import (
 	"io"
-	"iter"
 	"os"
 	"sync"
 
 	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/rawjson"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -24,18 +22,6 @@ func ReadJSON(path string) (normalize.Value, error) {
 	}
 	v, err := normalize.Decode(text)
 	return v, RecordError(err)
-}
-
-// ObjectsIn yields the members of an object that are themselves objects.
-func ObjectsIn(object normalize.Value) iter.Seq2[string, normalize.Value] {
-	return func(yield func(string, normalize.Value) bool) {
-		for name, text := range rawjson.Members(object.JSON()) {
-			v, err := normalize.Decode(rawjson.Bytes(text))
-			if err == nil && !yield(name, v) {
-				return
-			}
-		}
-	}
 }
 
 // An Index caches what is made of the file in which a host lists a folder's

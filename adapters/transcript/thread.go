@@ -7,12 +7,9 @@ package transcript
 
 import (
 	"cmp"
-	"maps"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
@@ -63,13 +60,6 @@ type Call struct {
 	turn int
 }
 
-type usageRecord struct {
-	id     string
-	at     time.Time
-	model  string
-	tokens envelope.Usage
-}
-
 // NewThread begins a thread of a session, which the reading then tracks.
 func NewThread(r *adapters.Reading, session string) *Thread {
 	t := &Thread{Reading: r, Calls: map[string]Call{}}
@@ -103,44 +93,6 @@ func (t *Thread) Emit(kind taxonomy.Kind, id string, at time.Time, data envelope
 // Start starts the session. A resumed one does not start again.
 func (t *Thread) Start(at time.Time, title string) {
 	t.Emit(taxonomy.SessionStart, "start", at, envelope.Data{Title: title, Transcript: t.Reading.Path})
-}
-
-// Begin ends what is left of the last turn and begins another. Reading may
-// resume at the current record.
-func (t *Thread) Begin(turn string) {
-	t.Settle()
-	// A result may follow a prompt that steers the turn, but not two.
-	maps.DeleteFunc(t.Calls, func(_ string, c Call) bool { return c.turn < t.Turns })
-	t.Reading.Checkpoint()
-	t.Next(turn)
-}
-
-// Next begins a turn whose first record has gone by.
-func (t *Thread) Next(turn string) {
-	t.TurnID, t.Open, t.Turns, t.Ends = turn, true, t.Turns+1, 0
-	t.lastMessageID, t.usageGiven, t.KeyTurnID = "", usageRecord{}, nil
-}
-
-// Ask gives the prompt of the current turn.
-func (t *Thread) Ask(id string, at time.Time, text string) {
-	t.Open = true
-	if t.Nested {
-		t.Emit(taxonomy.SubagentStart, id, at, envelope.Data{Prompt: text, AgentType: t.AgentType, Transcript: t.Reading.Path})
-	} else {
-		t.Emit(taxonomy.PromptSubmit, id, at, envelope.Data{Prompt: text})
-	}
-}
-
-// Prompt begins a turn that is named after its prompt.
-func (t *Thread) Prompt(id string, at time.Time, text string) {
-	id = cmp.Or(id, MadeUpID(at, text))
-	t.Begin(id)
-	t.Ask(id, at, text)
-}
-
-// MadeUpID names a record that has no id. It is made of no known secret.
-func MadeUpID(at time.Time, text string) string {
-	return strconv.FormatUint(xxhash.Sum64String(at.String()+normalize.Redactor{}.Text(text)), 36)
 }
 
 // Say takes text of the agent's. More text under one id is more of one message.
@@ -195,30 +147,6 @@ func (t *Thread) Result(callID, name string, at time.Time, fill func(*envelope.T
 	t.Emit(taxonomy.ToolAfter, c.id, at, envelope.Data{Tool: c.Tool})
 }
 
-// CountUsage takes the token counts of one request to the model in Routing, or
-// of several if they are marked as Summed. The last counts under one id are the true ones.
-func (t *Thread) CountUsage(id string, at time.Time, tokens envelope.Usage) {
-	if id == "" || id != t.usage.id {
-		t.FlushUsage()
-	}
-	t.usage = usageRecord{id, at, t.Routing.Model, tokens}
-}
-
-// FlushUsage gives the token counts that are held back.
-func (t *Thread) FlushUsage() {
-	u := t.usage
-	repeated := u.id != "" && u.id == t.usageGiven.id && u.tokens == t.usageGiven.tokens
-	spent := u.tokens.Tokens() > 0 || u.tokens.CostUSD > 0
-	if spent && !repeated {
-		current := t.Routing.Model // the next message may have changed it
-		t.Routing.Model = cmp.Or(u.model, current)
-		t.Emit(taxonomy.TurnUsage, u.id, u.at, envelope.Data{Usage: u.tokens})
-		t.Routing.Model = current
-		t.usageGiven = u
-	}
-	t.usage = usageRecord{}
-}
-
 // End ends the turn, with the latest text as its reply.
 func (t *Thread) End(at time.Time, outcome envelope.Outcome, failure envelope.Error) {
 	t.FlushUsage()
@@ -245,15 +173,19 @@ func (t *Thread) Settle() {
 	t.Open = false
 }
 
+// Replay says whether the records from here on repeat what another thread has
+// said, as the start of a fork does. Their events are marked, and are not stored.
+// It may be called for every record.
+func (t *Thread) Replay(replayed bool) {
+	if t.Replayed != replayed {
+		t.Settle() // what is held back belongs to the part that ends here
+		t.Replayed = replayed
+	}
+}
+
 // Compacted notes a summary that took the place of the conversation so far.
 func (t *Thread) Compacted(id string, at time.Time, trigger, summary string) {
 	t.Emit(taxonomy.CompactAfter, id, at, envelope.Data{Reason: trigger, Message: summary})
-}
-
-// WithoutCached takes the cached tokens out of an input count that includes them.
-func WithoutCached(u envelope.Usage) envelope.Usage {
-	u.InputTokens = max(u.InputTokens-u.CacheReadTokens-u.CacheWriteTokens, 0)
-	return u
 }
 
 // Blocks takes an assistant message's content: text, and tool calls as Claude or Pi spell them.

@@ -103,6 +103,7 @@ func (a *app) runImport(ctx context.Context, r importRequest) (stored int, err e
 	im := importer.Importer{
 		Ledger: h.ledger, Settings: h.Settings, Options: a.options(h), Home: h.Home, Agent: r.agent, FromStart: r.fromStart,
 		Admitted:    arrival.see,
+		EnterHome:   arrival.enterHome,
 		Destination: a.syncer(h).PurgeDestination(),
 		Rewrite:     func(ctx context.Context, change func() error) error { return syncer.Rewrite(ctx, h.Dir, change) },
 		Warn:        func(err error) { a.note("warning: %v", err) },
@@ -115,7 +116,7 @@ func (a *app) runImport(ctx context.Context, r importRequest) (stored int, err e
 			progress.show("importing: %3d%% of %s", done*100/max(total, 1), textx.Size(total))
 		},
 	}
-	err = a.importAll(ctx, &im, r.paths, arrival)
+	err = a.importAll(ctx, &im, r.paths)
 	progress.clear()
 	if err != nil {
 		return 0, err
@@ -136,17 +137,17 @@ func (a *app) runImport(ctx context.Context, r importRequest) (stored int, err e
 	return im.Counts.Stored, errors.Join(a.reportImport(&report, r.asJSON), finishErr)
 }
 
-func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []string, arrival *arrival) (err error) {
+func (a *app) importAll(ctx context.Context, im *importer.Importer, paths []string) (err error) {
 	switch files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }); {
 	case len(paths) == 0:
 		err = im.Hosts(ctx)
 	case len(files) < len(paths):
 		err = im.Stream(ctx, importer.Stdin, a.stdin)
 		if err == nil {
-			err = im.PathWithHomes(ctx, files, arrival.enterHome)
+			err = im.Path(ctx, files...)
 		}
 	default:
-		err = im.PathWithHomes(ctx, files, arrival.enterHome)
+		err = im.Path(ctx, files...)
 	}
 	if err != nil {
 		return err

@@ -72,6 +72,8 @@ type Importer struct {
 	Warn func(error)
 	// Admitted, if set, is shown each finished envelope that is let in.
 	Admitted func(*envelope.HookEventEnvelope)
+	// EnterHome, if set, is called with each other home before its events are read.
+	EnterHome func(ctx context.Context, dir string) error
 	// Progress, if set, is told how many bytes of transcripts have been read.
 	Progress func(done, total int64)
 

@@ -79,16 +79,15 @@ func (in *input) rejectLine(err error, nth int, anyGood bool) {
 
 // add takes one JSON value. An error is that value's fault.
 func (in *input) add(ctx context.Context, record []byte) error {
-	compact, err := rawjson.Repair(make([]byte, 0, len(record)), string(record), records.MaxDepth)
+	compact, err := rawjson.Repair(nil, rawjson.View(record), records.MaxDepth)
 	if err != nil {
 		return err
 	}
-	text := string(compact)
 	var agent, event, payload string
-	for name, value := range rawjson.Members(text) {
+	for name, value := range rawjson.Members(rawjson.View(compact)) {
 		switch {
 		case name == "schema_version" || name == "idempotency_key":
-			return in.addEnvelope(text)
+			return in.addEnvelope(compact)
 		case name == "payload":
 			payload = value
 		case name == "event" && value[0] == '"':
@@ -103,8 +102,8 @@ func (in *input) add(ctx context.Context, record []byte) error {
 	return in.addFiring(ctx, hookledger.Firing{Agent: cmp.Or(in.Agent, agent), Event: event, Payload: []byte(payload)})
 }
 
-func (in *input) addEnvelope(text string) error {
-	e, err := envelope.Decode([]byte(text))
+func (in *input) addEnvelope(line []byte) error {
+	e, err := envelope.Decode(line)
 	if err != nil {
 		return err
 	}

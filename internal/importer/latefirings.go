@@ -180,12 +180,3 @@ func (t *importedSession) matches() (twins map[*record]*item, turnIDs map[*hookT
 	}
 	return twins, turnIDs, first
 }
-
-// detach copies an event's strings. They are parts of whole lines, which they
-// would otherwise keep in memory.
-func detach(e *event) {
-	e.Rewrite(strings.Clone, func(document string) string { return document })
-	for _, id := range [...]*string{&e.SessionID, &e.TurnID, &e.SubagentID, &e.Data.Tool.CallID} {
-		*id = strings.Clone(*id)
-	}
-}

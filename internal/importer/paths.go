@@ -19,12 +19,7 @@ import (
 // Path imports files, the files below folders, and other hookledger homes.
 // An error means that the ledger could not be written.
 func (im *Importer) Path(ctx context.Context, paths ...string) error {
-	return im.PathWithHomes(ctx, paths, func(context.Context, string) error { return nil })
-}
-
-// PathWithHomes is Path, and calls enter with each other home before its events are read.
-func (im *Importer) PathWithHomes(ctx context.Context, paths []string, enter func(ctx context.Context, dir string) error) error {
-	f := finder{Importer: im, enterHome: enter}
+	f := finder{Importer: im}
 	for _, path := range paths {
 		if err := f.path(ctx, path); err != nil {
 			return err
@@ -78,8 +73,7 @@ func (im *Importer) Stream(ctx context.Context, name string, r io.Reader) error 
 // A finder imports the files of events that it comes across, and gathers the transcripts.
 type finder struct {
 	*Importer
-	found     []*source
-	enterHome func(ctx context.Context, dir string) error
+	found []*source
 }
 
 func (f *finder) path(ctx context.Context, path string) error {
@@ -134,13 +128,13 @@ func (f *finder) entry(ctx context.Context, path string, entered map[string]bool
 	case hasExtension(name, ".jsonl", ".ndjson"):
 		return true, f.file(ctx, path)
 	case mayBeTranscript && !mayHoldCredentials(name):
-		return f.transcript(ctx, path, f.Agent), nil
+		return f.transcript(ctx, path), nil
 	}
 	return false, nil
 }
 
 func (f *finder) file(ctx context.Context, path string) error {
-	if f.transcript(ctx, path, f.Agent) {
+	if f.transcript(ctx, path) {
 		return nil
 	}
 	file, err := os.Open(path)
@@ -153,8 +147,8 @@ func (f *finder) file(ctx context.Context, path string) error {
 }
 
 // transcript gathers what is new in a file. It reports false if no host wrote it.
-func (f *finder) transcript(ctx context.Context, path, agent string) bool {
-	return f.gather(path, func() ([]*history.Transcript, error) { return f.machine().Open(ctx, path, agent) })
+func (f *finder) transcript(ctx context.Context, path string) bool {
+	return f.gather(path, func() ([]*history.Transcript, error) { return f.machine().Open(ctx, path, f.Agent) })
 }
 
 // gather is transcript, with a way to open the file.
@@ -175,9 +169,10 @@ func (f *finder) gather(path string, open func() ([]*history.Transcript, error))
 
 // home imports the events of another home, which may have none.
 func (f *finder) home(ctx context.Context, dir string) error {
-	err := f.enterHome(ctx, dir)
-	if err != nil {
-		return err
+	if f.EnterHome != nil {
+		if err := f.EnterHome(ctx, dir); err != nil {
+			return err
+		}
 	}
 	// Any reader stores what waits in a spool, unless the home cannot be written.
 	spool := filepath.Join(dir, "data", "spool")
@@ -187,7 +182,7 @@ func (f *finder) home(ctx context.Context, dir string) error {
 			errors.New("its events were left out; run hookledger sync in a copy of that home that can be written, and import the copy"))
 	}
 	sessions := filepath.Join(dir, "sessions")
-	_, err = os.Stat(sessions)
+	_, err := os.Stat(sessions)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

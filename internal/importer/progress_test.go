@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hookledger/hookledger/sinks/jsonl"
+	"github.com/hookledger/hookledger/internal/purge"
+	"github.com/hookledger/hookledger/internal/syncer"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -96,8 +97,13 @@ func TestAPurgedTurnsSubagentDoesNotComeBackInAFork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.load(w.write("a.jsonl", claudeTurn("a", 1, ""))) // as a reader that passed over progress records stored it
-	_, err := w.ledger.Purge(t.Context(), jsonl.Selection{Query: jsonl.Query{Session: "a"}}, w.now)
+	target := syncer.Following(w.home.Dir, w.ledger).PurgeTarget(w.home.Load())
+	var request purge.Request
+	request.Session = "a"
+	plan, err := target.Plan(t.Context(), request, w.now)
+	w.must(err)
+	_, err = target.Apply(t.Context(), plan, w.now)
 	w.must(err)
 	w.load(w.write("b.jsonl", delegatingTurn("b", "")+claudeTurn("b", 2, "")))
-	w.tells("+prompt.submit Task 2", "+tool.before make 2", "+tool.after make 2", "+turn.end Done 2")
+	w.tells("+prompt.submit Task 2", "+tool.before make 2", "+tool.after make 2", "+turn.end Done 2", "ledger.purge")
 }

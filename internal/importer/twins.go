@@ -173,6 +173,15 @@ func storedItem(e *event) *item {
 	return &item{e: e, source: &source{Transcript: &history.Transcript{}}, timed: true}
 }
 
+// detach copies an event's strings. They are parts of whole lines, which they
+// would otherwise keep in memory.
+func detach(e *event) {
+	e.Rewrite(strings.Clone, func(document string) string { return document })
+	for _, id := range [...]*string{&e.SessionID, &e.TurnID, &e.SubagentID, &e.Data.Tool.CallID} {
+		*id = strings.Clone(*id)
+	}
+}
+
 // markUniqueCalls marks the items whose call id is that of one call only.
 func markUniqueCalls(items []*item) {
 	calls := map[string]int{}
