@@ -15,6 +15,9 @@ import (
 // Each commit costs a full-text index a new segment.
 const commitEvents = 16 << 10
 
+// queuedBatches lets the other projections go on while one finishes a transaction.
+const queuedBatches = 6
+
 type delivery struct {
 	batch []envelope.HookEventEnvelope
 	next  sinks.Cursor
@@ -46,7 +49,7 @@ func feedGroup(ctx context.Context, source sinks.Source, from sinks.Cursor, grou
 		queues  []chan delivery
 	)
 	for _, p := range group {
-		queue := make(chan delivery, 2)
+		queue := make(chan delivery, queuedBatches)
 		queues = append(queues, queue)
 		running.Go(func() {
 			p.err = p.consume(ctx, queue)

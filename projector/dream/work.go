@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/export"
@@ -33,6 +35,9 @@ type Work struct {
 	// Zone is that of the pages' days.
 	Zone *time.Location
 }
+
+// maxDayReaders bounds the memory for the commands' outputs, of which each holds a day's.
+const maxDayReaders = 4
 
 // busyCalls is the number of tool calls from which a day is busy.
 const busyCalls = 200
@@ -163,51 +168,76 @@ func (u *workUpdate) allDates(ctx context.Context) ([]string, error) {
 // readLatest returns the digests of as many of the latest dates as there are pages, and "" for the others.
 func (u *workUpdate) readLatest(ctx context.Context, dates []string) (map[string]string, error) {
 	slices.Sort(dates)
-	digests, pages := map[string]string{}, 0
-	for _, date := range slices.Backward(slices.Compact(dates)) {
+	dates = slices.Compact(dates)
+	digests := map[string]string{}
+	for _, date := range dates {
 		digests[date] = ""
 		delete(u.next.Busy, date)
-		if pages == maxDays {
-			continue
-		}
-		digest, err := u.readDay(ctx, date)
+	}
+	// A day with nothing to tell leaves room for an earlier one.
+	for room := maxDays; room > 0 && len(dates) > 0; {
+		first := max(len(dates)-room, 0)
+		days, err := u.readDays(ctx, dates[first:])
 		if err != nil {
 			return nil, err
 		}
-		if digest != "" {
-			digests[date] = digest
-			pages++
+		for _, day := range days {
+			if day.calls >= busyCalls {
+				u.next.Busy[day.date] = busyDay{Calls: day.calls}
+			}
+			if day.text != "" {
+				digests[day.date] = day.text
+				room--
+			}
 		}
+		dates = dates[:first]
 	}
 	return digests, nil
 }
 
+// A dayDigest is the text for a day's page, with the number of tool calls behind it.
+type dayDigest struct {
+	date, text string
+	calls      int64
+}
+
+// readDays reads several days at once. They take turns at the databases, but most of the work is outside those.
+func (u *workUpdate) readDays(ctx context.Context, dates []string) ([]dayDigest, error) {
+	days := make([]dayDigest, len(dates))
+	var readers errgroup.Group
+	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxDayReaders))
+	for i, date := range dates {
+		readers.Go(func() (err error) {
+			days[i], err = u.readDay(ctx, date)
+			return err
+		})
+	}
+	return days, readers.Wait()
+}
+
 // readDay returns a day's digest. Like the rest of memory, it has only the owner's own
 // sessions, and nothing that has been forgotten or cleared.
-func (u *workUpdate) readDay(ctx context.Context, date string) (string, error) {
+func (u *workUpdate) readDay(ctx context.Context, date string) (dayDigest, error) {
 	start, err := time.ParseInLocation(time.DateOnly, date, u.Zone)
 	if err != nil {
-		return "", nil //nolint:nilerr // a clock was so wrong that the year has no four digits
+		return dayDigest{}, nil //nolint:nilerr // a clock was so wrong that the year has no four digits
 	}
 	day := sessions.Filter{Since: start, Until: start.AddDate(0, 0, 1)}
 	day.User, err = u.teamMember()
 	if err != nil {
-		return "", err
+		return dayDigest{}, err
 	}
 	filter := ownWork{ctx: ctx, tx: u.memoryTx, withheld: u.next.Withheld, sessions: map[*sessions.Session]bool{}}
 	digest, err := export.ReadDigest(ctx, export.DigestSource{Tx: u.indexTx, Ledger: u.Ledger, Zone: u.Zone, Omits: filter.omits}, day)
 	if err := errors.Join(err, filter.err); err != nil {
-		return "", err
+		return dayDigest{}, err
 	}
 	digest.Projects = slices.DeleteFunc(digest.Projects, func(p *export.ProjectDigest) bool { return len(p.Sessions) == 0 })
 	text := digest.ProjectsMarkdown("###")
-	if digest.ToolCalls >= busyCalls {
-		u.next.Busy[date] = busyDay{Calls: digest.ToolCalls}
-		if text != "" {
-			text += busyNotice
-		}
+	if digest.ToolCalls >= busyCalls && text != "" {
+		text += busyNotice
 	}
-	return text, nil
+	return dayDigest{date, text, digest.ToolCalls}, nil
 }
 
 // ownerInTeam returns the owner's name if the ledger has other users too, whose costs are not the owner's.

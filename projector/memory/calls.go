@@ -44,7 +44,7 @@ func (w *writer) mayTeach(e *envelope.HookEventEnvelope) bool {
 
 func (w *writer) insertTurnStart(e *envelope.HookEventEnvelope) {
 	teaches := e.Kind == taxonomy.PromptSubmit && w.mayTeach(e)
-	w.exec(`INSERT INTO turn_starts VALUES (?, ?, ?, ?, ?, ?)`,
+	w.Exec(`INSERT INTO turn_starts VALUES (?, ?, ?, ?, ?, ?)`,
 		e.SessionID, e.Agent, e.OccurredAt.UnixMilli(), e.Seq, e.IdempotencyKey, teaches)
 }
 
@@ -70,16 +70,16 @@ func (w *writer) applyCall(e *envelope.HookEventEnvelope) {
 		s.id, s.agent, c.key, rank, e.TurnID, e.CapturedAt.UnixMilli(), builtin.TraitsOf(e.Agent).ServesChats, ran,
 		c.at, c.seq, c.project, c.former, c.subagent, c.teaches, c.command, c.top, c.dir, c.finished, c.complaint,
 	}
-	if !w.exec(`INSERT OR IGNORE`+intoCalls, row...) {
+	if !w.Exec(`INSERT OR IGNORE`+intoCalls, row...) {
 		var earlier int64
-		w.get(&earlier, `SELECT rank FROM calls WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
+		w.Get(&earlier, `SELECT rank FROM calls WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
 		if earlier >= rank {
 			return
 		}
 		w.deleteLessonNote(c.key, lessonNote)
 		w.deleteLessonNote(c.key, plainWorksNote)
-		w.exec(`DELETE FROM successes WHERE key = ?`, c.key)
-		w.exec(`REPLACE`+intoCalls, row...)
+		w.Exec(`DELETE FROM successes WHERE key = ?`, c.key)
+		w.Exec(`REPLACE`+intoCalls, row...)
 	}
 	w.sessions[s] = true
 	where := sessionInProject{s, c.project}
@@ -90,19 +90,19 @@ func (w *writer) applyCall(e *envelope.HookEventEnvelope) {
 
 func (w *writer) storeCallSummaries() {
 	for where, summary := range w.callSummaries {
-		w.exec(`INSERT INTO call_sessions VALUES (?1, ?2, ?3, ?4, ?5)
+		w.Exec(`INSERT INTO call_sessions VALUES (?1, ?2, ?3, ?4, ?5)
 			ON CONFLICT DO UPDATE SET last = max(last, ?4), failed = failed OR ?5`,
 			where.project, where.id, where.agent, summary.last, summary.failed)
 	}
 }
 
 func (w *writer) hasFailedCall(s session) (failed bool) {
-	w.get(&failed, `SELECT failed FROM call_sessions WHERE session = ? AND agent = ? AND failed`, s.id, s.agent)
+	w.Get(&failed, `SELECT failed FROM call_sessions WHERE session = ? AND agent = ? AND failed`, s.id, s.agent)
 	return failed
 }
 
 func (w *writer) sessionsWithCalls(project string, since int64) (sessions []session) {
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var s session
 		err := rows.Scan(&s.agent, &s.id)
 		sessions = append(sessions, s)
@@ -113,7 +113,7 @@ func (w *writer) sessionsWithCalls(project string, since int64) (sessions []sess
 
 // callsWhere returns a session's calls that meet a condition, in order. Its parameters start at ?3.
 func (w *writer) callsWhere(s session, condition string, args ...any) (calls []*call) {
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		c := &call{}
 		calls = append(calls, c)
 		return rows.Scan(&c.key, &c.at, &c.seq, &c.project, &c.former, &c.subagent, &c.teaches,
@@ -125,6 +125,6 @@ func (w *writer) callsWhere(s session, condition string, args ...any) (calls []*
 
 // isInTeachingTurn reports whether lessons may be learned from a call, given the prompt of its turn.
 func (w *writer) isInTeachingTurn(s session, c *call) (teaches bool) {
-	w.get(&teaches, `SELECT `+turnTeaches+` FROM calls c WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
+	w.Get(&teaches, `SELECT `+turnTeaches+` FROM calls c WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
 	return teaches
 }

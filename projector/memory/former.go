@@ -31,7 +31,7 @@ func (w *writer) insertFormerNames(e *envelope.HookEventEnvelope, number int, re
 		if rec.isMention() {
 			oldID, id = idOf(recall.Scope(project), rec.text), rec.id
 		}
-		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, e.IdempotencyKey, number, position, project, oldID, id)
+		w.Exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, e.IdempotencyKey, number, position, project, oldID, id)
 	}
 }
 

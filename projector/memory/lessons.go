@@ -96,7 +96,7 @@ func (w *writer) insertLesson(s session, c *call, o observation) {
 	}
 	w.insertLessonNote(s, c.key, lessonNote, &rec)
 	for position, project := range strings.FieldsFunc(c.former, func(r rune) bool { return r == '\n' }) {
-		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`,
+		w.Exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`,
 			c.key, lessonNote, position, project, idOf(recall.Scope(project), o.text), rec.id)
 	}
 }
@@ -104,7 +104,7 @@ func (w *writer) insertLesson(s session, c *call, o observation) {
 // insertLessonNote also gives the call a row in the events table. That is out of the order
 // of arrival, which rowids keep, so it goes before all others.
 func (w *writer) insertLessonNote(s session, key string, number int, rec *record) {
-	w.exec(`INSERT OR IGNORE INTO events (rowid, key, rank, kind, project, agent, session, turn, at, captured, seq, prompt, detail)
+	w.Exec(`INSERT OR IGNORE INTO events (rowid, key, rank, kind, project, agent, session, turn, at, captured, seq, prompt, detail)
 		SELECT (SELECT min(coalesce(min(rowid), 0), 0) - 1 FROM events),
 			key, rank, ?, project, agent, session, turn, at, captured, seq, '', command
 		FROM calls WHERE session = ? AND agent = ? AND key = ?`, string(commandKind), s.id, s.agent, key)
@@ -115,8 +115,8 @@ func (w *writer) insertLessonNote(s session, key string, number int, rec *record
 func (w *writer) deleteLessonNote(key string, number int) {
 	for _, content := range w.texts(`DELETE FROM notes WHERE key = ? AND n = ? RETURNING id || fingerprint`, key, number) {
 		w.stampRow(-1, key, content)
-		w.exec(`DELETE FROM former WHERE key = ? AND n = ?`, key, number)
-		w.exec(`DELETE FROM events WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM notes WHERE key = ?1)`, key)
+		w.Exec(`DELETE FROM former WHERE key = ? AND n = ?`, key, number)
+		w.Exec(`DELETE FROM events WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM notes WHERE key = ?1)`, key)
 	}
 }
 

@@ -33,7 +33,7 @@ type link struct {
 }
 
 func (w *writer) links(where string, args ...any) (links []link) {
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var l link
 		err := rows.Scan(&l.key, &l.number, &l.tier, &l.text, &l.followed, &l.previous)
 		links = append(links, l)
@@ -53,7 +53,7 @@ func (w *writer) withdrawLinks(key string) {
 	for _, l := range w.links(`key = ?`, key) {
 		w.stampLink(l, -1)
 	}
-	w.exec(`DELETE FROM links WHERE key = ?`, key)
+	w.Exec(`DELETE FROM links WHERE key = ?`, key)
 }
 
 // link brings a session's links up to date.
@@ -76,7 +76,7 @@ func (w *writer) link(s session) {
 		if l != was {
 			w.stampLink(was, -1)
 			w.stampLink(l, 1)
-			w.exec(`UPDATE links SET followed = ?, previous = ? WHERE key = ? AND n = ?`, l.followed, l.previous, l.key, l.number)
+			w.Exec(`UPDATE links SET followed = ?, previous = ? WHERE key = ? AND n = ?`, l.followed, l.previous, l.key, l.number)
 		}
 	}
 }
@@ -105,7 +105,7 @@ func (t *linkedTurn) follows(correction string) bool {
 func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 	current := &linkedTurn{ended: true} // takes what comes before the first prompt
 	lessons := w.lessonCalls(s)
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var (
 			key, prompt, detail string
 			kind                taxonomy.Kind

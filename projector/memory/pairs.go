@@ -55,7 +55,7 @@ func (w *writer) relate(scope, text string, suggested bool) {
 		}
 	}
 	for _, key := range keys {
-		if !w.exec(`INSERT OR IGNORE INTO topics VALUES (?, ?, ?, ?)`, scope, key, suggested, text) {
+		if !w.Exec(`INSERT OR IGNORE INTO topics VALUES (?, ?, ?, ?)`, scope, key, suggested, text) {
 			return
 		}
 		trusted, suggestions := topic{scope, key, false}, topic{scope, key, true}
@@ -77,7 +77,7 @@ func (w *writer) textsOf(t topic) []string {
 	}
 	texts := w.texts(firstTextsOfTopic, t.scope, t.key, t.suggested)
 	if len(texts) > maxTopicSize {
-		w.exec(`DELETE FROM pairs WHERE scope = ? AND topic = ? AND suggested = ?`, t.scope, t.key, t.suggested)
+		w.Exec(`DELETE FROM pairs WHERE scope = ? AND topic = ? AND suggested = ?`, t.scope, t.key, t.suggested)
 		w.fullTopics[t] = true
 		return nil
 	}
@@ -86,7 +86,7 @@ func (w *writer) textsOf(t topic) []string {
 
 func (w *writer) insertPair(t topic, older, newer string, relation statement.Relation) {
 	if relation != statement.Unrelated {
-		w.exec(`INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?, ?, ?)`,
+		w.Exec(`INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, ?, ?, ?)`,
 			t.scope, t.key, t.suggested, idOf(t.scope, older), idOf(t.scope, newer), int(relation))
 	}
 }
@@ -95,7 +95,7 @@ func (w *writer) insertPair(t topic, older, newer string, relation statement.Rel
 type scopedText struct{ scope, text string }
 
 func (w *writer) scopedTexts(query string, args ...any) (texts []scopedText) {
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var t scopedText
 		err := rows.Scan(&t.scope, &t.text)
 		texts = append(texts, t)
@@ -106,7 +106,7 @@ func (w *writer) scopedTexts(query string, args ...any) (texts []scopedText) {
 
 // relateRetraction finds the memories that a retraction names, among those of its project and the global ones.
 func (w *writer) relateRetraction(scope, text string) {
-	if statement.RetractsPrevious(text) || !w.exec(`INSERT OR IGNORE INTO retractions VALUES (?, ?)`, scope, text) {
+	if statement.RetractsPrevious(text) || !w.Exec(`INSERT OR IGNORE INTO retractions VALUES (?, ?)`, scope, text) {
 		return
 	}
 	for _, memory := range w.scopedTexts(`SELECT DISTINCT scope, text FROM topics WHERE scope IN (?, ?)`, scope, recall.GlobalScope) {
@@ -122,7 +122,7 @@ func (w *writer) relateToRetractions(scope, text string) {
 
 func (w *writer) insertRetracts(retraction, memory scopedText) {
 	if w.comparer.Retracts(retraction.text, memory.text) {
-		w.exec(`INSERT OR IGNORE INTO retracts VALUES (?, ?)`, idOf(retraction.scope, retraction.text), idOf(memory.scope, memory.text))
+		w.Exec(`INSERT OR IGNORE INTO retracts VALUES (?, ?)`, idOf(retraction.scope, retraction.text), idOf(memory.scope, memory.text))
 	}
 }
 

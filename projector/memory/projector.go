@@ -96,18 +96,14 @@ func (projection) Init(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	apply, finish := p.Gather(ctx, tx)
-	if err := apply(batch); err != nil {
-		return err
-	}
-	return finish()
+	return projector.ApplyOnce(ctx, p, tx, batch)
 }
 
 // Gather keeps the prepared statements and the parsed texts for a whole transaction.
 func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
 	w := newWriter(ctx, tx, &p.Options)
 	return func(batch []envelope.HookEventEnvelope) error {
-		for i := 0; i < len(batch) && w.err == nil; i++ {
+		for i := 0; i < len(batch) && w.Err == nil; i++ {
 			if e := &batch[i]; p.accepts(e) {
 				w.apply(e)
 			}
@@ -115,7 +111,7 @@ func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelo
 		if len(w.comparer) > maxCachedTexts {
 			clear(w.comparer)
 		}
-		return w.err
+		return w.Err
 	}, w.finish
 }
 

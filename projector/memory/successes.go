@@ -51,7 +51,7 @@ func (w *writer) noteSuccess(s session, c *call) {
 	for _, step := range c.steps {
 		for _, plain := range []string{step.ExactKey(), step.ProgramKey()} {
 			if slices.Contains(watched, plain) {
-				w.exec(`INSERT OR IGNORE INTO successes VALUES (?, ?, ?, ?, ?, ?, ?)`, scope, plain, c.at, c.seq, c.key, s.agent, s.id)
+				w.Exec(`INSERT OR IGNORE INTO successes VALUES (?, ?, ?, ?, ?, ?, ?)`, scope, plain, c.at, c.seq, c.key, s.agent, s.id)
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (w *writer) noteSuccess(s session, c *call) {
 // watchNewLessons finds the successes of their commands among the calls that are already stored.
 func (w *writer) watchNewLessons() {
 	sinceByScope := map[string]int64{}
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var (
 			scope string
 			since int64
@@ -91,7 +91,7 @@ func (w *writer) lapseLessons() {
 		key, scope, plains string
 	}
 	read := func(query string) (found []success) {
-		w.each(func(rows *sql.Rows) error {
+		w.Read(func(rows *sql.Rows) error {
 			var s success
 			err := rows.Scan(&s.session.agent, &s.session.id, &s.key, &s.scope, &s.plains)
 			found = append(found, s)

@@ -40,7 +40,7 @@ func (w *writer) keepPrompt(key, prompt, clipped string) {
 	if len(prompt) > 2*maxSearched {
 		prompt = textx.Head(prompt, maxSearched) + "\n" + textx.Tail(prompt, maxSearched)
 	}
-	w.exec(`INSERT INTO prompts VALUES (?, ?)`, key, prompt)
+	w.Exec(`INSERT INTO prompts VALUES (?, ?)`, key, prompt)
 }
 
 // insertReferences stores the ids that a record of the user's names. One that a purge
@@ -64,7 +64,7 @@ func (w *writer) insertReferences(e *envelope.HookEventEnvelope, rec *record) {
 			continue
 		}
 		for _, source := range rec.targets {
-			w.exec(`INSERT OR IGNORE INTO refs VALUES (?, ?, ?, ?, ?)`,
+			w.Exec(`INSERT OR IGNORE INTO refs VALUES (?, ?, ?, ?, ?)`,
 				source, id, e.IdempotencyKey, strings.Join(scopes, "\n"), e.Kind == taxonomy.MemoryAccept)
 			w.sources[source] = true
 		}
@@ -77,7 +77,7 @@ func (w *writer) withdrawWordings(key string) {
 		w.deleteRecovered(source)
 		w.sources[source] = true
 	}
-	w.exec(`DELETE FROM prompts WHERE key = ?`, key)
+	w.Exec(`DELETE FROM prompts WHERE key = ?`, key)
 	w.deleteRecovered(key)
 }
 
@@ -85,7 +85,7 @@ func (w *writer) deleteRecovered(source string) {
 	for _, id := range w.texts(`DELETE FROM notes WHERE key = ? AND n >= ? RETURNING id`, source, firstRecovered) {
 		w.stampRow(-1, source, id)
 	}
-	w.exec(`DELETE FROM former WHERE key = ? AND n >= ?`, source, firstRecovered)
+	w.Exec(`DELETE FROM former WHERE key = ? AND n >= ?`, source, firstRecovered)
 }
 
 // A reference is a row of the refs table.
@@ -112,7 +112,7 @@ func (ref *reference) findIn(prompt string) string {
 // recoverWordings gives an event a mention for each id that the user's events expect of it.
 func (w *writer) recoverWordings(source string) {
 	var refs []reference
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var (
 			ref    reference
 			scopes string
@@ -127,7 +127,7 @@ func (w *writer) recoverWordings(source string) {
 	}
 	w.deleteRecovered(source)
 	var prompt string
-	w.get(&prompt, `SELECT coalesce(text, prompt) FROM events LEFT JOIN prompts USING (key) WHERE key = ?`, source)
+	w.Get(&prompt, `SELECT coalesce(text, prompt) FROM events LEFT JOIN prompts USING (key) WHERE key = ?`, source)
 	mentions := w.scopedTexts(`SELECT scope, text FROM notes WHERE key = ? AND text != '' AND type != 'lesson' AND tier != ?`,
 		source, string(statement.Retraction))
 	for i, ref := range refs {
@@ -155,7 +155,7 @@ func (w *writer) insertRecovered(source string, number int, text string, scopes 
 	w.insertNote(source, number, &rec)
 	w.stampRow(1, source, rec.id)
 	for i, former := range scopes[1:] {
-		w.exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, source, number, i+1, recall.ProjectOf(former), idOf(former, text), rec.id)
+		w.Exec(`INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)`, source, number, i+1, recall.ProjectOf(former), idOf(former, text), rec.id)
 	}
 }
 

@@ -1,10 +1,8 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -18,11 +16,9 @@ import (
 
 // A writer applies one transaction's events. After an error it does nothing.
 type writer struct {
-	ctx      context.Context
-	tx       *sql.Tx
+	*projector.Writer
 	headless bool
 	policy   veto.Policy
-	prepared map[string]*sql.Stmt // which end with the transaction
 	comparer statement.Comparer
 	// fullTopics are those known to have reached maxTopicSize.
 	fullTopics map[topic]bool
@@ -32,13 +28,12 @@ type writer struct {
 	// callSummaries are of the calls in this transaction, and watched caches watchedIn.
 	callSummaries map[sessionInProject]callSummary
 	watched       map[string][]string
-	err           error
 }
 
 func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 	return &writer{
-		ctx: ctx, tx: tx, headless: o.Headless, policy: veto.Policy{Custom: o.VetoRules},
-		prepared: map[string]*sql.Stmt{}, comparer: statement.Comparer{},
+		Writer: projector.NewWriter(ctx, tx), headless: o.Headless, policy: veto.Policy{Custom: o.VetoRules},
+		comparer: statement.Comparer{},
 		fullTopics: map[topic]bool{}, sessions: map[session]bool{}, sources: map[string]bool{},
 		callSummaries: map[sessionInProject]callSummary{}, watched: map[string][]string{},
 	}
@@ -55,66 +50,12 @@ func (w *writer) finish() error {
 	for key := range w.sources {
 		w.recoverWordings(key)
 	}
-	return w.err
-}
-
-func (w *writer) prepare(query string) *sql.Stmt {
-	if w.prepared[query] == nil && w.err == nil {
-		w.prepared[query], w.err = w.tx.PrepareContext(w.ctx, query) //nolint:sqlclosecheck // the transaction does
-	}
-	return w.prepared[query]
-}
-
-// exec reports whether the statement changed a row.
-func (w *writer) exec(query string, args ...any) bool {
-	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
-	if w.err != nil {
-		return false
-	}
-	result, err := stmt.ExecContext(w.ctx, args...)
-	if err != nil {
-		w.err = err
-		return false
-	}
-	rows, err := result.RowsAffected()
-	w.err = err
-	return rows > 0
-}
-
-// get reads one value, and reports whether there was one.
-func (w *writer) get(value any, query string, args ...any) bool {
-	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
-	if w.err != nil {
-		return false
-	}
-	err := stmt.QueryRowContext(w.ctx, args...).Scan(value)
-	if !errors.Is(err, sql.ErrNoRows) {
-		w.err = err
-	}
-	return err == nil
-}
-
-// each calls scan for every row of a query. scan must not use the writer.
-func (w *writer) each(scan func(*sql.Rows) error, query string, args ...any) {
-	stmt := w.prepare(query) //nolint:sqlclosecheck // the transaction closes it
-	if w.err != nil {
-		return
-	}
-	rows, err := stmt.QueryContext(w.ctx, args...)
-	if err != nil {
-		w.err = err
-		return
-	}
-	defer rows.Close()
-	for w.err == nil && rows.Next() {
-		w.err = scan(rows)
-	}
-	w.err = cmp.Or(w.err, rows.Err())
+	return w.Flush()
 }
 
 // texts returns the one column of a query.
 func (w *writer) texts(query string, args ...any) (texts []string) {
-	w.each(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var text string
 		err := rows.Scan(&text)
 		texts = append(texts, text)
@@ -142,21 +83,21 @@ func (w *writer) applyEvent(e *envelope.HookEventEnvelope) {
 		key, rank, string(x.kind), e.Project, e.Agent, e.SessionID, e.TurnID,
 		e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, x.prompt, x.detail,
 	}
-	if !w.exec(`INSERT OR IGNORE`+intoEvents, row...) {
+	if !w.Exec(`INSERT OR IGNORE`+intoEvents, row...) {
 		var earlier int64
-		w.get(&earlier, `SELECT rank FROM events WHERE key = ?`, key)
+		w.Get(&earlier, `SELECT rank FROM events WHERE key = ?`, key)
 		if earlier >= rank {
 			return
 		}
 		w.withdraw(key, earlier)
-		w.exec(`DELETE FROM turn_starts WHERE session = ? AND agent = ? AND key = ?`, e.SessionID, e.Agent, key)
-		w.exec(`REPLACE`+intoEvents, row...)
+		w.Exec(`DELETE FROM turn_starts WHERE session = ? AND agent = ? AND key = ?`, e.SessionID, e.Agent, key)
+		w.Exec(`REPLACE`+intoEvents, row...)
 	}
 	if x.kind == taxonomy.MemoryInject {
-		w.exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), x.detail)
+		w.Exec(`INSERT INTO injections VALUES (?, ?, ?)`, key, strings.Join(e.Data.Targets, " "), x.detail)
 		w.use(x.detail, 1)
 	} else if e.Agent != taxonomy.Product && childOf(e) != "" {
-		w.exec(`INSERT INTO children VALUES (?, ?, ?, ?)`, e.Agent, childOf(e), key, parentOf(e))
+		w.Exec(`INSERT INTO children VALUES (?, ?, ?, ?)`, e.Agent, childOf(e), key, parentOf(e))
 		w.stamp(rank, 1)
 	}
 	if e.Agent != taxonomy.Product {
@@ -177,13 +118,13 @@ func (w *writer) applyEvent(e *envelope.HookEventEnvelope) {
 		w.insertFormerNames(e, i, rec)
 		w.insertReferences(e, rec)
 		if rec.needsLink() {
-			w.exec(`INSERT INTO links VALUES (?, ?, ?, ?, 0, '')`, key, i, e.Agent, e.SessionID)
+			w.Exec(`INSERT INTO links VALUES (?, ?, ?, ?, 0, '')`, key, i, e.Agent, e.SessionID)
 		}
 	}
 }
 
 func (w *writer) insertNote(key string, number int, rec *record) {
-	w.exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	w.Exec(`INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		key, number, rec.scope, rec.id, rec.other, string(rec.typ), rec.text, string(rec.by),
 		string(rec.tier), rec.score, rec.fingerprint, strings.Join(rec.targets, " "), rec.reason)
 	switch {
@@ -199,7 +140,7 @@ func (w *writer) insertNote(key string, number int, rec *record) {
 // stamp counts an event in, or with a sign of -1 out again. The low half of a
 // rank is a hash of the record.
 func (w *writer) stamp(rank, sign int64) {
-	w.exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
+	w.Exec(`UPDATE stamp SET sum = sum + ?`, sign*(rank&0xffffffff+1))
 }
 
 // stampRow is stamp for a row that follows from several events.
@@ -210,7 +151,7 @@ func (w *writer) stampRow(sign int64, fields ...string) {
 // use counts an injection of some memories in, or with a sign of -1 out again.
 func (w *writer) use(ids string, sign int) {
 	for id := range strings.FieldsSeq(ids) {
-		w.exec(`INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2`, id, sign)
+		w.Exec(`INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET n = n + ?2`, id, sign)
 	}
 }
 
@@ -219,21 +160,21 @@ func (w *writer) withdraw(key string, rank int64) {
 	w.withdrawWordings(key)
 	w.withdrawLinks(key)
 	var hadTexts, counted bool
-	w.get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
+	w.Get(&counted, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ?1) OR EXISTS (SELECT 1 FROM children WHERE key = ?1)`, key)
 	if counted {
 		w.stamp(rank, -1)
 	}
-	w.get(&hadTexts, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
-	w.exec(`DELETE FROM notes WHERE key = ?`, key)
-	w.exec(`DELETE FROM former WHERE key = ?`, key)
-	w.exec(`DELETE FROM children WHERE key = ?`, key)
+	w.Get(&hadTexts, `SELECT EXISTS (SELECT 1 FROM notes WHERE key = ? AND text != '')`, key)
+	w.Exec(`DELETE FROM notes WHERE key = ?`, key)
+	w.Exec(`DELETE FROM former WHERE key = ?`, key)
+	w.Exec(`DELETE FROM children WHERE key = ?`, key)
 	var ids string
-	if w.get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {
+	if w.Get(&ids, `DELETE FROM injections WHERE key = ? RETURNING ids`, key) {
 		w.use(ids, -1)
-		w.exec(`DELETE FROM uses WHERE n = 0`)
+		w.Exec(`DELETE FROM uses WHERE n = 0`)
 	}
 	if hadTexts {
-		w.exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
+		w.Exec(`DELETE FROM topics WHERE (scope, text) NOT IN (SELECT scope, text FROM notes)`)
 		clear(w.fullTopics)
 	}
 }

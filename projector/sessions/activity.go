@@ -114,7 +114,7 @@ func (u *update) writeActivity(before, after *replay) {
 	if before.Session.Project == after.Session.Project {
 		differences.add(before, -1)
 	} else if before.Session.Events > 0 { // both replays are of the whole session
-		u.exec(`DELETE FROM activity WHERE session = ?`, u.session)
+		u.Exec(`DELETE FROM activity WHERE session = ?`, u.session)
 	}
 	for key, row := range differences {
 		if row == (activityRow{}) {
@@ -124,9 +124,9 @@ func (u *update) writeActivity(before, after *replay) {
 			key.tool, key.quarter, u.session, key.Model, key.Tier, key.Band, key.Reported,
 			floor(key.quarter, dayMillis), u.key.agent, after.Session.Project, row.items,
 		}
-		u.exec(activityUpsert, append(args, u.values(row.columns())...)...)
+		u.Insert(activityUpsert, append(args, u.values(row.columns())...)...)
 		if row.items < 0 {
-			u.exec(`DELETE FROM activity WHERE session = ? AND quarter = ? AND items = 0`, u.session, key.quarter)
+			u.Exec(`DELETE FROM activity WHERE session = ? AND quarter = ? AND items = 0`, u.session, key.quarter)
 		}
 	}
 	read := u.readActivity
@@ -142,7 +142,7 @@ func (u *update) readActivity() activity {
 	var row activityRow
 	columns := slices.Concat([]column{{"tool", &key.tool}, {"quarter", &key.quarter}, {"items", &row.items}}, key.columns(), row.columns())
 	all := activity{}
-	u.read(func(rows *sql.Rows) error {
+	u.Read(func(rows *sql.Rows) error {
 		err := scan(rows, columns) // none is NULL
 		all[key] = row
 		return err

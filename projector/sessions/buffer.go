@@ -58,7 +58,7 @@ func (b *buffer) add(batch []envelope.HookEventEnvelope) error {
 		}
 	}
 	b.flush(b.count >= maxHeld)
-	return b.err
+	return b.Err
 }
 
 func (b *buffer) hold(key sessionKey, e *event) {
@@ -109,5 +109,5 @@ func (b *buffer) finish() error {
 	b.flushDaily()
 	b.flushSearch()
 	b.facts.code.flush()
-	return b.err
+	return b.Flush()
 }

@@ -30,7 +30,7 @@ type checkpoint struct {
 // checkpointUpTo returns the last checkpoint at or before a position.
 func (u *update) checkpointUpTo(position int) (c checkpoint) {
 	if position >= checkpointEvery {
-		u.read(func(rows *sql.Rows) error { return rows.Scan(&c.position, &c.state) },
+		u.Read(func(rows *sql.Rows) error { return rows.Scan(&c.position, &c.state) },
 			`SELECT position, state FROM checkpoints WHERE session = ? AND position <= ? ORDER BY position DESC LIMIT 1`,
 			u.session, position)
 	}
@@ -46,7 +46,7 @@ func (u *update) resume(c checkpoint) *replay {
 			err = json.Unmarshal(text, &s)
 		}
 		if err != nil {
-			u.err = fmt.Errorf("%w: checkpoint: %w", projector.ErrCorrupt, err)
+			u.Err = fmt.Errorf("%w: checkpoint: %w", projector.ErrCorrupt, err)
 			s = state{}
 		}
 	}
@@ -58,5 +58,5 @@ func (u *update) writeCheckpoint(s *state) {
 	if err != nil {
 		return // a time past the year 9999; updates then start from an earlier checkpoint
 	}
-	u.exec(`REPLACE INTO checkpoints VALUES (?, ?, ?)`, u.session, s.Session.Events, s2.Encode(nil, text))
+	u.Exec(`REPLACE INTO checkpoints VALUES (?, ?, ?)`, u.session, s.Session.Events, s2.Encode(nil, text))
 }

@@ -99,11 +99,11 @@ func (w *writer) flushDaily() {
 			continue
 		}
 		args := []any{string(key.by), key.day, key.name, key.agent, key.Model, key.Tier, key.Band, key.Reported, row.sessions, row.items}
-		w.exec(dailyUpsert, append(args, w.values(row.columns())...)...)
+		w.Insert(dailyUpsert, append(args, w.values(row.columns())...)...)
 		hasLostItems = hasLostItems || row.items < 0
 	}
 	if hasLostItems {
-		w.exec(`DELETE FROM daily WHERE items = 0`)
+		w.Exec(`DELETE FROM daily WHERE items = 0`)
 	}
 }
 

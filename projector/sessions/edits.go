@@ -102,7 +102,7 @@ func writeCallRows[R any](u *update, table string, before, after *replay, rowsOf
 		}
 	}
 	for step := range stale {
-		u.exec(`DELETE FROM `+table+` WHERE session = ? AND step = ?`, u.session, step)
+		u.Exec(`DELETE FROM `+table+` WHERE session = ? AND step = ?`, u.session, step)
 	}
 	for _, c := range changed {
 		rows := rowsOf(c)

@@ -42,7 +42,7 @@ func (u *update) readBlock(position int) []*event {
 	if events, isRead := u.blocks[position]; isRead {
 		return events
 	}
-	u.read(func(rows *sql.Rows) error {
+	u.Read(func(rows *sql.Rows) error {
 		var block []byte
 		err := rows.Scan(&block)
 		if err != nil {
@@ -65,10 +65,10 @@ func (u *update) writeEvents(t *tail) {
 	for events := range slices.Chunk(t.after[firstChangedBlock:], checkpointEvery) {
 		block, err := encodeBlock(events)
 		if err != nil {
-			u.err = err
+			u.Err = err
 			return
 		}
-		u.exec(`REPLACE INTO event_blocks VALUES (?, ?, ?)`, u.session, position, block)
+		u.Exec(`REPLACE INTO event_blocks VALUES (?, ?, ?)`, u.session, position, block)
 		position += len(events)
 	}
 
@@ -76,9 +76,9 @@ func (u *update) writeEvents(t *tail) {
 		e, position := t.after[i], t.start.position+i
 		switch {
 		case position >= checkpointEvery:
-			u.exec(`REPLACE INTO event_keys VALUES (?, ?, ?, ?)`, u.session, e.Key, e.Rank, position)
+			u.Insert(`REPLACE INTO event_keys VALUES (?, ?, ?, ?)`, u.session, e.Key, e.Rank, position)
 		case u.stored.Events > checkpointEvery: // it may have moved into the first block
-			u.exec(`DELETE FROM event_keys WHERE session = ? AND key = ?`, u.session, e.Key)
+			u.Exec(`DELETE FROM event_keys WHERE session = ? AND key = ?`, u.session, e.Key)
 		}
 	}
 }
@@ -116,7 +116,7 @@ func (u *update) findStored(byKey map[string]*event) (found []storedEvent) {
 		return found
 	}
 	keys, _ := json.Marshal(slices.Collect(maps.Keys(byKey))) // strings always can be
-	u.read(func(rows *sql.Rows) error {
+	u.Read(func(rows *sql.Rows) error {
 		var e storedEvent
 		err := rows.Scan(&e.key, &e.rank, &e.position)
 		found = append(found, e)

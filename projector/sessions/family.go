@@ -72,9 +72,9 @@ func (u *update) writeSubagents(before, after *replay) {
 		if id == "" || difference == 0 {
 			continue
 		}
-		u.exec(`INSERT INTO subagents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET steps = steps + excluded.steps`, u.session, id, difference)
+		u.Insert(`INSERT INTO subagents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET steps = steps + excluded.steps`, u.session, id, difference)
 		if difference < 0 {
-			u.exec(`DELETE FROM subagents WHERE session = ? AND subagent_id = ? AND steps = 0`, u.session, id)
+			u.Exec(`DELETE FROM subagents WHERE session = ? AND subagent_id = ? AND steps = 0`, u.session, id)
 		}
 	}
 }

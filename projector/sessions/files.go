@@ -55,18 +55,18 @@ func (u *update) writeFiles(before, after *replay) {
 		if difference == (uses{}) {
 			continue
 		}
-		u.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?)
+		u.Insert(`INSERT INTO files VALUES (?, ?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET reads = reads + excluded.reads, changes = changes + excluded.changes`,
 			u.session, file.Path, file.InProject, difference.reads, difference.changes)
 		if difference.reads+difference.changes < 0 {
-			u.exec(`DELETE FROM files WHERE session = ? AND path = ? AND reads + changes = 0`, u.session, file.Path)
+			u.Exec(`DELETE FROM files WHERE session = ? AND path = ? AND reads + changes = 0`, u.session, file.Path)
 		}
 		for part := range strings.SplitSeq(file.Path, "/") {
 			parts[part] = true
 		}
 	}
 	for part := range parts {
-		u.exec(`INSERT OR IGNORE INTO file_names VALUES (?, ?)`, part, u.session)
+		u.Insert(`INSERT OR IGNORE INTO file_names VALUES (?, ?)`, part, u.session)
 	}
 }
 

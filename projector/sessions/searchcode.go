@@ -70,7 +70,7 @@ func (x *codeIndexer) add(f *edits.File, project string) int64 {
 	x.waiting = append(append(row, projectTerm(project)...), '"')
 	x.waitingRows++
 	if x.lastID == 0 {
-		x.read(func(rows *sql.Rows) error { return rows.Scan(&x.lastID) }, `SELECT count FROM code_rows`)
+		x.Get(&x.lastID, `SELECT count FROM code_rows`)
 	}
 	x.lastID++
 	return x.lastID
@@ -116,8 +116,8 @@ func (x *codeIndexer) flush() {
 		return
 	}
 	array := "[" + string(x.waiting[1:]) + "]"
-	x.exec(`INSERT INTO code (rowid, terms) SELECT ? + key, value FROM json_each(?)`, x.lastID-x.waitingRows+1, array)
-	x.exec(`UPDATE code_rows SET count = ?`, x.lastID)
+	x.Exec(`INSERT INTO code (rowid, terms) SELECT ? + key, value FROM json_each(?)`, x.lastID-x.waitingRows+1, array)
+	x.Exec(`UPDATE code_rows SET count = ?`, x.lastID)
 	x.waiting, x.waitingRows = x.waiting[:0], 0
 }
 

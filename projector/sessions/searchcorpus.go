@@ -22,8 +22,8 @@ CREATE INDEX turns_for_outlines ON turns (session, project, number, started_at, 
 
 // writeOutlines writes the outlines of the sessions in a JSON array.
 func (w *writer) writeOutlines(sessions string) {
-	w.exec(`DELETE FROM search_outlines WHERE session IN (SELECT value FROM json_each(?))`, sessions)
-	w.exec(`INSERT INTO search_outlines
+	w.Exec(`DELETE FROM search_outlines WHERE session IN (SELECT value FROM json_each(?))`, sessions)
+	w.Exec(`INSERT INTO search_outlines
 		SELECT session, ifnull(project, ''), varints(id, session, number, started_at, text_length)
 		FROM turns INDEXED BY turns_for_outlines
 		WHERE session IN (SELECT value FROM json_each(?)) GROUP BY session, project`, sessions)

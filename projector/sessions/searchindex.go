@@ -81,7 +81,7 @@ func (u *update) unindexTurn(id int64, startedAt time.Time) {
 		delete(u.search.keys, id)
 		return
 	}
-	u.exec(`DELETE FROM search WHERE rowid = ?`, newSearchKey(startedAt.UnixMilli(), id))
+	u.Exec(`DELETE FROM search WHERE rowid = ?`, newSearchKey(startedAt.UnixMilli(), id))
 }
 
 // flushSearch indexes the waiting turns. It uses one statement, in order of
@@ -91,7 +91,7 @@ func (w *writer) flushSearch() {
 		return
 	}
 	w.writeOutlines(sortedJSON(maps.Keys(w.search.sessions)))
-	w.exec(`INSERT INTO search (rowid, prompt, rest, project)
+	w.Exec(`INSERT INTO search (rowid, prompt, rest, project)
 		SELECT k.value, `+turnPrompt+`, concat_ws(' ', `+turnMessages+`, `+turnResponse+`, `+turnCommands+`, errors, files),
 			'0x' || lower(hex(project))
 		FROM json_each(?) k CROSS JOIN turns t ON t.id = k.value & ?`, sortedJSON(maps.Values(w.search.keys)), turnIDMask)

@@ -102,11 +102,7 @@ func (index) Init(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (x index) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	apply, finish := x.Gather(ctx, tx)
-	if err := apply(batch); err != nil {
-		return err
-	}
-	return finish()
+	return projector.ApplyOnce(ctx, x, tx, batch)
 }
 
 func (x index) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {

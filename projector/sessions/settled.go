@@ -27,7 +27,7 @@ CREATE INDEX unsettled_sessions ON sessions (active_at) WHERE ` + canSettle + `;
 // settleIdle settles the sessions that were last active before a time, but for some.
 func (w *writer) settleIdle(before time.Time, except map[sessionKey]bool) {
 	var ids []int64
-	w.read(func(rows *sql.Rows) error {
+	w.Read(func(rows *sql.Rows) error {
 		var id int64
 		var key sessionKey
 		err := scan(rows, []column{{"id", &id}, {"agent", &key.agent}, {"session_id", &key.id}})
@@ -38,13 +38,13 @@ func (w *writer) settleIdle(before time.Time, except map[sessionKey]bool) {
 	}, `SELECT id, agent, session_id FROM sessions INDEXED BY unsettled_sessions WHERE active_at < ? AND `+canSettle, before.UnixMilli())
 	for _, id := range ids {
 		w.deleteRows(id, "event_blocks", "event_keys", "checkpoints")
-		w.exec(`UPDATE sessions SET settled = true WHERE id = ?`, id)
+		w.Exec(`UPDATE sessions SET settled = true WHERE id = ?`, id)
 	}
 }
 
 func (w *writer) deleteRows(session int64, tables ...string) {
 	for _, table := range tables {
-		w.exec(`DELETE FROM `+table+` WHERE session = ?`, session)
+		w.Exec(`DELETE FROM `+table+` WHERE session = ?`, session)
 	}
 }
 
@@ -52,7 +52,7 @@ func (w *writer) deleteRows(session int64, tables ...string) {
 // cursor, and those events are duplicates when they come.
 func (b *buffer) reopen(u *update) {
 	if b.source == nil {
-		b.err = cmp.Or(b.err, fmt.Errorf("%w: it was built from another source", projector.ErrCorrupt))
+		b.Err = cmp.Or(b.Err, fmt.Errorf("%w: it was built from another source", projector.ErrCorrupt))
 		return
 	}
 	u.clearSession()
@@ -67,9 +67,9 @@ func (b *buffer) reopen(u *update) {
 			b.newUpdate(u.key).add(events)
 			events = nil
 		}
-		return b.err
+		return b.Err
 	})
-	b.err = cmp.Or(b.err, err)
+	b.Err = cmp.Or(b.Err, err)
 	b.newUpdate(u.key).add(events)
 }
 
@@ -77,7 +77,7 @@ func (b *buffer) reopen(u *update) {
 func (u *update) clearSession() {
 	u.daily.add(&u.stored, u.readActivity, -1)
 	starts := map[int64]time.Time{} // by turn id
-	u.read(func(rows *sql.Rows) error {
+	u.Read(func(rows *sql.Rows) error {
 		var id int64
 		var start time.Time
 		err := scan(rows, []column{{"id", &id}, {"started_at", &start}})
@@ -88,5 +88,5 @@ func (u *update) clearSession() {
 		u.unindexTurn(id, start)
 	}
 	u.deleteRows(u.session, "turns", "steps", "calls", "usage", "files", "edits", "commits", "subagents", "activity")
-	u.exec(`UPDATE sessions SET events = 0, settled = false WHERE id = ?`, u.session)
+	u.Exec(`UPDATE sessions SET events = 0, settled = false WHERE id = ?`, u.session)
 }

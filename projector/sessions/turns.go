@@ -88,9 +88,12 @@ func (u *update) writeTurns(before, after *replay) {
 	for i, t := range after.turns {
 		switch {
 		case i >= len(before.turns):
-			u.indexTurn(u.writeTurn(nil, t), t)
+			id := u.newID("turns")
+			u.writeTurn(id, t)
+			u.indexTurn(id, t)
 		case !reflect.DeepEqual(before.turns[i], t):
-			id := u.writeTurn(new(u.turnID(t)), t)
+			id := u.turnID(t)
+			u.writeTurn(id, t)
 			if searchDiffers(before.turns[i], t) {
 				u.unindexTurn(id, before.turns[i].StartedAt)
 				u.indexTurn(id, t)
@@ -99,19 +102,17 @@ func (u *update) writeTurns(before, after *replay) {
 	}
 	for _, t := range before.turns[min(len(after.turns), len(before.turns)):] {
 		id := u.turnID(t)
-		u.exec(`DELETE FROM turns WHERE id = ?`, id)
+		u.Exec(`DELETE FROM turns WHERE id = ?`, id)
 		u.unindexTurn(id, t.StartedAt)
 	}
 }
 
-// writeTurn returns the turn's id, which is a new one if id is nil.
-func (u *update) writeTurn(id *int64, t *turn) int64 {
-	return u.replace("turns", []column{{"id", &id}, {"session", &u.session}}, t.columns())
+func (u *update) writeTurn(id int64, t *turn) {
+	u.replace("turns", []column{{"id", &id}, {"session", &u.session}}, t.columns())
 }
 
 func (u *update) turnID(t *turn) (id int64) {
-	u.read(func(rows *sql.Rows) error { return rows.Scan(&id) },
-		`SELECT id FROM turns WHERE session = ? AND number = ?`, u.session, t.Number)
+	u.Get(&id, `SELECT id FROM turns WHERE session = ? AND number = ?`, u.session, t.Number)
 	return id
 }
 

@@ -25,10 +25,10 @@ func (w *writer) newUpdate(key sessionKey) *update {
 		{"id", &u.session}, {"settled", &u.settled},
 		{"events", &s.Events}, {"project", &s.Project}, {"started_at", &s.StartedAt}, {"active_at", &s.ActiveAt},
 	}
-	u.read(func(rows *sql.Rows) error { return scan(rows, columns) },
+	u.Read(func(rows *sql.Rows) error { return scan(rows, columns) },
 		`SELECT id, settled, events, project, started_at, active_at FROM sessions WHERE session_id = ? AND agent = ?`, key.id, key.agent)
 	if u.session == 0 {
-		u.read(func(rows *sql.Rows) error { return rows.Scan(&u.session) }, `SELECT coalesce(max(id), 0) + 1 FROM sessions`)
+		u.session = w.newID("sessions")
 	}
 	return u
 }
@@ -122,7 +122,7 @@ func (u *update) replayTail(t *tail) (before, after *replay) {
 	}
 	unchanged := t.unchanged()
 	if unchanged < len(t.before) {
-		u.exec(`DELETE FROM checkpoints WHERE session = ? AND position > ?`, u.session, t.start.position+unchanged)
+		u.Exec(`DELETE FROM checkpoints WHERE session = ? AND position > ?`, u.session, t.start.position+unchanged)
 	}
 	for i, e := range t.after {
 		after.apply(e)
@@ -154,6 +154,6 @@ func writeRows[R row](u *update, table, numberColumn string, before, after []R) 
 		delete(old, r.number())
 	}
 	for number := range old {
-		u.exec(`DELETE FROM `+table+` WHERE session = ? AND `+numberColumn+` = ?`, u.session, number)
+		u.Exec(`DELETE FROM `+table+` WHERE session = ? AND `+numberColumn+` = ?`, u.session, number)
 	}
 }

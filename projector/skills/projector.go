@@ -46,8 +46,10 @@ CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
 END`, stepTurnEnd)
 
 const (
-	putStep = `INSERT INTO steps VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
-		SET (rank, kind, project, session, at, seq, text, dir) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE ?2 > rank`
+	putStep = `INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+		SET rank = excluded.rank, kind = excluded.kind, project = excluded.project, session = excluded.session,
+			at = excluded.at, seq = excluded.seq, text = excluded.text, dir = excluded.dir
+		WHERE excluded.rank > rank`
 	putRecord = `INSERT OR REPLACE INTO records SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11
 		WHERE NOT EXISTS (SELECT 1 FROM records WHERE key = ?1 AND rank >= ?2)`
 )
@@ -86,29 +88,36 @@ func (projection) Init(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (p projection) Apply(ctx context.Context, tx *sql.Tx, batch []envelope.HookEventEnvelope) error {
-	steps, err := tx.PrepareContext(ctx, putStep)
-	if err != nil {
-		return err
-	}
-	defer steps.Close()
-	for i := 0; i < len(batch) && err == nil; i++ {
-		e := &batch[i]
-		switch {
-		case e.Purged:
-		case p.isProductEvent(e, taxonomy.MemoryForget):
-			_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), "", e.Project, "", "",
-				e.OccurredAt.UnixMilli(), "", "", e.Data.Memory.Fingerprint)
-		case p.isProductEvent(e, "skill"):
-			s := &e.Data.Skill
-			_, err = tx.ExecContext(ctx, putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
-				e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
-		case p.isStep(e):
-			kind, text, dir := stepOf(e)
-			_, err = steps.ExecContext(ctx, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
-				e.OccurredAt.UnixMilli(), e.Seq, text, dir, int32(xxhash.Sum64String(e.SessionID)))
+	return projector.ApplyOnce(ctx, p, tx, batch)
+}
+
+// Gather keeps the prepared statements for a whole transaction.
+func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelope.HookEventEnvelope) error, finish func() error) {
+	w := projector.NewWriter(ctx, tx)
+	return func(batch []envelope.HookEventEnvelope) error {
+		for i := range batch {
+			p.write(w, &batch[i])
 		}
+		return w.Err
+	}, w.Flush
+}
+
+func (p projection) write(w *projector.Writer, e *envelope.HookEventEnvelope) {
+	switch {
+	case e.Purged:
+	case p.isProductEvent(e, taxonomy.MemoryForget):
+		w.Exec(putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), "", e.Project, "", "",
+			e.OccurredAt.UnixMilli(), "", "", e.Data.Memory.Fingerprint)
+	case p.isProductEvent(e, "skill"):
+		s := &e.Data.Skill
+		w.Exec(putRecord, e.IdempotencyKey, projector.Rank(e), string(e.Kind), s.ID, e.Project, e.Cwd, s.By,
+			e.OccurredAt.UnixMilli(), strings.Join(e.Data.Targets, " "), textOf(e), s.Fingerprint)
+	case p.isStep(e):
+		kind, text, dir := stepOf(e)
+		sessionHash := int32(xxhash.Sum64String(e.SessionID))
+		w.Insert(putStep, e.IdempotencyKey, projector.Rank(e), int(kind), e.Project, e.Agent+" "+e.SessionID,
+			e.OccurredAt.UnixMilli(), e.Seq, text, dir, int(sessionHash))
 	}
-	return err
 }
 
 // isProductEvent reports whether an event is of a kind or family of the product's, from this home or a trusted one.
