@@ -16,7 +16,7 @@ import (
 const commitEvents = 16 << 10
 
 // queuedBatches lets the other projections go on while one finishes a transaction.
-const queuedBatches = 6
+const queuedBatches = 4
 
 type delivery struct {
 	batch []envelope.HookEventEnvelope

@@ -208,6 +208,6 @@ func fileList(files []string, limit int) string {
 
 // readable is plain for Markdown that is also read as it is, in a terminal or a chat. Within
 // a line and outside a table, these characters mean nothing.
-func readable(s string) string {
-	return strings.NewReplacer("&gt;", ">", "&vert;", "|", "&amp; ", "& ", "&amp;&amp; ", "&& ").Replace(plain(s))
-}
+func readable(s string) string { return needlessEntities.Replace(plain(s)) }
+
+var needlessEntities = strings.NewReplacer("&gt;", ">", "&vert;", "|", "&amp; ", "& ", "&amp;&amp; ", "&& ")

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// live finds what a forge would act on: addresses, mentions, and references to issues.
+	// activeText finds what a forge would act on: addresses, mentions, and references to issues.
 	activeText = textx.LazyRegexp(`(?i)(\w*://|www\.)\S*[^\s.,;:!?)'"]|(\w*://|www\.)|[\w.+-]*@\w([\w./-]*\w)?|[\w./-]*#\d+|gh-\d+`)
 	// A link to an issue shows up there, and after "fixes" it closes it.
 	issueLink = textx.LazyRegexp(`(?i)/(issues|pull|merge_requests|discussions)/\d`)
@@ -43,7 +43,7 @@ func (l *line) String() string {
 func (l *line) flush() {
 	text, done := textx.Printable(l.text.String()), 0
 	l.text.Reset()
-	for _, at := range activeText().FindAllStringIndex(text, -1) {
+	for _, at := range findActiveText(text) {
 		l.out.WriteString(escape(text[done:at[0]]))
 		if word := text[at[0]:at[1]]; linkable(word) && !l.inLink {
 			l.out.WriteString("<" + word + ">")
@@ -53,6 +53,17 @@ func (l *line) flush() {
 		done = at[1]
 	}
 	l.out.WriteString(escape(text[done:]))
+}
+
+// findActiveText spares most text the pattern, which is tried from each of its letters.
+func findActiveText(text string) [][]int {
+	lower := strings.ToLower(text)
+	for _, sign := range [...]string{"://", "www.", "@", "#", "gh-"} {
+		if strings.Contains(lower, sign) {
+			return activeText().FindAllStringIndex(text, -1)
+		}
+	}
+	return nil
 }
 
 func linkable(address string) bool {

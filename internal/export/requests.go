@@ -124,14 +124,14 @@ func (r *digestReader) splitOmitted(w *sessions.Work, turns []sessions.Turn) (ke
 	if r.Omits == nil {
 		return turns, nil, nil
 	}
+	steps, err := w.StepsBesideCalls(turns)
+	if err != nil {
+		return nil, nil, err
+	}
 	s, isOmitted := &w.Session, false
 	for _, t := range turns {
-		steps, err := w.StepsBesideCalls(&t)
-		if err != nil {
-			return nil, nil, err
-		}
 		followsOmitted := isOmitted && requestIn(s, &t) == ""
-		isOmitted = followsOmitted || slices.ContainsFunc(steps, func(step sessions.Step) bool { return r.Omits(s, &step) })
+		isOmitted = followsOmitted || slices.ContainsFunc(steps[t.Number], func(step sessions.Step) bool { return r.Omits(s, &step) })
 		if isOmitted {
 			omitted = append(omitted, t)
 		} else {

@@ -227,7 +227,7 @@ func (u *workUpdate) readDay(ctx context.Context, date string) (dayDigest, error
 	if err != nil {
 		return dayDigest{}, err
 	}
-	filter := ownWork{ctx: ctx, tx: u.memoryTx, withheld: u.next.Withheld, sessions: map[*sessions.Session]bool{}}
+	filter := ownWork{tx: projector.NewStatements(ctx, u.memoryTx), withheld: u.next.Withheld, sessions: map[*sessions.Session]bool{}}
 	digest, err := export.ReadDigest(ctx, export.DigestSource{Tx: u.indexTx, Ledger: u.Ledger, Zone: u.Zone, Omits: filter.omits}, day)
 	if err := errors.Join(err, filter.err); err != nil {
 		return dayDigest{}, err
@@ -255,8 +255,7 @@ func (u *workUpdate) ownerInTeam(ctx context.Context) (string, error) {
 
 // ownWork tells the steps that memory may show from the others. It keeps its first error.
 type ownWork struct {
-	ctx      context.Context
-	tx       *sql.Tx
+	tx       *projector.Statements
 	withheld memory.Withheld
 	sessions map[*sessions.Session]bool // whether each is the owner's
 	err      error
@@ -268,11 +267,11 @@ func (o *ownWork) omits(s *sessions.Session, step *sessions.Step) bool {
 	}
 	own, known := o.sessions[s]
 	if !known {
-		own, o.err = memory.HasOwnPrompt(o.ctx, o.tx, s.Agent, cmp.Or(s.Parent, s.ID))
+		own, o.err = memory.HasOwnPrompt(o.tx, s.Agent, cmp.Or(s.Parent, s.ID))
 		o.sessions[s] = own
 	}
 	if own && step.Kind == taxonomy.PromptSubmit && step.Subagent == "" {
-		own, o.err = memory.IsOwnPrompt(o.ctx, o.tx, step.Key)
+		own, o.err = memory.IsOwnPrompt(o.tx, step.Key)
 	}
 	return !own
 }

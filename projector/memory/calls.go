@@ -71,17 +71,17 @@ func (w *writer) applyCall(e *envelope.HookEventEnvelope) {
 		c.at, c.seq, c.project, c.former, c.subagent, c.teaches, c.command, c.top, c.dir, c.finished, c.complaint,
 	}
 	if !w.Exec(`INSERT OR IGNORE`+intoCalls, row...) {
-		var earlier int64
-		w.Get(&earlier, `SELECT rank FROM calls WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
+		earlier, earlierAt := w.storedCopy(`SELECT rank, at FROM calls WHERE session = ? AND agent = ? AND key = ?`, s.id, s.agent, c.key)
 		if earlier >= rank {
 			return
 		}
+		w.noteChange(s, earlierAt)
 		w.deleteLessonNote(c.key, lessonNote)
 		w.deleteLessonNote(c.key, plainWorksNote)
 		w.Exec(`DELETE FROM successes WHERE key = ?`, c.key)
 		w.Exec(`REPLACE`+intoCalls, row...)
 	}
-	w.sessions[s] = true
+	w.noteChange(s, c.at)
 	where := sessionInProject{s, c.project}
 	summary := w.callSummaries[where]
 	w.callSummaries[where] = callSummary{last: max(summary.last, c.at), failed: summary.failed || c.complaint != ""}

@@ -35,17 +35,17 @@ type observation struct {
 	keys lessonKeys
 }
 
-// learnLessons brings the lessons that a session shows up to date.
-func (w *writer) learnLessons(s session) {
+// learnLessons brings the lessons that a session shows up to date, from the time of a change on.
+func (w *writer) learnLessons(s session, since int64) {
 	if !w.hasFailedCall(s) {
 		return
 	}
-	for _, key := range w.lessonCalls(s) {
+	for _, key := range w.lessonCalls(s, since) {
 		w.deleteLessonNote(key, lessonNote)
 	}
-	calls := afterFailures(w.callsWhere(s, `true`))
+	calls := afterFailures(w.callsWhere(s, `at >= ?3`, since-maxTimeToFix.Milliseconds()))
 	for i, success := range calls {
-		if success.outcome != envelope.OK {
+		if success.at < since || success.outcome != envelope.OK {
 			continue
 		}
 		for _, failure := range failuresBefore(calls[max(i-maxCallsToFix, 0):i], success) {
@@ -82,10 +82,10 @@ func afterFailures(calls []*call) (near []*call) {
 	return near
 }
 
-// lessonCalls returns the keys of the calls in a session that have given a lesson.
-func (w *writer) lessonCalls(s session) []string {
+// lessonCalls returns the keys of the calls in a session that have given a lesson, from a time on.
+func (w *writer) lessonCalls(s session, since int64) []string {
 	return w.texts(`SELECT key FROM events INDEXED BY events_by_session CROSS JOIN notes USING (key)
-		WHERE session = ? AND agent = ? AND kind = ? AND n = ?`, s.id, s.agent, string(commandKind), lessonNote)
+		WHERE session = ? AND agent = ? AND at >= ? AND kind = ? AND n = ?`, s.id, s.agent, since, string(commandKind), lessonNote)
 }
 
 func (w *writer) insertLesson(s session, c *call, o observation) {

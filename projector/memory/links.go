@@ -2,6 +2,7 @@ package memory
 
 import (
 	"database/sql"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,9 +57,13 @@ func (w *writer) withdrawLinks(key string) {
 	w.Exec(`DELETE FROM links WHERE key = ?`, key)
 }
 
-// link brings a session's links up to date.
-func (w *writer) link(s session) {
-	links := w.links(`session = ? AND agent = ?`, s.id, s.agent)
+// link brings a session's links up to date after a change at a time. That does
+// nothing to a link if another turn has begun in between.
+func (w *writer) link(s session, since int64) {
+	links := w.links(`session = ?1 AND agent = ?2 AND NOT EXISTS (SELECT 1 FROM events next INDEXED BY events_by_session
+		WHERE next.session = ?1 AND next.agent = ?2 AND next.kind = ?3 AND next.prompt != ''
+			AND next.at > (SELECT at FROM events WHERE key = links.key) AND next.at < ?4)`,
+		s.id, s.agent, string(taxonomy.PromptSubmit), since)
 	if len(links) == 0 {
 		return
 	}
@@ -104,7 +109,7 @@ func (t *linkedTurn) follows(correction string) bool {
 
 func (w *writer) turnsOf(s session) (turns []*linkedTurn) {
 	current := &linkedTurn{ended: true} // takes what comes before the first prompt
-	lessons := w.lessonCalls(s)
+	lessons := w.lessonCalls(s, math.MinInt64)
 	w.Read(func(rows *sql.Rows) error {
 		var (
 			key, prompt, detail string

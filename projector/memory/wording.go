@@ -2,6 +2,8 @@ package memory
 
 import (
 	"database/sql"
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,6 +111,15 @@ func (ref *reference) findIn(prompt string) string {
 	return ""
 }
 
+// referencedSources returns those of the changed sources that an event of the user's names, which few are.
+func (w *writer) referencedSources() []string {
+	if len(w.sources) == 0 {
+		return nil
+	}
+	keys, _ := json.Marshal(slices.Collect(maps.Keys(w.sources))) // strings always can be
+	return w.texts(`SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM refs WHERE source = value)`, string(keys))
+}
+
 // recoverWordings gives an event a mention for each id that the user's events expect of it.
 func (w *writer) recoverWordings(source string) {
 	var refs []reference
@@ -122,9 +133,6 @@ func (w *writer) recoverWordings(source string) {
 		refs = append(refs, ref)
 		return err
 	}, `SELECT id, scopes, max(accepted) FROM refs WHERE source = ? GROUP BY id, scopes ORDER BY id, scopes`, source)
-	if len(refs) == 0 {
-		return
-	}
 	w.deleteRecovered(source)
 	var prompt string
 	w.Get(&prompt, `SELECT coalesce(text, prompt) FROM events LEFT JOIN prompts USING (key) WHERE key = ?`, source)

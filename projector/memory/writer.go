@@ -22,9 +22,10 @@ type writer struct {
 	comparer statement.Comparer
 	// fullTopics are those known to have reached maxTopicSize.
 	fullTopics map[topic]bool
-	// sessions and sources are those whose lessons, links and wordings finish has to bring up to date.
-	sessions map[session]bool
-	sources  map[string]bool
+	// changedSince has the sessions whose lessons and links finish has to bring up to date,
+	// each with the time of its earliest change. sources are the same for wordings.
+	changedSince map[session]int64
+	sources      map[string]bool
 	// callSummaries are of the calls in this transaction, and watched caches watchedIn.
 	callSummaries map[sessionInProject]callSummary
 	watched       map[string][]string
@@ -33,8 +34,8 @@ type writer struct {
 func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 	return &writer{
 		Writer: projector.NewWriter(ctx, tx), headless: o.Headless, policy: veto.Policy{Custom: o.VetoRules},
-		comparer: statement.Comparer{},
-		fullTopics: map[topic]bool{}, sessions: map[session]bool{}, sources: map[string]bool{},
+		comparer:   statement.Comparer{},
+		fullTopics: map[topic]bool{}, changedSince: map[session]int64{}, sources: map[string]bool{},
 		callSummaries: map[sessionInProject]callSummary{}, watched: map[string][]string{},
 	}
 }
@@ -42,15 +43,29 @@ func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 // finish derives what follows from several events, whichever of them came last.
 func (w *writer) finish() error {
 	w.storeCallSummaries()
-	for s := range w.sessions {
-		w.learnLessons(s)
-		w.link(s)
+	for s, since := range w.changedSince {
+		w.learnLessons(s, since)
+		w.link(s, since)
 	}
 	w.lapseLessons()
-	for key := range w.sources {
+	for _, key := range w.referencedSources() {
 		w.recoverWordings(key)
 	}
 	return w.Flush()
+}
+
+// noteChange notes that a session has gained or lost a row with a time.
+func (w *writer) noteChange(s session, at int64) {
+	since, changed := w.changedSince[s]
+	if !changed || at < since {
+		w.changedSince[s] = at
+	}
+}
+
+// storedCopy returns the rank and the time that a query finds.
+func (w *writer) storedCopy(query string, args ...any) (rank, at int64) {
+	w.Read(func(rows *sql.Rows) error { return rows.Scan(&rank, &at) }, query, args...)
+	return rank, at
 }
 
 // texts returns the one column of a query.
@@ -78,17 +93,17 @@ func (w *writer) apply(e *envelope.HookEventEnvelope) {
 func (w *writer) applyEvent(e *envelope.HookEventEnvelope) {
 	const intoEvents = ` INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	key, rank := e.IdempotencyKey, projector.Rank(e)
-	x := extract(e, w.headless)
+	x, since := extract(e, w.headless), e.OccurredAt.UnixMilli()
 	row := []any{
 		key, rank, string(x.kind), e.Project, e.Agent, e.SessionID, e.TurnID,
 		e.OccurredAt.UnixMilli(), e.CapturedAt.UnixMilli(), e.Seq, x.prompt, x.detail,
 	}
 	if !w.Exec(`INSERT OR IGNORE`+intoEvents, row...) {
-		var earlier int64
-		w.Get(&earlier, `SELECT rank FROM events WHERE key = ?`, key)
+		earlier, earlierAt := w.storedCopy(`SELECT rank, at FROM events WHERE key = ?`, key)
 		if earlier >= rank {
 			return
 		}
+		since = min(since, earlierAt)
 		w.withdraw(key, earlier)
 		w.Exec(`DELETE FROM turn_starts WHERE session = ? AND agent = ? AND key = ?`, e.SessionID, e.Agent, key)
 		w.Exec(`REPLACE`+intoEvents, row...)
@@ -101,7 +116,7 @@ func (w *writer) applyEvent(e *envelope.HookEventEnvelope) {
 		w.stamp(rank, 1)
 	}
 	if e.Agent != taxonomy.Product {
-		w.sessions[session{e.Agent, e.SessionID}] = true
+		w.noteChange(session{e.Agent, e.SessionID}, since)
 	}
 	if boundsTurn(e) {
 		w.insertTurnStart(e)

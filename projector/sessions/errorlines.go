@@ -15,7 +15,7 @@ const (
 	errorWindow   = 8 << 10 // bytes looked at, from each end of an output
 )
 
-var errorWords = [...]string{
+var errorWords = []string{
 	"error", "fail", "fatal", "panic", "exception", "cannot", "can't", "could not", "unable", "undefined",
 	"no such", "not found", "denied", "refused", "timed out", "invalid", "conflict", "err!",
 }
@@ -47,11 +47,13 @@ func errorLines(t *envelope.Tool, outcome envelope.Outcome) string {
 	if len(text) > 2*errorWindow {
 		text = textx.Head(text, errorWindow) + "\n" + textx.Tail(text, errorWindow)
 	}
+	// One search of the whole text is much quicker than one of each line.
+	words := wordsIn(text, errorWords)
 	for line := range strings.Lines(text) {
-		if len(lines) == maxErrorLines {
+		if len(words) == 0 || len(lines) == maxErrorLines {
 			break
 		}
-		if mentionsError(textx.Head(line, maxErrorLine)) {
+		if len(wordsIn(textx.Head(line, maxErrorLine), words)) > 0 {
 			keep(line)
 		}
 	}
@@ -62,7 +64,13 @@ func errorLines(t *envelope.Tool, outcome envelope.Outcome) string {
 	return strings.Join(lines, "\n")
 }
 
-func mentionsError(line string) bool {
-	lower := strings.ToLower(line)
-	return slices.ContainsFunc(errorWords[:], func(word string) bool { return strings.Contains(lower, word) })
+// wordsIn returns those of some lower-case words that a text has, in any case.
+func wordsIn(text string, words []string) (found []string) {
+	lower := strings.ToLower(text)
+	for _, word := range words {
+		if strings.Contains(lower, word) {
+			found = append(found, word)
+		}
+	}
+	return found
 }

@@ -34,10 +34,10 @@ func (s *Step) number() int { return s.Number }
 
 // columnsWith returns the columns that all steps have, and more.
 func (s *Step) columnsWith(more []column) []column {
-	return append([]column{
+	return slices.Concat([]column{
 		{"step", &s.Number}, {"turn", &s.Turn}, {"at", &s.At}, {"key", &s.Key}, {"subagent_id", &s.Subagent},
 		{"platform", &s.Platform}, {"model", &s.Model}, {"reason", &s.Reason}, {"outcome", (*string)(&s.Outcome)}, {"error", &s.Error},
-	}, more...)
+	}, more)
 }
 
 // columns are for writing.

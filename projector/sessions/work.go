@@ -3,6 +3,7 @@ package sessions
 import (
 	"context"
 	"database/sql"
+	"math"
 )
 
 // Work is the part of a session that lies in a period.
@@ -78,12 +79,20 @@ func (q *statsQuery) readWork(w *Work) error {
 	return err
 }
 
-// StepsBesideCalls returns those of a turn's steps that are no calls, without their text.
-// It works while the transaction of EachWork lasts.
-func (w *Work) StepsBesideCalls(t *Turn) (steps []Step, err error) {
-	columns := func(step *Step) []column { return step.columnsWith([]column{{"kind", (*string)(&step.Kind)}}) }
-	err = w.statements.eachRow(appendRows(&steps, columns),
-		`SELECT `+names(columns(new(Step)))+` FROM steps WHERE session = `+sessionNamed+` AND step BETWEEN ? AND ? AND turn = ?`,
-		w.Session.ID, w.Session.Agent, t.Step, t.LastStep, t.Number)
-	return steps, err
+// StepsBesideCalls returns those steps of some turns that are no calls, by the turn's Number.
+// They have only their Kind, Key, At and Subagent. It works while the transaction of EachWork lasts.
+func (w *Work) StepsBesideCalls(turns []Turn) (map[int][]Step, error) {
+	first, last := math.MaxInt, 0
+	for _, t := range turns {
+		first, last = min(first, t.Step), max(last, t.LastStep)
+	}
+	byTurn := map[int][]Step{}
+	err := w.statements.eachRow(func(rows *sql.Rows) error {
+		var s Step
+		err := scan(rows, []column{{"turn", &s.Turn}, {"kind", (*string)(&s.Kind)}, {"key", &s.Key}, {"at", &s.At}, {"subagent_id", &s.Subagent}})
+		byTurn[s.Turn] = append(byTurn[s.Turn], s)
+		return err
+	}, `SELECT turn, kind, key, at, subagent_id FROM steps WHERE session = `+sessionNamed+` AND step BETWEEN ? AND ?`,
+		w.Session.ID, w.Session.Agent, first, last)
+	return byTurn, err
 }
