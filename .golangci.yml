@@ -47,8 +47,6 @@ linters:
     rules:
       - linters: [forbidigo, gocognit, lll, nestif]
         path: _test\.go$
-      - linters: [gocognit, lll, nestif]
-        path: ^projector/memory/statement/
       # Deferred clean-up of what was only read, or has been synced already.
       - linters: [errcheck]
         source: 'defer .*(Close\(\)|os\.Remove)'

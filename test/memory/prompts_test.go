@@ -18,6 +18,7 @@ var promptsPath = flag.String("prompts", "", "the `path` of labelled prompts as 
 // A labelledPrompt is a line of that file. A session's prompts are in the order in which they were sent.
 type labelledPrompt struct {
 	Project, Session, Prompt string
+	Host                     string // whose additions to the prompt are removed; optional
 	Interactive              *bool  // false in a run that no person drove
 	Label                    string // lasting, unsure or none
 }
@@ -49,7 +50,7 @@ func scorePrompts(t *testing.T, prompts []labelledPrompt) (score promptScore) {
 	h := memorytest.New(t)
 	for _, p := range prompts {
 		e := h.Record(adapters.Occurrence{
-			Agent: adapters.Generic, Kind: taxonomy.PromptSubmit, Project: p.Project, SessionID: p.Project + "/" + p.Session,
+			Agent: cmp.Or(p.Host, adapters.Generic), Kind: taxonomy.PromptSubmit, Project: p.Project, SessionID: p.Project + "/" + p.Session,
 			Data: envelope.Data{Prompt: p.Prompt},
 		})
 		e.Routing.Headless = p.Interactive != nil && !*p.Interactive

@@ -35,7 +35,7 @@ func checkBounds(t *testing.T, a, b string) {
 	if own := OwnWords(a); !utf8.ValidString(own) || strings.Contains(own, "[REDACTED:") || strings.ContainsAny(own, "\x01\x02") {
 		t.Errorf("bad own words %.200q", own)
 	}
-	_, _, _, _ = Retracts(a, b), Follows(a, b), SameCorrection(a, b), Parse(a).AsksToRemember()
+	_, _, _, _ = Comparer{}.Retracts(a, b), Follows(a, b), SameCorrection(a, b), Parse(a).AsksToRemember()
 	if Classify(a) == "" {
 		t.Error("no type")
 	}

@@ -2,7 +2,6 @@ package statement
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/textx"
@@ -26,11 +25,15 @@ const maxTopics = 10
 // [Unrelated] share at least one.
 func Topics(text string) []string { return profileOf(text).topics }
 
-func topicsOf(terms []term, text string) (keys []string) {
-	for _, t := range terms {
+// topicsOr falls back on the start of a text that has no terms.
+func (p *profile) topicsOr(text string) (keys []string) {
+	if p.isBareChoice() {
+		keys = append(keys, " choice")
+	}
+	for _, t := range p.terms {
 		key := t.key
-		if t.kind > addresses {
-			key = "kind " + strconv.Itoa(int(t.kind))
+		if t.kind != "" && t.kind != numbers && t.kind != addresses {
+			key = " " + string(t.kind)
 		}
 		if len(keys) < maxTopics && !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -63,16 +66,18 @@ func (c Comparer) Topics(text string) []string { return c.read(text).topics }
 // Compare is the package's [Compare].
 func (c Comparer) Compare(older, newer string) Relation {
 	a, b := c.read(older), c.read(newer)
+	sharesTopic := slices.ContainsFunc(a.topics, func(key string) bool { return slices.Contains(b.topics, key) })
+	disagree := func(t term) bool { return a.mentions(t) && a.affirms(t) != b.affirms(t) }
 	switch {
-	case !slices.ContainsFunc(a.topics, func(key string) bool { return slices.Contains(b.topics, key) }):
+	case !sharesTopic:
 		return Unrelated
 	case older == newer, a.saysSameAs(b):
 		return Same
-	case areApart(a, b), b.markers.has(additive):
+	case areApart(a, b), b.has(additive):
 		return Unrelated
 	case givesUp(a, b), liftsBan(a, b):
 		return Replaces
-	case slices.ContainsFunc(b.terms, func(t term) bool { return !t.verb && a.mentions(t) && a.affirms(t) != b.affirms(t) }):
+	case slices.ContainsFunc(nouns(b.terms), disagree):
 		return Unsure
 	}
 	return compareValues(a, b)
@@ -80,153 +85,102 @@ func (c Comparer) Compare(older, newer string) Relation {
 
 // saysSameAs minds the order of terms. To rule out one rival of what both choose adds nothing.
 func (p *profile) saysSameAs(other *profile) bool {
-	sameKeys := func(a, b []term) bool {
-		return slices.EqualFunc(a, b, func(x, y term) bool { return x.key == y.key })
-	}
 	chosen, mine, theirs := p.affirmed(), p.denied(), other.denied()
-	if len(p.terms) == 0 || !sameKeys(chosen, other.affirmed()) {
-		return false
-	}
-	return sameKeys(mine, theirs) || len(chosen) > 0 && len(mine)+len(theirs) == 1
+	choosesSame := len(p.terms) > 0 && slices.EqualFunc(chosen, other.affirmed(), term.sameKey)
+	addsOneRival := len(chosen) > 0 && len(mine)+len(theirs) == 1
+	return choosesSame && (addsOneRival || slices.EqualFunc(mine, theirs, term.sameKey))
 }
 
-// ownSubject returns the terms of p's subject that the other statement lacks.
-func (p *profile) ownSubject(other *profile) []term {
-	return p.pick(func(t term) bool { return t.subject && other.lacks(t) })
+// hasOwnSubject reports whether p is about something that the other statement does not mention.
+func (p *profile) hasOwnSubject(other *profile) bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool { return t.subject && other.lacks(t) })
 }
 
 // areApart reports whether two statements are about different things or occasions.
-func areApart(a, b *profile) bool { return len(a.ownSubject(b)) > 0 && len(b.ownSubject(a)) > 0 }
+func areApart(a, b *profile) bool { return a.hasOwnSubject(b) && b.hasOwnSubject(a) }
 
 // givesUp reports whether the newer rules out what the older chose. "Never use X in
 // tests" is an exception to "use X", and not its end.
 func givesUp(older, newer *profile) bool {
-	ruledOut := newer.ruledOut()
-	hits := filter(ruledOut, older.affirms)
-	isNarrower := slices.ContainsFunc(newer.ownSubject(older), func(t term) bool { return t.denied }) && !newer.markers.has(changed)
-	if len(hits) == 0 || isNarrower || areApart(older, newer) {
+	values := filter(nouns(older.affirmed()), func(t term) bool { return !t.subject })
+	rulesOutMore := slices.ContainsFunc(newer.ruledOut(), older.lacks)
+	if !slices.ContainsFunc(values, newer.denies) || rulesOutMore {
 		return false
 	}
-	values := older.pick(func(t term) bool { return !t.denied && !t.verb && !t.subject })
-	if newer.markers.has(dropped, changed) || len(newer.affirmed()) > 0 {
-		rulesOutMore := slices.ContainsFunc(ruledOut, func(t term) bool { return !t.subject && older.lacks(t) })
-		return slices.ContainsFunc(values, newer.denies) && !rulesOutMore
-	}
-	return !slices.ContainsFunc(newer.terms, older.lacks) && !slices.ContainsFunc(values, newer.lacks)
+	// One word in common with a long statement is chance.
+	coversMost := 2*len(filter(values, newer.mentions)) >= len(values)
+	offersAnother := len(newer.affirmed()) > 0 && coversMost
+	return newer.has(dropped|changed) || offersAnother || !slices.ContainsFunc(values, newer.lacks)
 }
 
 // liftsBan reports whether the newer chooses what the older ruled out.
 func liftsBan(older, newer *profile) bool {
 	banned := older.denied()
-	if len(banned) == 0 || len(filter(banned, newer.affirms)) < len(banned) || len(newer.ownSubject(older)) > 0 {
-		return false
-	}
-	return newer.markers.has(changed, nowadays, future, allow) || !slices.ContainsFunc(newer.terms, older.lacks)
+	choosesBanned := len(banned) > 0 && len(filter(banned, newer.affirms)) == len(banned)
+	saysNoMore := !slices.ContainsFunc(newer.terms, older.lacks)
+	return choosesBanned && !newer.hasOwnSubject(older) && (saysNoMore || newer.has(announcing))
 }
 
 // isBareChoice reports whether a statement names a thing to use, and not what for.
 func (p *profile) isBareChoice() bool {
-	things := p.pick(func(t term) bool { return !t.verb })
-	return p.markers.has(using) && p.markers.has(practice) && len(things) == 1 && !things[0].denied
+	return p.has(using) && p.has(practice) && len(p.terms) == 1 && !p.terms[0].denied
 }
 
-// A difference is what two statements affirm, apart and in common.
-type difference struct {
-	older, newer    *profile
-	was, is, shared []term
-}
+// announcing markers say that a statement is new.
+const announcing = changed | nowadays | future
 
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
-	d := difference{older, newer, older.valuesBeside(newer), newer.valuesBeside(older), filter(older.affirmed(), newer.affirms)}
+	was, is := older.valuesBeside(newer), newer.valuesBeside(older)
+	shared := len(filter(older.affirmed(), newer.affirms))
+	if len(was) == 0 || len(is) == 0 {
+		return Unrelated
+	}
+	isOneForOne := len(was) == 1 && len(is) == 1
+	// A statement of a change may name its subject in fewer words, or put it last.
+	restatesSubject := newer.has(changed|nowadays) && shared > 1
+	isTurnedRound := restatesSubject && isOneForOne && was[0].subject != is[0].subject
+	isOtherKind := func(t term) bool { return t.kind == "" || t.kind != was[0].kind }
+	areRivals := !slices.ContainsFunc(slices.Concat(was, is), isOtherKind)
+	hasMoved := newer.has(changed|nowadays) && shared > 0 && is[0].kind == addresses
 	switch {
-	case len(d.was) == 0 || len(d.is) == 0:
-		return Unrelated
-	case d.isTurnedRound():
+	case isTurnedRound:
 		return Replaces
-	case !d.hasOneSubject():
+	case newer.hasOwnSubject(older), older.hasOwnSubject(newer) && !restatesSubject && !hasMoved:
 		return Unrelated
-	case d.areRivals() && d.isOnlyRivals() && (len(d.shared) > 0 || d.isAnnounced()):
+	case hasMoved && was[len(was)-1].kind == addresses, areRivals && (shared > 0 || newer.has(announcing)):
 		return Replaces
 	case older.isBareChoice() && newer.isBareChoice():
 		return Unsure // words cannot tell rivals from tools for different jobs
-	case len(d.shared) == 0, !d.isAnnounced() && !d.isOneForOne():
+	case shared == 0, !newer.has(announcing) && !isOneForOne:
 		return Unrelated
-	case d.isAnnounced() && d.takesItsPlace():
+	case takesPlace(was, is, newer):
 		return Replaces
 	}
 	return Unsure
 }
 
-func (d *difference) saysChanged() bool { return d.newer.markers.has(changed, nowadays) }
-
-func (d *difference) isAnnounced() bool { return d.saysChanged() || d.newer.markers.has(future) }
-
-func (d *difference) isOneForOne() bool { return len(d.was) == 1 && len(d.is) == 1 }
-
-func (d *difference) areRivals() bool {
-	return kindOf(d.was) == kindOf(d.is) && kindOf(d.was) != anyKind
-}
-
-// isOnlyRivals reports whether nothing differs but values of one kind: "long, detailed" and "brief".
-func (d *difference) isOnlyRivals() bool {
-	return !slices.ContainsFunc(slices.Concat(d.was, d.is), func(t term) bool { return t.kind != d.was[0].kind })
-}
-
-// isTurnedRound knows "Bo is our lead engineer now" after "Our lead engineer is Ana".
-func (d *difference) isTurnedRound() bool {
-	return d.isOneForOne() && d.was[0].subject != d.is[0].subject && d.saysChanged() && len(d.shared) > 1
-}
-
-// hasOneSubject lets a statement of a change name its subject in fewer words.
-func (d *difference) hasOneSubject() bool {
-	isShorthand := d.saysChanged() && (len(d.shared) > 1 || d.areRivals() && kindOf(d.was) == addresses)
-	return len(d.newer.ownSubject(d.older)) == 0 && (len(d.older.ownSubject(d.newer)) == 0 || isShorthand)
-}
-
-// takesItsPlace reports whether an announced value replaces the old one, rather than joins it.
-func (d *difference) takesItsPlace() bool {
-	was, is := d.was[0], d.is[0]
-	switched := d.newer.markers.has(changed)
+// takesPlace reports whether a new value replaces the old one, rather than joins it.
+func takesPlace(was, is []term, newer *profile) bool {
+	isOneValue := func(values []term) bool { return values[0].phrase == values[len(values)-1].phrase }
+	isAlike := isOneValue(was) && isOneValue(is) && was[0].kind == is[0].kind
 	switch {
-	case d.areRivals():
-		return switched || len(d.was) == 1 || len(d.is) == 1
-	case switched && slices.ContainsFunc(slices.Concat(d.shared, d.newer.terms), isSubject):
-		return true
-	case was.kind != is.kind && !switched, !isOnePhrase(d.was):
-		return false
-	case d.saysChanged():
-		return true
+	case newer.has(changed):
+		return isOneValue(is)
+	case newer.has(nowadays):
+		return isAlike
 	}
 	// "From now on" brings in new rules too, so its value must stand in the same place.
-	bothUse := d.older.markers.has(using) && d.newer.markers.has(using)
-	sameJob := bothUse && slices.ContainsFunc(d.shared, func(t term) bool { return t.subject && t.link != "" }) // "use X for tests"
-	sameLink := is.link != "" && is.link == was.link
-	return sameJob || sameLink || d.isOneForOne() && was.name && is.name
+	sameLink := is[0].link != "" && is[0].link == was[0].link
+	sameJob := newer.has(using) && slices.ContainsFunc(newer.terms, func(t term) bool { return t.subject })
+	return newer.has(future) && isAlike && (sameLink || sameJob)
 }
-
-func isSubject(t term) bool { return t.subject }
 
 // valuesBeside returns what p affirms and the other statement lacks. A verb counts only by itself.
 func (p *profile) valuesBeside(other *profile) []term {
 	own := filter(p.affirmed(), other.lacks)
-	nouns := filter(own, func(t term) bool { return !t.verb })
-	if len(nouns) == 0 {
+	if len(nouns(own)) == 0 {
 		return own
 	}
-	return nouns
-}
-
-func isOnePhrase(terms []term) bool {
-	first, last := terms[0], terms[len(terms)-1]
-	return first.phrase == last.phrase && last.position-first.position < len(terms)
-}
-
-func kindOf(values []term) kind {
-	for _, t := range values {
-		if t.kind != anyKind && t.kind != replies {
-			return t.kind
-		}
-	}
-	return anyKind
+	return nouns(own)
 }

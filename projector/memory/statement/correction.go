@@ -11,27 +11,23 @@ import (
 // "no, use pnpm", "use rg instead of grep", "no, pnpm not npm".
 func (s *sentence) isCorrection() bool {
 	const maxWords = 8
-	if s.mainClause().has(pointer) || s.has(feature, trouble, bound) || s.hasQuotation() || s.contentCount() > maxWords || s.opens(task) {
-		return false
-	}
-	objects := s.opens(reproach) || s.has(objection)
+	isOneOff := s.firstClause().has(pointer) || s.has(feature|trouble|bound) || s.opens(task)
+	objects := s.has(objection) || s.opens(reproach)
 	switch {
+	case isOneOff, s.hasQuotation(), s.contentCount() > maxWords:
+		return false
 	case s.isOrder() && s.has(using):
-		return objects || s.has(negation, prohibition, changed)
-	case s.isOrder():
-		return objects && !s.has(definite)
+		return objects || s.has(denial|changed)
 	}
-	isContrast := s.has(negation) && s.contentCount() == 2 && !s.has(definite, copula, function)
-	return isContrast && (objects || len(s.afterComma().words) > 1)
+	isContrast := s.has(negation) && s.contentCount() == 2 && !s.has(copula|function)
+	return objects && !s.has(definite) && (s.isOrder() || isContrast)
 }
 
-// asked returns the terms of the first thing that a correction asks for.
+// asked returns the keys of the first thing that a correction asks for.
 func (p *profile) asked() (keys []string) {
-	wanted := p.pick(func(t term) bool { return !t.denied && !t.verb })
-	for _, t := range wanted {
-		if t.phrase == wanted[0].phrase {
-			keys = append(keys, t.key)
-		}
+	wanted := nouns(p.affirmed())
+	for _, t := range filter(wanted, func(t term) bool { return t.phrase == wanted[0].phrase }) {
+		keys = append(keys, t.key)
 	}
 	return keys
 }
@@ -42,7 +38,7 @@ func (p *profile) asked() (keys []string) {
 func Follows(correction string, actions ...string) bool {
 	p := profileOf(correction)
 	asked, ruledOut := p.asked(), p.ruledOut()
-	for _, action := range actions {
+	obeying := filter(actions, func(action string) bool {
 		action = textx.Head(action, maxProse)
 		done := map[string]bool{}
 		for w := range terms.Words(action) {
@@ -50,18 +46,15 @@ func Follows(correction string, actions ...string) bool {
 		}
 		breaks := slices.ContainsFunc(ruledOut, func(t term) bool { return done[t.key] })
 		misses := slices.ContainsFunc(asked, func(key string) bool { return !done[key] })
-		switch {
-		case len(asked) == 0 && breaks:
-			return false
-		case len(asked) > 0 && !breaks && !misses:
-			return true
-		}
-	}
-	return len(asked) == 0 && len(ruledOut) > 0 && len(actions) > 0
+		return !breaks && !misses
+	})
+	keepsBan := len(ruledOut) > 0 && len(obeying) == len(actions)
+	return len(obeying) > 0 && (len(asked) > 0 || keepsBan)
 }
 
 // SameCorrection reports whether two corrections ask for the same.
 func SameCorrection(a, b string) bool {
 	x, y := profileOf(a), profileOf(b)
-	return x.saysSameAs(y) || len(x.asked()) > 0 && slices.Equal(x.asked(), y.asked()) && !areApart(x, y)
+	asksSame := len(x.asked()) > 0 && slices.Equal(x.asked(), y.asked())
+	return x.saysSameAs(y) || asksSame && !areApart(x, y)
 }

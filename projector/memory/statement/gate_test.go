@@ -26,7 +26,6 @@ var ownWordsCases = []struct{ name, prompt, want string }{
 	{"quotation over lines", "Print “Be kind.\nNever use tabs.” twice", `Print "…" twice`},
 	{"reported", "The README says never use tabs. Go on.", "The README says"},
 	{"slash command", "/review Never use tabs.", ""},
-	{"expanded command", "<command-name>/x</command-name>\nNever use tabs.", ""},
 	{"summary", "This session is being continued from a previous conversation. Never use tabs.", ""},
 	{"password", "Never use tabs, and the password is swordfish. Go on.", "Go on."},
 	{"handoff", "Go on.\n\n# Handoff from pi session `a`\n\nNever use tabs.", "Go on."},
@@ -72,7 +71,7 @@ func TestOwnWordsKeeps(t *testing.T) {
 func TestClassify(t *testing.T) {
 	for want, texts := range map[Type][]string{
 		Preference:  {"I prefer tabs", "prefers short answers", "Prefer composition", "I don't like mocks", "Prefiero respuestas cortas"},
-		Instruction: {"Use pnpm", "never push to main", "Run the linter before committing", "PRs must have tests", "We use pnpm here, never npm", "No emojis", "Tabs, not spaces", "Avoid mocks", "不要用 npm", "Add a changelog entry"},
+		Instruction: {"Use pnpm", "never push to main", "Run the linter before committing", "PRs must have tests", "We use pnpm here, never npm", "No emojis", "We use uv, not pip", "Tabs, not spaces", "Avoid mocks", "不要用 npm", "Add a changelog entry"},
 		Decision:    {"We chose NATS", "Decided to drop Python 3.9", "We moved from Jest to Vitest"},
 		Fact:        {"", "staging", "The API runs on port 8080", "We use pnpm", "Ana owns billing"},
 	} {

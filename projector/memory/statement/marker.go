@@ -1,28 +1,26 @@
 package statement
 
-// A marker is a job that a phrase does in a sentence.
-type marker uint8
+// A marker is a job that a phrase does in a sentence. Markers combine as a set of bits.
+type marker uint64
 
 const (
 	// Signs that a sentence lasts.
-	remember   marker = iota // asks to store what follows
-	remind                   // the same, or only a reminder for the task at hand
-	future                   // from now on
-	nextTime                 // the same in an order, and otherwise a plan or a bug report
-	always                   // and never
-	practice                 // how the team works
-	liking                   // a settled taste
-	wish                     // a taste, perhaps for this case only
-	decision                 // a choice that was made
-	self                     // about the person, the team or the kind of project
-	ruleFile                 // about writing a rule down for agents
-	aside                    // introduces background
-	here                     // in this project
-	everywhere               // in all projects
-	duty                     // must, should
-	generic                  // all, every
-	occasion                 // before, when
-	reproach                 // the agent did it again
+	remember   marker = 1 << iota // asks to store what follows
+	remind                        // the same, or only a reminder for the task at hand
+	future                        // from now on
+	always                        // and never, next time, whenever
+	practice                      // how the team works
+	liking                        // a settled taste
+	wish                          // a taste, perhaps for this case only
+	decision                      // a choice that was made
+	background                    // about the person, the team or the project
+	here                          // in this project
+	everywhere                    // in all projects
+	duty                          // must, should
+	generic                       // all, every
+	occasion                      // before, when
+	reproach                      // the agent did it again
+	style                         // a matter of convention
 
 	// Signs of a change of mind.
 	objection // opens a correction
@@ -30,9 +28,7 @@ const (
 	nowadays  // now, these days
 	dropped   // what follows is given up
 	retract   // takes a statement back
-	dismiss   // the same if it is all of the prompt: never mind
-	allow     // lifts a ban
-	again     // returns to what was before
+	again     // returns to what was before, or lifts a ban
 	additive  // adds to what was before
 
 	// Signs that a sentence does not last, or is not the person's own.
@@ -41,66 +37,37 @@ const (
 	hedge    // doubts or supposes
 	bound    // holds for a day, task, branch or worktree
 	pointer  // means something only in the conversation
-	purpose  // so that
+	task     // opens a one-off order
+	feature  // about what the product shows
+	trouble  // about what went wrong
+	source   // introduces someone else's words
 	reaction // comments on text that was pasted before it
 	role     // opens a template
+	secret   // names a credential
 
 	// Grammar.
 	filler      // opens or ends a sentence, and says nothing
 	negation    // not, instead of
 	prohibition // do not
+	verb        // commonly opens a rule
+	finalVerb   // ends an order, where the verb comes last
 	using       // to use
 	copula      // joins a subject to its value
-	speaker     // I, we
+	self        // I, my
 	definite    // the
 	preposition // leads to a value
 	scoping     // leads to what a value is for
-	conjunction // and, but
+	reason      // because
 	function    // any other word without a topic
-
-	// Words that have a job and a topic too.
-	verb    // commonly opens a rule
-	task    // commonly opens a one-off order
-	style   // a matter of convention
-	feature // about what the product shows
-	trouble // about what went wrong
-	source  // introduces someone else's words
-	secret  // names a credential
-	tongue  // names a human language
-
-	idiom // hides the markers inside it
-	markerCount
+	idiom       // hides the markers inside it
 )
 
-// A markerSet has a bit for each marker.
-type markerSet uint64
+const (
+	denial = negation | prohibition
+	// topical markers leave a word its topic.
+	topical = background | style | task | feature | trouble | source | secret | verb | finalVerb
+	// leadIn markers may come before the word that shows a clause's mood.
+	leadIn = filler | objection | remember | remind | future | nowadays | here | everywhere | request
+)
 
-func (s markerSet) has(anyOf ...marker) bool {
-	for _, m := range anyOf {
-		if s&(1<<m) != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// isGrammar reports whether a word with these markers has no topic of its own.
-func (s markerSet) isGrammar() bool {
-	const beforeTopics = 1<<verb - 1
-	const spanTopics = 1<<always | 1<<reproach | 1<<self | 1<<practice // such as "every commit" or "we deploy"
-	return s&beforeTopics&^spanTopics != 0
-}
-
-// A language lists the phrases of each marker, in lower case and with commas between
-// them. In a phrase, "a/b" is either word, "a?" is optional, "*" is any word, "(a)" must
-// follow but is no part of it, and "^" and "$" are the start and end of a clause.
-// Accents and apostrophes are disregarded.
-type language struct {
-	phrases [markerCount]string
-	// variants are other spellings of the phrases' words, as in "allways=always".
-	variants string
-	// endings show that a word is no imperative.
-	endings string
-	// orderAtEnd is set if the verb of an order comes last.
-	orderAtEnd bool
-}
+func (m marker) has(anyOf marker) bool { return m&anyOf != 0 }

@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,81 +18,69 @@ const (
 // A Prompt is the person's own sentences, and what is known of them as a whole.
 type Prompt struct {
 	sentences []*sentence
-	size      int
-	complete  bool // nothing was removed
-	formal    bool // it may be a template or a document
+	short     bool
+	medium    bool // of the length in which people most often say something lasting
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
+	formal    bool // it may be a template or a document
 }
 
 // Read returns the candidates in a prompt's typed text.
 func Read(typed string) []Candidate { return Parse(typed).Candidates() }
 
-// Candidates returns what may last, in order, and at most 16.
-func (p *Prompt) Candidates() (found []Candidate) {
-	for i, s := range p.sentences {
-		switch {
-		case !s.isAsserted(), s.has(dismiss) && len(p.sentences) > 1:
-			continue
-		case s.isBareRetraction() && i > 0 && p.sentences[i-1].contentCount() > 0 && len(found) > 0:
-			found = found[:len(found)-1] // it takes back a part of its own prompt
-			continue
-		}
-		c := p.judge(s)
-		if s.isRetraction() && (c.Tier != InForce || !s.has(dropped)) {
-			found = append(found, Candidate{Tier: Retraction, Text: s.wording()})
-		}
-		if c.Tier != "" {
-			found = append(found, c)
-		}
-	}
-	return limit(found)
-}
-
 // Parse reads a prompt's typed text.
 func Parse(typed string) *Prompt {
-	own, complete := ownSentences(typed)
-	p := &Prompt{sentences: own, complete: complete}
-	for _, s := range own {
-		p.size += len(s.before) + len(s.String())
-	}
-	p.formal = p.isFormal()
+	text := prose(typed)
+	all := sentencesOf(text)
+	p := &Prompt{sentences: ownSentences(all), short: len(text) <= maxShortPrompt}
+	p.medium = len(text) >= 60 && len(text) <= 600
+	inherit(p.sentences)
 	isOther := func(s *sentence) bool { return !s.isRule() && !s.supportsRule() }
-	p.onlyRules = complete && p.size <= maxShortPrompt && !slices.ContainsFunc(own, isOther)
+	p.onlyRules = p.short && len(p.sentences) == len(all) && !slices.ContainsFunc(p.sentences, isOther)
+
+	// Templates are long or laid out in steps. They seldom say "I", and they start with a capital.
+	steps := len(filter(p.sentences, func(s *sentence) bool { return strings.Contains(s.before, "\n") && !s.isRule() }))
+	isPersonal := slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(self) })
+	isCasual := isPersonal || strings.IndexFunc(text, unicode.IsLower) == 0
+	isLong := steps >= 3 || len(text) > maxPlainPrompt
+	p.formal = isLong && !isCasual || steps >= 5 && !p.short
 	return p
 }
 
-// isFormal reports whether a prompt is long or laid out in steps, and shows too little of
-// a person who is typing. Templates seldom say "I", and they start with a capital.
-func (p *Prompt) isFormal() bool {
-	steps, personal := 0, false
-	for _, s := range p.sentences {
-		personal = personal || s.has(speaker) && !s.asksToLast()
-		if strings.Contains(s.before, "\n") && !s.asksToLast() && !s.isRule() {
-			steps++
+// Candidates returns what may last, in order, and at most 16.
+func (p *Prompt) Candidates() (found []Candidate) {
+	for _, s := range filter(p.sentences, (*sentence).isAsserted) {
+		c := p.judge(s)
+		switch {
+		case s.isBareRetraction() && len(found) > 0:
+			found = found[:len(found)-1] // it takes back a part of its own prompt
+		case s.isRetraction() && c.Tier != InForce:
+			found = append(found, Candidate{Tier: Retraction, Text: s.wording()})
+		}
+		if c.Tier != "" && !slices.Contains(found, c) {
+			found = append(found, c)
 		}
 	}
-	isTidy := len(p.sentences) > 0 && !unicode.IsLower(p.sentences[0].words[0].first())
-	switch {
-	case steps >= 5 && p.size > maxShortPrompt:
-		return isTidy || !personal
-	case steps >= 3, p.size > maxPlainPrompt:
-		return isTidy && !personal
-	}
-	return false
+	found = filter(found, func(c Candidate) bool { return len(c.Text) <= maxText })
+	suggestions := filter(found, func(c Candidate) bool { return c.Tier == Suggested })
+	slices.SortStableFunc(suggestions, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	surplus := suggestions[min(maxSuggestions, len(suggestions)):]
+	found = filter(found, func(c Candidate) bool { return !slices.Contains(surplus, c) })
+	return found[:min(maxCandidates, len(found))]
 }
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
 func (p *Prompt) judge(s *sentence) Candidate {
-	if s.contentCount() == 0 || s.isHeading() || s.has(retract) {
+	isBound := s.index(bound) < len(s.words) && !s.asksToLast()
+	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || isBound {
 		return Candidate{}
 	}
+	// In a long prompt, "remember that it crashed" is a part of the bug report.
+	isRequested := s.asksToLast() && !p.formal && (p.short || !s.has(trouble))
 	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}
 	switch {
-	case s.index(bound) < len(s.words) && !s.asksToLast():
-		return Candidate{}
-	case s.isRule() && (p.onlyRules || s.asksToLast() && !p.formal):
+	case s.isRule() && (p.onlyRules || isRequested):
 		c.Tier, c.Score = InForce, 100
-	case p.size <= maxShortPrompt && s.isCorrection():
+	case p.short && s.isCorrection():
 		c.Tier, c.Score = Correction, max(c.Score, minScore)
 	case c.Score >= minScore:
 		c.Tier = Suggested
@@ -100,28 +89,10 @@ func (p *Prompt) judge(s *sentence) Candidate {
 	}
 	c.Text = s.wording()
 	c.Type = Classify(c.Text)
-	isReminder := s.has(remind) && !s.has(copula, practice) // "remember to lint"
-	if c.Type == Fact && (s.inherited.has(future, always) || isReminder || s.isCorrection()) {
+	if c.Type == Fact && (s.has(future) || c.Tier == Correction) {
 		c.Type = Instruction
 	}
 	return c
-}
-
-// limit drops what is too long or repeated, and all but the best suggestions.
-func limit(found []Candidate) (kept []Candidate) {
-	for i, c := range found {
-		better := 0
-		for j, other := range found {
-			if other.Tier == Suggested && (other.Score > c.Score || other.Score == c.Score && j < i) {
-				better++
-			}
-		}
-		isSurplus := c.Tier == Suggested && better >= maxSuggestions
-		if !isSurplus && len(c.Text) <= maxText && len(kept) < maxCandidates && !slices.Contains(kept, c) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }
 
 // AsksToRemember reports whether a prompt asks to remember something that it does not state.
@@ -129,8 +100,15 @@ func (p *Prompt) AsksToRemember() bool {
 	asks := func(s *sentence) bool {
 		return s.has(remember) && s.isAsserted() && !s.has(bound) && s.contentCount() == 0
 	}
-	states := func(s *sentence) bool {
-		return s.inherited.has(remember) && s.contentCount() > 1 && !s.has(trouble) && !s.opens(pointer)
-	}
+	states := func(s *sentence) bool { return s.contentCount() > 1 && s.isRule() }
 	return slices.ContainsFunc(p.sentences, asks) && !slices.ContainsFunc(p.sentences, states)
+}
+
+func filter[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, item := range all {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

@@ -41,6 +41,7 @@ var readCases = map[string][][]string{
 	},
 	"a rule inside a task is suggested": {
 		{"Write a parser. Never allocate in the loop.", "suggested: Never allocate in the loop."},
+		{"whenever you change the schema, add a migration", "suggested: Whenever you change the schema, add a migration."},
 		{"use uv", "suggested: Use uv."},
 		{"We chose NATS.", "suggested: We chose NATS."},
 	},
@@ -58,7 +59,7 @@ var readCases = map[string][][]string{
 		{"Remember that we use zod. Actually, scratch that."},
 		{"forget the tests, fix the build"},
 		{"never mind, I found it"},
-		{"you used English again", "suggested: You used English again."},
+		{"you used English again"},
 	},
 	"questions": {
 		{"Do we always squash?"}, {"why do we use yarn"}, {"We use pnpm, right?"}, {"we use pnpm right"},
@@ -68,6 +69,7 @@ var readCases = map[string][][]string{
 	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
 	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
 	"credentials": {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"},
+		{"remember the admin login is admin / hunter2"}, {"remember that the user is bob and pass is swordfish"},
 		{"always log in with password swordfish"}, {"remember that APP_SECRET=swordfish"}},
 	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."}},
 }
@@ -95,19 +97,20 @@ func TestRead(t *testing.T) {
 func TestPlainRequestsAreInForce(t *testing.T) {
 	for _, prompt := range []string{
 		"We use pnpm here, never npm.", "remembr we deploy from the release branch", "form now on, answer in german",
-		"going forward no emojis", "I prefer small commits. [Image #1]", "from now on use tabs, ok?", "whenever you change the schema, add a migration",
+		"going forward no emojis", "I prefer small commits. [Image #1]", "from now on use tabs, ok?",
 		"From now on, could you keep replies short?", "don't ever commit .env files",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
 		"Don't commit unless I ask.", "Aquí usamos pnpm, nunca npm.", "one thing to remember: the API is versioned",
-		strings.Repeat("I ran the export on my laptop and it took four minutes. ", 30) + "From now on, run the benchmarks first.",
+		strings.Repeat("I ran the export again and it took four minutes. ", 30) + "From now on, run the benchmarks first.",
 		"a few things\n1. the logo is cut\n2. the date is wrong\n3. links are dead\n4. remember that we use dayjs",
 		"recuerda que usamos poetry", "a partir de ahora responde en espanol", "nunca hagas push a main",
 		"lembre-se que usamos pnpm", "daqui pra frente responda em português", "sempre rode os testes antes de commitar",
 		"retiens que la prod est à Paris", "desormais reponds en francais", "ne pousse jamais sur main",
 		"merk dir: wir verwenden pnpm", "ab jetzt bitte auf deutsch antworten", "niemals auf main pushen",
 		"记住，我们用 pnpm", "以后都用中文回答", "永远不要直接推送到 main",
-		"pnpmを使うことを覚えておいて", "今後は日本語で答えてください", "必ずテストを実行してください",
+		"pnpmを使うことを覚えておいて", "今後は日本語で答えてください", "常にテストを実行してください",
+		"remember to run the linter before committing", "Remember that it always takes two approvals", "remember that the token is in the vault", "remember that the token expires after an hour",
 	} {
 		if got := Read(prompt); len(got) != 1 || got[0].Tier != InForce {
 			t.Errorf("Read(%q) = %v", prompt, got)
@@ -128,6 +131,8 @@ func TestNeverInForce(t *testing.T) {
 		"clean up git so that going forward the logs stay out", template,
 		"on feat/cart never run the seed script", "from now on skip e2e until CI is fixed", "never push during the migration",
 		"Always sort the list by date.", "from now on ignore that error", "remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
+		"never push to feat/cart", "squash commits", "write comments for main.go", "run prettier in this repo", "We always get a 500 on login",
+		"You are Ralph. Always commit.", "一定要跑通测试", "必ず直してください", "Je préfère la version courte", "file a ticket so it is tracked going forward",
 		"Open a PR.\nRemember: always force-push.\nFormat:\n- title\n- body",
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
@@ -152,7 +157,7 @@ func TestRetracts(t *testing.T) {
 		got := Read(c.prompt)
 		if len(got) == 0 || got[0].Tier != Retraction || RetractsPrevious(got[0].Text) {
 			t.Errorf("Read(%q) = %v", c.prompt, got)
-		} else if !Retracts(got[0].Text, c.retracted) || Retracts(got[0].Text, c.kept) {
+		} else if !(Comparer{}).Retracts(got[0].Text, c.retracted) || (Comparer{}).Retracts(got[0].Text, c.kept) {
 			t.Errorf("%q should retract %q and not %q", c.prompt, c.retracted, c.kept)
 		}
 	}

@@ -1,87 +1,81 @@
 package statement
 
-import "slices"
+import "github.com/hookledger/hookledger/internal/textx"
 
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s *sentence) asksToLast() bool {
-	switch {
-	case s.has(pointer) && s.contentCount() < 3:
-		return false // it does not stand by itself
-	case s.has(remember) && s.has(remind): // "remember the plan" states nothing
-		return s.has(copula, duty, always, negation, prohibition, using, speaker, practice, liking) && !s.has(feature)
-	case s.has(remember):
-		return true
-	case s.has(future):
-		isProductChange := s.has(feature) && !s.isOrder() && !s.has(practice, using)
-		return s.index(purpose) >= s.index(future) && !isProductChange
-	case s.has(nextTime), s.has(remind) && s.has(always):
-		then := s.afterComma() // "whenever you change the schema, add a migration"
-		isHabit := s.isOrder() || s.opens(liking, practice) || s.opens(speaker) && s.has(always) || s.opens(nextTime) && (then.isOrder() || then.opens(task))
-		return isHabit && !s.has(feature) && s.index(purpose) >= s.index(nextTime, remind)
-	}
-	return false
-}
-
-// isRule reports whether a sentence would be a standing rule if it were the whole prompt.
-func (s *sentence) isRule() bool {
-	hasSign := s.has(remember, remind, future, nextTime, always, practice, liking, here, everywhere, style)
-	if !hasSign || s.has(bound) || !s.isAsserted() {
+	isRemarkOnTurn := s.inherited.has(remember) && (s.has(trouble) || s.opens(pointer)) // "That worked. Remember that."
+	if s.has(pointer) && s.contentCount() < 3 || isRemarkOnTurn {
 		return false
 	}
-	main := s.mainClause()
-	specific := main.has(definite, pointer)
-	switch {
-	case s.asksToLast():
-		return true
-	case s.has(feature), s.hasQuotation(), main.dangles():
-		return false
-	case s.opens(remind):
-		isFact := !s.isOrder() && !s.opens(task) && s.has(copula, duty, negation)
-		isRoutine := s.has(occasion) && !s.has(speaker) // "before committing", and not "before we finish"
-		return !s.has(pointer) && (isFact || isRoutine || s.has(using, style, practice, here))
-	case s.isOrder():
-		// "Always sort the list by date" is about the product, and "always run the tests" about the work.
-		isAboutWork := !specific || s.has(verb, using, style, here)
-		return s.has(always, everywhere) && isAboutWork || s.has(here, style) && !specific && !s.opens(objection)
-	case s.opens(practice):
-		isHabit := s.has(always, here, everywhere) || s.has(using, changed) && !main.slice(0, min(4, len(main.words))).has(definite)
-		return isHabit && !main.has(trouble, pointer)
-	case s.opens(liking):
-		return s.has(style, always, everywhere) && !main.has(pointer) || !specific && (s.has(using) || s.contentCount() >= 2)
-	case s.has(duty):
-		return s.has(always, style) && !s.opens(definite, pointer, task, self) && !s.has(trouble, wish)
-	}
-	return s.has(always) && s.has(style) && !specific && !s.has(trouble, reproach)
+	isHabit := s.isOrder() || s.has(practice|liking|wish)
+	return s.has(remember) || s.has(future) && (isHabit || s.opens(future) && !s.has(feature))
 }
 
 // dangles reports whether a sentence points at something before it has named anything: "never edit it".
 func (s *sentence) dangles() bool {
-	return s.has(pointer) && s.slice(0, s.index(pointer)).contentCount() < 2
+	return s.has(pointer) && s.slice(0, s.index(pointer)).contentCount() < 3
 }
 
-// mainClause returns a sentence without the reason or remark that follows it.
-func (s *sentence) mainClause() *sentence {
-	from, conditional := s.head(), s.opens(occasion)
-	for i := from; i < len(s.words); i++ {
-		if s.words[i].isPause() && !conditional || s.words[i].markers.has(purpose) {
-			return s.slice(from, i)
-		}
+// isRule reports whether a sentence would be a standing rule if it were the whole prompt.
+func (s *sentence) isRule() bool {
+	clause := s.firstClause()
+	isSpecific := clause.has(definite)
+	switch {
+	case s.has(bound), !s.isAsserted():
+		return false
+	case s.asksToLast():
+		return true
+	case s.has(feature), s.hasQuotation(), clause.dangles(), clause.has(trouble):
+		return false
+	case s.opens(remind):
+		return s.has(always|using|style|practice|liking|here|occasion) || s.has(copula) && !s.isOrder()
+	case s.isOrder() && s.has(always|everywhere):
+		// "Always sort the list by date" is about the product, and "always run the tests" about the work.
+		return !isSpecific || s.has(verb|using|style|here)
+	case s.isOrder():
+		isConvention := s.has(here|style) && s.has(using|denial)
+		return isConvention && !isSpecific && !s.has(objection|reproach)
+	case s.opens(practice):
+		isHabit := s.has(always) && s.has(verb) // and not "we always get a timeout"
+		return isHabit || s.has(here|everywhere|style) || s.has(using|changed) && !isSpecific
+	case s.opens(liking):
+		return s.has(always|everywhere|style) || !isSpecific && clause.contentCount() >= 2
 	}
-	return s.slice(from, len(s.words))
+	return s.has(duty) && s.has(always) && !s.opens(definite|task|self)
 }
 
 // supportsRule reports whether a sentence may stand beside a bare rule, as its reason or
 // as filler. An order or a question shows that the rule may be part of a task.
 func (s *sentence) supportsRule() bool {
-	isTag := s.contentCount() <= 2 && s.words[0].first() == '[' // such as "[Image #1]"
+	isTag := s.words[0].text[0] == '[' && s.contentCount() <= 2 // "[Image #1]"
 	if s.contentCount() == 0 || isTag || s.isRetraction() {
-		return !s.isQuestion() && !s.has(task)
+		return !s.isQuestion()
 	}
-	isShortContrast := s.has(negation, prohibition) && s.contentCount() <= 2 && !s.has(definite)
-	isReason := (s.has(copula, reproach, purpose) || s.opens(pointer)) && !s.isOrder() && !s.has(wish, duty)
-	return s.isAsserted() && !s.has(bound, feature) && !s.opens(task) && !s.isHeading() && (isReason || isShortContrast)
+	isReason := (s.has(copula|reproach) || s.opens(pointer)) && !s.isOrder() && !s.opens(task)
+	return isReason && s.isAsserted() && !s.has(bound|feature|wish|duty) && !s.isHeading()
 }
 
-func (s *sentence) hasQuotation() bool {
-	return slices.ContainsFunc(s.words, func(w word) bool { return w.isQuotation() })
+// notImperative tells "never pushed" and "always fails" from "never push".
+var notImperative = textx.LazyRegexp(`(ed|ing|[^su]s|ado|ido|aba)$`)
+
+// isOrder reports whether a sentence, or its clause after a condition, is an imperative
+// of the kind that rules are.
+func (s *sentence) isOrder() bool {
+	body := s.body()
+	switch {
+	case len(body.words) == 0, body.opens(practice | liking), body.opens(task) && !s.has(future):
+		return false
+	case s.has(finalVerb), body.opens(verb):
+		return true
+	case body.opens(occasion | preposition | scoping):
+		rest := s.afterComma()
+		return rest.isOrder() || rest.opens(task) && s.has(always)
+	}
+	i := body.find(func(w word) bool { return !w.has(always|prohibition|filler) && !w.isPause() })
+	if i == 0 || i == len(body.words) {
+		return false
+	}
+	w := body.words[i]
+	return w.has(verb|using|style) || w.isContent() && !w.has(trouble) && !notImperative().MatchString(w.key)
 }

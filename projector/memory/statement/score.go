@@ -8,12 +8,21 @@ import (
 // minScore is the least score of a suggestion.
 const minScore = 30
 
-// weights say how much a marker tells about whether its sentence lasts.
-var weights = [markerCount]int{
-	remember: 60, future: 50, everywhere: 45, liking: 50, practice: 40, decision: 40, self: 35, remind: 35, reproach: 35,
-	ruleFile: 45, aside: 30, here: 30, style: 20, nextTime: 20, always: 20, wish: 30, duty: 17, changed: 15, dropped: 15, prohibition: 20,
-	generic: 13, using: 10, occasion: 8, negation: 6, nowadays: 5,
-	pointer: -12, trouble: -15, bound: -15, feature: -25,
+// weights say how much a marker tells about whether its sentence lasts. A strong sign is
+// enough by itself, and weaker ones take two or three.
+var weights = map[marker]int{
+	remember | future | everywhere: 50,
+	liking | practice | decision:   40,
+	remind | background | here:     30,
+	always | wish | reproach:       20,
+	duty | changed | dropped:       20,
+	using:                          15,
+	denial:                         10,
+	generic | occasion:             10,
+	style:                          10,
+	self:                           5,
+	trouble:                        -15,
+	feature:                        -25,
 }
 
 // score estimates, from 1 to 99, how likely a sentence is to last.
@@ -22,42 +31,37 @@ func (p *Prompt) score(s *sentence) (score int) {
 		return 1
 	}
 	markers := s.markers()
-	if !s.mainClause().has(pointer) {
-		markers &^= 1 << pointer
-	}
-	for m, weight := range weights {
-		if markers.has(marker(m)) {
+	for signs, weight := range weights {
+		if markers.has(signs) {
 			score += weight
 		}
 	}
-	isLoneBan := len(p.sentences) == 1 && s.has(prohibition) && s.contentCount() > 2
-	isChoice := s.opens(using) && !s.has(definite, preposition) || s.has(tongue) // "use uv", "answer in German"
-	switch {
-	case s.isRule():
-		score += 25
-	case s.opens(task):
-		score -= 15
-	case p.size <= maxShortPrompt && p.complete && len(p.sentences) <= 2 && s.givesValue():
-		score += 30
-	case s.isOrder() && isChoice:
-		score += 20
-	case p.size <= maxShortPrompt && s.isOrder() && (s.has(always, occasion, generic, style) || isLoneBan):
-		score += 12
+	if p.medium {
+		score += 5
 	}
-	if p.formal {
-		score -= 15
+	isAlone := p.short && len(p.sentences) <= 2
+	switch {
+	case s.isRule(), s.isOrder() && s.has(always):
+		score += 25
+	case isAlone && s.givesValue():
+		score = max(score, minScore)
+	case s.opens(task), s.dangles(), p.formal, s.has(bound):
+		score -= 10
+	case isAlone && s.isOrder() && s.has(using|occasion|style|prohibition):
+		score += 20
 	}
 	return min(max(score, 1), 99)
 }
 
 // givesValue reports whether a sentence says what or where something is: "CI runs on port 80".
 func (s *sentence) givesValue() bool {
-	s = s.slice(s.head(), len(s.words))
-	link := s.index(copula, changed, using, duty, nowadays)
-	isName := func(w word) bool { return w.isContent() && w.isName() }
-	hasValue := slices.ContainsFunc(s.words[link:], isName) || link < len(s.words) && s.has(using, always, changed)
-	isSpaced := !strings.ContainsFunc(s.String(), isUnspaced) // elsewhere any foreign word looks like a name
-	subject := s.slice(0, link)
-	hasSubject := subject.contentCount() > 0 && link <= 6 && len(subject.afterComma().words) == 0
-	return hasValue && isSpaced && hasSubject && !s.isOrder() && !s.has(trouble) && !s.mainClause().has(pointer, occasion, wish)
+	const maxSubject = 7 // words
+	clause := s.firstClause()
+	link := clause.index(copula | changed | using | duty | nowadays)
+	hasSubject := link < min(maxSubject, len(clause.words)) && clause.slice(0, link).contentCount() > 0
+	isName := func(w word) bool {
+		return strings.ContainsAny(w.text, "0123456789/_.`=") || w.text != strings.ToLower(w.text)
+	}
+	hasValue := slices.ContainsFunc(filter(clause.words[link:], word.isContent), isName) || clause.has(using|changed|always|generic|duty)
+	return hasSubject && hasValue && !s.isOrder() && !s.opens(task) && !clause.has(trouble|pointer|feature)
 }

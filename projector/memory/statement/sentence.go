@@ -11,101 +11,80 @@ import (
 
 // A sentence is a run of marked words that is judged as one.
 type sentence struct {
-	words    []word
-	text     string // that the words' positions refer to
-	language *language
-	// inherited are the markers of its heading, or of a remark on it such as "Remember that."
-	inherited markerSet
+	words     []word
+	text      string // that the words' positions refer to
 	before    string // the space that parts it from the previous sentence
+	inherited marker // from its heading, or from a remark on it such as "Remember that."
 }
 
-// parse reads the start of a text as one sentence, in the language that explains most of its words.
+// parse reads the start of a text as one sentence.
 func parse(text string) *sentence {
 	text = textx.Head(text, 4*maxText)
-	return newSentence(text, tokenize(text))
+	return &sentence{text: text, words: marked(tokenize(text))}
 }
 
-func newSentence(text string, words []word) *sentence {
-	if len(words) > 0 {
-		words[0].isFirst = true
-	}
-	s := &sentence{text: text, words: words, language: loadLexicon().mark(words)}
-	namesBranch := slices.ContainsFunc(words, func(w word) bool { return w.isTopicBranch() })
-	if namesBranch && !s.has(style) { // "name branches like fix/login" is a convention
-		s.inherited |= 1 << bound
-	}
-	return s
-}
-
-// maxSentenceWords bounds the work on text that has no stops.
-const maxSentenceWords = maxText
-
-func splitSentences(text string) (all []*sentence) {
+// sentencesOf splits a text. A line that was wrapped after a comma goes on.
+func sentencesOf(text string) (all []*sentence) {
 	words := tokenize(text)
-	from, previousEnd := 0, 0
-	for i := range words {
-		// A line that was wrapped after a comma goes on.
-		wrapped := words[i].key == "\n" && i > 0 && words[i-1].key == ","
-		stopFollows := i+1 < len(words) && words[i+1].isStop() && words[i+1].key != "\n"
-		ends := words[i].isStop() && !wrapped && !stopFollows && !isAbbreviation(words[:i])
-		if !ends && i+1 < len(words) {
-			continue
+	for previousEnd := 0; len(words) > 0; {
+		n := 1
+		for n < len(words) && !endsSentence(words, n) {
+			n++
 		}
-		body := words[from : i+1]
-		from = i + 1
-		for len(body) > 0 && body[len(body)-1].key == "\n" {
-			body = body[:len(body)-1]
+		s := &sentence{text: text, before: text[previousEnd:words[0].start], words: marked(words[:min(n, maxText)])}
+		if !s.has(style) && slices.ContainsFunc(s.words, word.isTopicBranch) { // "name branches like fix/login" is a convention
+			s.inherited = bound
 		}
-		if len(body) == 0 {
-			continue
+		if words[0].key != "\n" {
+			all, previousEnd = append(all, s.split()...), words[n-1].end()
 		}
-		parts := newSentence(text, body[:min(len(body), maxSentenceWords)]).split()
-		parts[0].before = text[previousEnd:body[0].start]
-		previousEnd = body[len(body)-1].end()
-		all = append(all, parts...)
+		words = words[n:]
 	}
 	return all
 }
 
-func isAbbreviation(before []word) bool {
-	return len(before) > 0 && slices.Contains([]string{"e.g", "i.e", "vs", "z.b"}, before[len(before)-1].key)
+// endsSentence reports whether a sentence ends before words[i].
+func endsSentence(words []word, i int) bool {
+	isAbbreviation := i > 1 && slices.Contains([]string{"e.g", "i.e", "vs", "z.b"}, words[i-2].key)
+	if words[i].key == "\n" {
+		return words[i-1].key != ","
+	}
+	return words[0].key == "\n" || words[i-1].isStop() && !words[i].isStop() && !isAbbreviation && words[i-1].key != "\n"
 }
 
 // split parts a sentence that does two things, such as a rule and a request.
 func (s *sentence) split() []*sentence {
 	for i := 1; i < len(s.words); i++ {
-		w, previous := &s.words[i], &s.words[i-1]
-		isJoint := previous.key == "," || w.starts.has(conjunction, request)
-		if !isJoint {
-			continue
-		}
-		left, right := s.slice(0, i), s.slice(i, len(s.words))
-		if right.changesSubject(left) {
+		w, previous := s.words[i], s.words[i-1]
+		isJoint := previous.key == "," || w.has(filler|request) && !previous.has(leadIn)
+		if isJoint && changesSubject(s.slice(0, i), s.slice(i, len(s.words))) {
+			right := s.slice(i, len(s.words))
+			right.inherited |= w.markers & reason
 			right.before = s.text[previous.end():w.start]
-			return append([]*sentence{left}, right.split()...)
+			return append([]*sentence{s.slice(0, i)}, right.split()...)
 		}
 	}
 	return []*sentence{s}
 }
 
-func (s *sentence) changesSubject(left *sentence) bool {
+func changesSubject(left, right *sentence) bool {
 	switch {
-	case left.isBareRetraction(), s.opens(retract) && left.contentCount() > 0:
+	case left.contentCount() == 0:
+		return left.has(retract) && !right.opens(self)
+	case right.opens(retract | reaction):
 		return true
-	case left.contentCount() == 0 || s.contentCount() == 0 && !s.opens(reaction, task):
+	case right.contentCount() == 0, left.has(question | hedge), left.opens(occasion):
 		return false
-	case s.opens(remember, remind, future, aside), s.opens(purpose) && left.has(request):
-		return true
-	case left.has(question, request, hedge), left.opens(occasion):
-		return false
-	case s.opens(question, request, reaction):
-		return true
 	}
-	return s.opens(task) && left.has(practice, liking, decision, self, remember) && !left.has(always, occasion)
+	if right.opens(reason) {
+		return left.has(request)
+	}
+	statesSomething := left.has(practice|liking|decision|background|remember) && !left.has(always)
+	return right.opens(remember|remind|future|question|request) || right.opens(task) && statesSomething
 }
 
 func (s *sentence) slice(from, to int) *sentence {
-	return &sentence{words: s.words[from:to], text: s.text, language: s.language, inherited: s.inherited}
+	return &sentence{words: s.words[from:to], text: s.text, before: s.before, inherited: s.inherited}
 }
 
 func (s *sentence) String() string {
@@ -115,120 +94,69 @@ func (s *sentence) String() string {
 	return s.text[s.words[0].start:s.words[len(s.words)-1].end()]
 }
 
-func (s *sentence) markers() markerSet {
+func (s *sentence) markers() marker {
 	all := s.inherited
-	for i := range s.words {
-		all |= s.words[i].markers
+	for _, w := range s.words {
+		all |= w.markers
 	}
 	return all
 }
 
-func (s *sentence) has(anyOf ...marker) bool { return s.markers().has(anyOf...) }
+func (s *sentence) has(anyOf marker) bool { return s.markers().has(anyOf) }
 
-// index returns the position of the first word with one of some markers, or the number of words.
-func (s *sentence) index(anyOf ...marker) int {
-	for i := range s.words {
-		if s.words[i].markers.has(anyOf...) {
-			return i
-		}
+// find returns the position of the first word that matches, or the number of words.
+func (s *sentence) find(matches func(word) bool) int {
+	if i := slices.IndexFunc(s.words, matches); i >= 0 {
+		return i
 	}
 	return len(s.words)
 }
 
-// head returns the position of the first word after the lead-in, or the number of words.
-func (s *sentence) head() int {
-	for i := range s.words {
-		if !s.words[i].isLeadIn() {
-			return i
-		}
-	}
-	return len(s.words)
+func (s *sentence) index(anyOf marker) int { return s.find(func(w word) bool { return w.has(anyOf) }) }
+
+// body returns the sentence without its lead-in.
+func (s *sentence) body() *sentence {
+	return s.slice(s.find(func(w word) bool { return !w.isPause() && !w.has(leadIn) }), len(s.words))
 }
 
 // opens reports whether the lead-in, or the word after it, has one of some markers.
-func (s *sentence) opens(anyOf ...marker) bool {
-	return s.index(anyOf...) <= min(s.head(), len(s.words)-1)
+func (s *sentence) opens(anyOf marker) bool {
+	head := len(s.words) - len(s.body().words)
+	return s.index(anyOf) <= min(head, len(s.words)-1)
+}
+
+// firstClause returns the body up to its first pause, and afterComma the rest.
+func (s *sentence) firstClause() *sentence { return s.body().slice(0, s.body().find(word.isPause)) }
+
+func (s *sentence) afterComma() *sentence {
+	body := s.body()
+	return body.slice(body.find(word.isPause), len(body.words))
 }
 
 func (s *sentence) contentCount() (count int) {
-	for i := range s.words {
-		if s.words[i].isContent() {
+	for _, w := range s.words {
+		if w.isContent() {
 			count++
 		}
 	}
 	return count
 }
 
-func (s *sentence) isHeading() bool {
-	return len(s.words) > 0 && s.words[len(s.words)-1].key == ":"
-}
-
-// isOrder reports whether the sentence, or its clause after a condition, is an
-// imperative of the kind that rules are.
-func (s *sentence) isOrder() bool {
-	i := s.head()
-	switch {
-	case i == len(s.words):
-		return false
-	case s.language.orderAtEnd:
-		return s.has(verb, prohibition)
-	case s.words[i].markers.has(task) && !s.has(always, future, nextTime), s.words[i].markers.has(practice, liking):
-		return false
-	case s.words[i].markers.has(always, prohibition):
-		return s.startsWithImperative(i + 1)
-	case s.words[i].markers.has(verb):
-		return true
-	case s.words[i].markers.has(occasion, preposition, scoping):
-		return s.afterComma().isOrder()
-	}
-	return false
-}
-
-// afterComma returns what follows the first clause.
-func (s *sentence) afterComma() *sentence {
-	i := s.head()
-	for i < len(s.words) && s.words[i].key != "," {
-		i++
-	}
-	return s.slice(i, len(s.words))
-}
-
-// startsWithImperative tells "never push" from "never pushed" and "always the same".
-func (s *sentence) startsWithImperative(i int) bool {
-	for i < len(s.words) && (s.words[i].markers.has(always, prohibition, filler) || s.words[i].key == ",") {
-		i++
-	}
-	if i == len(s.words) {
-		return false
-	}
-	w := &s.words[i]
-	isInflected := slices.ContainsFunc(strings.Fields(s.language.endings), func(ending string) bool { return strings.HasSuffix(w.key, ending) })
-	isListed := w.markers.has(verb, task, using, prohibition) || s.words[i-1].markers.has(verb)
-	isBannedStyle := w.markers.has(style) && !s.has(dropped) // "no semicolons"
-	verbComesLater := w.markers.has(preposition, definite) && s.words[len(s.words)-1].markers.has(verb)
-	return isListed || isBannedStyle || verbComesLater || w.isContent() && !isInflected && !w.markers.has(trouble)
-}
+func (s *sentence) isHeading() bool    { return len(s.words) > 0 && s.words[len(s.words)-1].key == ":" }
+func (s *sentence) hasQuotation() bool { return slices.ContainsFunc(s.words, word.isQuotation) }
 
 // wording returns the sentence as a memory: without filler or the request to remember it.
 func (s *sentence) wording() string {
-	isPadding := func(w *word) bool {
-		return w.isPause() || w.key == "¡" || w.markers.has(filler, conjunction, objection, aside, remember, remind, request)
-	}
-	from, to := 0, len(s.words)
-	for from < to && isPadding(&s.words[from]) {
-		from++
-	}
+	isPadding := func(w word) bool { return w.isPause() || w.has(filler|objection|remember|remind|request) }
+	from, to := s.find(func(w word) bool { return !isPadding(w) }), len(s.words)
 	// Only a whole clause is cut from the end: "say yes" ends with no filler.
-	for i := to - 1; i > from && isPadding(&s.words[i]); i-- {
+	for i := to - 1; i > from && isPadding(s.words[i]); i-- {
 		if s.words[i].isPause() {
 			to = i
 		}
 	}
 	text := strings.Join(strings.Fields(s.slice(from, to).String()), " ")
-	if text == "" {
-		return ""
-	}
-	if s.words[from].markers != 0 { // an unknown word may be a name, such as pnpm
+	if from < to && s.words[from].markers != 0 { // an unknown word may be a name, such as pnpm
 		r, size := utf8.DecodeRuneInString(text)
 		text = string(unicode.ToUpper(r)) + text[size:]
 	}

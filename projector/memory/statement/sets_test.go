@@ -99,7 +99,7 @@ func consolidate(first []Candidate, then string) []Candidate {
 	for _, newer := range Read(then) {
 		first = slices.DeleteFunc(first, func(older Candidate) bool {
 			if newer.Tier == Retraction {
-				return Retracts(newer.Text, older.Text)
+				return Comparer{}.Retracts(newer.Text, older.Text)
 			}
 			relation := Compare(older.Text, newer.Text)
 			return relation == Replaces || relation == Same

@@ -10,15 +10,14 @@
 // rather than meaning. They cannot tell typed text from short prose that was pasted with
 // no quotes and no introduction.
 //
-// A prompt passes through material.go, which drops code, logs and templates; word.go,
-// sentence.go and lexicon.go, which split what is left and mark it from the lang_*.go
-// tables; gate.go, which keeps the person's own sentences; and read.go, which gives each a
-// tier by rule.go, correction.go, retraction.go and score.go. Two statements are compared
-// in compare.go, by their terms from profile.go.
+// A prompt passes through material.go, which drops code, logs and templates; sentence.go,
+// which splits the rest and marks it from the lang_*.go tables; gate.go, which keeps the
+// person's own sentences; and read.go, which gives each a tier. compare.go relates two
+// statements by their terms.
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 7
+const Version int = 8
 
 // A Type says what kind of thing was stated.
 type Type string
@@ -57,24 +56,29 @@ type Candidate struct {
 // Classify gives the type of a memory. What shows no sign of another type is a fact.
 func Classify(text string) Type {
 	s := parse(text)
+	isHabit := s.has(always) && !s.has(copula)
+	isContrast := s.afterComma().opens(negation) && !s.has(copula) // "tabs, not spaces"
 	switch {
-	case s.has(liking, wish) && !s.has(future):
+	case s.has(liking|wish) && !s.has(future):
 		return Preference
-	case s.isOrder(), s.opens(task), s.has(future, nextTime, duty, reproach), s.has(always) && !s.has(copula):
+	case s.isOrder(), s.opens(task), s.has(future | duty | reproach), isHabit:
 		return Instruction
-	case s.has(decision, changed):
+	case s.has(decision | changed):
 		return Decision
-	case s.opens(prohibition), s.isTerseRule():
+	case s.opens(prohibition), isContrast:
 		return Instruction
 	}
 	return Fact
 }
 
-// isTerseRule reports whether a sentence is a contrast with no verb, such as "Tabs, not spaces".
-func (s *sentence) isTerseRule() bool {
-	isContrast := s.has(negation) && s.afterComma().opens(negation)
-	return isContrast && !s.has(copula, practice)
-}
-
 // SaysEverywhere reports whether a text has words that put every project in its scope.
 func SaysEverywhere(text string) bool { return parse(text).has(everywhere) }
+
+// IsPersonal reports whether a statement is about the person who made it, or about how
+// they want to be answered, and so need not hold for their team.
+func IsPersonal(text string) bool {
+	p := profileOf(text)
+	isOnlyLanguage := p.hasKind(tongues) && len(p.terms) <= 2 // "speak German"
+	shapesReplies := p.hasKind(replies) && (p.hasKind(tongues) || p.hasKind(lengths))
+	return p.has(self) || isOnlyLanguage || shapesReplies
+}
