@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { dirname, extname, isAbsolute, join } from "node:path";
 
 const MEMORY_VERBS = ["view", "stats", "diagnose", "clear", "rebuild"];
 const MEMORY_WAIT_MS = 600_000;
@@ -9,7 +9,8 @@ const MEMORY_WAIT_MS = 600_000;
 const runMemory = (args, cwd) =>
   new Promise((resolve) => {
     const [hook, isFull] = HOOK.command;
-    const program = isFull ? hook : join(dirname(realpathSync(hook)), `hookledger${extname(hook)}`);
+    const folder = isAbsolute(hook) ? dirname(realpathSync(hook)) : ""; // a project's shim leaves it to the PATH
+    const program = isFull ? hook : join(folder, `hookledger${extname(hook)}`);
     const options = { cwd, env: environment(), timeout: MEMORY_WAIT_MS, windowsHide: true };
     execFile(program, ["memory", ...args], options, (error, stdout, stderr) =>
       resolve({ failed: Boolean(error), stdout: stdout.trim(), all: `${stdout}${stderr}`.trim() || (error?.message ?? "") }));
