@@ -27,7 +27,7 @@ const (
 func Open(path string, flag int) (*os.File, error) {
 	flag |= syscall.O_NONBLOCK
 	f, err := os.OpenFile(path, flag, FileMode)
-	if flag&os.O_CREATE != 0 && errors.Is(err, fs.ErrNotExist) {
+	if flag&os.O_CREATE != 0 && os.IsNotExist(err) {
 		if err := MkdirAll(filepath.Dir(path)); err != nil {
 			return nil, err
 		}
@@ -47,22 +47,24 @@ var ErrTooLarge = errors.New("larger")
 
 // ReadSmall reads a regular file of at most limit bytes. It suits files that
 // someone else controls, which may be huge or a link to a device.
+//
+// Its errors suit os.IsNotExist, which a hook prefers: the first errors.Is costs it five page faults.
 func ReadSmall(path string, limit int64) ([]byte, error) {
-	f, err := Open(path, os.O_RDONLY)
+	f, err := openPlain(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	info, err := f.Stat()
+	size, isRegular, err := f.size()
 	switch {
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
+	case !isRegular:
 		return nil, fmt.Errorf("%s: not a regular file", path)
-	case info.Size() > limit:
+	case size > limit:
 		return nil, fmt.Errorf("%s: %w than %d bytes", path, ErrTooLarge, limit)
 	}
-	b := make([]byte, info.Size())
+	b := make([]byte, size)
 	n, err := io.ReadFull(f, b)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		err = nil // it shrank

@@ -13,11 +13,18 @@ func MayExist(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// A Kind is what a path leads to.
+type Kind int
+
+// The kinds.
+const (
+	Nothing Kind = iota // or something that cannot be examined
+	Folder
+	NotFolder
+)
+
 // IsDir reports whether a path leads to a folder.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+func IsDir(path string) bool { return KindOf(path) == Folder }
 
 // SameFile reports whether two paths lead to one file or folder.
 func SameFile(a, b string) bool {

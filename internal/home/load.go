@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
+	"os"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/internal/config"
@@ -44,7 +44,7 @@ func (h Home) LastGoodPath() string { return h.Path("data", "config.last-good.to
 // Load reads the config. It always gives settings that are safe to record with.
 func (h Home) Load() *Settings {
 	s := h.load(h.ConfigPath())
-	if errors.Is(s.Err, fs.ErrNotExist) {
+	if os.IsNotExist(s.Err) {
 		s = &Settings{Config: config.Default()}
 	} else if s.Err != nil {
 		s = h.fallBack(s)

@@ -2,7 +2,6 @@ package home
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -140,8 +139,9 @@ func parentOf(path string) string {
 func (r *Repos) read(dir string, f *folder) {
 	prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	path := prefix + config.RepoFile
-	if _, err := os.Lstat(path); err == nil {
+	if fsx.HasEntry(path) {
 		r.files = append(r.files, path)
+		var err error
 		f.repo, err = config.LoadRepo(path)
 		if err != nil && r.Report != nil {
 			r.Report(err)
@@ -150,7 +150,7 @@ func (r *Repos) read(dir string, f *folder) {
 			f.optOut = path
 		}
 	}
-	if info, err := os.Stat(prefix + ".git"); err == nil && !info.IsDir() {
+	if fsx.KindOf(prefix+".git") == fsx.NotFolder {
 		if place := normalize.Locate(normalize.LocalFiles{}, dir); place.Main != place.Worktree {
 			f.inMain = place.Main
 		}

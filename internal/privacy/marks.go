@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,7 +66,7 @@ func hash(parts ...string) string {
 func readMarks(path string) (*marks, error) {
 	m := &marks{path: path}
 	content, err := fsx.ReadSmall(path, maxMarksFile)
-	if errors.Is(err, fs.ErrNotExist) {
+	if os.IsNotExist(err) {
 		return m, nil
 	}
 	for line := range strings.Lines(string(content)) {

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 
@@ -29,7 +27,7 @@ func (s *Store) mark(ref Ref, from Position) {
 		// If this write is lost, the empty mark stands for the whole session.
 		_, _ = fmt.Fprintln(f, from.Line, from.Offset, from.Anchor)
 		_ = f.Close()
-	} else if !errors.Is(err, fs.ErrExist) {
+	} else if !os.IsExist(err) {
 		_ = os.Remove(s.TrustPath())
 	}
 }
