@@ -44,7 +44,8 @@ func (h Home) LastGoodPath() string { return h.Path("data", "config.last-good.to
 // Load reads the config. It always gives settings that are safe to record with.
 func (h Home) Load() *Settings {
 	s := h.load(h.ConfigPath())
-	if os.IsNotExist(s.Err) {
+	hasNone := os.IsNotExist(s.Err) && !fsx.HasEntry(h.ConfigPath()) // a broken link may have led to exclusions
+	if hasNone {
 		s = &Settings{Config: config.Default()}
 	} else if s.Err != nil {
 		s = h.fallBack(s)

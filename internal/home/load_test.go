@@ -40,6 +40,19 @@ func TestABrokenConfigKeepsContentOnlyIfItsPrivacySettingsStand(t *testing.T) {
 	}
 }
 
+func TestAConfigThatIsABrokenLinkKeepsItsExclusions(t *testing.T) {
+	h := Home{Dir: t.TempDir(), Getenv: func(string) string { return "x" }}
+	if err := h.Remember(&Settings{source: []byte("[capture]\nexclude_paths = ['/a']\n")}, func() bool { return true }); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(h.Path("dotfiles", "moved.toml"), h.ConfigPath()); err != nil {
+		t.Skip(err)
+	}
+	if s := h.Load(); s.Err == nil || s.Capture.Mode != hookledger.CaptureMetadata || len(s.Capture.ExcludePaths) != 1 {
+		t.Errorf("capture is %+v, and the error is %v", s.Capture, s.Err)
+	}
+}
+
 func TestAConfigThatAnEarlierReleaseTookStillKeepsContent(t *testing.T) {
 	const text = "[capture]\nexclude_paths = ['/a']\n[[sinks]]\nurl = 'nats://h'\nsince = 'all'\nstream.max_age = '6M'\n"
 	h := Home{Dir: t.TempDir(), Getenv: func(string) string { return "x" }}

@@ -47,7 +47,8 @@ func (p pause) overlaps(start, end time.Time) bool {
 func Paused(home string, now time.Time) (until time.Time, paused bool) {
 	content, err := fsx.ReadSmall(pausedPath(home), 1<<10)
 	if err != nil {
-		return time.Time{}, false
+		isUnreadable := !os.IsNotExist(err) && fsx.HasEntry(pausedPath(home)) // as after a pause under sudo
+		return time.Time{}, isUnreadable
 	}
 	until, _ = time.Parse(time.RFC3339, strings.TrimSpace(string(content))) // if in doubt, stay paused
 	return until, until.IsZero() || now.Before(until)

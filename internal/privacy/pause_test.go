@@ -245,6 +245,14 @@ func TestAPauseThatWasEndedByHandStillHolds(t *testing.T) {
 	wantSaid(m, "after", "two")
 }
 
+func TestAPauseThatCannotBeReadStillHolds(t *testing.T) {
+	m := testenv.New(t)
+	m.Run("pause")
+	m.Write(".hookledger/data/paused", strings.Repeat(" ", 2<<10)) // too large to read, even for root
+	newSession(m, "s", "shop").turn(private, private)
+	wantNothingPrivate(m)
+}
+
 func TestADamagedListOfPausesStopsAnImport(t *testing.T) {
 	m := testenv.New(t)
 	s := newSession(m, "s", "shop")
