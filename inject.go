@@ -34,7 +34,9 @@ func (o *Options) inject(
 		_, err := reply.Write(a.Inject(c, text))
 		return err
 	}
-	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Tool: &c.Data.Tool, Intake: a.Intake}, send)
+	tool := c.Data.Tool
+	o.traits(e.Agent).CorrectOutcome(&tool)
+	ids, injectErr := o.Memory.Inject(ctx, recall.Request{Event: e, Prompt: prompt, Tool: &tool, Intake: a.Intake}, send)
 	injectErr = errors.Join(injectErr, noticeErr)
 	if notice != "" { // there were no notes for it to go with
 		injectErr = errors.Join(injectErr, send(adapters.Injection{}))
@@ -43,7 +45,7 @@ func (o *Options) inject(
 		return injectErr
 	}
 	// The record names the host's session and turn. Its agent is hookledger, so it stays out of that session's counts.
-	own := Options{Now: o.Now, User: o.User, Machine: o.Machine}
+	own := Options{Adapters: o.Adapters, Now: o.Now, User: o.User, Machine: o.Machine}
 	record := own.Wrap(&adapters.Occurrence{
 		Agent: taxonomy.Product, Kind: taxonomy.MemoryInject, SessionID: e.SessionID, TurnID: e.TurnID, Project: e.Project,
 		EventID: e.IdempotencyKey + strings.Join(ids, ""),

@@ -20,8 +20,14 @@ type Result struct {
 
 // ResultOf returns the result in a tool.after. The call is given apart, since the event may hold metadata only.
 func ResultOf(e *envelope.HookEventEnvelope, call *envelope.Tool) Result {
-	r := Result{tool: *call}
-	builtin.TraitsOf(e.Agent).CorrectOutcome(&r.tool)
+	corrected := *call
+	builtin.TraitsOf(e.Agent).CorrectOutcome(&corrected)
+	return correctedResult(e, corrected)
+}
+
+// correctedResult spares a hook TraitsOf, which makes every host's adapter.
+func correctedResult(e *envelope.HookEventEnvelope, call envelope.Tool) Result {
+	r := Result{tool: call}
 	if r.tool.Outcome != envelope.Denied && r.tool.Outcome != envelope.Cancelled {
 		exitedBadly := r.tool.ExitCode != nil && *r.tool.ExitCode != 0
 		if exitedBadly || r.tool.Error != "" {

@@ -50,7 +50,7 @@ func (s *Store) injectLessons(ctx context.Context, r Request, deliver func(adapt
 
 // triggersOf returns the keys of the steps of a call that have failed.
 func triggersOf(e *envelope.HookEventEnvelope, call *envelope.Tool) (triggers []string) {
-	result := ResultOf(e, call)
+	result := correctedResult(e, *call)
 	for _, step := range result.FailedSteps() {
 		triggers = append(triggers, step.ShapeKey(), step.ProgramKey())
 	}

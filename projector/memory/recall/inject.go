@@ -14,7 +14,8 @@ import (
 type Request struct {
 	// Event is as the ledger has it.
 	Event *envelope.HookEventEnvelope
-	// Prompt and Tool are given apart, since the event may hold metadata only. Tool may be nil.
+	// Prompt and Tool are given apart, since the event may hold metadata only. Tool may be nil,
+	// and has been through its host's CorrectOutcome.
 	Prompt string
 	Tool   *envelope.Tool
 	// Intake is that of the host's adapter.
