@@ -1,8 +1,9 @@
 package home
 
 import (
-	"golang.org/x/sync/errgroup"
 	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"

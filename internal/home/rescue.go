@@ -39,10 +39,6 @@ func (s *Settings) Keeper(h Home) *rescue.Keeper {
 // holdsEvents reports whether a path is in what the home at dir records or derives, of which a copy would outlive a purge.
 func holdsEvents(dir, path string) bool {
 	rest, inHome := strings.CutPrefix(path, dir+string(filepath.Separator))
-	return inHome && dir != "" && slices.Contains([]string{"sessions", "data", "state", "memory"}, firstComponent(rest))
-}
-
-func firstComponent(path string) string {
-	first, _, _ := strings.Cut(path, string(filepath.Separator))
-	return first
+	first, _, _ := strings.Cut(rest, string(filepath.Separator))
+	return inHome && dir != "" && slices.Contains([]string{"sessions", "data", "state", "memory"}, first)
 }

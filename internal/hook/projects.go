@@ -7,15 +7,14 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/privacy"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-type review = func(*envelope.HookEventEnvelope, normalize.Place) hookledger.Capture
-
 // tracking adds to a review a look at whether the project has a new name. That comes
 // before the event is recorded, and before memories are recalled for it.
-func (r *run) tracking(next review, reportAny func(error)) review {
+func (r *run) tracking(next privacy.Review, reportAny func(error)) privacy.Review {
 	report := func(err error) {
 		if !errors.Is(err, fsx.ErrLocked) { // then another hook is noting the same, or the next will
 			reportAny(err)

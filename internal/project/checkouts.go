@@ -192,12 +192,8 @@ func (c *Checkout) encode() []byte {
 		{"stamp", moment(c.stamp)}, {"since", moment(c.since)},
 	}
 	out := []byte{'{'}
-	for i, member := range members {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(rawjson.AppendQuote(out, member[0]), ':')
-		out = rawjson.AppendQuote(out, member[1])
+	for _, member := range members {
+		out = rawjson.AppendQuote(rawjson.AppendName(out, member[0]), member[1])
 	}
 	return append(out, "}\n"...)
 }

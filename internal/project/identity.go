@@ -2,6 +2,7 @@ package project
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -136,9 +137,4 @@ func readFirstReflog(gitDir string) (at time.Time, cloned bool) {
 }
 
 // Top returns the folder that stands for a place: its main checkout, or else itself.
-func Top(place normalize.Place) string {
-	if place.Main != "" {
-		return place.Main
-	}
-	return place.Dir
-}
+func Top(place normalize.Place) string { return cmp.Or(place.Main, place.Dir) }

@@ -3,7 +3,6 @@ package rescue
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"time"
 
@@ -23,10 +22,7 @@ func (s Store) Pick(pick func(Version) bool) (picked History, err error) {
 }
 
 // wasUsed reports whether anything was ever kept in one of the store's folders.
-func wasUsed(dir string) bool {
-	_, err := os.Stat(lockPath(dir))
-	return err == nil
-}
+func wasUsed(dir string) bool { return fsx.HasEntry(lockPath(dir)) }
 
 // Erase removes the versions that pick chooses, lapsed or not, and any object that has no record.
 func (s Store) Erase(ctx context.Context, pick func(Version) bool) (err error) {
@@ -34,7 +30,7 @@ func (s Store) Erase(ctx context.Context, pick func(Version) bool) (err error) {
 		if wasUsed(dir) {
 			err = errors.Join(err, erase(ctx, dir, pick))
 		}
-		if hasShells(dir) {
+		if fsx.IsDir(shellsPath(dir)) {
 			err = errors.Join(err, eraseShells(dir, pick))
 		}
 	}

@@ -19,11 +19,6 @@ const MaxShellFolders = 3
 
 func shellsPath(dir string) string { return filepath.Join(dir, "shells") }
 
-func hasShells(dir string) bool {
-	_, err := os.Stat(shellsPath(dir))
-	return err == nil
-}
-
 func (k *Keeper) shellPath(call *adapters.Occurrence) string {
 	return filepath.Join(shellsPath(k.Store.Dir()), shortHash(call.Agent+" "+call.SessionID))
 }

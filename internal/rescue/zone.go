@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,10 +74,7 @@ var venvParts = [...]string{"bin", "include", "lib", "lib64", "share", "Include"
 
 // isCache reports whether a folder's name, or a mark in or beside it, says that a tool made it.
 func isCache(dir string) bool {
-	hasMark := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	}
+	hasMark := func(name string) bool { return fsx.HasEntry(filepath.Join(dir, name)) }
 	name := filepath.Base(dir)
 	isVenvPart := slices.Contains(venvParts[:], name) && hasMark("../pyvenv.cfg")
 	return isVenvPart || slices.Contains(cacheNames[:], name) || hasMark("CACHEDIR.TAG")

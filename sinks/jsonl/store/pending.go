@@ -83,7 +83,7 @@ func (s *Store) FinishListings(ctx context.Context, also ...Ref) {
 // FinishListing adds the line that a killed writer left pending, unless it is there
 // or the event is not. The caller holds the session's lock.
 func (s *Store) FinishListing(ref Ref) error {
-	if _, err := os.Lstat(s.pendingPath(ref)); err != nil && !s.pendingInLock(ref) {
+	if !fsx.HasEntry(s.pendingPath(ref)) && !s.pendingInLock(ref) {
 		return nil // nothing is pending
 	}
 	line, err := s.pendingListing(ref)

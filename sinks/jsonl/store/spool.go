@@ -29,10 +29,7 @@ func (s *Store) SpoolDir(ref Ref) string { return s.Path("data", "spool", ref.Ag
 func (s *Store) Spooled() ([]Ref, error) { return listRefs(s.Path("data", "spool")) }
 
 // HasSpool reports whether events may be waiting for a session.
-func (s *Store) HasSpool(ref Ref) bool {
-	_, err := os.Lstat(s.SpoolDir(ref))
-	return err == nil
-}
+func (s *Store) HasSpool(ref Ref) bool { return fsx.HasEntry(s.SpoolDir(ref)) }
 
 func (s *Store) spool(ref Ref, e *envelope.HookEventEnvelope, repeatable bool) error {
 	line, err := e.MarshalJSON()
