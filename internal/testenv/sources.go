@@ -1,9 +1,10 @@
 package testenv
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,28 +16,30 @@ import (
 // imports or looks at, and not what a go command that it starts does.
 func DependOnSources(t testing.TB) {
 	t.Helper()
-	if err := statSources(); err != nil {
+	if _, err := hashSources(); err != nil {
 		t.Fatal(err)
 	}
 }
 
-const sourcesFormat = `{{range .GoFiles}}{{$.Dir}}/{{.}}
-{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
-{{end}}`
-
-var statSources = sync.OnceValue(func() error {
-	cmd := exec.Command("go", "list", "-e", "-find", "-f", sourcesFormat, "./...")
-	cmd.Dir, cmd.Env = Root(), goEnv
-	out, err := cmd.Output()
-	if err != nil {
-		return fmt.Errorf("go list: %w", err)
-	}
-	paths := strings.Split(strings.TrimSpace(string(out)), "\n")
-	paths = append(paths, filepath.Join(Root(), "go.mod"))
-	for _, path := range paths {
-		// The calls are all that matters. A folder's time changes when it gains a file.
-		_, _ = os.Stat(path)
-		_, _ = os.Stat(filepath.Dir(path))
-	}
-	return nil
+// hashSources hashes the name, size and time of every file that a build could read.
+var hashSources = sync.OnceValues(func() (string, error) {
+	hash := sha256.New()
+	err := filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		name := filepath.Base(path)
+		isIgnoredByGo := name == "testdata" || strings.HasPrefix(name, ".") && path != Root()
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && isIgnoredByGo:
+			return fs.SkipDir
+		case entry.IsDir(), isIgnoredByGo, strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		info, err := os.Lstat(path)
+		if err == nil {
+			fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
+		}
+		return err
+	})
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
 })
