@@ -168,6 +168,7 @@ func TestLastFolder(t *testing.T) {
 
 // Past each of the tracer's bounds the targets become vaguer, and none is dropped.
 func TestLossesPastTheBounds(t *testing.T) {
+	testenv.Slow(t)
 	site := lossSite(t)
 	repeat := func(format string, n int) (text string) {
 		for i := range n {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -80,6 +81,7 @@ func TestADocumentIsShortenedToFit(t *testing.T) {
 }
 
 func TestEveryLimitIsUsedAndKept(t *testing.T) {
+	testenv.Slow(t)
 	w := newWorld(t, t.TempDir())
 	var all []adapters.Occurrence
 	for turn := range 6 {

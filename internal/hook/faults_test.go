@@ -32,6 +32,7 @@ func wantDenied(t *testing.T, out testenv.Output) {
 // The pipe stays open until the hook has ended, so a hook that waited for it would hang the test.
 func TestStdinThatNeverCloses(t *testing.T) {
 	testenv.Slow(t)
+	t.Parallel()
 	for sent, want := range map[string]taxonomy.Kind{bash("1", "git add ."): taxonomy.ToolBefore, `{"session_id":`: taxonomy.Error, "": taxonomy.Error} {
 		t.Run(string(want), func(t *testing.T) {
 			t.Parallel()
@@ -61,6 +62,7 @@ func TestStdinThatNeverCloses(t *testing.T) {
 
 func TestAPayloadThatIsLateOrStallsIsVetoedAndRecorded(t *testing.T) {
 	testenv.Slow(t)
+	t.Parallel()
 	payload := bash("1", "git reset --hard")
 	for name, sentAtOnce := range map[string]int{"late": 0, "stalled": 20} {
 		t.Run(name, func(t *testing.T) {

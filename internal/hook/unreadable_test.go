@@ -39,6 +39,7 @@ func TestACommandPastTheCapIsDeniedUntilPermitted(t *testing.T) {
 }
 
 func TestAShellCallInAPayloadThatIsTooLargeIsDenied(t *testing.T) {
+	testenv.Slow(t)
 	padding := `"pad":"` + strings.Repeat("x", normalize.MaxPayload) + `"`
 	fire := func(m *testenv.Machine, payload string) string {
 		return m.Hook(strings.Replace(payload, "…", padding, 1), "claude", "PreToolUse")
@@ -59,6 +60,7 @@ func TestAShellCallInAPayloadThatIsTooLargeIsDenied(t *testing.T) {
 }
 
 func TestAShellCallThatNeverArrivesWholeIsDenied(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	m := testenv.New(t)
 	read, write, err := os.Pipe()

@@ -10,6 +10,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
@@ -81,6 +82,7 @@ func (w *world) totalsAre(want map[string]string) {
 }
 
 func TestForksCountWhatIsNewInAnyOrder(t *testing.T) {
+	testenv.Slow(t)
 	files := map[rune]string{'a': claudeTurns("a", "", 1, 2), 'b': claudeTurns("b", "", 1, 2, 3), 'c': claudeTurns("c", "", 1, 2, 3, 4)}
 	for _, order := range []string{"abc", "cba", "a b c", "a c b", "b a c", "b c a", "c a b", "c b a"} {
 		t.Run(order, func(t *testing.T) {

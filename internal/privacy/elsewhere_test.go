@@ -23,6 +23,7 @@ func pauseAs(m *testenv.Machine, name string) {
 }
 
 func TestAPauseOnOneMachineLosesNothingOfAnother(t *testing.T) {
+	testenv.Slow(t)
 	desktop, laptop := testenv.New(t), testenv.New(t)
 	newSession(desktop, "earlier", "shop").fire("SessionStart", fields{"source": "startup"})
 	pauseAs(desktop, "desktop")

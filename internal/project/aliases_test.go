@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func aliases(pairs ...string) string {
@@ -38,6 +40,7 @@ func TestAnAliasAppliesToThePastUntilItIsRemoved(t *testing.T) {
 }
 
 func TestWhatWasForgottenUnderAnAliasStaysForgotten(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("fork", store)
 	u.teach("fork", "a")
@@ -53,6 +56,7 @@ func TestWhatWasForgottenUnderAnAliasStaysForgotten(t *testing.T) {
 }
 
 func TestAnAliasedProjectGainsARemote(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", "")
 	u.teach("app", "a")

@@ -35,6 +35,7 @@ func TestMemoriesKeepTheirFate(t *testing.T) {
 }
 
 func TestAClearTakesWhatItsProjectHadThen(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("clone", shop)
 	u.repo("app", "")
@@ -61,6 +62,7 @@ func TestPurgeTakesEveryName(t *testing.T) {
 }
 
 func TestAPurgeOfAPartKeepsTheMove(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", "")
 	u.in("app", "memory", "add", lesson("a"))
@@ -163,6 +165,7 @@ func TestASinkGetsAProjectUnderEveryName(t *testing.T) {
 }
 
 func TestAPurgeDoesNotEndAnExclusion(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", shop)
 	u.teach("app", "a")

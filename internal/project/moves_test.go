@@ -113,6 +113,7 @@ func bothWays(t *testing.T, test func(*user)) {
 }
 
 func TestSeveralChangesAndBack(t *testing.T) {
+	testenv.Slow(t)
 	bothWays(t, func(u *user) {
 		u.repo("app", "")
 		u.teach("app", "a")
@@ -148,6 +149,7 @@ func TestAReusedFolderJoinsNothing(t *testing.T) {
 }
 
 func TestRepositoriesThatShareAPathInTurn(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("work", "")
 	u.teach("work", "a")
@@ -179,6 +181,7 @@ func TestAFolderThatIsEmptiedForAClone(t *testing.T) {
 }
 
 func TestATemplateThatIsStillInUse(t *testing.T) {
+	testenv.Slow(t)
 	bothWays(t, func(u *user) {
 		u.repo("template", shop)
 		u.teach("template", "a")
@@ -214,6 +217,7 @@ func TestATemplateThatIsClonedAgain(t *testing.T) {
 }
 
 func TestARenamedRemoteFollowsItsLastClone(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("one", shop)
 	u.repo("two", shop)
@@ -228,6 +232,7 @@ func TestARenamedRemoteFollowsItsLastClone(t *testing.T) {
 }
 
 func TestAWrongRemoteCanBeTakenBack(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", shop)
 	u.repo("theirs", other)
@@ -241,6 +246,7 @@ func TestAWrongRemoteCanBeTakenBack(t *testing.T) {
 }
 
 func TestCopies(t *testing.T) {
+	testenv.Slow(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("it copies with cp")
 	}
@@ -337,6 +343,7 @@ func TestNothingIsWrittenInTheRepository(t *testing.T) {
 }
 
 func TestARemoteGainedWithinASessionInAFolderThatIsGone(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.untracked = true
 	u.repo("app", "")

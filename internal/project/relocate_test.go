@@ -44,6 +44,7 @@ func TestProjectsFollowTheHomeFolderToANewLaptop(t *testing.T) {
 }
 
 func TestTranscriptsFindTheProjectsOfTheOldLaptop(t *testing.T) {
+	testenv.Slow(t)
 	old := newUser(t)
 	old.repo("app", shop)
 	old.teach("app", "a")

@@ -49,6 +49,7 @@ func TestAPurgeHoldsAgainstAFork(t *testing.T) {
 }
 
 func TestAForkWithNewIDsAndHooks(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	c := newChat(m, "s1", true).say("read the notes", "it says "+text)
 	c.compact("The notes say " + text)
@@ -85,6 +86,7 @@ func TestTheFirstReleasesPurgeOfAnOutputHoldsAgainstAFork(t *testing.T) {
 }
 
 func TestAForkBringsNoEarlierTurnThatThePurgeCouldNotSee(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	c := newChat(m, "s1", false).say("before the hooks: " + text)
 	c.hooked = true

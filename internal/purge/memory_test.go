@@ -249,6 +249,7 @@ func postdate(m *testenv.Machine, texts ...string) {
 }
 
 func TestAnImportedClearFromAFastClockBlocksNoLaterMemory(t *testing.T) {
+	testenv.Slow(t)
 	fast := testenv.New(t)
 	newChat(fast, "s1", true).say(vendor).end()
 	fast.Run("memory", "clear", "--apply")

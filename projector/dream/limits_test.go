@@ -14,6 +14,7 @@ import (
 )
 
 func TestLimitsOfADream(t *testing.T) {
+	testenv.Slow(t)
 	if testing.Short() {
 		t.Skip("it makes hundreds of records")
 	}

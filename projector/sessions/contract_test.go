@@ -116,6 +116,7 @@ func TestContract(t *testing.T) {
 }
 
 func TestCheckpointsChangeNoAnswer(t *testing.T) {
+	testenv.Slow(t)
 	events := mixed(t)
 	want := query(project(t, events), dump)
 	for _, size := range []int{1, 3, 17} {

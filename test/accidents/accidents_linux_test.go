@@ -1,3 +1,5 @@
+//go:build slow
+
 // Package accidents really runs commands, in scratch repositories and after the hook has seen them.
 // Commands that are aimed anywhere else are only judged, by the tests of package veto.
 package accidents

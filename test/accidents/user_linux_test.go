@@ -1,3 +1,5 @@
+//go:build slow
+
 package accidents
 
 import (
@@ -33,7 +35,6 @@ func newUser(t *testing.T) *user {
 
 // newUsers makes the home folder once, and returns a function that gives a user with a copy of it.
 func newUsers(t *testing.T) func(*testing.T) *user {
-	testenv.Slow(t)
 	script, err := os.ReadFile("testdata/home.sh")
 	if err != nil {
 		t.Fatal(err)

@@ -1,3 +1,5 @@
+//go:build slow
+
 package soak
 
 import (
@@ -12,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/testenv"
 )
@@ -48,7 +51,6 @@ func TestMain(m *testing.M) {
 // programs returns the folder of both programs, built with testdata/sabotage.go
 // laid over them. So the programs that are shipped need no switch for it.
 func programs(t *testing.T) string {
-	testenv.Slow(t)
 	if testing.Short() {
 		t.Skip("it runs the built programs")
 	}

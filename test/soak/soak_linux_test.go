@@ -1,3 +1,5 @@
+//go:build slow
+
 // Package soak abuses one home with everything at once, and then holds it to
 // the product's promises. The seed fixes every choice that the soak makes,
 // though not how the kernel interleaves them.

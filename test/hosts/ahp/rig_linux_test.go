@@ -1,3 +1,5 @@
+//go:build slow
+
 // Package ahp tests "hookledger ahp --allow-run" with the real Pi and the mock model.
 // "test/hosts/run pi" runs it, in a loopback-only network namespace. Elsewhere it skips.
 package ahp
