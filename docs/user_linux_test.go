@@ -94,7 +94,7 @@ func (u *user) swap(standIn, actual string) { u.swaps = append(u.swaps, standIn,
 // installAgents puts programs on the PATH that stand in for agents. Each fails if it is given nothing.
 func (u *user) installAgents(names ...string) {
 	for _, name := range names {
-		u.must(os.Chmod(u.Write("bin/"+name, "#!/bin/sh\n[ -n \"$1\" ]\n"), 0o755))
+		testenv.WriteProgram(u.t, filepath.Join(u.UserHome, "bin", name), "#!/bin/sh\n[ -n \"$1\" ]\n")
 	}
 	u.swap("hookledger continue", "PATH=$HOME/bin:$PATH hookledger continue")
 }

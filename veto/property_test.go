@@ -1,24 +1,20 @@
 package veto
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/hookledger/hookledger/internal/testenv/property"
 )
 
-// checkProperty makes runs repeatable, unless -rapid.seed asks for another seed.
-func checkProperty(t *testing.T, property func(*rapid.T)) {
+// checkProperty tries ten cases in each of rapid's runs.
+func checkProperty(t *testing.T, holds func(*rapid.T)) {
 	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for range 10 {
-			property(t)
+			holds(t)
 		}
 	})
 }

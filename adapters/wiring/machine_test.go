@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // standIn is a hook that logs its home, its arguments and its input, and
@@ -86,9 +87,8 @@ func (m *machine) moveHook(name string) {
 	if m.Command != nil {
 		m.must(os.Remove(m.Command[0]))
 	}
-	m.write(name, standIn)
 	m.Command = []string{m.path(name)}
-	m.must(os.Chmod(m.Command[0], 0o700))
+	testenv.WriteProgram(m, m.Command[0], standIn)
 }
 
 func (m *machine) apply(plan func(*adapters.Adapter, wiring.Options) (*wiring.Plan, error)) *wiring.Plan {

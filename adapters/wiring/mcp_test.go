@@ -1,17 +1,16 @@
 package wiring_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/hookledger/hookledger/adapters/wiring"
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func (m *machine) moveServer(name string) {
-	m.write(name, standIn)
 	m.Server = m.path(name)
-	m.must(os.Chmod(m.Server, 0o700))
+	testenv.WriteProgram(m, m.Server, standIn)
 }
 
 func TestMCPComesAndGoes(t *testing.T) {

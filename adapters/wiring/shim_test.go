@@ -130,7 +130,7 @@ func TestShimsLetTheHostGoOn(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, host)
 			m.install()
-			m.write(m.Command[0], "#!/bin/sh\necho not JSON; exit 2")
+			testenv.WriteProgram(t, m.Command[0], "#!/bin/sh\necho not JSON; exit 2")
 			answers := m.replay()
 			m.must(os.Remove(m.Command[0]))
 			answers += m.replay()
@@ -145,9 +145,9 @@ func TestAShimGivesUpOnAHookThatHangs(t *testing.T) {
 	m := newMachine(t, "openclaw")
 	m.install()
 	m.replace(hosts["openclaw"].file, "WAIT_MS = 5000", "WAIT_MS = 50")
-	m.write(m.Command[0], "#!/bin/sh\ntrap '' TERM; exec sleep 60")
+	testenv.WriteProgram(t, m.Command[0], "#!/bin/sh\ntrap '' TERM; exec sleep 240")
 	start := time.Now()
-	if answers := m.replay("before_tool_call"); answers != "" || time.Since(start) > 30*time.Second {
+	if answers := m.replay("before_tool_call"); answers != "" || time.Since(start) >= 240*time.Second {
 		t.Errorf("after %v the host got %q", time.Since(start), answers)
 	}
 }

@@ -98,9 +98,7 @@ func installedProgram(t *testing.T, m *testenv.Machine) func(args ...string) tes
 		t.Fatal(err)
 	}
 	path := filepath.Join(m.UserHome, "custom"+filepath.Ext(os.Args[0]))
-	if err := os.WriteFile(path, program, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteProgram(t, path, string(program))
 	return programAt(m, path)
 }
 

@@ -39,11 +39,9 @@ func TestAModuleOutsideTheRepository(t *testing.T) {
 	m := testenv.New(t)
 	program, copies := buildOutside(t), filepath.Join(m.UserHome, "copies")
 	m.Write(".hookledger/config.toml", fmt.Sprintf("model.every_turns = 1\n[[sinks]]\nurl = %q\nsince = 'all'", "folder://"+copies))
-	script := m.Write("bin/acme-model", `#!/bin/sh
+	script := filepath.Join(m.UserHome, "bin", "acme-model")
+	testenv.WriteProgram(t, script, `#!/bin/sh
 echo '{"summary":"Billing.","memories":[{"turn":1,"quote":"she signs off on billing","text":"Priya signs off on billing.","type":"fact"}]}'`)
-	if err := os.Chmod(script, 0o700); err != nil {
-		t.Fatal(err)
-	}
 	m.Env = append(m.Env, "PATH="+filepath.Dir(script)+":"+os.Getenv("PATH"))
 	run := func(stdin string, words ...string) string {
 		t.Helper()

@@ -21,6 +21,7 @@ import (
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/internal/export"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector/sessions"
@@ -277,7 +278,7 @@ func occurrence(t *rapid.T) (o adapters.Occurrence) {
 func TestAnySessionComesBack(t *testing.T) {
 	testenv.Slow(t)
 	h, again, n := ahptest.NewHome(t, t.TempDir()), ahptest.NewHome(t, t.TempDir()), 0
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		h.T, again.T, n = t, t, n+1
 		id := strconv.Itoa(n) + rapid.SampledFrom([]string{"-s", "/b c%41", ":/y"}).Draw(t, "id")
 		h.Record("generic", id, rapid.SliceOfN(rapid.Custom(occurrence), 5, 60).Draw(t, "events")...)

@@ -20,6 +20,7 @@ import (
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -354,7 +355,7 @@ func TestWhatIsStreamedEqualsAFreshSnapshot(t *testing.T) {
 	r, sessions := newRig(t), 0
 	whole, tail, fresh := r.join(), r.join(), r.join()
 	start := r.Clock
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sessions++
 		id := fmt.Sprint("s", sessions)
 		chat := protocol.DefaultChatURI("generic:/" + id)

@@ -196,7 +196,7 @@ func BenchmarkHookBesideASink(b *testing.B) {
 			hook := func(url string) func(int) *exec.Cmd {
 				r := newHookRig(b)
 				r.Write(".hookledger/config.toml", fmt.Sprintf("[[sinks]]\nurl = %q\nsince = \"all\"\n", url))
-				natstest.InBackground(r.Machine)
+				r.AllowSyncs()
 				return func(run int) *exec.Cmd {
 					if run%25 == 0 {
 						r.Hook(fmt.Sprintf(`{"session_id":"s","prompt_id":"%d"}`, run), "claude", "Stop")

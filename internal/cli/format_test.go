@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +46,7 @@ func TestAHomeOfANewerFormatIsRefusedAndUntouched(t *testing.T) {
 	}
 	m.Write(".hookledger/config.toml", "user = 'dev'\n")
 	m.Write(".hookledger/data/origin.json", strings.Replace(string(origin), `"format":1`, `"format":2`, 1))
-	m.Env = slices.DeleteFunc(m.Env, func(v string) bool { return v == "HOOKLEDGER_BACKGROUND=0" })
+	m.AllowSyncs()
 	before := sizesAndTimes(t, m.Home)
 
 	silent, err := net.Listen("tcp", "127.0.0.1:0")

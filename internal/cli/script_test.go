@@ -23,6 +23,7 @@ func TestScripts(t *testing.T) {
 			for name, value := range map[string]string{
 				"PATH": bin + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME": env.WorkDir, "USERPROFILE": env.WorkDir,
 				"BIN": bin, "USER": "dev", "TZ": "UTC", "HOOKLEDGER_BACKGROUND": "0", "CAPTURES": filepath.Join(testenv.Root(), "testdata", "captures"),
+				"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false",
 			} {
 				env.Setenv(name, value)
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/internal/textx"
 )
 
@@ -88,7 +89,7 @@ func FuzzProse(f *testing.F) {
 func TestAnyMarkdownIsInert(t *testing.T) {
 	pieces := append(strings.Fields("` `` ``` ~~~ ~~ * ** _ \\ ! [ ] ( ) ](http://e.test/) ]: <i> </p> <!-- < > | -|- - = # 1 1. : @ a &#32; &#96; &#9; http://e.test/ www.e.test"),
 		" ", "\n", "\n", "\n\n", "\t", "    ", "- ", "> ", "2. ", "\n-|-\n", "\u00a0")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		checkInert(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 4, 30).Draw(t, "pieces"), ""))
 	})
 }

@@ -1,7 +1,6 @@
 package gateway_test
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,12 +19,7 @@ func TestTheFiveCommandsWorkAsWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := free.Addr().String()
-	_ = free.Close()
+	address := testenv.ReserveAddress(t)
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(
 		strings.NewReplacer("ledger.example.com:7480", address, " :7480", " "+address, "hookledger serve --", "exec hookledger serve --").Replace(string(page)), 2)
 	shell := func(m *testenv.Machine, script string) *exec.Cmd {

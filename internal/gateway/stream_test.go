@@ -149,7 +149,7 @@ func TestTheNATSPortAlwaysNeedsAToken(t *testing.T) {
 func TestWhatWasAnsweredSurvivesAKillAndAnOutage(t *testing.T) {
 	testenv.Slow(t)
 	s := newServer(t, "")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", testenv.ReserveAddress(t))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -79,18 +80,21 @@ func TestEnrichingReadsOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestEnrichingWaitsForCopilotsFinalText(t *testing.T) {
-	w := newWorld(t)
-	hook := fmt.Sprintf(`{"sessionId":"s","timestamp":%d,%%s}`, w.now.UnixMilli())
-	w.fire("copilot", "userPromptSubmitted", fmt.Sprintf(hook, `"prompt":"Go."`))
-	w.fire("copilot", "agentStop", fmt.Sprintf(hook, `"stopReason":"end_turn"`))
-	text := `{"type":"session.start","data":{"sessionId":"s"}}` + "\n" + `{"type":"user.message","id":"1","data":{"content":"Go."}}` + "\n"
-	path, written := w.write(".copilot/session-state/s/events.jsonl", text), make(chan error)
-	time.AfterFunc(120*time.Millisecond, func() {
-		written <- os.WriteFile(path, []byte(text+`{"type":"assistant.message","id":"2","data":{"content":"Done."}}`+"\n"), 0o600)
+	// On this clock, the text is there by the second look, however busy the machine.
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		hook := fmt.Sprintf(`{"sessionId":"s","timestamp":%d,%%s}`, w.now.UnixMilli())
+		w.fire("copilot", "userPromptSubmitted", fmt.Sprintf(hook, `"prompt":"Go."`))
+		w.fire("copilot", "agentStop", fmt.Sprintf(hook, `"stopReason":"end_turn"`))
+		text := `{"type":"session.start","data":{"sessionId":"s"}}` + "\n" + `{"type":"user.message","id":"1","data":{"content":"Go."}}` + "\n"
+		path, written := w.write(".copilot/session-state/s/events.jsonl", text), make(chan error)
+		time.AfterFunc(120*time.Millisecond, func() {
+			written <- os.WriteFile(path, []byte(text+`{"type":"assistant.message","id":"2","data":{"content":"Done."}}`+"\n"), 0o600)
+		})
+		w.enrich("copilot", "s", "")
+		w.must(<-written)
+		w.tells("prompt.submit Go.", "*turn.end Done.")
 	})
-	w.enrich("copilot", "s", "")
-	w.must(<-written)
-	w.tells("prompt.submit Go.", "*turn.end Done.")
 }
 
 func TestTokensAreLeftToAHookThatCountsThem(t *testing.T) {

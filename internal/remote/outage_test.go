@@ -34,7 +34,7 @@ func TestEventsRecordedDuringAnOutageArriveAfterIt(t *testing.T) {
 	if err := consumer.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = consumer.Process.Kill() }() // if the test fails
+	defer func() { _, _ = consumer.Process.Kill(), consumer.Wait() }() // if the test fails
 
 	say(ann, "first", "second")
 	out := ann.Try("sync")
@@ -45,7 +45,7 @@ func TestEventsRecordedDuringAnOutageArriveAfterIt(t *testing.T) {
 	node.Start()
 	ann.Run("rebuild")
 	wantIn(t, ann.Run("sync", "--dry-run"), "would send 2 events")
-	natstest.InBackground(ann)
+	ann.AllowSyncs()
 	say(ann, "third")
 	natstest.Eventually(t, "they arrive", func() bool { return prompts(bob) == "first, second, third" })
 
@@ -68,13 +68,13 @@ func TestEventsRecordedDuringAnOutageArriveAfterIt(t *testing.T) {
 
 func TestASilentServerHoldsUpNeitherHooksNorOtherSinks(t *testing.T) {
 	t.Parallel()
-	silent, err := net.Listen("tcp", "127.0.0.1:0") // connections wait in its backlog
+	silent, err := net.Listen("tcp", testenv.ReserveAddress(t)) // connections wait in its backlog
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer silent.Close()
 	ann := member(t, sink("nats://"+silent.Addr().String()), sink("file://copy.jsonl"))
-	natstest.InBackground(ann)
+	ann.AllowSyncs()
 	for _, prompt := range []string{"first", "second"} {
 		say(ann, prompt)
 		natstest.Eventually(t, "the other sink has it", func() bool {

@@ -41,6 +41,7 @@ func newDesk(t *testing.T, script string) *desk {
 	user := filepath.Join(root, "user")
 	d := &desk{T: t, root: root, dir: filepath.Join(user, "repo"), env: map[string]string{
 		"HOME": user, "TMPDIR": root, "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1",
+		"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false",
 		"GIT_AUTHOR_NAME": "dev", "GIT_AUTHOR_EMAIL": "dev@example.com", "GIT_COMMITTER_NAME": "dev", "GIT_COMMITTER_EMAIL": "dev@example.com",
 	}}
 	getenv := func(name string) string { return d.env[name] }

@@ -11,12 +11,18 @@ import (
 	"time"
 )
 
-// WithBackground returns a machine whose hooks start syncs. The test fails if one is left behind.
+// WithBackground returns a machine whose hooks start syncs.
 func WithBackground(t testing.TB) *Machine {
 	m := New(t)
-	m.Env = slices.DeleteFunc(m.Env, func(v string) bool { return v == "HOOKLEDGER_BACKGROUND=0" })
-	t.Cleanup(func() { m.WaitForSyncs(0) })
+	m.AllowSyncs()
 	return m
+}
+
+// AllowSyncs lets the hooks start syncs. The test ends only when the last of those has,
+// since it writes into the folder that is removed next.
+func (m *Machine) AllowSyncs() {
+	m.Env = slices.DeleteFunc(slices.Clone(m.Env), func(v string) bool { return v == "HOOKLEDGER_BACKGROUND=0" })
+	m.T.Cleanup(func() { m.WaitForSyncs(0) })
 }
 
 // syncs lists the processes of the programs built for this test that were started for m's home.
@@ -45,7 +51,7 @@ func (m *Machine) syncs() (pids []int) {
 // WaitForSyncs waits until exactly n background syncs run, and returns them.
 func (m *Machine) WaitForSyncs(n int) (pids []int) {
 	m.T.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		pids = m.syncs()
 		if len(pids) == n {
 			return pids

@@ -97,9 +97,14 @@ func (m *Machine) Hook(payload string, args ...string) string {
 	m.T.Helper()
 	cmd := m.Command("hookledger-hook", args...)
 	cmd.Stdin = strings.NewReader(payload)
-	if len(payload) <= smallestPipe {
-		// A hook does not wait long, and on a busy machine this process may be late to write.
+	// A hook does not wait for ever, and on a busy machine this process may be late to write.
+	switch {
+	case len(payload) <= smallestPipe:
 		stdin := Filled(m.T, payload)
+		defer stdin.Close()
+		cmd.Stdin = stdin
+	case len(payload) > largestPiped:
+		stdin := m.fileOf(payload)
 		defer stdin.Close()
 		cmd.Stdin = stdin
 	}
@@ -110,7 +115,24 @@ func (m *Machine) Hook(payload string, args ...string) string {
 	return out.Stdout
 }
 
-const smallestPipe = 4096
+const (
+	smallestPipe = 4096
+	largestPiped = 4 << 20
+)
+
+// fileOf returns an open file that holds a text, outside the machine's home.
+func (m *Machine) fileOf(text string) *os.File {
+	m.T.Helper()
+	path := filepath.Join(m.T.TempDir(), "stdin")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		m.T.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		m.T.Fatal(err)
+	}
+	return file
+}
 
 // Filled returns a pipe that holds a short text, and then ends.
 func Filled(t testing.TB, text string) *os.File {
@@ -152,7 +174,9 @@ func (m *Machine) Write(name, content string) string {
 // Git runs git in a folder, relative to the user's home folder, which it makes if need be.
 func (m *Machine) Git(dir string, args ...string) string {
 	m.T.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com"}, args...)...)
+	// Since 2.47, git leaves its maintenance running after a commit.
+	settings := []string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "maintenance.auto=false"}
+	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir, cmd.Env = filepath.Join(m.UserHome, dir), m.Env
 	if err := os.MkdirAll(cmd.Dir, 0o700); err != nil {
 		m.T.Fatal(err)

@@ -165,29 +165,35 @@ func checkIsolation(t *testing.T, host *modeltest.Host, given []string) {
 
 // The host's child holds a pipe open, so reading that ends only once the child has.
 func TestTheDeadlineEndsTheWholeProcessGroup(t *testing.T) {
-	r := newHostRig(t)
-	pipe := filepath.Join(r.path, "claude.pipe")
-	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
-		t.Fatal(err)
+	// A deadline that passes before the child has started proves nothing, so a busy machine gets a longer one.
+	for deadline := 200 * time.Millisecond; deadline < time.Minute; deadline *= 4 {
+		r := newHostRig(t)
+		pipe := filepath.Join(r.path, "claude.pipe")
+		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		held, err := os.OpenFile(pipe, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = held.Close() })
+		modeltest.NewHost(t, r.path, "claude", `(trap '' TERM; echo started; exec sleep 600) >"$0.pipe" 2>&1 & `+forEver)
+		r.Deadline = deadline
+		if _, err := r.ask("claude"); err == nil || !strings.Contains(err.Error(), "no answer within") {
+			t.Fatalf("the call gave %v", err)
+		}
+		if err := syscall.SetNonblock(int(held.Fd()), false); err != nil {
+			t.Fatal(err)
+		}
+		said, err := io.ReadAll(held)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(said) > 0 {
+			return
+		}
 	}
-	modeltest.NewHost(t, r.path, "claude", `(trap '' TERM; exec sleep 600) >"$0.pipe" 2>&1 & `+forEver)
-	r.Deadline = time.Second
-	failed := make(chan error)
-	go func() {
-		_, err := r.ask("claude")
-		failed <- err
-	}()
-	held, err := os.Open(pipe)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer held.Close()
-	if _, err := io.ReadAll(held); err != nil {
-		t.Fatal(err)
-	}
-	if err := <-failed; err == nil || !strings.Contains(err.Error(), "no answer within 1s") {
-		t.Errorf("the call gave %v", err)
-	}
+	t.Error("the host never started its child")
 }
 
 func TestAHostsPausesAreLongAndItsOwn(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -137,7 +138,7 @@ func TestFilePassesTheSuite(t *testing.T) {
 // its files in between.
 func TestRepeatCountsMatchTheModel(t *testing.T) {
 	testenv.Slow(t)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		r, model := newRig(t), envelope.Repeats{}
 		var seq int64
 		for _, step := range rapid.SliceOfN(rapid.IntRange(0, 31), 20, 60).Draw(rt, "steps") {

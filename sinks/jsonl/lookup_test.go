@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/sinks/jsonl/store"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 )
@@ -33,7 +34,7 @@ func keyOf(n int) string { return sinktest.Sample("s", n).IdempotencyKey }
 func TestLookupAgreesWithEvents(t *testing.T) {
 	testenv.Slow(t)
 	smallFrames(t)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		r, number := newRig(t), rapid.IntRange(1, 25)
 		for range 6 {
 			switch rapid.IntRange(0, 6).Draw(rt, "action") {
@@ -94,6 +95,7 @@ func TestLookupReadsOnlyWhatItNeeds(t *testing.T) {
 }
 
 func TestLookupNeedsNoIndex(t *testing.T) {
+	testenv.Slow(t)
 	smallFrames(t)
 	r := newRig(t)
 	r.add(samples("s", 1, 20)...)

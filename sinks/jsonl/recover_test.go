@@ -167,6 +167,7 @@ func TestPurgeWaitsForWhatIsInTheSpool(t *testing.T) {
 }
 
 func TestASessionIsListedThoughNoFileCouldBeMade(t *testing.T) {
+	testenv.Slow(t)
 	for name, heal := range map[string]func(*rig){"reader": func(r *rig) { r.read("") }, "check": (*rig).wantSound, "compress": (*rig).compress} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

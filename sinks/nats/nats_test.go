@@ -23,6 +23,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 	"github.com/hookledger/hookledger/sinks"
 	"github.com/hookledger/hookledger/sinks/nats"
 	"github.com/hookledger/hookledger/sinks/sinktest"
@@ -98,7 +99,7 @@ func TestSubjects(t *testing.T) {
 		}
 	}
 	safe := regexp.MustCompile(`^hookledger\.v1\.([1-5]?\d|6[0-3])(\.[\w-]{1,64}){3}$`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		a := envelope.HookEventEnvelope{Agent: "generic", Kind: "error", SessionID: rapid.StringN(1, 100, -1).Draw(t, "session")}
 		b := a
 		b.SessionID += rapid.StringN(1, 3, -1).Draw(t, "more")

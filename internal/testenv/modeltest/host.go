@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // A Host is a shell script in the place of an agent's program. It keeps what it is
@@ -35,9 +37,7 @@ func (h *Host) Behave(script string) { h.write(".script", script) }
 
 func (h *Host) write(suffix, text string) {
 	h.t.Helper()
-	if err := os.WriteFile(h.program+suffix, []byte(text), 0o700); err != nil {
-		h.t.Fatal(err)
-	}
+	testenv.WriteProgram(h.t, h.program+suffix, text)
 }
 
 // Kept returns the "args" or "stdin" of all runs, or the last one's "env" or "folder",

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const childVariable = "NATSTEST_CONFIG"
@@ -50,7 +52,10 @@ type Node struct {
 // NewNodes returns one server, or a cluster of more. None is started yet.
 func NewNodes(t testing.TB, n int) []*Node {
 	t.Helper()
-	addresses := freeAddresses(t, 2*n)
+	addresses := make([]string, 2*n)
+	for i := range addresses {
+		addresses[i] = testenv.ReserveAddress(t)
+	}
 	nodes := make([]*Node, n)
 	for i := range nodes {
 		dir := t.TempDir()
@@ -68,18 +73,6 @@ func NewNodes(t testing.TB, n int) []*Node {
 		nodes[i] = node
 	}
 	return nodes
-}
-
-func freeAddresses(t testing.TB, n int) (addresses []string) {
-	for range n {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer l.Close() // not before all are chosen
-		addresses = append(addresses, l.Addr().String())
-	}
-	return addresses
 }
 
 // Start starts the server, and waits until it listens.

@@ -2,18 +2,11 @@
 package natstest
 
 import (
-	"context"
-	"os"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-
-	"github.com/hookledger/hookledger/internal/fsx"
-	"github.com/hookledger/hookledger/internal/home"
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // Patience is as long as any machine could need for anything in a test.
@@ -65,21 +58,4 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
-}
-
-// InBackground lets a machine's hooks start syncs, and waits for the last when the test ends.
-func InBackground(m *testenv.Machine) {
-	m.Env = slices.DeleteFunc(slices.Clone(m.Env), func(v string) bool { return v == "HOOKLEDGER_BACKGROUND=0" })
-	request, lock := home.SyncPaths(m.Home)
-	m.T.Cleanup(func() {
-		Eventually(m.T, "every request for a sync is taken up", func() bool {
-			_, err := os.Stat(request)
-			return err != nil
-		})
-		unlock, err := fsx.Lock(context.Background(), lock, Patience)
-		if err != nil {
-			m.T.Fatal(err)
-		}
-		unlock()
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookledger/hookledger/internal/testenv"
+	"github.com/hookledger/hookledger/internal/testenv/property"
 )
 
 // fragments are the pieces that rules start at or stop on.
@@ -49,11 +50,11 @@ func mixtures() *rapid.Generator[string] {
 }
 
 func TestInvariants(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkInvariants(t, mixtures().Draw(t, "text")) })
+	property.Check(t, func(t *rapid.T) { checkInvariants(t, mixtures().Draw(t, "text")) })
 }
 
 func TestJSONStaysJSON(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		// An open private span takes the rest of the document with it.
 		s := inJSON(t, strings.ReplaceAll(mixtures().Draw(t, "text"), privateOpen, ""))
 		if got := Redact(s); !json.Valid([]byte(got)) || !strings.HasSuffix(got, `,"z":"end"}`+"\n") {
@@ -63,7 +64,7 @@ func TestJSONStaysJSON(t *testing.T) {
 }
 
 func TestNoContextShieldsAToken(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		token := rapid.SampledFrom(tokens).Draw(t, "token").text
 		s := mixtures().Draw(t, "before") + " " + token + " " + mixtures().Draw(t, "after")
 		if got := Redact(s); strings.Contains(got, " "+token+" ") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/hookledger/hookledger/adapters"
@@ -54,8 +55,9 @@ func TestLimitsOfMatching(t *testing.T) {
 	testenv.Wait(t, "Waiting for an embedder at a prompt", 200*time.Millisecond, func(t *testing.T, d time.Duration) bool {
 		return found(t, 1, thesaurus{d}, "airship")
 	})
-	testenv.Edge(t, "A project's memories with a vector", 2048, func(t *testing.T, n int) bool {
-		return found(t, n, thesaurus{}, "airship")
+	testenv.Edge(t, "A project's memories with a vector", 2048, func(t *testing.T, n int) (isFound bool) {
+		synctest.Test(t, func(t *testing.T) { isFound = found(t, n, thesaurus{}, "airship") })
+		return isFound
 	})
 	testenv.Edge(t, "Each end of a long prompt, in matching", 1500, func(t *testing.T, n int) bool {
 		gap, rest := strings.Repeat(" ", n-len("a zeppelin")), strings.Repeat(" ", 2*n)

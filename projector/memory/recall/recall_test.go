@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
@@ -183,28 +184,31 @@ func TestAStrangerGetsNothing(t *testing.T) {
 }
 
 func TestDamageNeverGivesWrongText(t *testing.T) {
-	h := stocked(t)
-	h.Embedder = recall.LocalHash()
-	s := h.Recall()
-	want, _ := s.Recall(t.Context(), memorytest.Project, "staging orders")
-	paths, _ := filepath.Glob(filepath.Join(s.Dir, "*.idx"))
-	whole, err := os.ReadFile(paths[0])
-	h.Must(err)
-	for i := 0; i < len(whole); i += 3 {
-		flipped := slices.Clone(whole)
-		flipped[i] ^= 0x41
-		for _, content := range [][]byte{flipped, whole[:i]} {
-			h.Must(os.WriteFile(paths[0], content, 0o600))
-			if got, err := s.Recall(t.Context(), memorytest.Project, "staging orders"); !reflect.DeepEqual(got, want) && (got != nil || err == nil) {
-				t.Fatalf("with damage at %d: %v, %v", i, got, err)
+	// On this clock, no load can use up the embedder's time.
+	synctest.Test(t, func(t *testing.T) {
+		h := stocked(t)
+		h.Embedder = recall.LocalHash()
+		s := h.Recall()
+		want, _ := s.Recall(t.Context(), memorytest.Project, "staging orders")
+		paths, _ := filepath.Glob(filepath.Join(s.Dir, "*.idx"))
+		whole, err := os.ReadFile(paths[0])
+		h.Must(err)
+		for i := 0; i < len(whole); i += 3 {
+			flipped := slices.Clone(whole)
+			flipped[i] ^= 0x41
+			for _, content := range [][]byte{flipped, whole[:i]} {
+				h.Must(os.WriteFile(paths[0], content, 0o600))
+				if got, err := s.Recall(t.Context(), memorytest.Project, "staging orders"); !reflect.DeepEqual(got, want) && (got != nil || err == nil) {
+					t.Fatalf("with damage at %d: %v, %v", i, got, err)
+				}
 			}
 		}
-	}
-	if recall.IsWhole(s.Dir) {
-		t.Error("the damage is not noticed")
-	}
-	h.Say("Any new event mends it")
-	wantRecalled(t, h.Recall(), "", short)
+		if recall.IsWhole(s.Dir) {
+			t.Error("the damage is not noticed")
+		}
+		h.Say("Any new event mends it")
+		wantRecalled(t, h.Recall(), "", short)
+	})
 }
 
 type embedder func(ctx context.Context, texts []string) ([][]float32, error)
@@ -215,20 +219,23 @@ func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error
 }
 
 func TestVectorsFindWhatWordsMiss(t *testing.T) {
-	h := stocked(t)
-	wantRecalled(t, h.Recall(), "stagging databse", short)
-	var embedded []string
-	h.Embedder = embedder(func(ctx context.Context, texts []string) ([][]float32, error) {
-		embedded = append(embedded, texts...)
-		return recall.LocalHash().Embed(ctx, texts)
+	// On this clock, no load can use up the embedder's time.
+	synctest.Test(t, func(t *testing.T) {
+		h := stocked(t)
+		wantRecalled(t, h.Recall(), "stagging databse", short)
+		var embedded []string
+		h.Embedder = embedder(func(ctx context.Context, texts []string) ([][]float32, error) {
+			embedded = append(embedded, texts...)
+			return recall.LocalHash().Embed(ctx, texts)
+		})
+		wantRecalled(t, h.Recall(), "stagging databse", staging, short)
+		embedded = nil
+		h.Add(memory.Fact, "One more")
+		h.Recall()
+		if !slices.Equal(embedded, []string{"One more"}) {
+			t.Errorf("a new memory had these embedded: %q", embedded)
+		}
 	})
-	wantRecalled(t, h.Recall(), "stagging databse", staging, short)
-	embedded = nil
-	h.Add(memory.Fact, "One more")
-	h.Recall()
-	if !slices.Equal(embedded, []string{"One more"}) {
-		t.Errorf("a new memory had these embedded: %q", embedded)
-	}
 }
 
 func TestRecallFallsBackOnWords(t *testing.T) {
