@@ -130,13 +130,7 @@ func (w *writer) insertRetracts(retraction, memory scopedText) {
 // In a large store that is nearly every pair, and comparing them is not worth it.
 func isCoincidence(a, b []string) bool {
 	const many = 6
-	shared := 0
-	for _, topic := range a {
-		if slices.Contains(b, topic) {
-			shared++
-		}
-	}
-	return shared < 2 && min(len(a), len(b)) >= many
+	return min(len(a), len(b)) >= many && countShared(a, b) < 2
 }
 
 // relations say, by id, what the texts mean for each other.

@@ -204,5 +204,5 @@ func oneContainsOther(a, b string) bool {
 	if len(shorter) > len(longer) {
 		shorter, longer = longer, shorter
 	}
-	return !slices.ContainsFunc(shorter, func(term string) bool { return !slices.Contains(longer, term) })
+	return countShared(shorter, longer) == len(shorter)
 }
