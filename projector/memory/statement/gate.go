@@ -134,7 +134,8 @@ func inherit(sentences []*sentence) {
 // isQuestion takes a polite request for one, unless it asks for something to last.
 func (s *sentence) isQuestion() bool {
 	if s.has(request) && !s.has(question) {
-		return !s.has(remember|future) && !s.opens(always|reproach)
+		asksToStop := s.opens(reproach) && !s.has(always)
+		return !s.has(remember|future) && !asksToStop
 	}
 	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
 	seeksAssent := s.opens(future|remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"

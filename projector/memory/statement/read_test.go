@@ -63,7 +63,7 @@ var readCases = map[string][][]string{
 	},
 	"questions": {
 		{"Do we always squash?"}, {"why do we use yarn"}, {"We use pnpm, right?"}, {"we use pnpm right"},
-		{"do you remember that we use zod"}, {"我们用 pnpm 吗"}, {"sollen wir immer rebasen"},
+		{"do you remember that we use zod"}, {"can you always use tabs?"}, {"我们用 pnpm 吗"}, {"sollen wir immer rebasen"},
 	},
 	"suppositions": {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
 	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
@@ -99,6 +99,7 @@ func TestPlainRequestsAreInForce(t *testing.T) {
 		"We use pnpm here, never npm.", "remembr we deploy from the release branch", "form now on, answer in german",
 		"going forward no emojis", "I prefer small commits. [Image #1]", "from now on use tabs, ok?",
 		"From now on, could you keep replies short?", "don't ever commit .env files",
+		"We host on Hetzner, not AWS.",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
 		"Don't commit unless I ask.", "Aquí usamos pnpm, nunca npm.", "one thing to remember: the API is versioned",

@@ -38,7 +38,9 @@ func (s *sentence) isRule() bool {
 		return isConvention && !isSpecific && !s.has(objection|reproach)
 	case s.opens(practice):
 		isHabit := s.has(always) && s.has(verb) // and not "we always get a timeout"
-		return isHabit || s.has(here|everywhere|style) || s.has(using|changed) && !isSpecific
+		rulesOutRival := s.afterComma().opens(negation) && s.afterComma().contentCount() <= 2
+		isChoice := s.has(using|changed) || rulesOutRival
+		return isHabit || s.has(here|everywhere|style) || isChoice && !isSpecific
 	case s.opens(liking):
 		return s.has(always|everywhere|style) || !isSpecific && clause.contentCount() >= 2
 	}
