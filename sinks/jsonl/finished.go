@@ -49,6 +49,7 @@ func (l *Ledger) AppendFinished(
 	if err := cmp.Or(writers.Wait(), othersErr); err != nil {
 		return nil, err
 	}
+	l.store.FinishListings(ctx) // a writer may have found the list locked by the others
 	return results, l.store.SyncFolders(whole)
 }
 

@@ -22,7 +22,9 @@ var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 // BeginWithPart is Append for the first events of one session, which become a compressed
 // part without passing through the live file. It fails with ErrNotNew if they are not the
 // first. The caller then makes the session's folder durable, with SyncFolders.
-func (s *Store) BeginWithPart(ctx context.Context, ref Ref, events []*envelope.HookEventEnvelope, write PartWriter) ([]sinks.Result, error) {
+func (s *Store) BeginWithPart(
+	ctx context.Context, ref Ref, events []*envelope.HookEventEnvelope, write PartWriter,
+) ([]sinks.Result, error) {
 	if _, err := s.Origin(ctx); err != nil {
 		return nil, err
 	}
