@@ -187,3 +187,11 @@ func TestAHookGetsItsHostAndThoseThatBorrowItsHooks(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryHostHasACapture(t *testing.T) {
+	names := slices.DeleteFunc(builtin.Adapters().Names(), func(name string) bool { return name == adapters.Generic })
+	slices.Sort(names)
+	if !slices.Equal(names, testenv.Hosts) {
+		t.Errorf("the hosts are %q, and those with a capture %q", names, testenv.Hosts)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -194,8 +195,16 @@ type Firing struct {
 	Payload json.RawMessage `json:"payload"`
 }
 
-// Hosts lists the agents that have a capture.
-var Hosts = []string{"claude", "codex", "gemini", "copilot", "cursor", "hermes", "pi", "opencode", "openclaw", "qwen"}
+// Hosts lists the agents that have a capture of their hooks, in alphabetical order.
+var Hosts = func() (hosts []string) {
+	folders, _ := os.ReadDir(CapturePath("", "")) // a test's child process may start outside the module
+	for _, folder := range folders {
+		if folder.IsDir() && folder.Name() != "ahp" { // a protocol, with no hooks
+			hosts = append(hosts, folder.Name())
+		}
+	}
+	return slices.Clip(hosts)
+}()
 
 // CapturePath returns the path of a file among a host's captures.
 func CapturePath(host, name string) string {
