@@ -66,7 +66,7 @@ var pragmas = map[openMode]string{
 	sharedMode: `PRAGMA busy_timeout=10000; PRAGMA temp_store=memory; PRAGMA synchronous=normal;
 		PRAGMA journal_size_limit=4194304; PRAGMA cache_size=-8192`,
 	draftMode: `PRAGMA page_size=8192; PRAGMA temp_store=memory; PRAGMA synchronous=off; PRAGMA journal_mode=off;
-		PRAGMA locking_mode=exclusive; PRAGMA cache_size=-24576`,
+		PRAGMA locking_mode=exclusive; PRAGMA cache_size=-16384`,
 }
 
 // openDatabase opens a file that exists, for the projector that owns it.

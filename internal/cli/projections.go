@@ -81,7 +81,7 @@ func (p *projecting) end() {
 // collecting it at the usual rate takes a quarter of the time.
 func collectLessOften() (restore func()) {
 	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(limit, 96<<20))
+	debug.SetMemoryLimit(min(limit, 120<<20))
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)

@@ -7,18 +7,13 @@ import (
 	"os"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/internal/purge"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
 
-const (
-	// retainEvery spares each sync a look at the whole ledger.
-	retainEvery = 24 * time.Hour
-	// leap is a gap between two runs that may as well be a clock that is wrong.
-	clockJump = 7 * 24 * time.Hour
-)
+// clockJump is a gap between two runs that may as well be a clock that is wrong.
+const clockJump = 7 * day
 
 // retain erases what is older than the config keeps, once a day and whenever
 // that age changes. A config that cannot be read erases nothing.
@@ -28,13 +23,12 @@ func (s *Syncer) retain(ctx context.Context) error {
 	if settings.Err != nil || age == 0 {
 		return nil //nolint:nilerr // the hook and every command report a broken config already
 	}
-	stamp, now := s.Home.Path("state", "retained"), time.Now()
-	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) > clockJump {
+	stamp, now := dailyStamp{s.Home.Path("state", "retained"), age.String()}, time.Now()
+	if !stamp.isDue(now) {
+		return nil
+	}
+	if info, err := os.Stat(stamp.path); err == nil && now.Sub(info.ModTime()) > clockJump {
 		now = info.ModTime() // if the clock still says so tomorrow, it is believed
-	} else if err == nil && now.Sub(info.ModTime()).Abs() < retainEvery {
-		if was, _ := fsx.ReadSmall(stamp, 1<<10); string(was) == age.String() {
-			return nil
-		}
 	}
 	request := purge.Request{Query: jsonl.Query{Until: settings.Retention.Cutoff(now)}}
 	if s.Unsent != nil {
@@ -47,7 +41,7 @@ func (s *Syncer) retain(ctx context.Context) error {
 	if err := s.eraseOld(ctx, settings, request); err != nil {
 		return err
 	}
-	return fsx.WriteFile(stamp, []byte(age.String()))
+	return stamp.write()
 }
 
 func (s *Syncer) eraseOld(ctx context.Context, settings *home.Settings, r purge.Request) error {

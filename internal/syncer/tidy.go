@@ -12,28 +12,25 @@ import (
 	"github.com/hookledger/hookledger/internal/fsx"
 )
 
-const (
-	tidyEvery = 24 * time.Hour
-	// heldFor is how long a silent session is remembered to hold its notes. If it
-	// resumes after that, it is sent them once more.
-	heldFor = 30 * 24 * time.Hour
-)
+// heldFor is how long a silent session is remembered to hold its notes. If it
+// resumes after that, it is sent them once more.
+const heldFor = 30 * day
 
 // tidy removes, once a day, the small files that would otherwise pile up: what
 // sessions were told, and the temporary files of killed processes. What it
 // cannot remove does no harm.
 func (s *Syncer) tidy(context.Context) error {
-	stamp := s.Home.Path("state", "tidied")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < tidyEvery {
+	stamp := dailyStamp{path: s.Home.Path("state", "tidied")}
+	if !stamp.isDue(time.Now()) {
 		return nil
 	}
 	removeOld(s.Home.Held(), heldFor, func(name string) bool { return !strings.HasSuffix(name, ".lock") })
 	for _, dir := range [...]string{
 		"data", "data/consumers", "data/cursors", "data/model", "data/sinks", "state", "state/changed", "state/veto",
 	} {
-		removeOld(s.Home.Path(dir), tidyEvery, fsx.IsTemp)
+		removeOld(s.Home.Path(dir), day, fsx.IsTemp)
 	}
-	return fsx.WriteFile(stamp, nil)
+	return stamp.write()
 }
 
 func removeOld(dir string, age time.Duration, picked func(name string) bool) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/projector/memory"
@@ -22,6 +23,8 @@ import (
 const (
 	stampFile       = ".stamp"
 	viewLockTimeout = 30 * time.Second
+	// filesAtOnce are written at a time, since each waits for the disk.
+	filesAtOnce = 8
 )
 
 // A stamp says what the view shows. It is written last, so that the next refresh finishes an interrupted one.
@@ -183,8 +186,10 @@ func (d *Dreamer) writeFiles(u *viewUpdate) error {
 			err = errors.Join(err, fsx.Remove(filepath.Join(d.ViewDir, dailyDir, file.Name())))
 		}
 	}
+	var writers errgroup.Group
+	writers.SetLimit(filesAtOnce)
 	for name, content := range files {
-		err = errors.Join(err, fsx.Update(filepath.Join(d.ViewDir, name), content))
+		writers.Go(func() error { return fsx.Update(filepath.Join(d.ViewDir, name), content) })
 	}
-	return err
+	return errors.Join(err, writers.Wait())
 }

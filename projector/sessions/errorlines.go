@@ -15,10 +15,10 @@ const (
 	errorWindow   = 8 << 10 // bytes looked at, from each end of an output
 )
 
-var errorWords = []string{
+var errorWords = textx.NewNeedles(
 	"error", "fail", "fatal", "panic", "exception", "cannot", "can't", "could not", "unable", "undefined",
 	"no such", "not found", "denied", "refused", "timed out", "invalid", "conflict", "err!",
-}
+)
 
 // errorLines picks, for search, the lines that say what went wrong in a call.
 // A command with no failure on record counts too: some hosts give no exit code,
@@ -47,13 +47,11 @@ func errorLines(t *envelope.Tool, outcome envelope.Outcome) string {
 	if len(text) > 2*errorWindow {
 		text = textx.Head(text, errorWindow) + "\n" + textx.Tail(text, errorWindow)
 	}
-	// One search of the whole text is much quicker than one of each line.
-	words := wordsIn(text, errorWords)
 	for line := range strings.Lines(text) {
-		if len(words) == 0 || len(lines) == maxErrorLines {
+		if len(lines) == maxErrorLines {
 			break
 		}
-		if len(wordsIn(textx.Head(line, maxErrorLine), words)) > 0 {
+		if errorWords.AnyIn(strings.ToLower(textx.Head(line, maxErrorLine))) {
 			keep(line)
 		}
 	}
@@ -62,15 +60,4 @@ func errorLines(t *envelope.Tool, outcome envelope.Outcome) string {
 		keep(text[strings.LastIndexByte(text, '\n')+1:])
 	}
 	return strings.Join(lines, "\n")
-}
-
-// wordsIn returns those of some lower-case words that a text has, in any case.
-func wordsIn(text string, words []string) (found []string) {
-	lower := strings.ToLower(text)
-	for _, word := range words {
-		if strings.Contains(lower, word) {
-			found = append(found, word)
-		}
-	}
-	return found
 }

@@ -202,7 +202,7 @@ func (r *batcher[T]) readSpan(sp span) error {
 		}
 		r.at.line = ln.number + 1
 		last := len(r.batch)
-		r.batch = append(r.batch, make([]T, 1)...) // parsed in place, since an envelope is large
+		r.batch = slices.Grow(r.batch, 1)[:last+1] // parsed in place, since an envelope is large
 		wanted, err := r.parse(ln.Text, &r.batch[last])
 		if err != nil {
 			r.ledger.damaged(ln.damage(err))
@@ -213,7 +213,7 @@ func (r *batcher[T]) readSpan(sp span) error {
 		if wanted && err == nil {
 			r.bytes += ln.Size
 		} else {
-			r.batch = r.batch[:last]
+			r.batch = slices.Delete(r.batch, last, last+1) // which clears it for the next
 		}
 		if len(r.batch) < batchEvents && r.bytes < batchBytes {
 			return nil

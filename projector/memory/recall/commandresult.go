@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hookledger/hookledger/adapters/builtin"
 	"github.com/hookledger/hookledger/envelope"
@@ -86,11 +87,8 @@ func (r *Result) Text() string {
 }
 
 func (r *Result) showsFailure() bool {
-	text := r.Text()
-	// One search of the whole text is much quicker than one of each line.
-	anyKnownError := hasKnownError(text)
-	for line := range strings.Lines(text) {
-		if isFailureLine(strings.TrimSpace(line), anyKnownError && hasKnownError(line)) {
+	for line := range strings.Lines(r.Text()) {
+		if isFailureLine(strings.TrimSpace(line), hasKnownError(line)) {
 			return true
 		}
 	}
@@ -98,13 +96,15 @@ func (r *Result) showsFailure() bool {
 }
 
 // IsUsageError reports whether a line, in lower case, says that a program does not know a part of its call.
-func IsUsageError(line string) bool {
-	return containsAny(line, "unknown option", "unknown flag", "unknown shorthand", "unknown argument", "unknown command",
+func IsUsageError(line string) bool { return usageErrors().AnyIn(line) }
+
+var usageErrors = sync.OnceValue(func() *textx.Needles {
+	return textx.NewNeedles("unknown option", "unknown flag", "unknown shorthand", "unknown argument", "unknown command",
 		"unknown switch", "unknown subcommand", "unknown task", "unrecognized", "unrecognised", "unexpected argument",
 		"invalid option", "invalid choice", "invalid command", "illegal option", "bad option", "no such option",
 		"no such command", "no such subcommand", "not defined: -", "missing script", "no rule to make target",
 		"not contain recipe", "no module named", "is not a git command", "is not a docker command", `" not found`)
-}
+})
 
 func isFailureLine(line string, isKnownError bool) bool {
 	startsWith := func(prefixes ...string) bool {
@@ -120,11 +120,12 @@ func isFailureLine(line string, isKnownError bool) bool {
 }
 
 // hasKnownError reports whether a text has the words of a program that could not start, build or read its arguments.
-func hasKnownError(text string) bool {
-	couldNotStart := containsAny(text, "command not found", ": not found", "is not recognized", ": no such file", "permission denied")
-	buildFailed := containsAny(text, ": *** ", "error[")
-	return couldNotStart || buildFailed || IsUsageError(text)
-}
+func hasKnownError(text string) bool { return startOrBuildErrors().AnyIn(text) || IsUsageError(text) }
+
+var startOrBuildErrors = sync.OnceValue(func() *textx.Needles {
+	return textx.NewNeedles("command not found", ": not found", "is not recognized", ": no such file", "permission denied",
+		": *** ", "error[")
+})
 
 // reportsFailures reports whether a line is an error message, or counts more failures than none.
 func reportsFailures(line string) bool {
