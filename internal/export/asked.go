@@ -43,7 +43,14 @@ func requestIn(s *sessions.Session, t *sessions.Turn) string {
 	if mayStartWithPaste {
 		typed = cmp.Or(statement.OwnWords(typed), typed)
 	}
-	return shorten(fenceLine().ReplaceAllString(withTablesAsLists(typed), ""), promptWidth)
+	return shorten(withoutFenceLines(withTablesAsLists(typed)), promptWidth)
+}
+
+func withoutFenceLines(text string) string {
+	if !strings.Contains(text, "```") {
+		return text // the pattern is slow on a long text
+	}
+	return fenceLine().ReplaceAllString(text, "")
 }
 
 // planIn returns the heading of the plan that a host began a turn with, once a person had approved it, or "".
@@ -78,13 +85,15 @@ var unspacedFillers = []string{
 	"好", "是", "对", "行", "的", "了", "嗯", "请", "吧", "那", "你",
 }
 
+var noApostrophes = strings.NewReplacer("'", "", "’", "")
+
 // onlyGoesOn reports whether a prompt has no word that says what is wanted, as "yes, go ahead" and "2" have none.
 func onlyGoesOn(prompt string) bool {
 	const longest = 80
 	if len(prompt) > longest {
 		return false
 	}
-	prompt = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(prompt))
+	prompt = noApostrophes.Replace(strings.ToLower(prompt))
 	for _, filler := range unspacedFillers {
 		prompt = strings.ReplaceAll(prompt, filler, " ")
 	}

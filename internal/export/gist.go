@@ -27,7 +27,7 @@ func gist(reply string, width int) string {
 	start := startOfProse(rule().ReplaceAllString(withoutTables(reply), ""), width)
 	if start == "" {
 		start = rule().ReplaceAllString(withTablesAsLists(reply), "")
-		start = blockMarks().ReplaceAllString(fenceLine().ReplaceAllString(start, ""), "")
+		start = blockMarks().ReplaceAllString(withoutFenceLines(start), "")
 		start = strings.TrimRight(start, "; \r\n")
 	}
 	return shorten(start, width)

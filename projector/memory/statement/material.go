@@ -18,14 +18,13 @@ const (
 var (
 	templateStart = textx.LazyRegexp(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
 	sectionLabel  = textx.LazyRegexp(`(?m)^(\d+\. +|[-*] +)?(\*\*[^*\n]+\*\*|[A-Z][A-Z _]{5,}:)`)
-	// A heading starts a document, such as a handoff, which takes the rest.
-	document   = textx.LazyRegexp(`(?ms)^(#{1,6} |={3,}|(From|Subject|To): ).*`)
-	fenced     = textx.LazyRegexp("(?s)````.*?(````+\n?|$)|```.*?(```\n?|$)|~~~.*?(~~~+\n?|$)")
-	openingTag = textx.LazyRegexp(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
-	markup     = textx.LazyRegexp(`(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+|\*\*(\pL[^*\n]*)\*\*`)
-	codeStart  = textx.LazyRegexp(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|\d+ *[|│]|"[^"]*": |\S+ \S+ [$%] )`)
-	logStart   = textx.LazyRegexp(`^(at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback))`)
-	errorStart = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
+	heading       = textx.LazyRegexp(`^(#{1,6} |={3,}|(From|Subject|To): )`)
+	fenced        = textx.LazyRegexp("(?s)````.*?(````+\n?|$)|```.*?(```\n?|$)|~~~.*?(~~~+\n?|$)")
+	openingTag    = textx.LazyRegexp(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
+	markup        = textx.LazyRegexp(`(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+|\*\*(\pL[^*\n]*)\*\*`)
+	codeStart     = textx.LazyRegexp(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|\d+ *[|│]|"[^"]*": |\S+ \S+ [$%] )`)
+	logStart      = textx.LazyRegexp(`^(at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback))`)
+	errorStart    = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
 )
 
 // prose returns a prompt without its material and markup, or "" if all of it is a template.
@@ -37,8 +36,7 @@ func prose(prompt string) string {
 	if !strings.Contains(prompt, "\n") {
 		prompt = strings.TrimPrefix(strings.TrimSpace(prompt), "# ") // some hosts' short way to make a note
 	}
-	text := fenced().ReplaceAllString(withoutTagged(prompt), "\n"+gap+"\n")
-	text = document().ReplaceAllString(text, gap)
+	text := withoutDocument(withoutFenced(withoutTagged(prompt)))
 	hasSections := len(sectionLabel().FindAllStringIndex(textx.Head(text, maxProse), 3)) == 3
 	text = withoutOutput(text)
 	if hasSections || strings.Contains(text, "$ARGUMENTS") || strings.Contains(text, "{{args}}") {
@@ -56,6 +54,26 @@ func printable(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+// withoutFenced puts a gap for each fenced block.
+func withoutFenced(text string) string {
+	if !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
+		return text // the pattern is slow on a long text
+	}
+	return fenced().ReplaceAllString(text, "\n"+gap+"\n")
+}
+
+// withoutDocument puts a gap for a document, such as a handoff, which starts at a heading and takes the rest.
+func withoutDocument(text string) string {
+	start := 0
+	for line := range strings.Lines(text) {
+		if heading().MatchString(textx.Head(line, 16)) {
+			return text[:start] + gap
+		}
+		start += len(line)
+	}
+	return text
 }
 
 // withoutTagged puts a gap for each tagged block. A block ends at the last closing tag
