@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/hookledger/hookledger/internal/fsx"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 const (
@@ -49,14 +50,14 @@ func (j *job) call() call {
 }
 
 var (
-	psWord = regexp.MustCompile(psValue)
-	psPart = regexp.MustCompile(psString)
-	psLine = regexp.MustCompile(`^if \(Get-Command ` + psValue + ` -ErrorAction Ignore\) \{ ` +
+	psWord = textx.LazyRegexp(psValue)
+	psPart = textx.LazyRegexp(psString)
+	psLine = textx.LazyRegexp(`^if \(Get-Command ` + psValue + ` -ErrorAction Ignore\) \{ ` +
 		`(?:\$env:` + homeVariable + ` = (` + psValue + `); )?(?:\$input \| )?&((?: ` + psValue + `)+) \}; exit 0$`)
-	shGuard  = regexp.MustCompile(`^(?:\[ -x (.*) \]|command -v (.*) >/dev/null) \|\| exit 0; `)
+	shGuard  = textx.LazyRegexp(`^(?:\[ -x (.*) \]|command -v (.*) >/dev/null) \|\| exit 0; `)
 	undouble = strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛")
 	// windowsWords is the line of spellWindowsWords for a path with an apostrophe.
-	windowsWords = regexp.MustCompile(`^"([^"]*'[^"]*)"((?: \w+)+)$`)
+	windowsWords = textx.LazyRegexp(`^"([^"]*'[^"]*)"((?: \w+)+)$`)
 )
 
 // split returns the words of a line that spell wrote, or that is one simple
@@ -73,7 +74,7 @@ func (j *job) split(line string) (words []string) {
 		}
 		return nil
 	}
-	if match := windowsWords.FindStringSubmatch(line); match != nil && j.OS == "windows" {
+	if match := windowsWords().FindStringSubmatch(line); match != nil && j.OS == "windows" {
 		return append([]string{match[1]}, strings.Fields(match[2])...)
 	}
 	words = splitPowerShell(line)
@@ -91,13 +92,13 @@ func splitPowerShell(line string) (words []string) {
 	if block, ok := strings.CutPrefix(line, pipedStart); ok {
 		line = strings.TrimSuffix(block, pipedEnd)
 	}
-	match := psLine.FindStringSubmatch(line)
+	match := psLine().FindStringSubmatch(line)
 	if match == nil {
 		return nil
 	}
-	for _, value := range psWord.FindAllString(match[1]+" "+match[2], -1) {
+	for _, value := range psWord().FindAllString(match[1]+" "+match[2], -1) {
 		word := ""
-		for _, part := range psPart.FindAllString(value, -1) {
+		for _, part := range psPart().FindAllString(value, -1) {
 			word += undouble.Replace(part[1 : len(part)-1])
 		}
 		words = append(words, word)
@@ -109,7 +110,7 @@ func splitPowerShell(line string) (words []string) {
 }
 
 func (j *job) splitSh(line string) (words []string) {
-	guard := shGuard.FindStringSubmatch(line)
+	guard := shGuard().FindStringSubmatch(line)
 	if guard == nil {
 		return j.fields(line)
 	}

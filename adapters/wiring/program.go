@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/fsx"
@@ -20,7 +19,7 @@ var ErrTemporary = errors.New("this program was built by go run, and Go will del
 	"install it with: go install github.com/hookledger/hookledger/cmd/...@latest (in a checkout: go install ./cmd/...)")
 
 // goRun matches a path in Go's work folder, or in its build cache.
-var goRun = regexp.MustCompile(`/go-build\d+/b\d+/|/[[:xdigit:]]{64}-d/`)
+var goRun = textx.LazyRegexp(`/go-build\d+/b\d+/|/[[:xdigit:]]{64}-d/`)
 
 // HookCommand returns Options.Command for the running program, which must have
 // a command "hook". With slim set it prefers a hookledger-hook that lies beside
@@ -57,7 +56,7 @@ func stablePath(program string) string {
 }
 
 func (j *job) checkProgram() error {
-	if goRun.MatchString(filepath.ToSlash(j.Command[0])) {
+	if goRun().MatchString(filepath.ToSlash(j.Command[0])) {
 		return ErrTemporary
 	}
 	for _, path := range [...]string{j.Command[0], j.Home} {

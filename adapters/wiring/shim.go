@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/adapters/common"
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 // shimRuntime runs the hook for a host's own script, which follows it.
@@ -19,7 +19,7 @@ var shimRuntime string
 
 const shimMark = "// Written by hookledger install."
 
-var shimCall = regexp.MustCompile(`(?m)^const HOOK = (.*);\r?$`)
+var shimCall = textx.LazyRegexp(`(?m)^const HOOK = (.*);\r?$`)
 
 // openShim also reports whether the file is ours, however damaged.
 func (j *job) openShim(path string) (f *file, ours bool, err error) {
@@ -32,7 +32,7 @@ func (j *job) openShim(path string) (f *file, ours bool, err error) {
 		return f, false, nil
 	}
 	var c call
-	match := shimCall.FindStringSubmatch(f.before.text)
+	match := shimCall().FindStringSubmatch(f.before.text)
 	parsed := match != nil && json.Unmarshal([]byte(match[1]), &c) == nil
 	if !parsed || len(c.Command) == 0 {
 		c = j.call()

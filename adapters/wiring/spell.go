@@ -1,11 +1,11 @@
 package wiring
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/adapters"
+	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
 )
 
@@ -71,11 +71,11 @@ const (
 	pipedEnd   = " }"
 )
 
-var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
+var plainWord = textx.LazyRegexp(`^[\w./:-]+$`)
 
 // spellPiped keeps to bare words where it can, since any shell runs those.
 func spellPiped(words []string, home string) string {
-	if home == "" && plainWord.MatchString(strings.Join(words, "")) {
+	if home == "" && plainWord().MatchString(strings.Join(words, "")) {
 		return strings.Join(words, " ")
 	}
 	return pipedStart + spellPowerShell(words, home, pipedFeed) + pipedEnd
@@ -97,13 +97,13 @@ func shJoin(words ...string) string {
 	return strings.ReplaceAll(normalize.ShellJoin(words...), "$", "$''")
 }
 
-var psQuote = regexp.MustCompile(`['‘’‚‛]`)
+var psQuote = textx.LazyRegexp(`['‘’‚‛]`)
 
 // psJoin separates each $ likewise.
 func psJoin(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = "'" + psQuote.ReplaceAllString(word, "$0$0") + "'"
+		quoted[i] = "'" + psQuote().ReplaceAllString(word, "$0$0") + "'"
 		if strings.Contains(word, "$") {
 			quoted[i] = "(" + strings.ReplaceAll(quoted[i], "$", "$'+'") + ")"
 		}

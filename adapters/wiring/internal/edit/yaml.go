@@ -3,19 +3,20 @@ package edit
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hookledger/hookledger/internal/textx"
 )
 
 var (
-	yamlBreak       = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]")
-	yamlErrorLine   = regexp.MustCompile(`(?s)^.*?line (\d+): ([^\n]*).*`)
-	yamlDocumentEnd = regexp.MustCompile(`(?m)^\.\.\.(\s|$)`)
-	yamlFiller      = regexp.MustCompile(`^(\s|#.*)*`)
+	yamlBreak       = textx.LazyRegexp("\r\n|[\r\n\u0085\u2028\u2029]")
+	yamlErrorLine   = textx.LazyRegexp(`(?s)^.*?line (\d+): ([^\n]*).*`)
+	yamlDocumentEnd = textx.LazyRegexp(`(?m)^\.\.\.(\s|$)`)
+	yamlFiller      = textx.LazyRegexp(`^(\s|#.*)*`)
 )
 
 // A yamlMapper finds the ends of the nodes, of which the library gives the starts.
@@ -26,7 +27,7 @@ type yamlMapper struct {
 
 func parseYAML(text string) (form, any, error) {
 	m := yamlMapper{tree: &tree{text: text, syntax: YAML}, lines: []int{0}}
-	for _, at := range yamlBreak.FindAllStringIndex(text, -1) {
+	for _, at := range yamlBreak().FindAllStringIndex(text, -1) {
 		m.lines = append(m.lines, at[1])
 	}
 	var (
@@ -48,7 +49,7 @@ func parseYAML(text string) (form, any, error) {
 		return nil, nil, m.fault(err)
 	}
 	limit := len(text)
-	if at := yamlDocumentEnd.FindStringIndex(text); at != nil {
+	if at := yamlDocumentEnd().FindStringIndex(text); at != nil {
 		limit = at[0]
 	}
 	if value == nil {
@@ -63,7 +64,7 @@ func parseYAML(text string) (form, any, error) {
 }
 
 func (m *yamlMapper) fault(err error) fault {
-	if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
+	if match := yamlErrorLine().FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1]) // digits
 		return fault{m.place(&yaml.Node{Line: line}), match[2]}
 	}
@@ -126,7 +127,7 @@ func (m *yamlMapper) node(y *yaml.Node, limit int) *node {
 	return n
 }
 
-func (m *yamlMapper) pastFiller(at int) int { return at + len(yamlFiller.FindString(m.text[at:])) }
+func (m *yamlMapper) pastFiller(at int) int { return at + len(yamlFiller().FindString(m.text[at:])) }
 
 // scalarEnd is right for quoted scalars, and for plain ones of one line.
 func (m *yamlMapper) scalarEnd(y *yaml.Node, start int) int {
