@@ -39,12 +39,16 @@ func (f folder) files() (paths []string, err error) {
 // current returns the path of the current database, or "".
 func (f folder) current() (string, error) {
 	paths, err := f.files()
+	return latestComplete(paths), err
+}
+
+func latestComplete(paths []string) string {
 	for _, path := range slices.Backward(paths) {
 		if strings.HasSuffix(path, completeSuffix) {
-			return path, err
+			return path
 		}
 	}
-	return "", err
+	return ""
 }
 
 // newDraft creates an empty file that no reader will open.
@@ -81,7 +85,7 @@ func (f folder) install(draft string) error {
 // cannot remove, as Windows refuses for an open file, is left for next time.
 func (f folder) removeStale(mayDropDrafts func() bool) {
 	paths, _ := f.files()
-	current, _ := f.current()
+	current := latestComplete(paths)
 	for _, path := range paths {
 		isDraft := strings.Contains(filepath.Base(path), draftSuffix)
 		isEarlier := !isDraft && current != "" && !strings.HasPrefix(path, current)

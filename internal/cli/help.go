@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,10 +41,14 @@ func addBuiltInExamples(cmd *cobra.Command) {
 
 func arrangeHelp(root *cobra.Command) {
 	addBuiltInExamples(root)
+	byName := map[string]*cobra.Command{}
+	for _, cmd := range root.Commands() {
+		byName[cmd.Name()] = cmd
+	}
 	for _, group := range helpGroups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for name := range strings.FieldsSeq(group.commands) {
-			cmd := root.Commands()[slices.Index(commandNames(root), name)]
+			cmd := byName[name]
 			cmd.GroupID = group.title
 			root.RemoveCommand(cmd)
 			root.AddCommand(cmd)

@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger/adapters"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/home"
 	"github.com/hookledger/hookledger/normalize"
 	"github.com/hookledger/hookledger/projector"
@@ -83,13 +84,23 @@ func (s *Syncer) dateSuggestions(ctx context.Context, settings *home.Settings) (
 	if settings.Memory.Mode != config.MemoryFull || !s.hasProjector(memory.Name) {
 		return 0, nil
 	}
+	// The search takes longer with each suggestion ever made, so it is not repeated on the same store.
+	datedFile := s.Home.Path("state", "dated")
+	dated, _ := fsx.ReadSmall(datedFile, 1<<10) // without it, the search is made
 	var events []adapters.Occurrence
+	var stamp string
 	err = s.Read(ctx, memory.Name, func(tx *sql.Tx) (err error) {
-		events, err = memory.SuggestEvents(ctx, tx, time.Now())
+		stamp, err = memory.Stamp(ctx, tx)
+		if err == nil && stamp != string(dated) {
+			events, err = memory.SuggestEvents(ctx, tx, time.Now())
+		}
 		return err
 	})
-	if err != nil || len(events) == 0 {
+	if err != nil || stamp == string(dated) {
 		return 0, err
+	}
+	if len(events) == 0 {
+		return 0, fsx.WriteFile(datedFile, []byte(stamp))
 	}
 	_, err = s.Record(ctx, events...)
 	return len(events), err

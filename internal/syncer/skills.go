@@ -114,9 +114,12 @@ func (s *Syncer) skillFolders() []string {
 	return s.SkillFolders()
 }
 
-func (s *Syncer) approvedSkills(ctx context.Context) ([]skills.Skill, error) {
-	all, err := s.Skills(ctx)
-	return slices.DeleteFunc(all, func(skill skills.Skill) bool { return skill.Status != skills.Approved }), err
+func (s *Syncer) approvedSkills(ctx context.Context) (approved []skills.Skill, err error) {
+	err = s.Read(ctx, skills.Name, func(tx *sql.Tx) (err error) {
+		approved, err = skills.ListApproved(ctx, tx)
+		return err
+	})
+	return approved, err
 }
 
 func (s *Syncer) withdrawUnapproved(ctx context.Context, mirror *skills.Mirror) (approved []skills.Skill, err error) {

@@ -31,12 +31,16 @@ func (g Gate) due(ctx context.Context, tx *sql.Tx, tries map[string]int) (due []
 		}
 		last, tried := tries[p.project]
 		wasPurged := p.turns < last
-		if !tried || wasPurged || p.turns-last >= g.TurnsBetween {
+		if tried && !wasPurged && p.turns-last < g.TurnsBetween {
+			return nil
+		}
+		var calls int
+		err := tx.QueryRowContext(ctx, `SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = ? AND kind >= ? LIMIT ?)`,
+			p.project, int(stepSucceeded), g.ToolCalls).Scan(&calls)
+		if calls == g.ToolCalls {
 			due = append(due, p)
 		}
-		return nil
-	}, `SELECT project, n FROM turns t WHERE n >= ?1 AND project != '' AND
-		?2 = (SELECT count(*) FROM (SELECT 1 FROM steps WHERE project = t.project AND kind >= ?3 LIMIT ?2)) ORDER BY project`,
-		g.Turns, g.ToolCalls, int(stepSucceeded))
+		return err
+	}, `SELECT project, n FROM turns WHERE n >= ? AND project != '' ORDER BY project`, g.Turns)
 	return due, err
 }

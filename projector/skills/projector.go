@@ -149,17 +149,15 @@ func textOf(e *envelope.HookEventEnvelope) string {
 
 // Publish writes the index from which recall names the approved skills.
 func (projection) Publish(ctx context.Context, tx *sql.Tx, dir string) error {
-	skills, err := List(ctx, tx)
+	skills, err := ListApproved(ctx, tx)
 	if err != nil {
 		return err
 	}
 	entries := map[string][]recall.Entry{}
 	for _, s := range skills {
-		if s.Status == Approved {
-			// It is recalled in its own project only, where the words that say so would match any prompt.
-			text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, descriptionPrefix(s.Project)), 400)
-			entries[s.Project] = append(entries[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
-		}
+		// It is recalled in its own project only, where the words that say so would match any prompt.
+		text := textx.OneLine(s.Name+": "+strings.TrimPrefix(s.Description, descriptionPrefix(s.Project)), 400)
+		entries[s.Project] = append(entries[s.Project], recall.Entry{ID: s.ID, Type: "skill", Text: text, Date: s.At})
 	}
 	return recall.Publish(dir, entries)
 }

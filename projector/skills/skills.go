@@ -79,6 +79,13 @@ func List(ctx context.Context, tx *sql.Tx) ([]Skill, error) {
 	return past.skills(), err
 }
 
+// ListApproved is List for the approved skills. It parses no other's text, so every sync can afford it.
+func ListApproved(ctx context.Context, tx *sql.Tx) ([]Skill, error) {
+	past, err := readHistory(ctx, tx)
+	withoutDrafts := slices.DeleteFunc(past, func(r record) bool { return r.kind == taxonomy.SkillDraft })
+	return withoutDrafts.skills(), err
+}
+
 // A record is one skill event, or a memory.forget.
 type record struct {
 	kind taxonomy.Kind

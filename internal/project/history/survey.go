@@ -21,7 +21,7 @@ import (
 )
 
 // saveEvery is how many events a survey reads again, rather than write its cursor.
-const saveEvery = 64
+const saveEvery = 16
 
 // A use is the period in which a folder's events were recorded under one name.
 type use struct {
