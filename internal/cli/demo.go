@@ -164,5 +164,12 @@ func (d *demoRun) fillMonth(ctx context.Context, now time.Time) error {
 	if err := demo.Showpiece(ctx, d.options, now); err != nil {
 		return err
 	}
-	return d.checkout.Play(ctx, d.options, now)
+	return d.playCheckout(ctx, now)
+}
+
+// playCheckout records the sessions that change real files as this machine's, so that continue has no warning.
+func (d *demoRun) playCheckout(ctx context.Context, now time.Time) error {
+	options := d.options
+	options.Machine = d.app.options(d.home).Machine
+	return d.checkout.Play(ctx, options, now)
 }

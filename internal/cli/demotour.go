@@ -19,7 +19,7 @@ func (d *demoRun) showTour(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.checkout.Play(ctx, d.options, d.now()); err != nil {
+	if err := d.playCheckout(ctx, d.now()); err != nil {
 		return err
 	}
 	parts := []struct {
