@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -222,9 +223,8 @@ func (p *ProjectDigest) isEmpty() bool {
 // DefaultDigestStart returns the start of a digest for which none is given: that of
 // the day in which it ends or, if it has no end either, that of yesterday.
 func DefaultDigestStart(until, now time.Time) time.Time {
-	within := now.AddDate(0, 0, -1)
-	if !until.IsZero() {
-		within = until.Add(-time.Nanosecond).In(now.Location())
+	if until.IsZero() {
+		return when.StartOfDay(now, -1)
 	}
-	return time.Date(within.Year(), within.Month(), within.Day(), 0, 0, 0, 0, now.Location())
+	return when.StartOfDay(until.Add(-time.Nanosecond).In(now.Location()), 0)
 }

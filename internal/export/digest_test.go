@@ -359,3 +359,14 @@ func TestColouredOutputIsReadWithoutItsColours(t *testing.T) {
 		wantText(t, b.failures(), "- `make lint` failed with exit code 2: error: long line\n")
 	})
 }
+
+func TestADigestStartsOnItsDayWhereTheClocksSkipMidnight(t *testing.T) {
+	havana, err := time.LoadLocation("America/Havana")
+	if err != nil {
+		t.Fatal(err)
+	}
+	start := DefaultDigestStart(time.Time{}, time.Date(2026, time.March, 9, 0, 30, 0, 0, havana))
+	if got := start.Format(time.DateTime); got != "2026-03-08 01:00:00" {
+		t.Errorf("it starts at %s", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -54,7 +55,7 @@ func newChart(daily []sessions.Stat, first time.Time, days int) (c chart) {
 	const slot, gap = 100, 16
 	whole, labelEvery := int64(days*slot), (days+6)/7
 	for i := range days {
-		day, x := first.AddDate(0, 0, i), int64(i*slot)
+		day, x := when.StartOfDay(first, i), int64(i*slot)
 		col := column{
 			X: percent(x, whole), Width: percent(slot, whole), Middle: percent(x+slot/2, whole),
 			BarX: percent(x+gap, whole), BarWidth: percent(slot-2*gap, whole),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/textx"
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -62,7 +63,7 @@ func (r *request) overview() (*page, error) {
 			}
 		}
 		o.place(r.now, choices.Agents[0].ActiveAt, days)
-		window := sessions.Filter{Since: o.First, Until: o.Last.AddDate(0, 0, 1)}
+		window := sessions.Filter{Since: o.First, Until: when.StartOfDay(o.Last, 1)}
 		stats, err = sessions.Stats(r.Context(), tx, window, time.Local,
 			sessions.ByDayAndAgent, sessions.ByModel, sessions.ByProject, sessions.ByTool)
 		if err != nil {
@@ -90,16 +91,11 @@ func (r *request) usualPeriod(tx *sql.Tx) (int, error) {
 
 // place ends the window today or, if it would then be empty, on the last day of work.
 func (o *overviewPage) place(now, latest time.Time, days int) {
-	o.Empty, o.Last = false, midnight(now)
-	if latest.Before(o.Last.AddDate(0, 0, 1-days)) {
-		o.Last = midnight(latest)
+	last := now
+	if latest.Before(when.StartOfDay(now, 1-days)) {
+		last = latest.Local()
 	}
-	o.First = o.Last.AddDate(0, 0, 1-days)
-}
-
-func midnight(t time.Time) time.Time {
-	year, month, day := t.Local().Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+	o.Empty, o.First, o.Last = false, when.StartOfDay(last, 1-days), when.StartOfDay(last, 0)
 }
 
 func (o *overviewPage) add(stats []sessions.Stat, days, room int) {

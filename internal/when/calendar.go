@@ -73,6 +73,12 @@ func (w wall) floor(u unit) wall {
 	}
 }
 
+// StartOfDay returns the first moment of the day that is so many after t's, in t's zone.
+// Unlike time.Date, it stays on that day where the clocks skip midnight.
+func StartOfDay(t time.Time, daysLater int) time.Time {
+	return wallOf(t).floor(day).shift(daysLater, day).in(t.Location())
+}
+
 func daysSinceMonday(d time.Weekday) int { return (int(d) + 6) % 7 }
 
 // span returns the whole day, week, month or year that w is in.
