@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/export"
+	"github.com/hookledger/hookledger/internal/when"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -52,19 +53,6 @@ type digestSession struct {
 	*export.DigestSession
 	URL      string
 	Requests listed[export.Request]
-}
-
-// listed is some items of a list, and the number of the others.
-type listed[T any] struct {
-	Items []T
-	More  int
-}
-
-func earliest[T any](all []T, n int) listed[T] { return listed[T]{first(all, n), max(len(all)-n, 0)} }
-
-func latest[T any](all []T, n int) listed[T] {
-	more := max(len(all)-n, 0)
-	return listed[T]{all[more:], more}
 }
 
 func (r *request) digestView() (*page, error) {
@@ -129,9 +117,9 @@ func (r *request) digestPager(d *export.Digest) pager {
 	if !d.Until.IsZero() {
 		days = max(int(math.Round(d.Until.Sub(d.Since).Hours()/24)), 1)
 	}
-	p.Previous = r.digestURL(d.Since.AddDate(0, 0, -days), d.Since.AddDate(0, 0, -1))
+	p.Previous = r.digestURL(when.StartOfDay(d.Since, -days), when.StartOfDay(d.Since, -1))
 	if !d.Until.IsZero() && d.Until.Before(r.now) {
-		p.Next = r.digestURL(d.Until, d.Until.AddDate(0, 0, days-1))
+		p.Next = r.digestURL(d.Until, when.StartOfDay(d.Until, days-1))
 	}
 	return p
 }

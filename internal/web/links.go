@@ -5,8 +5,6 @@ import (
 	"maps"
 	"net/url"
 	"strings"
-
-	"github.com/hookledger/hookledger/projector/sessions"
 )
 
 // sessionURL returns a session's path. A browser would resolve an id such as
@@ -53,46 +51,6 @@ func lastValues(query url.Values) url.Values {
 		}
 	}
 	return kept
-}
-
-// A pager leads through a list. A link is empty where there is nothing more.
-type pager struct {
-	Label            string
-	Previous, Next   string
-	Backward, Onward string // the links' words
-}
-
-// paged returns the part of a list that the request's "from" asks for.
-func paged[T any](r *request, list []T, usual int) ([]T, pager) {
-	from := min(r.number("from"), max(len(list)-1, 0))
-	to := min(from+r.room(usual), len(list))
-	p := pager{Backward: "Previous", Onward: "Next"}
-	if from > 0 {
-		p.Previous = r.here("from", max(from-r.room(usual), 0))
-	}
-	if to < len(list) {
-		p.Next = r.here("from", to)
-	}
-	p.Label = fmt.Sprintf("%s–%s of %s", grouped(from+1), grouped(to), grouped(len(list)))
-	return list[from:to], p
-}
-
-// window returns the part of a list to read for [windowed], which is one row more than is shown.
-func (r *request) window(usual int) sessions.Page {
-	return sessions.Page{Offset: r.number("from"), Limit: r.room(usual) + 1}
-}
-
-// windowed is [paged] for a list of which only the window was read.
-func windowed[T any](r *request, window []T, usual int) ([]T, pager) {
-	from, shown := r.number("from"), first(window, r.room(usual))
-	p := pager{Backward: "Previous", Onward: "Next"}
-	if from > 0 {
-		p.Previous = r.here("from", max(from-r.room(usual), 0))
-	}
-	if len(shown) < len(window) {
-		p.Next = r.here("from", from+len(shown))
-	}
-	return shown, p
 }
 
 // A tab is one of some links, of which one is the page itself.

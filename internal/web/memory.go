@@ -190,8 +190,6 @@ func (r *request) newMemoryRow(m *memories, one *memory.Memory, maxRelated int) 
 	return row
 }
 
-func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
-
 func (r *request) newChangeRows(m *memories, changes []*memory.Change) (rows []changeRow) {
 	for _, change := range changes {
 		rows = append(rows, changeRow{change, m.Get(change.Memory), m.Get(change.Other), m.Holds(change) && !r.site.Team, m.labels})
