@@ -14,8 +14,6 @@ import (
 	"github.com/hookledger/hookledger/taxonomy"
 )
 
-const stepsPerPage = 2000
-
 // A Brief is what the next agent needs to know of a session.
 //
 // Its Markdown is at most MaxBriefBytes, however long the session. Recorded text in
@@ -68,7 +66,7 @@ func ReadBrief(ctx context.Context, from Source, memories []*memory.Memory) (*Br
 		}
 	}
 	var commands []sessions.Step
-	err := eachStep(ctx, tx, s, func(step *sessions.Step) {
+	err := from.eachStep(ctx, func(step *sessions.Step) {
 		for _, m := range said[step.Key] {
 			b.decide(Decision{memory.ByUser, m.Text})
 		}
@@ -218,7 +216,7 @@ func (b *Brief) readSubagentDenials(ctx context.Context, tx *sql.Tx) error {
 			continue
 		}
 		var own Brief
-		err := eachStep(ctx, tx, &child, func(step *sessions.Step) {
+		err := Source{Tx: tx, Session: &child}.eachStep(ctx, func(step *sessions.Step) {
 			if step.Call != nil {
 				own.takeCall(step)
 			}
@@ -231,15 +229,11 @@ func (b *Brief) readSubagentDenials(ctx context.Context, tx *sql.Tx) error {
 	return nil
 }
 
-func eachStep(ctx context.Context, tx *sql.Tx, s *sessions.Session, visit func(*sessions.Step)) error {
-	for offset := 0; offset < s.Steps; offset += stepsPerPage {
-		steps, err := sessions.Timeline(ctx, tx, s, sessions.Page{Offset: offset, Limit: stepsPerPage})
-		if err != nil {
-			return err
-		}
+func (src Source) eachStep(ctx context.Context, visit func(*sessions.Step)) error {
+	return src.pages(ctx, func(steps []sessions.Step) error {
 		for i := range steps {
 			visit(&steps[i])
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -1,6 +1,6 @@
-// Package export writes a session in other formats: [Markdown] for people, and a
-// [Brief] for the next agent. It also works out the diff of a tool call ([DiffOf]),
-// which the web page shows too.
+// Package export words what was recorded: a session as [Markdown] for people or a [Brief] for
+// the next agent, a period as a [Digest], and a project's [Memories] for a shared file. It also
+// works out the diff of a tool call ([DiffOf]), which the web page shows too.
 //
 // Markdown reads the session a page at a time, so a whole session is never in
 // memory. It reads the whole timeline before it writes a byte, so a
@@ -98,9 +98,9 @@ func (src Source) transcripts(ctx context.Context, ancestors ...string) ([]*tran
 	return all, err
 }
 
-func (tr *transcript) pages(ctx context.Context, visit func([]sessions.Step) error) error {
-	for offset := 0; offset < tr.Session.Steps; offset += stepsAtOnce {
-		steps, err := sessions.Timeline(ctx, tr.Tx, tr.Session, sessions.Page{Offset: offset, Limit: stepsAtOnce})
+func (src Source) pages(ctx context.Context, visit func([]sessions.Step) error) error {
+	for offset := 0; offset < src.Session.Steps; offset += stepsAtOnce {
+		steps, err := sessions.Timeline(ctx, src.Tx, src.Session, sessions.Page{Offset: offset, Limit: stepsAtOnce})
 		if err == nil {
 			err = visit(steps)
 		}
