@@ -88,7 +88,7 @@ func Search(ctx context.Context, tx *sql.Tx, q Query) ([]Hit, error) {
 	}
 	defer load.Close()
 	list := hitList{
-		tx: tx, ledger: q.Ledger, ranking: newRanking(&m), code: m.code, load: load, limit: q.Limit, listed: map[int]bool{},
+		tx: tx, ledger: q.Ledger, ranking: newRanking(&m), code: m.code, load: load, limit: q.Limit, listed: map[int]int{},
 	}
 	if err := list.addCommits(ctx, q.Text); err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ type hitList struct {
 	limit   int
 
 	hits   []Hit
-	listed map[int]bool // by turn
+	listed map[int]int // indexes into hits, by turn
 }
 
 // add appends the best of some turns whose texts qualify, with a bonus on their scores.
@@ -126,7 +126,10 @@ func (l *hitList) add(ctx context.Context, turns []int, bonus float64, qualifies
 	if len(l.hits) == l.limit {
 		return nil
 	}
-	turns = slices.DeleteFunc(turns, func(turn int) bool { return l.listed[turn] })
+	turns = slices.DeleteFunc(turns, func(turn int) bool {
+		_, isListed := l.listed[turn]
+		return isListed
+	})
 	for tied := range l.ranking.inOrder(turns) {
 		loaded, err := l.loadTied(ctx, tied)
 		if err != nil {
@@ -143,8 +146,8 @@ func (l *hitList) add(ctx context.Context, turns []int, bonus float64, qualifies
 			}
 			t.Score = math.Round((tied[0].score+bonus)*1e4) / 1e4
 			t.setSnippet(texts, l.ranking.query, l.ranking.idf)
+			l.listed[t.index] = len(l.hits)
 			l.hits = append(l.hits, t.Hit)
-			l.listed[t.index] = true
 			if len(l.hits) == l.limit {
 				return nil
 			}

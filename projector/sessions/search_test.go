@@ -387,3 +387,15 @@ func TestAPhraseOfStopWordsIsFoundInCodeBehindManyEditsThatHaveItsWords(t *testi
 	x.wantFound(sessions.Query{Text: `"x is not in y"`, Ledger: ledger}, 1)
 	x.wantFound(sessions.Query{Text: `"in not is"`, Ledger: ledger})
 }
+
+func TestTurnsThatRecordedOneCommitComeNewestFirst(t *testing.T) {
+	var lines strings.Builder
+	for session := 1; session <= 20; session++ {
+		fmt.Fprintf(&lines, "prompt.submit session=%[1]d prompt=save\ntool.after session=%[1]d id=1 result=ok\n", session)
+	}
+	events := script(lines.String())
+	for i := 1; i < len(events); i += 2 {
+		events[i].Data.Tool.Command, events[i].Data.Tool.Output = "git commit -m One", "[main 1a2b3c4] One"
+	}
+	project(t, events).wantFound(sessions.Query{Text: "1a2b3c4", Limit: 4}, 20, 19, 18, 17)
+}

@@ -3,6 +3,8 @@ package sessions
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hookledger/hookledger/internal/textx"
@@ -43,15 +45,15 @@ func (l *hitList) addCommit(ctx context.Context, hash string) error {
 		return err
 	}, `SELECT t.id, x.hash, x.subject FROM commits x CROSS JOIN turns t ON t.session = x.session AND t.number = x.turn
 		WHERE `+where.text, where.args...)
-	if err != nil {
+	if err != nil || len(commits) == 0 {
+		return err
+	}
+	first := len(l.hits)
+	if err := l.add(ctx, slices.Collect(maps.Keys(commits)), commitBonus, anyTexts); err != nil {
 		return err
 	}
 	for turn, c := range commits {
-		first := len(l.hits)
-		if err := l.add(ctx, []int{turn}, commitBonus, anyTexts); err != nil {
-			return err
-		}
-		for i := first; i < len(l.hits); i++ {
+		if i, isListed := l.listed[turn]; isListed && i >= first {
 			hit := &l.hits[i]
 			hit.Field = "commit"
 			hit.Snippet, hit.Matches = cutSnippet(c.Hash+" "+c.Subject, []textMatch{{Range: Range{0, len(c.Hash)}}})
