@@ -108,7 +108,7 @@ const tryAnotherAgent = "--in AGENT starts a new session with its handoff"
 func (a *app) planResume(ctx context.Context, h *openedHome, name string, among sessions.Filter) (*launch, error) {
 	var named, s *sessions.Session
 	err := a.readSessions(ctx, h, func(tx *sql.Tx) (err error) {
-		named, err = h.chooseSession(ctx, tx, name, among)
+		named, err = h.findSession(ctx, tx, name, among)
 		if err == nil {
 			s, err = topSession(ctx, tx, named)
 		}

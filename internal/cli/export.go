@@ -78,7 +78,7 @@ func (a *app) exportSession(
 		if out.written {
 			return errors.New("the index was damaged, and the output is incomplete; run the command again")
 		}
-		s, err := h.chooseSession(ctx, tx, name, among)
+		s, err := h.findSession(ctx, tx, name, among)
 		found = err == nil
 		if !found {
 			return err

@@ -61,7 +61,7 @@ func (a *app) readBrief(ctx context.Context, h *openedHome, name string, among s
 		m.Store = &memory.Store{}
 	}
 	err = a.readSessions(ctx, h, func(tx *sql.Tx) error {
-		s, err := h.chooseSession(ctx, tx, name, among)
+		s, err := h.findSession(ctx, tx, name, among)
 		if err == nil {
 			brief, err = export.ReadBrief(ctx, export.Source{Tx: tx, Ledger: h.ledger, Session: s}, m.Memories)
 		}

@@ -93,7 +93,7 @@ func (s servedHome) Brief(ctx context.Context, session string, among sessions.Fi
 func (s servedHome) Turn(ctx context.Context, session string, among sessions.Filter, number int) ([]sessions.Step, error) {
 	var found *story
 	err := s.app.readSessions(ctx, s.home, func(tx *sql.Tx) error {
-		one, err := s.home.chooseSession(ctx, tx, session, among)
+		one, err := s.home.findSession(ctx, tx, session, among)
 		if err == nil {
 			found, err = readStory(ctx, tx, one, strconv.Itoa(number), nil)
 		}

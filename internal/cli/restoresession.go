@@ -30,7 +30,7 @@ func (a *app) callsOfSession(ctx context.Context, h *openedHome, calls []*rescue
 			name, filter.Agent = id, agent
 		}
 		if name == "last" { // unlike other commands' last, this may be a headless run, which has accidents too
-			latest, err := sessions.List(ctx, tx, sessions.Filter{Agent: f.agent, TopLevel: true}, sessions.Page{Limit: 1})
+			latest, err := sessions.List(ctx, tx, sessions.Filter{Agent: f.agent, User: h.User, TopLevel: true}, sessions.Page{Limit: 1})
 			if err != nil {
 				return err
 			}
@@ -38,7 +38,7 @@ func (a *app) callsOfSession(ctx context.Context, h *openedHome, calls []*rescue
 				name, filter.Agent = latest[0].ID, latest[0].Agent
 			}
 		}
-		s, err := findSession(ctx, tx, name, filter)
+		s, err := h.findSession(ctx, tx, name, filter)
 		if err == nil {
 			recorded, err = readStory(ctx, tx, s, f.turn, nil)
 		}

@@ -41,7 +41,7 @@ func (a *app) showCommand() *cobra.Command {
 		}
 		var found *story
 		err = a.readSessions(cmd.Context(), h, func(tx *sql.Tx) error {
-			s, err := h.chooseSession(cmd.Context(), tx, args[0], q)
+			s, err := h.findSession(cmd.Context(), tx, args[0], q)
 			if err != nil {
 				return err
 			}
@@ -76,42 +76,21 @@ const howToRecord = "hookledger install wires your agents, and hookledger import
 
 var errNoSessions = errors.New("no session is recorded yet; " + howToRecord)
 
-// chooseSession is findSession, with "last" for the user's latest unless a session has that id.
-func (h *openedHome) chooseSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter) (*sessions.Session, error) {
-	if name != "last" {
-		return findSession(ctx, tx, name, f)
-	}
-	named, err := sessions.Named(ctx, tx, f.Agent, name)
-	if err != nil {
-		return nil, err
-	}
-	if len(named) > 0 {
-		return findSession(ctx, tx, name, f)
-	}
-	found, err := sessions.Last(ctx, tx, f, h.User)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(found) > 0:
-		return &found[0], nil
-	case f == sessions.Filter{}:
-		return nil, errNoSessions
-	}
-	return nil, noSuchSession(name)
-}
-
-func noSuchSession(name string) error {
-	return fmt.Errorf("no session matches %q; hookledger sessions lists them", name)
-}
-
-// findSession returns the one session that a person means by its id or the start of it.
-func findSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter) (*sessions.Session, error) {
+// findSession returns the one session that a person means: by its id, the start
+// of its id, or "last".
+func (h *openedHome) findSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter) (*sessions.Session, error) {
 	const listed = 5
 	found, err := sessions.Named(ctx, tx, f.Agent, name)
 	switch {
 	case err != nil || len(found) == 1:
 	case len(found) > 1:
 		return nil, fmt.Errorf("%s and %s both have a session %q; choose one with --agent", found[0].Agent, found[1].Agent, name)
+	case name == "last":
+		unfiltered := f == sessions.Filter{}
+		found, err = sessions.Last(ctx, tx, f, h.User)
+		if err == nil && len(found) == 0 && unfiltered {
+			return nil, errNoSessions
+		}
 	default:
 		f.ID = name
 		found, err = sessions.List(ctx, tx, f, sessions.Page{Limit: listed + 1})
@@ -120,7 +99,7 @@ func findSession(ctx context.Context, tx *sql.Tx, name string, f sessions.Filter
 	case err != nil:
 		return nil, err
 	case len(found) == 0:
-		return nil, noSuchSession(name)
+		return nil, fmt.Errorf("no session matches %q; hookledger sessions lists them", name)
 	case len(found) == 1:
 		return &found[0], nil
 	}
