@@ -86,7 +86,8 @@ func BenchmarkBrowse(b *testing.B) {
 	m, empty := shared(b, LedgerOptions{Events: *ledgerEvents}), Empty(b)
 	m.Run("sessions", "--limit", "1") // which catches up
 	for _, command := range []string{
-		"sessions --limit 50", "sessions --limit 50 --json", "sessions --limit 50 --file migration.go", "show last", "stats",
+		"sessions --limit 50", "sessions --limit 50 --json", "sessions --limit 50 --file migration.go", "show last",
+		"stats", "stats --by day", "stats --json",
 		"digest --since 2026-05-25", // the last week before LastSessionStart
 	} {
 		b.Run(command, func(b *testing.B) {

@@ -166,11 +166,15 @@ func (q *statsQuery) activityOf(sessions query, by Dimension, p period) query {
 	where.andIfSet(`agent = ?`, q.filter.Agent)
 	where.andIfSet(`model = ? COLLATE nocase`, q.filter.Model)
 	table := `activity`
-	if sessions.text != "" {
+	switch {
+	case sessions.text == "":
+	case by == ByDay: // the plus keeps SQLite to the table's own order, which is by day
+		where.and(`+session IN (`+sessions.text+`)`, sessions.args...)
+	default:
 		table = `activity INDEXED BY activity_by_session`
 		where.and(`session IN (`+sessions.text+`)`, sessions.args...)
 	}
-	columns := `session, day, agent, project, tool, ` + priceKeyNames + `, ` + totalsNames
+	columns := `session, day, quarter, agent, project, tool, ` + priceKeyNames + `, ` + totalsNames
 	selected := query{`SELECT ` + columns + ` FROM ` + table + ` WHERE ` + where.text, where.args}
 
 	// The period may begin or end within a quarter, for which there is no sum.
@@ -191,7 +195,7 @@ func rowsFor(by Dimension) string {
 	return `tool = ''`
 }
 
-// workOf is activityOf with a row for each call, turn, usage and session.
+// workOf is activityOf with a row for each call, turn, usage and session. Its day and quarter are those of the period's start.
 func (q *statsQuery) workOf(sessions query, by Dimension, p period) query {
 	active := condition{text: `listed`}
 	active.and(`active_at >= ? AND started_at < ?`, p.from, p.to)
@@ -218,8 +222,8 @@ func (q *statsQuery) workOf(sessions query, by Dimension, p period) query {
 	where.andIfSet(model+` = ? COLLATE nocase`, q.filter.Model)
 	text := `SELECT * FROM (
 		WITH active AS (SELECT id FROM sessions WHERE ` + active.text + `)
-		SELECT session, 0, agent, coalesce(project, ''), tool, ` + model + `, coalesce(tier, ''), band, reported,
+		SELECT session, ?, ?, agent, coalesce(project, ''), tool, ` + model + `, coalesce(tier, ''), band, reported,
 			` + formatNames("w.%s", new(totals).columns()) + `
 		FROM (` + work + `) w CROSS JOIN sessions s ON s.id = session WHERE ` + where.text + `)`
-	return query{text, slices.Concat(active.args, where.args)}
+	return query{text, slices.Concat(active.args, []any{floor(p.from, dayMillis), floor(p.from, quarterMillis)}, where.args)}
 }

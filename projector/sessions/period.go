@@ -32,6 +32,18 @@ func (p period) whole(unit int64) period {
 	return period{from, to}
 }
 
+// splitAt returns the period's whole units, and what comes before and after them, in order. None of those is empty.
+func (p period) splitAt(unit int64) (parts []period) {
+	from := min(-floor(-p.from, unit), p.to)
+	to := max(floor(p.to, unit), from)
+	for _, part := range []period{{p.from, from}, {from, to}, {to, p.to}} {
+		if part.from < part.to {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
 // empty returns a period of no length, at the start of p.
 func (p period) empty() period { return period{p.from, p.from} }
 

@@ -134,6 +134,7 @@ func (o *oracle) checkStats() {
 	// Havana skips a midnight in these months, and Kathmandu is a quarter of an hour off.
 	f, zone := o.times(), must(time.LoadLocation(oneOf(o.chance, "UTC", "America/Havana", "Asia/Kathmandu", "Pacific/Kiritimati")))
 	rolledUp := must(sessions.Stats(o.Context(), o.tx, f, zone, dimensions...))
+	o.checkLastDays(f, zone)
 	f.After = &sessions.Session{ActiveAt: epoch.AddDate(100, 0, 0)} // which picks all, one by one
 	o.same(f, must(sessions.Stats(o.Context(), o.tx, f, zone, dimensions...)), rolledUp)
 
@@ -151,6 +152,14 @@ func (o *oracle) checkStats() {
 		}
 	}
 	o.same(f, want, got)
+}
+
+func (o *oracle) checkLastDays(f sessions.Filter, zone *time.Location) {
+	const n = 2
+	all := must(sessions.Stats(o.Context(), o.tx, f, zone, sessions.ByDay))
+	last, earlier, err := sessions.LastDays(o.Context(), o.tx, f, zone, n)
+	o.same(f, max(len(all)-n, 0), must(earlier, err))
+	o.same(f, all[max(len(all)-n, 0):], last)
 }
 
 func (o *oracle) checkLists() {
