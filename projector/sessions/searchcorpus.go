@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -68,7 +69,16 @@ func loadCorpus(ctx context.Context, tx *sql.Tx, q Query) (*corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	turns := make([]corpusTurn, 0, lastID)
+	turns, err := appendOutlined(make([]corpusTurn, 0, lastID), outlines, &q)
+	if err != nil {
+		return nil, err
+	}
+	return newCorpus(turns, lastID), nil
+}
+
+// appendOutlined appends the turns of some outlines that lie between a query's times.
+func appendOutlined(turns []corpusTurn, outlines []byte, q *Query) ([]corpusTurn, error) {
+	within := (&Filter{Since: q.Since.Truncate(time.Second), Until: q.Until.Truncate(time.Second)}).period()
 	for len(outlines) > 0 {
 		var fields [5]int64
 		for i := range fields {
@@ -81,13 +91,11 @@ func loadCorpus(ctx context.Context, tx *sql.Tx, q Query) (*corpus, error) {
 		t := corpusTurn{
 			id: uint32(fields[0]), session: int32(fields[1]), number: int32(fields[2]), startedAt: fields[3], length: int32(fields[4]),
 		}
-		tooEarly := !q.Since.IsZero() && t.startedAt < q.Since.Unix()*1000
-		tooLate := !q.Until.IsZero() && t.startedAt >= q.Until.Unix()*1000
-		if !tooEarly && !tooLate {
+		if within.from <= t.startedAt && t.startedAt < within.to {
 			turns = append(turns, t)
 		}
 	}
-	return newCorpus(turns, lastID), nil
+	return turns, nil
 }
 
 func newCorpus(turns []corpusTurn, lastID int) *corpus {
