@@ -16,6 +16,7 @@ import (
 
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/terms"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/sinks/jsonl"
 )
@@ -365,27 +366,37 @@ func TestAColouredErrorIsFoundByItsWords(t *testing.T) {
 	}
 }
 
-func TestAPhraseOfStopWordsIsFoundInCodeBehindManyEditsThatHaveItsWords(t *testing.T) {
-	events := script("prompt.submit session=1\ntool.after session=1 edit=a.py result=ok\nprompt.submit session=2\n" +
-		strings.Repeat("tool.after session=2 edit=b.py result=ok\n", 320))
-	for i := range events {
-		if tool := &events[i].Data.Tool; tool.Name != "" {
-			tool.CallID, tool.Edits = strconv.Itoa(i), []envelope.Edit{{New: fmt.Sprintf("if not x%d is y in z", i)}}
-		}
+// editing indexes a turn with one edit for each text, and returns their ledger too.
+func editing(t *testing.T, texts ...string) (index, sessions.Ledger) {
+	events := script(strings.Repeat("prompt.submit prompt=go\ntool.after edit=a.py result=ok\nturn.end\n", len(texts)))
+	for i, text := range texts {
+		tool := &events[3*i+1].Data.Tool
+		tool.CallID, tool.Edits = strconv.Itoa(i), []envelope.Edit{{New: text}}
 	}
-	events[1].Data.Tool.Edits[0].New = "if x is not\n  in y"
 	ledger, err := jsonl.Open(t.TempDir(), jsonl.Options{})
 	if err == nil {
-		_, err = ledger.Append(t.Context(), events[:2])
+		_, err = ledger.Append(t.Context(), events)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	x := project(t, events[:2])
-	x.add(events[2:])
-	x.wantFound(sessions.Query{Text: `"is not in"`, Ledger: ledger}, 1)
-	x.wantFound(sessions.Query{Text: `"x is not in y"`, Ledger: ledger}, 1)
-	x.wantFound(sessions.Query{Text: `"in not is"`, Ledger: ledger})
+	return project(t, events), ledger
+}
+
+func TestAPhraseOfStopWordsIsFoundInCodeBehindManyEditsThatHaveItsWords(t *testing.T) {
+	x, ledger := editing(t, append([]string{"if x is not\n  in y"}, slices.Repeat([]string{"if not x is y in z"}, 320)...)...)
+	for text, want := range map[string]int{`"is not in"`: 1, `"x is not in y"`: 1, `"in not is"`: 0} {
+		if hits := x.search(sessions.Query{Text: text, Ledger: ledger}); len(hits) != want {
+			t.Errorf("%s finds %+v", text, hits)
+		}
+	}
+}
+
+func TestLimitOfEditsReadForAPhrase(t *testing.T) {
+	testenv.Ceiling(t, "Edits with a phrase's words that `search` reads", 300, func(t *testing.T, n int) int {
+		x, ledger := editing(t, slices.Repeat([]string{"open file"}, n)...)
+		return len(x.search(sessions.Query{Text: `"open file"`, Ledger: ledger}))
+	})
 }
 
 func TestTurnsThatRecordedOneCommitComeNewestFirst(t *testing.T) {
