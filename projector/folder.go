@@ -63,7 +63,7 @@ func (f folder) newDraft() (string, error) {
 	return file.Name(), file.Close()
 }
 
-// install makes a closed draft the current database.
+// install makes a sealed draft the current database.
 func (f folder) install(draft string) error {
 	old, err := f.current()
 	if err != nil {
@@ -71,9 +71,6 @@ func (f folder) install(draft string) error {
 	}
 	var last int64
 	_, _ = fmt.Sscanf(filepath.Base(old), generationPrefix+"%d", &last) // 0 if there is none
-	if err := fsx.SyncFile(draft); err != nil {
-		return err
-	}
 	name := fmt.Sprintf("%s%019d%s", generationPrefix, max(time.Now().UnixNano(), last+1), completeSuffix)
 	if err := fsx.Rename(draft, f.path(name)); err != nil {
 		return err

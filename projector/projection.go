@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/sinks"
 )
 
@@ -102,13 +104,24 @@ func (p *projection) init(ctx context.Context, tx *sql.Tx) error {
 	return catchPanic(func() error { return p.Init(ctx, tx) })
 }
 
-// install closes a draft, and makes it the current database.
-func (p *projection) install(ctx context.Context) error {
+// seal closes a draft, and puts it on disk.
+func (p *projection) seal(ctx context.Context) error {
 	_, err := p.db.ExecContext(ctx, `PRAGMA journal_mode=wal`)
 	if err := errors.Join(err, p.close()); err != nil {
 		return err
 	}
-	return p.folder.install(p.path)
+	return fsx.SyncFile(p.path)
+}
+
+// sealAll seals the drafts that have not failed, and leaves in each what stopped it.
+func sealAll(ctx context.Context, drafts []*projection) {
+	var sealing sync.WaitGroup
+	for _, p := range drafts {
+		if p.err == nil {
+			sealing.Go(func() { p.err = p.seal(ctx) })
+		}
+	}
+	sealing.Wait()
 }
 
 // abandon removes a draft, unless it has been installed.

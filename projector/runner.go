@@ -130,7 +130,10 @@ func (r *Runner) reset(ctx context.Context, of Projector) error {
 		return err
 	}
 	defer p.abandon()
-	return p.install(ctx)
+	if err := p.seal(ctx); err != nil {
+		return err
+	}
+	return p.folder.install(p.path)
 }
 
 // Rebuild projects the whole source from nothing. Until a new database is whole,
@@ -159,6 +162,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 		}
 	}
 	feed(ctx, pinned.Source, drafts)
+	sealAll(ctx, drafts)
 
 	unlock, err := r.lock(ctx, writeLock, forever)
 	if err != nil {
@@ -168,7 +172,7 @@ func (r *Runner) Rebuild(ctx context.Context) error {
 	var installed []Projector
 	for _, p := range drafts {
 		if p.err == nil {
-			p.err = p.install(ctx)
+			p.err = p.folder.install(p.path)
 		}
 		if p.err != nil {
 			errs = append(errs, failure{p.Projector, p.err})

@@ -22,7 +22,7 @@ import (
 const Name = "skills"
 
 const (
-	version    = 3
+	version    = 4
 	maxPrompt  = 300
 	maxCommand = 400 // a longer one is a script for the occasion
 )
@@ -35,12 +35,11 @@ CREATE TABLE steps (key TEXT, rank INTEGER, kind INTEGER, project TEXT, session 
 CREATE INDEX steps_by_project ON steps (project, at);
 CREATE TABLE records (key TEXT PRIMARY KEY, rank INTEGER, kind TEXT, id TEXT, project TEXT, dir TEXT, author TEXT, at INTEGER,
 	targets TEXT, text TEXT, fingerprint TEXT);
--- The finished turns, so that the gate's cost does not grow with history.
+-- The finished turns among the steps up to a rowid, so that the gate's cost does not grow with history.
 CREATE TABLE turns (project TEXT PRIMARY KEY, n INTEGER);
-CREATE TRIGGER count_turn AFTER INSERT ON steps WHEN new.kind = %[1]d BEGIN
-	INSERT INTO turns VALUES (new.project, 1) ON CONFLICT DO UPDATE SET n = n + 1;
-END;
-CREATE TRIGGER recount_turn AFTER UPDATE ON steps BEGIN
+CREATE TABLE counted (last_step INTEGER);
+INSERT INTO counted VALUES (0);
+CREATE TRIGGER recount_turn AFTER UPDATE ON steps WHEN old.rowid <= (SELECT last_step FROM counted) BEGIN
 	UPDATE turns SET n = n - 1 WHERE project = old.project AND old.kind = %[1]d;
 	INSERT INTO turns SELECT new.project, 1 WHERE new.kind = %[1]d ON CONFLICT DO UPDATE SET n = n + 1;
 END`, stepTurnEnd)
@@ -99,7 +98,16 @@ func (p projection) Gather(ctx context.Context, tx *sql.Tx) (apply func([]envelo
 			p.write(w, &batch[i])
 		}
 		return w.Err
-	}, w.Flush
+	}, func() error { return countTurns(w) }
+}
+
+// countTurns counts those among the new steps. A trigger would send each step through a temporary table.
+func countTurns(w *projector.Writer) error {
+	w.Exec(`INSERT INTO turns SELECT project, count(*) FROM steps NOT INDEXED
+		WHERE rowid > (SELECT last_step FROM counted) AND kind = ? GROUP BY project
+		ON CONFLICT DO UPDATE SET n = n + excluded.n`, int(stepTurnEnd))
+	w.Exec(`UPDATE counted SET last_step = (SELECT coalesce(max(rowid), 0) FROM steps)`)
+	return w.Flush()
 }
 
 func (p projection) write(w *projector.Writer, e *envelope.HookEventEnvelope) {
