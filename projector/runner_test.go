@@ -19,6 +19,7 @@ import (
 	"github.com/hookledger/hookledger"
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/bench"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/projectortest"
 	"github.com/hookledger/hookledger/sinks/jsonl"
@@ -144,6 +145,7 @@ func TestOneFailureStopsNoOther(t *testing.T) {
 }
 
 func TestDamageIsNoticedAndRebuilt(t *testing.T) {
+	testenv.Slow(t)
 	for name, damage := range map[string]func([]byte) []byte{
 		"garbage":          func(b []byte) []byte { return bytes.Repeat([]byte("junk"), len(b)/4) },
 		"emptied":          func([]byte) []byte { return nil },

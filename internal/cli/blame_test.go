@@ -30,6 +30,7 @@ func (c *checkout) wantBlame(name, want string) {
 }
 
 func TestBlame(t *testing.T) {
+	testenv.Slow(t)
 	for name, try := range map[string]func(c *checkout){
 		"each line goes to its last writer": func(c *checkout) {
 			c.turn("a", "Add it").write("cart.go", totalFunc+"\n"+shippingFunc)
@@ -254,6 +255,7 @@ func TestBlameOfAFileTooLargeForItsEvent(t *testing.T) {
 
 // In each capture the agent writes "hello" to notes.txt, and most go on to edit it.
 func TestBlameOfEachHostsCapture(t *testing.T) {
+	testenv.Slow(t)
 	for _, host := range testenv.Hosts {
 		t.Run(host, func(t *testing.T) {
 			c := newCheckout(t)
@@ -318,6 +320,7 @@ func TestBlameRefusesWhatHasNoSuchLines(t *testing.T) {
 }
 
 func TestPurgeLeavesNothingOfEditsAndCommits(t *testing.T) {
+	testenv.Slow(t)
 	c := newCheckout(t)
 	c.turn("a", "Add it").write("zeppelin.go", "var zeppelin = hangar.Open()\n").bash("git switch -c zeppelin && git add zeppelin.go && git commit -m zeppelin")
 	hash := c.sh("git rev-parse --short HEAD && git switch -q main && git restore -s zeppelin .")
@@ -334,6 +337,7 @@ func TestPurgeLeavesNothingOfEditsAndCommits(t *testing.T) {
 }
 
 func TestLimitOfABlamedFile(t *testing.T) {
+	testenv.Slow(t)
 	testenv.Edge(t, "A file for `blame`", 8<<20, func(t *testing.T, n int) bool {
 		d := newDesk(t)
 		file := filepath.Join(d.dir, "long.txt")
@@ -374,6 +378,7 @@ func TestLimitOfBlamedEdits(t *testing.T) {
 }
 
 func TestLimitOfAnEditsWords(t *testing.T) {
+	testenv.Slow(t)
 	testenv.Edge(t, "Distinct words of one edit's code, for `search`", 5000, func(t *testing.T, n int) bool {
 		d := newDesk(t)
 		d.importEdits("/shop/numbers.txt", strings.Join(numbered("%d\n", n-1), "")+"zeppelin")

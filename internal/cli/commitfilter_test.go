@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -103,7 +104,12 @@ func TestSessionsOfACommit(t *testing.T) {
 			c.wantSessionsOf("topic~", "a")
 		},
 	} {
-		t.Run(name, func(t *testing.T) { try(newCheckout(t)) })
+		t.Run(name, func(t *testing.T) {
+			if name != "the agent committed" {
+				testenv.Slow(t)
+			}
+			try(newCheckout(t))
+		})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -239,6 +240,7 @@ func TestRememberThatMeansThePreviousPrompt(t *testing.T) {
 }
 
 func TestOneWordingIsInForceAfterEditsAndUndo(t *testing.T) {
+	testenv.Slow(t)
 	d := newDesk(t)
 	d.prompt("a", plainly(squash))
 	path := "/memory/" + d.named("squash").ID
@@ -259,6 +261,7 @@ func TestOneWordingIsInForceAfterEditsAndUndo(t *testing.T) {
 }
 
 func TestAnEditToTheWordingOfAMergedDuplicate(t *testing.T) {
+	testenv.Slow(t)
 	d := newDesk(t)
 	d.prompt("a", plainly(squash))
 	d.prompt("b", plainly(squashPR))
@@ -344,6 +347,7 @@ func TestWhatTheUserDecidedWithTheReleaseStays(t *testing.T) {
 }
 
 func TestAnAcceptedMemoryOfUnknownTypeStaysStandingUntilItGetsOne(t *testing.T) {
+	testenv.Slow(t)
 	d := newDesk(t)
 	d.must(os.CopyFS(filepath.Join(d.dir, "home"), os.DirFS(filepath.Join("testdata", "release-memories"))))
 	d.run("memory", "review", "edit", d.named("5433").ID, "Staging is on port 6543")

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/hookledger/hookledger"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/memory"
 )
 
@@ -143,6 +144,7 @@ func TestManyNoticesAreOneSummaryThatAListingShowsToo(t *testing.T) {
 }
 
 func TestANoticeWaitsForItsOwnerAndAHostThatShowsIt(t *testing.T) {
+	testenv.Slow(t)
 	for _, c := range []struct{ agent, event, payload, want string }{
 		{"claude", "UserPromptSubmit", `{"session_id":"s","cwd":"/work/shop","prompt":"hi"}`, `"},"systemMessage":"hookledger`},
 		{"codex", "Stop", `{"session_id":"s","cwd":"/work/shop"}`, `{"systemMessage":"hookledger`},

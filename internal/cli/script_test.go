@@ -14,6 +14,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // Each script runs the built programs in a scratch home. $CAPTURES is the
 // folder of captures, $BIN that of the programs, and "status N COMMAND..." requires an exit status.
+// "slow" leaves a script to the slow suite.
 func TestScripts(t *testing.T) {
 	bin := testenv.Bin(t)
 	testscript.Run(t, testscript.Params{
@@ -27,10 +28,17 @@ func TestScripts(t *testing.T) {
 			} {
 				env.Setenv(name, value)
 			}
+			env.Values[testKey] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "slow": slow},
 	})
+}
+
+const testKey = "test"
+
+func slow(ts *testscript.TestScript, _ bool, _ []string) {
+	testenv.Slow(ts.Value(testKey).(testing.TB))
 }
 
 func status(ts *testscript.TestScript, _ bool, args []string) {

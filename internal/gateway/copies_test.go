@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 	"github.com/hookledger/hookledger/sinks/sinktest"
 	"github.com/hookledger/hookledger/taxonomy"
@@ -29,6 +30,7 @@ func fromTranscript(e event) event {
 }
 
 func TestAPurgeHoldsAgainstCopiesThatAreSentLater(t *testing.T) {
+	testenv.Slow(t)
 	for _, way := range []string{"gateway", "stream"} {
 		t.Run(way, func(t *testing.T) {
 			s := startStreamServer(t, "user = 'admin'\n")
@@ -61,6 +63,7 @@ func TestAPurgeHoldsAgainstCopiesThatAreSentLater(t *testing.T) {
 }
 
 func TestATeammatesLaterSummaryDoesNotRepeatWhatWasPurged(t *testing.T) {
+	testenv.Slow(t)
 	s := startStreamServer(t, "user = 'admin'\n")
 	s.want(s.ask(batch, s.token, lines(teammatesPrompt("s", 1, secret))), http.StatusOK, "stored")
 	s.Run("purge", "--text", secret, "--apply")

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheServersSinksGetATeamsSpansAcrossRestarts(t *testing.T) {
+	testenv.Slow(t)
 	var received output
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if key := r.Header.Get("X-Api-Key"); key != "made-up-key" || r.URL.Path != "/v1/traces" {

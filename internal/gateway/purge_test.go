@@ -140,6 +140,7 @@ func TestAPurgeReachesTheStreamOfAStoppedServer(t *testing.T) {
 }
 
 func TestAStartErasesWhatAnEarlierPurgeLeftInTheStream(t *testing.T) {
+	testenv.Slow(t)
 	s := startStreamServer(t, "")
 	s.want(s.ask(batch, s.token, lines(append(withSecret("leak", 2), sinktest.Sample("kept", 1))...)), http.StatusOK, "stored")
 	s.stop()
@@ -162,6 +163,7 @@ func TestAStartErasesWhatAnEarlierPurgeLeftInTheStream(t *testing.T) {
 }
 
 func TestAPurgeFindsWhatOnlyTheStreamHas(t *testing.T) {
+	testenv.Slow(t)
 	s := startStreamServer(t, `capture.exclude_projects = ["hidden"]`)
 	excluded := withSecret("excluded", 1)[0]
 	excluded.Project = "hidden"
@@ -221,6 +223,7 @@ func TestAPurgedEventThatIsPublishedAgainIsErasedAgain(t *testing.T) {
 }
 
 func TestRetentionReachesTheStream(t *testing.T) {
+	testenv.Slow(t)
 	s := startStreamServer(t, "")
 	recent := sinktest.Sample("recent", 1)
 	recent.OccurredAt = time.Now()

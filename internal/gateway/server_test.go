@@ -28,6 +28,7 @@ import (
 
 // Each of these is refused before anything listens, or names a port that is ours.
 func TestUnsafeOrImpossibleSettingsAreRefusedInOneLine(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

@@ -207,6 +207,7 @@ func TestSIGTERMFinishesWhatIsUnderWay(t *testing.T) {
 }
 
 func TestALedgerThatLostEventsGetsThemBackFromTheStream(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	s.start()
 	s.want(s.ask(batch, s.token("dev", "write"), lines(sinktest.Sample("s", 1))), http.StatusOK, "stored")

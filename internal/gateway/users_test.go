@@ -178,6 +178,7 @@ func TestLaptopsAreKeptApartByEitherWayIn(t *testing.T) {
 }
 
 func TestALoginNeedNotBeItsTokensName(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	token := s.token("bob", "write,nats")
 	s.start("--nats-listen", "127.0.0.1:0")
@@ -237,6 +238,7 @@ func TestATrustedPurgeLeavesAnotherUsersIdenticalEvent(t *testing.T) {
 }
 
 func TestAPurgeOfOneUsersSessionLeavesTheOthersInABackup(t *testing.T) {
+	testenv.Slow(t)
 	s := newServer(t, "")
 	s.start()
 	for _, user := range []string{"alice", "bob"} {

@@ -216,6 +216,7 @@ func TestAPanicIsLoggedWithoutItsSecrets(t *testing.T) {
 }
 
 func TestManyProcessesStoreEachEventOnce(t *testing.T) {
+	testenv.Slow(t)
 	const processes, events, each = 64, 48, 6
 	m := testenv.New(t)
 	var all sync.WaitGroup

@@ -110,6 +110,7 @@ func TestUnreadableInputIsAnErrorEvent(t *testing.T) {
 }
 
 func TestOddSessionIDsStayApartAndInside(t *testing.T) {
+	testenv.Slow(t)
 	m, long := testenv.New(t), strings.Repeat("é", 1000)
 	ids := []string{"../../x", "..", ".", "a/b", "a_b", `a\b`, "A_B", "CON", "con", "nul.txt", "x ", "x", "-rf", "a\x00b", "a\nb", long, long[:1998] + "e"}
 	for _, id := range ids {

@@ -155,6 +155,7 @@ func TestPause(t *testing.T) {
 }
 
 func TestTheLogIsBounded(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	for range 100 {
 		m.Hook(`{}`, "claude", "PostToolBatch", strings.Repeat("x", 5000))

@@ -83,6 +83,7 @@ func TestAPermitCoversOneFile(t *testing.T) {
 }
 
 func TestOneBadRuleLeavesTheOthersOn(t *testing.T) {
+	testenv.Slow(t)
 	const bad = "[[veto.rules]]\nname = 'bad'\n"
 	for _, fault := range []string{bad + "program = '/bin/rm'", bad + "program = 'npm'\nsubcomand = 'x'", bad + "program = 'npm'\nflags = '-f'"} {
 		for _, file := range []string{configFile, "shop/.hookledger.toml"} {

@@ -90,6 +90,7 @@ func TestTheFormsThatToolsGiveAFile(t *testing.T) {
 }
 
 func TestImportFilesMeanTheSameHoweverTheyAreSaved(t *testing.T) {
+	testenv.Slow(t)
 	for _, text := range []string{promptFiring + promptFiring, capture(t, "ahp", "events.jsonl"), capture(t, "opencode", "transcript.json")} {
 		plain := newWorld(t)
 		plain.load(plain.write("a.jsonl", text))

@@ -107,6 +107,7 @@ func TestForksCountWhatIsNewInAnyOrder(t *testing.T) {
 }
 
 func TestWhichOfTwoSessionsIsTheFork(t *testing.T) {
+	testenv.Slow(t)
 	const named = `"forkedFrom":{"sessionId":"a"},`
 	for name, c := range map[string]struct{ parent, fork, wantParent, wantFork string }{
 		"it names a parent that went on later": {

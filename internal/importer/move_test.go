@@ -185,6 +185,7 @@ func TestABackupRestoresMemoriesAndSkills(t *testing.T) {
 }
 
 func TestAColleaguesHomeBringsOnlyEventsUnlessItIsClaimed(t *testing.T) {
+	testenv.Slow(t)
 	old, l := used(t), newLaptop(t)
 	l.Env = append(l.Env, "USER=other")
 	out := l.Try("import", old.Home)

@@ -48,6 +48,7 @@ func (r rig) wantRevised(registry adapters.Registry, want int) {
 }
 
 func TestUnchangedAdaptersReviseNothing(t *testing.T) {
+	testenv.Slow(t)
 	r, registry := newRig(t), builtin.Adapters()
 	for _, host := range testenv.Hosts {
 		for _, f := range testenv.Capture(t, host) {

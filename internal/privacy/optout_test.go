@@ -24,6 +24,7 @@ func rename(m *testenv.Machine, from, to string) {
 }
 
 func TestAnOptOutCoversEverythingBelowIt(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	for _, dir := range []string{"closed", "closed/vendor/lib", "mono", "notes/repo"} {
 		newRepository(m, dir)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestMemoriesKeepTheirFate(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", "")
 	for _, session := range strings.Fields("a b c") {
@@ -141,6 +142,7 @@ func TestMetadataAndVetoRulesFollow(t *testing.T) {
 }
 
 func TestASinkGetsAProjectUnderEveryName(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	sent := func(sink string) []string {
 		there := *u.Machine
@@ -178,6 +180,7 @@ func TestAPurgeDoesNotEndAnExclusion(t *testing.T) {
 }
 
 func TestASkillFollowsItsProject(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.repo("app", "")
 	for _, session := range strings.Fields("s1 s2 s3") {

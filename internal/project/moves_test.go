@@ -169,6 +169,7 @@ func TestRepositoriesThatShareAPathInTurn(t *testing.T) {
 }
 
 func TestAFolderThatIsEmptiedForAClone(t *testing.T) {
+	testenv.Slow(t)
 	bothWays(t, func(u *user) {
 		u.repo("source", "")
 		u.mkdir("work")
@@ -269,6 +270,7 @@ func TestCopies(t *testing.T) {
 }
 
 func TestARepositoryMadeAboveFolders(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	u.mkdir("app/docs")
 	u.repo("app/vendored", "")
@@ -303,6 +305,7 @@ func TestTheLedgerAloneHasTheAnswer(t *testing.T) {
 }
 
 func TestATeammateWithTheSamePathJoinsNothing(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t)
 	theirs := &user{Machine: new(*u.Machine)}
 	theirs.Env = append(theirs.Env[:len(theirs.Env):len(theirs.Env)], "HOOKLEDGER_HOME="+u.path("their-home"), "USER=kim")

@@ -98,6 +98,7 @@ func TestAForkBringsNoEarlierTurnThatThePurgeCouldNotSee(t *testing.T) {
 }
 
 func TestALaterSummaryDoesNotRepeatWhatWasPurged(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	c := newChat(m, "s1", true).say(secretPrompt)
 	m.Run("purge", "--text", text, "--apply")

@@ -218,6 +218,7 @@ func TestAPurgeByAgeKeepsAModelsMemoriesAndRulings(t *testing.T) {
 }
 
 func TestRetentionWaitsForASinkThatIsAway(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	saidAgo(m, "s1", 100*day, "long ago")
 	blocker := m.Write("away", "")

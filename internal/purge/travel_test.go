@@ -110,6 +110,7 @@ func TestAHomeThatNeverHeardOfThePurgeBringsNoCopy(t *testing.T) {
 }
 
 func TestAPurgedSessionTakesTheTurnsThatOnlyItsTranscriptHad(t *testing.T) {
+	testenv.Slow(t)
 	old := testenv.New(t)
 	c := newChat(old, "s1", false).say("before the hooks: " + text)
 	c.hooked = true
@@ -122,6 +123,7 @@ func TestAPurgedSessionTakesTheTurnsThatOnlyItsTranscriptHad(t *testing.T) {
 }
 
 func TestAPurgeThatWasNotCarriedOutErasesNothing(t *testing.T) {
+	testenv.Slow(t)
 	stranger := saidSecret(t)
 	server, restored := withHome(stranger, "server"), withHome(stranger, "restored")
 	stranger.Env = append(stranger.Env, "USER=eve")
@@ -138,6 +140,7 @@ func TestAPurgeThatWasNotCarriedOutErasesNothing(t *testing.T) {
 }
 
 func TestAPurgeByAgeLeavesTheArchiveAlone(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	c := newChat(m, "s1", false)
 	c.ago = 100 * 24 * time.Hour
@@ -154,6 +157,7 @@ func TestAPurgeByAgeLeavesTheArchiveAlone(t *testing.T) {
 }
 
 func TestAPurgeReachesTheHomeBesideThisOne(t *testing.T) {
+	testenv.Slow(t)
 	m := saidSecret(t)
 	beside := withHome(m, ".hookledger-format1")
 	newChat(beside, "s2", true).say("kept").say("again: " + text)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnswersFollowTheLedgerThroughAPowerCut(t *testing.T) {
+	testenv.Slow(t)
 	m := testenv.New(t)
 	say := func(word string) {
 		m.Hook(`{"session_id":"s","prompt_id":"`+word+`","prompt":"about `+word+`"}`, "claude", "UserPromptSubmit")

@@ -44,6 +44,7 @@ func TestAFileIsBlamedAsItIsOnDisk(t *testing.T) {
 }
 
 func TestAFilesHistoryLeadsToItsFormerName(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	m := testenv.New(t)
 	m.Git("shop", "init")

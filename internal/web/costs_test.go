@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheOverviewLeavesOutNoModel(t *testing.T) {
+	testenv.Slow(t)
 	const ownRows = 200
 	r := &recorder{Machine: testenv.New(t)}
 	r.add("claude", "s", taxonomy.PromptSubmit)

@@ -15,9 +15,6 @@ import (
 
 func TestLimitsOfADream(t *testing.T) {
 	testenv.Slow(t)
-	if testing.Short() {
-		t.Skip("it makes hundreds of records")
-	}
 	testenv.Ceiling(t, "Changes in one dream", 500, func(t *testing.T, n int) int {
 		r := newRig(t)
 		for i := range n {

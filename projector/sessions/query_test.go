@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/projector/sessions"
 )
 
@@ -120,6 +121,7 @@ func TestLastDaysAreTheEndOfAllDays(t *testing.T) {
 }
 
 func TestPagesAddUpToTheWhole(t *testing.T) {
+	testenv.Slow(t)
 	sessions.SetCheckpointEvery(t, 10)
 	x := project(t, generated(t, 500, 1))
 	s := &x.list(sessions.Filter{})[0]
@@ -142,6 +144,7 @@ func deepEqual[T any](a, b T) bool { return reflect.DeepEqual(a, b) }
 
 // The early blocks after the first are made unreadable, so any work on them would show.
 func TestWorkDoesNotGrowWithTheSession(t *testing.T) {
+	testenv.Slow(t)
 	for name, lines := range map[string]string{
 		"many turns": strings.Repeat("prompt.submit\ntool.before\ntool.after\nturn.end\n", 500),
 		"one turn":   strings.Repeat("tool.before\ntool.after\n", 1000),

@@ -1,11 +1,11 @@
+//go:build slow
+
 package limits
 
 import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // Only an edit that was carried out has a diff.
@@ -35,7 +35,6 @@ func diffLines(r *rig, n int) int {
 }
 
 func TestLimitsOfExports(t *testing.T) {
-	testenv.Slow(t)
 	check(t, exports)
 }
 

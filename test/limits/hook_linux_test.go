@@ -1,3 +1,5 @@
+//go:build slow
+
 package limits
 
 import (
@@ -8,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 const (
@@ -111,7 +111,6 @@ func seconds(n int) string { return fmt.Sprint(n, "s") }
 
 // The shapes that cost the most for their size.
 func TestMemoryOfALargePayload(t *testing.T) {
-	testenv.Slow(t)
 	const size = 16 << 20
 	for name, c := range map[string]struct {
 		payload func() string

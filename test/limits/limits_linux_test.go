@@ -1,3 +1,5 @@
+//go:build slow
+
 // Package limits tries the program's limits from outside, at each one's number and
 // just past it, with a cap on memory and CPU time. Waits, and bounds that cannot be
 // met exactly from outside, are tried in their own packages' limits_test.go.
@@ -6,8 +8,6 @@ package limits
 import (
 	"strings"
 	"testing"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // A limit is a count, or a size in bytes, with the trial that finds it.
@@ -27,9 +27,7 @@ const large = 8 << 20
 func check(t *testing.T, limits []limit) {
 	for _, l := range limits {
 		t.Run(l.what, func(t *testing.T) {
-			if l.n >= large {
-				testenv.Slow(t)
-			} else {
+			if l.n < large {
 				t.Parallel()
 			}
 			l.trial.check(t, l.n)

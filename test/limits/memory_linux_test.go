@@ -1,3 +1,5 @@
+//go:build slow
+
 package limits
 
 import (
@@ -7,7 +9,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/modeltest"
 	"github.com/hookledger/hookledger/projector/skills"
 )
@@ -58,7 +59,6 @@ func skill(refusal string, text func(n int) string) edge {
 }
 
 func TestLimitsOfMemorySkillsAndMCP(t *testing.T) {
-	testenv.Slow(t)
 	check(t, memories)
 }
 

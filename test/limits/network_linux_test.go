@@ -1,3 +1,5 @@
+//go:build slow
+
 package limits
 
 import (
@@ -13,7 +15,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/testenv"
 	"github.com/hookledger/hookledger/internal/testenv/natstest"
 )
 
@@ -36,7 +37,6 @@ func (r *rig) received(send func(url string) string) (bodies []string) {
 }
 
 func TestLimitsOfSinks(t *testing.T) {
-	testenv.Slow(t)
 	check(t, sinks)
 }
 
@@ -158,7 +158,6 @@ func atOnce(route string) edge {
 }
 
 func TestLimitsOfTheGateway(t *testing.T) {
-	testenv.Slow(t)
 	check(t, servers)
 }
 

@@ -1,3 +1,5 @@
+//go:build slow
+
 package limits
 
 import (
@@ -168,7 +170,6 @@ type witness struct {
 func (w *witness) Errorf(format string, args ...any) { w.failures += fmt.Sprintf(format, args...) }
 
 func TestPassingACapFails(t *testing.T) {
-	testenv.Slow(t)
 	for want, c := range map[string]caps{"of memory": {mib: 24}, "of CPU time": {cpu: time.Millisecond}} {
 		w := &witness{TB: t}
 		newRig(w, c).fire(fill(prompt, "a ", 16<<20), "claude")

@@ -1,3 +1,5 @@
+//go:build slow
+
 package limits
 
 import (
@@ -5,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // event returns a line for addEvents: an envelope's kind, further members, and the members of its data.
@@ -66,7 +66,6 @@ func subagents(args ...string) edge {
 }
 
 func TestLimitsOfSessions(t *testing.T) {
-	testenv.Slow(t)
 	check(t, sessions)
 }
 

@@ -1,11 +1,11 @@
+//go:build slow
+
 package limits
 
 import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 // page starts a server, and returns one of its pages.
@@ -19,7 +19,6 @@ func (r *rig) page(path string) string {
 }
 
 func TestLimitsOfThePage(t *testing.T) {
-	testenv.Slow(t)
 	check(t, pages)
 }
 

@@ -87,6 +87,7 @@ func TestOnlyTheOwnersNewTurnsAreSent(t *testing.T) {
 }
 
 func TestARepositoryThatOptsOutLaterIsNotSent(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, wise, "every_turns = 1")
 	u.Git("shop", "init")
 	u.Dir = filepath.Join(u.UserHome, "shop")

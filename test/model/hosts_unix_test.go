@@ -132,6 +132,7 @@ func TestAHostsOwnHooksAndSyncsAreSilent(t *testing.T) {
 }
 
 func TestASuggestionKeepsItsIDThroughARewording(t *testing.T) {
+	testenv.Slow(t)
 	u := newHostUser(t, "daily_tokens = 0")
 	answer := `{"summary":"s","memories":[{"turn":1,"quote":"Never edit the vendor folder",` +
 		`"text":"The vendor folder is never edited.","type":"instruction"}]}`

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func TestASinceThatTheFirstReleaseMisreadSendsNoOlderTurn(t *testing.T) {
+	testenv.Slow(t)
 	u := newUser(t, wise, "every_turns = 1\nsince = 'last 3 days'\n[memory]\ndream_sessions = 100")
 	daysAgo := func(n int) string { return time.Now().AddDate(0, 0, -n).Format(time.RFC3339) }
 	for n, words := range map[int]string{10: "too old", 2: "recent"} {

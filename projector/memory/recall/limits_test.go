@@ -49,9 +49,7 @@ func found(t *testing.T, n int, th thesaurus, prompt string) bool {
 }
 
 func TestLimitsOfMatching(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it makes hundreds of records")
-	}
+	testenv.Slow(t)
 	testenv.Wait(t, "Waiting for an embedder at a prompt", 200*time.Millisecond, func(t *testing.T, d time.Duration) bool {
 		return found(t, 1, thesaurus{d}, "airship")
 	})
