@@ -244,7 +244,7 @@ func (u *user) start(line string, ready *regexp.Regexp) (said []string, stop fun
 
 var (
 	// An address is what follows a scheme or a flag that takes one, or has the look of one.
-	address = regexp.MustCompile(`\w+://([^\s"'/]*)|--(?:from|to|nats-url|listen|nats-listen)[ =]([^\s/]+)(?:\s|$)|\s((?:[\w.-]*:\d+|[\w.-]+\.(?:com|org|net|io)|localhost|[\d.]{7,})(?:\s|$))`)
+	address = regexp.MustCompile(`\w+://([^\s"'/]*)|--(?:from|to|nats-url|listen|nats-listen)[ =]([^\s/]+)(?:\s|$)|\s((?:[\w.-]*:\d+|[\w.-]+\.(?:com|org|net|io)|localhost|\d+(?:\.\d+){3})(?:\s|$))`)
 	path    = regexp.MustCompile(`(?:[\s"'=<>]|file://)(/[^\s"']*)`)
 )
 
@@ -265,7 +265,9 @@ func foreign(line, home string, servers []string) string {
 
 func TestOnlyTheTestsOwnPlacesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		"hookledger consume --from nats://127.0.0.1:5000":      "",
+		"hookledger consume --from nats://127.0.0.1:5000": "",
+		"hookledger restore a.js --copy 47280708":         "",
+		"curl 192.0.2.1":                                       "192.0.2.1",
 		"hookledger serve --listen 127.0.0.1:0":                "",
 		"hookledger replay --to file:///scratch/backup":        "",
 		"hookledger consume --from nats://127.0.0.1:4222":      "127.0.0.1:4222",

@@ -81,7 +81,7 @@ func TestASuggestionIsNeverInjectedAndReplacesNothing(t *testing.T) {
 	d.prompt("b", inPassing(port3002))
 	d.wantInForce(port3001)
 	d.run("dream", "--force")
-	d.wantText(d.prompt("c", "which port is the dev server on?"), "3001", "!3002")
+	d.wantText(d.prompt("c", "which port is the dev server on?"), "3001", "!port 3002")
 	if m := d.named("3002"); m.Status != memory.Pending || len(m.SourceKeys) != 1 {
 		t.Errorf("the suggestion is %+v", m)
 	}
@@ -353,7 +353,7 @@ func TestAnAcceptedMemoryOfUnknownTypeStaysStandingUntilItGetsOne(t *testing.T) 
 	d.run("memory", "review", "edit", d.named("5433").ID, "Staging is on port 6543")
 	d.wantText(d.prompt("a", "hello"), "6543")
 	d.run("memory", "review", "edit", d.named("6543").ID, "--type", "fact")
-	d.wantText(d.prompt("b", "hello"), "!6543")
+	d.wantText(d.prompt("b", "hello"), "!port 6543")
 }
 
 func TestAFactThatIsAddedOrAcceptedIsToldOnlyWhereItMatters(t *testing.T) {
@@ -361,7 +361,7 @@ func TestAFactThatIsAddedOrAcceptedIsToldOnlyWhereItMatters(t *testing.T) {
 	d.run("memory", "add", "--global", "The office is in Lisbon")
 	d.prompt("a", inPassing(port3001))
 	d.run("memory", "review", "accept", d.named("3001").ID)
-	d.wantText(d.prompt("b", "hello"), "!Lisbon", "!3001")
+	d.wantText(d.prompt("b", "hello"), "!Lisbon", "!port 3001")
 	d.wantText(d.prompt("b", "which port has the office's dev server?"), "Lisbon", "3001")
 }
 

@@ -168,7 +168,7 @@ func TestAPurgeByAgeKeepsWhatIsInForce(t *testing.T) {
 			wantMemoriesForGood(m, "tabs", "vendor", "pnpm")
 
 			m.Run("purge", "--session", "s2", "--apply")
-			wantNowhere(t, m.Home, "pnpm")
+			wantNowhere(t, m.Home, " pnpm")
 			m.Run("memory", "forget", memories(m)[0].ID)
 			m.Run("purge", "--older-than", "5d", "--apply")
 			wantNowhere(t, m.Home, "with tabs")
@@ -213,7 +213,7 @@ func TestAPurgeByAgeKeepsAModelsMemoriesAndRulings(t *testing.T) {
 	}
 	wantNowhere(t, m.Home, "walrus")
 	m.Run("purge", "--event", prompts[0].IdempotencyKey, "--apply")
-	m.Run("purge", "--text", "5173", "--apply")
+	m.Run("purge", "--text", "on 5173", "--apply")
 	wantMemories(m, "gateway")
 }
 

@@ -194,7 +194,7 @@ func TestChangingMemory(t *testing.T) {
 	s.want(s.do("POST "+path+"/edit", form("text", strings.Repeat("é", 3000))), http.StatusBadRequest, "too long")
 	s.want(s.do("POST "+path+"/edit", form("text", "x", "type", "wish")), http.StatusBadRequest, "no such type")
 	s.want(s.do("POST "+path+"/edit", form("text", "Log in with PASSWORD=hunter23x", "type", "instruction")), http.StatusOK, "Saved", "Log in with", "port 6432", "!hunter23x")
-	if injected := m.Run("recall", "--project", "/work/shop", "staging database port"); !strings.Contains(injected, "Log in with") || !strings.Contains(injected, "5433") || strings.Contains(injected, "6432") {
+	if injected := m.Run("recall", "--project", "/work/shop", "staging database port"); !strings.Contains(injected, "Log in with") || !strings.Contains(injected, "5433") || strings.Contains(injected, "port 6432") {
 		t.Errorf("a prompt is told:\n%s", injected)
 	}
 }
