@@ -6,12 +6,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/hookledger/hookledger/internal/testenv/property"
 )
 
 func TestNeedlesAgreeWithContains(t *testing.T) {
 	t.Parallel()
 	letter := rapid.RuneFrom([]rune("abé"))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		needles := rapid.SliceOfN(rapid.StringOfN(letter, 3, 5, -1), 0, 4).Draw(t, "needles")
 		text := rapid.StringOfN(letter, 0, 20, -1).Draw(t, "text")
 		want := slices.ContainsFunc(needles, func(needle string) bool { return strings.Contains(text, needle) })
