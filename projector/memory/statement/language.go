@@ -21,8 +21,8 @@ func compile(languages ...language) (tries []*trie) {
 	for _, lang := range languages {
 		root := &trie{}
 		for m, list := range lang {
-			for phrase := range strings.SplitSeq(list, ",") {
-				root.insert(strings.Fields(phrase), m)
+			for text := range strings.SplitSeq(list, ",") {
+				root.waiting = append(root.waiting, phrase{text, m})
 			}
 		}
 		tries = append(tries, root)
@@ -30,27 +30,50 @@ func compile(languages ...language) (tries []*trie) {
 	return tries
 }
 
-// A trie holds phrases by the keys of their words.
+// A trie holds phrases by the keys of their words. A node is filled in when a text first reaches it,
+// since the sync after a turn reads one prompt, and that reaches few.
 type trie struct {
+	fill    sync.Once
+	waiting []phrase
+
 	next    map[string]*trie
 	markers marker // of the phrases that end here
 	ahead   marker // of those that end one word earlier, if this word follows
 }
 
-func (t *trie) insert(slots []string, m marker) {
-	if len(slots) == 0 {
-		t.markers |= m
+// A phrase is what remains of one in a language's list, from some word on.
+type phrase struct {
+	text   string
+	marker marker
+}
+
+// child returns the node after a word's key, or nil.
+func (t *trie) child(key string) *trie {
+	t.fill.Do(func() {
+		for _, p := range t.waiting {
+			t.insert(p)
+		}
+	})
+	return t.next[key]
+}
+
+func (t *trie) insert(p phrase) {
+	slot, text, _ := strings.Cut(strings.TrimSpace(p.text), " ")
+	if slot == "" {
+		t.markers |= p.marker
 		return
 	}
-	slot, isOptional := strings.CutSuffix(slots[0], "?")
+	rest := phrase{text, p.marker}
+	slot, isOptional := strings.CutSuffix(slot, "?")
 	if isOptional {
-		t.insert(slots[1:], m)
+		t.insert(rest)
 	}
 	for choice := range strings.SplitSeq(strings.Trim(slot, "()"), "/") {
+		next := t.descend(choice)
 		if slot[0] == '(' {
-			t.descend(choice).ahead |= m
+			next.ahead |= p.marker
 		} else {
-			t.descend(choice).insert(slots[1:], m)
+			next.waiting = append(next.waiting, rest)
 		}
 	}
 }
@@ -79,16 +102,16 @@ func (t *trie) match(words []word) (found marker) {
 		return 0
 	}
 	if len(words) == 0 || words[0].isPause() {
-		found = t.next["$"].match(nil)
+		found = t.child("$").match(nil)
 	}
-	if len(words) > 0 && t.next[words[0].key] != nil {
-		next := t.next[words[0].key]
+	if len(words) > 0 && t.child(words[0].key) != nil {
+		next := t.child(words[0].key)
 		longer := next.match(words[1:])
 		words[0].markers |= longer
 		found |= longer | next.ahead
 	}
 	if len(words) > 0 {
-		found |= t.next["*"].match(words[1:])
+		found |= t.child("*").match(words[1:])
 	}
 	return found | t.markers
 }
@@ -100,7 +123,7 @@ func (t *trie) mark(words []word) (marked int) {
 		w := &words[i]
 		t.match(words[i:])
 		if atClauseStart && !w.has(idiom|retract|remember) {
-			t.next["^"].match(words[i:])
+			t.child("^").match(words[i:])
 		}
 		// A set phrase hides the markers of its words: there is no "never" in "never mind".
 		for _, m := range [...]marker{idiom, retract, remember, future, bound, here, nowadays, objection, filler} {
