@@ -93,6 +93,28 @@ func BenchmarkHook(b *testing.B) {
 	}
 }
 
+// BenchmarkHookAgainstRelease has the hook beside -release as its baseline. It runs fresh
+// copies of both, since the way that a file got into the page cache changes its time by up to a tenth.
+func BenchmarkHookAgainstRelease(b *testing.B) {
+	if *release == "" {
+		b.Skip("it needs -release")
+	}
+	hookIn := func(dir string) func(int) *exec.Cmd {
+		r, copied := newHookRig(b), filepath.Join(b.TempDir(), "hookledger-hook")
+		program, err := os.ReadFile(filepath.Join(dir, "hookledger-hook"))
+		if err == nil {
+			err = os.WriteFile(copied, program, 0o700)
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Cleanup(func() { r.recorded("s", hookRuns) })
+		return func(int) *exec.Cmd { return r.feed(exec.Command(copied, "claude", "PreToolUse"), "s") }
+	}
+	subject, baseline := Pair(b, hookRuns, hookIn(testenv.Bin(b)), hookIn(filepath.Dir(*release)))
+	Report(b, subject, baseline)
+}
+
 // BenchmarkHookFloor times what the hook would cost if its own work were free.
 func BenchmarkHookFloor(b *testing.B) {
 	floor, empty := buildProgram(b, "./testdata/floor"), Empty(b)

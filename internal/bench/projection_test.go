@@ -116,7 +116,7 @@ func BenchmarkSync(b *testing.B) {
 				m := shared(b, LedgerOptions{Events: events, Sessions: c.sessions})
 				m.Run("sync")
 				m.Run("sync") // the first one's workers may have left something
-				last := m.Events("--limit", "1")[0]
+				last := m.Events("--limit", "1", "--kind", "prompt.submit")[0]
 				fire := func(run int) {
 					m.Hook(fmt.Sprintf(`{"session_id":%q,"prompt":"and now step %d"}`, last.SessionID, run), last.Agent, promptEvents[last.Agent])
 				}

@@ -23,6 +23,7 @@ var sections = []section{
 			{what: "`hookledger-hook` before a tool call", bench: "Hook/pre-tool", figure: timesEmpty, aim: aim{most: 1.4}},
 			{what: "The same, with a config of exclusions and a pattern", bench: "Hook/with-config", figure: timesEmpty, aim: aim{most: 2}},
 			{what: "A program that links the shell parser, and does nothing", bench: "HookFloor", figure: timesEmpty},
+			{what: "Before a tool call, with `-release`", bench: "HookAgainstRelease", figure: times("the first release"), aim: aim{most: 1}},
 			{what: "A prompt, with recall", bench: "MemoryHook/prompt/embedding=off", figure: timesEmpty, aim: aim{most: 3}},
 			{what: "The same, with `local-hash`", bench: "MemoryHook/prompt/embedding=local-hash", figure: timesEmpty, aim: aim{most: 3}},
 			{what: "Before a tool call, beside those memories", bench: "MemoryHook/pre-tool", figure: timesEmpty, aim: aim{most: 2}},
