@@ -57,7 +57,7 @@ func (s *Store) readOrigin() (string, error) {
 
 func (s *Store) parseOrigin(text string) (origin string, err error) {
 	if rawjson.Valid(text, 64) != nil {
-		return "", nil //nolint:nilerr // damage is repaired, not reported
+		return "", nil // damage is repaired, not reported
 	}
 	for name, value := range rawjson.Members(strings.TrimSpace(text)) {
 		if name == "format" && value != strconv.Itoa(Format) {
