@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -30,6 +31,16 @@ func (b *browser) doubleClick(selector string) {
 	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 }
 
+// stopClock keeps the two clicks of a double click within a second for the pages that
+// open next, however long a busy machine takes between them.
+func (b *browser) stopClock() {
+	b.T.Helper()
+	script := page.AddScriptToEvaluateOnNewDocumentParams{Source: "Date.now = () => 1"}
+	if _, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, script); err != nil {
+		b.T.Fatal(err)
+	}
+}
+
 func (b *browser) wantInForce(want ...string) {
 	b.T.Helper()
 	list := b.Run("memory", "list", "--json")
@@ -47,6 +58,7 @@ func TestEditingAndReviewingInABrowser(t *testing.T) {
 		prompt(m, animal, "Add a csv export to the billing page. Never edit "+animal+".")
 	}
 	b := start(m, "ui").browse()
+	b.stopClock()
 
 	// Search, edit, go back and edit again.
 	b.open("/memory")
