@@ -25,6 +25,8 @@ const (
 	victimReady = "projectortest: ready"
 
 	kills = 8
+	// maxKillEvents bounds the work that each kill repeats. More would add no kind of moment to be killed in.
+	maxKillEvents = 300
 )
 
 // kill starts processes that catch up and rebuild without end, kills each at

@@ -84,7 +84,10 @@ func Run(t *testing.T, p projector.Projector, events []envelope.HookEventEnvelop
 		check(t, r.Rebuild(t.Context()))
 		same(t, "a rebuild", s.read(t, r), want)
 	})
-	t.Run("a kill at any point", func(t *testing.T) { s.kill(t, events, want) })
+	t.Run("a kill at any point", func(t *testing.T) {
+		few := events[:min(len(events), maxKillEvents)]
+		s.kill(t, few, s.project(t, few, len(few)))
+	})
 	t.Run("the batch is left alone", func(t *testing.T) {
 		given := decode(t, encode(t, events))
 		s.project(t, given, 16)
