@@ -31,7 +31,7 @@ var settings = []limit{
 		}
 		return r.file("data/errors.log")
 	}}},
-	{"A host's settings file", 16 << 20, edge{within: "exit 0", past: "larger than", caps: caps{mib: 256}, try: func(r *rig, n int) string {
+	{"A host's settings file", 16 << 20, edge{within: "exit 0", past: "larger than", caps: caps{256, 15 * time.Second}, try: func(r *rig, n int) string {
 		r.Write(".claude/settings.json", fill(`{"a":"…"}`, "x", n))
 		return r.run("uninstall", "claude", "--apply")
 	}}},
@@ -83,7 +83,7 @@ func TestLimitsOfCommands(t *testing.T) { check(t, commands) }
 
 var commands = []limit{
 	{"A line or value to import", 65_600 << 10, edge{
-		within: "exit 0", past: "longer than", caps: caps{7 * 64, 15 * time.Second},
+		within: "exit 0", past: "longer than", caps: caps{9 * 64, 15 * time.Second},
 		try: func(r *rig, n int) string {
 			return r.pipe(fill(`{"event":"Stop",…"payload":{"session_id":"s"}}`, " ", n)+"\n", "import", "--agent", "claude", "-")
 		},

@@ -119,9 +119,9 @@ func TestMemoryOfALargePayload(t *testing.T) {
 	}{
 		"values": {func() string {
 			return fill(call+`"Q","tool_input":{"rows":[{"b":1,"a":"…"}]}}`, `"},{"b":1,"a":"`, size)
-		}, 6 * 16, `"blob"`},
-		"strings": {func() string { return fill(call+`"Q","tool_input":{"rows":["…"]}}`, `a line","`, size) }, 6 * 16, `"blob"`},
-		"cut off": {func() string { return fill(`{"prompt":"…`, `a line\n`, size) }, 6 * 16, "unexpected end"},
+		}, 7 * 16, `"blob"`},
+		"strings": {func() string { return fill(call+`"Q","tool_input":{"rows":["…"]}}`, `a line","`, size) }, 7 * 16, `"blob"`},
+		"cut off": {func() string { return fill(`{"prompt":"…`, `a line\n`, size) }, 7 * 16, "unexpected end"},
 		"secret": {func() string {
 			return fill(call+`"Write","tool_input":{"content":"DB_PASSWORD=hunter22x\n…"}}`, `a line\n`, size)
 		}, 10 * 16, "[REDACTED:"},

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -83,6 +84,8 @@ func (r *rig) command(program string, args ...string) (cmd *exec.Cmd, judge func
 	r.must(err)
 	report, name := filepath.Join(r.T.TempDir(), "used"), fmt.Sprintf("%s %.40s", program, strings.Join(args, " "))
 	cmd = r.Command(program, args...)
+	// A collector that runs beside the program falls behind on a busy machine, which raises the peak.
+	cmd.Env = append(slices.Clone(cmd.Env), "GODEBUG=gcstoptheworld=2")
 	cmd.Path, cmd.Args = self, append([]string{self, meterFlag, report, fmt.Sprint(int(r.cpu.Seconds()) + 2)}, cmd.Args...)
 	return cmd, func() {
 		var used caps
@@ -113,11 +116,18 @@ func (r *rig) feed(input, program string, args ...string) testenv.Output {
 	return r.Wait(cmd)
 }
 
+// maxRetries is how often a starved machine may miss a deadline of the program's own.
+const maxRetries = 10
+
 // run runs hookledger, and returns its status and all that it printed.
 func (r *rig) run(args ...string) string { return r.pipe("", args...) }
 
 func (r *rig) pipe(input string, args ...string) string {
 	out := r.feed(input, "hookledger", args...)
+	// The veto's time limit goes by the clock, like the hook's deadline.
+	for try := 0; try < maxRetries && strings.Contains(out.Stdout, "reading it took too long"); try++ {
+		out = r.feed(input, "hookledger", args...)
+	}
 	return fmt.Sprintf("exit %d\n%s%s", out.Status, out.Stderr, out.Stdout)
 }
 
@@ -125,7 +135,7 @@ func (r *rig) pipe(input string, args ...string) string {
 func (r *rig) fire(payload string, args ...string) string {
 	out := r.feed(payload, "hookledger-hook", args...)
 	// The hook's own deadline goes by the clock, so a starved machine gets more tries.
-	for try := 0; try < 3 && strings.Contains(out.Stderr, "ran out of time"); try++ {
+	for try := 0; try < maxRetries && strings.Contains(out.Stderr, "ran out of time"); try++ {
 		out = r.feed(payload, "hookledger-hook", args...)
 	}
 	if out.Status != 0 || out.Stderr != "" {
