@@ -50,21 +50,21 @@ var ErrTooLarge = errors.New("larger")
 //
 // Its errors suit os.IsNotExist, which a hook prefers: the first errors.Is costs it five page faults.
 func ReadSmall(path string, limit int64) ([]byte, error) {
-	f, err := openPlain(path)
+	f, err := Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	size, isRegular, err := f.size()
+	info, err := f.Stat()
 	switch {
 	case err != nil:
 		return nil, err
-	case !isRegular:
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: not a regular file", path)
-	case size > limit:
+	case info.Size() > limit:
 		return nil, fmt.Errorf("%s: %w than %d bytes", path, ErrTooLarge, limit)
 	}
-	b := make([]byte, size)
+	b := make([]byte, info.Size())
 	n, err := io.ReadFull(f, b)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		err = nil // it shrank

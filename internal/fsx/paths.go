@@ -13,18 +13,17 @@ func MayExist(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// A Kind is what a path leads to.
-type Kind int
-
-// The kinds.
-const (
-	Nothing Kind = iota // or something that cannot be examined
-	Folder
-	NotFolder
-)
+// HasEntry reports whether a path names anything, even a broken link.
+func HasEntry(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
 
 // IsDir reports whether a path leads to a folder.
-func IsDir(path string) bool { return KindOf(path) == Folder }
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
 
 // SameFile reports whether two paths lead to one file or folder.
 func SameFile(a, b string) bool {

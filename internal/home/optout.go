@@ -2,6 +2,7 @@ package home
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -150,7 +151,7 @@ func (r *Repos) read(dir string, f *folder) {
 			f.optOut = path
 		}
 	}
-	if fsx.KindOf(prefix+".git") == fsx.NotFolder {
+	if info, err := os.Stat(prefix + ".git"); err == nil && !info.IsDir() {
 		if place := normalize.Locate(normalize.LocalFiles{}, dir); place.Main != place.Worktree {
 			f.inMain = place.Main
 		}

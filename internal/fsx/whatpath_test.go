@@ -17,22 +17,22 @@ func TestWhatAPathLeadsTo(t *testing.T) {
 		t.Skip(err)
 	}
 	for _, c := range []struct {
-		name                 string
-		kind                 Kind
-		hasEntry, isReadable bool
-		content              string
+		name                        string
+		isDir, hasEntry, isReadable bool
+		content                     string
 	}{
-		{"file", NotFolder, true, true, "text"},
-		{"empty", NotFolder, true, true, ""},
-		{"link", Folder, true, false, ""},
-		{"broken", Nothing, true, false, ""},
-		{"missing", Nothing, false, false, ""},
+		{"file", false, true, true, "text"},
+		{"empty", false, true, true, ""},
+		{"link", true, true, false, ""},
+		{"broken", false, true, false, ""},
+		{"missing", false, false, false, ""},
 	} {
-		if kind, hasEntry := KindOf(in(c.name)), HasEntry(in(c.name)); kind != c.kind || hasEntry != c.hasEntry {
-			t.Errorf("%s: KindOf = %v, HasEntry = %v", c.name, kind, hasEntry)
+		path := in(c.name)
+		if IsDir(path) != c.isDir || HasEntry(path) != c.hasEntry {
+			t.Errorf("%s: IsDir = %v, HasEntry = %v", c.name, IsDir(path), HasEntry(path))
 		}
-		content, err := ReadSmall(in(c.name), 4)
-		if string(content) != c.content || (err == nil) != c.isReadable || os.IsNotExist(err) != (c.kind == Nothing) {
+		content, err := ReadSmall(path, 4)
+		if string(content) != c.content || (err == nil) != c.isReadable || os.IsNotExist(err) == MayExist(path) {
 			t.Errorf("%s: ReadSmall = %q, %v", c.name, content, err)
 		}
 	}
