@@ -105,6 +105,17 @@ func TestARestoreGoesThroughNoLinkAndDeletesNothing(t *testing.T) {
 	}
 }
 
+func TestADamagedCopyIsMadeAgain(t *testing.T) {
+	d := newDesk(t, "echo work >f")
+	d.must(d.keep(false, overwrites("f")))
+	d.must(os.WriteFile(objectPath(d.Store.Dir(), d.history()[0].Hash), make([]byte, len("work\n")), 0o600))
+	d.must(d.keep(false, deletes("f")))
+	d.sh("rm f")
+	if steps := d.restore(d.history().Latest()); steps[0].Err != nil || d.sh("cat f") != "work\n" {
+		t.Errorf("the step is %+v", steps[0])
+	}
+}
+
 func TestADamagedCopyIsNotRestored(t *testing.T) {
 	d := newDesk(t, "echo work >f")
 	d.must(d.keep(false, overwrites("f")))

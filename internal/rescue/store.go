@@ -82,8 +82,7 @@ func putObject(ctx context.Context, dir string, content io.ReadSeeker) (hash str
 	if err != nil {
 		return "", 0, err
 	}
-	stored, err := os.Stat(objectPath(dir, hash))
-	if err == nil && stored.Size() == size {
+	if hasObject(ctx, dir, hash) {
 		return hash, size, nil
 	}
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
@@ -102,6 +101,17 @@ func putObject(ctx context.Context, dir string, content io.ReadSeeker) (hash str
 		_ = os.Remove(temp.Name())
 	}
 	return hash, size, err
+}
+
+// hasObject reads the object through, since a power cut may have left it zeroed at its full size.
+func hasObject(ctx context.Context, dir, hash string) bool {
+	object, err := fsx.Open(objectPath(dir, hash), os.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer object.Close()
+	found, _, err := copyHashed(ctx, io.Discard, object)
+	return err == nil && found == hash
 }
 
 // copyHashed copies until ctx is done, and returns the SHA-256 and size of what it read.
