@@ -109,6 +109,7 @@ func TestCommandIsReadUpToOneMiB(t *testing.T) {
 }
 
 func TestLongCommandIsParsedWhole(t *testing.T) {
+	testenv.Slow(t)
 	chain := strings.Repeat("a&&", 50_000)
 	expect(t, Policy{}, "", "git reset --hard; "+chain+"a; fi")
 	expect(t, Policy{}, "reset-hard", "a # comment \\\ngit reset --hard && "+chain+"a")
@@ -126,6 +127,7 @@ func inShells(script string, depth int) string {
 }
 
 func TestNestingWithinTheLimitsIsRead(t *testing.T) {
+	testenv.Slow(t)
 	for command, rule := range map[string]string{"ls": "", "git reset --hard": "reset-hard"} {
 		expect(t, Policy{}, rule,
 			nest("a $(", command, ")", 3000),

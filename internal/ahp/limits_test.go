@@ -16,6 +16,7 @@ import (
 )
 
 func TestTheLimitsOfAConnection(t *testing.T) {
+	testenv.Slow(t)
 	testenv.Edge(t, "clients", 64, func(t *testing.T, n int) bool {
 		r := newRig(t)
 		for range n - 1 {

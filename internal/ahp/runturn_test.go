@@ -13,6 +13,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/ahp/ahptest"
 	"github.com/hookledger/hookledger/internal/ahp/protocol"
+	"github.com/hookledger/hookledger/internal/testenv"
 )
 
 func expectOutline(t *testing.T, turn protocol.Turn, want ...string) {
@@ -77,6 +78,7 @@ func TestAnAgentsProgressReachesEveryClient(t *testing.T) {
 }
 
 func TestALongLiveChatComesInPages(t *testing.T) {
+	testenv.Slow(t)
 	r := newRunRig(t).serve()
 	s, _ := r.create("s")
 	r.recordTurn("s", "recorded", "Hello.")

@@ -53,6 +53,7 @@ func runIn(t *testing.T, home string, parts Parts, stdin string, args ...string)
 }
 
 func TestLimitOfABackgroundSync(t *testing.T) {
+	testenv.Slow(t)
 	testenv.Wait(t, "A background sync", 5*time.Minute, func(t *testing.T, d time.Duration) bool {
 		dir, slow := t.TempDir(), &slowProjector{takes: d}
 		runIn(t, dir, Parts{}, `{"event":"Stop","payload":{"session_id":"s"}}`, "import", "--agent", "claude", "-")

@@ -100,6 +100,7 @@ func TestANoticeIsShownOnceAndItsUndoWorks(t *testing.T) {
 }
 
 func TestWhatIsNoNewsHasNoNotice(t *testing.T) {
+	testenv.Slow(t)
 	d := newDesk(t)
 	d.run("memory", "add", "--project", "/work/shop", "Never edit api/gen")
 	d.tell("a", "Add a csv export. We always use tabs in csv files, by the way, so check that.")

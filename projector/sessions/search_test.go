@@ -259,6 +259,7 @@ func TestOldTurnsAreFoundByWordsThatAreTooCommonToReadInFull(t *testing.T) {
 }
 
 func TestHitsDoNotDependOnTheOrderOfArrival(t *testing.T) {
+	testenv.Slow(t)
 	sessions.SetMatchBudget(t, 24)
 	events := generated(t, 1500, 30)
 	for i := range events { // several sessions to a day

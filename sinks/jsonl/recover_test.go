@@ -137,6 +137,7 @@ func (r *rig) spool(texts ...string) (unlock func()) {
 }
 
 func TestTheSpoolKeepsItsOrderWhenTheClockGoesBack(t *testing.T) {
+	testenv.Slow(t)
 	r := newRig(t)
 	r.spool("first")()
 	dir := r.store.SpoolDir(store.RefOf("generic", "s"))
