@@ -96,11 +96,6 @@ func (w *writer) storeCallSummaries() {
 	}
 }
 
-func (w *writer) hasFailedCall(s session) (failed bool) {
-	w.Get(&failed, `SELECT failed FROM call_sessions WHERE session = ? AND agent = ? AND failed`, s.id, s.agent)
-	return failed
-}
-
 func (w *writer) sessionsWithCalls(project string, since int64) (sessions []session) {
 	w.Read(func(rows *sql.Rows) error {
 		var s session

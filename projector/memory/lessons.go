@@ -37,9 +37,6 @@ type observation struct {
 
 // learnLessons brings the lessons that a session shows up to date, from the time of a change on.
 func (w *writer) learnLessons(s session, since int64) {
-	if !w.hasFailedCall(s) {
-		return
-	}
 	for _, key := range w.lessonCalls(s, since) {
 		w.deleteLessonNote(key, lessonNote)
 	}

@@ -44,14 +44,26 @@ func newWriter(ctx context.Context, tx *sql.Tx, o *Options) *writer {
 func (w *writer) finish() error {
 	w.storeCallSummaries()
 	for s, since := range w.changedSince {
-		w.learnLessons(s, since)
-		w.link(s, since)
+		hasFailedCall, hasLinks := w.findInSession(s)
+		if hasFailedCall {
+			w.learnLessons(s, since)
+		}
+		if hasLinks {
+			w.link(s, since)
+		}
 	}
 	w.lapseLessons()
 	for _, key := range w.referencedSources() {
 		w.recoverWordings(key)
 	}
 	return w.Flush()
+}
+
+func (w *writer) findInSession(s session) (failedCall, links bool) {
+	w.Read(func(rows *sql.Rows) error { return rows.Scan(&failedCall, &links) },
+		`SELECT EXISTS (SELECT 1 FROM call_sessions WHERE session = ?1 AND agent = ?2 AND failed),
+			EXISTS (SELECT 1 FROM links WHERE session = ?1)`, s.id, s.agent)
+	return failedCall, links
 }
 
 // noteChange notes that a session has gained or lost a row with a time.

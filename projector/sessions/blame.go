@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
@@ -98,8 +99,9 @@ func Blame(ctx context.Context, tx *sql.Tx, w Workspace, file BlameFile) ([]Blam
 
 // A blamer works out the writers of one file's lines.
 type blamer struct {
-	*statements
+	*projector.Statements
 	Workspace
+	ctx  context.Context
 	file BlameFile
 	text *edits.Text
 	past *pastReader // nil if git is not asked
@@ -118,7 +120,7 @@ type blamer struct {
 func newBlamer(ctx context.Context, tx *sql.Tx, w Workspace, file BlameFile) *blamer {
 	text := edits.NewText(file.Lines)
 	return &blamer{
-		statements: newStatements(ctx, tx), Workspace: w, file: file, text: text,
+		Statements: projector.NewStatements(ctx, tx), Workspace: w, ctx: ctx, file: file, text: text,
 		writers: make([]*storedEdit, len(text.Fingerprints)), tried: map[string]bool{},
 		checkouts: map[string]string{}, movedIn: map[turnInFile][]bool{},
 	}
@@ -226,7 +228,7 @@ func (b *blamer) revisionsOf(stored []*storedEdit) ([]edits.Revision, error) {
 
 func (b *blamer) describe(edit *storedEdit) (*Writer, error) {
 	w := &Writer{SessionID: edit.sessionID, Agent: edit.agent, User: edit.user, Turn: edit.turn, Step: edit.step, At: edit.at}
-	err := b.eachRow(func(rows *sql.Rows) error { return scan(rows, []column{{"", &w.TurnID}, {"", &w.Prompt}}) },
+	err := b.EachRow(func(rows *sql.Rows) error { return scan(rows, []column{{"", &w.TurnID}, {"", &w.Prompt}}) },
 		`SELECT turn_id, coalesce((
 			SELECT coalesce(typed, `+turnPrompt+`) FROM turns t
 			WHERE session = ?1 AND number <= ?2 AND NOT generated AND `+turnPrompt+` NOT NULL ORDER BY number DESC LIMIT 1

@@ -36,7 +36,7 @@ const maxReads = 12
 // linesReadBefore returns the lines that an edit's session had been shown of its file, by a tool or a command.
 func (b *blamer) linesReadBefore(edit *storedEdit) (map[edits.Fingerprint]bool, error) {
 	var keys []string
-	err := b.eachRow(func(rows *sql.Rows) error {
+	err := b.EachRow(func(rows *sql.Rows) error {
 		var key string
 		var paths []string
 		err := scan(rows, []column{{"", &key}, {"", &paths}})
@@ -99,7 +99,7 @@ func (b *blamer) withoutMoved(edit *storedEdit, lines []int) (_ []int, err error
 // findRemovedElsewhere reports, for each of the text's lines, whether a turn cut it from another file.
 func (b *blamer) findRemovedElsewhere(turn turnInFile) ([]bool, error) {
 	var removals []edits.Outline
-	err := b.eachRow(func(rows *sql.Rows) error {
+	err := b.EachRow(func(rows *sql.Rows) error {
 		var outline edits.Outline
 		err := scan(rows, []column{{"", (*[]byte)(&outline)}})
 		removals = append(removals, outline)

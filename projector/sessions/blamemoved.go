@@ -67,7 +67,7 @@ func (b *blamer) findFileThatGot(line int) (found string, err error) {
 		return "", nil
 	}
 	projects, _ := json.Marshal(append(slices.Collect(maps.Values(b.checkouts)), b.Project)) // strings always can be
-	err = b.eachRow(func(rows *sql.Rows) error {
+	err = b.EachRow(func(rows *sql.Rows) error {
 		var name string
 		var outline edits.Outline
 		err := scan(rows, []column{{"", &name}, {"", (*[]byte)(&outline)}})

@@ -80,7 +80,7 @@ func (b *blamer) readEdits(name string, where condition) (map[string][]*storedEd
 		where.and(`(x.at < ? OR `+isUntimed+`)`, b.until.UnixMilli())
 	}
 	byPath := map[string][]*storedEdit{}
-	err := b.eachRow(func(rows *sql.Rows) error {
+	err := b.EachRow(func(rows *sql.Rows) error {
 		edit := new(storedEdit)
 		err := scan(rows, edit.columns())
 		if !b.tried[edit.path] {
@@ -208,7 +208,7 @@ func (b *blamer) isCheckout(top string) bool {
 // unclip gives an edit the outline of its whole text.
 func (b *blamer) unclip(edit *storedEdit) error {
 	var key, resultKey string
-	err := b.eachRow(func(rows *sql.Rows) error { return scan(rows, []column{{"", &key}, {"", &resultKey}}) },
+	err := b.EachRow(func(rows *sql.Rows) error { return scan(rows, []column{{"", &key}, {"", &resultKey}}) },
 		`SELECT key, result_key FROM calls WHERE session = ? AND step = ?`, edit.session, edit.step)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/hookledger/hookledger/projector"
 	"github.com/hookledger/hookledger/projector/sessions/edits"
 )
 
@@ -52,7 +53,7 @@ func Commits(ctx context.Context, tx *sql.Tx, s *Session) ([]Commit, error) {
 func CommitsOnPage(ctx context.Context, tx *sql.Tx, s *Session, page Page) ([]Commit, error) {
 	onPage := `x.rowid IN (SELECT x.rowid FROM commits x CROSS JOIN sessions s ON s.id = x.session
 		WHERE x.session IN (` + familyNamed + `)` + oldestCommitFirst + page.clause() + `)`
-	return newStatements(ctx, tx).listCommits(condition{onPage, []any{s.ID, s.Agent}})
+	return listCommits(projector.NewStatements(ctx, tx), condition{onPage, []any{s.ID, s.Agent}})
 }
 
 // CountCommits returns the number of [Commits].
@@ -63,8 +64,8 @@ func CountCommits(ctx context.Context, tx *sql.Tx, s *Session) (n int, err error
 
 const oldestCommitFirst = ` ORDER BY x.at, s.agent, s.session_id, x.step, x.rowid`
 
-func (s *statements) listCommits(where condition) (found []Commit, err error) {
-	err = s.eachRow(appendRows(&found, (*Commit).columns),
+func listCommits(s *projector.Statements, where condition) (found []Commit, err error) {
+	err = s.EachRow(appendRows(&found, (*Commit).columns),
 		`SELECT `+names(new(Commit).columns())+` FROM commits x`+originJoins+` WHERE `+where.text+oldestCommitFirst, where.args...)
 	return found, err
 }

@@ -63,7 +63,7 @@ import (
 const Name = "sessions"
 
 // version must go up with any change to the tables or to what a replay puts in them.
-const version = 19
+const version = 20
 
 const schema = eventsTable + checkpointsTable + sessionsTable + turnsTable + stepsTable + callsTable +
 	usageTable + filesTable + subagentsTable + activityTable + dailyTable + searchTable + outlinesTable +

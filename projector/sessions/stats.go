@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hookledger/hookledger/projector"
 )
 
 // A Dimension is a way to group work.
@@ -64,7 +66,7 @@ func Stats(ctx context.Context, tx *sql.Tx, f Filter, zone *time.Location, by ..
 }
 
 type statsQuery struct {
-	*statements
+	*projector.Statements
 	filter Filter // without its times
 	period period
 }
@@ -72,7 +74,7 @@ type statsQuery struct {
 func newStatsQuery(ctx context.Context, tx *sql.Tx, f Filter) *statsQuery {
 	within := f.period()
 	f.Since, f.Until = time.Time{}, time.Time{}
-	return &statsQuery{statements: newStatements(ctx, tx), filter: f, period: within}
+	return &statsQuery{Statements: projector.NewStatements(ctx, tx), filter: f, period: within}
 }
 
 // fitsSummaries reports whether the summary tables can apply the filter without the sessions table.
@@ -103,7 +105,7 @@ func (q *statsQuery) addGroups(groups statGroups, text string, args []any) error
 		targets = append(targets, &columns[i])
 	}
 	targets = append(targets, &row.spent.usd, &row.spent.unpriced)
-	return q.eachRow(func(rows *sql.Rows) error {
+	return q.EachRow(func(rows *sql.Rows) error {
 		row = groupRow{}
 		err := rows.Scan(targets...)
 		groups.add(&row)

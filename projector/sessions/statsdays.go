@@ -41,7 +41,7 @@ func (q *statsQuery) datesWithWork(zone *time.Location) (map[string]int64, error
 	}
 	for _, part := range q.period.splitAt(quarterMillis) {
 		source := q.activityIn(part)
-		err := q.eachRow(addRow, `SELECT min(quarter), max(quarter) FROM (`+source.text+`) GROUP BY day ORDER BY day`, source.args...)
+		err := q.EachRow(addRow, `SELECT min(quarter), max(quarter) FROM (`+source.text+`) GROUP BY day ORDER BY day`, source.args...)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func (q *statsQuery) sumByDateAndAgent(zone *time.Location) (statGroups, error) 
 // nextSpan returns the first part of a period that may have work, and in which a zone keeps one offset from UTC.
 func (q *statsQuery) nextSpan(p period, zone *time.Location) (span period, offsetMillis int64, err error) {
 	var firstDay int64
-	err = q.eachRow(func(rows *sql.Rows) error { return rows.Scan(&firstDay) },
+	err = q.EachRow(func(rows *sql.Rows) error { return rows.Scan(&firstDay) },
 		`SELECT coalesce(min(day), ?) FROM activity WHERE tool = '' AND day >= ?`, int64(forever), floor(p.from, dayMillis))
 	span = period{max(firstDay, p.from), p.to}
 	start := fromMillis(span.from).In(zone)

@@ -20,8 +20,7 @@ CREATE TABLE turns (
 	text_length INTEGER, message_steps TEXT, command_steps TEXT, errors TEXT, files TEXT, -- for search
 	typed TEXT, joined_prompt TEXT -- where more was sent while the agent worked
 );
-CREATE UNIQUE INDEX turns_in_order ON turns (session, number);
-CREATE INDEX turns_by_id ON turns (session, turn_id);`
+CREATE UNIQUE INDEX turns_in_order ON turns (session, number);`
 
 // These are the texts of the row t of turns.
 const (
@@ -147,7 +146,7 @@ func TurnNamed(ctx context.Context, tx *sql.Tx, s *Session, name string) (*Turn,
 	number, _ := strconv.Atoi(name)
 	isNumber := 1 <= number && number <= s.Turns && strconv.Itoa(number) == name
 	if !isNumber {
-		err := tx.QueryRowContext(ctx, `SELECT number FROM turns INDEXED BY turns_by_id
+		err := tx.QueryRowContext(ctx, `SELECT number FROM turns
 			WHERE session = `+sessionNamed+` AND turn_id = ? ORDER BY number LIMIT 1`, s.ID, s.Agent, name).Scan(&number)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil, nil

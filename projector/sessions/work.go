@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"math"
+
+	"github.com/hookledger/hookledger/projector"
 )
 
 // Work is the part of a session that lies in a period.
@@ -18,7 +20,7 @@ type Work struct {
 	Edits   []Edit
 	Commits []Commit
 
-	statements *statements
+	statements *projector.Statements
 }
 
 // EachWork calls visit with the work between a filter's times of each session that it
@@ -27,7 +29,7 @@ func EachWork(ctx context.Context, tx *sql.Tx, f Filter, visit func(*Work) error
 	q := newStatsQuery(ctx, tx, f)
 	picked := q.pickSessions(q.period.empty(), q.period)
 	var found []Session
-	err := q.eachRow(func(rows *sql.Rows) error {
+	err := q.EachRow(func(rows *sql.Rows) error {
 		var s Session
 		err := scan(rows, s.columns(), &s.Parent)
 		found = append(found, s)
@@ -36,7 +38,7 @@ func EachWork(ctx context.Context, tx *sql.Tx, f Filter, visit func(*Work) error
 		FROM (`+picked.text+`) picked CROSS JOIN sessions s ON s.id = picked.id
 		WHERE s.active_at >= ? ORDER BY s.started_at, s.agent, s.session_id`, append(picked.args, q.period.from)...)
 	for i := 0; err == nil && i < len(found); i++ {
-		work := Work{Session: found[i], statements: q.statements}
+		work := Work{Session: found[i], statements: q.Statements}
 		err = q.readWork(&work)
 		if err == nil {
 			err = visit(&work)
@@ -48,7 +50,7 @@ func EachWork(ctx context.Context, tx *sql.Tx, f Filter, visit func(*Work) error
 func (q *statsQuery) readWork(w *Work) error {
 	const ofSession = `session = (SELECT id FROM sessions WHERE session_id = ?1 AND agent = ?2)`
 	args := []any{w.Session.ID, w.Session.Agent, q.period.from, q.period.to}
-	err := q.eachRow(appendRows(&w.Turns, (*Turn).columns),
+	err := q.EachRow(appendRows(&w.Turns, (*Turn).columns),
 		`SELECT `+names(new(Turn).columns())+` FROM turns t WHERE `+ofSession+` AND started_at < ?4 AND active_at >= ?3 AND (
 			started_at >= ?3 OR ended_at >= ?3 AND ended_at < ?4 OR EXISTS (SELECT 1 FROM calls c
 				WHERE c.session = t.session AND step BETWEEN first_step AND last_step AND turn = t.number AND at >= ?3 AND at < ?4)
@@ -57,7 +59,7 @@ func (q *statsQuery) readWork(w *Work) error {
 		return err
 	}
 	const inPeriod = ofSession + ` AND at >= ?3 AND at < ?4`
-	err = q.eachRow(func(rows *sql.Rows) error {
+	err = q.EachRow(func(rows *sql.Rows) error {
 		c := emptyCall()
 		err := scan(rows, c.columns())
 		w.Commands = append(w.Commands, c.Step)
@@ -66,7 +68,7 @@ func (q *statsQuery) readWork(w *Work) error {
 	if err != nil {
 		return err
 	}
-	err = q.eachRow(func(rows *sql.Rows) error {
+	err = q.EachRow(func(rows *sql.Rows) error {
 		var e Edit
 		err := scan(rows, []column{{"path", &e.Path}, {"in_project", &e.InProject}, {"step", &e.Step}, {"at", &e.At}})
 		w.Edits = append(w.Edits, e)
@@ -75,7 +77,7 @@ func (q *statsQuery) readWork(w *Work) error {
 	if err != nil {
 		return err
 	}
-	w.Commits, err = q.listCommits(condition{`x.session = ` + sessionNamed + ` AND x.at >= ? AND x.at < ?`, args})
+	w.Commits, err = listCommits(q.Statements, condition{`x.session = ` + sessionNamed + ` AND x.at >= ? AND x.at < ?`, args})
 	return err
 }
 
@@ -87,7 +89,7 @@ func (w *Work) StepsBesideCalls(turns []Turn) (map[int][]Step, error) {
 		first, last = min(first, t.Step), max(last, t.LastStep)
 	}
 	byTurn := map[int][]Step{}
-	err := w.statements.eachRow(func(rows *sql.Rows) error {
+	err := w.statements.EachRow(func(rows *sql.Rows) error {
 		var s Step
 		err := scan(rows, []column{{"turn", &s.Turn}, {"kind", (*string)(&s.Kind)}, {"key", &s.Key}, {"at", &s.At}, {"subagent_id", &s.Subagent}})
 		byTurn[s.Turn] = append(byTurn[s.Turn], s)

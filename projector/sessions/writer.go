@@ -9,20 +9,6 @@ import (
 	"github.com/hookledger/hookledger/projector"
 )
 
-// statements are those of one transaction.
-type statements struct {
-	ctx      context.Context
-	prepared *projector.Statements
-}
-
-func newStatements(ctx context.Context, tx *sql.Tx) *statements {
-	return &statements{ctx: ctx, prepared: projector.NewStatements(ctx, tx)}
-}
-
-func (s *statements) eachRow(visit func(*sql.Rows) error, query string, args ...any) error {
-	return s.prepared.EachRow(visit, query, args...)
-}
-
 // A writer changes the index in one transaction.
 type writer struct {
 	*projector.Writer

@@ -197,7 +197,49 @@ func (l *Ledger) sessionsToList() (refs []store.Ref, listed map[store.Ref]int64,
 		return nil, nil, err
 	}
 	refs, err = l.store.Sessions()
+	if err == nil {
+		refs, err = l.withoutListed(refs, listed)
+	}
 	return refs, listed, err
+}
+
+// withoutListed leaves out the sessions that have no mark, and just the lines that are listed.
+// It needs no lock: a writer that comes later leaves a mark.
+func (l *Ledger) withoutListed(refs []store.Ref, listed map[store.Ref]int64) (rest []store.Ref, err error) {
+	marked, err := l.store.Marked()
+	isMarked := make(map[store.Ref]bool, len(marked))
+	for _, ref := range marked {
+		isMarked[ref] = true
+	}
+	isListed := make([]bool, len(refs))
+	var counters errgroup.Group
+	counters.SetLimit(sessionsAtOnce)
+	for i, ref := range refs {
+		if listed[ref] > 0 && !isMarked[ref] {
+			counters.Go(func() error {
+				isListed[i] = l.hasLines(ref, listed[ref])
+				return nil
+			})
+		}
+	}
+	err = errors.Join(err, counters.Wait())
+	for i, ref := range refs {
+		if !isListed[i] {
+			rest = append(rest, ref)
+		}
+	}
+	return rest, err
+}
+
+// hasLines reports whether a session can be read, and has exactly so many lines.
+func (l *Ledger) hasLines(ref store.Ref, lines int64) bool {
+	s, err := l.snapshot(ref)
+	if err != nil {
+		return false
+	}
+	defer s.close()
+	count, err := s.count(store.Position{})
+	return err == nil && count == lines && s.withFragment() == nil
 }
 
 // sessionsAtOnce is how many are listed at a time. Much of that is waiting for the disk.
