@@ -115,14 +115,15 @@ func (s *sentence) find(matches func(word) bool) int {
 func (s *sentence) index(anyOf marker) int { return s.find(func(w word) bool { return w.has(anyOf) }) }
 
 // body returns the sentence without its lead-in.
-func (s *sentence) body() *sentence {
-	return s.slice(s.find(func(w word) bool { return !w.isPause() && !w.has(leadIn) }), len(s.words))
+func (s *sentence) body() *sentence { return s.slice(s.bodyStart(), len(s.words)) }
+
+func (s *sentence) bodyStart() int {
+	return s.find(func(w word) bool { return !w.isPause() && !w.has(leadIn) })
 }
 
 // opens reports whether the lead-in, or the word after it, has one of some markers.
 func (s *sentence) opens(anyOf marker) bool {
-	head := len(s.words) - len(s.body().words)
-	return s.index(anyOf) <= min(head, len(s.words)-1)
+	return s.index(anyOf) <= min(s.bodyStart(), len(s.words)-1)
 }
 
 // firstClause returns the body up to its first pause, and afterComma the rest.

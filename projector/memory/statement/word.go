@@ -30,11 +30,32 @@ const (
 var wordPattern = textx.LazyRegexp(quotedPattern + "|" + tonguePattern + "|" + spacedPattern + `|\n|[^\s\p{Z}]`)
 
 func tokenize(text string) (words []word) {
-	for _, at := range wordPattern().FindAllStringIndex(text, -1) {
-		w := text[at[0]:at[1]]
-		words = append(words, word{text: w, start: at[0], key: keyOf(w)})
+	for at := 0; ; {
+		start, end, found := nextWord(text[at:])
+		if !found {
+			return words
+		}
+		w := text[at+start : at+end]
+		words = append(words, word{text: w, start: at + start, key: keyOf(w)})
+		at += end
 	}
-	return words
+}
+
+// nextWord finds wordPattern. It does without that for plain letters before a space, which most words are.
+func nextWord(text string) (start, end int, found bool) {
+	start = len(text) - len(strings.TrimLeft(text, " "))
+	end = start
+	for end < len(text) && 'a' <= text[end] && text[end] <= 'z' {
+		end++
+	}
+	if end > start && strings.HasPrefix(text[end:], " ") {
+		return start, end, true
+	}
+	at := wordPattern().FindStringIndex(text)
+	if at == nil {
+		return 0, 0, false
+	}
+	return at[0], at[1], true
 }
 
 // keyOf disregards case, accents, apostrophes and the style of punctuation.
@@ -70,7 +91,8 @@ func (w word) isContent() bool {
 
 // isQuotation reports whether a word is a quoted sentence rather than a quoted name.
 func (w word) isQuotation() bool {
-	isSentence := strings.Count(w.text, " ") >= 2 || strings.ContainsAny(w.text, "。，\n")
+	endsClause := func(r rune) bool { return r == '。' || r == '，' || r == '\n' }
+	isSentence := strings.Count(w.text, " ") >= 2 || strings.ContainsFunc(w.text, endsClause)
 	return isSentence && w.text[0] != '`' && !w.isPause()
 }
 
