@@ -2,6 +2,10 @@
 // projections up to date, and runs the workers. A [Round] is a sync together with
 // the purges before it and the forwarding beside it. One sync or rebuild runs at a time.
 //
+// The first sync after an import misses the aim of twice the first release's speed. It
+// does what that did not: it decompresses the ledger, once for renamed projects and once to
+// project it, indexes written code, and writes 90 days' digests, which alone are a quarter of it.
+//
 // Nothing here creates a home: where there is none, there is nothing to do.
 package syncer
 
