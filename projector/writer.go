@@ -37,7 +37,7 @@ func (s *Statements) EachRow(visit func(*sql.Rows) error, query string, args ...
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.QueryContext(s.ctx, args...) //nolint:rowserrcheck // VisitRows does
+	rows, err := stmt.QueryContext(s.ctx, args...)
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,8 @@ func (w Withheld) ChangedSince(ctx context.Context, tx *sql.Tx, earlier Withheld
 
 // IsOwnPrompt reports whether memory may learn from an event's prompt: the owner gave it, while memory was on.
 func IsOwnPrompt(tx *projector.Statements, key string) (own bool, err error) {
-	err = tx.EachRow(func(rows *sql.Rows) error { return rows.Scan(&own) }, `SELECT EXISTS (SELECT 1 FROM events e WHERE key = ? AND (prompt != '' OR EXISTS (
+	err = tx.EachRow(func(rows *sql.Rows) error { return rows.Scan(&own) },
+		`SELECT EXISTS (SELECT 1 FROM events e WHERE key = ? AND (prompt != '' OR EXISTS (
 		SELECT 1 FROM turn_starts t WHERE (t.session, t.agent, t.at, t.seq, t.key) = (e.session, e.agent, e.at, e.seq, e.key) AND teaches
 	)))`, key)
 	return own, err
