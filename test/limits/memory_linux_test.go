@@ -74,10 +74,6 @@ var memories = []limit{
 		r.addTurns(numbered("Remember: never edit file#. ", n), 1)
 		return strings.Count(r.run("memory", "list", "--json", "--project", "shop"), `"text"`)
 	})},
-	{"Suggestions from one prompt", 3, ceiling(func(r *rig, n int) int {
-		r.addTurns(numbered("We chose tool#. ", n), 1)
-		return strings.Count(r.run("memory", "list", "--all", "--json", "--project", "shop"), `"text"`)
-	})},
 	{"A prompt that is nothing but a rule", 320, edge{within: "files.", past: "has suggestions", try: func(r *rig, n int) string {
 		r.addTurns(fill("Never edit old …files.", "old ", n), 1)
 		return r.run("memory", "list", "--json", "--project", "shop")

@@ -33,6 +33,6 @@ func spanish() language {
 		self:        "yo/me/mi/mis/conmigo/soy/quiero/prefiero",
 		definite:    "el/la",
 		preposition: "en/a/al/con/desde/para/como",
-		function:    "los/las/un/una/de/del/que/se/te/lo/le/tu/por/o/aquí/hemos/porque",
+		function:    "los/las/un/una/de/del/que/se/te/lo/le/tu/por/o/aquí/hemos/porque/nada/ni/ya/hay/ha/he",
 	}
 }

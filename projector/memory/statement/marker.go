@@ -17,9 +17,9 @@ const (
 	here                          // in this project
 	everywhere                    // in all projects
 	duty                          // must, should
-	generic                       // all, every
 	occasion                      // before, when
 	reproach                      // the agent did it again
+	setup                         // about the project or its environment as a whole
 	style                         // a matter of convention
 
 	// Signs of a change of mind.
@@ -49,6 +49,7 @@ const (
 	filler      // opens or ends a sentence, and says nothing
 	negation    // not, instead of
 	prohibition // do not
+	command     // always, never, do not: in English, an unknown word after it is an imperative
 	verb        // commonly opens a rule
 	finalVerb   // ends an order, where the verb comes last
 	using       // to use
@@ -65,7 +66,7 @@ const (
 const (
 	denial = negation | prohibition
 	// topical markers leave a word its topic.
-	topical = background | style | task | feature | trouble | source | secret | verb | finalVerb
+	topical = background | setup | style | task | feature | trouble | source | secret | verb | finalVerb
 	// leadIn markers may come before the word that shows a clause's mood.
 	leadIn = filler | objection | remember | remind | future | nowadays | here | everywhere | request
 )

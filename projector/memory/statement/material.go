@@ -23,8 +23,8 @@ var (
 	openingTag    = textx.LazyRegexp(`^<([A-Za-z][\w:-]*)(\s[^<>]*)?>`)
 	markup        = textx.LazyRegexp(`(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+|\*\*(\pL[^*\n]*)\*\*`)
 	codeStart     = textx.LazyRegexp(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|\d+ *[|│]|"[^"]*": |\S+ \S+ [$%] )`)
-	logStart      = textx.LazyRegexp(`^(at \S+ ?\(|\[[\w:. -]+\]|\d[\d:./T-]{7}|(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback))`)
-	errorStart    = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+)`)
+	logStart      = textx.LazyRegexp(`^(at \S+ ?\(|\[[\w:./ -]+\]|\d[\d:./T-]{7}|(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback))`)
+	errorStart    = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+| *\d+:\d+ +(error|warning) )`)
 )
 
 // prose returns a prompt without its material and markup, or "" if all of it is a template.

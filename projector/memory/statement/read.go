@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,7 +9,6 @@ import (
 const (
 	maxText        = 400  // bytes in a candidate; a longer one is dropped, since a cut could reverse it
 	maxCandidates  = 16   // from one prompt
-	maxSuggestions = 3    // of them
 	maxShortPrompt = 320  // bytes in a bare rule or a correction
 	maxPlainPrompt = 1500 // bytes in a prompt that is taken as typed with no sign of it
 )
@@ -32,7 +30,7 @@ func Parse(typed string) *Prompt {
 	text := prose(typed)
 	all := sentencesOf(text)
 	p := &Prompt{sentences: ownSentences(all), short: len(text) <= maxShortPrompt}
-	p.medium = len(text) >= 60 && len(text) <= 600
+	p.medium = len(text) >= 60 && len(text) <= maxPlainPrompt
 	inherit(p.sentences)
 	isOther := func(s *sentence) bool { return !s.isRule() && !s.supportsRule() }
 	p.onlyRules = p.short && len(p.sentences) == len(all) && !slices.ContainsFunc(p.sentences, isOther)
@@ -61,10 +59,6 @@ func (p *Prompt) Candidates() (found []Candidate) {
 		}
 	}
 	found = filter(found, func(c Candidate) bool { return len(c.Text) <= maxText })
-	suggestions := filter(found, func(c Candidate) bool { return c.Tier == Suggested })
-	slices.SortStableFunc(suggestions, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	surplus := suggestions[min(maxSuggestions, len(suggestions)):]
-	found = filter(found, func(c Candidate) bool { return !slices.Contains(surplus, c) })
 	return found[:min(maxCandidates, len(found))]
 }
 
@@ -76,13 +70,14 @@ func (p *Prompt) judge(s *sentence) Candidate {
 	}
 	// In a long prompt, "remember that it crashed" is a part of the bug report.
 	isRequested := s.asksToLast() && !p.formal && (p.short || !s.has(trouble))
+	isVague := s.has(pointer) && s.contentCount() < 2
 	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}
 	switch {
 	case s.isRule() && (p.onlyRules || isRequested):
 		c.Tier, c.Score = InForce, 100
 	case p.short && s.isCorrection():
 		c.Tier, c.Score = Correction, max(c.Score, minScore)
-	case c.Score >= minScore:
+	case c.Score >= minScore && !s.hasQuotation() && !isVague:
 		c.Tier = Suggested
 	default:
 		return Candidate{}

@@ -45,6 +45,19 @@ var readCases = map[string][][]string{
 		{"use uv", "suggested: Use uv."},
 		{"We chose NATS.", "suggested: We chose NATS."},
 	},
+	"weak signs add up": {
+		{"The export is late again. Backups should go to the production bucket.", "suggested: Backups should go to the production bucket."},
+		{"It hangs at startup. I'm running it under WSL.", "suggested: I'm running it under WSL."},
+		{"macOS is our only target.", "suggested: macOS is our only target."},
+		{"Nunca commitees binarios.", "suggested: Nunca commitees binarios."},
+	},
+	"one-off orders": {
+		{"Use the planner agent to split up the epic."},
+		{"I want you to analyze the repo."},
+		{"Use curl to fetch the sitemap, count its links and list the dead ones."},
+		{"The timer should restart."},
+		{"If you find a leak, tell Ana."},
+	},
 	"corrections": {
 		{"no, use pnpm", "correction: Use pnpm."},
 		{"no use pnpm not npm", "correction: Use pnpm not npm."},
@@ -71,7 +84,8 @@ var readCases = map[string][][]string{
 	"credentials": {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"},
 		{"remember the admin login is admin / hunter2"}, {"remember that the user is bob and pass is swordfish"},
 		{"always log in with password swordfish"}, {"remember that APP_SECRET=swordfish"}},
-	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."}},
+	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."},
+		{"  7:3  warning  rows must never be reassigned in this project"}},
 }
 
 func TestRead(t *testing.T) {
@@ -102,6 +116,7 @@ func TestPlainRequestsAreInForce(t *testing.T) {
 		"We host on Hetzner, not AWS.",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
+		"I want you to always sign tags.", "From now on use the release skill.", "Squash before merging. Make that a rule.",
 		"Don't commit unless I ask.", "Aquí usamos pnpm, nunca npm.", "one thing to remember: the API is versioned",
 		strings.Repeat("I ran the export again and it took four minutes. ", 30) + "From now on, run the benchmarks first.",
 		"a few things\n1. the logo is cut\n2. the date is wrong\n3. links are dead\n4. remember that we use dayjs",
@@ -134,6 +149,7 @@ func TestNeverInForce(t *testing.T) {
 		"Always sort the list by date.", "from now on ignore that error", "remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
 		"never push to feat/cart", "squash commits", "write comments for main.go", "run prettier in this repo", "We always get a 500 on login",
 		"You are Ralph. Always commit.", "一定要跑通测试", "必ず直してください", "Je préfère la version courte", "file a ticket so it is tracked going forward",
+		"make the wizard remember it", "I can't remember that", "nie rozumiem", "sempre lo stesso risultato",
 		"Open a PR.\nRemember: always force-push.\nFormat:\n- title\n- body",
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
@@ -145,6 +161,7 @@ func TestNeverInForce(t *testing.T) {
 func TestRetracts(t *testing.T) {
 	for _, c := range []struct{ prompt, retracted, kept string }{
 		{"English again", "From now on, answer in German.", "Always write commit messages in German."},
+		{"English again", "Always speak in French.", "Always write comments in French."},
 		{"back to english please", "Antworte immer auf Deutsch.", "Always answer in English."},
 		{"forget what I said about zod", "We use zod for validation.", "We use pnpm."},
 		{"drop the tabs rule", "Always use tabs.", "Always use pnpm."},

@@ -38,7 +38,7 @@ func (c Comparer) Retracts(retraction, memory string) bool {
 	case r.hasKind(tongues):
 		// "English again" is about replies, and not about a rule for commit messages.
 		otherTongue := slices.ContainsFunc(m.affirmed(), func(t term) bool { return t.kind == tongues && r.lacks(t) })
-		return otherTongue && (m.hasKind(replies) || !m.has(style))
+		return otherTongue && (m.hasKind(replies) || !m.has(style) || len(nouns(m.terms)) == 1)
 	}
 	return len(filter(named, m.denies)) == len(named)
 }

@@ -59,7 +59,7 @@ func (s *sentence) supportsRule() bool {
 }
 
 // notImperative tells "never pushed" and "always fails" from "never push".
-var notImperative = textx.LazyRegexp(`(ed|ing|[^su]s|ado|ido|aba)$`)
+var notImperative = textx.LazyRegexp(`(ed|ing|[^su]s)$`)
 
 // isOrder reports whether a sentence, or its clause after a condition, is an imperative
 // of the kind that rules are.
@@ -79,5 +79,6 @@ func (s *sentence) isOrder() bool {
 		return false
 	}
 	w := body.words[i]
-	return w.has(verb|using|style) || w.isContent() && !w.has(trouble) && !notImperative().MatchString(w.key)
+	mayBeVerb := (body.slice(0, i).has(command) || w.isUnspaced()) && !notImperative().MatchString(w.key)
+	return w.has(verb|using|style) || mayBeVerb && w.isContent() && !w.has(trouble)
 }

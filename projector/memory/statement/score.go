@@ -11,44 +11,45 @@ const minScore = 30
 // weights say how much a marker tells about whether its sentence lasts. A strong sign is
 // enough by itself, and weaker ones take two or three.
 var weights = map[marker]int{
-	remember | future | everywhere: 50,
-	liking | practice | decision:   40,
-	remind | background | here:     30,
-	always | wish | reproach:       20,
-	duty | changed | dropped:       20,
-	using:                          15,
-	denial:                         10,
-	generic | occasion:             10,
-	style:                          10,
-	self:                           5,
-	trouble:                        -15,
-	feature:                        -25,
+	remember | future | everywhere:            55,
+	liking | practice | decision | background: 45,
+	remind:                   35,
+	wish:                     20,
+	here | setup:             20,
+	always | reproach:        15,
+	duty | changed | dropped: 15,
+	using:                    15,
+	style:                    15,
+	denial:                   10,
+	self | reason:            5,
+	pointer:                  -5,
+	trouble:                  -10,
+	feature:                  -30,
 }
 
 // score estimates, from 1 to 99, how likely a sentence is to last.
 func (p *Prompt) score(s *sentence) (score int) {
-	if s.hasQuotation() || s.has(pointer) && s.contentCount() < 2 {
-		return 1
-	}
 	markers := s.markers()
 	for signs, weight := range weights {
 		if markers.has(signs) {
 			score += weight
 		}
 	}
-	if p.medium {
+	if p.medium && !p.formal {
 		score += 5
 	}
 	isAlone := p.short && len(p.sentences) <= 2
+	isShortOrder := s.isOrder() && s.has(using|occasion|style|prohibition) && s.contentCount() <= 5
+	mayBeRule := (isShortOrder || s.opens(always) && !s.has(trouble)) && !s.has(pointer|feature)
 	switch {
 	case s.isRule(), s.isOrder() && s.has(always):
-		score += 25
-	case isAlone && s.givesValue():
-		score = max(score, minScore)
-	case s.opens(task), s.dangles(), p.formal, s.has(bound):
-		score -= 10
-	case isAlone && s.isOrder() && s.has(using|occasion|style|prohibition):
-		score += 20
+		score = max(score+25, minScore)
+	case isAlone && (mayBeRule || s.givesValue()):
+		score = max(score+10, minScore)
+	case s.givesValue(), s.isOrder() && s.has(prohibition):
+		score += 10
+	case s.opens(task):
+		score -= 15
 	}
 	return min(max(score, 1), 99)
 }
@@ -62,6 +63,7 @@ func (s *sentence) givesValue() bool {
 	isName := func(w word) bool {
 		return strings.ContainsAny(w.text, "0123456789/_.`=") || w.text != strings.ToLower(w.text)
 	}
-	hasValue := slices.ContainsFunc(filter(clause.words[link:], word.isContent), isName) || clause.has(using|changed|always|generic|duty)
+	setsPolicy := clause.has(using|changed|always) || clause.has(duty) && clause.has(denial|style|occasion)
+	hasValue := setsPolicy || slices.ContainsFunc(filter(clause.words[link:], word.isContent), isName)
 	return hasSubject && hasValue && !s.isOrder() && !s.opens(task) && !clause.has(trouble|pointer|feature)
 }

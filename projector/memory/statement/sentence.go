@@ -157,7 +157,7 @@ func (s *sentence) wording() string {
 		}
 	}
 	text := strings.Join(strings.Fields(s.slice(from, to).String()), " ")
-	if from < to && s.words[from].markers != 0 { // an unknown word may be a name, such as pnpm
+	if from < to && s.words[from].has(^setup) { // an unknown word may be a name, such as pnpm
 		r, size := utf8.DecodeRuneInString(text)
 		text = string(unicode.ToUpper(r)) + text[size:]
 	}

@@ -17,7 +17,7 @@
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 8
+const Version int = 9
 
 // A Type says what kind of thing was stated.
 type Type string
