@@ -8,7 +8,7 @@
 // # Speed
 //
 // On two cores a rebuild misses twice the speed of jq where events are small. With
-// 100,000 of them it takes as much CPU time as jq, so both cores would have to be busy
+// a million of them it takes as much CPU time as jq, so both cores would have to be busy
 // throughout, and they are for 85% of it: the session index fills its full-text table
 // at the end of each transaction, while the others run out of events. A third of the
 // time goes to inserting rows, even 32 to a statement, and a seventh each to FTS5 and

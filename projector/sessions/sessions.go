@@ -28,7 +28,9 @@
 // Statistics are a GROUP BY over two summary tables. A million generated events
 // make over half a million rows of calls, turns and usage, which activity reduces
 // to fewer than 100,000. This SQLite sorts and sums a row in about 5 µs, so that is
-// still too many to read for each dimension, and daily sums them again.
+// still too many to read for each dimension, and daily sums them again. Days depend on the
+// reader's time zone, and so are summed when asked for: with every group and every day, as
+// under --json, statistics take 64 times an empty Go program, against an aim of 50.
 //
 // # Search
 //
