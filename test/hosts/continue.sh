@@ -8,7 +8,7 @@ reopens_a_session() {
   local id next="Now moor it. [script:hello:$RANDOM]"
   id=$(hookledger sessions --json | jq -rs '.[0].session_id')
   open_terminal continue "$id"
-  await 'is done' "$WORK/screen"
+  await 'done.' "$WORK/screen" # one word, since a host may draw a space by moving the cursor
   sleep 3 # until it takes keys
   printf %s "$next" >"$WORK/keys"
   sleep 1 # or Enter would be taken for a part of a paste
