@@ -65,7 +65,9 @@ func copyCaptures(b *testing.B, dir string, bytes int) (prompts int) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		templates = append(templates, uuidStart.ReplaceAllString(string(text), "\x00$1"))
+		template := uuidStart.ReplaceAllString(string(text), "\x00$1")
+		// A transcript with another's response ids would be taken for its fork.
+		templates = append(templates, strings.ReplaceAll(template, "msg_mock", "msg_\x00"))
 	}
 	for n := 0; bytes > 0; n++ {
 		text := strings.ReplaceAll(templates[n%len(templates)], "\x00", fmt.Sprintf("%08x", n))
