@@ -77,9 +77,9 @@ func scrape(b *testing.B, url string) map[string]int64 {
 	metrics := map[string]int64{}
 	for line := range strings.Lines(string(text)) {
 		var name string
-		var value int64
-		if n, _ := fmt.Sscanf(line, "hookledger_%s %d", &name, &value); n == 2 {
-			metrics[name] = value
+		var value float64
+		if n, _ := fmt.Sscanf(line, "hookledger_%s %g", &name, &value); n == 2 {
+			metrics[name] = int64(value)
 		}
 	}
 	return metrics
