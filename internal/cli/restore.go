@@ -183,10 +183,7 @@ func (a *app) chooseVersions(history rescue.History, paths []string, f *restoreF
 // from git the committed files that are missing. In a folder it passes over a copy whose file was committed later.
 func (a *app) latestVersions(below rescue.History, path string) rescue.History {
 	latest := below.Latest()
-	wanted := latest.Where(func(v rescue.Version) bool {
-		_, err := os.Lstat(v.Path)
-		return !v.InGit || err != nil
-	})
+	wanted := latest.Where(func(v rescue.Version) bool { return !v.InGit || !fsx.HasEntry(v.Path) })
 	switch {
 	case len(wanted) > 0:
 		return wanted

@@ -14,7 +14,6 @@ func (h Home) DropOldConfig() error {
 	if _, err := os.Lstat(h.ConfigPath()); errors.Is(err, fs.ErrNotExist) {
 		return fsx.Remove(h.LastGoodPath())
 	}
-	_, err := os.Lstat(h.LastGoodPath())
-	hasCopy := err == nil
+	hasCopy := fsx.HasEntry(h.LastGoodPath())
 	return h.Remember(h.Load(), func() bool { return hasCopy })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,8 +41,7 @@ func (m *Move) carryFile(name string) error {
 	if !filepath.IsAbs(target) {
 		target = m.To.Path(target)
 	}
-	_, err := os.Lstat(target)
-	present := err == nil
+	present := fsx.HasEntry(target)
 	inHome, isInside := fsx.Within(m.To.Dir, target)
 	if !isInside {
 		if !present {

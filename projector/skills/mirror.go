@@ -165,7 +165,7 @@ func (m *Mirror) remove(paths []string) (errs error) {
 				errs = errors.Join(errs, err)
 				continue
 			}
-		} else if _, err := os.Lstat(path); err == nil {
+		} else if fsx.HasEntry(path) {
 			m.Left = append(m.Left, path)
 		}
 		_ = os.Remove(stagedFor(path))        // there is one only after a kill
