@@ -57,6 +57,11 @@ func subagentFiles(path, id string) []string {
 	return transcriptsBelow(filepath.Join(filepath.Dir(path), id, "subagents"))
 }
 
+// cancellations start the result of a call that the user interrupted, or that was dropped because one beside it failed.
+var cancellations = []string{
+	"[Request interrupted by user", "<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled: parallel tool call",
+}
+
 func readResult(tool *envelope.Tool, block, line normalize.Value) {
 	if !block.Get("is_error").Bool() {
 		detail := line.Get("toolUseResult")
@@ -81,7 +86,7 @@ func readResult(tool *envelope.Tool, block, line normalize.Value) {
 	switch first, rest, _ := strings.Cut(text, "\n"); {
 	case strings.HasPrefix(first, "Exit code "):
 		tool.ExitCode, tool.Output = common.ExitCodeAfter(first, "Exit code "), rest
-	case transcript.StartsWithAny(first, "[Request interrupted by user"), common.Outcome(denial) == envelope.Cancelled:
+	case transcript.StartsWithAny(first, cancellations...), common.Outcome(denial) == envelope.Cancelled:
 		tool.Outcome = envelope.Cancelled
 	case denial != "", line.Get("permissionDecision.decision").String() == "reject":
 		tool.Outcome = envelope.Denied

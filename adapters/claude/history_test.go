@@ -90,6 +90,14 @@ func TestTranscripts(t *testing.T) {
 		"a reminder in the same block": {
 			[]string{`"type":"user","message":{"content":"<system-reminder>It is dry.</system-reminder>\nWater"}`}, steered[:1],
 		},
+		"a call dropped because one beside it failed": {
+			[]string{
+				prompt, `"type":"assistant","message":{"content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":"ls"}}]}`,
+				`"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c","is_error":true,` +
+					`"content":"<tool_use_error>Sibling tool call errored</tool_use_error>"}]}`,
+			},
+			[]string{"prompt.submit Water", "tool.before Bash", "tool.after Bash cancelled"},
+		},
 		"a plan":      {[]string{prompt + `,"planContent":"Water"`}, []string{"prompt.submit Water generated"}},
 		"claude -p":   {[]string{prompt + `,"entrypoint":"sdk-cli"`}, []string{"prompt.submit Water headless"}},
 		"an IDE":      {[]string{prompt + `,"entrypoint":"claude-vscode"`}, steered[:1]},
