@@ -60,11 +60,14 @@ func (v *Veto) checkProjects(check func(ProjectVeto) error) (problems error) {
 	return problems
 }
 
-// AllRules returns the user's own rules, and those of the sets that apply everywhere.
+// AllRules returns the user's own rules, and those of the sets that apply in any project.
 func (v *Veto) AllRules() []veto.CustomRule {
-	rules := slices.Clone(v.Rules)
+	rules, sets := slices.Clone(v.Rules), slices.Clone(v.Sets)
+	for _, project := range v.Projects {
+		sets = append(sets, project.Sets...)
+	}
 	for _, set := range veto.RuleSets() {
-		if slices.Contains(v.Sets, set.Name) {
+		if slices.Contains(sets, set.Name) {
 			rules = append(rules, set.Rules()...)
 		}
 	}
