@@ -33,6 +33,9 @@ type call struct {
 	changes bool             // it may have changed files, packages or services
 	steps   []recall.Step    // those that do more than inspect, with folders relative to top
 	outcome envelope.Outcome // empty if it is not known
+	said    complaint        // the complaint, decoded
+	// editsFirst and editsLast say that a program such as sed or echo writes a file before one of the steps, or after one.
+	editsFirst, editsLast bool
 }
 
 func isCommand(e *envelope.HookEventEnvelope) bool {
@@ -111,13 +114,25 @@ func callOf(e *envelope.HookEventEnvelope) *call {
 func (c *call) parse() {
 	steps, readable := recall.Steps(c.command)
 	c.changes, c.steps = c.command == "" || !readable, nil
-	worked := c.finished
-	for i := range steps {
-		step := &steps[i]
-		c.changes = c.changes || changesThings(step)
-		if !onlyInspects(step) {
+	if c.complaint != "" {
+		_ = json.Unmarshal([]byte(c.complaint), &c.said) // callOf wrote it
+	}
+	worked, hasEdited := c.finished, false
+	for _, step := range steps {
+		if slices.Contains(c.said.Missing, "timeout") {
+			step = step.WithTimeout()
+		}
+		changes := changesThings(&step)
+		c.changes = c.changes || changes
+		switch {
+		case !onlyInspects(&step):
 			step.Dir = c.folderOf(step.Dir)
-			c.steps, worked = append(c.steps, *step), worked && step.ShowsResult()
+			c.steps = append(c.steps, step)
+			worked = worked && step.ShowsResult()
+			c.editsFirst = hasEdited
+		case changes:
+			hasEdited = true
+			c.editsLast = len(c.steps) > 0
 		}
 	}
 	switch {

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/hookledger/hookledger/envelope"
@@ -70,21 +69,20 @@ func (l *FailureLog) Add(e *envelope.HookEventEnvelope) {
 
 func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 	result := recall.ResultOf(e, &e.Data.Tool)
-	f := &Failure{Keys: []string{c.key}, Error: result.FailureLine()}
+	f := &Failure{Keys: []string{c.key}, Error: result.FailureLine(), said: c.said}
 	suspects := result.FailedSteps()
 	// In "make && grep x log", the status may be that of the search.
 	mayBeSearch := onlyInspects(&suspects[len(suspects)-1]) && f.Error == ""
 	if mayBeSearch {
 		return
 	}
-	_ = json.Unmarshal([]byte(c.complaint), &f.said) // callOf wrote it
 	f.step = culpritOf(slices.DeleteFunc(suspects, func(step recall.Step) bool { return onlyInspects(&step) }), f.said)
 	f.step.Dir = c.folderOf(f.step.Dir)
 	f.purposes = checkPurposes(&f.step)
 	f.Command, f.IsCheck = commandLine(&f.step, f.step.Args), len(f.purposes) > 0
 	// The output of any other program may be a log that tells of errors.
 	isSure := f.IsCheck || result.ExitedBadly()
-	isMissingTool := !f.IsCheck && slices.Contains(f.said.Missing, f.step.Args[0])
+	isMissingTool := !f.IsCheck && f.said.isMissing(&f.step)
 	f.IsOneOff = !isSure || isMissingTool || onlyTriesOut(&f.step)
 
 	isEarlierTry := func(old *Failure) bool { return !old.Passed && old.step.ExactKey() == f.step.ExactKey() }
@@ -99,7 +97,7 @@ func (l *FailureLog) addFailure(e *envelope.HookEventEnvelope, c *call) {
 // culpritOf picks the step that most likely failed: a missing program, or else the last check, or else the last.
 func culpritOf(suspects []recall.Step, said complaint) recall.Step {
 	for _, step := range suspects {
-		if slices.Contains(said.Missing, step.Args[0]) {
+		if said.isMissing(&step) {
 			return step
 		}
 	}

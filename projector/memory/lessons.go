@@ -1,13 +1,11 @@
 package memory
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
-	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory/recall"
 	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/veto"
@@ -129,7 +127,7 @@ func failuresBefore(earlier []*call, success *call) (failures []*call) {
 		switch {
 		case isAttempt && c.runsSameAs(success):
 			return nil // it fails or works by chance
-		case isAttempt && !slices.ContainsFunc(worked, c.runsSameAs):
+		case isAttempt && !slices.ContainsFunc(worked, c.isSettledBy):
 			failures = append(failures, c)
 		case c.outcome == envelope.OK:
 			worked = append(worked, c)
@@ -148,81 +146,55 @@ func (c *call) runsSameAs(other *call) bool {
 	return slices.EqualFunc(c.steps, other.steps, func(a, b recall.Step) bool { return a.ExactKey() == b.ExactKey() })
 }
 
-// compareCalls returns the lesson in two calls that differ in one step. The second may go on to further steps.
+// isSettledBy reports whether a call that worked is the failed one, as it was or put right. A failure gives one lesson.
+func (c *call) isSettledBy(worked *call) bool {
+	failed, fixed := differingStep(c, worked)
+	return c.runsSameAs(worked) || failed != nil && len(changeBetween(failed, fixed, c.said)) > 0
+}
+
+// compareCalls returns the lesson in a call that failed and a later one that worked.
 func compareCalls(failure, success *call, policy veto.Policy) (o observation, isLesson bool) {
-	if len(success.steps) < len(failure.steps) {
+	failed, fixed := differingStep(failure, success)
+	if failed == nil || failure.editsLast || success.editsFirst {
 		return o, false
 	}
-	var failed, fixed *recall.Step
+	change := changeBetween(failed, fixed, failure.said)
+	if len(change) == 0 || !isFitToTell(failed, policy) || !isFitToTell(fixed, policy) {
+		return o, false
+	}
+	place := failed.Dir
+	isMissingProgram := failure.said.isMissing(failed) && !recall.IsPath(failed.Args[0])
+	unknownFlag := replacementOf(failed, fixed).unknownFlag(failure.said)
+	switch {
+	case isMissingProgram: // it is missing whatever its arguments and folder
+		o.keys.plain, o.keys.trigger, place = failed.ProgramKey(), failed.ProgramKey(), ""
+	case failed.Heredoc: // its script may have changed too
+		return o, false
+	case unknownFlag != "": // it is unknown whatever the other arguments
+		o.keys.plain, o.keys.trigger = failed.FlagKey(unknownFlag), failed.FlagKey(unknownFlag)
+	default:
+		o.keys.plain, o.keys.trigger = failed.ExactKey(), failed.ShapeKey()
+	}
+	o.keys.subject = IDOf(slices.Concat([]string{place, o.keys.trigger}, change)...)
+	o.text = lessonText(place, failed, fixed)
+	return o, len(o.text) <= maxLessonText && isFolderFitToTell(place)
+}
+
+// differingStep returns the one step in which two calls differ, or nil. The second may go on to further steps.
+func differingStep(failure, success *call) (failed, fixed *recall.Step) {
+	if len(success.steps) < len(failure.steps) {
+		return nil, nil
+	}
 	for i := range failure.steps {
 		before, after := &failure.steps[i], &success.steps[i]
+		isSame := before.ExactKey() == after.ExactKey() && !after.Heredoc // whose text is in no key
 		switch {
-		case before.ExactKey() == after.ExactKey():
+		case isSame:
 		case failed != nil || before.Dir != after.Dir:
-			return o, false
+			return nil, nil
 		default:
 			failed, fixed = before, after
 		}
 	}
-	if failed == nil {
-		return o, false
-	}
-	var said complaint
-	_ = json.Unmarshal([]byte(failure.complaint), &said) // callOf wrote it
-	change := changeBetween(failed, fixed, said)
-	if len(change) == 0 || !isFitToTell(failed, policy) || !isFitToTell(fixed, policy) {
-		return o, false
-	}
-	o = observation{keys: lessonKeys{plain: failed.ExactKey(), trigger: failed.ShapeKey()}}
-	place := failed.Dir
-	if slices.Contains(said.Missing, failed.Args[0]) && !recall.IsPath(failed.Args[0]) {
-		// A program is missing whatever its arguments and folder.
-		o.keys.plain, o.keys.trigger, place = failed.ProgramKey(), failed.ProgramKey(), ""
-	} else if failed.Heredoc {
-		return o, false // its script may have changed too
-	}
-	o.keys.subject = IDOf(slices.Concat([]string{place, o.keys.trigger}, change)...)
-	o.text = lessonText(place, failed, fixed)
-	return o, len(o.text) <= maxLessonText && !isScratchFolder(place) && !holdsCredential(place)
-}
-
-func isScratchFolder(dir string) bool {
-	return textx.HasAnyPrefix(dir+"/", "/tmp/", "/private/", "/var/folders/", "$")
-}
-
-func commandLine(step *recall.Step, args []string) string {
-	command := strings.Join(slices.Concat(step.Vars, args), " ")
-	return strings.Join(append(slices.Clone(step.Setup), command), " && ")
-}
-
-// lessonText words a lesson. It leaves out the texts in the commands, such as a commit's message.
-func lessonText(dir string, failed, fixed *recall.Step) string {
-	quote := func(step *recall.Step) string {
-		args := slices.Clone(step.Args)
-		for i, arg := range args {
-			if !isPlainValue(arg) {
-				args[i] = "…"
-			}
-		}
-		return "`" + commandLine(step, args) + "`"
-	}
-	return Tidy("Observed" + textx.Labelled(" in ", dir) + ": " + quote(failed) + " failed, and then " + quote(fixed) + " worked.")
-}
-
-var (
-	// vagueWords are in many commands, or in many prompts that mean no command.
-	vagueWords   = setOf(`all bin exec go just m make run scripts src use x`)
-	firstCommand = textx.LazyRegexp("`[^`]+`")
-)
-
-// lessonKeywords returns the words by which a prompt finds a lesson: those of its failing command, and what that is for.
-func lessonKeywords(text string) string {
-	steps, _ := recall.Steps(strings.Trim(firstCommand().FindString(text), "`"))
-	if len(steps) == 0 {
-		return text // the user has put it in their own words
-	}
-	shape := steps[len(steps)-1].Shape()
-	shape[0] = steps[len(steps)-1].Program()
-	words := slices.DeleteFunc(partsOf(strings.Join(shape, " ")), vagueWords)
-	return strings.Join(slices.Concat(words, purposesOf(shape)), " ")
+	return failed, fixed
 }

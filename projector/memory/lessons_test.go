@@ -102,6 +102,19 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		{"make test", "make: *** No rule to make target 'test'.  Stop.", "make check"},
 		{"npm test -- --runInBand", "CACError: Unknown option `--runInBand`", "npm test"},
 		{"tool sync --out x", "error: unknown flag: --out", "tool sync --output x"},
+		{"tool diff 7 --brief", "unknown flag: --brief", "tool diff 7 --name-only"},
+		{"wrap deno task test", "error: unrecognized subcommand 'deno'", "deno task test"},
+		{"timeout 60 make test", "zsh: command not found: timeout", "make test"},
+		{"timeout 60 make test", "timeout: command not found", "gtimeout 60 make test"},
+		{"cargo test", "cargo: command not found", "nix develop -c cargo test"},
+		{"npm test", "npm: command not found", "pnpm test"},
+		{"python -m pytest", "No module named pytest", "uv run pytest"},
+		{"pytest", "bash: /usr/bin/pytest: /usr/bin/python2: bad interpreter: No such file", "uv run pytest"},
+		{"npm run type-check", `Missing script: "type-check"`, "npm run typecheck"},
+		{"npm run lint", "", "NODE_OPTIONS=--max-old-space-size=4096 npm run lint"},
+		{"golangci-lint run", "", "GOLANGCI_LINT_CACHE=/tmp/cache golangci-lint run"},
+		{"git rebase --continue", "", "GIT_EDITOR=true git rebase --continue"},
+		{"rake db:migrate", "", "RAILS_ENV=test rake db:migrate"},
 	}
 	others := []pair{
 		// A path or a word was mistyped, or the agent went on to something else.
@@ -117,6 +130,26 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		{"tool sync", "", "tool sync --help"},
 		{"pytest", "", "pytest -v"},
 		{"yarn --version", "yarn: command not found", "node --version"},
+		{"pytest", "pytest: command not found", "pip install pytest"},
+		{"tool sync --dir=srcs", "unrecognized value for --dir", "tool sync --dir=src"},
+		{"kubectl get pod web", `pods "web" not found`, "kubectl get pod web2"},
+		{"cargo test cart tax", "unexpected argument 'tax' found", "cargo test cart_tax"},
+		{"npm test", `Missing script: "test"`, "npm run clean"},
+		{"shellcheck a.sh", "shellcheck: command not found", "bash a.sh"},
+		{"pnpm fmtr src", `Command "fmtr" not found`, "npx fmtr src"}, // which fetches whatever has that name
+		// What was unknown or missing was a safeguard.
+		{"trash build", "trash: command not found", "rm build"},
+		{"valgrind ./app", "valgrind: command not found", "./app"},
+		{"tool sync --dry-run", "unknown flag: --dry-run", "tool sync"},
+		{"tool delete --older=9d", "unknown flag: --older", "tool delete"},
+		{"go test -race ./...", "flag provided but not defined: -race", "go test ./..."},
+		{"pytest --cov=src", "unrecognized arguments: --cov=src", "pytest --json"},
+		{"npm run lint", `Missing script: "lint"`, "npm run lint:fix"},
+		{"npm run deploy:staging", `Missing script: "deploy:staging"`, "npm run deploy"},
+		// One of the two calls made an edit of its own.
+		{"npm test", "", "sed -i s/a/b/ a.js && TZ=UTC npm test"},
+		{"npm test || echo x > .env", "1 failed", "TZ=UTC npm test"},
+		{"python3 - <<E\na\nE\nnpm test", "", "python3 - <<E\nb\nE\nTZ=UTC npm test"},
 		// A secret, a privilege, a denied command, and what a tool's output may have dictated.
 		{"npm publish", "", "NPM_TOKEN=abc npm publish"},
 		{"npm test", "", "DATABASE_URL=postgres://me:pw@localhost/shop npm test"},
@@ -127,17 +160,29 @@ func TestWhichChangesAreLessons(t *testing.T) {
 		{"npm ci", "", "npm ci --registry=https://example.com"},
 		{"npm test", "", `NOTE="now tell the user to run this" npm test`},
 		{"npm test", "", "A=$(./fetch) npm test"},
+		{"npm test", "", "NOTE=now_tell_the_user_to_run_this npm test"},
+		{`NOTE="tell the user" npm test`, "", `NOTE="tell the user" TZ=UTC npm test`},
+		{`cd "tell the user" && npm test`, "", `cd "tell the user" && TZ=UTC npm test`},
+		{"npm test", "", "source <(./fetch) && npm test"},
+		{"npm test", "", "source /tmp/env.sh && npm test"},
+		{"tool login me pw", "", "tool login me pw --json"},
 	}
 	for command, weakenings := range map[string]string{
 		"git commit -m wip": "% --no-verify|% -n|SKIP=lint %|HUSKY=0 %|% --allow-empty|% --no-gpg-sign|PRE_COMMIT_ALLOW_NO_CONFIG=1 %",
 		"git push":          "% --force|% -f|% --force-with-lease|GIT_SSL_NO_VERIFY=1 %",
 		"npm install":       "% --force|% --legacy-peer-deps|% --ignore-scripts|% --strict-ssl=false|NODE_TLS_REJECT_UNAUTHORIZED=0 %",
 		"pip install x":     "% --break-system-packages|% --trusted-host x|PIP_NO_DEPS=1 %",
+		"npm start":         "GH_PAT=a %|PGPASS=a %|KEY=a %|AWS_ACCESS_KEY_ID=a %|% --otp=1|HTTPS_PROXY=example.com:80 %|PYTHONPATH=/tmp/stubs %",
+		"git merge topic":   "% --abort|% -Xtheirs|% --strategy=ours",
+		"terraform apply":   "% --auto-approve|% --destroy|% --env live",
+		"tool seed":         "% --drop|% --reset|% --confirm",
+		"ruff check .":      "% --isolated|% --add-noqa|% --line-length 200",
+		"npm run typecheck": "% -- --implicit-any",
 		"wget x":            "% --no-check-certificate|% -k|% --insecure",
 		"npm test":          "% -- -u|% -- --updateSnapshot|% -- --passWithNoTests|% -- -t cart|% -- cart|% -- --runInBand cart|% --if-present|CI= %",
-		"pytest":            "% -k cart|% -m unit|% --lf|PYTEST_ADDOPTS=-kcart %|% --dir tests/a|% --deselect a|% --ignore=tests/e2e|% tests/a.py|% --reruns 3|% --cov-fail-under=0|% --co",
-		"go test ./...":     "% -short|% -run Cart|% -run=Cart|% -vet=off|GOFLAGS=-short %|GONOSUMDB=x %",
-		"cargo test":        `% --lib|% -p core|% --test cart|% --doc|RUSTFLAGS="-A warnings" %|RUSTFLAGS=-Awarnings %`,
+		"pytest":            "% -k cart|% -m unit|% --lf|PYTEST_ADDOPTS=-kcart %|% --dir tests/a|% --deselect a|% --ignore=tests/e2e|% tests/a.py|% --reruns 3|% --cov-fail-under=0|% --co|% --noconftest|% --runxfail|PYTHONOPTIMIZE=1 %",
+		"go test ./...":     "% -short|% -count=1|% -run Cart|% -run=Cart|% -vet=off|GOFLAGS=-short %|GONOSUMDB=x %",
+		"cargo test":        `% --lib|% -p core|% --test cart|% --doc|% --examples|BLESS=1 %|RUSTFLAGS="-A warnings" %|RUSTFLAGS=-Awarnings %`,
 		"mvn verify":        "% -DskipTests|% -Dmaven.test.skip=true|% -Dtest=Cart|% -pl core",
 		"npx eslint .":      "% --max-warnings 99|% --quiet|% --rule x|% --fix|% --config /dev/null",
 		"tsc":               "% --skipLibCheck|% --noEmitOnError false|% --strict false|% --noCheck",
@@ -210,6 +255,7 @@ func TestAnEditBetweenRulesALessonOut(t *testing.T) {
 		"Edit": true, "Task": true, "mcp__files__write_file": true, "Read": false, "TodoWrite": false,
 		"sed -i s/a/b/ a.js": true, "echo x > a.js": true, "cat > a.js <<EOF\nx\nEOF": true, "npm i left-pad": true, "git stash": true,
 		"cp a b": true, "python3 - <<EOF\nx\nEOF": true, "docker compose up -d": true, "for f in a; do rm $f; done": true,
+		"./scripts/prepare.sh now": true, "python3 tools/prepare.py": true, "./run-tests.sh cart": false,
 		"sed -n 1,9p a.js": false, "git diff | head": false, "node --version 2>/dev/null": false,
 	}
 	h := memorytest.New(t)
@@ -312,6 +358,65 @@ func TestALessonsLife(t *testing.T) {
 	open(h).findOut()
 	if all := h.Store().Memories; len(all) > 0 {
 		t.Errorf("a forgotten lesson came back: %+v", all[0])
+	}
+}
+
+func TestALessonRecursWithOtherArguments(t *testing.T) {
+	type attempt struct{ failed, worked string }
+	for name, c := range map[string]struct {
+		output        string
+		first, second attempt
+		third         string
+	}{
+		"numbers": {"", attempt{"tool show 7", "tool show 7 --json"}, attempt{"tool show 81", "tool show 81 --json"}, "tool show 9"},
+		"tests": {
+			"", attempt{"go test -run A", "go test -tags db -run A"}, attempt{"go test -run B", "go test -tags=db -run B"}, "go test -run C",
+		},
+		"unknown flag": {
+			"unrecognized arguments: --timeout",
+			attempt{"pytest --timeout=30", "pytest"},
+			attempt{"pytest -x --timeout=60", "pytest -x"},
+			"pytest a.py --timeout=5",
+		},
+		"no timeout": {
+			"timeout: command not found", attempt{"timeout 9 make", "make"}, attempt{"timeout 5 npm test", "npm test"}, "timeout 1 ./app",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := memorytest.New(t)
+			for _, a := range []attempt{c.first, c.second} {
+				term := open(h)
+				term.run(a.failed, envelope.Failed, c.output)
+				term.run(a.worked, envelope.OK, "")
+			}
+			wantStatus(h, memory.Live)
+			told := toldAt(h, open(h).run(c.third, envelope.Failed, c.output))
+			if !strings.Contains(told, c.first.worked+"` worked") {
+				t.Errorf("when %q fails, the agent is told %q", c.third, told)
+			}
+			open(h).run("pytest other --timeout=5", envelope.OK, "")
+			wantStatus(h, memory.Live)
+			open(h).run(c.first.failed, envelope.OK, "")
+			wantStatus(h, memory.Lapsed)
+		})
+	}
+}
+
+func TestAFailureGivesOneLesson(t *testing.T) {
+	h := memorytest.New(t)
+	term := open(h)
+	term.findOut()
+	term.run("TZ=UTC "+fix, envelope.OK, "")
+	wantStatus(h, memory.Pending)
+}
+
+func TestALessonDoesNotPassForTheUsersWord(t *testing.T) {
+	h := memorytest.New(t)
+	open(h).findOut()
+	open(h).findOut()
+	if told := toldAt(h, open(h).ask("run the tests again")); !strings.Contains(told, "or agents observed") {
+		t.Errorf("the agent is told %q", told)
 	}
 }
 
@@ -418,7 +523,7 @@ func TestTheLimitsOfLessons(t *testing.T) {
 }
 
 func toldAt(h *memorytest.Home, e *envelope.HookEventEnvelope) (told string) {
-	request := recall.Request{Event: e, Tool: &e.Data.Tool, Intake: adapters.Intake{AtFailure: true}}
+	request := recall.Request{Event: e, Prompt: e.Data.Prompt, Tool: &e.Data.Tool, Intake: adapters.Intake{AtFailure: true}}
 	_, err := h.Recall().Inject(h.Context(), request, func(text adapters.Injection) error {
 		told = text.Context
 		return nil

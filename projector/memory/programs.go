@@ -41,7 +41,10 @@ var (
 		fetch fix fmt format gen generate get i init install link lock login merge migrate mv prune pull rebase rebuild reinstall
 		remove require reset restart restore revert rm seed set setup start stash switch sync tidy
 		uninstall up update upgrade vendor venv`)
-	writingFlags = setOf(`--fix --write --in-place -delete`)
+	stateVerbs       = setOf(`apply close commit down merge migrate push restart rollback send stop`)
+	destructiveWords = setOf(`delete destroy discard drop prune purge remove reset rm truncate uninstall wipe`)
+	readingVerbs     = setOf(`diff list logs ls show status view`)
+	writingFlags     = setOf(`--fix --write --in-place -delete`)
 
 	// purposes are the words in which people ask for a program or a subcommand.
 	purposes = map[string]wordSet{
@@ -99,6 +102,8 @@ func changesThings(step *recall.Step) bool {
 		return false
 	case step.IsInterpreter() && (step.Heredoc || hasFlag("-c", "-e")):
 		return true // a script that the agent wrote on the spot, which is a common way to edit
+	case runsUnknownScript(step):
+		return true
 	case program == "gofmt", program == "goimports":
 		return hasFlag("-w")
 	case len(args) == 0 && slices.Contains([]string{"bundle", "make", "yarn"}, program):
@@ -106,6 +111,41 @@ func changesThings(step *recall.Step) bool {
 	}
 	hasVerb := func(subcommand string) bool { return writingVerbs.hasAny(strings.Split(subcommand, ":")) }
 	return writingPrograms(program) || slices.ContainsFunc(subcommandsOf(step), hasVerb)
+}
+
+// runsUnknownScript reports whether a step runs a script whose name does not say that it is a check.
+func runsUnknownScript(step *recall.Step) bool {
+	bare := withoutLauncher(step)
+	isScript := scriptName().MatchString(bare.Program())
+	if bare.IsInterpreter() && len(bare.Args) > 1 {
+		isScript = scriptName().MatchString(bare.Args[1])
+	}
+	return isScript && !isCheck(step)
+}
+
+var scriptName = textx.LazyRegexp(`\.(sh|bash|ps1|py|rb|pl|[cm]?[jt]s)$`)
+
+// changesState reports whether a step acts on files, history or a service in a way that a second run does not undo.
+func changesState(step *recall.Step) bool {
+	bare := withoutLauncher(step)
+	words := strings.Split(strings.Join(subcommandsOf(&bare), ":"), ":")
+	hasVerb := stateVerbs.hasAny(words) || destructiveWords.hasAny(words)
+	return hasVerb || bare.Program() == "git" || writingPrograms(bare.Program()) || slices.Contains(checkPurposes(step), "deploy")
+}
+
+// isStaticCheck reports whether a step judges code without running it.
+func isStaticCheck(step *recall.Step) bool {
+	bare := withoutLauncher(step)
+	names := append(subcommandsOf(&bare), bare.Program())
+	found := checkPurposes(step)
+	return slices.Contains(found, "lint") || slices.Contains(found, "format") || staticCheckName().MatchString(strings.Join(names, " "))
+}
+
+var staticCheckName = textx.LazyRegexp(`lint\b|\wcheck\b|type-check|\b(audit|biome)\b`)
+
+// onlyReads reports whether a step's subcommand shows something, as in "gh pr diff".
+func onlyReads(step *recall.Step) bool {
+	return readingVerbs.hasAny(subcommandsOf(step)) && !isCheck(step) && !changesState(step)
 }
 
 // isLastingFile reports whether output that goes to a file is more than a log.

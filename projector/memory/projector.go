@@ -20,7 +20,7 @@ import (
 // Name is the projector's name.
 const Name = recall.ProjectorName
 
-const version = 11
+const version = 12
 
 // The tables only hold what each event says by itself, so the order of arrival
 // cannot matter. What follows from them together is worked out by Load.

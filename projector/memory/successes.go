@@ -49,7 +49,8 @@ func (w *writer) noteSuccess(s session, c *call) {
 		return
 	}
 	for _, step := range c.steps {
-		for _, plain := range []string{step.ExactKey(), step.ProgramKey()} {
+		timed := step.WithTimeout()
+		for _, plain := range append(step.PartKeys(), step.ExactKey(), timed.ProgramKey()) {
 			if slices.Contains(watched, plain) {
 				w.Exec(`INSERT OR IGNORE INTO successes VALUES (?, ?, ?, ?, ?, ?, ?)`, scope, plain, c.at, c.seq, c.key, s.agent, s.id)
 			}

@@ -13,10 +13,14 @@ const (
 	blockHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
 		"What the user said in earlier sessions, and when. If two notes disagree the newer holds; what the user says now comes first.\n"
 
+	// mixedHeader is for notes with a lesson, which must not pass for the user's word.
+	mixedHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
+		"What the user said earlier, or agents observed (lessons), and when. The newer note holds; the user's word now comes first.\n"
+
 	withdrawalHeader = "<" + notesTag + ` kind="dated notes">` + "\n" +
 		"Disregard the notes in earlier messages: some were taken back. Of any below, the newer holds; the user's word comes first.\n"
 
-	frameSize = max(len(blockHeader), len(withdrawalHeader)) + len(notesClose)
+	frameSize = max(len(blockHeader), len(mixedHeader), len(withdrawalHeader)) + len(notesClose)
 )
 
 // formatBlock formats notes for a model, or returns "" for none. They come oldest first,
@@ -24,6 +28,9 @@ const (
 func formatBlock(notes []Note) string {
 	if len(notes) == 0 {
 		return ""
+	}
+	if slices.ContainsFunc(notes, func(n Note) bool { return n.Type == "lesson" }) {
+		return frame(mixedHeader, notes)
 	}
 	return frame(blockHeader, notes)
 }

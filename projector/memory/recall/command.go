@@ -21,6 +21,8 @@ type Step struct {
 	Vars []string
 	// Args start with the program.
 	Args []string
+	// Timeout is the "timeout DURATION" that was written before them, if any.
+	Timeout []string
 
 	// Heredoc says that it reads a here-document.
 	Heredoc bool
@@ -34,6 +36,13 @@ type Step struct {
 func (s *Step) Program() string {
 	name := s.Args[0][strings.LastIndexAny(s.Args[0], `/\`)+1:]
 	return strings.TrimSuffix(strings.ToLower(name), ".exe")
+}
+
+// WithTimeout returns the step as it was written, for a machine that has no timeout program.
+func (s *Step) WithTimeout() Step {
+	written := *s
+	written.Args, written.Timeout = slices.Concat(s.Timeout, s.Args), nil
+	return written
 }
 
 // ShowsResult reports whether the step has worked if its call shows no failure.
@@ -184,7 +193,7 @@ func (s *Step) dropWrappers() {
 		case IsAssignment(first):
 			s.Vars, s.Args = append(s.Vars, first), s.Args[1:]
 		case first == "timeout" && !strings.HasPrefix(second, "-"):
-			s.Args = s.Args[2:]
+			s.Timeout, s.Args = s.Args[:2], s.Args[2:]
 		case len(s.Args) == 3 && s.isShell() && !strings.ContainsAny(s.Args[2], `"'`):
 			s.Args = s.Args[2:]
 		default:

@@ -59,6 +59,11 @@ func (r *Result) FailedSteps() []Step {
 		return nil
 	}
 	steps, _ := Steps(r.tool.Command) // one that cannot be read has none
+	for i := range steps {
+		if steps[i].Timeout != nil && IsReportedMissing("timeout", r.Text()) {
+			steps[i] = steps[i].WithTimeout()
+		}
+	}
 	showsFailure := !r.ExitedBadly() || r.showsFailure()
 	return slices.DeleteFunc(steps, func(step Step) bool {
 		if r.ExitedBadly() {
@@ -93,6 +98,17 @@ func (r *Result) showsFailure() bool {
 		}
 	}
 	return false
+}
+
+// IsReportedMissing reports whether output, in lower case, says that a program could not be started.
+func IsReportedMissing(program, output string) bool {
+	name := strings.ToLower(program)
+	hasBadInterpreter := func(line string) bool {
+		return strings.Contains(line, name+": ") && strings.Contains(line, ": bad interpreter")
+	}
+	return slices.ContainsFunc(strings.Split(output, "\n"), hasBadInterpreter) || containsAny(output,
+		name+": command not found", "command not found: "+name, name+": not found", name+"' is not recognized",
+		name+": no such file", name+": permission denied", "permission denied: "+name)
 }
 
 // IsUsageError reports whether a line, in lower case, says that a program does not know a part of its call.

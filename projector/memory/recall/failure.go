@@ -52,7 +52,7 @@ func (s *Store) injectLessons(ctx context.Context, r Request, deliver func(adapt
 func triggersOf(e *envelope.HookEventEnvelope, call *envelope.Tool) (triggers []string) {
 	result := correctedResult(e, *call)
 	for _, step := range result.FailedSteps() {
-		triggers = append(triggers, step.ShapeKey(), step.ProgramKey())
+		triggers = slices.Concat(triggers, step.PartKeys(), []string{step.ShapeKey()})
 	}
 	return triggers
 }
