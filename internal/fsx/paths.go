@@ -19,6 +19,13 @@ func HasEntry(path string) bool {
 	return err == nil
 }
 
+// IsMissing reports whether a path is known to name nothing, not even a broken link.
+// One that cannot be examined is not missing, though HasEntry is false for it too.
+func IsMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // IsDir reports whether a path leads to a folder.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)

@@ -261,8 +261,8 @@ func (step *Step) applyLink(ctx context.Context) error {
 
 // makeFolder makes a folder and those above it, with the modes that they had if the call deleted them.
 func (c *Call) makeFolder(dir string) error {
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if !fsx.IsMissing(dir) {
+		return nil
 	}
 	if err := c.makeFolder(filepath.Dir(dir)); err != nil {
 		return err

@@ -96,11 +96,6 @@ func (m *Mirror) intact(path string) bool {
 	return err == nil && digest(string(b)) == m.hashes[path]
 }
 
-func isMissing(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
 // Publish copies a skill into all of the folders that lack it, or into none. It
 // returns the paths that hold it.
 func (m *Mirror) Publish(name, text string, folders []string) (paths []string, err error) {
@@ -110,7 +105,7 @@ func (m *Mirror) Publish(name, text string, folders []string) (paths []string, e
 		_, listed := m.hashes[path]
 		switch {
 		case m.intact(path):
-		case isMissing(filepath.Dir(path)), listed && isMissing(path):
+		case fsx.IsMissing(filepath.Dir(path)), listed && fsx.IsMissing(path):
 			made = append(made, path)
 			m.hashes[path] = digest(text)
 			err = m.save()
@@ -140,7 +135,7 @@ func createCopy(path, text string) error {
 	}
 	defer os.Remove(staged)
 	err := os.Link(staged, path)
-	if err != nil && isMissing(path) { // a file system with no links
+	if err != nil && fsx.IsMissing(path) { // a file system with no links
 		return fsx.Rename(staged, path)
 	}
 	return err

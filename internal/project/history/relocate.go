@@ -3,16 +3,14 @@ package history
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookledger/hookledger/envelope"
+	"github.com/hookledger/hookledger/internal/fsx"
 	"github.com/hookledger/hookledger/internal/project"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/normalize"
@@ -78,11 +76,8 @@ func (h Home) inThisHome(name string, oldHomes []string) string {
 
 // isGone reports whether a name is a path, of any system, that this machine lacks.
 func isGone(name string) bool {
-	if !filepath.IsAbs(name) && textx.HomeFolder(name) == "" {
-		return false
-	}
-	_, err := os.Lstat(name)
-	return errors.Is(err, fs.ErrNotExist)
+	isPath := filepath.IsAbs(name) || textx.HomeFolder(name) != ""
+	return isPath && fsx.IsMissing(name)
 }
 
 // folders is what the owner's events say of the folders that they were recorded in.
