@@ -82,25 +82,26 @@ func UpdateMemories(content string, sharing memory.Sharing, own []string) (*Memo
 	if err != nil {
 		return nil, err
 	}
-	m := &sectionMerge{file: file, comparer: statement.Comparer{}, missing: sortedItems(sharing.Shared)}
-	withdrawn := map[string]bool{}
+	m := &sectionMerge{file: file, comparer: statement.Comparer{}, missing: sortedItems(sharing.Shared), ours: map[string]bool{}}
 	for _, hash := range own {
-		withdrawn[hash] = true
+		m.ours[hash] = true
 	}
-	for _, text := range sharing.Withdrawn {
-		withdrawn[itemHash(listItem(text))] = true
+	for _, text := range slices.Concat(sharing.Shared, sharing.Withdrawn) {
+		m.ours[itemHash(listItem(text))] = true
 	}
 	for i, line := range file.Lines {
-		isInside := i > place.begin && i < place.end
-		switch {
-		case i == place.begin, i == place.end:
-		case isInside && place.inCode[i]:
-			m.lines = append(m.lines, line)
-		case isInside:
-			m.keepOrRemove(line, withdrawn)
-		case !place.inCode[i]:
+		isOutside := i < place.begin || i > place.end
+		if isOutside && !place.inCode[i] {
 			m.noteSaid(line.Text)
 		}
+	}
+	for i := place.begin + 1; i < place.end; {
+		item, length := "", 1
+		if !place.inCode[i] {
+			item, length = m.itemAt(file.Lines[i:place.end])
+		}
+		m.keepOrRemove(item, file.Lines[i:i+length])
+		i += length
 	}
 	for _, item := range m.missing {
 		m.add(item)
@@ -129,14 +130,30 @@ type sectionMerge struct {
 	MemoryUpdate
 	file     *textio.File
 	comparer statement.Comparer
+	ours     map[string]bool   // the hashes of the items that are or were from this home
 	lines    []textio.FileLine // of the section
 	missing  []string          // the items that the section lacks
 	others   []string          // its items from elsewhere
 	said     []string          // the lines and sentences of the file that are not from this home
 }
 
-func (m *sectionMerge) keepOrRemove(line textio.FileLine, withdrawn map[string]bool) {
-	item := itemOf(line.Text)
+// itemAt returns the item that some lines start with, or "", and how many lines it has. A formatter
+// may have wrapped it. What someone has written below one of this home's items is no part of it.
+func (m *sectionMerge) itemAt(lines []textio.FileLine) (item string, length int) {
+	item, length = itemOf(lines[0].Text), 1
+	for item != "" && !m.ours[itemHash(item)] && length < len(lines) {
+		next := lines[length].Text
+		words := strings.TrimSpace(next)
+		continues := strings.HasPrefix(next, " ") && words != "" && itemOf(words) == ""
+		if !continues {
+			break
+		}
+		item, length = item+" "+words, length+1
+	}
+	return item, length
+}
+
+func (m *sectionMerge) keepOrRemove(item string, lines []textio.FileLine) {
 	key := itemKey(item)
 	at, isShared := slices.BinarySearchFunc(m.missing, key, func(other, key string) int { return cmp.Compare(itemKey(other), key) })
 	switch {
@@ -144,7 +161,7 @@ func (m *sectionMerge) keepOrRemove(line textio.FileLine, withdrawn map[string]b
 	case isShared:
 		m.missing = slices.Delete(m.missing, at, at+1)
 		m.Own = append(m.Own, itemHash(item))
-	case withdrawn[itemHash(item)]:
+	case m.ours[itemHash(item)]:
 		m.Removed = append(m.Removed, item)
 		return
 	default:
@@ -152,7 +169,7 @@ func (m *sectionMerge) keepOrRemove(line textio.FileLine, withdrawn map[string]b
 		m.others = append(m.others, item)
 		m.noteSaid(item)
 	}
-	m.lines = append(m.lines, line)
+	m.lines = append(m.lines, lines...)
 }
 
 func (m *sectionMerge) noteSaid(line string) {

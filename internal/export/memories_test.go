@@ -24,6 +24,8 @@ func TestUpdateMemories(t *testing.T) {
 		"text on both sides": {"# 上\n" + sectionOf("- Use yarn\n") + "- Use yarn", "# 上\n" + sectionOf(rule) + "- Use yarn"},
 		"an example":         {example, example + "\n" + sectionOf(rule)},
 		"a teammate's lines": {sectionOf("* Ask first\n  and wait\n- Zip it\n\n"), sectionOf("* Ask first\n  and wait\n" + rule + "- Zip it\n\n")},
+		"wrapped":            {sectionOf("- Never edit\n  生成/上\n- Use\n  yarn\n"), sectionOf("- Never edit\n  生成/上\n")},
+		"a remark below":     {sectionOf(rule + "  (see the wiki)\n"), sectionOf(rule + "  (see the wiki)\n")},
 		"said by hand":       {"Be kind. never edit 生成/上.\n", "Be kind. never edit 生成/上.\n"},
 	}
 	asUTF16 := func(order unicode.Endianness) func(string) string {
@@ -35,6 +37,7 @@ func TestUpdateMemories(t *testing.T) {
 	for saved, save := range map[string]func(string) string{
 		"plain":     func(s string) string { return s },
 		"BOM, CRLF": func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":        func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"UTF-16LE":  asUTF16(unicode.LittleEndian),
 		"UTF-16BE":  asUTF16(unicode.BigEndian),
 	} {

@@ -33,30 +33,43 @@ func ParseFile(content string) (*File, error) {
 	f := &File{}
 	f.mark, f.encoding = encodingOf(content)
 	content = content[len(f.mark):]
-	lineFeed, crlf := encode(f.encoding, "\n"), encode(f.encoding, "\r\n")
-	unit := len(lineFeed)
+	err := f.split(content, "\n")
+	endsLinesWithCR := len(f.Lines) == 1 && strings.Contains(f.Lines[0].Text, "\r")
+	if endsLinesWithCR {
+		err = f.split(content, "\r")
+	}
+	if err != nil {
+		return nil, err
+	}
+	crlf := encode(f.encoding, "\r\n")
+	if len(f.Lines) > 0 && strings.HasSuffix(f.Lines[0].raw, crlf) {
+		f.newline = crlf
+	}
+	return f, nil
+}
+
+// split sets the file's lines, each of which ends with one character.
+func (f *File) split(content, ending string) error {
+	f.Lines, f.newline = nil, encode(f.encoding, ending)
+	unit := len(f.newline)
 	if len(content)%unit != 0 {
-		return nil, ErrNotText
+		return ErrNotText
 	}
 	start := 0
 	for end := unit; end <= len(content); end += unit {
-		ended := content[end-unit:end] == lineFeed
+		ended := content[end-unit:end] == f.newline
 		if !ended && end < len(content) {
 			continue
 		}
 		raw := content[start:end]
 		text, err := f.encoding.NewDecoder().String(raw)
 		if err != nil || strings.ContainsRune(text, 0) {
-			return nil, ErrNotText
+			return ErrNotText
 		}
 		f.Lines = append(f.Lines, FileLine{Text: strings.TrimRight(text, "\r\n"), raw: raw, ended: ended})
 		start = end
 	}
-	f.newline = lineFeed
-	if len(f.Lines) > 0 && strings.HasSuffix(f.Lines[0].raw, crlf) {
-		f.newline = crlf
-	}
-	return f, nil
+	return nil
 }
 
 // NewLine returns a line in the file's encoding, and with its line ending.
