@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger/envelope"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
+	"github.com/hookledger/hookledger/projector/memory/statement"
 	"github.com/hookledger/hookledger/projector/sessions"
 	"github.com/hookledger/hookledger/taxonomy"
 )
@@ -104,7 +105,9 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 		}
 		// A few words say little of the goal. Some scripts have no spaces.
 		isShort := len(strings.Fields(prompt)) <= 3 && len(prompt) <= 20
-		if !isShort && !onlyGoesOn(prompt) {
+		// Without "scratch that", the next agent would follow the request before it.
+		takesBack := isShort && len(b.Requests) > 0 && isRetraction(prompt)
+		if takesBack || !isShort && !onlyGoesOn(prompt) {
 			b.Requests = append(b.Requests, prompt)
 		}
 	}
@@ -113,6 +116,10 @@ func (b *Brief) takeTurns(turns []sessions.Turn) {
 	} else if len(turns) > 0 {
 		b.Goal = cmp.Or(turns[0].Typed, turns[0].Prompt)
 	}
+}
+
+func isRetraction(prompt string) bool {
+	return slices.ContainsFunc(statement.Read(prompt), func(c statement.Candidate) bool { return c.Tier == statement.Retraction })
 }
 
 var (

@@ -347,6 +347,20 @@ func TestAHandoffsGoalIsThePlanThatWasApproved(t *testing.T) {
 	})
 }
 
+func TestAHandoffSaysThatARequestWasTakenBack(t *testing.T) {
+	t.Parallel()
+	d := newDiary(t)
+	for _, prompt := range []string{"Add a cart to the shop", "from now on answer in German", "scratch that", "try again"} {
+		d.turn(prompt, 1, "Done.")
+	}
+	d.store()
+	d.each(func(src Source) {
+		b, err := ReadBrief(t.Context(), src, nil)
+		d.must(err)
+		wantText(t, strings.Join(b.Requests, "; "), "from now on answer in German; scratch that")
+	})
+}
+
 func TestColouredOutputIsReadWithoutItsColours(t *testing.T) {
 	t.Parallel()
 	d := newDiary(t)
