@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/textx"
 	"github.com/hookledger/hookledger/projector/memory"
 	"github.com/hookledger/hookledger/projector/skills"
@@ -22,6 +23,7 @@ const (
 type memoryPage struct {
 	Tabs     []tab
 	ReadOnly bool
+	Off      bool // memory.mode is
 	Menus    []menu
 	// Searchable says that the view has a search box, and Query is what that holds.
 	Searchable bool
@@ -82,7 +84,7 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 			pending++
 		}
 	}
-	p.ReadOnly = r.site.Team
+	p.ReadOnly, p.Off = r.site.Team, r.memoryIsOff()
 	p.Tabs = []tab{
 		{Name: "Memories", URL: "/memory"}, {Name: "Review", URL: "/memory/review", Count: len(m.waiting)},
 		{Name: "Dream log", URL: "/dreams"}, {Name: "Skills", URL: "/skills", Count: pending},
@@ -95,6 +97,8 @@ func (r *request) memoryPage(p *memoryPage, m *memories, learned []skills.Skill,
 	}
 	return &page{template: template, Title: title, Section: "memory", OwnSearch: p.Searchable, Body: p}
 }
+
+func (r *request) memoryIsOff() bool { return r.Settings.Memory.Mode == config.MemoryOff }
 
 func (r *request) view(m *memories) memory.View {
 	return memory.View{Store: m.Store, Only: r.project()}
@@ -223,6 +227,7 @@ type provenancePage struct {
 	Types          []memory.Type
 	MaxText        int
 	Form           editForm
+	Off            bool // memory.mode is
 }
 
 // An editForm holds a memory's text and type, or what was typed and could not be saved.
@@ -253,6 +258,7 @@ func (r *request) memoryWithForm(refused *editForm) (*page, error) {
 		memoryRow: r.newMemoryRow(m, provenance.Memory, maxRelated), Injected: provenance.Injections,
 		Said: len(provenance.SourceKeys), Heir: m.Get(provenance.Successor),
 		Types: memory.Types(), MaxText: memory.MaxText, Form: editForm{Text: provenance.Text, Type: provenance.Type},
+		Off: r.memoryIsOff(),
 	}
 	changes := slices.DeleteFunc(provenance.Changes, func(one *memory.Change) bool { return !one.Applied() })
 	slices.Reverse(changes)

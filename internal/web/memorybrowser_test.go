@@ -54,7 +54,7 @@ func (b *browser) wantInForce(want ...string) {
 func TestEditingAndReviewingInABrowser(t *testing.T) {
 	m := withChromium(t)
 	prompt(m, "s1", "Never touch the zebra folder.")
-	for _, animal := range []string{"walrus", "heron", "otter", "bison"} {
+	for _, animal := range []string{"lemur", "gecko", "walrus", "heron", "otter", "bison"} {
 		prompt(m, animal, "Add a csv export to the billing page. Never edit "+animal+".")
 	}
 	b := start(m, "ui").browse()
@@ -89,8 +89,13 @@ func TestEditingAndReviewingInABrowser(t *testing.T) {
 	b.doubleClick(".review [data-key=a]")
 	b.see("Accepted.")
 	b.press("r")
+	b.await(`document.activeElement.innerText === "Never edit heron."`)
 	b.see("Rejected.")
-	b.press("jja")
-	b.see("Accepted.")
-	b.wantInForce("Leave the stripes alone", "Never edit bison", "Never edit walrus")
+
+	// A suggestion that was passed over is not decided by a later key.
+	b.press("ja")
+	b.await(`document.activeElement.innerText === "Never edit gecko."`)
+	b.press("a")
+	b.await(`document.activeElement.innerText === "Never edit lemur."`)
+	b.wantInForce("Leave the stripes alone", "Never edit bison", "Never edit walrus", "Never edit gecko")
 }

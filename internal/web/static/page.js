@@ -114,11 +114,25 @@ function moveBy(step) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
+const reviewRows = () => [...document.querySelectorAll(".review > li")];
+
 // decide presses a button of the review's chosen row, or else of its first.
 function decide(key) {
-  const row = document.activeElement.closest(".review > li") ?? document.querySelector(".review > li");
+  const row = document.activeElement.closest(".review > li") ?? reviewRows()[0];
+  try {
+    if (row) sessionStorage.decidedRow = reviewRows().indexOf(row);
+  } catch {}
   row?.querySelector(`[data-key=${key}]`)?.click();
 }
+
+// The row that moves up is chosen next. Otherwise the next key would decide one that was passed over.
+addEventListener("DOMContentLoaded", () => {
+  try {
+    const rows = reviewRows();
+    rows[Math.min(sessionStorage.decidedRow, rows.length - 1)]?.querySelector("[data-row]").focus();
+    delete sessionStorage.decidedRow;
+  } catch {}
+});
 
 const keys = {
   "/": () => {
