@@ -76,11 +76,14 @@ func ChangeEvent(s *Store, c *Change, now time.Time) adapters.Occurrence {
 }
 
 // UndoEvent returns the event that takes a change back. Unless that was an edit,
-// the pair is then left alone for good.
+// the pair is then left alone until one of the two is forgotten.
 func UndoEvent(s *Store, c *Change, by Author, now time.Time) adapters.Occurrence {
 	o := eventAbout(s, c, taxonomy.DreamUndo, by, now)
-	if c.Edit {
+	switch {
+	case c.Edit:
 		o.Data.Reason = editReason
+	case s.WasForgotten(c.Other):
+		o.Data.Reason = forgottenReason
 	}
 	return o
 }

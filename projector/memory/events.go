@@ -17,7 +17,9 @@ import (
 const (
 	clearAll       = "all"      // on a memory.clear of every project
 	rejectedReason = "rejected" // on a memory.forget of a suggestion
-	editReason     = "edit"     // on a dream.undo of an edit, which a purge may erase
+	// A dream.undo with either of these keeps no pair apart. It says so itself, as a purge may erase the other memory.
+	editReason      = "edit"      // it undoes an edit
+	forgottenReason = "forgotten" // the other memory is forgotten
 	// A memory.add with either of these takes the place of a mention that a purge by age has
 	// erased. What the rules found is in force with the second, and is judged anew with the first.
 	keptReason  = "kept"
@@ -88,7 +90,11 @@ func (m *Memory) after(now time.Time) time.Time {
 // into it. They hold none of its text.
 func (m *Memory) Forget(now time.Time) (events []adapters.Occurrence) {
 	indexByID := map[string]int{}
+	isHistory := m.Status == Replaced || m.Status == Retracted
 	for _, rec := range slices.Backward(m.mentions) {
+		if isHistory && rec.id != m.ID {
+			continue // those words counted for this memory once, and may be in force by themselves now
+		}
 		i, seen := indexByID[rec.id]
 		if !seen {
 			i = len(events)

@@ -48,3 +48,54 @@ func TestWhatEarlierRulesKeptThroughAPurgeIsJudgedAnew(t *testing.T) {
 	}
 	h.WantLive(vendor)
 }
+
+func TestAValueThatWasUndoneAndForgottenReplacesWhenItIsSaidAgain(t *testing.T) {
+	for _, forgetsFirst := range []bool{false, true} {
+		h := memorytest.New(t)
+		h.Add(memory.Fact, port3000)
+		h.Add(memory.Fact, port5173)
+		if forgetsFirst {
+			h.Record(h.Memory(port5173).Forget(h.Now)...)
+		}
+		s := h.Store()
+		h.Record(memory.UndoEvent(s, s.Changes[0], memory.ByUser, h.Now))
+		if !forgetsFirst {
+			h.Record(h.Memory(port5173).Forget(h.Now)...)
+		}
+		h.WantLive(port3000)
+		h.Add(memory.Fact, port5173)
+		h.WantLive(port5173)
+	}
+}
+
+func TestScratchThatLeavesAMemoryThatWasOnlyRepeatedInPassing(t *testing.T) {
+	h := memorytest.New(t)
+	h.Add(memory.Instruction, vendor)
+	for _, prompt := range []string{"Add a csv export to the billing page. " + vendor, "scratch that"} {
+		h.Record(inSession(taxonomy.PromptSubmit, "s", envelope.Data{Prompt: prompt}))
+	}
+	h.WantLive(vendor)
+}
+
+func TestScratchThatTakesBackRememberThat(t *testing.T) {
+	h := memorytest.New(t)
+	for _, prompt := range []string{"Add a csv export to the billing page. " + vendor, "remember that"} {
+		h.Record(inSession(taxonomy.PromptSubmit, "s", envelope.Data{Prompt: prompt}))
+	}
+	h.WantLive(vendor)
+	h.Record(inSession(taxonomy.PromptSubmit, "s", envelope.Data{Prompt: "scratch that"}))
+	h.WantLive()
+}
+
+func TestForgettingAnUndoneEditLeavesTheWordingInForce(t *testing.T) {
+	const said, edited = "Always squash PRs.", "Always squash pull requests."
+	h := memorytest.New(t)
+	h.Say(said)
+	h.Record(h.Memory(said).Edit(edited, "", h.Now))
+	h.Say(said)
+	h.WantLive(edited)
+	s := h.Store()
+	h.Record(memory.UndoEvent(s, s.Changes[0], memory.ByUser, h.Now))
+	h.Record(h.Memory(edited).Forget(h.Now)...)
+	h.WantLive(said)
+}

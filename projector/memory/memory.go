@@ -14,6 +14,18 @@
 // hookledger.Options.Wrap, and append it to the ledger. An [Editor] does that for
 // the user's changes, and a [View] answers the questions of listings and reviews.
 // The projector publishes the index that package recall reads.
+//
+// The files, in the order that an event passes through them:
+//
+//   - Storing: projector.go and writer.go fill the tables with what extract.go finds in one event.
+//     pairs.go compares texts, links.go ties a correction or retraction to the turns around it, and
+//     wording.go with passage.go finds again what the user accepted under earlier rules.
+//   - Lessons: calls.go stores commands, and lessons.go finds the lessons in them.
+//   - Replaying: store.go loads the records of record.go. replay.go applies them, with forget.go,
+//     lapse.go, settle.go for a model's findings, and former.go for renamed projects.
+//   - Reading: view.go, episodes.go, uses.go and share.go. publish.go and notices.go write for the hook.
+//   - Changing: editor.go, with the events of events.go and change.go. erasure.go prepares a purge,
+//     and clock.go corrects a forget that is dated in the future.
 package memory
 
 import "time"

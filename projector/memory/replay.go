@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -53,7 +54,8 @@ type history struct {
 	followedIn session
 }
 
-// A replay applies records to a store.
+// A replay applies records to a store. Its methods for merges, replacements and their
+// undoing are in replaychanges.go, and those for lessons in replaylessons.go.
 type replay struct {
 	*Store
 	changeLog
@@ -63,8 +65,8 @@ type replay struct {
 	// clears are the memory.clear records by scope, and namedByClears the events that they name.
 	clears        map[string][]*record
 	namedByClears map[namedEvent]bool
-	// saidIn gives the memories that were mentioned in an event.
-	saidIn map[string][]*Memory
+	// statedIn gives the memories that an event suggested or asked for.
+	statedIn map[string][]*Memory
 	// corrections are the memories that an agent has followed, by scope.
 	corrections map[string][]*Memory
 	lessons     lessonIndex
@@ -85,7 +87,7 @@ func newReplay(s *Store) *replay {
 	r := &replay{
 		Store: s, changeLog: changeLog{}, meant: mentionsOfForgets(s.records), takenBack: map[*record]bool{},
 		clears: map[string][]*record{}, namedByClears: namedByClears(s.records),
-		saidIn: map[string][]*Memory{}, corrections: map[string][]*Memory{}, lessons: newLessonIndex(),
+		statedIn: map[string][]*Memory{}, corrections: map[string][]*Memory{}, lessons: newLessonIndex(),
 		prompted: map[promptedRecord]bool{}, suggestedAt: map[string]time.Time{}, dismissedAt: map[string]time.Time{},
 	}
 	for _, rec := range s.records {
@@ -154,9 +156,7 @@ func (r *replay) mention(rec *record) {
 		return // an agent that repeats a memory does not make it newer, or bring it back
 	}
 	m.own, m.changedAt = append(m.own, rec), rec.at
-	for _, key := range rec.sources() {
-		r.saidIn[key] = append(r.saidIn[key], m)
-	}
+	r.noteStated(m, rec)
 	m.takeWording(rec)
 	r.absorb(m, rec)
 	r.lessons.add(m, rec)
@@ -167,6 +167,18 @@ func (r *replay) mention(rec *record) {
 		r.state(r.head(m.ID), rec)
 	default:
 		r.suggest(r.head(m.ID), rec)
+	}
+}
+
+// noteStated lets the next prompt's "scratch that" or "remember that" find a memory. If a prompt
+// only repeats one in passing, those words are about the rest of the prompt.
+func (r *replay) noteStated(m *Memory, rec *record) {
+	repeatsInPassing := rec.tier == statement.Suggested && isLive(r.head(m.ID))
+	if repeatsInPassing {
+		return
+	}
+	for _, key := range rec.sources() {
+		r.statedIn[key] = append(r.statedIn[key], m)
 	}
 }
 
@@ -295,6 +307,7 @@ func (r *replay) confirm(rec *record) {
 	for _, m := range r.saidAtPreviousPrompt(rec) {
 		if m.Status == Pending {
 			r.putInForce(m, rec)
+			r.statedIn[rec.key] = append(r.statedIn[rec.key], m)
 		}
 	}
 }
@@ -317,7 +330,7 @@ func (r *replay) retract(rec *record) {
 
 func (r *replay) saidAtPreviousPrompt(rec *record) (said []*Memory) {
 	for _, key := range rec.previous {
-		for _, m := range r.saidIn[key] {
+		for _, m := range r.statedIn[key] {
 			if r.byID[m.ID] == m {
 				said = append(said, r.head(m.ID))
 			}
@@ -351,6 +364,8 @@ func (r *replay) remove(id string, forget *record) {
 	if wasProposal || forget.reason == rejectedReason {
 		r.rejected[id] = true
 	}
+	// If it is said again, that is news, and replaces what it changes.
+	maps.DeleteFunc(r.keptApart, func(pair idPair, _ bool) bool { return slices.Contains(pair[:], id) })
 	if m == nil {
 		return
 	}

@@ -57,6 +57,13 @@ func Load(ctx context.Context, tx *sql.Tx) (*Store, error) {
 	return s, nil
 }
 
+// Stamp returns a text that changes whenever what Load returns may have, as
+// after a new event or a project's new name. It reads two rows.
+func Stamp(ctx context.Context, tx *sql.Tx) (stamp string, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT sum || '.' || version FROM stamp, _projection`).Scan(&stamp)
+	return stamp, err
+}
+
 // derive works out the memories and changes. It changes no record.
 func (s *Store) derive(records []*record, related relations) {
 	s.records, s.relations = records, related

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/projector/memory/recall"
-
-	"github.com/hookledger/hookledger/projector"
 )
 
 // Withheld is what the user has taken out of memory, which no page of it may repeat.
@@ -50,22 +48,4 @@ func (w Withheld) ChangedSince(ctx context.Context, tx *sql.Tx, earlier Withheld
 		spans = append(spans, span)
 	}
 	return spans, false, nil
-}
-
-// IsOwnPrompt reports whether memory may learn from an event's prompt: the owner gave it, while memory was on.
-func IsOwnPrompt(tx *projector.Statements, key string) (own bool, err error) {
-	err = tx.EachRow(func(rows *sql.Rows) error { return rows.Scan(&own) },
-		`SELECT EXISTS (SELECT 1 FROM events e WHERE key = ? AND (prompt != '' OR EXISTS (
-		SELECT 1 FROM turn_starts t WHERE (t.session, t.agent, t.at, t.seq, t.key) = (e.session, e.agent, e.at, e.seq, e.key) AND teaches
-	)))`, key)
-	return own, err
-}
-
-// HasOwnPrompt reports whether any of a session's prompts is one of those.
-func HasOwnPrompt(tx *projector.Statements, agent, sessionID string) (own bool, err error) {
-	err = tx.EachRow(func(rows *sql.Rows) error { return rows.Scan(&own) },
-		`SELECT EXISTS (SELECT 1 FROM turn_starts WHERE session = ?1 AND agent = ?2 AND teaches)
-		OR EXISTS (SELECT 1 FROM events INDEXED BY events_by_session WHERE session = ?1 AND agent = ?2 AND prompt != '')`,
-		sessionID, agent)
-	return own, err
 }
