@@ -19,14 +19,34 @@ import (
 )
 
 var (
-	lifeSeeds = flag.Int("life-seeds", 3, "how many random sequences TestAMemorysLife tries")
-	lifeSteps = flag.Int("life-steps", 40, "and how long each is")
+	lifeSeeds = flag.Int("life-seeds", len(themes), "how many random sequences TestAMemorysLife tries")
+	lifeSteps = flag.Int("life-steps", 42, "and how long each is")
 )
+
+// A theme is what one sequence picks from. Among few sentences, the steps often meet on one memory.
+type theme struct {
+	sentences  []string
+	operations string
+}
+
+const everyOperation = "say say suggest suggest edit edit editToMerged recase accept accept retract forget undo undo dream purge"
+
+var themes = []theme{
+	{sentences, everyOperation + " lesson lesson lesson lesson lesson lesson"},
+	{sentences[:3], everyOperation},
+	{sentences[:2], "say say say suggest accept forget undo undo"},
+	{sentences[3:5], "say say say suggest forget undo dream dream"},
+	{sentences[3:5], "say say say dream dream editToMerged editToMerged forget"},
+	{sentences[5:6], "say say say suggest suggest forget forget purge purge"},
+	{sentences, "edit edit edit undo forget"},
+	{sentences[:3], "say say say undo purge purge"},
+}
 
 // A life is one random sequence, applied to a home and to the reference.
 type life struct {
 	*desk
 	*reference
+	theme    theme
 	lesson   lessonReference
 	random   *rand.Rand
 	rows     map[string]memory.Memory // by sentence
@@ -40,17 +60,21 @@ func TestAMemorysLife(t *testing.T) {
 	for seed := range uint64(*lifeSeeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			l := &life{desk: newDesk(t), reference: newReference(), random: rand.New(rand.NewPCG(seed, 16)), held: map[string]bool{}}
-			for range *lifeSteps {
+			l.theme = themes[int(seed)%len(themes)]
+			for step := range *lifeSteps {
 				time.Sleep(2 * time.Millisecond) // events are ordered by their millisecond
 				l.step()
-				l.check()
+				l.checkStatuses()
+				if step%3 == 0 { // this costs the most, and most differences last
+					l.checkWhatIsTold()
+				}
 			}
 			before := l.run("memory", "list", "--all", "--json") + l.run("dream", "log", "--json")
 			l.run("memory", "rebuild")
 			if after := l.run("memory", "list", "--all", "--json") + l.run("dream", "log", "--json"); after != before {
 				t.Errorf("step by step:\n%s\nrebuilt:\n%s", before, after)
 			}
-			l.check()
+			l.checkWhatIsTold()
 		})
 	}
 }
@@ -58,13 +82,14 @@ func TestAMemorysLife(t *testing.T) {
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
 func (l *life) step() {
-	sentence := pick(l.random, sentences)
+	operation := pick(l.random, strings.Fields(l.theme.operations))
 	known := slices.Sorted(maps.Keys(l.entries))
-	operation := pick(l.random, strings.Fields("say say say suggest suggest edit edit accept accept forget undo undo dream purge lesson lesson lesson lesson"))
 	if len(known) == 0 {
-		operation, known = "say", sentences
+		operation, known = pick(l.random, []string{"say", "suggest"}), l.theme.sentences
 	}
-	target := pick(l.random, known)
+	// The sentence is what is said or typed, and the target is what is changed.
+	sentence := pick(l.random, l.theme.sentences)
+	target := l.pickWith(bestTarget[operation], known)
 	id := l.rows[target].ID
 	l.done = append(l.done, fmt.Sprintf("%s: target %q, sentence %q", operation, target, sentence))
 
@@ -75,10 +100,16 @@ func (l *life) step() {
 	case "suggest":
 		l.inNewSession(inPassing(sentence))
 		l.suggest(sentence)
+	case "retract":
+		l.inNewSession(plainly(sentence))
+		l.prompt(l.sessions[len(l.sessions)-1], "scratch that")
+		l.sayAndRetract(sentence)
 	case "edit":
-		shown := pick(l.random, []string{sentence, strings.ToLower(sentence)})
-		l.change(true, "/memory/"+id+"/edit", shown, "memory", "review", "edit", "--type", "instruction", id, shown)
-		l.edit(target, sentence, shown)
+		l.editTo(target, sentence)
+	case "editToMerged":
+		l.editTo(l.head(target), target)
+	case "recase":
+		l.editTo(target, strings.ToLower(target))
 	case "accept":
 		l.change(l.accept(target), "/memory/"+id+"/accept", "", "memory", "review", "accept", id)
 	case "forget":
@@ -92,7 +123,30 @@ func (l *life) step() {
 	case "lesson":
 		l.stepLesson()
 	case "purge":
-		l.purge(pick(l.random, l.sessions))
+		l.purge(pick(l.random, l.sessions[max(len(l.sessions)-4, 0):])) // an older one has less effect
+	}
+}
+
+// bestTarget gives the status on which an operation has the most effect.
+var bestTarget = map[string]memory.Status{"accept": memory.Pending, "recase": memory.Live, "editToMerged": memory.Merged}
+
+// pickWith picks a sentence, and usually one that has a status.
+func (l *life) pickWith(status memory.Status, from []string) string {
+	preferred := slices.DeleteFunc(slices.Clone(from), func(sentence string) bool { return !l.is(sentence, status) })
+	if len(preferred) == 0 || l.random.IntN(4) == 0 {
+		return pick(l.random, from)
+	}
+	return pick(l.random, preferred)
+}
+
+// editTo edits a memory, which must keep the turns that it came from.
+func (l *life) editTo(target, text string) {
+	was, sentence := l.rows[target], sentenceOf(text)
+	l.change(true, "/memory/"+was.ID+"/edit", text, "memory", "review", "edit", "--type", "instruction", was.ID, text)
+	l.edit(target, sentence, text)
+	l.readRows()
+	for _, key := range was.SourceKeys {
+		l.require(slices.Contains(l.rows[sentence].SourceKeys, key), "%q has lost a source", sentence)
 	}
 }
 
@@ -160,6 +214,11 @@ func (l *life) adopt() {
 	clear(l.entries)
 	lessonID := memory.Proposal{Project: "/work/shop", Text: lessonText}.ID()
 	l.lesson = lessonReference{status: l.rows[lessonText].Status, forgotten: m.WasForgotten(lessonID)}
+	for _, sentence := range sentences {
+		if m.WasRejected(memory.Proposal{Project: "/work/shop", Text: sentence}.ID()) { // what overruled that is erased
+			l.rejected[sentence] = true
+		}
+	}
 	for _, one := range slices.Backward(m.Memories) {
 		if one.Type == memory.Lesson {
 			continue
@@ -189,14 +248,19 @@ func (l *life) readRows() {
 	}
 }
 
-// check requires the list, the page and a running session to agree with the reference.
-func (l *life) check() {
+func (l *life) checkStatuses() {
 	l.readRows()
 	for _, sentence := range sentences {
 		want := cmp.Or(l.entries[sentence], &entry{}).status
 		l.require(l.rows[sentence].Status == want, "%q is %q, want %q", sentence, l.rows[sentence].Status, want)
 	}
-	l.checkLesson()
+	if strings.Contains(l.theme.operations, "lesson") {
+		l.checkLesson()
+	}
+}
+
+// checkWhatIsTold requires the list, the page and a running session to agree with the reference.
+func (l *life) checkWhatIsTold() {
 	inForce := l.lesson.with(memory.Live, l.with(memory.Live))
 	var listed []string
 	for _, m := range l.list("memory", "list") {

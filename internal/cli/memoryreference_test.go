@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,8 @@ type entry struct {
 	before memory.Status
 	// nextStays says that the edit was to a sentence that was in force anyway.
 	nextStays bool
+	// saidAs is an earlier wording that was said again, and counted for this one.
+	saidAs string
 }
 
 // A reference is a memory's life as the manual tells it, with no events and no clock.
@@ -146,6 +149,7 @@ func (r *reference) meant(sentence string) string {
 	e := r.get(sentence)
 	latest := r.latest(sentence)
 	if e.edited && duplicates(sentence, latest) && r.is(latest, memory.Live) {
+		r.entries[latest].saidAs = sentence
 		return latest
 	}
 	return r.head(sentence)
@@ -156,6 +160,12 @@ func (r *reference) say(sentence string) {
 	r.steps++
 	r.entries[meant].said = r.steps
 	r.enter(meant)
+}
+
+func (r *reference) sayAndRetract(sentence string) {
+	meant := r.meant(sentence)
+	r.say(sentence)
+	r.leave(meant, memory.Retracted, "")
 }
 
 func (r *reference) suggest(sentence string) {
@@ -180,7 +190,7 @@ func (r *reference) edit(old, sentence, shown string) {
 
 // accept reports whether it is allowed.
 func (r *reference) accept(sentence string) bool {
-	if r.is(sentence, memory.Pending) {
+	if r.is(sentence, memory.Pending, memory.Retracted) {
 		r.enter(sentence)
 	}
 	return r.is(sentence, memory.Live)
@@ -193,12 +203,14 @@ func (r *reference) forget(sentence string) {
 	for other, e := range r.entries {
 		goesAlong := e.status == memory.Pending && r.is(sentence, memory.Live, memory.Pending) || e.status == memory.Live && r.is(sentence, memory.Live)
 		isDuplicate := duplicates(other, sentence) && goesAlong && !r.keptApart[pairOf(other, sentence)]
-		if isDuplicate || other != sentence && r.head(other) == sentence {
+		isEarlierWording := other == r.entries[sentence].saidAs && r.is(sentence, memory.Live)
+		if isDuplicate || isEarlierWording || other != sentence && r.head(other) == sentence {
 			gone = append(gone, other)
 		}
 	}
 	for _, one := range gone {
 		delete(r.entries, one)
+		maps.DeleteFunc(r.keptApart, func(pair [2]string, _ bool) bool { return slices.Contains(pair[:], one) })
 		if isSuggestion {
 			r.rejected[one] = true
 		}
@@ -207,9 +219,10 @@ func (r *reference) forget(sentence string) {
 
 func (r *reference) undo(sentence string) {
 	e, latest := r.entries[sentence], r.latest(sentence)
-	if !e.edited {
+	if !e.edited && r.entries[e.next] != nil {
 		r.keptApart[pairOf(sentence, e.next)] = true
-	} else if !e.nextStays {
+	}
+	if e.edited && !e.nextStays {
 		r.reword(latest, sentence)
 	}
 	e.status, e.next, e.edited = e.before, "", false
