@@ -107,6 +107,22 @@ func TestAcceptingSaysWhatItReplaces(t *testing.T) {
 	}
 }
 
+func TestAddingSaysWhatMayConflict(t *testing.T) {
+	d := newDesk(t)
+	d.run("memory", "add", "We use yarn")
+	d.wantText(d.run("memory", "add", "We use bun"), "may conflict with", "We use yarn", "memory forget "+d.named("yarn").ID)
+}
+
+func TestThePageSaysWhenNoAgentIsTold(t *testing.T) {
+	d := newDesk(t)
+	d.prompt("a", plainly(squash))
+	path := "/memory/" + d.named("squash").ID
+	d.get(path, "!memory.mode")
+	d.must(os.WriteFile(d.home().ConfigPath(), []byte("[memory]\nmode = \"off\"\n"), 0o600))
+	d.get("/memory", "memory.mode")
+	d.get(path, "memory.mode")
+}
+
 func TestAnOutdatedSuggestionIsNotAccepted(t *testing.T) {
 	d := newDesk(t)
 	d.prompt("a", inPassing(port3001))
@@ -317,6 +333,8 @@ func TestSearchingTheMemories(t *testing.T) {
 			t.Errorf("%s finds %q, want %q", query, got, want)
 		}
 	}
+	d.wantText(d.run("memory", "list", "SQUASHING", "request"), squash, "!port")
+	d.wantText(d.run("memory", "list", "--all", "3001"), port3001, "!"+port3002, "!"+squash)
 }
 
 // The release wrote this home. Its rules put ten sentences in force, of which the user accepted

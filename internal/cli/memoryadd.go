@@ -64,24 +64,32 @@ func (a *app) addMemory(ctx context.Context, m *memories, asJSON bool, event ada
 	if err != nil {
 		return err
 	}
-	if m.home.Memory.Mode == config.MemoryOff {
-		a.note("memory.mode is off, so no agent is told it")
-	}
+	a.noteMemoryOff(m)
 	if asJSON {
 		return a.printJSON(added)
 	}
 	a.say("remembered %s (%s, %s): %s", added.ID, added.Type, scopeName(added.Project, added.Global), added.Text)
-	a.sayReplaced(m, before, added)
+	a.sayEffects(m, before, added)
 	return nil
 }
 
-// sayReplaced names the memories that have left force for one, and how to undo that.
-func (a *app) sayReplaced(m *memories, before *memory.Store, by *memory.Memory) {
+func (a *app) noteMemoryOff(m *memories) {
+	if m.home.Memory.Mode == config.MemoryOff {
+		a.note("memory.mode is off, so no agent is told it")
+	}
+}
+
+// sayEffects names the memories that have left force for one, with how to undo that,
+// and those that stay in force though they may conflict with it.
+func (a *app) sayEffects(m *memories, before *memory.Store, by *memory.Memory) {
 	for _, old := range m.ReplacedSince(before, by) {
 		effect := "keeps both"
 		if old.Edited() {
 			effect = "brings that wording back"
 		}
 		a.say("it replaces %s: %s\n  hookledger dream undo %[1]s %[3]s", old.ID, old.Text, effect)
+	}
+	for _, id := range m.Conflicts()[by.ID] {
+		a.say("it may conflict with %s\n  agents get both, until you run hookledger memory forget %s", m.mention(id), id)
 	}
 }

@@ -47,8 +47,7 @@ subcommands take.`,
 		case a.canAsk():
 			err = a.reviewEach(cmd.Context(), m, best)
 		default:
-			err = a.printMemories(best)
-			a.note("decide with hookledger memory review accept|edit|reject ID")
+			err = a.listForReview(m, best)
 		}
 		if len(best) < len(waiting) {
 			a.note("%d more are less likely to matter; --all goes through them", len(waiting)-len(best))
@@ -65,6 +64,29 @@ subcommands take.`,
 	return cmd
 }
 
+// listForReview is the review where nobody can be asked.
+func (a *app) listForReview(m *memories, waiting []*memory.Memory) error {
+	err := a.printMemories(waiting)
+	for _, one := range waiting {
+		for _, warning := range m.reviewWarnings(one) {
+			a.note("%s: %s", one.ID, warning)
+		}
+	}
+	a.note("decide with hookledger memory review accept|edit|reject ID")
+	return err
+}
+
+// reviewWarnings returns what the user should know before accepting a memory.
+func (m *memories) reviewWarnings(one *memory.Memory) (warnings []string) {
+	for _, id := range m.Conflicts()[one.ID] {
+		warnings = append(warnings, "may conflict with "+m.mention(id))
+	}
+	for _, old := range m.AtStake(one) {
+		warnings = append(warnings, "accepting it replaces "+m.mention(old.ID))
+	}
+	return warnings
+}
+
 // acceptMemories says what has become of each memory, as the store then has it.
 func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.Memory) error {
 	before := m.Store
@@ -74,6 +96,7 @@ func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.
 	if err := a.loadMemory(ctx, m, nil); err != nil {
 		return err
 	}
+	a.noteMemoryOff(m)
 	for _, was := range named {
 		one := m.Get(was.ID)
 		switch {
@@ -81,7 +104,7 @@ func (a *app) acceptMemories(ctx context.Context, m *memories, named ...*memory.
 			a.say("%s was forgotten meanwhile", was.ID)
 		case one.Status == memory.Live:
 			a.say("accepted %s: %s", one.ID, one.Text)
-			a.sayReplaced(m, before, one)
+			a.sayEffects(m, before, one)
 		default:
 			a.say("%s is not active: it was replaced by %s", one.ID, m.mention(one.Successor))
 		}
@@ -128,11 +151,8 @@ func (a *app) reviewEach(ctx context.Context, m *memories, waiting []*memory.Mem
 			continue
 		}
 		a.say("\n%d of %d: %s (%s, %s, by %s)", i+1, len(waiting), m.mention(one.ID), one.Type, scopeName(one.Project, one.Global), one.By)
-		for _, id := range m.Conflicts()[one.ID] {
-			a.say("may conflict with %s", m.mention(id))
-		}
-		for _, old := range m.AtStake(one) {
-			a.say("accepting it replaces %s", m.mention(old.ID))
+		for _, warning := range m.reviewWarnings(one) {
+			a.say("%s", warning)
 		}
 		quit, err := a.reviewOne(ctx, m, one)
 		if quit || err != nil {
