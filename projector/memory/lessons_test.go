@@ -411,6 +411,16 @@ func TestAFailureGivesOneLesson(t *testing.T) {
 	wantStatus(h, memory.Pending)
 }
 
+func TestAConfirmationCanBeTakenBack(t *testing.T) {
+	h := memorytest.New(t)
+	term := open(h)
+	term.findOut()
+	term.ask("remember that")
+	wantStatus(h, memory.Live)
+	term.ask("scratch that")
+	wantStatus(h, memory.Retracted)
+}
+
 func TestALessonDoesNotPassForTheUsersWord(t *testing.T) {
 	h := memorytest.New(t)
 	open(h).findOut()
