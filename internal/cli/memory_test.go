@@ -121,6 +121,7 @@ func TestThePageSaysWhenNoAgentIsTold(t *testing.T) {
 	d.must(os.WriteFile(d.home().ConfigPath(), []byte("[memory]\nmode = \"off\"\n"), 0o600))
 	d.get("/memory", "memory.mode")
 	d.get(path, "memory.mode")
+	d.post(path+"/accept", "", "No agent gets it while", "!Agents get it")
 }
 
 func TestAnOutdatedSuggestionIsNotAccepted(t *testing.T) {

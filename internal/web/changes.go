@@ -16,6 +16,7 @@ var notices = map[string]string{
 	"accepted": "Accepted. Agents get it from their next prompt on.",
 	"replaced": "Accepted. It replaces the memory under History; use Undo there to keep both.",
 	"edited":   "Saved. Agents get it from their next prompt on.",
+	"off":      "Done. No agent gets it while memory.mode is off.",
 	"undone":   "Undone. No later dream does it again.",
 	"restored": "Undone. The earlier wording is back, and agents no longer get yours.",
 	"approved": "Approved, and copied to the agents that have a skill folder.",

@@ -23,7 +23,7 @@ const (
 type memoryPage struct {
 	Tabs     []tab
 	ReadOnly bool
-	Off      bool // memory.mode is
+	Off      bool // whether memory.mode is off
 	Menus    []menu
 	// Searchable says that the view has a search box, and Query is what that holds.
 	Searchable bool
@@ -227,7 +227,7 @@ type provenancePage struct {
 	Types          []memory.Type
 	MaxText        int
 	Form           editForm
-	Off            bool // memory.mode is
+	Off            bool // whether memory.mode is off
 }
 
 // An editForm holds a memory's text and type, or what was typed and could not be saved.

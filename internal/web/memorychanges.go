@@ -45,6 +45,14 @@ func (r *request) forget() (*page, error) {
 	return r.back("forgot", "/memory/"+id, "/memory")
 }
 
+// unlessOff returns a notice which says that agents get a memory, if that is true.
+func (r *request) unlessOff(done string) string {
+	if r.memoryIsOff() {
+		return "off"
+	}
+	return done
+}
+
 func (r *request) accept() (*page, error) {
 	before, one, err := r.namedMemory()
 	if err != nil {
@@ -66,7 +74,7 @@ func (r *request) accept() (*page, error) {
 	if len(after.ReplacedSince(before.Store, one)) > 0 {
 		return r.redirect(withNotice("/memory/"+one.ID, "replaced"))
 	}
-	return r.back("accepted", "", "/memory/review")
+	return r.back(r.unlessOff("accepted"), "", "/memory/review")
 }
 
 func (r *request) edit() (*page, error) {
@@ -92,7 +100,7 @@ func (r *request) edit() (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.redirect(withNotice("/memory/"+one.ID, "edited"))
+	return r.redirect(withNotice("/memory/"+one.ID, r.unlessOff("edited")))
 }
 
 // readEditForm keeps what was typed where it cannot be saved, so that the user can shorten it.
