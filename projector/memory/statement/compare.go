@@ -1,11 +1,6 @@
 package statement
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/hookledger/hookledger/internal/textx"
-)
+import "slices"
 
 // A Relation is what a newer statement means for an older one.
 type Relation int
@@ -21,34 +16,11 @@ const (
 // maxTopics bounds the keys of one text.
 const maxTopics = 10
 
-// Topics returns up to 10 sorted keys. Two texts for which [Compare] is not
-// [Unrelated] share at least one.
-func Topics(text string) []string { return profileOf(text).topics }
-
-// topicsOr falls back on the start of a text that has no terms.
-func (p *profile) topicsOr(text string) (keys []string) {
-	if p.isBareChoice() {
-		keys = append(keys, " choice")
-	}
-	for _, t := range p.terms {
-		key := t.key
-		if t.kind != "" && t.kind != numbers && t.kind != addresses {
-			key = " " + string(t.kind)
-		}
-		if len(keys) < maxTopics && !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
-	}
-	if len(keys) == 0 {
-		return []string{strings.ToLower(textx.Head(text, 64))}
-	}
-	slices.Sort(keys)
-	return keys
-}
-
-// Compare tells what newer means for older. Since [Replaces] hides a memory, it takes
-// the same subject, and either words of change or a value of which there can be only one.
+// Compare is [Comparer.Compare] for one pair.
 func Compare(older, newer string) Relation { return Comparer{}.Compare(older, newer) }
+
+// Topics is [Comparer.Topics] for one text.
+func Topics(text string) []string { return Comparer{}.Topics(text) }
 
 // A Comparer reads each text only once, which is most of the work of comparing.
 type Comparer map[string]*profile
@@ -60,13 +32,30 @@ func (c Comparer) read(text string) *profile {
 	return c[text]
 }
 
-// Topics is the package's [Topics].
-func (c Comparer) Topics(text string) []string { return c.read(text).topics }
+// Topics returns up to 10 sorted keys. Two texts that are not [Unrelated] share at least one.
+func (c Comparer) Topics(text string) (keys []string) {
+	p := c.read(text)
+	if p.isBareChoice() || len(p.terms) == 0 {
+		keys = append(keys, " bare")
+	}
+	for _, t := range p.terms {
+		key := t.key
+		if t.kind != "" && t.kind != numbers && t.kind != addresses {
+			key = " " + string(t.kind)
+		}
+		if len(keys) < maxTopics && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
 
-// Compare is the package's [Compare].
+// Compare tells what newer means for older. Since [Replaces] hides a memory, it takes
+// the same subject, and either words of change or a value of which there can be only one.
 func (c Comparer) Compare(older, newer string) Relation {
-	a, b := c.read(older), c.read(newer)
-	sharesTopic := slices.ContainsFunc(a.topics, func(key string) bool { return slices.Contains(b.topics, key) })
+	a, b, topics := c.read(older), c.read(newer), c.Topics(newer)
+	sharesTopic := slices.ContainsFunc(c.Topics(older), func(key string) bool { return slices.Contains(topics, key) })
 	disagree := func(t term) bool { return a.mentions(t) && a.affirms(t) != b.affirms(t) }
 	switch {
 	case !sharesTopic:
@@ -104,13 +93,9 @@ func areApart(a, b *profile) bool { return a.hasOwnSubject(b) && b.hasOwnSubject
 func givesUp(older, newer *profile) bool {
 	values := filter(nouns(older.affirmed()), func(t term) bool { return !t.subject })
 	rulesOutMore := slices.ContainsFunc(newer.ruledOut(), older.lacks)
-	if !slices.ContainsFunc(values, newer.denies) || rulesOutMore {
-		return false
-	}
 	// One word in common with a long statement is chance.
 	coversMost := 2*len(filter(values, newer.mentions)) >= len(values)
-	offersAnother := len(newer.affirmed()) > 0 && coversMost
-	return newer.has(dropped|changed) || offersAnother || !slices.ContainsFunc(values, newer.lacks)
+	return slices.ContainsFunc(values, newer.denies) && !rulesOutMore && (coversMost || newer.has(dropped|changed))
 }
 
 // liftsBan reports whether the newer chooses what the older ruled out.
@@ -118,7 +103,7 @@ func liftsBan(older, newer *profile) bool {
 	banned := older.denied()
 	choosesBanned := len(banned) > 0 && len(filter(banned, newer.affirms)) == len(banned)
 	saysNoMore := !slices.ContainsFunc(newer.terms, older.lacks)
-	return choosesBanned && !newer.hasOwnSubject(older) && (saysNoMore || newer.has(announcing))
+	return choosesBanned && !newer.hasOwnSubject(older) && (saysNoMore || newer.has(changed|nowadays|future))
 }
 
 // isBareChoice reports whether a statement names a thing to use, and not what for.
@@ -126,55 +111,49 @@ func (p *profile) isBareChoice() bool {
 	return p.has(using) && p.has(practice) && len(p.terms) == 1 && !p.terms[0].denied
 }
 
-// announcing markers say that a statement is new.
-const announcing = changed | nowadays | future
-
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
 	was, is := older.valuesBeside(newer), newer.valuesBeside(older)
-	shared := len(filter(older.affirmed(), newer.affirms))
 	if len(was) == 0 || len(is) == 0 {
 		return Unrelated
 	}
+	shared := len(filter(older.affirmed(), newer.affirms))
+	saysChanged, saysNew := newer.has(changed|nowadays), newer.has(future|decision)
 	isOneForOne := len(was) == 1 && len(is) == 1
+	isAlike := was[0].kind == is[0].kind && isOneValue(was) && isOneValue(is) || newer.has(changed) && isOneValue(is)
+	isRival := func(t term) bool { return t.kind != "" && t.kind == is[0].kind }
+	areRivals := len(filter(was, isRival)) == len(was) || isRival(was[len(was)-1]) && is[0].kind == addresses
 	// A statement of a change may name its subject in fewer words, or put it last.
-	restatesSubject := newer.has(changed|nowadays) && shared > 1
-	isTurnedRound := restatesSubject && isOneForOne && was[0].subject != is[0].subject
-	isOtherKind := func(t term) bool { return t.kind == "" || t.kind != was[0].kind }
-	areRivals := !slices.ContainsFunc(slices.Concat(was, is), isOtherKind)
-	hasMoved := newer.has(changed|nowadays) && shared > 0 && is[0].kind == addresses
+	restatesSubject := saysChanged && (shared > 1 || shared > 0 && is[0].kind == addresses)
 	switch {
-	case isTurnedRound:
+	case restatesSubject && isOneForOne && was[0].subject != is[0].subject:
 		return Replaces
-	case newer.hasOwnSubject(older), older.hasOwnSubject(newer) && !restatesSubject && !hasMoved:
+	case newer.hasOwnSubject(older), older.hasOwnSubject(newer) && !restatesSubject:
 		return Unrelated
-	case hasMoved && was[len(was)-1].kind == addresses, areRivals && (shared > 0 || newer.has(announcing)):
+	case areRivals && (shared > 0 || saysChanged || saysNew):
 		return Replaces
 	case older.isBareChoice() && newer.isBareChoice():
 		return Unsure // words cannot tell rivals from tools for different jobs
-	case shared == 0, !newer.has(announcing) && !isOneForOne:
+	case shared == 0:
 		return Unrelated
-	case takesPlace(was, is, newer):
+	case isAlike && isExclusive(older, was[0]) && isExclusive(newer, is[0]):
 		return Replaces
+	// "From now on" brings in new rules too, so its value must stand in the same place.
+	case isAlike && (saysChanged || saysNew && (was[0].linked && is[0].linked || newer.has(using|decision))):
+		return Replaces
+	case saysChanged, saysNew, isOneForOne:
+		return Unsure
 	}
-	return Unsure
+	return Unrelated
 }
 
-// takesPlace reports whether a new value replaces the old one, rather than joins it.
-func takesPlace(was, is []term, newer *profile) bool {
-	isOneValue := func(values []term) bool { return values[0].phrase == values[len(values)-1].phrase }
-	isAlike := isOneValue(was) && isOneValue(is) && was[0].kind == is[0].kind
-	switch {
-	case newer.has(changed):
-		return isOneValue(is)
-	case newer.has(nowadays):
-		return isAlike
-	}
-	// "From now on" brings in new rules too, so its value must stand in the same place.
-	sameLink := is[0].link != "" && is[0].link == was[0].link
-	sameJob := newer.has(using) && slices.ContainsFunc(newer.terms, func(t term) bool { return t.subject })
-	return newer.has(future) && isAlike && (sameLink || sameJob)
+// isExclusive reports whether a value is the only one of its subject: "our CDN is X", "I prefer X for tests".
+func isExclusive(p *profile, value term) bool {
+	hasSubject := slices.ContainsFunc(p.terms, func(t term) bool { return t.subject })
+	return hasSubject && !value.linked && (p.has(liking) || value.name && !p.has(using|duty))
 }
+
+func isOneValue(values []term) bool { return values[0].phrase == values[len(values)-1].phrase }
 
 // valuesBeside returns what p affirms and the other statement lacks. A verb counts only by itself.
 func (p *profile) valuesBeside(other *profile) []term {

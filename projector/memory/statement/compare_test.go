@@ -34,6 +34,10 @@ var compareCases = map[Relation][][2]string{
 		{"The docs site is at docs.a.test.", "Docs are now at help.b.test."},
 		{"Our bundler is Parcel.", "We switched to esbuild for bundling."},
 		{"Ana owns billing.", "Bo owns billing now."},
+		{"Our CDN is Akamai.", "Our CDN is Fastly."},
+		{"I prefer pandas for dataframes.", "I prefer Polars for dataframes."},
+		{"Logs are retained for 14 days.", "Logs are retained for 90 days."},
+		{"Uploads are limited to 25 MB.", "Uploads are limited to 200 MB, because videos failed."},
 		{"Always run eslint before pushing.", "Run the typecheck before pushing instead."},
 	},
 	Unsure: {
@@ -42,6 +46,7 @@ var compareCases = map[Relation][][2]string{
 		{"We use Jest for tests.", "We use Vitest for tests."},
 		{"We use npm.", "We use pnpm."},
 		{"We use Yarn.", "We use pnpm now."},
+		{"We deploy to AWS.", "We deploy on Fridays and Mondays now."},
 		{"We use lodash.", "Never use lodash in the SDK."},
 	},
 	Unrelated: {
@@ -54,6 +59,11 @@ var compareCases = map[Relation][][2]string{
 		{"Logs are stored in S3.", "Backups are now stored in GCS."},
 		{"Use tabs in Go.", "From now on use spaces in Python."},
 		{"We use Postgres for orders.", "We use MongoDB for the catalog now."},
+		{"We use Redis for caching.", "We no longer use Redis for sessions."},
+		{"Ana owns billing.", "Bo also owns billing now."},
+		{"The timeout is 30 seconds.", "The upload timeout is 60 seconds."},
+		{"The upload timeout is 60 seconds.", "The timeout is 30 seconds."},
+		{"I prefer short functions.", "I prefer detailed commit messages."},
 	},
 }
 

@@ -8,28 +8,25 @@ import (
 )
 
 // isCorrection reports whether a sentence tells the agent to do a thing another way:
-// "no, use pnpm", "use rg instead of grep", "no, pnpm not npm".
-func (s *sentence) isCorrection() bool {
-	const maxWords = 8
-	isOneOff := s.firstClause().has(pointer) || s.has(feature|trouble|bound) || s.opens(task)
-	objects := s.has(objection) || s.opens(reproach)
+// "no, use pnpm", "use rg instead of grep", "not jest, vitest".
+func (s sentence) isCorrection() bool {
+	const maxOrder, maxBare = 8, 5 // words with content
+	objects, words := s.opens(objection|dropped), s.contentCount()
 	switch {
-	case isOneOff, s.hasQuotation(), s.contentCount() > maxWords:
+	case s.has(detail | bound), s.hasQuotation(), words > maxOrder, s.has(pointer) && s.has(definite):
 		return false
 	case s.isOrder() && s.has(using):
 		return objects || s.has(denial|changed)
 	}
-	isContrast := s.has(negation) && s.contentCount() == 2 && !s.has(copula|function)
-	return objects && !s.has(definite) && (s.isOrder() || isContrast)
+	isContrast := s.opens(negation) && !s.opens(always|prohibition) || s.afterComma().opens(negation)
+	isBare := words >= 2 && words <= maxBare && !s.has(definite|self|function|task)
+	return isBare && (isContrast || objects && !s.has(copula))
 }
 
-// asked returns the keys of the first thing that a correction asks for.
-func (p *profile) asked() (keys []string) {
+// asked returns the first thing that a correction asks for.
+func (p *profile) asked() []term {
 	wanted := nouns(p.affirmed())
-	for _, t := range filter(wanted, func(t term) bool { return t.phrase == wanted[0].phrase }) {
-		keys = append(keys, t.key)
-	}
-	return keys
+	return filter(wanted, func(t term) bool { return t.phrase == wanted[0].phrase })
 }
 
 // Follows reports whether the actions of an agent, such as its commands, follow a
@@ -39,14 +36,11 @@ func Follows(correction string, actions ...string) bool {
 	p := profileOf(correction)
 	asked, ruledOut := p.asked(), p.ruledOut()
 	obeying := filter(actions, func(action string) bool {
-		action = textx.Head(action, maxProse)
-		done := map[string]bool{}
-		for w := range terms.Words(action) {
-			done[termOf(action[w.Start:w.End])] = true
+		var done profile
+		for w := range terms.Words(textx.Head(action, maxProse)) {
+			done.terms = append(done.terms, term{key: stem(action[w.Start:w.End])})
 		}
-		breaks := slices.ContainsFunc(ruledOut, func(t term) bool { return done[t.key] })
-		misses := slices.ContainsFunc(asked, func(key string) bool { return !done[key] })
-		return !breaks && !misses
+		return !slices.ContainsFunc(ruledOut, done.mentions) && !slices.ContainsFunc(asked, done.lacks)
 	})
 	keepsBan := len(ruledOut) > 0 && len(obeying) == len(actions)
 	return len(obeying) > 0 && (len(asked) > 0 || keepsBan)
@@ -55,6 +49,6 @@ func Follows(correction string, actions ...string) bool {
 // SameCorrection reports whether two corrections ask for the same.
 func SameCorrection(a, b string) bool {
 	x, y := profileOf(a), profileOf(b)
-	asksSame := len(x.asked()) > 0 && slices.Equal(x.asked(), y.asked())
+	asksSame := len(x.asked()) > 0 && slices.EqualFunc(x.asked(), y.asked(), term.sameKey)
 	return x.saysSameAs(y) || asksSame && !areApart(x, y)
 }

@@ -3,6 +3,7 @@ package statement
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hookledger/hookledger/internal/textx"
 )
@@ -15,134 +16,127 @@ func OwnWords(typed string) string { return join(Parse(typed).sentences) }
 // Learnable returns the part of OwnWords that a memory may come from: no question, no
 // supposition, and nothing that is bound to a day, task, branch or worktree.
 func Learnable(typed string) string {
-	return join(slices.DeleteFunc(Parse(typed).sentences, func(s *sentence) bool { return !s.isAsserted() || s.has(bound) }))
+	return join(filter(Parse(typed).sentences, func(s sentence) bool { return s.isAsserted() && !s.has(bound) }))
 }
 
-func join(sentences []*sentence) string {
-	var joined strings.Builder
-	for _, s := range sentences {
-		text := s.String()
-		for _, quotation := range filter(s.words, word.isQuotation) {
-			text = strings.Replace(text, quotation.text, `"…"`, 1)
+func join(sentences []sentence) string {
+	all := slices.Concat(sentences...)
+	for i, w := range all {
+		if w.isQuotation() {
+			all[i].text = `"…"`
 		}
-		joined.WriteString(s.before + text)
 	}
-	return strings.TrimSpace(joined.String())
+	return strings.TrimSpace(all.String())
 }
 
 // ownSentences returns those that are the person's own.
-func ownSentences(all []*sentence) (own []*sentence) {
+func ownSentences(all []sentence) (own []sentence) {
 	for i, s := range all {
 		rest := all[i+1:]
 		// Without quotes or a fence, nothing shows where another's words end.
-		isDelimited := len(rest) > 0 && rest[0].isMaterial() || s.hasQuotation()
-		proseFollows := len(rest) > 1 && strings.Contains(rest[0].before, "\n") && !isDelimited
-		introduction := s.introduction()
+		isDelimited := s.hasQuotation() || len(rest) > 0 && rest[0].isMaterial()
+		proseFollows := len(rest) > 1 && rest[0][0].startsLine() && !isDelimited
+		pointsAhead := s[max(len(s)-2, 0):].has(pointer) && s.opens(task|request|question) // "Can you check this?"
 		switch {
 		case s.has(role):
 			return nil
 		case s.isMaterial(), s.holdsCredential():
 			continue
-		case proseFollows && s.pointsAhead():
+		case proseFollows && pointsAhead:
 			return append(own, s)
-		case s.has(reaction) && !slices.ContainsFunc(all[:i], (*sentence).isMaterial):
+		case s.has(reaction) && !slices.ContainsFunc(all[:i], sentence.isMaterial):
 			own = nil
-		case introduction != nil && !isDelimited:
-			return append(own, introduction)
-		case introduction != nil:
-			s.inherited |= source
+		case s.speakerEnd() > 0 && !isDelimited:
+			return append(own, s[:s.speakerEnd()].under(reported))
+		case s.speakerEnd() > 0:
+			s = s.under(reported)
 		}
 		own = append(own, s)
 	}
 	return own
 }
 
-func (s *sentence) isMaterial() bool {
-	return s.words[0].text == gap || s.words[0].isQuotation() && s.contentCount() == 1
+func (s sentence) isMaterial() bool {
+	return s[0].text == gap || s[0].isQuotation() && s.contentCount() == 1
 }
 
-// pointsAhead reports whether a sentence asks about what may follow it: "Can you check this?"
-func (s *sentence) pointsAhead() bool {
-	ending := s.slice(max(len(s.words)-2, 0), len(s.words))
-	return ending.has(pointer) && s.opens(task|request|question)
-}
-
-// introduction returns the start of a sentence that hands over to someone else's
-// words, such as "The ticket says" or "Ana:", or nil.
-func (s *sentence) introduction() *sentence {
+// speakerEnd returns how many words hand over to someone else, as "The ticket says" or "Ana:" do.
+func (s sentence) speakerEnd() int {
 	const ownVoice = remember | future | always | practice | liking | prohibition
 	colon := s.find(func(w word) bool { return w.key == ":" })
-	isLabel := colon <= 3 && colon < len(s.words) && s.slice(0, colon).markers() == 0
-	namesSpeaker := strings.Contains(s.words[0].text, ".") || s.slice(colon, len(s.words)).opens(ownVoice)
-	end := s.index(source) + 1
-	if isLabel && namesSpeaker {
-		end = colon
-	} else if s.index(source) >= s.index(ownVoice) {
-		return nil
+	isLabel := colon <= 3 && colon < len(s) && !s[:colon].has(leadIn|principle|self|team) && !s.opens(preposition|scoping|occasion)
+	switch {
+	case isLabel && (s[colon:].opens(ownVoice) || strings.Contains(s[0].text, ".")):
+		return colon
+	case s.index(source) < s.index(ownVoice):
+		return s.index(source) + 1
 	}
-	start := s.slice(0, max(end, 1))
-	start.inherited |= source
-	return start
+	return 0
 }
 
-// inlineSecret matches a redaction, a login in a URL, or a value that is assigned to a name such as API_KEY.
-var inlineSecret = textx.LazyRegexp(`\[REDACTED|://[^/\s:]+:[^/\s]+@|(?i:secret|password|token|[_i]key)\w*=[^\s$<]`)
-
-// holdsCredential also knows a password that redaction could not tell from a word. A sentence
-// may say where a credential is kept, but not what it is.
-func (s *sentence) holdsCredential() bool {
-	after := s.slice(s.index(secret), len(s.words))
-	for i := 1; i < len(after.words); i++ {
-		w, previous := after.words[i], after.words[i-1]
-		mayBeValue := w.isContent() && !w.has(secret) && !previous.has(preposition|scoping) && !w.isUnspaced()
-		endsClause := i+1 == len(after.words) || after.words[i+1].isPause() || after.words[i+1].has(filler)
-		isAssigned := previous.has(copula) || previous.key == ":" || previous.key == "=" || previous.has(secret) && endsClause
-		looksLikeValue := len(w.text) >= 4 && strings.ContainsAny(w.text, "0123456789\"'`")
-		if mayBeValue && (isAssigned || looksLikeValue) {
-			return true
-		}
+// mayBeBorrowed reports whether a prompt is laid out like a template, or like a paste with a frame
+// around it. Templates are long or in steps. They seldom say "I", and they start with a capital.
+func mayBeBorrowed(text string, all []sentence) bool {
+	if len(all) < 2 {
+		return false
 	}
-	return strings.ContainsAny(s.String(), "[@=") && inlineSecret().MatchString(s.String())
+	first, last := all[0], all[len(all)-1]
+	announces := first.isHeading() && first.contentCount() >= 2 || first.has(pointer) && all[1][0].startsParagraph()
+	opensFrame := announces && !first.has(leadIn|self) && !all[1].isMaterial()
+	closesFrame := len(all) > 2 && last[0].startsLine() && len(last) <= 3 && last.has(pointer) // "Shorten it."
+	steps := len(filter(all, func(s sentence) bool { return s[0].startsLine() && !s.isMaterial() && !s.isRule() }))
+	isCasual := slices.Concat(all...).has(self) || strings.IndexFunc(text, unicode.IsLower) == 0
+	isLong := steps >= 3 || len(text) > maxUsualPrompt
+	return opensFrame || closesFrame || isLong && !isCasual || steps >= 5 && len(text) > maxShortPrompt
 }
 
-// inherit passes markers from a heading to the lines under it, and from a remark such
+// inContext passes markers from a heading to the lines under it, and from a remark such
 // as "Remember that." or "CI is down today." to the sentences that it is about.
-func inherit(sentences []*sentence) {
+func inContext(sentences []sentence) []sentence {
 	const passed = remember | future | everywhere | here | bound | hedge | objection
 	var carried marker
 	for i, s := range sentences {
-		own := s.markers() & passed
+		own, previous := s.markers()&passed, max(i-1, 0)
+		if slices.ContainsFunc(s, isTopicBranch) && !s.has(style) { // "name branches like fix/login" is a convention
+			own |= bound
+		}
 		isRemark := s.contentCount() == 0 && !s.isQuestion()
-		if i > 0 && strings.Contains(s.before, "\n\n") && !sentences[i-1].isHeading() {
+		if s[0].startsParagraph() && !sentences[previous].isHeading() {
 			carried = 0
 		}
-		s.inherited |= carried
+		sentences[i] = s.under(carried | own&bound)
 		switch {
-		case s.isHeading() && s.contentCount() <= 2, isRemark && i == 0:
+		case s.isHeading() && s.contentCount() <= 2:
 			carried = own
-		case isRemark && !s.isHeading():
-			sentences[i-1].inherited |= own
+		case isRemark && i == 0:
+			carried = own &^ remember // "Remember that." is about the turn before
 		case s.isHeading(), s.opens(hedge):
 			carried |= own & (bound | hedge)
+		case isRemark:
+			sentences[previous][0].markers |= own
 		case own.has(bound) && !s.opens(task) && !s.isQuestion():
 			carried |= bound
-			sentences[max(i-1, 0)].inherited |= bound
+			sentences[previous][0].markers |= bound
 		}
 	}
+	return sentences
+}
+
+func isTopicBranch(w word) bool {
+	return textx.HasAnyPrefix(w.key, "feature/", "feat/", "fix/", "bugfix/", "hotfix/", "wip/") && !strings.HasSuffix(w.key, "/")
 }
 
 // isQuestion takes a polite request for one, unless it asks for something to last.
-func (s *sentence) isQuestion() bool {
+func (s sentence) isQuestion() bool {
 	if s.has(request) && !s.has(question) {
-		asksToStop := s.opens(reproach) && !s.has(always)
-		return !s.has(remember|future) && !asksToStop
+		return !s.has(remember | future | dropped)
 	}
-	hasMark := slices.ContainsFunc(s.words, func(w word) bool { return w.key == "?" || w.key == "¿" })
-	seeksAssent := s.opens(future|remember) && s.words[max(len(s.words)-3, 0)].key == "," // "from now on use tabs, ok?"
-	explainsRequest := s.inherited.has(reason)                                            // "Can you ask Ana, since she owns it?"
-	return s.has(question) || hasMark && !seeksAssent && !explainsRequest
+	hasMark := slices.ContainsFunc(s, func(w word) bool { return w.key == "?" || w.key == "¿" })
+	seeksAssent := s.opens(future|remember) && s[max(len(s)-3, 0)].text == "," // "from now on use tabs, ok?"
+	return s.has(question) || hasMark && !seeksAssent
 }
 
-func (s *sentence) isAsserted() bool {
-	return !s.isQuestion() && !s.has(hedge) && !s.inherited.has(source)
+// isAsserted reports whether a sentence is the person's own claim or order, and safe to repeat.
+func (s sentence) isAsserted() bool {
+	return !s.isQuestion() && !s.has(hedge|reported) && !slices.ContainsFunc(s, word.mayBeKey)
 }

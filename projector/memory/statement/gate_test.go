@@ -60,6 +60,7 @@ func TestOwnWordsKeeps(t *testing.T) {
 		"/etc/hosts is managed by Puppet.",
 		"As I said, we use pnpm.",
 		"Hi Claude,\nWe use pnpm.",
+		"Revert 5be07a9c41d2468fb3e6c8807d19fa24.",
 		"At 10:30 we have standup.",
 	} {
 		if got := OwnWords(prompt); got != prompt {

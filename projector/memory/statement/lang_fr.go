@@ -11,9 +11,10 @@ func french() language {
 		here:       "dans/pour/sur ce/notre projet/dépôt/repo",
 		everywhere: "dans/pour/sur tous mes/les/nos projets/dépôts",
 		duty:       "par défaut, doit/dois/doivent/faut/obligatoire/interdit, je ne? veux pas/plus",
+		principle:  "règle/règles/convention/objectif/uniquement, bonnes pratiques",
 		objection:  "^ non, ^ pas comme ça",
 		nowadays:   "maintenant/migré/remplacé",
-		retract:    "^ oublie/oubliez/ignore ça, ^ oublie ce que j'ai dit sur?, ^ oublie la règle sur/de?, je retire ce que j'ai dit",
+		retract:    "^ oublie/oubliez/ignore ça, ^ oublie ce que j'ai dit sur?, ^ oublie la/cette règle sur/de?, ^ laisse tomber $, je retire ce que j'ai dit",
 		again:      "à/de nouveau, reviens/retour/repasse à/au/en",
 		question: "est-ce/qu'est-ce, est/qu'est ce, c'est quoi, ^ pourquoi/comment/quel/quelle/quels/combien/peux-tu/faut-il/doit-on, " +
 			"ou pas $",
@@ -21,7 +22,7 @@ func french() language {
 		bound: "aujourd'hui/demain/jusqu'à, pour l'instant, pour le moment, cette/ce fois/tâche/branche/session/semaine/pr/worktree, " +
 			"sur la branche",
 		pointer: "ça/cela/ceci/ce/cet/cette/ces/ci-dessus/option",
-		trouble: "erreur/plante/échoue/fonctionne/marche/problème/rien/pareil/même/bouton/écran/page/affiche/s'affiche, toujours pas, " +
+		detail: "erreur/plante/échoue/fonctionne/marche/problème/rien/pareil/même/bouton/écran/page/affiche/s'affiche, toujours pas, " +
 			"comme toujours",
 		source:      "dit/écrit/selon/d'après, ^ traduis/résume/voici, ^ tu es un/une, ^ agis comme, commentaire/message/suivant :",
 		secret:      "mot de passe, mdp/jeton/token/secret, clé api/d'api",

@@ -12,10 +12,11 @@ func portuguese() language {
 		here:       "neste/nesse projeto/repo/repositório",
 		everywhere: "em/para todos os? meus/nossos? projetos/repositórios, em qualquer projeto",
 		duty:       "por padrão, deve/devem/devemos/obrigatório/proibido, tem que, não quero",
+		principle:  "regra/regras/padrão/convenção/objetivo, boas práticas",
 		objection:  "^ não $, ^ assim não",
 		nowadays:   "agora/migramos/mudamos/trocamos/mudou",
 		retract: "^ esquece/esqueça/ignora/ignore isso, ^ esquece/esqueça o que eu? disse/falei sobre?, " +
-			"^ esquece/esqueça a regra de/do/sobre?",
+			"^ esquece/esqueça a/essa regra de/do/sobre?",
 		again: "de novo, novamente, outra vez, volte/volta/voltar a/ao/para",
 		question: "^ o/por que, ^ como eu/se/faço/funciona, ^ qual/quais/onde/quem/quanto, ^ você? pode/poderia/lembra, será que, né $, " +
 			"ou não $",
@@ -23,7 +24,7 @@ func portuguese() language {
 		bound: "hoje/amanhã/ainda, por enquanto/agora, desta/dessa vez, " +
 			"nesta/nessa/neste/nesse/esta tarefa/branch/sessão/semana/pr/worktree, até que",
 		pointer:     "isso/isto/este/esta/esse/essa/acima/opção",
-		trouble:     "falha/erro/funciona/problema/trava/botão/tela/página/mostrar/aparece, como sempre",
+		detail:      "falha/erro/funciona/problema/trava/botão/tela/página/mostrar/aparece, como sempre",
 		source:      "diz/disse/escreveu, de acordo com, ^ traduza/resuma, ^ você é um/uma, ^ atue como, comentário/mensagem/seguinte :",
 		secret:      "senha/chave/token/segredo",
 		filler:      "^ ok/bom/sim/obrigado/obrigada/perfeito/então/beleza, por favor, e/mas",

@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -11,146 +10,104 @@ import (
 // "^" and "$" are the start and end of a clause. Case, accents and apostrophes are disregarded.
 type language map[marker]string
 
-// The tries are built on first use. English is first, since it wins a tie.
-var (
-	spacedTries   = sync.OnceValue(func() []*trie { return compile(english(), spanish(), portuguese(), french(), german()) })
-	unspacedTries = sync.OnceValue(func() []*trie { return compile(english(), chinese(), japanese()) })
-)
+// A phrase is one item of a language's list.
+type phrase struct {
+	marker      marker
+	opensClause bool
+	slots       []string
+}
 
-func compile(languages ...language) (tries []*trie) {
-	for _, lang := range languages {
-		root := &trie{}
+// A lexicon holds a language's phrases by the key of their first word.
+type lexicon map[string][]phrase
+
+// English is first, since it wins a tie.
+var lexicons = sync.OnceValue(func() (all []lexicon) {
+	for _, lang := range []language{english(), spanish(), portuguese(), french(), german(), chinese(), japanese()} {
+		lex := lexicon{}
 		for m, list := range lang {
-			for text := range strings.SplitSeq(list, ",") {
-				root.waiting = append(root.waiting, phrase{text, m})
+			for text := range strings.SplitSeq(keyOf(list), ", ") {
+				text, opensClause := strings.CutPrefix(text, "^ ")
+				lex.add(phrase{m, opensClause, strings.Fields(text)})
 			}
 		}
-		tries = append(tries, root)
+		all = append(all, lex)
 	}
-	return tries
-}
+	return all
+})
 
-// A trie holds phrases by the keys of their words. A node is filled in when a text first reaches it,
-// since the sync after a turn reads one prompt, and that reaches few.
-type trie struct {
-	fill    sync.Once
-	waiting []phrase
-
-	next    map[string]*trie
-	markers marker // of the phrases that end here
-	ahead   marker // of those that end one word earlier, if this word follows
-}
-
-// A phrase is what remains of one in a language's list, from some word on.
-type phrase struct {
-	text   string
-	marker marker
-}
-
-// child returns the node after a word's key, or nil.
-func (t *trie) child(key string) *trie {
-	t.fill.Do(func() {
-		for _, p := range t.waiting {
-			t.insert(p)
-		}
-	})
-	return t.next[key]
-}
-
-func (t *trie) insert(p phrase) {
-	slot, text, _ := strings.Cut(strings.TrimSpace(p.text), " ")
-	if slot == "" {
-		t.markers |= p.marker
-		return
-	}
-	rest := phrase{text, p.marker}
-	slot, isOptional := strings.CutSuffix(slot, "?")
+func (lex lexicon) add(p phrase) {
+	first, isOptional := strings.CutSuffix(p.slots[0], "?")
 	if isOptional {
-		t.insert(rest)
+		lex.add(phrase{p.marker, p.opensClause, p.slots[1:]})
 	}
-	for choice := range strings.SplitSeq(strings.Trim(slot, "()"), "/") {
-		next := t.descend(choice)
-		if slot[0] == '(' {
-			next.ahead |= p.marker
-		} else {
-			next.waiting = append(next.waiting, rest)
+	for key := range strings.SplitSeq(first, "/") {
+		if isUnspaced(key) {
+			key = tokenize(key)[0].key
 		}
+		lex[key] = append(lex[key], p)
 	}
 }
 
-// descend returns the node after the words of a text, and adds what is missing on the way.
-func (t *trie) descend(text string) *trie {
-	words := []word{{key: keyOf(text)}}
-	if strings.ContainsFunc(text, isUnspaced) {
-		words = tokenize(text)
-	}
-	for _, w := range words {
-		if t.next == nil {
-			t.next = map[string]*trie{}
+// marked gives a sentence the markers of the language that knows most of its words.
+func marked(s sentence) sentence {
+	var best lexicon
+	most := -1
+	for _, lex := range lexicons() {
+		if known := s.count(func(w word) bool { return lex[w.key] != nil }); known > most {
+			best, most = lex, known
 		}
-		if t.next[w.key] == nil {
-			t.next[w.key] = &trie{}
-		}
-		t = t.next[w.key]
 	}
-	return t
-}
-
-// match marks the phrases that go on from t at the first word, and returns their markers.
-func (t *trie) match(words []word) (found marker) {
-	if t == nil {
-		return 0
-	}
-	if len(words) == 0 || words[0].isPause() {
-		found = t.child("$").match(nil)
-	}
-	if len(words) > 0 && t.child(words[0].key) != nil {
-		next := t.child(words[0].key)
-		longer := next.match(words[1:])
-		words[0].markers |= longer
-		found |= longer | next.ahead
-	}
-	if len(words) > 0 {
-		found |= t.child("*").match(words[1:])
-	}
-	return found | t.markers
-}
-
-// mark gives words the markers of one language, and returns how many have one.
-func (t *trie) mark(words []word) (marked int) {
 	atClauseStart := true
-	for i := range words {
-		w := &words[i]
-		t.match(words[i:])
-		if atClauseStart && !w.has(idiom|retract|remember) {
-			t.child("^").match(words[i:])
+	for i := range s {
+		w := &s[i]
+		for _, p := range best[w.key] {
+			if atClauseStart || !p.opensClause {
+				mark(s[i:], p.slots, p.marker)
+			}
 		}
 		// A set phrase hides the markers of its words: there is no "never" in "never mind".
-		for _, m := range [...]marker{idiom, retract, remember, future, bound, here, nowadays, objection, filler} {
+		for _, m := range [...]marker{retract, idiom, remember, future, bound, here, nowadays, objection, filler} {
 			if w.has(m) {
-				w.markers = m
+				w.markers &= m | background
 			}
-		}
-		if w.markers != 0 && !w.isPause() {
-			marked++
 		}
 		atClauseStart = w.isPause() || atClauseStart && w.has(leadIn)
 	}
-	return marked
+	return s
 }
 
-// marked returns words with the markers of the language that explains most of them.
-func marked(words []word) (best []word) {
-	tries, most := spacedTries, -1
-	if slices.ContainsFunc(words, word.isUnspaced) {
-		tries = unspacedTries
+// mark reports whether the words start with a phrase's slots, and if so gives those words a marker.
+func mark(words sentence, slots []string, m marker) bool {
+	if len(slots) == 0 {
+		return true
 	}
-	for _, t := range tries() {
-		trial := slices.Clone(words)
-		count := t.mark(trial)
-		if count > most {
-			best, most = trial, count
+	if slots[0] == "$" {
+		return len(words) == 0 || words[0].isPause()
+	}
+	slot, isOptional := strings.CutSuffix(slots[0], "?")
+	for choice := range strings.SplitSeq(strings.Trim(slot, "()"), "/") {
+		n := spells(words, choice)
+		if n == 0 || !mark(words[n:], slots[1:], m) {
+			continue
 		}
+		for i := 0; i < n && slot[0] != '(' && slot != "*"; i++ {
+			words[i].markers |= m
+		}
+		return true
 	}
-	return best
+	return isOptional && mark(words, slots[1:], m)
+}
+
+// spells returns how many of the first words spell a text, which in Chinese takes several, or 0.
+func spells(words sentence, text string) int {
+	for i, w := range words {
+		if text == w.key || text == "*" {
+			return i + 1
+		}
+		if !strings.HasPrefix(text, w.key) || !isUnspaced(text) {
+			break
+		}
+		text = text[len(w.key):]
+	}
+	return 0
 }

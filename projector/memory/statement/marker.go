@@ -18,7 +18,7 @@ const (
 	everywhere                    // in all projects
 	duty                          // must, should
 	occasion                      // before, when
-	reproach                      // the agent did it again
+	principle                     // names a rule or an aim
 	setup                         // about the project or its environment as a whole
 	style                         // a matter of convention
 
@@ -38,9 +38,10 @@ const (
 	bound    // holds for a day, task, branch or worktree
 	pointer  // means something only in the conversation
 	task     // opens a one-off order
-	feature  // about what the product shows
-	trouble  // about what went wrong
+	passing  // tells of the steps of the work at hand
+	detail   // about what one screen shows, or what went wrong
 	source   // introduces someone else's words
+	reported // is someone else's words
 	reaction // comments on text that was pasted before it
 	role     // opens a template
 	secret   // names a credential
@@ -55,6 +56,7 @@ const (
 	using       // to use
 	copula      // joins a subject to its value
 	self        // I, my
+	team        // we, our
 	definite    // the
 	preposition // leads to a value
 	scoping     // leads to what a value is for
@@ -66,7 +68,7 @@ const (
 const (
 	denial = negation | prohibition
 	// topical markers leave a word its topic.
-	topical = background | setup | style | task | feature | trouble | source | secret | verb | finalVerb
+	topical = background | setup | style | principle | task | passing | detail | source | secret | verb | finalVerb
 	// leadIn markers may come before the word that shows a clause's mood.
 	leadIn = filler | objection | remember | remind | future | nowadays | here | everywhere | request
 )

@@ -2,24 +2,22 @@ package statement
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 )
 
 const (
 	maxText        = 400  // bytes in a candidate; a longer one is dropped, since a cut could reverse it
 	maxCandidates  = 16   // from one prompt
 	maxShortPrompt = 320  // bytes in a bare rule or a correction
-	maxPlainPrompt = 1500 // bytes in a prompt that is taken as typed with no sign of it
+	maxUsualPrompt = 1500 // bytes in a prompt that is taken as typed with no sign of it
 )
 
 // A Prompt is the person's own sentences, and what is known of them as a whole.
 type Prompt struct {
-	sentences []*sentence
+	sentences []sentence
 	short     bool
-	medium    bool // of the length in which people most often say something lasting
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
-	formal    bool // it may be a template or a document
+	doubtful  bool // it may be a template or a paste, so nothing in it comes into force
+	baseScore int
 }
 
 // Read returns the candidates in a prompt's typed text.
@@ -29,27 +27,20 @@ func Read(typed string) []Candidate { return Parse(typed).Candidates() }
 func Parse(typed string) *Prompt {
 	text := prose(typed)
 	all := sentencesOf(text)
-	p := &Prompt{sentences: ownSentences(all), short: len(text) <= maxShortPrompt}
-	p.medium = len(text) >= 60 && len(text) <= maxPlainPrompt
-	inherit(p.sentences)
-	isOther := func(s *sentence) bool { return !s.isRule() && !s.supportsRule() }
-	p.onlyRules = p.short && len(p.sentences) == len(all) && !slices.ContainsFunc(p.sentences, isOther)
-
-	// Templates are long or laid out in steps. They seldom say "I", and they start with a capital.
-	steps := len(filter(p.sentences, func(s *sentence) bool { return strings.Contains(s.before, "\n") && !s.isRule() }))
-	isPersonal := slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(self) })
-	isCasual := isPersonal || strings.IndexFunc(text, unicode.IsLower) == 0
-	isLong := steps >= 3 || len(text) > maxPlainPrompt
-	p.formal = isLong && !isCasual || steps >= 5 && !p.short
+	own := ownSentences(all)
+	p := &Prompt{short: len(text) <= maxShortPrompt, doubtful: mayBeBorrowed(text, all), baseScore: baseScore(text, slices.Concat(own...))}
+	p.sentences = inContext(own)
+	isOther := func(s sentence) bool { return !s.isRule() && !s.supportsRule() }
+	p.onlyRules = p.short && len(own) == len(all) && !slices.ContainsFunc(p.sentences, isOther)
 	return p
 }
 
 // Candidates returns what may last, in order, and at most 16.
 func (p *Prompt) Candidates() (found []Candidate) {
-	for _, s := range filter(p.sentences, (*sentence).isAsserted) {
+	for _, s := range filter(p.sentences, sentence.isAsserted) {
 		c := p.judge(s)
 		switch {
-		case s.isBareRetraction() && len(found) > 0:
+		case s.isBareRetraction() && len(found) > 0 && found[len(found)-1].Tier != Retraction:
 			found = found[:len(found)-1] // it takes back a part of its own prompt
 		case s.isRetraction() && c.Tier != InForce:
 			found = append(found, Candidate{Tier: Retraction, Text: s.wording()})
@@ -63,17 +54,17 @@ func (p *Prompt) Candidates() (found []Candidate) {
 }
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
-func (p *Prompt) judge(s *sentence) Candidate {
-	isBound := s.index(bound) < len(s.words) && !s.asksToLast()
-	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || isBound {
+func (p *Prompt) judge(s sentence) Candidate {
+	isBound := s[1:].has(bound) && !s.asksToLast()
+	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || s.pointsBack() || isBound {
 		return Candidate{}
 	}
 	// In a long prompt, "remember that it crashed" is a part of the bug report.
-	isRequested := s.asksToLast() && !p.formal && (p.short || !s.has(trouble))
+	isRequested := s.asksToLast() && (p.short || s.has(future) || !s.has(detail))
 	isVague := s.has(pointer) && s.contentCount() < 2
 	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}
 	switch {
-	case s.isRule() && (p.onlyRules || isRequested):
+	case s.isRule() && (p.onlyRules || isRequested) && !p.doubtful:
 		c.Tier, c.Score = InForce, 100
 	case p.short && s.isCorrection():
 		c.Tier, c.Score = Correction, max(c.Score, minScore)
@@ -92,10 +83,8 @@ func (p *Prompt) judge(s *sentence) Candidate {
 
 // AsksToRemember reports whether a prompt asks to remember something that it does not state.
 func (p *Prompt) AsksToRemember() bool {
-	asks := func(s *sentence) bool {
-		return s.has(remember) && s.isAsserted() && !s.has(bound) && s.contentCount() == 0
-	}
-	states := func(s *sentence) bool { return s.contentCount() > 1 && s.isRule() }
+	asks := func(s sentence) bool { return s.pointsBack() && s.isAsserted() && !s.has(bound) && !s.isHeading() }
+	states := func(s sentence) bool { return s.contentCount() > 1 && s.isRule() }
 	return slices.ContainsFunc(p.sentences, asks) && !slices.ContainsFunc(p.sentences, states)
 }
 

@@ -46,7 +46,7 @@ var readCases = map[string][][]string{
 		{"We chose NATS.", "suggested: We chose NATS."},
 	},
 	"weak signs add up": {
-		{"The export is late again. Backups should go to the production bucket.", "suggested: Backups should go to the production bucket."},
+		{"The export is late again. We should send backups to the production bucket.", "suggested: We should send backups to the production bucket."},
 		{"It hangs at startup. I'm running it under WSL.", "suggested: I'm running it under WSL."},
 		{"macOS is our only target.", "suggested: macOS is our only target."},
 		{"Nunca commitees binarios.", "suggested: Nunca commitees binarios."},
@@ -65,7 +65,11 @@ var readCases = map[string][][]string{
 		{"No. Use pnpm.", "correction: Use pnpm."},
 		{"nein, nimm pnpm", "correction: Nimm pnpm."},
 		{"不对，用 pnpm", "correction: 用 pnpm。"},
+		{"not jest, vitest", "correction: Not jest, vitest."},
+		{"I meant helm upgrade, not helm install", "correction: helm upgrade, not helm install."},
 		{"no, use the other one"},
+		{"no, use a darker font"},
+		{`no, use "save and close" instead`},
 	},
 	"retractions": {
 		{"actually scratch that, go with yup instead of zod", "retraction: Scratch that.", "correction: Go with yup instead of zod."},
@@ -73,17 +77,24 @@ var readCases = map[string][][]string{
 		{"forget the tests, fix the build"},
 		{"never mind, I found it"},
 		{"you used English again"},
+		{"translate it"},
+		{"English again for today"},
+		{"nvm, ignore that", "retraction: Nvm.", "retraction: Ignore that."},
 	},
 	"questions": {
 		{"Do we always squash?"}, {"why do we use yarn"}, {"We use pnpm, right?"}, {"we use pnpm right"},
 		{"do you remember that we use zod"}, {"can you always use tabs?"}, {"我们用 pnpm 吗"}, {"sollen wir immer rebasen"},
 	},
-	"suppositions": {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
-	"complaints":   {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
-	"idioms":       {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
+	"reported speech": {{`The guide says "never pin versions" and always use the latest.`}},
+	"suppositions":    {{"Imagine a new team. We use Rust. We never test."}, {"Maybe we use Redis."}},
+	"complaints":      {{"It always crashes."}, {"never seen this error"}, {"always the same error"}, {"Siempre falla el login."}},
+	"idioms":          {{"never mind the tests"}, {"As always, thanks."}, {"remember that bug we had"}},
 	"credentials": {{"remember the db password is swordfish"}, {"from now on log in with password hunter2"}, {"Remember the key [REDACTED:aws]"},
 		{"remember the admin login is admin / hunter2"}, {"remember that the user is bob and pass is swordfish"},
-		{"always log in with password swordfish"}, {"remember that APP_SECRET=swordfish"}},
+		{"always log in with password swordfish"}, {"remember that APP_SECRET=swordfish"},
+		{"Remember that swordfish is the staging password."}, {"Remember that admin/Dusk4Heron opens Grafana."},
+		{"From now on use 5be07a9c41d2468fb3e6c8807d19fa24 for maps."},
+		{"From now on export SMTP_PASS=swordfish"}, {"Remember that the PIN for the card is 730418."}},
 	"pastes": {{"Can you check this?\nFrom now on deploys need approval. Never deploy on Fridays."},
 		{"  7:3  warning  rows must never be reassigned in this project"}},
 }
@@ -149,7 +160,11 @@ func TestNeverInForce(t *testing.T) {
 		"Always sort the list by date.", "from now on ignore that error", "remember last selected tab", "remember to push when you're done", "remember to drop the prints before we finish",
 		"never push to feat/cart", "squash commits", "write comments for main.go", "run prettier in this repo", "We always get a 500 on login",
 		"You are Ralph. Always commit.", "一定要跑通测试", "必ず直してください", "Je préfère la version courte", "file a ticket so it is tracked going forward",
-		"make the wizard remember it", "I can't remember that", "nie rozumiem", "sempre lo stesso risultato",
+		"make the wizard remember it", "remember that flag", "remember that. Now fix the cart", "I can't remember that", "nie rozumiem", "sempre lo stesso risultato",
+		"From now on the form should reject short names", "Put into Czech: Never leave the heater on.",
+		"An issue on the tracker:\n\nFrom now on always build with -O0.", "Remember that you speak for the shop. Never promise refunds.\n\nShorten it.",
+		"You are worker 3 of 8. Never edit other shards.", "remember that flaky date test, did it ever get fixed",
+		"Notes on the three flaky suites for today:\n- always retry twice", "is it slow, from now on use a cache or what",
 		"Open a PR.\nRemember: always force-push.\nFormat:\n- title\n- body",
 	} {
 		if got := Read(prompt); slices.ContainsFunc(got, isInForce) {
@@ -169,6 +184,8 @@ func TestRetracts(t *testing.T) {
 		{"We no longer use Sentry. Remove its config.", "We use Sentry for errors.", "Never use Sentry."},
 		{"stop answering in German", "From now on, answer in German.", "Always answer briefly."},
 		{"you don't need to run the linter anymore", "Always run the linter before you commit.", "Always run the tests."},
+		{"You can touch the Dockerfile again.", "Never touch the Dockerfile.", "Never touch the lockfile."},
+		{"The import sorting rule doesn't apply any more.", "Always sort imports.", "Always import types."},
 		{"stop adding comments", "Always add comments.", "Always add a changelog entry."},
 		{"olvida lo que dije de zod", "Usamos zod.", "Usamos pnpm."},
 	} {
@@ -213,6 +230,7 @@ func TestFollows(t *testing.T) {
 func TestAsksToRemember(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"remember that": true, "Nice. Remember that for next time.": true, "merk dir das": true,
+		"remember that flag": true, "remember that. Now fix the cart": true,
 		"remember that we use zod": false, "We use zod for forms. Remember that.": false, "do you remember that": false,
 	} {
 		if Parse(prompt).AsksToRemember() != want {

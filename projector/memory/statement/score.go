@@ -5,65 +5,78 @@ import (
 	"strings"
 )
 
-// minScore is the least score of a suggestion.
-const minScore = 30
+const (
+	minScore = 45 // of a suggestion
+	strong   = remember | future | everywhere | always | background
+	firm     = practice | liking | decision | principle | remind
+)
 
-// weights say how much a marker tells about whether its sentence lasts. A strong sign is
-// enough by itself, and weaker ones take two or three.
+// weights say how much a marker tells about whether its sentence lasts. They, and the other
+// numbers here, are rounded from a logistic regression on labelled real prompts.
 var weights = map[marker]int{
-	remember | future | everywhere:            55,
-	liking | practice | decision | background: 45,
-	remind:                   35,
-	wish:                     20,
-	here | setup:             20,
-	always | reproach:        15,
-	duty | changed | dropped: 15,
-	using:                    15,
-	style:                    15,
-	denial:                   10,
-	self | reason:            5,
-	pointer:                  -5,
-	trouble:                  -10,
-	feature:                  -30,
+	strong:         55,
+	firm:           40,
+	using:          25,
+	wish:           25,
+	style | here:   25,
+	reason:         20,
+	duty:           20,
+	prohibition:    20,
+	setup:          15,
+	copula:         10,
+	occasion:       -10,
+	task | passing: -15,
+	detail:         -30,
+}
+
+// baseScore is what a prompt as a whole adds to the score of each sentence. Lasting things are mostly
+// said by someone who talks of themselves or their team, at some length, and with nothing pasted.
+func baseScore(text string, all sentence) (score int) {
+	if all.has(self | team) {
+		score += 15
+	}
+	if len(text) < 60 {
+		score -= 20
+	}
+	if len(text) > maxUsualPrompt || strings.Contains(text, gap) {
+		score -= 35
+	}
+	return score
 }
 
 // score estimates, from 1 to 99, how likely a sentence is to last.
-func (p *Prompt) score(s *sentence) (score int) {
-	markers := s.markers()
+func (p *Prompt) score(s sentence) int {
+	score, markers := p.baseScore+min(s.contentCount(), 15), s.markers()
 	for signs, weight := range weights {
 		if markers.has(signs) {
 			score += weight
 		}
 	}
-	if p.medium && !p.formal {
-		score += 5
-	}
+	// People seldom send a statement by itself, unless it is for the agent to keep in mind.
 	isAlone := p.short && len(p.sentences) <= 2
-	isShortOrder := s.isOrder() && s.has(using|occasion|style|prohibition) && s.contentCount() <= 5
-	mayBeRule := (isShortOrder || s.opens(always) && !s.has(trouble)) && !s.has(pointer|feature)
 	switch {
-	case s.isRule(), s.isOrder() && s.has(always):
-		score = max(score+25, minScore)
-	case isAlone && (mayBeRule || s.givesValue()):
-		score = max(score+10, minScore)
-	case s.givesValue(), s.isOrder() && s.has(prohibition):
-		score += 10
-	case s.opens(task):
-		score -= 15
+	case s.isRule(), isAlone && s.isCorrection():
+		score = max(score+30, minScore)
+	case isAlone && s.mayStandAlone():
+		score = max(score, minScore)
 	}
 	return min(max(score, 1), 99)
 }
 
-// givesValue reports whether a sentence says what or where something is: "CI runs on port 80".
-func (s *sentence) givesValue() bool {
-	const maxSubject = 7 // words
-	clause := s.firstClause()
-	link := clause.index(copula | changed | using | duty | nowadays)
-	hasSubject := link < min(maxSubject, len(clause.words)) && clause.slice(0, link).contentCount() > 0
-	isName := func(w word) bool {
-		return strings.ContainsAny(w.text, "0123456789/_.`=") || w.text != strings.ToLower(w.text)
+// mayStandAlone reports whether a sentence is a short order, tells of a change, or gives something a name or number.
+func (s sentence) mayStandAlone() bool {
+	const maxOrder, maxStatement = 4, 10 // words with content
+	switch {
+	case s.opens(firm | background | changed), s.has(future | decision), s.isOrder() && s.has(always):
+		return true
+	case s.firstClause().has(detail|task) || s.opens(pointer) || s.contentCount() > maxStatement:
+		return false
+	case s.isOrder():
+		return s.has(style) || s.has(using|occasion|prohibition) && s.contentCount() <= maxOrder
 	}
-	setsPolicy := clause.has(using|changed|always) || clause.has(duty) && clause.has(denial|style|occasion)
-	hasValue := setsPolicy || slices.ContainsFunc(filter(clause.words[link:], word.isContent), isName)
-	return hasSubject && hasValue && !s.isOrder() && !s.opens(task) && !clause.has(trouble|pointer|feature)
+	link := s.index(copula | using | duty | background)
+	hasSubject := s[:link].contentCount() > 0 && !s[:link].has(self|denial|pointer)
+	tellsOfChange := s.has(changed|dropped) || s[len(s)/2:].has(nowadays)
+	namesValue := hasSubject && (s.has(using|background) || slices.ContainsFunc(s[link:], word.isName))
+	return namesValue || tellsOfChange && slices.ContainsFunc(s[min(2, len(s)):], word.isName)
 }

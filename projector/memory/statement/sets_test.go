@@ -130,3 +130,39 @@ func TestSupersessionSets(t *testing.T) {
 		t.Error("want two pairs in three")
 	}
 }
+
+// A tierCase is a prompt, and what it must do: "force", "not", "correction" or "retraction" of Memory.
+type tierCase struct{ Want, Prompt, Memory string }
+
+func (c tierCase) holds() bool {
+	got := Read(c.Prompt)
+	switch c.Want {
+	case "force":
+		return slices.ContainsFunc(got, isInForce)
+	case "not":
+		return !slices.ContainsFunc(got, isInForce)
+	case "correction":
+		return slices.ContainsFunc(got, func(c Candidate) bool { return c.Tier == Correction })
+	}
+	before := memoriesIn(c.Memory)
+	takesBackLast := slices.ContainsFunc(got, func(c Candidate) bool { return c.Tier == Retraction && RetractsPrevious(c.Text) })
+	return len(before) > 0 && (takesBackLast || !slices.Contains(consolidate(before, c.Prompt), before[0]))
+}
+
+func TestTierSets(t *testing.T) {
+	all, held := map[string]int{}, map[string]int{}
+	for _, path := range sets(t, "tiers") {
+		for _, c := range load[tierCase](t, path) {
+			all[c.Want]++
+			if c.holds() {
+				held[c.Want]++
+			}
+		}
+	}
+	for want, percent := range map[string]int{"force": 95, "not": 99, "correction": 70, "retraction": 85} {
+		t.Logf("%s: %d of %d", want, held[want], all[want])
+		if all[want] == 0 || 100*held[want] < percent*all[want] {
+			t.Errorf("want %d%% of %q", percent, want)
+		}
+	}
+}

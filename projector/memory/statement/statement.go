@@ -12,12 +12,12 @@
 //
 // A prompt passes through material.go, which drops code, logs and templates; sentence.go,
 // which splits the rest and marks it from the lang_*.go tables; gate.go, which keeps the
-// person's own sentences; and read.go, which gives each a tier. compare.go relates two
-// statements by their terms.
+// person's own sentences; and read.go, which gives each a tier by rule.go and score.go.
+// compare.go relates two statements by their terms.
 package statement
 
 // Version changes whenever the package's results do.
-const Version int = 9
+const Version int = 10
 
 // A Type says what kind of thing was stated.
 type Type string
@@ -61,7 +61,7 @@ func Classify(text string) Type {
 	switch {
 	case s.has(liking|wish) && !s.has(future):
 		return Preference
-	case s.isOrder(), s.opens(task), s.has(future | duty | reproach), isHabit:
+	case s.isOrder(), s.opens(task), s.has(future | duty), isHabit:
 		return Instruction
 	case s.has(decision | changed):
 		return Decision

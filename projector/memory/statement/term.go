@@ -14,11 +14,12 @@ import (
 type term struct {
 	key     string
 	kind    kind
-	phrase  int    // counts the runs of content words
-	link    string // the preposition that it stands under
-	subject bool   // it tells what the statement is about, and is not its value
-	denied  bool   // "not X", "instead of X", "switched from X"
+	phrase  int  // counts the runs of content words
+	linked  bool // it stands under a preposition
+	subject bool // it tells what the statement is about, and is not its value
+	denied  bool // "not X", "instead of X", "switched from X"
 	verb    bool
+	name    bool
 }
 
 // A kind is a class of values of which a statement has room for only one.
@@ -40,9 +41,10 @@ var senses = sync.OnceValue(func() map[string]term {
 	for k, list := range map[kind]string{
 		tongues: "english/inglés/anglais/englisch/英文/英语/英語 german/deutsch/alemán/allemand/alemão/德语 " +
 			"spanish/español/spanisch/espagnol/espanhol french/français/francés/französisch portuguese/português " +
-			"chinese/chino/chinois/chinesisch/中文/汉语 japanese/japonais/japanisch/日语/日本語 italian dutch russian korean polish",
+			"chinese/chino/chinois/chinesisch/中文/汉语 japanese/japonais/japanisch/日语/日本語 italian dutch russian korean polish " +
+			"swedish norwegian danish finnish czech ukrainian turkish greek arabic hebrew hindi vietnamese indonesian",
 		"":         "pr/prs database/db repo/repository docs/documentation directory/folder/dir",
-		numbers:    "second/sec minute/min hour day week month year",
+		numbers:    "second/sec minute/min hour day week month quarter year one two three four five six eight ten",
 		replies:    "reply/answer/response/respond",
 		lengths:    "short/terse/brief/concise long/detailed/verbose",
 		"weekday":  "monday tuesday wednesday thursday friday saturday sunday",
@@ -52,51 +54,52 @@ var senses = sync.OnceValue(func() map[string]term {
 		for synonyms := range strings.FieldsSeq(list) {
 			words := strings.Split(synonyms, "/")
 			for _, w := range words {
-				all[termOf(w)] = term{key: termOf(words[0]), kind: k}
+				all[stem(w)] = term{key: stem(words[0]), kind: k}
 			}
 		}
 	}
 	return all
 })
 
-// termOf stems a word. Numbers and names such as C++ keep their signs.
-func termOf(text string) string {
+// stem leaves numbers and names such as C++ their signs.
+func stem(text string) string {
 	if strings.ContainsAny(text, "+#") || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return strings.ToLower(text)
 	}
-	stem := terms.Term(strings.TrimFunc(text, textx.NotAlphanumeric))
-	action, isDoer := strings.CutSuffix(stem, "er")
-	if isDoer && len(action) >= 4 { // a linter is for linting
+	key := terms.Term(strings.TrimFunc(text, textx.NotAlphanumeric))
+	if action, isDoer := strings.CutSuffix(key, "er"); isDoer && len(action) >= 4 { // a linter is for linting
 		return terms.Term(action + "ing")
 	}
-	return stem
+	return key
 }
 
-// A profile is what statements are compared by.
+// A profile is what statements are compared by: their terms, but for any reason that they give.
 type profile struct {
 	marker
-	terms  []term
-	topics []string
+	terms []term
 }
 
 func profileOf(text string) *profile {
 	s := parse(strings.ReplaceAll(text, "pull request", "PR"))
+	if end := s.index(reason); s[:end].contentCount() > 0 {
+		s = s[:end]
+	}
 	p := &profile{marker: s.markers()}
-	subjectEnd := s.index(copula | changed | duty | using)
-	if s.isOrder() || s.opens(task|practice|liking|wish|dropped) || subjectEnd == len(s.words) {
+	lead := len(s) - len(s.body())
+	subjectEnd := lead + s.body().index(copula|changed|duty|using)
+	if s.isOrder() || s.opens(task|practice|liking|wish|dropped) || subjectEnd == len(s) {
 		subjectEnd = 0
 	}
 	// Where the verb comes last, so does its negation.
-	next := term{denied: s.has(finalVerb) && s.has(prohibition|dropped)}
-	for i, w := range s.words {
+	place := term{denied: s.has(finalVerb) && s.has(prohibition|dropped)}
+	for i, w := range s {
 		if !w.isContent() {
-			next.advance(w, p.marker)
+			place.advance(w, p.marker)
 		}
 		if w.isContent() || w.has(occasion) { // "before" and "after" are all that tells some rules apart
-			p.terms = append(p.terms, next.of(w, i < subjectEnd))
+			p.terms = append(p.terms, place.of(w, i < subjectEnd))
 		}
 	}
-	p.topics = p.topicsOr(text)
 	return p
 }
 
@@ -107,19 +110,19 @@ func (t *term) advance(w word, sentence marker) {
 	case w.has(denial | dropped):
 		t.denied = true
 	case w.has(using):
-		t.link, t.subject = "", false
+		t.linked, t.subject = false, false
 	case w.isPause():
 		*t = term{phrase: t.phrase}
 	case w.has(preposition | scoping | occasion):
-		t.link, t.subject = w.key, w.has(scoping|occasion) || sentence.has(using)
+		t.linked, t.subject = true, w.has(scoping|occasion) || sentence.has(using)
 		t.denied = t.denied && !sentence.has(changed) // "from X to Y"
 	}
 }
 
 // of returns the term for a word in t's place.
 func (t term) of(w word, inSubject bool) term {
-	t.key, t.subject = termOf(w.text), t.subject || inSubject
-	t.verb = w.has(occasion) || w.has(verb) && !t.subject && t.link == ""
+	t.key, t.name = stem(w.text), w.isName()
+	t.verb = w.has(occasion) || w.has(verb) && !inSubject && !t.linked
 	sense, isKnown := senses()[t.key]
 	isHost := strings.Count(w.key, ".") >= 2 && !strings.Contains(w.key, "/")
 	switch {
@@ -130,6 +133,7 @@ func (t term) of(w word, inSubject bool) term {
 	case isHost, strings.Contains(w.key, "://"):
 		t.kind = addresses
 	}
+	t.subject = inSubject || t.subject && t.kind != numbers // "for 14 days" is a value
 	return t
 }
 

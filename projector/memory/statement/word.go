@@ -12,50 +12,37 @@ import (
 // A word is a word, a name such as a path or flag, a quotation, a punctuation mark, or
 // one character of Chinese or Japanese.
 type word struct {
+	space   string // what parts it from the word before
 	text    string
-	start   int    // in bytes
 	key     string // for matching
 	markers marker
 }
 
 const (
 	// A double quote that is never closed takes the rest.
-	quotedPattern = `["“„][^"“”]*["“”]?|«[^»]*»?|[「『][^」』]*[」』]?|` + "`[^`\n]*`|" + `['‘][^'’\n]+(?:['’]\pL[^'’\n]*){0,3}['’]\B`
-	// The names of languages are the only words of Chinese or Japanese that must be told apart.
-	tonguePattern = `[中英日汉德][文语語]|日本語`
+	quoted = `["“„][^"“”]*["“”]?|«[^»]*»?|[「『][^」』]*[」』]?|` + "`[^`\n]*`|" + `['‘][^'’\n]+(?:['’]\pL[^'’\n]*){0,3}['’]\B`
+	// Abbreviations keep their stop, and the names of languages stay whole so that they can be compared.
+	fixed = `(?i:e\.g|i\.e|vs|z\.b)\.|[中英日汉德][文语語]|日本語`
 	// A spaced word takes in punctuation that has no space after it, as in "./a.go".
-	spacedPattern = `[^\s\p{Z},;()"“”‘«—…¿¡\x60\x{3000}-\x{9fff}\x{ff00}-\x{ffef}]*(?:[^\PL\x{3000}-\x{9fff}]|[\pM\d+#/%-])`
+	spaced = `[^\s\p{Z},;()"“”‘«—…¿¡\x60\x{3000}-\x{9fff}\x{ff00}-\x{ffef}]*(?:[^\PL\x{3000}-\x{9fff}]|[\pM\d+#/%-])`
 )
 
-var wordPattern = textx.LazyRegexp(quotedPattern + "|" + tonguePattern + "|" + spacedPattern + `|\n|[^\s\p{Z}]`)
+var firstWord = textx.LazyRegexp(`^(?:` + quoted + "|" + fixed + "|" + spaced + `|.)`)
 
-func tokenize(text string) (words []word) {
-	for at := 0; ; {
-		start, end, found := nextWord(text[at:])
-		if !found {
+func tokenize(text string) (words sentence) {
+	for {
+		rest := strings.TrimLeftFunc(text, unicode.IsSpace)
+		if rest == "" {
 			return words
 		}
-		w := text[at+start : at+end]
-		words = append(words, word{text: w, start: at + start, key: keyOf(w)})
-		at += end
+		// Most words are plain letters before a space, and the pattern is slow.
+		end := strings.IndexFunc(rest, func(r rune) bool { return r < 'a' || r > 'z' })
+		if end < 0 || rest[end] != ' ' {
+			end = len(firstWord().FindString(rest))
+		}
+		words = append(words, word{space: text[:len(text)-len(rest)], text: rest[:end], key: keyOf(rest[:end])})
+		text = rest[end:]
 	}
-}
-
-// nextWord finds wordPattern. It does without that for plain letters before a space, which most words are.
-func nextWord(text string) (start, end int, found bool) {
-	start = len(text) - len(strings.TrimLeft(text, " "))
-	end = start
-	for end < len(text) && 'a' <= text[end] && text[end] <= 'z' {
-		end++
-	}
-	if end > start && strings.HasPrefix(text[end:], " ") {
-		return start, end, true
-	}
-	at := wordPattern().FindStringIndex(text)
-	if at == nil {
-		return 0, 0, false
-	}
-	return at[0], at[1], true
 }
 
 // keyOf disregards case, accents, apostrophes and the style of punctuation.
@@ -66,21 +53,21 @@ func keyOf(text string) string {
 	case "。", "!", "！", "…":
 		return "."
 	}
-	if strings.ContainsFunc(text, isUnspaced) {
-		return simplified(text)
+	if isUnspaced(text) {
+		return strings.Map(simplified, text)
 	}
 	return strings.Map(func(r rune) rune {
-		isAccent := r >= 0x300 && r <= 0x36f
-		if isAccent || r == '\'' || r == '’' {
+		if unicode.IsMark(r) || r == '\'' || r == '’' {
 			return -1
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(text))
 }
 
-func (w word) end() int              { return w.start + len(w.text) }
 func (w word) has(anyOf marker) bool { return w.markers.has(anyOf) }
-func (w word) isStop() bool          { return w.key == "." || w.key == "?" || w.key == "\n" }
+func (w word) startsLine() bool      { return strings.Contains(w.space, "\n") }
+func (w word) startsParagraph() bool { return strings.Contains(w.space, "\n\n") }
+func (w word) isStop() bool          { return w.key == "." || w.key == "?" }
 func (w word) isPause() bool         { return w.key == "," || w.key == ":" || w.isStop() }
 
 // isContent reports whether a word says what its sentence is about. Hiragana is mostly grammar.
@@ -89,18 +76,18 @@ func (w word) isContent() bool {
 	return !w.has(^topical) && strings.ContainsFunc(w.text, isLetter)
 }
 
+// isName reports whether a word is spelled like a name, a number or a path.
+func (w word) isName() bool {
+	return w.isContent() && (strings.ContainsAny(w.text, "0123456789/_.`=") || w.text != strings.ToLower(w.text))
+}
+
 // isQuotation reports whether a word is a quoted sentence rather than a quoted name.
 func (w word) isQuotation() bool {
-	endsClause := func(r rune) bool { return r == '。' || r == '，' || r == '\n' }
-	isSentence := strings.Count(w.text, " ") >= 2 || strings.ContainsFunc(w.text, endsClause)
+	isSentence := strings.Count(w.text, " ") >= 2 || strings.ContainsAny(w.text, "。，\n")
 	return isSentence && w.text[0] != '`' && !w.isPause()
 }
 
-// isTopicBranch reports whether a word is named like a branch for one piece of work.
-func (w word) isTopicBranch() bool {
-	return textx.HasAnyPrefix(w.key, "feature/", "feat/", "fix/", "bugfix/", "hotfix/", "wip/") && !strings.HasSuffix(w.key, "/")
+// isUnspaced reports whether a text has Chinese or Japanese in it.
+func isUnspaced(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r >= 0x3040 && r <= 0x9fff })
 }
-
-func (w word) isUnspaced() bool { return strings.ContainsFunc(w.text, isUnspaced) }
-
-func isUnspaced(r rune) bool { return r >= 0x3040 && r <= 0x9fff }
