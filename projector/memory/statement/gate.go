@@ -87,7 +87,8 @@ func mayBeBorrowed(text string, all []sentence) bool {
 	steps := len(filter(all, func(s sentence) bool { return s[0].startsLine() && !s.isMaterial() && !s.isRule() }))
 	isCasual := slices.Concat(all...).has(self) || strings.IndexFunc(text, unicode.IsLower) == 0
 	isLong := steps >= 3 || len(text) > maxUsualPrompt
-	return opensFrame || closesFrame || isLong && !isCasual || steps >= 5 && len(text) > maxShortPrompt
+	isTemplate := isLong && !isCasual || steps >= 5 && len(text) > maxShortPrompt
+	return opensFrame || closesFrame || isTemplate
 }
 
 // inContext passes markers from a heading to the lines under it, and from a remark such

@@ -4,108 +4,117 @@ package statement
 func english() language {
 	return language{
 		remember: "^ remember/rember/remeber/memorize that/this/,/:, ^ remember/remeber (we/i/im/our/were), and/also/please remember that, " +
-			"^ i/id want/need/like you to remember that?, ^ never forget that?, ^ make/take a? note of? that/:/for, and remember for next time that?, ^ for future reference, " +
-			"^ save/add/commit this/that? to your? memory to/that?, ^ a/one/two? new/standing/house/ground/team/permanent/general/hard rule/rules/orders, " +
-			"^ a/our? rule here? :, ^ a rule (for), thing/things/something id? like? you? to remember, ^ note for the? future/later, ^ remember that/this/it $, and/so remember that/this/it $, remember that/this for later/next time?, worth remembering $, " +
-			"make this/that/it as? a rule/habit to/that?",
+			"^ i/id want/need/like you to remember that?, ^ never forget that?, ^ make/take a? note of? that/:, ^ for future reference, " +
+			"and remember for next time that?, ^ save/add/commit this/that? to your? memory to/that?, ^ a/our? rule here? :, " +
+			"^ a/one/two? new/standing/house/ground/team/permanent/general/hard rule/rules/orders, ^ make? a? note for the? future/later/next time?, " +
+			"thing/things/something id? like? you? to remember, ^ remember that/this/it $, and/so remember that/this/it $, worth remembering $, " +
+			"remember that/this for later/next time?, make this/that/it as? a rule/habit to/that?",
 		remind: "^ remember/rember/remeber/remembr to?, ^ dont forget to/that?, keep/bear that/this? in mind that?",
-		future: "from/form now on/onwards?, from here/today on/onwards out?, from this point on/forward, going/moving forward, henceforth, ^ in the? future, " +
-			"as a general? rule/principle, ^ for the future, for/in all? future/later sessions/work/replies/answers, for/in every session",
-		always: "always/allways/alwasy/never/ever, under no circumstances, no exceptions, every/each time $, ^ every/each/any time (you), before/after every/each, " +
-			"whenever (you), next time, unless/until i explicitly? ask/say/tell/approve, without asking",
-		practice: "^ we only/all/now? use, ^ i always/never/only (use), ^ we (always/never/only/no), ^ we dont (use/do/allow/add/support/test), ^ we (manage/build/test), " +
-			"^ were not? using, ^ we are not? using, ^ were on/off, ^ this/our repo/project/team uses, ^ this repo/project (is), " +
-			"^ we (deploy/run/target/support/host/store/write/keep/follow/say/ship/release/format/squash/treat/stopped), " +
-			"^ we/weve have? (switched/moved/migrated/upgraded/replaced/dropped/renamed/changed/raised/lowered/bumped/left)",
-		liking: "i/we really/generally/usually/always/much? prefer/favour/favor, i tend to, i really? hate/dislike, i cant stand, not a fan of, " +
-			"not keen on, my preference/taste, ^ prefer/prefers, i never/always want, i love/like it when, ^ i like (*)",
-		wish: "id/would much? rather/prefer, i/we really? dont like/want/need/care, i/we do not like/want/need, i really like, ^ you dont need/have to",
-		decision: "i/we/weve/ive/team have/has? decided/settled/voted/agreed/chose/picked/opted/standardized/standardised, been decided, is/thats settled, were keeping/staying, ^ decided/decision, the * decision, " +
-			"sticking/going/went/gone with, on purpose, ended up, were migrating/switching/moving/dropping, we/i will be? use/using, " +
-			"we should be using, lets use/standardize/standardise, lets go/stick with, we/were are? going to (use/migrate/switch/move), source of truth, ruled out, for good $",
-		background: "^ our, is our, owns/maintains/handles, ^ im not? a/an/the/on/new/learning, i am not? a/an/on, i work/use/live, since im, ^ i have (a/an/access), ^ we are on, " +
-			"im (using/running/targeting), i am (using/running/targeting), my name/machine/laptop/editor/shell/timezone, call me, our users/team/customers, " +
-			"^ fyi/fwiw, ^ heads up, so you know, ^ for context, ^ note that, ^ a? reminder that, i remind you, tech stack, for the record, " +
-			"^ were a/an, ^ when you, ^ update/correction :",
+		future: "from/form now on/onwards?, from here/today on/onwards out?, from this point on/forward, going/moving forward, henceforth, " +
+			"^ in the? future, as a general? rule/principle, ^ for the future, for/in all? future/later sessions/work/replies/answers, " +
+			"for/in every session",
+		always: "always/allways/alwasy/never/ever, under no circumstances, no exceptions, every/each time $, ^ every/each/any time (you), " +
+			"before/after every/each, whenever (you), next time, unless/until i explicitly? ask/say/tell/approve, without asking",
+		practice: "^ we only/all/now? use, ^ i always/never/only (use), ^ we (always/never/only/no), ^ we (manage/build/test), ^ were on/off, " +
+			"^ we dont (use/do/allow/add/support/test), ^ were not? using, ^ we are not? using, ^ this/our repo/project/team uses, " +
+			"^ this repo/project (is), ^ we/weve have? (switched/moved/migrated/upgraded/replaced/dropped), " +
+			"^ we (deploy/run/target/support/host/store/write/keep/follow/say/ship/release/format/squash/treat/stopped)",
+		liking: "i/we really/generally/usually/always/much? prefer/favour/favor, i tend to, i really? hate/dislike, i cant stand, not keen on, " +
+			"not a fan of, my preference/taste, ^ prefer/prefers, i never/always want, i love/like it when",
+		wish: "id/would much? rather/prefer, i/we really? dont like/want/care, i/we do not like/want, i really like, i/we want to use, " +
+			"^ you dont need/have to",
+		decision: "i/we/weve/ive/team have/has? decided/settled/voted/agreed/chose/picked/opted/standardized/standardised, been decided, " +
+			"is/thats settled, were keeping/staying, ^ decided/decision, the * decision, sticking/going/went/gone with, on purpose, ended up, " +
+			"were migrating/switching/moving/dropping, we/i will be? use/using, we should be using, lets use/standardize/standardise, ruled out, " +
+			"lets stick with, we/were are? going to (use/migrate/switch/move), source of truth, for good $",
+		background: "^ our, is our, owns/maintains, is/are hosted, ^ im not? a/an/the/on/new/learning, i am not? a/an/on/new/learning, " +
+			"i work/use/live, since im, ^ we are on, im (using/running/targeting), i am (using/running/targeting), my name/editor/shell/timezone, " +
+			"call me, our users/team/customers, ^ fyi/fwiw, ^ heads up, so you know, ^ for context, ^ note that, ^ a? reminder that, tech stack, " +
+			"i remind you, for the record, ^ were (a/an/going/working/building/in/just), ^ when you, ^ update/correction :",
 		here:       "in/for/across/throughout this/our/the whole/entire? repo/repository/project/codebase/team, around here",
 		everywhere: "in/for/across/on all of? my/our? projects/repos, in/for/on every/any project/repo, that goes for all my? projects/repos",
-		duty:       "must/should/shouldnt/requires/mandatory/forbidden, has/have/needs to, you need/can (to/run/use), make/be sure, by default, off limits",
-		occasion:   "before/after/when/whenever/unless/if",
-		principle: "rule/rules/guideline/guidelines/policy/standard/standards/convention/conventions/principle/principles/directive, " +
-			"goal/intention/intended/philosophy/priority/prioritize/vision/habit, claude.md/agents.md, your/update memory, best practice/practices, " +
-			"everywhere/anywhere/throughout/generally, in general, all the time, the correct/proper/only way, is/its better, ask/confirm with? me, " +
-			"^ this is not? (a/an), ^ keep, ^ id much? rather/prefer, ^ every/nobody, ^ all * (must/should/need), here $, ^ only",
-		setup: "project/projects/repo/codebase/framework/frameworks/library/libraries/stack/environment/production/team/root/documentation, " +
+		duty: "must/should/shouldnt/requires/mandatory/forbidden, has/have/needs to, you need to, ^ keep, make/be sure, by default, " +
+			"off limits",
+		occasion: "before/after/when/whenever/unless/if",
+		principle: "rule/rules/guideline/guidelines/standard/standards/convention/conventions/principle/principles/directive, in general, " +
+			"goal/intention/intended/philosophy/prioritize/habit, claude.md/agents.md, your/update memory, all the time, is/its better, myself $, " +
+			"everywhere/anywhere/throughout/generally, the correct/proper/only way, ask/confirm with? me, ^ this is not (a/an), ^ every/nobody, " +
+			"^ id much? rather/prefer, ^ all * (must/should/need)",
+		setup: "project/projects/repo/codebase/framework/frameworks/library/libraries/stack/environment/production/root/documentation, " +
 			"windows/linux/mac/macos/wsl/docker/server/servers/database/db/cloud/deployed/deployment/hosted/hosting/prod/staging/ci/ssh, " +
 			"machine/laptop/computer/local/locally/installed/subscription/account/credits/secrets/domain/port/tests/testing/docs, " +
 			"simple/simplicity/hardcoded/hardcode/consistent/consistency/privacy/secure/modular/fallback/fallbacks/typed/manually/automatically",
-		style: "commit/error messages, commits/prs/branches/emoji/emojis/tabs/semicolons/indentation/docstrings/comments/spelling/naming, " +
-			"pull requests, branch/variable/function/file names, replies/answers/explanations, type hints, default/named exports, " +
-			"single/double quotes, line length, backward/backwards compatibility, tdd, in english/german/spanish/french/chinese/japanese",
+		style: "commit/error messages, commits/prs/emoji/emojis/tabs/semicolons/indentation/docstrings/spelling/naming, pull requests, tdd, " +
+			"branch/variable/function/file names, replies/answers/explanations, type hints, default/named exports, single/double quotes, " +
+			"line length, backward/backwards compatibility, in english/german/spanish/french/chinese/japanese",
 
-		objection: "^ no/nope/nah/wrong $, ^ no/nope/nah/actually (no/use/we/i/dont/always/never/just/please/run), ^ i said/meant, ^ wrong * $, ^ not like that, " +
-			"^ i/ive already? told you, ^ try again with, ^ that/it should be",
-		changed: "switched/moved/migrated/upgraded/replaced/renamed/changed/bumped/raised/lowered/ported/migrating/switching, took over, went up/down to, " +
-			"got rid of, instead $, ive? changed my mind $, change of plan/plans, plans changed, as of, out of date",
+		objection: "^ no/nope/nah/wrong $, ^ no/nope/nah/actually (no/use/we/i/dont/always/never/just/please/run), ^ i said/meant, " +
+			"^ wrong * $, ^ not like that, ^ i/ive already? told you, ^ try again with, ^ that/it should be",
+		changed: "switched/moved/migrated/upgraded/replaced/renamed/changed/bumped/raised/lowered/ported/migrating/switching, took over, " +
+			"went up/down to, got rid of, instead $, ive? changed my mind $, change of plan/plans, plans changed, as of, out of date",
 		nowadays: "now/nowadays/lately, these days",
-		dropped: "no longer, ^ you? can? stop/quit using?, ^ no more, anymore, any more/longer $, stopped using, we/weve/i dropped/ditched, were off, " +
-			"switched/moved/migrated/migrating/switching/changed/upgraded away? from",
-		retract: "scratch/scrap/strike that last? one/rule/instruction?, ^ forget/disregard/ignore/undo/cancel that/it rule? $, ^ forget i said that/it, ^ forget that, i take that/it back, " +
-			"^ forget/disregard/ignore what i just? said/told you? about/earlier?, ^ forget/ignore/drop/remove about? that/the/my * *? rule $, " +
-			"^ forget/disregard/ignore/drop/remove/delete/cancel that/the/my last/previous/earlier? rule/instruction/memory about/on?, ^ forget that/the thing about, ^ forget that/the * thing, ^ i didnt mean that/it $, thats/is no longer true, ^ lets not do that, ^ forget/disregard/ignore the/my last/previous message, rule? no longer applies, rule? doesnt apply anymore/any more?, " +
-			"^ never mind that? rule? $, ^ nevermind/nvm $, i/ive changed my mind about/on, ^ dont/stop remember/remembering that thing?",
+		dropped: "no longer, ^ you? can? stop/quit using?, ^ no more, anymore, any more/longer $, stopped using, we/weve/i dropped/ditched, " +
+			"were off, switched/moved/migrated/migrating/switching/changed/upgraded away? from",
+		retract: "scratch/scrap/strike that last? one/rule/instruction?, ^ forget/disregard/ignore/undo/cancel that/it rule? $, ^ forget that, " +
+			"^ forget i said that/it, i take that/it back, ^ forget/disregard/ignore what i just? said/told you? about/earlier?, " +
+			"^ forget/ignore/drop/remove about? that/the/my * *? rule $, ^ forget that/the thing about, ^ forget that/the * thing, " +
+			"^ forget/disregard/ignore/drop/remove/delete/cancel that/the/my last/previous/earlier? rule/instruction/memory about/on?, " +
+			"^ i didnt mean that/it $, thats/is no longer true, ^ lets not do that, ^ forget/disregard/ignore the/my last/previous message, " +
+			"rule? no longer applies, rule? doesnt apply anymore/any more?, ^ never mind that? rule? $, ^ nevermind/nvm $, " +
+			"i/ive changed my mind about/on, ^ dont/stop remember/remembering that thing?",
 		again:    "again, back to, ^ you can (use), ^ you can *? *? *? again",
 		additive: "also use/owns/runs, as well, too $, in addition",
 
-		question: "^ what/whats/why/how/hows/where/wheres/who/whos/which/explain, ^ when do/does/did/is/are/should/will/can, " +
-			"^ do/dont/did/didnt/have/can/could/would/will/shall/must/cant i/we, ^ do/dont/have/will you, " +
-			"^ is/isnt/are/arent/does/doesnt/did/should/shouldnt/was, ^ can/could/would/will/has it/this/that/the/there, " +
-			"wonder/wondering/whether, any idea/ideas, right $, ^ correct $, or not/what $, remember what/when/how/why/where/if, " +
-			"tell me why/how/what/if, ^ remind me, dont we $, remember that? *? *? we/you/i had/did/made/fixed/saw/found/discussed",
+		question: "^ what/whats/why/how/hows/where/wheres/who/whos/which/explain, ^ when do/does/did/is/are/should/will/can, any idea/ideas, " +
+			"^ do/dont/did/didnt/have/can/could/would/will/shall/must/cant i/we, ^ do/dont/have/will you, wonder/wondering/whether, right $, " +
+			"^ is/isnt/are/arent/does/doesnt/did/should/shouldnt/was, ^ can/could/would/will/has it/this/that/the/there, ^ correct $, dont we $, " +
+			"or not/what $, remember what/when/how/why/where/if, tell me why/how/what/if, ^ remind me, " +
+			"remember that? *? *? we/you/i had/did/made/fixed/saw/found/discussed",
 		request: "can/could/would you please?",
 		hedge: "maybe/perhaps/might/probably, i guess, i dont think, not sure, ^ suppose/imagine/pretend/assume, lets say, we could, " +
 			"if we used/were/had, i/cant/dont remember",
 		bound: "today/todays/tonight/tomorrow/temporarily/temporary/yet, for/right now, at/for the moment, for the time being, this once, " +
 			"is down, this one? time/week/morning/afternoon/sprint/task/pr/ticket/issue/session/chat/conversation/branch/worktree/commit/run, " +
-			"this change/fix/bug/feature/refactor/case/demo/experiment/migration/release/review/hotfix/patch/spike, your next message/reply/answer, for this one? $, the rest of, for the next, " +
-			"current/my task/branch/worktree/session, on/for/in the/my * branch/worktree, on branch, until/till/while/during, " +
-			"reply/respond/answer with just/only/exactly, nothing/anything else, for a while/bit, before we finish, when/once you/youre are? done",
+			"this change/fix/bug/feature/refactor/case/demo/experiment/migration/release/review/hotfix/patch/spike, for this one? $, the rest of, " +
+			"your next message/reply/answer, for the next, current/my task/branch/worktree/session, on/for/in the/my * branch/worktree, " +
+			"on branch, until/till/while/during, reply/respond/answer with just/only/exactly, nothing/anything else, for a while/bit, " +
+			"before we finish, when/once you/youre are? done",
 		pointer: "it/its/this/these/those/them/option/attached, that/there/above/below $, ^ that/thats, do that, that error/file/test/one, " +
 			"the/your first/second/last/other/same",
 		task: "^ add/fix/create/implement/build/update/change/remove/delete/rename/move/refactor/review/check/look/read/find/search/lets, " +
 			"^ debug/investigate/generate/convert/replace/try/start/continue/revert/install/deploy/open/help/get/set/show/list/test/clean, " +
-			"^ analyze/analyse/verify/revise/consider, ^ lets? use the/a/an/some? *? skill/agent/agents/subagents, ^ i also? want to, " +
+			"^ analyze/analyse/verify/revise/consider, ^ lets? use the/a/an/some? *? skill/agent/agents/subagents, " +
 			"^ make/write/run/commit/push (a/an/the/it/this/that/these/me)",
-		passing: "was/did/didnt/had/added/ran/tried/again/last/current/next/first/step/phase/similar/user, i/we want/need to, id like to",
+		passing: "was/did/didnt/had/added/ran/tried/again/last/current/next/first/step/phase/similar/user, i/we need to, id like to",
 		detail: "button/buttons/click/clicks/clicking/screen/page/modal/sidebar/menu/card/cards/icon/spinner/dropdown/tab/popup/banner, " +
 			"dialog/display/displayed/visible/hide/hidden/render/scroll/hover/font/color/widget/width/height/row/rows, show/shows (the/a), " +
-			"fails/failed/failing/crashes/broken/wrong/still/bug/stuck/hangs/empty/missing/worked/seen/saw/got/forget/seems/looks, " +
-			"an/the/this/same/following error/errors/issue/problem, not/isnt/doesnt working/work, dont/cant/not see/seeing, you used/added, ^ you are, " +
-			"^ i/ive found/fixed/figured/solved/got",
-		source: "docs/they/people say, thinks/says/said/wrote/writes/suggests/suggested/claims/recommends/replied/commented, sent/shared/posted this, meeting notes/minutes, ^ transcript/minutes of, ^ below is/are, told me/us, " +
-			"according to, as follows, ^ dear, ^ translate/proofread/summarize/summarise/rewrite/rephrase/triage, " +
-			"^ here/heres is/are? the/a/an/my/what/their/some, pasted/forwarded/copied, " +
-			"from a/an/the/our *? customer/client/chat/ticket/email/reviewer/thread/slack/issue/docs/readme, from * :, " +
+			"fails/failed/failing/crashes/broken/wrong/still/bug/stuck/hangs/empty/missing/worked/seen/saw/got/forget/seem/seems/looks, " +
+			"an/the/this/same/following error/errors/issue/problem, not/isnt/doesnt working/work, dont/cant/not see/seeing, you used/added, " +
+			"^ you are, ^ i/ive found/fixed/figured/solved/got",
+		source: "docs/they/people say, thinks/says/said/wrote/writes/suggests/suggested/claims/recommends/replied/commented, ^ below is/are, " +
+			"sent/shared/posted this, meeting notes/minutes, ^ transcript/minutes of, told me/us, according to, as follows, ^ dear, from * :, " +
+			"^ translate/proofread/summarize/summarise/rewrite/rephrase/triage, ^ here/heres is/are? the/a/an/my/what/their/some, " +
+			"pasted/forwarded/copied, from a/an/the/our *? customer/client/chat/ticket/email/reviewer/thread/slack/issue/docs/readme, " +
 			"comment/comments/review/feedback/email/message/ticket/issue/report/post/prompt/text/output/log/example/this/following/below :",
-		reaction: "^ thoughts $, is that/this right/true/correct, do you agree, the above, make this sound, draft/write a reply/response, format/turn/put this/these as/into, does that sound right",
+		reaction: "^ thoughts $, is that/this right/true/correct, do you agree, the above, make this sound, draft/write a reply/response, " +
+			"format/turn/put this/these as/into, does that sound right",
 		role: "^ you are a/an/the, ^ youre a/an, ^ you are * $, ^ your task/job/role is, ^ act as, ^ this session is being continued, " +
 			"^ base directory for this skill",
 		secret: "password/passwd/passphrase/passcode/pwd/pw/token/secret/credentials/creds/apikey/bearer, api/access/private/license key, " +
 			"pin/login/pass (is), the/my/our pin, wifi/door/access/unlock code/pass, and pass",
 
 		filler: "^ ok/okay/so/also/oh/hey/hi/well/yes/yeah/yep/great/good/cool/nice/perfect/thanks/actually/hmm/ugh/wait/sorry/just/then, " +
-			"^ thank you, ^ i want/need you to, by the way, ^ note/update/correction/important/reminder :, and/but/please/pls/btw, ^ i was wrong, ^ fyi/fwiw, " +
-			"^ heads up, ^ for context, ^ on second thought/thoughts",
+			"^ thank you, ^ i want/need you to, by the way, ^ note/update/correction/important/reminder :, and/but/please/pls/btw, ^ i was wrong, " +
+			"^ fyi/fwiw, ^ heads up, ^ for context, ^ on second thought/thoughts",
 		negation:    "not/no/never/over/without/isnt/arent/cant/didnt/doesnt/shouldnt/hate/dislike, instead of, rather than",
 		prohibition: "dont, do not, ^ avoid/stop/quit/skip/no",
 		command:     "always/allways/alwasy/never/ever/dont/not/no/avoid/stop/quit/skip, ^ you should/must",
 		verb: "use/run/write/keep/put/ask/prefer/follow/name/prefix/answer/reply/respond/speak/commit/push/sign/squash/rebase/store/indent, " +
-			"format/wrap/pin/mock/include, give/tell/show me, go/stick with/to, " +
-			"always/never/ever edit/touch/change/delete/add/update/check/read/merge/deploy/install/open/skip/test/lint/verify/build/create/make, " +
-			"always/never/ever call/pass/send/log/import/modify",
+			"format/wrap/pin/mock/include, give/tell/show me, go/stick with/to, always/never/ever call/pass/send/log/import/modify, " +
+			"always/never/ever edit/touch/change/delete/add/update/check/read/merge/deploy/install/open/skip/test/lint/verify/build/create/make",
 		using: "use/uses/using, go with, stick with/to, switch to",
-		copula: "is/are/be/its/been/means/targets/requires/uses, " +
-			"runs/run/live/lives/listens/goes/belong/stored/kept/done on/in/at/under/to/with, written/handled with/by",
+		copula: "is/are/be/its/been/means/targets/requires/uses, written/handled with/by, " +
+			"runs/run/live/lives/listens/goes/belong/stored/kept/done on/in/at/under/to/with",
 		self:        "i/im/id/ive/ill/me/my/mine/myself",
 		team:        "we/were/weve/our/us",
 		definite:    "the",
@@ -114,8 +123,8 @@ func english() language {
 		reason:      "because/since, you keep, ^ you always",
 		function: "a/an/of/or/you/your/they/that/was/has/have/had/do/does/will/would/can/so/than/then/there/here/about/just/really/very/also, " +
 			"thing/things/few/finally/recently/lets/some/up/out/like/want/need/more, last week/month/sprint, all/every/any/everything/only",
-		idiom: "as always, before/keep/are/not going/moving forward, going/moving forward in/to/through, almost/not always, than never, remember me, secret manager/store, " +
-			"on/in/for the main/master/default/release/develop/trunk branch, the/on right, as/like i said, i/you wrote, you/that said, " +
-			"prefer not to, use case/cases, ^ stop the/it/that, which always/never, never mind, not right",
+		idiom: "as always, before/keep/are/not going/moving forward, going/moving forward in/to/through, almost/not always, than never, " +
+			"remember me, secret manager/store, on/in/for the main/master/default/release/develop/trunk branch, the/on right, as/like i said, " +
+			"i/you wrote, you/that said, prefer not to, use case/cases, ^ stop the/it/that, which always/never, never mind, not right",
 	}
 }

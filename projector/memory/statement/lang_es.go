@@ -6,20 +6,22 @@ func spanish() language {
 		remember: "^ recuerda/recordá/memoriza/acuérdate siempre? de? que/esto/:, quiero que recuerdes que?, recuérdalo, ^ nueva? regla :",
 		future:   "a partir de ahora/hoy, de/desde ahora/aquí/hoy en adelante/más, desde ahora, como regla/norma general?",
 		always:   "siempre/nunca/jamás",
-		practice: "^ aquí? nosotros? ya? no/siempre/nunca/solo? usamos/utilizamos/desplegamos/trabajamos, ^ hemos? migramos/migrado/cambiamos",
-		liking:   "prefiero/preferimos/odio, me gustan",
-		background: "^ nuestro/nuestra/nuestros/nuestras/soy/somos/ojo/recuerda, ten en cuenta, decidido/decidimos/elegimos/usaremos, " +
-			"vamos a usar",
+		practice: "^ aquí? nosotros? ya? no/siempre/nunca/solo? usamos/utilizamos/desplegamos/trabajamos, " +
+			"^ hemos? migramos/migrado/cambiamos",
+		liking: "prefiero/preferimos/odio, me gustan",
+		background: "^ nuestro/nuestra/nuestros/nuestras/soy/somos/ojo/recuerda, ten en cuenta, estoy usando, vamos a usar, " +
+			"decidido/decidimos/elegimos/usaremos",
 		here:       "en/para este/nuestro proyecto/repo/repositorio/equipo",
 		everywhere: "en/para todos mis/los/nuestros proyectos/repos/repositorios, en cualquier proyecto",
 		duty:       "por defecto, debe/debes/deben/debemos/obligatorio/prohibido, hay/tiene/tienen/tienes/tenemos que, no quiero",
-		principle:  "regla/reglas/norma/normas/directrices/convención/objetivo, buenas/mejores prácticas, usamos",
+		principle:  "regla/reglas/norma/normas/directrices/convención, usamos",
 		objection:  "^ no $, ^ así no",
 		nowadays:   "ahora/migramos/migrado/cambiamos/cambiado",
-		retract:    "^ olvídalo, ^ olvida/ignora eso, ^ olvida lo de, ^ olvida/ignora lo que te? dije de/sobre?, ^ olvida la/esa regla de/sobre?, retiro lo dicho",
-		again:      "otra vez, de nuevo, vuelve/volvamos/volver a/al",
-		question:   "^ qué es/hace/pasa/significa, ^ por qué, ^ cómo se/puedo/hago/funciona, ^ cuál/dónde/quién/puedes/recuerdas, verdad $",
-		hedge:      "quizá/quizás/supongamos/imagina, tal vez, a lo mejor, creo que",
+		retract: "^ olvídalo, ^ olvida/ignora eso, ^ olvida lo de, ^ olvida/ignora lo que te? dije de/sobre?, ^ olvida la/esa regla de/sobre?, " +
+			"retiro lo dicho",
+		again:    "otra vez, de nuevo, vuelve/volvamos/volver a/al",
+		question: "^ qué es/hace/pasa/significa, ^ por qué, ^ cómo se/puedo/hago/funciona, ^ cuál/dónde/quién/puedes/recuerdas, verdad $",
+		hedge:    "quizá/quizás/supongamos/imagina, tal vez, a lo mejor, creo que",
 		bound: "hoy/mañana/todavía/aún, por ahora, de momento, esta/este vez/tarea/rama/sesión/semana/pr/cambio/worktree, hasta que/el, " +
 			"en la rama",
 		pointer:     "esto/eso/este/esta/ese/esa/estos/estas/arriba/opción",

@@ -11,11 +11,12 @@ func french() language {
 		here:       "dans/pour/sur ce/notre projet/dépôt/repo",
 		everywhere: "dans/pour/sur tous mes/les/nos projets/dépôts",
 		duty:       "par défaut, doit/dois/doivent/faut/obligatoire/interdit, je ne? veux pas/plus",
-		principle:  "règle/règles/convention/objectif/uniquement, bonnes pratiques",
+		principle:  "règle/règles/convention/objectif/uniquement",
 		objection:  "^ non, ^ pas comme ça",
 		nowadays:   "maintenant/migré/remplacé",
-		retract:    "^ oublie/oubliez/ignore ça, ^ oublie ce que j'ai dit sur?, ^ oublie la/cette règle sur/de?, ^ laisse tomber $, je retire ce que j'ai dit",
-		again:      "à/de nouveau, reviens/retour/repasse à/au/en",
+		retract: "^ oublie/oubliez/ignore ça, ^ oublie ce que j'ai dit sur?, ^ oublie la/cette règle sur/de?, ^ laisse tomber $, " +
+			"je retire ce que j'ai dit",
+		again: "à/de nouveau, reviens/retour/repasse à/au/en",
 		question: "est-ce/qu'est-ce, est/qu'est ce, c'est quoi, ^ pourquoi/comment/quel/quelle/quels/combien/peux-tu/faut-il/doit-on, " +
 			"ou pas $",
 		hedge: "peut-être/imaginons/supposons, peut être, je pense/crois",

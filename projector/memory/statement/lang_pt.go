@@ -7,12 +7,13 @@ func portuguese() language {
 		always:   "sempre/nunca/jamais",
 		practice: "^ aqui? nós? não/sempre/nunca/só? usamos/utilizamos/fazemos, ^ a gente não/sempre/nunca/só? usa, " +
 			"^ migramos/mudamos/trocamos",
-		liking:     "prefiro/preferimos/odeio, gosto de",
-		background: "^ o/a? nosso/nossa/nossos/nossas, ^ eu? sou, ^ aliás, tenha em mente, decidimos/escolhemos/combinamos/usaremos, vamos usar",
+		liking: "prefiro/preferimos/odeio, gosto de",
+		background: "^ o/a? nosso/nossa/nossos/nossas, ^ eu? sou, estou usando, ^ aliás, tenha em mente, vamos usar, " +
+			"decidimos/escolhemos/combinamos/usaremos",
 		here:       "neste/nesse projeto/repo/repositório",
 		everywhere: "em/para todos os? meus/nossos? projetos/repositórios, em qualquer projeto",
 		duty:       "por padrão, deve/devem/devemos/obrigatório/proibido, tem que, não quero",
-		principle:  "regra/regras/padrão/convenção/objetivo, boas práticas",
+		principle:  "regra/regras/padrão/convenção/objetivo",
 		objection:  "^ não $, ^ assim não",
 		nowadays:   "agora/migramos/mudamos/trocamos/mudou",
 		retract: "^ esquece/esqueça/ignora/ignore isso, ^ esquece/esqueça o que eu? disse/falei sobre?, " +
@@ -21,8 +22,8 @@ func portuguese() language {
 		question: "^ o/por que, ^ como eu/se/faço/funciona, ^ qual/quais/onde/quem/quanto, ^ você? pode/poderia/lembra, será que, né $, " +
 			"ou não $",
 		hedge: "talvez/suponha/imagine, acho que",
-		bound: "hoje/amanhã/ainda, por enquanto/agora, desta/dessa vez, " +
-			"nesta/nessa/neste/nesse/esta tarefa/branch/sessão/semana/pr/worktree, até que",
+		bound: "hoje/amanhã/ainda, por enquanto/agora, desta/dessa vez, nesta/nessa/neste/nesse/esta tarefa/branch/sessão/semana/pr/worktree, " +
+			"até que",
 		pointer:     "isso/isto/este/esta/esse/essa/acima/opção",
 		detail:      "falha/erro/funciona/problema/trava/botão/tela/página/mostrar/aparece, como sempre",
 		source:      "diz/disse/escreveu, de acordo com, ^ traduza/resuma, ^ você é um/uma, ^ atue como, comentário/mensagem/seguinte :",

@@ -1,8 +1,6 @@
 package statement
 
-import (
-	"slices"
-)
+import "slices"
 
 const (
 	maxText        = 400  // bytes in a candidate; a longer one is dropped, since a cut could reverse it
@@ -39,8 +37,9 @@ func Parse(typed string) *Prompt {
 func (p *Prompt) Candidates() (found []Candidate) {
 	for _, s := range filter(p.sentences, sentence.isAsserted) {
 		c := p.judge(s)
+		followsCandidate := len(found) > 0 && found[len(found)-1].Tier != Retraction
 		switch {
-		case s.isBareRetraction() && len(found) > 0 && found[len(found)-1].Tier != Retraction:
+		case s.isBareRetraction() && followsCandidate:
 			found = found[:len(found)-1] // it takes back a part of its own prompt
 		case s.isRetraction() && c.Tier != InForce:
 			found = append(found, Candidate{Tier: Retraction, Text: s.wording()})
@@ -55,7 +54,7 @@ func (p *Prompt) Candidates() (found []Candidate) {
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
 func (p *Prompt) judge(s sentence) Candidate {
-	isBound := s[1:].has(bound) && !s.asksToLast()
+	isBound := s.says(bound) && !s.asksToLast()
 	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || s.pointsBack() || isBound {
 		return Candidate{}
 	}

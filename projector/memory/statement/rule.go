@@ -4,8 +4,9 @@ import "github.com/hookledger/hookledger/internal/textx"
 
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s sentence) asksToLast() bool {
-	isRemarkOnTurn := s[0].has(remember) && (s.has(detail) || s.opens(pointer)) // "That worked. Remember that."
-	if s.firstClause().has(pointer) && s.contentCount() < 3 || isRemarkOnTurn || s.pointsBack() {
+	isVague := s.firstClause().has(pointer) && s.contentCount() < 3
+	isRemarkOnTurn := s.inherits(remember) && (s.has(detail) || s.opens(pointer)) // "That worked. Remember that."
+	if isVague || isRemarkOnTurn || s.pointsBack() {
 		return false
 	}
 	isHabit := s.isOrder() || s.opens(always|practice|liking|wish)
@@ -16,7 +17,7 @@ func (s sentence) asksToLast() bool {
 // pointsBack reports whether a sentence asks to remember what it does not state: "remember that flag".
 func (s sentence) pointsBack() bool {
 	stated := s.count(func(w word) bool { return !w.isPause() && !w.has(leadIn) })
-	return s[1:].has(remember) && (stated <= 1 || s.contentCount() == 0)
+	return s.says(remember) && (stated <= 1 || s.contentCount() == 0)
 }
 
 // isRule reports whether a sentence would be a standing rule if it were the whole prompt.
@@ -46,7 +47,7 @@ func (s sentence) isRule() bool {
 	case s.opens(liking):
 		return s.has(always|everywhere|style) || !isSpecific && clause.contentCount() >= 2
 	}
-	return s.has(duty) && s.has(always) && s.opens(duty|style|setup|team)
+	return clause.has(duty) && clause.has(always) && s.opens(duty|style|setup|team)
 }
 
 // supportsRule reports whether a sentence may stand beside a bare rule, as its reason or

@@ -6,19 +6,18 @@ import (
 )
 
 const (
-	minScore = 45 // of a suggestion
-	strong   = remember | future | everywhere | always | background
-	firm     = practice | liking | decision | principle | remind
+	minScore       = 45 // of a suggestion
+	minUsualPrompt = 60 // bytes; shorter prompts are mostly orders and chatter
 )
 
 // weights say how much a marker tells about whether its sentence lasts. They, and the other
 // numbers here, are rounded from a logistic regression on labelled real prompts.
 var weights = map[marker]int{
-	strong:         55,
-	firm:           40,
+	remember | future | everywhere | always | background: 55,
+	practice | liking | decision | principle | remind:    40,
+	wish:           35,
+	style | here:   30,
 	using:          25,
-	wish:           25,
-	style | here:   25,
 	reason:         20,
 	duty:           20,
 	prohibition:    20,
@@ -35,7 +34,7 @@ func baseScore(text string, all sentence) (score int) {
 	if all.has(self | team) {
 		score += 15
 	}
-	if len(text) < 60 {
+	if len(text) < minUsualPrompt {
 		score -= 20
 	}
 	if len(text) > maxUsualPrompt || strings.Contains(text, gap) {
@@ -66,17 +65,19 @@ func (p *Prompt) score(s sentence) int {
 // mayStandAlone reports whether a sentence is a short order, tells of a change, or gives something a name or number.
 func (s sentence) mayStandAlone() bool {
 	const maxOrder, maxStatement = 4, 10 // words with content
+	isMarked := s.opens(practice|liking|remind|background|changed) || s.has(future|decision)
 	switch {
-	case s.opens(firm | background | changed), s.has(future | decision), s.isOrder() && s.has(always):
+	case isMarked, s.isOrder() && s.has(always):
 		return true
-	case s.firstClause().has(detail|task) || s.opens(pointer) || s.contentCount() > maxStatement:
+	case s.firstClause().has(detail | task), s.opens(pointer), s.contentCount() > maxStatement:
 		return false
 	case s.isOrder():
 		return s.has(style) || s.has(using|occasion|prohibition) && s.contentCount() <= maxOrder
 	}
 	link := s.index(copula | using | duty | background)
 	hasSubject := s[:link].contentCount() > 0 && !s[:link].has(self|denial|pointer)
-	tellsOfChange := s.has(changed|dropped) || s[len(s)/2:].has(nowadays)
+	tellsOfChange := s.has(changed|dropped) || s[len(s)/2:].has(nowadays) // an opening "now" starts the next task
 	namesValue := hasSubject && (s.has(using|background) || slices.ContainsFunc(s[link:], word.isName))
-	return namesValue || tellsOfChange && slices.ContainsFunc(s[min(2, len(s)):], word.isName)
+	hasName := slices.ContainsFunc(s[min(2, len(s)):], word.isName) // any first word may have a capital
+	return namesValue || tellsOfChange && hasName
 }

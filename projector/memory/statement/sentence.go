@@ -15,12 +15,11 @@ type sentence []word
 // parse reads the start of a text as one sentence.
 func parse(text string) sentence { return marked(tokenize(textx.Head(text, 4*maxText))) }
 
-// sentencesOf splits a text. A line that was wrapped after a comma goes on.
+// sentencesOf splits a text, and cuts a run of words that is too long for a candidate.
 func sentencesOf(text string) (all []sentence) {
 	words, start := tokenize(text), 0
 	for i, w := range words {
-		isLast := i+1 == len(words) || i-start == maxText
-		if isLast || w.isStop() && !words[i+1].isStop() || words[i+1].startsLine() && w.key != "," {
+		if i+1 == len(words) || i-start == maxText || endsSentence(w, words[i+1]) {
 			all = append(all, marked(words[start:i+1]).split()...)
 			start = i + 1
 		}
@@ -28,10 +27,21 @@ func sentencesOf(text string) (all []sentence) {
 	return all
 }
 
+// endsSentence lets a line that was wrapped after a comma go on.
+func endsSentence(w, next word) bool {
+	return w.isStop() && !next.isStop() || next.startsLine() && w.key != ","
+}
+
 // split parts a sentence that does two things, such as a rule and a request.
 func (s sentence) split() []sentence {
 	for i := 1; i < len(s); i++ {
 		isJoint := s[i-1].key == "," || s[i].has(filler|request|remember) && !s[i-1].has(leadIn)
+		// In "Can you ask Ana, since she owns billing?", the mark belongs to the request.
+		explainsRequest := isJoint && s[i].has(reason) && s[:i].has(request)
+		if explainsRequest && s[len(s)-1].key == "?" {
+			s[len(s)-1].key = "."
+			return []sentence{s[:i], s[i:]}
+		}
 		if isJoint && changesSubject(s[:i], s[i:]) {
 			return append([]sentence{s[:i]}, s[i:].split()...)
 		}
@@ -40,23 +50,32 @@ func (s sentence) split() []sentence {
 }
 
 func changesSubject(left, right sentence) bool {
+	asksAboutLeft := right.opens(question) && right.has(pointer)
 	switch {
 	case left.has(retract):
-		return !right.opens(detail)
+		return !right.opens(detail) // "never mind, I found it" is one remark
 	case left.contentCount() == 0:
 		return false
 	case right.opens(retract | reaction):
 		return true
-	case right.contentCount() == 0, right.has(pointer) && right.opens(question), left.has(question | hedge), left.opens(occasion):
+	case right.contentCount() == 0, asksAboutLeft, left.has(question | hedge), left.opens(occasion):
 		return false
 	}
 	statesSomething := left.has(practice|liking|decision|background|remember) && !left.has(always)
 	return right.opens(remember|remind|future|question|request) || right.opens(task) && statesSomething
 }
 
-// under returns the sentence as if it opened with a remark that has some markers, such as "For now,".
+// under returns the sentence as if it opened with a remark such as "For now,": a word
+// with no text carries the markers that the sentence inherits.
 func (s sentence) under(m marker) sentence {
 	return slices.Concat(sentence{{key: ",", markers: m}}, s)
+}
+
+func (s sentence) inherits(anyOf marker) bool { return s[0].text == "" && s[0].has(anyOf) }
+
+// says is has for the sentence's own words.
+func (s sentence) says(anyOf marker) bool {
+	return slices.ContainsFunc(s, func(w word) bool { return w.text != "" && w.has(anyOf) })
 }
 
 func (s sentence) String() string {
