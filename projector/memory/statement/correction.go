@@ -10,7 +10,7 @@ import (
 // isCorrection reports whether a sentence tells the agent to do a thing another way:
 // "no, use pnpm", "use rg instead of grep", "not jest, vitest".
 func (s sentence) isCorrection() bool {
-	const maxOrder, maxBare = 8, 5 // words with content
+	const maxBare = 5 // words with content
 	objects, words := s.opens(objection|dropped), s.contentCount()
 	switch {
 	case s.has(detail | bound), s.hasQuotation(), words > maxOrder, s.has(pointer) && s.has(definite):

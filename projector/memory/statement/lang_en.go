@@ -5,9 +5,9 @@ func english() language {
 	return language{
 		remember: "^ remember/rember/remeber/memorize that/this/,/:, ^ remember/remeber (we/i/im/our/were), and/also/please remember that, " +
 			"^ i/id want/need/like you to remember that?, ^ never forget that?, ^ make/take a? note of? that/:, ^ for future reference, " +
-			"and remember for next time that?, ^ save/add/commit this/that? to your? memory to/that?, ^ a/our? rule here? :, " +
-			"^ a/one/two? new/standing/house/ground/team/permanent/general/hard rule/rules/orders, ^ make? a? note for the? future/later/next time?, " +
-			"thing/things/something id? like? you? to remember, ^ remember that/this/it $, and/so remember that/this/it $, worth remembering $, " +
+			"and remember for next time that?, ^ save/add/commit this/that? to your? memory to/that?, ^ a/our? rule here? :, worth remembering $, " +
+			"^ a/one/two? new/standing/house/ground/team/permanent/general/hard rule/rules/orders, ^ remember that/this/it $, " +
+			"^ make? a? note for the? future/later/next time?, thing/things/something id? like? you? to remember, and/so remember that/this/it $, " +
 			"remember that/this for later/next time?, make this/that/it as? a rule/habit to/that?",
 		remind: "^ remember/rember/remeber/remembr to?, ^ dont forget to/that?, keep/bear that/this? in mind that?",
 		future: "from/form now on/onwards?, from here/today on/onwards out?, from this point on/forward, going/moving forward, henceforth, " +
@@ -77,8 +77,8 @@ func english() language {
 			"is down, this one? time/week/morning/afternoon/sprint/task/pr/ticket/issue/session/chat/conversation/branch/worktree/commit/run, " +
 			"this change/fix/bug/feature/refactor/case/demo/experiment/migration/release/review/hotfix/patch/spike, for this one? $, the rest of, " +
 			"your next message/reply/answer, for the next, current/my task/branch/worktree/session, on/for/in the/my * branch/worktree, " +
-			"on branch, until/till/while/during, reply/respond/answer with just/only/exactly, nothing/anything else, for a while/bit, " +
-			"before we finish, when/once you/youre are? done",
+			"on branch, until/till/while/during, remember that? i/we need to, reply/respond/answer with just/only/exactly, nothing/anything else, " +
+			"for a while/bit, before we finish, when/once you/youre are? done",
 		pointer: "it/its/this/these/those/them/option/attached, that/there/above/below $, ^ that/thats, do that, that error/file/test/one, " +
 			"the/your first/second/last/other/same",
 		task: "^ add/fix/create/implement/build/update/change/remove/delete/rename/move/refactor/review/check/look/read/find/search/lets, " +

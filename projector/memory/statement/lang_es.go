@@ -23,7 +23,7 @@ func spanish() language {
 		question: "^ qué es/hace/pasa/significa, ^ por qué, ^ cómo se/puedo/hago/funciona, ^ cuál/dónde/quién/puedes/recuerdas, verdad $",
 		hedge:    "quizá/quizás/supongamos/imagina, tal vez, a lo mejor, creo que",
 		bound: "hoy/mañana/todavía/aún, por ahora, de momento, esta/este vez/tarea/rama/sesión/semana/pr/cambio/worktree, hasta que/el, " +
-			"en la rama",
+			"recuerda que necesitamos/necesito, en la rama",
 		pointer:     "esto/eso/este/esta/ese/esa/estos/estas/arriba/opción",
 		detail:      "falla/fallo/error/sale/da/sigue/funciona/problema/pasa/veo/botón/pantalla/página/muestra/aparece, como siempre",
 		source:      "dice/dijo/escribió/según, ^ traduce/resume, ^ eres un/una, ^ actúa como, comentario/correo/mensaje/siguiente :",

@@ -3,7 +3,7 @@ package statement
 func japanese() language {
 	return language{
 		remember:    "を? 覚えて/おぼえて/記憶して おいて/いて? ください/下さい/ね? $, ^ ルール :",
-		future:      "今後/これからは/以後/今度から/次回から/次から/今から/以降は",
+		future:      "今後/これからは/以後/今度から/次回から/次から/以降は",
 		always:      "常に/決して/いつも/毎回",
 		practice:    "^ うち/私たち/我々/弊社, を 使っています/使用しています/採用しています",
 		liking:      "好き/好み/嫌い",

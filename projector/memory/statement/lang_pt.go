@@ -23,7 +23,7 @@ func portuguese() language {
 			"ou não $",
 		hedge: "talvez/suponha/imagine, acho que",
 		bound: "hoje/amanhã/ainda, por enquanto/agora, desta/dessa vez, nesta/nessa/neste/nesse/esta tarefa/branch/sessão/semana/pr/worktree, " +
-			"até que",
+			"até que, lembre-se/lembre/lembra que precisamos/preciso",
 		pointer:     "isso/isto/este/esta/esse/essa/acima/opção",
 		detail:      "falha/erro/funciona/problema/trava/botão/tela/página/mostrar/aparece, como sempre",
 		source:      "diz/disse/escreveu, de acordo com, ^ traduza/resuma, ^ você é um/uma, ^ atue como, comentário/mensagem/seguinte :",

@@ -58,8 +58,9 @@ func (p *Prompt) judge(s sentence) Candidate {
 	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || s.pointsBack() || isBound {
 		return Candidate{}
 	}
-	// In a long prompt, "remember that it crashed" is a part of the bug report.
-	isRequested := s.asksToLast() && (p.short || s.has(future) || !s.has(detail))
+	// Beside other things, "remember that it crashed" is a part of the bug report, and "remember, short and sweet" of the task.
+	isReminder := !p.short && s.has(detail) || s.contentCount() < 3 && !s.has(using|denial|copula|always)
+	isRequested := s.asksToLast() && (s.has(future) || !isReminder)
 	isVague := s.has(pointer) && s.contentCount() < 2
 	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}
 	switch {

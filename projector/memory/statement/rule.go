@@ -2,6 +2,9 @@ package statement
 
 import "github.com/hookledger/hookledger/internal/textx"
 
+// maxOrder is the most words with content that a plain order has.
+const maxOrder = 8
+
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s sentence) asksToLast() bool {
 	isVague := s.firstClause().has(pointer) && s.contentCount() < 3
@@ -9,7 +12,8 @@ func (s sentence) asksToLast() bool {
 	if isVague || isRemarkOnTurn || s.pointsBack() {
 		return false
 	}
-	isHabit := s.isOrder() || s.opens(always|practice|liking|wish)
+	// Late in a long order, "from now on" may belong to another clause.
+	isHabit := s.isOrder() && (s.opens(future) || s.contentCount() <= maxOrder) || s.opens(always|practice|liking|wish)
 	isRequirement := s.opens(passing) || s.opens(definite|detail) && s.has(duty|detail) // "from now on the form should…"
 	return s.has(remember) || s.has(future) && (isHabit || s.opens(future) && !isRequirement)
 }

@@ -64,7 +64,7 @@ func (p *Prompt) score(s sentence) int {
 
 // mayStandAlone reports whether a sentence is a short order, tells of a change, or gives something a name or number.
 func (s sentence) mayStandAlone() bool {
-	const maxOrder, maxStatement = 4, 10 // words with content
+	const maxBareOrder, maxStatement = 4, 10 // words with content
 	isMarked := s.opens(practice|liking|remind|background|changed) || s.has(future|decision)
 	switch {
 	case isMarked, s.isOrder() && s.has(always):
@@ -72,7 +72,7 @@ func (s sentence) mayStandAlone() bool {
 	case s.firstClause().has(detail | task), s.opens(pointer), s.contentCount() > maxStatement:
 		return false
 	case s.isOrder():
-		return s.has(style) || s.has(using|occasion|prohibition) && s.contentCount() <= maxOrder
+		return s.has(style) || s.has(using|occasion|prohibition) && s.contentCount() <= maxBareOrder
 	}
 	link := s.index(copula | using | duty | background)
 	hasSubject := s[:link].contentCount() > 0 && !s[:link].has(self|denial|pointer)
