@@ -72,7 +72,7 @@ func english() language {
 			"remember that? *? *? we/you/i had/did/made/fixed/saw/found/discussed",
 		request: "can/could/would you please?",
 		hedge: "maybe/perhaps/might/probably, i guess, i dont think, not sure, ^ suppose/imagine/pretend/assume, lets say, we could, " +
-			"if we used/were/had, i/cant/dont remember",
+			"would be good/nice/great, if we used/were/had, i/cant/dont remember",
 		bound: "today/todays/tonight/tomorrow/temporarily/temporary/yet, for/right now, at/for the moment, for the time being, this once, " +
 			"is down, this one? time/week/morning/afternoon/sprint/task/pr/ticket/issue/session/chat/conversation/branch/worktree/commit/run, " +
 			"this change/fix/bug/feature/refactor/case/demo/experiment/migration/release/review/hotfix/patch/spike, for this one? $, the rest of, " +
@@ -123,8 +123,9 @@ func english() language {
 		reason:      "because/since, you keep, ^ you always",
 		function: "a/an/of/or/you/your/they/that/was/has/have/had/do/does/will/would/can/so/than/then/there/here/about/just/really/very/also, " +
 			"thing/things/few/finally/recently/lets/some/up/out/like/want/need/more, last week/month/sprint, all/every/any/everything/only",
-		idiom: "as always, before/keep/are/not going/moving forward, going/moving forward in/to/through, almost/not always, than never, " +
-			"remember me, secret manager/store, on/in/for the main/master/default/release/develop/trunk branch, the/on right, as/like i said, " +
-			"i/you wrote, you/that said, prefer not to, use case/cases, ^ stop the/it/that, which always/never, never mind, not right",
+		idiom: "as always, before/keep/are/not going/moving forward, going/moving forward in/to/through, almost/not always, than/can never, " +
+			"hours/days/weeks/minutes/months/years from now, remember me, secret manager/store, the/on right, as/like i said, i/you wrote, " +
+			"on/in/for the main/master/default/release/develop/trunk branch, you/that said, prefer not to, use case/cases, ^ stop the/it/that, " +
+			"which always/never, never mind, not right",
 	}
 }

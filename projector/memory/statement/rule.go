@@ -42,7 +42,7 @@ func (s sentence) isRule() bool {
 		// "Always sort the list by date" is about the product, and "always run the tests" about the work.
 		return !isSpecific || s.has(verb|using|style|here)
 	case s.isOrder():
-		isConvention := s.has(here|style) && s.has(using|denial)
+		isConvention := s.has(here|style) && s.has(using|denial) && s.contentCount() <= maxOrder
 		return isConvention && !isSpecific && !s.has(objection|dropped)
 	case s.opens(practice), s.opens(team) && s.afterComma().opens(always):
 		isHabit := s.has(always) && s.has(verb) // and not "we always get a timeout"
