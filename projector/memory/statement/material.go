@@ -30,7 +30,7 @@ var blocks = []func() *regexp.Regexp{
 var (
 	templateStart = textx.LazyRegexp(`^(/[\pL][\pL\d:_-]*(\s|$)|---\n|\[[^\]\n]*\pL \pL[^\]\n]*\pL[^\]\n\d]*\]|\[[A-Z]+:)`)
 	sectionLabel  = textx.LazyRegexp(`\n(\d+\. +|[-*] +)?(\*\*[^*\n]+\*\*|[A-Z][A-Z _]{5,}:)`)
-	markup        = textx.LazyRegexp(`(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+|\*\*(\pL[^*\n]*)\*\*|\[Image #\d+\]`)
+	markup        = textx.LazyRegexp(`(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+|\*\*(\pL[^*\n]*)\*\*|\[(Image #\d+|[a-z]+:\S+)\]`)
 	codeStart     = textx.LazyRegexp(`^(\t|    |[>|$➜❯+{}✓✗×]|// |/\*|@@|-{3,}|\d+ *[|│]|"[^"]*": |\S+ \S+ [$%] )`)
 	logStart      = textx.LazyRegexp(`^(at \S+ ?\(|\[[\w:./ -]+\]|\d[\d:./T-]{7}|(\S+ )?(WARN|ERR|INFO|DEBUG|FAIL|FATAL|Traceback))`)
 	errorStart    = textx.LazyRegexp(`^(\S*([eE]rror|Exception|[wW]arning|panic|fatal)(\[\w+\])?: |\S+\.\w+:\d+| *\d+:\d+ +(error|warning) )`)

@@ -122,7 +122,7 @@ func TestRead(t *testing.T) {
 func TestPlainRequestsAreInForce(t *testing.T) {
 	for _, prompt := range []string{
 		"We use pnpm here, never npm.", "remembr we deploy from the release branch", "form now on, answer in german",
-		"going forward no emojis", "I prefer small commits. [Image #1]", "from now on use tabs, ok?",
+		"going forward no emojis", "I prefer small commits. [Image #1]", "I prefer named exports. [ref:a1]", "from now on use tabs, ok?",
 		"From now on, could you keep replies short?", "don't ever commit .env files",
 		"We host on Hetzner, not AWS.",
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
