@@ -34,21 +34,18 @@ func (c Comparer) read(text string) *profile {
 
 // Topics returns up to 10 sorted keys. Two texts that are not [Unrelated] share at least one.
 func (c Comparer) Topics(text string) (keys []string) {
-	p := c.read(text)
-	if p.isBareChoice() || len(p.terms) == 0 {
-		keys = append(keys, " bare")
+	all := c.read(text).all
+	if len(all) <= 1 {
+		keys = []string{" bare"} // "We use npm" and "We use pnpm" have no word in common
 	}
-	for _, t := range p.terms {
-		key := t.key
-		if t.kind != "" && t.kind != numbers && t.kind != addresses {
-			key = " " + string(t.kind)
+	for _, t := range all[:min(len(all), maxTopics)] {
+		if t.kind == tongues {
+			t.key = " tongue" // nor have "answer in German" and "speak English"
 		}
-		if len(keys) < maxTopics && !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+		keys = append(keys, t.key)
 	}
 	slices.Sort(keys)
-	return keys
+	return slices.Compact(keys)
 }
 
 // Compare tells what newer means for older. Since [Replaces] hides a memory, it takes
@@ -56,7 +53,6 @@ func (c Comparer) Topics(text string) (keys []string) {
 func (c Comparer) Compare(older, newer string) Relation {
 	a, b, topics := c.read(older), c.read(newer), c.Topics(newer)
 	sharesTopic := slices.ContainsFunc(c.Topics(older), func(key string) bool { return slices.Contains(topics, key) })
-	disagree := func(t term) bool { return a.mentions(t) && a.affirms(t) != b.affirms(t) }
 	switch {
 	case !sharesTopic:
 		return Unrelated
@@ -66,23 +62,23 @@ func (c Comparer) Compare(older, newer string) Relation {
 		return Unrelated
 	case givesUp(a, b), liftsBan(a, b):
 		return Replaces
-	case slices.ContainsFunc(nouns(b.terms), disagree):
+	case a.chosen.overlaps(b.ruledOut()), b.chosen.overlaps(a.ruledOut()):
 		return Unsure
 	}
 	return compareValues(a, b)
 }
 
-// saysSameAs minds the order of terms. To rule out one rival of what both choose adds nothing.
+// saysSameAs minds the order of terms.
 func (p *profile) saysSameAs(other *profile) bool {
-	chosen, mine, theirs := p.affirmed(), p.denied(), other.denied()
-	choosesSame := len(p.terms) > 0 && slices.EqualFunc(chosen, other.affirmed(), term.sameKey)
-	addsOneRival := len(chosen) > 0 && len(mine)+len(theirs) == 1
-	return choosesSame && (addsOneRival || slices.EqualFunc(mine, theirs, term.sameKey))
+	return len(p.all) > 0 && p.chosen.equal(other.chosen) && p.denied.equal(other.denied)
 }
+
+func (p *profile) hasSubject() bool { return slices.ContainsFunc(p.all, isSubject) }
+func isSubject(t term) bool         { return t.subject }
 
 // hasOwnSubject reports whether p is about something that the other statement does not mention.
 func (p *profile) hasOwnSubject(other *profile) bool {
-	return slices.ContainsFunc(p.terms, func(t term) bool { return t.subject && other.lacks(t) })
+	return slices.ContainsFunc(p.about(other).without(other.all), isSubject)
 }
 
 // areApart reports whether two statements are about different things or occasions.
@@ -91,75 +87,53 @@ func areApart(a, b *profile) bool { return a.hasOwnSubject(b) && b.hasOwnSubject
 // givesUp reports whether the newer rules out what the older chose. "Never use X in
 // tests" is an exception to "use X", and not its end.
 func givesUp(older, newer *profile) bool {
-	values := filter(nouns(older.affirmed()), func(t term) bool { return !t.subject })
-	rulesOutMore := slices.ContainsFunc(newer.ruledOut(), older.lacks)
+	values, ruledOut := older.values(), newer.ruledOut()
 	// One word in common with a long statement is chance.
-	coversMost := 2*len(filter(values, newer.mentions)) >= len(values)
-	return slices.ContainsFunc(values, newer.denies) && !rulesOutMore && (coversMost || newer.has(dropped|changed))
+	coversMost := 2*len(values.without(newer.all)) <= len(values)
+	return values.overlaps(ruledOut) && len(ruledOut.without(older.all)) == 0 && (coversMost || newer.has(dropped|changed))
 }
 
 // liftsBan reports whether the newer chooses what the older ruled out.
 func liftsBan(older, newer *profile) bool {
-	banned := older.denied()
-	choosesBanned := len(banned) > 0 && len(filter(banned, newer.affirms)) == len(banned)
-	saysNoMore := !slices.ContainsFunc(newer.terms, older.lacks)
-	return choosesBanned && !newer.hasOwnSubject(older) && (saysNoMore || newer.has(changed|nowadays|future))
+	choosesBanned := len(older.denied) > 0 && len(older.denied.without(newer.chosen)) == 0
+	saysNoMore := len(newer.all.without(older.all)) == 0
+	return choosesBanned && !newer.hasOwnSubject(older) && (saysNoMore || newer.has(changed|nowadays))
 }
 
-// isBareChoice reports whether a statement names a thing to use, and not what for.
-func (p *profile) isBareChoice() bool {
-	return p.has(using) && p.has(practice) && len(p.terms) == 1 && !p.terms[0].denied
+// isExclusive reports whether a value is the only one of its subject: "our CDN is X", "I prefer X for tests".
+func (p *profile) isExclusive(value term) bool {
+	return p.hasSubject() && !value.linked && (p.has(liking) || value.name && !p.has(using|duty))
 }
 
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
-	was, is := older.valuesBeside(newer), newer.valuesBeside(older)
+	was, is := older.chosen.without(newer.all).nouns(), newer.about(older).without(older.all).without(newer.denied).nouns()
 	if len(was) == 0 || len(is) == 0 {
 		return Unrelated
 	}
-	shared := len(filter(older.affirmed(), newer.affirms))
+	shared := len(filter(older.chosen, newer.chosen.has))
 	saysChanged, saysNew := newer.has(changed|nowadays), newer.has(future|decision)
 	isOneForOne := len(was) == 1 && len(is) == 1
-	isAlike := was[0].kind == is[0].kind && isOneValue(was) && isOneValue(is) || newer.has(changed) && isOneValue(is)
-	isRival := func(t term) bool { return t.kind != "" && t.kind == is[0].kind }
-	areRivals := len(filter(was, isRival)) == len(was) || isRival(was[len(was)-1]) && is[0].kind == addresses
-	// A statement of a change may name its subject in fewer words, or put it last.
-	restatesSubject := saysChanged && (shared > 1 || shared > 0 && is[0].kind == addresses)
+	// A statement of a change may name its subject in fewer words, or put it last: "Bo is our lead now".
+	movesSubject := saysChanged && shared > 1 && (isOneForOne || !newer.hasOwnSubject(older))
+	areRivals := is[0].kind != "" && len(was.ofKind(is[0].kind)) == len(was)
+	areAlike := was.isOnePhrase() && was[0].kind == is[0].kind
+	isSwap := shared > 0 && is.isOnePhrase() && (areAlike || newer.has(changed))
+	// "From now on" brings in new rules too, so its value must stand in the same place.
+	sameJob := older.has(using|decision) && newer.has(using|decision) && newer.hasSubject()
+	samePlace := sameJob || was[0].linked && is[0].linked
+	hasMoved := saysChanged && shared > 0 && is[0].kind == addresses && was[len(was)-1].kind == addresses
 	switch {
-	case restatesSubject && isOneForOne && was[0].subject != is[0].subject:
+	case hasMoved && !newer.hasOwnSubject(older):
 		return Replaces
-	case newer.hasOwnSubject(older), older.hasOwnSubject(newer) && !restatesSubject:
+	case (older.hasOwnSubject(newer) || newer.hasOwnSubject(older)) && !movesSubject:
 		return Unrelated
 	case areRivals && (shared > 0 || saysChanged || saysNew):
 		return Replaces
-	case older.isBareChoice() && newer.isBareChoice():
+	case isSwap && (saysChanged || saysNew && samePlace || older.isExclusive(was[0]) && newer.isExclusive(is[0])):
+		return Replaces
+	case shared > 0 && (isOneForOne || saysChanged), shared == 0 && older.has(practice) && newer.has(practice):
 		return Unsure // words cannot tell rivals from tools for different jobs
-	case shared == 0:
-		return Unrelated
-	case isAlike && isExclusive(older, was[0]) && isExclusive(newer, is[0]):
-		return Replaces
-	// "From now on" brings in new rules too, so its value must stand in the same place.
-	case isAlike && (saysChanged || saysNew && (was[0].linked && is[0].linked || newer.has(using|decision))):
-		return Replaces
-	case saysChanged, saysNew, isOneForOne:
-		return Unsure
 	}
 	return Unrelated
-}
-
-// isExclusive reports whether a value is the only one of its subject: "our CDN is X", "I prefer X for tests".
-func isExclusive(p *profile, value term) bool {
-	hasSubject := slices.ContainsFunc(p.terms, func(t term) bool { return t.subject })
-	return hasSubject && !value.linked && (p.has(liking) || value.name && !p.has(using|duty))
-}
-
-func isOneValue(values []term) bool { return values[0].phrase == values[len(values)-1].phrase }
-
-// valuesBeside returns what p affirms and the other statement lacks. A verb counts only by itself.
-func (p *profile) valuesBeside(other *profile) []term {
-	own := filter(p.affirmed(), other.lacks)
-	if len(nouns(own)) == 0 {
-		return own
-	}
-	return nouns(own)
 }

@@ -1,8 +1,6 @@
 package statement
 
 import (
-	"slices"
-
 	"github.com/hookledger/hookledger/internal/terms"
 	"github.com/hookledger/hookledger/internal/textx"
 )
@@ -18,15 +16,9 @@ func (s sentence) isCorrection() bool {
 	case s.isOrder() && s.has(using):
 		return objects || s.has(denial|changed)
 	}
-	isContrast := s.opens(negation) && !s.opens(always|prohibition) || s.afterComma().opens(negation)
+	isContrast := s.opens(negation) && !s.opens(always|prohibition) || s.isContrast()
 	isBare := words >= 2 && words <= maxBare && !s.has(definite|self|function|task)
 	return isBare && (isContrast || objects && !s.has(copula))
-}
-
-// asked returns the first thing that a correction asks for.
-func (p *profile) asked() []term {
-	wanted := nouns(p.affirmed())
-	return filter(wanted, func(t term) bool { return t.phrase == wanted[0].phrase })
 }
 
 // Follows reports whether the actions of an agent, such as its commands, follow a
@@ -34,13 +26,13 @@ func (p *profile) asked() []term {
 // If it only rules something out, none may have that.
 func Follows(correction string, actions ...string) bool {
 	p := profileOf(correction)
-	asked, ruledOut := p.asked(), p.ruledOut()
+	asked, ruledOut := p.values(), p.ruledOut()
 	obeying := filter(actions, func(action string) bool {
-		var done profile
+		var done termList
 		for w := range terms.Words(textx.Head(action, maxProse)) {
-			done.terms = append(done.terms, term{key: stem(action[w.Start:w.End])})
+			done = append(done, term{key: stem(action[w.Start:w.End])})
 		}
-		return !slices.ContainsFunc(ruledOut, done.mentions) && !slices.ContainsFunc(asked, done.lacks)
+		return !done.overlaps(ruledOut) && len(asked.without(done)) == 0
 	})
 	keepsBan := len(ruledOut) > 0 && len(obeying) == len(actions)
 	return len(obeying) > 0 && (len(asked) > 0 || keepsBan)
@@ -49,6 +41,6 @@ func Follows(correction string, actions ...string) bool {
 // SameCorrection reports whether two corrections ask for the same.
 func SameCorrection(a, b string) bool {
 	x, y := profileOf(a), profileOf(b)
-	asksSame := len(x.asked()) > 0 && slices.EqualFunc(x.asked(), y.asked(), term.sameKey)
+	asksSame := len(x.values()) > 0 && x.values().equal(y.values())
 	return x.saysSameAs(y) || asksSame && !areApart(x, y)
 }

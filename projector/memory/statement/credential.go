@@ -23,7 +23,7 @@ func (s sentence) holdsCredential() bool {
 		w, previous := s[i], s[i-1]
 		mayBeValue := w.isContent() && !w.has(secret) && !previous.has(preposition|scoping) && !isUnspaced(w.text)
 		endsClause := i+1 == len(s) || s[i+1].isPause() || s[i+1].has(filler)
-		isAssigned := previous.has(copula) || previous.key == ":" || previous.key == "=" || previous.has(secret) && endsClause
+		isAssigned := previous.has(copula) || previous.key == ":" || previous.key == "=" || previous.has(secret) && (endsClause || w.isName())
 		looksLikeValue := len(w.text) >= 4 && strings.ContainsAny(w.text, "0123456789\"'`")
 		if mayBeValue && (isAssigned || looksLikeValue) {
 			return true

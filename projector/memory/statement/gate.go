@@ -64,7 +64,7 @@ func (s sentence) isMaterial() bool {
 func (s sentence) speakerEnd() int {
 	const ownVoice = remember | future | always | practice | liking | prohibition
 	colon := s.find(func(w word) bool { return w.key == ":" })
-	isLabel := colon <= 3 && colon < len(s) && !s[:colon].has(leadIn|principle|self|team) && !s.opens(preposition|scoping|occasion)
+	isLabel := colon <= 3 && colon < len(s) && !s[:colon].has(leadIn|background|self|team) && !s.opens(preposition|scoping|occasion)
 	switch {
 	case isLabel && (s[colon:].opens(ownVoice) || strings.Contains(s[0].text, ".")):
 		return colon

@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -8,7 +9,10 @@ import (
 // A language lists the phrases of each marker, with commas between them. In a phrase, "a/b"
 // is either word, "a?" is optional, "*" is any word, "(a)" must follow but is not marked, and
 // "^" and "$" are the start and end of a clause. Case, accents and apostrophes are disregarded.
-type language map[marker]string
+type language []struct {
+	marker  marker
+	phrases string
+}
 
 // A phrase is one item of a language's list.
 type phrase struct {
@@ -22,12 +26,12 @@ type lexicon map[string][]phrase
 
 // English is first, since it wins a tie.
 var lexicons = sync.OnceValue(func() (all []lexicon) {
-	for _, lang := range []language{english(), spanish(), portuguese(), french(), german(), chinese(), japanese()} {
+	for _, lang := range []language{english, spanish, portuguese, french, german, chinese, japanese} {
 		lex := lexicon{}
-		for m, list := range lang {
-			for text := range strings.SplitSeq(keyOf(list), ", ") {
+		for _, row := range lang {
+			for text := range strings.SplitSeq(keyOf(row.phrases), ", ") {
 				text, opensClause := strings.CutPrefix(text, "^ ")
-				lex.add(phrase{m, opensClause, strings.Fields(text)})
+				lex.add(phrase{row.marker, opensClause, strings.Fields(text)})
 			}
 		}
 		all = append(all, lex)
@@ -50,13 +54,8 @@ func (lex lexicon) add(p phrase) {
 
 // marked gives a sentence the markers of the language that knows most of its words.
 func marked(s sentence) sentence {
-	var best lexicon
-	most := -1
-	for _, lex := range lexicons() {
-		if known := s.count(func(w word) bool { return lex[w.key] != nil }); known > most {
-			best, most = lex, known
-		}
-	}
+	known := func(lex lexicon) int { return s.count(func(w word) bool { return lex[w.key] != nil }) }
+	best := slices.MaxFunc(lexicons(), func(a, b lexicon) int { return known(a) - known(b) })
 	atClauseStart := true
 	for i := range s {
 		w := &s[i]

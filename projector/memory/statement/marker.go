@@ -13,12 +13,11 @@ const (
 	liking                        // a settled taste
 	wish                          // a taste, perhaps for this case only
 	decision                      // a choice that was made
-	background                    // about the person, the team or the project
+	background                    // about the person or the project, or names a rule or an aim
 	here                          // in this project
 	everywhere                    // in all projects
 	duty                          // must, should
 	occasion                      // before, when
-	principle                     // names a rule or an aim
 	setup                         // about the project or its environment as a whole
 	style                         // a matter of convention
 
@@ -59,6 +58,7 @@ const (
 	team        // we, our
 	definite    // the
 	preposition // leads to a value
+	limit       // leads to a bound on a number
 	scoping     // leads to what a value is for
 	reason      // because
 	function    // any other word without a topic
@@ -68,7 +68,7 @@ const (
 const (
 	denial = negation | prohibition
 	// topical markers leave a word its topic.
-	topical = background | setup | style | principle | task | passing | detail | source | secret | verb | finalVerb
+	topical = background | setup | style | task | passing | detail | source | secret | verb | finalVerb
 	// leadIn markers may come before the word that shows a clause's mood.
 	leadIn = filler | objection | remember | remind | future | nowadays | here | everywhere | request
 )

@@ -15,7 +15,6 @@ type Prompt struct {
 	short     bool
 	onlyRules bool // it is short, and holds nothing but rules and their reasons
 	doubtful  bool // it may be a template or a paste, so nothing in it comes into force
-	baseScore int
 }
 
 // Read returns the candidates in a prompt's typed text.
@@ -26,7 +25,7 @@ func Parse(typed string) *Prompt {
 	text := prose(typed)
 	all := sentencesOf(text)
 	own := ownSentences(all)
-	p := &Prompt{short: len(text) <= maxShortPrompt, doubtful: mayBeBorrowed(text, all), baseScore: baseScore(text, slices.Concat(own...))}
+	p := &Prompt{short: len(text) <= maxShortPrompt, doubtful: mayBeBorrowed(text, all)}
 	p.sentences = inContext(own)
 	isOther := func(s sentence) bool { return !s.isRule() && !s.supportsRule() }
 	p.onlyRules = p.short && len(own) == len(all) && !slices.ContainsFunc(p.sentences, isOther)
@@ -54,8 +53,7 @@ func (p *Prompt) Candidates() (found []Candidate) {
 
 // judge returns the candidate that a sentence is. It has no tier if it is none.
 func (p *Prompt) judge(s sentence) Candidate {
-	isBound := s.says(bound) && !s.asksToLast()
-	if s.contentCount() == 0 || s.isHeading() || s.has(retract) || s.pointsBack() || isBound {
+	if s.contentCount() == 0 || s.isHeading() || s.says(retract|bound) || s.pointsBack() {
 		return Candidate{}
 	}
 	// Beside other things, "remember that it crashed" is a part of the bug report, and "remember, short and sweet" of the task.

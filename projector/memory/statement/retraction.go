@@ -1,7 +1,5 @@
 package statement
 
-import "slices"
-
 // isRetraction reports whether a sentence takes back something that was said before.
 func (s sentence) isRetraction() bool {
 	const maxWords = 4 // in "English again"
@@ -26,16 +24,16 @@ func RetractsPrevious(retraction string) bool { return parse(retraction).isBareR
 // Retracts reports whether a retraction names a memory, by most of its words.
 func (c Comparer) Retracts(retraction, memory string) bool {
 	r, m := c.read(retraction), c.read(memory)
-	named, isInMemory := nouns(r.terms), m.denies
+	named, among := r.all.nouns(), m.denied
 	switch {
 	case r.has(retract):
-		isInMemory = m.mentions
+		among = m.all
 	case r.has(dropped):
-		named, isInMemory = r.ruledOut(), m.affirms
+		named, among = r.ruledOut(), m.chosen
 	case r.hasKind(tongues):
 		// "English again" is about replies, and not about a rule for commit messages.
-		otherTongue := slices.ContainsFunc(m.affirmed(), func(t term) bool { return t.kind == tongues && r.lacks(t) })
-		return otherTongue && (m.hasKind(replies) || !m.has(style) || len(nouns(m.terms)) == 1)
+		otherTongue := len(m.chosen.without(r.all).ofKind(tongues)) > 0
+		return otherTongue && (m.hasKind(replies) || len(m.all.nouns()) == 1)
 	}
-	return 2*len(filter(named, isInMemory)) > len(named)
+	return 2*len(named.without(among)) < len(named)
 }

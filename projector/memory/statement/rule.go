@@ -8,14 +8,11 @@ const maxOrder = 8
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s sentence) asksToLast() bool {
 	isVague := s.firstClause().has(pointer) && s.contentCount() < 3
-	isRemarkOnTurn := s.inherits(remember) && (s.has(detail) || s.opens(pointer)) // "That worked. Remember that."
-	if isVague || isRemarkOnTurn || s.pointsBack() {
-		return false
-	}
+	isRemarkOnTurn := s.has(remember) && !s.says(remember) && (s.has(detail) || s.opens(pointer)) // "That worked. Remember that."
 	// Late in a long order, "from now on" may belong to another clause.
-	isHabit := s.isOrder() && (s.opens(future) || s.contentCount() <= maxOrder) || s.opens(always|practice|liking|wish)
+	isHabit := s.opens(future) || s.has(future) && s.isOrder() && s.contentCount() <= maxOrder
 	isRequirement := s.opens(passing) || s.opens(definite|detail) && s.has(duty|detail) // "from now on the form should…"
-	return s.has(remember) || s.has(future) && (isHabit || s.opens(future) && !isRequirement)
+	return !isVague && !isRemarkOnTurn && (s.has(remember) || isHabit && !isRequirement)
 }
 
 // pointsBack reports whether a sentence asks to remember what it does not state: "remember that flag".
@@ -27,31 +24,33 @@ func (s sentence) pointsBack() bool {
 // isRule reports whether a sentence would be a standing rule if it were the whole prompt.
 func (s sentence) isRule() bool {
 	clause := s.firstClause()
-	isSpecific := clause.has(definite)
-	dangles := clause.has(pointer) && clause[:clause.index(pointer)].contentCount() < 3 // "never edit it"
+	isGeneral := !clause.has(definite)
+	adverb := clause.index(always)
+	followsSubject := adverb < len(clause)-1 && clause[:adverb].contentCount() > 1 && !s.has(occasion) // "push messages never arrive"
 	switch {
 	case s.has(bound), !s.isAsserted():
 		return false
 	case s.asksToLast():
 		return true
-	case s.hasQuotation(), dangles, clause.has(detail):
+	case s.hasQuotation(), clause.has(pointer | detail):
 		return false
+	case clause.has(duty) && clause.has(always) && s.opens(command|style|setup|team):
+		return true
 	case s.opens(remind):
 		return s.has(always|using|style|practice|liking|here|occasion|self) || s.has(copula) && !s.isOrder()
-	case s.isOrder() && s.has(always|everywhere):
+	case s.isOrder() && s.has(always|everywhere) && !followsSubject:
 		// "Always sort the list by date" is about the product, and "always run the tests" about the work.
-		return !isSpecific || s.has(verb|using|style|here)
+		return isGeneral || s.has(verb|using|style|here)
 	case s.isOrder():
 		isConvention := s.has(here|style) && s.has(using|denial) && s.contentCount() <= maxOrder
-		return isConvention && !isSpecific && !s.has(objection|dropped)
-	case s.opens(practice), s.opens(team) && s.afterComma().opens(always):
+		return isConvention && isGeneral && !s.has(objection|dropped)
+	case s.opens(practice):
 		isHabit := s.has(always) && s.has(verb) // and not "we always get a timeout"
-		isChoice := s.has(using|changed) || s.afterComma().opens(negation)
-		return isHabit || s.has(here|everywhere|style) || isChoice && !isSpecific
+		return isHabit || isGeneral && (s.has(using|changed|here) || s.isContrast())
 	case s.opens(liking):
-		return s.has(always|everywhere|style) || !isSpecific && clause.contentCount() >= 2
+		return isGeneral && clause.contentCount() >= 2 && !s.has(task)
 	}
-	return clause.has(duty) && clause.has(always) && s.opens(duty|style|setup|team)
+	return false
 }
 
 // supportsRule reports whether a sentence may stand beside a bare rule, as its reason or
@@ -73,12 +72,11 @@ func (s sentence) isOrder() bool {
 	body := s.body()
 	switch {
 	case body.opens(task):
-		return s.opens(future) || s.has(future) && body.opens(verb)
+		return false
 	case s.has(finalVerb), body.opens(verb):
 		return true
 	case body.opens(occasion | preposition | scoping):
-		rest := s.afterComma()
-		return rest.isOrder() || rest.opens(task) && s.has(always|future)
+		return s.afterComma().isOrder()
 	}
 	i := body.find(func(w word) bool { return !w.has(always|prohibition|command|filler) && !w.isPause() })
 	if i == 0 || i == len(body) {

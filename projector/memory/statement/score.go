@@ -1,51 +1,31 @@
 package statement
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 const (
-	minScore       = 45 // of a suggestion
-	minUsualPrompt = 60 // bytes; shorter prompts are mostly orders and chatter
+	minScore     = 45 // of a suggestion
+	maxStatement = 10 // words with content in one that stands alone
 )
 
-// weights say how much a marker tells about whether its sentence lasts. They, and the other
-// numbers here, are rounded from a logistic regression on labelled real prompts.
+// weights say how much a marker tells about whether its sentence lasts. Markers that share
+// a row count once. The numbers are fitted to labelled real prompts.
 var weights = map[marker]int{
-	remember | future | everywhere | always | background: 55,
-	practice | liking | decision | principle | remind:    40,
-	wish:           35,
-	style | here:   30,
-	using:          25,
-	reason:         20,
-	duty:           20,
-	prohibition:    20,
-	setup:          15,
-	copula:         10,
-	occasion:       -10,
-	task | passing: -15,
-	detail:         -30,
-}
+	remember | remind | future | always | everywhere | practice | liking | decision | background: 60,
 
-// baseScore is what a prompt as a whole adds to the score of each sentence. Lasting things are mostly
-// said by someone who talks of themselves or their team, at some length, and with nothing pasted.
-func baseScore(text string, all sentence) (score int) {
-	if all.has(self | team) {
-		score += 15
-	}
-	if len(text) < minUsualPrompt {
-		score -= 20
-	}
-	if len(text) > maxUsualPrompt || strings.Contains(text, gap) {
-		score -= 35
-	}
-	return score
+	wish | style | here: 55,
+	using:               25,
+	duty | prohibition:  20,
+	reason:              15,
+	setup:               15,
+	self | team:         15,
+	copula:              10,
+	task | passing:      -5,
+	detail:              -50,
 }
 
 // score estimates, from 1 to 99, how likely a sentence is to last.
 func (p *Prompt) score(s sentence) int {
-	score, markers := p.baseScore+min(s.contentCount(), 15), s.markers()
+	score, markers := min(s.contentCount(), 15), s.markers()
 	for signs, weight := range weights {
 		if markers.has(signs) {
 			score += weight
@@ -53,31 +33,23 @@ func (p *Prompt) score(s sentence) int {
 	}
 	// People seldom send a statement by itself, unless it is for the agent to keep in mind.
 	isAlone := p.short && len(p.sentences) <= 2
-	switch {
-	case s.isRule(), isAlone && s.isCorrection():
-		score = max(score+30, minScore)
-	case isAlone && s.mayStandAlone():
+	isMarked := s.opens(practice|liking|decision|remind|future|changed) || s.has(team) && s.has(changed|background)
+	if s.isRule() || isAlone && (isMarked || s.isOrder() && s.has(always) || s.givesValue()) {
 		score = max(score, minScore)
 	}
 	return min(max(score, 1), 99)
 }
 
-// mayStandAlone reports whether a sentence is a short order, tells of a change, or gives something a name or number.
-func (s sentence) mayStandAlone() bool {
-	const maxBareOrder, maxStatement = 4, 10 // words with content
-	isMarked := s.opens(practice|liking|remind|background|changed) || s.has(future|decision)
-	switch {
-	case isMarked, s.isOrder() && s.has(always):
-		return true
-	case s.firstClause().has(detail | task), s.opens(pointer), s.contentCount() > maxStatement:
+// givesValue reports whether a sentence gives something a name or number, or tells of a change to one.
+func (s sentence) givesValue() bool {
+	if s.isOrder() || s.firstClause().has(detail|task) || s.contentCount() > maxStatement {
 		return false
-	case s.isOrder():
-		return s.has(style) || s.has(using|occasion|prohibition) && s.contentCount() <= maxBareOrder
 	}
-	link := s.index(copula | using | duty | background)
+	link := s.index(copula | using | duty | background | changed | dropped)
+	if link == len(s) && s.opens(team|definite) { // "we compile with Clang"
+		link = s.index(preposition)
+	}
 	hasSubject := s[:link].contentCount() > 0 && !s[:link].has(self|denial|pointer)
-	tellsOfChange := s.has(changed|dropped) || s[len(s)/2:].has(nowadays) // an opening "now" starts the next task
-	namesValue := hasSubject && (s.has(using|background) || slices.ContainsFunc(s[link:], word.isName))
-	hasName := slices.ContainsFunc(s[min(2, len(s)):], word.isName) // any first word may have a capital
-	return namesValue || tellsOfChange && hasName
+	hasValue := s.has(using) || slices.ContainsFunc(s[link:], word.isName)
+	return hasValue && (hasSubject || s.has(changed|dropped))
 }

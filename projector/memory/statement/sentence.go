@@ -32,7 +32,7 @@ func endsSentence(w, next word) bool {
 	return w.isStop() && !next.isStop() || next.startsLine() && w.key != ","
 }
 
-// split parts a sentence that does two things, such as a rule and a request.
+// split parts a sentence at a clause that does something else: "fix the typo and from now on sign commits".
 func (s sentence) split() []sentence {
 	for i := 1; i < len(s); i++ {
 		isJoint := s[i-1].key == "," || s[i].has(filler|request|remember) && !s[i-1].has(leadIn)
@@ -50,19 +50,11 @@ func (s sentence) split() []sentence {
 }
 
 func changesSubject(left, right sentence) bool {
-	asksAboutLeft := right.opens(question) && right.has(pointer)
-	switch {
-	case left.has(retract):
+	if left.has(retract) {
 		return !right.opens(detail) // "never mind, I found it" is one remark
-	case left.contentCount() == 0:
-		return false
-	case right.opens(retract | reaction):
-		return true
-	case right.contentCount() == 0, asksAboutLeft, left.has(question | hedge), left.opens(occasion):
-		return false
 	}
-	statesSomething := left.has(practice|liking|decision|background|remember) && !left.has(always)
-	return right.opens(remember|remind|future|question|request) || right.opens(task) && statesSomething
+	isComplete := left.contentCount() > 0 && !left.has(question|hedge) && !left.opens(occasion)
+	return right.opens(retract|reaction) || isComplete && right.opens(remember|remind|future|request) && right.contentCount() > 0
 }
 
 // under returns the sentence as if it opened with a remark such as "For now,": a word
@@ -70,8 +62,6 @@ func changesSubject(left, right sentence) bool {
 func (s sentence) under(m marker) sentence {
 	return slices.Concat(sentence{{key: ",", markers: m}}, s)
 }
-
-func (s sentence) inherits(anyOf marker) bool { return s[0].text == "" && s[0].has(anyOf) }
 
 // says is has for the sentence's own words.
 func (s sentence) says(anyOf marker) bool {
@@ -124,6 +114,9 @@ func (s sentence) body() sentence {
 
 // opens reports whether the lead-in, or the word after it, has one of some markers.
 func (s sentence) opens(anyOf marker) bool { return s[:min(len(s)-len(s.body())+1, len(s))].has(anyOf) }
+
+// isContrast reports whether a second clause rules something out: "tabs, not spaces".
+func (s sentence) isContrast() bool { return s.afterComma().opens(negation) }
 
 // firstClause returns the body up to its first pause, and afterComma the rest.
 func (s sentence) firstClause() sentence { return s.body()[:s.body().find(word.isPause)] }

@@ -57,7 +57,6 @@ type Candidate struct {
 func Classify(text string) Type {
 	s := parse(text)
 	isHabit := s.has(always) && !s.has(copula)
-	isContrast := s.afterComma().opens(negation) && !s.has(copula) // "tabs, not spaces"
 	switch {
 	case s.has(liking|wish) && !s.has(future):
 		return Preference
@@ -65,7 +64,7 @@ func Classify(text string) Type {
 		return Instruction
 	case s.has(decision | changed):
 		return Decision
-	case s.opens(prohibition), isContrast:
+	case s.opens(prohibition), s.isContrast() && !s.has(copula):
 		return Instruction
 	}
 	return Fact
@@ -78,7 +77,7 @@ func SaysEverywhere(text string) bool { return parse(text).has(everywhere) }
 // they want to be answered, and so need not hold for their team.
 func IsPersonal(text string) bool {
 	p := profileOf(text)
-	isOnlyLanguage := p.hasKind(tongues) && len(p.terms) <= 2 // "speak German"
+	isOnlyLanguage := p.hasKind(tongues) && len(p.all) <= 2 // "speak German"
 	shapesReplies := p.hasKind(replies) && (p.hasKind(tongues) || p.hasKind(lengths))
 	return p.has(self) || isOnlyLanguage || shapesReplies
 }

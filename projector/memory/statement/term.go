@@ -14,12 +14,14 @@ import (
 type term struct {
 	key     string
 	kind    kind
-	phrase  int  // counts the runs of content words
+	clause  int  // where its clause starts among the terms
+	phrase  int  // the same for its run of content words
+	scopes  bool // its clause may limit the others, as "For uploads," and "Staging:" do
 	linked  bool // it stands under a preposition
 	subject bool // it tells what the statement is about, and is not its value
 	denied  bool // "not X", "instead of X", "switched from X"
-	verb    bool
 	name    bool
+	verb    bool
 }
 
 // A kind is a class of values of which a statement has room for only one.
@@ -76,7 +78,7 @@ func stem(text string) string {
 // A profile is what statements are compared by: their terms, but for any reason that they give.
 type profile struct {
 	marker
-	terms []term
+	all, chosen, denied termList
 }
 
 func profileOf(text string) *profile {
@@ -85,38 +87,47 @@ func profileOf(text string) *profile {
 		s = s[:end]
 	}
 	p := &profile{marker: s.markers()}
-	lead := len(s) - len(s.body())
-	subjectEnd := lead + s.body().index(copula|changed|duty|using)
-	if s.isOrder() || s.opens(task|practice|liking|wish|dropped) || subjectEnd == len(s) {
-		subjectEnd = 0
+	for rest := s; len(rest.body()) > 0; rest = rest.afterComma() {
+		p.addClause(rest[:len(rest)-len(rest.afterComma())])
 	}
-	// Where the verb comes last, so does its negation.
-	place := term{denied: s.has(finalVerb) && s.has(prohibition|dropped)}
-	for i, w := range s {
-		if !w.isContent() {
-			place.advance(w, p.marker)
-		}
-		if w.isContent() || w.has(occasion) { // "before" and "after" are all that tells some rules apart
-			p.terms = append(p.terms, place.of(w, i < subjectEnd))
-		}
-	}
+	p.chosen = filter(p.all, func(t term) bool { return !t.denied })
+	p.denied = filter(p.all, func(t term) bool { return t.denied })
 	return p
 }
 
-// advance takes in what a word without content says about the terms that follow it.
-func (t *term) advance(w word, sentence marker) {
-	t.phrase++
-	switch {
-	case w.has(denial | dropped):
-		t.denied = true
-	case w.has(using):
-		t.linked, t.subject = false, false
-	case w.isPause():
-		*t = term{phrase: t.phrase}
-	case w.has(preposition | scoping | occasion):
-		t.linked, t.subject = true, w.has(scoping|occasion) || sentence.has(using)
-		t.denied = t.denied && !sentence.has(changed) // "from X to Y"
+func (p *profile) addClause(s sentence) {
+	subjectEnd := len(s) - len(s.body()) + s.body().index(copula|changed|duty|using)
+	if s.isOrder() || s.opens(task|practice|liking|wish|dropped) || subjectEnd == len(s) {
+		subjectEnd = 0
 	}
+	// Words without content set the place of the terms after them. Where the verb comes last, so does its negation.
+	place := term{clause: len(p.all), phrase: len(p.all), denied: s.has(finalVerb) && s.has(prohibition|dropped)}
+	isLabel := len(p.all) == 0 && !s.has(changed|dropped|self|team|pointer)
+	place.scopes = isLabel || s.opens(preposition|scoping|occasion)
+	for i, w := range s {
+		switch {
+		case w.has(denial | dropped):
+			place.denied = true
+		case w.has(limit): // "never over 80" sets a value
+			place.denied = false
+		case w.has(preposition|scoping|occasion) && !w.has(decision):
+			place.linked, place.subject = true, w.has(scoping|occasion) || p.has(using)
+			place.denied = place.denied && !p.has(changed) // "from X to Y"
+		}
+		if w.isContent() || w.has(occasion) { // "before" and "after" are all that tells some rules apart
+			p.all = append(p.all, place.of(w, i < subjectEnd))
+		} else {
+			place.phrase = len(p.all)
+		}
+	}
+}
+
+// about leaves out the clauses that are only remarks beside another statement: "we upgraded, …".
+func (p *profile) about(other *profile) termList {
+	shared := filter(p.all, other.all.has)
+	return filter(p.all, func(t term) bool {
+		return t.scopes || len(shared) == 0 || slices.ContainsFunc(shared, func(s term) bool { return s.clause == t.clause })
+	})
 }
 
 // of returns the term for a word in t's place.
@@ -137,16 +148,24 @@ func (t term) of(w word, inSubject bool) term {
 	return t
 }
 
-func (p *profile) mentions(t term) bool { return slices.ContainsFunc(p.terms, t.sameKey) }
-func (p *profile) lacks(t term) bool    { return !p.mentions(t) }
-func (p *profile) affirms(t term) bool  { return slices.ContainsFunc(p.affirmed(), t.sameKey) }
-func (p *profile) denies(t term) bool   { return p.mentions(t) && !p.affirms(t) }
-func (p *profile) affirmed() []term     { return filter(p.terms, func(t term) bool { return !t.denied }) }
-func (p *profile) denied() []term       { return filter(p.terms, func(t term) bool { return t.denied }) }
-func (p *profile) ruledOut() []term     { return filter(nouns(p.terms), p.denies) }
-func (t term) sameKey(other term) bool  { return t.key == other.key }
-func nouns(all []term) []term           { return filter(all, func(t term) bool { return !t.verb }) }
-
-func (p *profile) hasKind(k kind) bool {
-	return slices.ContainsFunc(p.terms, func(t term) bool { return t.kind == k })
+func (p *profile) values() termList {
+	return filter(p.chosen.nouns(), func(t term) bool { return !t.subject })
 }
+func (p *profile) hasKind(k kind) bool { return len(p.all.ofKind(k)) > 0 }
+func (p *profile) ruledOut() termList  { return p.denied.without(p.chosen).nouns() }
+
+// A termList is in the order of its statement. Terms match by their keys.
+type termList []term
+
+func (t term) matches(other term) bool          { return t.key == other.key }
+func (l termList) has(t term) bool              { return slices.ContainsFunc(l, t.matches) }
+func (l termList) overlaps(other termList) bool { return slices.ContainsFunc(l, other.has) }
+func (l termList) equal(other termList) bool {
+	return slices.EqualFunc(l, other, term.matches)
+}
+func (l termList) without(other termList) termList {
+	return slices.DeleteFunc(slices.Clone(l), other.has)
+}
+func (l termList) nouns() termList        { return filter(l, func(t term) bool { return !t.verb }) }
+func (l termList) ofKind(k kind) termList { return filter(l, func(t term) bool { return t.kind == k }) }
+func (l termList) isOnePhrase() bool      { return l[0].phrase == l[len(l)-1].phrase }
