@@ -107,7 +107,8 @@ func (p *profile) isExclusive(value term) bool {
 
 // compareValues decides where two statements may give one subject different values.
 func compareValues(older, newer *profile) Relation {
-	was, is := older.chosen.without(newer.all).nouns(), newer.about(older).without(older.all).without(newer.denied).nouns()
+	was := older.chosen.without(newer.all).nouns()
+	is := newer.about(older).without(older.all).without(newer.denied).nouns()
 	if len(was) == 0 || len(is) == 0 {
 		return Unrelated
 	}
@@ -122,6 +123,7 @@ func compareValues(older, newer *profile) Relation {
 	// "From now on" brings in new rules too, so its value must stand in the same place.
 	sameJob := older.has(using|decision) && newer.has(using|decision) && newer.hasSubject()
 	samePlace := sameJob || was[0].linked && is[0].linked
+	areExclusive := older.isExclusive(was[0]) && newer.isExclusive(is[0])
 	hasMoved := saysChanged && shared > 0 && is[0].kind == addresses && was[len(was)-1].kind == addresses
 	switch {
 	case hasMoved && !newer.hasOwnSubject(older):
@@ -130,7 +132,7 @@ func compareValues(older, newer *profile) Relation {
 		return Unrelated
 	case areRivals && (shared > 0 || saysChanged || saysNew):
 		return Replaces
-	case isSwap && (saysChanged || saysNew && samePlace || older.isExclusive(was[0]) && newer.isExclusive(is[0])):
+	case isSwap && (saysChanged || saysNew && samePlace || areExclusive):
 		return Replaces
 	case shared > 0 && (isOneForOne || saysChanged), shared == 0 && older.has(practice) && newer.has(practice):
 		return Unsure // words cannot tell rivals from tools for different jobs

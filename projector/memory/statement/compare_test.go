@@ -112,6 +112,7 @@ func TestCompareKeepsBoth(t *testing.T) {
 		{"The timeout is 30 seconds.", "The timeout is 60 seconds, for uploads."},
 		{"Never go over 80 columns in Go.", "Never go over 100 columns in Rust."},
 		{"We decided to drop jQuery from the shop.", "We decided to drop Bootstrap from the shop."},
+		{"We use Postgres.", "We use Postgres since the move, and never MySQL."},
 		{"The default branch is trunk.", "Prefix branch names with the ticket."},
 		{"Our API is behind Cloudflare.", "Our API is versioned by header (X-Version)."},
 	} {

@@ -217,6 +217,7 @@ func TestFollows(t *testing.T) {
 		{"Use pnpm.", "pnpm add dayjs", "npm install dayjs"},
 		{"Use pnpm for installs, not npm.", "cd web && pnpm i", "pnpm -v || npm i"},
 		{"Don't use grep, use rg.", "rg TODO", "grep -r TODO"},
+		{"Use pnpm, it is faster.", "pnpm i", "npm i"},
 		{"Use make test.", "make test", "go test ./..."},
 		{"用 uv。", "uv add httpx", "pip install httpx"},
 	} {

@@ -34,7 +34,9 @@ func (p *Prompt) score(s sentence) int {
 	// People seldom send a statement by itself, unless it is for the agent to keep in mind.
 	isAlone := p.short && len(p.sentences) <= 2
 	isMarked := s.opens(practice|liking|decision|remind|future|changed) || s.has(team) && s.has(changed|background)
-	if s.isRule() || isAlone && (isMarked || s.isOrder() && s.has(always) || s.givesValue()) {
+	isHabit := s.isOrder() && s.has(always)
+	standsAlone := isAlone && (isMarked || isHabit || s.givesValue())
+	if s.isRule() || standsAlone {
 		score = max(score, minScore)
 	}
 	return min(max(score, 1), 99)

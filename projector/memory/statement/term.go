@@ -83,7 +83,7 @@ type profile struct {
 
 func profileOf(text string) *profile {
 	s := parse(strings.ReplaceAll(text, "pull request", "PR"))
-	if end := s.index(reason); s[:end].contentCount() > 0 {
+	if end := s.index(reason); s[:end].contentCount() > 0 && !s[end:].has(always|prohibition) {
 		s = s[:end]
 	}
 	p := &profile{marker: s.markers()}
@@ -108,7 +108,7 @@ func (p *profile) addClause(s sentence) {
 		switch {
 		case w.has(denial | dropped):
 			place.denied = true
-		case w.has(limit): // "never over 80" sets a value
+		case w.has(limit): // "never above 80" sets a value
 			place.denied = false
 		case w.has(preposition|scoping|occasion) && !w.has(decision):
 			place.linked, place.subject = true, w.has(scoping|occasion) || p.has(using)
@@ -148,9 +148,12 @@ func (t term) of(w word, inSubject bool) term {
 	return t
 }
 
+// values returns what a statement chooses in the first clause that chooses anything.
 func (p *profile) values() termList {
-	return filter(p.chosen.nouns(), func(t term) bool { return !t.subject })
+	all := slices.DeleteFunc(p.chosen.nouns(), isSubject)
+	return filter(all, func(t term) bool { return t.clause == all[0].clause })
 }
+
 func (p *profile) hasKind(k kind) bool { return len(p.all.ofKind(k)) > 0 }
 func (p *profile) ruledOut() termList  { return p.denied.without(p.chosen).nouns() }
 
