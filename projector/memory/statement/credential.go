@@ -32,5 +32,7 @@ func (s sentence) holdsCredential() bool {
 	// "Swordfish is the staging password."
 	endsWithName := name < len(s) && s[name:].contentCount() <= 2 && s[:name].has(copula|scoping)
 	text := s.String()
-	return endsWithName || strings.ContainsAny(text, "[/=") && inlineSecret().MatchString(text)
+	// The pattern is slow, and few sentences have what it needs.
+	mayMatch := strings.ContainsAny(text, "[@=") || strings.Contains(text, "admin") || strings.Contains(text, "root")
+	return endsWithName || mayMatch && inlineSecret().MatchString(text)
 }

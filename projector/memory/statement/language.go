@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -54,8 +53,13 @@ func (lex lexicon) add(p phrase) {
 
 // marked gives a sentence the markers of the language that knows most of its words.
 func marked(s sentence) sentence {
-	known := func(lex lexicon) int { return s.count(func(w word) bool { return lex[w.key] != nil }) }
-	best := slices.MaxFunc(lexicons(), func(a, b lexicon) int { return known(a) - known(b) })
+	var best lexicon
+	most := -1
+	for _, lex := range lexicons() {
+		if known := s.count(func(w word) bool { return lex[w.key] != nil }); known > most {
+			best, most = lex, known
+		}
+	}
 	atClauseStart := true
 	for i := range s {
 		w := &s[i]

@@ -7,6 +7,9 @@ const maxOrder = 8
 
 // asksToLast reports whether the person said in so many words that a sentence is to last.
 func (s sentence) asksToLast() bool {
+	if !s.has(remember | future) {
+		return false
+	}
 	isVague := s.firstClause().has(pointer) && s.contentCount() < 3
 	isRemarkOnTurn := s.has(remember) && !s.says(remember) && (s.has(detail) || s.opens(pointer)) // "That worked. Remember that."
 	// Late in a long order, "from now on" may belong to another clause.
