@@ -65,6 +65,7 @@ func (s sentence) speakerEnd() int {
 	const ownVoice = remember | future | always | practice | liking | prohibition
 	colon := s.find(func(w word) bool { return w.key == ":" })
 	isLabel := colon <= 3 && colon < len(s) && !s[:colon].has(leadIn|background|self|team) && !s.opens(preposition|scoping|occasion)
+	isLabel = isLabel && (colon <= 1 || s[colon-1].isName()) // and not "Small change:"
 	switch {
 	case isLabel && (s[colon:].opens(ownVoice) || strings.Contains(s[0].text, ".")):
 		return colon

@@ -50,7 +50,7 @@ func prose(prompt string) string {
 		_, text, _ = strings.Cut(text[end:], ">")
 	}
 	hasSections := len(sectionLabel().FindAllStringIndex(textx.Head(text, maxProse), 3)) == 3
-	text = withoutOutput(text)
+	text = strings.TrimSpace(withoutOutput(text))
 	hasPlaceholder := strings.Contains(text, "$ARGUMENTS") || strings.Contains(text, "{{args}}")
 	if hasSections || hasPlaceholder || templateStart().MatchString(textx.Head(prompt, maxText)) {
 		return ""
@@ -58,7 +58,7 @@ func prose(prompt string) string {
 	if len(text) > maxProse {
 		text = text[:strings.LastIndexAny(text[:maxProse], ".\n")+1]
 	}
-	return markup().ReplaceAllString(strings.TrimSpace(text), "$1")
+	return markup().ReplaceAllString(text, "$1")
 }
 
 // printable drops control characters and byte order marks.

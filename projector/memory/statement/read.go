@@ -57,7 +57,7 @@ func (p *Prompt) judge(s sentence) Candidate {
 		return Candidate{}
 	}
 	// Beside other things, "remember that it crashed" is a part of the bug report, and "remember, short and sweet" of the task.
-	isReminder := !p.short && s.has(detail) || s.contentCount() < 3 && !s.has(using|denial|copula|always)
+	isReminder := !p.short && s.has(detail) || s.contentCount() < 3 && !s.has(^leadIn)
 	isRequested := s.asksToLast() && (s.has(future) || !isReminder)
 	isVague := s.has(pointer) && s.contentCount() < 2
 	c := Candidate{Global: s.has(everywhere), Score: p.score(s)}

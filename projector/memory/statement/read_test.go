@@ -42,6 +42,7 @@ var readCases = map[string][][]string{
 	"a rule inside a task is suggested": {
 		{"Write a parser. Never allocate in the loop.", "suggested: Never allocate in the loop."},
 		{"whenever you change the schema, add a migration", "suggested: Whenever you change the schema, add a migration."},
+		{"Small change: remember that the dev server runs on port 5173", "suggested: The dev server runs on port 5173."},
 		{"We chose NATS.", "suggested: We chose NATS."},
 	},
 	"weak signs add up": {
@@ -128,7 +129,9 @@ func TestPlainRequestsAreInForce(t *testing.T) {
 		"Use tabs, not spaces.", "you should never use sudo", "Tests must never hit the network.", "never commit on the main branch",
 		"remember that the api key is in .env", "in the future don't comment obvious code", "We switched from Yarn to pnpm.",
 		"I want you to always sign tags.", "From now on use the release skill.", "Squash before merging. Make that a rule.",
-		"Don't commit unless I ask.", "Commit messages must always be in English.",
+		"Don't commit unless I ask.",
+		"Remember that we switched from Yarn to pnpm. Now look at the cart.",
+		"Commit messages must always be in English.",
 		"Aquí usamos pnpm, nunca npm.", "one thing to remember: the API is versioned",
 		strings.Repeat("I ran the export again and it took four minutes. ", 30) + "From now on, run the benchmarks first.",
 		"a few things\n1. the logo is cut\n2. the date is wrong\n3. links are dead\n4. remember that we use dayjs",
