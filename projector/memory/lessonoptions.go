@@ -58,7 +58,7 @@ var (
 // Most options that make a linter pass make it laxer, and most that make git or a deployment go ahead
 // override a refusal. No list has them all, so those steps take only what is known to be a setting.
 func isSafeToAdd(step *recall.Step, option string) bool {
-	if option == "--" || harmlessOptions().MatchString(option) {
+	if isKnownHarmless(option) {
 		return true
 	}
 	needsSetting := isStaticCheck(step) || changesState(step)
@@ -66,6 +66,10 @@ func isSafeToAdd(step *recall.Step, option string) bool {
 		return false
 	}
 	return isHarmless(step.Program(), option) && !pointsElsewhere(option)
+}
+
+func isKnownHarmless(option string) bool {
+	return option == "--" || harmlessOptions().MatchString(option)
 }
 
 // isDispensable reports whether a step does the same work, as safely, without a flag.
@@ -84,7 +88,7 @@ func namesLesserScript(part string) bool {
 
 // isHarmless reports whether an option that was added to a program leaves every check as it was, as far as its words tell.
 func isHarmless(program, option string) bool {
-	if option == "--" || harmlessOptions().MatchString(option) {
+	if isKnownHarmless(option) {
 		return true
 	}
 	name, value := splitOption(option)

@@ -103,10 +103,12 @@ func (r *Result) showsFailure() bool {
 // IsReportedMissing reports whether output, in lower case, says that a program could not be started.
 func IsReportedMissing(program, output string) bool {
 	name := strings.ToLower(program)
-	hasBadInterpreter := func(line string) bool {
-		return strings.Contains(line, name+": ") && strings.Contains(line, ": bad interpreter")
+	for line := range strings.Lines(output) {
+		if strings.Contains(line, ": bad interpreter") && strings.Contains(line, name+": ") {
+			return true
+		}
 	}
-	return slices.ContainsFunc(strings.Split(output, "\n"), hasBadInterpreter) || containsAny(output,
+	return containsAny(output,
 		name+": command not found", "command not found: "+name, name+": not found", name+"' is not recognized",
 		name+": no such file", name+": permission denied", "permission denied: "+name)
 }

@@ -37,6 +37,7 @@ func ownSentences(all []sentence) (own []sentence) {
 		isDelimited := s.hasQuotation() || len(rest) > 0 && rest[0].isMaterial()
 		proseFollows := len(rest) > 1 && rest[0][0].startsLine() && !isDelimited
 		pointsAhead := s[max(len(s)-2, 0):].has(pointer) && s.opens(task|request|question) // "Can you check this?"
+		speakerEnd := s.speakerEnd()
 		switch {
 		case s.has(role):
 			return nil
@@ -46,9 +47,9 @@ func ownSentences(all []sentence) (own []sentence) {
 			return append(own, s)
 		case s.has(reaction) && !slices.ContainsFunc(all[:i], sentence.isMaterial):
 			own = nil
-		case s.speakerEnd() > 0 && !isDelimited:
-			return append(own, s[:s.speakerEnd()].under(reported))
-		case s.speakerEnd() > 0:
+		case speakerEnd > 0 && !isDelimited:
+			return append(own, s[:speakerEnd].under(reported))
+		case speakerEnd > 0:
 			s = s.under(reported)
 		}
 		own = append(own, s)
@@ -64,8 +65,8 @@ func (s sentence) isMaterial() bool {
 func (s sentence) speakerEnd() int {
 	const ownVoice = remember | future | always | practice | liking | prohibition
 	colon := s.find(func(w word) bool { return w.key == ":" })
-	isLabel := colon <= 3 && colon < len(s) && !s[:colon].has(leadIn|background|self|team) && !s.opens(preposition|scoping|occasion)
-	isLabel = isLabel && (colon <= 1 || s[colon-1].isName()) // and not "Small change:"
+	mayBeName := colon <= 3 && colon < len(s) && (colon <= 1 || s[colon-1].isName()) // and not "Small change:"
+	isLabel := mayBeName && !s[:colon].has(leadIn|background|self|team) && !s.opens(preposition|scoping|occasion)
 	switch {
 	case isLabel && (s[colon:].opens(ownVoice) || strings.Contains(s[0].text, ".")):
 		return colon
